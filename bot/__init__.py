@@ -1,0 +1,1 @@
+"""Settings, the terminal, Slack, and the use cases behind them."""

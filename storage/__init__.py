@@ -1,0 +1,1 @@
+"""Every MongoDB call, the embedded server, and the workbook."""
