@@ -1,0 +1,62 @@
+"""Compiles the selectors and patterns of a source. Each raises ValueError, in a person's words, for a bad one."""
+
+import re
+from functools import lru_cache
+
+import jmespath
+import regex
+from cssselect import SelectorError
+from jmespath.exceptions import JMESPathError
+from jmespath.parser import ParsedResult
+from lxml import etree
+from parsel.csstranslator import css2xpath
+
+MAX_LENGTH = 1000
+MAX_REPEATS = 10_000
+
+_XPATH_START = re.compile(
+    r"[/(@]|\.($|[./\[])|(?!not\()[a-z-]+\(|(ancestor|descendant|following|preceding|parent|self)[a-z-]*::"
+)
+
+
+@lru_cache(maxsize=4096)
+def html_selector(text: str) -> etree.XPath:
+    """CSS as Scrapy spells it, or XPath when it starts as only XPath can."""
+    _check_length(text)
+    is_xpath = _XPATH_START.match(text)
+    try:
+        compiled = etree.XPath(text if is_xpath else css2xpath(text), smart_strings=False, regexp=False)
+        compiled(etree.Element("html"))  # An unknown function only shows when it is called.
+    except (SelectorError, etree.XPathError, RecursionError) as error:
+        hint = "" if is_xpath else ". XPath starts with ./ or //, and JSON needs `kind: json`"
+        raise ValueError(f"{text!r} is not valid {'XPath' if is_xpath else 'CSS'} ({error}){hint}") from None
+    return compiled
+
+
+@lru_cache(maxsize=4096)
+def json_selector(text: str) -> ParsedResult:
+    _check_length(text)
+    try:
+        return jmespath.compile(text)
+    except (JMESPathError, RecursionError):
+        raise ValueError(f'{text!r} is not valid JMESPath. A key with punctuation needs double quotes: "@id"') from None
+
+
+@lru_cache(maxsize=4096)
+def pattern(text: str) -> regex.Pattern[str]:
+    _check_length(text)
+    # The library unrolls counted repeats as it compiles, where no timeout applies.
+    repeats = 1
+    for count in re.findall(r"\{([\d\s]*\d)", text):
+        repeats *= max(int("".join(count.split())), 1)
+    if repeats > MAX_REPEATS:
+        raise ValueError(f"the counted repeats of {text!r} multiply to more than {MAX_REPEATS:,}")
+    try:
+        return regex.compile(text, regex.DOTALL)
+    except (regex.error, RecursionError) as error:
+        raise ValueError(f"{text!r} is not a valid regular expression ({error})") from None
+
+
+def _check_length(text: str) -> None:
+    if not 0 < len(text.strip()) <= MAX_LENGTH:
+        raise ValueError(f"must have 1 to {MAX_LENGTH:,} characters")
