@@ -19,7 +19,7 @@ LONGEST_LINE = 200
 MOST_LINES = 12
 
 # In these, "Fees" or "Location" names a menu entry, a tab or a search box.
-_NOT_CONTENT = ("nav", "footer", "button", "select", "head", *UNSEEN)
+_NOT_CONTENT = frozenset({"nav", "footer", "button", "head", *UNSEEN})
 _CONTROLS = ("select", "input", "textarea")
 _LABEL_NOISE = re.compile(r"\(s\)|/s\b|\b20\d\d(?:\s*[/–-]\s*\d{2,4})?\b")
 _COLON = re.compile("[:：]")
@@ -46,11 +46,12 @@ def labelled_facts(scope: HtmlElement, wanted: Callable[[str], object]) -> Itera
         for text, is_tail in ((element.text, False), (element.tail, True)):
             if not text or text.isspace() or (element is scope and is_tail):
                 continue
-            label = _COLON.split(text.lstrip()[: LONGEST_LABEL * 2], 1)[0]
-            if not (key := label_key(label)) or not wanted(key):
-                continue
-            if value := _value(element, is_tail, key, scope):
-                yield tidy(label), value
+            for part in text.split(" | "):
+                label = _COLON.split(part.lstrip()[: LONGEST_LABEL * 2], 1)[0]
+                if (key := label_key(label)) and wanted(key):
+                    holder = element.getparent() if is_tail else element
+                    if _is_content(holder) and (value := _joined(_value(holder, key, scope))):
+                        yield tidy(label), value
 
 
 @lru_cache(maxsize=8192)
@@ -61,42 +62,48 @@ def label_key(label: str) -> str:
     return key if len(key) <= LONGEST_LABEL else ""
 
 
-def _value(element: HtmlElement, is_tail: bool, key: str, scope: HtmlElement) -> str:
-    holder = element.getparent() if is_tail else element
-    if (
-        not isinstance(holder.tag, str)
-        or holder.tag in _NOT_CONTENT
-        or any(True for _ in holder.iterancestors(*_NOT_CONTENT))
-    ):
-        return ""
-    if is_tail or label_key(text_of(holder)) != key:
-        return _joined(_after_label(lines_of(holder), key))
+def _is_content(element: HtmlElement) -> bool:
+    return isinstance(element.tag, str) and _NOT_CONTENT.isdisjoint(
+        each.tag for each in (element, *element.iterancestors())
+    )
+
+
+def _value(holder: HtmlElement, key: str, scope: HtmlElement) -> list[Line]:
+    if label_key(text_of(holder)) != key:
+        return _after_label(holder, key)
     while holder is not scope and holder.tag not in ("th", "td", "dt"):
         if holder.tag == "a" or holder.get("role") == "tab":
-            return ""
+            return []
         if label_key(text_of(holder.getparent())) != key:
-            break
+            return [] if _is_mid_sentence(holder) else _beside(holder)
         holder = holder.getparent()
     if holder is scope:
-        return ""
-    if holder.tag in ("th", "td"):
-        return _joined(_in_table(holder))
+        return []
     if holder.tag == "dt":
         definitions: list[HtmlElement] = list(takewhile(lambda each: each.tag != "dt", holder.itersiblings()))
-        return _joined(read_lines(definitions))
-    return _joined(_beside(holder))
+        return read_lines(definitions)
+    return _in_table(holder)
 
 
-def _after_label(lines: list[Line], key: str) -> list[Line]:
+def _after_label(holder: HtmlElement, key: str) -> list[Line]:
     """The value where label and value share an element: "Duration: 1 year", or the label on a line of its own."""
+    lines = [line._replace(text=part) for line in lines_of(holder) for part in line.text.split(" | ")]
     for number, line in enumerate(lines):
         label, *rest = _COLON.split(line.text, 1)
         if label_key(label) != key:
             continue
         if rest and rest[0].strip():
-            return [line._replace(text=rest[0].partition(" | ")[0].strip())]
+            return [line._replace(text=rest[0])]
         return [each for each in lines[number + 1 : number + 2] if not _COLON.search(each.text)]
-    return []
+    own_text = "".join(holder.xpath("text()"))
+    is_bare_label = label_key(own_text) == key and lines and lines[0].text.startswith(tidy(own_text))
+    return [line for line in read_lines(holder) if not line.is_link] if is_bare_label else []
+
+
+def _is_mid_sentence(label: HtmlElement) -> bool:
+    before = label.getprevious()
+    text_before = (label.getparent().text if before is None else before.tail) or ""
+    return text_before.rstrip()[-1:].isalpha() and not _COLON.search(text_of(label) + (label.tail or "")[:2])
 
 
 def _beside(label: HtmlElement) -> list[Line]:

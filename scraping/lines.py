@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lxml.html import HtmlElement
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-UNSEEN = ("script", "style", "noscript", "template", "svg")
+UNSEEN = ("script", "style", "noscript", "template", "svg", "select")
 _BLOCKS = frozenset(
     (*HEADINGS, "address", "article", "br", "dd", "div", "dl", "dt", "li", "ol", "p", "section", "table", "tr", "ul")
 )
