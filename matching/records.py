@@ -23,6 +23,7 @@ class Note(StrEnum):
     SUPERSEDED = "superseded by a confirmed rollover"
     KEPT = "kept by a reviewer"
     UNKNOWN = "its detail page failed"
+    UNDATED = "the site lists the course without saying which intakes"
 
 
 class Listing(NamedTuple):
@@ -60,6 +61,9 @@ class Rules:
     """Naming differences that a reviewer kept as rules: each is a `Group.rule`."""
 
 
+DEFAULT_RULES = Rules()
+
+
 @dataclass(frozen=True)
 class Memory:
     """What reviewers have settled in one source. Site listings are named by their `site_key`."""
@@ -68,6 +72,9 @@ class Memory:
     """Site listing to catalogue id. Tried before any key."""
     apart: Set[tuple[str, str]] = frozenset()
     """(site listing, catalogue id) pairs that are never matched or suggested."""
+
+
+NO_MEMORY = Memory()
 
 
 class GroupKind(StrEnum):

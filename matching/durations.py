@@ -1,0 +1,125 @@
+"""Reading durations: lengths in months, each with the study mode that it is given for."""
+
+import re
+from bisect import bisect
+from functools import lru_cache
+from typing import NamedTuple
+
+from matching.text import fold
+
+_MONTHS_IN = {
+    r"years?(?:/s|\(s\))?|yrs?|y|jahren?|jahr|ans?|anos?|anni|anno|jaar|ปี|年": 12.0,
+    r"semesters?|semestres?|semestri|sems?": 6.0,
+    r"trimesters?": 4.0,
+    r"months?|mths?|mos?|monaten?|monat|mois|meses|mesi|maanden|เดือน": 1.0,
+    r"weeks?|wks?|wochen?|semaines?|semanas?": 12 / 52,
+    r"days?|tagen?": 12 / 364,
+}
+_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve"
+_NUMBERS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS.split(), 1)}
+_REWRITES = (
+    (re.compile(rf"\b(?:{'|'.join(_NUMBERS)})\b"), lambda match: _NUMBERS[match[0]]),
+    (re.compile(r"\bhalf a\b"), lambda match: "0.5"),
+    (re.compile(r"(\d?) ?(?:1⁄2|(?<= )1/2|and a half)"), lambda match: f"{match[1] or 0}.5"),
+    (re.compile(r"^p(?=\d)(?:(\d+)y)?(?:(\d+)m)?(?:(\d+)w)?$"), lambda m: _from_iso(*m.groups("0"))),
+)
+_NUMBER = r"\d{1,4}(?:[.,]\d{1,3})?"
+_LENGTH = re.compile(
+    rf"(?<![\d.])(?:(?P<low>{_NUMBER}) ?(?P<link>-|to|or|/|bis) ?)?(?P<high>{_NUMBER})[ -]?(?:academic |calendar )?"
+    rf"(?P<unit>{'|'.join(_MONTHS_IN)})(?![a-z])"
+)
+_MODE = re.compile(
+    r"\b(?:(?P<full>full[- ]?time|f/?t|vollzeit)|(?P<part>part[- ]?time|p/?t|teilzeit)"
+    r"|(?P<other>flexible|accelerated))\b"
+)
+_PLUS = re.compile(r",? ?(?:and )?")
+_UP_TO = re.compile(r" ?(?:-|to|bis) ?|[ ,(]*(?:up[- ]to|max).*")
+
+
+class Length(NamedTuple):
+    """In months. A range has two ends."""
+
+    mode: str
+    shortest: float
+    longest: float
+
+    def __str__(self) -> str:
+        months = f"{self.shortest:g}" if self.shortest == self.longest else f"{self.shortest:g}-{self.longest:g}"
+        return f"{months} months {self.mode}".strip()
+
+
+Duration = tuple[Length, ...]
+
+
+@lru_cache(maxsize=20_000)
+def read_duration(text: str) -> Duration:
+    """Every length that the text gives, sorted. It is empty when there is none."""
+    text = " ".join(fold(text).split())
+    for pattern, rewrite in _REWRITES:
+        text = pattern.sub(rewrite, text)
+    found = _lengths(text)
+    modes = _modes(text, [start for start, _, _ in found])
+    return tuple(
+        sorted(
+            {
+                Length(mode, round(low, 2), round(high, 2))
+                for mode, (_, low, high) in zip(modes, found, strict=True)
+                if high
+            }
+        )
+    )
+
+
+def single_months(text: str) -> float | None:
+    lengths = {months for length in read_duration(text) for months in length[1:]}
+    return lengths.pop() if len(lengths) == 1 else None
+
+
+def durations_agree(one: Duration, other: Duration, mode: str = "") -> bool:
+    """Whether both give the same lengths for a listing of this mode. A side that names no mode may mean any one."""
+    one, other = (tuple(length for length in side if length.mode == mode != "") or side for side in (one, other))
+    if not any(length.mode for length in other):
+        one, other = other, one
+    if any(length.mode for length in one):
+        return one == other
+    plain = {length[1:] for length in one}
+    choices = [{length[1:] for length in other if length.mode == each} for each in {length.mode for length in other}]
+    return plain in choices or plain == set().union(*choices)
+
+
+def _from_iso(years: str, months: str, weeks: str) -> str:
+    return f"{weeks} weeks" if weeks != "0" else f"{years} years {months} months"
+
+
+def _lengths(text: str) -> list[tuple[int, float, float]]:
+    """Each length's place in the text and its two ends."""
+    found: list[tuple[int, float, float]] = []
+    end, last_unit = 0, 0.0
+    for match in _LENGTH.finditer(text):
+        unit = next(months for spellings, months in _MONTHS_IN.items() if re.fullmatch(spellings, match["unit"]))
+        low, high = (float((match[side] or match["high"]).replace(",", ".")) * unit for side in ("low", "high"))
+        between = text[end : match.start()]
+        if (last_unit, unit) == (12, 1) and high < 12 and _PLUS.fullmatch(between):  # "1 year, 4 months"
+            found[-1] = (found[-1][0], found[-1][1] + low, found[-1][2] + high)
+        elif found and high > found[-1][2] and _UP_TO.fullmatch(between) and not _MODE.search(between):
+            found[-1] = (found[-1][0], found[-1][1], high)
+        elif match["link"] in ("or", "/"):
+            found += [(match.start(), low, low), (match.start(), high, high)]
+        else:
+            found.append((match.start(), low, high))
+        end, last_unit = match.end(), unit
+    return found
+
+
+def _modes(text: str, starts: list[int]) -> list[str]:
+    """Each length's mode. Modes follow their lengths, unless the text opens with one."""
+    labels = list(_MODE.finditer(text))
+    lead = bool(labels and starts) and labels[0].start() < starts[0]
+    nearest: dict[int, str] = {}
+    for label in labels if lead else reversed(labels):
+        mode = label[0] if label.lastgroup == "other" else f"{label.lastgroup}-time"
+        nearest[bisect(starts, label.start()) - (not lead)] = mode
+    modes, current = [""] * len(starts), ""
+    for at in range(len(starts))[:: 1 if lead else -1]:
+        modes[at] = current = nearest.get(at, current)
+    return modes

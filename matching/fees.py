@@ -1,0 +1,146 @@
+"""Reading fees: an amount, and sometimes a currency, a period and an audience."""
+
+import re
+from bisect import bisect
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from matching.text import fold, plain_words, says_nothing
+
+_CODES = "gbp eur usd aud cad nzd sgd hkd chf sek nok dkk pln czk huf jpy cny krw inr bdt pkr thb myr idr vnd aed zar brl mxn"
+_CURRENCIES = {code: code.upper() for code in _CODES.split()} | {
+    **{"£": "GBP", "€": "EUR", "¥": "¥", "₹": "INR", "฿": "THB", "₩": "KRW", "$": "$", "r$": "BRL", "rm": "MYR"},
+    **{"us$": "USD", "a$": "AUD", "au$": "AUD", "c$": "CAD", "ca$": "CAD", "nz$": "NZD", "s$": "SGD", "hk$": "HKD"},
+    **{"euro": "EUR", "euros": "EUR", "pounds": "GBP", "dollars": "$", "baht": "THB", "บาท": "THB", "円": "JPY"},
+}
+_SIGN_MAY_MEAN = {"$": {"USD", "AUD", "CAD", "NZD", "SGD", "HKD", "MXN"}, "¥": {"JPY", "CNY"}}
+_CURRENCY = "|".join(map(re.escape, sorted(_CURRENCIES, key=len, reverse=True)))
+_AMOUNT = re.compile(
+    rf"""(?:(?<![a-z])(?P<before>{_CURRENCY})\s?[$£€]?\s?)?
+    (?<!\d)(?P<whole>\d{{1,3}}(?:,\d\d){{1,3}},\d{{3}}|\d{{1,3}}(?P<mark>[,.' ])\d{{3}}(?:(?P=mark)\d{{3}}){{0,3}}|\d{{1,12}})
+    (?:[.,](?P<fraction>\d\d?|\d{{4,20}}))?(?!\d)(?P<thousands>k\b)?
+    (?P<count>\s?(?:%|(?:st|nd|rd|th)\b|-?(?:credit|ects|unit|year|month|week|semester|hour|module)))?
+    (?:(?:[.,]-)?\s?(?P<after>{_CURRENCY})(?![a-z\d]))?""",
+    re.VERBOSE,
+)
+_NOT_MONEY = re.compile(
+    r"https?://\S+|\b\d\d?[/.]\d\d?[/.]20\d\d\b|(?<![£$€\d])20[1-4]\d\s?[/-]\s?(?:20)?\d\d?\b(?!,\d)"
+)
+_PERIODS = re.compile(
+    r"(?P<year>(?:per|a|each|/|first) ?(?:academic )?(?:year|yr|annum)|annual|yearly|\bp\.?a\b|pro jahr|par an|ต่อปี)"
+    r"|(?P<semester>(?:per|pro|a|each|/) ?sem|ต่อภาค|ต่อเทอม)|(?P<term>(?:per|/) ?(?:term|trimester))"
+    r"|(?P<month>(?:per|a|/) ?month|monthly)|(?P<credit>(?:per|/) ?(?:credit|ects|unit|module))"
+    r"|(?P<course>total|(?:whole|full|entire|per) (?:course|program)|ตลอดหลักสูตร)"
+)
+_AUDIENCES = re.compile(
+    r"\b(?:(?P<international>non[- ]?(?:eu|eea|uk|resident)(?:/eea)?|international|overseas|foreign|out[- ]of[- ]state)"
+    r"|(?P<home>home|uk|domestic|local|resident|in[- ]state)|(?P<eu>eu|eea|ue))s?\b"
+)
+_FREE = re.compile(
+    r"(?:none|nil|free(?: of charge)?|gratis|gratuit[oa]?|kostenlos|keine(?: studiengebuhren)?|(?:tuition|fee) free"
+    r"|free tuition|(?:there (?:is|are) )?no (?:tuition(?: fees?)?|fees?|charge|cost)(?: \w+){0,4})"
+)
+_VARIES = re.compile(r"\b(?:var(?:y|ies|ied|ying|iable|ious)|depend(?:s|ing))\b")
+
+
+class Fee(NamedTuple):
+    amounts: tuple[Decimal, ...] = ()
+    """In ascending order."""
+    currency: str = ""
+    period: str = ""
+    wording: str = ""
+    """What the text says, when it gives no amount."""
+
+    @property
+    def amount(self) -> Decimal | None:
+        return self.amounts[0] if len(self.amounts) == 1 else None
+
+    def __str__(self) -> str:
+        parts = [*(f"{amount.normalize():f}" for amount in self.amounts), self.currency, self.period, self.wording]
+        return " ".join(filter(None, parts))
+
+    def agrees_with(self, other: "Fee") -> bool:
+        """What only one side states is no difference: a currency, a period, or further amounts beside a single one."""
+        one_of = self.amount in other.amounts or other.amount in self.amounts
+        return (
+            (one_of or (self.amounts, self.wording) == (other.amounts, other.wording))
+            and _same_currency(self.currency, other.currency)
+            and (self.period == other.period or not (self.period and other.period))
+        )
+
+
+@lru_cache(maxsize=100_000)
+def read_fee(text: str, audience: str = "") -> Fee | None:
+    """The fee for the audience, or None if the text states none. Free is an amount of 0."""
+    text = _NOT_MONEY.sub(" ", " ".join(fold(text).split()))
+    found = [match for match in _AMOUNT.finditer(text) if _is_money(match, text)]
+    if not found:
+        return _without_amount(text)
+    chosen = _for_audience(found, text, fold(audience).strip()) if audience else range(len(found))
+    if not chosen:
+        return None
+    amounts = tuple(sorted({_amount(found[at]) for at in chosen}))
+    if not any(amounts):
+        return Fee(amounts)
+    currencies = {_currency(found[at]) for at in chosen} - {""}
+    own_text = text[found[chosen[0]].end() : found[chosen[-1] + 1].start() if chosen[-1] + 1 < len(found) else None]
+    return Fee(amounts, currencies.pop() if len(currencies) == 1 else "", _period(text) or _period(own_text))
+
+
+def _without_amount(text: str) -> Fee | None:
+    words = " ".join(word for word in plain_words(text) if not word.isdigit())
+    if _FREE.fullmatch(words):
+        return Fee((Decimal(0),))
+    if says_nothing(text) or not words:
+        return None
+    return Fee(wording="varies" if _VARIES.search(words) else words)
+
+
+def _is_money(match: re.Match[str], text: str) -> bool:
+    if match["before"] or match["after"] or not _PERIODS.sub("", text[:40].replace(match[0], "", 1)).strip():
+        return True
+    is_year = match["whole"].isdigit() and 2010 <= int(match["whole"]) < 2050
+    return not (match["count"] or is_year) and _amount(match) >= 100
+
+
+def _amount(match: re.Match[str]) -> Decimal:
+    whole = re.sub(r"\D", "", match["whole"])
+    return round(Decimal(f"{whole}.{match['fraction'] or 0}") * (1000 if match["thousands"] else 1), 2)
+
+
+def _currency(match: re.Match[str]) -> str:
+    """In "$726 AUD" the code says more than the sign."""
+    return max((_CURRENCIES.get(match[side], "") for side in ("before", "after")), key=len)
+
+
+def _same_currency(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    return short in ("", long) or long in _SIGN_MAY_MEAN.get(short, ())
+
+
+def _period(text: str) -> str:
+    periods = {match.lastgroup or "" for match in _PERIODS.finditer(text)}
+    return periods.pop() if len(periods) == 1 else ""
+
+
+def _for_audience(amounts: list[re.Match[str]], text: str, audience: str) -> list[int]:
+    """Which amounts are the audience's. Labels stand before their amounts, unless the text opens with an amount."""
+    known = _AUDIENCES.fullmatch(audience)
+    kind = known.lastgroup if known else None
+    labels = [(match.start(), match.lastgroup == kind) for match in _AUDIENCES.finditer(text)]
+    if not known:
+        labels = sorted(labels + [(match.start(), True) for match in re.finditer(re.escape(audience), text)])
+    if not labels:
+        return list(range(len(amounts)))
+    starts = [match.start() for match in amounts]
+    labels_lead = labels[0][0] < starts[0]
+    wanted: dict[int, bool] = {}
+    for position, is_wanted in labels:
+        nearest = bisect(starts, position) - (not labels_lead)
+        wanted[nearest] = wanted.get(nearest, False) or is_wanted
+    chosen, current = [], False
+    for at in range(len(amounts))[:: 1 if labels_lead else -1]:
+        if current := wanted.get(at, current):
+            chosen.append(at)
+    return sorted(chosen)

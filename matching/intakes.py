@@ -1,0 +1,154 @@
+"""Reading intakes: months, dates, terms and years, several to a cell."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from matching.records import DEFAULT_RULES, Rules
+from matching.text import fold
+
+_MONTH_SPELLINGS = (
+    "January jan januar janner janvier enero janeiro gennaio januari มกราคม",
+    "February feb febr februar fevrier febrero fevereiro febbraio februari กุมภาพันธ์",
+    "March mar marz maerz mars marzo marco maart มีนาคม",
+    "April apr avril abril aprile เมษายน",
+    "May mai mayo maio maggio mei maj พฤษภาคม",
+    "June jun juni juin junio junho giugno มิถุนายน",
+    "July jul juli juillet julio julho luglio กรกฎาคม",
+    "August aug aout agosto augustus augusti สิงหาคม",
+    "September sep sept septembre septiembre setembro settembre กันยายน",
+    "October oct okt oktober octobre octubre outubro ottobre ตุลาคม",
+    "November nov novembre noviembre novembro พฤศจิกายน",
+    "December dec dez dezember decembre diciembre dezembro dicembre ธันวาคม",
+)
+MONTH_NAMES = tuple(spellings.split()[0] for spellings in _MONTH_SPELLINGS)
+_MONTHS = {word: month for month, spellings in enumerate(_MONTH_SPELLINGS, 1) for word in fold(spellings).split()}
+_SEASONS = {"winter": "Winter", "wise": "Winter", "ws": "Winter", "spring": "Spring", "fall": "Autumn"}
+_SEASONS |= {"autumn": "Autumn", "herbst": "Autumn", "summer": "Summer", "sommer": "Summer", "sose": "Summer"}
+_ORDINALS = {"first": 1, "one": 1, "second": 2, "two": 2, "third": 3, "three": 3, "1st": 1, "2nd": 2, "3rd": 3}
+
+_YEAR = r"(?:19|20)\d\d"
+_PERIOD = r"semester|trimester|term|quarter|session|block|study[ ]period"
+_MONTH = "|".join(_MONTHS)
+_ORDINAL = "|".join(_ORDINALS)
+_PIECES = rf"""
+    (?<![\d#])(?P<iso_year>{_YEAR})\s?(?:[-/.]|[年년]\s?)(?P<iso_month>1[0-2]|0?[1-9])(?:[-/.]\d\d?)?(?!\d)
+  | (?<![\d#])(?P<first>\d\d?)[-/.]\s?(?P<second>\d\d?)[-/.]\s?(?P<date_year>{_YEAR}|\d\d)(?!\d)
+  | (?<![\d#])(?P<short_month>1[0-2]|0?[1-9])[-/.](?P<short_year>{_YEAR})(?!\d)
+  | (?<![\d#])(?P<year>{_YEAR})(?:\s?[-/]\s?(?:{_YEAR}|\d\d)(?![\d/.-]|\s?(?:{_MONTH})))?(?!\d)
+  | (?<![a-z])(?P<month>{_MONTH})(?![a-z])(?!\s(?:be|vary|start|apply|change|also|not)\b)
+        (?:(?:-|\s?'|\s(?=3[2-9]))(?P<two_digit_year>[2-4]\d)\b(?!,?\s?-?{_YEAR}))?
+  | (?<!\d)(?P<cjk_month>1[0-2]|0?[1-9])\s?[月월]
+  | \b(?P<season>{"|".join(_SEASONS)})(?:\s?(?:{_PERIOD})s?)?(?![a-z])
+  | \b(?P<period>{_PERIOD})s?\s?
+        (?P<numbers>(?:[1-9]|{_ORDINAL})\b(?:\s?(?:,|&|/|and|or)\s?[1-9]\b(?![-/.]\d|\s?(?:{_MONTH})))*)
+  | \b(?P<ordinal>{_ORDINAL})\s(?P<ordinal_period>{_PERIOD})
+  | \b(?P<named_term>michaelmas|hilary|lent|easter|trinity)\b
+"""
+
+
+class Intake(NamedTuple):
+    """When a listing starts. A term stands in for the month until the source says which month it is."""
+
+    year: int | None = None
+    month: int | None = None
+    term: str = ""
+
+    def __str__(self) -> str:
+        return f"{MONTH_NAMES[self.month - 1] if self.month else self.term} {self.year or ''}".strip()
+
+    def has_passed(self, today: date) -> bool:
+        """With no year it comes round again. With no month, it may run into the next year."""
+        if self.year is None:
+            return False
+        return (self.year, self.month) < (today.year, today.month) if self.month else self.year + 1 < today.year
+
+
+NO_INTAKE = Intake()
+
+
+@lru_cache(maxsize=20_000)
+def read_intakes(text: str, rules: Rules = DEFAULT_RULES) -> tuple[Intake, ...]:
+    """Every intake that the text names, once each, in its order."""
+    text = " ".join(fold(text).split())
+    if re.fullmatch(r"(?:1[0-2]|0?[1-9])(?:\.0)?", text):
+        return (Intake(month=int(float(text))),)
+    terms = dict(_term_months(rules))
+    for spelling, month in _own_terms(rules):
+        text = spelling.sub(f" {MONTH_NAMES[month - 1].lower()} ", text)
+    pieces = [
+        piece._replace(month=terms[piece.term], term="") if piece.term in terms else piece
+        for piece in _pieces(text, rules.day_first)
+    ]
+    return tuple(dict.fromkeys(_with_years(_without_glossed_terms(pieces))))
+
+
+@lru_cache(maxsize=1)
+def _pattern() -> re.Pattern[str]:
+    return re.compile(_PIECES, re.VERBOSE)
+
+
+def _term_months(rules: Rules) -> Iterator[tuple[str, int]]:
+    """A source's terms under their standard names, so that mapping "Fall" covers "Autumn term"."""
+    for term, month in rules.terms:
+        if piece := _pattern().fullmatch(fold(term).strip()):
+            yield next(_read_piece(piece, None)).term or term, month
+
+
+def _own_terms(rules: Rules) -> Iterator[tuple[re.Pattern[str], int]]:
+    for term, month in sorted(rules.terms, key=lambda pair: -len(pair[0])):
+        spelling = " ".join(fold(term).split())
+        if spelling and not _pattern().fullmatch(spelling):
+            yield re.compile(rf"(?<![a-z0-9]){re.escape(spelling)}(?![a-z0-9])"), month
+
+
+def _pieces(text: str, day_first: bool | None) -> Iterator[Intake]:
+    for piece in _pattern().finditer(text):
+        yield from _read_piece(piece, day_first)
+
+
+def _read_piece(piece: re.Match[str], day_first: bool | None) -> Iterator[Intake]:
+    year = piece["iso_year"] or piece["short_year"] or piece["date_year"] or piece["year"] or piece["two_digit_year"]
+    full_year = int(year) + (2000 if len(year) == 2 else 0) if year else None
+    if number := piece["iso_month"] or piece["short_month"] or piece["cjk_month"]:
+        yield Intake(full_year, int(number))
+    elif piece["first"]:
+        first, second = int(piece["first"]), int(piece["second"])
+        month = first if second > 12 or (day_first is False and first <= 12) else second
+        yield Intake(full_year, month if 1 <= month <= 12 else None)
+    elif piece["month"]:
+        yield Intake(full_year, _MONTHS[piece["month"]])
+    elif piece["season"]:
+        yield Intake(term=f"{_SEASONS[piece['season']]} semester")
+    elif piece["named_term"]:
+        yield Intake(term=f"{piece['named_term'].capitalize()} term")
+    elif period := piece["period"] or piece["ordinal_period"]:
+        for number in re.findall(rf"{_ORDINAL}|\d", piece["numbers"] or piece["ordinal"]):
+            yield Intake(term=f"{period.capitalize()} {_ORDINALS.get(number, number)}")
+    else:
+        yield Intake(full_year)
+
+
+def _without_glossed_terms(pieces: list[Intake]) -> list[Intake]:
+    """In "Semester 1 (February)" the month says it all. So it does wherever there is one for each term."""
+    months, terms = sum(bool(piece.month) for piece in pieces), sum(bool(piece.term) for piece in pieces)
+    return [piece for piece in pieces if not piece.term] if months >= terms else pieces
+
+
+def _with_years(pieces: list[Intake]) -> Iterator[Intake]:
+    """A year belongs to the months before it ("Jan, May 2027") or, if the text opens with one, to those after."""
+    bare = [not (piece.month or piece.term) for piece in pieces]
+    if all(bare):
+        return iter(pieces)
+    step = 1 if bare[0] else -1
+    years: list[int | None] = [None]
+    dated: list[Intake] = []
+    for are_years, run in groupby(pieces[::step], lambda piece: not (piece.month or piece.term)):
+        if are_years:
+            years = list(dict.fromkeys(piece.year for piece in run))
+        else:
+            dated += [piece._replace(year=piece.year or year) for piece in dict.fromkeys(run) for year in years]
+    return iter(dated[::step])

@@ -1,0 +1,44 @@
+"""Folding away the differences in text that never carry meaning."""
+
+import html
+import re
+import unicodedata
+
+import regex
+
+_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cf}\N{ARABIC TATWEEL}™®©]")
+# In other scripts, such as Thai, Devanagari and kana, a mark makes a different letter.
+_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}е])\p{Mn}+|\N{COMBINING ACUTE ACCENT}")
+_PLAIN_FORMS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "♯": "#"}
+    | dict.fromkeys("’‘ʼ", "'")
+    | dict.fromkeys("‐‑‒–—−", "-")
+)
+_DIGIT = re.compile(r"[^\D0-9]")
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
+_PLACEHOLDER = re.compile(
+    r"\W*(?:n/?a|nan|null|none|nil|tb[acd]|unknown|other|not (?:available|applicable|specified|stated|known)"
+    r"|to be \w+|coming soon|ไม่ระบุ)?\W*"
+)
+_REFERRAL = re.compile(r"\b(?:see|visit|contact|refer to|enquire|inquire|on request|web ?site|siehe|voir|consultar)\b")
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents, width, ligatures, invisible characters or HTML entities."""
+    if "&" in text:
+        text = re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), text)
+    if text.isascii():
+        return text.lower()
+    text = _INVISIBLE.sub("", text.replace("´", "'"))
+    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold()))
+    text = _DIGIT.sub(lambda digit: str(int(digit[0])), text)
+    return unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS)
+
+
+def plain_words(folded: str) -> list[str]:
+    return _WORD.findall(folded)
+
+
+def says_nothing(folded: str) -> bool:
+    """A blank, a placeholder such as "TBC", or a pointer such as "see website"."""
+    return bool(_PLACEHOLDER.fullmatch(" ".join(plain_words(folded)).replace("n a", "na")) or _REFERRAL.search(folded))

@@ -1,0 +1,98 @@
+"""Comparing values by what they mean, so that rewording is never a modification."""
+
+import re
+from functools import lru_cache
+
+from matching.durations import durations_agree, read_duration
+from matching.fees import read_fee
+from matching.intakes import read_intakes
+from matching.links import link_key
+from matching.names import name_key
+from matching.records import DATA_POINTS, DEFAULT_RULES, Changes, Listing, Rules
+from matching.text import fold, plain_words, says_nothing
+
+_FILLER = frozenset(("and", "or", "the", "campus", "campuses", "mode", "study"))
+_MODES = re.compile(
+    r"\b(?:(?P<full_time>full ?time|f ?t|vollzeit|temps plein|tiempo completo|voltijd)"
+    r"|(?P<part_time>part ?time|p ?t|teilzeit|temps partiel|tiempo parcial|deeltijd)"
+    r"|(?P<online>(?:on ?line|distance)(?: learning)?)|(?P<in_person>in person|on campus|on ?site|face to face)"
+    r"|(?P<blended>(?:blended|hybrid|mixed|multi modal)(?: learning)?))\b"
+)
+
+
+def normalise(field: str, text: str, rules: Rules = DEFAULT_RULES) -> str:
+    """A stable form of the value. It is empty for a blank or "see website"."""
+    if not text:
+        return ""
+    match field:
+        case "name":
+            return name_key(text, rules)
+        case "intake":
+            return ", ".join(sorted(map(str, read_intakes(text, rules))))
+        case "url":
+            return link_key(text) if "/" in text[2:] or _wording(text) else ""
+        case "fee":
+            return str(read_fee(text, rules.fee_audience) or "")
+        case "duration":
+            return ", ".join(map(str, read_duration(text))) or _unread_duration(text)
+        case "study_mode":
+            return _study_mode(text)
+        case _:
+            return _wording(text)
+
+
+def match_value(field: str, text: str, rules: Rules) -> str:
+    """The value as part of a match key, without the details that one side often leaves out."""
+    if field == "duration" and (lengths := read_duration(text)):
+        usual = [length for length in lengths if length.mode == "full-time"] or lengths
+        return ", ".join(str(length._replace(mode="")) for length in usual)
+    if field == "fee" and (fee := read_fee(text, rules.fee_audience)):
+        return str(fee._replace(currency="", period=""))
+    return normalise(field, text, rules)
+
+
+def is_change(field: str, old: str, new: str, rules: Rules, study_mode: str = "") -> bool:
+    """Whether the site's value says something that the catalogue's does not. A blank never does."""
+    if old == new:
+        return False
+    if field == "fee":
+        old_fee, new_fee = read_fee(old, rules.fee_audience), read_fee(new, rules.fee_audience)
+        if old_fee and new_fee and old_fee.amounts and new_fee.wording not in ("", "varies"):
+            return False  # Prose with no amount, in whatever language, is another "see website".
+        return new_fee is not None and not (old_fee and old_fee.agrees_with(new_fee))
+    if field == "duration" and (lengths := read_duration(old)):
+        new_lengths = read_duration(new)
+        return bool(new_lengths) and not durations_agree(lengths, new_lengths, _load(study_mode))
+    return normalise(field, new, rules) not in ("", normalise(field, old, rules))
+
+
+def changes_between(catalogue: Listing, site: Listing, rules: Rules = DEFAULT_RULES) -> Changes:
+    values = ((field, getattr(catalogue, field), getattr(site, field)) for field in DATA_POINTS)
+    mode = site.study_mode or catalogue.study_mode
+    return {field: (old, new) for field, old, new in values if old != new and is_change(field, old, new, rules, mode)}
+
+
+@lru_cache(maxsize=20_000)
+def _wording(text: str) -> str:
+    folded = fold(text)
+    words = set(plain_words(folded))
+    return "" if says_nothing(folded) else " ".join(sorted(words - _FILLER or words))
+
+
+@lru_cache(maxsize=20_000)
+def _study_mode(text: str) -> str:
+    if not _wording(text):
+        return ""
+    words = _MODES.sub(lambda mode: (mode.lastgroup or "").replace("_", "-"), " ".join(plain_words(fold(text))))
+    return " ".join(sorted(set(words.split()) - _FILLER))
+
+
+def _load(study_mode: str) -> str:
+    loads = {"full-time", "part-time"}.intersection(_study_mode(study_mode).split())
+    return loads.pop() if len(loads) == 1 else ""
+
+
+def _unread_duration(text: str) -> str:
+    """Hours, terms and bare numbers have no length in months, and are compared as written."""
+    words = [word.removesuffix("s") for word in plain_words(fold(text))]
+    return " ".join(words) if any(word.strip("0") and word[0].isdigit() for word in words) else ""

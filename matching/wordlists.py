@@ -1,0 +1,68 @@
+"""The built-in tables that names are read with. Every entry is folded: lower case, without accents."""
+
+import re
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SYNONYMS = {
+    "and": ("und",),
+    "ba": ("bachelor of arts", "b a"),
+    "bachelor": ("bachelors",),
+    "bba": ("bachelor of business administration",),
+    "beng": ("bachelor of engineering", "b eng"),
+    "bfa": ("bachelor of fine arts",),
+    "bsc": ("bachelor of science", "b sc"),
+    "full-time": ("full time", "fulltime"),
+    "graduate-certificate": ("graduate certificate", "grad cert", "gradcert"),
+    "graduate-diploma": ("graduate diploma", "grad dip", "graddip"),
+    "hons": ("honours", "honors"),
+    "llb": ("bachelor of laws", "ll b"),
+    "llm": ("master of laws", "ll m"),
+    "ma": ("master of arts", "m a"),
+    "master": ("masters",),
+    "mba": ("master of business administration",),
+    "meng": ("master of engineering", "m eng"),
+    "mfa": ("master of fine arts",),
+    "mphil": ("master of philosophy",),
+    "mres": ("master of research",),
+    "msc": ("master of science", "m sc"),
+    "part-time": ("part time", "parttime"),
+    "pgcert": ("postgraduate certificate", "pg cert"),
+    "pgdip": ("postgraduate diploma", "pg dip"),
+    "phd": ("doctor of philosophy", "ph d"),
+    "program": ("programme",),
+    # "A" is no stop word, because "Stream A" is not "Stream".
+    "with": ("with a", "with an"),
+}
+
+STOP_WORDS = _words("in the")
+
+AWARD = re.compile(
+    r"[bm](?:a|s|ba|fa|pa|ph|sw|n|(?:sc|sci|eng|ed|res|phil|arch|mus|com|comp|tech|des|chem|phys|math|stat|bio|biol"
+    r"|biochem|geol|env|earth|pharm|med|vet|nurs|soc|econ|litt|plan|acc|th|st|optom|psych){1,3})"
+    r"|ll[bm]|phd|dphil|edd|dba|bds|mbbs|mbchb|mbbch|bvms|bvsc|fd(?:a|sc|eng)|hn[cd]|(?:cert|dip)he|pg(?:ce|cert|dip)"
+    r"|bachelor|master|doctor|diploma|certificate|graduate-\w+|licence|licenciatura|bacharelado|grado|laurea|mestrado"
+)
+
+LABELS = _words("hons full-time part-time online")
+"""Like an award, these describe the whole course wherever they stand."""
+
+CONJUNCTIONS = _words("and or et y e och og ja oraz ve dan и και และ")
+
+RELATIONS = _words(
+    "with of for to from through via without including into on as minor major"
+    " mit fur der des im von zur zum  avec pour de du d en  con para del  com em da do das dos  di della dell per"
+    " met voor van  med  dla w z  с для в по"
+)
+"""What comes before one of these is not interchangeable with what comes after."""
+
+FIELDS = _words(
+    "administration architecture art arts biology business chemistry communication computing design economics"
+    " education engineering ethics finance geography health history language law leadership literature management"
+    " marketing mathematics media medicine music philosophy physics policy politics psychology research science"
+    " sciences sociology systems teaching technology"
+)
+"""Either of two can be the subject: Engineering Management is not Management Engineering."""
