@@ -110,7 +110,8 @@ class Value(Section):
     @model_serializer(mode="wrap")
     def _shorten(self, dump: SerializerFunctionWrapHandler) -> object:
         dumped = dump(self)
-        return next(iter(dumped.values())) if set(dumped) in ({"select"}, {"parts"}) else dumped
+        is_short = isinstance(dumped, dict) and set(dumped) in ({"select"}, {"parts"})
+        return next(iter(dumped.values())) if is_short else dumped
 
     def leaves(self) -> Iterator["Value"]:
         if not (self.parts or self.first):

@@ -13,6 +13,8 @@ from parsel.csstranslator import css2xpath
 
 MAX_LENGTH = 1000
 MAX_REPEATS = 10_000
+WHOLE_REPLY = "$."
+"""Starts a JMESPath at the top of the reply, as // does in XPath. JMESPath has no way up from an item."""
 
 _XPATH_START = re.compile(
     r"[/(@]|\.($|[./\[])|(?!not\()[a-z-]+\(|(ancestor|descendant|following|preceding|parent|self)[a-z-]*::"
@@ -37,7 +39,7 @@ def html_selector(text: str) -> etree.XPath:
 def json_selector(text: str) -> ParsedResult:
     _check_length(text)
     try:
-        return jmespath.compile(text)
+        return jmespath.compile(text.removeprefix(WHOLE_REPLY))
     except (JMESPathError, RecursionError):
         raise ValueError(f'{text!r} is not valid JMESPath. A key with punctuation needs double quotes: "@id"') from None
 

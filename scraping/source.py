@@ -59,7 +59,7 @@ class Source(Layout):
 
     delay: float = Field(1, ge=0, le=600)
     hosts: OneOrMany[Annotated[str, AfterValidator(_check_host)]] = ()
-    headers: Headers = {}
+    headers: Headers = Field(default={})
     body: dict[str, JsonValue] | None = None
     """POSTed as JSON."""
     form: dict[str, JsonValue] | None = None
@@ -72,14 +72,14 @@ class Source(Layout):
     match: Pattern | None = None
     """Which of a sitemap's addresses are courses."""
     sheet: str | None = None
-    columns: dict[str, str] = {}
+    columns: dict[str, str] = Field(default={})
     detail: Detail | None = None
     limits: Limits = Limits()
 
-    synonyms: dict[str, str] = {}
+    synonyms: dict[str, str] = Field(default={})
     stop_words: OneOrMany[str] = ()
     strip: OneOrMany[str] = ()
-    terms: dict[str, Month] = {}
+    terms: dict[str, Month] = Field(default={})
     fee_audience: str = ""
     day_first: bool | None = None
 

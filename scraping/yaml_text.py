@@ -27,7 +27,7 @@ for _type, _spelling in {
     "float": r"-?[0-9]{1,9}\.[0-9]{0,8}[1-9]",
     "merge": "<<",
 }.items():
-    _Loader.add_implicit_resolver(_TAG + _type, re.compile(f"(?:{_spelling})$"), None)  # type: ignore[no-untyped-call]
+    _Loader.add_implicit_resolver(_TAG + _type, re.compile(f"(?:{_spelling})$"), None)
 
 
 def load_yaml(text: str | bytes) -> list[Any]:

@@ -1,0 +1,158 @@
+"""Reads values out of a page, as a source's selectors describe."""
+
+import html
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from jmespath.exceptions import JMESPathError
+from lxml import etree
+from lxml.html import HtmlElement
+from parsel import Selector
+
+from scraping import selectors
+from scraping.errors import PageFailed, Stopped
+from scraping.facts import course_facts, courses_in, labelled_fact
+from scraping.headings import check_page
+from scraping.lines import text_of, tidy
+from scraping.schema import Value
+from scraping.sections import Layout
+from scraping.web.addresses import web_link
+from scraping.web.page import Page
+
+Row = dict[str, str]
+"""A listing's fields by name, blanks left out."""
+
+LONGEST_VALUE = 2000
+PATTERN_SECONDS = 1
+
+_LINKS = ("url", "detail")
+_ERROR_KEYS = ("error", "errors", "message", "detail", "fault")
+_JSON_START = re.compile(r"[\[{]")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A page, or one item on it: an HTML element or a JSON value."""
+
+    node: Any
+    is_json: bool
+    base_url: str
+    page: "Scope | None" = None
+    """The page that an item is on."""
+
+    def items(self, selector: str) -> list["Scope"]:
+        nodes = self._select(selector)
+        if not self.is_json and not all(isinstance(node, HtmlElement) for node in nodes):
+            raise Stopped(f"`item` must select elements, and `{selector}` selects text")
+        return [Scope(node, self.is_json, self.base_url, self) for node in nodes]
+
+    def text(self, value: Value, *, only_first: bool = True, link: bool = False) -> str:
+        """Of several matches, the first or else all the different ones, unless the value says how to `join` them."""
+        texts = self._texts(value, only_first=only_first, link=link)
+        if value.pattern:
+            texts = [find(value.pattern, text) for text in texts]
+        texts = list(dict.fromkeys(filter(None, map(tidy, texts))))
+        text = ", ".join(texts[:1] if only_first else texts) if value.join is None else tidy(value.join.join(texts))
+        return value.template.replace("{}", text) if text and value.template else text
+
+    def link(self, value: Value) -> str:
+        return web_link(self.text(value, link=True), self.base_url)
+
+    def stated_courses(self) -> list[Row]:
+        """What the page says in schema.org terms."""
+        courses = courses_in(self.node) if self.is_json else course_facts(Selector(root=self.node, type="html"))
+        return [_filled(course | {"url": web_link(course.get("url", ""), self.base_url)}) for course in courses]
+
+    def complaint(self) -> str:
+        """What a JSON reply says in place of data."""
+        said = self.node if isinstance(self.node, dict) else {}
+        return next((str(said[key])[:200] for key in _ERROR_KEYS if said.get(key)), "")
+
+    def _texts(self, value: Value, *, only_first: bool, link: bool) -> list[str]:
+        if value.select:
+            return [_as_text(node, is_json=self.is_json, link=link) for node in self._select(value.select)]
+        if value.label:
+            return [labelled_fact(Selector(root=self.node, type="html"), value.label)]
+        if value.value:
+            return [value.value]
+        parts = (self.text(part, only_first=only_first, link=link) for part in value.parts or value.first)
+        if value.first:
+            return [next(filter(None, parts), "")]
+        return [(" " if value.join is None else value.join).join(filter(None, parts))]
+
+    def _select(self, selector: str) -> list[Any]:
+        try:
+            if self.is_json:
+                start = self.page if self.page and selector.startswith(selectors.WHOLE_REPLY) else self
+                found = selectors.json_selector(selector).search(start.node)
+            else:
+                found = selectors.html_selector(selector)(self.node)
+        except (JMESPathError, etree.XPathError, TypeError, RecursionError) as error:
+            raise PageFailed(self.base_url, f"cannot be read with `{selector}`: {str(error)[:200]}") from None
+        return found if isinstance(found, list) else [] if found is None else [found]
+
+
+def open_page(page: Page, layout: Layout) -> Scope:
+    """The whole page, once it has proved to be no error page."""
+    if layout.kind == "json":
+        if page.body.lstrip().startswith(b"<"):
+            check_page(page)
+        return Scope(page.json, True, page.url)
+    check_page(page)
+    scope = Scope(page.html, False, page.base_url)
+    return Scope(_embedded_json(scope, layout.embedded), True, scope.base_url) if layout.embedded else scope
+
+
+def read_rows(items: list[Scope], values: dict[str, Value]) -> list[Row]:
+    rows: list[Row] = []
+    for item in items:
+        row = {}
+        for field, value in values.items():
+            text = item.link(value) if field in _LINKS else item.text(value, only_first=field == "name")[:LONGEST_VALUE]
+            row[field] = rows[-1].get(field, "") if value.carry and rows and not text else text
+        rows.append(_filled(row))
+    return rows
+
+
+def find(pattern: str, text: str) -> str:
+    """What the pattern's groups capture, or its whole match if it has none."""
+    try:
+        found = selectors.pattern(pattern).search(text, timeout=PATTERN_SECONDS, concurrent=True)
+    except TimeoutError:
+        raise Stopped(f"The pattern `{pattern}` took more than {PATTERN_SECONDS} s on one value. Simplify it") from None
+    return " ".join(filter(None, found.groups() or [found[0]])) if found else ""
+
+
+def _filled(row: Row) -> Row:
+    return {field: text for field, text in row.items() if text}
+
+
+def _as_text(node: Any, *, is_json: bool, link: bool) -> str:
+    if isinstance(node, HtmlElement):
+        if link and node.get("href") is not None:
+            return str(node.get("href"))
+        return node.text or "" if node.tag == "script" else text_of(node)
+    if isinstance(node, str):
+        # Content systems leave entities in JSON. In a link, "&copy=1" is no entity.
+        return html.unescape(node) if is_json and not link and ";" in node else node
+    if isinstance(node, float):
+        return str(int(node) if node.is_integer() else node)
+    if isinstance(node, list):
+        return " ".join(_as_text(part, is_json=is_json, link=link) for part in node if not isinstance(part, list))
+    return str(node) if isinstance(node, int) else ""
+
+
+def _embedded_json(page: Scope, embedded: Value) -> Any:
+    """The first JSON value in the selected text. Whatever script follows it is ignored."""
+    text = page.text(embedded)
+    if start := _JSON_START.search(text):
+        try:
+            data = json.JSONDecoder().raw_decode(text, start.start())[0]
+            json.dumps(data, ensure_ascii=False, allow_nan=False).encode()  # Half a character cannot be stored.
+        except (ValueError, RecursionError):
+            pass
+        else:
+            return data
+    raise PageFailed(page.base_url, f"has no JSON at {embedded}")

@@ -1,0 +1,1 @@
+"""Getting pages: politely, within limits, and only from where a source may go."""

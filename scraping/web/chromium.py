@@ -1,0 +1,184 @@
+"""Renders a page in Chromium.
+
+The browser has no network of its own. Each request it makes is answered by the fetcher, so the same guard,
+robots.txt, pace and limits apply.
+"""
+
+import asyncio
+import os
+import time
+from contextlib import suppress
+
+from playwright.async_api import Browser, BrowserContext, Error, Route, async_playwright
+from playwright.async_api import Page as Tab
+
+from scraping import selectors
+from scraping.errors import PageFailed, PageRefused, ScrapeError, Stopped
+from scraping.sections import Limits
+from scraping.web.addresses import host_of
+from scraping.web.fetcher import USER_AGENT, Fetcher, Request
+from scraping.web.page import Page
+from scraping.web.transport import check_size
+
+QUIET_SECONDS = 0.5
+"""A page is finished when it has neither asked for anything nor grown for this long."""
+
+_NO_NETWORK = [
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+]
+_DATA = ("document", "xhr", "fetch")
+_NOT_PASSED_ON = ("host", "user-agent", "cookie", "content-length", "accept-encoding", "connection")
+_SCROLL = """() => {
+    window.scrollTo(0, document.documentElement.scrollHeight);
+    return document.getElementsByTagName("*").length;
+}"""
+
+
+class Chromium:
+    """Uses Playwright's asynchronous API, since a script that never ends would block the other for good."""
+
+    def __init__(self, program: str, fetcher: Fetcher, limits: Limits) -> None:
+        self._fetcher = fetcher
+        self._limits = limits
+        self._scripts: dict[str, Page] = {}
+        self._runner = asyncio.Runner()
+        self._playwright = self._runner.run(async_playwright().start())
+        try:
+            self._browser = self._runner.run(self._launch(program))
+        except Error as error:
+            self.close()
+            raise Stopped(f"Chromium did not start: {error.message.splitlines()[0]}") from None
+
+    def render(self, page: Page, asked_for: str, wait_for: str | None) -> Page:
+        """`asked_for` keeps the fragment, by which some sites choose what to show."""
+        visit = _Visit(self._fetcher, self._limits, page, self._scripts)
+        rendered = self._runner.run(visit.render(self._browser, asked_for.partition("#")[2], wait_for))
+        check_size(page.url, len(rendered.body), self._limits)
+        return rendered
+
+    def close(self) -> None:
+        self._runner.run(self._playwright.stop())
+        self._runner.close()
+
+    async def _launch(self, program: str) -> Browser:
+        without_secrets: dict[str, str | float | bool] = {
+            name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR", "LANG", "SYSTEMROOT") if name in os.environ
+        }
+
+        async def launch(*, sandbox: bool) -> Browser:
+            return await self._playwright.chromium.launch(
+                executable_path=program, args=_NO_NETWORK, env=without_secrets, chromium_sandbox=sandbox
+            )
+
+        with suppress(Error):
+            return await launch(sandbox=True)
+        self._fetcher.warnings.add("Chromium ran without its sandbox, which needs an ordinary user and namespaces.")
+        return await launch(sandbox=False)
+
+
+class _Visit:
+    def __init__(self, fetcher: Fetcher, limits: Limits, page: Page, scripts: dict[str, Page]) -> None:
+        self._fetcher = fetcher
+        self._limits = limits
+        self._url = page.url
+        self._document: Page | None = page
+        self._scripts = scripts
+        self._failure: ScrapeError | None = None
+        self._in_flight = 0
+        self._last_activity = time.monotonic()
+
+    async def render(self, browser: Browser, fragment: str, wait_for: str | None) -> Page:
+        try:
+            context = await browser.new_context(
+                user_agent=USER_AGENT, service_workers="block", accept_downloads=False, offline=True
+            )
+            try:
+                return await self._render(context, fragment, wait_for)
+            finally:
+                await context.close()
+        except TimeoutError:
+            awaited = f"show `{wait_for}`" if wait_for else "finish"
+            reason = f"did not {awaited} in the browser within {self._limits.seconds:g} s (limits.seconds)"
+            raise PageRefused(self._url, reason) from None
+        except Error as error:
+            raise PageFailed(self._url, f"failed in the browser: {error.message.splitlines()[0][:200]}") from None
+
+    async def _render(self, context: BrowserContext, fragment: str, wait_for: str | None) -> Page:
+        await context.route("**/*", self._answer)
+        tab = await context.new_page()
+        async with asyncio.timeout(self._limits.seconds):
+            await tab.goto(f"{self._url}#{fragment}" if fragment else self._url, wait_until="commit", timeout=0)
+        size, waited = 0, 0.0
+        while self._in_flight or time.monotonic() - self._last_activity < QUIET_SECONDS:
+            began = time.monotonic()
+            await asyncio.sleep(0.05)
+            self._fetcher.allowance.check()
+            if self._failure:
+                raise self._failure
+            if self._in_flight:
+                continue  # Time spent on our own pacing is not the page's.
+            async with asyncio.timeout(self._limits.seconds - waited):
+                before, size = size, await self._size(tab, wait_for)
+            if size != before or not size:
+                self._last_activity = time.monotonic()
+            waited += time.monotonic() - began
+        async with asyncio.timeout(self._limits.seconds):
+            return Page(
+                tab.url.partition("#")[0], (await tab.content()).encode(errors="replace"), "text/html; charset=utf-8"
+            )
+
+    async def _size(self, tab: Tab, wait_for: str | None) -> int:
+        """Scroll to the end, for lists that load as they are read. 0 while the page is not ready."""
+        with suppress(Error):  # A script has moved to another page.
+            size = int(await tab.evaluate(_SCROLL))
+            if not wait_for or await tab.locator(f"xpath={selectors.html_selector(wait_for).path}").count():
+                return size
+        return 0
+
+    async def _answer(self, route: Route) -> None:
+        self._in_flight += 1
+        try:
+            page = await self._page_for(route)
+            with suppress(Error):  # The page has gone.
+                if page is None:
+                    await route.abort()
+                else:
+                    origin = route.request.headers.get("origin", "*")
+                    headers = {"Content-Type": page.content_type, "Access-Control-Allow-Origin": origin}
+                    await route.fulfill(body=page.body, headers=headers)
+        finally:
+            self._in_flight -= 1
+
+    async def _page_for(self, route: Route) -> Page | None:
+        asked = route.request
+        if self._document and asked.is_navigation_request():
+            page, self._document = self._document, None
+            return Page(page.url, page.text.encode(), "text/html; charset=utf-8")
+        if asked.resource_type not in (*_DATA, "script") or asked.method not in ("GET", "POST"):
+            return None
+        if (host := host_of(asked.url)) not in self._fetcher.site:
+            self._fetcher.warnings.add(f"The browser was kept from {host}. If pages need it, add it to `hosts`.")
+            return None
+        headers = {name: value for name, value in asked.headers.items() if name not in _NOT_PASSED_ON}
+        request = Request(asked.url, asked.method, asked.post_data_buffer, headers)
+        try:
+            page = self._scripts.get(asked.url) or await asyncio.to_thread(self._fetcher.fetch, request)
+        except ScrapeError as failure:
+            self._note(failure, is_data=asked.resource_type in _DATA)
+            return None
+        finally:
+            self._last_activity = time.monotonic()
+        if asked.resource_type == "script":
+            self._scripts[asked.url] = page
+        return page
+
+    def _note(self, failure: ScrapeError, *, is_data: bool) -> None:
+        """Data that fails to load leaves a list short, so the page fails. Most sites have some dead request."""
+        if isinstance(failure, Stopped) or (is_data and isinstance(failure, PageRefused)):
+            self._failure = failure
+        else:
+            self._fetcher.warnings.add(f"In the browser, {failure}.")

@@ -1,0 +1,145 @@
+"""One HTTP exchange, bounded in time and size, over connections that the guard has approved."""
+
+import http.client
+import io
+import os
+import socket
+import time
+from functools import partial
+from typing import Any, NamedTuple
+
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+from requests.cookies import RequestsCookieJar, extract_cookies_to_jar
+from urllib3.connection import HTTPConnection, HTTPSConnection
+from urllib3.exceptions import DecodeError, HTTPError, ReadTimeoutError
+
+from scraping.errors import PageFailed, PageRefused, TryAgain
+from scraping.sections import Limits
+from scraping.web.guard import Guard, PrivateAddress
+
+CONNECT_SECONDS = 10
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: urllib3.HTTPHeaderDict
+    body: bytes
+    downloaded: int
+
+
+class Transport:
+    """Uses a requests adapter with no Session, which would take proxies and .netrc logins from the environment,
+    and read a redirect's body with no limit.
+    """
+
+    def __init__(self, guard: Guard, limits: Limits, connections: int) -> None:
+        self._limits = limits
+        self._cookies = RequestsCookieJar()
+        self._verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
+        self._adapter = HTTPAdapter(pool_maxsize=connections)
+        self._adapter.poolmanager.pool_classes_by_scheme = {
+            "http": partial(_Pool, guard=guard),
+            "https": partial(_SecurePool, guard=guard),
+        }
+
+    def exchange(self, method: str, url: str, headers: dict[str, str], body: bytes | None) -> Reply:
+        # A library's own message can quote the request's headers, so none is passed on.
+        try:
+            return self._exchange(method, url, headers, body)
+        except PrivateAddress as host:
+            reason = f"is on a private network. To scrape it, add {host} to INTAKE_ALLOW_HOSTS"
+            raise PageFailed(url, reason) from None
+        except (requests.ReadTimeout, ReadTimeoutError):
+            raise PageRefused(url, f"took more than {self._limits.seconds:g} s (limits.seconds)") from None
+        except requests.exceptions.SSLError:
+            raise PageRefused(url, "has no secure connection that can be trusted: check its certificate") from None
+        except DecodeError:
+            raise PageFailed(url, "sent a reply that cannot be decompressed") from None
+        except ValueError:
+            raise PageFailed(url, "is not a usable address") from None
+        except (OSError, HTTPError):
+            raise TryAgain(url, "could not be reached, or broke off its reply") from None
+
+    def close(self) -> None:
+        self._adapter.close()
+
+    def _exchange(self, method: str, url: str, headers: dict[str, str], body: bytes | None) -> Reply:
+        request = requests.PreparedRequest()
+        with self._cookies._cookies_lock:  # type: ignore[attr-defined]
+            request.prepare(method, url, headers, data=body, cookies=self._cookies)
+        timeout = min(CONNECT_SECONDS, self._limits.seconds), self._limits.seconds
+        with self._adapter.send(request, stream=True, timeout=timeout, verify=self._verify) as response:
+            raw = response.raw
+            if "Set-Cookie" in raw.headers:
+                extract_cookies_to_jar(self._cookies, request, raw)  # type: ignore[no-untyped-call]
+            chunks, size = [], 0
+            for chunk in raw.stream(1 << 17, decode_content=True):
+                chunks.append(chunk)
+                size += len(chunk)
+                check_size(url, size, self._limits)
+            return Reply(raw.status, raw.headers, b"".join(chunks), raw.tell() or size)
+
+
+def check_size(url: str, size: int, limits: Limits) -> None:
+    if size > limits.megabytes * 1_000_000:
+        raise PageFailed(url, f"is larger than {limits.megabytes:g} MB (limits.megabytes)")
+
+
+class _ReaderWithDeadline(io.RawIOBase):
+    """A socket's timeout restarts with each byte. This makes it cover the whole reply, headers included."""
+
+    def __init__(self, sock: socket.socket, reader: io.RawIOBase) -> None:
+        self._sock, self._reader = sock, reader
+        self._deadline = time.monotonic() + (sock.gettimeout() or 0)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int | None:
+        left = self._deadline - time.monotonic()
+        if left <= 0:
+            raise TimeoutError
+        self._sock.settimeout(left)
+        return self._reader.readinto(buffer)
+
+    def close(self) -> None:
+        self._reader.close()
+        super().close()
+
+
+class _Response(http.client.HTTPResponse):
+    def __init__(self, sock: socket.socket, *args: Any, **options: Any) -> None:
+        super().__init__(sock, *args, **options)
+        self.fp = io.BufferedReader(_ReaderWithDeadline(sock, self.fp.detach()))
+
+
+class _Connection(HTTPConnection):
+    response_class = _Response
+
+    def __init__(self, *args: Any, guard: Guard, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._guard = guard
+
+    def _new_conn(self) -> socket.socket:
+        for address in self._guard.addresses(self.host, self.port)[:4]:
+            try:
+                return urllib3.util.connection.create_connection(
+                    (address, self.port), self.timeout, socket_options=self.socket_options
+                )
+            except OSError:
+                continue
+        raise ConnectionError
+
+
+class _SecureConnection(_Connection, HTTPSConnection):
+    pass
+
+
+class _Pool(urllib3.HTTPConnectionPool):
+    ConnectionCls = _Connection
+
+
+class _SecurePool(urllib3.HTTPSConnectionPool):
+    ConnectionCls = _SecureConnection
