@@ -1,0 +1,1 @@
+"""The one reader of spreadsheets, as people really save them."""

@@ -1,0 +1,134 @@
+"""The rows under a header, with every cell under the header that it belongs to."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from typing import TypeVar
+
+from matching.errors import BadInput
+from scraping.sheets.grid import Grid, column_letter
+from scraping.sheets.headers import same_header
+from scraping.sheets.options import IGNORE
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+_NO_VALUE = frozenset(("null", "NULL", "NaN", "nan", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!"))
+
+
+class Body:
+    def __init__(self, grid: Grid, header_row: int, extra_cells: str | None) -> None:
+        self.grid = grid
+        self.header_row = header_row
+        self.headers = [" ".join(header.split()) for header in grid.row(header_row)]
+        self.rows: Sequence[int] = range(header_row + 1, len(grid))
+        """Each row's place in the grid."""
+        self.warnings: list[str] = []
+        self._columns = [list(map(str.strip, column[header_row + 1 :])) for column in grid.columns]
+        if grid.row_lengths:
+            self._settle_extra_cells(extra_cells)
+
+    def __getitem__(self, column: int) -> list[str]:
+        return self._columns[column]
+
+    def cells(self, position: int) -> list[str]:
+        return [column[position] for column in self._columns]
+
+    def where(self, position: int) -> str:
+        return self.grid.where(self.rows[position])
+
+    def refuse(self, position: int, problem: str) -> BadInput:
+        where = self.where(position)
+        return BadInput(f"{where[0].upper()}{where[1:]}: {problem}")
+
+    def warn(self, what: str, positions: Sequence[int]) -> None:
+        if positions:
+            more = f" and {len(positions) - 5:,} more" if len(positions) > 5 else ""
+            self.warnings.append(f"{what}: {'; '.join(map(self.where, positions[:5]))}{more}.")
+
+    def label(self, column: int) -> str:
+        """What `find` takes to mean this column and no other."""
+        header = self.headers[column]
+        return header if sum(same_header(header, other) for other in self.headers) == 1 else column_letter(column)
+
+    def title(self, column: int) -> str:
+        header, letter = self.headers[column], column_letter(column)
+        return header if self.label(column) == header else f"{header or 'no header'} (column {letter})"
+
+    def find(self, label: str) -> int:
+        """The column with this header or, failing that, this letter."""
+        found = [column for column, header in enumerate(self.headers) if header == label.strip()]
+        found = found or [column for column, header in enumerate(self.headers) if same_header(header, label)]
+        found = found or [column for column in range(len(self.headers)) if column_letter(column) == label]
+        if not found:
+            raise BadInput(f'There is no column "{label}". {self.list_headers()}')
+        if any(self[column] != self[found[0]] for column in found[1:]):
+            letters = " and ".join(map(column_letter, found))
+            raise BadInput(f'Columns {letters} are each headed "{label}". Give the letter of the one you mean.')
+        return found[0]
+
+    def list_headers(self) -> str:
+        headers = [header[:40] for header in self.headers if header][:50]
+        return f"The headers ({self.grid.where(self.header_row)}) are: {', '.join(headers)}."
+
+    def convert(self, values: Sequence[T], read: Callable[[T], U]) -> list[U]:
+        """Read each distinct value once. `read` raises ValueError to refuse the first row that holds it."""
+        converted = {}
+        for value in dict.fromkeys(values):
+            try:
+                converted[value] = read(value)
+            except ValueError as error:
+                raise self.refuse(values.index(value), str(error)) from None
+        return list(map(converted.__getitem__, values))
+
+    def blank_non_values(self, column: int) -> None:
+        values = self[column]
+        if not _NO_VALUE.isdisjoint(values):
+            positions = [position for position, value in enumerate(values) if value in _NO_VALUE]
+            self.warn(f'Read "{values[positions[0]]}" and its like under "{self.title(column)}" as blank', positions)
+            self._columns[column] = ["" if value in _NO_VALUE else value for value in values]
+
+    def drop(self, positions: Collection[int]) -> None:
+        if positions:
+            kept = sorted(set(range(len(self.rows))).difference(positions))
+            self.rows = [self.rows[position] for position in kept]
+            self._columns = [[column[position] for position in kept] for column in self._columns]
+
+    def _settle_extra_cells(self, option: str | None) -> None:
+        """An unquoted separator inside a value pushes the rest of its row under the wrong headers."""
+        width = self.grid.row_lengths[self.header_row]
+        lengths = self.grid.row_lengths[self.header_row + 1 :]
+        long_rows = [
+            position for position, length in enumerate(lengths) if length > width and any(self.cells(position))
+        ]
+        every_row_is_padded = len({length for length in lengths if length > 1}) == 1 and not any(
+            map(any, self._columns[width:])
+        )
+        if long_rows and not every_row_is_padded:
+            if option is None:
+                raise self._too_many_cells(long_rows[0], lengths[long_rows[0]], width)
+            if option == IGNORE:
+                self.warn("Ignored the cells past the last header", long_rows)
+            else:
+                self._rejoin(self.find(option), {position: lengths[position] - width for position in long_rows})
+        del self.headers[width:], self._columns[width:]
+
+    def _rejoin(self, column: int, extra_by_position: dict[int, int]) -> None:
+        for position, extra in extra_by_position.items():
+            cells = self.cells(position)
+            joined = cells[column]
+            for piece in cells[column + 1 : column + extra + 1]:
+                joined += self.grid.separator + ("" if joined[-1:].isdigit() and piece[:1].isdigit() else " ") + piece
+            cells[column : column + extra + 1] = [joined.strip()]
+            for values, cell in zip(self._columns, cells, strict=False):
+                values[position] = cell
+
+    def _too_many_cells(self, position: int, length: int, width: int) -> BadInput:
+        cells, separator = self.cells(position)[:length], self.grid.separator
+        pairs = [separator.join(cells[column : column + 2]) for column in range(width)]
+        split = next((column for column, pair in enumerate(pairs) if re.search(r"\d,\d{2,3}\b", pair)), None)
+        example, label = ("", "HEADER") if split is None else (f", such as {pairs[split]},", self.label(split))
+        return self.refuse(
+            position,
+            f"{length} cells under {width} headers. If a value{example} holds an unquoted {separator!r}, name its "
+            f'column with --extra-cells "{label}". To drop what lies past the last header, use --extra-cells {IGNORE}.',
+        )

@@ -1,0 +1,88 @@
+"""Decides which column is read as which field."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from matching.errors import BadInput
+from scraping.sheets.body import Body
+from scraping.sheets.headers import FIELDS, Fit, header_words, meaning_of
+from scraping.sheets.options import SheetOptions
+from scraping.sheets.values import FLAGS
+
+_MODE_HEADER = re.compile("(full|part) ?time|online|on campus|distance( learning)?|blended|face to face")
+# A column that only completes another: the unit of a duration.
+_COMPLETES = {"duration_unit": "duration", "currency": "fee"}
+
+
+class Columns(NamedTuple):
+    single: dict[str, int]
+    aliases: list[int]
+    modes: list[int]
+    """Yes/No columns, each headed by a study mode."""
+
+    def by_field(self) -> dict[str, list[int]]:
+        several = {"aliases": self.aliases, "study_mode": self.modes}
+        return {field: [column] for field, column in self.single.items()} | {
+            field: columns for field, columns in several.items() if columns
+        }
+
+
+def choose_columns(body: Body, options: SheetOptions) -> Columns:
+    """Raises one error that lists every doubt, so that one more try settles them all."""
+    if unknown := [field for field in options.columns if field not in FIELDS]:
+        raise BadInput(f'"{unknown[0]}" is not a field. The fields are: {", ".join(FIELDS)}.')
+    single = {field: body.find(label) for field, label in options.columns.items() if label}
+    candidates = _candidates(body, options, taken=set(single.values()))
+    aliases = [single.pop("aliases")] if "aliases" in single else list(candidates.pop("aliases", ()))
+    doubts = []
+    for field, fits in candidates.items():
+        rivals = _rivals(body, field, fits)
+        single[field] = rivals[0]
+        if len(rivals) > 1:
+            choices = " or ".join(f'--column "{field}={body.label(column)}"' for column in rivals)
+            titles = ", ".join(f'"{body.title(column)}"' for column in rivals)
+            doubts.append(f"{len(rivals)} columns could be the {field}: {titles}. Choose with {choices}.")
+    if "name" not in single:
+        doubts.insert(0, f'No column is headed as the course name. {body.list_headers()} Use --column "name=HEADER".')
+    if doubts:
+        raise BadInput("\n".join(doubts))
+    single = {field: column for field, column in single.items() if _COMPLETES.get(field, field) in single}
+    has_mode = "study_mode" in single or "study_mode" in options.columns
+    return Columns(single, aliases, [] if has_mode else _mode_columns(body))
+
+
+def _candidates(body: Body, options: SheetOptions, taken: set[int]) -> dict[str, dict[int, Fit]]:
+    candidates: dict[str, dict[int, Fit]] = defaultdict(dict)
+    for column, meaning in enumerate(map(meaning_of, body.headers)):
+        if meaning is None or meaning.field in options.columns or column in taken:
+            continue
+        if meaning.field == "source" and options.source and meaning.fit > Fit.OWN_NAME:
+            continue  # The person has named the source, and "University" holds another name for it.
+        if meaning.fit == Fit.KEYWORD and _holds_flags(body[column]):
+            continue  # "On campus: Yes" is no campus.
+        candidates[meaning.field][column] = meaning.fit
+    return candidates
+
+
+def _rivals(body: Body, field: str, fits: dict[int, Fit]) -> list[int]:
+    """The columns with an equal claim, less those that are empty or repeat another."""
+    filled = [column for column in fits if any(body[column])] or list(fits)
+    # "Fee" beside "International fee" is still a choice, and a wrong one would reprice the catalogue.
+    surest = [column for column in filled if field == "fee" or fits[column] == min(map(fits.__getitem__, filled))]
+    if len(surest) == 1:
+        return surest
+    return sorted({tuple(body[column]): column for column in reversed(surest)}.values())
+
+
+def _mode_columns(body: Body) -> list[int]:
+    return [
+        column
+        for column, header in enumerate(body.headers)
+        if _MODE_HEADER.fullmatch(header_words(header)) and _holds_flags(body[column])
+    ]
+
+
+def _holds_flags(values: list[str]) -> bool:
+    words = {value.casefold() for value in set(values)} - {""}
+    return bool(words - {"0"}) and words <= FLAGS.keys()

@@ -1,0 +1,81 @@
+"""Builds each field of the listings from the columns that hold it."""
+
+from collections.abc import Sequence
+from itertools import chain, compress
+from typing import Any
+
+from matching.records import DATA_POINTS
+from scraping.sheets.body import Body
+from scraping.sheets.columns import Columns
+from scraping.sheets.dates import day_comes_first, intake_text
+from scraping.sheets.headers import header_words
+from scraping.sheets.options import SheetOptions
+from scraping.sheets.values import FLAGS, alias_list, is_active, time_unit_in, with_unit
+
+
+def read_fields(body: Body, columns: Columns, options: SheetOptions) -> dict[str, list[Any]]:
+    """Every field that the sheet has, but for the id."""
+    cells = {field: body[column] for field, column in columns.single.items()}
+    blank = [""] * len(body.rows)
+    fields: dict[str, list[Any]] = {field: cells[field] for field in ("source", "name", *DATA_POINTS) if field in cells}
+    if options.source:
+        fields["source"] = [source or options.source for source in cells.get("source", blank)]
+    if cells.keys() & {"intake", "intake_month", "intake_year"}:
+        fields["intake"] = _intakes(body, cells, options.day_first)
+    if "url" in cells and body.grid.links:
+        fields["url"] = _addresses(body, columns.single["url"])
+    if "duration" in cells:
+        fields["duration"] = _durations(body, columns.single["duration"], cells.get("duration_unit"))
+    if "currency" in cells:
+        fields["fee"] = list(map(with_unit, cells["fee"], cells["currency"]))
+    if "active" in cells:
+        fields["active"] = body.convert(cells["active"], is_active)
+    if columns.aliases:
+        fields["aliases"] = _aliases(body, columns.aliases)
+    if columns.modes:
+        fields["study_mode"] = _modes(body, columns.modes)
+    return fields
+
+
+def _intakes(body: Body, cells: dict[str, list[str]], day_first: bool | None) -> list[str]:
+    starts = cells.get("intake") or [""] * len(body.rows)
+    if "intake_month" in cells:
+        starts = [start or month for start, month in zip(starts, cells["intake_month"], strict=True)]
+    order = day_comes_first(set(starts)) if day_first is None else day_first
+    if "intake_year" not in cells:
+        return body.convert(starts, lambda start: intake_text(start, "", order))
+    return body.convert(list(zip(starts, cells["intake_year"], strict=True)), lambda both: intake_text(*both, order))
+
+
+def _addresses(body: Body, column: int) -> list[str]:
+    """A cell that shows "Course page" means the address behind it."""
+    return [
+        text if "://" in text or not text else body.grid.links.get((row, column), text)
+        for row, text in zip(body.rows, body[column], strict=True)
+    ]
+
+
+def _durations(body: Body, column: int, units: list[str] | None) -> list[str]:
+    if units:
+        return list(map(with_unit, body[column], units))
+    unit = time_unit_in(header_words(body.headers[column]))
+    return body.convert(body[column], lambda text: with_unit(text, unit)) if unit else body[column]
+
+
+def _aliases(body: Body, columns: Sequence[int]) -> list[tuple[str, ...]]:
+    """A numbered column holds one name, whatever marks are in it. An unnumbered one holds a list."""
+    lists = [
+        body.convert(body[column], _one_alias if body.headers[column][-1:].isdigit() else alias_list)
+        for column in columns
+    ]
+    return [tuple(chain(*names)) for names in zip(*lists, strict=True)]
+
+
+def _one_alias(text: str) -> tuple[str, ...]:
+    return (text,) if text else ()
+
+
+def _modes(body: Body, columns: Sequence[int]) -> list[str]:
+    modes = [header_words(body.headers[column]).capitalize() for column in columns]
+    ticks = list(zip(*(body[column] for column in columns), strict=True))
+    return body.convert(ticks, lambda row: ", ".join(compress(modes, (FLAGS.get(tick.casefold()) for tick in row))))

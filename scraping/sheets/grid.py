@@ -1,0 +1,71 @@
+"""One sheet's cells as text, whatever the file's format."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from itertools import zip_longest
+from string import ascii_uppercase
+
+from scraping.sheets.files import check_shape
+
+TOP_ROWS = 100
+"""How far down a header is looked for."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows and columns count from 0, at the sheet's top left corner."""
+
+    columns: list[list[str]]
+    name: str = ""
+    hidden: bool = False
+    links: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    """(row, column) to the address behind the cell."""
+    separator: str = ""
+    row_lengths: Sequence[int] = ()
+    """Each row's number of cells, for delimited text whose rows may differ in that."""
+    encoding: str = ""
+    of_records: bool = False
+    """The file holds JSON objects, whose keys make the first row."""
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def row(self, index: int) -> list[str]:
+        return [column[index].strip() for column in self.columns]
+
+    def top_rows(self) -> list[list[str]]:
+        return [self.row(index) for index in range(min(len(self), TOP_ROWS))]
+
+    def where(self, index: int) -> str:
+        """A row, as the person with the file open would find it."""
+        place = f"record {index}" if self.of_records else f"row {index + 1}"
+        return f"{self.name}, {place}" if self.name else place
+
+
+def columns_of(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+    check_shape(len(rows), max(map(len, rows), default=0))
+    return [list(column) for column in zip_longest(*rows, fillvalue="")]
+
+
+def column_letter(index: int) -> str:
+    before, last = divmod(index, 26)
+    return (column_letter(before - 1) if before else "") + ascii_uppercase[last]
+
+
+def cell_text(value: object) -> str:
+    """A typed value as a spreadsheet shows it, with dates in their one unambiguous order."""
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float():
+            return str(int(value)) if value.is_integer() else f"{value:.15g}"
+        case datetime() if value.time() == time.min:
+            return value.date().isoformat()
+        case date():
+            return value.isoformat()
+    return str(value)

@@ -1,0 +1,124 @@
+"""The names that people give their columns, and finding the row that holds them."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import lru_cache
+from statistics import median_low
+from typing import NamedTuple
+from unicodedata import combining, normalize
+
+from scraping.sheets.grid import Grid
+from scraping.sheets.options import SheetOptions
+
+
+class Fit(IntEnum):
+    """How surely a header names its field. The surest column is the one read."""
+
+    OWN_NAME = 0
+    USUAL = 1
+    VAGUE = 2
+    KEYWORD = 3
+
+
+class Meaning(NamedTuple):
+    field: str
+    fit: Fit
+
+
+_COURSE = "(course|programme|program|degree|award|qualification|listing)s?"
+# Field to its usual and its vague names, as patterns over `header_words`. A space may be left out.
+_NAMES = {
+    "id": ("(course|programme|program|listing|record|catalogue) id", f"({_COURSE} )?code"),
+    "source": ("(university|institution|institute|provider)( name)?|hochschule|universitat|universite|universidad", ""),
+    "name": (
+        f"{_COURSE} (name|title)|(name|title) of (the )?{_COURSE}|studiengang|nombre del (curso|programa)",
+        "(course|programme|program)s?|title|titel|titre|intitule|formation|curso|programa|titulo|nombre|corso|opleiding",
+    ),
+    "url": (f"({_COURSE} )?(url|link|page|web page|web address)|href|hyperlink", "web site|web|lien|enlace"),
+    "intake": (
+        f"({_COURSE} |next )?(intakes?|starts?|starting|commencement)( dates?)?|(studien )?beginn|rentree|inicio",
+        "entry (date|point|term)s?|(start|intake) (term|semester)s?|beginning|date de debut|fecha de inicio",
+    ),
+    "intake_month": ("(intake|start|starting|entry) months?", "months?"),
+    "intake_year": ("(intake|start|starting|entry|academic) years?|year of entry", "year"),
+    "campus": ("campus(es| name| location)?|(study )?locations?|standort|studienort|sede", "city|venue|lieu"),
+    "study_mode": (
+        "(study|attendance) modes?|modes?( of (study|attendance))?|attendance|full (time )?(or )?part time",
+        "delivery( mode)?|mode of delivery|study (type|load|option)s?|studienform|modalidad",
+    ),
+    "duration": (f"({_COURSE} |study )?(duration|length)|length of (study|{_COURSE})", "dauer|duree|duracion|durata"),
+    "duration_unit": ("(duration|length) (units?|time|type)", ""),
+    "fee": (f"({_COURSE} |annual )?(tuition|(tuition )?fees?|costs?|price)", "(studien )?gebuhren|frais|precio"),
+    "currency": ("(fee |tuition )?currency", ""),
+    "aliases": (r"alias(es)?( names?)?( \d+)?|(alternative|alternate|other) names?( \d+)?|also known as", ""),
+    "active": ("is active", ""),
+}
+FIELDS = tuple(_NAMES)
+_KEYWORDS = {
+    "fee": "fees?|tuition|tution|costs?|price",
+    "url": "url|href",
+    "intake": "intakes?|start dates?",
+    "duration": "duration",
+    "study_mode": "mode",
+    "campus": "campus",
+}
+# With one of these words, a header is about something else: "Application fee", "Gap duration", "Image URL".
+_OTHER_MATTERS = re.compile(
+    r"\b(application|deposit|other|additional|registration|scholarship|discount|living|accommodation|waiver|gap|"
+    r"image|logo|photo|video|deadline|type|status|notes?|period|basis|id|code|count|size|capacity|visa|payment|exam)s?\b"
+)
+_LONGEST_HEADER = 80
+
+
+@lru_cache(maxsize=4096)
+def header_words(header: str) -> str:
+    """A header without its case, accents and punctuation: "StartDate:" gives "start date"."""
+    plain = "".join(letter for letter in normalize("NFKD", header) if not combining(letter))
+    return " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", plain).casefold()))
+
+
+def same_header(one: str, other: str) -> bool:
+    return header_words(one).replace(" ", "") == header_words(other).replace(" ", "") != ""
+
+
+@lru_cache(maxsize=4096)
+def meaning_of(header: str) -> Meaning | None:
+    if len(header.strip()) > _LONGEST_HEADER:
+        return None
+    words = header_words(header)
+    unglossed = header_words(re.sub(r"\(.*?\)", " ", normalize("NFKC", header))).replace(" ", "")
+    for field, names in _NAMES.items():
+        if same_header(header, field):
+            return Meaning(field, Fit.OWN_NAME)
+        for fit, pattern in zip((Fit.USUAL, Fit.VAGUE), names, strict=True):
+            if unglossed and re.fullmatch(f"{pattern}|{field}".replace(" ", "").replace("_", ""), unglossed):
+                return Meaning(field, fit)
+    if not _OTHER_MATTERS.search(words):
+        for field, keywords in _KEYWORDS.items():
+            if re.search(rf"\b({keywords})\b", words):
+                return Meaning(field, Fit.KEYWORD)
+    return None
+
+
+def count_known(row: Sequence[str], options: SheetOptions) -> int:
+    """How many fields the row names. A keyword does not count, since values hold them too."""
+    cells = {cell for cell in row[:1000] if cell}
+    known = {meaning.field for meaning in map(meaning_of, cells) if meaning and meaning.fit < Fit.KEYWORD}
+    named = {field for field, header in options.columns.items() if any(same_header(header, cell) for cell in cells)}
+    return len(known | named)
+
+
+def find_header(grid: Grid, options: SheetOptions) -> int | None:
+    """The first row that names the most fields. A title is told by being much narrower than the table."""
+    if grid.of_records:
+        return 0
+    if options.header_row:
+        return options.header_row - 1 if options.header_row <= len(grid) else None
+    rows = {index: row for index, row in enumerate(grid.top_rows()) if any(row)}
+    if not rows:
+        return None
+    filled = {index: sum(map(bool, row)) for index, row in rows.items()}
+    is_wide = median_low(filled.values()) > 2
+    candidates = [index for index in rows if filled[index] > 1 or not is_wide]
+    return max(candidates, key=lambda index: (count_known(rows[index], options), filled[index] > 1 and is_wide))

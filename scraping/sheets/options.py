@@ -1,0 +1,26 @@
+"""What a person can say to settle a sheet that could be read in two ways."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+ALL_SHEETS = "all"
+IGNORE = "ignore"
+
+
+@dataclass(frozen=True)
+class SheetOptions:
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Field to its header or column letter. An empty header leaves the field unread."""
+    sheet: str | None = None
+    """A sheet's name, or `ALL_SHEETS`."""
+    day_first: bool | None = None
+    source: str = ""
+    """The source of rows that name none."""
+    header_row: int | None = None
+    extra_cells: str | None = None
+    """The column that an unquoted separator split in two, or `IGNORE`."""
+    skip_nameless: bool = False
+    encoding: str | None = None
+
+
+DEFAULT_OPTIONS = SheetOptions()

@@ -1,0 +1,145 @@
+"""Reads listings from a CSV, TSV, workbook, JSON or JSON Lines file."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+from matching.errors import BadInput
+from matching.table import ListingTable
+from scraping.sheets.body import Body
+from scraping.sheets.columns import Columns, choose_columns
+from scraping.sheets.fields import read_fields
+from scraping.sheets.formats import read_grids
+from scraping.sheets.grid import Grid
+from scraping.sheets.headers import Fit, count_known, find_header, meaning_of
+from scraping.sheets.options import ALL_SHEETS, DEFAULT_OPTIONS, SheetOptions
+from scraping.sheets.rows import clashing_id, drop_other_rows, row_ids
+
+
+@dataclass(frozen=True)
+class Sheet:
+    listings: ListingTable
+    columns: dict[str, str]
+    """Field to the header that it was read from."""
+    ignored: list[str]
+    has_ids: bool
+    """The ids came from a column, and not from row numbers."""
+    numbered: frozenset[str] = frozenset()
+    """Where `has_ids`, the row numbers that stand in for empty id cells."""
+    warnings: list[str] = field(default_factory=list)
+    """What was left out or assumed."""
+
+    def describe(self) -> list[str]:
+        read = ", ".join(f'"{header}" as {field}' for field, header in self.columns.items())
+        ignored = ", ".join(f'"{header}"' for header in self.ignored)
+        count = f"{len(self.listings):,} row{'s' * (len(self.listings) != 1)}"
+        return [f"Read {count}: {read}.", *([f"Ignored {ignored}."] if ignored else []), *self.warnings]
+
+
+def read_listings(data: bytes, options: SheetOptions = DEFAULT_OPTIONS) -> Sheet:
+    grids = read_grids(data, options)
+    header_rows = {grid.name: row for grid in grids if (row := find_header(grid, options)) is not None}
+    tables = [grid for grid in grids if grid.name in header_rows]
+    chosen = _choose_sheets(tables, header_rows, options)
+    parts = [_read_table(grid, header_rows[grid.name], options, with_sheet=len(chosen) > 1) for grid in chosen]
+    sheet = parts[0] if len(parts) == 1 else _join(parts)
+    if others := [grid.name for grid in tables if grid.name not in {each.name for each in chosen}]:
+        sheet.warnings.append(f"Read the sheet {_quoted([grid.name for grid in chosen])}, and not {_quoted(others)}.")
+    if grids[0].encoding == "cp1252" and not options.encoding:
+        sheet.warnings.append("Read as Windows-1252. If letters look wrong, name the encoding with --encoding.")
+    return sheet
+
+
+def _choose_sheets(tables: list[Grid], header_rows: dict[str, int], options: SheetOptions) -> list[Grid]:
+    if not tables:
+        raise BadInput(f"There is no row {options.header_row}." if options.header_row else "The file is empty.")
+    if len(tables) == 1 and not tables[0].name:
+        return tables
+    named = [grid for grid in tables if grid.name.strip().casefold() == (options.sheet or "").strip().casefold()]
+    if options.sheet and (named or options.sheet != ALL_SHEETS):
+        if not named:
+            raise BadInput(f'There is no sheet "{options.sheet}". There is {_quoted([grid.name for grid in tables])}.')
+        return named
+    # Notes and look-up lists name a field or none. A sheet with a real header may hold listings.
+    visible = [grid for grid in tables if not grid.hidden] or tables
+    scores = [_likeness(grid, header_rows[grid.name], options) for grid in visible]
+    likely = [grid for grid, score in zip(visible, scores, strict=True) if score == max(scores)]
+    # A list too long for one sheet is exported as "Listings", "Listings continued 2", and so on.
+    if options.sheet or len({re.sub(r" continued \d+$", "", grid.name) for grid in likely}) == 1:
+        return likely
+    raise BadInput(
+        f"{len(likely)} sheets could hold the listings: {_quoted([grid.name for grid in likely])}. "
+        f'Choose with --sheet "{likely[0].name}", or read them as one list with --sheet {ALL_SHEETS}.'
+    )
+
+
+def _likeness(grid: Grid, header_row: int, options: SheetOptions) -> tuple[bool, bool, int]:
+    headers = grid.row(header_row)
+    has_name = any(meaning and meaning.field == "name" for meaning in map(meaning_of, headers))
+    return header_row + 1 < len(grid), has_name or "name" in options.columns, min(count_known(headers, options), 2)
+
+
+def _read_table(grid: Grid, header_row: int, options: SheetOptions, *, with_sheet: bool) -> Sheet:
+    body = Body(grid, header_row, options.extra_cells)
+    if header_row and any(any(column[:header_row]) for column in grid.columns):
+        body.warnings.append(f"The header is in {grid.where(header_row)}. The rows above it were skipped.")
+    columns = choose_columns(body, options)
+    for column in (read := list(chain(*columns.by_field().values()))):
+        body.blank_non_values(column)
+    drop_other_rows(body, columns.single["name"], read, skip_nameless=options.skip_nameless)
+    fields = read_fields(body, columns, options)
+    given = _given_ids(body, columns, fields, options)
+    fields["id"] = row_ids(body, given, with_sheet=with_sheet)
+    by_field = columns.by_field()
+    unread = sorted(set(range(len(body.headers))).difference(*by_field.values()))
+    return Sheet(
+        ListingTable.from_columns(fields),
+        {field: ", ".join(map(body.title, each)) for field, each in by_field.items()},
+        [body.title(column) for column in unread if body.headers[column] or any(body[column])],
+        has_ids=given is not None,
+        numbered=frozenset(fields["id"]).difference(given) if given and given is not fields["id"] else frozenset(),
+        warnings=body.warnings,
+    )
+
+
+def _given_ids(body: Body, columns: Columns, fields: dict[str, list[Any]], options: SheetOptions) -> list[str] | None:
+    column = columns.single.get("id")
+    if column is None or not any(ids := body[column]):
+        return None
+    blank = [""] * len(ids)
+    clash = clashing_id(ids, fields["name"], fields.get("source", blank), intakes=fields.get("intake", blank))
+    if clash is None:
+        return ids
+    if "id" not in options.columns and meaning_of(body.headers[column]) == ("id", Fit.VAGUE):
+        del columns.single["id"]  # A "code" that repeats was never meant as an id.
+        return None
+    first, second = clash
+    raise body.refuse(
+        second,
+        f'the id "{ids[second]}" is also in {body.where(first)}. Only the intakes of one course may share an id. '
+        "Correct it, or use row numbers with --column id=",
+    )
+
+
+def _join(parts: list[Sheet]) -> Sheet:
+    seen: set[str] = set()
+    for ids in (set(part.listings.column("id")) for part in parts):
+        if shared := seen & ids:
+            raise BadInput(f'The id "{min(shared)}" is on two sheets. Correct it, or use row numbers with --column id=')
+        seen |= ids
+    names = dict.fromkeys(name for part in parts for name in part.listings.columns)
+    has_ids = any(part.has_ids for part in parts)
+    numbered = (part.numbered if part.has_ids else part.listings.column("id") for part in parts if has_ids)
+    return Sheet(
+        ListingTable.from_columns({name: [*chain(*(part.listings.column(name) for part in parts))] for name in names}),
+        {field: header for part in reversed(parts) for field, header in part.columns.items()},
+        list(dict.fromkeys(header for part in parts for header in part.ignored)),
+        has_ids,
+        frozenset(chain(*numbered)),
+        [warning for part in parts for warning in part.warnings],
+    )
+
+
+def _quoted(names: list[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names)
