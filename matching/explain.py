@@ -1,14 +1,13 @@
 """Why a listing got its outcome, in plain lines."""
 
 from matching.names import name_key, name_words
-from matching.records import DEFAULT_RULES, Outcome, Result, Rules
+from matching.records import DEFAULT_RULES, Outcome, Result, Rules, Via
 
-REVIEWED = "a reviewer's decision"
-"""In `matched_on`: the pair was linked by a person."""
-ALIAS = "alias"
-"""In `matched_on`, in place of "name"."""
-RULE = "a kept rule"
-"""In `matched_on`, in place of "name"."""
+_VIA = {
+    Via.DECISION: "Linked by a reviewer's decision, which is tried before any key.",
+    Via.RULE: "The names differ in a way that a reviewer kept as a rule.",
+    Via.WORDING: "Several listings had this key, and only this one is worded exactly alike.",
+}
 
 
 def explain(result: Result, rules: Rules = DEFAULT_RULES) -> list[str]:
@@ -33,8 +32,10 @@ def explain(result: Result, rules: Rules = DEFAULT_RULES) -> list[str]:
 
 def _why_matched(result: Result, rules: Rules) -> list[str]:
     assert result.site and result.catalogue
-    lines = [f"Matched on {', '.join(result.matched_on).replace('_', ' ')}."]
-    if ALIAS in result.matched_on:
+    fields = [field.replace("_", " ") for field in result.matched_on if field not in tuple(Via)]
+    lines = [f"Matched on {', '.join(fields)}."] if fields else []
+    lines += [line for via, line in _VIA.items() if via in result.matched_on]
+    if Via.ALIAS in result.matched_on:
         key = name_key(result.site.name, rules)
         lines += [f"Alias used: {alias}" for alias in result.catalogue.aliases if name_key(alias, rules) == key]
     for field, (old, new) in result.changes.items():
@@ -46,7 +47,7 @@ def _why_new(result: Result) -> list[str]:
     if result.tie:
         why = "A tie: several listings share this key, and neither link nor fee singles out a pair."
     elif result.sibling and result.sibling.intake != result.listing.intake:
-        why = f"New: the catalogue has this course for {result.sibling.intake or 'no intake'}, but none to match this intake."
+        why = f"New: the catalogue has this course ({result.sibling.intake or 'no intake'}), but not in this intake."
     else:
         why = "New: no unmatched catalogue listing has this key, as its name or as an alias."
     return [why] + [

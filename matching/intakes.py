@@ -60,14 +60,38 @@ class Intake(NamedTuple):
     def __str__(self) -> str:
         return f"{MONTH_NAMES[self.month - 1] if self.month else self.term} {self.year or ''}".strip()
 
-    def has_passed(self, today: date) -> bool:
+    def has_passed(self, today: date | None) -> bool:
         """With no year it comes round again. With no month, it may run into the next year."""
-        if self.year is None:
+        if self.year is None or today is None:
             return False
         return (self.year, self.month) < (today.year, today.month) if self.month else self.year + 1 < today.year
 
+    def soonest_first(self, today: date | None) -> tuple[bool, int, int, str]:
+        """A sort key: the coming intakes by date, then those that have passed, the latest first."""
+        direction = -1 if self.has_passed(today) else 1
+        return direction < 0, direction * (self.year or 9999), direction * (self.month or 13), self.term
+
+    def fits(self, other: "Intake") -> bool:
+        """Whether both can be one intake, given that either may say less than the other."""
+        return self == other or any(form(self) == other or form(other) == self for form in VAGUER_FORMS)
+
 
 NO_INTAKE = Intake()
+
+
+def without_year(intake: Intake) -> Intake:
+    return Intake(None, intake.month, intake.term)
+
+
+def without_month(intake: Intake) -> Intake:
+    return Intake(intake.year)
+
+
+def without_anything(intake: Intake) -> Intake:
+    return NO_INTAKE
+
+
+VAGUER_FORMS = (without_year, without_month, without_anything)
 
 
 @lru_cache(maxsize=20_000)

@@ -40,7 +40,7 @@ class Memo(dict[K, V]):
 
 class Lexicon:
     def __init__(self, rules: Rules) -> None:
-        self._strip = [_compile(pattern) for pattern in rules.strip]
+        self.strips = [_compile(pattern) for pattern in rules.strip]
         self._synonyms: dict[str, str] = {}
         self.phrases: dict[Words, Words] = {}
         """Runs of words and what replaces them, which is never longer. Stop words are replaced by nothing."""
@@ -57,10 +57,10 @@ class Lexicon:
                 self._replace(words, ())
 
     def words(self, name: str) -> Words:
-        return self._words(self.stripped(name) if self._strip else name)
+        return self._words(self.stripped(name) if self.strips else name)
 
     def stripped(self, name: str) -> str:
-        for pattern in self._strip:
+        for pattern in self.strips:
             try:
                 name = pattern.sub(" ", name, timeout=STRIP_SECONDS)
             except TimeoutError:

@@ -48,6 +48,11 @@ def shown_key(words: Words) -> str:
     return "".join(sorted(" ".join(words).replace("-", " ").split()))
 
 
+def weight_of(word: str) -> int:
+    """Names with one key have the same sum of these, so different sums rule a pair out. Equal sums prove nothing."""
+    return 0 if word in RELATIONS else hash(word) >> 16
+
+
 def key_of(words: Words) -> str:
     """Each award of a double degree keeps its own words; the awards may come in any order."""
     starts = [at for at, word in enumerate(words) if ROLES[word] is Role.AWARD]

@@ -8,6 +8,18 @@ from typing import NamedTuple
 DATA_POINTS = ("url", "campus", "study_mode", "duration", "fee")
 """The fields whose change makes a match `modified`."""
 
+KEY_FIELDS = ("campus", "study_mode", "duration")
+"""The fields that join name and intake in the match key when both sides have them."""
+
+
+class Via(StrEnum):
+    """What `Result.matched_on` may hold besides the names of fields."""
+
+    ALIAS = "alias"
+    RULE = "kept rule"
+    DECISION = "decision"
+    WORDING = "wording"
+
 
 class Outcome(StrEnum):
     MATCHED = "matched"

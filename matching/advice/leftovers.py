@@ -1,0 +1,100 @@
+"""What is left of one source once the keys have done their work."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from matching.advice.differences import Difference
+from matching.engine.numbering import Ints
+from matching.intakes import Intake
+from matching.names import weight_of
+from matching.records import Listing
+
+K = TypeVar("K", bound=Hashable)
+
+TRAITS = ("campus", "study_mode", "duration", "fee")
+ENOUGH_VARIANTS = 10
+COURSES_PROBED = 1_000
+
+
+class Leftover(NamedTuple):
+    row: int
+    listing: Listing
+    intake: Intake
+    course: int
+    link: int
+    """Like each of `traits`, a number that is equal where the values mean the same, and 0 for a blank."""
+    traits: tuple[int, ...]
+
+
+@dataclass
+class Leftovers:
+    """Each list is sorted by the listings' values, so that row order decides nothing."""
+
+    new: list[Leftover] = field(default_factory=list)
+    old: list[Leftover] = field(default_factory=list)
+    retired: list[Leftover] = field(default_factory=list)
+
+
+class Context:
+    """What all of a source's names, matched or not, say about a difference."""
+
+    def __init__(self, site_names: Iterable[str], catalogue_names: Iterable[str], catalogue_weights: Ints) -> None:
+        self.longest = max(map(len, site_names), default=0), max(map(len, catalogue_names), default=0)
+        self._weights = catalogue_weights
+        self._known: dict[int, bool] = {0: False}
+
+    def tells_apart(self, difference: Difference) -> bool:
+        """Whether two courses of the catalogue differ in just this way."""
+        gap = sum(map(weight_of, difference.added)) - sum(map(weight_of, difference.dropped))
+        if gap not in self._known:
+            self._known[gap] = not self._courses.isdisjoint((self._probes + gap).tolist())
+        return self._known[gap]
+
+    @cached_property
+    def _courses(self) -> set[int]:
+        return set(self._weights.tolist())
+
+    @cached_property
+    def _probes(self) -> Ints:
+        return np.unique(self._weights)[:COURSES_PROBED]
+
+
+class Variants:
+    """Listings of one name. However many there are, those most like another listing are found at once."""
+
+    def __init__(self, listings: Sequence[Leftover]) -> None:
+        self._listings = listings
+
+    def nearest(self, new: Leftover) -> Sequence[Leftover]:
+        if len(self._listings) <= ENOUGH_VARIANTS:
+            return self._listings
+        found: dict[int, Leftover] = {}
+        for prefix in reversed(_prefixes(new)):
+            if len(found) < ENOUGH_VARIANTS:
+                found |= {old.row: old for old in self._by_prefix.get(prefix, ())[:ENOUGH_VARIANTS]}
+        return list(found.values())
+
+    @cached_property
+    def _by_prefix(self) -> Mapping[tuple[object, ...], list[Leftover]]:
+        index = defaultdict(list)
+        for old in self._listings:
+            for prefix in _prefixes(old):
+                index[prefix].append(old)
+        return index
+
+
+def variants_by(listings: Iterable[Leftover], key: Callable[[Leftover], K]) -> Mapping[K, Variants]:
+    groups = defaultdict(list)
+    for listing in listings:
+        groups[key(listing)].append(listing)
+    return {value: Variants(group) for value, group in groups.items()}
+
+
+def _prefixes(leftover: Leftover) -> list[tuple[object, ...]]:
+    values = (leftover.intake.month or leftover.intake.term, *leftover.traits)
+    return [values[:size] for size in range(len(values) + 1)]

@@ -1,0 +1,102 @@
+"""Taking the engine's rows source by source to the parts that advise on them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from matching.advice.kept import renamed_courses
+from matching.advice.leftovers import TRAITS, Context, Leftover, Leftovers, Variants, variants_by
+from matching.advice.suggestions import Advice, Adviser
+from matching.engine.numbering import Flags, Ints
+from matching.engine.pairing import Pairing
+from matching.engine.rows import Names, Rows
+from matching.records import Listing
+
+
+def advise(rows: Rows, pairing: Pairing, new: Flags, old: Flags) -> dict[int, Advice]:
+    """Advice for each of the `new` rows, drawn from the `old` rows and the retired ones."""
+    retired = ~rows.on_site & ~rows.active & rows.named
+    chosen = np.flatnonzero((new | old | retired) & np.isin(rows.source, rows.source[new]))
+    by_row = {each.row: each for each in _leftovers(rows, chosen)}
+    sources: dict[str, Leftovers] = defaultdict(Leftovers)
+    for each in by_row.values():
+        source = sources[each.listing.source]
+        (source.new if new[each.row] else source.old if old[each.row] else source.retired).append(each)
+    place = {row: at for at, row in enumerate(by_row)}
+    ties = {}
+    for site_rows, catalogue_rows in pairing.tied_sets():
+        tied = Variants([by_row[row] for row in sorted(catalogue_rows, key=place.__getitem__)])
+        ties.update(dict.fromkeys(site_rows, tied))
+    advice: dict[int, Advice] = {}
+    for site, catalogue in _sides(rows, new):
+        leftovers = sources[rows.cells("source", site[:1])[0]]
+        advice |= Adviser(leftovers, _context(rows, site, catalogue), rows.rules, pairing.apart).advise(ties)
+    return advice
+
+
+def names_by_rule(rows: Rows, pairing: Pairing) -> Names:
+    """The rows that a kept rule gives one name, with the site's rows under the catalogue's course."""
+    renamed: dict[int, int] = {}
+    for sides in _sides(rows, pairing.open & rows.on_site):
+        named = (side[rows.named[side]] for side in sides)
+        site, catalogue = (
+            dict(zip(rows.cells("name", side), rows.course[side].tolist(), strict=True)) for side in named
+        )
+        renamed.update(renamed_courses(site, catalogue, _context(rows, *sides), rows.rules))
+    chosen = np.flatnonzero(np.isin(rows.course, [*renamed, *renamed.values()]))
+    course = np.array([renamed.get(course, course) for course in rows.course[chosen].tolist()], np.int64)
+    return Names(chosen, course, np.zeros_like(chosen), np.zeros(len(chosen), bool))
+
+
+def siblings(rows: Rows, new: Flags) -> dict[int, Listing]:
+    """For each new row of a known course, the catalogue's listing in another intake that is most like it."""
+    known = rows.names.where(~rows.on_site[rows.names.row] & np.isin(rows.names.course, rows.course[new]))
+    asking = np.flatnonzero(new & np.isin(rows.course, known.course))
+    by_row = {each.row: each for each in _leftovers(rows, np.union1d(asking, known.row))}
+    listings = (
+        by_row[row]._replace(course=course)
+        for row, course in zip(known.row.tolist(), known.course.tolist(), strict=True)
+    )
+    courses = variants_by(sorted(listings, key=_by_values), lambda each: each.course)
+    found = {}
+    for each in map(by_row.__getitem__, asking.tolist()):
+        if others := [old for old in courses[each.course].nearest(each) if old.intake != each.intake]:
+            found[each.row] = max(others, key=partial(_kinship, each)).listing
+    return found
+
+
+def _kinship(new: Leftover, old: Leftover) -> tuple[object, ...]:
+    """The same campus and mode count most, then the same month, then the latest year."""
+    alike = [one == other for one, other in zip(new.traits, old.traits, strict=True)]
+    return alike[:2], new.intake[1:] == old.intake[1:], old.intake.year or 0, alike[2:]
+
+
+def _by_values(each: Leftover) -> tuple[object, ...]:
+    return each.listing[1:], each.listing.id
+
+
+def _leftovers(rows: Rows, chosen: Ints) -> list[Leftover]:
+    found = map(
+        Leftover,
+        chosen.tolist(),
+        rows.listings(chosen),
+        map(rows.intakes.__getitem__, rows.intake[chosen].tolist()),
+        rows.course[chosen].tolist(),
+        rows.meanings("url", chosen).tolist(),
+        zip(*(rows.meanings(field, chosen).tolist() for field in TRAITS), strict=True),
+    )
+    return sorted(found, key=_by_values)
+
+
+def _sides(rows: Rows, wanted: Flags) -> Iterator[tuple[Ints, Ints]]:
+    """The active site rows and catalogue rows of each source that has a wanted row."""
+    chosen = np.flatnonzero(rows.active & np.isin(rows.source, rows.source[wanted]))
+    chosen = chosen[np.argsort(rows.source[chosen], kind="stable")]
+    for source in np.split(chosen, np.flatnonzero(np.diff(rows.source[chosen])) + 1) if len(chosen) else ():
+        yield source[rows.on_site[source]], source[~rows.on_site[source]]
+
+
+def _context(rows: Rows, site: Ints, catalogue: Ints) -> Context:
+    return Context(rows.cells("name", site), rows.cells("name", catalogue), rows.weight[catalogue])

@@ -1,0 +1,118 @@
+"""Both sides' listings as one set of numbered rows, one for each intake."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from matching.engine.courses import number_names
+from matching.engine.numbering import Flags, Ints, Objects, combine, expand, number, objects
+from matching.intakes import NO_INTAKE, read_intakes
+from matching.lexicon import Memo, lexicon
+from matching.records import Listing, Rules
+from matching.table import ListingTable
+from matching.values import match_value
+
+
+class Names(NamedTuple):
+    """The names under which rows can match. A row has its own, and one more for each alias."""
+
+    row: Ints
+    course: Ints
+    """Equal for the same source and name key."""
+    order: Ints
+    is_alias: Flags
+
+    def where(self, chosen: Flags | Ints) -> "Names":
+        return Names(self.row[chosen], self.course[chosen], self.order[chosen], self.is_alias[chosen])
+
+
+class Rows:
+    """The site's rows come first. Every array here is indexed by row."""
+
+    def __init__(self, site: ListingTable, catalogue: ListingTable, rules: Rules) -> None:
+        self.rules = rules
+        self._tables = site, catalogue
+        self._cells: dict[str, Objects] = Memo(lambda field: objects(self._chained(field)))
+        self._numbered: dict[str, tuple[Ints, list[str]]] = {}
+        cell, texts = number(self._chained("intake"))
+        read = [read_intakes(text, rules) or (NO_INTAKE,) for text in texts]
+        lengths = np.fromiter(map(len, read), np.int64)
+        intake, self.intakes = number(chain.from_iterable(read))
+        self.intake = intake[expand(cell, lengths)]
+        self.origin = np.repeat(np.arange(len(cell)), lengths[cell])
+        """The row's place in the two tables, laid end to end."""
+        self.on_site: Flags = self.origin < len(site)
+        self.active = self.filled("active")
+        self.source = self.numbers("source")[0]
+        self._number_names()
+
+    def __len__(self) -> int:
+        return len(self.origin)
+
+    def has(self, field: str, *, on_both_sides: bool = False) -> bool:
+        return (all if on_both_sides else any)(field in table.columns for table in self._tables)
+
+    def cells(self, field: str, rows: Ints) -> Objects:
+        """The rows' values as they were written."""
+        return self._cells[field][self.origin[rows]]
+
+    def differ(self, field: str, one: Ints, other: Ints) -> Flags:
+        """Whether the two rows of each pair are written differently."""
+        if field in self._numbered:
+            numbers = self._numbered[field][0]
+            return np.not_equal(numbers[one], numbers[other])
+        return np.not_equal(self.cells(field, one), self.cells(field, other))
+
+    def filled(self, field: str) -> Flags:
+        if not self.has(field):
+            return np.full(len(self), bool(Listing._field_defaults[field]))
+        return np.fromiter(map(bool, self._chained(field)), bool)[self.origin]
+
+    def numbers(self, field: str, rows: Ints | None = None) -> tuple[Ints, list[str]]:
+        """The values as they were written, numbered."""
+        if rows is not None:
+            return number(self.cells(field, rows).tolist())
+        if field not in self._numbered:
+            numbers, texts = number(self._chained(field))
+            self._numbered[field] = numbers[self.origin], texts
+        return self._numbered[field]
+
+    def meanings(self, field: str, rows: Ints | None = None) -> Ints:
+        """Numbers that are equal where the values mean the same, and 0 for a blank."""
+        numbers, texts = self.numbers(field, rows)
+        return number(["", *(match_value(field, text, self.rules) for text in texts)])[0][1:][numbers]
+
+    def listings(self, rows: Ints) -> Iterator[Listing]:
+        return map(Listing._make, zip(*(self.column(field, rows) for field in Listing._fields), strict=True))
+
+    def column(self, field: str, rows: Ints) -> list[Any]:
+        """One field of the rows' listings."""
+        if field == "intake":
+            return list(self._intake_names[self.intake[rows]])
+        return list(self.cells(field, rows)) if self.has(field) else [Listing._field_defaults[field]] * len(rows)
+
+    @cached_property
+    def _intake_names(self) -> Objects:
+        return objects(map(str, self.intakes))
+
+    def _chained(self, field: str) -> Iterator[str]:
+        return chain.from_iterable(table.column(field) for table in self._tables)
+
+    def _number_names(self) -> None:
+        """Rows and their aliases are numbered together: an alias is one more name of its row."""
+        aliased = np.flatnonzero(self.filled("aliases") & ~self.on_site)
+        aliases = self.cells("aliases", aliased).tolist() if len(aliased) else []
+        names, texts = number(chain(self._chained("name"), chain.from_iterable(aliases)))
+        cells = sum(map(len, self._tables))
+        names = np.concatenate([names[:cells][self.origin], names[cells:]])
+        read = number_names(texts, lexicon(self.rules))
+        owner = np.concatenate([np.arange(len(self)), np.repeat(aliased, list(map(len, aliases)))])
+        course = combine(self.source[owner], read.course[names] + 1)
+        named = read.course[names] >= 0
+        own = slice(len(self))
+        self.course, self.named, self.weight = course[own], named[own], read.weight[names[own]]
+        is_alias = np.arange(len(owner)) >= len(self)
+        self.names = Names(owner, course, read.order[names], is_alias).where(named & self.active[owner])

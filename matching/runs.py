@@ -1,0 +1,104 @@
+"""The vocabulary of runs: a source's standing, and one scrape with its reconciliation."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+
+class Status(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    OK = "ok"
+    HELD = "held"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+    @property
+    def ended(self) -> bool:
+        return self not in (Status.QUEUED, Status.RUNNING)
+
+    @property
+    def is_bad(self) -> bool:
+        return self in (Status.HELD, Status.FAILED)
+
+
+class Trigger(StrEnum):
+    PERSON = "person"
+    SWEEP = "sweep"
+    SCHEDULE = "schedule"
+    TERMINAL = "terminal"
+
+
+class RunStep(NamedTuple):
+    name: str
+    state: str
+    detail: str = ""
+    done: int | None = None
+    total: int | None = None
+
+
+class FeeChange(NamedTuple):
+    name: str
+    before: str
+    after: str
+    share: float
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    source: str
+    trigger: Trigger
+    requested_at: datetime
+    not_before: datetime
+    by: str = ""
+    channel: str = ""
+    sweeps: tuple[str, ...] = ()
+    upload: str = ""
+    """The stored sheet to read in place of scraping."""
+    accepts: int | None = None
+    """The count of a held run that a reviewer accepted as real."""
+    status: Status = Status.QUEUED
+    attempt: int = 0
+    cancelled_by: str = ""
+    started_at: datetime | None = None
+    ended_at: datetime | None = None
+    steps: tuple[RunStep, ...] = ()
+    reasons: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    scraped: int = 0
+    counts: dict[str, int] = field(default_factory=dict)
+    opened: dict[str, int] = field(default_factory=dict)
+    """The findings that no earlier run reported, by kind."""
+    fee_changes: tuple[FeeChange, ...] = ()
+    recovered: bool = False
+
+
+@dataclass(frozen=True)
+class SourceState:
+    """A stored source: its file, its place in the schedule, and how its runs have gone."""
+
+    id: str
+    text: str
+    added_at: datetime
+    changed_by: str = ""
+    every: str = ""
+    channel: str = ""
+    owner: str = ""
+    paused: bool = False
+    next_run_at: datetime | None = None
+    retry_at: datetime | None = None
+    last_run: str = ""
+    last_status: Status | None = None
+    last_reason: str = ""
+    last_good_at: datetime | None = None
+    failures: int = 0
+    alert_run: str = ""
+    """The run whose message told the channel of the present trouble."""
+    good_runs: tuple[dict[str, Any], ...] = ()
+    snapshot: str = ""
+    revision: int = 0
+    """Counts decisions, so that a reconciliation knows when it is out of date."""
+    stamp: str = ""
+    """The inputs that the stored findings were last brought in line with."""
