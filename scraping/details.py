@@ -22,6 +22,9 @@ MOST_REFUSALS = 10
 """In a row. A site that has begun to block us is not asked for thousands more pages."""
 FEWEST_SHARING_A_HEADING = 5
 
+_ANCHOR = re.compile(r"#[^/!=]*$")
+"""A place within a page. A fragment such as #/course/12 is a page of its own."""
+
 
 class Completed(NamedTuple):
     link: str
@@ -33,7 +36,7 @@ def by_detail_page(rows: list[Row]) -> dict[str, list[Row]]:
     """Rows that share a page are completed by one request. Those with no link are under ""."""
     pages = defaultdict(list)
     for row in rows:
-        pages[row.get("detail") or row.get("url", "")].append(row)
+        pages[_ANCHOR.sub("", row.get("detail") or row.get("url", ""))].append(row)
     return pages
 
 

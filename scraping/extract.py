@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from jmespath.exceptions import JMESPathError
@@ -41,6 +41,8 @@ class Scope:
     base_url: str
     page: "Scope | None" = None
     """The page that an item is on."""
+    _above: dict[Value, str] = field(default_factory=dict)
+    """On a page, the latest text of each value that is carried down its items."""
 
     def items(self, selector: str) -> list["Scope"]:
         nodes = self._select(selector)
@@ -55,6 +57,8 @@ class Scope:
             texts = [find(value.pattern, text) for text in texts]
         texts = list(dict.fromkeys(filter(None, map(tidy, texts))))
         text = ", ".join(texts[:1] if only_first else texts) if value.join is None else tidy(value.join.join(texts))
+        if value.carry and self.page:
+            text = self.page._above[value] = text or self.page._above.get(value, "")
         return value.template.replace("{}", text) if text and value.template else text
 
     def link(self, value: Value) -> str:
@@ -106,14 +110,12 @@ def open_page(page: Page, layout: Layout) -> Scope:
 
 
 def read_rows(items: list[Scope], values: dict[str, Value]) -> list[Row]:
-    rows: list[Row] = []
-    for item in items:
-        row = {}
-        for field, value in values.items():
-            text = item.link(value) if field in _LINKS else item.text(value, only_first=field == "name")[:LONGEST_VALUE]
-            row[field] = rows[-1].get(field, "") if value.carry and rows and not text else text
-        rows.append(_filled(row))
-    return rows
+    def read(item: Scope, key: str) -> str:
+        if key in _LINKS:
+            return item.link(values[key])
+        return item.text(values[key], only_first=key == "name")[:LONGEST_VALUE]
+
+    return [_filled({key: read(item, key) for key in values}) for item in items]
 
 
 def find(pattern: str, text: str) -> str:
@@ -126,7 +128,7 @@ def find(pattern: str, text: str) -> str:
 
 
 def _filled(row: Row) -> Row:
-    return {field: text for field, text in row.items() if text}
+    return {key: text for key, text in row.items() if text}
 
 
 def _as_text(node: Any, *, is_json: bool, link: bool) -> str:

@@ -24,7 +24,9 @@ def read_sheet(reader: Reader, source: Source, url: str) -> Iterator[ListPage]:
     except BadInput as error:
         raise PageFailed(page.url, f"cannot be read as a sheet: {str(error).rstrip('.')}") from None
     reader.keep(page)
-    listings = [listing._replace(url=web_link(listing.url)) for listing in sheet.listings if listing.active]
+    # One sheet may serve several sources, with a column that says whose each row is.
+    own = [listing for listing in sheet.listings if listing.source == source.name] or sheet.listings
+    listings = [listing._replace(url=web_link(listing.url)) for listing in own if listing.active]
     if not listings:
         raise PageFailed(page.url, "has no courses")
     fields = tuple(Fields.model_fields)

@@ -91,7 +91,7 @@ def _numbered_pages(reader: Reader, source: Source, url: str) -> Iterator[_Readi
             continue
         if not reading.rows:
             return
-        if gap and (by_offset or position > 2 or start is not None):
+        if gap:
             raise gap
         size, gap = len(reading.rows), None
         yield reading

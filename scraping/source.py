@@ -11,14 +11,15 @@ from matching.errors import BadInput
 from matching.records import Rules
 from scraping.schema import Address, Fault, OneOrMany, Pattern, Value, check_selectors
 from scraping.sections import Detail, Headers, Job, Layout, Limits, Paging
+from scraping.sheets.options import SheetOptions
 from scraping.yaml_text import dump_yaml, load_yaml
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 
+_SHEET_KEYS = ("sheet", "columns", "header_row", "extra_cells", "skip_nameless", "encoding")
 _KEYS_BY_KIND = {
     "match": ("sitemap",),
-    "sheet": ("sheet",),
-    "columns": ("sheet",),
+    **dict.fromkeys(_SHEET_KEYS, ("sheet",)),
     **dict.fromkeys(("item", "fields", "next", "paging", "total"), ("html", "json")),
 }
 
@@ -71,14 +72,19 @@ class Source(Layout):
     total: Value | None = None
     match: Pattern | None = None
     """Which of a sitemap's addresses are courses."""
-    sheet: str | None = None
-    columns: dict[str, str] = Field(default={})
     detail: Detail | None = None
     limits: Limits = Limits()
 
+    sheet: str | None = None
+    columns: dict[str, str] = Field(default={})
+    header_row: int | None = Field(None, ge=0)
+    extra_cells: str | None = None
+    skip_nameless: bool = False
+    encoding: str | None = None
+
     synonyms: dict[str, str] = Field(default={})
     stop_words: OneOrMany[str] = ()
-    strip: OneOrMany[str] = ()
+    strip: OneOrMany[Pattern] = ()
     terms: dict[str, Month] = Field(default={})
     fee_audience: str = ""
     day_first: bool | None = None
@@ -92,6 +98,10 @@ class Source(Layout):
             fee_audience=self.fee_audience,
             day_first=self.day_first,
         )
+
+    def sheet_options(self) -> SheetOptions:
+        given = {key: getattr(self, key) for key in _SHEET_KEYS}
+        return SheetOptions(source=self.name, day_first=self.day_first, **given)
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:

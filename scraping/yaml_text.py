@@ -1,7 +1,7 @@
 """YAML as source files use it: bounded in size, with no repeated keys and no surprising types."""
 
 import re
-from typing import Any
+from typing import Any, NoReturn
 
 import yaml
 
@@ -18,6 +18,9 @@ class _Loader(yaml.SafeLoader):
     """Types only what JSON would, so that `no`, `09:00`, `010` and `2027-09-01` stay text."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def scan_tag(self) -> NoReturn:
+        raise yaml.MarkedYAMLError(problem="a source file has no use for ! tags", problem_mark=self.get_mark())
 
 
 for _type, _spelling in {

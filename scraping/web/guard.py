@@ -35,9 +35,10 @@ class Guard:
 
     def lists(self, host: str) -> bool:
         try:
-            return any(ip_address(host) in network for network in self._networks)
+            address = ip_address(host)
         except ValueError:
             return host in self._names
+        return any(address in network for network in self._networks)
 
     def addresses(self, host: str, port: int) -> list[str]:
         """Look the host up once. Connecting to these very addresses leaves DNS no chance to change its answer."""

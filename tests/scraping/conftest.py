@@ -1,0 +1,16 @@
+import pytest
+
+from tests.support.site import Site
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def elsewhere():
+    """A second host. `localhost` is one that every system has."""
+    with Site(host="localhost") as site:
+        yield site

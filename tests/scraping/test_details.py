@@ -1,0 +1,165 @@
+import json
+import threading
+
+import pytest
+
+from matching.records import Note
+from scraping.headings import is_not_a_course
+from tests.support.scraping import API, SIMPLE, courses, failure, names, results, scrape
+from tests.support.site import Reply, course_list
+
+DETAIL = SIMPLE + "detail: {fields: {intake: {label: Start date}, fee: .fee}}\n"
+NAMED = SIMPLE + "detail: {fields: {name: h1}}\n"
+
+
+def facts(name, fee="£9,000"):
+    return f"<h1>{name}</h1><dl><dt>Start date</dt><dd>May 2027</dd></dl><p class=fee>{fee}</p>"
+
+
+def serve(site, all_names, page=facts):
+    site["/courses"] = course_list({"name": name, "url": f"/c/{number}"} for number, name in enumerate(all_names))
+    for number, name in enumerate(all_names):
+        site[f"/c/{number}"] = page(name)
+
+
+def test_detail_pages_add_their_facts_in_the_order_of_the_list(site):
+    serve(site, courses(30), lambda name: facts(name, f"£{name[12:]}"))
+    listings = scrape(site, DETAIL).listings
+    assert [(each.name, each.intake, each.fee) for each in listings] == [
+        (name, "May 2027", f"£{number}") for number, name in enumerate(courses(30))
+    ]
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        Reply("", 404),
+        Reply("", 403),
+        "<title>Page not found | Northfield</title><p class=fee>£1</p>",
+        "<h1>Sorry, you have been blocked</h1>",
+        "<script>window._cf_chl_opt = {}</script><p class=fee>£1</p>",
+        "<h1>Find a course</h1><form></form>",
+        Reply("", 302, {"Location": "/courses"}),
+        Reply("", 302, {"Location": "http://localhost/"}),
+    ],
+)
+def test_a_failed_detail_page_makes_its_course_unknown(site, broken):
+    serve(site, ["BA Art", "BA Law"])
+    site["/c/1"] = broken
+    result = scrape(site, DETAIL)
+    assert names(result) == ["BA Art", "BA Law"]
+    assert [(each.fee, each.note) for each in result.listings] == [("£9,000", ""), ("", Note.UNKNOWN)]
+    assert len(result.warnings) == 1
+
+
+def test_a_course_page_with_no_facts_has_not_failed(site):
+    serve(site, ["BA Art"], lambda name: f"<h1>{name}</h1>")
+    assert [each.note for each in scrape(site, DETAIL).listings] == [""]
+
+
+def test_a_site_that_blocks_us_is_left_alone(site):
+    serve(site, courses(200), lambda name: Reply("", 403))
+    assert "in a row were refused" in failure(scrape(site, DETAIL))
+    assert len(site.paths) < 20
+
+
+def test_each_option_on_a_page_is_a_listing(site):
+    serve(site, ["BA Art"], lambda name: "<table><tr><td>Full-time<td>£9<tr><td>Part-time<td>£5</table>")
+    result = scrape(site, SIMPLE, "detail: {item: tr, fields: {study_mode: './td[1]', fee: './td[2]'}}")
+    assert [(each.id, each.study_mode, each.fee) for each in result.listings] == [
+        ("1", "Full-time", "£9"),
+        ("2", "Part-time", "£5"),
+    ]
+
+
+def test_schema_org_data_fills_what_the_selectors_leave_but_not_from_related_courses(site):
+    starts = [{"@type": "CourseInstance", "startDate": date} for date in ("2027-01-11", "2027-09-20")]
+    own = {"@type": "Course", "name": "BA Art", "hasCourseInstance": starts, "offers": {"price": 1}}
+    related = {"@type": "Course", "name": "BA Law", "hasCourseInstance": {"startDate": "2030-01-01"}}
+    script = f"<script type=application/ld+json>{json.dumps([own, related])}</script>"
+    serve(site, ["BA Art"], lambda name: script + "<p class=fee>£9</p>")
+    assert [(each.intake, each.fee) for each in scrape(site, DETAIL).listings] == [
+        ("2027-01-11", "£9"),
+        ("2027-09-20", "£9"),
+    ]
+
+
+def test_facts_can_come_from_a_second_api(site):
+    site["/courses"], site["/api/art"] = results(["art"]), {"fee": "£9"}
+    detail = "detail: {kind: json, url: {select: title, template: '/api/{}'}, fields: {fee: fee}}"
+    assert [(each.url, each.fee) for each in scrape(site, API, detail).listings] == [("", "£9")]
+
+
+def test_a_page_that_several_entries_share_is_fetched_once(site):
+    site["/courses"] = course_list([{"name": name, "url": f"/art#{name[:2]}"} for name in ("BA Art", "MA Art")])
+    site["/art"] = facts("Art")
+    assert [each.fee for each in scrape(site, DETAIL).listings] == ["£9,000", "£9,000"]
+    assert site.paths == ["/courses", "/art"]
+
+
+def test_a_sample_reads_the_whole_list_and_a_few_pages(site):
+    serve(site, courses(10))
+    assert [bool(each.fee) for each in scrape(site, DETAIL, sample=3).listings] == [True] * 3 + [False] * 7
+
+
+def test_a_cancelled_scrape_asks_for_no_more(site):
+    cancelled = threading.Event()
+    serve(site, courses(100), lambda name: lambda request: cancelled.set() or facts(name))
+    steps = []
+    assert "cancelled" in failure(scrape(site, DETAIL, cancelled=cancelled, on_step=steps.append))
+    assert len(site.paths) <= 5
+    assert steps[-1][:2] == ("Read the detail pages", "failed")
+
+
+def test_a_heading_that_most_pages_share_is_no_course(site):
+    serve(site, courses(8), lambda name: "<h1>Study at Northfield</h1>")
+    result = scrape(site, NAMED)
+    assert "headed “Study at Northfield” at `h1`" in failure(result)
+    assert result.listings == []
+
+
+def test_an_error_heading_in_a_list_leaves_only_an_unknown_link(site):
+    site["/courses"] = course_list(["BA Art", {"name": "403 Forbidden", "url": "/law"}])
+    assert [(each.name, each.url, each.note) for each in scrape(site, SIMPLE).listings[1:]] == [
+        ("", site.url("/law"), Note.UNKNOWN)
+    ]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "403 Forbidden",
+        "Error 404 - Page Not Found",
+        "Oops! That page can’t be found.",
+        "502 Bad Gateway",
+        "Attention Required! | Cloudflare",
+        "Access denied | Northfield College",
+        "Challenge - University of Northfield",
+        "Sign in to your account",
+        "Northfield University",
+        "Postgraduate courses 2027/28 | The University of Northfield",
+        "Seite nicht gefunden",
+    ],
+)
+def test_the_heading_of_a_failed_page_is_no_course(heading):
+    assert is_not_a_course(heading)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Forbidden Books",
+        "Access to Higher Education",
+        "Error Analysis MSc",
+        "Leadership - Challenge",
+        "Physics 404",
+        "Aircraft Maintenance",
+        "Cyber Security",
+        "Advanced University Diploma",
+        "General University Studies",
+        "BA Art | University of Northfield",
+        "Sign Language Interpreting",
+    ],
+)
+def test_a_course_is_not_mistaken_for_an_error(name):
+    assert not is_not_a_course(name)

@@ -1,0 +1,96 @@
+import pytest
+
+from matching.records import Listing, Note
+from scraping.health import Measure, judge, measure
+from scraping.outcome import Scrape
+from tests.support.scraping import API, SIMPLE, courses, results, scrape, source_at
+from tests.support.site import course_list
+
+SOURCE = source_at("https://northfield.example/", SIMPLE)
+
+
+def listings(count, start=0, **fields):
+    return [Listing(name=name, **fields) for name in courses(count, start)]
+
+
+def verdict(now, *before, catalogue=(), **options):
+    return judge(Scrape(listings=now), SOURCE, [measure(run) for run in before], catalogue, **options)
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "status"),
+    [
+        (100, 95, "ok"),
+        (100, 300, "ok"),
+        (10, 7, "ok"),
+        (2, 1, "ok"),
+        (100, 70, "held"),
+        (4, 1, "held"),
+        (1, 0, "failed"),
+    ],
+)
+def test_only_a_sharp_drop_holds_a_run(before, now, status):
+    assert verdict(listings(now), listings(before)).status == status
+    assert verdict(listings(now), catalogue=listings(before)).status == status
+
+
+def test_a_drop_gives_its_counts_and_selector_and_can_be_accepted():
+    assert verdict(listings(40), listings(120)).reasons == [
+        "Found 40 courses with item `li.course`, against 120 in a recent good run."
+    ]
+    assert verdict(listings(40), listings(120), accept_drop=True).status == "ok"
+
+
+def test_a_list_cannot_wear_away_a_little_at_a_time():
+    assert verdict(listings(72), listings(85), listings(100)).status == "held"
+
+
+def test_a_catalogue_with_a_row_for_each_intake_is_no_drop():
+    catalogue = listings(20, intake="May") + listings(20, intake="June")
+    assert verdict(listings(20, intake="May, June"), catalogue=catalogue).status == "ok"
+
+
+def test_losing_a_whole_campus_is_a_drop_though_every_name_remains():
+    assert verdict(listings(20, campus="A"), listings(20, campus="A") + listings(20, campus="B")).status == "held"
+
+
+def test_a_redesign_that_blanks_a_field_holds_the_run(site):
+    page = course_list({"name": name, "fee": "£9"} for name in courses(20))
+    site["/courses"] = page
+    stored = measure(scrape(site, SIMPLE).listings)._asdict()
+    site["/courses"] = page.replace('"fee"', '"price"')
+    assert judge(scrape(site, SIMPLE), SOURCE, [Measure(**stored)], []) == (
+        "held",
+        ["The fee is blank in 20 of 20 listings (read from `.fee`), but was 100% filled in recent good runs."],
+    )
+
+
+def test_a_field_that_was_often_blank_or_never_scraped_raises_no_alarm():
+    assert verdict(listings(20), listings(10, fee="£9") + listings(10, 10)).status == "ok"
+    assert verdict(listings(20), catalogue=listings(20, campus="Leeds")).status == "ok"
+    assert verdict(listings(20), catalogue=listings(20, fee="£9")).status == "held"
+
+
+def test_failed_detail_pages_are_neither_a_drop_nor_blanks_until_most_fail():
+    def with_intakes(count):
+        return [each for month in ("May", "June", "July") for each in listings(count, intake=month)]
+
+    assert verdict(with_intakes(12) + listings(8, 12, note=Note.UNKNOWN), with_intakes(20)).status == "ok"
+    assert verdict(listings(8) + listings(12, 8, note=Note.UNKNOWN), listings(20)).status == "failed"
+
+
+def test_a_failed_scrape_cannot_be_accepted():
+    failed = Scrape(listings=listings(5), failures=["Page 2 answered 500."])
+    assert judge(failed, SOURCE, [], [], accept_drop=True) == ("failed", ["Page 2 answered 500."])
+
+
+def test_courses_displaced_by_an_unstable_order_fall_short_of_the_stated_total(site):
+    site["/courses"] = results([])
+    site["/courses?page=1"], site["/courses?page=2"] = results(courses(10), n=20), results(courses(10, 8), n=20)
+    status, [reason] = judge(scrape(site, API, "total: n\npaging: {param: page, start: 1}"), SOURCE, [], [])
+    assert (status, reason[:52]) == ("failed", "The site states 20 courses, but only 18 were found w")
+
+
+def test_a_total_may_count_a_course_under_each_of_its_subjects(site):
+    site["/courses"] = results(["BA Art", "BA Law", "BA Art"], n=3)
+    assert judge(scrape(site, API, "total: n"), SOURCE, [], []).status == "ok"
