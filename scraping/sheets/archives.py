@@ -46,6 +46,4 @@ def _column_number(letters: bytes) -> int:
 
 def _check_unpacked(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
-        raise BadInput(
-            f"The workbook unpacks to over the limit of {MAX_UNPACKED_BYTES // 10**6:,} MB. Split it, or save it as CSV."
-        )
+        raise BadInput(f"The workbook unpacks to over the limit of {MAX_UNPACKED_BYTES // 10**6:,} MB. Save it as CSV.")

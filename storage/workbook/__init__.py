@@ -1,0 +1,1 @@
+"""Excel workbooks: a run's report, and plain tables."""
