@@ -1,0 +1,108 @@
+"""Printing a reconciliation: as JSON for programs, or as tables for people."""
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from matching.records import Outcome, Result
+
+if TYPE_CHECKING:
+    from matching.reconcile import Reconciliation
+
+ROWS_SHOWN = 30
+RESULTS_AT_ONCE = 2_000
+# A scraped name must not be able to move the cursor or retitle the terminal.
+_CONTROLS = dict.fromkeys((*range(0x20), *range(0x7F, 0xA0)), " ")
+
+
+def print_json(reconciliation: "Reconciliation", extra: Mapping[str, object]) -> None:
+    """`extra` holds the status and any other top-level keys. Results are written as they are built."""
+    import orjson
+
+    sys.stdout.flush()
+    write = sys.stdout.buffer.write
+    write(orjson.dumps({**extra, "counts": reconciliation.counts, "results": []}).removesuffix(b"]}"))
+    records, comma = map(_record, reconciliation.results(with_site_keys=False)), b""
+    while batch := list(islice(records, RESULTS_AT_ONCE)):
+        write(comma + orjson.dumps(batch)[1:-1])
+        comma = b","
+    write(b"]}\n")
+    sys.stdout.buffer.flush()
+
+
+def print_table(reconciliation: "Reconciliation") -> None:
+    """The counts, the groups, and the first of the findings that no group covers."""
+    groups: Counter[tuple[str, str]] = Counter()
+    loose: dict[Outcome, list[Result]] = defaultdict(list)
+    grouped = set()
+    for result in reconciliation.results(with_site_keys=False):
+        if result.group:
+            groups[result.listing.source, result.group.label] += 1
+            grouped.update(each.listing for each in result.suggestions[:1])
+        elif result.outcome is not Outcome.MATCHED and result.catalogue not in grouped:
+            loose[result.outcome].append(result)
+    rows = ((source, label, f"{count:,}") for (source, label), count in groups.most_common())
+    _print_rows("Groups", ("Source", "Difference", "Listings"), rows, len(groups))
+    for outcome, heading in ((Outcome.MODIFIED, "Changes"), (Outcome.NEW, "May be"), (Outcome.DELETED, "Note")):
+        cells = (
+            (each.listing.source, each.listing.name, each.listing.intake, _detail(each)) for each in loose[outcome]
+        )
+        _print_rows(outcome.capitalize(), ("Source", "Name", "Intake", heading), cells, len(loose[outcome]))
+    print(", ".join(f"{count:,} {outcome}" for outcome, count in reconciliation.counts.items()))
+
+
+def _record(result: Result) -> dict[str, object]:
+    site, catalogue = result.site, result.catalogue
+    listing = site or result.listing
+    record: dict[str, object] = {
+        "outcome": result.outcome,
+        "source": listing.source,
+        "name": listing.name,
+        "intake": listing.intake,
+    }
+    if site:
+        record["site_id"] = site.id
+        record["group"] = result.group and result.group.label
+    if catalogue:
+        record["catalogue_id"] = catalogue.id
+    if site and catalogue:
+        record["key"], record["matched_on"], record["changes"] = result.key, result.matched_on, result.changes
+    elif site:
+        record["suggestions"] = [
+            {"catalogue_id": each.listing.id, "name": each.listing.name, "score": each.score, "reason": each.reason}
+            for each in result.suggestions
+        ]
+        record["plausible"], record["tie"] = result.plausible, result.tie
+    if result.note:
+        record["note"] = result.note
+    return record
+
+
+def _detail(result: Result) -> str:
+    if result.tie:
+        return f"a tie with {', '.join(each.listing.id for each in result.suggestions)}"
+    if result.plausible:
+        return f"{result.suggestions[0].listing.name} ({result.suggestions[0].reason})"
+    changes = (f"{field.replace('_', ' ')}: {old or 'blank'} → {new}" for field, (old, new) in result.changes.items())
+    return "; ".join(changes) or result.note
+
+
+def _print_rows(title: str, headings: tuple[str, ...], rows: Iterable[tuple[str, ...]], total: int) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    if not (shown := list(islice(rows, ROWS_SHOWN))):
+        return
+    filled = [at for at in range(len(headings)) if any(row[at] for row in shown)]
+    more = f"{total - len(shown):,} more: --json and --xlsx give them all." if total > len(shown) else None
+    columns = (Column(headings[at], overflow="fold") for at in filled)
+    table = Table(
+        *columns, title=title, caption=more, title_justify="left", caption_justify="left", box=box.SIMPLE_HEAD
+    )
+    for row in shown:
+        table.add_row(*(Text(row[at].translate(_CONTROLS)) for at in filled))
+    Console().print(table)
