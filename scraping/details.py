@@ -20,6 +20,7 @@ from scraping.web.reader import Reader
 
 MOST_REFUSALS = 10
 """In a row. A site that has begun to block us is not asked for thousands more pages."""
+MOST_LISTINGS = 10_000
 FEWEST_SHARING_A_HEADING = 5
 
 _ANCHOR = re.compile(r"#[^/!=]*$")
@@ -104,6 +105,8 @@ class DetailPages:
         items = scope.items(self._detail.item) if self._detail.item else [scope]
         found = [facts for facts in read_rows(items, self._values) if facts]
         stated = [] if self._detail.item else scope.stated_courses()
+        if len(rows) * max(len(found), len(stated)) > MOST_LISTINGS:
+            raise PageFailed(page.url, f"gives more than {MOST_LISTINGS:,} listings")
         completed = []
         for row in rows:
             instances = _instances_of(row | (found[0] if found else {}), stated)

@@ -113,7 +113,7 @@ def read_rows(items: list[Scope], values: dict[str, Value]) -> list[Row]:
     def read(item: Scope, key: str) -> str:
         if key in _LINKS:
             return item.link(values[key])
-        return item.text(values[key], only_first=key == "name")[:LONGEST_VALUE]
+        return item.text(values[key], only_first=key == "name")
 
     return [_filled({key: read(item, key) for key in values}) for item in items]
 
@@ -128,7 +128,8 @@ def find(pattern: str, text: str) -> str:
 
 
 def _filled(row: Row) -> Row:
-    return {key: text for key, text in row.items() if text}
+    """JSON can escape half a character, which no database or workbook would take."""
+    return {key: text[:LONGEST_VALUE].encode(errors="replace").decode() for key, text in row.items() if text}
 
 
 def _as_text(node: Any, *, is_json: bool, link: bool) -> str:
@@ -143,7 +144,7 @@ def _as_text(node: Any, *, is_json: bool, link: bool) -> str:
         return str(int(node) if node.is_integer() else node)
     if isinstance(node, list):
         return " ".join(_as_text(part, is_json=is_json, link=link) for part in node if not isinstance(part, list))
-    return str(node) if isinstance(node, int) else ""
+    return str(node) if type(node) is int else ""  # Not a bool: `"next": false` is no link.
 
 
 def _embedded_json(page: Scope, embedded: Value) -> Any:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from scraping.errors import PageFailed, PageMissing, PageRefused
 from scraping.extract import Row, Scope, open_page, read_rows
 from scraping.paging import first_position, page_request
-from scraping.source import Source
+from scraping.source import SCHEMA_ORG, Source
 from scraping.web.addresses import web_link
 from scraping.web.fetcher import Request
 from scraping.web.reader import Reader
 
 _NUMBER = r"\d{1,3}(?:[,. ']\d{3})+(?!\d)|\d{1,12}"
+_PAGE_COUNT_OR_YEARS = re.compile(r"\bpage \d+ of \d+|\b20\d\d[/–-](?:20)?\d\d\b", re.IGNORECASE)
 
 
 class ListPage(NamedTuple):
@@ -49,13 +50,10 @@ def read_list(reader: Reader, source: Source, url: str) -> Iterator[ListPage]:
 
 def stated_number(text: str) -> int | None:
     """The total in "Showing 1–20 of 1,332" or "150 courses for 2027"."""
-    after_of = re.findall(rf"\b(?:of|von|sur|de|av|van|di) (?:about )?({_NUMBER})", _without_page_count(text))
-    numbers = [int(re.sub(r"\D", "", found)) for found in after_of or re.findall(_NUMBER, _without_page_count(text))]
+    text = _PAGE_COUNT_OR_YEARS.sub("", text[:500])
+    after_of = re.findall(rf"\b(?:of|von|sur|de|av|van|di) (?:about )?({_NUMBER})", text)
+    numbers = [int(re.sub(r"\D", "", found)) for found in after_of or re.findall(_NUMBER, text)]
     return max([number for number in numbers if not 2000 <= number <= 2100] or numbers, default=None)
-
-
-def _without_page_count(text: str) -> str:
-    return re.sub(r"(?i)\bpage \d+ of \d+|\b20\d\d[/–-](?:20)?\d\d\b", "", text[:500])
 
 
 def _linked_pages(reader: Reader, source: Source, url: str) -> Iterator[_Reading]:
@@ -117,24 +115,22 @@ def _read(reader: Reader, source: Source, request: Request, *, may_be_empty: boo
 
 
 def _rows(page: Scope, source: Source) -> list[Row]:
-    if not source.item:
+    if source.item == SCHEMA_ORG:
         return page.stated_courses()
     values = source.fields.given()
     if source.detail and source.detail.url:
         values["detail"] = source.detail.url
-    return read_rows(page.items(source.item), values)
+    return read_rows(page.items(str(source.item)), values)
 
 
 def _is_entry(row: Row, source: Source) -> bool:
-    if source.item and not source.fields.name:
+    if source.item != SCHEMA_ORG and not source.fields.name:
         return "url" in row or "detail" in row
     return "name" in row
 
 
 def _nothing_found(source: Source, items: int) -> str:
-    if not source.item:
-        return "has no schema.org courses. Give the source an `item` and `fields`"
-    if not items:
+    if not items or source.item == SCHEMA_ORG:
         return f"has nothing that matches item `{source.item}`"
     field = "name" if source.fields.name else "url"
     return f"has {items:,} of item `{source.item}`, but none with a {field} at {source.fields.given().get(field, '')}"

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice
+from typing import Any
 
 from matching.records import Listing
 from scraping.details import Completed, DetailPages, by_detail_page, site_heading, unknown
@@ -13,6 +14,7 @@ from scraping.extract import Row
 from scraping.files import read_sheet
 from scraping.headings import is_not_a_course
 from scraping.jobs import job_states, start_job, with_id
+from scraping.known_names import recall_names
 from scraping.lists import read_list
 from scraping.outcome import Scrape, Step
 from scraping.sections import Detail, Job
@@ -51,7 +53,7 @@ class Scraper:
         if source.upload:
             return Scrape(failures=[f"{source.name} has no address. Its list is a sheet that someone uploads."])
         with closing(self._reader(source, cancelled)) as reader:
-            return _Scraping(source, reader, on_step, sample).run()
+            return _Scraping(source, reader, on_step, sample).run(self._web.cache)
 
     def fetch(self, url: str, *, delay: float = 1, browser: bool = False) -> Page:
         """One page, by the same rules as a scrape. Raises ScrapeError, whose text says why not."""
@@ -78,12 +80,14 @@ class _Scraping:
         self._step = Step("", "running")
         self._told_at = 0.0
 
-    def run(self) -> Scrape:
+    def run(self, cache: PageCache | None) -> Scrape:
         source, scrape, fetcher = self._source, self._scrape, self._reader.fetcher
         try:
             self._read_lists(self._run_job(source.job) if source.job else source.url)
             if source.detail:
                 self._read_details(source.detail)
+            if source.names_on_detail_pages and cache is not None and self._sample is None:
+                self._rows = recall_names(self._rows, source, cache)
         except ScrapeError as failure:
             scrape.failures.append(f"{failure}.")
         scrape.listings = _as_listings(self._rows, source.name)
@@ -129,10 +133,13 @@ class _Scraping:
         pages.pop("", None)
         wanted = dict(islice(pages.items(), self._sample))
         done: dict[str, Completed] = {}
+        listings = 0
         with self._doing("Read the detail pages"):
             try:
                 for page in DetailPages(self._reader, detail, self._source.url).complete(wanted):
                     done[page.link] = page
+                    if (listings := listings + len(page.rows)) > MAX_ENTRIES:
+                        raise Stopped(f"The detail pages give more than {MAX_ENTRIES:,} listings")
                     if page.failure:
                         self._scrape.warnings.append(f"{page.failure}.")
                     self._progress(f"{len(done):,} of {len(wanted):,}", len(done), len(wanted))
@@ -168,13 +175,6 @@ class _Scraping:
 
 def _as_listings(rows: list[Row], source: str) -> list[Listing]:
     """A course that is repeated counts once."""
-    fields = ("name", "url", "intake", "campus", "study_mode", "duration", "fee")
-    distinct = dict.fromkeys(
-        (tuple(row.get(field, "") for field in fields), row.get("note", ""))
-        for row in rows
-        if "name" in row or "note" in row
-    )
-    return [
-        Listing(str(number), source, *values, note=note)  # type: ignore[arg-type,misc]
-        for number, (values, note) in enumerate(distinct, 1)
-    ]
+    cells: list[dict[str, Any]] = [row for row in rows if "name" in row or "note" in row]
+    distinct = dict.fromkeys(Listing(**{key: row[key] for key in row if key != "detail"}) for row in cells)
+    return [listing._replace(id=str(number), source=source) for number, listing in enumerate(distinct, 1)]

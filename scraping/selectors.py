@@ -21,13 +21,16 @@ _XPATH_START = re.compile(
 )
 
 
+_LEADING_CLASS = re.compile(r"^(descendant-or-self::\*)\[@class and contains\(@class, ('[\w-]+')\) and ")
+
+
 @lru_cache(maxsize=4096)
 def html_selector(text: str) -> etree.XPath:
     """CSS as Scrapy spells it, or XPath when it starts as only XPath can."""
     _check_length(text)
     is_xpath = _XPATH_START.match(text)
     try:
-        compiled = etree.XPath(text if is_xpath else css2xpath(text), smart_strings=False, regexp=False)
+        compiled = etree.XPath(text if is_xpath else _from_css(text), smart_strings=False, regexp=False)
         compiled(etree.Element("html"))  # An unknown function only shows when it is called.
     except (SelectorError, etree.XPathError, RecursionError) as error:
         hint = "" if is_xpath else ". XPath starts with ./ or //, and JSON needs `kind: json`"
@@ -57,6 +60,11 @@ def pattern(text: str) -> regex.Pattern[str]:
         return regex.compile(text, regex.DOTALL)
     except (regex.error, RecursionError) as error:
         raise ValueError(f"{text!r} is not a valid regular expression ({error})") from None
+
+
+def _from_css(css: str) -> str:
+    """For `.fee`, libxml2 searches a page's class attributes much faster than it tests each element for one."""
+    return _LEADING_CLASS.sub(r"\1/@class[contains(., \2)]/parent::*[", css2xpath(css))
 
 
 def _check_length(text: str) -> None:

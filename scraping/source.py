@@ -16,6 +16,9 @@ from scraping.yaml_text import dump_yaml, load_yaml
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 
+SCHEMA_ORG = "schema.org"
+"""As an `item`: the courses that the page describes in schema.org data."""
+
 _SHEET_KEYS = ("sheet", "columns", "header_row", "extra_cells", "skip_nameless", "encoding")
 _KEYS_BY_KIND = {
     "match": ("sitemap",),
@@ -89,6 +92,10 @@ class Source(Layout):
     fee_audience: str = ""
     day_first: bool | None = None
 
+    @property
+    def names_on_detail_pages(self) -> bool:
+        return self.detail is not None and bool(self.detail.fields.name or not self.fields.name)
+
     def rules(self) -> Rules:
         return Rules(
             synonyms=tuple(self.synonyms.items()),
@@ -119,8 +126,10 @@ class Source(Layout):
 
     def _check_list(self) -> None:
         fields = self.fields.given()
-        if not fields and not self.item:
-            return  # The page's schema.org data is the list.
+        if self.item == SCHEMA_ORG:
+            if fields:
+                raise Fault("fields", f"cannot go with `item: {SCHEMA_ORG}`, which has its own")
+            return
         if not self.item:
             raise Fault("item", "is missing. It selects each course on the page, such as `li.course`")
         if "name" not in fields and not self.detail:

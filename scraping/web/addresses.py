@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import urljoin, urlsplit
 
 from urllib3.util import parse_url
-
-MAX_LENGTH = 4000
 
 _TRACKING = re.compile(r"(utm_\w+|_ga|_gl|gclid|fbclid|msclkid|mc_[ce]id)(=|$)", re.IGNORECASE)
 _SESSION = re.compile(r";jsessionid=[^/]*$", re.IGNORECASE)
@@ -15,7 +14,7 @@ _SESSION = re.compile(r";jsessionid=[^/]*$", re.IGNORECASE)
 def web_link(link: str, base: str = "") -> str:
     """The absolute http(s) address without tracking parameters, or "" for anything else."""
     link = link.strip()
-    if link in ("", "#") or len(link) > MAX_LENGTH:
+    if link in ("", "#"):
         return ""
     try:
         parts = urlsplit(urljoin(base, link))
@@ -27,6 +26,7 @@ def web_link(link: str, base: str = "") -> str:
     return parts._replace(path=_SESSION.sub("", parts.path), query=query).geturl().replace(" ", "%20")
 
 
+@lru_cache(maxsize=1024)
 def host_of(url: str) -> str:
     """The host as the HTTP library will read it, so that no check can be shown a different one."""
     try:

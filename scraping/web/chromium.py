@@ -20,6 +20,7 @@ from scraping.web.fetcher import USER_AGENT, Fetcher, Request
 from scraping.web.page import Page
 from scraping.web.transport import check_size
 
+MOST_REQUESTS = 300
 QUIET_SECONDS = 0.5
 """A page is finished when it has neither asked for anything nor grown for this long."""
 
@@ -88,7 +89,7 @@ class _Visit:
         self._document: Page | None = page
         self._scripts = scripts
         self._failure: ScrapeError | None = None
-        self._in_flight = 0
+        self._requests = self._in_flight = 0
         self._last_activity = time.monotonic()
 
     async def render(self, browser: Browser, fragment: str, wait_for: str | None) -> Page:
@@ -162,6 +163,10 @@ class _Visit:
             return None
         if (host := host_of(asked.url)) not in self._fetcher.site:
             self._fetcher.warnings.add(f"The browser was kept from {host}. If pages need it, add it to `hosts`.")
+            return None
+        self._requests += 1
+        if self._requests > MOST_REQUESTS:
+            self._failure = PageRefused(self._url, f"made more than {MOST_REQUESTS} requests in the browser")
             return None
         headers = {name: value for name, value in asked.headers.items() if name not in _NOT_PASSED_ON}
         request = Request(asked.url, asked.method, asked.post_data_buffer, headers)

@@ -1,5 +1,7 @@
 import pytest
 
+from scraping.errors import Stopped
+from scraping.web.reader import find_chromium
 from tests.support.site import Site
 
 
@@ -14,3 +16,11 @@ def elsewhere():
     """A second host. `localhost` is one that every system has."""
     with Site(host="localhost") as site:
         yield site
+
+
+@pytest.fixture
+def chromium():
+    try:
+        find_chromium()
+    except Stopped as missing:
+        pytest.skip(str(missing))

@@ -2,9 +2,7 @@ import socket
 
 import pytest
 
-from scraping.errors import Stopped
 from scraping.scraper import Scraper
-from scraping.web.reader import find_chromium
 from tests.support.scraping import SIMPLE, courses, failure, names, scrape, source_at
 from tests.support.site import Reply
 
@@ -15,14 +13,6 @@ async function load(url) {
         document.body.insertAdjacentHTML(
             "beforeend", `<li class=course style="height:200px"><a href=/course><h3>${name}</h3></a>`);
 }"""
-
-
-@pytest.fixture
-def chromium():
-    try:
-        find_chromium()
-    except Stopped as missing:
-        pytest.skip(str(missing))
 
 
 def app(script):
@@ -49,6 +39,12 @@ def test_data_that_fails_to_load_fails_the_page(site, chromium):
     site["/courses"], site["/app.js"] = app("load('/1').then(() => load('/2'))"), LOAD
     site["/1"], site["/2"] = courses(10), Reply("", 403)
     assert "/2 answered 403" in failure(scrape(site, BROWSER))
+
+
+def test_a_page_that_never_stops_asking_is_given_up(site, chromium, monkeypatch):
+    monkeypatch.setattr("scraping.web.chromium.MOST_REQUESTS", 5)
+    site["/courses"], site["/ping"] = "<script>setInterval(() => fetch('/ping'), 20)</script>", ""
+    assert "more than 5 requests" in failure(scrape(site, BROWSER))
 
 
 def test_a_script_that_never_ends_runs_out_of_time(site, chromium):

@@ -5,7 +5,8 @@ import pytest
 
 from matching.records import Note
 from scraping.headings import is_not_a_course
-from tests.support.scraping import API, SIMPLE, courses, failure, names, results, scrape
+from scraping.scraper import Scraper
+from tests.support.scraping import API, LOOPBACK, SIMPLE, Pages, courses, failure, names, results, scrape, source_at
 from tests.support.site import Reply, course_list
 
 DETAIL = SIMPLE + "detail: {fields: {intake: {label: Start date}, fee: .fee}}\n"
@@ -109,6 +110,16 @@ def test_a_cancelled_scrape_asks_for_no_more(site):
     assert "cancelled" in failure(scrape(site, DETAIL, cancelled=cancelled, on_step=steps.append))
     assert len(site.paths) <= 5
     assert steps[-1][:2] == ("Read the detail pages", "failed")
+
+
+def test_a_failed_page_keeps_the_name_that_it_last_gave(site):
+    serve(site, ["Art", "Law"], lambda name: f"<h1>BA {name}</h1>")
+    scraper, source = Scraper(LOOPBACK, Pages()), source_at(site.url("/courses"), NAMED)
+    scraper.scrape(source)
+    del site["/c/1"]
+    for _ in range(2):
+        listings = scraper.scrape(source).listings
+        assert [(each.name, each.note) for each in listings] == [("BA Art", ""), ("BA Law", Note.UNKNOWN)]
 
 
 def test_a_heading_that_most_pages_share_is_no_course(site):

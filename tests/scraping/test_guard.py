@@ -1,6 +1,9 @@
 """Where a source may go, and where its secrets may. Addresses are only classified; requests go to our own servers."""
 
 import logging
+import shutil
+import ssl
+import subprocess
 import zlib
 
 import pytest
@@ -10,7 +13,7 @@ from scraping.scraper import Scraper
 from scraping.web.addresses import OwnSite, host_of
 from scraping.web.guard import Guard, is_public
 from tests.support.scraping import LOOPBACK, PAGED, SIMPLE, Pages, failure, names, scrape, source_at
-from tests.support.site import Reply, course_list
+from tests.support.site import Reply, Site, course_list
 
 ART = course_list(["BA Art"])
 PRIVATE = """127.0.0.1 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 0.0.0.0 224.0.0.1 255.255.255.255
@@ -127,3 +130,19 @@ def test_an_echoed_secret_reaches_no_listing_message_cache_or_log(site, caplog):
     assert [listing.name for listing in result.listings] == ["Bearer hidden"]
     cached = zlib.decompress(entry.partition(b"\n")[2])
     assert KEY not in f"{result} {key} {cached} {caplog.text}"
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
+def test_https_checks_the_certificate_against_the_name_and_carries_a_secret(tmp_path, monkeypatch):
+    making = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=a -addext subjectAltName=DNS:localhost"
+    subprocess.run(["openssl", *making.split()], cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    secrets = SECRETS | {"INTAKE_SECRET_API_HOSTS": "localhost 127.0.0.1"}
+    with Site({"/": ART}, "localhost", tls) as site:
+        assert "check its certificate" in failure(with_secret(site.url(), secrets))
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "cert"))
+        assert "check its certificate" in failure(with_secret(f"https://127.0.0.1:{site.port}/", secrets))
+        assert names(with_secret(site.url(), secrets)) == ["BA Art"]
+        assert sent(site) == [f"Bearer {KEY}"]
+        assert "private network" in failure(Scraper().scrape(source_at(site.url(), SIMPLE)))

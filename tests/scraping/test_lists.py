@@ -2,7 +2,10 @@
 
 import gzip
 
+import orjson
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from matching.records import Listing
 from scraping.scraper import Scraper
@@ -197,3 +200,39 @@ def test_a_sitemap_index_is_followed_once_through_gzip(site):
 def test_a_bad_sitemap_fails(site, body, message):
     site["/courses"] = body
     assert message in failure(scrape(site, SITEMAP, "limits: {megabytes: 1}"))
+
+
+FRAGMENTS = st.sampled_from(
+    [
+        *(
+            "<li class=course>",
+            "<h3>",
+            "</h3>",
+            "</li>",
+            "<a href=",
+            "/courses",
+            "//[",
+            ">",
+            "BA Art",
+            "&#0;",
+            "&#xd800;",
+        ),
+        *("<base href=//[>", "<meta charset=utf-16>", "<!--", "<?x ", "<script type=application/ld+json>", "</script>"),
+        *(
+            '{"@type": "Course", "name": "\\ud800", "url": 1}',
+            "<div itemscope itemtype=Course itemprop=name>",
+            "<p>Fee: ",
+        ),
+    ]
+).map(str.encode)
+
+
+@settings(
+    derandomize=True, max_examples=100, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+@given(st.lists(FRAGMENTS | st.binary(max_size=4), max_size=20).map(b"".join), st.booleans())
+def test_any_page_gives_storable_listings_or_a_failure(site, page, by_schema):
+    site["/courses"] = page
+    result = scrape(site, "item: schema.org" if by_schema else SIMPLE, "detail: {fields: {fee: {label: Fee}}}")
+    assert result.listings or result.failures
+    assert orjson.dumps([list(listing) for listing in result.listings])

@@ -8,6 +8,7 @@ with Site() as site:
 """
 
 import json
+import ssl
 import threading
 import time
 from collections.abc import Iterator
@@ -47,12 +48,15 @@ class Site:
     It is looked up by path and query, then by path alone. Anything else is a 404.
     """
 
-    def __init__(self, pages=None, host="127.0.0.1"):
+    def __init__(self, pages=None, host="127.0.0.1", tls=None):
         self.pages = dict(pages or {})
         self.requests = []
         self.host = host
         self._server = ThreadingHTTPServer((host, 0), _Handler)
         self._server.site = self
+        self._scheme = "https" if tls else "http"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_port
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -63,7 +67,7 @@ class Site:
         del self.pages[path]
 
     def url(self, path="/"):
-        return f"http://{self.host}:{self.port}{path}"
+        return f"{self._scheme}://{self.host}:{self.port}{path}"
 
     @property
     def paths(self):
@@ -101,7 +105,7 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def handle(self):
-        with suppress(ConnectionError):  # Clients hang up on purpose.
+        with suppress(ConnectionError, ssl.SSLError):  # Clients hang up on purpose.
             super().handle()
 
     def answer(self):

@@ -1,0 +1,36 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from scraping.schema import Fields, Value
+from scraping.scraper import Scraper
+from scraping.sections import Detail, Job, Limits, Paging
+from scraping.source import Source, dump_source, parse_sources
+from tests.support.scraping import LOOPBACK
+
+DOCS = Path(__file__).parents[2] / "docs"
+RECIPES = dict(recipe.split("\n", 1) for recipe in (DOCS / "cookbook.md").read_text("utf-8").split("\n## ")[1:])
+SECRETS = {"INTAKE_SECRET_NORTHFIELD": "made-up-key", "INTAKE_SECRET_NORTHFIELD_HOSTS": "127.0.0.1"}
+
+
+@pytest.mark.parametrize("title", RECIPES)
+def test_a_recipe_gives_the_listings_that_it_shows(site, title, request):
+    recipe = re.sub(r"https://[\w.]+\.example", site.url(""), RECIPES[title])
+    site.pages.update(re.findall(r"```\w+ (/\S*)\n(.*?)```", recipe, re.DOTALL))
+    [source] = parse_sources(re.search(r"```yaml\n(.*?)```", recipe, re.DOTALL)[1] + "delay: 0")
+    if source.browser:
+        request.getfixturevalue("chromium")
+    fields, *rows = [line.strip("| ").split(" | ") for line in recipe.splitlines() if line.startswith("| ")]
+
+    result = Scraper(LOOPBACK, secrets=SECRETS).scrape(source)
+
+    assert result.failures == []
+    assert [[getattr(listing, field) for field in fields] for listing in result.listings] == rows
+    assert parse_sources(dump_source(source)) == [source]
+
+
+def test_the_reference_covers_every_key():
+    documented = set(re.findall(r"`(?:\w+\.)?(\w+)[`:]", (DOCS / "sources.md").read_text("utf-8")))
+    sections = (Source, Detail, Job, Limits, Paging, Fields, Value)
+    assert {key for section in sections for key in section.model_fields} - documented == set()
