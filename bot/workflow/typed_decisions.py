@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from matching.errors import BadInput
+from matching.records import Outcome
 from scraping.sheets.formats import read_grids
 from scraping.sheets.grid import Grid
 from scraping.sheets.headers import same_header
@@ -51,7 +52,13 @@ def _header_row(grid: Grid) -> int | None:
         for index, row in enumerate(grid.top_rows()):
             if all(any(same_header(cell, header) for cell in row) for header in wanted):
                 return index
-    return next((column.index(REFERENCE) for column in grid.columns if REFERENCE in column), None)
+    for column in grid.columns:
+        if REFERENCE in column:
+            return column.index(REFERENCE)
+    is_outcome_sheet = grid.name.casefold().partition(" continued")[0] in tuple(Outcome)
+    if is_outcome_sheet and any(not set(ACTIONS).isdisjoint(column) for column in grid.columns):
+        raise BadInput(f"{grid.name}: the header row is missing, so its decisions cannot be read. Put it back.")
+    return None
 
 
 def _filled_rows(grid: Grid, header_row: int) -> Iterator[TypedDecision]:

@@ -57,12 +57,24 @@ def _candidates(body: Body, options: SheetOptions, taken: set[int]) -> dict[str,
     for column, meaning in enumerate(map(meaning_of, body.headers)):
         if meaning is None or meaning.field in options.columns or column in taken:
             continue
-        if meaning.field == "source" and options.source and meaning.fit > Fit.OWN_NAME:
-            continue  # The person has named the source, and "University" holds another name for it.
-        if meaning.fit == Fit.KEYWORD and _holds_flags(body[column]):
+        if meaning.field == "source" and meaning.fit > Fit.OWN_NAME and _is_overruled(body, column, options.source):
+            continue
+        if meaning.fit == Fit.KEYWORD and _says_yes_or_no(body, column):
             continue  # "On campus: Yes" is no campus.
         candidates[meaning.field][column] = meaning.fit
     return candidates
+
+
+def _is_overruled(body: Body, column: int, source: str) -> bool:
+    """Whether a "University" column only holds another name for the source that the person gave."""
+    if not source or source in body[column]:
+        return False
+    if len(names := set(body[column]) - {""}) > 1:
+        raise BadInput(
+            f'"{body.title(column)}" names {len(names):,} sources, and "{source}" is not one of them. To give it every '
+            f'row, use --column "source=". To go by that column, use --column "source={body.label(column)}".'
+        )
+    return True
 
 
 def _rivals(body: Body, field: str, fits: dict[int, Fit]) -> list[int]:
@@ -83,6 +95,12 @@ def _mode_columns(body: Body) -> list[int]:
     ]
 
 
+def _says_yes_or_no(body: Body, column: int) -> bool:
+    """A column of 0 and 1 may be fees or durations, unless its header is a study mode."""
+    values = body[column]
+    return _holds_flags(values) and (column in _mode_columns(body) or any(map(str.isalpha, values)))
+
+
 def _holds_flags(values: list[str]) -> bool:
     words = {value.casefold() for value in set(values)} - {""}
-    return bool(words - {"0"}) and words <= FLAGS.keys()
+    return bool(words) and words <= FLAGS.keys()

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from matching.errors import BadInput
-from scraping.sheets.files import MAX_BYTES, MAX_ROWS, check_shape
+from scraping.sheets.files import MAX_BYTES, MAX_CELLS, MAX_ROWS, check_shape
 from scraping.sheets.grid import TOP_ROWS, Grid, columns_of
 from scraping.sheets.headers import count_known
 from scraping.sheets.options import SheetOptions
@@ -25,6 +25,9 @@ csv.field_size_limit(MAX_BYTES)
 def read_delimited(text: str, options: SheetOptions) -> Grid:
     samples = {each: list(islice(_rows(text[:_SAMPLE_CHARACTERS], each), TOP_ROWS)) for each in _SEPARATORS}
     separator = max(samples, key=lambda each: _fit(samples[each], options))
+    if len(text) > MAX_CELLS:
+        lines = max(text.count("\n"), text.count("\r"), 1)
+        check_shape(lines, text.count(separator) // lines)
     widths = {len(row) for row in samples[separator]}
     columns = _rectangle(text, separator, widths.pop()) if len(widths) == 1 else None
     row_lengths = []

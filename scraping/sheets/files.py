@@ -7,6 +7,7 @@ from matching.errors import BadInput
 MAX_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 1_500_000_000
 MAX_ROWS = 5_000_000
+MAX_COLUMNS = 1_000
 MAX_CELLS = 60_000_000
 
 
@@ -27,8 +28,8 @@ def check_size(size: int, name: str = "The file") -> None:
 
 
 def check_shape(rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise BadInput(
-            f"The table spans {rows:,} rows and {columns:,} columns, over the limit of {MAX_ROWS:,} rows or "
-            f"{MAX_CELLS:,} cells. Split it, or delete stray cells far from the table."
+            f"The table spans {rows:,} rows and {columns:,} columns, over the limit of {MAX_ROWS:,} rows, "
+            f"{MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. Split it, or delete stray cells far from the table."
         )

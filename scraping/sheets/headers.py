@@ -8,6 +8,7 @@ from statistics import median_low
 from typing import NamedTuple
 from unicodedata import combining, normalize
 
+from scraping.sheets.files import MAX_COLUMNS
 from scraping.sheets.grid import Grid
 from scraping.sheets.options import SheetOptions
 
@@ -103,7 +104,7 @@ def meaning_of(header: str) -> Meaning | None:
 
 def count_known(row: Sequence[str], options: SheetOptions) -> int:
     """How many fields the row names. A keyword does not count, since values hold them too."""
-    cells = {cell for cell in row[:1000] if cell}
+    cells = set(filter(None, row[:MAX_COLUMNS]))
     known = {meaning.field for meaning in map(meaning_of, cells) if meaning and meaning.fit < Fit.KEYWORD}
     named = {field for field, header in options.columns.items() if any(same_header(header, cell) for cell in cells)}
     return len(known | named)

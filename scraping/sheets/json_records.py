@@ -10,9 +10,12 @@ from matching.errors import BadInput
 from scraping.sheets.files import check_shape
 from scraping.sheets.grid import Grid, cell_text, columns_of
 
+_PYTHON_BLANK = re.compile(r'"(?<!\\"): ?NaN(?=\s*[,}])')
+"""How Python's own json module writes pandas' empty cells."""
+
 
 def read_json(text: str) -> list[Grid]:
-    document = _parse(text)
+    document = _parse(_PYTHON_BLANK.sub('": null', text))
     if isinstance(document, list):
         return [_grid(document)]
     lists = {key: value for key, value in document.items() if isinstance(value, list) and _all_are(value, dict)}

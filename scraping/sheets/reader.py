@@ -118,7 +118,7 @@ def _given_ids(body: Body, columns: Columns, fields: dict[str, list[Any]], optio
     raise body.refuse(
         second,
         f'the id "{ids[second]}" is also in {body.where(first)}. Only the intakes of one course may share an id. '
-        "Correct it, or use row numbers with --column id=",
+        'Correct it, or use row numbers with --column "id=".',
     )
 
 
@@ -126,7 +126,7 @@ def _join(parts: list[Sheet]) -> Sheet:
     seen: set[str] = set()
     for ids in (set(part.listings.column("id")) for part in parts):
         if shared := seen & ids:
-            raise BadInput(f'The id "{min(shared)}" is on two sheets. Correct it, or use row numbers with --column id=')
+            raise BadInput(f'The id "{min(shared)}" is on two sheets. Correct it, or ignore ids with --column "id=".')
         seen |= ids
     names = dict.fromkeys(name for part in parts for name in part.listings.columns)
     has_ids = any(part.has_ids for part in parts)

@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from scraping.sheets.body import Body
 
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
+_NOTE = re.compile(
+    r"^[*#©†]|^(?i:notes?|sources?|nb):|^(?i:last updated|updated|exported|generated|printed|page \d)|( [a-z]+){2}\.$"
+)
 
 
 def drop_other_rows(body: Body, name: int, read: Sequence[int], *, skip_nameless: bool) -> None:
     """Leave out empty rows, repeated headers, notes and totals. All but the empty ones are reported."""
     names = body[name]
-    footer = _footer(body)
+    footer = _footer(body, name)
     body.warn("Skipped the notes or totals under the table", [row for row in footer if any(body.cells(row))])
     headers = [
         row
@@ -34,16 +37,16 @@ def _positions(values: list[str], wanted: str) -> list[int]:
     return [row for row, value in enumerate(values) if value == wanted] if wanted in values else []
 
 
-def _footer(body: Body) -> range:
-    """The closing rows: a total, and lone cells that an empty row sets apart from a wider table."""
+def _footer(body: Body, name: int) -> range:
+    """The closing rows: totals, and lone notes that an empty row sets apart from the table."""
     start = end = len(body.rows)
     for row in reversed(range(end)):
         filled = [cell for cell in body.cells(row) if cell]
         if not filled or (_TOTAL.fullmatch(filled[0]) and not any(map(str.isalpha, "".join(filled[1:])))):
             start = row
-        elif len(filled) > 1:
-            return range(start, end)
-    return range(0)
+        elif len(filled) > 1 or (body[name][row] and not _NOTE.search(body[name][row])):
+            break
+    return range(start, end)
 
 
 def clashing_id(ids: list[str], *course: list[str], intakes: list[str]) -> tuple[int, int] | None:

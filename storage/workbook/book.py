@@ -13,7 +13,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
-from storage.workbook.cells import Column, Styled, storable
+from storage.workbook.cells import MAX_WIDTH, Column, Styled, storable
 from storage.workbook.rows import write_table
 
 SHEET_ROWS = 1_048_575
@@ -42,7 +42,6 @@ class Book:
             self._tables[sheet] = [each._replace(values=each.values[start : start + SHEET_ROWS]) for each in columns]
             sheet.freeze_panes = f"{get_column_letter(frozen_columns + 1)}2"
             sheet.print_title_rows = "1:1"
-            sheet.row_dimensions[1].height = 22
             for number, column in enumerate(self._tables[sheet], 1):
                 _lay_out(sheet, number, column)
                 sheet.auto_filter.ref = f"A1:{get_column_letter(number)}{len(column.values) + 1}"
@@ -82,20 +81,20 @@ def _lay_out(sheet: Worksheet, number: int, column: Column) -> None:
 
 
 def _width(column: Column) -> int:
-    """Wide enough for the header with its filter button, and for all but the longest values."""
-    lengths = sorted(filter(None, map(_shown_length, column.values[:: len(column.values) // 500 + 1]))) or [0]
-    widest = min(lengths[len(lengths) * 98 // 100] + 2, 40 if column.has_links else 60)
-    return max(min(len(column.header), 60) + 5, widest, column.min_width)
+    """Wide enough for the header with its filter button, and for the values. A long column is sampled."""
+    values = column.values if column.wraps else column.values[:: len(column.values) // 500 + 1]
+    widest = min(max(map(_shown_length, values), default=0), MAX_WIDTH)
+    return max(min(len(column.header), MAX_WIDTH) + 5, widest + 4, column.min_width)
 
 
 def _shown_length(value: object) -> int:
+    if isinstance(value, str):
+        return len(value)
     if isinstance(value, Styled):
         affixes = "".join(re.findall('"(.*?)"', value.look.number_format))
         return _shown_length(value.value) + len(affixes)
     if isinstance(value, date):
         return len("September 2027 ")
-    if isinstance(value, str):
-        return len(value)
     return 0 if value is None else len(str(value)) + 3
 
 

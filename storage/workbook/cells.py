@@ -12,12 +12,14 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from openpyxl.cell import Cell
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils.datetime import to_excel
 from openpyxl.worksheet.worksheet import Worksheet
 
 MAX_CHARACTERS = 32_767
 """What Excel holds in a cell, counted in UTF-16 units."""
+MAX_WIDTH = 48
+"""The characters that the widest column shows on one line."""
 
 # Excel stores a control character as _x0007_, so a literal _x0007_ needs its underscore stored that way.
 _NEEDS_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}[_\x00-\x1f\ufffe\uffff])")
@@ -28,6 +30,7 @@ class Look(NamedTuple):
     number_format: str = "General"
     fill: str = ""
     is_link: bool = False
+    wraps: bool = False
     is_quoted: bool = False
     """Stays text even after someone edits the cell."""
 
@@ -45,9 +48,11 @@ class Column(NamedTuple):
     choices: tuple[str, ...] = ()
     """A drop-down on each cell whose value is `Styled`."""
     min_width: int = 0
+    wraps: bool = False
 
 
 _PLAIN = Look()
+_GRID_LINE = Side("thin", color="D0D0D0")
 
 
 def is_overlong(text: str) -> bool:
@@ -68,7 +73,7 @@ def escape(text: str) -> str:
 class CellWriter:
     def __init__(self, sheet: Worksheet) -> None:
         self._sheet = sheet
-        self._styles = {_PLAIN: ""}
+        self._styles: dict[Look, str] = {}
 
     def column(self, values: Sequence[Hashable], look: Look = _PLAIN) -> list[str]:
         """Cells carry no address, which is optional, so equal values have equal XML."""
@@ -108,10 +113,11 @@ class CellWriter:
             cell.number_format, cell.quotePrefix = look.number_format, look.is_quoted
             if look.fill:
                 cell.fill = PatternFill("solid", fgColor=look.fill)
+                cell.border = Border(_GRID_LINE, _GRID_LINE, _GRID_LINE, _GRID_LINE)  # A fill hides the grid lines.
             if look.is_link:
                 cell.font = Font(name="Calibri", size=11, color="0563C1", underline="single")
-            if "yy" in look.number_format:
-                cell.alignment = Alignment(horizontal="left")
+            # Numbers too sit left, since they share their columns with wording such as "Free".
+            cell.alignment = Alignment(horizontal="left", vertical="top", wrap_text=look.wraps)
             self._styles[look] = f' s="{cell.style_id}"'
         return self._styles[look]
 

@@ -26,16 +26,17 @@ def outcome_columns(
         Column(DECISION, inputs, choices=ACTIONS),
         Column(ALIAS_TARGET, inputs, min_width=22),
         Column("Confirm will", [_confirm_will(*row) for row in rows] if outcome is Outcome.NEW else []),
-        Column("Source", _each(listings, "source")),
         Column("Intake", list(map(intake_cell, _each(listings, "intake")))),
     ]
     if outcome is Outcome.NEW:
-        columns += [*_suggestions(results), *_values(listings, _DATA_POINTS, fees)]
+        others = ["; ".join(map(_in_brief, result.suggestions[1:])) for result in results]
+        columns += [*_suggestions(results), *_values(listings, _DATA_POINTS, fees), Column("Other suggestions", others)]
     elif outcome is Outcome.DELETED:
         columns += [_suggested_for(listings, new), *_values(listings, _DATA_POINTS, fees)]
     else:
         columns += _pair(results, listings, fees)
     columns += [
+        Column("Source", _each(listings, "source")),
         Column("Group", [result.group and result.group.label for result in results]),
         Column("Note", [str(result.note) for result in results]),
         Column("Key", _each(results, "key")),
@@ -43,7 +44,10 @@ def outcome_columns(
         Column("Catalogue id", [result.catalogue and result.catalogue.id for result in results]),
         Column(REFERENCE, references),
     ]
-    return [Column("Name", _each(listings, "name"), min_width=30), *(each for each in columns if any(each.values))]
+    return [
+        Column("Name", _each(listings, "name"), min_width=30, wraps=True),
+        *(each for each in columns if any(each.values)),
+    ]
 
 
 def _each(records: Iterable[object], field: str) -> list[str]:
@@ -61,18 +65,17 @@ def _confirm_will(result: Result, reference: str) -> str:
 def _suggestions(results: Sequence[Result]) -> list[Column]:
     best = [result.suggestions[0] if result.suggestions else _NO_SUGGESTION for result in results]
     return [
-        Column("Suggestion", _each(best, "listing.name")),
+        Column("Suggestion", _each(best, "listing.name"), wraps=True),
         Column("Score", [each.score or None for each in best]),
-        Column("Reason", _each(best, "reason")),
+        Column("Reason", _each(best, "reason"), wraps=True),
         Column("Suggestion's intake", list(map(intake_cell, _each(best, "listing.intake")))),
         Column("Suggestion's id", _each(best, "listing.id")),
-        Column("Differences (catalogue → site)", [_differences(each.changes) for each in best]),
-        Column("Other suggestions", ["; ".join(map(_in_brief, result.suggestions[1:])) for result in results]),
+        Column("Differences (catalogue → site)", [_differences(each.changes) for each in best], wraps=True),
     ]
 
 
 def _differences(changes: Changes) -> str:
-    return "; ".join(f"{_DATA_POINTS[field]}: {old or 'none'} → {new}" for field, (old, new) in changes.items())
+    return "; ".join(f"{_DATA_POINTS[field]}: {old or '(blank)'} → {new}" for field, (old, new) in changes.items())
 
 
 def _in_brief(suggestion: Suggestion) -> str:
@@ -83,7 +86,7 @@ def _in_brief(suggestion: Suggestion) -> str:
 
 def _suggested_for(deleted: Sequence[Listing], new: Iterable[Result]) -> Column:
     names = {each.suggestions[0].listing: each.listing.name for each in new if each.plausible and each.suggestions}
-    return Column("Suggested for the new listing", list(map(names.get, deleted)))
+    return Column("Suggested for the new listing", list(map(names.get, deleted)), wraps=True)
 
 
 def _values(listings: Sequence[Listing], fields: Iterable[str], fees: Fees) -> list[Column]:
@@ -109,7 +112,7 @@ def _pair(results: Sequence[Result], site: Sequence[Listing], fees: Fees) -> lis
             columns.append(column._replace(header=f"{column.header} ({side})", values=values))
     return [
         *columns,
-        Column("Name in the catalogue", _each(catalogue, "name")),
+        Column("Name in the catalogue", _each(catalogue, "name"), wraps=True),
         *_values(site, (field for field in _DATA_POINTS if field not in changed), fees),
         Column(
             "Matched on", _in_words([result.matched_on for result in results], lambda field: field.replace("_", " "))

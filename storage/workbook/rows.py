@@ -9,13 +9,14 @@ from urllib.parse import quote
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from storage.workbook.cells import CellWriter, Column, Look, Styled, escape
+from storage.workbook.cells import MAX_WIDTH, CellWriter, Column, Look, Styled, escape
 
 SHEET_LINKS = 65_530
 """Excel calls a sheet with more links than this damaged. Later addresses stay text."""
 
 _RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _ROWS_AT_ONCE = 20_000
+_MAX_LINES = 4
 _LONGEST_LINK = 2_000
 _PLAIN_ADDRESS = re.compile(r"[\w!#$%'()*+,./:;=?@~-]+", re.ASCII)
 
@@ -27,27 +28,40 @@ def write_table(archive: zipfile.ZipFile, sheet: Worksheet, columns: Sequence[Co
     head = re.sub(r'<dimension ref="[^"]*"', f'<dimension ref="{sheet.auto_filter.ref or "A1"}"', head, count=1)
     links = _links(columns)
     if links:
-        cells = "".join(f'<hyperlink ref="{cell}" r:id="rId{cell}"/>' for cell in links)
-        tail = tail.replace("<pageMargins", f'<hyperlinks xmlns:r="{_RELATIONSHIPS}">{cells}</hyperlinks><pageMargins')
+        anchors = "".join(f'<hyperlink ref="{cell}" r:id="rId{cell}"/>' for cell in links)
+        tail = tail.replace(
+            "<pageMargins", f'<hyperlinks xmlns:r="{_RELATIONSHIPS}">{anchors}</hyperlinks><pageMargins'
+        )
     writer = CellWriter(sheet)
     with archive.open(sheet.path[1:], "w") as file:
         file.write(head.encode())
         for start in range(0, length, _ROWS_AT_ONCE):
-            rows = zip(
-                *(_cells(writer, number, each, start, links) for number, each in enumerate(columns, 1)), strict=True
-            )
-            file.write(
-                "".join([f'<row r="{at}">{"".join(row)}</row>' for at, row in enumerate(rows, start + 2)]).encode()
-            )
+            cells = [_cells(writer, number, column, start, links) for number, column in enumerate(columns, 1)]
+            heights = _heights(columns, start)
+            rows = [
+                f'<row r="{at + 2}"{heights.get(at, "")}>{"".join(row)}</row>'
+                for at, row in enumerate(zip(*cells, strict=True), start)
+            ]
+            file.write("".join(rows).encode())
         file.write((end_of_rows + tail).encode())
     if links:
         archive.writestr(f"xl/worksheets/_rels/{sheet.path.rpartition('/')[2]}.rels", _link_targets(links))
 
 
+def _heights(columns: Sequence[Column], start: int) -> dict[int, str]:
+    """Room for wrapped text, which LibreOffice does not make by itself."""
+    lines: dict[int, int] = {}
+    for column in columns:
+        for at, text in enumerate(column.values[start : start + _ROWS_AT_ONCE] if column.wraps else (), start):
+            if isinstance(text, str) and len(text) > MAX_WIDTH:
+                lines[at] = max(lines.get(at, 1), len(text) // MAX_WIDTH + 1)
+    return {at: f' ht="{15 * min(count, _MAX_LINES)}" customHeight="1"' for at, count in lines.items()}
+
+
 def _cells(writer: CellWriter, number: int, column: Column, start: int, links: dict[str, str]) -> list[str]:
     values = column.values[start : start + _ROWS_AT_ONCE]
     if not column.has_links:
-        return writer.column(values)
+        return writer.column(values, Look(wraps=column.wraps))
     letter = get_column_letter(number)
     is_live = [f"{letter}{row}" in links for row in range(start + 2, start + 2 + len(values))]
     cells: list[str] = []

@@ -77,7 +77,7 @@ def write_summary(
 
 def _write_counts(page: "_Page", counts: Mapping[Outcome, int], to_decide: Mapping[Outcome, int]) -> None:
     has_findings = any(to_decide.values())
-    page.section(("Sheet", "Listings", *["To decide"] * has_findings, "Meaning"), [])
+    page.section(("Sheet", "Rows", *["To decide"] * has_findings, "Meaning"), [])
     for outcome, count in counts.items():
         name = outcome.capitalize()
         cell = page.line(name, count, *[to_decide[outcome]] * has_findings, _MEANINGS[outcome])[0]
