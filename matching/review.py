@@ -41,6 +41,7 @@ class Answer(NamedTuple):
     by: str
     at: datetime
     summary: str
+    fingerprint: str
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class Lesson:
     links: tuple[Link, ...] = ()
     apart: tuple[tuple[str, str], ...] = ()
     aliases: tuple[tuple[str, str], ...] = ()
-    """(catalogue id, name), where the document has no room for another alias."""
+    """(catalogue name, alias), where a document has no room for another alias."""
     notes: tuple[tuple[str, str, str], ...] = ()
     """(catalogue id, intake, the name of a Note)."""
     ignored: tuple[str, ...] = ()
@@ -135,6 +136,8 @@ class Decision:
     summary: str
     names: tuple[str, ...] = ()
     """The name keys involved, to find a course's history."""
+    settles: tuple[tuple[str, str], ...] = ()
+    """(finding id, fingerprint): its own, and the other half of a pair that it joins."""
     kind: Kind | None = None
     writes: tuple[Write, ...] = ()
     lesson: Lesson | None = None
@@ -183,3 +186,4 @@ class Roster:
     label: str
     members: tuple[tuple[str, str], ...]
     """(finding id, fingerprint)."""
+    rule: str = ""

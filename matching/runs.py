@@ -61,6 +61,8 @@ class Run:
     """The count of a held run that a reviewer accepted as real."""
     status: Status = Status.QUEUED
     attempt: int = 0
+    deaths: int = 0
+    """How often its process has died under it."""
     cancelled_by: str = ""
     started_at: datetime | None = None
     ended_at: datetime | None = None
@@ -72,7 +74,9 @@ class Run:
     opened: dict[str, int] = field(default_factory=dict)
     """The findings that no earlier run reported, by kind."""
     fee_changes: tuple[FeeChange, ...] = ()
+    workbook: str = ""
     recovered: bool = False
+    """It is the first good run after trouble that the channel was told of."""
 
 
 @dataclass(frozen=True)

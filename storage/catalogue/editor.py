@@ -1,0 +1,176 @@
+"""Works out the writes that a decision needs, on working copies. Nothing here changes the database."""
+
+from collections import ChainMap
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from matching.records import DATA_POINTS, Listing
+from matching.review import Write
+from storage.catalogue.mapping import CatalogueMapping
+from storage.catalogue.paths import ABSENT, settable_path, value_at, with_value
+from storage.catalogue.reading import Reader
+from storage.catalogue.spelling import SEPARATOR, Spelling, Unwritable
+from storage.connection import Document
+
+
+class Editor:
+    """Later edits see earlier ones. Each decision's edits end with `take` or `discard`."""
+
+    def __init__(
+        self,
+        mapping: CatalogueMapping,
+        reader: Reader,
+        spelling: Spelling,
+        documents: Mapping[str, Document],
+        whole: Callable[[Any], Document | None],
+        source_value: Any,
+    ) -> None:
+        self._mapping = mapping
+        self._fields = mapping.fields
+        self._reader = reader
+        self._spelling = spelling
+        self._whole = whole
+        self._source_value = source_value
+        self._documents = ChainMap({}, dict(documents))
+        self._writes: list[Write] = []
+
+    def take(self) -> tuple[Write, ...]:
+        edited, settled = self._documents.maps
+        settled.update(edited)
+        writes = tuple(self._writes)
+        self.discard()
+        return writes
+
+    def discard(self) -> None:
+        self._documents.maps[0].clear()
+        self._writes.clear()
+
+    def listing(self, record_id: str) -> Listing:
+        return self._reader.listings(self._documents[record_id], "")[0]
+
+    def holds_several_intakes(self, record_id: str) -> bool:
+        document = self._documents[record_id]
+        return isinstance(value_at(document, self._fields.intake), list) or len(self._reader.intakes(document)) > 1
+
+    def add(self, listing: Listing) -> str:
+        document: Document = {}
+        for path, value in {**self._mapping.defaults, self._fields.source: self._source_value}.items():
+            document = with_value(document, path, value)
+        values = {field: getattr(listing, field) for field in ("name", *DATA_POINTS) if getattr(listing, field)}
+        if isinstance(self._fields.aliases, str):
+            document = with_value(document, self._fields.aliases, [])
+        return self._insert(document, values, listing.intake)
+
+    def copy(self, record_id: str, intake: str, values: Mapping[str, str]) -> str:
+        """Add the same course in another intake, with all of the team's other fields."""
+        current = self._documents[record_id]
+        document = (self._whole(current["_id"]) or {}) | current
+        for path in self._mapping.never_copy:
+            document = with_value(document, path, ABSENT)
+        return self._insert(document, values, intake)
+
+    def change(self, record_id: str, values: Mapping[str, str]) -> None:
+        self._set(record_id, self._spelled(values, self._documents[record_id]))
+
+    def set_active(self, record_id: str, is_active: bool) -> None:
+        # A read-only mapping need not name the field; its decisions are planned again once writes are allowed.
+        self._set(
+            record_id, {self._fields.active or "active": self._spelling.active(is_active, self._documents[record_id])}
+        )
+
+    def retire(self, record_id: str, intake: str) -> None:
+        if len(self._reader.intakes(self._documents[record_id])) > 1:
+            self.swap_intake(record_id, lose=intake, gain="")
+        else:
+            self.set_active(record_id, False)
+
+    def swap_intake(self, record_id: str, lose: str, gain: str) -> None:
+        """Remove one intake, add one, or both. The document's other intakes keep their spelling."""
+        document, path = self._documents[record_id], self._fields.intake
+        kept = [intake for intake in self._reader.intakes(document) if intake not in (lose, gain)]
+        if not kept:
+            return self._set(record_id, self._spelling.intake_fields(gain, document))
+        if not path:
+            raise Unwritable(f"{self._fields.intake_month} holds several months, which must be edited by hand")
+        stored = value_at(document, path)
+        pieces = stored if isinstance(stored, list) else SEPARATOR.split(stored)[::2]
+        as_written = {self._reader.intakes_in(piece): piece for piece in pieces}
+        items = [
+            as_written.get((spelled,)) or self._spelling.intake(intake, document)
+            for spelled in (*kept, gain)
+            if (intake := self._reader.intake(spelled))
+        ]
+        items += [piece for piece in pieces if piece and not self._reader.intakes_in(piece)]
+        separator = SEPARATOR.search(stored) if isinstance(stored, str) else None
+        return self._set(
+            record_id, {path: items if isinstance(stored, list) else (separator[0] if separator else ", ").join(items)}
+        )
+
+    def add_alias(self, record_id: str, name: str) -> bool:
+        """False if the document has no room. No alias is ever overwritten."""
+        document = self._documents[record_id]
+        for path in self._fields.alias_paths:
+            stored = value_at(document, path)
+            if isinstance(stored, list):
+                self._set(record_id, {path: [*stored, name]})
+                return True
+            if not str(stored or "").strip():
+                self._set(record_id, {path: [name] if path == self._fields.aliases and stored is None else name})
+                return True
+        return False
+
+    def reverse(self, writes: Sequence[Write]) -> None:
+        """Put back what the writes changed. An added document is retired, since nothing is ever removed."""
+        for write in reversed(writes):
+            record_id = str(write.id)
+            if record_id not in self._documents:
+                raise Unwritable(f"document {record_id} is no longer among this source's listings")
+            after, before = dict(write.after), dict(write.before)
+            for path in self._fields.paths() if write.inserts else after | before:
+                now = value_at(self._documents[record_id], path)
+                written = value_at(after, path) if write.inserts else after.get(path)
+                if now != written and (now or written):
+                    raise Unwritable(
+                        f"{path} has been edited since: it was set to {_shown(written)} and is now {_shown(now)}"
+                    )
+            if write.inserts:
+                self.set_active(record_id, False)
+            else:
+                self._set(record_id, {path: before.get(path, ABSENT) for path in after | before})
+
+    def _spelled(self, values: Mapping[str, str], document: Document) -> dict[str, Any]:
+        spelled = {
+            path: self._spelling.value(field, text, document)
+            for field, text in values.items()
+            if (path := getattr(self._fields, field))
+        }
+        return {path: value for path, value in spelled.items() if value is not ABSENT}
+
+    def _insert(self, document: Document, values: Mapping[str, str], intake: str) -> str:
+        fields = self._spelled(values, document) | self._spelling.intake_fields(intake, document)
+        if self._fields.active:
+            fields[self._fields.active] = self._spelling.active(True, document)
+        for path, value in fields.items():
+            document = with_value(document, path, value)
+        new_id = self._spelling.new_id()
+        document = {**document, "_id": new_id}
+        self._documents[str(new_id)] = document
+        self._writes.append(Write(new_id, (), tuple(document.items()), inserts=True))
+        return str(new_id)
+
+    def _set(self, record_id: str, values: Mapping[str, Any]) -> None:
+        before = after = self._documents[record_id]
+        changed = {path: value for path, value in values.items() if value_at(before, path, ABSENT) != value}
+        for path, value in changed.items():
+            after = with_value(after, path, value)
+        if paths := dict.fromkeys(settable_path(before, path) for path in changed):
+            self._documents[record_id] = after
+            self._writes.append(Write(before["_id"], _values_at(before, list(paths)), _values_at(after, list(paths))))
+
+
+def _values_at(document: Document, paths: Sequence[str]) -> tuple[tuple[str, Any], ...]:
+    return tuple((path, value) for path in paths if (value := value_at(document, path, ABSENT)) is not ABSENT)
+
+
+def _shown(value: Any) -> str:
+    return "nothing" if value is None else f"“{value}”"

@@ -1,0 +1,40 @@
+"""Dotted field paths inside a document, such as `fees.intl`."""
+
+from typing import Any, Final
+
+from storage.connection import Document
+
+ABSENT: Final = object()
+
+
+def value_at(document: Document, path: str | None, default: Any = None) -> Any:
+    if path is None:
+        return default
+    if "." not in path:
+        return document.get(path, default)
+    value: Any = document
+    for part in path.split("."):
+        if not isinstance(value, dict) or part not in value:
+            return default
+        value = value[part]
+    return value
+
+
+def with_value(document: Document, path: str, value: Any) -> Document:
+    """A copy with the field set, or removed if the value is ABSENT. The original is left as it was."""
+    head, _, rest = path.partition(".")
+    if rest:
+        inner = document.get(head)
+        if not isinstance(inner, dict) and value is ABSENT:
+            return document
+        value = with_value(inner if isinstance(inner, dict) else {}, rest, value)
+    if value is ABSENT:
+        return {key: item for key, item in document.items() if key != head}
+    return {**document, head: value}
+
+
+def settable_path(document: Document, path: str) -> str:
+    """The path cut at the first step that is not a sub-document: MongoDB cannot set a field inside null."""
+    head, _, rest = path.partition(".")
+    inner = document.get(head)
+    return f"{head}.{settable_path(inner, rest)}" if rest and isinstance(inner, dict) else head

@@ -1,0 +1,170 @@
+"""Stored findings, and the rosters of the groups that cards have shown."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from pymongo import IndexModel, UpdateOne
+
+from matching.review import Answer, Finding, FindingState, Kind, Roster
+from storage.connection import Document
+from storage.table import Table, holding, plain
+
+OPEN = FindingState.OPEN.value
+NEAREST_FIRST = [("due", 1), ("_id", 1)]
+
+
+class Standing(NamedTuple):
+    """What is stored about a finding, short of the listings themselves."""
+
+    id: str
+    source: str
+    kind: str
+    fingerprint: str
+    state: str
+    group: str
+    wording: str
+    """A digest of everything shown, to tell whether the stored copy needs writing again."""
+    handles: Sequence[str] = ()
+    """Its course's name key and link."""
+    changed: Sequence[str] = ()
+    alone: bool = False
+    answer: Document | None = None
+
+
+class Scope(NamedTuple):
+    """Which open findings are wanted."""
+
+    source: str = ""
+    kind: Kind | None = None
+    awake_for: tuple[str, datetime] | None = None
+    """A reviewer and the time now, to leave out what they have snoozed."""
+    posted_by: Sequence[str] | None = None
+    """The runs that first told Slack of them."""
+
+    def query(self) -> Document:
+        query: Document = {"state": OPEN}
+        if self.source:
+            query["source"] = self.source
+        if self.kind:
+            query["kind"] = self.kind.value
+        if self.awake_for:
+            reviewer, now = self.awake_for
+            query[f"snoozed.{reviewer}"] = {"$not": {"$gt": now}}
+        if self.posted_by is not None:
+            query["posted_by"] = {"$in": list(self.posted_by)}
+        return query
+
+
+class GroupSize(NamedTuple):
+    source: str
+    label: str
+    size: int
+    due: int
+
+
+class Findings(Table[Finding]):
+    name = "findings"
+    record = Finding
+    indexes = (
+        IndexModel([("source", 1), ("state", 1), ("group", 1), ("due", 1), ("_id", 1)]),
+        IndexModel([("state", 1), ("group", 1), ("due", 1), ("_id", 1)]),
+    )
+
+    def standings_of_source(self, source: str) -> list[Standing]:
+        return self._standings({"source": source})
+
+    def standings_of(self, ids: Iterable[str]) -> list[Standing]:
+        return self._standings({"_id": {"$in": list(ids)}})
+
+    def standings_in(self, scope: Scope, group: str | None = None) -> list[Standing]:
+        return self._standings(scope.query() | ({} if group is None else {"group": group}))
+
+    def singles(self, scope: Scope, limit: int) -> list[Finding]:
+        return self._find(scope.query() | {"group": ""}, NEAREST_FIRST, limit)
+
+    def new_named(self, source: str, words: Sequence[str], limit: int) -> list[Finding]:
+        """Open findings about site listings with no match, whose names hold every word."""
+        unmatched = Scope(source).query() | {"kind": {"$in": [Kind.NEW.value, Kind.SUGGESTED.value]}}
+        return self._find({"$and": [unmatched, *({"result.site.name": holding(word)} for word in words)]}, limit=limit)
+
+    def groups(self, scope: Scope) -> list[GroupSize]:
+        totals = {"_id": {"source": "$source", "label": "$group"}, "size": {"$sum": 1}, "due": {"$min": "$due"}}
+        found = self._collection.aggregate([{"$match": scope.query() | {"group": {"$gt": ""}}}, {"$group": totals}])
+        return sorted(GroupSize(**group["_id"], size=group["size"], due=group["due"]) for group in found)
+
+    def count(self, scope: Scope) -> int:
+        return self._collection.count_documents(scope.query())
+
+    def count_by_source(self) -> dict[str, int]:
+        stages: list[Document] = [{"$match": {"state": OPEN}}, {"$group": {"_id": "$source", "n": {"$sum": 1}}}]
+        return {row["_id"]: row["n"] for row in self._collection.aggregate(stages)}
+
+    def ages(self) -> list[tuple[str, str, datetime]]:
+        """(source, kind, when opened) of each open finding."""
+        found = self._collection.find({"state": OPEN}, {"_id": 0, "source": 1, "kind": 1, "opened_at": 1})
+        return [(document["source"], document["kind"], document["opened_at"]) for document in found]
+
+    def save(self, findings: Iterable[tuple[Finding, Mapping[str, object]]]) -> None:
+        """Store what each finding asks, with the given bookkeeping. Its last answer is left as it is."""
+        asked = ("source", "kind", "fingerprint", "result", "due", "group", "state")
+        self._update(
+            UpdateOne(
+                {"_id": finding.id},
+                {"$set": {**{name: plain(getattr(finding, name)) for name in asked}, **extra}},
+                upsert=True,
+            )
+            for finding, extra in findings
+        )
+
+    def close(self, ids: Sequence[str], now: datetime) -> None:
+        self._set_all(ids, {"state": FindingState.CLOSED.value, "settled_at": now})
+
+    def record_answers(self, answers: Iterable[tuple[str, FindingState, Answer]]) -> None:
+        self._update(
+            UpdateOne({"_id": finding}, {"$set": plain({"state": state, "answer": answer, "settled_at": answer.at})})
+            for finding, state, answer in answers
+        )
+
+    def credit(self, mark: Literal["counted_by", "posted_by"], source: str, run_id: str) -> list[Standing]:
+        """Put the run's mark on each open finding that lacks one, and return all that bear it."""
+        still_open = Scope(source).query()
+        self._collection.update_many(still_open | {mark: ""}, {"$set": {mark: run_id}})
+        return self._standings(still_open | {mark: run_id})
+
+    def unpost(self, ids: Sequence[str]) -> None:
+        self._set_all(ids, {"posted_by": ""})
+
+    def ungroup(self, ids: Sequence[str]) -> None:
+        self._set_all(ids, {"alone": True, "group": ""})
+
+    def snooze(self, ids: Sequence[str], reviewer: str, until: datetime) -> None:
+        self._set_all(ids, {f"snoozed.{reviewer}": until})
+
+    def expire(self, before: datetime) -> None:
+        settled = [FindingState.CLOSED.value, FindingState.DECIDED.value]
+        self._collection.delete_many({"state": {"$in": settled}, "settled_at": {"$lt": before}})
+
+    def _standings(self, query: Document) -> list[Standing]:
+        found = self._collection.find(query, Standing._fields[1:])
+        return [Standing(document.pop("_id"), **document) for document in found]
+
+    def _set_all(self, ids: Sequence[str], fields: Document) -> None:
+        if ids:
+            self._collection.update_many({"_id": {"$in": list(ids)}}, {"$set": fields})
+
+    def _update(self, updates: Iterable[UpdateOne]) -> None:
+        if batch := list(updates):
+            self._collection.bulk_write(batch, ordered=False)
+
+
+class Rosters(Table[Roster]):
+    name = "rosters"
+    record = Roster
+
+    def keep(self, roster: Roster, now: datetime) -> None:
+        if not self.set(roster.id, shown_at=now):
+            self.add(roster, shown_at=now)
+
+    def expire(self, before: datetime) -> None:
+        self._collection.delete_many({"shown_at": {"$lt": before}})

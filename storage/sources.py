@@ -1,0 +1,29 @@
+"""Stored sources."""
+
+from datetime import datetime
+
+from matching.runs import SourceState
+from storage.table import Table
+
+
+class Sources(Table[SourceState]):
+    name = "sources"
+    record = SourceState
+
+    def all(self) -> list[SourceState]:
+        return self._find({}, [("_id", 1)])
+
+    def names(self) -> list[str]:
+        return sorted(self._collection.distinct("_id"))
+
+    def due(self, now: datetime) -> list[SourceState]:
+        return self._find(
+            {"paused": False, "$or": [{"next_run_at": {"$lte": now}}, {"retry_at": {"$lte": now}}]},
+            [("next_run_at", 1), ("_id", 1)],
+        )
+
+    def count_decision(self, name: str) -> None:
+        self._collection.update_one({"_id": name}, {"$inc": {"revision": 1}})
+
+    def remove(self, name: str) -> None:
+        self._collection.delete_one({"_id": name})

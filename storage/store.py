@@ -1,0 +1,55 @@
+"""Everything that the product keeps for itself, in one database."""
+
+from datetime import datetime
+from typing import Any
+
+from pymongo.database import Database
+
+from storage.connection import FORMAT_VERSION, Document
+from storage.decisions import Batches, Decisions
+from storage.files import Files, Pages
+from storage.findings import Findings, Rosters
+from storage.leases import Leases
+from storage.outbox import Outbox
+from storage.runs import Runs
+from storage.sources import Sources
+
+
+class Store:
+    def __init__(self, database: Database[Document]) -> None:
+        self._database = database
+        self.sources = Sources(database)
+        self.runs = Runs(database)
+        self.findings = Findings(database)
+        self.rosters = Rosters(database)
+        self.batches = Batches(database)
+        self.decisions = Decisions(database)
+        self.outbox = Outbox(database)
+        self.files = Files(database)
+        self.pages = Pages(database)
+        self.leases = Leases(database)
+
+    def prepare(self) -> None:
+        """Make an empty database ready. The version is written last, so an interrupted start is redone."""
+        if self._database.meta.find_one({"_id": "format"}):
+            return
+        for table in (self.runs, self.findings, self.batches, self.decisions, self.outbox):
+            table.create_indexes()
+        self._database.meta.update_one({"_id": "format"}, {"$set": {"version": FORMAT_VERSION}}, upsert=True)
+
+    def server_version(self) -> str:
+        return str(self._database.client.server_info()["version"])
+
+    def recall(self, name: str) -> Any:
+        found = self._database.meta.find_one({"_id": name})
+        return found["value"] if found else None
+
+    def remember(self, name: str, value: object) -> None:
+        self._database.meta.update_one({"_id": name}, {"$set": {"value": value}}, upsert=True)
+
+    def expire(self, before: datetime) -> None:
+        """Drop old run detail. Decisions, open findings and each source's latest snapshot stay."""
+        for table in (self.runs, self.findings, self.rosters, self.outbox, self.pages):
+            table.expire(before)
+        self.batches.expire_fruitless(before)
+        self.files.expire(before, keep={source.snapshot for source in self.sources.all()})
