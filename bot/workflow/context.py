@@ -1,0 +1,37 @@
+"""What every use case works with."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from functools import partial
+from hashlib import blake2b
+from zoneinfo import ZoneInfo
+
+from scraping.scraper import Scraper
+from storage.catalogue.collection import Catalogue
+from storage.connection import DatabaseDown
+from storage.store import Store
+
+__all__ = ["Context", "DatabaseDown", "digest_of"]
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    store: Store
+    catalogue: Catalogue
+    scraper: Scraper
+    timezone: ZoneInfo
+    channel: str = ""
+    """Where scheduled runs and the digest are reported."""
+    now: Callable[[], datetime] = field(default=partial(datetime.now, UTC))
+    message_owed: threading.Event = field(default_factory=threading.Event)
+    run_wanted: threading.Event = field(default_factory=threading.Event)
+
+    def today(self) -> date:
+        return self.now().astimezone(self.timezone).date()
+
+
+def digest_of(*parts: object) -> str:
+    """A short name for plain values, the same in every process and release."""
+    return blake2b("\x1f".join(map(str, parts)).encode(errors="replace"), digest_size=10).hexdigest()

@@ -1,0 +1,119 @@
+"""Which messages Slack is owed. However much a run finds, it is owed only a handful."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from bot.workflow.cards import choose_cards
+from bot.workflow.context import Context, digest_of
+from bot.workflow.review import count_ready_to_write
+from matching.runs import Run, SourceState, Status, Trigger
+from storage.findings import Scope
+from storage.outbox import Message, Topic
+
+CARD_MESSAGES = 6
+CARDS_PER_MESSAGE = 3
+
+
+class Asker(NamedTuple):
+    user: str
+    channel: str = ""
+    reply_url: str = ""
+
+
+def owe_parent(context: Context, message_id: str, topic: Topic, about: dict[str, Any], asker: Asker) -> Message:
+    """Send a message to the channel, or bring it up to date if it was owed before."""
+    message = Message(
+        message_id, topic, asker.channel, context.now(), about, asked_by=asker.user, reply_url=asker.reply_url
+    )
+    if not context.store.outbox.add(message):
+        context.store.outbox.touch(message.id)
+    context.message_owed.set()
+    return message
+
+
+def touch(context: Context, message_id: str) -> None:
+    context.store.outbox.touch(message_id)
+    context.message_owed.set()
+
+
+def run_message_id(run_id: str) -> str:
+    return f"run:{run_id}"
+
+
+def owe_run(context: Context, run: Run, asker: Asker) -> Message:
+    return owe_parent(context, run_message_id(run.id), Topic.RUN, {"run": run.id}, asker)
+
+
+def owe_sweep(context: Context, sweep: str, asker: Asker) -> None:
+    owe_parent(context, f"sweep:{sweep}", Topic.SWEEP, {"sweep": sweep}, asker)
+    _update_sweep(context, sweep)
+
+
+def owe_file(context: Context, parent: Message, file: str, filename: str) -> None:
+    context.store.outbox.add(_reply(context, parent, 1, Topic.FILE, {"file": file, "filename": filename}))
+    context.message_owed.set()
+
+
+def offer_pending(context: Context) -> None:
+    """Once writes are allowed, offer the decisions that waited for it."""
+    if context.channel and count_ready_to_write(context):
+        batch = digest_of(*(decision.id for decision in context.store.decisions.pending()))
+        owe_parent(context, f"pending:{batch}", Topic.PENDING, {}, Asker("", context.channel))
+
+
+def report_progress(context: Context, run: Run) -> None:
+    touch(context, run_message_id(run.id))
+    for sweep in run.sweeps:
+        _update_sweep(context, sweep)
+
+
+def report_end(context: Context, run: Run, state: SourceState) -> None:
+    if run.trigger is not Trigger.TERMINAL:
+        channel = run.channel or state.channel or context.channel
+        to_review = _to_review(context, run) if channel and run.status is Status.OK else 0
+        is_news = to_review or run.recovered or state.alert_run == run.id
+        if run.trigger is Trigger.PERSON or (run.trigger is Trigger.SCHEDULE and channel and is_news):
+            parent = owe_run(context, run, Asker(run.by, channel))
+            if run.workbook:
+                owe_file(context, parent, run.workbook, workbook_name(context, run))
+            _owe_cards(context, parent, [run.id], run.source)
+        elif run.trigger is Trigger.SCHEDULE and channel:
+            assert run.ended_at
+            day = run.ended_at.astimezone(context.timezone).date().isoformat()
+            owe_parent(context, f"quiet:{channel}:{day}", Topic.QUIET_RUNS, {"day": day}, Asker("", channel))
+    report_progress(context, run)
+
+
+def workbook_name(context: Context, run: Run) -> str:
+    name = "".join(letter if letter.isalnum() else "-" for letter in run.source).strip("-")
+    return f"{name[:60]}-{run.requested_at.astimezone(context.timezone):%Y-%m-%d}.xlsx"
+
+
+def _to_review(context: Context, run: Run) -> int:
+    return len(context.store.findings.credit("posted_by", run.source, run.id))
+
+
+def _update_sweep(context: Context, sweep: str) -> None:
+    touch(context, f"sweep:{sweep}")
+    if context.store.runs.sweep_is_over(sweep) and (parent := context.store.outbox.get(f"sweep:{sweep}")):
+        runs = [run.id for run in context.store.runs.of_sweep(sweep) if run.trigger is Trigger.SWEEP]
+        _owe_cards(context, parent, runs, source="")
+
+
+def _owe_cards(context: Context, parent: Message, runs: Sequence[str], source: str) -> None:
+    outbox, scope = context.store.outbox, Scope(source, posted_by=runs)
+    cards = choose_cards(context, scope, CARD_MESSAGES * CARDS_PER_MESSAGE, groups_first=True)
+    for number, start in enumerate(range(0, len(cards), CARDS_PER_MESSAGE)):
+        page = cards[start : start + CARDS_PER_MESSAGE]
+        message = _reply(
+            context, parent, 2 + number, Topic.CARDS, {"cards": [list(ref) for ref, _ in page], "runs": runs}
+        )
+        outbox.add(replace(message, findings=tuple(finding for _, findings in page for finding in findings)))
+    if rest := max(context.store.findings.count(scope) - sum(len(findings) for _, findings in cards), 0):
+        outbox.add(_reply(context, parent, 2 + CARD_MESSAGES, Topic.MORE, {"source": source, "count": rest}))
+    context.message_owed.set()
+
+
+def _reply(context: Context, parent: Message, position: int, topic: Topic, about: dict[str, object]) -> Message:
+    return Message(f"{parent.id}:{position}", topic, parent.channel, context.now(), about, parent.id, position)

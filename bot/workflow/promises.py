@@ -1,0 +1,101 @@
+"""Says in words what Confirm will write, in the collection's own fields and spellings."""
+
+from collections.abc import Iterator, Mapping
+
+from bot.workflow.context import Context
+from bot.workflow.questions import candidates
+from bot.workflow.relations import Relation, relation
+from bot.workflow.sources import rules_of
+from matching.names import name_key
+from matching.records import DATA_POINTS, Listing, Suggestion
+from matching.review import Finding, Kind
+from storage.catalogue.paths import ABSENT
+from storage.catalogue.spelling import Spelling, Unwritable
+
+
+class Promises:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._catalogue = context.catalogue
+        self._spellings: dict[str, Spelling] = {}
+
+    def of(self, finding: Finding) -> str:
+        return self.sentence("; ".join(self._clauses(finding)))
+
+    def of_group(self, example: Finding, size: int) -> str:
+        result = example.result
+        if example.kind is Kind.MODIFIED:
+            return self.sentence(f"sets {' and '.join(map(self._field, result.changes))} on all {size:,}")
+        if example.kind is Kind.NEW:
+            return self.sentence(f"adds all {size:,}, keeping each course's other fields")
+        if relation(result.listing, result.suggestions[0].listing, self._context.today()) is Relation.ROLLOVER:
+            return self.sentence(
+                f"adds {size:,} copies with the site's intake and values, and leaves the old ones as they are"
+            )
+        return self.sentence(f"links all {size:,}, stores each site name as an alias, and writes any other differences")
+
+    def sentence(self, what: str) -> str:
+        if self._catalogue.mapping.allow_writes:
+            return f"Confirm {what}."
+        return f"The catalogue is read-only, so Confirm stays pending. Once writes are allowed, it {what}."
+
+    def _clauses(self, finding: Finding) -> Iterator[str]:
+        result, listing = finding.result, finding.result.listing
+        if finding.kind is Kind.DELETED:
+            yield f"retires this {'intake' if listing.intake else 'listing'}; nothing is removed"
+        elif finding.kind is Kind.MODIFIED:
+            yield self._sets(listing, {field: new for field, (_, new) in result.changes.items()})
+        elif len(candidates(result)) > 1:
+            yield "links the site's listing to the one you choose, and writes the differences shown"
+        elif result.plausible:
+            yield from self._accepting(listing, result.suggestions[0])
+        elif result.sibling and listing.intake:
+            yield f"adds {listing.intake} to “{result.sibling.name}”, with the values shown and its other fields"
+        else:
+            yield "adds this listing to the catalogue"
+            if not self._catalogue.is_default:
+                yield self._sets(
+                    listing, {f: getattr(listing, f) for f in ("name", "intake", *DATA_POINTS) if getattr(listing, f)}
+                )
+
+    def _accepting(self, site: Listing, suggestion: Suggestion) -> Iterator[str]:
+        stored, values = suggestion.listing, {field: new for field, (_, new) in suggestion.changes.items()}
+        how = relation(site, stored, self._context.today())
+        if how is Relation.ROLLOVER:
+            yield f"adds a copy for {site.intake} and leaves {stored.intake} as it is"
+        else:
+            yield "links the two" if stored.active else "reactivates the retired listing"
+        if name_key(site.name) not in map(name_key, (stored.name, *stored.aliases)):
+            yield "stores the site's name as an alias"
+        if how is Relation.MOVED:
+            values = {"intake": site.intake, **values}
+        if values:
+            yield self._sets(site, values)
+
+    def _sets(self, site: Listing, values: Mapping[str, str]) -> str:
+        stored = {
+            path: value for field, text in values.items() for path, value in self._stored(site, field, text).items()
+        }
+        written = [f"{path} to {_shown(value)}" for path, value in stored.items() if value is not ABSENT]
+        clauses = [f"sets {', '.join(written)}"] if written else []
+        clauses += [f"leaves {path}, which cannot hold the site's value" for path in stored if stored[path] is ABSENT]
+        return "; ".join(clauses)
+
+    def _stored(self, site: Listing, field: str, text: str) -> Mapping[str, object]:
+        if self._catalogue.is_default:
+            return {self._field(field): text}
+        if site.source not in self._spellings:
+            self._spellings[site.source] = self._catalogue.spelling(site.source, rules_of(self._context, site.source))
+        if field != "intake":
+            return {self._field(field): self._spellings[site.source].value(field, text, {})}
+        try:
+            return self._spellings[site.source].intake_fields(text, {})
+        except Unwritable:
+            return {"the intake": ABSENT}
+
+    def _field(self, field: str) -> str:
+        return field.replace("_", " ") if self._catalogue.is_default else getattr(self._catalogue.mapping.fields, field)
+
+
+def _shown(value: object) -> str:
+    return f"“{value}”" if isinstance(value, str) else "nothing" if value is None else str(value)

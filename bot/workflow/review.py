@@ -1,0 +1,110 @@
+"""The things a reviewer does. Buttons, workbooks and the terminal all come through here."""
+
+from collections import defaultdict
+from collections.abc import Sequence, Set
+from datetime import timedelta
+from typing import NamedTuple
+
+from bot.workflow.context import Context
+from bot.workflow.drafting import already_decided
+from bot.workflow.ledger import Reviewer, submit
+from matching.errors import IntakeError
+from matching.review import Action, Batch, Choice, Decision, DecisionState, Finding, Roster, Skip
+
+SNOOZE = timedelta(days=7)
+EXPIRED = "That card is too old to act on. Look in the queue for what is open now."
+
+
+class Receipt(NamedTuple):
+    decided: int = 0
+    pending: int = 0
+    skipped: Sequence[Skip] = ()
+    batches: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, *batches: Batch) -> "Receipt":
+        return cls(
+            sum(batch.decided for batch in batches),
+            sum(batch.pending for batch in batches),
+            [skip for batch in batches for skip in batch.skipped],
+            [batch.id for batch in batches if batch.decided],
+        )
+
+
+def get_finding(context: Context, finding_id: str) -> Finding:
+    if finding := context.store.findings.get(finding_id):
+        return finding
+    raise IntakeError(EXPIRED)
+
+
+def get_roster(context: Context, roster_id: str) -> Roster:
+    if roster := context.store.rosters.get(roster_id):
+        return roster
+    raise IntakeError(EXPIRED)
+
+
+def decide(context: Context, choice: Choice, by: Reviewer) -> Receipt:
+    finding = get_finding(context, choice.finding)
+    if lost := already_decided(finding, choice):
+        return Receipt(skipped=[lost])
+    return Receipt.of(submit(context, finding.source, [choice], by, finding.result.listing.name))
+
+
+def decide_group(
+    context: Context, roster_id: str, action: Action, by: Reviewer, unticked: Set[int] = frozenset()
+) -> Receipt:
+    """Members that were unticked leave the group, to be asked about one by one."""
+    roster = get_roster(context, roster_id)
+    left_out = [finding for place, (finding, _) in enumerate(roster.members) if place in unticked]
+    context.store.findings.ungroup(left_out)
+    context.store.outbox.touch_showing(left_out)
+    context.message_owed.set()
+    # So do those that someone else unticked earlier.
+    alone = {standing.id for standing in context.store.findings.standings_of(dict(roster.members)) if standing.alone}
+    choices = [Choice(finding, fingerprint, action) for finding, fingerprint in roster.members if finding not in alone]
+    return Receipt.of(submit(context, roster.source, choices, by, roster.label))
+
+
+def keep_as_rule(context: Context, roster_id: str, by: Reviewer) -> Receipt:
+    roster = get_roster(context, roster_id)
+    if not roster.rule:
+        raise IntakeError("This difference cannot be kept as a rule.")
+    choice = Choice(roster.members[0][0], "", Action.KEEP_RULE, roster.rule)
+    return Receipt.of(submit(context, roster.source, [choice], by, roster.label))
+
+
+def undo(context: Context, reference: str, by: Reviewer) -> Receipt:
+    """Reverse one decision, or every standing decision of a batch, latest first."""
+    store = context.store
+    single = store.decisions.get(reference)
+    decisions = [one for one in ([single] if single else store.decisions.of_batch(reference)) if can_undo(one)]
+    if not decisions:
+        raise IntakeError("There is nothing to undo: that has been undone already, or is not a decision.")
+    batch = store.batches.get(decisions[0].batch)
+    label = batch.label if batch and not single else decisions[0].name
+    choices = [Choice(decision.choice.finding, "", Action.UNDO, decision.id) for decision in reversed(decisions)]
+    return Receipt.of(submit(context, decisions[0].source, choices, by, label))
+
+
+def can_undo(decision: Decision) -> bool:
+    return decision.state is DecisionState.STANDING and decision.choice.action is not Action.UNDO
+
+
+def count_ready_to_write(context: Context) -> int:
+    """The decisions made while the catalogue was read-only, if it no longer is."""
+    return context.store.decisions.count_pending() if context.catalogue.mapping.allow_writes else 0
+
+
+def write_pending(context: Context, by: Reviewer) -> Receipt:
+    """Check the pending decisions again and carry them out. Those that are outdated reopen."""
+    if not context.catalogue.mapping.allow_writes:
+        raise IntakeError("The catalogue is read-only. Set allow_writes: true in the INTAKE_CATALOGUE file first.")
+    by_source = defaultdict(list)
+    for decision in context.store.decisions.pending():
+        by_source[decision.source].append(decision.choice._replace(replaces=decision.id))
+    batches = [submit(context, source, choices, by, "pending decisions") for source, choices in by_source.items()]
+    return Receipt.of(*batches)
+
+
+def snooze(context: Context, finding_ids: Sequence[str], reviewer: str) -> None:
+    context.store.findings.snooze(finding_ids, reviewer, context.now() + SNOOZE)

@@ -1,0 +1,172 @@
+"""Reconciles a source's last good scrape with the catalogue as it is now, and keeps the findings in step.
+
+A run does this after scraping, and every decision does it before and after writing. That one rule is what
+closes a finding that fixed itself, and what stops an outdated card from writing.
+"""
+
+import threading
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+from bot.workflow.context import Context, digest_of
+from bot.workflow.lessons import Lessons
+from bot.workflow.questions import findings_in
+from bot.workflow.sources import definition, find_source
+from matching.names import name_key
+from matching.reconcile import Reconciliation, reconcile
+from matching.records import DATA_POINTS, Listing, Note, Result
+from matching.review import Finding, FindingState
+from matching.runs import SourceState
+from matching.table import ListingTable
+from storage.catalogue.collection import Shelf
+from storage.findings import Standing
+
+KEPT_SURVEYS = 8
+KEPT_LISTINGS = 250_000
+ASKED = (FindingState.OPEN, FindingState.PENDING)
+
+Named = TypeVar("Named")
+
+_recent: WeakKeyDictionary[Context, OrderedDict[str, "Survey"]] = WeakKeyDictionary()
+_recent_lock = threading.Lock()
+
+
+class Survey:
+    def __init__(self, context: Context, state: SourceState, shelf: Shelf, stamp: str) -> None:
+        self.source, self.shelf, self.stamp, self.today = state.id, shelf, stamp, context.today()
+        self.lessons = Lessons(context.store.decisions.remembered(state.id), definition(state).rules(), self.today)
+        self.rules = self.lessons.rules
+        self.listings = list(self.lessons.applied_to(context.catalogue.listings(shelf, state.id, self.rules)))
+        self._files, self._fields = context.store.files, context.catalogue.mapping.fields
+        self._snapshot = state.snapshot
+
+    @cached_property
+    def reconciliation(self) -> Reconciliation:
+        catalogue = ListingTable.of(self.listings)
+        return reconcile(self._site(), catalogue, rules=self.rules, memory=self.lessons.memory, today=self.today)
+
+    @cached_property
+    def results(self) -> list[Result]:
+        # Before a first good scrape nothing is known of the site, which is not to say that it lists nothing.
+        return list(self.reconciliation) if self._snapshot else []
+
+    @cached_property
+    def findings(self) -> dict[str, Finding]:
+        return {finding.id: finding for finding in findings_in(self.results, self.lessons, self.today)}
+
+    @cached_property
+    def matches(self) -> dict[tuple[str, str], Result]:
+        """By the catalogue listing's id and intake."""
+        return {(r.catalogue.id, r.catalogue.intake): r for r in self.results if r.catalogue and r.site}
+
+    @cached_property
+    def by_id(self) -> dict[str, Listing]:
+        return {listing.id: listing for listing in self.listings}
+
+    def course(self, name: str) -> Sequence[Listing]:
+        """The catalogue's active listings of that name."""
+        return self._courses.get(name_key(name, self.rules), ())
+
+    def findings_named(self, name: str) -> Sequence[Finding]:
+        return self._findings_by_name.get(name_key(name, self.rules), ())
+
+    def handles(self, listing: Listing) -> list[str]:
+        """What a listing is known by even when its detail page fails."""
+        return list(filter(None, (name_key(listing.name, self.rules), listing.url)))
+
+    @cached_property
+    def unknown(self) -> set[str]:
+        unread = (r for r in self.results if Note.UNKNOWN in (r.note, r.listing.note))
+        return {handle for r in unread for side in (r.site, r.catalogue) if side for handle in self.handles(side)}
+
+    @cached_property
+    def _courses(self) -> dict[str, list[Listing]]:
+        return self._by_name((listing.name, listing) for listing in self.listings if listing.active)
+
+    @cached_property
+    def _findings_by_name(self) -> dict[str, list[Finding]]:
+        return self._by_name((finding.result.listing.name, finding) for finding in self.findings.values())
+
+    def _by_name(self, named: Iterable[tuple[str, Named]]) -> dict[str, list[Named]]:
+        index = defaultdict(list)
+        for name, item in named:
+            index[name_key(name, self.rules)].append(item)
+        return index
+
+    def _site(self) -> ListingTable:
+        """The scrape, without the fields that the catalogue has no place for."""
+        columns = self._files.get_snapshot(self._snapshot)
+        site = ListingTable.from_columns({**columns, "source": [self.source] * len(columns["id"])})
+        if not (blanks := {field: "" for field in ("intake", *DATA_POINTS) if not self._fields.holds(field)}):
+            return site
+        narrowed = (listing._replace(**blanks) for listing in site)  # type: ignore[arg-type]
+        return ListingTable.of({listing._replace(id=""): listing for listing in narrowed}.values())
+
+
+def survey(context: Context, source: str) -> Survey:
+    """The source as it is now. The work is reused for as long as none of its inputs has changed."""
+    state, shelf = find_source(context, source), context.catalogue.shelf(source)
+    mapping = context.catalogue.mapping.model_dump_json()
+    stamp = digest_of(state.text, state.snapshot, state.revision, shelf.stamp, mapping, context.today())
+    with _recent_lock:
+        known = _recent.setdefault(context, OrderedDict()).get(source)
+    current = known if known and known.stamp == stamp else Survey(context, state, shelf, stamp)
+    with _recent_lock:
+        recent = _recent[context]
+        recent[source] = current
+        recent.move_to_end(source)
+        while len(recent) > KEPT_SURVEYS or sum(len(kept.listings) for kept in recent.values()) > KEPT_LISTINGS:
+            recent.popitem(last=False)
+    return current
+
+
+def refresh_findings(context: Context, source: str, after: str = "") -> Survey:
+    """Open, update and close the source's findings. The caller holds the source's lease.
+
+    A question that follows from the batch named by `after` keeps that batch's answer on its card.
+    """
+    store, current = context.store, survey(context, source)
+    if store.sources.set(source, {"stamp": {"$ne": current.stamp}}, stamp=""):
+        stored = {standing.id: standing for standing in store.findings.standings_of_source(source)}
+        changed = list(_changed(context, current, stored, after))
+        gone = [
+            standing.id
+            for standing in stored.values()
+            if standing.state in ASKED
+            and standing.id not in current.findings
+            and current.unknown.isdisjoint(standing.handles)
+        ]
+        store.findings.save(changed)
+        store.findings.close(gone, context.now())
+        store.outbox.touch_showing([*gone, *(finding.id for finding, _ in changed if finding.id in stored)])
+        store.sources.set(source, stamp=current.stamp)
+        context.message_owed.set()
+    return current
+
+
+def _changed(
+    context: Context, current: Survey, stored: dict[str, Standing], after: str
+) -> Iterator[tuple[Finding, dict[str, object]]]:
+    now = context.now()
+    for finding in current.findings.values():
+        old, result = stored.get(finding.id), finding.result
+        if old and old.alone:
+            finding = replace(finding, group="")
+        wording = digest_of(finding.fingerprint, finding.kind, finding.group, finding.due, result)
+        if old and (old.wording, old.state) == (wording, finding.state):
+            continue
+        changes = result.suggestions[0].changes if result.plausible else result.changes
+        extra: dict[str, object] = {
+            "wording": wording,
+            "handles": current.handles(result.listing),
+            "changed": [*changes],
+        }
+        if not old or old.fingerprint != finding.fingerprint or old.state == FindingState.CLOSED:
+            extra |= {"opened_at": now, "counted_by": "", "posted_by": "", "snoozed": {}}
+            if old and old.answer and old.answer["batch"] != after:
+                extra["answer"] = None
+        yield finding, extra
