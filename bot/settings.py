@@ -1,10 +1,14 @@
 """Settings, from the environment or a `.env` file."""
 
+import os
+import re
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from dotenv import dotenv_values
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from matching.errors import BadInput
@@ -36,11 +40,49 @@ class Settings(BaseSettings):
     keep_days: int = Field(90, ge=15)
     digest: str = "Mondays 09:00"
 
+    @field_validator("data_dir", "catalogue")
+    @classmethod
+    def _expand_home(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser()
+
+    @field_validator("reviewers")
+    @classmethod
+    def _are_ids(cls, reviewers: tuple[str, ...]) -> tuple[str, ...]:
+        if wrong := [who for who in reviewers if not re.fullmatch(r"[UWS][A-Z0-9_]+", who)]:
+            raise ValueError(f"{wrong[0][:8]}… is not a user or user-group id, such as U0123ABCD or S0123ABCD")
+        return reviewers
+
+    @property
+    def uri(self) -> str | None:
+        return self.mongodb_uri.get_secret_value().strip() if self.mongodb_uri else None
+
+    def slack_tokens(self) -> tuple[str, str]:
+        tokens = {"SLACK_BOT_TOKEN": self.bot_token, "SLACK_APP_TOKEN": self.app_token}
+        if not (self.bot_token and self.app_token):
+            missing = " and ".join(name for name, token in tokens.items() if not token)
+            raise BadInput(f"Set {missing}, in the environment or in .env. The README says where to find them.")
+        return self.bot_token.get_secret_value().strip(), self.app_token.get_secret_value().strip()
+
+    def secrets(self) -> list[str]:
+        """Everything that must never reach a log."""
+        password = re.search(r"://[^:/]*:(.+)@", self.uri or "")
+        tokens = [token.get_secret_value().strip() for token in (self.bot_token, self.app_token) if token]
+        return [*tokens, *([password[1], unquote(password[1])] if password else []), *scraper_secrets().values()]
+
+
+def scraper_secrets() -> dict[str, str]:
+    """The variables that the operator has set aside for sources. No other can reach a request."""
+    variables = {**dotenv_values(".env", encoding="utf-8-sig"), **os.environ}
+    return {name: value for name, value in variables.items() if name.startswith("INTAKE_SECRET_") and value}
+
 
 def load_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
         # The rejected value is left out: it may be a secret.
-        faults = (f"INTAKE_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
+        faults = (
+            f"INTAKE_{str(fault['loc'][0]).upper()}: {fault['msg'].removeprefix('Value error, ')}"
+            for fault in error.errors()
+        )
         raise BadInput("; ".join(faults)) from None

@@ -1,0 +1,50 @@
+"""Registers the commands, and turns an expected error into one message.
+
+Each command imports what it needs when it is called, so that `intake --help` is instant.
+"""
+
+import sys
+from collections.abc import Callable
+
+import typer
+
+from bot.cli import catalogue, operations, review, run, sources
+from bot.cli.compare import compare
+from bot.cli.terminal import say
+from matching.errors import IntakeError
+
+app = typer.Typer(
+    help="Keep a course catalogue in step with the universities' websites.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+COMMANDS: dict[str, Callable[..., None]] = {
+    "demo": operations.demo,
+    "serve": operations.serve,
+    "run": run.run,
+    "compare": compare,
+    "import": catalogue.import_file,
+    "export": catalogue.export,
+    "apply": review.apply,
+    "why": review.why,
+    "history": review.history,
+    "undo": review.undo,
+    "pending": review.pending,
+    "digest": operations.digest,
+    "doctor": operations.doctor,
+    "health": operations.health,
+    "copy-to": operations.copy_to,
+}
+for name, command in COMMANDS.items():
+    app.command(name)(command)
+app.add_typer(sources.app, name="source")
+
+
+def main() -> None:
+    try:
+        app()
+    except IntakeError as error:
+        say(str(error))
+        sys.exit(2)

@@ -1,0 +1,84 @@
+"""Running and looking after the bot: demo, serve, digest, doctor, health and copy-to."""
+
+from typing import Annotated
+
+import typer
+
+from bot.cli.terminal import AsJson, WorkbookFile, progress, say, show, show_json, write_file
+from matching.errors import BadInput
+from matching.runs import RunStep
+
+
+def demo() -> None:
+    """Try the whole loop on a made-up university."""
+    from bot.demo.tour import give_tour
+
+    give_tour()
+
+
+def serve() -> None:
+    """Start the bot and its scheduler."""
+    from bot.logs import start_logging
+    from bot.service import Service
+    from bot.settings import load_settings
+    from bot.wiring import open_context
+
+    settings = load_settings()
+    settings.slack_tokens()
+    start_logging(settings.secrets())
+    with open_context(settings) as context:
+        service = Service(settings, context)
+        service.stop_on_signals()
+        service.run()
+
+
+def digest(as_json: AsJson = False, xlsx: WorkbookFile = None) -> None:
+    """Print the digest of the last seven days."""
+    from bot.cli.digest_text import digest_text
+    from bot.wiring import open_context
+    from bot.workflow.digest import as_plain_data, build_digest
+
+    with open_context() as context:
+        figures, workbook = build_digest(context, context.now())
+    if xlsx:
+        write_file(xlsx, workbook)
+    show_json(as_plain_data(figures)) if as_json else show(digest_text(figures))
+
+
+def doctor() -> None:
+    """Check the set-up, and say how to fix each fault."""
+    from bot.doctor import examine
+
+    marks, faults = {"ok": "✓", "warning": "!", "fault": "✗"}, 0
+    for check in examine():
+        show("\n      ".join([f"{marks[check.verdict]} {check.subject}: {check.text}", *check.details]))
+        faults += check.verdict == "fault"
+    if faults:
+        raise typer.Exit(2)
+
+
+def health() -> None:
+    """Exit 0 if `intake serve` is working, else 1. For a container's health check."""
+    from bot.heartbeat import read_faults
+    from bot.settings import load_settings
+
+    faults = read_faults(load_settings().data_dir)
+    show(" ".join(faults) or "Healthy.")
+    if faults:
+        raise typer.Exit(1)
+
+
+def copy_to(uri: Annotated[str, typer.Argument(help="An empty database, as in mongodb://host:27017/intake.")]) -> None:
+    """Copy the embedded database, whole, to a real MongoDB."""
+    from bot.heartbeat import is_serving
+    from bot.settings import load_settings
+    from storage.connection import open_database
+    from storage.copying import copy_database
+
+    folder = load_settings().data_dir
+    if is_serving(folder):
+        raise BadInput("Stop intake serve first, so that no decision is made during the copy.")
+    with open_database(uri, folder, "the URI") as target, open_database(None, folder) as origin, progress() as on_step:
+        counts = copy_database(origin, target, lambda name: on_step(RunStep("Copy", "running", name)))
+    show(f"Copied {sum(counts.values()):,} documents in {len(counts)} collections.")
+    say("Set MONGODB_URI to that address and start the bot again. The embedded data is left as it was.")

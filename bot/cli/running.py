@@ -1,0 +1,89 @@
+"""Carries out runs in the terminal, and reports them as one."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NamedTuple, cast
+
+from bot.cli.results import print_json, print_table
+from bot.cli.terminal import progress, say, terminal_user, write_file
+from bot.workflow.context import Context
+from bot.workflow.foreground import run_here
+from bot.workflow.reports import workbook_of, workbook_rows
+from bot.workflow.requests import held_count, sources_to_sweep
+from bot.workflow.sources import find_source
+from bot.workflow.uploads import store_upload
+from bot.workflow.words import counted, outcome_counts
+from matching.records import Outcome, Result
+from matching.runs import Run, RunStep, Status
+from scraping.sheets.files import read_file
+
+
+class Ended(NamedTuple):
+    run: Run
+    rows: Sequence[tuple[Result, str]]
+    """Each result, with the reference of its open finding if it has one."""
+
+
+class TerminalRuns:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._stops: list[threading.Event] = []
+
+    def run_one(self, name: str, sheet: Path | None = None, accept_drop: bool = False) -> Ended:
+        context, state = self._context, find_source(self._context, name)
+        accepts = held_count(context, state) if accept_drop else None
+        upload = store_upload(context, state, read_file(sheet)) if sheet else ""
+        with progress() as on_step:
+            return self._run(state.id, on_step, upload=upload, accepts=accepts)
+
+    def run_all(self, parallel: int) -> list[Ended]:
+        names, ended = [state.id for state in sources_to_sweep(self._context)], []
+        with progress() as on_step, ThreadPoolExecutor(parallel) as pool:
+            try:
+                for one in pool.map(lambda name: self._run(name, lambda step: None), names):
+                    ended.append(one)
+                    say(f"{one.run.source}: {outcome_counts(one.run.counts) if one.run.counts else one.run.status}")
+                    on_step(RunStep("Sources", "running", f"{len(ended):,} of {len(names):,}", len(ended), len(names)))
+            except KeyboardInterrupt:
+                pool.shutdown(wait=False, cancel_futures=True)
+                for stop in self._stops:
+                    stop.set()
+                raise
+        return ended
+
+    def report(self, ended: Sequence[Ended], as_json: bool, xlsx: Path | None) -> bool:
+        """True if every run was good."""
+        runs = [one.run for one in ended]
+        for run in runs:
+            for line in (*run.warnings, *run.reasons):
+                say(f"{run.source}: {line}")
+            if run.status is not Status.OK:
+                accept = " If the drop is real, run it again with --accept-drop." * (run.status is Status.HELD)
+                say(f"{run.source}: {run.status}. Nothing was deleted, and no finding was opened or closed.{accept}")
+        worst = next((status for status in (Status.FAILED, Status.HELD) if any(r.status is status for r in runs)), None)
+        status = worst or (Status.OK if all(run.status is Status.OK for run in runs) else Status.FAILED)
+        counts = {outcome.value: sum(run.counts.get(outcome, 0) for run in runs) for outcome in Outcome}
+        rows = [row for one in ended for row in one.rows]
+        if xlsx and any(run.status is Status.OK for run in runs):
+            write_file(xlsx, workbook_of(self._context, runs, rows))
+        results = cast(Any, SimpleNamespace(counts=counts, results=lambda **_: (result for result, _ in rows)))
+        if as_json:
+            each = [
+                {"source": r.source, "run": r.id, "status": r.status, "reasons": r.reasons, "counts": r.counts}
+                for r in runs
+            ]
+            print_json(results, {"status": status, "runs": each})
+        elif any(run.status is Status.OK for run in runs):
+            print_table(results)
+            say(f"{counted(sum(bool(reference) for _, reference in rows), 'finding')} open.")
+        return status is Status.OK
+
+    def _run(
+        self, source: str, on_step: Callable[[RunStep], None], upload: str = "", accepts: int | None = None
+    ) -> Ended:
+        self._stops.append(stop := threading.Event())
+        finished = run_here(self._context, source, terminal_user(), stop, on_step, upload=upload, accepts=accepts)
+        return Ended(finished.run, list(workbook_rows(finished.survey)) if finished.survey else [])

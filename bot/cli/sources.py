@@ -1,0 +1,140 @@
+"""`intake source`: add, list, show, test, detect and remove."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.terminal import AsJson, progress, say, show, show_json, show_table, terminal_user
+from matching.runs import RunStep
+from scraping.sheets.files import read_file
+
+if TYPE_CHECKING:
+    from scraping.scraper import Scraper
+
+app = typer.Typer(help="Set up and inspect sources.", no_args_is_help=True, rich_markup_mode=None)
+
+Name = Annotated[str, typer.Argument(help="A stored source's name.")]
+FIELDS = ("name", "intake", "campus", "study_mode", "duration", "fee", "url")
+ROWS_SHOWN = 25
+
+
+@app.command()
+def add(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Source files, each with one or many.")],
+) -> None:
+    """Check and store sources. One with the same name is replaced."""
+    from bot.wiring import open_context
+    from bot.workflow.sources import read_sources, save_source
+
+    sources = [source for path in files for source in read_sources(read_file(path))]
+    with open_context() as context:
+        for source in sources:
+            say(f"{'Added' if save_source(context, source, terminal_user()) else 'Updated'} {source.name}.")
+
+
+@app.command("list")
+def list_sources(as_json: AsJson = False) -> None:
+    """List the sources, with their schedules and last runs."""
+    from bot.wiring import open_context
+    from bot.workflow.status import health
+
+    with open_context() as context:
+        now = health(context)
+    rows = [
+        {
+            "name": state.id,
+            "every": state.every or None,
+            "paused": state.paused,
+            "next_run": state.next_run_at
+            and state.next_run_at.astimezone(context.timezone).isoformat(timespec="minutes"),
+            "last_status": state.last_status,
+            "open_findings": now.open_findings.get(state.id, 0),
+        }
+        for state in now.sources
+    ]
+    if as_json:
+        return show_json(rows)
+    headings = ("Source", "Schedule", "Paused", "Next run", "Last run", "Open findings")
+    show_table(headings, [["yes" if value is True else str(value or "") for value in row.values()] for row in rows])
+    return None if rows else say("There are no sources. Add one with: intake source add FILE")
+
+
+@app.command("show")
+def show_source(name: Name) -> None:
+    """Print a stored source's file."""
+    from bot.wiring import open_context
+    from bot.workflow.sources import find_source
+
+    with open_context() as context:
+        show(find_source(context, name).text.rstrip())
+
+
+@app.command()
+def test(
+    file_or_name: Annotated[str, typer.Argument(help="A source file, or a stored source's name.")],
+    as_json: AsJson = False,
+) -> None:
+    """Show what a source reads, with a few of its detail pages. Nothing is stored."""
+    from bot.workflow.sources import preview, read_one_source
+
+    source = read_one_source(_text_of(file_or_name))
+    with progress() as on_step:
+        found = preview(_scraper(), source, lambda step: on_step(RunStep(*step)))
+    for line in (*found.warnings, *found.reasons):
+        say(line)
+    if as_json:
+        listings = [
+            {"source": source.name} | {field: getattr(one, field) or None for field in FIELDS} for one in found.listings
+        ]
+        show_json({"status": found.status, "listings": listings, "reasons": found.reasons, "warnings": found.warnings})
+    else:
+        rows = ([getattr(one, field) for field in FIELDS] for one in found.listings[:ROWS_SHOWN])
+        show_table([field.replace("_", " ").capitalize() for field in FIELDS], rows)
+        show(
+            f"{found.status}: {len(found.listings):,} listings"
+            + ", all of them in --json" * (len(found.listings) > ROWS_SHOWN)
+        )
+    if found.status != "ok":
+        raise typer.Exit(1)
+
+
+@app.command()
+def detect(url: Annotated[str, typer.Argument(help="The address of a page that lists courses.")]) -> None:
+    """Work out a source file from an address, and print it."""
+    from bot.workflow import sources
+
+    with progress() as on_step:
+        on_step(RunStep("Look for the course list", "running"))
+        text = sources.detect(_scraper(), url)
+    show(text.rstrip())
+
+
+@app.command()
+def remove(name: Name) -> None:
+    """Stop watching a source. Its listings and decisions stay."""
+    from bot.wiring import open_context
+    from bot.workflow.sources import find_source, remove_source
+
+    with open_context() as context:
+        remove_source(context, state := find_source(context, name))
+    say(f"Removed {state.id}.")
+
+
+def _scraper() -> "Scraper":
+    from bot.settings import load_settings, scraper_secrets
+    from scraping.scraper import Scraper
+
+    return Scraper(load_settings().allow_hosts, secrets=scraper_secrets())
+
+
+def _text_of(file_or_name: str) -> str | bytes:
+    path = Path(file_or_name)
+    if (path.exists() and not path.is_dir()) or path.suffix in (".yml", ".yaml", ".json"):
+        return read_file(path)
+
+    from bot.wiring import open_context
+    from bot.workflow.sources import find_source
+
+    with open_context() as context:
+        return find_source(context, file_or_name).text

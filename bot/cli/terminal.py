@@ -1,0 +1,94 @@
+"""What the commands share: messages, tables, progress, and writing a file."""
+
+import getpass
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from matching.errors import BadInput
+from matching.runs import RunStep
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+WorkbookFile = Annotated[Path | None, typer.Option("--xlsx", metavar="FILE", help="Also write the workbook.")]
+
+# A scraped name must not be able to move the cursor or retitle the terminal.
+_CONTROLS = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\n")}, " ")
+
+
+def say(message: str) -> None:
+    print(message.translate(_CONTROLS), file=sys.stderr)
+
+
+def show(text: str = "") -> None:
+    print(text.translate(_CONTROLS), flush=True)
+
+
+def show_json(data: object) -> None:
+    print(json.dumps(data, default=str))
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], title: str = "", caption: str = "") -> None:
+    """Columns with nothing in them are left out, and so is a table with no rows."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    rows = list(rows)
+    filled = [at for at in range(len(headings)) if any(row[at] for row in rows)]
+    columns = (Column(headings[at], overflow="fold") for at in filled)
+    table = Table(
+        *columns, title=title, caption=caption, title_justify="left", caption_justify="left", box=box.SIMPLE_HEAD
+    )
+    for row in rows:
+        table.add_row(*(Text(row[at].translate(_CONTROLS)) for at in filled))
+    if rows:
+        Console(width=None if sys.stdout.isatty() else 160).print(table)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[RunStep], None]]:
+    """A bar for each step while it runs, and a line when it ends."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
+
+    label, detail = (TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[detail]}"))
+    columns = (SpinnerColumn(), label, BarColumn(), detail, TimeElapsedColumn())
+    tasks: dict[str, TaskID] = {}
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty(), redirect_stdout=False
+    ) as bars:
+
+        def on_step(step: RunStep) -> None:
+            if step.name not in tasks:
+                tasks[step.name] = bars.add_task(step.name, total=None, detail="")
+            bars.update(
+                tasks[step.name], completed=step.done, total=step.total, detail=step.detail.translate(_CONTROLS)
+            )
+            if step.state != "running":
+                bars.remove_task(tasks.pop(step.name))
+                detail = f": {step.detail}" if step.detail and step.state == "passed" else ""
+                say(f"{'✓' if step.state == 'passed' else '✗'} {step.name}{detail}")
+
+        yield on_step
+
+
+def write_file(path: Path, data: bytes) -> None:
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
+    say(f"Wrote {path}.")
+
+
+def terminal_user() -> str:
+    try:
+        return f"terminal:{getpass.getuser()}"
+    except (KeyError, OSError):  # A container's user often has no name.
+        return f"terminal:{os.getuid()}"

@@ -1,0 +1,1 @@
+"""`intake demo`: the real pipeline, on a made-up university."""

@@ -1,0 +1,115 @@
+"""The guided tour: a run, its cards, a few decisions, and a second run."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.cli.running import TerminalRuns
+from bot.cli.terminal import say, show, write_file
+from bot.demo import university
+from bot.logs import start_logging
+from bot.service import Service
+from bot.settings import Settings, load_settings
+from bot.wiring import open_context
+from bot.workflow import review
+from bot.workflow.cards import Card, FindingCard
+from bot.workflow.context import Context
+from bot.workflow.importing import import_sheet
+from bot.workflow.ledger import Reviewer
+from bot.workflow.messages import Asker
+from bot.workflow.plans import describe_changes
+from bot.workflow.queue import queue_for
+from bot.workflow.reports import workbook_of
+from bot.workflow.requests import request_run
+from bot.workflow.sources import read_one_source, save_source
+from bot.workflow.words import DONE, counted, outcome_counts
+from matching.review import Action, Choice, Kind
+from matching.runs import Trigger
+from scraping.sheets.reader import read_listings
+from storage.connection import throwaway_database
+
+WORKBOOK = Path("intake-demo.xlsx")
+VISITOR = Reviewer("demo")
+SAMPLE_ANSWERS = {Kind.MODIFIED: Action.CONFIRM, Kind.SUGGESTED: Action.CONFIRM, Kind.DELETED: Action.REJECT}
+
+
+def give_tour() -> None:
+    year = datetime.now(UTC).year + 1
+    with TemporaryDirectory(prefix="intake-demo-") as folder, university.website(year) as address:
+        # Whatever the settings say, the demo never touches a real catalogue.
+        settings = load_settings().model_copy(
+            update={"data_dir": Path(folder), "catalogue": None, "allow_hosts": ("127.0.0.1",)}
+        )
+        with open_context(settings, throwaway_database(settings.uri, Path(folder))) as context:
+            save_source(context, read_one_source(university.SOURCE.format(url=address)), VISITOR.id)
+            sheet = read_listings(university.catalogue_sheet(year))
+            import_sheet(context, sheet, university.NAME, update=False, on_progress=lambda done, total: None)
+            say(f"Northfield is a made-up university at {address}. Its catalogue is a throwaway.")
+            if settings.bot_token or settings.app_token:
+                _in_slack(settings, context)
+            else:
+                _in_terminal(context)
+
+
+def _in_slack(settings: Settings, context: Context) -> None:
+    start_logging(settings.secrets())
+    service = Service(settings, context)
+    service.stop_on_signals()
+    if settings.channel:
+        request_run(context, university.NAME, Trigger.PERSON, Asker(VISITOR.id, settings.channel))
+    first = (
+        "The run is on its way to INTAKE_CHANNEL"
+        if settings.channel
+        else "Type /intake run in a channel that the bot is in"
+    )
+    say(f"{first}. Click its buttons, then /intake run again. Ctrl-C ends the demo.")
+    service.run()
+
+
+def _in_terminal(context: Context) -> None:
+    cards = _run_and_show(context, "First run", WORKBOOK)
+    show("\n── A few sample decisions")
+    for card in cards:
+        if not isinstance(card, FindingCard):
+            receipt = review.decide_group(context, card.roster.id, Action.CONFIRM, VISITOR)
+            show(f"Confirmed the group: {counted(receipt.decided, 'course')} in one click")
+        elif action := SAMPLE_ANSWERS.get(card.finding.kind):
+            review.decide(context, Choice(card.finding.id, card.finding.fingerprint, action), VISITOR)
+            show(f"{DONE[action]} {card.title.lower()}: {card.finding.result.listing.name}")
+    _run_and_show(context, "Second run", None)
+    show(f"\nNothing that was answered is asked again. The first run's workbook is {WORKBOOK}.")
+
+
+def _run_and_show(context: Context, title: str, workbook: Path | None) -> list[Card]:
+    show(f"\n── {title}")
+    ended = TerminalRuns(context).run_one(university.NAME)
+    if workbook:
+        write_file(workbook, workbook_of(context, [ended.run], ended.rows))
+    queue = queue_for(context, VISITOR.id, "", None, limit=20)
+    show(outcome_counts(ended.run.counts))
+    show(f"The queue: {counted(queue.total, 'finding')} on {counted(len(queue.cards), 'card')}")
+    for card in queue.cards:
+        show(
+            "\n┌ "
+            + "\n│ ".join(_card_lines(card))
+            + "\n└ [Confirm] [Reject] "
+            + ("[Alias]" if isinstance(card, FindingCard) else "[Review]")
+        )
+    return list(queue.cards)
+
+
+def _card_lines(card: Card) -> list[str]:
+    if not isinstance(card, FindingCard):
+        return [
+            f"Group of {card.open}: {card.roster.label}",
+            *(f"  {one.result.listing.name}" for one in card.examples),
+            card.promise,
+        ]
+    result = card.finding.result
+    stored = result.suggestions[0].listing if result.plausible else result.catalogue if result.site else None
+    lines = [f"{card.title}: {result.listing.name}", f"  in the catalogue: {stored.name}" if stored else ""]
+    return [
+        line
+        for line in (*lines, f"  {describe_changes(result.changes)}", f"{card.reason}.", card.promise)
+        if line.strip()
+    ]

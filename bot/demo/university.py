@@ -1,0 +1,78 @@
+"""Northfield, a made-up university: its website on loopback, and a catalogue that has fallen behind it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from html import escape
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+NAME = "northfield"
+PAGE_SIZE = 8
+SOURCE = """\
+name: northfield
+url: {url}/postgraduate/1
+delay: 0
+item: li.course
+fields:
+  name: h3
+  intake: .start
+  fee: .fee
+next: a.next::attr(href)
+"""
+# (the site's name, the catalogue's name, the site's fee, the catalogue's fee)
+COURSES = (
+    ("MSc Data Science (Full Time)", "Data Science MSc - Full Time", "£18,500", "£18,000"),
+    ("MSc Marine Robotics", "", "£21,000", ""),
+    ("", "MA Medieval Studies", "", "£15,500"),
+    ("MSc Cyber Security and Resilience", "MSc Cyber Security & Resiliance", "£19,250", "£19,250"),
+    ("MSc Finance", "Finance MSc", "£22,000", "22000"),
+    ("Master of Science in Economics", "M.Sc. Economics", "£19,000", "£19,000"),
+    ("MA Film & Television", "Film and Television MA", "See website", "£16,000"),
+    ("LLM International Law", "International Law (LLM)", "£17,500", "£17,500"),
+    ("MBA", "MBA", "£29,000", "£29,000"),
+    ("MSc Public Health", "MSc Public Health", "£18,000", "£18,000"),
+    ("MA Creative Writing", "MA Creative Writing", "£15,500", "£15,500"),
+    ("MSc Renewable Energy", "MSc Renewable Energy", "£20,500", "£20,500"),
+    *(
+        (f"{name} | Northfield Online", name, "£9,800", "£9,800")
+        for name in ("MA Education", "MSc Psychology", "MSc Logistics", "MA Translation", "MSc Nutrition", "MA History")
+    ),
+)
+
+
+def catalogue_sheet(year: int) -> bytes:
+    rows = (f'"{name}",September {year},"{fee}"' for _, name, _, fee in COURSES if name)
+    return "\n".join(["name,intake,fee", *rows]).encode()
+
+
+@contextmanager
+def website(year: int) -> Iterator[str]:
+    """Serves the site, and yields its address."""
+    items = [
+        f'<li class="course"><h3>{escape(name)}</h3><p class="start">Sept {year}</p><p class="fee">{fee}</p></li>'
+        for name, _, fee, _ in COURSES
+        if name
+    ]
+    pages = {}
+    for number, start in enumerate(range(0, len(items), PAGE_SIZE), 1):
+        onward = f'<a class="next" href="{number + 1}">Next</a>' if start + PAGE_SIZE < len(items) else ""
+        pages[f"/postgraduate/{number}"] = (
+            f"<title>Northfield</title><ul>{''.join(items[start : start + PAGE_SIZE])}</ul>{onward}"
+        )
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.send_response(200 if self.path in pages else 404)
+            self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.end_headers()
+            self.wfile.write(pages.get(self.path, "").encode())
+
+        def log_message(self, *_: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

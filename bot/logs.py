@@ -1,0 +1,26 @@
+"""Logging to standard error, with every secret blanked."""
+
+import logging
+from collections.abc import Sequence
+
+
+class _Redacting(logging.Formatter):
+    def __init__(self, secrets: Sequence[str]) -> None:
+        super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
+        self._secrets = sorted(filter(None, secrets), key=len, reverse=True)
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = super().format(record)
+        for secret in self._secrets:
+            line = line.replace(secret, "[secret]")
+        return line
+
+
+def start_logging(secrets: Sequence[str]) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Redacting(secrets))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("bot").setLevel(logging.INFO)
+    # These log whole tracebacks for each reconnection and skipped tick. The bot reports what matters of both.
+    for name in ("slack_bolt", "slack_sdk", "apscheduler"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)

@@ -1,0 +1,136 @@
+"""`intake serve`: Slack's socket, the outbox and the scheduler, until it is told to stop."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from bot.heartbeat import NOT_RUNNING, STALE_SECONDS, write_heartbeat
+from bot.settings import Settings
+from bot.slack.access import Access
+from bot.slack.app import Door
+from bot.slack.connection import PING_SECONDS, Connection, identify, web_client
+from bot.slack.postman import SECONDS_BETWEEN_POSTS, Postman
+from bot.workflow.context import Context, DatabaseDown
+from bot.workflow.digest import owe_digest_if_due
+from bot.workflow.ledger import roll_forward
+from bot.workflow.messages import offer_pending
+from bot.workflow.schedule import read_schedule
+from bot.workflow.scheduler import Scheduler
+from matching.errors import BadInput
+
+log = logging.getLogger(__name__)
+
+GRACE_SECONDS = 20
+
+
+class Service:
+    def __init__(
+        self,
+        settings: Settings,
+        context: Context,
+        pace: float = SECONDS_BETWEEN_POSTS,
+        ping_seconds: float = PING_SECONDS,
+    ) -> None:
+        bot_token, app_token = settings.slack_tokens()
+        try:
+            self._digest_schedule = read_schedule(settings.digest)
+        except BadInput as fault:
+            raise BadInput(f"INTAKE_DIGEST: {fault}") from None
+        os.environ.pop("SLACK_CLIENT_ID", None)  # With it, Bolt would switch itself to OAuth.
+        client = web_client(bot_token, settings.slack_api_url)
+        team, _ = identify(client)
+        self._settings, self._context = settings, context
+        self._door = Door(context, client, Access(client, settings.reviewers, team))
+        self._connection = Connection(self._door.app, app_token, ping_seconds)
+        self._postman = Postman(context, client, pace)
+        self._scheduler = Scheduler(context, settings.parallel_runs)
+        self._stopping = threading.Event()
+        self._ticked_at = time.monotonic()
+        self._database_is_up = True
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def stop_on_signals(self) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: self.stop())
+
+    def run(self) -> None:
+        """Returns after `stop`. Raises BadInput if Slack revokes a token."""
+        self._warn_of_gaps()
+        with ExitStack() as undo:
+            undo.callback(write_heartbeat, self._settings.data_dir, [NOT_RUNNING])
+            self._postman.start()
+            undo.callback(self._postman.stop, 5)
+            undo.callback(self._scheduler.stop, GRACE_SECONDS)
+            undo.callback(self._door.close)
+            undo.callback(self._connection.close)
+            self._connection.supervise()
+            undo.callback(self._start_clock().shutdown, wait=False)
+            threading.Thread(target=self._start_runs_when_wanted, name="dispatcher", daemon=True).start()
+            while not self._stopping.wait(0.25):
+                self._connection.supervise()
+            log.info("Stopping: runs that are still scraping are handed back")
+
+    def _start_clock(self) -> BackgroundScheduler:
+        context = self._context
+        jobs: list[tuple[float, Callable[[], object]]] = [
+            (1, self._tick),
+            (2, lambda: roll_forward(context)),
+            (2, self._beat),
+            (30, lambda: owe_digest_if_due(context, self._digest_schedule)),
+            (3600, lambda: offer_pending(context)),
+            (3600, lambda: context.store.expire(context.now() - timedelta(days=self._settings.keep_days))),
+        ]
+        # The jobs hold no state and name no time of day, so a late or skipped one is made good by the next.
+        clock = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
+        for seconds, job in jobs:
+            clock.add_job(self._guarded, "interval", args=[job], seconds=seconds, next_run_time=datetime.now(UTC))
+        clock.start()
+        return clock
+
+    def _start_runs_when_wanted(self) -> None:
+        while not self._stopping.is_set():
+            if self._context.run_wanted.wait(1):
+                self._context.run_wanted.clear()
+                self._guarded(self._scheduler.start_runs)
+
+    def _tick(self) -> None:
+        self._scheduler.tick()
+        self._ticked_at = time.monotonic()
+        if not self._database_is_up:
+            log.info("The database is back")
+        self._database_is_up = True
+
+    def _guarded(self, job: Callable[[], object]) -> None:
+        try:
+            job()
+        except DatabaseDown:
+            if self._database_is_up:
+                log.error("The database cannot be reached. Work resumes when it is back")
+            self._database_is_up = False
+        except Exception:
+            if not self._stopping.is_set():
+                log.exception("A periodic job failed")
+
+    def _beat(self) -> None:
+        faults = {
+            "The socket to Slack is down.": not self._connection.is_alive(),
+            "The database cannot be reached.": not self._database_is_up,
+            "The scheduler has stopped ticking.": time.monotonic() - self._ticked_at > STALE_SECONDS,
+        }
+        if not self._stopping.is_set():
+            write_heartbeat(self._settings.data_dir, [fault for fault, is_so in faults.items() if is_so])
+
+    def _warn_of_gaps(self) -> None:
+        if not self._settings.reviewers:
+            log.warning("INTAKE_REVIEWERS is not set, so nobody can decide findings or change sources")
+        if not self._settings.channel:
+            log.warning("INTAKE_CHANNEL is not set, so scheduled runs and the weekly digest have nowhere to post")

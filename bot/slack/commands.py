@@ -1,0 +1,95 @@
+"""The words after `/intake`."""
+
+import html
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from bot.slack.listeners import files, runs, sources
+from bot.slack.listeners.surfaces import draw
+from bot.slack.views.blocks import Post, section
+from bot.slack.views.history import why_post
+from bot.slack.views.status import status_post
+from bot.slack.views.text import safe
+from bot.slack.visit import Place, Visit
+from bot.workflow.digest import owe_digest
+from bot.workflow.sources import find_source
+from bot.workflow.status import health
+from bot.workflow.why import why
+from matching.review import Kind
+
+QUOTES = "\"'“”‘’„«»`"
+_WRAPPED_LINK = re.compile(r"<((?:https?|mailto):[^|>]*)(?:\|([^>]*))?>")
+
+
+class Command(NamedTuple):
+    handle: Callable[[Visit, str], None]
+    arguments: str
+    help: str
+    reviewers_only: bool = False
+
+    @property
+    def needs_argument(self) -> bool:
+        return self.arguments[:1].isalpha()
+
+
+def parse(text: str) -> tuple[str, str]:
+    """The subcommand and the rest, as the person meant them before Slack and their keyboard had a go."""
+    word, _, rest = " ".join(text.replace("\0", " ").replace("\u200b", "").split()).partition(" ")
+    # Slack makes a link of anything like an address. A source may be named like one, so only `add` wants the link.
+    rest = html.unescape(
+        _WRAPPED_LINK.sub(lambda found: found[1] if word.lower() == "add" else found[2] or found[1], rest)
+    )
+    return word.lower().strip(QUOTES), _unquoted(rest)
+
+
+def _unquoted(text: str) -> str:
+    is_wrapped = len(text) > 1 and text[0] in QUOTES and text[-1] in QUOTES and not set('"“”') & set(text[1:-1])
+    return text[1:-1].strip() if is_wrapped else text
+
+
+def help_post(unknown: str = "") -> Post:
+    lines = [
+        f"`/intake {f'{name} {command.arguments}'.strip()}` {command.help}" + " 🔒" * command.reviewers_only
+        for name, command in COMMANDS.items()
+    ]
+    opening = f"I don't know “{safe(unknown, 40)}”. Here is what I can do." if unknown else "Here is what I can do."
+    return Post(opening, [section("\n".join([opening, *lines, "🔒 is for reviewers only."]))])
+
+
+def _queue(visit: Visit, text: str) -> None:
+    words, kind = text.split(), ""
+    for end in (-1, 0):
+        if not kind and words and words[end].lower() in list(Kind):
+            kind = words.pop(end).lower()
+    draw(visit, Place("queue", find_source(visit.context, " ".join(words)).id if words else "", kind))
+
+
+COMMANDS = {
+    "run": Command(runs.run, "[SOURCE|all]", "scrapes and reconciles now"),
+    "status": Command(
+        lambda visit, _: visit.tell(status_post(health(visit.context))), "", "shows what is healthy and what is not"
+    ),
+    "queue": Command(_queue, "[SOURCE] [new|suggested|modified|deleted]", "shows your next findings"),
+    "why": Command(
+        lambda visit, name: visit.tell(why_post(why(visit.context, name), name)),
+        "NAME",
+        "explains how a course matched",
+    ),
+    "history": Command(lambda visit, name: draw(visit, Place("history", name)), "[NAME]", "lists decisions, with Undo"),
+    "sources": Command(sources.show, "[SOURCE]", "lists the sources, or shows one with its rules"),
+    "digest": Command(
+        lambda visit, _: owe_digest(visit.context, visit.asker, visit.context.now()), "", "posts the last seven days"
+    ),
+    "add": Command(sources.add, "URL", "sets up a source from its address", reviewers_only=True),
+    "edit": Command(sources.edit, "SOURCE", "edits and tests a source", reviewers_only=True),
+    "schedule": Command(
+        sources.schedule, "SOURCE WHEN", "as in “Mondays 06:00”, “every 2 weeks” or “never”", reviewers_only=True
+    ),
+    "pause": Command(sources.pause, "SOURCE", "stops its scheduled runs", reviewers_only=True),
+    "resume": Command(sources.resume, "SOURCE", "starts them again", reviewers_only=True),
+    "cancel": Command(runs.cancel, "SOURCE", "calls off its run", reviewers_only=True),
+    "upload": Command(files.ask_for_list, "SOURCE", "takes a sheet as its latest list", reviewers_only=True),
+    "apply": Command(files.ask_for_workbook, "", "takes decisions from a run's workbook", reviewers_only=True),
+    "help": Command(lambda visit, _: visit.tell(help_post()), "", "shows this"),
+}

@@ -1,0 +1,37 @@
+"""What Slack's error codes mean for the bot, and what a person can do about each."""
+
+from slack_sdk.errors import SlackApiError
+
+from matching.errors import BadInput
+
+BAD_TOKEN = {
+    "invalid_auth",
+    "not_authed",
+    "token_revoked",
+    "token_expired",
+    "account_inactive",
+    "not_allowed_token_type",
+}
+TOO_RICH = {"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long"}
+SLOW_DOWN = {"ratelimited", "rate_limited"}
+MAY_HAVE_WORKED = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+
+INVITE = "Invite the bot there with `/invite @Intake Watcher`, or use a channel that it is in."
+ADVICE = {
+    "not_in_channel": INVITE,
+    "channel_not_found": INVITE,
+    "is_archived": "The channel is archived. Use another.",
+    "missing_scope": "The app lacks a scope. Update it from manifest.yml and reinstall it.",
+}
+
+
+def code_of(error: SlackApiError) -> str:
+    if error.response.status_code == 429:
+        return "ratelimited"
+    # A failing gateway answers in prose, not with a code.
+    return "service_unavailable" if error.response.status_code >= 500 else str(error.response.get("error"))[:60]
+
+
+def token_refused(setting: str, code: str) -> BadInput:
+    kind = "an app-level token (xapp-…) with connections:write" if "APP" in setting else "the bot token (xoxb-…)"
+    return BadInput(f"Slack refused {setting} ({code}). Set it to {kind} from the app's settings.")

@@ -1,0 +1,36 @@
+"""The names that tie a button or a modal to its listener. Cards in old threads still carry them."""
+
+from enum import StrEnum
+
+
+class Click(StrEnum):
+    DECIDE = "decide"
+    ALIAS = "alias"
+    DECIDE_GROUP = "decide_group"
+    REVIEW_GROUP = "review_group"
+    TURN_PAGE = "turn_page"
+    KEEP_RULE = "keep_rule"
+    UNDO = "undo"
+    SNOOZE = "snooze"
+    OPEN_QUEUE = "open_queue"
+    FILTER_SOURCE = "filter_source"
+    FILTER_KIND = "filter_kind"
+    WRITE_PENDING = "write_pending"
+    RETRY = "retry"
+    ACCEPT_DROP = "accept_drop"
+    CANCEL_RUN = "cancel_run"
+    EDIT_SOURCE = "edit_source"
+    TEST_SOURCE = "test_source"
+
+
+class Form(StrEnum):
+    ALIAS = "alias"
+    GROUP = "group"
+    SOURCE = "source"
+    UPLOAD = "upload"
+    WORKBOOK = "workbook"
+    APPLY = "apply"
+
+
+FIELD = "field"
+"""The block and action id of a modal's only input."""

@@ -1,0 +1,1 @@
+"""What happens when a person types, clicks or submits."""

@@ -1,0 +1,119 @@
+"""Block Kit pieces that keep within Slack's limits whatever they are given."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from bot.slack.ids import FIELD, Click, Form
+from bot.slack.views.text import clip, cut
+
+Block = dict[str, Any]
+DIVIDER: Block = {"type": "divider"}
+# Slack documents no limit for a whole message, but refuses some from about 11,000 characters.
+MESSAGE_BUDGET = 10_000
+MOST_BLOCKS = 50
+
+
+class Post(NamedTuple):
+    text: str
+    """For notifications and screen readers. It is markup, like the blocks."""
+    blocks: Sequence[Block]
+
+
+def markup(text: str, limit: int = 3000) -> Block:
+    # Without `verbatim`, a bare @here or address goes live even after escaping.
+    return {"type": "mrkdwn", "text": cut(text, limit) or " ", "verbatim": True}
+
+
+def plain(text: str, limit: int) -> Block:
+    return {"type": "plain_text", "text": clip(text, limit) or "(blank)", "emoji": False}
+
+
+def header(text: str) -> Block:
+    return {"type": "header", "text": plain(text, 150)}
+
+
+def section(text: str, accessory: Block | None = None) -> Block:
+    return {"type": "section", "text": markup(text), **({"accessory": accessory} if accessory else {})}
+
+
+def columns(*texts: str) -> Block:
+    return {"type": "section", "fields": [markup(text, 2000) for text in texts]}
+
+
+def small(text: str) -> Block:
+    return {"type": "context", "elements": [markup(text)]}
+
+
+def button(label: str, click: Click, *value: object, style: str = "") -> Block:
+    element = {"type": "button", "text": plain(label, 75), "action_id": click.value}
+    return (
+        element
+        | {"value": json.dumps(value, ensure_ascii=False, separators=(",", ":"))}
+        | ({"style": style} if style else {})
+    )
+
+
+def actions(*elements: Block) -> Block:
+    """Ids must be unique within a block, so each gets its place as a suffix."""
+    numbered = [element | {"action_id": f"{element['action_id']}:{n}"} for n, element in enumerate(elements)]
+    return {"type": "actions", "elements": numbered}
+
+
+def option(label: str, value: str, description: str = "") -> Block:
+    return {"text": plain(label, 75), "value": value} | ({"description": plain(description, 75)} if description else {})
+
+
+def field(label: str, element: Block, block_id: str = FIELD, optional: bool = False) -> Block:
+    return {
+        "type": "input",
+        "block_id": block_id,
+        "label": plain(label, 2000),
+        "element": element | {"action_id": FIELD},
+        "optional": optional,
+    }
+
+
+def modal(
+    title: str, blocks: Sequence[Block], form: Form | None = None, submit: str = "", state: object = None
+) -> Block:
+    view = {"type": "modal", "title": plain(title, 24), "blocks": list(blocks)}
+    if not form:
+        return view | {"close": plain("Close", 24)}
+    metadata = json.dumps(state, ensure_ascii=False, separators=(",", ":"))
+    return view | {
+        "callback_id": form.value,
+        "submit": plain(submit, 24),
+        "close": plain("Cancel", 24),
+        "private_metadata": metadata,
+    }
+
+
+def notice(text: str) -> Post:
+    return Post(text, [section(text)])
+
+
+def fitted(post: Post, budget: int = MESSAGE_BUDGET) -> Post:
+    """Shorten the longest lines until the message fits. Buttons are never touched."""
+    blocks = list(post.blocks[:MOST_BLOCKS])
+    for width in (400, 200, 120, 80, 50, 30, 15):
+        if len(json.dumps(blocks, ensure_ascii=False, separators=(",", ":"))) <= budget:
+            break
+        blocks = _narrowed(blocks, width)
+    return Post(cut(post.text, 1000), blocks)
+
+
+def simplified(post: Post) -> Post:
+    """For when Slack has refused the blocks: no chart, and half the size."""
+    blocks = [block for block in post.blocks if block["type"] != "data_visualization"]
+    return fitted(Post(post.text, blocks), MESSAGE_BUDGET // 2 if len(blocks) == len(post.blocks) else MESSAGE_BUDGET)
+
+
+def _narrowed(part: Any, width: int) -> Any:
+    if isinstance(part, list):
+        return [_narrowed(item, width) for item in part]
+    if not isinstance(part, dict):
+        return part
+    if part.get("type") == "mrkdwn":
+        return markup("\n".join(cut(line, width) for line in part["text"].split("\n")))
+    return {key: _narrowed(item, width) for key, item in part.items()}

@@ -1,0 +1,155 @@
+"""Review cards: one finding, or one group."""
+
+from collections.abc import Iterator, Sequence
+
+from bot.slack.ids import Click
+from bot.slack.views.blocks import DIVIDER, Block, Post, actions, button, columns, section, small
+from bot.slack.views.text import clip, link, marked, mention, safe, when
+from bot.workflow.cards import Card, FindingCard, GroupCard
+from bot.workflow.plans import describe_changes
+from bot.workflow.questions import candidates
+from bot.workflow.words import DONE, FIELD_LABELS, also_changed, counted
+from matching.records import Listing, Result
+from matching.review import Action, Answer, Finding, FindingState, Kind
+
+ICONS = {Kind.NEW: "🆕", Kind.SUGGESTED: "🔗", Kind.MODIFIED: "✏️", Kind.DELETED: "🗑️"}
+ANSWER_ICONS = {Action.CONFIRM: "✅", Action.REJECT: "🚫", Action.ALIAS: "🔗", Action.KEEP_RULE: "📌", Action.UNDO: "↩️"}
+PENDING = "Pending: the catalogue is read-only, so nothing has been written yet."
+
+
+def cards_post(cards: Sequence[Card]) -> Post:
+    names = (card.finding.result.listing.name if isinstance(card, FindingCard) else card.roster.label for card in cards)
+    blocks = card_list(cards) or [small("These cards have expired. Open findings are in `/intake queue`.")]
+    return Post(f"To review: {'; '.join(map(safe, names))}", blocks)
+
+
+def card_list(cards: Sequence[Card], snooze: bool = False) -> list[Block]:
+    drawn = (
+        _finding_card(card, snooze) if isinstance(card, FindingCard) else _group_card(card, snooze) for card in cards
+    )
+    return [block for blocks in drawn for block in (DIVIDER, *blocks)][1:]
+
+
+def facts(listing: Listing) -> str:
+    """Plain text: what tells this listing from others of its name."""
+    return " · ".join(value for field in FIELD_LABELS if field != "url" and (value := getattr(listing, field)))
+
+
+def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
+    finding, listing = card.finding, card.finding.result.listing
+    title = f"{ICONS[finding.kind]} {card.title} · {safe(finding.source)}\n*{link(listing.url, safe(listing.name))}*"
+    if finding.state is not FindingState.OPEN:
+        yield section(f"{title}\n{safe(facts(listing))}".strip())
+        if finding.answer and finding.state is not FindingState.CLOSED:
+            yield _answer(finding.answer, finding.answer.decision)
+        else:
+            yield small(
+                "☑️ No longer a question: the site and the catalogue have moved on, or another decision settled it."
+            )
+        if finding.state is FindingState.PENDING:
+            yield small(f"⏳ {PENDING} {safe(card.promise.partition('pending. ')[2], 700)}")
+        return
+    yield section(title)
+    yield from _versions(finding)
+    seen = f" · seen {when(finding.opened_at, with_time=False)}" if finding.opened_at else ""
+    yield small(f"{safe(card.reason, 300)}{seen}\n{safe(card.promise, 700)}")
+    # A rejected suggestion leaves its listing to be asked about, under the answer that it has had so far.
+    if finding.answer:
+        yield _answer(finding.answer, finding.answer.decision)
+    yield _buttons(finding, snooze)
+
+
+def _versions(finding: Finding) -> Iterator[Block]:
+    result, site = finding.result, finding.result.site
+    stored = [result.catalogue] if result.catalogue else [found.listing for found in candidates(result)]
+    if not site or not stored:
+        if lines := _lines(result.listing, None, ()):
+            yield section(lines)
+    elif len(stored) == 1:
+        changed = [*(result.changes if result.catalogue else result.suggestions[0].changes)]
+        changed += ["intake"] * bool(site.intake and site.intake != stored[0].intake and not result.catalogue)
+        yield columns(f"*Catalogue*\n{_lines(stored[0], site, changed)}", f"*Site*\n{_lines(site, stored[0], changed)}")
+    else:
+        telling = [field for field in FIELD_LABELS if len({getattr(listing, field) for listing in stored}) > 1]
+        options = (
+            f"*Catalogue {n}* (id {safe(one.id, 30)})\n{_lines(one, site, telling)}"
+            for n, one in enumerate(stored[:3], 1)
+        )
+        yield columns(f"*Site*\n{_lines(site, stored[0], telling)}", *options)
+
+
+def _lines(listing: Listing, other: Listing | None, changed: Sequence[str]) -> str:
+    lines = [marked(listing.name, other.name)] if other else []
+    for field, label in FIELD_LABELS.items():
+        value = getattr(listing, field)
+        shown = link(value, safe(value.partition("://")[2] or value, 60)) if field == "url" else safe(value, 120)
+        if field in changed:
+            lines.append(f"{label}: *{shown or 'blank'}*")
+        elif field != "url" and (value or (other and getattr(other, field))):
+            lines.append(f"{label}: {shown or '–'}")
+    return "\n".join(lines)
+
+
+def _buttons(finding: Finding, snooze: bool) -> Block:
+    card, offered = (finding.id, finding.fingerprint), candidates(finding.result)[:3]
+    confirms = [button("Confirm", Click.DECIDE, *card, Action.CONFIRM, style="primary")]
+    if len(offered) > 1:
+        confirms = [
+            button(f"Confirm {n}", Click.DECIDE, *card, Action.CONFIRM, one.listing.id)
+            for n, one in enumerate(offered, 1)
+        ]
+    return actions(
+        *confirms,
+        button("Reject", Click.DECIDE, *card, Action.REJECT),
+        button("Alias…", Click.ALIAS, *card, finding.kind, clip(finding.result.listing.name, 100)),
+        *[button("Snooze a week", Click.SNOOZE, "finding", finding.id)] * snooze,
+    )
+
+
+def _answer(answer: Answer, reference: str, summary: str = "") -> Block:
+    text = f"{ANSWER_ICONS[answer.action]} *{DONE[answer.action]}* by {mention(answer.by)}, {when(answer.at)}"
+    if answer.action is Action.UNDO:
+        return small(text)
+    return section(f"{text}: {summary or safe(answer.summary, 400)}", button("Undo", Click.UNDO, reference))
+
+
+def _group_card(card: GroupCard, snooze: bool) -> Iterator[Block]:
+    roster, size = card.roster, card.open or len(card.roster.members)
+    extras = also_changed(card.changed) if card.examples and card.examples[0].kind is not Kind.MODIFIED else []
+    statement = "; ".join([roster.label, *extras])
+    joint = " " if roster.label.startswith("moved") else ": "
+    yield section(f"🗂️ Group · {safe(roster.source)}\n*{counted(size, 'course')}{joint}{safe(statement, 400)}*")
+    if card.open:
+        rest = f"\n…and {size - len(card.examples):,} more" if size > len(card.examples) else ""
+        yield section("\n".join(f"• {_example(finding.result)}" for finding in card.examples) + rest)
+        seen = card.examples[0].opened_at
+        yield small(
+            f"All differ in this way{f' · seen {when(seen, False)}' if seen else ''}\n{safe(card.promise, 700)}"
+        )
+    if card.answer:
+        yield _answer(card.answer, card.answer.batch, f"{card.decided:,} of {len(roster.members):,}")
+    if card.pending:
+        yield small(f"⏳ {PENDING}")
+    if card.open:
+        yield actions(
+            button(f"Confirm all {size:,}", Click.DECIDE_GROUP, roster.id, Action.CONFIRM, style="primary"),
+            button("Review…", Click.REVIEW_GROUP, roster.id),
+            button(f"Reject all {size:,}", Click.DECIDE_GROUP, roster.id, Action.REJECT),
+            *[button("Snooze a week", Click.SNOOZE, "group", roster.id)] * snooze,
+        )
+    elif not card.answer or card.answer.action is Action.UNDO:
+        yield small("☑️ These are no longer asked together. Any that are still open are in `/intake queue`.")
+    elif card.is_rule:
+        yield small("📌 Kept as a rule of this source. See or undo it with `/intake sources NAME`.")
+    elif roster.rule and card.answer.action is Action.CONFIRM:
+        offer = "Keep this as a rule, and future courses that differ in just this way match by themselves."
+        yield section(offer, button("Keep as a rule", Click.KEEP_RULE, roster.id))
+
+
+def _example(result: Result) -> str:
+    site = result.listing
+    stored = result.suggestions[0].listing if result.plausible else None
+    if stored and stored.name != site.name:
+        return f"{link(site.url, marked(site.name, stored.name))}  ←  {marked(stored.name, site.name)}"
+    changes = result.suggestions[0].changes if stored else result.changes
+    return link(site.url, safe(site.name)) + (f": {safe(describe_changes(changes))}" if changes else "")

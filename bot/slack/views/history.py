@@ -1,0 +1,65 @@
+"""Past decisions, what came of a click, and the explanation of a name."""
+
+from collections.abc import Sequence
+
+from bot.slack.ids import Click
+from bot.slack.views.blocks import DIVIDER, Block, Post, button, notice, section, small
+from bot.slack.views.cards import ANSWER_ICONS, facts
+from bot.slack.views.text import and_more, mention, safe, when
+from bot.workflow.history import Entry
+from bot.workflow.review import Receipt
+from bot.workflow.why import Why
+from bot.workflow.words import DONE, counted
+from matching.review import Skip
+
+SKIPS_SHOWN = 8
+
+
+def entry_block(entry: Entry) -> Block:
+    text = (
+        f"{ANSWER_ICONS[entry.action]} *{safe(entry.name)}* · {safe(entry.source, 80)}\n"
+        f"{DONE[entry.action]} by {mention(entry.by)}, {when(entry.at)}: {safe(entry.summary, 300)}"
+    )
+    undo = button("Undo", Click.UNDO, entry.reference) if entry.undoable else None
+    return section(text + (f" _({entry.remark})_" if entry.remark else ""), undo)
+
+
+def history_post(entries: Sequence[Entry], name: str) -> Post:
+    about = f" about “{safe(name)}”" if name else ""
+    if not entries:
+        return notice(f"There are no decisions{about} yet.")
+    return Post(f"The latest decisions{about}", [section(f"*The latest decisions{about}*"), *map(entry_block, entries)])
+
+
+def receipt_blocks(receipt: Receipt, undoable: bool = True) -> list[Block]:
+    blocks = []
+    if receipt.decided:
+        text = f"✅ {counted(receipt.decided, 'decision')} {'made' if undoable else 'undone'}."
+        text += f" {receipt.pending:,} pending, because the catalogue is read-only." * bool(receipt.pending)
+        undo = button("Undo", Click.UNDO, receipt.batches[0]) if undoable and len(receipt.batches) == 1 else None
+        blocks.append(section(text, undo))
+    if receipt.skipped:
+        headline = f"{len(receipt.skipped):,} skipped:" if receipt.decided else "Nothing was changed."
+        blocks.append(section(f"⚠️ {headline}\n{skip_lines(receipt.skipped)}"))
+    return blocks or [section("There was nothing left to decide.")]
+
+
+def skip_lines(skipped: Sequence[Skip]) -> str:
+    return and_more([f"• *{safe(skip.name, 120)}*: {_cause(skip)}" for skip in skipped], SKIPS_SHOWN)
+
+
+def why_post(why: Why, name: str) -> Post:
+    blocks = []
+    for result, lines in why.explanations:
+        listing = result.listing
+        title = " · ".join(filter(None, (f"*{safe(listing.name)}*", safe(listing.source), safe(facts(listing)))))
+        blocks += [section(f"{title}\n" + "\n".join(safe(line, 300) for line in lines)), DIVIDER]
+    blocks += [small(f"…and {counted(why.more, 'more listing')} of that name.")] * bool(why.more)
+    blocks += [entry_block(entry) for entry in why.decisions] or [small("No decision involves this name.")]
+    return Post(f"Why: {safe(name)}", blocks)
+
+
+def _cause(skip: Skip) -> str:
+    if won := skip.winner:
+        return f"already {DONE[won.action].lower()} by {mention(won.by)}, {when(won.at)}."
+    return f"{safe(skip.reason.rstrip('.'), 300)}."

@@ -1,0 +1,128 @@
+"""The modals: Alias, reviewing a group, a source's file, and handing over a sheet."""
+
+from collections.abc import Sequence, Set
+from itertools import islice
+
+from bot.slack.ids import Click, Form
+from bot.slack.views.blocks import Block, actions, button, field, modal, option, plain, section, small
+from bot.slack.views.cards import facts
+from bot.slack.views.history import skip_lines
+from bot.slack.views.text import and_more, link, safe
+from bot.workflow.applying import Proposal
+from bot.workflow.plans import describe_changes
+from bot.workflow.queue import AliasOption
+from bot.workflow.sources import Preview
+from bot.workflow.words import counted
+from matching.review import Finding, Kind, Roster
+
+GROUP_PAGE = 30
+BOXES_PER_BLOCK = 10
+LONGEST_INPUT = 3000
+PREVIEWED = 5
+ALIAS_HELP = {
+    Kind.DELETED: ("Which of the site's new listings is it?", "The site's name is stored as an alias of this course."),
+    Kind.MODIFIED: ("Which course is it, if not the one it matched?", "The two are never matched again."),
+}
+ALIAS_DEFAULT = ("Which catalogue course is it?", "The site's name is stored on that course, for all its intakes.")
+
+
+def working(title: str, text: str) -> Block:
+    return modal(title, [section(f"⏳ {text}")])
+
+
+def alias_modal(kind: Kind, name: str, state: object) -> Block:
+    question, effect = ALIAS_HELP.get(kind, ALIAS_DEFAULT)
+    search = {"type": "external_select", "min_query_length": 0, "placeholder": plain("Type part of the name", 150)}
+    return modal(
+        "Alias", [section(f"*{safe(name)}*"), field(question, search), small(effect)], Form.ALIAS, "Save", state
+    )
+
+
+def alias_choices(options: Sequence[AliasOption]) -> list[Block]:
+    return [
+        option(listing.name, target, facts(listing)) if listing else option("None: it is a new course", target)
+        for target, listing in options
+    ]
+
+
+def group_modal(
+    roster: Roster, page: Sequence[tuple[int, Finding]], start: int, unticked: Set[int], state: object
+) -> Block:
+    total, end = len(roster.members), min(start + GROUP_PAGE, len(roster.members))
+    blocks = [
+        section(f"*{safe(roster.label, 300)}*\nUntick any that do not belong. They stay open, to be asked one by one.")
+    ]
+    members = iter(page)
+    while boxes := list(islice(members, BOXES_PER_BLOCK)):
+        options = {
+            place: option(finding.result.listing.name, str(place), _difference(finding)) for place, finding in boxes
+        }
+        ticked = [box for place, box in options.items() if place not in unticked]
+        element = {"type": "checkboxes", "options": [*options.values()]} | (
+            {"initial_options": ticked} if ticked else {}
+        )
+        label = f"{boxes[0][0] + 1:,} to {boxes[-1][0] + 1:,} of {total:,}"
+        blocks.append(field(label, element, block_id=",".join(map(str, options)), optional=True))
+    turns = [button("Previous", Click.TURN_PAGE, start - GROUP_PAGE)] * (start > 0)
+    turns += [button("Next", Click.TURN_PAGE, end)] * (end < total)
+    if turns:
+        blocks += [actions(*turns), small(f"Confirm takes every page. Unticked so far: {len(unticked):,}.")]
+    return modal("Review group", blocks, Form.GROUP, "Confirm ticked", state)
+
+
+def source_modal(text: str, preview: Preview | None, state: object, problem: str = "") -> Block:
+    if len(text) > LONGEST_INPUT:
+        advice = "This source file is too long for Slack's editor. Use `intake source show` and `intake source add`."
+        return modal("Source", [section(advice)])
+    blocks = [section(f"⚠️ {safe(problem, 1000)}")] * bool(problem) + (_previewed(preview) if preview else [])
+    editor = {"type": "plain_text_input", "multiline": True, "initial_value": text}
+    blocks += [field("Source file", editor), actions(button("Test", Click.TEST_SOURCE))]
+    return modal("Source", blocks, Form.SOURCE, "Save", state)
+
+
+def file_modal(form: Form, state: object, source: str = "") -> Block:
+    picker = {"type": "file_input", "max_files": 1}
+    if form is Form.UPLOAD:
+        about = f"The sheet is taken as the whole of *{safe(source)}*'s latest list, and reconciled like a scrape."
+        return modal("Upload a list", [section(about), field("CSV, Excel or JSON", picker)], form, "Run", state)
+    about = (
+        "Hand over a run's workbook with its Decision cells filled in. You will see a preview before anything changes."
+    )
+    return modal("Apply a workbook", [section(about), field("Workbook", picker)], form, "Preview", state)
+
+
+def proposal_modal(proposal: Proposal, state: object) -> Block:
+    total = proposal.counts.total()
+    lines = [f"• {action.title()} {count:,} {kind}" for (action, kind), count in sorted(proposal.counts.items())]
+    headline = (
+        f"*{counted(total, 'decision')}* for {safe(', '.join(proposal.sources))}"
+        if total
+        else "There is nothing to apply."
+    )
+    blocks = [section("\n".join([headline, *lines]))]
+    if proposal.skipped:
+        blocks.append(section(f"⚠️ {len(proposal.skipped):,} will be skipped:\n{skip_lines(proposal.skipped)}"))
+    if not total:
+        return modal("Apply a workbook", blocks)
+    return modal("Apply a workbook", [*blocks, small("They can be undone as one batch.")], Form.APPLY, "Apply", state)
+
+
+def _previewed(preview: Preview) -> list[Block]:
+    lines = [
+        " · ".join(filter(None, (f"• {link(listing.url, safe(listing.name, 120))}", safe(facts(listing), 160))))
+        for listing in preview.listings[:PREVIEWED]
+    ]
+    icon = "✅" if preview.status == "ok" else "❌"
+    blocks = [section("\n".join([f"{icon} *{counted(len(preview.listings), 'listing')} found*", *lines]))]
+    notes = [f"⚠️ {safe(note, 400)}" for note in (*preview.reasons, *preview.warnings)]
+    return [*blocks, small(and_more(notes, 3))] if notes else blocks
+
+
+def _difference(finding: Finding) -> str:
+    result = finding.result
+    if not result.plausible:
+        return describe_changes(result.changes) or facts(result.listing)
+    best = result.suggestions[0]
+    if best.listing.name != result.listing.name:
+        return f"Catalogue: {best.listing.name}"
+    return describe_changes(best.changes) or facts(result.listing)

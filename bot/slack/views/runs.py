@@ -1,0 +1,122 @@
+"""A run's parent message, and the summaries that stand for many runs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+
+from bot.slack.ids import Click
+from bot.slack.views.blocks import Block, Post, actions, button, section, small
+from bot.slack.views.text import and_more, mention, safe, when
+from bot.workflow.words import counted, outcome_counts
+from matching.runs import Run, RunStep, Status, Trigger
+
+STEP_ICONS = {"running": "⏳", "passed": "✅", "failed": "❌"}
+HEADLINES = {
+    Status.QUEUED: ("🕒", "waiting to start"),
+    Status.RUNNING: ("⏳", "running"),
+    Status.OK: ("✅", "done"),
+    Status.HELD: ("⚠️", "held, because the scrape looks broken"),
+    Status.FAILED: ("❌", "failed"),
+    Status.CANCELLED: ("⏹️", "cancelled"),
+}
+LISTED = 10
+
+
+def run_post(run: Run, still_open: int, owner: str) -> Post:
+    icon, state = HEADLINES[run.status]
+    headline = f"{icon} *{safe(run.source)}*: {'recovered' if run.recovered else state}"
+    blocks = [section(f"{headline}\n{outcome_counts(run.counts)}" if run.counts else headline)]
+    if run.steps:
+        blocks.append(small("\n".join(_step(step, run) for step in run.steps)))
+    if run.status is Status.OK:
+        blocks += _findings(run, still_open)
+    elif run.status.is_bad:
+        reasons = and_more([safe(reason, 600) for reason in run.reasons], 4)
+        blocks.append(section(f"{reasons}\nNothing was deleted, and no finding was opened or closed."))
+        accept = [button("Accept the drop as real", Click.ACCEPT_DROP, run.id)] * (run.status is Status.HELD)
+        blocks.append(
+            actions(
+                button("Retry", Click.RETRY, run.id), *accept, button("Edit source…", Click.EDIT_SOURCE, run.source)
+            )
+        )
+    elif not run.status.ended:
+        blocks.append(actions(button("Cancel", Click.CANCEL_RUN, run.id)))
+    if run.warnings:
+        blocks.append(small(and_more([f"⚠️ {safe(warning, 250)}" for warning in run.warnings], 3)))
+    about = [
+        "Scheduled" if run.trigger is Trigger.SCHEDULE else f"Asked for by {mention(run.by)}",
+        when(run.requested_at),
+    ]
+    about += [f"cancelled by {mention(run.cancelled_by)}"] * (run.status is Status.CANCELLED)
+    about += [f"owner {mention(owner)}"] * bool(owner and (run.status.is_bad or run.opened))
+    blocks.append(small(" · ".join([*about, f"run {run.id}"])))
+    return Post(f"{safe(run.source)}: {state}" + (f", {outcome_counts(run.counts)}" if run.counts else ""), blocks)
+
+
+def sweep_post(runs: Sequence[Run]) -> Post:
+    ended = [run for run in runs if run.status.ended]
+    is_over, filled = len(ended) == len(runs), 20 * len(ended) // max(len(runs), 1)
+    icon = "⏳" if not is_over else "⚠️" if any(run.status.is_bad for run in runs) else "✅"
+    headline = f"{icon} *All sources*: {len(ended):,} of {len(runs):,} done"
+    blocks = [section(headline if is_over else f"{headline}\n{'█' * filled}{'░' * (20 - filled)}"), *_summary(ended)]
+    if running := [safe(run.source, 60) for run in runs if run.status is Status.RUNNING]:
+        blocks.append(small(f"Running: {', '.join(running[:LISTED])}"))
+    busiest = sorted((run for run in ended if run.opened), key=lambda run: -sum(run.opened.values()))
+    if lines := [f"• {safe(run.source, 80)}: {counted(sum(run.opened.values()), 'finding')}" for run in busiest]:
+        blocks.append(section(and_more(lines, LISTED), button("Open the queue", Click.OPEN_QUEUE, "")))
+    return Post(headline, blocks)
+
+
+def quiet_post(day: date, runs: Sequence[Run]) -> Post:
+    headline = f"🗓️ *{day:%A} {day.day} {day:%B}*: {counted(len(runs), 'scheduled run')} with nothing new to review"
+    blocks = [section(headline), *_summary(runs)]
+    if good := list(dict.fromkeys(safe(run.source, 60) for run in runs if run.status is Status.OK)):
+        blocks.append(small("✅ " + and_more(good, 25).replace("\n", ", ")))
+    return Post(headline, blocks)
+
+
+def more_post(source: str, count: int) -> Post:
+    text = f"And {counted(count, 'more finding')}. The queue has them all, nearest intake first"
+    text += ", and so does the workbook, where you can decide many at once." if source else "."
+    return Post(text, [section(text, button("Open the queue", Click.OPEN_QUEUE, source))])
+
+
+def pending_post(count: int) -> Post:
+    if not count:
+        return Post(
+            "No decisions are pending.",
+            [section("✅ The pending decisions have been dealt with. See `/intake history`.")],
+        )
+    text = (
+        f"The catalogue now allows writes, and {counted(count, 'decision')} made while it was read-only can be written."
+    )
+    offer = button(f"Confirm all {count:,}", Click.WRITE_PENDING, style="primary")
+    return Post(text, [section(f"{text} Each is checked again first, and any that is outdated reopens.", offer)])
+
+
+def _step(step: RunStep, run: Run) -> str:
+    detail = "" if step.state == "failed" and run.reasons else safe(step.detail)
+    return f"{STEP_ICONS[step.state]} {safe(step.name)}" + (f": {detail}" if detail else "")
+
+
+def _findings(run: Run, still_open: int) -> list[Block]:
+    if not still_open:
+        return [section("Nothing is waiting for review.")]
+    fresh = sum(run.opened.values())
+    earlier = max(still_open - fresh, 0)
+    text = f"*{counted(still_open, 'finding')}* to review"
+    text += "." if not earlier else f", {earlier:,} from earlier runs." if fresh else ", all from earlier runs."
+    return [section(text, button("Open the queue", Click.OPEN_QUEUE, run.source))]
+
+
+def _summary(runs: Sequence[Run]) -> list[Block]:
+    latest = {run.source: run for run in runs}.values()
+    totals = sum((Counter(run.counts) for run in latest), Counter[str]())
+    blocks = [small(outcome_counts(totals))] if totals else []
+    if bad := [run for run in latest if run.status not in (Status.OK, Status.RUNNING)]:
+        lines = [
+            f"{HEADLINES[run.status][0]} *{safe(run.source, 80)}* {run.status}: {safe(' '.join(run.reasons))}"
+            for run in bad
+        ]
+        blocks.append(section(and_more([line.removesuffix(": ") for line in lines], LISTED)))
+    return blocks

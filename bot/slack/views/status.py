@@ -1,0 +1,82 @@
+"""The health of the sources, the list of them, and one source in detail."""
+
+from collections.abc import Sequence
+
+from bot.slack.ids import Click
+from bot.slack.views.blocks import Block, Post, button, section, small
+from bot.slack.views.history import entry_block
+from bot.slack.views.text import and_more, mention, safe, when
+from bot.workflow.history import Entry
+from bot.workflow.status import Health, Trouble
+from bot.workflow.words import counted
+from matching.runs import SourceState
+
+TROUBLES_SHOWN = 6
+SOURCES_SHOWN = 40
+
+
+def troubles_block(troubles: Sequence[Trouble], sources: int) -> Block:
+    if not sources:
+        return section("⚠️ *There are no sources, so nothing is being checked.* Add one with `/intake add URL`.")
+    if not troubles:
+        return section(f"✅ *Every source has a recent good scrape* ({sources:,} in all).")
+    lines = [
+        f"• *{safe(trouble.source, 80)}*, "
+        + (f"last good {when(trouble.last_good_at, with_time=False)}" if trouble.last_good_at else "never scraped")
+        + f": {safe(trouble.reason, 160)}"
+        + (f" ({mention(trouble.owner)})" if trouble.owner else "")
+        for trouble in troubles
+    ]
+    headline = f"🚨 *No recent good scrape: {len(troubles):,} of {counted(sources, 'source')}*"
+    return section(f"{headline}\n{and_more(lines, TROUBLES_SHOWN)}")
+
+
+def status_post(health: Health) -> Post:
+    blocks = [troubles_block(health.troubles, len(health.sources))]
+    blocks += [
+        section(f"🚨 Slack refused a message for <#{safe(channel)}> ({safe(error)}). Try `intake doctor`.")
+        for channel, error in list(health.refused_channels.items())[:3]
+    ]
+    facts = [f"{counted(sum(health.open_findings.values()), 'finding')} open"]
+    facts += [f"{counted(health.pending, 'decision')} pending"] * bool(health.pending)
+    if health.running:
+        facts.append(f"running: {', '.join(safe(run.source, 60) for run in health.running[:8])}")
+    facts += [f"{counted(health.waiting, 'run')} waiting"] * bool(health.waiting)
+    if due := [(state.next_run_at, state.id) for state in health.sources if state.next_run_at and not state.paused]:
+        facts.append(f"next: {safe(min(due)[1], 80)}, {when(min(due)[0])}")
+    return Post(
+        f"{counted(len(health.troubles), 'source')} with no recent good scrape", [*blocks, small(" · ".join(facts))]
+    )
+
+
+def sources_post(health: Health) -> Post:
+    waiting = health.open_findings
+    troubled = {trouble.source for trouble in health.troubles}
+    ordered = sorted(health.sources, key=lambda state: (state.id not in troubled, state.id))
+    lines = [
+        f"{'🚨' if state.id in troubled else '✅'} {source_line(state)} · {waiting.get(state.id, 0):,} open"
+        for state in ordered[:SOURCES_SHOWN]
+    ]
+    blocks = [section("\n".join(lines[start : start + 10])) for start in range(0, len(lines), 10)]
+    rest = f"…and {len(ordered) - len(lines):,} more. " if len(ordered) > len(lines) else ""
+    hint = (
+        "`/intake sources NAME` shows one, with its rules." if lines else "There are no sources. Try `/intake add URL`."
+    )
+    return Post(counted(len(ordered), "source"), [*blocks, small(rest + hint)])
+
+
+def source_post(state: SourceState, rules: Sequence[Entry]) -> Post:
+    last = f"Last good scrape {when(state.last_good_at)}" if state.last_good_at else "Never scraped"
+    last += f". Latest run {state.last_status}: {safe(state.last_reason, 400)}" if state.last_reason else ""
+    blocks = [section(source_line(state), button("Edit…", Click.EDIT_SOURCE, state.id)), small(last)]
+    blocks += [entry_block(rule) for rule in rules[:15]] or [small("No naming rules have been kept.")]
+    return Post(safe(state.id), blocks)
+
+
+def source_line(state: SourceState) -> str:
+    parts = [f"*{safe(state.id, 80)}*", safe(state.every, 60) or "on request"]
+    if state.paused:
+        parts.append("paused")
+    elif state.next_run_at:
+        parts.append(f"next {when(state.next_run_at)}")
+    return " · ".join(parts)

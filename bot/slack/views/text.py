@@ -1,0 +1,73 @@
+"""Scraped and typed text, made safe for Slack's markup."""
+
+import re
+from datetime import UTC, datetime
+from urllib.parse import quote
+
+LONGEST_LINK = 500
+# Slack has no escape for its style marks, so they are swapped for characters that only look like them.
+_INERT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "*": "∗", "~": "∼", "`": "ˋ"})
+_ITALIC_MARK = re.compile(r"(?<![^\W_])_|_(?![^\W_])")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PIECE = re.compile(r"<[^<>]*>|&\w+;|.", re.DOTALL)
+_LINK = re.compile(r"<https?:[^|>]*\|([^>]*)>")
+
+
+def clip(text: str, limit: int) -> str:
+    """One line of plain text. Its end is kept, because that is where course names tend to differ."""
+    text = " ".join(_UNPRINTABLE.sub(" ", text).split())
+    tail = limit // 3
+    return text if len(text) <= limit else f"{text[: limit - tail - 1]}…{text[-tail:]}"
+
+
+def safe(text: str, limit: int = 200) -> str:
+    return _ITALIC_MARK.sub("ˍ", clip(text, limit).translate(_INERT))
+
+
+def cut(markup: str, limit: int) -> str:
+    """Shorten markup without cutting through an entity, a mention or a link."""
+    if len(markup) <= limit:
+        return markup
+    markup = _LINK.sub(r"\1", markup)
+    if len(markup) <= limit:
+        return markup
+    ends = (piece.end() for piece in _PIECE.finditer(markup) if piece.end() < limit)
+    return markup[: max(ends, default=0)] + "…"
+
+
+def link(url: str, label: str) -> str:
+    """`label` is markup. Anything but a web address leaves it as it is."""
+    target = quote(url, safe="/:?#[]@!$&'()+,;=%", errors="replace").replace("&", "&amp;")
+    return (
+        f"<{target}|{label}>"
+        if re.match(r"https?://", target, re.IGNORECASE) and len(target) <= LONGEST_LINK
+        else label
+    )
+
+
+def mention(who: str) -> str:
+    """A Slack user or group. Anyone else, such as the terminal's user, is named in plain words."""
+    if re.fullmatch(r"[UW][A-Z0-9_]+", who):
+        return f"<@{who}>"
+    return f"<!subteam^{who}>" if re.fullmatch(r"S[A-Z0-9_]+", who) else safe(who, 60)
+
+
+def when(moment: datetime, with_time: bool = True) -> str:
+    """In each reader's own time zone."""
+    form, fallback = ("{date_short} {time}", "%d %b %Y %H:%M UTC") if with_time else ("{date_short}", "%d %b %Y")
+    return f"<!date^{int(moment.timestamp())}^{form}|{moment.astimezone(UTC):{fallback}}>"
+
+
+def marked(text: str, other: str) -> str:
+    """The text, with the words that the other lacks in bold."""
+    shared = set(re.findall(r"\w+", other.casefold()))
+    words = [
+        f"*{safe(word)}*" if not shared.issuperset(re.findall(r"\w+", word.casefold())) else safe(word)
+        for word in clip(text, 200).split()
+    ]
+    return " ".join(words).replace("* *", " ")
+
+
+def and_more(lines: list[str], shown: int) -> str:
+    rest = [f"…and {len(lines) - shown:,} more"] if len(lines) > shown else []
+    return "\n".join([*lines[:shown], *rest])

@@ -1,0 +1,73 @@
+import os
+from uuid import uuid4
+
+import pytest
+from pymongo import MongoClient
+
+from bot.settings import Settings
+from storage.embedded import embedded_uri
+from tests.support.mongo import Mongod
+from tests.support.site import Site
+from tests.support.slack.local import LocalSlack
+from tests.support.team import Team
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "uri" in item.fixturenames:
+            item.add_marker(pytest.mark.database)
+
+
+@pytest.fixture(autouse=True)
+def no_outside_settings(monkeypatch):
+    """A developer's own tokens and database must never be used by a test."""
+    monkeypatch.setitem(Settings.model_config, "env_file", None)
+    for name in list(os.environ):
+        if name.startswith(("SLACK_", "INTAKE_", "MONGODB_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """A real MongoDB if TEST_MONGOD names its binary, else the embedded one."""
+    if binary := os.environ.get("TEST_MONGOD"):
+        with Mongod(binary, tmp_path_factory.mktemp("database")) as mongod:
+            yield mongod.uri.rstrip("/") + "/"
+    else:
+        with embedded_uri(tmp_path_factory.mktemp("database")) as address:
+            yield address
+
+
+@pytest.fixture
+def uri(server):
+    """An empty database of this test's own."""
+    name = f"test_{uuid4().hex[:12]}"
+    yield server + name
+    with MongoClient(server) as client:
+        client.drop_database(name)
+
+
+@pytest.fixture
+def university():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def team(uri, university, tmp_path):
+    with Team(uri, university, tmp_path) as team:
+        yield team
+
+
+@pytest.fixture
+def local_slack():
+    with LocalSlack() as slack:
+        yield slack
+
+
+@pytest.fixture
+def bot(team, local_slack):
+    """The team's bot, serving. Whatever the test does, Slack must have refused nothing."""
+    with team.serving(local_slack) as bot:
+        yield bot
+    assert local_slack.refused == []
