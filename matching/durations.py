@@ -75,6 +75,7 @@ def single_months(text: str) -> float | None:
     return lengths.pop() if len(lengths) == 1 else None
 
 
+@lru_cache(maxsize=20_000)
 def durations_agree(one: Duration, other: Duration, mode: str = "") -> bool:
     """Whether both give the same lengths for a listing of this mode. A side that names no mode may mean any one."""
     one, other = (tuple(length for length in side if length.mode == mode != "") or side for side in (one, other))

@@ -73,7 +73,11 @@ class Intake(NamedTuple):
 
     def fits(self, other: "Intake") -> bool:
         """Whether both can be one intake, given that either may say less than the other."""
-        return self == other or any(form(self) == other or form(other) == self for form in VAGUER_FORMS)
+        return self == other or other in _vaguer(self) or self in _vaguer(other)
+
+    def years_after(self, other: "Intake") -> int:
+        """For the same month or term of a later year, how much later. Otherwise 0."""
+        return max(self.year - other.year, 0) if self.year and other.year and self[1:] == other[1:] else 0
 
 
 NO_INTAKE = Intake()
@@ -92,6 +96,11 @@ def without_anything(intake: Intake) -> Intake:
 
 
 VAGUER_FORMS = (without_year, without_month, without_anything)
+
+
+@lru_cache(maxsize=1_000)
+def _vaguer(intake: Intake) -> set[Intake]:
+    return {form(intake) for form in VAGUER_FORMS}
 
 
 @lru_cache(maxsize=20_000)

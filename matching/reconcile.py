@@ -12,7 +12,7 @@ from matching.advice.sources import advise, names_by_rule, siblings
 from matching.advice.suggestions import Advice
 from matching.engine.changes import changed_fields
 from matching.engine.levels import Levels
-from matching.engine.numbering import Ints
+from matching.engine.numbering import Ints, batches
 from matching.engine.pairing import Pairing
 from matching.engine.remembered import recall
 from matching.engine.rows import Rows
@@ -34,8 +34,6 @@ from matching.records import (
     Via,
 )
 from matching.table import ListingTable
-
-ROWS_AT_ONCE = 10_000
 
 
 def reconcile(
@@ -81,37 +79,42 @@ class Reconciliation:
     def __iter__(self) -> Iterator[Result]:
         return self.results()
 
-    def results(self, *, with_site_keys: bool = True) -> Iterator[Result]:
+    def results(self, *, brief: bool = False) -> Iterator[Result]:
         """The pairs, then the new listings, then the deleted, each in the order of their rows.
 
-        A caller that remembers nothing between runs can save the time that site keys take.
+        `brief` saves time in a report: it leaves out site keys, and all of a pair's values but what names it.
         """
-        if with_site_keys and self._site_keys is None:
+        if not brief and self._site_keys is None:
             self._site_keys = site_keys(self._rows)
         keys = self._site_keys or [""] * len(self._rows)
-        for rows in _batches(self._paired):
-            yield from self._pairs(rows, keys)
+        for rows in batches(self._paired):
+            yield from self._pairs(rows, keys, brief)
         yield from self._other_intakes(keys)
-        for rows in _batches(np.flatnonzero(self._new)):
+        for rows in batches(np.flatnonzero(self._new)):
             yield from self._new_results(rows, keys)
-        for rows in _batches(np.flatnonzero(self._deleted)):
+        for rows in batches(np.flatnonzero(self._deleted)):
             yield from self._deleted_results(rows)
 
-    def _pairs(self, rows: Ints, keys: Sequence[str]) -> Iterator[Result]:
-        partners, levels = self._pairing.partner[rows], list(self._pairing.levels)
+    def _pairs(self, rows: Ints, keys: Sequence[str], brief: bool) -> Iterator[Result]:
+        partners, levels, shown, changes = (
+            self._pairing.partner[rows],
+            list(self._pairing.levels),
+            self._shown,
+            self._changes,
+        )
         for row, site, catalogue, level, unknown in zip(
             rows.tolist(),
-            self._rows.listings(rows),
-            self._rows.listings(partners),
+            self._rows.listings(rows, ("id", "source", "name", "intake") if brief else Listing._fields),
+            self._rows.listings(partners, ("id",) if brief else Listing._fields),
             self._pairing.level[rows].tolist(),
             self._unknown[partners].tolist(),
             strict=True,
         ):
-            pair = site, catalogue, self._shown[site.name], keys[row], levels[level]
-            if row in self._changes:
-                yield Result(Outcome.MODIFIED, *pair, self._changes[row], group=self._value_groups.get(row))
+            result = Result(Outcome.MATCHED, site, catalogue, shown[site.name], keys[row], levels[level])
+            if row in changes:
+                yield result._replace(outcome=Outcome.MODIFIED, changes=changes[row], group=self._value_groups.get(row))
             else:
-                yield Result(Outcome.MATCHED, *pair, note=Note.UNKNOWN if unknown else "")
+                yield result._replace(note=Note.UNKNOWN) if unknown else result
 
     def _other_intakes(self, keys: Sequence[str]) -> Iterator[Result]:
         rows, by = np.array(list(self._vouched.items()), np.int64).reshape(-1, 2).T
@@ -178,7 +181,3 @@ class Reconciliation:
     @cached_property
     def _siblings(self) -> dict[int, Listing]:
         return siblings(self._rows, self._new)
-
-
-def _batches(rows: Ints) -> Iterator[Ints]:
-    return (rows[start : start + ROWS_AT_ONCE] for start in range(0, len(rows), ROWS_AT_ONCE))

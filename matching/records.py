@@ -132,7 +132,8 @@ class Result(NamedTuple):
     plausible: bool = False
     """The best suggestion deserves a suggested-match card."""
     tie: bool = False
-    """The suggestions all fit exactly, and nothing singles one out."""
+    """Nothing singles out one pair. The suggestions are those that fit exactly and, where the site has more such
+    listings than the catalogue, the nearest others."""
     sibling: Listing | None = None
     """For a new listing, the same course in the catalogue under another intake."""
     group: Group | None = None

@@ -9,8 +9,10 @@ def _words(text: str) -> frozenset[str]:
 
 SYNONYMS = {
     "and": ("und",),
+    "associate-degree": ("associate degree",),
     "ba": ("bachelor of arts", "b a"),
     "bachelor": ("bachelors",),
+    "advanced-diploma": ("advanced diploma",),
     "bba": ("bachelor of business administration",),
     "beng": ("bachelor of engineering", "b eng"),
     "bfa": ("bachelor of fine arts",),
@@ -42,9 +44,9 @@ STOP_WORDS = _words("in the")
 
 AWARD = re.compile(
     r"[bm](?:a|s|ba|fa|pa|ph|sw|n|(?:sc|sci|eng|ed|res|phil|arch|mus|com|comp|tech|des|chem|phys|math|stat|bio|biol"
-    r"|biochem|geol|env|earth|pharm|med|vet|nurs|soc|econ|litt|plan|acc|th|st|optom|psych){1,3})"
+    r"|biochem|geol|env|earth|pharm|med|vet|nurs|soc|econ|litt|plan|acc|th|st|optom|psych|nutr|sw){1,3})"
     r"|ll[bm]|phd|dphil|edd|dba|bds|mbbs|mbchb|mbbch|bvms|bvsc|fd(?:a|sc|eng)|hn[cd]|(?:cert|dip)he|pg(?:ce|cert|dip)"
-    r"|bachelor|master|doctor|diploma|certificate|graduate-\w+|licence|licenciatura|bacharelado|grado|laurea|mestrado"
+    r"|bachelor|master|doctor|diploma|certificate|(?:graduate|associate|advanced)-\w+|licence|licenciatura|bacharelado|grado|laurea|mestrado"
 )
 
 LABELS = _words("hons full-time part-time online")
@@ -55,7 +57,7 @@ CONJUNCTIONS = _words("and or et y e och og ja oraz ve dan и και และ")
 RELATIONS = _words(
     "with of for to from through via without including into on as minor major"
     " mit fur der des im von zur zum  avec pour de du d en  con para del  com em da do das dos  di della dell per"
-    " met voor van  med  dla w z  с для в по"
+    " met voor van  dla w z  с для в по"
 )
 """What comes before one of these is not interchangeable with what comes after."""
 

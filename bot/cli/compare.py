@@ -105,7 +105,7 @@ def _write_workbook(path: Path, reconciliation: "Reconciliation", files: Mapping
     from storage.workbook.run import run_workbook
 
     facts = [(role.capitalize(), file.name) for role, file in files.items()]
-    rows = ((result, "") for result in reconciliation.results(with_site_keys=False))
+    rows = ((result, "") for result in reconciliation)
     try:
         path.write_bytes(run_workbook("Comparison", facts, rows))
     except OSError as error:

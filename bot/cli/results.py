@@ -24,7 +24,7 @@ def print_json(reconciliation: "Reconciliation", extra: Mapping[str, object]) ->
     sys.stdout.flush()
     write = sys.stdout.buffer.write
     write(orjson.dumps({**extra, "counts": reconciliation.counts, "results": []}).removesuffix(b"]}"))
-    records, comma = map(_record, reconciliation.results(with_site_keys=False)), b""
+    records, comma = map(_record, reconciliation.results(brief=True)), b""
     while batch := list(islice(records, RESULTS_AT_ONCE)):
         write(comma + orjson.dumps(batch)[1:-1])
         comma = b","
@@ -37,7 +37,7 @@ def print_table(reconciliation: "Reconciliation") -> None:
     groups: Counter[tuple[str, str]] = Counter()
     loose: dict[Outcome, list[Result]] = defaultdict(list)
     grouped = set()
-    for result in reconciliation.results(with_site_keys=False):
+    for result in reconciliation.results(brief=True):
         if result.group:
             groups[result.listing.source, result.group.label] += 1
             grouped.update(each.listing for each in result.suggestions[:1])
@@ -64,7 +64,6 @@ def _record(result: Result) -> dict[str, object]:
     }
     if site:
         record["site_id"] = site.id
-        record["group"] = result.group and result.group.label
     if catalogue:
         record["catalogue_id"] = catalogue.id
     if site and catalogue:
@@ -75,6 +74,8 @@ def _record(result: Result) -> dict[str, object]:
             for each in result.suggestions
         ]
         record["plausible"], record["tie"] = result.plausible, result.tie
+    if result.changes or not catalogue:
+        record["group"] = result.group and result.group.label
     if result.note:
         record["note"] = result.note
     return record

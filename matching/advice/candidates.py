@@ -1,117 +1,128 @@
-"""Scoring the catalogue listings that a new listing may be."""
+"""Scoring the catalogue listings that a new listing may be, from 0 to about 100."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from matching.advice.differences import Difference, Name, Pattern
+from matching.advice.differences import SLIP, SPACING, Difference, Pattern
 from matching.advice.leftovers import Context, Leftover, Leftovers, variants_by
+from matching.advice.name import Name
 from matching.advice.shortlist import Shortlist
 from matching.lexicon import Lexicon, Memo
-from matching.names import Role
 
-NAMES_CONSIDERED = 6
-P = dict(agree=2, disagree=3, intake=8, boost=0.7, apart=5, swap=8, cut=0.92, taken=15, near=0.5)
+SUGGESTIONS = 3
+NAMES_CONSIDERED = 5
+RELATED = 45
+"""Names less alike than this are not looked at more closely."""
+MERE_SLIP = 92
+"""The least for a name that is only cut short, mistyped or spaced differently."""
+BEST_NAME = 97
+"""The most for a name that is not the same."""
+HABIT_SHARE = 0.7
+"""How much of the gap to 100 a difference can close by being common in its source."""
+SWAPPED, REORDERED, TELLS_APART = -8, -6, -10
+FIELD_AGREES, FIELD_DIFFERS, LATER_YEAR, OTHER_INTAKE = 2, -3, -4, -8
 
 
-@dataclass(slots=True)
+class NamePair(NamedTuple):
+    site: Name
+    catalogue: Name
+    score: float
+    difference: Difference | None
+    """Worked out only for related names."""
+
+    @property
+    def patterns(self) -> tuple[Pattern, ...]:
+        return self.difference.patterns if self.difference else ()
+
+    def reason(self) -> str:
+        return self.difference.reason() if self.difference else self.site.in_common_with(self.catalogue)
+
+
 class Candidate:
-    new: Leftover
-    old: Leftover
-    difference: Difference
-    name_score: float
-    score: float = 0
-    same_link: bool = False
-    """No other leftover course has this link."""
+    """A new listing, and a catalogue listing that it may be."""
 
-    @property
-    def same_course(self) -> bool:
-        return self.new.course == self.old.course
-
-    @property
-    def years_on(self) -> int:
-        """For the same course and month in a later year, how much later. Otherwise 0."""
-        new, old = self.new.intake, self.old.intake
-        rolled = self.same_course and new.year and old.year and new[1:] == old[1:]
-        return max((new.year or 0) - (old.year or 0), 0) if rolled else 0
-
-    @property
-    def fits(self) -> bool:
-        return self.new.intake.fits(self.old.intake)
-
-    @property
-    def field_score(self) -> float:
-        score = 0.0 if self.fits else -P["intake"] / 2 - min(self.years_on, 10) / 4 if self.years_on else -P["intake"]
-        for one, other in zip(self.new.traits, self.old.traits, strict=True):
+    def __init__(self, new: Leftover, old: Leftover, names: NamePair, same_link: bool) -> None:
+        self.new, self.old, self.names, self.same_link = new, old, names, same_link
+        self.same_course = new.course == old.course and bool(names.site.words)
+        self.fits = new.intake.fits(old.intake)
+        self.years_on = new.intake.years_after(old.intake) if self.same_course else 0
+        self.field_score = (
+            0 if self.fits else LATER_YEAR - min(self.years_on, 10) / 4 if self.years_on else OTHER_INTAKE
+        )
+        for one, other in zip(new.traits, old.traits, strict=True):
             if one and other:
-                score += P["agree"] if one == other else -P["disagree"]
-        return score
+                self.field_score += FIELD_AGREES if one == other else FIELD_DIFFERS
+        name_score = 100 if self.same_course else names.score
+        self.score = (90 + name_score / 5 if same_link else name_score) + self.field_score
 
 
 class Candidates:
     def __init__(self, leftovers: Leftovers, context: Context, lexicon: Lexicon) -> None:
         self._context = context
-        self._names = Memo(lambda text: Name(text, lexicon))
-        self._by_name = variants_by(leftovers.old, lambda old: self._names[old.listing.name])
+        self._names = names = Memo[str, Name](lambda text: Name(text, lexicon))
+        self._by_name = variants_by(leftovers.old, lambda old: names[old.listing.name])
         self._by_course = variants_by(leftovers.old, lambda old: old.course)
         self._by_link = variants_by(_with_telling_links(leftovers.old), lambda old: old.link)
-        self._linked = {new.row for new in _with_telling_links(leftovers.new)}
-        queries = list(dict.fromkeys(self._names[new.listing.name] for new in leftovers.new))
+        self._linked = {new.row for new in _with_telling_links(leftovers.new) if new.link in self._by_link}
+        queries = list(dict.fromkeys(names[new.listing.name] for new in leftovers.new))
         self._shortlist = Shortlist(list(self._by_name), queries)
-        self._differences = Memo(lambda pair: Difference(pair[0], pair[1], context.longest))
-        self._nearest = {query: self._shortlist.nearest(query, NAMES_CONSIDERED) for query in queries}
-        self.habits = self._count_habits()
+        nearest = {query: _contenders(self._shortlist.nearest(query, NAMES_CONSIDERED)) for query in queries}
+        self._differences = Memo[tuple[Name, Name], Difference](lambda names: Difference(*names, context.longest))
+        best = ((query, *found[0]) for query, found in nearest.items() if found)
+        self._habits = Counter(
+            pattern
+            for query, likeness, name in best
+            if likeness > RELATED
+            for pattern in self._differences[query, name].patterns
+        )
         """How many site names differ from their nearest catalogue name by each pattern."""
+        self._nearest = {
+            query: {name: self._judge(query, name, likeness) for likeness, name in found}
+            for query, found in nearest.items()
+        }
 
     def of(self, new: Leftover) -> list[Candidate]:
-        name = self._names[new.listing.name]
-        found: dict[int, Candidate] = {}
-        for old in self._by_course[new.course].nearest(new) if new.course in self._by_course and name.words else ():
-            found[old.row] = self.pair(new, old)
-        for likeness, other in self._nearest[name]:
-            difference = self._differences[name, other]
-            name_score = self._name_score(likeness, difference)
-            for old in self._by_name[other].nearest(new):
-                found.setdefault(old.row, Candidate(new, old, difference, name_score))
-        if new.row in self._linked and new.link in self._by_link:
-            for old in self._by_link[new.link].nearest(new):
-                found.setdefault(old.row, self.pair(new, old)).same_link = True
-        return ranked(found.values())
+        """The listings with the nearest names, the same course or the same link, best first."""
+        groups = [self._by_name[name] for name in self._nearest[self._names[new.listing.name]]]
+        if new.course in self._by_course:
+            groups.append(self._by_course[new.course])
+        if new.row in self._linked:
+            groups.append(self._by_link[new.link])
+        return self.among(new, {old.row: old for group in groups for old in group.nearest(new)}.values())
 
-    def pair(self, new: Leftover, old: Leftover) -> Candidate:
-        name, other = self._names[new.listing.name], self._names[old.listing.name]
-        difference = self._differences[name, other]
-        if new.course == old.course and name.words:
-            return Candidate(new, old, difference, 100)
-        return Candidate(new, old, difference, self._name_score(self._shortlist.likeness(name, other), difference))
+    def among(self, new: Leftover, listings: Iterable[Leftover]) -> list[Candidate]:
+        name, link = self._names[new.listing.name], new.link if new.row in self._linked else None
+        found = [
+            Candidate(new, old, self._compare(name, self._names[old.listing.name]), old.link == link)
+            for old in listings
+        ]
+        return sorted(found, key=lambda each: (-each.score, each.old.place))
 
-    def _name_score(self, likeness: float, difference: Difference) -> float:
-        if likeness < 0.4:
-            return 100 * likeness
-        if difference.is_cut or difference.is_slip or difference.patterns[:1] == (Pattern("spacing"),):
-            likeness = max(likeness, P["cut"])
-        habit = max(map(self.habits.__getitem__, difference.patterns), default=0)
-        if habit > 1:
-            likeness += (1 - likeness) * P["boost"] * (habit - 1) / (habit + 2)
-        doubt = P["swap"] * difference.swaps(Role.AWARD, Role.NUMBER)
-        if likeness > 0.7:
-            doubt += P["apart"] * self._context.tells_apart(difference) / max(habit, 1)
-        return min(100 * likeness, 97) - doubt
-
-    def _count_habits(self) -> Counter[Pattern]:
-        nearest = (
-            self._differences[name, found[0][1]]
-            for name, found in self._nearest.items()
-            if found and found[0][0] > P["near"]
+    def _compare(self, site: Name, catalogue: Name) -> NamePair:
+        if known := self._nearest[site].get(catalogue):
+            return known
+        return self._judge(
+            site, catalogue, self._shortlist.likeness(site, catalogue) if catalogue in self._by_name else 0
         )
-        return Counter(pattern for difference in nearest for pattern in difference.patterns)
+
+    def _judge(self, site: Name, catalogue: Name, likeness: float) -> NamePair:
+        if likeness < RELATED:
+            return NamePair(site, catalogue, likeness, None)
+        difference = self._differences[site, catalogue]
+        if difference.cut or SLIP in difference.patterns or SPACING in difference.patterns:
+            likeness = max(likeness, MERE_SLIP)
+        habit = max([1, *map(self._habits.__getitem__, difference.patterns)])
+        likeness += (100 - likeness) * HABIT_SHARE * (habit - 1) / (habit + 2)
+        doubt = SWAPPED * difference.is_swap + REORDERED * difference.is_reordered
+        if likeness > 70:
+            doubt += TELLS_APART * self._context.tells_apart(difference) / habit
+        return NamePair(site, catalogue, min(likeness, BEST_NAME) + doubt, difference)
 
 
-def ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
-    candidates = list(candidates)
-    for each in candidates:
-        each.score = (90 + each.name_score / 5 if each.same_link else each.name_score) + each.field_score
-    return sorted(candidates, key=lambda each: (-each.score, each.old.listing[1:], each.old.listing.id))
+def _contenders(nearest: list[tuple[float, Name]]) -> list[tuple[float, Name]]:
+    """Beyond the three that are shown, only a related name can rise far enough to matter."""
+    return nearest[:SUGGESTIONS] + [found for found in nearest[SUGGESTIONS:] if found[0] >= RELATED]
 
 
 def _with_telling_links(listings: Sequence[Leftover]) -> Iterator[Leftover]:

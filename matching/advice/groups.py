@@ -3,14 +3,17 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from os.path import commonprefix
 
-from matching.advice.candidates import Candidate, P
+from matching.advice.candidates import Candidate
 from matching.advice.differences import Pattern
 from matching.advice.leftovers import Context
 from matching.records import Changes, Group, GroupKind
 
 SMALLEST_GROUP = 2
+OWN_GROUP = 10
+LEAST_ALIKE = 65
 
 
 def rule_of(pattern: Pattern) -> str:
@@ -25,16 +28,16 @@ def group_pairs(
     for candidates in options.values():
         for each in candidates:
             suitors[each.old.row].append(each)
-    renamed, groups = [], {}
+    renamed, rolled = [], []
     for pair in pairs:
         rivals = (each for each in options[pair.new.row] + suitors[pair.old.row] if each is not pair)
         if not pair.old.listing.active or any(_is_rival(each, pair) for each in rivals):
             continue
         if pair.years_on:
-            groups[pair.new.row] = Group(GroupKind.ROLLOVER, f"moved from {pair.old.intake} to {pair.new.intake}")
-        elif pair.fits and not pair.same_course and pair.name_score >= P.get("gmin", 65):
+            rolled.append(pair)
+        elif pair.fits and not pair.same_course and pair.names.score >= LEAST_ALIKE:
             renamed.append(pair)
-    return _shared(groups | dict(_naming_groups(renamed, context)))
+    return _shared(dict(chain(_rollover_groups(rolled), _naming_groups(renamed, context))))
 
 
 def _is_rival(other: Candidate, pair: Candidate) -> bool:
@@ -43,30 +46,43 @@ def _is_rival(other: Candidate, pair: Candidate) -> bool:
         return False
     if other.same_course or pair.same_course:
         return other.same_course
-    exact = {pattern for pattern in pair.difference.patterns if pattern.is_exact}
-    return other.score >= pair.score - P.get("margin", 0) or not exact.isdisjoint(other.difference.patterns)
+    exact = {pattern for pattern in pair.names.patterns if pattern.is_exact}
+    return other.score >= pair.score or not exact.isdisjoint(other.names.patterns)
+
+
+def _rollover_groups(pairs: list[Candidate]) -> Iterator[tuple[int, Group]]:
+    """Each month has its own group, except that several months with a few listings each share one."""
+    moves = Counter((pair.old.intake, pair.new.intake) for pair in pairs)
+    small = {move for move, count in moves.items() if count < OWN_GROUP}
+    pooled = Counter((new.year or 0) - (old.year or 0) for old, new in small)
+    for pair in pairs:
+        label = f"moved from {pair.old.intake} to {pair.new.intake}"
+        if (pair.old.intake, pair.new.intake) in small and pooled[pair.years_on] > 1:
+            label = f"moved to the same month {'a year' if pair.years_on == 1 else f'{pair.years_on} years'} later"
+        yield pair.new.row, Group(GroupKind.ROLLOVER, label)
 
 
 def _naming_groups(pairs: list[Candidate], context: Context) -> Iterator[tuple[int, Group]]:
     """Each pair joins its most widely shared pattern; a loose pattern takes only those that no exact one does."""
-    counts = Counter(pattern for pair in pairs for pattern in pair.difference.patterns)
+    counts = Counter(pattern for pair in pairs for pattern in pair.names.patterns)
     members = defaultdict(list)
     for pair in pairs:
+        difference = pair.names.difference
+        assert difference
+        doubtful = context.doubts(difference)
+        # Two pairs can share a loose or doubtful difference by chance.
         shared = [
-            pattern
-            for pattern in pair.difference.patterns
-            if counts[pattern] >= (SMALLEST_GROUP if pattern.kind != "ending" else P.get("loose", 3))
+            each for each in difference.patterns if counts[each] >= SMALLEST_GROUP + (doubtful or not each.is_exact)
         ]
         if shared:
-            pattern = max(shared, key=lambda pattern: (pattern.is_exact, counts[pattern]))
-            members[pair.difference.describe(pattern)].append((pair, pattern))
+            pattern = max(shared, key=lambda each: (each.is_exact, counts[each]))
+            members[difference.describe(pattern)].append(
+                (pair.new.row, rule_of(pattern) if pattern.is_exact and not doubtful else "")
+            )
     for label, found in members.items():
-        pattern = found[0][1]
-        keepable = pattern.is_exact and not any(
-            other != pattern or context.tells_apart(pair.difference) for pair, other in found
-        )
-        group = Group(GroupKind.NAMING, label, rule_of(pattern) if keepable else "")
-        yield from ((pair.new.row, group) for pair, _ in found)
+        rules = {rule for _, rule in found}
+        group = Group(GroupKind.NAMING, label, rules.pop() if len(rules) == 1 else "")
+        yield from ((row, group) for row, _ in found)
 
 
 def group_changes(changes: Mapping[int, Changes]) -> dict[int, Group]:

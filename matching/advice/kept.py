@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from matching.advice.differences import Difference, Name, Pattern
+from matching.advice.differences import Difference, Pattern
 from matching.advice.groups import rule_of
 from matching.advice.leftovers import Context
+from matching.advice.name import Name
 from matching.advice.shortlist import BY_WORDS, Shortlist
 from matching.lexicon import lexicon
 from matching.records import Rules
@@ -25,12 +26,12 @@ def renamed_courses(
     pairs: dict[Pattern, set[tuple[int, int]]] = defaultdict(set)
     ruled: dict[tuple[int, int], list[Pattern]] = {}
     for query in queries:
-        for _, name in shortlist.nearest(query, BY_WORDS // 2):
+        for _, name in shortlist.nearest(query, BY_WORDS):
             difference, pair = Difference(query, name, context.longest), (site[query.text], catalogue[name.text])
             patterns = [pattern for pattern in difference.patterns if pattern.is_exact]
             for pattern in patterns:
                 pairs[pattern].add(pair)
-            if any(rule_of(pattern) in rules.kept for pattern in patterns) and not context.tells_apart(difference):
+            if any(rule_of(pattern) in rules.kept for pattern in patterns) and not context.doubts(difference):
                 ruled[pair] = patterns
     by_pattern = Counter((pattern, course) for pattern, found in pairs.items() for pair in found for course in pair)
     by_rule = Counter(course for pair in ruled for course in pair)

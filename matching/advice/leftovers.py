@@ -22,6 +22,8 @@ COURSES_PROBED = 1_000
 
 
 class Leftover(NamedTuple):
+    place: int
+    """In the order of the listings' values, which settles equal scores whatever the order of the rows."""
     row: int
     listing: Listing
     intake: Intake
@@ -43,25 +45,28 @@ class Leftovers:
 class Context:
     """What all of a source's names, matched or not, say about a difference."""
 
-    def __init__(self, site_names: Iterable[str], catalogue_names: Iterable[str], catalogue_weights: Ints) -> None:
-        self.longest = max(map(len, site_names), default=0), max(map(len, catalogue_names), default=0)
+    def __init__(self, longest: tuple[int, int], catalogue_weights: Ints) -> None:
+        self.longest = longest
+        """The length of the longest name on the site, and in the catalogue."""
         self._weights = catalogue_weights
-        self._known: dict[int, bool] = {0: False}
+        self._known = {0: False}
+
+    def doubts(self, difference: Difference) -> bool:
+        return difference.is_swap or self.tells_apart(difference)
 
     def tells_apart(self, difference: Difference) -> bool:
         """Whether two courses of the catalogue differ in just this way."""
         gap = sum(map(weight_of, difference.added)) - sum(map(weight_of, difference.dropped))
         if gap not in self._known:
-            self._known[gap] = not self._courses.isdisjoint((self._probes + gap).tolist())
+            shifted = self._courses[:COURSES_PROBED] + gap
+            self._known[gap] = bool(
+                (self._courses.take(self._courses.searchsorted(shifted), mode="clip") == shifted).any()
+            )
         return self._known[gap]
 
     @cached_property
-    def _courses(self) -> set[int]:
-        return set(self._weights.tolist())
-
-    @cached_property
-    def _probes(self) -> Ints:
-        return np.unique(self._weights)[:COURSES_PROBED]
+    def _courses(self) -> Ints:
+        return np.unique(self._weights)
 
 
 class Variants:

@@ -8,7 +8,7 @@ import numpy as np
 
 from matching.advice.kept import renamed_courses
 from matching.advice.leftovers import TRAITS, Context, Leftover, Leftovers, Variants, variants_by
-from matching.advice.suggestions import Advice, Adviser
+from matching.advice.suggestions import Advice, Adviser, Tie
 from matching.engine.numbering import Flags, Ints
 from matching.engine.pairing import Pairing
 from matching.engine.rows import Names, Rows
@@ -19,16 +19,15 @@ def advise(rows: Rows, pairing: Pairing, new: Flags, old: Flags) -> dict[int, Ad
     """Advice for each of the `new` rows, drawn from the `old` rows and the retired ones."""
     retired = ~rows.on_site & ~rows.active & rows.named
     chosen = np.flatnonzero((new | old | retired) & np.isin(rows.source, rows.source[new]))
-    by_row = {each.row: each for each in _leftovers(rows, chosen)}
+    by_row = _leftovers(rows, chosen)
     sources: dict[str, Leftovers] = defaultdict(Leftovers)
     for each in by_row.values():
         source = sources[each.listing.source]
         (source.new if new[each.row] else source.old if old[each.row] else source.retired).append(each)
-    place = {row: at for at, row in enumerate(by_row)}
     ties = {}
     for site_rows, catalogue_rows in pairing.tied_sets():
-        tied = Variants([by_row[row] for row in sorted(catalogue_rows, key=place.__getitem__)])
-        ties.update(dict.fromkeys(site_rows, tied))
+        tied = Variants(sorted(by_row[row] for row in catalogue_rows))
+        ties.update(dict.fromkeys(site_rows, Tie(tied, len(site_rows) > len(catalogue_rows))))
     advice: dict[int, Advice] = {}
     for site, catalogue in _sides(rows, new):
         leftovers = sources[rows.cells("source", site[:1])[0]]
@@ -54,12 +53,12 @@ def siblings(rows: Rows, new: Flags) -> dict[int, Listing]:
     """For each new row of a known course, the catalogue's listing in another intake that is most like it."""
     known = rows.names.where(~rows.on_site[rows.names.row] & np.isin(rows.names.course, rows.course[new]))
     asking = np.flatnonzero(new & np.isin(rows.course, known.course))
-    by_row = {each.row: each for each in _leftovers(rows, np.union1d(asking, known.row))}
+    by_row = _leftovers(rows, np.union1d(asking, known.row))
     listings = (
         by_row[row]._replace(course=course)
         for row, course in zip(known.row.tolist(), known.course.tolist(), strict=True)
     )
-    courses = variants_by(sorted(listings, key=_by_values), lambda each: each.course)
+    courses = variants_by(sorted(listings), lambda each: each.course)
     found = {}
     for each in map(by_row.__getitem__, asking.tolist()):
         if others := [old for old in courses[each.course].nearest(each) if old.intake != each.intake]:
@@ -73,21 +72,22 @@ def _kinship(new: Leftover, old: Leftover) -> tuple[object, ...]:
     return alike[:2], new.intake[1:] == old.intake[1:], old.intake.year or 0, alike[2:]
 
 
-def _by_values(each: Leftover) -> tuple[object, ...]:
-    return each.listing[1:], each.listing.id
-
-
-def _leftovers(rows: Rows, chosen: Ints) -> list[Leftover]:
+def _leftovers(rows: Rows, chosen: Ints) -> dict[int, Leftover]:
+    """By row, in order of place."""
+    listings = list(rows.listings(chosen))
+    order = sorted(range(len(listings)), key=lambda at: (listings[at][1:], listings[at].id))
+    chosen = chosen[order]
     found = map(
         Leftover,
+        range(len(order)),
         chosen.tolist(),
-        rows.listings(chosen),
+        map(listings.__getitem__, order),
         map(rows.intakes.__getitem__, rows.intake[chosen].tolist()),
         rows.course[chosen].tolist(),
         rows.meanings("url", chosen).tolist(),
         zip(*(rows.meanings(field, chosen).tolist() for field in TRAITS), strict=True),
     )
-    return sorted(found, key=_by_values)
+    return {each.row: each for each in found}
 
 
 def _sides(rows: Rows, wanted: Flags) -> Iterator[tuple[Ints, Ints]]:
@@ -99,4 +99,7 @@ def _sides(rows: Rows, wanted: Flags) -> Iterator[tuple[Ints, Ints]]:
 
 
 def _context(rows: Rows, site: Ints, catalogue: Ints) -> Context:
-    return Context(rows.cells("name", site), rows.cells("name", catalogue), rows.weight[catalogue])
+    return Context(
+        (int(rows.name_length[site].max(initial=0)), int(rows.name_length[catalogue].max(initial=0))),
+        rows.weight[catalogue],
+    )

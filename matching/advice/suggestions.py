@@ -3,16 +3,16 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from matching.advice.candidates import Candidate, Candidates, P, ranked
+from matching.advice.candidates import RELATED, SUGGESTIONS, Candidate, Candidates
 from matching.advice.groups import group_pairs
-from matching.advice.leftovers import TRAITS, Context, Leftover, Leftovers, Variants, variants_by
+from matching.advice.leftovers import ENOUGH_VARIANTS, TRAITS, Context, Leftover, Leftovers, Variants, variants_by
 from matching.lexicon import lexicon
-from matching.names import Role
 from matching.records import Group, Rules, Suggestion
 from matching.values import changes_between
 
-SUGGESTIONS = 3
 PLAUSIBLE_SCORE = 75
+TAKEN = 20
+"""How far a candidate falls when another new listing has the better claim to it."""
 
 
 class Advice(NamedTuple):
@@ -20,6 +20,12 @@ class Advice(NamedTuple):
     plausible: bool = False
     tie: bool = False
     group: Group | None = None
+
+
+class Tie(NamedTuple):
+    listings: Variants
+    is_crowded: bool
+    """It has more site listings than catalogue listings, so some of them must be other courses."""
 
 
 class Adviser:
@@ -30,49 +36,54 @@ class Adviser:
         self._candidates = Candidates(leftovers, context, lexicon(rules))
         self._retired = variants_by(leftovers.retired, lambda old: old.course)
 
-    def advise(self, ties: Mapping[int, Variants]) -> dict[int, Advice]:
-        """Advice for each new row. `ties` gives a tied row's catalogue listings."""
-        advice: dict[int, Advice] = {}
-        options: dict[int, list[Candidate]] = {}
-        reserved: set[int] = set()
-        for new in self._leftovers.new:
-            if new.row in ties:
-                tied = self._allowed(ranked(self._candidates.pair(new, old) for old in ties[new.row].nearest(new)))
-                reserved.update(each.old.row for each in tied)
-                advice[new.row] = Advice(
-                    tuple(self._suggest(each, _tie_reason(each, tied)) for each in tied), True, True
-                )
-            else:
-                options[new.row] = self._allowed(self._returning(new)) + self._allowed(self._candidates.of(new))
+    def advise(self, ties: Mapping[int, Tie]) -> dict[int, Advice]:
+        """Advice for each new row."""
+        tied = {new.row: self._tied(new, ties[new.row]) for new in self._leftovers.new if new.row in ties}
+        options = {
+            new.row: self._allowed(self._returning(new) + self._candidates.of(new))
+            for new in self._leftovers.new
+            if new.row not in ties
+        }
+        reserved = {each.old.row for found in tied.values() for each in found}
         pairs = _one_to_one(options, reserved)
         taken = reserved | {pair.old.row for pair in pairs.values()}
         groups = group_pairs(pairs.values(), options, self._context)
+        advice = {row: self._advise_tie(found, ties[row], taken) for row, found in tied.items()}
         for row, candidates in options.items():
             first = pairs.get(row)
-            others = sorted(
-                (each for each in candidates if each is not first),
-                key=lambda each: P["taken"] * (each.old.row in taken) - each.score,
+            best = sorted(
+                candidates, key=lambda each: (each is not first, TAKEN * (each.old.row in taken) - each.score)
             )
-            best = ([first] if first else []) + others
             suggestions = tuple(self._suggest(each, _reason(each)) for each in best[:SUGGESTIONS])
             plausible = first is not None and (row in groups or self._is_plausible(first))
             advice[row] = Advice(suggestions, plausible, group=groups.get(row))
         return advice
 
+    def _tied(self, new: Leftover, tie: Tie) -> list[Candidate]:
+        return self._allowed(self._candidates.among(new, tie.listings.nearest(new)))[:ENOUGH_VARIANTS]
+
+    def _advise_tie(self, tied: list[Candidate], tie: Tie, taken: set[int]) -> Advice:
+        suggestions = [self._suggest(each, _tie_reason(each, tied)) for each in tied]
+        if tie.is_crowded and 0 < len(tied) < SUGGESTIONS:
+            others = self._allowed(self._candidates.of(tied[0].new))
+            spare = [each for each in others if each.old.row not in taken and each.score >= RELATED]
+            suggestions += [self._suggest(each, _reason(each)) for each in spare[: SUGGESTIONS - len(tied)]]
+        return Advice(tuple(suggestions), plausible=bool(tied), tie=bool(tied))
+
     def _returning(self, new: Leftover) -> list[Candidate]:
         retired = self._retired[new.course].nearest(new) if new.course in self._retired else ()
-        return ranked(self._candidates.pair(new, old) for old in retired if new.intake.fits(old.intake))
+        return self._candidates.among(new, (old for old in retired if new.intake.fits(old.intake)))
 
     def _allowed(self, candidates: list[Candidate]) -> list[Candidate]:
         return [each for each in candidates if each.old.row not in self._apart.get(each.new.row, ())]
 
     def _is_plausible(self, pair: Candidate) -> bool:
         if not pair.fits:
-            return False
+            return pair.years_on > 0
         if pair.same_link or pair.same_course:
             return True
-        doubtful = pair.difference.swaps(Role.AWARD, Role.NUMBER) or self._context.tells_apart(pair.difference)
-        return pair.score >= PLAUSIBLE_SCORE and not doubtful
+        difference = pair.names.difference
+        return bool(difference and pair.score >= PLAUSIBLE_SCORE and not self._context.doubts(difference))
 
     def _suggest(self, pair: Candidate, reason: str) -> Suggestion:
         changes = changes_between(pair.old.listing, pair.new.listing, self._rules)
@@ -82,10 +93,7 @@ class Adviser:
 def _one_to_one(options: Mapping[int, list[Candidate]], reserved: set[int]) -> dict[int, Candidate]:
     """Give each catalogue listing to the new listing that is most like it, among those not far from their best."""
     worthy = [
-        each
-        for found in options.values()
-        for each in found
-        if each.score >= max(P.get("floor", 50), found[0].score - P["taken"])
+        each for found in options.values() for each in found if each.score >= max(RELATED, found[0].score - TAKEN)
     ]
     pairs: dict[int, Candidate] = {}
     taken = set(reserved)
@@ -101,7 +109,7 @@ def _reason(pair: Candidate) -> str:
     if not pair.old.listing.active:
         reasons.append("a retired listing of the same name")
     else:
-        reasons.append("same name" if pair.same_course else pair.difference.reason())
+        reasons.append("same name" if pair.same_course else pair.names.reason())
     if not pair.fits:
         reasons.append(f"its intake is {pair.old.intake}")
     return "; ".join(reasons)

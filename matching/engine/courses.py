@@ -5,14 +5,14 @@ share a key, and names with different words do not; only true reorderings need t
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from matching.engine.numbering import Ints, combine, examples, expand, number
+from matching.engine.numbering import Ints, combine, examples, expand, number, number_many, objects
 from matching.lexicon import Lexicon
 from matching.names import ROLES, Role, key_of, weight_of
 
@@ -32,16 +32,13 @@ class NameNumbers(NamedTuple):
 
 def number_names(names: Sequence[str], lexicon: Lexicon) -> NameNumbers:
     reader = _Reader(lexicon)
-    weights = [np.zeros(0, np.int64)]
-
-    def orders() -> Iterator[list[bytes]]:
-        for start in range(0, len(names), NAMES_AT_ONCE):
-            order, weight = reader.read(names[start : start + NAMES_AT_ONCE])
-            weights.append(weight)
-            yield order
-
-    order, distinct = number(chain.from_iterable(orders()))
-    weight, example = np.concatenate(weights), examples(order)
+    orders: list[bytes] = []
+    weight = np.zeros(len(names), np.int64)
+    for start in range(0, len(names), NAMES_AT_ONCE):
+        batch = slice(start, start + NAMES_AT_ONCE)
+        orders[batch], weight[batch] = reader.read(names[batch])
+    order, distinct = number_many(objects(orders))
+    example = examples(order)
     same_words = combine(weight[example])
     reordered = np.flatnonzero(np.bincount(same_words)[same_words] > 1)
     course = np.arange(len(example))

@@ -1,9 +1,9 @@
 """Turning values into small integers, equal exactly where the values are."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import count
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,36 @@ Flags = NDArray[np.bool_]
 Objects = NDArray[np.object_]
 T = TypeVar("T", bound=Hashable)
 
+BATCH = 2_000
+
 
 def number(values: Iterable[T]) -> tuple[Ints, list[T]]:
     """Each value's number, and the distinct values that the numbers index."""
     # Not pandas.factorize, which reads a string only up to its first NUL.
     numbers: dict[T, int] = defaultdict(count().__next__)
     return np.fromiter(map(numbers.__getitem__, values), np.int64), list(numbers)
+
+
+def number_many(values: Objects) -> tuple[Ints, list[Any]]:
+    """`number` for values that are mostly distinct, where a dictionary would outgrow the processor's cache."""
+    numbers = combine(np.fromiter(map(hash, values), np.int64))
+    places = examples(numbers)
+    if differ(values, np.arange(len(values)), places[numbers]).any():
+        return number(values)  # Two values share a hash.
+    return numbers, values[places].tolist()
+
+
+def differ(values: Objects, one: Ints, other: Ints) -> Flags:
+    """Whether the values at each two places are unequal."""
+    unequal = one != other
+    for batch in batches(np.flatnonzero(unequal)):
+        unequal[batch] = values[one[batch]] != values[other[batch]]
+    return np.asarray(unequal)
+
+
+def batches(places: Ints) -> Iterator[Ints]:
+    """Runs short enough for their objects to stay in the processor's cache."""
+    return (places[start : start + BATCH] for start in range(0, len(places), BATCH))
 
 
 def combine(first: Ints, *others: Ints) -> Ints:
@@ -39,15 +63,12 @@ def examples(numbers: Ints) -> Ints:
     return places
 
 
-def spans(starts: Ints, lengths: Ints) -> Ints:
-    """The ranges `start` to `start + length`, one after another."""
-    ends = np.cumsum(lengths)
-    return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
-
-
-def expand(numbers: Ints, lengths: Ints) -> Ints:
-    """Where items have `lengths` parts, stored end to end: the places of the parts of the items in `numbers`."""
-    return spans((np.cumsum(lengths) - lengths)[numbers], lengths[numbers])
+def expand(items: Ints, lengths: Ints) -> Ints:
+    """Where item `i` has `lengths[i]` parts, all stored end to end: the places of the parts of these items."""
+    starts, counts = (np.cumsum(lengths) - lengths)[items], lengths[items]
+    if (counts == 1).all():
+        return starts
+    return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
 
 
 def objects(values: Iterable[object]) -> Objects:

@@ -1,19 +1,22 @@
 """Both sides' listings as one set of numbered rows, one for each intake."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Collection, Iterator
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from matching.engine.courses import number_names
-from matching.engine.numbering import Flags, Ints, Objects, combine, expand, number, objects
+from matching.engine.numbering import Flags, Ints, Objects, combine, differ, expand, number, number_many, objects
 from matching.intakes import NO_INTAKE, read_intakes
 from matching.lexicon import Memo, lexicon
 from matching.records import Listing, Rules
 from matching.table import ListingTable
 from matching.values import match_value
+
+# `Listing._make`, without a Python call for each row.
+_as_listing = partial(tuple.__new__, Listing)
 
 
 class Names(NamedTuple):
@@ -64,7 +67,7 @@ class Rows:
         if field in self._numbered:
             numbers = self._numbered[field][0]
             return np.not_equal(numbers[one], numbers[other])
-        return np.not_equal(self.cells(field, one), self.cells(field, other))
+        return differ(self._cells[field], self.origin[one], self.origin[other])
 
     def filled(self, field: str) -> Flags:
         if not self.has(field):
@@ -85,14 +88,25 @@ class Rows:
         numbers, texts = self.numbers(field, rows)
         return number(["", *(match_value(field, text, self.rules) for text in texts)])[0][1:][numbers]
 
-    def listings(self, rows: Ints) -> Iterator[Listing]:
-        return map(Listing._make, zip(*(self.column(field, rows) for field in Listing._fields), strict=True))
+    def listings(self, rows: Ints, fields: Collection[str] = Listing._fields) -> Iterator[Listing]:
+        """Fields that are not asked for are left blank."""
+        columns = (
+            self.column(field, rows) if field in fields else [default] * len(rows)
+            for field, default in Listing._field_defaults.items()
+        )
+        return map(_as_listing, zip(*columns, strict=True))
 
     def column(self, field: str, rows: Ints) -> list[Any]:
         """One field of the rows' listings."""
         if field == "intake":
-            return list(self._intake_names[self.intake[rows]])
-        return list(self.cells(field, rows)) if self.has(field) else [Listing._field_defaults[field]] * len(rows)
+            return list(self._intake_names[self.intake[rows]].tolist())
+        return (
+            list(self.cells(field, rows).tolist()) if self.has(field) else [Listing._field_defaults[field]] * len(rows)
+        )
+
+    @cached_property
+    def name_length(self) -> Ints:
+        return np.fromiter(map(len, self._chained("name")), np.int64)[self.origin]
 
     @cached_property
     def _intake_names(self) -> Objects:
@@ -105,7 +119,7 @@ class Rows:
         """Rows and their aliases are numbered together: an alias is one more name of its row."""
         aliased = np.flatnonzero(self.filled("aliases") & ~self.on_site)
         aliases = self.cells("aliases", aliased).tolist() if len(aliased) else []
-        names, texts = number(chain(self._chained("name"), chain.from_iterable(aliases)))
+        names, texts = number_many(objects(chain(self._chained("name"), *aliases)))
         cells = sum(map(len, self._tables))
         names = np.concatenate([names[:cells][self.origin], names[cells:]])
         read = number_names(texts, lexicon(self.rules))
