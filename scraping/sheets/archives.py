@@ -14,12 +14,11 @@ _ROW_OF_UNPLACED_CELLS = re.compile(rb"""<row r=["'](\d{1,10})["'][^<>]{0,300}><
 _SHARED_TEXT = re.compile(rb"""t=["']s["'][^<>]{0,200}><v>(\d{1,10})<""")
 
 
-def check_archive(data: bytes) -> list[str]:
-    """Return the names of the workbook's parts."""
+def check_archive(data: bytes) -> None:
     archive = zipfile.ZipFile(io.BytesIO(data))
     _check_unpacked(sum(part.file_size for part in archive.infolist()))
-    if "xl/workbook.bin" in archive.namelist():
-        raise BadInput("Binary workbooks (xlsb) are not read. Save it as xlsx.")
+    if "xl/workbook.xml" not in archive.namelist():
+        raise BadInput("The file is an ods, xlsb, Numbers or zip file, and those are not read. Save it as xlsx.")
     unpacked = 0
     text_sizes: list[int] = []
     for part in sorted(archive.infolist(), key=lambda part: not _is_shared_text(part)):
@@ -28,13 +27,12 @@ def check_archive(data: bytes) -> list[str]:
             unpacked += len(chunk)
             if _is_shared_text(part):
                 text_sizes += map(len, re.split(rb"<si\b", chunk)[1:])
-            elif "sheets/" in part.filename:
+            else:
                 # A text is stored once, and unpacked again for each cell that shows it.
                 unpacked += sum(text_sizes[at] for at in map(int, _SHARED_TEXT.findall(chunk)) if at < len(text_sizes))
                 rows, columns = map(max, (rows, columns), _extent(chunk))
                 check_shape(rows, columns)
             _check_unpacked(unpacked)
-    return archive.namelist()
 
 
 def _is_shared_text(part: zipfile.ZipInfo) -> bool:

@@ -51,16 +51,16 @@ def _fit(rows: list[list[str]], options: SheetOptions) -> tuple[int, int]:
 
 
 def _rectangle(text: str, separator: str, width: int) -> list[list[str]] | None:
-    """The columns of a table with one row a line and no row too long, or else None.
+    """The columns of a table with no row too long, or else None.
 
     pandas is much faster than `csv`, and keeps one copy of each repeated value. But it
-    cannot say how long a row was, cuts a cell at a NUL, and lets a stray quote swallow rows.
+    cannot say how long a row was, cuts a cell at a NUL, and is unreliable where lines end in a bare CR.
     """
     import pandas as pd
 
     lines = text.count("\n") + (not text.endswith("\n"))
     check_shape(lines, width)
-    if "\0" in text:
+    if "\0" in text or ("\r" in text and re.search(r"\r(?!\n)", text)):
         return None
     try:
         table = pd.read_csv(
@@ -75,7 +75,9 @@ def _rectangle(text: str, separator: str, width: int) -> list[list[str]] | None:
         )
     except (pd.errors.ParserError, pd.errors.EmptyDataError):
         return None
-    return [table[column].tolist() for column in table] if len(table) == lines else None
+    if len(table) != lines:
+        _check_quotes(text, separator)
+    return [table[column].tolist() for column in table]
 
 
 def _check_quotes(text: str, separator: str) -> None:

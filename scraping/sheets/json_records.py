@@ -58,8 +58,12 @@ def _grid(records: list[Any], name: str = "") -> Grid:
 
 
 def _text(value: object, depth: int = 0) -> str:
+    if isinstance(value, str):
+        return value
     if not isinstance(value, list | dict):
         return cell_text(value)
+    if not value:
+        return ""
     if depth > 20:
         raise BadInput("The JSON is nested over the limit of 20 levels.")
     # An object's values say it all: {"amount": 9000, "currency": "EUR"}, or mongoexport's {"$oid": "…"}.

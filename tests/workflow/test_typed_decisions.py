@@ -62,7 +62,7 @@ def test_decisions_survive_rearranging(rearrange):
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
-@pytest.mark.parametrize("kind", ["xlsx", "ods"])
+@pytest.mark.parametrize("kind", ["xlsx", "xls"])
 def test_decisions_survive_saving_by_libreoffice(tmp_path, kind):
     (tmp_path / "run.xlsx").write_bytes(edited(*TYPED))
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"

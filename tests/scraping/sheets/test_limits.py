@@ -78,6 +78,7 @@ def test_empty_formatted_cells_far_away_are_harmless():
         (workbook("")[:500], "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81", "not a workbook"),
+        (b"PK\x03\x04" + bytes(26) + b"PK\x05\x06" + bytes(18), "ods, xlsb"),
         (b"<!doctype html><title>Sign in</title>", "web page"),
         (b'{"name": "LLM"}\n{"name": "MBA"}\n{"name": }\n', "Line 3 is not valid JSON"),
         (b'[{"name": "LLM"}, 7]', "Record 2 is not a JSON object"),
