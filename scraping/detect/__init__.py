@@ -1,0 +1,1 @@
+"""Works out a source file from the address of a course list."""

@@ -1,0 +1,133 @@
+"""Writes short CSS selectors, from the names that are most likely to outlive a restyling."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from scraping.detect.vocabulary import COURSES, NAME
+from scraping.selectors import html_selector
+
+_IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+_STATE = re.compile(r"(?:^|[-_])(?:odd|even|first|last|active|current|selected|open|alt|clearfix)$|^(?:is|has)-")
+_LOOKS = re.compile(
+    r"\d|^(?:[mp][trblxyse]?|[wh]|d|bg|text|font|border|rounded|shadow|flex|grid|gap|col|items|justify|space|leading"
+    r"|tracking|overflow|float|pull|align|sc|css|jsx)-|^(?:flex|grid|block|inline|relative|absolute|border|rounded"
+    r"|shadow|row|col|container|wrapper|inner|group|underline|uppercase|truncate|transition|bold|small|left|right)$"
+)
+_MEANINGFUL_TAGS = ("main", "article", "table", "tbody", "ol", "ul", "dl", "section")
+_NEAREST = 8
+
+
+def classes(element: HtmlElement) -> tuple[str, ...]:
+    """Without those that say what state it is in."""
+    return _classes(element.get("class") or "")
+
+
+@lru_cache(maxsize=4096)
+def _classes(attribute: str) -> tuple[str, ...]:
+    return tuple(name for name in attribute.split() if _IDENTIFIER.fullmatch(name) and not _STATE.search(name))
+
+
+def tag_of(element: HtmlElement) -> str:
+    return str(element.tag) if _IDENTIFIER.fullmatch(element.tag) else "*"
+
+
+def is_about_looks(name: str) -> bool:
+    """A utility class, or one that a build tool made up."""
+    return bool(_LOOKS.search(name))
+
+
+def select(selector: str, scope: HtmlElement) -> list[Any]:
+    found = html_selector(selector)(scope)
+    return found if isinstance(found, list) else []
+
+
+def selector_for(elements: Sequence[HtmlElement], within: str = "") -> str:
+    """The plainest selector that finds these and no others. Others that have nothing at `within` do no harm."""
+    root, wanted = elements[0].getroottree().getroot(), set(elements)
+    for selector in sorted(dict.fromkeys(_selectors(elements)), key=_cost)[:300]:
+        found = select(selector, root)
+        others = [element for element in found if element not in wanted]
+        if len(found) - len(others) == len(wanted) and not any(not within or select(within, each) for each in others):
+            return selector
+    return ", ".join(dict.fromkeys(selector_for(part, within) for part in _parts(elements))) or _by_position(elements)
+
+
+def common_ancestor(elements: Sequence[HtmlElement]) -> HtmlElement:
+    """The nearest element that holds the first and the last, and so, in a page's order, all of them."""
+    above_last = set(elements[-1].iterancestors())
+    return next((each for each in elements[0].iterancestors() if each in above_last), elements[0])
+
+
+def _selectors(elements: Sequence[HtmlElement]) -> Iterator[str]:
+    own = _names(elements)
+    parents = [element.getparent() for element in elements]
+    if None in parents:
+        yield from own
+        return
+    tails = own + [f"{parent} > {name}" for parent in _names(parents) for name in own]
+    around = [{name for above in each.iterancestors() for name in _names([above])} for each in dict.fromkeys(parents)]
+    nearest = [name for above in list(elements[0].iterancestors())[:_NEAREST] for name in _names([above])]
+    landmarks = [name for name in [*nearest, "main"] if all(name in names for names in around)]
+    yield from tails
+    for landmark in dict.fromkeys(landmarks):
+        if not landmark.isalnum() or landmark in _MEANINGFUL_TAGS:
+            yield from (f"{landmark} {tail}" for tail in tails)
+
+
+def _names(elements: Sequence[HtmlElement]) -> list[str]:
+    """The simple selectors that match every one of them."""
+    first = elements[0]
+    tag = tag_of(first) if all(element.tag == first.tag for element in elements) else ""
+    counts = Counter(name for element in elements for name in set(classes(element)))
+    shared = sorted((name for name in classes(first) if counts[name] == len(elements)), key=is_about_looks)
+    names = [f"{tag}.{name}" for name in shared[:4]]
+    if len(set(elements)) == 1 and _IDENTIFIER.fullmatch(first.get("id", "")):
+        names.insert(0, f"#{first.get('id')}")
+    return [*names, tag or "*"]
+
+
+def _cost(selector: str) -> float:
+    """Short is good, but a bare `li` would also find whatever list is added to the page next."""
+    names = re.findall(r"[.#]([\w-]+)", selector)
+    is_anchored = any(not is_about_looks(name) for name in names) or re.match(r"main|article|table", selector)
+    is_telling = any(COURSES.search(name.lower()) or NAME.search(name.lower()) for name in names)
+    steps = len(selector.replace(" > ", " ").split())
+    return (
+        steps + 2 * sum(map(is_about_looks, names)) + 1.5 * (not is_anchored) - 0.5 * is_telling + len(selector) / 100
+    )
+
+
+def _parts(elements: Sequence[HtmlElement]) -> list[list[HtmlElement]]:
+    """The elements by the branch that they are in, if there are a few branches."""
+    top = common_ancestor(elements)
+    parts: dict[HtmlElement, list[HtmlElement]] = {}
+    for element in elements:
+        branch = next((each for each in element.iterancestors() if each.getparent() is top), top)
+        parts.setdefault(branch, []).append(element)
+    return list(parts.values()) if 1 < len(parts) <= 4 else []
+
+
+def _by_position(elements: Sequence[HtmlElement]) -> str:
+    """The last resort: the way down from the nearest element that can be named."""
+    top = common_ancestor(elements)
+    if len(elements) == 1:
+        place = 1 + sum(1 for _ in elements[0].itersiblings(elements[0].tag, preceding=True))
+        return f"{selector_for([top])} > {tag_of(elements[0])}:nth-of-type({place})"
+    ways: dict[tuple[str, ...], list[list[HtmlElement]]] = {}
+    for element in elements:
+        above = [element, *element.iterancestors()]
+        way = above[: above.index(top)][::-1] if top in above else above[::-1]
+        ways.setdefault(tuple(each.tag for each in way), []).append(way)
+    start = selector_for([top])
+    return ", ".join(" > ".join([start, *map(_step, zip(*alike, strict=True))]) for alike in ways.values())
+
+
+def _step(elements: Sequence[HtmlElement]) -> str:
+    if elements[0].tag in ("td", "th") and len(places := {each.getparent().index(each) for each in elements}) == 1:
+        return f"{elements[0].tag}:nth-child({places.pop() + 1})"
+    return _names(elements)[0]

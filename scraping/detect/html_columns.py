@@ -1,0 +1,157 @@
+"""The ways of reading one value from each item of an HTML list."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from lxml.html import HtmlElement
+from parsel import Selector
+
+from scraping.detect import vocabulary as words
+from scraping.detect.columns import Column
+from scraping.detect.css import classes, is_about_looks, tag_of
+from scraping.detect.values import is_bare_award, is_bare_fact, is_sentence
+from scraping.detect.vocabulary import has_word, plain, share
+from scraping.facts import labelled_fact, labelled_facts
+from scraping.lines import HEADINGS, UNSEEN, lines_of, text_of, tidy
+from scraping.schema import Value
+
+_HIDDEN = re.compile(r"sr-only|visually-?hidden|screen-?reader|hidden|tooltip|badge")
+_NAMEABLE_TAGS = (*HEADINGS, "a", "strong", "b", "em", "p", "span", "small", "time", "summary", "button", "th", "dt")
+
+
+class ItemReader:
+    """Remembers each element's text, which the lists around it all ask for."""
+
+    def __init__(self) -> None:
+        self.text = cache(text_of)
+        self._prominence = cache(self._prominence_of)
+
+    def columns(self, items: Sequence[HtmlElement], *, only_first: bool) -> list[Column]:
+        """As a name is read, from the first match, or as a fact is, from all of them."""
+        headings = table_headings(items[0])
+        columns = []
+        for selector, matches in matches_by_selector(items).items():
+            firsts = [found[0] for found in matches if found]
+            every = [list(dict.fromkeys(filter(None, map(self.text, found)))) for found in matches]
+            texts = [", ".join(some[:1] if only_first else some) for some in every]
+            if not any(texts):
+                continue
+            hint = _hint(firsts[0], next(item for item, found in zip(items, matches, strict=True) if found), headings)
+            prominence = sum(map(self._prominence, firsts)) / len(firsts)
+            columns.append(Column(Value(select=selector), texts, hint, prominence))
+            if only_first and share(self._is_cluttered, firsts) > 0.3:
+                own = [_own_text(found) for found in matches]
+                own_selector = "./text()" if selector == "." else f"{selector}::text"
+                columns.append(Column(Value(select=own_selector), own, hint, 0.9 * _standing(firsts[0])))
+        return columns
+
+    def _prominence_of(self, element: HtmlElement) -> float:
+        return _standing(element) * (0.35 if self._is_cluttered(element) else 1)
+
+    def _is_cluttered(self, element: HtmlElement) -> bool:
+        """Whether it holds more than a name: a whole card, a blurb, a fact or words meant for screen readers."""
+        if not len(element):
+            return False
+        whole = self.text(element)
+        if sum(not is_bare_award(line.text) for line in lines_of(element)) > 1:
+            return True
+        for part in element.iterdescendants("*"):
+            text = self.text(part)
+            if not text or text == whole or part.tag in ("sup", "sub", "mark"):
+                continue
+            is_glued = re.search(rf"\w{re.escape(text)}|{re.escape(text)}\w", whole) and len(text) > 1
+            if is_glued or is_sentence(text) or is_bare_fact(text) or _HIDDEN.search(part.get("class", "")):
+                return True
+        return False
+
+
+def labelled_columns(items: Sequence[HtmlElement]) -> list[Column]:
+    labels = dict.fromkeys(label for item in items for label, _ in labelled_facts(item, _names_a_field))
+    pages = [Selector(root=item, type="html") for item in items]
+    return [
+        Column(Value(label=(label,)), [labelled_fact(page, [label]) for page in pages], label)
+        for label in list(labels)[:30]
+        if any(re.search(rf"{re.escape(label)}\s*[:：]", text_of(item)) for item in items) or is_label(label)
+    ]
+
+
+def is_label(text: str) -> bool:
+    """Whether the text is nothing but the name of a fact or an award."""
+    known = (*words.FIELD_WORDS.values(), words.AWARD_HINT, words.LABEL_FILLER, words.AUDIENCE)
+    return all(any(pattern.fullmatch(word) for pattern in known) for word in plain(text).split())
+
+
+def _names_a_field(key: str) -> bool:
+    return any(has_word(pattern, key) for pattern in (*words.FIELD_WORDS.values(), words.AWARD_HINT))
+
+
+def matches_by_selector(items: Sequence[HtmlElement]) -> dict[str, list[list[HtmlElement]]]:
+    """What each selector would find in each item, the plainest selectors first."""
+    matches: dict[str, list[list[HtmlElement]]] = defaultdict(lambda: [[] for _ in items])
+    costs: dict[str, float] = {}
+    for number, item in enumerate(items):
+        for element in item.iter("*"):
+            if element.tag not in UNSEEN:
+                for selector, cost in dict(_selectors(element, item)).items():
+                    matches[selector][number].append(element)
+                    costs[selector] = cost
+    return {selector: matches[selector] for selector in sorted(matches, key=costs.__getitem__)}
+
+
+def _selectors(element: HtmlElement, item: HtmlElement) -> Iterator[tuple[str, float]]:
+    """Each with a cost, which is higher the more easily a redesign would break it."""
+    yield from _simple_selectors(element)
+    if element is item:
+        yield ".", 3
+        return
+    chain = [element]
+    while (parent := chain[-1].getparent()) is not item:
+        chain.append(parent)
+    if element.tag == "a":
+        for above in chain[1:]:
+            yield from ((f"{selector} a", cost + 1) for selector, cost in _simple_selectors(above))
+    if len(chain) <= 4 and not any(tag_of(each) == "*" for each in chain):
+        steps = (f"{each.tag}[{1 + len(list(each.itersiblings(each.tag, preceding=True)))}]" for each in chain[::-1])
+        yield f"./{'/'.join(steps)}", 4 + len(chain)
+
+
+def _simple_selectors(element: HtmlElement) -> Iterator[tuple[str, float]]:
+    if element.tag in _NAMEABLE_TAGS:
+        yield element.tag, 1.2 if element.tag in (*HEADINGS, "a") else 2.5
+    if element.tag == "td":
+        yield f"td:nth-child({element.getparent().index(element) + 1})", 2
+    for name in classes(element):
+        yield f".{name}", 4.5 if is_about_looks(name) else 1 if words.NAME.search(name.lower()) else 1.5
+
+
+def _standing(element: HtmlElement) -> float:
+    """Titles are headings and links."""
+    near = [element, *list(element.iterancestors())[:2]]
+    text = "".join(element.itertext()).strip()
+    near += [each for each in element.iterdescendants("a", *HEADINGS) if "".join(each.itertext()).strip() == text]
+    tags = {each.tag for each in near}
+    return 1 + 0.5 * (not tags.isdisjoint(HEADINGS)) + 0.4 * ("a" in tags) + 0.1 * bool(tags & {"strong", "b", "th"})
+
+
+def _own_text(found: list[HtmlElement]) -> str:
+    return next((text for element in found for piece in element.xpath("text()") if (text := tidy(piece))), "")
+
+
+def table_headings(item: HtmlElement) -> list[str]:
+    rows = item.xpath("self::tr/ancestor::table[1]/descendant::tr[1][not(td//a)]")
+    return [text_of(cell) for row in rows for cell in row.iterchildren("th", "td")]
+
+
+def _hint(element: HtmlElement, item: HtmlElement, headings: list[str]) -> str:
+    """The names on the element, on a wrapper or icon of its own, and on its table column."""
+    named = [element, *element.iterchildren("i", "svg", "img")]
+    if element is not item and element.getparent() is not item and len(element.getparent()) <= 2:
+        named.append(element.getparent())
+    hints = [name for each in named for name in classes(each) if not is_about_looks(name)]
+    hints += [element.get(attribute, "") for attribute in ("itemprop", "data-label", "data-title")]
+    cell = next((each for each in (element, *element.iterancestors()) if each.getparent() is item), None)
+    if cell is not None and len(headings) == len(item):
+        hints.append(headings[item.index(cell)])
+    return " ".join(hints)

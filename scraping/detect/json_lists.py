@@ -1,0 +1,134 @@
+"""Finds the list of courses in a JSON value."""
+
+import json
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from scraping.detect import vocabulary as words
+from scraping.detect.columns import Column, best_name, fact_fields, with_award
+from scraping.detect.evidence import CONVINCING, Evidence, Found, sample
+from scraping.detect.vocabulary import has_word, plain, share
+from scraping.extract import Scope
+from scraping.schema import Fields, Value
+from scraping.sections import Layout
+
+DEEPEST_LIST = 10
+DEEPEST_FIELD = 4
+MOST_COLUMNS = 300
+
+_LINK = re.compile(r"(?:https?://|\.{0,2}/)\S+|[\w-]+/\S+")
+_NOT_A_PAGE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|pdf|json)\b|/api/", re.IGNORECASE)
+_LINK_KEY = re.compile(r"url|link|href|uri\b")
+_NOT_ITS_NAME = re.compile(
+    r"department|facult|school|college|provider|institution|subject|categor|sort|seo|meta\b|image"
+)
+_FURNITURE = re.compile(r"\b(?:nav\w*|menus?|footer|header|breadcrumbs?|filters?|aggregations?|buckets|related)\b")
+
+
+def find_json_list(reply: Scope, *, is_whole_reply: bool) -> Found | None:
+    """A whole reply was given as the list, so it needs less evidence than JSON that a page happens to hold."""
+    lists: dict[str, list[Any]] = defaultdict(list)
+    _collect(reply.node, "", lists, DEEPEST_LIST)
+    largest = sorted(lists, key=lambda path: -len(lists[path]))[:200]
+    found = [each for path in largest if (each := _weigh(path, lists[path], reply, is_whole_reply))]
+    convincing = [each for each in found if each.evidence.weight >= CONVINCING]
+    return max(convincing, key=lambda each: each.evidence.score, default=None)
+
+
+def step(path: str, key: str) -> str:
+    """The JMESPath of a key below `path`."""
+    name = key if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else json.dumps(key, ensure_ascii=False)
+    return f"{path}.{name}" if path else name
+
+
+def _collect(value: Any, path: str, lists: dict[str, list[Any]], depth: int) -> None:
+    """Gathers records by their path, so that the courses of every faculty are one list."""
+    if not depth or not isinstance(value, list | dict):
+        return
+    if isinstance(value, dict) and not _is_keyed_list(value):
+        for key, child in value.items():
+            _collect(child, step(path, key), lists, depth - 1)
+        return
+    if isinstance(value, dict):
+        path, value = f"{path}.* | []" if path else "*", list(value.values())
+        if isinstance(value[0], list):
+            path, value = path if path != "*" else "*[]", [each for group in value for each in group]
+    else:
+        path += "[*]" if value and isinstance(value[0], list) else "[]"
+    records = [each for each in value if isinstance(each, dict | list)]
+    lists[path] += records
+    for record in records:
+        if isinstance(record, dict):
+            _collect(record, path, lists, depth - 1)
+
+
+def _is_keyed_list(value: dict[str, Any]) -> bool:
+    """Records under their ids, or lists of records under their letters."""
+    children = list(value.values())
+    if len(children) < 3 or len({type(child) for child in children}) > 1:
+        return False
+    records = [each for child in children for each in (child[:1] if isinstance(child, list) else [child])]
+    return len(records) > 2 and all(
+        isinstance(each, dict) and len(each.keys() & records[0].keys()) > len(each) / 2 for each in records
+    )
+
+
+def _weigh(path: str, records: list[Any], reply: Scope, is_whole_reply: bool) -> Found | None:
+    if len(records) < 2 or len(path) > 300:
+        return None
+    items = [Scope(record, True, reply.base_url) for record in records]
+    some = sample(items, 60)
+    paths = list(dict.fromkeys(leaf for item in some for leaf in _leaves(item.node, "", DEEPEST_FIELD)))
+    paths = sorted((leaf for leaf in paths if len(leaf) < 200), key=lambda leaf: leaf.count("."))[:MOST_COLUMNS]
+    columns = [_column(leaf, some) for leaf in paths]
+    if not (name := best_name([column for column in columns if "[]" not in column.hint])):
+        return None
+    fields = {"name": with_award(name, columns), **fact_fields(name, columns)}
+    facts = len(fields) - 1 + bool(fields["name"].parts)
+    if link := _link_column(columns):
+        fields["url"] = link.value
+    setting = 1.2 * is_whole_reply + 0.7 * (len(columns) > 3) + min(0.6, 1.5 * math.log(name.name_quality))
+    setting -= 4 * bool(_FURNITURE.search(plain(path)))
+    setting -= 2 * (len(columns) < 5 and any(re.search(r"count$", plain(leaf)) for leaf in paths))
+    names = list(filter(None, (item.text(name.value) for item in items)))
+    links = list(filter(None, (item.link(link.value) for item in some))) if link else []
+    layout = Layout(
+        kind="json",
+        item=path.removesuffix("[]") if re.fullmatch(r"[\w.]+\[\]", path) else path,
+        fields=Fields(**fields),
+    )
+    return Found(layout, Evidence(names, links, f"{path} {name.hint}", facts, setting))
+
+
+def _leaves(value: Any, path: str, depth: int) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, child in value.items() if depth else ():
+            yield from _leaves(child, step(path, key), depth - 1)
+    elif isinstance(value, list):
+        for place, child in enumerate(value[:20] if depth else ()):
+            yield from _leaves(child, f"{path}[]" if path else f"[{place}]", depth - 1)
+    elif value is not None and not isinstance(value, bool):
+        yield path
+
+
+def _column(path: str, items: Sequence[Scope]) -> Column:
+    value = Value(select=path)
+    is_anothers = _NOT_ITS_NAME.search(plain(path)) or has_word(words.OTHER_FACT, path)
+    prominence = 0.93 ** path.count(".") * (0.5 if is_anothers else 1)
+    return Column(value, [item.text(value, only_first=False)[:1000] for item in items], path, prominence)
+
+
+def _link_column(columns: Sequence[Column]) -> Column | None:
+    def worth(column: Column) -> float:
+        is_named = bool(_LINK_KEY.search(plain(column.hint)))
+        pages = [text for text in column.filled if _LINK.fullmatch(text) and not _NOT_A_PAGE.search(text)]
+        if re.search(r"image|thumb|logo|photo|apply|\[\]", column.hint.lower()):
+            return 0
+        is_rooted = share(lambda text: text.startswith(("http", "/")), pages) > 0.9
+        return len(set(pages)) / len(column.texts) * (is_named + 0.7 * is_rooted)
+
+    best = max(columns, key=worth)
+    return best if worth(best) > 0.5 else None

@@ -1,0 +1,59 @@
+"""Says why a page gives no source."""
+
+import re
+from collections.abc import Sequence
+
+from lxml.html import HtmlElement
+
+from scraping.detect import vocabulary as words
+from scraping.detect.details import labels_of
+from scraping.detect.values import FACTS
+from scraping.detect.vocabulary import has_award, plain, share
+from scraping.facts import course_facts
+from scraping.lines import text_of
+from scraping.web.page import Page
+
+_PLURAL = re.compile(
+    r"\b(?:courses|program(?:me)?s|degrees|modules|majors|subjects|masters(?! (?:in|of))|studiengange|formations|cursos"
+    r"|grados|corsi|opleidingen|a z|search|results)\b"
+)
+_FILLED_BY_SCRIPT = re.compile(r"\b(?:app|root|next|nuxt|results?|finder|search app|loading|spinner|course list)\b")
+_WAITING = re.compile(r"\{\{|\bloading\b|(?:enable|requires?) javascript|javascript (?:is|must)", re.IGNORECASE)
+_OWN_TEXT = "//body//text()[not(ancestor::script | ancestor::style | ancestor::a | ancestor::nav | ancestor::footer)]"
+
+
+def single_course(page: Page, items: Sequence[HtmlElement], names: Sequence[str]) -> str:
+    """The course's name, if this is one course's page. Its modules or related courses would pass for a list."""
+    title = next(filter(None, map(text_of, page.html.iter("h1"))), "")
+    if (
+        not title
+        or _PLURAL.search(plain(title))
+        or title in names[:1]
+        or (len(names) > 12 and share(has_award, names) > 0.5)
+    ):
+        return ""
+    if {course.get("name") for course in course_facts(page.selector)} == {title}:
+        return title
+    in_items = plain(" ".join(map(text_of, items[:5])))
+    stated = [field for field in FACTS if any(plain(label) not in in_items for label in labels_of(field, page))]
+    is_course_name = has_award(title) + bool(words.SUBJECTS.search(plain(title)))
+    has_own_facts = not {"duration", "fee"}.isdisjoint(stated)
+    return title if has_own_facts and len(stated) + is_course_name >= 3 and len(names) < 60 else ""
+
+
+def why_no_list(page: Page) -> str:
+    if _needs_browser(page.html):
+        return (
+            "This page needs a browser: it has no course list until its scripts have run. Give the address of the "
+            "JSON that it loads (see the Network tab of your browser's tools), or write a source with `browser: true`."
+        )
+    return f"No list of courses was found at {page.url}. Give the address of a page that lists them, such as an A-Z."
+
+
+def _needs_browser(root: HtmlElement) -> bool:
+    if not root.xpath("//script[not(contains(@type, 'json'))]"):
+        return False
+    text = " ".join(" ".join(root.xpath(_OWN_TEXT)).split())
+    empty = root.xpath("//body//*[self::div or self::main or self::ul or self::tbody][not(*)][not(normalize-space())]")
+    has_mount = any(_FILLED_BY_SCRIPT.search(plain(f"{each.get('id', '')} {each.get('class', '')}")) for each in empty)
+    return len(text) < 200 or (len(text) < 2000 and (has_mount or bool(_WAITING.search(text))))

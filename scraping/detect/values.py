@@ -1,0 +1,92 @@
+"""Whether a piece of text could be a course's name, or one of its facts."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from matching.durations import read_duration
+from matching.fees import read_fee
+from matching.intakes import read_intakes
+from matching.text import fold
+from scraping.detect.vocabulary import MODE, has_award
+
+LONGEST_NAME = 200
+LONGEST_FACT = 200
+
+_CODE = re.compile(r"\S*\d\S*|[A-Z]{2,5} ?\d+\w?|\S*[_/@]\S*|[a-z]+(?:-[a-z]+)+")
+_MARKUP = re.compile(r"</?\w+[ >]|\{\{|://")
+_MONEY = re.compile(r"[£$€¥₹฿₩]|\b(?:kr|zł|руб|euros?)\b|[円元]", re.IGNORECASE)
+_AWARD_FILLER = re.compile(r"of|hons|honours|degree|(?:post|under)?graduate|pg|s|with|and|or|by|research|coursework")
+
+
+@lru_cache(maxsize=20_000)
+def could_be_name(text: str) -> bool:
+    if not 1 < len(text) <= LONGEST_NAME or _CODE.fullmatch(text) or _MARKUP.search(text):
+        return False
+    letters = sum(map(str.isalpha, text))
+    return letters > len(text) / 2 and not is_sentence(text) and not is_bare_fact(text)
+
+
+def is_sentence(text: str) -> bool:
+    words = text.count(" ") + 1
+    return (
+        words > 24 or text.endswith("。") or (words > 5 and text.endswith((".", "…", "?", "!")) and not has_award(text))
+    )
+
+
+def is_bare_fact(text: str) -> bool:
+    """A fact and little else: "2 years full-time", but not "MSc Finance (2 years)"."""
+    if text.count(" ") > 5 or has_award(text):
+        return False
+    if re.search(r"\d", text):
+        return text.count(" ") < 4 and (is_duration(text) or is_money(text) or is_intake(text))
+    return sum(map(str.isalpha, MODE.sub("", fold(text)))) < 4 and is_mode(text)
+
+
+def is_bare_award(text: str) -> bool:
+    """An award with no subject: "MSc", "Graduate Certificate", "Master of Arts"."""
+    words = re.findall(r"\w+", text.replace(".", ""))
+    others = [word for word in words if not has_award(word) and not _AWARD_FILLER.fullmatch(word.lower())]
+    is_spelt_out = len(others) == 1 and "of" in words
+    return has_award(text) and (not others or is_spelt_out)
+
+
+def is_money(text: str) -> bool:
+    fee = read_fee(text)
+    return bool(fee and fee.amounts and (fee.currency or _MONEY.search(text)))
+
+
+def is_duration(text: str) -> bool:
+    return any(length.longest <= 120 for length in read_duration(text)) and not is_money(text)
+
+
+def is_intake(text: str) -> bool:
+    return any(intake.month or intake.term for intake in read_intakes(text)) and not is_money(text)
+
+
+def is_mode(text: str) -> bool:
+    return bool(MODE.search(fold(text))) and not is_duration(text) and not is_money(text)
+
+
+def _is_fee(text: str) -> bool:
+    fee = read_fee(text)
+    return bool(fee and fee.amounts)
+
+
+def _is_place(text: str) -> bool:
+    is_words = any(map(str.isalpha, text)) and not _CODE.fullmatch(text) and not is_sentence(text)
+    return is_words and len(text) <= 100 and not (is_duration(text) or is_money(text))
+
+
+_TESTS: dict[str, Callable[[str], bool]] = {
+    "intake": is_intake,
+    "campus": _is_place,
+    "study_mode": is_mode,
+    "duration": is_duration,
+    "fee": _is_fee,
+}
+FACTS = tuple(_TESTS)
+
+
+def could_be(field: str, text: str) -> bool:
+    return len(text) <= LONGEST_FACT and not _MARKUP.search(text) and _TESTS[field](text)
