@@ -1,10 +1,10 @@
 import os
-from uuid import uuid4
 
 import pytest
 from pymongo import MongoClient
 
 from bot.settings import Settings
+from storage.connection import FORMAT_VERSION
 from storage.embedded import embedded_uri
 from tests.support.mongo import Mongod
 from tests.support.site import Site
@@ -40,11 +40,18 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def uri(server):
-    """An empty database of this test's own."""
-    name = f"test_{uuid4().hex[:12]}"
-    yield server + name
+    """A database with no data. The bot's own collections are emptied, since making their indexes again is slow."""
+    yield server + "tests"
     with MongoClient(server) as client:
-        client.drop_database(name)
+        for name in set(client.list_database_names()) - {"tests", "admin", "config", "local"}:
+            client.drop_database(name)
+        for name in client.tests.list_collection_names():
+            if name == "courses":
+                client.tests.drop_collection(name)
+            else:
+                client.tests[name].delete_many(
+                    {"$or": [{"_id": {"$ne": "format"}}, {"version": {"$ne": FORMAT_VERSION}}]}
+                )
 
 
 @pytest.fixture
