@@ -20,6 +20,7 @@ def read_fields(body: Body, columns: Columns, options: SheetOptions) -> dict[str
     fields: dict[str, list[Any]] = {field: cells[field] for field in ("source", "name", *DATA_POINTS) if field in cells}
     if options.source:
         fields["source"] = [source or options.source for source in cells.get("source", blank)]
+    _warn_of_twin_sources(body, fields.get("source", []))
     if cells.keys() & {"intake", "intake_month", "intake_year"}:
         fields["intake"] = _intakes(body, cells, options.day_first)
     if "url" in cells and body.grid.links:
@@ -35,6 +36,14 @@ def read_fields(body: Body, columns: Columns, options: SheetOptions) -> dict[str
     if columns.modes:
         fields["study_mode"] = _modes(body, columns.modes)
     return fields
+
+
+def _warn_of_twin_sources(body: Body, sources: list[str]) -> None:
+    """Matching never crosses sources, so a slip in one's spelling would make its rows new."""
+    spellings: dict[str, str] = {}
+    for source in sorted(set(sources)):
+        if (twin := spellings.setdefault(header_words(source.casefold()), source)) != source:
+            body.warnings.append(f'"{twin}" and "{source}" are read as two sources. If they are one, spell them alike.')
 
 
 def _intakes(body: Body, cells: dict[str, list[str]], day_first: bool | None) -> list[str]:

@@ -121,6 +121,11 @@ def test_the_given_source_fills_gaps_and_never_merges_universities_unasked():
     assert '--column "source="' in refusal(two, source="west")
 
 
+def test_a_source_spelt_in_two_ways_is_pointed_out():
+    [warning] = read("name,source\nLLM,north\nMBA,North.\nMA,south\n").warnings
+    assert warning.startswith('"North." and "north" are read as two sources')
+
+
 def test_an_unquoted_comma_is_refused_until_its_column_is_named():
     text = "name,fee,campus\nMBA,900,City\nLLM,25,500,\n"
     assert refusal(text).startswith("Row 3: 4 cells under 3 headers. If a value, such as 25,500,")
