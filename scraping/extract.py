@@ -66,7 +66,10 @@ class Scope:
 
     def stated_courses(self) -> list[Row]:
         """What the page says in schema.org terms."""
-        courses = courses_in(self.node) if self.is_json else course_facts(Selector(root=self.node, type="html"))
+        try:
+            courses = courses_in(self.node) if self.is_json else course_facts(Selector(root=self.node, type="html"))
+        except RecursionError:
+            raise PageFailed(self.base_url, "has schema.org data that is nested too deeply") from None
         return [_filled(course | {"url": web_link(course.get("url", ""), self.base_url)}) for course in courses]
 
     def complaint(self) -> str:

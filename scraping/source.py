@@ -28,7 +28,7 @@ _KEYS_BY_KIND = {
 
 
 def _check_name(name: str) -> str:
-    if not name.isprintable() or name.lower() == "all":
+    if re.search(r"[\x00-\x1f]", name) or name.lower() == "all":
         raise ValueError("must be one line of text, and not `all`")
     return name
 

@@ -1,5 +1,6 @@
 """YAML as source files use it: bounded in size, with no repeated keys and no surprising types."""
 
+import json
 import re
 from typing import Any, NoReturn
 
@@ -38,7 +39,7 @@ def load_yaml(text: str | bytes) -> list[Any]:
     if len(text) > MAX_BYTES:
         raise BadInput(f"The source file is larger than {MAX_BYTES // 1_000_000} MB. Split it.")
     try:
-        nodes = list(yaml.compose_all(text, _Loader))
+        nodes = list(yaml.compose_all(_as_meant(text), _Loader))
         _check(nodes)
         return [_Loader("").construct_document(node) for node in nodes]
     except yaml.MarkedYAMLError as error:
@@ -48,7 +49,7 @@ def load_yaml(text: str | bytes) -> list[Any]:
             f"The source file is not valid YAML at line {line}: {error.problem}. "
             "Indent with spaces, and quote a value that holds `: ` or starts with a symbol."
         ) from None
-    except yaml.YAMLError:
+    except (yaml.YAMLError, UnicodeDecodeError):
         raise BadInput("The source file is not plain text in UTF-8. Save it again as UTF-8.") from None
     except RecursionError:
         raise BadInput(f"The source file is nested more than {MAX_DEPTH} deep.") from None
@@ -56,6 +57,14 @@ def load_yaml(text: str | bytes) -> list[Any]:
 
 def dump_yaml(settings: dict[str, Any]) -> str:
     return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, width=1000)
+
+
+def _as_meant(text: str | bytes) -> str:
+    """Without what pasting from a chat or an editor adds: a code fence, no-break spaces and tabs."""
+    if isinstance(text, bytes):
+        text = text.decode(json.detect_encoding(text))
+    text = re.sub(r"(?m)^```(?:ya?ml)?|```(?=\s*\Z)", "", text.replace("\xa0", " "))
+    return re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text)
 
 
 def _check(documents: list[yaml.Node]) -> None:

@@ -21,11 +21,16 @@ from scraping.web.page import Page
 from scraping.web.transport import check_size
 
 MOST_REQUESTS = 300
-QUIET_SECONDS = 0.5
-"""A page is finished when it has neither asked for anything nor grown for this long."""
+LOOK_SECONDS = 0.05
+QUIET_LOOKS = 10
+"""A page is finished when it has neither asked for anything nor grown in this many looks.
+
+They are counted, not timed, so that a busy machine waits longer instead of reading half a list.
+"""
 
 _NO_NETWORK = [
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    # With the older spelling, ~NOTFOUND, Chromium still probes for a route to the internet.
+    "--host-resolver-rules=MAP * ^NOTFOUND",
     "--no-proxy-server",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -35,7 +40,7 @@ _DATA = ("document", "xhr", "fetch")
 _NOT_PASSED_ON = ("host", "user-agent", "cookie", "content-length", "accept-encoding", "connection")
 _SCROLL = """() => {
     window.scrollTo(0, document.documentElement.scrollHeight);
-    return document.getElementsByTagName("*").length;
+    return document.readyState === "complete" ? document.getElementsByTagName("*").length : 0;
 }"""
 
 
@@ -89,8 +94,7 @@ class _Visit:
         self._document: Page | None = page
         self._scripts = scripts
         self._failure: ScrapeError | None = None
-        self._requests = self._in_flight = 0
-        self._last_activity = time.monotonic()
+        self._requests = self._in_flight = self._quiet_looks = 0
 
     async def render(self, browser: Browser, fragment: str, wait_for: str | None) -> Page:
         try:
@@ -114,9 +118,9 @@ class _Visit:
         async with asyncio.timeout(self._limits.seconds):
             await tab.goto(f"{self._url}#{fragment}" if fragment else self._url, wait_until="commit", timeout=0)
         size, waited = 0, 0.0
-        while self._in_flight or time.monotonic() - self._last_activity < QUIET_SECONDS:
+        while self._in_flight or self._quiet_looks < QUIET_LOOKS:
             began = time.monotonic()
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(LOOK_SECONDS)
             self._fetcher.allowance.check()
             if self._failure:
                 raise self._failure
@@ -124,8 +128,7 @@ class _Visit:
                 continue  # Time spent on our own pacing is not the page's.
             async with asyncio.timeout(self._limits.seconds - waited):
                 before, size = size, await self._size(tab, wait_for)
-            if size != before or not size:
-                self._last_activity = time.monotonic()
+            self._quiet_looks = self._quiet_looks + 1 if size and size == before else 0
             waited += time.monotonic() - began
         async with asyncio.timeout(self._limits.seconds):
             return Page(
@@ -176,7 +179,7 @@ class _Visit:
             self._note(failure, is_data=asked.resource_type in _DATA)
             return None
         finally:
-            self._last_activity = time.monotonic()
+            self._quiet_looks = 0
         if asked.resource_type == "script":
             self._scripts[asked.url] = page
         return page

@@ -90,6 +90,13 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
     assert parse_sources(text.replace("\n", "\r\n").encode(encoding)) == parse_sources(text)
 
 
+@pytest.mark.parametrize(
+    "pasted", [f"```yaml\n{SMALLEST}```\n", SMALLEST.replace(" ", "\xa0"), SMALLEST.replace("\n  ", "\n\t")]
+)
+def test_a_pasted_source_reads_the_same(pasted):
+    assert parse_sources(pasted) == parse_sources(SMALLEST)
+
+
 def test_words_that_yaml_would_retype_stay_text():
     [source] = parse_sources("name: 2027\nupload: yes\nevery: 09:30\nstop_words: [no, on, 010, 1.50]")
     assert (source.name, source.every, source.stop_words) == ("2027", "09:30", ("no", "on", "010", "1.50"))
