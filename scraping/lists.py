@@ -25,7 +25,6 @@ class ListPage(NamedTuple):
 
 class _Reading(NamedTuple):
     rows: list[Row]
-    """One for each item, even an unreadable one."""
     total: int | None = None
     onward: str = ""
     """The next link or cursor."""
@@ -41,7 +40,7 @@ def read_list(reader: Reader, source: Source, url: str) -> Iterator[ListPage]:
         rows = [row for row in reading.rows if frozenset(row.items()) not in seen]
         seen.update(frozenset(row.items()) for row in rows)
         total = reading.total if is_first else total
-        yield ListPage([row for row in rows if _is_entry(row, source)], total if is_first else None)
+        yield ListPage(rows, total if is_first else None)
         # One repeat is not yet the end: page 1 repeats the first page of a site that counts from 1.
         repeats = 0 if rows else repeats + 1
         if repeats == 2 or (numbered and total is not None and len(seen) == total):
@@ -98,15 +97,13 @@ def _numbered_pages(reader: Reader, source: Source, url: str) -> Iterator[_Readi
 def _read(reader: Reader, source: Source, request: Request, *, may_be_empty: bool) -> _Reading:
     page = reader.get(request, source)
     scope = open_page(page, source)
-    rows = _rows(scope, source)
-    if any(_is_entry(row, source) for row in rows):
+    items = _rows(scope, source)
+    if rows := [row for row in items if _is_entry(row, source)]:
         reader.keep(page)
     elif complaint := scope.complaint():
         raise PageRefused(page.url, f"answered with a message in place of courses: “{complaint}”")
-    elif may_be_empty and not (rows and source.reads_json):
-        rows = []
-    else:
-        raise PageFailed(page.url, _nothing_found(source, len(rows)))
+    elif not may_be_empty or (items and source.reads_json):  # An empty table still has its heading row.
+        raise PageFailed(page.url, _nothing_found(source, len(items)))
     total = stated_number(scope.text(source.total)) if source.total else None
     if source.paging:
         return _Reading(rows, total, scope.text(source.paging.cursor) if source.paging.cursor else "")

@@ -74,6 +74,15 @@ def test_an_offset_survives_a_capped_page_size(site):
     assert site.paths[1:] == [f"/courses?size=500&from={offset}" for offset in (7, 14, 21)]
 
 
+def test_a_heading_row_counts_towards_neither_the_offset_nor_the_total(site):
+    def page(request):
+        rows = "".join(f"<tr><td>{name}" for name in ALL[int(request.query.get("from", 0)) :][:8])
+        return f"<p>25 courses</p><table><tr><th>Course{rows}</table>"
+
+    site["/courses"] = page
+    assert names(scrape(site, "item: tr\nfields: {name: td}\ntotal: p\npaging: {by: offset, param: from}")) == ALL
+
+
 def test_a_post_carries_its_page_in_the_body(site):
     site["/courses"] = lambda request: results(page_of(request.json["variables"]["page"]))
     assert names(scrape(site, API, "body: {q: pg, variables: {page: 0}}\npaging: {param: variables.page}")) == ALL
