@@ -17,8 +17,10 @@ from bot.slack.access import Access
 from bot.slack.commands import COMMANDS, help_post, parse
 from bot.slack.ids import FIELD, Click, Form
 from bot.slack.listeners import files, review, runs, sources
+from bot.slack.listeners.surfaces import draw
+from bot.slack.views.blocks import section
 from bot.slack.views.modals import working
-from bot.slack.views.text import safe
+from bot.slack.views.text import prose
 from bot.slack.visit import Visit
 from bot.workflow.context import Context, DatabaseDown
 from matching.errors import IntakeError
@@ -155,7 +157,7 @@ class Door:
             if not problem:
                 route.handle(visit, *arguments)
         except IntakeError as error:
-            problem = f"⚠️ {safe(str(error), 1500)}"
+            problem = f"⚠️ {prose(str(error), 1500)}"
         except DatabaseDown:
             log.warning("%s could not be served: the database cannot be reached", visit.user)
             problem = DATABASE_DOWN
@@ -164,8 +166,10 @@ class Door:
             problem = UNEXPECTED
         visit.may_acknowledge.set()
         try:
-            if problem:
+            if problem in (OUTSIDER, DATABASE_DOWN, UNEXPECTED) or (problem and visit.origin.place.surface != "home"):
                 visit.tell(problem)
+            elif problem:
+                draw(visit, visit.origin.place, [section(problem)])
         except Exception as error:
             log.error("%s could not be told of a problem: %s", visit.user, type(error).__name__)
 

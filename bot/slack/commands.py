@@ -1,9 +1,9 @@
 """The words after `/intake`."""
 
-import html
 import re
 from collections.abc import Callable
 from typing import NamedTuple
+from xml.sax.saxutils import unescape
 
 from bot.slack.listeners import files, runs, sources
 from bot.slack.listeners.surfaces import draw
@@ -37,9 +37,7 @@ def parse(text: str) -> tuple[str, str]:
     """The subcommand and the rest, as the person meant them before Slack and their keyboard had a go."""
     word, _, rest = " ".join(text.replace("\0", " ").replace("\u200b", "").split()).partition(" ")
     # Slack makes a link of anything like an address. A source may be named like one, so only `add` wants the link.
-    rest = html.unescape(
-        _WRAPPED_LINK.sub(lambda found: found[1] if word.lower() == "add" else found[2] or found[1], rest)
-    )
+    rest = unescape(_WRAPPED_LINK.sub(lambda found: found[1] if word.lower() == "add" else found[2] or found[1], rest))
     return word.lower().strip(QUOTES), _unquoted(rest)
 
 
@@ -70,7 +68,7 @@ COMMANDS = {
     "status": Command(
         lambda visit, _: visit.tell(status_post(health(visit.context))), "", "shows what is healthy and what is not"
     ),
-    "queue": Command(_queue, "[SOURCE] [new|suggested|modified|deleted]", "shows your next findings"),
+    "queue": Command(_queue, "[SOURCE] [KIND]", "shows your next findings, such as `queue deleted`"),
     "why": Command(
         lambda visit, name: visit.tell(why_post(why(visit.context, name), name)),
         "NAME",
@@ -83,9 +81,7 @@ COMMANDS = {
     ),
     "add": Command(sources.add, "URL", "sets up a source from its address", reviewers_only=True),
     "edit": Command(sources.edit, "SOURCE", "edits and tests a source", reviewers_only=True),
-    "schedule": Command(
-        sources.schedule, "SOURCE WHEN", "as in “Mondays 06:00”, “every 2 weeks” or “never”", reviewers_only=True
-    ),
+    "schedule": Command(sources.schedule, "SOURCE WHEN", "as in “Mondays 06:00” or “never”", reviewers_only=True),
     "pause": Command(sources.pause, "SOURCE", "stops its scheduled runs", reviewers_only=True),
     "resume": Command(sources.resume, "SOURCE", "starts them again", reviewers_only=True),
     "cancel": Command(runs.cancel, "SOURCE", "calls off its run", reviewers_only=True),

@@ -80,7 +80,8 @@ class Visit:
         else:
             place = Place.of(body["actions"][0]["block_id"] if body.get("actions") else "")
             origin = Origin((body.get("channel") or {}).get("id", ""), body.get("response_url", ""), place)
-        return cls(context, client, body, body["user"]["id"], team, origin, state)
+        in_modal = view.get("type") == "modal" and "actions" in body
+        return cls(context, client, body, body["user"]["id"], team, origin, state, view["id"] if in_modal else "")
 
     @property
     def reviewer(self) -> Reviewer:

@@ -31,6 +31,10 @@ def outcome_counts(counts: Mapping[str, int]) -> str:
     return " · ".join(f"{counts.get(outcome, 0):,} {outcome}" for outcome in order)
 
 
+def group_title(size: int, label: str) -> str:
+    return f"{counted(size, 'course')}{' ' if label.startswith('moved') else ': '}{label}"
+
+
 def also_changed(changed: Mapping[str, int]) -> list[str]:
     """As in "290 have new fees"."""
     return [

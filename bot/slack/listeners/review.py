@@ -51,7 +51,6 @@ def open_group(visit: Visit, roster: str) -> None:
 
 def turn_page(visit: Visit, start: int) -> None:
     roster, unticked = visit.state
-    visit.view_id = visit.body["view"]["id"]
     _show_page(visit, roster, start, _unticked(visit, unticked))
 
 

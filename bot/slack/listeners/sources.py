@@ -31,7 +31,6 @@ def edit(visit: Visit, name: str) -> None:
 
 
 def test(visit: Visit) -> None:
-    visit.view_id = visit.body["view"]["id"]
     visit.show(working("Source", "Reading the site…"))
     _show_tested(visit, _typed(visit), editing=visit.state[0])
 

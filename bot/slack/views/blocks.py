@@ -46,12 +46,8 @@ def small(text: str) -> Block:
 
 
 def button(label: str, click: Click, *value: object, style: str = "") -> Block:
-    element = {"type": "button", "text": plain(label, 75), "action_id": click.value}
-    return (
-        element
-        | {"value": json.dumps(value, ensure_ascii=False, separators=(",", ":"))}
-        | ({"style": style} if style else {})
-    )
+    element = {"type": "button", "text": plain(label, 75), "action_id": click.value, "value": _packed(value)}
+    return element | ({"style": style} if style else {})
 
 
 def actions(*elements: Block) -> Block:
@@ -80,12 +76,11 @@ def modal(
     view = {"type": "modal", "title": plain(title, 24), "blocks": list(blocks)}
     if not form:
         return view | {"close": plain("Close", 24)}
-    metadata = json.dumps(state, ensure_ascii=False, separators=(",", ":"))
     return view | {
         "callback_id": form.value,
         "submit": plain(submit, 24),
         "close": plain("Cancel", 24),
-        "private_metadata": metadata,
+        "private_metadata": _packed(state),
     }
 
 
@@ -97,7 +92,7 @@ def fitted(post: Post, budget: int = MESSAGE_BUDGET) -> Post:
     """Shorten the longest lines until the message fits. Buttons are never touched."""
     blocks = list(post.blocks[:MOST_BLOCKS])
     for width in (400, 200, 120, 80, 50, 30, 15):
-        if len(json.dumps(blocks, ensure_ascii=False, separators=(",", ":"))) <= budget:
+        if len(_packed(blocks)) <= budget:
             break
         blocks = _narrowed(blocks, width)
     return Post(cut(post.text, 1000), blocks)
@@ -117,3 +112,8 @@ def _narrowed(part: Any, width: int) -> Any:
     if part.get("type") == "mrkdwn":
         return markup("\n".join(cut(line, width) for line in part["text"].split("\n")))
     return {key: _narrowed(item, width) for key, item in part.items()}
+
+
+def _packed(value: object) -> str:
+    """Compact JSON that holds nothing Slack could take for markup."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")

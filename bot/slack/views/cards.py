@@ -8,12 +8,13 @@ from bot.slack.views.text import clip, link, marked, mention, safe, when
 from bot.workflow.cards import Card, FindingCard, GroupCard
 from bot.workflow.plans import describe_changes
 from bot.workflow.questions import candidates
-from bot.workflow.words import DONE, FIELD_LABELS, also_changed, counted
+from bot.workflow.words import DONE, FIELD_LABELS, also_changed, group_title
 from matching.records import Listing, Result
 from matching.review import Action, Answer, Finding, FindingState, Kind
 
 ICONS = {Kind.NEW: "🆕", Kind.SUGGESTED: "🔗", Kind.MODIFIED: "✏️", Kind.DELETED: "🗑️"}
 ANSWER_ICONS = {Action.CONFIRM: "✅", Action.REJECT: "🚫", Action.ALIAS: "🔗", Action.KEEP_RULE: "📌", Action.UNDO: "↩️"}
+MOST_CANDIDATES = 4
 PENDING = "Pending: the catalogue is read-only, so nothing has been written yet."
 
 
@@ -50,12 +51,12 @@ def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
             yield small(f"⏳ {PENDING} {safe(card.promise.partition('pending. ')[2], 700)}")
         return
     yield section(title)
+    # An answer can raise the next question: a rejected suggestion leaves a plain new listing.
+    if finding.answer:
+        yield _answer(finding.answer, finding.answer.decision)
     yield from _versions(finding)
     seen = f" · seen {when(finding.opened_at, with_time=False)}" if finding.opened_at else ""
     yield small(f"{safe(card.reason, 300)}{seen}\n{safe(card.promise, 700)}")
-    # A rejected suggestion leaves its listing to be asked about, under the answer that it has had so far.
-    if finding.answer:
-        yield _answer(finding.answer, finding.answer.decision)
     yield _buttons(finding, snooze)
 
 
@@ -71,11 +72,13 @@ def _versions(finding: Finding) -> Iterator[Block]:
         yield columns(f"*Catalogue*\n{_lines(stored[0], site, changed)}", f"*Site*\n{_lines(site, stored[0], changed)}")
     else:
         telling = [field for field in FIELD_LABELS if len({getattr(listing, field) for listing in stored}) > 1]
-        options = (
-            f"*Catalogue {n}* (id {safe(one.id, 30)})\n{_lines(one, site, telling)}"
-            for n, one in enumerate(stored[:3], 1)
+        yield section(f"*Site*: {safe(facts(site)) or 'no other details'}")
+        yield columns(
+            *(
+                f"*Catalogue {number}*\n{_lines(listing, site, telling)}\nId: {safe(listing.id, 30)}"
+                for number, listing in enumerate(stored[:MOST_CANDIDATES], 1)
+            )
         )
-        yield columns(f"*Site*\n{_lines(site, stored[0], telling)}", *options)
 
 
 def _lines(listing: Listing, other: Listing | None, changed: Sequence[str]) -> str:
@@ -83,7 +86,9 @@ def _lines(listing: Listing, other: Listing | None, changed: Sequence[str]) -> s
     for field, label in FIELD_LABELS.items():
         value = getattr(listing, field)
         shown = link(value, safe(value.partition("://")[2] or value, 60)) if field == "url" else safe(value, 120)
-        if field in changed:
+        if field == "url" and field in changed:
+            lines.append(f"*{label}*: {shown or 'blank'}")
+        elif field in changed:
             lines.append(f"{label}: *{shown or 'blank'}*")
         elif field != "url" and (value or (other and getattr(other, field))):
             lines.append(f"{label}: {shown or '–'}")
@@ -91,7 +96,7 @@ def _lines(listing: Listing, other: Listing | None, changed: Sequence[str]) -> s
 
 
 def _buttons(finding: Finding, snooze: bool) -> Block:
-    card, offered = (finding.id, finding.fingerprint), candidates(finding.result)[:3]
+    card, offered = (finding.id, finding.fingerprint), candidates(finding.result)[:MOST_CANDIDATES]
     confirms = [button("Confirm", Click.DECIDE, *card, Action.CONFIRM, style="primary")]
     if len(offered) > 1:
         confirms = [
@@ -117,8 +122,7 @@ def _group_card(card: GroupCard, snooze: bool) -> Iterator[Block]:
     roster, size = card.roster, card.open or len(card.roster.members)
     extras = also_changed(card.changed) if card.examples and card.examples[0].kind is not Kind.MODIFIED else []
     statement = "; ".join([roster.label, *extras])
-    joint = " " if roster.label.startswith("moved") else ": "
-    yield section(f"🗂️ Group · {safe(roster.source)}\n*{counted(size, 'course')}{joint}{safe(statement, 400)}*")
+    yield section(f"🗂️ Group · {safe(roster.source)}\n*{safe(group_title(size, statement), 400)}*")
     if card.open:
         rest = f"\n…and {size - len(card.examples):,} more" if size > len(card.examples) else ""
         yield section("\n".join(f"• {_example(finding.result)}" for finding in card.examples) + rest)
@@ -150,6 +154,6 @@ def _example(result: Result) -> str:
     site = result.listing
     stored = result.suggestions[0].listing if result.plausible else None
     if stored and stored.name != site.name:
-        return f"{link(site.url, marked(site.name, stored.name))}  ←  {marked(stored.name, site.name)}"
+        return f"{link(site.url, marked(site.name, stored.name))} (catalogue: {marked(stored.name, site.name)})"
     changes = result.suggestions[0].changes if stored else result.changes
     return link(site.url, safe(site.name)) + (f": {safe(describe_changes(changes))}" if changes else "")

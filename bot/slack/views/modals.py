@@ -7,12 +7,12 @@ from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, actions, button, field, modal, option, plain, section, small
 from bot.slack.views.cards import facts
 from bot.slack.views.history import skip_lines
-from bot.slack.views.text import and_more, link, safe
+from bot.slack.views.text import and_more, link, prose, safe
 from bot.workflow.applying import Proposal
 from bot.workflow.plans import describe_changes
 from bot.workflow.queue import AliasOption
 from bot.workflow.sources import Preview
-from bot.workflow.words import counted
+from bot.workflow.words import counted, group_title
 from matching.review import Finding, Kind, Roster
 
 GROUP_PAGE = 30
@@ -50,7 +50,9 @@ def group_modal(
 ) -> Block:
     total, end = len(roster.members), min(start + GROUP_PAGE, len(roster.members))
     blocks = [
-        section(f"*{safe(roster.label, 300)}*\nUntick any that do not belong. They stay open, to be asked one by one.")
+        section(
+            f"*{safe(group_title(total, roster.label), 300)}*\nUntick any that do not belong. They stay open, to be asked one by one."
+        )
     ]
     members = iter(page)
     while boxes := list(islice(members, BOXES_PER_BLOCK)):
@@ -74,7 +76,7 @@ def source_modal(text: str, preview: Preview | None, state: object, problem: str
     if len(text) > LONGEST_INPUT:
         advice = "This source file is too long for Slack's editor. Use `intake source show` and `intake source add`."
         return modal("Source", [section(advice)])
-    blocks = [section(f"⚠️ {safe(problem, 1000)}")] * bool(problem) + (_previewed(preview) if preview else [])
+    blocks = [section(f"⚠️ {prose(problem, 1000)}")] * bool(problem) + (_previewed(preview) if preview else [])
     editor = {"type": "plain_text_input", "multiline": True, "initial_value": text}
     blocks += [field("Source file", editor), actions(button("Test", Click.TEST_SOURCE))]
     return modal("Source", blocks, Form.SOURCE, "Save", state)
@@ -114,7 +116,7 @@ def _previewed(preview: Preview) -> list[Block]:
     ]
     icon = "✅" if preview.status == "ok" else "❌"
     blocks = [section("\n".join([f"{icon} *{counted(len(preview.listings), 'listing')} found*", *lines]))]
-    notes = [f"⚠️ {safe(note, 400)}" for note in (*preview.reasons, *preview.warnings)]
+    notes = [f"⚠️ {prose(note, 400)}" for note in (*preview.reasons, *preview.warnings)]
     return [*blocks, small(and_more(notes, 3))] if notes else blocks
 
 

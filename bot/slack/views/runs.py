@@ -6,7 +6,7 @@ from datetime import date
 
 from bot.slack.ids import Click
 from bot.slack.views.blocks import Block, Post, actions, button, section, small
-from bot.slack.views.text import and_more, mention, safe, when
+from bot.slack.views.text import and_more, mention, prose, safe, when
 from bot.workflow.words import counted, outcome_counts
 from matching.runs import Run, RunStep, Status, Trigger
 
@@ -31,7 +31,7 @@ def run_post(run: Run, still_open: int, owner: str) -> Post:
     if run.status is Status.OK:
         blocks += _findings(run, still_open)
     elif run.status.is_bad:
-        reasons = and_more([safe(reason, 600) for reason in run.reasons], 4)
+        reasons = and_more([prose(reason, 600) for reason in run.reasons], 4)
         blocks.append(section(f"{reasons}\nNothing was deleted, and no finding was opened or closed."))
         accept = [button("Accept the drop as real", Click.ACCEPT_DROP, run.id)] * (run.status is Status.HELD)
         blocks.append(
@@ -42,7 +42,7 @@ def run_post(run: Run, still_open: int, owner: str) -> Post:
     elif not run.status.ended:
         blocks.append(actions(button("Cancel", Click.CANCEL_RUN, run.id)))
     if run.warnings:
-        blocks.append(small(and_more([f"⚠️ {safe(warning, 250)}" for warning in run.warnings], 3)))
+        blocks.append(small(and_more([f"⚠️ {prose(warning, 250)}" for warning in run.warnings], 3)))
     about = [
         "Scheduled" if run.trigger is Trigger.SCHEDULE else f"Asked for by {mention(run.by)}",
         when(run.requested_at),
@@ -63,7 +63,9 @@ def sweep_post(runs: Sequence[Run]) -> Post:
         blocks.append(small(f"Running: {', '.join(running[:LISTED])}"))
     busiest = sorted((run for run in ended if run.opened), key=lambda run: -sum(run.opened.values()))
     if lines := [f"• {safe(run.source, 80)}: {counted(sum(run.opened.values()), 'finding')}" for run in busiest]:
-        blocks.append(section(and_more(lines, LISTED), button("Open the queue", Click.OPEN_QUEUE, "")))
+        blocks.append(
+            section(f"*Found this time*\n{and_more(lines, LISTED)}", button("Open the queue", Click.OPEN_QUEUE, ""))
+        )
     return Post(headline, blocks)
 
 
@@ -115,7 +117,7 @@ def _summary(runs: Sequence[Run]) -> list[Block]:
     blocks = [small(outcome_counts(totals))] if totals else []
     if bad := [run for run in latest if run.status not in (Status.OK, Status.RUNNING)]:
         lines = [
-            f"{HEADLINES[run.status][0]} *{safe(run.source, 80)}* {run.status}: {safe(' '.join(run.reasons))}"
+            f"{HEADLINES[run.status][0]} *{safe(run.source, 80)}* {run.status}: {prose(' '.join(run.reasons))}"
             for run in bad
         ]
         blocks.append(section(and_more([line.removesuffix(": ") for line in lines], LISTED)))

@@ -3,10 +3,11 @@
 import re
 from datetime import UTC, datetime
 from urllib.parse import quote
+from xml.sax.saxutils import escape
 
 LONGEST_LINK = 500
 # Slack has no escape for its style marks, so they are swapped for characters that only look like them.
-_INERT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "*": "∗", "~": "∼", "`": "ˋ"})
+_LOOKALIKES = str.maketrans("*~`", "∗∼ˋ")
 _ITALIC_MARK = re.compile(r"(?<![^\W_])_|_(?![^\W_])")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIECE = re.compile(r"<[^<>]*>|&\w+;|.", re.DOTALL)
@@ -21,7 +22,13 @@ def clip(text: str, limit: int) -> str:
 
 
 def safe(text: str, limit: int = 200) -> str:
-    return _ITALIC_MARK.sub("ˍ", clip(text, limit).translate(_INERT))
+    return _inert(clip(text, limit))
+
+
+def prose(text: str, limit: int = 200) -> str:
+    """One of the bot's own messages, where a `selector` must come through exactly and still be inert."""
+    pieces = re.split(r"`([^`]+)`", clip(text, limit))
+    return "".join(f"`{escape(piece)}`" if place % 2 else _inert(piece) for place, piece in enumerate(pieces))
 
 
 def cut(markup: str, limit: int) -> str:
@@ -71,3 +78,7 @@ def marked(text: str, other: str) -> str:
 def and_more(lines: list[str], shown: int) -> str:
     rest = [f"…and {len(lines) - shown:,} more"] if len(lines) > shown else []
     return "\n".join([*lines[:shown], *rest])
+
+
+def _inert(text: str) -> str:
+    return _ITALIC_MARK.sub("ˍ", escape(text).translate(_LOOKALIKES))

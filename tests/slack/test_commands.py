@@ -1,0 +1,151 @@
+"""What people type after /intake, and who may do what."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.slack.checks import SCOPES
+from bot.slack.commands import COMMANDS, parse
+from tests.support.team import FIRST, SECOND, VISITOR
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("run northfield", ("run", "northfield")),
+        ("  RUN\u00a0“King’s College”  ", ("run", "King’s College")),
+        ("run King's College", ("run", "King's College")),
+        ("why 'MA Film &amp; TV'", ("why", "MA Film & TV")),
+        ("add <https://a.example/x?a=1&amp;b=2|a.example/x>", ("add", "https://a.example/x?a=1&b=2")),
+        ("add https://a.example/x?a=1&region=uk&copy=2", ("add", "https://a.example/x?a=1&region=uk&copy=2")),
+        ("run <http://a.example|a.example>", ("run", "a.example")),
+        ("", ("", "")),
+    ],
+)
+def test_a_command_is_read_as_it_was_meant(typed, meant):
+    assert parse(typed) == meant
+
+
+@settings(derandomize=True, max_examples=300)
+@given(st.text(alphabet=st.characters() | st.sampled_from("<>|&;'\"“” :/htp")))
+def test_any_text_parses_to_one_word_and_one_line(text):
+    word, rest = parse(text)
+    assert " " not in word
+    assert not {"\n", "\0"} & set(word + rest)
+
+
+def test_the_manifest_asks_for_the_scopes_that_the_doctor_checks():
+    manifest = yaml.safe_load((Path(__file__).parents[2] / "manifest.yml").read_text())
+    assert manifest["oauth_config"]["scopes"]["bot"] == list(SCOPES)
+
+
+def test_an_unknown_command_gets_help_and_a_bare_one_its_usage(bot):
+    bot.visitor.command("/intake frobnicate <!channel>")
+    shown = bot.visitor.wait_for_ephemeral("I don't know “frobnicate”")
+    assert all(f"/intake {name}" in shown for name in COMMANDS)
+
+    bot.visitor.command("/intake why")
+    bot.visitor.wait_for_ephemeral("/intake why NAME")
+    assert bot.slack.messages() == []
+
+
+def test_an_unknown_source_is_met_with_the_nearest(bot, team):
+    team.add_source("northfield")
+    team.add_source("southgate")
+
+    bot.first.command("/intake run nortfeld")
+
+    assert "southgate" not in bot.first.wait_for_ephemeral("Did you mean “northfield”?")
+
+
+def test_a_source_with_spaces_is_scheduled_paused_and_resumed(bot, team):
+    team.site_lists("MSc Law", source="King's College")
+    team.run("King's College")
+
+    bot.first.command("/intake schedule “king’s college” Mondays 06:00")
+    bot.first.wait_for_ephemeral("Mondays 06:00 · next")
+    bot.first.command("/intake pause King's College")
+    bot.first.wait_for_ephemeral("paused")
+    paused = team.context.store.sources.get("King's College")
+    bot.first.command("/intake resume King's College")
+    bot.first.wait_for_ephemeral("resumed")
+    bot.first.command("/intake schedule King's College whenever")
+    bot.first.wait_for_ephemeral("is not a schedule")
+
+    state = team.context.store.sources.get("King's College")
+    assert (paused.paused, state.paused) == (True, False)
+    assert (state.next_run_at.weekday(), state.next_run_at.hour) == (0, 6)
+
+
+def test_why_history_and_status_answer_privately(bot, team):
+    team.catalogue_holds({"name": "Data Science MSc - Full Time", "fee": "1"})
+    team.site_lists({"name": "MSc Data Science (Full Time)", "fee": "2"})
+    team.run()
+    team.decide("MSc Data Science (Full Time)", "confirm")
+
+    bot.visitor.command("/intake why data science msc full time")
+    assert "Confirmed by" in bot.visitor.wait_for_ephemeral("datafullmscsciencetime")
+    bot.visitor.command("/intake status")
+    bot.visitor.wait_for_ephemeral("Every source has a recent good scrape")
+    bot.second.command("/intake history")
+    bot.second.click("Undo", bot.second.wait_for_ephemeral("fee 1 → 2"))
+
+    bot.second.wait_for_ephemeral("1 decision undone")
+    assert team.stored("Data Science MSc - Full Time")["fee"] == "1"
+
+
+def test_only_reviewers_decide_or_change_sources(bot, team):
+    team.site_lists("MSc Law")
+    bot.run()
+    card = bot.card("MSc Law")
+
+    for label in ("Confirm", "Reject", "Alias"):
+        bot.visitor.click(label, card)
+    locked = [name for name, command in COMMANDS.items() if command.reviewers_only]
+    for name in locked:
+        bot.visitor.command(f"/intake {name} northfield")
+    bot.slack.wait_for(lambda: len(bot.visitor.ephemerals) == 3 + len(locked))
+
+    assert all(f"Only reviewers can do that: @{FIRST}, @{SECOND}" in told for told in bot.visitor.ephemerals)
+    assert (team.active(), team.asked(), bot.visitor.modal) == ([], [("new", "MSc Law")], None)
+    assert "Confirm" in card.buttons
+
+
+def test_with_no_reviewers_nobody_decides_and_the_setting_is_named(team, local_slack):
+    team.site_lists("MSc Law")
+    with team.serving(local_slack, INTAKE_REVIEWERS="") as bot:
+        bot.run()
+        bot.click("Confirm", "MSc Law")
+        bot.first.wait_for_ephemeral("INTAKE_REVIEWERS")
+    assert team.active() == []
+
+
+def test_a_user_group_decides_unless_slack_cannot_list_it(team, local_slack):
+    team.site_lists("MSc Law")
+    with team.serving(local_slack, INTAKE_REVIEWERS="S0TEAM") as bot:
+        local_slack.add_group("S0TEAM", [VISITOR])
+        bot.run()
+        local_slack.fail("usergroups.users.list", "internal_error")
+        bot.click("Confirm", "MSc Law", bot.visitor)
+        bot.visitor.wait_for_ephemeral("try again")
+        assert team.active() == []
+
+        bot.click("Confirm", "MSc Law", bot.visitor)
+        local_slack.wait_for(team.active)
+
+
+def test_someone_from_another_workspace_can_do_nothing_even_if_listed(team, local_slack):
+    team.site_lists("MSc Law")
+    with team.serving(local_slack, INTAKE_REVIEWERS="U0GUEST") as bot:
+        guest = local_slack.user("U0GUEST", team="T0OTHER")
+        bot.run()
+        guest.click("Confirm", bot.card("MSc Law"))
+        guest.command("/intake run northfield")
+        guest.command("/intake queue")
+        local_slack.wait_for(lambda: len(guest.ephemerals) == 3)
+
+    assert all("only to people of the workspace" in told for told in guest.ephemerals)
+    assert (team.active(), len(local_slack.parents())) == ([], 1)
