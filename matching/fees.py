@@ -8,17 +8,18 @@ from typing import NamedTuple
 
 from matching.text import fold, plain_words, says_nothing
 
-_CODES = "gbp eur usd aud cad nzd sgd hkd chf sek nok dkk pln czk huf jpy cny krw inr bdt pkr thb myr idr vnd aed zar brl mxn"
-_CURRENCIES = {code: code.upper() for code in _CODES.split()} | {
-    **{"£": "GBP", "€": "EUR", "¥": "¥", "₹": "INR", "฿": "THB", "₩": "KRW", "$": "$", "r$": "BRL", "rm": "MYR"},
-    **{"us$": "USD", "a$": "AUD", "au$": "AUD", "c$": "CAD", "ca$": "CAD", "nz$": "NZD", "s$": "SGD", "hk$": "HKD"},
-    **{"euro": "EUR", "euros": "EUR", "pounds": "GBP", "dollars": "$", "baht": "THB", "บาท": "THB", "円": "JPY"},
-}
+VARIES = "varies"
+_CODES = """gbp eur usd aud cad nzd sgd hkd chf sek nok dkk pln czk huf jpy cny krw inr bdt pkr thb myr idr vnd aed zar
+    brl mxn"""
+_SIGNS = """£=GBP pounds=GBP €=EUR euro=EUR euros=EUR $=$ dollars=$ us$=USD a$=AUD au$=AUD c$=CAD ca$=CAD nz$=NZD s$=SGD
+    hk$=HKD r$=BRL ¥=¥ 円=JPY ₹=INR ₩=KRW rm=MYR ฿=THB baht=THB บาท=THB"""
+_CURRENCIES = {code: code.upper() for code in _CODES.split()} | dict(sign.split("=") for sign in _SIGNS.split())
 _SIGN_MAY_MEAN = {"$": {"USD", "AUD", "CAD", "NZD", "SGD", "HKD", "MXN"}, "¥": {"JPY", "CNY"}}
 _CURRENCY = "|".join(map(re.escape, sorted(_CURRENCIES, key=len, reverse=True)))
 _AMOUNT = re.compile(
     rf"""(?:(?<![a-z])(?P<before>{_CURRENCY})\s?[$£€]?\s?)?
-    (?<!\d)(?P<whole>\d{{1,3}}(?:,\d\d){{1,3}},\d{{3}}|\d{{1,3}}(?P<mark>[,.' ])\d{{3}}(?:(?P=mark)\d{{3}}){{0,3}}|\d{{1,12}})
+    (?<!\d)(?P<whole>\d{{1,3}}(?:,\d\d){{1,3}},\d{{3}}
+        |\d{{1,3}}(?P<mark>[,.' ])\d{{3}}(?:(?P=mark)\d{{3}}){{0,3}}|\d{{1,12}})
     (?:[.,](?P<fraction>\d\d?|\d{{4,20}}))?(?!\d)(?P<thousands>k\b)?
     (?P<count>\s?(?:%|(?:st|nd|rd|th)\b|-?(?:credit|ects|unit|year|month|week|semester|hour|module)))?
     (?:(?:[.,]-)?\s?(?P<after>{_CURRENCY})(?![a-z\d]))?""",
@@ -62,9 +63,10 @@ class Fee(NamedTuple):
 
     def agrees_with(self, other: "Fee") -> bool:
         """What only one side states is no difference: a currency, a period, or further amounts beside a single one."""
-        one_of = self.amount in other.amounts or other.amount in self.amounts
+        # Whole units only, because one side often rounds.
+        ours, theirs = ({round(amount) for amount in fee.amounts} for fee in (self, other))
         return (
-            (one_of or (self.amounts, self.wording) == (other.amounts, other.wording))
+            (ours == theirs or (min(len(ours), len(theirs)) == 1 and not ours.isdisjoint(theirs)))
             and _same_currency(self.currency, other.currency)
             and (self.period == other.period or not (self.period and other.period))
         )
@@ -94,7 +96,7 @@ def _without_amount(text: str) -> Fee | None:
         return Fee((Decimal(0),))
     if says_nothing(text) or not words:
         return None
-    return Fee(wording="varies" if _VARIES.search(words) else words)
+    return Fee(wording=VARIES if _VARIES.search(words) else words)
 
 
 def _is_money(match: re.Match[str], text: str) -> bool:

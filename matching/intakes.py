@@ -31,6 +31,10 @@ _SEASONS |= {"autumn": "Autumn", "herbst": "Autumn", "summer": "Summer", "sommer
 _ORDINALS = {"first": 1, "one": 1, "second": 2, "two": 2, "third": 3, "three": 3, "1st": 1, "2nd": 2, "3rd": 3}
 
 _YEAR = r"(?:19|20)\d\d"
+_NOT_A_START = re.compile(
+    rf"(?:\b(?:apply (?:by|before)|deadline|closes|closing date|ends)\b|(?<=\d{{4}}) (?:to|until|bis) )"
+    rf"[^,;()]{{0,30}}?(?:{_YEAR}|(?=[,;()]|$))"
+)
 _PERIOD = r"semester|trimester|term|quarter|session|block|study[ ]period"
 _MONTH = "|".join(_MONTHS)
 _ORDINAL = "|".join(_ORDINALS)
@@ -106,17 +110,17 @@ def _vaguer(intake: Intake) -> set[Intake]:
 @lru_cache(maxsize=20_000)
 def read_intakes(text: str, rules: Rules = DEFAULT_RULES) -> tuple[Intake, ...]:
     """Every intake that the text names, once each, in its order."""
-    text = " ".join(fold(text).split())
+    text = _NOT_A_START.sub(" ", " ".join(fold(text).split()))
     if re.fullmatch(r"(?:1[0-2]|0?[1-9])(?:\.0)?", text):
         return (Intake(month=int(float(text))),)
     terms = dict(_term_months(rules))
     for spelling, month in _own_terms(rules):
         text = spelling.sub(f" {MONTH_NAMES[month - 1].lower()} ", text)
+    pieces = [intake for piece in _pattern().finditer(text) for intake in _read_piece(piece, rules.day_first)]
     pieces = [
-        piece._replace(month=terms[piece.term], term="") if piece.term in terms else piece
-        for piece in _pieces(text, rules.day_first)
+        Intake(month=terms[each.term]) if each.term in terms else each for each in _without_glossed_terms(pieces, text)
     ]
-    return tuple(dict.fromkeys(_with_years(_without_glossed_terms(pieces))))
+    return tuple(dict.fromkeys(_with_years(pieces)))
 
 
 @lru_cache(maxsize=1)
@@ -136,11 +140,6 @@ def _own_terms(rules: Rules) -> Iterator[tuple[re.Pattern[str], int]]:
         spelling = " ".join(fold(term).split())
         if spelling and not _pattern().fullmatch(spelling):
             yield re.compile(rf"(?<![a-z0-9]){re.escape(spelling)}(?![a-z0-9])"), month
-
-
-def _pieces(text: str, day_first: bool | None) -> Iterator[Intake]:
-    for piece in _pattern().finditer(text):
-        yield from _read_piece(piece, day_first)
 
 
 def _read_piece(piece: re.Match[str], day_first: bool | None) -> Iterator[Intake]:
@@ -165,10 +164,11 @@ def _read_piece(piece: re.Match[str], day_first: bool | None) -> Iterator[Intake
         yield Intake(full_year)
 
 
-def _without_glossed_terms(pieces: list[Intake]) -> list[Intake]:
-    """In "Semester 1 (February)" the month says it all. So it does wherever there is one for each term."""
+def _without_glossed_terms(pieces: list[Intake], text: str) -> list[Intake]:
+    """In "Semester 1 (February)" the month says it all. "February, Semester 2" lists two intakes."""
     months, terms = sum(bool(piece.month) for piece in pieces), sum(bool(piece.term) for piece in pieces)
-    return [piece for piece in pieces if not piece.term] if months >= terms else pieces
+    glossed = months >= terms and ("(" in text or months > len(re.findall(r"[,;&]|\b(?:and|or)\b", text)))
+    return [piece for piece in pieces if not piece.term] if glossed else pieces
 
 
 def _with_years(pieces: list[Intake]) -> Iterator[Intake]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
+from math import prod
 from typing import TypeVar
 
 import regex
@@ -17,6 +18,7 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 STRIP_SECONDS = 0.25
+MOST_REPEATS = 100_000
 _LETTERS = r"[\p{L}\p{M}\p{N}]"
 _WORD = regex.compile(rf"[\p{{L}}\p{{N}}]{_LETTERS}*(?:\+\+|[+#](?!{_LETTERS}))?|[&+]")
 _DOTTED = regex.compile(r"(?<![\w.])[a-z]{1,5}(?:\.[a-z]{1,5}){1,4}\b")
@@ -141,6 +143,9 @@ def _undotted(dotted: regex.Match[str]) -> str:
 
 
 def _compile(pattern: str) -> regex.Pattern[str]:
+    # Compiling has no timeout, and unrolls counted repeats.
+    if prod(int(count) or 1 for count in regex.findall(r"\{\s*(\d{1,18})", pattern)) > MOST_REPEATS:
+        raise BadInput(f"The strip pattern {pattern!r} repeats too much. Use + or * in place of its counts.")
     try:
         return regex.compile(pattern, regex.IGNORECASE)
     except (regex.error, RecursionError) as error:

@@ -13,7 +13,7 @@ _TRACKING = re.compile(
 _SAME_PAGE = re.compile(r"/index\.(?:html?|php|aspx?)$")
 
 
-@lru_cache(maxsize=1_000)
+@lru_cache(maxsize=50_000)
 def link_key(url: str) -> str:
     """The link without its scheme, "www.", closing slash, tracking parameters or place on the page."""
     parts = _PARTS.match(url.strip())

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from matching.advice.groups import group_changes
-from matching.advice.sources import advise, names_by_rule, siblings
+from matching.advice.sources import advise, renamed_by_rule, siblings
 from matching.advice.suggestions import Advice
 from matching.engine.changes import changed_fields
 from matching.engine.levels import Levels
@@ -50,8 +50,10 @@ def reconcile(
     pairing = recall(rows, keys, memory, today) if keys else Pairing(rows, {})
     levels = Levels(rows, pairing, today)
     levels.match(rows.names)
-    if rules.kept:
-        levels.match(names_by_rule(rows, pairing), via=(Via.RULE,))
+    renamed = renamed_by_rule(rows, pairing) if rules.kept else {}
+    rows.join_courses(renamed)
+    if renamed:
+        levels.match(rows.names_of(renamed.values()), via=(Via.RULE,))
     return Reconciliation(rows, pairing, today, keys)
 
 

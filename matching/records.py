@@ -127,7 +127,7 @@ class Result(NamedTuple):
     site_key: str = ""
     """The site listing's normalised identity: unique within its source, whatever the row order."""
     matched_on: tuple[str, ...] = ()
-    changes: Changes = {}
+    changes: Changes = {}  # noqa: RUF012
     suggestions: tuple[Suggestion, ...] = ()
     plausible: bool = False
     """The best suggestion deserves a suggested-match card."""

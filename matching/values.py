@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from matching.durations import durations_agree, read_duration
-from matching.fees import read_fee
+from matching.fees import VARIES, read_fee
 from matching.intakes import read_intakes
 from matching.links import link_key
 from matching.names import name_key
@@ -57,9 +57,10 @@ def is_change(field: str, old: str, new: str, rules: Rules, study_mode: str = ""
         return False
     if field == "fee":
         old_fee, new_fee = read_fee(old, rules.fee_audience), read_fee(new, rules.fee_audience)
-        if old_fee and new_fee and old_fee.amounts and new_fee.wording not in ("", "varies"):
-            return False  # Prose with no amount, in whatever language, is another "see website".
-        return new_fee is not None and not (old_fee and old_fee.agrees_with(new_fee))
+        if new_fee and new_fee.amounts:
+            return not (old_fee and old_fee.agrees_with(new_fee))
+        # Words with no amount, in whatever language, are another "see website". But "varies" does end "free".
+        return bool(old_fee and new_fee and old_fee.amount == 0 and new_fee.wording == VARIES)
     if field == "duration" and (lengths := read_duration(old)):
         new_lengths = read_duration(new)
         return bool(new_lengths) and not durations_agree(lengths, new_lengths, _load(study_mode))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from matching.records import Outcome, Result
+from matching.records import Listing, Outcome, Result
 
 if TYPE_CHECKING:
     from matching.reconcile import Reconciliation
@@ -36,7 +36,7 @@ def print_table(reconciliation: "Reconciliation") -> None:
     """The counts, the groups, and the first of the findings that no group covers."""
     groups: Counter[tuple[str, str]] = Counter()
     loose: dict[Outcome, list[Result]] = defaultdict(list)
-    grouped = set()
+    grouped: set[Listing] = set()
     for result in reconciliation.results(brief=True):
         if result.group:
             groups[result.listing.source, result.group.label] += 1

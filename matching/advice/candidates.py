@@ -50,7 +50,8 @@ class Candidate:
         self.field_score = (
             0 if self.fits else LATER_YEAR - min(self.years_on, 10) / 4 if self.years_on else OTHER_INTAKE
         )
-        for one, other in zip(new.traits, old.traits, strict=True):
+        # The last trait is the fee, which is expected to differ from one year to the next.
+        for one, other in zip(new.traits[: -1 if self.years_on else None], old.traits, strict=False):
             if one and other:
                 self.field_score += FIELD_AGREES if one == other else FIELD_DIFFERS
         name_score = 100 if self.same_course else names.score
@@ -114,15 +115,17 @@ class Candidates:
             likeness = max(likeness, MERE_SLIP)
         habit = max([1, *map(self._habits.__getitem__, difference.patterns)])
         likeness += (100 - likeness) * HABIT_SHARE * (habit - 1) / (habit + 2)
-        doubt = SWAPPED * difference.is_swap + REORDERED * difference.is_reordered
+        doubt: float = SWAPPED * difference.is_swap + REORDERED * difference.is_reordered
         if likeness > 70:
             doubt += TELLS_APART * self._context.tells_apart(difference) / habit
         return NamePair(site, catalogue, min(likeness, BEST_NAME) + doubt, difference)
 
 
 def _contenders(nearest: list[tuple[float, Name]]) -> list[tuple[float, Name]]:
-    """Beyond the three that are shown, only a related name can rise far enough to matter."""
-    return nearest[:SUGGESTIONS] + [found for found in nearest[SUGGESTIONS:] if found[0] >= RELATED]
+    """Beyond the three that are shown, only a name close to the best can rise far enough to matter."""
+    return nearest[:SUGGESTIONS] + [
+        found for found in nearest[SUGGESTIONS:] if found[0] >= max(RELATED, nearest[0][0] - 20)
+    ]
 
 
 def _with_telling_links(listings: Sequence[Leftover]) -> Iterator[Leftover]:

@@ -136,7 +136,7 @@ def _shortens(one: str, other: str) -> bool:
 
 def _compared(one: Words, other: Words) -> tuple[Words, Words, Words, Words]:
     """The words that only each side has, then the words that they share in each side's order."""
-    start, end = _common_ends(one, other)
+    start, end = common_ends(one, other)
     only_one, only_other, shared = [], list(other[start : len(other) - end]), []
     for word in one[start : len(one) - end]:
         if word in only_other:
@@ -147,8 +147,8 @@ def _compared(one: Words, other: Words) -> tuple[Words, Words, Words, Words]:
     reordered = list(other[start : len(other) - end])
     for word in only_other:
         reordered.remove(word)
-    if len(only_one) == len(only_other) == 1 and is_unspaced(only_one[0]):
-        only_one, only_other = _unshared_letters(only_one[0], only_other[0])
+    if only_one and only_other and all(map(is_unspaced, only_one + only_other)):
+        only_one, only_other = _unshared_letters("".join(only_one), "".join(only_other))
     head, tail = one[:start], one[len(one) - end :]
     return tuple(only_one), tuple(only_other), (*head, *shared, *tail), (*head, *reordered, *tail)
 
@@ -156,11 +156,12 @@ def _compared(one: Words, other: Words) -> tuple[Words, Words, Words, Words]:
 def _unshared_letters(*words: str) -> list[list[str]]:
     """In a script without spaces, the difference lies inside the word."""
     letters = [tuple(regex.findall(r"\X", word)) for word in words]
-    start, end = _common_ends(*letters)
+    start, end = common_ends(*letters)
     return ["".join(word[start : len(word) - end]).split() for word in letters]
 
 
-def _common_ends(one: Words, other: Words) -> tuple[int, int]:
+def common_ends(one: Words, other: Words) -> tuple[int, int]:
+    """How many items both begin with, and how many of the rest both end with."""
     start, end, shorter = 0, 0, min(len(one), len(other))
     while start < shorter and one[start] == other[start]:
         start += 1

@@ -4,10 +4,9 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from os.path import commonprefix
 
 from matching.advice.candidates import Candidate
-from matching.advice.differences import Pattern
+from matching.advice.differences import Pattern, common_ends
 from matching.advice.leftovers import Context
 from matching.records import Changes, Group, GroupKind
 
@@ -99,8 +98,8 @@ def _change_label(field: str, old: str, new: str) -> str:
     if not old:
         return f"{name} filled in for the first time"
     if field == "url":
-        olds, news = old.rstrip("/").split("/"), new.rstrip("/").split("/")
-        if kept := len(commonprefix([olds[:2:-1], news[:2:-1]])):
+        olds, news = (tuple(url.rstrip("/").split("/")) for url in (old, new))
+        if kept := common_ends(olds[:2:-1], news[:2:-1])[0]:
             return f"links moved from {'/'.join(olds[:-kept])}/ to {'/'.join(news[:-kept])}/"
     return f"{name} changed from '{old}' to '{new}'"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from matching.advice.differences import Difference, Pattern
 from matching.advice.groups import rule_of
 from matching.advice.leftovers import Context
-from matching.advice.name import Name
+from matching.advice.name import LONGEST_READ, Name
 from matching.advice.shortlist import BY_WORDS, Shortlist
 from matching.lexicon import lexicon
 from matching.records import Rules
@@ -21,7 +21,9 @@ def renamed_courses(
     if either has a second partner with the same kind of difference, or if the difference tells two courses apart.
     """
     shared = set(site.values()) & set(catalogue.values())
-    queries = [Name(text, lexicon(rules)) for text, course in site.items() if course not in shared]
+    queries = [
+        Name(text, lexicon(rules)) for text, course in site.items() if course not in shared and len(text) < LONGEST_READ
+    ]
     shortlist = Shortlist([Name(text, lexicon(rules)) for text in catalogue], queries)
     pairs: dict[Pattern, set[tuple[int, int]]] = defaultdict(set)
     ruled: dict[tuple[int, int], list[Pattern]] = {}

@@ -1,6 +1,7 @@
 """A left-over name, read once for all the comparisons that it takes part in."""
 
 import re
+from functools import cached_property
 from itertools import islice
 
 import regex
@@ -11,6 +12,8 @@ from matching.text import fold, plain_words
 
 STEM_MARK = "…"
 MOST_BREAKS = 8
+LONGEST_READ = 1_000
+"""Comparing two names takes the product of their lengths, and a broken scrape can put a whole page in one."""
 _UNSPACED = regex.compile(r"[\p{Thai}\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _BREAK = re.compile(r"[()\[\]（）|:：,]|\s[-–—/]\s")
 _EDGES = " ,;:|/-–—()[]"
@@ -34,7 +37,7 @@ _TERMS = Memo(_terms)
 class Name:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.text, self._lexicon = text, lexicon
-        self.words = lexicon.words(text)
+        self.words = lexicon.words(text[:LONGEST_READ])
         self.terms = frozenset().union(*map(_TERMS.__getitem__, self.words))
         self.letters = " ".join(sorted(self.words, key=lambda word: ROLES[word] >= Role.LABEL))
 
@@ -49,8 +52,16 @@ class Name:
                 text = " ".join(tokens[start : end + 1])
                 if read[end][-1:] == words[-1:] and self._lexicon.words(text) == words:
                     return _trimmed(text)
-        written = {word: piece for piece in plain_words(self.text) for word in self._lexicon.token_words[piece]}
-        return " ".join(written.get(word, word) for word in words)
+        return " ".join(self._spellings.get(word, word) for word in words)
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        pieces = plain_words(self.text)
+        written = {word: piece for piece in pieces for word in self._lexicon.token_words[piece]}
+        if not written.keys() >= set(self.words):  # Some word stands for a phrase.
+            phrases = (" ".join(pieces[at : at + size]) for size in (4, 3, 2) for at in range(len(pieces)))
+            written = {" ".join(self._lexicon.words(phrase)): phrase for phrase in phrases} | written
+        return written
 
     def has_in_capitals(self, word: str) -> bool:
         return len(word) > 1 and word.islower() and word.upper() in self.text and not self.text.isupper()

@@ -11,12 +11,13 @@ from matching.advice.leftovers import TRAITS, Context, Leftover, Leftovers, Vari
 from matching.advice.suggestions import Advice, Adviser, Tie
 from matching.engine.numbering import Flags, Ints
 from matching.engine.pairing import Pairing
-from matching.engine.rows import Names, Rows
+from matching.engine.rows import Rows
 from matching.records import Listing
 
 
 def advise(rows: Rows, pairing: Pairing, new: Flags, old: Flags) -> dict[int, Advice]:
     """Advice for each of the `new` rows, drawn from the `old` rows and the retired ones."""
+    old = old & ~(_outdated(rows, pairing) & pairing.open)
     retired = ~rows.on_site & ~rows.active & rows.named
     chosen = np.flatnonzero((new | old | retired) & np.isin(rows.source, rows.source[new]))
     by_row = _leftovers(rows, chosen)
@@ -26,8 +27,9 @@ def advise(rows: Rows, pairing: Pairing, new: Flags, old: Flags) -> dict[int, Ad
         (source.new if new[each.row] else source.old if old[each.row] else source.retired).append(each)
     ties = {}
     for site_rows, catalogue_rows in pairing.tied_sets():
-        tied = Variants(sorted(by_row[row] for row in catalogue_rows))
-        ties.update(dict.fromkeys(site_rows, Tie(tied, len(site_rows) > len(catalogue_rows))))
+        if new[site_rows].any():
+            tied = Variants(sorted(by_row[row] for row in catalogue_rows))
+            ties.update(dict.fromkeys(site_rows, Tie(tied, len(site_rows) > len(catalogue_rows))))
     advice: dict[int, Advice] = {}
     for site, catalogue in _sides(rows, new):
         leftovers = sources[rows.cells("source", site[:1])[0]]
@@ -35,8 +37,8 @@ def advise(rows: Rows, pairing: Pairing, new: Flags, old: Flags) -> dict[int, Ad
     return advice
 
 
-def names_by_rule(rows: Rows, pairing: Pairing) -> Names:
-    """The rows that a kept rule gives one name, with the site's rows under the catalogue's course."""
+def renamed_by_rule(rows: Rows, pairing: Pairing) -> dict[int, int]:
+    """For each site course that a kept rule applies to, the catalogue's course."""
     renamed: dict[int, int] = {}
     for sides in _sides(rows, pairing.open & rows.on_site):
         named = (side[rows.named[side]] for side in sides)
@@ -44,26 +46,29 @@ def names_by_rule(rows: Rows, pairing: Pairing) -> Names:
             dict(zip(rows.cells("name", side), rows.course[side].tolist(), strict=True)) for side in named
         )
         renamed.update(renamed_courses(site, catalogue, _context(rows, *sides), rows.rules))
-    chosen = np.flatnonzero(np.isin(rows.course, [*renamed, *renamed.values()]))
-    course = np.array([renamed.get(course, course) for course in rows.course[chosen].tolist()], np.int64)
-    return Names(chosen, course, np.zeros_like(chosen), np.zeros(len(chosen), bool))
+    return renamed
 
 
 def siblings(rows: Rows, new: Flags) -> dict[int, Listing]:
     """For each new row of a known course, the catalogue's listing in another intake that is most like it."""
-    known = rows.names.where(~rows.on_site[rows.names.row] & np.isin(rows.names.course, rows.course[new]))
-    asking = np.flatnonzero(new & np.isin(rows.course, known.course))
-    by_row = _leftovers(rows, np.union1d(asking, known.row))
-    listings = (
-        by_row[row]._replace(course=course)
-        for row, course in zip(known.row.tolist(), known.course.tolist(), strict=True)
-    )
-    courses = variants_by(sorted(listings), lambda each: each.course)
+    known = np.flatnonzero(~rows.on_site & rows.active & rows.named & np.isin(rows.course, rows.course[new]))
+    asking = np.flatnonzero(new & np.isin(rows.course, rows.course[known]))
+    by_row = _leftovers(rows, np.union1d(asking, known))
+    courses = variants_by(sorted(by_row[row] for row in known.tolist()), lambda each: each.course)
     found = {}
     for each in map(by_row.__getitem__, asking.tolist()):
         if others := [old for old in courses[each.course].nearest(each) if old.intake != each.intake]:
             found[each.row] = max(others, key=partial(_kinship, each)).listing
     return found
+
+
+def _outdated(rows: Rows, pairing: Pairing) -> Flags:
+    """Rows whose course has been matched in the same month of a later year. Nothing rolls over from them."""
+    year = np.array([intake.year or 0 for intake in rows.intakes], np.int64)[rows.intake]
+    month, matched = rows.course_months(), ~rows.on_site & (pairing.partner >= 0)
+    latest = np.zeros(len(rows), np.int64)
+    np.maximum.at(latest, month[matched], year[matched])
+    return (year > 0) & (year < latest[month])
 
 
 def _kinship(new: Leftover, old: Leftover) -> tuple[object, ...]:

@@ -7,6 +7,7 @@ from matching.advice.candidates import RELATED, SUGGESTIONS, Candidate, Candidat
 from matching.advice.groups import group_pairs
 from matching.advice.leftovers import ENOUGH_VARIANTS, TRAITS, Context, Leftover, Leftovers, Variants, variants_by
 from matching.lexicon import lexicon
+from matching.names import key_of
 from matching.records import Group, Rules, Suggestion
 from matching.values import changes_between
 
@@ -108,8 +109,11 @@ def _reason(pair: Candidate) -> str:
     reasons = ["same link"] if pair.same_link else []
     if not pair.old.listing.active:
         reasons.append("a retired listing of the same name")
+    elif pair.same_course:
+        alike = key_of(pair.names.site.words) == key_of(pair.names.catalogue.words)
+        reasons.append("same name" if alike else "same course, by an alias or a kept rule")
     else:
-        reasons.append("same name" if pair.same_course else pair.names.reason())
+        reasons.append(pair.names.reason())
     if not pair.fits:
         reasons.append(f"its intake is {pair.old.intake}")
     return "; ".join(reasons)

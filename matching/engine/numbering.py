@@ -65,7 +65,8 @@ def examples(numbers: Ints) -> Ints:
 
 def expand(items: Ints, lengths: Ints) -> Ints:
     """Where item `i` has `lengths[i]` parts, all stored end to end: the places of the parts of these items."""
-    starts, counts = (np.cumsum(lengths) - lengths)[items], lengths[items]
+    starts: Ints = (np.cumsum(lengths) - lengths)[items]
+    counts = lengths[items]
     if (counts == 1).all():
         return starts
     return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())

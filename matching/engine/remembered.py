@@ -30,7 +30,7 @@ def recall(rows: Rows, site_keys: Sequence[str], memory: Memory, today: date | N
             apart[site].add(row)
     pairing = Pairing(rows, dict(apart))
     linked = [pair for key, catalogue_id in sorted(memory.links.items()) for pair in named(key, catalogue_id)]
-    for site, row in sorted(linked, key=lambda pair: _intake_gap(rows, *pair, today)):
+    for site, row in sorted(linked, key=lambda pair: _intake_gap(rows, pair[0], pair[1], today)):
         if pairing.open[site] and pairing.open[row] and row not in apart.get(site, ()):
             pairing.match(np.array([site]), np.array([row]), (Via.DECISION,))
     return pairing

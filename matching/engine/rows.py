@@ -1,6 +1,7 @@
 """Both sides' listings as one set of numbered rows, one for each intake."""
 
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 
 from matching.engine.courses import number_names
 from matching.engine.numbering import Flags, Ints, Objects, combine, differ, expand, number, number_many, objects
-from matching.intakes import NO_INTAKE, read_intakes
+from matching.intakes import NO_INTAKE, read_intakes, without_year
 from matching.lexicon import Memo, lexicon
 from matching.records import Listing, Rules
 from matching.table import ListingTable
@@ -104,6 +105,26 @@ class Rows:
             list(self.cells(field, rows).tolist()) if self.has(field) else [Listing._field_defaults[field]] * len(rows)
         )
 
+    def join_courses(self, renamed: Mapping[int, int]) -> None:
+        """Give the site's rows the catalogue's course, where an alias or `renamed` says that they are one."""
+        if not (self._aliases or renamed):
+            return
+        own = set(self.course[~self.on_site & self.active].tolist())
+        aliases = {(alias, course) for alias, course in self._aliases if alias not in own and alias != course}
+        counts = Counter(alias for alias, _ in aliases)
+        joined = {**renamed, **{alias: course for alias, course in aliases if counts[alias] == 1}}
+        rows = np.flatnonzero(self.on_site & self.named & np.isin(self.course, list(joined)))
+        self.course[rows] = [joined[course] for course in self.course[rows].tolist()]
+
+    def course_months(self) -> Ints:
+        """Equal for a course's rows in the same month or term, whatever the year."""
+        return combine(self.course, number(map(without_year, self.intakes))[0][self.intake])
+
+    def names_of(self, courses: Iterable[int]) -> Names:
+        """The rows of these courses, as if they all wrote their course's name alike."""
+        rows = np.flatnonzero(np.isin(self.course, list(courses)))
+        return Names(rows, self.course[rows], np.zeros_like(rows), np.zeros(len(rows), bool))
+
     @cached_property
     def name_length(self) -> Ints:
         return np.fromiter(map(len, self._chained("name")), np.int64)[self.origin]
@@ -127,6 +148,7 @@ class Rows:
         course = combine(self.source[owner], read.course[names] + 1)
         named = read.course[names] >= 0
         own = slice(len(self))
-        self.course, self.named, self.weight = course[own], named[own], read.weight[names[own]]
+        self.course, self.named, self.weight = course[own].copy(), named[own], read.weight[names[own]]
+        self._aliases = set(zip(course[len(self) :].tolist(), course[owner[len(self) :]].tolist(), strict=True))
         is_alias = np.arange(len(owner)) >= len(self)
         self.names = Names(owner, course, read.order[names], is_alias).where(named & self.active[owner])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from matching.engine.numbering import Flags, Ints, combine, number
+from matching.engine.numbering import Flags, Ints, combine
 from matching.engine.pairing import Pairing
 from matching.engine.rows import Rows
 from matching.intakes import without_anything, without_year
@@ -42,7 +42,7 @@ def undated(rows: Rows, pairing: Pairing) -> tuple[dict[int, int], Flags]:
     # A listing whose intake the site does show, at another campus say, has really gone.
     offering = combine(rows.course, rows.intake)
     shown = np.isin(offering, offering[~rows.on_site & (pairing.partner >= 0)])
-    month = combine(rows.course, number(map(without_year, rows.intakes))[0][rows.intake])
+    month = rows.course_months()
     in_a_later_year = ~yearless & np.isin(month, month[_partners(pairing, vague)])
     in_any_intake = np.isin(rows.course, _courses(rows, pairing, vague & blank))
     standing = np.flatnonzero(vague & blank & (pairing.partner >= 0))
@@ -54,9 +54,7 @@ def _vouched(rows: Rows, pairing: Pairing, site: Ints, left: Ints) -> dict[int, 
     """Each left-over row that is another intake of what one of the site rows matched."""
     if not len(left):
         return {}
-    site = np.array(
-        sorted(site.tolist(), key=dict(zip(site.tolist(), rows.listings(site), strict=True)).__getitem__), np.int64
-    )
+    site = np.array([row for _, row in sorted(zip(rows.listings(site), site.tolist(), strict=True))], np.int64)
     both = np.concatenate([pairing.partner[site], left])
     variant = combine(rows.course[both], rows.meanings("campus", both), rows.meanings("study_mode", both)).tolist()
     standing = dict(zip(variant, site.tolist(), strict=False))
@@ -77,5 +75,4 @@ def _partners(pairing: Pairing, site: Flags) -> Ints:
 
 def _courses(rows: Rows, pairing: Pairing, site: Flags) -> Ints:
     """The site rows' courses, under their own names and under the catalogue's."""
-    by_alias = rows.names.row[rows.names.is_alias & np.isin(rows.names.course, rows.course[site])]
-    return np.concatenate([rows.course[site], rows.course[_partners(pairing, site)], rows.course[by_alias]])
+    return np.concatenate([rows.course[site], rows.course[_partners(pairing, site)]])

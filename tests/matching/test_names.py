@@ -1,0 +1,92 @@
+import pytest
+
+from matching.errors import BadInput
+from matching.names import name_key
+from matching.records import Rules
+from tests.support.matching import compare, pairs
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("MSc Data Science (Full Time)", "Data Science MSc - Full Time"),
+        ("Master of Science in Data Science", "M.Sc. Data Science"),
+        ("Master's in Finance", "Finance (Masters)"),
+        ("Accounting & Finance", "Finance and Accounting"),
+        ("Économie Appliquée", "ECONOMIE APPLIQUEE"),
+        ("ＭＢＡ Ofﬁce", "MBA office"),
+        ("Bio\u00adchem\u200bistry\ufeff", "Biochemistry"),
+        ("Art &amp; Design", "Art + Design"),
+        ("Straßenbau Økonomi", "STRASSENBAU okonomi"),
+        ("Прикладная Математика", "математика прикладная"),
+        ("Diploma of Aviation", "Diploma in Aviation"),
+        ("The History of Art BA (Honours)", "BA Hons History of Art"),
+        ("Bachelor of Arts/Bachelor of Laws", "LLB / BA"),
+        ("Economics BA/BSc", "BA/BSc Economics"),
+        ("Part 1 Level 2", "Level 2, Part 1"),
+        ("Physics with a Year Abroad MPhys", "MPhys Physics with Year Abroad"),
+    ],
+)
+def test_spellings_of_one_name_match(one, other):
+    assert name_key(one) == name_key(other)
+    assert pairs(compare([one], [other])) == {("s1", "c1")}
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Data Science", "Data Science and AI"),
+        ("MSc History", "MA History"),
+        ("Programming in C", "Programming in C++"),
+        ("Programming in C++", "Programming in C#"),
+        ("Level 1 2", "Level 12"),
+        ("Part 1 Level 2", "Part 2 Level 1"),
+        ("Year 1 Physics", "1 Year Physics"),
+        ("Criminology with Psychology", "Psychology with Criminology"),
+        ("History of Philosophy", "Philosophy of History"),
+        ("Historia de la Filosofía", "Filosofía de la Historia"),
+        ("Engineering Management", "Management Engineering"),
+        ("French Law and German History", "German Law and French History"),
+        ("Bachelor of Arts (Extension)/Bachelor of Laws", "Bachelor of Arts/Bachelor of Laws (Extension)"),
+        ("Art and Design", "Art Design"),
+        ("Mathematics A", "Mathematics"),
+        ("ข้าว", "ขาว"),
+        ("कला", "कल"),
+        ("ガス", "カス"),
+        ("数学", "化学"),
+    ],
+)
+def test_different_courses_never_match(one, other):
+    assert name_key(one) != name_key(other)
+    assert pairs(compare([one], [other])) == set()
+
+
+def test_a_match_shows_its_sorted_words_as_the_key():
+    [result] = compare(["MSc Data Science (Full Time)"], ["Data Science MSc - Full Time"])
+    assert result.key == "datafullmscsciencetime"
+
+
+@pytest.mark.parametrize("name", ["", " - ", "The"])
+def test_an_empty_key_matches_nothing(name):
+    assert [result.outcome for result in compare([name], [name])] == ["new", "deleted"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "site", "catalogue"),
+    [
+        (Rules(synonyms=(("AI", "Artificial Intelligence"),)), "MSc AI", "Artificial Intelligence MSc"),
+        (Rules(synonyms=(("Maths", "Math"), ("Mathematics", "Maths"))), "Math", "Mathematics"),
+        (Rules(synonyms=(("Magister", "MSc"),)), "Optics Magister", "Master of Science in Optics"),
+        (Rules(stop_words=("Honours", "new for")), "BA (Hons) Music, new for", "BA Music"),
+        (Rules(strip=(r"\| northfield.*",)), "BA Music | Northfield University", "BA Music"),
+    ],
+)
+def test_a_source_extends_the_built_in_tables(rules, site, catalogue):
+    assert pairs(compare([site], [catalogue])) == set()
+    assert pairs(compare([site], [catalogue], rules=rules)) == {("s1", "c1")}
+
+
+@pytest.mark.parametrize("pattern", ["(a|aa)+$", "(", "((a{1000}){1000}){1000}"])
+def test_a_strip_pattern_that_is_broken_or_would_hang_is_refused(pattern):
+    with pytest.raises(BadInput, match="strip pattern"):
+        compare(["a" * 80 + "!"], ["b"], rules=Rules(strip=(pattern,)))
