@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import fmean
 
 from matching.text import fold, says_nothing
 from scraping.detect import vocabulary as words
-from scraping.detect.values import FACTS, could_be, could_be_name, is_bare_award, is_money
+from scraping.detect.values import FACTS, could_be, could_be_name, is_bare_award, is_mode, is_money
 from scraping.detect.vocabulary import has_award, has_word, plain, share, share_with
 from scraping.schema import Value
 
@@ -25,6 +25,8 @@ class Column:
     """What the site calls it: a table heading, label, class or key."""
     prominence: float = 1
     """How much its markup makes it look like a title."""
+    has_several: bool = False
+    """Some items have several values, which its texts join."""
 
     @cached_property
     def filled(self) -> list[str]:
@@ -65,16 +67,26 @@ def with_award(name: Column, columns: Sequence[Column]) -> Value:
     awards = [column for column in columns if _is_award_of(name, column)]
     if not awards:
         return name.value
-    award = min(awards, key=lambda column: (-round(share(has_award, column.texts), 1), _length(column)))
+    award = min(awards, key=lambda column: (-round(_awards_in(column), 1), _length(column)))
     # An item with an award and no name would become a course called "MSc".
     if any(text and not own for text, own in zip(award.texts, name.texts, strict=True)):
         return name.value
-    return Value(parts=(award.value, name.value))
+    return Value(
+        parts=(award.value.model_copy(update={"join": ", "}) if award.has_several else award.value, name.value)
+    )
+
+
+def _awards_in(column: Column) -> float:
+    return fmean(len(set(filter(has_award, re.split(r"[ ,/]", text)))) for text in column.texts)
 
 
 def _is_award_of(name: Column, column: Column) -> bool:
     pairs = [(own, text) for own, text in zip(name.texts, column.texts, strict=True) if own and text]
-    if column.coverage < 0.5 or share(lambda pair: pair[0] in pair[1], pairs) > 0.3:
+    if (
+        column.coverage < 0.5
+        or share(lambda pair: pair[0] in pair[1], pairs) > 0.3
+        or share(is_mode, column.filled) > 0.5
+    ):
         return False
     is_named = words.AWARD_HINT.search(plain(column.hint)) and not has_word(words.OTHER_FACT, column.hint)
     if (
@@ -98,10 +110,16 @@ def fact_fields(name: Column, columns: Sequence[Column]) -> dict[str, Value]:
     fields: dict[str, Value] = {}
     for field in FACTS:
         found = [column for column in apart if _holds(field, column)]
-        found.sort(key=lambda column: (not _is_named(field, column), -round(column.coverage, 1), _length(column)))
+        found.sort(key=partial(_rank, field))
         if value := _one_value(field, found):
             fields[field] = value
     return fields
+
+
+def _rank(field: str, column: Column) -> tuple[bool, bool, float, float]:
+    """Of two kinds of mode, full-time or part-time is the one that catalogues keep."""
+    is_load = field == "study_mode" and share(lambda text: has_word(words.LOAD, text), column.filled) > 0.5
+    return not is_load, not _is_named(field, column), -round(column.coverage, 1), _length(column)
 
 
 def _is_named(field: str, column: Column) -> bool:
@@ -114,8 +132,8 @@ def _holds(field: str, column: Column) -> bool:
         return False
     fitting = share(lambda text: could_be(field, text), stated)
     if _is_named(field, column):
-        return fitting >= 0.7
-    if fitting < 0.9 or share(lambda text: text.count(" ") < 9 and not has_award(text), stated) < 0.9:
+        return fitting >= 0.8
+    if fitting < 0.98 or share(lambda text: text.count(" ") < 9 and not has_award(text), stated) < 0.9:
         return False
     if field in ("intake", "campus"):  # Any date or any word would fit, so the text itself must say what it is.
         return (

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 from lxml.html import HtmlElement
@@ -20,6 +21,8 @@ _LOOKS = re.compile(
 )
 _MEANINGFUL_TAGS = ("main", "article", "table", "tbody", "ol", "ul", "dl", "section")
 _NEAREST = 8
+MOST_TRIED = 300
+LONGEST = 200
 
 
 def classes(element: HtmlElement) -> tuple[str, ...]:
@@ -46,15 +49,26 @@ def select(selector: str, scope: HtmlElement) -> list[Any]:
     return found if isinstance(found, list) else []
 
 
+def place_of(element: HtmlElement) -> int:
+    """Among its siblings with the same tag, from 1."""
+    return 1 + sum(1 for _ in element.itersiblings(element.tag, preceding=True))
+
+
 def selector_for(elements: Sequence[HtmlElement], within: str = "") -> str:
     """The plainest selector that finds these and no others. Others that have nothing at `within` do no harm."""
     root, wanted = elements[0].getroottree().getroot(), set(elements)
-    for selector in sorted(dict.fromkeys(_selectors(elements)), key=_cost)[:300]:
+
+    def fits(selector: str) -> bool:
         found = select(selector, root)
         others = [element for element in found if element not in wanted]
-        if len(found) - len(others) == len(wanted) and not any(not within or select(within, each) for each in others):
-            return selector
-    return ", ".join(dict.fromkeys(selector_for(part, within) for part in _parts(elements))) or _by_position(elements)
+        return len(found) - len(others) == len(wanted) and all(within and not select(within, each) for each in others)
+
+    by_name = sorted(dict.fromkeys(_selectors(elements)), key=_cost)[:MOST_TRIED]
+    if selector := next(filter(fits, by_name), ""):
+        return selector
+    by_part = ", ".join(dict.fromkeys(selector_for(part, within) for part in _parts(elements)))
+    last_resorts = [by_part * (":nth" not in by_part), _by_link(elements), by_part]
+    return next((each for each in last_resorts if 0 < len(each) < LONGEST and fits(each)), "") or _by_position(elements)
 
 
 def common_ancestor(elements: Sequence[HtmlElement]) -> HtmlElement:
@@ -70,7 +84,7 @@ def _selectors(elements: Sequence[HtmlElement]) -> Iterator[str]:
         yield from own
         return
     tails = own + [f"{parent} > {name}" for parent in _names(parents) for name in own]
-    around = [{name for above in each.iterancestors() for name in _names([above])} for each in dict.fromkeys(parents)]
+    around = [{name for above in (each, *each.iterancestors()) for name in _names([above])} for each in set(parents)]
     nearest = [name for above in list(elements[0].iterancestors())[:_NEAREST] for name in _names([above])]
     landmarks = [name for name in [*nearest, "main"] if all(name in names for names in around)]
     yield from tails
@@ -112,19 +126,33 @@ def _parts(elements: Sequence[HtmlElement]) -> list[list[HtmlElement]]:
     return list(parts.values()) if 1 < len(parts) <= 4 else []
 
 
+def _by_link(elements: Sequence[HtmlElement]) -> str:
+    """For a list with no names in its markup: by the folder that all its links are in."""
+    hrefs = [next((link.get("href", "") for link in element.iter("a")), "") for element in elements]
+    shared = takewhile(lambda steps: len(set(steps)) == 1, zip(*(href.split("/")[:-1] for href in hrefs), strict=False))
+    folder = "".join(f"{steps[0]}/" for steps in shared)
+    if len(elements) < 2 or not re.fullmatch(r"[\w:./-]*\w/", folder):
+        return ""
+    link = f"a[href^='{folder}']"
+    return link if elements[0].tag == "a" else f"{tag_of(elements[0])}:has({link})"
+
+
 def _by_position(elements: Sequence[HtmlElement]) -> str:
-    """The last resort: the way down from the nearest element that can be named."""
-    top = common_ancestor(elements)
-    if len(elements) == 1:
-        place = 1 + sum(1 for _ in elements[0].itersiblings(elements[0].tag, preceding=True))
-        return f"{selector_for([top])} > {tag_of(elements[0])}:nth-of-type({place})"
+    """The last resort: the way down from the nearest element with an id."""
+    top = common_ancestor(elements) if len(elements) > 1 else elements[0]
+    start: list[str] = []
+    for each in (top, *top.iterancestors()):
+        name = _names([each])[0]
+        if name[0] == "#" or each.tag in ("body", "html"):
+            start.append(name if name[0] == "#" else each.tag)
+            break
+        has_twins = len(each.getparent().findall(tag_of(each))) > 1
+        start.append(f"{tag_of(each)}:nth-of-type({place_of(each)})" if has_twins else tag_of(each))
     ways: dict[tuple[str, ...], list[list[HtmlElement]]] = {}
     for element in elements:
-        above = [element, *element.iterancestors()]
-        way = above[: above.index(top)][::-1] if top in above else above[::-1]
+        way = list(takewhile(lambda each: each is not top, (element, *element.iterancestors())))[::-1]
         ways.setdefault(tuple(each.tag for each in way), []).append(way)
-    start = selector_for([top])
-    return ", ".join(" > ".join([start, *map(_step, zip(*alike, strict=True))]) for alike in ways.values())
+    return ", ".join(" > ".join([*start[::-1], *map(_step, zip(*alike, strict=True))]) for alike in ways.values())
 
 
 def _step(elements: Sequence[HtmlElement]) -> str:

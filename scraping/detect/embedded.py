@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from lxml.html import HtmlElement
@@ -29,7 +30,7 @@ def embedded_lists(page: Page) -> Iterator[Found]:
         except ScrapeError:  # It was JavaScript, and not JSON.
             continue
         if found:
-            yield found._replace(layout=found.layout.model_copy(update={"kind": "html", "embedded": value}))
+            yield replace(found, layout=found.layout.model_copy(update={"kind": "html", "embedded": value}))
 
 
 def _places(root: HtmlElement) -> Iterator[Value]:

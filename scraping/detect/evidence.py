@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 from urllib.parse import unquote, urlsplit
 
 from matching.text import fold
@@ -18,8 +18,12 @@ from scraping.sections import Layout
 T = TypeVar("T")
 
 SAMPLE = 40
+THOROUGH = 200
+"""How many items a field is checked on."""
 CONVINCING = 1.5
 """With less evidence than this, a list is taken for a menu."""
+CLEAR = 3
+"""With less than this, a person is asked to check."""
 _AMPLE = 4.5
 _DATED = re.compile(r"/20\d\d[/-][01]\d[/-]")
 
@@ -56,31 +60,37 @@ class Evidence:
             - 2 * share(lambda name: name.count(" ") > 7 and not has_award(name), names)
             - 3 * share(re.compile(r"\(\d{1,3}\)$").search, names)
             + 1.5 * _alphabetical(self.names) * min(1, len(names) / 12)
-            + 1.0 * family(links)[1] * certainty
+            + 1.0 * self.family[1] * certainty
             + 1.0 * share_with(words.COURSES, paths)
             - 3 * max(share_with(words.NOT_COURSES, folders), share(_DATED.search, paths))
+            - 1.5 * share(lambda folder: words.GROUPS.search(plain(folder).rpartition(" ")[2]), folders)
             + 0.8 * min(self.facts, 2)
             + 0.8 * bool(words.COURSES.search(hint))
             - 2.5 * bool(words.NOT_COURSES.search(hint))
             - 1.5 * (1 - certainty)
         )
 
+    @cached_property
+    def family(self) -> tuple[str, float]:
+        """The top folder that most links are in, and their share. A menu's links scatter, and a list's do not."""
+        [(folder, count)] = Counter(map(top_folder, self.links)).most_common(1) or [("", 0)]
+        return folder, count / len(self.links) if folder else 0
+
     @property
     def score(self) -> float:
         """Once the evidence is ample, length decides: six featured courses lose to the plain A-Z below them."""
-        weight = min(self.weight, _AMPLE) + 0.3 * max(self.weight - _AMPLE, 0)
+        weight = min(self.weight, _AMPLE) + 0.4 * max(self.weight - _AMPLE, 0)
         return weight * math.log(2 + len(set(self.names)))
 
 
-class Found(NamedTuple):
+@dataclass(frozen=True)
+class Found:
     layout: Layout
     evidence: Evidence
 
-
-def family(links: Sequence[str]) -> tuple[str, float]:
-    """The top folder that most links are in, and their share. A menu's links scatter, and a list's do not."""
-    [(folder, count)] = Counter(top_folder(link) for link in links).most_common(1) or [("", 0)]
-    return folder, count / len(links) if folder else 0
+    @property
+    def count(self) -> int:
+        return len(set(self.evidence.names))
 
 
 def top_folder(link: str) -> str:

@@ -9,17 +9,17 @@ from lxml.html import HtmlElement
 
 from scraping.detect import vocabulary as words
 from scraping.detect.columns import Column, best_name, fact_fields, with_award
-from scraping.detect.css import classes, common_ancestor, select, selector_for
-from scraping.detect.evidence import CONVINCING, Evidence, Found, family, sample, top_folder
-from scraping.detect.html_columns import ItemReader, labelled_columns, matches_by_selector, table_headings
+from scraping.detect.css import classes, common_ancestor, is_about_looks, select, selector_for
+from scraping.detect.evidence import CONVINCING, THOROUGH, Evidence, Found, sample, top_folder
+from scraping.detect.html_columns import ItemReader, matches_by_selector, table_headings
 from scraping.detect.repeats import Repeat, repeats_in
+from scraping.detect.strays import is_table_heading, leads_away, without_strays
 from scraping.detect.values import could_be_name
 from scraping.detect.vocabulary import has_award, plain, share, share_with
 from scraping.extract import Scope
 from scraping.lines import HEADINGS
 from scraping.schema import Fields, Value
 from scraping.sections import Layout
-from scraping.web.addresses import web_link
 
 LARGEST_ITEM = 250
 """In elements. Anything larger is a section of the page."""
@@ -35,6 +35,11 @@ class _Candidate:
     link: str
     """The selector of each item's link, if items have one."""
     evidence: Evidence
+
+    @property
+    def score(self) -> float:
+        """A menu of subjects can look very like a list of courses, so any list in the page's body goes first."""
+        return self.evidence.score * (1 - 0.6 * self.repeat.furniture)
 
 
 def find_html_list(page: Scope, url: str) -> Found | None:
@@ -53,20 +58,20 @@ class _Finder:
 
     def find(self) -> Found | None:
         rough = [candidate for repeat in self._repeats if (candidate := self._weigh(repeat))]
-        rough.sort(key=lambda candidate: -candidate.evidence.score)
+        rough.sort(key=lambda candidate: -candidate.score)
         whole = [self._weigh(self._with_its_other_sections(each), thorough=True) for each in rough[:SHORTLIST]]
         convincing = [each for each in whole if each and each.evidence.weight >= CONVINCING]
         if not convincing:
             return None
-        best = max(convincing, key=lambda each: each.evidence.score)
+        best = max(convincing, key=lambda each: each.score)
         return Found(self._layout(best), best.evidence)
 
     def _weigh(self, repeat: Repeat, *, thorough: bool = False) -> _Candidate | None:
         items = repeat.elements
         if len(items) < 2 or items[0].tag in _PARTS_OF_ITEMS:
             return None
-        some = self._sample(items, 60 if thorough else 16)
-        if not some or not (name := best_name(self._reader.columns(some, only_first=True))):
+        some = self._sample(items, THOROUGH if thorough else 16)
+        if not some or not (name := best_name(list(self._reader.name_columns(some)))):
             return None
         link = self._link_selector(some, name)
         scopes = [Scope(item, False, self._page.base_url) for item in items]
@@ -78,11 +83,11 @@ class _Finder:
         return _Candidate(repeat, name, link, Evidence(names, links, self._hint(items), count, setting))
 
     def _sample(self, items: Sequence[HtmlElement], size: int) -> list[HtmlElement]:
-        rows = [item for item in items if item.tag != "tr" or item.find("td") is not None]
+        rows = [item for item in items if not is_table_heading(item)]
         return [item for item in sample(rows, size) if item.xpath("count(.//*)") <= LARGEST_ITEM]
 
     def _fields(self, items: Sequence[HtmlElement], name: Column) -> dict[str, Value]:
-        columns = labelled_columns(items) + self._reader.columns(items, only_first=False)
+        columns = list(self._reader.fact_columns(items))
         return {"name": with_award(name, columns), **fact_fields(name, columns)}
 
     def _link_selector(self, items: Sequence[HtmlElement], name: Column) -> str:
@@ -90,19 +95,13 @@ class _Finder:
         best, best_worth = "", 0.45
         for selector, matches in matches_by_selector(items).items():
             pairs = [(found[0], text) for found, text in zip(matches, name.texts, strict=True) if found and text]
-            pairs = [(link, text) for link, text in pairs if link.tag == "a" and self._leads_away(link)]
-            variety = len({link.get("href") for link, _ in pairs}) / len(set(name.filled))
-            is_on_name = share(
-                lambda pair: pair[1] in (text := self._reader.text(pair[0])) or text and text in pair[1], pairs
-            )
-            worth = min(variety, 1) * (1 + is_on_name) * len(pairs) / len(name.filled)
+            links = [(link.get("href"), self._reader.text(link), text) for link, text in pairs if leads_away(link)]
+            variety = len({href for href, _, _ in links}) / len(set(name.filled))
+            on_name = share(bool, [shown and (shown in text or text in shown) for _, shown, text in links])
+            worth = min(variety, 1) * (1 + on_name) * len(links) / len(name.filled)
             if worth > best_worth:
                 best, best_worth = selector, worth
         return best
-
-    def _leads_away(self, link: HtmlElement) -> bool:
-        href = link.get("href", "").strip()
-        return bool(web_link(href, self._page.base_url)) and (href[0] != "#" or href.startswith(("#/", "#!")))
 
     def _setting(self, repeat: Repeat, some: Sequence[HtmlElement], links: Sequence[str]) -> float:
         """What the list's place on the page, and the make of its items, say for it."""
@@ -163,53 +162,26 @@ class _Finder:
         links = [scope.link(Value(select=seed.link)) for scope in scopes] if seed.link else []
         if seed.link and share(lambda link: link and urlsplit(link).path != self._path, links) < 0.5:
             return False
-        folder, in_folder = family(seed.evidence.links)
+        folder, in_folder = seed.evidence.family
         is_family = in_folder > 0.6 and share(lambda link: top_folder(link) == folder, links) > 0.6
         sounds_alike = share(lambda name: has_award(name) or words.SUBJECTS.search(plain(name)), names) >= 0.5
         if _without_nesting(other.tags) != _without_nesting(own.tags):
-            return is_family and sounds_alike and bool(own_classes)
+            is_same_make = own_classes == other_classes and not all(map(is_about_looks, own_classes))
+            return is_family and (is_same_make or share(has_award, names) > 0.7 or (sounds_alike and bool(own_classes)))
         if words.NOT_COURSES.search(plain(self._hint(other.elements))):
             return False
         is_nested = len(other.tags) != len(own.tags) and common_ancestor(own.elements) in first.iterancestors()
         return is_family or sounds_alike or is_nested
 
     def _layout(self, best: _Candidate) -> Layout:
-        fields = self._fields(self._sample(best.repeat.elements, 60), best.name)
+        fields = self._fields(self._sample(best.repeat.elements, THOROUGH), best.name)
         name = str(best.name.value.select)
         items = [item for item in best.repeat.elements if select(name, item)]
         selector = selector_for(items, within=name)
         if best.link:
-            is_xpath = best.link.startswith(".") and best.link[1:2] in ("", "/")
+            is_xpath = best.link == "." or best.link.startswith("./")
             fields["url"] = Value(select=f"{best.link}/@href" if is_xpath else f"{best.link}::attr(href)")
-        return Layout(item=self._without_strays(selector, items, best), fields=Fields(**fields))
-
-    def _without_strays(self, selector: str, items: list[HtmlElement], best: _Candidate) -> str:
-        """Leaves out a table's heading row, and the "back to top" links among the courses."""
-        first = items[0]
-        if first.tag == "tr" and first.find("td") is None:
-            return _narrowed(selector, ":has(td)")
-        if first.tag == "tr" and _is_heading_row(first, items[1]):
-            return _narrowed(selector, ":not(:first-child)")
-        if best.link and any(
-            item.xpath("descendant-or-self::a[starts-with(@href, '#')]")
-            and not any(map(self._leads_away, item.iter("a")))
-            for item in items
-        ):
-            return _narrowed(selector, ':not([href^="#"])' if first.tag == "a" else ':has(a:not([href^="#"]))')
-        return selector
-
-
-def _narrowed(selector: str, condition: str) -> str:
-    return ", ".join(part + condition for part in selector.split(", "))
-
-
-def _is_heading_row(row: HtmlElement, below: HtmlElement) -> bool:
-    """One made of ordinary cells: it lacks the links or the figures that the rows below it have."""
-    text, text_below = plain(" ".join(row.itertext())), " ".join(below.itertext())
-    lacks_link = row.find(".//a") is None and below.find(".//a") is not None
-    lacks_figures = not any(map(str.isdigit, text)) and any(map(str.isdigit, text_below))
-    says_so = words.NAME.search(text) or words.COURSES.search(text) or row.xpath("td/b | td/strong")
-    return row.getprevious() is None and (lacks_link or lacks_figures) and bool(says_so)
+        return Layout(item=without_strays(selector, items, has_links=bool(best.link)), fields=Fields(**fields))
 
 
 def _without_nesting(tags: tuple[str, ...]) -> str:

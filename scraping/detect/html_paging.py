@@ -19,8 +19,8 @@ from scraping.sections import Paging
 from scraping.web.addresses import web_link
 
 _NEXT = re.compile(
-    r"\W*(?:(?:go to |page |pagina )?(?:next|weiter|nachste|suivante?|siguiente|proxim[ao]|seguinte|successiv[ao]|avanti"
-    r"|volgende|nasta|neste|næste|naeste|seuraava|nastepna|dalsi|sonraki|далее|следующая|下一页|下一頁|次へ|다음|ถัดไป)"
+    r"\W*(?:(?:go to |page |pagina )?(?:next|weiter|nachste|suivante?|siguiente|proxim[ao]|seguinte|successiv[ao]"
+    r"|avanti|volgende|nasta|neste|naeste|seuraava|nastepna|dalsi|sonraki|далее|следующая|下一[页頁]|次へ|다음|ถัดไป)"
     r"(?: (?:page|seite|pagina|sida|\d+|results))*|(?:load|show) more(?: \w+)?)\W*|[›>→]"
 )
 _NEXT_CLASS = re.compile(r"\bnext\b(?! steps?\b)|\bload more\b")
@@ -31,14 +31,16 @@ _RESULTS = re.compile(r"result|found|match|ergebnis|treffer|traff|risultat|ре�
 def paging_guesses(page: Scope, url: str, page_size: int) -> Iterator[Guess]:
     """The surest first."""
     links = [each for each in page.node.iter("a", "link") if _address(each, page) not in ("", url)]
-    second_pages = [_address(link, page) for link in links if re.fullmatch(r"(?:\D+ )?0?2", text_of(link))]
+    second_pages = [
+        _address(link, page) for link in links if re.fullmatch(r"(?i)(?:p[aá]g\w* |seite )?0?2", text_of(link))
+    ]
     for link in links:
         address = _address(link, page)
         is_marked = "next" in link.get("rel", "").lower().split()
-        if is_marked or _says_next(link) or (address in second_pages and text_of(link) == "»"):
-            if selector := _next_selector(link, page):
-                is_sure = is_marked or address in second_pages or _is_same_list(address, url)
-                yield Guess(address, next=Value(select=selector), is_sure=is_sure)
+        is_next = is_marked or _says_next(link) or (address in second_pages and text_of(link) == "»")
+        if is_next and (selector := _next_selector(link, page)):
+            is_sure = is_marked or address in second_pages or _is_same_list(address, url)
+            yield Guess(address, next=Value(select=selector), is_sure=is_sure)
     for address in dict.fromkeys(second_pages):
         yield from _numbered(address, url, page_size)
 

@@ -9,11 +9,12 @@ from typing import Any
 
 from scraping.detect import vocabulary as words
 from scraping.detect.columns import Column, best_name, fact_fields, with_award
-from scraping.detect.evidence import CONVINCING, Evidence, Found, sample
+from scraping.detect.evidence import CLEAR, CONVINCING, THOROUGH, Evidence, Found, sample
 from scraping.detect.vocabulary import has_word, plain, share
 from scraping.extract import Scope
 from scraping.schema import Fields, Value
 from scraping.sections import Layout
+from scraping.source import SCHEMA_ORG
 
 DEEPEST_LIST = 10
 DEEPEST_FIELD = 4
@@ -36,6 +37,13 @@ def find_json_list(reply: Scope, *, is_whole_reply: bool) -> Found | None:
     found = [each for path in largest if (each := _weigh(path, lists[path], reply, is_whole_reply))]
     convincing = [each for each in found if each.evidence.weight >= CONVINCING]
     return max(convincing, key=lambda each: each.evidence.score, default=None)
+
+
+def find_stated_list(page: Scope) -> Found | None:
+    """The courses that a page or reply describes in schema.org terms."""
+    names = [course["name"] for course in page.stated_courses() if "name" in course]
+    layout = Layout(kind="json" if page.is_json else "html", item=SCHEMA_ORG)
+    return Found(layout, Evidence(names, [], "courses", 0, CLEAR * 2)) if len(set(names)) > 1 else None
 
 
 def step(path: str, key: str) -> str:
@@ -80,11 +88,11 @@ def _weigh(path: str, records: list[Any], reply: Scope, is_whole_reply: bool) ->
     if len(records) < 2 or len(path) > 300:
         return None
     items = [Scope(record, True, reply.base_url) for record in records]
-    some = sample(items, 60)
+    some = sample(items, THOROUGH)
     paths = list(dict.fromkeys(leaf for item in some for leaf in _leaves(item.node, "", DEEPEST_FIELD)))
     paths = sorted((leaf for leaf in paths if len(leaf) < 200), key=lambda leaf: leaf.count("."))[:MOST_COLUMNS]
     columns = [_column(leaf, some) for leaf in paths]
-    if not (name := best_name([column for column in columns if "[]" not in column.hint])):
+    if not (name := best_name([column for column in columns if not column.has_several])):
         return None
     fields = {"name": with_award(name, columns), **fact_fields(name, columns)}
     facts = len(fields) - 1 + bool(fields["name"].parts)
@@ -118,7 +126,8 @@ def _column(path: str, items: Sequence[Scope]) -> Column:
     value = Value(select=path)
     is_anothers = _NOT_ITS_NAME.search(plain(path)) or has_word(words.OTHER_FACT, path)
     prominence = 0.93 ** path.count(".") * (0.5 if is_anothers else 1)
-    return Column(value, [item.text(value, only_first=False)[:1000] for item in items], path, prominence)
+    texts = [item.text(value, only_first=False)[:1000] for item in items]
+    return Column(value, texts, path, prominence, has_several="[]" in path)
 
 
 def _link_column(columns: Sequence[Column]) -> Column | None:

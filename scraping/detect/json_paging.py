@@ -55,15 +55,17 @@ def paging_guesses(reply: Scope, url: str, page_size: int, *, is_short: bool) ->
 
 
 def _guess(url: str, paging: Paging, position: int | str) -> Guess:
-    return Guess(page_request(Source.model_construct(paging=paging), url, position).url, paging=paging)
+    return Guess(page_request(Source.model_construct(name="guess", paging=paging), url, position).url, paging=paging)
 
 
 def stated_total(reply: Scope, count: int) -> Iterator[Total]:
     for path, value in _beside_the_list(reply.node):
         is_number = type(value) in (int, str) and str(value).isdecimal() and len(str(value)) < 7
-        if is_number and int(value) >= count and _TOTAL.search(plain(path).replace("@", "")):
-            if not re.search(r"\b(?:pages|facets?)\b", plain(path)):
-                yield Total(Value(select=path), int(value), str(value), is_sure=True)
+        is_total = _TOTAL.search(plain(path).replace("@", "")) and not re.search(
+            r"\b(?:pages|facet|shards)", plain(path)
+        )
+        if is_number and is_total and int(value) >= count:
+            yield Total(Value(select=path), int(value), str(value), is_sure=True)
 
 
 def _beside_the_list(value: Any, path: str = "", depth: int = 5) -> Iterator[tuple[str, Any]]:

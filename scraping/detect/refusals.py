@@ -7,8 +7,9 @@ from lxml.html import HtmlElement
 
 from scraping.detect import vocabulary as words
 from scraping.detect.details import labels_of
-from scraping.detect.values import FACTS
-from scraping.detect.vocabulary import has_award, plain, share
+from scraping.detect.values import FACTS, could_be, could_be_name
+from scraping.detect.vocabulary import has_award, has_word, plain, share
+from scraping.extract import Scope
 from scraping.facts import course_facts
 from scraping.lines import text_of
 from scraping.web.page import Page
@@ -39,6 +40,27 @@ def single_course(page: Page, items: Sequence[HtmlElement], names: Sequence[str]
     is_course_name = has_award(title) + bool(words.SUBJECTS.search(plain(title)))
     has_own_facts = not {"duration", "fee"}.isdisjoint(stated)
     return title if has_own_facts and len(stated) + is_course_name >= 3 and len(names) < 60 else ""
+
+
+def single_record(reply: Scope) -> str:
+    """The course's name, if a JSON reply describes one course. Its options or modules would pass for a list."""
+    if len(stated := {course.get("name", "") for course in reply.stated_courses()}) == 1:
+        return stated.pop()
+    top = reply.node if isinstance(reply.node, dict) else {}
+    for key, record in [("", top), *top.items()]:
+        texts = (
+            {name: text for name, text in record.items() if isinstance(text, str)} if isinstance(record, dict) else {}
+        )
+        names = [text for name, text in texts.items() if words.NAME.search(plain(name)) and could_be_name(text)]
+        facts = {
+            field
+            for field in FACTS
+            for name, text in texts.items()
+            if has_word(words.FIELD_WORDS[field], name) and could_be(field, text)
+        }
+        if names and (len(facts) > 1 or key.lower() in ("course", "programme", "program")):
+            return names[0]
+    return ""
 
 
 def why_no_list(page: Page) -> str:

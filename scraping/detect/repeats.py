@@ -65,12 +65,17 @@ def _kinds(children: list[HtmlElement]) -> list[Hashable]:
         rows[child.getparent()].append(child)
     if children[0].tag in ("td", "th") or _are_columns(list(rows.values())):
         return [place for row in rows.values() for place in range(len(row))]
+    if len(rows) == 1 and len(children) <= 4 and any(child.xpath("count(.//a) > 25") for child in children):
+        return list(range(len(children)))  # Regions of the page: its top, middle and end.
     names = [[re.sub(r"\d+", "", name) for name in classes(child)] for child in children]
     counts = Counter(name for some in names for name in some)
-    return [
+    kinds: list[Hashable] = [
         max(some, key=lambda name: (counts[name], not is_about_looks(name))) if some else _id_shape(child)
         for child, some in zip(children, names, strict=True)
     ]
+    is_one_each = len(children) > 4 and len(set(kinds)) > 0.6 * len(children)
+    shapes = {(*(part.tag for part in child), child.xpath("count(.//a) > 5")) for child in children}
+    return [None] * len(children) if is_one_each and len(shapes) == 1 and not shapes.pop()[-1] else kinds
 
 
 def _id_shape(element: HtmlElement) -> str:

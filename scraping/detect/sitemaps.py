@@ -57,7 +57,7 @@ def draft_sitemap(draft: Draft, page: Page, visit: Visit) -> list[Row]:
 
 
 def _addresses(page: Page, visit: Visit, *, is_top: bool = True) -> list[str]:
-    root = _parse(page, Source.model_construct())
+    root = _parse(page, Source.model_construct(name="sitemap"))
     links = [link for place in root.iterfind("*/{*}loc") if (link := web_link(place.text or "", page.url))]
     if etree.QName(root).localname != "sitemapindex":
         return links

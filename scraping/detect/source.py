@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from matching.errors import BadInput
 from matching.records import Listing
@@ -10,22 +11,24 @@ from scraping.detect import html_paging, json_paging
 from scraping.detect.details import add_details, sample_pages
 from scraping.detect.draft import Draft
 from scraping.detect.embedded import embedded_lists
+from scraping.detect.evidence import CLEAR, Found
 from scraping.detect.html_lists import find_html_list
-from scraping.detect.json_lists import find_json_list
+from scraping.detect.json_lists import find_json_list, find_stated_list
 from scraping.detect.paging import add_paging, add_total
-from scraping.detect.refusals import single_course, why_no_list
+from scraping.detect.refusals import single_course, single_record, why_no_list
 from scraping.detect.sitemaps import draft_sitemap, is_sitemap
 from scraping.detect.visit import Visit, courses_on
 from scraping.errors import ScrapeError
-from scraping.extract import Row, Scope, open_page
+from scraping.extract import Row, open_page
 from scraping.schema import Fields
 from scraping.scraper import Scraper
 from scraping.sections import Layout
-from scraping.source import Source, parse_sources
+from scraping.source import SCHEMA_ORG, Source, parse_sources
 from scraping.web.addresses import web_link
 from scraping.web.page import Page
 
 DELAY = Source.model_fields["delay"].default
+MOST_TOTALS = 10
 
 
 @dataclass(frozen=True)
@@ -51,10 +54,10 @@ def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY) -> Detect
         page = visit.get(address)
         if is_sitemap(page):
             rows = draft_sitemap(draft, page, visit)
-        elif (start := page.text.lstrip()[:1]) in ("<", "[", "{", "") or re.search(
-            rb"<(?:html|body)\b", page.body[:5000]
-        ):
-            rows = _draft_list(draft, page, visit, _json_layout(page) if start in ("[", "{") else _html_layout(page))
+        elif page.text.lstrip().startswith(("[", "{")):
+            rows = _draft_list(draft, page, visit, _in_json(page))
+        elif re.search(r"^\s*(?:<|$)|<(?:html|body)\b", page.text[:5000], re.IGNORECASE):
+            rows = _draft_list(draft, page, visit, _in_html(page))
         else:
             rows = _draft_sheet(draft, scraper)
     except ScrapeError as failure:
@@ -66,52 +69,56 @@ def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY) -> Detect
     return Detection(text, source, listings, draft.warnings)
 
 
-def _json_layout(page: Page) -> Layout:
+def _in_json(page: Page) -> Found:
     reply = open_page(page, Layout(kind="json"))
-    stated = _stated_names(reply)
-    if len(stated) > 1:
-        return Layout(kind="json")
-    if not stated and (found := find_json_list(reply, is_whole_reply=True)):
-        return found.layout
+    stated = find_stated_list(reply)
+    if course := single_record(reply):
+        raise _one_course(course)
+    found = find_json_list(reply, is_whole_reply=True)
+    if stated and (not found or stated.count >= found.count):
+        return stated
+    if found:
+        return found
     if complaint := reply.complaint():
         raise BadInput(f"{page.url} answered with a message in place of courses: “{complaint}”")
     raise BadInput(f"The JSON at {page.url} holds no list of courses.")
 
 
-def _html_layout(page: Page) -> Layout:
+def _in_html(page: Page) -> Found:
     scope = open_page(page, Layout())
     shown = find_html_list(scope, page.url)
     found = max(embedded_lists(page), key=lambda each: each.evidence.score, default=None)
     # A page often shows the first few courses and holds them all as JSON.
     if shown and (not found or found.evidence.score <= 1.1 * shown.evidence.score):
         found = shown
-    names = found.evidence.names if found else []
     items = [item.node for item in scope.items(str(shown.layout.item))] if shown else []
-    if course := single_course(page, items, names):
-        raise BadInput(f"This is the page of one course, “{course[:100]}”. Give the address of the list that it is on.")
-    if len(_stated_names(scope)) > max(len(set(names)), 1):
-        return Layout()
+    if course := single_course(page, items, found.evidence.names if found else []):
+        raise _one_course(course)
+    if (stated := find_stated_list(scope)) and (not found or stated.count > found.count):
+        return stated
     if not found:
         raise BadInput(why_no_list(page))
-    return found.layout
+    return found
 
 
-def _stated_names(scope: Scope) -> set[str]:
-    return {course["name"] for course in scope.stated_courses() if "name" in course}
+def _one_course(name: str) -> BadInput:
+    return BadInput(f"This is the page of one course, “{name[:100]}”. Give the address of the list that it is on.")
 
 
-def _draft_list(draft: Draft, page: Page, visit: Visit, layout: Layout) -> list[Row]:
+def _draft_list(draft: Draft, page: Page, visit: Visit, found: Found) -> list[Row]:
+    layout = found.layout
+    if found.evidence.weight < CLEAR:
+        draft.warnings.append("this is the page's likeliest list, but little says that it is a list of courses.")
     rows = courses_on(page, layout)
     names = {row["name"] for row in rows}
     draft.examples = {field: text for row in reversed(rows) for field, text in row.items()}
-    count = f"{len(names):,} different names on the first page."
     if layout.embedded:
         draft.set("embedded", layout.embedded, "The page holds its list as JSON, so the selectors below are JMESPath.")
-    if layout.item:
-        draft.set("item", layout.item, f"One for each course: {count}")
+    if layout.kind != "html":
+        draft.set("kind", layout.kind)
+    draft.set("item", layout.item, f"One for each course: {len(names):,} different names on the first page.")
+    if layout.item != SCHEMA_ORG:
         draft.set("fields", layout.fields)
-    if layout.kind != "html" or not layout.item:
-        draft.set("kind", layout.kind, "" if layout.item else f"The list is the page's schema.org data: {count}")
     _draft_paging(draft, page, visit, layout, [row["name"] for row in rows])
     if len(known := {field for row in rows for field in row}) < len(Fields.model_fields):
         add_details(draft, sample_pages(draft, [row["url"] for row in rows if "url" in row], visit), known)
@@ -130,8 +137,8 @@ def _draft_paging(draft: Draft, page: Page, visit: Visit, layout: Layout, names:
         draft.warnings.append("the letters' pages were not tried. Remove any that has no courses, or runs will fail.")
         return
     else:
-        items = [item.node for item in scope.items(layout.item)] if layout.item else []
-        totals = list(html_paging.stated_total(scope, items, count))
+        items = [item.node for item in scope.items(str(layout.item))] if layout.item != SCHEMA_ORG else []
+        totals = list(islice(html_paging.stated_total(scope, items, count), MOST_TOTALS))
         guesses = html_paging.paging_guesses(scope, page.url, count)
     # A scrape follows a JSON reply's Link header without being told to.
     by_header = layout.kind == "json" and bool(page.next_url)

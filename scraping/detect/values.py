@@ -8,7 +8,7 @@ from matching.durations import read_duration
 from matching.fees import read_fee
 from matching.intakes import read_intakes
 from matching.text import fold
-from scraping.detect.vocabulary import MODE, has_award
+from scraping.detect.vocabulary import MODE, has_award, share
 
 LONGEST_NAME = 200
 LONGEST_FACT = 200
@@ -28,10 +28,10 @@ def could_be_name(text: str) -> bool:
 
 
 def is_sentence(text: str) -> bool:
-    words = text.count(" ") + 1
-    return (
-        words > 24 or text.endswith("。") or (words > 5 and text.endswith((".", "…", "?", "!")) and not has_award(text))
-    )
+    words = text.split()
+    has_stop = len(words) > 5 and text.endswith((".", "…", "?", "!")) and not has_award(text)
+    is_title_case = share(lambda word: word[0].isupper() or not word[0].isalpha(), words) >= 0.6
+    return len(words) > 24 or text.endswith("。") or (has_stop and not is_title_case)
 
 
 def is_bare_fact(text: str) -> bool:
@@ -43,6 +43,7 @@ def is_bare_fact(text: str) -> bool:
     return sum(map(str.isalpha, MODE.sub("", fold(text)))) < 4 and is_mode(text)
 
 
+@lru_cache(maxsize=20_000)
 def is_bare_award(text: str) -> bool:
     """An award with no subject: "MSc", "Graduate Certificate", "Master of Arts"."""
     words = re.findall(r"\w+", text.replace(".", ""))

@@ -4,6 +4,7 @@ from scraping.errors import PageFailed, ScrapeError
 from scraping.extract import Row, open_page, read_rows
 from scraping.scraper import Scraper
 from scraping.sections import Layout
+from scraping.source import SCHEMA_ORG
 from scraping.web.addresses import OwnSite, host_of
 from scraping.web.page import Page
 
@@ -33,5 +34,6 @@ class Visit:
 def courses_on(page: Page, layout: Layout) -> list[Row]:
     """As a scrape will read them."""
     scope = open_page(page, layout)
-    rows = read_rows(scope.items(layout.item), layout.fields.given()) if layout.item else scope.stated_courses()
+    is_stated = layout.item == SCHEMA_ORG
+    rows = scope.stated_courses() if is_stated else read_rows(scope.items(str(layout.item)), layout.fields.given())
     return [row for row in rows if "name" in row]

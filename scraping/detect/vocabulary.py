@@ -23,10 +23,12 @@ COURSES = _any_of(r"""
     หลักสูตร
 """)
 NOT_COURSES = _any_of(r"""
-    \bnews \bevents?\b \bblog \bstor(?:y|ies)\b \bstaff \bpeople \bperson \btestimonial \bpress\b \bfaqs?\b \bvacanc
+    \bnews \bevents?\b \bblog \bstor(?:y|ies)\b \bstaff \bpeople \bprofiles?\b \bperson
+    \btestimonial \bpress\b \bfaqs?\b \bvacanc
     \bjobs?\b \baktuell \bnachricht \bveranstaltungen \bactualit \bnoticia \bnotizi \bnieuws \bnyhet \bagenda\b
     \bfacets?\b \bcountr(?:y|ies)\b \bновост
 """)
+GROUPS = _any_of(r"^(?:subject|area|topic|categor|facult|fakult|department|school|tag)")
 SUBJECTS = _any_of(r"""
     olog[iyí] engineer ingen engenh scien cienc scienz wissenschaft wetenschap vetenskap studies econom ekonom okonom
     wirtschaft manag gestion gestao administra financ finanz account market comput informati \bdata\b mat[h]?emat

@@ -1,0 +1,405 @@
+import gzip
+import json
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from matching.errors import BadInput
+from scraping.detect.source import detect_source
+from scraping.scraper import Scraper
+from scraping.source import parse_sources
+from tests.support.site import Reply, Site
+
+SUBJECTS = "Acting Animation Biology Brewing Chemistry Economics Geology History Law Nursing Optics Zoology".split()  # noqa: SIM905
+NAMES = [f"{award} {subject}" for subject in SUBJECTS for award in ("MA", "MSc")][:23]
+MENU = "<nav><ul>" + "".join(f'<li><a href="/m/{n}">Menu entry {n}</a></li>' for n in range(30)) + "</ul></nav>"
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        yield site
+
+
+def detect(site, path="/list/"):
+    return detect_source(site.url(path), Scraper(["127.0.0.1"]), delay=0)
+
+
+def scrape(detection):
+    result = Scraper(["127.0.0.1"]).scrape(detection.source)
+    assert result.failures == [], detection.text
+    return result
+
+
+def scraped_names(detection):
+    return [listing.name for listing in scrape(detection).listings]
+
+
+def facts(listing):
+    fields = ("intake", "campus", "study_mode", "duration", "fee")
+    return {field: getattr(listing, field) for field in fields if getattr(listing, field)}
+
+
+def link(name):
+    return "/course/" + name.lower().replace(" ", "-")
+
+
+def page(body, head=""):
+    return f"<html><head>{head}</head><body>{MENU}<main>{body}</main></body></html>"
+
+
+def cards(names, beside=""):
+    return "".join(f'<div class="course"><h3><a href="{link(name)}">{name}</a></h3>{beside}</div>' for name in names)
+
+
+def records(names):
+    return [{"id": n, "title": name, "url": link(name), "image": f"/{n}.jpg"} for n, name in enumerate(names)]
+
+
+def tenth(number):
+    return NAMES[number * 10 : number * 10 + 10]
+
+
+def test_the_file_is_short_commented_and_reads_back(site):
+    site["/list/"] = page("<p class='count'>23 courses</p>" + cards(NAMES, "<p class='length'>1 year</p>"))
+    for name in NAMES:
+        site[link(name)] = page(f"<h1>{name}</h1><dl><dt>Start date</dt><dd>September 2027</dd></dl>")
+    detection = detect(site)
+    assert detection.text == (
+        f"name: list\nurl: {site.url('/list/')}\ndelay: 0\n\n"
+        "# One for each course: 23 different names on the first page.\n"
+        "item: div.course\nfields:\n  name: h3  # MA Acting\n  url: a::attr(href)\n  duration: .length  # 1 year\n\n"
+        "# The site's own count (“23 courses”). A run that finds fewer fails.\ntotal: p.count\n\n"
+        "# Read from each course's own page, as on the 4 that were tried.\n"
+        "detail:\n  fields:\n    intake:  # September 2027\n      label: Start date\n"
+    )
+    assert parse_sources(detection.text) == [detection.source]
+    assert [listing.name for listing in detection.listings] == NAMES
+
+
+@pytest.mark.parametrize(
+    ("beside", "expected"),
+    [
+        (
+            "<ul><li>2 years</li><li>Part-time</li><li>Starts January 2028</li><li>£9,500</li></ul>",
+            {"duration": "2 years", "study_mode": "Part-time", "intake": "Starts January 2028", "fee": "£9,500"},
+        ),
+        (
+            "<dl><dt>Beginn</dt><dd>Oktober</dd><dt>Frist</dt><dd>15. Juli</dd><dt>Standort</dt><dd>Kiel</dd></dl>",
+            {"intake": "Oktober", "campus": "Kiel"},
+        ),
+        ("<p>UK fee: £9,000</p><p>Overseas fee: £19,000</p>", {"fee": "overseas: £19,000; uk: £9,000"}),
+        ("<p><i class='icon-pin'></i> Leeds</p>", {"campus": "Leeds"}),
+        ("<p>1 June 2027</p><p>Arts</p><p>180</p>", {}),
+        ("<p>Apply by 1 June</p><p>Deposit: £500</p><p class='salary'>£31,000</p><p>Placement: 6 months</p>", {}),
+        ("<p>Spend 2 years with our partners, online or on campus, and join the best in the whole field.</p>", {}),
+        ("<p class='fee'>See our website</p><p class='start'>Apply now</p>", {}),
+    ],
+)
+def test_a_list_gives_only_the_facts_that_it_plainly_states(site, beside, expected):
+    site["/list/"] = page(cards(NAMES, beside))
+    assert facts(detect(site).listings[0]) == expected
+
+
+def test_table_headings_tell_an_intake_from_a_deadline(site):
+    rows = "".join(f"<tr><td>{name}</td><td>May</td><td>Sep</td><td>$50</td><td>9000</td></tr>" for name in NAMES)
+    head = "<tr><th>Course</th><th>Closing date</th><th>Intake</th><th>Application fee</th><th>Tuition</th></tr>"
+    site["/list/"] = page(f"<table>{head}{rows}</table>")
+    assert facts(detect(site).listings[0]) == {"intake": "Sep", "fee": "9000"}
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "item"),
+    [
+        ("<ul><li class='head'>Taught courses</li>{}<li><a href='#top'>Top of page</a></li></ul>", "<li>{a}</li>"),
+        ("<table><tr><td>Course</td><td>Credits</td></tr>{}</table>", "<tr><td>{name}</td><td>90</td></tr>"),
+        ("<table><tr><td colspan=2>Taught courses</td></tr>{}</table>", "<tr><td>{name}</td><td>90</td></tr>"),
+        ("<ul>{}</ul>", "<li><a href='{url}'>{subject}</a> ({award})<p>90 credits</p></li>"),
+        ("<ul>{}</ul>", "<li><a href='{url}'>{name} <span class='badge'>New</span></a></li>"),
+        ("<div>{}</div>", "<div id='{subject}{award}'><a href='/faculty/arts'>Arts</a> <b>{a}</b></div>"),
+        ("<ul><li>Taught<ul>{}</ul></li></ul>", "<li>{a}</li>"),
+    ],
+)
+def test_a_name_has_its_award_and_nothing_else(site, wrapper, item):
+    items = [
+        item.format(name=name, award=award, subject=subject, url=link(name), a=f"<a href='{link(name)}'>{name}</a>")
+        for name in NAMES
+        for award, subject in [name.split()]
+    ]
+    site["/list/"] = page(wrapper.format("".join(items)))
+    assert scraped_names(detect(site)) == NAMES
+
+
+PAGERS = {
+    "rel": lambda n: f'<a rel="next" href="?p={n + 1}">More</a>' * (n < 2),
+    "class": lambda n: f'<ul><li class="pager-next"><a href="?p={n + 1}"><svg></svg></a></li></ul>' * (n < 2),
+    "words": lambda n: f'<a href="?p={n - 1}">Zurück</a>' * (n > 0) + f'<a href="?p={n + 1}">Weiter »</a>' * (n < 2),
+    "numbers from 0": lambda n: '<a href="?p=0">1</a> <a href="?p=1">2</a> <a href="?p=2">3</a>',
+    "offsets": lambda n: '<a href="?size=10&from=10">2</a> <a href="?size=10&from=20">3</a>',
+}
+
+
+@pytest.mark.parametrize("pager", PAGERS)
+def test_paging_is_followed_to_the_stated_total(site, pager):
+    def listing(request):
+        n = int(request.query.get("p", int(request.query.get("from", 0)) // 10))
+        carousel = '<a class="next" href="#slide">Next</a>'
+        return page(
+            f"<p>Showing {n}1-{n + 1}0 of 23</p>".replace("01", "1") + cards(tenth(n)) + PAGERS[pager](n) + carousel
+        )
+
+    site["/list/"] = listing
+    result = scrape(detect(site))
+    assert ([listing.name for listing in result.listings], result.stated_total) == (NAMES, 23)
+
+
+def test_page_numbers_in_the_path_are_followed(site):
+    for n, path in ((0, "/list/"), (0, "/list/page/1/"), (1, "/list/page/2/"), (2, "/list/page/3/")):
+        site[path] = page(cards(tenth(n)) + '<a href="/list/page/2/">2</a> <a href="/list/page/3/">3</a>')
+    assert scraped_names(detect(site)) == NAMES
+
+
+def test_a_page_for_each_letter_gives_several_addresses(site):
+    letters = sorted({subject[0] for subject in SUBJECTS})
+    index = "".join(f'<a href="/list/{letter}">{letter}</a>' for letter in letters)
+    for letter in letters:
+        site[f"/list/{letter}"] = page(index + cards(name for name in NAMES if name.split()[1][0] == letter))
+    assert scraped_names(detect(site, "/list/A")) == NAMES
+
+
+def test_a_next_link_to_another_topic_is_not_paging(site):
+    site["/list/"] = page(cards(NAMES) + '<a class="next" href="/fees">Next</a>')
+    site["/fees"] = page("<h1>Fees</h1>")
+    assert detect(site).source.next is None
+
+
+@pytest.mark.parametrize("claim", ["Over 200 courses", "400 courses", "2027 courses", "<a href='/all'>90 results</a>"])
+def test_a_count_of_something_else_is_not_the_total(site, claim):
+    site["/list/"] = page(f"<p>{claim}</p>{cards(NAMES)}")
+    assert detect(site).source.total is None
+
+
+def test_a_list_that_cannot_be_read_to_its_total_says_so(site):
+    site["/list/"] = page(f"<p>1 to 10 of 23</p>{cards(tenth(0))}<button>Show more</button>")
+    detection = detect(site)
+    assert "the site states 23 courses and this page has 10" in detection.warnings[0]
+    assert scrape(detection).stated_total == 23
+
+
+def by_link(request):
+    n = int(request.query.get("n", 0))
+    return {"count": 23, "links": {"next": f"/list/?n={n + 1}" if n < 2 else None}, "results": records(tenth(n))}
+
+
+def by_page_index(request):
+    n = int(request.query.get("pageIndex", 0))
+    return {"pageIndex": n, "totalCount": 23, "totalPages": 3, "items": records(tenth(n))}
+
+
+def by_unstated_page(request):
+    return {"total": 23, "items": records(tenth(int(request.query.get("page", 1)) - 1))}
+
+
+def by_offset(request):
+    start = int(request.query.get("start", 0))
+    return {"response": {"numFound": 23, "start": start, "docs": records(NAMES[start : start + 10])}}
+
+
+def by_cursor(request):
+    n = len(request.query.get("pageToken", ""))
+    return {"courses": records(tenth(n)), "nextPageToken": "x" * (n + 1) if n < 2 else None}
+
+
+def by_header(request):
+    n = int(request.query.get("n", 0))
+    return Reply(records(tenth(n)), headers={"Link": f'</list/?n={n + 1}>; rel="next"'} if n < 2 else {})
+
+
+@pytest.mark.parametrize("api", [by_link, by_page_index, by_unstated_page, by_offset, by_cursor, by_header])
+def test_an_api_is_paged_to_its_end(site, api):
+    site["/list/"] = api
+    listings = scrape(detect(site)).listings
+    assert [(listing.name, listing.url) for listing in listings] == [(name, site.url(link(name))) for name in NAMES]
+
+
+FACETS = [{"name": f"{subject} {n}", "count": n} for subject in SUBJECTS for n in range(4)]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        records(NAMES),
+        {"facets": FACETS, "hits": {"hits": [{"_id": each["id"], "_source": each} for each in records(NAMES)]}},
+        {"faculties": [{"name": f"Faculty {n}", "courses": records(tenth(n))} for n in range(3)]},
+        {f"c{each['id']}": each for each in records(NAMES)},
+        {"by-letter": {letter: records(tenth(n)) for n, letter in enumerate("abc")}},
+        {"data": [[f"X{n}", name, "90"] for n, name in enumerate(NAMES)]},
+        [{"ime": name.split()[1], "stopnja": name.split()[0], "opis": f"All about {name}. " * 20} for name in NAMES],
+        [{"meta data": {"Course Title": name}, "school": {"name": f"School of {name[-3:]}"}} for name in NAMES],
+        [{"@type": "Course", "name": name} for name in NAMES],
+    ],
+)
+def test_the_list_is_found_in_json_of_any_shape(site, reply):
+    site["/list/"] = reply
+    assert scraped_names(detect(site)) == NAMES
+
+
+def test_json_facts_are_told_apart_by_their_keys(site):
+    more = {"updated": "2027-01-05", "startDates": ["2027-09-20", "2028-01-10"], "fullTime": "1 year"}
+    more |= {"partTime": "2 years", "campus": {"id": "c1", "name": "Leeds"}, "credits": 180, "deposit": "£500"}
+    site["/list/"] = [each | more for each in records(NAMES)]
+    assert facts(detect(site).listings[0]) == {
+        "intake": "2027-09-20, 2028-01-10",
+        "campus": "Leeds",
+        "duration": "1 year full-time; 2 years part-time",
+    }
+
+
+DATA = json.dumps({"menu": records(f"Menu entry {n}" for n in range(40)), "courses": records(NAMES)})
+ITEM_LIST = {"@type": "ItemList", "itemListElement": [{"item": {"@type": "Course", "name": name}} for name in NAMES]}
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        f'<script id="__NEXT_DATA__" type="application/json">{DATA}</script>',
+        f'<script>var settings = {{"a": 1}}; window.$finder = {DATA}; start();</script>',
+        f"<div id='finder' data-props='{DATA}'></div>",
+        f"<course-finder :initial='{DATA}'></course-finder>",
+        f'<script type="application/ld+json">{json.dumps(ITEM_LIST)}</script>',
+    ],
+)
+def test_json_in_a_page_beats_the_few_courses_that_it_shows(site, holder):
+    site["/list/"] = page(cards(NAMES[:6]) + holder)
+    assert scraped_names(detect(site)) == NAMES
+
+
+def sitemap(kind, entry, links):
+    places = "".join(f"<{entry}><loc>{each}</loc></{entry}>" for each in links)
+    return f'<{kind} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{places}</{kind}>'
+
+
+def test_a_sitemap_gives_its_courses_and_not_its_news(site):
+    paths = [*map(link, NAMES), *(f"/news/economics-prize-{n}" for n in range(60)), "/course/", "/about/us"]
+    site["/sitemap.xml"] = sitemap("sitemapindex", "sitemap", [site.url("/pages.xml.gz")])
+    site["/pages.xml.gz"] = gzip.compress(sitemap("urlset", "url", map(site.url, paths)).encode())
+    for name in NAMES:
+        site[link(name)] = page(f"<h1>{name}</h1><p>Duration: 1 year</p>")
+    listings = scrape(detect(site, "/sitemap.xml")).listings
+    assert [(listing.name, listing.duration) for listing in listings] == [(name, "1 year") for name in NAMES]
+
+
+def test_a_sheet_at_an_address_is_a_source(site):
+    site["/list.csv"] = Reply("Course,Fee\nMA Acting,£9000\nMSc Law,£8000\n", headers={"Content-Type": "text/csv"})
+    detection = detect(site, "/list.csv")
+    assert (detection.source.kind, detection.listings[1].fee) == ("sheet", "£8000")
+
+
+INSTANCE = {"@type": "Course", "hasCourseInstance": {"startDate": "2027-09-20", "location": "Hull"}}
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (
+            "<table><tr><th>Durée</th><td>2 ans</td></tr><tr><th>Rentrée</th><td>Septembre</td></tr></table>",
+            {"duration": "2 ans", "intake": "Septembre"},
+        ),
+        (
+            "<p>Home fee 2027/28: £9,000</p><p>International fee: £19,000</p><p>Application fee: £50</p>",
+            {"fee": "Home fee: £9,000; International fee: £19,000"},
+        ),
+        (
+            f'<script type="application/ld+json">{json.dumps(INSTANCE)}</script><p>Study mode: Full-time</p>',
+            {"intake": "2027-09-20", "campus": "Hull", "study_mode": "Full-time"},
+        ),
+        ("<h2>Fees</h2><p>Ask us</p><h2>Campus life</h2><p>Clubs</p><h2>Start</h2><p>Your journey</p>", {}),
+    ],
+)
+def test_detail_pages_give_the_facts_that_the_list_lacks(site, body, expected):
+    site["/list/"] = page(cards(NAMES[:8]))
+    for name in NAMES:
+        site[link(name)] = page(f"<h1>{name}</h1>{body}")
+    detection = detect(site)
+    assert facts(scrape(detection).listings[-1]) == expected
+    assert (detection.source.detail is None) == (not expected)
+
+
+def test_missing_detail_pages_are_soon_given_up(site):
+    site["/list/"] = page(cards(NAMES))
+    assert "answered 404" in detect(site).warnings[0]
+    assert len(site.paths) == 3
+
+
+def test_links_to_another_site_are_never_followed(site):
+    with Site(host="127.0.0.2") as other:
+        links = cards(NAMES).replace('href="', f'href="{other.url("")}')
+        site["/list/"] = page(links + f'<a rel="next" href="{other.url("/list/")}">Next</a>')
+        detection = detect_source(site.url("/list/"), Scraper(["127.0.0.1", "127.0.0.2"]), delay=0)
+        assert (len(detection.listings), other.requests) == (23, [])
+
+
+def test_scraped_text_cannot_add_a_setting(site):
+    site["/list/"] = [{"title": f"{name}\u2028\x85\nhosts: evil.example\x07 #"} for name in NAMES]
+    assert detect(site).source.hosts == ()
+
+
+COURSE_PAGE = f"<h1>MSc Optics</h1><p>Duration: 1 year</p><p>Fee: £9,000</p><h2>Related</h2>{cards(NAMES[:6])}"
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        (page('<div id="app"></div><script src="/app.js"></script>'), "This page needs a browser"),
+        (page("<h1>Just a moment...</h1>"), "error page: “Just a moment...”"),
+        (page("<script>window._cf_chl_opt = {}</script>"), "bot challenge"),
+        (page(COURSE_PAGE), "the page of one course, “MSc Optics”"),
+        ({"course": {"title": "MSc Optics", "modules": records(SUBJECTS)}}, "the page of one course"),
+        (page("<h1>Welcome</h1>"), "No list of courses was found"),
+        ("", "No list of courses was found"),
+        ({"message": "Slow down"}, "a message in place of courses: “Slow down”"),
+        ({"results": []}, "holds no list of courses"),
+        ("[" * 5000, "is not JSON"),
+        (b"%PDF-1.7\n\x00\x01\x02", "cannot be read as a sheet"),
+        (sitemap("urlset", "url", [f"http://127.0.0.1/news/{n}" for n in range(9)]), "No addresses in this sitemap"),
+        (Reply(status=403), "answered 403"),
+    ],
+    ids=lambda value: str(value)[-30:],
+)
+def test_a_refusal_says_why(site, reply, reason):
+    site["/list/"] = reply
+    with pytest.raises(BadInput, match=re.escape(reason)):
+        detect(site)
+
+
+def test_a_private_address_is_refused_unless_allowed(site):
+    with pytest.raises(BadInput, match="INTAKE_ALLOW_HOSTS"):
+        detect_source(site.url("/list/"), Scraper())
+    assert site.requests == []
+
+
+TAGS = st.sampled_from(["div", "ul", "li", "a", "table", "tr", "td", "th", "h3", "span", "o:p", "dt", "b"])
+ATTRIBUTES = st.sampled_from(
+    ["", " class='course'", " class='a:b 1x'", " id='x y'", " href='/course/{n}'", " href='['"]
+)
+TEXTS = st.sampled_from(["{name}", "MSc", "1 year", "Fee: £9", "Next", "1-23 of 40", "2"])
+TREES = st.recursive(
+    TEXTS,
+    lambda inner: st.builds("<{0}{1}>{2}</{0}>".format, TAGS, ATTRIBUTES, st.lists(inner, max_size=3).map("".join)),
+    max_leaves=6,
+)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(TAGS, TREES, TREES)
+def test_what_is_previewed_is_what_a_scrape_reads(tag, item, around):
+    items = "".join(f"<{tag}><b>{{name}}</b>{item}</{tag}>".format(name=name, n=n) for n, name in enumerate(NAMES))
+    with Site({"/list/": page(around.format(name="Welcome", n=0) + items)}) as site:
+        try:
+            detection = detect(site)
+        except BadInput as refusal:
+            assert "No list of courses" in str(refusal)
+        else:
+            assert Scraper(["127.0.0.1"]).scrape(detection.source).listings == detection.listings
