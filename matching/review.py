@@ -97,6 +97,8 @@ class Lesson:
     """Fingerprints of site values that need no asking about."""
     withdrawn: tuple[tuple[str, str], ...] = ()
     """(finding id, catalogue id) of a document that was added and then retired by Undo."""
+    restored: tuple[str, ...] = ()
+    """The ids of withdrawn documents that were confirmed again."""
     rule: str = ""
 
 
@@ -112,7 +114,7 @@ class Write(NamedTuple):
     inserts: bool = False
 
     def inverse(self) -> "Write":
-        return Write(self.id, self.after, self.before)
+        return self._replace(before=self.after, after=self.before)
 
 
 class DecisionState(StrEnum):
@@ -159,11 +161,13 @@ class Skip(NamedTuple):
     name: str
     reason: str
     winner: Answer | None = None
+    may_pass: bool = False
+    """The obstacle says nothing against the choice, so a pending decision stays pending."""
 
 
 @dataclass(frozen=True)
 class Batch:
-    """The choices of one click or one workbook, recorded before anything else is written."""
+    """One source's choices from one click or workbook, recorded before anything else is written."""
 
     id: str
     source: str
@@ -175,6 +179,8 @@ class Batch:
     decided: int = 0
     pending: int = 0
     skipped: tuple[Skip, ...] = ()
+    failed: tuple[str, ...] = ()
+    """Planned decisions whose writes could not be made."""
 
 
 @dataclass(frozen=True)

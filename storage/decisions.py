@@ -34,6 +34,15 @@ class Decisions(Table[Decision]):
     def of_batch(self, batch: str, limit: int = 0) -> list[Decision]:
         return self._find({"batch": batch}, [("position", 1)], limit)
 
+    def of_click(self, reference: str) -> list[Decision]:
+        """The decisions of a batch, or of all the parts, `reference.N`, that one click was split into."""
+        found = self._find({"batch": {"$gte": reference, "$lt": f"{reference}/"}})
+        return sorted(found, key=lambda decision: (decision.batch, decision.position))
+
+    def drop_planned(self, ids: Sequence[str]) -> None:
+        if ids:
+            self._collection.delete_many({"_id": {"$in": list(ids)}, "state": DecisionState.PLANNED.value})
+
     def count_standing(self, batch: str) -> int:
         return self._collection.count_documents({"batch": batch, "state": STANDING})
 
@@ -44,12 +53,13 @@ class Decisions(Table[Decision]):
             )
 
     def remembered(self, source: str) -> list[Decision]:
-        """The standing decisions that a run must know of, oldest first."""
+        """The standing decisions that a run must know of, oldest first and without their writes."""
         query = {"source": source, "state": STANDING, "$or": [{"lesson": {"$ne": None}}, {"pending": True}]}
-        return sorted(self._find(query), key=lambda decision: (decision.at, decision.position))
+        found = map(self._load, self._collection.find(query, {"writes": 0}))
+        return sorted(found, key=lambda decision: (decision.at, decision.batch, decision.position))
 
     def pending(self) -> list[Decision]:
-        return self._find({"pending": True, "state": STANDING}, [("at", 1), ("position", 1)])
+        return self._find({"pending": True, "state": STANDING}, [("at", 1), ("batch", 1), ("position", 1)])
 
     def count_pending(self) -> int:
         return self._collection.count_documents({"pending": True, "state": STANDING})

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from zoneinfo import ZoneInfo
 
     from bot.workflow.history import Entry
-    from bot.workflow.review import Receipt
+    from bot.workflow.ledger import Receipt
 
 SKIPS_SHOWN = 30
 Words = Annotated[list[str] | None, typer.Argument(metavar="NAME", show_default=False)]
@@ -43,9 +43,8 @@ def apply(
         if dry_run or not (yes or not sys.stdin.isatty() or typer.confirm("Apply them?", err=True)):
             return say("Nothing was changed.")
         receipt = apply_workbook(context, data, Reviewer(terminal_user()))
-    return _show_receipt(
-        receipt._replace(skipped=[skip for skip in receipt.skipped if skip not in {*proposal.skipped}])
-    )
+    foreseen = set(proposal.skipped)
+    return _show_receipt(receipt._replace(skipped=[skip for skip in receipt.skipped if skip not in foreseen]))
 
 
 def why(name: Annotated[list[str], typer.Argument(metavar="NAME", help="A course name, from either side.")]) -> None:

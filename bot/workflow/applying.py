@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from bot.workflow.context import Context
 from bot.workflow.drafting import Draft
-from bot.workflow.ledger import Reviewer, submit
-from bot.workflow.review import Receipt
+from bot.workflow.ledger import Receipt, Reviewer, submit
 from bot.workflow.survey import survey
 from bot.workflow.typed_decisions import read_typed_decisions
 from matching.review import Action, Batch, Choice, Finding, Skip
@@ -39,9 +38,8 @@ def propose(context: Context, workbook: bytes) -> Proposal:
 
 
 def apply_workbook(context: Context, workbook: bytes, by: Reviewer) -> Receipt:
-    """One batch for each source in the workbook."""
     by_source, unknown = _read(context, workbook)
-    receipt = Receipt.of(*(submit(context, source, choices, by, LABEL) for source, choices in by_source.items()))
+    receipt = submit(context, by_source, by, LABEL)
     return receipt._replace(skipped=[*receipt.skipped, *unknown])
 
 

@@ -6,10 +6,11 @@ from bot.workflow.context import Context
 from bot.workflow.plans import Planner, Refused
 from bot.workflow.survey import Survey
 from matching.names import name_key
-from matching.review import Action, Batch, Choice, Decision, DecisionState, Finding, FindingState, Lesson, Skip
+from matching.review import Action, Batch, Choice, Decision, DecisionState, Finding, FindingState, Kind, Lesson, Skip
 from storage.catalogue.spelling import Unwritable
 
 OUTDATED = "the site or the catalogue has changed since this was shown"
+PAGE_FAILED = "its page failed in the last run, so it cannot be checked until the next"
 GONE = "it is no longer a question: the site or the catalogue has changed since this was shown"
 
 
@@ -54,6 +55,8 @@ class Draft:
         self._settled.update(one.id for one in settled)
         writes, name = self._editor.take(), finding.result.listing.name
         names = {name, plan.other_name, *(one.result.listing.name for one in settled)} - {""}
+        # Another intake of the same document may have made this very change, earlier in the batch.
+        needs_a_write = bool(writes) or (finding.kind, choice.action) == (Kind.MODIFIED, Action.CONFIRM)
         return replace(
             decision,
             name=name,
@@ -63,7 +66,7 @@ class Draft:
             kind=finding.kind,
             writes=writes,
             lesson=None if plan.lesson == Lesson() else plan.lesson,
-            pending=bool(writes) and not self._context.catalogue.mapping.allow_writes,
+            pending=needs_a_write and not self._context.catalogue.mapping.allow_writes,
         )
 
     def _still_asked(self, choice: Choice) -> Finding:
@@ -105,12 +108,13 @@ class Draft:
         skips = []
         for choice, reason in refusals:
             finding, undoing = stored.get(choice.finding), self._earlier.get(choice.target)
-            if undoing or not finding:
+            if undoing or not finding or choice.action is Action.KEEP_RULE:
                 skips.append(Skip(choice.finding, undoing.name if undoing else self._batch.label, reason))
                 continue
-            if finding.state is FindingState.OPEN and finding.id not in self._survey.findings:
-                reason = "its page failed in the last run, so it cannot be checked until the next"
-            skips.append(already_decided(finding, choice) or Skip(finding.id, finding.result.listing.name, reason))
+            listing = finding.result.listing
+            is_unread = reason == GONE and not self._survey.unknown.isdisjoint(self._survey.handles(listing))
+            skip = Skip(finding.id, listing.name, PAGE_FAILED if is_unread else reason, may_pass=is_unread)
+            skips.append(already_decided(finding, choice) or skip)
         return tuple(skips)
 
 

@@ -1,8 +1,8 @@
 """Fills the default catalogue from a sheet, and dumps any catalogue to one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from bot.workflow.context import Context
@@ -33,16 +33,22 @@ def plan_import(context: Context, sheet: Sheet, source: str) -> ImportPlan:
         raise BadInput("import fills the default catalogue only, and INTAKE_CATALOGUE points at your own collection.")
     chosen = _rows_of(list(sheet.listings), source)
     rules = cache(partial(rules_of, context))
+    stored, watched = stored_listings(context.catalogue, rules)[0], context.store.sources.names()
+    spelled = _source_spellings({row.source for row in chosen}, {one.listing.source for one in stored}, watched)
+    intakes = cache(lambda text, name: list(map(str, read_intakes(text, rules(name)))) or [text])
     rows = [
-        row._replace(id=row.id if sheet.has_ids and row.id not in sheet.numbered else "", intake=intake)
+        row._replace(
+            id=row.id if sheet.has_ids and row.id not in sheet.numbered else "",
+            source=spelled[row.source],
+            intake=intake,
+        )
         for row in chosen
-        for intake in list(map(str, read_intakes(row.intake, rules(row.source)))) or [row.intake]
+        for intake in intakes(row.intake, spelled[row.source])
     ]
-    sources = {row.source for row in rows}
-    stored = [one for one in stored_listings(context.catalogue, rules)[0] if one.listing.source in sources]
-    pairs, new = _paired(rows, stored, rules)
+    sources = set(spelled.values())
+    pairs, new = _paired(rows, [one for one in stored if one.listing.source in sources], rules)
     differing = [(old, row) for old, row in pairs if _differs(old.listing, row, rules(row.source))]
-    unknown = sorted(sources.difference(context.store.sources.names()))
+    unknown = sorted(sources.difference(watched))
     return ImportPlan(new, len(pairs) - len(differing), differing, len(sheet.listings) - len(chosen), unknown)
 
 
@@ -69,25 +75,37 @@ def exported_listings(context: Context, source: str) -> tuple[list[Listing], lis
 def _rows_of(rows: list[Listing], source: str) -> list[Listing]:
     """With `source`: its rows of a sheet that covers several, or else the whole sheet under that name."""
     named = {row.source for row in rows} - {""}
-    if source and source not in named and len(named) > 1:
+    picked = {name for name in named if name.casefold() == source.casefold()}
+    if source and not picked and len(named) > 1:
         raise BadInput(f"The sheet covers {len(named)} sources, such as “{min(named)}”, and none is “{source}”.")
     if source:
-        rows = [row._replace(source=source) for row in rows if source not in named or row.source in ("", source)]
+        # Among several sources, a row that names none could be anyone's, and is refused below.
+        own = picked if len(named) > 1 else named | {""}
+        rows = [row._replace(source=source) if row.source in own else row for row in rows]
+        rows = [row for row in rows if row.source in ("", source)]
     for row in rows:
         if not row.source:
-            raise BadInput(f"“{row.name}” has no source. Give the sheet a source column, or use --source NAME.")
+            raise BadInput(f"“{row.name}” has no source. Fill in a source column, or use --source NAME.")
         if not row.name:
             raise BadInput(f"The row with id {row.id} has no course name. Name it, or use --skip-nameless.")
     return rows
 
 
+def _source_spellings(typed: Set[str], stored: Set[str], watched: Sequence[str]) -> dict[str, str]:
+    """A sheet's “Northfield” is the source “northfield”: under any other name, no run would see its rows."""
+    known = {name.casefold(): name for name in (*sorted(typed), *watched, *sorted(stored))}
+    return {name: name if name in stored or name in watched else known[name.casefold()] for name in typed}
+
+
 def _paired(
     rows: list[Listing], stored: list[Stored], rules: Callable[[str], Rules]
 ) -> tuple[list[tuple[Stored, Listing]], list[Listing]]:
-    """One to one: by id and values, by id, by values, then by the fields that make it the same listing."""
+    """One to one: by id and values, by id, name and intake, by values, then by the match key's fields."""
+
+    meaning = lru_cache(100_000)(lambda field, text, source: normalise(field, text, rules(source)))
 
     def key(listing: Listing, fields: Iterable[str]) -> Hashable:
-        return listing.source, *(normalise(field, getattr(listing, field), rules(listing.source)) for field in fields)
+        return listing.source, *(meaning(field, getattr(listing, field), listing.source) for field in fields)
 
     pairs: list[tuple[Stored, Listing]] = []
     for by_id, fields in ((True, VALUES), (True, ("name", "intake")), (False, VALUES), (False, IDENTITY)):

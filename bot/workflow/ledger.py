@@ -5,24 +5,24 @@ move can be repeated. So a crash at any point leaves work that the next holder f
 """
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid4
 
-from bot.workflow.context import Context
+from bot.workflow.context import Context, DatabaseDown
 from bot.workflow.drafting import Draft
 from bot.workflow.survey import refresh_findings
 from matching.errors import IntakeError
 from matching.review import Action, Answer, Batch, BatchState, Choice, Decision, DecisionState, FindingState, Skip
-from storage.catalogue.collection import WriteConflict
 from storage.leases import Lease, LeaseUnavailable
 
 log = logging.getLogger(__name__)
 
 WAIT_SECONDS = 120
-TRIES = 3
+# A batch is one document, which must hold every choice and a reason for skipping each.
+MOST_CHOICES = 20_000
 
 
 class Reviewer(NamedTuple):
@@ -31,16 +31,35 @@ class Reviewer(NamedTuple):
     """Called as soon as their choice is safe from a crash, which is before it is carried out."""
 
 
-def submit(context: Context, source: str, choices: Sequence[Choice], by: Reviewer, label: str) -> Batch:
-    """Returns the batch once it is done, with what was decided and what was skipped."""
-    batch = Batch(uuid4().hex[:20], source, by.id, context.now(), label, tuple(choices))
-    context.store.batches.add(batch)
+class Receipt(NamedTuple):
+    decided: int = 0
+    pending: int = 0
+    skipped: Sequence[Skip] = ()
+    batches: Sequence[str] = ()
+    """What Undo takes to reverse it all: one reference, or none if nothing was decided."""
+
+
+def submit(context: Context, choices: Mapping[str, Sequence[Choice]], by: Reviewer, label: str) -> Receipt:
+    """Record one click's choices, which are given by source, and wait until they have been carried out."""
+    reference, now = uuid4().hex[:20], context.now()
+    parts = [
+        (source, tuple(own[start : start + MOST_CHOICES]))
+        for source, own in choices.items()
+        for start in range(0, len(own), MOST_CHOICES)
+    ]
+    ids = [reference] if len(parts) == 1 else [f"{reference}.{number:04}" for number in range(len(parts))]
+    for batch_id, (source, part) in zip(ids, parts, strict=True):
+        context.store.batches.add(Batch(batch_id, source, by.id, now, label, part))
     by.on_recorded()
     try:
-        with source_in_hand(context, source):
-            return context.store.batches.get(batch.id) or batch
+        for source in choices:
+            with source_in_hand(context, source):
+                pass
     except LeaseUnavailable:
         raise IntakeError("This source is busy. Your decision is recorded, and will be carried out shortly.") from None
+    batches = context.store.batches.get_many(ids)
+    decided, pending = sum(batch.decided for batch in batches), sum(batch.pending for batch in batches)
+    return Receipt(decided, pending, [skip for batch in batches for skip in batch.skipped], [reference] * bool(decided))
 
 
 @contextmanager
@@ -62,62 +81,73 @@ def roll_forward(context: Context) -> None:
 
 
 def _finish(context: Context, batch: Batch, lease: Lease) -> None:
-    conflicts = 0
-    while batch.state in (BatchState.REQUESTED, BatchState.PLANNED):
-        try:
-            batch = (
-                _plan(context, batch, lease) if batch.state is BatchState.REQUESTED else _write(context, batch, lease)
-            )
-        except WriteConflict as conflict:
-            conflicts += 1
-            batch = (
-                _move(context, batch, BatchState.REQUESTED) if conflicts < TRIES else _drop(context, batch, conflict)
-            )
-        except LeaseUnavailable:
-            raise
-        except IntakeError as refusal:
-            batch = _drop(context, batch, refusal)
-    if batch.state is BatchState.WRITTEN:
-        _record(context, batch)
+    if batch.state is BatchState.REQUESTED:
+        batch = _plan(context, batch, lease)
+    if batch.state is BatchState.PLANNED:
+        batch = _write(context, batch, lease)
+    _record(context, batch)
 
 
 def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
-    draft = Draft(context, batch, refresh_findings(context, batch.source))
-    lease.renew()
-    context.store.decisions.replace_plan(batch.id, draft.decisions)
-    pending = sum(decision.pending for decision in draft.decisions)
-    return _move(
-        context,
-        replace(batch, decided=len(draft.decisions), pending=pending, skipped=draft.skipped),
-        BatchState.PLANNED,
-    )
+    try:
+        draft = Draft(context, batch, refresh_findings(context, batch.source))
+        lease.renew()
+        context.store.decisions.replace_plan(batch.id, draft.decisions)
+        skipped = draft.skipped
+    except (DatabaseDown, LeaseUnavailable):
+        raise
+    except Exception as error:
+        # Nothing is written yet. Left unfinished, the batch would block every later click and run of its source.
+        log.exception("Batch %s of source %r could not be planned", batch.id, batch.source)
+        reason = str(error) if isinstance(error, IntakeError) else f"the bot hit an unexpected {type(error).__name__}"
+        lease.renew()
+        context.store.decisions.replace_plan(batch.id, [])
+        skipped = (Skip("", batch.label, reason, may_pass=True),)
+    return _move(context, batch, BatchState.PLANNED, skipped=skipped)
 
 
 def _write(context: Context, batch: Batch, lease: Lease) -> Batch:
-    decisions = context.store.decisions.of_batch(batch.id)
+    planned = context.store.decisions.of_batch(batch.id)
     lease.renew()
-    context.catalogue.apply([write for decision in decisions if not decision.pending for write in decision.writes])
-    return _move(context, batch, BatchState.WRITTEN)
+    failed = context.catalogue.apply({decision.id: decision.writes for decision in planned if not decision.pending})
+    skips = (Skip(one.choice.finding, one.name, failed[one.id], may_pass=True) for one in planned if one.id in failed)
+    return _move(
+        context,
+        batch,
+        BatchState.WRITTEN,
+        decided=len(planned) - len(failed),
+        pending=sum(decision.pending for decision in planned),
+        skipped=(*batch.skipped, *skips),
+        failed=tuple(failed),
+    )
 
 
 def _record(context: Context, batch: Batch) -> None:
     store = context.store
+    store.decisions.drop_planned(batch.failed)
     decisions = store.decisions.of_batch(batch.id)
     undone = [decision.choice.target for decision in decisions if decision.choice.action is Action.UNDO]
-    replaced = [choice.replaces for choice in batch.choices if choice.replaces]
+    replaced = _no_longer_pending(batch)
     store.decisions.move([decision.id for decision in decisions], DecisionState.PLANNED, DecisionState.STANDING)
     store.decisions.move(undone, DecisionState.STANDING, DecisionState.UNDONE)
     store.decisions.move(replaced, DecisionState.STANDING, DecisionState.REPLACED)
-    if decisions or replaced:
+    if decisions or replaced or batch.failed:
         store.sources.count_decision(batch.source)
         answers = [answer for decision in decisions for answer in _answers(decision)]
         store.findings.record_answers(answers)
-        store.outbox.touch_showing([finding for finding, _, _ in answers])
+        # A rule settles no finding, but the card that offered it shows it.
+        store.outbox.touch_showing([*{answer[0] for answer in answers} | {one.choice.finding for one in decisions}])
         context.message_owed.set()
         if store.sources.get(batch.source):
             refresh_findings(context, batch.source, after=batch.id)
         log.info("%s made %d decisions in source %r (batch %s)", batch.by, len(decisions), batch.source, batch.id)
     _move(context, batch, BatchState.DONE)
+
+
+def _no_longer_pending(batch: Batch) -> list[str]:
+    """A skip that names no finding is about the whole batch."""
+    waiting = {skip.finding for skip in batch.skipped if skip.may_pass}
+    return [one.replaces for one in batch.choices if one.replaces and waiting.isdisjoint((one.finding, ""))]
 
 
 def _answers(decision: Decision) -> Iterator[tuple[str, FindingState, Answer]]:
@@ -128,16 +158,7 @@ def _answers(decision: Decision) -> Iterator[tuple[str, FindingState, Answer]]:
         yield finding, FindingState.OPEN if action is Action.UNDO else state, answer
 
 
-def _drop(context: Context, batch: Batch, cause: IntakeError) -> Batch:
-    """Nothing of the batch is in the catalogue. Its questions stay open."""
-    batch = _move(context, batch, BatchState.REQUESTED)
-    context.store.decisions.replace_plan(batch.id, [])
-    skipped = (Skip("", batch.label, str(cause)),)
-    return _move(context, replace(batch, decided=0, pending=0, skipped=skipped), BatchState.DONE)
-
-
-def _move(context: Context, batch: Batch, state: BatchState) -> Batch:
-    fields = {"state": state, "decided": batch.decided, "pending": batch.pending, "skipped": batch.skipped}
-    if not context.store.batches.set(batch.id, {"state": batch.state}, **fields):
+def _move(context: Context, batch: Batch, state: BatchState, **fields: Any) -> Batch:
+    if not context.store.batches.set(batch.id, {"state": batch.state}, state=state, **fields):
         raise LeaseUnavailable("Another process took over this work, and will finish it.")
-    return replace(batch, state=state)
+    return replace(batch, state=state, **fields)

@@ -22,17 +22,12 @@ class Lessons:
                 lessons.append(decision.lesson)
 
         self.rules = replace(rules, kept=tuple(sorted({lesson.rule for lesson in lessons} - {""})))
-        self.memory = Memory(
-            links={
-                link.site_key: link.catalogue_id
-                for lesson in lessons
-                for link in lesson.links
-                if not any(intake.has_passed(today) for intake in read_intakes(link.until))
-            },
-            apart={pair for lesson in lessons for pair in lesson.apart},
-        )
+        self.memory = _memory(lessons, today)
         self.ignored = {fingerprint for lesson in lessons for fingerprint in lesson.ignored}
-        self.withdrawn = dict(pair for lesson in lessons for pair in lesson.withdrawn)
+        restored = {record for lesson in lessons for record in lesson.restored}
+        withdrawn = [pair for lesson in lessons for pair in lesson.withdrawn if pair[1] not in restored]
+        self.withdrawn = dict(withdrawn)
+        self._hidden = {record for _, record in withdrawn}
         self._notes = {(record, intake): Note[note] for lesson in lessons for record, intake, note in lesson.notes}
         self._aliases: dict[str, tuple[str, ...]] = defaultdict(tuple)
         for course, alias in (pair for lesson in lessons for pair in lesson.aliases):
@@ -40,12 +35,24 @@ class Lessons:
 
     def applied_to(self, listings: Iterable[Listing]) -> Iterator[Listing]:
         """The catalogue with its notes and spare aliases, and without what Undo has taken back."""
-        withdrawn = set(self.withdrawn.values())
         for listing in listings:
-            if not listing.active and listing.id in withdrawn:
+            if not listing.active and listing.id in self._hidden:
                 continue
             if self._notes and (note := self._notes.get((listing.id, listing.intake))):
                 listing = listing._replace(note=note)
             if self._aliases and (aliases := self._aliases.get(name_key(listing.name, self.rules))):
                 listing = listing._replace(aliases=listing.aliases + aliases)
             yield listing
+
+
+def _memory(lessons: Iterable[Lesson], today: date) -> Memory:
+    """The latest word on a pair stands: one that was rejected can still be joined by Alias."""
+    links: dict[str, str] = {}
+    apart: set[tuple[str, str]] = set()
+    for lesson in lessons:
+        apart.update(lesson.apart)
+        for link in lesson.links:
+            apart.discard((link.site_key, link.catalogue_id))
+            if not any(intake.has_passed(today) for intake in read_intakes(link.until)):
+                links[link.site_key] = link.catalogue_id
+    return Memory(links, apart)

@@ -53,8 +53,7 @@ class Planner:
             case _, Action.REJECT:
                 return self._reject(finding)
             case Kind.DELETED, Action.ALIAS:
-                other = self._new_listing(choice.target)
-                return self._alias(other.result, result.listing)._replace(also_settles=other.id)
+                return self._reappears_as(self._new_listing(choice.target), result.listing)
             case Kind.MODIFIED, Action.ALIAS:
                 return self._split(result, choice.target)
             case _:
@@ -66,9 +65,10 @@ class Planner:
             record = self._add_intake(finding, sibling, may_share=True)
         else:
             record = self._bring_back(finding) or self._editor.add(site)
-        return Plan("added to the catalogue", Lesson(ignored=self._unwritten(record, site.intake, site)))
+        lesson = Lesson(ignored=self._unwritten(record, site.intake, site), restored=self._restored(finding, record))
+        return Plan("added to the catalogue", lesson)
 
-    def _accept(self, finding: Finding, stored: Listing) -> Plan:
+    def _accept(self, finding: Finding, stored: Listing, with_values: bool = True) -> Plan:
         result, site = finding.result, finding.result.listing
         how = relation(site, stored, self._survey.today)
         self._claim(stored)
@@ -77,28 +77,43 @@ class Planner:
             lesson = replace(
                 self._name(site, [stored._replace(id=record)]),
                 notes=((stored.id, stored.intake, Note.SUPERSEDED.name),),
+                restored=self._restored(finding, record),
             )
             summary, stored = f"copied from {stored.intake} to {site.intake}", stored._replace(id=record)
         else:
             lesson = self._name(site, [stored, *self._survey.course(stored.name)])
-            self._editor.change(stored.id, _new_values(changes_between(stored, site, self._rules)))
+            summary = f"it is “{stored.name}”" if stored.active else f"“{stored.name}” is active again"
+            if with_values:
+                self._change(stored, changes_between(stored, site, self._rules))
             if how is Relation.MOVED:
                 self._editor.swap_intake(stored.id, lose=stored.intake, gain=site.intake)
+                summary += f", now in {site.intake}"
             if not stored.active:
                 self._editor.set_active(stored.id, True)
-            summary = f"it is “{stored.name}”" if stored.active else f"“{stored.name}” is active again"
         stored = stored if how is Relation.SAME else stored._replace(intake=site.intake)
-        lesson = replace(
-            lesson, links=(_link(result, stored),), ignored=self._unwritten(stored.id, stored.intake, site)
-        )
-        return Plan(summary, lesson, other_name=stored.name)
+        ignored = self._unwritten(stored.id, stored.intake, site) if with_values else ()
+        return Plan(summary, replace(lesson, links=(_link(result, stored),), ignored=ignored), other_name=stored.name)
 
     def _update(self, result: Result) -> Plan:
         stored = result.catalogue
         assert stored
-        self._editor.change(stored.id, values := _new_values(result.changes))
-        ignored = self._unwritten(stored.id, stored.intake, stored._replace(**values))  # type: ignore[arg-type]
-        return Plan(describe_changes(result.changes), Lesson(ignored=ignored), other_name=stored.name)
+        self._change(stored, result.changes)
+        ignored = self._unwritten(stored.id, stored.intake, stored._replace(**_new_values(result.changes)))  # type: ignore[arg-type]
+        summary = describe_changes(result.changes) + ", as far as the catalogue can hold it" * bool(ignored)
+        return Plan(summary, Lesson(ignored=ignored), other_name=stored.name)
+
+    def _change(self, stored: Listing, changes: Changes) -> None:
+        """A document's intakes share its values. Putting one intake right must not put another wrong."""
+        values = _new_values(changes)
+        wanted = stored._replace(**values)  # type: ignore[arg-type]
+        for other in self._survey.shown_as(stored.id):
+            clashes = [field for field in changes_between(wanted, other.listing, self._rules) if field in values]
+            if clashes and other.catalogue and other.catalogue.intake != stored.intake:
+                raise Refused(
+                    f"its document also holds {other.catalogue.intake}, for which the site gives "
+                    f"“{getattr(other.listing, clashes[0])}”; reject this, or give each intake a document of its own"
+                )
+        self._editor.change(stored.id, values)
 
     def _retire(self, stored: Listing) -> Plan:
         self._claim(stored)
@@ -128,6 +143,15 @@ class Planner:
         plan = self._alias(result, self._stored_listing(target))
         return plan._replace(lesson=replace(plan.lesson, apart=apart))
 
+    def _reappears_as(self, other: Finding, stored: Listing) -> Plan:
+        """In another intake, a name alone would leave both questions as they were."""
+        how = relation(other.result.listing, stored, self._survey.today)
+        if how is Relation.SAME:
+            plan = self._alias(other.result, stored)
+        else:
+            plan = self._accept(other, stored, with_values=how is Relation.ROLLOVER)
+        return plan._replace(also_settles=other.id)
+
     def _alias(self, result: Result, target: Listing) -> Plan:
         site, course = result.listing, self._survey.course(target.name)
         same_variant = [
@@ -142,11 +166,13 @@ class Planner:
             raise Refused(
                 f"“{target.name}” is already matched to the site's “{rival.name}”, and matching is one to one"
             )
-        if not free and not self._needs_alias(site, target):
+        if not free and (result.sibling or not self._needs_alias(site, target)):
             raise Refused(f"“{target.name}” has no listing for {site.intake}; use Confirm to add one")
         plan = Plan(f"“{site.name}” is “{target.name}”", other_name=target.name)
         if not free:
-            return plan._replace(lesson=self._name(site, course))
+            others = {found.listing.id for found in candidates(result)} - {listing.id for listing in course}
+            apart = tuple((result.site_key, other) for other in sorted(others))
+            return plan._replace(lesson=replace(self._name(site, course), apart=apart))
         self._claim(free[0])
         lesson = replace(self._name(site, course), links=(_link(result, free[0]),))
         return plan._replace(lesson=lesson, also_settles=deleted_finding_id(free[0]))
@@ -167,8 +193,8 @@ class Planner:
         """Give the course the site's intake: in a document that holds several if it fits one, else in a copy."""
         site = finding.result.listing
         if self._editor.holds_several_intakes(model.id):
-            for record in filter(None, (model.id if may_share else None, self._copies.get(model.id))):
-                if not changes_between(self._editor.listing(record), site, self._rules):
+            for record in (model.id if may_share else "", self._copies.get(model.id, "")):
+                if record in self._editor and not changes_between(self._editor.listing(record), site, self._rules):
                     self._editor.swap_intake(record, lose="", gain=site.intake)
                     return record
         values = _new_values(changes_between(model, site, self._rules))
@@ -177,12 +203,15 @@ class Planner:
 
     def _bring_back(self, finding: Finding) -> str | None:
         """The document that an undone Confirm added, so that confirming again adds no duplicate."""
-        record, site = self._survey.lessons.withdrawn.get(finding.id), finding.result.listing
-        if not record or record not in self._survey.shelf.documents or (stored := self._editor.listing(record)).active:
+        record, site = self._survey.lessons.withdrawn.get(finding.id, ""), finding.result.listing
+        if record not in self._editor or (stored := self._editor.listing(record)).active:
             return None
         self._editor.change(record, _new_values(changes_between(stored, site, self._rules)))
         self._editor.set_active(record, True)
         return record
+
+    def _restored(self, finding: Finding, record: str) -> tuple[str, ...]:
+        return (record,) if self._survey.lessons.withdrawn.get(finding.id) == record else ()
 
     def _unwritten(self, record: str, intake: str, site: Listing) -> tuple[str, ...]:
         """Values that the collection's types cannot hold, which would otherwise be asked about for ever."""
@@ -201,6 +230,8 @@ class Planner:
         offered = [found.listing for found in candidates(result) if target in ("", found.listing.id)]
         if not offered:
             raise Refused(f"“{target}” is not the suggested listing; use Alias for another course")
+        if len({listing.id for listing in offered}) > 1:
+            raise Refused("several catalogue listings fit it; use Alias, with the id of the one that it is")
         return offered[0]
 
     def _stored_listing(self, target: str) -> Listing:
@@ -216,7 +247,7 @@ class Planner:
     def _new_listing(self, target: str) -> Finding:
         found = self._survey.findings.get(target)
         named = [found] if found else self._survey.findings_named(target)
-        new = [finding for finding in named if not finding.result.catalogue and finding.state == "open"]
+        new = [finding for finding in named if not finding.result.catalogue]
         if not new:
             raise Refused("the listing chosen is not one of the site's new listings, or no longer is")
         return min(new, key=lambda finding: finding.due)

@@ -1,6 +1,7 @@
 """Says in words what Confirm will write, in the collection's own fields and spellings."""
 
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 
 from bot.workflow.context import Context
 from bot.workflow.questions import candidates
@@ -42,7 +43,7 @@ class Promises:
     def _clauses(self, finding: Finding) -> Iterator[str]:
         result, listing = finding.result, finding.result.listing
         if finding.kind is Kind.DELETED:
-            yield f"retires this {'intake' if listing.intake else 'listing'}; nothing is removed"
+            yield f"retires this {'intake' if listing.intake else 'listing'}{self._retiring(listing)}; nothing is removed"
         elif finding.kind is Kind.MODIFIED:
             yield self._sets(listing, {field: new for field, (_, new) in result.changes.items()})
         elif len(candidates(result)) > 1:
@@ -66,11 +67,19 @@ class Promises:
         else:
             yield "links the two" if stored.active else "reactivates the retired listing"
         if name_key(site.name) not in map(name_key, (stored.name, *stored.aliases)):
-            yield "stores the site's name as an alias"
+            paths = () if self._catalogue.is_default else self._catalogue.mapping.fields.alias_paths
+            yield "stores the site's name as an alias" + f", in {' or '.join(paths)} if there is room" * bool(paths)
         if how is Relation.MOVED:
             values = {"intake": site.intake, **values}
         if values:
             yield self._sets(site, values)
+
+    def _retiring(self, stored: Listing) -> str:
+        fields = self._catalogue.mapping.fields
+        if self._catalogue.is_default or not fields.active:
+            return ""
+        flag = f" by setting {fields.active} to {_shown(self._spelling(stored.source).active(False, {}))}"
+        return flag + f", or by taking it out of {fields.intake} if that holds others" * bool(fields.intake)
 
     def _sets(self, site: Listing, values: Mapping[str, str]) -> str:
         stored = {
@@ -84,18 +93,25 @@ class Promises:
     def _stored(self, site: Listing, field: str, text: str) -> Mapping[str, object]:
         if self._catalogue.is_default:
             return {self._field(field): text}
-        if site.source not in self._spellings:
-            self._spellings[site.source] = self._catalogue.spelling(site.source, rules_of(self._context, site.source))
         if field != "intake":
-            return {self._field(field): self._spellings[site.source].value(field, text, {})}
+            return {self._field(field): self._spelling(site.source).value(field, text, {})}
         try:
-            return self._spellings[site.source].intake_fields(text, {})
+            return self._spelling(site.source).intake_fields(text, {})
         except Unwritable:
             return {"the intake": ABSENT}
+
+    def _spelling(self, source: str) -> Spelling:
+        if source not in self._spellings:
+            self._spellings[source] = self._catalogue.spelling(source, rules_of(self._context, source))
+        return self._spellings[source]
 
     def _field(self, field: str) -> str:
         return field.replace("_", " ") if self._catalogue.is_default else getattr(self._catalogue.mapping.fields, field)
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_shown, value))}]"
+    if isinstance(value, bool | datetime):
+        return str(value).lower().removesuffix(" 00:00:00+00:00")
     return f"“{value}”" if isinstance(value, str) else "nothing" if value is None else str(value)

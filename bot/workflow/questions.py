@@ -88,8 +88,10 @@ def _fingerprint(result: Result, rules: Rules) -> str:
     changes = [f"{field}={normalise(field, new, rules)}" for field, (_, new) in sorted(result.changes.items())]
     # A modification is about its changed fields alone, so that the rest of the site's listing can drift.
     asked = changes or [site]
-    joins_a_course = bool(result.sibling) and not stored
-    return digest_of(*asked, joins_a_course, *(f"{one.id}:{listing_fingerprint(one, rules)}" for one in stored))
+    # Once an alias has said which course a new listing belongs to, adding it is another question.
+    course = name_key(result.sibling.name, rules) if result.sibling and not stored else ""
+    joins = course if course != name_key(result.listing.name, rules) else ""
+    return digest_of(*asked, joins, *(f"{one.id}:{one.active}:{listing_fingerprint(one, rules)}" for one in stored))
 
 
 def _group(result: Result, kind: Kind) -> str:

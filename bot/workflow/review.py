@@ -3,32 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from datetime import timedelta
-from typing import NamedTuple
 
 from bot.workflow.context import Context
 from bot.workflow.drafting import already_decided
-from bot.workflow.ledger import Reviewer, submit
+from bot.workflow.ledger import Receipt, Reviewer, submit
 from matching.errors import IntakeError
-from matching.review import Action, Batch, Choice, Decision, DecisionState, Finding, Roster, Skip
+from matching.review import Action, Choice, Decision, DecisionState, Finding, Roster
 
 SNOOZE = timedelta(days=7)
 EXPIRED = "That card is too old to act on. Look in the queue for what is open now."
-
-
-class Receipt(NamedTuple):
-    decided: int = 0
-    pending: int = 0
-    skipped: Sequence[Skip] = ()
-    batches: Sequence[str] = ()
-
-    @classmethod
-    def of(cls, *batches: Batch) -> "Receipt":
-        return cls(
-            sum(batch.decided for batch in batches),
-            sum(batch.pending for batch in batches),
-            [skip for batch in batches for skip in batch.skipped],
-            [batch.id for batch in batches if batch.decided],
-        )
 
 
 def get_finding(context: Context, finding_id: str) -> Finding:
@@ -47,7 +30,7 @@ def decide(context: Context, choice: Choice, by: Reviewer) -> Receipt:
     finding = get_finding(context, choice.finding)
     if lost := already_decided(finding, choice):
         return Receipt(skipped=[lost])
-    return Receipt.of(submit(context, finding.source, [choice], by, finding.result.listing.name))
+    return submit(context, {finding.source: [choice]}, by, finding.result.listing.name)
 
 
 def decide_group(
@@ -62,7 +45,7 @@ def decide_group(
     # So do those that someone else unticked earlier.
     alone = {standing.id for standing in context.store.findings.standings_of(dict(roster.members)) if standing.alone}
     choices = [Choice(finding, fingerprint, action) for finding, fingerprint in roster.members if finding not in alone]
-    return Receipt.of(submit(context, roster.source, choices, by, roster.label))
+    return submit(context, {roster.source: choices}, by, roster.label)
 
 
 def keep_as_rule(context: Context, roster_id: str, by: Reviewer) -> Receipt:
@@ -70,20 +53,22 @@ def keep_as_rule(context: Context, roster_id: str, by: Reviewer) -> Receipt:
     if not roster.rule:
         raise IntakeError("This difference cannot be kept as a rule.")
     choice = Choice(roster.members[0][0], "", Action.KEEP_RULE, roster.rule)
-    return Receipt.of(submit(context, roster.source, [choice], by, roster.label))
+    return submit(context, {roster.source: [choice]}, by, roster.label)
 
 
 def undo(context: Context, reference: str, by: Reviewer) -> Receipt:
     """Reverse one decision, or every standing decision of a batch, latest first."""
     store = context.store
     single = store.decisions.get(reference)
-    decisions = [one for one in ([single] if single else store.decisions.of_batch(reference)) if can_undo(one)]
+    decisions = [one for one in ([single] if single else store.decisions.of_click(reference)) if can_undo(one)]
     if not decisions:
         raise IntakeError("There is nothing to undo: that has been undone already, or is not a decision.")
     batch = store.batches.get(decisions[0].batch)
     label = batch.label if batch and not single else decisions[0].name
-    choices = [Choice(decision.choice.finding, "", Action.UNDO, decision.id) for decision in reversed(decisions)]
-    return Receipt.of(submit(context, decisions[0].source, choices, by, label))
+    by_source = defaultdict(list)
+    for decision in reversed(decisions):
+        by_source[decision.source].append(Choice(decision.choice.finding, "", Action.UNDO, decision.id))
+    return submit(context, by_source, by, label)
 
 
 def can_undo(decision: Decision) -> bool:
@@ -102,8 +87,7 @@ def write_pending(context: Context, by: Reviewer) -> Receipt:
     by_source = defaultdict(list)
     for decision in context.store.decisions.pending():
         by_source[decision.source].append(decision.choice._replace(replaces=decision.id))
-    batches = [submit(context, source, choices, by, "pending decisions") for source, choices in by_source.items()]
-    return Receipt.of(*batches)
+    return submit(context, by_source, by, "pending decisions")
 
 
 def snooze(context: Context, finding_ids: Sequence[str], reviewer: str) -> None:

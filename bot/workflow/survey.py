@@ -63,6 +63,17 @@ class Survey:
         """By the catalogue listing's id and intake."""
         return {(r.catalogue.id, r.catalogue.intake): r for r in self.results if r.catalogue and r.site}
 
+    def shown_as(self, record_id: str) -> Sequence[Result]:
+        """The matches of each intake that a document holds."""
+        return self._matches_by_record.get(record_id, ())
+
+    @cached_property
+    def _matches_by_record(self) -> dict[str, list[Result]]:
+        index = defaultdict(list)
+        for (record_id, _), result in self.matches.items():
+            index[record_id].append(result)
+        return index
+
     @cached_property
     def by_id(self) -> dict[str, Listing]:
         return {listing.id: listing for listing in self.listings}
@@ -154,7 +165,8 @@ def _changed(
     now = context.now()
     for finding in current.findings.values():
         old, result = stored.get(finding.id), finding.result
-        if old and old.alone:
+        is_back = old is not None and old.state not in (FindingState.OPEN, finding.state)
+        if old and old.alone and not is_back:
             finding = replace(finding, group="")
         wording = digest_of(finding.fingerprint, finding.kind, finding.group, finding.due, result)
         if old and (old.wording, old.state) == (wording, finding.state):
@@ -165,7 +177,9 @@ def _changed(
             "handles": current.handles(result.listing),
             "changed": [*changes],
         }
-        if not old or old.fingerprint != finding.fingerprint or old.state == FindingState.CLOSED:
+        if is_back:
+            extra["alone"] = False
+        if not old or is_back or old.fingerprint != finding.fingerprint:
             extra |= {"opened_at": now, "counted_by": "", "posted_by": "", "snoozed": {}}
             if old and old.answer and old.answer["batch"] != after:
                 extra["answer"] = None

@@ -1,5 +1,6 @@
 """Explains what became of one course name, and why."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -48,7 +49,7 @@ def why(context: Context, name: str) -> Why:
 
 def _sources_knowing(context: Context, name: str) -> list[str]:
     """Those that hold the name's longest word are worth reconciling; most of an estate is not."""
-    word = max(name.split(), key=len).strip("()[],.:;")
+    word = max(re.findall(r"\w+", name), key=len, default="")
     sources = []
     for state in context.store.sources.all():
         if state.snapshot:

@@ -1,38 +1,28 @@
 """Every call to the catalogue's collection."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from hashlib import blake2b
 from typing import Any, cast
 
 from bson import ObjectId, decode_all
-from pymongo import DeleteOne, UpdateOne
+from pymongo import UpdateOne
 from pymongo.database import Database
-from pymongo.errors import BulkWriteError, OperationFailure
 
-from matching.errors import IntakeError
 from matching.records import Listing, Rules
 from matching.review import Write
 from storage.catalogue.editor import Editor
 from storage.catalogue.mapping import DEFAULT_MAPPING, CatalogueMapping
-from storage.catalogue.paths import ABSENT, value_at
+from storage.catalogue.paths import value_at
 from storage.catalogue.reading import Reader, Unreadable
 from storage.catalogue.spelling import Spelling
+from storage.catalogue.writing import carry_out
 from storage.connection import Document
 from storage.table import holding
 
 SAMPLE_SIZE = 200
 # Small enough that decoding one batch never keeps Slack's threads waiting.
 READ_BATCH = 5_000
-
-
-class WriteConflict(IntakeError):
-    """Somebody edited a document between its being read and written."""
-
-
-class WriteRefused(IntakeError):
-    """The collection's own rules, or the user's roles, forbid the write."""
 
 
 class Shelf:
@@ -58,7 +48,7 @@ class Catalogue:
         self._fields = mapping.fields
         self._collection = database.client[mapping.database or database.name][mapping.collection]
         self._projection = {path.partition(".")[0]: 1 for path in mapping.fields.paths()}
-        self._source_names = {str(value): name for name, value in mapping.sources.items()}
+        self._source_names = {value: name for name, value in mapping.sources.items()}
 
     @property
     def is_default(self) -> bool:
@@ -86,7 +76,7 @@ class Catalogue:
     def documents(self) -> Iterator[tuple[str, Document]]:
         """Every document's mapped fields, with the name of its source."""
         for document in self._collection.find({}, self._projection | {"id": 1}, batch_size=READ_BATCH):
-            value = str(value_at(document, self._fields.source) or "")
+            value = str(value_at(document, self._fields.source, ""))
             yield self._source_names.get(value, value), document
 
     def search(self, source: str, words: Sequence[str], rules: Rules, limit: int) -> list[Listing]:
@@ -100,16 +90,13 @@ class Catalogue:
         return Spelling(self.mapping, rules, self._sample(source))
 
     def editor(self, shelf: Shelf, source: str, rules: Rules) -> Editor:
-        sample = self._sample(source)
-        forms = self._source_forms(source)
-        types = {type(value_at(document, self._fields.source)) for document in sample[:1]}
         return Editor(
             self.mapping,
             Reader(self.mapping, rules),
-            Spelling(self.mapping, rules, sample),
+            self.spelling(source, rules),
             shelf.documents,
             whole=lambda record_id: self._collection.find_one({"_id": record_id}),
-            source_value=next((form for form in forms if type(form) in types), forms[0]),
+            source_forms=self._source_forms(source),
         )
 
     def insert(self, documents: Sequence[Document]) -> None:
@@ -119,45 +106,9 @@ class Catalogue:
         if updates := [UpdateOne({"_id": record_id}, {"$set": fields}) for record_id, fields in changes]:
             self._collection.bulk_write(updates)
 
-    def apply(self, writes: Sequence[Write]) -> None:
-        """Make all of the writes or none. Repeating the call after a crash finishes the job."""
-        if not writes:
-            return
-        if not self.mapping.allow_writes:
-            raise WriteRefused("the catalogue is read-only")
-        try:
-            self._collection.bulk_write([_operation(write) for write in writes])
-        except OperationFailure as error:
-            if isinstance(error, BulkWriteError) and not error.details["writeErrors"]:
-                raise  # Only the write concern is in doubt: leave the batch to be rolled forward.
-            with suppress(OperationFailure):
-                self._take_back(writes)
-            details = error.details or {}
-            cause = details["writeErrors"][0] if "writeErrors" in details else details
-            raise WriteRefused(f"MongoDB refused the write: {cause.get('errmsg')}") from None
-        if not self._hold(writes):
-            self._take_back(writes)
-            raise WriteConflict("the document was edited at the same moment")
-
-    def _take_back(self, writes: Sequence[Write]) -> None:
-        # The only removal there is: documents of a batch that failed as a whole and was never reported as made.
-        self._collection.bulk_write(
-            [DeleteOne({"_id": write.id}) if write.inserts else _operation(write.inverse()) for write in writes[::-1]]
-        )
-
-    def _hold(self, writes: Sequence[Write]) -> bool:
-        expected: dict[Any, dict[str, Any]] = {}
-        for write in writes:
-            values = expected.setdefault(write.id, {})
-            if not write.inserts:
-                for path, value in (dict.fromkeys(dict(write.before), ABSENT) | dict(write.after)).items():
-                    values.pop(path.rpartition(".")[0], None)  # A later write inside a sub-document outdates it.
-                    values[path] = value
-        found = {document["_id"]: document for document in self._collection.find({"_id": {"$in": list(expected)}})}
-        return all(
-            record_id in found and all(_same(value_at(found[record_id], p, ABSENT), v) for p, v in values.items())
-            for record_id, values in expected.items()
-        )
+    def apply(self, plans: Mapping[str, Sequence[Write]]) -> dict[str, str]:
+        """Returns why, for each plan that was not made. Repeating the call after a crash finishes the job."""
+        return carry_out(self._collection, plans, allowed=self.mapping.allow_writes)
 
     def _read(self, documents: Sequence[Document], source: str, rules: Rules) -> list[Listing]:
         reader, listings = Reader(self.mapping, rules), []
@@ -176,29 +127,12 @@ class Catalogue:
 
     def _source_forms(self, source: str) -> list[Any]:
         """The source's value in each type that a collection might store it as."""
-        value = self.mapping.sources.get(source, source)
+        text = self.mapping.sources.get(source, source)
         if self.is_default:
-            return [value]
-        text = str(value)
+            return [text]
         as_object_id = [ObjectId(text)] if ObjectId.is_valid(text) else []
         as_number = [int(text)] if text.isdecimal() and len(text) < 19 else []
-        return list(dict.fromkeys([*as_object_id, value, text, *as_number]))
+        return [*as_object_id, text, *as_number]
 
     def _of_source(self, source: str) -> Document:
         return {self._fields.source: {"$in": self._source_forms(source)}}
-
-
-def _same(found: Any, wanted: Any) -> bool:
-    return bool(found == wanted or repr(found) == repr(wanted))  # NaN is not equal to itself.
-
-
-def _operation(write: Write) -> UpdateOne:
-    before, after = dict(write.before), dict(write.after)
-    if write.inserts:
-        del after["_id"]
-        return UpdateOne({"_id": write.id}, {"$setOnInsert": after}, upsert=True)
-    unchanged = {path: {"$eq": before[path]} if path in before else {"$exists": False} for path in before | after}
-    update = {"$set": after, "$unset": {path: "" for path in before if path not in after}}
-    return UpdateOne(
-        {"_id": write.id, **unchanged}, {operator: fields for operator, fields in update.items() if fields}
-    )

@@ -1,6 +1,6 @@
 """Works out the writes that a decision needs, on working copies. Nothing here changes the database."""
 
-from collections import ChainMap
+from collections import ChainMap, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -23,27 +23,31 @@ class Editor:
         spelling: Spelling,
         documents: Mapping[str, Document],
         whole: Callable[[Any], Document | None],
-        source_value: Any,
+        source_forms: Sequence[Any],
     ) -> None:
         self._mapping = mapping
         self._fields = mapping.fields
         self._reader = reader
         self._spelling = spelling
         self._whole = whole
-        self._source_value = source_value
+        self._source_forms = source_forms
         self._documents = ChainMap({}, dict(documents))
-        self._writes: list[Write] = []
+        self._paths: dict[str, list[str]] = defaultdict(list)
+
+    def __contains__(self, record_id: str) -> bool:
+        return record_id in self._documents
 
     def take(self) -> tuple[Write, ...]:
+        """One write for each document edited since the last call."""
         edited, settled = self._documents.maps
+        writes = tuple(_write(settled.get(record), after, self._paths[record]) for record, after in edited.items())
         settled.update(edited)
-        writes = tuple(self._writes)
         self.discard()
         return writes
 
     def discard(self) -> None:
         self._documents.maps[0].clear()
-        self._writes.clear()
+        self._paths.clear()
 
     def listing(self, record_id: str) -> Listing:
         return self._reader.listings(self._documents[record_id], "")[0]
@@ -54,11 +58,12 @@ class Editor:
 
     def add(self, listing: Listing) -> str:
         document: Document = {}
-        for path, value in {**self._mapping.defaults, self._fields.source: self._source_value}.items():
+        source = self._spelling.source(self._source_forms)
+        for path, value in {**self._mapping.defaults, self._fields.source: source}.items():
             document = with_value(document, path, value)
         values = {field: getattr(listing, field) for field in ("name", *DATA_POINTS) if getattr(listing, field)}
-        if isinstance(self._fields.aliases, str):
-            document = with_value(document, self._fields.aliases, [])
+        if path := self._spelling.alias_list():
+            document = with_value(document, path, [])
         return self._insert(document, values, listing.intake)
 
     def copy(self, record_id: str, intake: str, values: Mapping[str, str]) -> str:
@@ -88,11 +93,11 @@ class Editor:
         """Remove one intake, add one, or both. The document's other intakes keep their spelling."""
         document, path = self._documents[record_id], self._fields.intake
         kept = [intake for intake in self._reader.intakes(document) if intake not in (lose, gain)]
-        if not kept:
+        stored = value_at(document, path)
+        if not kept and not isinstance(stored, list):
             return self._set(record_id, self._spelling.intake_fields(gain, document))
         if not path:
             raise Unwritable(f"{self._fields.intake_month} holds several months, which must be edited by hand")
-        stored = value_at(document, path)
         pieces = stored if isinstance(stored, list) else SEPARATOR.split(stored)[::2]
         as_written = {self._reader.intakes_in(piece): piece for piece in pieces}
         items = [
@@ -101,10 +106,10 @@ class Editor:
             if (intake := self._reader.intake(spelled))
         ]
         items += [piece for piece in pieces if piece and not self._reader.intakes_in(piece)]
-        separator = SEPARATOR.search(stored) if isinstance(stored, str) else None
-        return self._set(
-            record_id, {path: items if isinstance(stored, list) else (separator[0] if separator else ", ").join(items)}
-        )
+        if isinstance(stored, list):
+            return self._set(record_id, {path: items})
+        separator = SEPARATOR.search(stored)
+        return self._set(record_id, {path: (separator[0] if separator else ", ").join(items)})
 
     def add_alias(self, record_id: str, name: str) -> bool:
         """False if the document has no room. No alias is ever overwritten."""
@@ -115,7 +120,7 @@ class Editor:
                 self._set(record_id, {path: [*stored, name]})
                 return True
             if not str(stored or "").strip():
-                self._set(record_id, {path: [name] if path == self._fields.aliases and stored is None else name})
+                self._set(record_id, {path: [name] if path == self._spelling.alias_list() else name})
                 return True
         return False
 
@@ -150,22 +155,28 @@ class Editor:
         fields = self._spelled(values, document) | self._spelling.intake_fields(intake, document)
         if self._fields.active:
             fields[self._fields.active] = self._spelling.active(True, document)
-        for path, value in fields.items():
-            document = with_value(document, path, value)
         new_id = self._spelling.new_id()
-        document = {**document, "_id": new_id}
-        self._documents[str(new_id)] = document
-        self._writes.append(Write(new_id, (), tuple(document.items()), inserts=True))
+        self._documents[str(new_id)] = {**document, "_id": new_id}
+        self._set(str(new_id), fields)
         return str(new_id)
 
     def _set(self, record_id: str, values: Mapping[str, Any]) -> None:
-        before = after = self._documents[record_id]
-        changed = {path: value for path, value in values.items() if value_at(before, path, ABSENT) != value}
-        for path, value in changed.items():
-            after = with_value(after, path, value)
-        if paths := dict.fromkeys(settable_path(before, path) for path in changed):
-            self._documents[record_id] = after
-            self._writes.append(Write(before["_id"], _values_at(before, list(paths)), _values_at(after, list(paths))))
+        for path, value in values.items():
+            document = self._documents[record_id]
+            if value_at(document, path, ABSENT) == value:
+                continue
+            parent = settable_path(document, path)
+            if parent != path and value_at(document, parent) not in (None, "", []):
+                raise Unwritable(f"{path} cannot be set without erasing {parent}, which is not a sub-document")
+            self._documents[record_id] = with_value(document, path, value)
+            self._paths[record_id].append(path)
+
+
+def _write(before: Document | None, after: Document, changed: Sequence[str]) -> Write:
+    if before is None:
+        return Write(after["_id"], (), tuple(after.items()), inserts=True)
+    paths = list(dict.fromkeys(settable_path(before, path) for path in changed))
+    return Write(before["_id"], _values_at(before, paths), _values_at(after, paths))
 
 
 def _values_at(document: Document, paths: Sequence[str]) -> tuple[tuple[str, Any], ...]:

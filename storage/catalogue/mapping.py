@@ -1,15 +1,19 @@
 """Where each field of a listing lives in the team's documents."""
 
+from itertools import chain, permutations
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NoReturn, Self
 
+import bson
 import yaml
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
+from bson.errors import InvalidDocument
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
 
 from matching.errors import BadInput
 
 LARGEST_FILE = 1_000_000
-FieldPath = Annotated[str, StringConstraints(pattern=r"^[^.$\x00]+(\.[^.$\x00]+)*$")]
+DOTTED = r"^[^.$\x00]+(\.[^.$\x00]+)*$"
+FieldPath = Annotated[str, StringConstraints(pattern=DOTTED)]
 
 
 class Fields(BaseModel):
@@ -26,7 +30,7 @@ class Fields(BaseModel):
     study_mode: FieldPath | None = None
     duration: FieldPath | None = None
     fee: FieldPath | None = None
-    aliases: FieldPath | tuple[FieldPath, ...] = ()
+    aliases: FieldPath | Annotated[tuple[FieldPath, ...], Field(max_length=100)] = ()
     """One field that holds a list, or several that hold one name each."""
     active: FieldPath | None = None
 
@@ -37,8 +41,11 @@ class Fields(BaseModel):
         if (self.intake_year or self.intake_term) and not self.intake_month:
             raise ValueError("intake_year and intake_term need intake_month")
         paths = self.paths()
-        if repeated := {path for path in paths if paths.count(path) > 1}:
-            raise ValueError(f"{min(repeated)} is named for two fields")
+        for outer, inner in permutations(paths, 2):
+            if f"{inner}.".startswith(f"{outer}."):
+                raise ValueError(f"{outer} is named for two fields")
+        if "_id" in paths:
+            raise ValueError("_id cannot stand for a field")
         return self
 
     @property
@@ -56,11 +63,11 @@ class Fields(BaseModel):
 class CatalogueMapping(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    database: str | None = None
-    collection: Annotated[str, StringConstraints(pattern=r"^[^$\x00]+$")]
+    database: Annotated[str, StringConstraints(pattern=r'^[^ ./\\"$\x00]+$')] | None = None
+    collection: Annotated[str, StringConstraints(pattern=DOTTED)]
     allow_writes: bool = False
     fields: Fields
-    sources: dict[str, str | int] = {}
+    sources: dict[str, str] = {}
     """Source name to the value of its source field, where that is not the name itself."""
     active_value: str | int | bool = True
     retired_value: str | int | bool = False
@@ -70,12 +77,25 @@ class CatalogueMapping(BaseModel):
     never_copy: tuple[FieldPath, ...] = ()
     """Fields left out when a document is copied for another intake, such as a unique slug."""
 
+    @field_validator("defaults")
+    @classmethod
+    def _can_be_stored(cls, defaults: dict[str, Any]) -> dict[str, Any]:
+        try:
+            bson.encode(defaults)
+        except (InvalidDocument, OverflowError):
+            raise ValueError(
+                "MongoDB cannot store one of them; a date needs a time, as in 2027-09-01T00:00:00Z"
+            ) from None
+        return defaults
+
     @model_validator(mode="after")
     def _can_retire(self) -> Self:
         if self.allow_writes and not self.fields.active:
             raise ValueError("allow_writes needs fields.active, because listings are retired and never removed")
         if self.active_value == self.retired_value:
             raise ValueError("active_value and retired_value must differ")
+        if len(set(self.sources.values())) < len(self.sources):
+            raise ValueError("two sources have the same value, so each would retire the other's listings")
         return self
 
 
@@ -87,18 +107,47 @@ DEFAULT_MAPPING = CatalogueMapping(
 )
 
 
+class _Loader(yaml.SafeLoader):
+    """Refuses what YAML would take in silence: a repeated key, an id read as octal, an anchor that expands for ever."""
+
+    def fetch_alias(self) -> NoReturn:
+        raise yaml.MarkedYAMLError(problem="a mapping has no use for * references", problem_mark=self.get_mark())
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, value in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+            if key.value == "sources" and isinstance(value, yaml.MappingNode):
+                for text in chain.from_iterable(value.value):
+                    text.tag = text.tag if text.tag.endswith(":null") else self.DEFAULT_SCALAR_TAG
+        return super().construct_mapping(node, deep)
+
+
 def load_mapping(path: Path) -> CatalogueMapping:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise BadInput(f"INTAKE_CATALOGUE: {path} is larger than the limit of {LARGEST_FILE:,} bytes.")
-        return CatalogueMapping.model_validate(yaml.safe_load(path.read_bytes()))
+        return CatalogueMapping.model_validate(yaml.load(path.read_bytes(), _Loader))
     except OSError as error:
         raise BadInput(f"INTAKE_CATALOGUE: cannot read {path}: {error.strerror}.") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise BadInput(f"INTAKE_CATALOGUE: {path} is not valid YAML: {' '.join(str(error).split())}") from None
     except ValidationError as error:
         faults = (
-            ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")]))
-            for fault in error.errors()
+            ": ".join(filter(None, [".".join(map(str, fault["loc"])), _in_words(fault["type"], fault["msg"])]))
+            for fault in error.errors()[:10]
         )
         raise BadInput(f"INTAKE_CATALOGUE: {path}: {'; '.join(faults)}.") from None
+    except ValueError as error:  # YAML's own, for a date that does not exist.
+        raise BadInput(f"INTAKE_CATALOGUE: {path}: {error}.") from None
+
+
+def _in_words(kind: str, message: str) -> str:
+    return {
+        "extra_forbidden": "there is no such setting",
+        "missing": "it is required",
+        "model_type": "expected lines of the form “name: value”",
+        "string_pattern_mismatch": "MongoDB does not allow that name",
+    }.get(kind, message.removeprefix("Value error, "))

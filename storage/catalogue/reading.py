@@ -2,7 +2,7 @@
 
 import math
 from calendar import month_name
-from datetime import datetime, timedelta
+from datetime import MAXYEAR, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -27,6 +27,8 @@ class Unreadable(Exception):
 def text_of(value: Any) -> str:
     if isinstance(value, str):
         return value.strip()
+    if isinstance(value, Decimal128):
+        value = float(value.to_decimal())
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return ""
     if isinstance(value, float):
@@ -34,7 +36,7 @@ def text_of(value: Any) -> str:
     if isinstance(value, list):
         return "; ".join(filter(None, map(text_of, value)))
     if isinstance(value, datetime):
-        day = value if value.hour == value.minute == 0 else value + EASTERNMOST_OFFSET
+        day = value if value.second or value.year == MAXYEAR else value + EASTERNMOST_OFFSET
         return f"{month_name[day.month]} {day.year}"
     if isinstance(value, dict):
         raise Unreadable(f"a mapped field holds a sub-document ({', '.join(value)}); map one of its fields")
@@ -101,5 +103,5 @@ class Reader:
         if value is None or value == self._mapping.active_value:
             return True
         if self._mapping.active_value is True:
-            return str(value).strip().lower() not in SAYS_RETIRED and value != self._mapping.retired_value
+            return text_of(value).lower() not in SAYS_RETIRED and value != self._mapping.retired_value
         return False

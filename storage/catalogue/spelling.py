@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
+from uuid import uuid4
 
 from bson import Decimal128, Int64, ObjectId
+from bson.binary import UUID_SUBTYPE, Binary
 
 from matching.durations import single_months
 from matching.errors import IntakeError
@@ -17,7 +19,7 @@ from matching.records import Rules
 from matching.values import normalise
 from storage.catalogue.mapping import DEFAULT_MAPPING, CatalogueMapping
 from storage.catalogue.paths import ABSENT, value_at
-from storage.catalogue.reading import NUMBER, Reader, text_of
+from storage.catalogue.reading import NUMBER, Reader, Unreadable, text_of
 from storage.connection import Document
 
 WITH_YEAR = ("%b %Y", "%B %Y", "%Y-%m", "%m/%Y", "%m-%Y", "%m.%Y", "%Y/%m", "%b-%Y", "%B-%Y", "%b-%y", "%b %y")
@@ -27,6 +29,7 @@ CASES: tuple[Callable[[str], str], ...] = (str, str.upper, str.lower, lambda tex
 MONTHS_IN = {"weeks": 12 / 52, "months": 1, "semesters": 6, "years": 12}
 YES_NO = (("true", "false"), ("yes", "no"), ("y", "n"), ("1", "0"))
 SEPARATOR = re.compile(r"(\s*[,;|]\s*|\s+(?:/|and|&)\s+)")
+UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 AMOUNT = re.compile(r"\d[\d,]*")
 
 
@@ -44,6 +47,7 @@ class Spelling:
         # The default catalogue keeps the site's wording, whatever else has been put in it.
         self._sample = () if mapping is DEFAULT_MAPPING else sample
         self._used: dict[str, list[Any]] = {}
+        self._models: dict[str | None, Any] = {}
         self._known: dict[str, dict[str, Any]] = {}
 
     def value(self, field: str, text: str, document: Document) -> Any:
@@ -72,7 +76,7 @@ class Spelling:
             )
         values = {
             fields.intake_month: month and self._month(month, self._model(fields.intake_month, document)),
-            fields.intake_year: year and type(self._model(fields.intake_year, document) or 0)(year),
+            fields.intake_year: year and _whole_number(year, self._model(fields.intake_year, document)),
         }
         if term or value_at(document, fields.intake_term):
             values[fields.intake_term] = term or None
@@ -106,21 +110,45 @@ class Spelling:
         case = next((case for case in (str.lower, str.upper) if case(str(model)) == model), str.title)
         return case(yes if value else no)
 
-    def new_id(self) -> ObjectId | str:
-        return str(ObjectId()) if isinstance(self._model("_id", {}), str) else ObjectId()
+    def new_id(self) -> Any:
+        model = self._model("_id", {})
+        if isinstance(model, str):
+            return str(uuid4() if UUID.fullmatch(model) else ObjectId())
+        if isinstance(model, Binary) and model.subtype == UUID_SUBTYPE:
+            return Binary.from_uuid(uuid4())
+        if not isinstance(model, ObjectId | None):
+            raise Unwritable(f"only your own application can give out an _id like {model}, so add the listing there")
+        return ObjectId()
+
+    def source(self, forms: Sequence[Any]) -> Any:
+        """The form of a source's value that has the field's type."""
+        path = self._mapping.fields.source
+        model = next(iter(self._values(path)), forms[0])
+        for form in forms:
+            if isinstance(form, int) and isinstance(model, NUMBER):
+                return _whole_number(form, model)
+            if isinstance(form, type(model)):
+                return form
+        raise Unwritable(f"{path} holds values like {model}; give this source's value under sources in the mapping")
+
+    def alias_list(self) -> str | None:
+        """The field that holds a list of aliases, if that is how they are kept."""
+        path = self._mapping.fields.aliases
+        return path if isinstance(path, str) and not isinstance(self._model(path, {}), str) else None
 
     def _model(self, path: str | None, document: Document) -> Any:
         own = value_at(document, path)
-        if self._mapping is not DEFAULT_MAPPING and text_of(own):
+        if self._mapping is not DEFAULT_MAPPING and _is_readable(own):
             return own
-        values = self._values(path)
-        commonest = Counter(map(type, values)).most_common(1)
-        return next((value for value in values if type(value) is commonest[0][0]), None)
+        if path not in self._models:
+            values = self._values(path)
+            types = Counter(map(type, values))
+            self._models[path] = max(values, key=lambda value: types[type(value)], default=None)
+        return self._models[path]
 
     def _values(self, path: str | None) -> list[Any]:
         if path and path not in self._used:
-            found = (value_at(document, path) for document in self._sample)
-            self._used[path] = [value for value in found if not isinstance(value, dict) and text_of(value)]
+            self._used[path] = list(filter(_is_readable, (value_at(document, path) for document in self._sample)))
         return self._used.get(path or "", [])
 
     def _spellings(self, field: str, path: str) -> dict[str, Any]:
@@ -168,11 +196,22 @@ class Spelling:
 
     def _month(self, month: int, model: Any) -> Any:
         if not isinstance(model, str):
-            return type(model or 0)(month)
+            return _whole_number(month, model)
         if model.isdecimal():
             return f"{month:02}" if model.startswith("0") else str(month)
         form, case = self._date_form([model, *self._values(self._mapping.fields.intake_month)])
         return case(date(2000, month, 1).strftime(form.removesuffix(" %Y")))
+
+
+def _is_readable(value: Any) -> bool:
+    try:
+        return bool(text_of(value))
+    except Unreadable:
+        return False
+
+
+def _whole_number(number: int, model: Any) -> Any:
+    return str(number) if isinstance(model, str) else _as_number(Decimal(number), model)
 
 
 def _single_values(values: Sequence[Any]) -> Iterator[Any]:
