@@ -63,10 +63,12 @@ class Fee(NamedTuple):
 
     def agrees_with(self, other: "Fee") -> bool:
         """What only one side states is no difference: a currency, a period, or further amounts beside a single one."""
+        fewer, more = (
+            (self.amounts, other.amounts) if len(self.amounts) < len(other.amounts) else (other.amounts, self.amounts)
+        )
         # Whole units only, because one side often rounds.
-        ours, theirs = ({round(amount) for amount in fee.amounts} for fee in (self, other))
         return (
-            (ours == theirs or (min(len(ours), len(theirs)) == 1 and not ours.isdisjoint(theirs)))
+            (round(fewer[0]) in map(round, more) if len(fewer) == 1 else [*map(round, fewer)] == [*map(round, more)])
             and _same_currency(self.currency, other.currency)
             and (self.period == other.period or not (self.period and other.period))
         )

@@ -43,11 +43,6 @@ def name_key(name: str, rules: Rules = DEFAULT_RULES) -> str:
     return key_of(name_words(name, rules))
 
 
-def shown_key(words: Words) -> str:
-    """The short form that reports show. Unlike the key itself, two courses can share it."""
-    return "".join(sorted(" ".join(words).replace("-", " ").split()))
-
-
 def weight_of(word: str) -> int:
     """Names with one key have the same sum of these, so different sums rule a pair out. Equal sums prove nothing."""
     return 0 if word in RELATIONS else hash(word) >> 16

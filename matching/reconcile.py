@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -18,8 +19,6 @@ from matching.engine.remembered import recall
 from matching.engine.rows import Rows
 from matching.engine.site_keys import site_keys
 from matching.engine.unseen import behind_failed_pages, undated
-from matching.lexicon import Memo, lexicon
-from matching.names import shown_key
 from matching.records import (
     DEFAULT_RULES,
     NO_MEMORY,
@@ -92,71 +91,50 @@ class Reconciliation:
         for rows in batches(self._paired):
             yield from self._pairs(rows, keys, brief)
         yield from self._other_intakes(keys)
-        for rows in batches(np.flatnonzero(self._new)):
-            yield from self._new_results(rows, keys)
-        for rows in batches(np.flatnonzero(self._deleted)):
-            yield from self._deleted_results(rows)
+        for row, site, key in self._each(np.flatnonzero(self._new)):
+            result = Result(Outcome.NEW, site, None, key, keys[row], sibling=self._siblings.get(row))
+            yield (
+                result._replace(note=Note.UNKNOWN)
+                if self._unknown[row]
+                else result._replace(**self._advice[row]._asdict())
+            )
+        for row, catalogue, key in self._each(np.flatnonzero(self._deleted)):
+            yield Result(Outcome.DELETED, None, catalogue, key, note=catalogue.note or self._excuse(row))
 
     def _pairs(self, rows: Ints, keys: Sequence[str], brief: bool) -> Iterator[Result]:
-        partners, levels, shown, changes = (
-            self._pairing.partner[rows],
-            list(self._pairing.levels),
-            self._shown,
-            self._changes,
-        )
-        for row, site, catalogue, level, unknown in zip(
-            rows.tolist(),
+        partners = self._pairing.partner[rows]
+        results = map(
+            Result,
+            repeat(Outcome.MATCHED),
             self._rows.listings(rows, ("id", "source", "name", "intake") if brief else Listing._fields),
             self._rows.listings(partners, ("id",) if brief else Listing._fields),
-            self._pairing.level[rows].tolist(),
-            self._unknown[partners].tolist(),
-            strict=True,
-        ):
-            result = Result(Outcome.MATCHED, site, catalogue, shown[site.name], keys[row], levels[level])
+            self._rows.shown_keys(rows),
+            map(keys.__getitem__, rows.tolist()),
+            map(list(self._pairing.levels).__getitem__, self._pairing.level[rows].tolist()),
+        )
+        changes = self._changes
+        for row, result, unknown in zip(rows.tolist(), results, self._unknown[partners].tolist(), strict=True):
             if row in changes:
                 yield result._replace(outcome=Outcome.MODIFIED, changes=changes[row], group=self._value_groups.get(row))
             else:
                 yield result._replace(note=Note.UNKNOWN) if unknown else result
 
     def _other_intakes(self, keys: Sequence[str]) -> Iterator[Result]:
-        rows, by = np.array(list(self._vouched.items()), np.int64).reshape(-1, 2).T
-        for row, site_row, site, catalogue in zip(
-            rows, by, self._rows.listings(by), self._rows.listings(rows), strict=True
-        ):
-            key = keys[site_row] and f"{keys[site_row]}|{catalogue.intake}|{catalogue.id}"
+        rows, site_rows = np.array(list(self._vouched.items()), np.int64).reshape(-1, 2).T
+        for (site_row, site, key), (row, catalogue, _) in zip(self._each(site_rows), self._each(rows), strict=True):
+            site_key = keys[site_row] and f"{keys[site_row]}|{catalogue.intake}|{catalogue.id}"
             note = Note.UNKNOWN if self._unknown[row] else Note.UNDATED
-            yield Result(Outcome.MATCHED, site, catalogue, self._shown[site.name], key, ("name",), note=note)
+            yield Result(Outcome.MATCHED, site, catalogue, key, site_key, ("name",), note=note)
 
-    def _new_results(self, rows: Ints, keys: Sequence[str]) -> Iterator[Result]:
-        for row, site in zip(rows.tolist(), self._rows.listings(rows), strict=True):
-            advice = self._advice.get(row, Advice())._asdict()
-            note = Note.UNKNOWN if self._unknown[row] else ""
-            yield Result(
-                Outcome.NEW,
-                site,
-                None,
-                self._shown[site.name],
-                keys[row],
-                sibling=self._siblings.get(row),
-                note=note,
-                **advice,
-            )
-
-    def _deleted_results(self, rows: Ints) -> Iterator[Result]:
-        for row, catalogue in zip(rows.tolist(), self._rows.listings(rows), strict=True):
-            yield Result(
-                Outcome.DELETED, None, catalogue, self._shown[catalogue.name], note=catalogue.note or self._excuse(row)
-            )
+    def _each(self, rows: Ints) -> Iterator[tuple[int, Listing, str]]:
+        """Each row with its listing and its key."""
+        for batch in batches(rows):
+            yield from zip(batch.tolist(), self._rows.listings(batch), self._rows.shown_keys(batch), strict=True)
 
     def _excuse(self, row: int) -> str:
         if self._rows.intakes[self._rows.intake[row]].has_passed(self._today):
             return Note.EXPIRED
         return Note.UNKNOWN if self._unknown[row] else Note.UNDATED if self._undated[row] else ""
-
-    @cached_property
-    def _shown(self) -> dict[str, str]:
-        words = lexicon(self._rows.rules).words
-        return Memo(lambda name: shown_key(words(name)))
 
     @cached_property
     def _changes(self) -> dict[int, Changes]:

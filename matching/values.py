@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from operator import attrgetter
 
 from matching.durations import durations_agree, read_duration
 from matching.fees import VARIES, read_fee
@@ -11,6 +12,7 @@ from matching.names import name_key
 from matching.records import DATA_POINTS, DEFAULT_RULES, Changes, Listing, Rules
 from matching.text import fold, plain_words, says_nothing
 
+_data_points = attrgetter(*DATA_POINTS)
 _FILLER = frozenset(("and", "or", "the", "campus", "campuses", "mode", "study"))
 _MODES = re.compile(
     r"\b(?:(?P<full_time>full ?time|f ?t|vollzeit|temps plein|tiempo completo|voltijd)"
@@ -68,9 +70,12 @@ def is_change(field: str, old: str, new: str, rules: Rules, study_mode: str = ""
 
 
 def changes_between(catalogue: Listing, site: Listing, rules: Rules = DEFAULT_RULES) -> Changes:
-    values = ((field, getattr(catalogue, field), getattr(site, field)) for field in DATA_POINTS)
     mode = site.study_mode or catalogue.study_mode
-    return {field: (old, new) for field, old, new in values if old != new and is_change(field, old, new, rules, mode)}
+    return {
+        field: (old, new)
+        for field, old, new in zip(DATA_POINTS, _data_points(catalogue), _data_points(site), strict=True)
+        if new and old != new and is_change(field, old, new, rules, mode)
+    }
 
 
 @lru_cache(maxsize=20_000)

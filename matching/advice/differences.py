@@ -26,8 +26,13 @@ class Pattern(NamedTuple):
 
     @property
     def is_exact(self) -> bool:
-        """It says enough about both names to be applied to others with nobody looking."""
+        """It accounts for every word that differs."""
         return self.kind in ("words", "shapes", "cut")
+
+    @property
+    def can_be_kept(self) -> bool:
+        """It can be applied with nobody looking. An abbreviation may be "AI", and make another course."""
+        return self.is_exact and ABBREVIATION not in self.site + self.catalogue
 
 
 ORDER, SPACING, SLIP, SHORTENED, JOINING = map(Pattern, ("order", "spacing", "slip", "shortened", "joining"))
@@ -49,7 +54,6 @@ class Difference:
         self.is_reordered = shared != shared_as_stored and key_of(shared) != key_of(shared_as_stored)
         """The words that both names have stand in an order that means something else."""
         self.is_swap = bool(self.added and self.dropped) and _contradict(self.added, self.dropped)
-        """Each side has its own award or number, as with MSc and MA."""
         self.patterns = self._patterns()
         """The most exact first."""
 
@@ -60,6 +64,12 @@ class Difference:
             return False
         one, other = self.added[0], self.dropped[0]
         return min(len(one), len(other)) > 4 and OSA.distance(one, other) == 1
+
+    @property
+    def adds_a_degree(self) -> bool:
+        """Both names have an award, and one has a further one."""
+        ours, theirs = (sum(ROLES[word] is Role.AWARD for word in name.words) for name in (self.site, self.catalogue))
+        return 0 != ours != theirs != 0
 
     def _patterns(self) -> tuple[Pattern, ...]:
         if not (self.added or self.dropped):
@@ -120,7 +130,7 @@ def _cut(site: Name, catalogue: Name, longest: tuple[int, int]) -> Pattern | Non
 
 
 def _contradict(added: Words, dropped: Words) -> bool:
-    """ "Master" does not contradict "MSc", and a code does not contradict a number."""
+    """Whether each side has its own award or number. A plain "Master" does not contradict "MSc"."""
     ours, theirs = ([word for word in side if ROLES[word] in (Role.AWARD, Role.NUMBER)] for side in (added, dropped))
     return any(
         ROLES[one] is ROLES[other] and not (one[0] == other[0] and {one, other} & {"bachelor", "master"})

@@ -12,7 +12,9 @@ from matching.records import Changes, Group, GroupKind
 
 SMALLEST_GROUP = 2
 OWN_GROUP = 10
+"""A month with this many rollovers is a group of its own."""
 LEAST_ALIKE = 65
+"""The lowest name score in a naming group."""
 
 
 def rule_of(pattern: Pattern) -> str:
@@ -75,9 +77,8 @@ def _naming_groups(pairs: list[Candidate], context: Context) -> Iterator[tuple[i
         ]
         if shared:
             pattern = max(shared, key=lambda each: (each.is_exact, counts[each]))
-            members[difference.describe(pattern)].append(
-                (pair.new.row, rule_of(pattern) if pattern.is_exact and not doubtful else "")
-            )
+            rule = rule_of(pattern) if pattern.can_be_kept and not doubtful else ""
+            members[difference.describe(pattern)].append((pair.new.row, rule))
     for label, found in members.items():
         rules = {rule for _, rule in found}
         group = Group(GroupKind.NAMING, label, rules.pop() if len(rules) == 1 else "")

@@ -18,7 +18,8 @@ def renamed_courses(
     """The (site course, catalogue course) pairs that a kept rule joins, given each side's names and their courses.
 
     A rule stands back wherever there is room for doubt: if either course is on the other side under its own name,
-    if either has a second partner with the same kind of difference, or if the difference tells two courses apart.
+    if either has a second partner with the same kind of difference, if the difference tells two courses apart, or if it
+    makes a double degree.
     """
     shared = set(site.values()) & set(catalogue.values())
     queries = [
@@ -33,7 +34,8 @@ def renamed_courses(
             patterns = [pattern for pattern in difference.patterns if pattern.is_exact]
             for pattern in patterns:
                 pairs[pattern].add(pair)
-            if any(rule_of(pattern) in rules.kept for pattern in patterns) and not context.doubts(difference):
+            is_kept = any(rule_of(pattern) in rules.kept for pattern in patterns)
+            if is_kept and not (context.doubts(difference) or difference.adds_a_degree):
                 ruled[pair] = patterns
     by_pattern = Counter((pattern, course) for pattern, found in pairs.items() for pair in found for course in pair)
     by_rule = Counter(course for pair in ruled for course in pair)

@@ -28,8 +28,13 @@ class Shortlist:
         """A word counts for more the rarer it is among the names and the queries."""
         everyone = [*names, *queries]
         rarity = Memo[int, int](lambda count: round(10 * log(1 + (len(everyone) + 10) / count)))
-        counts = Counter(chain.from_iterable(name.terms for name in everyone))
-        self._weight = {term: rarity[count] * _IMPORTANCE[term] for term, count in counts.items()}.__getitem__
+        ours, theirs = (Counter(chain.from_iterable(name.terms for name in side)) for side in (names, queries))
+        weights = {term: rarity[count] * _IMPORTANCE[term] for term, count in ours.items()}
+        for term, count in theirs.items():
+            # What most of the site's names say and the catalogue never does, such as its title, is hardly evidence.
+            repeats = count if term not in ours and 2 * count > len(queries) else 1
+            weights[term] = rarity[count + ours.get(term, 0)] * _IMPORTANCE[term] // repeats
+        self._weight = weights.__getitem__
         self._totals = {name: sum(map(self._weight, name.terms)) or 1 for name in everyone}
         self._names = sorted(names, key=lambda name: (self._totals[name], name.text))
 

@@ -80,7 +80,7 @@ def _kinship(new: Leftover, old: Leftover) -> tuple[object, ...]:
 def _leftovers(rows: Rows, chosen: Ints) -> dict[int, Leftover]:
     """By row, in order of place."""
     listings = list(rows.listings(chosen))
-    order = sorted(range(len(listings)), key=lambda at: (listings[at][1:], listings[at].id))
+    order = sorted(range(len(listings)), key=lambda at: (*listings[at][1:], listings[at].id))
     chosen = chosen[order]
     found = map(
         Leftover,

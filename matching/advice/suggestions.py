@@ -52,9 +52,9 @@ class Adviser:
         advice = {row: self._advise_tie(found, ties[row], taken) for row, found in tied.items()}
         for row, candidates in options.items():
             first = pairs.get(row)
-            best = sorted(
-                candidates, key=lambda each: (each is not first, TAKEN * (each.old.row in taken) - each.score)
-            )
+            for each in candidates:
+                each.score -= TAKEN * (each.old.row in taken and each is not first)
+            best = sorted(candidates, key=lambda each: (each is not first, -each.score))
             suggestions = tuple(self._suggest(each, _reason(each)) for each in best[:SUGGESTIONS])
             plausible = first is not None and (row in groups or self._is_plausible(first))
             advice[row] = Advice(suggestions, plausible, group=groups.get(row))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from matching.engine.numbering import Ints, combine, examples, expand, number, number_many, objects
+from matching.engine.numbering import Ints, Objects, combine, examples, expand, number, number_many, objects
 from matching.lexicon import Lexicon
 from matching.names import ROLES, Role, key_of, weight_of
 
@@ -28,6 +28,20 @@ class NameNumbers(NamedTuple):
     """Equal for the same words in the same order, awards and labels aside."""
     weight: Ints
     """The sum of the words' weights."""
+    orders: list[bytes]
+    """For each number in `order`, its words, as 32-bit places in `vocabulary`."""
+    vocabulary: list[str]
+
+    def shown_keys(self) -> Objects:
+        """For each number in `order`, its words sorted and joined. Unlike a course's key, two courses can share it."""
+        pieces = [*(word.split("-") for word in self.vocabulary), [_END]]
+        alphabet = [*sorted(set(chain.from_iterable(pieces[:-1]))), _END]
+        ranks = np.fromiter(map(dict(zip(alphabet, count())).__getitem__, chain.from_iterable(pieces)), np.int64)
+        words = np.frombuffer(_END_BYTES.join([*self.orders, b""]), np.int32).astype(np.int64)
+        ranks = ranks[expand(words, np.fromiter(map(len, pieces), np.int64))]
+        ends = ranks == len(alphabet) - 1
+        ranks = np.sort((np.cumsum(ends) - ends) << 32 | ranks) & 0xFFFFFFFF
+        return objects("".join(objects(alphabet)[ranks].tolist()).split(_END))
 
 
 def number_names(names: Sequence[str], lexicon: Lexicon) -> NameNumbers:
@@ -45,7 +59,7 @@ def number_names(names: Sequence[str], lexicon: Lexicon) -> NameNumbers:
     course[reordered] = len(course) + number(key_of(lexicon.words(names[at])) for at in example[reordered].tolist())[0]
     if b"" in distinct:
         course[distinct.index(b"")] = -1
-    return NameNumbers(course[order], order, weight)
+    return NameNumbers(course[order], order, weight, distinct, list(reader.numbers))
 
 
 class _Reader:
@@ -53,7 +67,7 @@ class _Reader:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._numbers: dict[str, int] = defaultdict(count().__next__)
+        self.numbers: dict[str, int] = defaultdict(count().__next__)
 
     def read(self, names: Sequence[str]) -> tuple[list[bytes], Ints]:
         """Each name's words as bytes, with those whose place is free at the end, and its weight."""
@@ -61,7 +75,7 @@ class _Reader:
         words = self._rephrase(words, vocabulary)
         ends = np.flatnonzero(words == 0)
         weights = np.array([0, *map(weight_of, list(vocabulary)[1:])])
-        lasting = np.array([-1, *map(self._numbers.__getitem__, list(vocabulary)[1:])], np.int32)
+        lasting = np.array([-1, *map(self.numbers.__getitem__, list(vocabulary)[1:])], np.int32)
         roles = np.array([ROLES[word] for word in vocabulary], np.int8)
         settled = _free_words_last(lasting[words], roles[words], ends)
         return settled.tobytes().split(_END_BYTES)[:-1], np.diff(np.cumsum(weights[words])[ends], prepend=0)

@@ -69,7 +69,7 @@ def expand(items: Ints, lengths: Ints) -> Ints:
     counts = lengths[items]
     if (counts == 1).all():
         return starts
-    return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    return np.asarray(np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum()))
 
 
 def objects(values: Iterable[object]) -> Objects:

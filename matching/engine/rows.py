@@ -125,6 +125,13 @@ class Rows:
         rows = np.flatnonzero(np.isin(self.course, list(courses)))
         return Names(rows, self.course[rows], np.zeros_like(rows), np.zeros(len(rows), bool))
 
+    def shown_keys(self, rows: Ints) -> list[str]:
+        return list(self._shown_keys[self._order[rows]])
+
+    @cached_property
+    def _shown_keys(self) -> Objects:
+        return self._read.shown_keys()
+
     @cached_property
     def name_length(self) -> Ints:
         return np.fromiter(map(len, self._chained("name")), np.int64)[self.origin]
@@ -150,5 +157,6 @@ class Rows:
         own = slice(len(self))
         self.course, self.named, self.weight = course[own].copy(), named[own], read.weight[names[own]]
         self._aliases = set(zip(course[len(self) :].tolist(), course[owner[len(self) :]].tolist(), strict=True))
+        self._read, self._order = read, read.order[names[own]]
         is_alias = np.arange(len(owner)) >= len(self)
         self.names = Names(owner, course, read.order[names], is_alias).where(named & self.active[owner])

@@ -75,6 +75,11 @@ def test_a_difference_that_names_share_makes_a_group(spell, label):
     ]
 
 
+def test_a_long_site_title_does_not_hide_short_names():
+    names, title = ["Law", "Art", "Music"], "Undergraduate Study at Northfield Metropolitan University London"
+    assert set(labels(new([f"{name} | {title}" for name in names], names))) == {f"the site adds '{title}'"}
+
+
 def test_names_cut_short_make_a_group():
     names = [f"{name} with Professional Practice and a Language" for name in SUBJECTS]
     assert set(labels(new([name[:40].strip() for name in names], names))) == {"the site cuts names at 40 characters"}
@@ -136,6 +141,7 @@ def test_a_kept_rule_does_not_choose_between_two_awards():
     rules = kept(lambda name, at: f"BSc {name}")
     assert pairs(compare(["BSc Music"], ["Music"], rules=rules)) == {("s1", "c1")}
     assert pairs(compare(["BSc Music", "MSc Music"], ["Music"], rules=rules)) == set()
+    assert pairs(compare(["BSc MBBS Medicine"], ["MBBS Medicine"], rules=rules)) == set()
 
 
 def test_next_years_intakes_are_one_group_drawn_from_the_latest_year():

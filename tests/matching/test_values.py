@@ -17,10 +17,25 @@ def intakes(text, **rules):
 
 @pytest.mark.parametrize(
     "text",
-    ["Sept 2027", "sep. 2027", "Sep-27", "Sep '27", "09/2027", "20/09/2027", "9/20/2027", "2027-09-20T00:00", "2027年9月",
-     "20th September, 2027", "20-Sep-2027", "septiembre de 2027", "2027 entry: September", "Autumn (September 2027)",
-     "September 2027, apply by 30 June 2027", "1 September 2027 to 30 June 2028"],
-)  # fmt: skip
+    [
+        "Sept 2027",
+        "sep. 2027",
+        "Sep-27",
+        "Sep '27",
+        "09/2027",
+        "20/09/2027",
+        "9/20/2027",
+        "2027-09-20T00:00",
+        "2027年9月",
+        "20th September, 2027",
+        "20-Sep-2027",
+        "septiembre de 2027",
+        "2027 entry: September",
+        "Autumn (September 2027)",
+        "September 2027, apply by 30 June 2027",
+        "1 September 2027 to 30 June 2028",
+    ],
+)
 def test_a_month_and_year_in_any_common_spelling(text):
     assert intakes(text) == ["September 2027"]
 
@@ -67,9 +82,18 @@ def test_an_intake_passes_when_its_month_is_over_and_never_without_a_year():
 
 @pytest.mark.parametrize(
     "text",
-    ["£12,500", "12500.0", "12.500 €", "12 500,00 EUR", "CHF 12'500", "£12.5k", "2027/28: £12,500", "12500 (2027 entry)",
-     "$12,500 for 2 years, 120 credits"],
-)  # fmt: skip
+    [
+        "£12,500",
+        "12500.0",
+        "12.500 €",
+        "12 500,00 EUR",
+        "CHF 12'500",
+        "£12.5k",
+        "2027/28: £12,500",
+        "12500 (2027 entry)",
+        "$12,500 for 2 years, 120 credits",
+    ],
+)
 def test_a_fee_is_its_amount(text):
     assert read_fee(text).amount == Decimal(12_500)
 
