@@ -7,8 +7,7 @@ from bot.slack.checks import check_slack
 from bot.slack.connection import web_client
 from bot.wiring import open_context
 from bot.workflow.checks import Check, check_catalogue, check_sources
-from bot.workflow.schedule import read_schedule
-from matching.errors import BadInput
+from matching.errors import BadInput, IntakeError
 
 
 def examine() -> Iterator[Check]:
@@ -27,7 +26,7 @@ def examine() -> Iterator[Check]:
             yield from check_catalogue(context)
             yield from check_sources(context)
             channels.update(state.channel for state in context.store.sources.all())
-    except BadInput as fault:
+    except IntakeError as fault:
         yield Check("fault", "Database", str(fault))
     yield from _check_slack(settings, channels - {""})
 
@@ -38,9 +37,9 @@ def _check_settings(settings: Settings) -> Iterator[Check]:
     if not settings.channel:
         yield Check("warning", "Channel", "Scheduled runs and the digest have nowhere to post. Set INTAKE_CHANNEL.")
     try:
-        read_schedule(settings.digest)
+        settings.digest_schedule()
     except BadInput as fault:
-        yield Check("fault", "Digest", f"INTAKE_DIGEST: {fault}")
+        yield Check("fault", "Digest", str(fault))
 
 
 def _check_slack(settings: Settings, channels: Set[str]) -> Iterator[Check]:

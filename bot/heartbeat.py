@@ -2,9 +2,12 @@
 
 import json
 import os
+import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
+
+from matching.errors import BadInput
 
 STALE_SECONDS = 60
 NOT_RUNNING = "intake serve is not running."
@@ -12,10 +15,13 @@ FILE_NAME = "heartbeat.json"
 
 
 def write_heartbeat(data_dir: Path, faults: Sequence[str]) -> None:
-    data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = data_dir / f"{FILE_NAME}.{os.getpid()}"
-    draft.write_text(json.dumps({"at": time.time(), "faults": faults}))
-    draft.replace(data_dir / FILE_NAME)
+    draft = data_dir / f"{FILE_NAME}.{os.getpid()}.{threading.get_ident()}"
+    try:
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft.write_text(json.dumps({"at": time.time(), "faults": faults}))
+        draft.replace(data_dir / FILE_NAME)
+    except OSError as error:
+        raise BadInput(f"Cannot write in {data_dir}: {error.strerror}. Check INTAKE_DATA_DIR.") from None
 
 
 def read_faults(data_dir: Path) -> list[str]:

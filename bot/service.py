@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.background import BackgroundScheduler
@@ -16,18 +16,18 @@ from bot.settings import Settings
 from bot.slack.access import Access
 from bot.slack.app import Door
 from bot.slack.connection import PING_SECONDS, Connection, identify, web_client
-from bot.slack.postman import SECONDS_BETWEEN_POSTS, Postman
+from bot.slack.pacing import SECONDS_BETWEEN_POSTS
+from bot.slack.postman import Postman
 from bot.workflow.context import Context, DatabaseDown
 from bot.workflow.digest import owe_digest_if_due
 from bot.workflow.ledger import roll_forward
 from bot.workflow.messages import offer_pending
-from bot.workflow.schedule import read_schedule
 from bot.workflow.scheduler import Scheduler
-from matching.errors import BadInput
 
 log = logging.getLogger(__name__)
 
-GRACE_SECONDS = 20
+RUN_GRACE_SECONDS = 20
+DECISION_GRACE_SECONDS = 5
 
 
 class Service:
@@ -39,10 +39,7 @@ class Service:
         ping_seconds: float = PING_SECONDS,
     ) -> None:
         bot_token, app_token = settings.slack_tokens()
-        try:
-            self._digest_schedule = read_schedule(settings.digest)
-        except BadInput as fault:
-            raise BadInput(f"INTAKE_DIGEST: {fault}") from None
+        self._digest_schedule = settings.digest_schedule()
         os.environ.pop("SLACK_CLIENT_ID", None)  # With it, Bolt would switch itself to OAuth.
         client = web_client(bot_token, settings.slack_api_url)
         team, _ = identify(client)
@@ -65,19 +62,29 @@ class Service:
     def run(self) -> None:
         """Returns after `stop`. Raises BadInput if Slack revokes a token."""
         self._warn_of_gaps()
+        write_heartbeat(self._settings.data_dir, ["intake serve is starting."])
         with ExitStack() as undo:
             undo.callback(write_heartbeat, self._settings.data_dir, [NOT_RUNNING])
             self._postman.start()
             undo.callback(self._postman.stop, 5)
-            undo.callback(self._scheduler.stop, GRACE_SECONDS)
+            undo.callback(self._scheduler.stop, RUN_GRACE_SECONDS)
+            undo.callback(self._let_decisions_finish)
             undo.callback(self._door.close)
             undo.callback(self._connection.close)
+            undo.callback(self.stop)
             self._connection.supervise()
             undo.callback(self._start_clock().shutdown, wait=False)
             threading.Thread(target=self._start_runs_when_wanted, name="dispatcher", daemon=True).start()
             while not self._stopping.wait(0.25):
                 self._connection.supervise()
             log.info("Stopping: runs that are still scraping are handed back")
+
+    def _let_decisions_finish(self) -> None:
+        """Any that take longer are finished by the next process."""
+        deadline = time.monotonic() + DECISION_GRACE_SECONDS
+        with suppress(DatabaseDown):
+            while self._context.store.batches.sources_with_unfinished() and time.monotonic() < deadline:
+                time.sleep(0.1)
 
     def _start_clock(self) -> BackgroundScheduler:
         context = self._context

@@ -11,6 +11,7 @@ from dotenv import dotenv_values
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from bot.workflow.schedule import Schedule, read_schedule
 from matching.errors import BadInput
 
 
@@ -37,13 +38,21 @@ class Settings(BaseSettings):
     allow_hosts: CommaSeparated = ()
     catalogue: Path | None = None
     parallel_runs: int = Field(8, ge=1, le=200)
-    keep_days: int = Field(90, ge=15)
+    keep_days: int = Field(90, ge=56, le=36_500)  # The digest looks back eight weeks.
     digest: str = "Mondays 09:00"
 
     @field_validator("data_dir", "catalogue")
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:
         return path and path.expanduser()
+
+    @field_validator("channel")
+    @classmethod
+    def _is_no_name(cls, channel: str) -> str:
+        # Slack would post to a name, but could then neither edit the message nor find it again.
+        if channel.startswith("#") or channel.islower():
+            raise ValueError("give the channel's id, such as C0123ABCD, from the foot of its About tab")
+        return channel.strip()
 
     @field_validator("reviewers")
     @classmethod
@@ -55,6 +64,12 @@ class Settings(BaseSettings):
     @property
     def uri(self) -> str | None:
         return self.mongodb_uri.get_secret_value().strip() if self.mongodb_uri else None
+
+    def digest_schedule(self) -> Schedule:
+        try:
+            return read_schedule(self.digest)
+        except BadInput as fault:
+            raise BadInput(f"INTAKE_DIGEST: {fault}") from None
 
     def slack_tokens(self) -> tuple[str, str]:
         tokens = {"SLACK_BOT_TOKEN": self.bot_token, "SLACK_APP_TOKEN": self.app_token}

@@ -71,6 +71,8 @@ class Run:
     warnings: tuple[str, ...] = ()
     scraped: int = 0
     counts: dict[str, int] = field(default_factory=dict)
+    asked: int = 0
+    """How many of the counted listings it left waiting for a reviewer."""
     opened: dict[str, int] = field(default_factory=dict)
     """The findings that no earlier run reported, by kind."""
     fee_changes: tuple[FeeChange, ...] = ()

@@ -21,6 +21,7 @@ REPLY_TIMEOUT_MS = 120_000
 
 Document = dict[str, Any]
 Handle = Database[Document]
+DatabaseFault = PyMongoError
 DatabaseDown = ConnectionFailure
 DatabaseRefusal = OperationFailure
 

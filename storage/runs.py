@@ -9,7 +9,7 @@ from storage.table import Table
 
 OUTCOME = (
     "status", "ended_at", "steps", "reasons", "warnings", "scraped",
-    "counts", "opened", "fee_changes", "workbook", "recovered",
+    "counts", "asked", "opened", "fee_changes", "workbook", "recovered",
 )  # fmt: skip
 
 
@@ -40,7 +40,7 @@ class Runs(Table[Run]):
     def count_queued(self) -> int:
         return self._collection.count_documents({"status": Status.QUEUED.value})
 
-    def ready(self, trigger: Trigger, now: datetime, limit: int) -> list[Run]:
+    def ready(self, trigger: Trigger, now: datetime, limit: int = 0) -> list[Run]:
         query = {"status": Status.QUEUED.value, "not_before": {"$lte": now}, "trigger": trigger.value}
         return self._find(query, [("not_before", 1)], limit)
 

@@ -1,6 +1,6 @@
 """The digest, for the terminal."""
 
-from bot.workflow.digest import Digest
+from bot.workflow.digest_figures import Digest
 from bot.workflow.words import counted, versus
 
 BARS = "▁▂▃▄▅▆▇█"
@@ -10,16 +10,13 @@ def digest_text(digest: Digest) -> str:
     before, week = digest.weeks[-2:]
     totals = [sum(each.found.values()) for each in digest.weeks]
     trend = "".join(BARS[total * (len(BARS) - 1) // (max(totals) or 1)] for total in totals)
-    share = (
-        f"{digest.matched / digest.listings:.1%} of {digest.listings:,} listings" if digest.listings else "no good run"
-    )
     sections = {
         digest.title: ["NOTHING RAN IN THESE SEVEN DAYS."] * (not week.runs),
         f"No recent good scrape: {len(digest.troubles):,} of {counted(digest.sources, 'source')}": [
             f"{source} ({f'last good {last:%d %b %Y}' if last else 'never scraped'}): {reason}"
             for source, last, reason, _ in digest.troubles
         ],
-        f"Runs: {week.runs:,}, {week.bad_runs:,} held or failed": [f"Needed nobody: {share}"],
+        f"Runs: {week.runs:,}, {week.bad_runs:,} held or failed": [f"Needed nobody: {digest.share_that_needed_nobody}"],
         f"Findings: {totals[-1]:,} ({versus(totals[-1], totals[-2])} on the week before)  {trend}": [
             *(f"{count:,} {kind} ({versus(count, before.found[kind])})" for kind, count in week.found.items()),
             *(f"{count:,} in {source}" for source, count in digest.busiest),

@@ -36,12 +36,14 @@ def digest(as_json: AsJson = False, xlsx: WorkbookFile = None) -> None:
     """Print the digest of the last seven days."""
     from bot.cli.digest_text import digest_text
     from bot.wiring import open_context
-    from bot.workflow.digest import as_plain_data, build_digest
+    from bot.workflow.digest import as_plain_data
+    from bot.workflow.digest_figures import build_digest
+    from bot.workflow.digest_workbook import digest_workbook
 
     with open_context() as context:
-        figures, workbook = build_digest(context, context.now())
-    if xlsx:
-        write_file(xlsx, workbook)
+        figures = build_digest(context, end := context.now())
+        if xlsx:
+            write_file(xlsx, digest_workbook(context, figures, end))
     show_json(as_plain_data(figures)) if as_json else show(digest_text(figures))
 
 

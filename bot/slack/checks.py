@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
-from bot.slack.connection import identify
-from bot.slack.errors import ADVICE, code_of, token_refused
+from bot.slack.connection import identify, socket_address
+from bot.slack.errors import ADVICE, NO_ANSWER, SlackUnreachable, code_of
 from bot.workflow.checks import Check
+from matching.errors import BadInput
 
 SCOPES = (
     "commands",
@@ -30,15 +31,15 @@ def check_slack(
         yield Check(
             "fault", "Slack", f"The app lacks {', '.join(missing)}. Update it from manifest.yml and reinstall it."
         )
-    if code := _error_of(client.apps_connections_open, app_token=app_token):
-        yield Check("fault", "Slack", str(token_refused("SLACK_APP_TOKEN", code)))
-    else:
+    try:
+        socket_address(client, app_token)
         yield Check("ok", "Slack", "The app token works.")
+    except BadInput as fault:
+        yield Check("fault", "Slack", str(fault))
     for channel in channels:
         if code := _error_of(client.conversations_history, channel=channel, limit=1):
-            yield Check(
-                "fault", "Channel", f"{channel}: {code}. {ADVICE.get(code, '')} It must be an id, such as C0123ABCD."
-            )
+            hint = " Give its id, such as C0123ABCD, not its name." if code == "channel_not_found" else ""
+            yield Check("fault", "Channel", f"{channel}: {code}. {ADVICE.get(code, '')}{hint}")
         else:
             yield Check("ok", "Channel", f"The bot is in {channel}.")
     for group in groups:
@@ -53,4 +54,6 @@ def _error_of(call: Callable[..., object], **arguments: object) -> str:
         call(**arguments)
     except SlackApiError as error:
         return code_of(error)
+    except NO_ANSWER:
+        raise SlackUnreachable from None
     return ""

@@ -1,6 +1,8 @@
 """What Slack's error codes mean for the bot, and what a person can do about each."""
 
-from slack_sdk.errors import SlackApiError
+from http.client import HTTPException
+
+from slack_sdk.errors import SlackApiError, SlackRequestError
 
 from matching.errors import BadInput
 
@@ -15,6 +17,8 @@ BAD_TOKEN = {
 TOO_RICH = {"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long"}
 SLOW_DOWN = {"ratelimited", "rate_limited"}
 MAY_HAVE_WORKED = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+# No answer, or half of one.
+NO_ANSWER = (OSError, HTTPException, SlackRequestError)
 
 INVITE = "Invite the bot there with `/invite @Intake Watcher`, or use a channel that it is in."
 ADVICE = {
@@ -25,11 +29,29 @@ ADVICE = {
 }
 
 
+class SlackUnreachable(BadInput):
+    """Unlike a refused token, this may pass."""
+
+    def __init__(self, code: str = "", wait: float = 0) -> None:
+        super().__init__(
+            f"Slack is not answering properly ({code}). Try again shortly."
+            if code
+            else "Cannot reach Slack. Check the network, and SLACK_API_URL if it is set."
+        )
+        self.wait = wait
+
+
 def code_of(error: SlackApiError) -> str:
     if error.response.status_code == 429:
         return "ratelimited"
     # A failing gateway answers in prose, not with a code.
-    return "service_unavailable" if error.response.status_code >= 500 else str(error.response.get("error"))[:60]
+    code = str(error.response.get("error"))
+    return code[:60] if error.response.status_code < 500 and " " not in code else "service_unavailable"
+
+
+def retry_after(error: SlackApiError) -> int:
+    headers = {name.lower(): str(value) for name, value in error.response.headers.items()}
+    return int(seconds) if (seconds := headers.get("retry-after", "")).isdecimal() else 0
 
 
 def token_refused(setting: str, code: str) -> BadInput:

@@ -7,10 +7,11 @@ from datetime import date, datetime, time, timedelta
 from bot.workflow.context import Context
 from bot.workflow.messages import run_message_id
 from matching.runs import Run, Trigger
+from storage.connection import DatabaseFault
 from storage.leases import Lease, LeaseUnavailable
 from storage.outbox import Message, Topic
 
-__all__ = ["Delivery", "Lease", "LeaseUnavailable", "Message", "Topic"]
+__all__ = ["DatabaseFault", "Delivery", "LeaseUnavailable", "Message", "Topic"]
 
 
 class Delivery:

@@ -23,7 +23,7 @@ def run_here(
     accepts: int | None = None,
 ) -> Finished:
     """If the source is running elsewhere, the outcome is a failure that points to that run, and is not stored."""
-    if other := context.store.runs.unfinished(source):
+    if (other := context.store.runs.unfinished(source)) and other.status is not Status.QUEUED:
         revive(context, other)
     run, is_new = request_run(context, source, Trigger.TERMINAL, Asker(by), upload=upload, accepts=accepts)
     finished = None

@@ -69,16 +69,16 @@ def report_progress(context: Context, run: Run) -> None:
 
 
 def report_end(context: Context, run: Run, state: SourceState) -> None:
-    if run.trigger is not Trigger.TERMINAL:
-        channel = run.channel or state.channel or context.channel
-        to_review = _to_review(context, run) if channel and run.status is Status.OK else 0
-        is_news = to_review or run.recovered or state.alert_run == run.id
-        if run.trigger is Trigger.PERSON or (run.trigger is Trigger.SCHEDULE and channel and is_news):
+    """A sweep's runs are told of in its summary, and a terminal's not at all."""
+    channel = run.channel or state.channel or context.channel
+    if channel and run.trigger in (Trigger.PERSON, Trigger.SCHEDULE):
+        has_findings = _claim_findings(context, run)
+        if run.trigger is Trigger.PERSON or has_findings or run.recovered or state.alert_run == run.id:
             parent = owe_run(context, run, Asker(run.by, channel))
             if run.workbook:
                 owe_file(context, parent, run.workbook, workbook_name(context, run))
             _owe_cards(context, parent, [run.id], run.source)
-        elif run.trigger is Trigger.SCHEDULE and channel:
+        else:
             assert run.ended_at
             day = run.ended_at.astimezone(context.timezone).date().isoformat()
             owe_parent(context, f"quiet:{channel}:{day}", Topic.QUIET_RUNS, {"day": day}, Asker("", channel))
@@ -90,15 +90,16 @@ def workbook_name(context: Context, run: Run) -> str:
     return f"{name[:60]}-{run.requested_at.astimezone(context.timezone):%Y-%m-%d}.xlsx"
 
 
-def _to_review(context: Context, run: Run) -> int:
-    return len(context.store.findings.credit("posted_by", run.source, run.id))
+def _claim_findings(context: Context, run: Run) -> bool:
+    """Take on the posting of the source's findings that no run has posted. True if there are any."""
+    return run.status is Status.OK and bool(context.store.findings.credit("posted_by", run.source, run.id))
 
 
 def _update_sweep(context: Context, sweep: str) -> None:
     touch(context, f"sweep:{sweep}")
     if context.store.runs.sweep_is_over(sweep) and (parent := context.store.outbox.get(f"sweep:{sweep}")):
-        runs = [run.id for run in context.store.runs.of_sweep(sweep) if run.trigger is Trigger.SWEEP]
-        _owe_cards(context, parent, runs, source="")
+        runs = [run for run in context.store.runs.of_sweep(sweep) if run.trigger is Trigger.SWEEP]
+        _owe_cards(context, parent, [run.id for run in runs if _claim_findings(context, run)], source="")
 
 
 def _owe_cards(context: Context, parent: Message, runs: Sequence[str], source: str) -> None:

@@ -1,4 +1,4 @@
-"""What a good run leaves behind besides its findings: the workbook, and the fee changes for the digest."""
+"""What a good run leaves behind besides its findings: the workbook, and figures for the digest."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,7 +8,7 @@ from bot.workflow.questions import finding_id
 from bot.workflow.survey import Survey
 from matching.fees import read_fee
 from matching.records import Outcome, Result, Rules
-from matching.review import Finding, FindingState
+from matching.review import Finding, FindingState, Kind
 from matching.runs import FeeChange, Run
 from storage.workbook.run import run_workbook
 
@@ -39,6 +39,14 @@ def fee_changes(findings: Iterable[Finding], rules: Rules) -> tuple[FeeChange, .
             if all(a == b or not (a and b) for a, b in ((old.currency, new.currency), (old.period, new.period))):
                 changes.append(FeeChange(result.listing.name, *fees, share=float(new.amount / old.amount - 1)))
     return tuple(sorted(dict.fromkeys(changes), key=lambda change: -abs(change.share))[:LARGEST_FEE_CHANGES])
+
+
+def listings_asked_about(current: Survey) -> int:
+    """A suggested match is one question about two listings. Those expired or rejected are asked of nobody."""
+    asked = (finding for finding in current.findings.values() if finding.state is FindingState.OPEN)
+    counts = current.reconciliation.counts
+    unmatched = sum(counts.values()) - counts[Outcome.MATCHED]
+    return min(sum(2 if finding.kind is Kind.SUGGESTED else 1 for finding in asked), unmatched)
 
 
 def workbook_rows(current: Survey) -> Iterator[tuple[Result, str]]:

@@ -12,7 +12,7 @@ from bot.workflow.context import Context, DatabaseDown
 from bot.workflow.ledger import source_in_hand
 from bot.workflow.messages import report_progress
 from bot.workflow.relations import intake_of
-from bot.workflow.reports import fee_changes, workbook_of, workbook_rows
+from bot.workflow.reports import fee_changes, listings_asked_about, workbook_of, workbook_rows
 from bot.workflow.sources import definition, find_source
 from bot.workflow.survey import Survey, refresh_findings, survey
 from bot.workflow.wrap_up import wrap_up
@@ -55,23 +55,33 @@ def perform(
 
 def revive(context: Context, run: Run) -> None:
     """If the run's process has died, queue it again or finish reporting it."""
-    runs = context.store.runs
     try:
         with context.store.leases.hold(_lease_name(run)):
-            run = runs.get(run.id) or run
-            if run.status is Status.RUNNING and run.deaths + 1 >= MOST_DEATHS:
-                reasons = (f"The bot stopped during this run {MOST_DEATHS} times. Check its log and memory.",)
-                run = replace(run, status=Status.FAILED, ended_at=context.now(), reasons=reasons)
-                runs.end(run, was=Status.RUNNING)
-            if run.status is Status.RUNNING:
-                log.warning("Run %s of %r was interrupted, and will be run again", run.id, run.source)
-                # A terminal that died is no longer waiting, so its run goes on as if it were scheduled.
-                trigger = Trigger.SCHEDULE if run.trigger is Trigger.TERMINAL else run.trigger
-                runs.set(run.id, {"attempt": run.attempt}, status=Status.QUEUED, deaths=run.deaths + 1, trigger=trigger)
-            elif run.status.ended:
-                wrap_up(context, run)
+            if (latest := context.store.runs.unfinished(run.source)) and latest.id == run.id:
+                _revive(context, latest)
     except LeaseUnavailable:
         return
+
+
+def hand_back(context: Context, run: Run) -> None:
+    context.store.runs.set(run.id, {"attempt": run.attempt, "status": Status.RUNNING}, status=Status.QUEUED)
+    report_progress(context, run)
+
+
+def _revive(context: Context, run: Run) -> None:
+    runs, deaths = context.store.runs, run.deaths + (run.status is Status.RUNNING)
+    if run.status.ended:
+        wrap_up(context, run)
+    elif deaths >= MOST_DEATHS:
+        reasons = (f"This run was cut short {MOST_DEATHS} times. Check the bot's log, its memory and the database.",)
+        if runs.end(replace(run, status=Status.FAILED, ended_at=context.now(), reasons=reasons), was=run.status):
+            wrap_up(context, run)
+    else:
+        log.warning("Run %s of %r was interrupted, and will be run again", run.id, run.source)
+        # A terminal that died is no longer waiting, so its run goes on as if it were scheduled.
+        trigger = Trigger.SCHEDULE if run.trigger is Trigger.TERMINAL else run.trigger
+        unchanged = {"attempt": run.attempt, "status": run.status, "trigger": run.trigger}
+        runs.set(run.id, unchanged, status=Status.QUEUED, deaths=deaths, trigger=trigger)
 
 
 def _lease_name(run: Run) -> str:
@@ -99,8 +109,8 @@ class _Attempt:
             reason = f"The bot hit an unexpected {type(error).__name__}. Its log has the detail under run {run.id}."
             ended = replace(run, status=Status.FAILED, reasons=(reason,))
         if ended is None:
-            context.store.runs.set(run.id, {"attempt": run.attempt, "status": Status.RUNNING}, status=Status.QUEUED)
-            report_progress(context, run)
+            log.info("Run %s of %r was handed back", run.id, run.source)
+            hand_back(context, run)
             return None
         ended = replace(ended, ended_at=context.now(), steps=tuple(self._closed_steps()))
         if context.store.runs.end(ended, was=Status.RUNNING):
@@ -158,6 +168,7 @@ class _Attempt:
             run,
             status=Status.OK,
             counts=current.reconciliation.counts,
+            asked=listings_asked_about(current),
             opened=dict(Counter(standing.kind for standing in opened)),
             fee_changes=fee_changes(
                 (current.findings[s.id] for s in opened if s.id in current.findings), current.rules

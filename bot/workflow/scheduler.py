@@ -7,16 +7,19 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from bot.workflow.context import Context, DatabaseDown, digest_of
-from bot.workflow.run import perform, revive
+from bot.workflow.run import hand_back, perform, revive
 from bot.workflow.wrap_up import advance_schedule
 from matching.runs import Run, SourceState, Trigger
 
 log = logging.getLogger(__name__)
 
+TERMINAL_PATIENCE = timedelta(minutes=1)
 LATE = timedelta(hours=1)
 CATCH_UP_GAP = timedelta(minutes=1)
 CATCH_UP_WINDOW = timedelta(hours=2)
@@ -62,9 +65,14 @@ class Scheduler:
         """Runs that are reconciling finish. Those still scraping are handed back for the next process."""
         with self._lock:
             self._stopped = True
-            for worker in self._workers.values():
-                worker.stop.set()
-        self.wait(grace)
+            workers = list(self._workers.values())
+        for worker in workers:
+            worker.stop.set()
+        if not self.wait(grace):
+            # One is stuck on a slow site. Left as it is, it would count as a run whose process had died.
+            with suppress(DatabaseDown):
+                for worker in workers:
+                    hand_back(self._context, replace(worker.run, attempt=worker.run.attempt + 1))
 
     def _queue_due_sources(self) -> None:
         context, now = self._context, self._context.now()
@@ -72,12 +80,16 @@ class Scheduler:
             # The id is made from the due time, so a second process or a restart cannot queue it again.
             run = Run(digest_of(state.id, due.isoformat())[:12], state.id, Trigger.SCHEDULE, now, start)
             if context.store.runs.request(run) or context.store.runs.get(run.id):
-                advance_schedule(context, state)
+                with _contained(state.id):
+                    advance_schedule(context, state)
 
     def _watch_started_runs(self) -> None:
-        for run in self._context.store.runs.started():
+        runs = self._context.store.runs
+        # A terminal starts its own run at once. If that is still waiting, the terminal has died.
+        for run in [*runs.started(), *runs.ready(Trigger.TERMINAL, self._context.now() - TERMINAL_PATIENCE)]:
             if not (worker := self._workers.get(run.id)):
-                revive(self._context, run)
+                with _contained(run.source):
+                    revive(self._context, run)
             elif run.cancelled_by:
                 worker.stop.set()
 
@@ -106,6 +118,17 @@ class Scheduler:
                 del self._workers[run.id]
         if finished:
             self._context.run_wanted.set()
+
+
+@contextmanager
+def _contained(source: str) -> Iterator[None]:
+    """A fault in one source must not stop the others from running."""
+    try:
+        yield
+    except DatabaseDown:
+        raise
+    except Exception:
+        log.exception("The scheduler could not deal with %r", source)
 
 
 def _spread_out(sources: list[SourceState], now: datetime) -> Iterator[tuple[SourceState, datetime, datetime]]:

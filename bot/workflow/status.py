@@ -8,6 +8,7 @@ from bot.workflow.context import Context
 from bot.workflow.schedule import read_schedule
 from matching.runs import Run, SourceState
 
+HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
 UNSCHEDULED_PATIENCE = timedelta(days=7)
 
@@ -63,7 +64,7 @@ def _fault(state: SourceState, now: datetime) -> str:
         return f"{state.last_status}: {state.last_reason}"
     if state.every:
         interval = read_schedule(state.every).interval
-        patience = interval + min(interval, DAY)
+        patience = interval + min(max(interval, HOUR), DAY)
     else:
         patience = UNSCHEDULED_PATIENCE
     if state.last_good_at and now - state.last_good_at <= patience:

@@ -36,7 +36,9 @@ def advance_schedule(context: Context, state: SourceState) -> None:
 
 
 def _after_good_run(run: Run) -> dict[str, object]:
-    return {"last_good_at": run.ended_at, "last_reason": "", "failures": 0, "retry_at": None, "alert_run": ""}
+    standing: dict[str, object] = {"last_good_at": run.ended_at, "last_reason": "", "failures": 0, "retry_at": None}
+    # The channel hears nothing of a terminal's run, so it is left to the next one to announce the recovery.
+    return standing if run.trigger is Trigger.TERMINAL else standing | {"alert_run": ""}
 
 
 def _after_trouble(run: Run, state: SourceState) -> dict[str, object]:

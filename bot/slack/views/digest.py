@@ -3,7 +3,7 @@
 from bot.slack.views.blocks import Block, Post, columns, header, section, small
 from bot.slack.views.status import troubles_block
 from bot.slack.views.text import and_more, mention, safe
-from bot.workflow.digest import Digest
+from bot.workflow.digest_figures import Digest
 from bot.workflow.words import counted, versus
 
 
@@ -11,9 +11,6 @@ def digest_post(digest: Digest) -> Post:
     before, week = digest.weeks[-2:]
     found = sum(week.found.values())
     changes = [f"{count:,} {kind} ({versus(count, before.found[kind])})" for kind, count in week.found.items()]
-    share = (
-        f"{digest.matched / digest.listings:.1%} of {digest.listings:,} listings" if digest.listings else "No good run"
-    )
     reviewers = [f"{mention(who)}: {count:,}" for who, count in digest.reviewers]
     age = f"{digest.older_than_a_week:,} over a week old\nOldest: {counted(digest.oldest_days, 'day')}"
     blocks = [
@@ -24,7 +21,8 @@ def digest_post(digest: Digest) -> Post:
             f"*{counted(found, 'finding')}* ({versus(found, sum(before.found.values()))})\n" + "\n".join(changes),
             f"*{counted(week.decisions, 'decision')}* ({versus(week.decisions, before.decisions)})\n"
             + "\n".join(filter(None, (and_more(reviewers, 4), counted(week.reversals, "reversal")))),
-            f"*Needed nobody*\n{share}\n{counted(week.runs, 'run')}, {week.bad_runs:,} held or failed",
+            f"*Needed nobody*\n{digest.share_that_needed_nobody}\n"
+            f"{counted(week.runs, 'run')}, {week.bad_runs:,} held or failed",
             f"*Backlog: {digest.backlog:,} open*" + (f"\n{age}" if digest.backlog else ""),
         ),
     ]
