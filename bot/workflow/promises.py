@@ -43,7 +43,8 @@ class Promises:
     def _clauses(self, finding: Finding) -> Iterator[str]:
         result, listing = finding.result, finding.result.listing
         if finding.kind is Kind.DELETED:
-            yield f"retires this {'intake' if listing.intake else 'listing'}{self._retiring(listing)}; nothing is removed"
+            yield f"retires this {'intake' if listing.intake else 'listing'}{self._retiring(listing)}"
+            yield "nothing is removed"
         elif finding.kind is Kind.MODIFIED:
             yield self._sets(listing, {field: new for field, (_, new) in result.changes.items()})
         elif len(candidates(result)) > 1:

@@ -1,0 +1,61 @@
+"""A team's own collection, and shorthand for deciding groups."""
+
+from bson import ObjectId
+
+from bot.workflow import review
+from bot.workflow.cards import GroupCard
+from bot.workflow.ledger import Reviewer
+from matching.review import Action
+from tests.support.team import FIRST, NEXT_YEAR, SOURCE
+
+UNIVERSITY = ObjectId("64b7f0c2a1d3e4f5a6b7c8d9")
+SEP = f"Sep {NEXT_YEAR}"
+FIELDS = {
+    "source": "uni.id",
+    "name": "courseTitle",
+    "intake": "intake",
+    "fee": "fees.intl",
+    "aliases": ["altName1", "altName2"],
+    "active": "isActive",
+}
+
+
+def course(title, **fields):
+    basics = {"uni": {"id": UNIVERSITY}, "courseTitle": title, "intake": SEP, "fees": {"intl": 18000, "home": 9000}}
+    return basics | {"isActive": True, "blurb": f"All about {title}"} | fields
+
+
+def use_courses(team, *documents, **mapping):
+    basics = {"fields": FIELDS, "sources": {SOURCE: str(UNIVERSITY)}, "allow_writes": True}
+    team.use_collection([course(one) if isinstance(one, str) else one for one in documents], **basics | mapping)
+
+
+def titled(team, title, **query):
+    [document] = team.collection.find({"courseTitle": title, **query})
+    return document
+
+
+def documents(team):
+    return sorted(team.collection.find(), key=lambda document: str(document["_id"]))
+
+
+def run_with(team, *courses):
+    """Run on this list, however much shorter it is than the last."""
+    team.site_lists(*courses)
+    run = team.run(accepts=0)
+    assert run.status == "ok", run.reasons
+    return run
+
+
+def only_group(team):
+    [card] = [card for card in team.cards() if isinstance(card, GroupCard)]
+    return card
+
+
+def decide_group(team, card=None, action="confirm", unticked=()):
+    roster = (card or only_group(team)).roster
+    return review.decide_group(team.context, roster.id, Action(action), Reviewer(FIRST), frozenset(unticked))
+
+
+def reasons(receipt):
+    return " | ".join(f"{skip.name}: {skip.reason}" for skip in receipt.skipped)

@@ -1,0 +1,133 @@
+"""Wherever a process dies, the next one brings its decision to the same result."""
+
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from itertools import count
+
+import pytest
+from pymongo import MongoClient, monitoring
+
+from bot.wiring import open_context
+from bot.workflow.ledger import roll_forward
+from storage.catalogue import writing
+from tests.support.catalogues import decide_group, documents, only_group, run_with, use_courses
+from tests.support.team import NEXT_YEAR, course_names
+
+
+class Death(BaseException):
+    """Not an Exception, so that nothing in the product can tidy up after it."""
+
+
+class Lifeline(monitoring.CommandListener):
+    """Lets so many writes through, and nothing after them."""
+
+    writes_left = None
+
+    def started(self, event):
+        if self.writes_left is not None and event.command_name in ("insert", "update", "delete"):
+            self.writes_left -= 1
+            if self.writes_left < 0:
+                raise Death
+
+    def succeeded(self, event):
+        pass
+
+    failed = succeeded
+
+
+@contextmanager
+def dying_after(team, writes):
+    lifeline, survivor = Lifeline(), team.context
+    with (
+        MongoClient(team.env["MONGODB_URI"], tz_aware=True, event_listeners=[lifeline]) as client,
+        open_context(team.settings(), nullcontext(client.get_default_database())) as context,
+    ):
+        context.store.leases.seconds = 600  # Renewals would be writes too.
+        team.context, lifeline.writes_left = replace(context, now=team.clock), writes
+        try:
+            yield
+        finally:
+            team.context = survivor
+            team.database.leases.update_many({}, {"$set": {"until": 0}})
+
+
+def outcome(team):
+    """All that a reviewer or the live site could see, short of the ids that are made afresh."""
+    database = team.database
+    return (
+        sorted(repr({**document, "_id": None}) for document in team.collection.find()),
+        sorted((one["_id"], one["state"]) for one in database.findings.find({}, {"state": 1})),
+        sorted((one["name"], one["state"]) for one in database.decisions.find({}, {"name": 1, "state": 1})),
+        sorted((one["state"], one["decided"]) for one in database.batches.find({}, {"state": 1, "decided": 1})),
+    )
+
+
+def assert_rolls_forward_from_each_write(team, act):
+    collections = [team.collection, *(team.database[name] for name in ("findings", "decisions", "batches"))]
+    saved = [list(collection.find()) for collection in collections]
+    outcomes = []
+    for writes in count(1):
+        try:
+            with dying_after(team, writes):
+                act()
+            break
+        except Death:
+            roll_forward(team.context)
+            outcomes.append(outcome(team))
+        for collection, stored in zip(collections, saved, strict=True):
+            collection.delete_many({})
+            if stored:
+                collection.insert_many(stored)
+    assert len(outcomes) > 10
+    assert outcomes == [outcome(team)] * len(outcomes)
+
+
+def test_a_decision_on_several_documents_survives_a_death_at_each_write(team):
+    team.catalogue_holds("MSc Law", {"name": "MSc Law", "intake_month": 12})
+    run_with(team, "Jurisprudence")
+    finding = team.finding("Jurisprudence")
+
+    assert_rolls_forward_from_each_write(team, lambda: team.decide(finding, "alias", "MSc Law"))
+
+    assert [document["aliases"] for document in documents(team)] == [["Jurisprudence"]] * 2
+
+
+def test_an_undo_survives_a_death_at_each_write(team):
+    run_with(team, "MSc Law")
+    receipt = team.decide("MSc Law", "confirm")
+
+    assert_rolls_forward_from_each_write(team, lambda: team.undo(receipt))
+
+    assert (team.active(), team.asked()) == ([], [("new", "MSc Law")])
+
+
+def test_a_group_of_300_survives_a_death_at_each_write(team):
+    names = course_names(300)
+    use_courses(team, *names)
+    run_with(team, *({"name": name, "intake": f"September {NEXT_YEAR + 1}", "fee": "£19,000"} for name in names))
+    card = only_group(team)
+
+    assert_rolls_forward_from_each_write(team, lambda: decide_group(team, card))
+
+    assert (team.collection.count_documents({}), team.asked()) == (600, [])
+
+
+def test_a_group_that_is_half_written_is_finished_except_where_someone_has_edited_it(team, monkeypatch):
+    names = course_names(4)
+    team.catalogue_holds(*({"name": name, "fee": "£18,000"} for name in names))
+    run_with(team, *({"name": name, "fee": "£19,000"} for name in names))
+    send = writing._send
+
+    def send_half(collection, chains):
+        send(collection, dict(list(chains.items())[:2]))
+        raise Death
+
+    with monkeypatch.context() as patch, pytest.raises(Death):
+        patch.setattr(writing, "_send", send_half)
+        decide_group(team)
+    team.collection.update_one({"name": names[3]}, {"$set": {"fee": "£1"}})
+    roll_forward(team.context)
+
+    assert [document["fee"] for document in documents(team)] == ["£19,000"] * 3 + ["£1"]
+    assert sorted(team.database.decisions.distinct("name")) == names[:3]
+    assert team.asked() == [("modified", names[3])]
