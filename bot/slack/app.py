@@ -29,9 +29,10 @@ log = logging.getLogger(__name__)
 
 LISTENER_THREADS = 32
 WORKER_THREADS = 128
-RECORDING_SECONDS = 1.0
+RECORDING_SECONDS = 2.0
 OUTSIDER = "Intake Watcher answers only to people of the workspace that it is installed in."
 DATABASE_DOWN = "⚠️ The database cannot be reached. Try again in a minute: a decision never applies twice."
+NOT_RECORDED = "⏳ The database is slow, so that is not recorded yet. If its card does not change, click again."
 UNEXPECTED = (
     "⚠️ That failed unexpectedly, and the bot's log has the detail. Check `/intake history` before you try again."
 )
@@ -43,7 +44,7 @@ class Route(NamedTuple):
     handle: Callable[..., None]
     reviewers_only: bool = True
     decides: bool = False
-    """Slack is answered once the decision is recorded, so that an acknowledged click survives a crash."""
+    """Slack is answered once the decision is recorded, or the person told that it is not. So no crash loses one."""
     stays_open: bool = False
     """The modal shows the outcome instead of closing."""
 
@@ -147,8 +148,8 @@ class Door:
         if route.stays_open:
             visit.view_id = body["view"]["id"]
         self._workers.submit(self._serve, visit, route, arguments)
-        if route.decides:
-            visit.may_acknowledge.wait(RECORDING_SECONDS)
+        if route.decides and not visit.may_acknowledge.wait(RECORDING_SECONDS):
+            _tell_of(visit, NOT_RECORDED)
 
     def _serve(self, visit: Visit, route: Route, arguments: Sequence[object]) -> None:
         """Whatever goes wrong, the person hears of it."""
@@ -164,16 +165,22 @@ class Door:
         except Exception:
             log.exception("%s could not be served", visit.user)
             problem = UNEXPECTED
+        if problem:
+            _tell_of(visit, problem)
         visit.may_acknowledge.set()
-        try:
-            if problem in (OUTSIDER, DATABASE_DOWN, UNEXPECTED) or (problem and visit.origin.place.surface != "home"):
-                visit.tell(problem)
-            elif problem:
-                draw(visit, visit.origin.place, [section(problem)])
-        except Exception as error:
-            log.error("%s could not be told of a problem: %s", visit.user, type(error).__name__)
 
     def _refusal(self, visit: Visit, route: Route) -> str:
         if visit.team != self._access.team:
             return OUTSIDER
         return self._access.refusal(visit.user) if route.reviewers_only else ""
+
+
+def _tell_of(visit: Visit, problem: str) -> None:
+    can_draw = problem not in (OUTSIDER, DATABASE_DOWN, NOT_RECORDED, UNEXPECTED)
+    try:
+        if can_draw and visit.origin.place.surface == "home" and not visit.view_id:
+            draw(visit, visit.origin.place, [section(problem)])
+        else:
+            visit.tell(problem)
+    except Exception as error:
+        log.error("%s could not be told of a problem: %s", visit.user, type(error).__name__)

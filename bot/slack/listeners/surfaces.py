@@ -9,8 +9,8 @@ from bot.slack.views.queue import home_blocks, queue_post
 from bot.slack.visit import Place, Visit
 from bot.workflow.cards import CardRef, load_cards
 from bot.workflow.history import history
+from bot.workflow.ledger import Receipt
 from bot.workflow.queue import open_by_source, queue_for
-from bot.workflow.review import Receipt
 from bot.workflow.status import health
 from matching.review import Kind
 

@@ -7,7 +7,7 @@ from bot.slack.views.blocks import DIVIDER, Block, Post, button, notice, section
 from bot.slack.views.cards import ANSWER_ICONS, facts
 from bot.slack.views.text import and_more, mention, safe, when
 from bot.workflow.history import Entry
-from bot.workflow.review import Receipt
+from bot.workflow.ledger import Receipt
 from bot.workflow.why import Why
 from bot.workflow.words import DONE, counted
 from matching.review import Skip

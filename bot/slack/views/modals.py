@@ -23,6 +23,7 @@ ALIAS_HELP = {
     Kind.DELETED: ("Which of the site's new listings is it?", "The site's name is stored as an alias of this course."),
     Kind.MODIFIED: ("Which course is it, if not the one it matched?", "The two are never matched again."),
 }
+UNTICK_HELP = "Untick any that do not belong. They stay open, to be asked one by one."
 ALIAS_DEFAULT = ("Which catalogue course is it?", "The site's name is stored on that course, for all its intakes.")
 
 
@@ -49,11 +50,7 @@ def group_modal(
     roster: Roster, page: Sequence[tuple[int, Finding]], start: int, unticked: Set[int], state: object
 ) -> Block:
     total, end = len(roster.members), min(start + GROUP_PAGE, len(roster.members))
-    blocks = [
-        section(
-            f"*{safe(group_title(total, roster.label), 300)}*\nUntick any that do not belong. They stay open, to be asked one by one."
-        )
-    ]
+    blocks = [section(f"*{safe(group_title(total, roster.label), 300)}*\n{UNTICK_HELP}")]
     members = iter(page)
     while boxes := list(islice(members, BOXES_PER_BLOCK)):
         options = {

@@ -1,0 +1,85 @@
+"""How quickly Slack is answered: with a large backlog, and while one very large source runs."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle
+
+from benchmarks.generate import listings
+from benchmarks.world import World
+
+TYPED = ("law", "msc", "applied bio", "his", "", "marine eco")
+POLL_SECONDS = 0.002
+
+
+def run(quick: bool) -> Iterator[tuple[str, str]]:
+    estate, large = (3_000, 5_000) if quick else (150_000, 100_000)
+    with World() as world:
+        world.fill(*listings(estate))
+        site, catalogue = listings(large, seed=2, per_source=2 * large)
+        with world.serving():
+            world.reviewer.command("/intake run all")
+            world.wait_for_runs(world.database.sources.count_documents({}))
+            setting = f"{world.database.findings.count_documents({}):,} open findings, on {world.server}"
+            yield from ((f"{what}, {setting}", figure) for what, figure in _looking(world, 10 if quick else 60))
+            world.fill(*(side | {"source": ["large"] * len(side["id"])} for side in (site, catalogue)))
+            yield from ((f"{what} during a {large:,}-listing run", figure) for what, figure in _clicking(world))
+
+
+def _looking(world: World, times: int) -> Iterator[tuple[str, str]]:
+    slack, reviewer = world.slack, world.reviewer
+    queue = [_timed(lambda: reviewer.command("/intake queue"), lambda: len(reviewer.ephemerals)) for _ in range(times)]
+    yield "Queue", _percentiles(queue)
+    yield (
+        "Home",
+        _percentiles([_timed(reviewer.open_home, lambda: len(slack.calls("views.publish"))) for _ in range(times)]),
+    )
+    reviewer.select("Modified")
+    slack.wait_for(lambda: "Alias…" in reviewer.home.buttons)
+    reviewer.click("Alias", reviewer.home, nth=0)
+    reviewer.wait_for_modal()
+    yield "Alias search", _percentiles([reviewer.search(TYPED[n % len(TYPED)]).seconds for n in range(times)])
+    reviewer.close_modal()
+
+
+def _clicking(world: World) -> Iterator[tuple[str, str]]:
+    """Confirm and Undo on another source's cards, for as long as the run lasts."""
+    slack, reviewer = world.slack, world.reviewer
+    parents = len(slack.parents())
+    reviewer.command("/intake run university-1")
+    card = slack.wait_for(
+        lambda: [message for message in slack.messages() if "Alias…" in message.buttons], timeout=120
+    )[-1]
+    acks, updates, start = [reviewer.command("/intake run large").seconds], [], time.perf_counter()
+    parent = slack.wait_for(lambda: [one for one in slack.parents()[parents:] if "large" in one], timeout=120)[0]
+    for label in cycle(("Confirm", "Undo")):
+        if "done" in parent:
+            break
+        assert "failed" not in parent, parent.visible
+        updates.append(
+            _timed(
+                lambda label=label: acks.append(reviewer.click(label, card, nth=0).seconds),
+                lambda: "Undo" in card.buttons,
+            )
+        )
+        for _ in range(3):
+            acks.append(reviewer.command("/intake help").seconds)
+            time.sleep(0.2)
+    yield "The run itself", f"{time.perf_counter() - start:.1f} s"
+    yield "Acknowledgement", _percentiles(acks)
+    yield "Click to updated card", _percentiles(updates)
+
+
+def _timed(act: Callable[[], object], state: Callable[[], object]) -> float:
+    """Seconds from the act until the state changes."""
+    before, start = state(), time.perf_counter()
+    act()
+    while state() == before:
+        assert time.perf_counter() - start < 120, "Slack was never answered"
+        time.sleep(POLL_SECONDS)
+    return time.perf_counter() - start
+
+
+def _percentiles(seconds: Sequence[float]) -> str:
+    cuts = statistics.quantiles([*seconds, *seconds[: len(seconds) == 1]], n=100, method="inclusive")
+    return ", ".join(f"p{p} {cuts[p - 1] * 1000:,.0f} ms" for p in (50, 95, 99)) + f" ({len(seconds)} samples)"
