@@ -7,7 +7,7 @@ from pymongo import IndexModel
 
 from matching.review import Batch, BatchState, Decision, DecisionState
 from storage.connection import Document
-from storage.table import Table, holding
+from storage.table import Table, holding, with_ids
 
 STANDING = DecisionState.STANDING.value
 LATEST_FIRST = [("at", -1), ("_id", -1)]
@@ -40,17 +40,14 @@ class Decisions(Table[Decision]):
         return sorted(found, key=lambda decision: (decision.batch, decision.position))
 
     def drop_planned(self, ids: Sequence[str]) -> None:
-        if ids:
-            self._collection.delete_many({"_id": {"$in": list(ids)}, "state": DecisionState.PLANNED.value})
+        for query in with_ids(ids):
+            self._collection.delete_many(query | {"state": DecisionState.PLANNED.value})
 
     def count_standing(self, batch: str) -> int:
         return self._collection.count_documents({"batch": batch, "state": STANDING})
 
     def move(self, ids: Sequence[str], was: DecisionState, now: DecisionState) -> None:
-        if ids:
-            self._collection.update_many(
-                {"_id": {"$in": list(ids)}, "state": was.value}, {"$set": {"state": now.value}}
-            )
+        self._set_all(ids, {"state": now.value}, only_if={"state": was.value})
 
     def remembered(self, source: str) -> list[Decision]:
         """The standing decisions that a run must know of, oldest first and without their writes."""

@@ -8,7 +8,7 @@ from pymongo import IndexModel, UpdateOne
 
 from matching.review import Answer, Finding, FindingState, Kind, Roster
 from storage.connection import Document
-from storage.table import Table, holding, plain
+from storage.table import Table, holding, plain, with_ids
 
 OPEN = FindingState.OPEN.value
 NEAREST_FIRST = [("due", 1), ("_id", 1)]
@@ -75,7 +75,7 @@ class Findings(Table[Finding]):
         return self._standings({"source": source})
 
     def standings_of(self, ids: Iterable[str]) -> list[Standing]:
-        return self._standings({"_id": {"$in": list(ids)}})
+        return [standing for query in with_ids(ids) for standing in self._standings(query)]
 
     def standings_in(self, scope: Scope, group: str | None = None) -> list[Standing]:
         return self._standings(scope.query() | ({} if group is None else {"group": group}))
@@ -148,10 +148,6 @@ class Findings(Table[Finding]):
     def _standings(self, query: Document) -> list[Standing]:
         found = self._collection.find(query, Standing._fields[1:])
         return [Standing(document.pop("_id"), **document) for document in found]
-
-    def _set_all(self, ids: Sequence[str], fields: Document) -> None:
-        if ids:
-            self._collection.update_many({"_id": {"$in": list(ids)}}, {"$set": fields})
 
     def _update(self, updates: Iterable[UpdateOne]) -> None:
         if batch := list(updates):

@@ -1,13 +1,13 @@
 """A collection of one kind of record, whose `id` is the document's `_id`."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import is_dataclass
 from enum import Enum
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import TypeAdapter
-from pymongo import IndexModel
+from pymongo import IndexModel, UpdateMany
 from pymongo.database import Database
 from pymongo.errors import DuplicateKeyError
 
@@ -16,6 +16,9 @@ from storage.connection import Document
 
 Record = TypeVar("Record")
 Order = Sequence[tuple[str, int]]
+
+# The embedded server compares each document with every id of the list.
+IDS_PER_QUERY = 50
 
 
 def plain(value: Any) -> Any:
@@ -40,6 +43,12 @@ def holding(text: str) -> Document:
     return {"$regex": re.escape(text), "$options": "i"}
 
 
+def with_ids(ids: Iterable[Any]) -> Iterator[Document]:
+    """Queries that between them find each of the documents once."""
+    wanted = list(dict.fromkeys(ids))
+    return ({"_id": {"$in": wanted[at : at + IDS_PER_QUERY]}} for at in range(0, len(wanted), IDS_PER_QUERY))
+
+
 class Table(Generic[Record]):
     name: ClassVar[str]
     record: type[Record]
@@ -58,7 +67,7 @@ class Table(Generic[Record]):
         return None if document is None else self._load(document)
 
     def get_many(self, ids: Iterable[str]) -> list[Record]:
-        return self._find({"_id": {"$in": list(ids)}})
+        return [record for query in with_ids(ids) for record in self._find(query)]
 
     def add(self, record: Record, **extra: object) -> bool:
         """Store the record, unless it or one that it must not stand beside is there already."""
@@ -71,6 +80,10 @@ class Table(Generic[Record]):
     def set(self, record_id: str, only_if: Mapping[str, object] | None = None, /, **fields: object) -> bool:
         wanted = {"_id": record_id, **plain(only_if or {})}
         return self._collection.update_one(wanted, {"$set": plain(fields)}).matched_count == 1
+
+    def _set_all(self, ids: Iterable[str], fields: Document, only_if: Document | None = None) -> None:
+        if updates := [UpdateMany(query | (only_if or {}), {"$set": fields}) for query in with_ids(ids)]:
+            self._collection.bulk_write(updates)
 
     def _find(self, query: Document, order: Order = (), limit: int = 0) -> list[Record]:
         return [self._load(found) for found in self._collection.find(query, sort=list(order) or None, limit=limit)]

@@ -16,9 +16,16 @@ DOTTED = r"^[^.$\x00]+(\.[^.$\x00]+)*$"
 FieldPath = Annotated[str, StringConstraints(pattern=DOTTED)]
 
 
-class Fields(BaseModel):
+class _Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        return {name: value for name, value in given.items() if value is not None} if isinstance(given, dict) else given
+
+
+class Fields(_Settings):
     source: FieldPath
     name: FieldPath
     url: FieldPath | None = None
@@ -60,9 +67,7 @@ class Fields(BaseModel):
         return bool(getattr(self, field) or (field == "intake" and self.intake_month))
 
 
-class CatalogueMapping(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class CatalogueMapping(_Settings):
     database: Annotated[str, StringConstraints(pattern=r'^[^ ./\\"$\x00]+$')] | None = None
     collection: Annotated[str, StringConstraints(pattern=DOTTED)]
     allow_writes: bool = False
@@ -132,8 +137,16 @@ def load_mapping(path: Path) -> CatalogueMapping:
         return CatalogueMapping.model_validate(yaml.load(path.read_bytes(), _Loader))
     except OSError as error:
         raise BadInput(f"INTAKE_CATALOGUE: cannot read {path}: {error.strerror}.") from None
-    except (yaml.YAMLError, RecursionError) as error:
-        raise BadInput(f"INTAKE_CATALOGUE: {path} is not valid YAML: {' '.join(str(error).split())}") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise BadInput(
+            f"INTAKE_CATALOGUE: {path} is not valid YAML at line {line}: {error.problem}. "
+            "Use plain spaces, not tabs or no-break spaces."
+        ) from None
+    except yaml.YAMLError:
+        raise BadInput(f"INTAKE_CATALOGUE: {path} is not plain text. Save it again as UTF-8.") from None
+    except RecursionError:
+        raise BadInput(f"INTAKE_CATALOGUE: {path} is nested too deeply.") from None
     except ValidationError as error:
         faults = (
             ": ".join(filter(None, [".".join(map(str, fault["loc"])), _in_words(fault["type"], fault["msg"])]))

@@ -12,10 +12,10 @@ from pymongo.errors import BulkWriteError, OperationFailure
 from matching.review import Write
 from storage.catalogue.paths import ABSENT, value_at, with_value
 from storage.connection import Document
+from storage.table import with_ids
 
 EDITED = "its document was edited at the same moment"
 READ_ONLY = "the catalogue is read-only now"
-IDS_PER_QUERY = 1_000
 
 Chains = Mapping[str, Sequence[Write]]
 """Each document's writes, in order."""
@@ -33,7 +33,8 @@ def carry_out(
         for write in writes:
             chains[str(write.id)].append(write)
     refusals = _send(collection, chains) if allowed else dict.fromkeys(chains, READ_ONLY)
-    stored = _documents(collection, [chain[0].id for chain in chains.values()])
+    queries = with_ids(chain[0].id for chain in chains.values())
+    stored = {str(document["_id"]): document for query in queries for document in collection.find(query)}
     spoilt = {
         record: refusals.get(record, EDITED)
         for record, chain in chains.items()
@@ -76,11 +77,6 @@ def _send(collection: Collection[Document], chains: Chains) -> dict[str, str]:
 def _refusal(fault: Mapping[str, Any]) -> str:
     advice = " (list the field under never_copy in the mapping, if copies need not have it)"
     return f"MongoDB refused the write: {fault.get('errmsg', '')[:150]}{advice * (fault.get('code') == 11000)}"
-
-
-def _documents(collection: Collection[Document], ids: Sequence[Any]) -> dict[str, Document]:
-    queries = ({"_id": {"$in": ids[at : at + IDS_PER_QUERY]}} for at in range(0, len(ids), IDS_PER_QUERY))
-    return {str(document["_id"]): document for query in queries for document in collection.find(query)}
 
 
 def _holds(document: Document, chain: Iterable[Write]) -> bool:
