@@ -51,7 +51,11 @@ class Lexicon:
         """The words in a piece of text that has no spaces."""
         for word, spellings in SYNONYMS.items():
             for spelling in spellings:
-                self._replace(tuple(spelling.split()), (word,))
+                phrase = tuple(spelling.split())
+                self._replace(phrase, (word,))
+                if "of" in phrase:  # "Master of Science (MSc)" is one award.
+                    self._replace((*phrase, word), (word,))
+                    self._replace((word, *phrase), (word,))
         for one, other in rules.synonyms:
             self._equate(one, other)
         for stop_word in (*STOP_WORDS, *rules.stop_words):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from hashlib import blake2b
 from itertools import groupby
 
 from matching.lexicon import Memo, Words, lexicon
@@ -30,7 +31,13 @@ def _role(word: str) -> Role:
     return Role.AWARD if AWARD.fullmatch(word) else Role.NUMBER if _NUMBER.fullmatch(word) else Role.PLAIN
 
 
+def _weight(word: str) -> int:
+    return 0 if word in RELATIONS else int.from_bytes(blake2b(word.encode(), digest_size=6).digest())
+
+
 ROLES = Memo(_role)
+WEIGHTS = Memo(_weight)
+"""Names with one key have the same sum of these, so different sums rule a pair out. Equal sums prove nothing."""
 
 
 def name_words(name: str, rules: Rules = DEFAULT_RULES) -> Words:
@@ -41,11 +48,6 @@ def name_words(name: str, rules: Rules = DEFAULT_RULES) -> Words:
 def name_key(name: str, rules: Rules = DEFAULT_RULES) -> str:
     """The course's exact identity. It is empty for a name with no words, and then matches nothing."""
     return key_of(name_words(name, rules))
-
-
-def weight_of(word: str) -> int:
-    """Names with one key have the same sum of these, so different sums rule a pair out. Equal sums prove nothing."""
-    return 0 if word in RELATIONS else hash(word) >> 16
 
 
 def key_of(words: Words) -> str:

@@ -61,6 +61,7 @@ class Reconciliation:
 
     def __init__(self, rows: Rows, pairing: Pairing, today: date | None, keys: Sequence[str] | None) -> None:
         self._rows, self._pairing, self._today, self._site_keys = rows, pairing, today, keys
+        self._advice: dict[int, Advice] | None = None
         self._unknown = behind_failed_pages(rows, pairing)
         self._vouched, self._undated = undated(rows, pairing)
         left = rows.active & (pairing.partner < 0)
@@ -91,13 +92,7 @@ class Reconciliation:
         for rows in batches(self._paired):
             yield from self._pairs(rows, keys, brief)
         yield from self._other_intakes(keys)
-        for row, site, key in self._each(np.flatnonzero(self._new)):
-            result = Result(Outcome.NEW, site, None, key, keys[row], sibling=self._siblings.get(row))
-            yield (
-                result._replace(note=Note.UNKNOWN)
-                if self._unknown[row]
-                else result._replace(**self._advice[row]._asdict())
-            )
+        yield from self._new_listings(keys)
         for row, catalogue, key in self._each(np.flatnonzero(self._deleted)):
             yield Result(Outcome.DELETED, None, catalogue, key, note=catalogue.note or self._excuse(row))
 
@@ -126,6 +121,18 @@ class Reconciliation:
             note = Note.UNKNOWN if self._unknown[row] else Note.UNDATED
             yield Result(Outcome.MATCHED, site, catalogue, key, site_key, ("name",), note=note)
 
+    def _new_listings(self, keys: Sequence[str]) -> Iterator[Result]:
+        # Not a cached_property: before Python 3.12 its one lock would make every other source wait for this one.
+        if self._advice is None:
+            self._advice = advise(self._rows, self._pairing, self._new & ~self._unknown, self._deleted)
+        related = siblings(self._rows, self._new)
+        for row, site, key in self._each(np.flatnonzero(self._new)):
+            result = Result(Outcome.NEW, site, None, key, keys[row], sibling=related.get(row))
+            if self._unknown[row]:
+                yield result._replace(note=Note.UNKNOWN)
+            else:
+                yield result._replace(**self._advice[row]._asdict())
+
     def _each(self, rows: Ints) -> Iterator[tuple[int, Listing, str]]:
         """Each row with its listing and its key."""
         for batch in batches(rows):
@@ -152,12 +159,3 @@ class Reconciliation:
         for row, changes in self._changes.items():
             sources[self._rows.source[row]][row] = changes
         return {row: group for changes in sources.values() for row, group in group_changes(changes).items()}
-
-    @cached_property
-    def _advice(self) -> dict[int, Advice]:
-        # A listing whose page failed has too little to go on, and is not asked about.
-        return advise(self._rows, self._pairing, self._new & ~self._unknown, self._deleted)
-
-    @cached_property
-    def _siblings(self) -> dict[int, Listing]:
-        return siblings(self._rows, self._new)

@@ -20,7 +20,9 @@ _PLACEHOLDER = re.compile(
     r"\W*(?:n/?a|nan|null|none|nil|tb[acd]|unknown|other|not (?:available|applicable|specified|stated|known)"
     r"|to be \w+|coming soon|ไม่ระบุ)?\W*"
 )
-_REFERRAL = re.compile(r"\b(?:see|visit|contact|refer to|enquire|inquire|on request|web ?site|siehe|voir|consultar)\b")
+_REFERRAL = re.compile(
+    r"\b(?:see(?= )|visit|contact|refer to|enquire|inquire|on request|web ?site|siehe|voir|consultar)\b"
+)
 
 
 def fold(text: str) -> str:

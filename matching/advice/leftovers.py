@@ -11,7 +11,7 @@ import numpy as np
 from matching.advice.differences import Difference
 from matching.engine.numbering import Ints
 from matching.intakes import Intake
-from matching.names import weight_of
+from matching.names import WEIGHTS
 from matching.records import Listing
 
 K = TypeVar("K", bound=Hashable)
@@ -19,6 +19,7 @@ K = TypeVar("K", bound=Hashable)
 TRAITS = ("campus", "study_mode", "duration", "fee")
 ENOUGH_VARIANTS = 10
 COURSES_PROBED = 1_000
+"""In a larger catalogue, a fixed sample of its courses is searched for pairs with a given difference."""
 
 
 class Leftover(NamedTuple):
@@ -56,7 +57,7 @@ class Context:
 
     def tells_apart(self, difference: Difference) -> bool:
         """Whether two courses of the catalogue differ in just this way."""
-        gap = sum(map(weight_of, difference.added)) - sum(map(weight_of, difference.dropped))
+        gap = sum(map(WEIGHTS.__getitem__, difference.added)) - sum(map(WEIGHTS.__getitem__, difference.dropped))
         if gap not in self._known:
             shifted = self._courses[:COURSES_PROBED] + gap
             self._known[gap] = bool(

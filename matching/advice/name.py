@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 
 import regex
 
@@ -47,11 +47,11 @@ class Name:
         read = list(map(self._lexicon.token_words.__getitem__, tokens))
         if words in read:
             return _trimmed(tokens[read.index(words)])
-        for start in reversed([at for at, found in enumerate(read) if found[:1] == words[:1]][-3:]):
-            for end in range(start, min(start + 2 * len(words) + 2, len(tokens))):
-                text = " ".join(tokens[start : end + 1])
-                if read[end][-1:] == words[-1:] and self._lexicon.words(text) == words:
-                    return _trimmed(text)
+        starts = [at for at, found in enumerate(read) if found and found[0] == words[0]]
+        ends = [at + 1 for at, found in enumerate(read) if found and found[-1] == words[-1]]
+        for start, end in product(starts[:-4:-1], ends[-3:]):
+            if start < end and self._lexicon.words(text := " ".join(tokens[start:end])) == words:
+                return _trimmed(text)
         return " ".join(self._spellings.get(word, word) for word in words)
 
     @cached_property

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from matching.engine.numbering import Ints, Objects, combine, examples, expand, number, number_many, objects
 from matching.lexicon import Lexicon
-from matching.names import ROLES, Role, key_of, weight_of
+from matching.names import ROLES, WEIGHTS, Role, key_of
 
 NAMES_AT_ONCE = 10_000
 _END = "\0"
@@ -74,7 +74,7 @@ class _Reader:
         words, vocabulary = self._split(names)
         words = self._rephrase(words, vocabulary)
         ends = np.flatnonzero(words == 0)
-        weights = np.array([0, *map(weight_of, list(vocabulary)[1:])])
+        weights = np.array([0, *map(WEIGHTS.__getitem__, list(vocabulary)[1:])])
         lasting = np.array([-1, *map(self.numbers.__getitem__, list(vocabulary)[1:])], np.int32)
         roles = np.array([ROLES[word] for word in vocabulary], np.int8)
         settled = _free_words_last(lasting[words], roles[words], ends)

@@ -11,7 +11,7 @@ import numpy as np
 from matching.engine.courses import number_names
 from matching.engine.numbering import Flags, Ints, Objects, combine, differ, expand, number, number_many, objects
 from matching.intakes import NO_INTAKE, read_intakes, without_year
-from matching.lexicon import Memo, lexicon
+from matching.lexicon import lexicon
 from matching.records import Listing, Rules
 from matching.table import ListingTable
 from matching.values import match_value
@@ -39,7 +39,7 @@ class Rows:
     def __init__(self, site: ListingTable, catalogue: ListingTable, rules: Rules) -> None:
         self.rules = rules
         self._tables = site, catalogue
-        self._cells: dict[str, Objects] = Memo(lambda field: objects(self._chained(field)))
+        self._cells: dict[str, Objects] = {}
         self._numbered: dict[str, tuple[Ints, list[str]]] = {}
         cell, texts = number(self._chained("intake"))
         read = [read_intakes(text, rules) or (NO_INTAKE,) for text in texts]
@@ -61,14 +61,14 @@ class Rows:
 
     def cells(self, field: str, rows: Ints) -> Objects:
         """The rows' values as they were written."""
-        return self._cells[field][self.origin[rows]]
+        return self._all_cells(field)[self.origin[rows]]
 
     def differ(self, field: str, one: Ints, other: Ints) -> Flags:
         """Whether the two rows of each pair are written differently."""
         if field in self._numbered:
             numbers = self._numbered[field][0]
             return np.not_equal(numbers[one], numbers[other])
-        return differ(self._cells[field], self.origin[one], self.origin[other])
+        return differ(self._all_cells(field), self.origin[one], self.origin[other])
 
     def filled(self, field: str) -> Flags:
         if not self.has(field):
@@ -101,9 +101,9 @@ class Rows:
         """One field of the rows' listings."""
         if field == "intake":
             return list(self._intake_names[self.intake[rows]].tolist())
-        return (
-            list(self.cells(field, rows).tolist()) if self.has(field) else [Listing._field_defaults[field]] * len(rows)
-        )
+        if not self.has(field):
+            return [Listing._field_defaults[field]] * len(rows)
+        return list(self.cells(field, rows).tolist())
 
     def join_courses(self, renamed: Mapping[int, int]) -> None:
         """Give the site's rows the catalogue's course, where an alias or `renamed` says that they are one."""
@@ -139,6 +139,11 @@ class Rows:
     @cached_property
     def _intake_names(self) -> Objects:
         return objects(map(str, self.intakes))
+
+    def _all_cells(self, field: str) -> Objects:
+        if field not in self._cells:
+            self._cells[field] = objects(self._chained(field))
+        return self._cells[field]
 
     def _chained(self, field: str) -> Iterator[str]:
         return chain.from_iterable(table.column(field) for table in self._tables)

@@ -11,6 +11,7 @@ from tests.support.matching import compare, pairs
     [
         ("MSc Data Science (Full Time)", "Data Science MSc - Full Time"),
         ("Master of Science in Data Science", "M.Sc. Data Science"),
+        ("Master of Science (MSc) in Optics", "Optics MSc"),
         ("Master's in Finance", "Finance (Masters)"),
         ("Accounting & Finance", "Finance and Accounting"),
         ("Économie Appliquée", "ECONOMIE APPLIQUEE"),
