@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from lxml.html import HtmlElement
 from parsel import Selector
@@ -17,6 +17,8 @@ LONGEST_LABEL = 60
 LONGEST_LINE = 200
 """A longer line under a label is prose, not a fact."""
 MOST_LINES = 12
+MOST_LABELS = 40
+"""Reading one can mean reading the whole page, so a page of nothing but labels would take too long."""
 
 # In these, "Fees" or "Location" names a menu entry, a tab or a search box.
 _NOT_CONTENT = frozenset({"nav", "footer", "button", "head", *UNSEEN})
@@ -42,6 +44,12 @@ def labelled_fact(page: Selector, labels: Sequence[str]) -> str:
 
 def labelled_facts(scope: HtmlElement, wanted: Callable[[str], object]) -> Iterator[tuple[str, str]]:
     """Each (label, value) within `scope` whose `label_key` is wanted, in the page's order."""
+    for holder, label in islice(_labels(scope, wanted), MOST_LABELS):
+        if value := _joined(_value(holder, label_key(label), scope)):
+            yield tidy(label), value
+
+
+def _labels(scope: HtmlElement, wanted: Callable[[str], object]) -> Iterator[tuple[HtmlElement, str]]:
     for element in scope.iter():
         for text, is_tail in ((element.text, False), (element.tail, True)):
             if not text or text.isspace() or (element is scope and is_tail):
@@ -50,8 +58,8 @@ def labelled_facts(scope: HtmlElement, wanted: Callable[[str], object]) -> Itera
                 label = _COLON.split(part.lstrip()[: LONGEST_LABEL * 2], 1)[0]
                 if (key := label_key(label)) and wanted(key):
                     holder = element.getparent() if is_tail else element
-                    if _is_content(holder) and (value := _joined(_value(holder, key, scope))):
-                        yield tidy(label), value
+                    if _is_content(holder):
+                        yield holder, label
 
 
 @lru_cache(maxsize=8192)

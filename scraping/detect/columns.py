@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from statistics import fmean
+
+import regex
 
 from matching.text import fold, says_nothing
 from scraping.detect import vocabulary as words
@@ -62,6 +64,7 @@ def best_name(columns: Sequence[Column]) -> Column | None:
 
 def with_award(name: Column, columns: Sequence[Column]) -> Value:
     """The name, with the award in front where the site keeps it apart."""
+    name = _without_site_name(name)
     if share(has_award, name.filled) >= 0.5:
         return name.value
     awards = [column for column in columns if _is_award_of(name, column)]
@@ -74,6 +77,17 @@ def with_award(name: Column, columns: Sequence[Column]) -> Value:
     return Value(
         parts=(award.value.model_copy(update={"join": ", "}) if award.has_several else award.value, name.value)
     )
+
+
+def _without_site_name(name: Column) -> Column:
+    """Search results give each page's title, such as "MSc Optics | Northfield University"."""
+    endings = [re.search(r"(?: [|–-] [^|–-]+)$", text) for text in name.filled]
+    ending = endings[0][0] if endings[0] else ""
+    is_shared = len(endings) > 4 and share(lambda found: found and found[0] == ending, endings) > 0.9
+    if not is_shared or has_award(ending) or is_mode(ending) or name.value.pattern:
+        return name
+    pattern = f"^(.*?)(?:{regex.escape(ending, literal_spaces=True)})?$"
+    return replace(name, value=name.value.model_copy(update={"pattern": pattern}))
 
 
 def _awards_in(column: Column) -> float:

@@ -21,6 +21,7 @@ _LOOKS = re.compile(
 )
 _MEANINGFUL_TAGS = ("main", "article", "table", "tbody", "ol", "ul", "dl", "section")
 _NEAREST = 8
+MOST_CLASSES = 12
 MOST_TRIED = 300
 LONGEST = 200
 
@@ -32,7 +33,9 @@ def classes(element: HtmlElement) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _classes(attribute: str) -> tuple[str, ...]:
-    return tuple(name for name in attribute.split() if _IDENTIFIER.fullmatch(name) and not _STATE.search(name))
+    return tuple(
+        name for name in attribute.split()[:MOST_CLASSES] if _IDENTIFIER.fullmatch(name) and not _STATE.search(name)
+    )
 
 
 def tag_of(element: HtmlElement) -> str:

@@ -22,7 +22,7 @@ from scraping.schema import Value
 Matches = list[list[HtmlElement]]
 """What one selector finds in each item."""
 
-_HIDDEN = re.compile(r"sr-only|visually-?hidden|screen-?reader|hidden|tooltip|badge")
+_HIDDEN = re.compile(r"sr-only|visually-?hidden|screen-?reader|hidden|tooltip|badge|display: ?none")
 _NAMEABLE_TAGS = (*HEADINGS, "a", "strong", "b", "em", "p", "span", "small", "time", "summary", "button", "th", "dt")
 
 
@@ -84,8 +84,11 @@ class ItemReader:
             text = self.text(part)
             if not text or text == whole or part.tag in ("sup", "sub", "mark"):
                 continue
-            is_glued = re.search(rf"\w{re.escape(text)}|{re.escape(text)}\w", whole) and len(text) > 1
-            if is_glued or is_sentence(text) or is_bare_fact(text) or _HIDDEN.search(part.get("class", "")):
+            before, _, after = whole.partition(text)
+            is_glued = len(text) > 1 and (before[-1:].isalnum() or after[:1].isalnum())
+            is_blurb = is_sentence(text) or (text.count(" ") > 8 and not whole.startswith(text))
+            is_hidden = _HIDDEN.search(f"{part.get('class')} {part.get('style')}") or part.get("hidden") is not None
+            if is_glued or is_blurb or is_hidden or is_bare_fact(text):
                 return True
         return False
 

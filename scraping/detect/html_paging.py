@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
 
 from lxml.html import HtmlElement
@@ -17,6 +18,8 @@ from scraping.lists import stated_number
 from scraping.schema import Value
 from scraping.sections import Paging
 from scraping.web.addresses import web_link
+
+MOST_LINKS = 20
 
 _NEXT = re.compile(
     r"\W*(?:(?:go to |page |pagina )?(?:next|weiter|nachste|suivante?|siguiente|proxim[ao]|seguinte|successiv[ao]"
@@ -34,12 +37,12 @@ def paging_guesses(page: Scope, url: str, page_size: int) -> Iterator[Guess]:
     second_pages = [
         _address(link, page) for link in links if re.fullmatch(r"(?i)(?:p[aá]g\w* |seite )?0?2", text_of(link))
     ]
-    for link in links:
+    onward = (link for link in links if _is_marked(link) or _says_next(link) or text_of(link) == "»")
+    for link in islice(onward, MOST_LINKS):
         address = _address(link, page)
-        is_marked = "next" in link.get("rel", "").lower().split()
-        is_next = is_marked or _says_next(link) or (address in second_pages and text_of(link) == "»")
-        if is_next and (selector := _next_selector(link, page)):
-            is_sure = is_marked or address in second_pages or _is_same_list(address, url)
+        is_last_page = text_of(link) == "»" and bool(second_pages) and address not in second_pages
+        if not is_last_page and (selector := _next_selector(link, page)):
+            is_sure = _is_marked(link) or address in second_pages or _is_same_list(address, url)
             yield Guess(address, next=Value(select=selector), is_sure=is_sure)
     for address in dict.fromkeys(second_pages):
         yield from _numbered(address, url, page_size)
@@ -48,6 +51,10 @@ def paging_guesses(page: Scope, url: str, page_size: int) -> Iterator[Guess]:
 def _address(link: HtmlElement, page: Scope) -> str:
     href = link.get("href", "")
     return "" if href.startswith("#") else web_link(href, page.base_url).partition("#")[0]
+
+
+def _is_marked(link: HtmlElement) -> bool:
+    return "next" in link.get("rel", "").lower().split()
 
 
 def _says_next(link: HtmlElement) -> bool:

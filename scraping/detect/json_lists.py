@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -18,6 +18,7 @@ from scraping.source import SCHEMA_ORG
 
 DEEPEST_LIST = 10
 DEEPEST_FIELD = 4
+MOST_LISTS = 100
 MOST_COLUMNS = 300
 
 _LINK = re.compile(r"(?:https?://|\.{0,2}/)\S+|[\w-]+/\S+")
@@ -33,7 +34,7 @@ def find_json_list(reply: Scope, *, is_whole_reply: bool) -> Found | None:
     """A whole reply was given as the list, so it needs less evidence than JSON that a page happens to hold."""
     lists: dict[str, list[Any]] = defaultdict(list)
     _collect(reply.node, "", lists, DEEPEST_LIST)
-    largest = sorted(lists, key=lambda path: -len(lists[path]))[:200]
+    largest = sorted(lists, key=lambda path: -len(lists[path]))[:MOST_LISTS]
     found = [each for path in largest if (each := _weigh(path, lists[path], reply, is_whole_reply))]
     convincing = [each for each in found if each.evidence.weight >= CONVINCING]
     return max(convincing, key=lambda each: each.evidence.score, default=None)
@@ -89,9 +90,10 @@ def _weigh(path: str, records: list[Any], reply: Scope, is_whole_reply: bool) ->
         return None
     items = [Scope(record, True, reply.base_url) for record in records]
     some = sample(items, THOROUGH)
-    paths = list(dict.fromkeys(leaf for item in some for leaf in _leaves(item.node, "", DEEPEST_FIELD)))
-    paths = sorted((leaf for leaf in paths if len(leaf) < 200), key=lambda leaf: leaf.count("."))[:MOST_COLUMNS]
-    columns = [_column(leaf, some) for leaf in paths]
+    counts = Counter(leaf for item in some for leaf in dict.fromkeys(_leaves(item.node, "", DEEPEST_FIELD)))
+    common = [leaf for leaf, count in counts.items() if count >= 0.2 * len(some) and len(leaf) < 200]
+    paths = sorted(common, key=lambda leaf: leaf.count("."))[:MOST_COLUMNS]
+    columns = [column for leaf in paths for column in _columns(leaf, some)]
     if not (name := best_name([column for column in columns if not column.has_several])):
         return None
     fields = {"name": with_award(name, columns), **fact_fields(name, columns)}
@@ -122,19 +124,23 @@ def _leaves(value: Any, path: str, depth: int) -> Iterator[str]:
         yield path
 
 
-def _column(path: str, items: Sequence[Scope]) -> Column:
-    value = Value(select=path)
+def _columns(path: str, items: Sequence[Scope]) -> Iterator[Column]:
     is_anothers = _NOT_ITS_NAME.search(plain(path)) or has_word(words.OTHER_FACT, path)
-    prominence = 0.93 ** path.count(".") * (0.5 if is_anothers else 1)
-    texts = [item.text(value, only_first=False)[:1000] for item in items]
-    return Column(value, texts, path, prominence, has_several="[]" in path)
+    is_title = words.NAME.search(plain(path.rpartition(".")[2]))
+    prominence = 0.93 ** path.count(".") * (0.5 if is_anothers else 1.25 if is_title else 1)
+    values = [Value(select=path)]
+    if items[0].text(values[0]).startswith("<a "):  # Table widgets send each cell as HTML.
+        values = [Value(select=path, pattern=pattern) for pattern in (">([^<]+)<", "href=.([^\"']+)")]
+    for value in values:
+        texts = [item.text(value, only_first=False)[:1000] for item in items]
+        yield Column(value, texts, path, prominence, has_several="[]" in path)
 
 
 def _link_column(columns: Sequence[Column]) -> Column | None:
     def worth(column: Column) -> float:
         is_named = bool(_LINK_KEY.search(plain(column.hint)))
         pages = [text for text in column.filled if _LINK.fullmatch(text) and not _NOT_A_PAGE.search(text)]
-        if re.search(r"image|thumb|logo|photo|apply|\[\]", column.hint.lower()):
+        if re.search(r"image|thumb|logo|photo|apply|cache|click|\[\]", column.hint.lower()):
             return 0
         is_rooted = share(lambda text: text.startswith(("http", "/")), pages) > 0.9
         return len(set(pages)) / len(column.texts) * (is_named + 0.7 * is_rooted)

@@ -44,6 +44,8 @@ def paging_guesses(reply: Scope, url: str, page_size: int, *, is_short: bool) ->
         (path.rpartition(".")[2], value) for path, value in beside.items() if type(value) is int and 0 <= value < 10**6
     ]
     usual = [("page", 1), ("offset", 0), ("start", 0)] if is_short else []
+    if any(path.endswith("currStart") for path in beside):  # Funnelback, which many universities search with.
+        numbers.append(("start_rank", 1))
     for param, now in dict.fromkeys(numbers + usual):
         if _PAGE.fullmatch(plain(param)):
             name = param if param in query or not re.search("current|^number$", param.lower()) else "page"

@@ -35,6 +35,8 @@ def single_course(page: Page, items: Sequence[HtmlElement], names: Sequence[str]
         return ""
     if {course.get("name") for course in course_facts(page.selector)} == {title}:
         return title
+    if words.COURSES.search(plain(title)) and not (has_award(title) or words.SUBJECTS.search(plain(title))):
+        return ""  # "Find a course", over filters that look like facts.
     in_items = plain(" ".join(map(text_of, items[:5])))
     stated = [field for field in FACTS if any(plain(label) not in in_items for label in labels_of(field, page))]
     is_course_name = has_award(title) + bool(words.SUBJECTS.search(plain(title)))

@@ -8,7 +8,7 @@ from matching.durations import read_duration
 from matching.fees import read_fee
 from matching.intakes import read_intakes
 from matching.text import fold
-from scraping.detect.vocabulary import MODE, has_award, share
+from scraping.detect.vocabulary import MODE, SUBJECTS, has_award, share
 
 LONGEST_NAME = 200
 LONGEST_FACT = 200
@@ -36,7 +36,7 @@ def is_sentence(text: str) -> bool:
 
 def is_bare_fact(text: str) -> bool:
     """A fact and little else: "2 years full-time", but not "MSc Finance (2 years)"."""
-    if text.count(" ") > 5 or has_award(text):
+    if text.count(" ") > 5 or has_award(text) or SUBJECTS.search(fold(text)):
         return False
     if re.search(r"\d", text):
         return text.count(" ") < 4 and (is_duration(text) or is_money(text) or is_intake(text))

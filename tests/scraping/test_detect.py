@@ -239,6 +239,9 @@ FACETS = [{"name": f"{subject} {n}", "count": n} for subject in SUBJECTS for n i
         [{"ime": name.split()[1], "stopnja": name.split()[0], "opis": f"All about {name}. " * 20} for name in NAMES],
         [{"meta data": {"Course Title": name}, "school": {"name": f"School of {name[-3:]}"}} for name in NAMES],
         [{"@type": "Course", "name": name} for name in NAMES],
+        [{"@type": "Course", "name": name} for name in NAMES[:20]] + [{"name": name} for name in NAMES[20:]],
+        {"results": [{"title": f"{name} | Northfield (UK)", "liveUrl": link(name)} for name in NAMES]},
+        {"rows": [[f'<a href="{link(name)}">{name}</a>', "90"] for name in NAMES]},
     ],
 )
 def test_the_list_is_found_in_json_of_any_shape(site, reply):
@@ -372,6 +375,12 @@ def test_a_refusal_says_why(site, reply, reason):
     site["/list/"] = reply
     with pytest.raises(BadInput, match=re.escape(reason)):
         detect(site)
+
+
+def test_filters_that_look_like_facts_do_not_make_a_list_one_course(site):
+    filters = "<h3>Duration</h3><p>1 year</p><h3>Study mode</h3><p>Part-time</p><h3>Campus</h3><p>Hull</p>"
+    site["/list/"] = page(f"<h1>Find a course</h1><div>{filters}</div>{cards(NAMES[:8])}")
+    assert len(detect(site).listings) == 8
 
 
 def test_a_private_address_is_refused_unless_allowed(site):

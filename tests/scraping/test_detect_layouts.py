@@ -190,9 +190,15 @@ def detect():
         yield detected
 
 
-@pytest.mark.parametrize("clutter", CLUTTER)
-@pytest.mark.parametrize("language", LANGUAGES)
-@pytest.mark.parametrize("layout", LAYOUTS)
+# Every pair of the three meets at least once.
+PAGES = [
+    (layout, language, list(CLUTTER)[(one + other) % len(CLUTTER)])
+    for one, layout in enumerate(LAYOUTS)
+    for other, language in enumerate(LANGUAGES)
+]
+
+
+@pytest.mark.parametrize(("layout", "language", "clutter"), PAGES)
 def test_the_list_is_found_among_longer_menus(detect, layout, language, clutter):
     language = LANGUAGES[language]
     body, names = listed(language, layout, language.subjects.split(","))
