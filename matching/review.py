@@ -79,8 +79,10 @@ class Choice(NamedTuple):
 class Link(NamedTuple):
     site_key: str
     catalogue_id: str
-    until: str = ""
-    """An intake. Once it has passed, a site listing with no year has moved on to the next one."""
+    intake: str
+    """The link holds only while the document has this intake."""
+    lapses: bool = False
+    """The site gives no year, so once the intake has passed, its listing stands for the next one."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pymongo import IndexModel
 
 from matching.review import Batch, BatchState, Decision, DecisionState
 from storage.connection import Document
-from storage.table import Table, holding, with_ids
+from storage.table import Table, chunks, holding, with_ids
 
 STANDING = DecisionState.STANDING.value
 LATEST_FIRST = [("at", -1), ("_id", -1)]
@@ -28,8 +28,8 @@ class Decisions(Table[Decision]):
 
     def replace_plan(self, batch: str, decisions: Sequence[Decision]) -> None:
         self._collection.delete_many({"batch": batch, "state": DecisionState.PLANNED.value})
-        if decisions:
-            self._collection.insert_many(map(self._dump, decisions))
+        for chunk in chunks(decisions):
+            self._collection.insert_many(map(self._dump, chunk))
 
     def of_batch(self, batch: str, limit: int = 0) -> list[Decision]:
         return self._find({"batch": batch}, [("position", 1)], limit)

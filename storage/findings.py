@@ -8,7 +8,7 @@ from pymongo import IndexModel, UpdateOne
 
 from matching.review import Answer, Finding, FindingState, Kind, Roster
 from storage.connection import Document
-from storage.table import Table, holding, plain, with_ids
+from storage.table import Table, chunks, holding, plain, with_ids
 
 OPEN = FindingState.OPEN.value
 NEAREST_FIRST = [("due", 1), ("_id", 1)]
@@ -150,8 +150,8 @@ class Findings(Table[Finding]):
         return [Standing(document.pop("_id"), **document) for document in found]
 
     def _update(self, updates: Iterable[UpdateOne]) -> None:
-        if batch := list(updates):
-            self._collection.bulk_write(batch, ordered=False)
+        for chunk in chunks(updates):
+            self._collection.bulk_write(chunk, ordered=False)
 
 
 class Rosters(Table[Roster]):

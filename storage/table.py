@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import is_dataclass
 from enum import Enum
+from itertools import islice
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import TypeAdapter
-from pymongo import IndexModel, UpdateMany
+from pymongo import IndexModel
 from pymongo.database import Database
 from pymongo.errors import DuplicateKeyError
 
@@ -15,10 +16,13 @@ from matching.review import Write
 from storage.connection import Document
 
 Record = TypeVar("Record")
+Item = TypeVar("Item")
 Order = Sequence[tuple[str, int]]
 
 # The embedded server compares each document with every id of the list.
 IDS_PER_QUERY = 50
+# Few enough that the slowest server replies in time.
+WRITES_PER_COMMAND = 1_000
 
 
 def plain(value: Any) -> Any:
@@ -43,10 +47,15 @@ def holding(text: str) -> Document:
     return {"$regex": re.escape(text), "$options": "i"}
 
 
+def chunks(items: Iterable[Item], size: int = WRITES_PER_COMMAND) -> Iterator[list[Item]]:
+    rest = iter(items)
+    while chunk := list(islice(rest, size)):
+        yield chunk
+
+
 def with_ids(ids: Iterable[Any]) -> Iterator[Document]:
     """Queries that between them find each of the documents once."""
-    wanted = list(dict.fromkeys(ids))
-    return ({"_id": {"$in": wanted[at : at + IDS_PER_QUERY]}} for at in range(0, len(wanted), IDS_PER_QUERY))
+    return ({"_id": {"$in": chunk}} for chunk in chunks(dict.fromkeys(ids), IDS_PER_QUERY))
 
 
 class Table(Generic[Record]):
@@ -82,8 +91,8 @@ class Table(Generic[Record]):
         return self._collection.update_one(wanted, {"$set": plain(fields)}).matched_count == 1
 
     def _set_all(self, ids: Iterable[str], fields: Document, only_if: Document | None = None) -> None:
-        if updates := [UpdateMany(query | (only_if or {}), {"$set": fields}) for query in with_ids(ids)]:
-            self._collection.bulk_write(updates)
+        for query in with_ids(ids):
+            self._collection.update_many(query | (only_if or {}), {"$set": fields})
 
     def _find(self, query: Document, order: Order = (), limit: int = 0) -> list[Record]:
         return [self._load(found) for found in self._collection.find(query, sort=list(order) or None, limit=limit)]

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 
-from matching.intakes import read_intakes
+from bot.workflow.relations import first_intake
 from matching.names import name_key
 from matching.records import Listing, Memory, Note, Rules
-from matching.review import Decision, Lesson
+from matching.review import Decision, Lesson, Link
 
 
 class Lessons:
@@ -22,7 +22,13 @@ class Lessons:
                 lessons.append(decision.lesson)
 
         self.rules = replace(rules, kept=tuple(sorted({lesson.rule for lesson in lessons} - {""})))
-        self.memory = _memory(lessons, today)
+        self._today = today
+        self._links: dict[str, Link] = {}
+        self.apart: set[tuple[str, str]] = set()
+        for lesson in lessons:  # The latest word on a pair stands: one that was rejected can still be joined.
+            self.apart.update(lesson.apart)
+            self.apart.difference_update((link.site_key, link.catalogue_id) for link in lesson.links)
+            self._links.update((link.site_key, link) for link in lesson.links)
         self.ignored = {fingerprint for lesson in lessons for fingerprint in lesson.ignored}
         restored = {record for lesson in lessons for record in lesson.restored}
         withdrawn = [pair for lesson in lessons for pair in lesson.withdrawn if pair[1] not in restored]
@@ -44,15 +50,15 @@ class Lessons:
                 listing = listing._replace(aliases=listing.aliases + aliases)
             yield listing
 
+    def memory(self, listings: Iterable[Listing]) -> Memory:
+        """Without the links whose intake has left their document, which would match the wrong one in silence."""
+        held = defaultdict(list)
+        for listing in listings if self._links else ():
+            held[listing.id].append(listing.intake)
+        links = (link for link in self._links.values() if self._holds(link, held[link.catalogue_id]))
+        return Memory({link.site_key: link.catalogue_id for link in links}, self.apart)
 
-def _memory(lessons: Iterable[Lesson], today: date) -> Memory:
-    """The latest word on a pair stands: one that was rejected can still be joined by Alias."""
-    links: dict[str, str] = {}
-    apart: set[tuple[str, str]] = set()
-    for lesson in lessons:
-        apart.update(lesson.apart)
-        for link in lesson.links:
-            apart.discard((link.site_key, link.catalogue_id))
-            if not any(intake.has_passed(today) for intake in read_intakes(link.until)):
-                links[link.site_key] = link.catalogue_id
-    return Memory(links, apart)
+    def _holds(self, link: Link, held: Iterable[str]) -> bool:
+        intake = first_intake(link.intake)
+        has_lapsed = link.lapses and intake.has_passed(self._today)
+        return not has_lapsed and any(intake.fits(first_intake(text)) for text in held)

@@ -66,6 +66,9 @@ class Planner:
         else:
             record = self._bring_back(finding) or self._editor.add(site)
         lesson = Lesson(ignored=self._unwritten(record, site.intake, site), restored=self._restored(finding, record))
+        if (finding.result.site_key, record) in self._survey.lessons.apart:
+            # It was rejected as one of this document's other intakes, which must not keep it from its own.
+            lesson = replace(lesson, links=(_link(finding.result, site._replace(id=record)),))
         return Plan("added to the catalogue", lesson)
 
     def _accept(self, finding: Finding, stored: Listing, with_values: bool = True) -> Plan:
@@ -262,4 +265,4 @@ def _new_values(changes: Changes) -> Mapping[str, str]:
 
 
 def _link(result: Result, stored: Listing) -> Link:
-    return Link(result.site_key, stored.id, until="" if intake_of(result.listing).year else stored.intake)
+    return Link(result.site_key, stored.id, stored.intake, lapses=not intake_of(result.listing).year)

@@ -5,7 +5,7 @@ from datetime import date
 
 from bot.workflow.context import digest_of
 from bot.workflow.lessons import Lessons
-from matching.intakes import read_intakes
+from bot.workflow.relations import intake_of
 from matching.names import name_key
 from matching.records import DATA_POINTS, Listing, Outcome, Result, Rules, Suggestion
 from matching.review import Finding, FindingState, Kind
@@ -103,8 +103,8 @@ def _group(result: Result, kind: Kind) -> str:
 
 
 def _due(listing: Listing, today: date) -> int:
-    intake = next(iter(read_intakes(listing.intake)), None)
-    if intake is None or not (intake.year or intake.month):
+    intake = intake_of(listing)
+    if not (intake.year or intake.month):
         return UNDATED
     month = intake.month or 12
     year = intake.year or today.year + (month < today.month)

@@ -15,8 +15,12 @@ class Relation(Enum):
     """The start has moved, or is given for the first time."""
 
 
+def first_intake(text: str) -> Intake:
+    return next(iter(read_intakes(text)), Intake())
+
+
 def intake_of(listing: Listing) -> Intake:
-    return next(iter(read_intakes(listing.intake)), Intake())
+    return first_intake(listing.intake)
 
 
 def relation(site: Listing, stored: Listing, today: date) -> Relation:

@@ -46,8 +46,8 @@ class Survey:
 
     @cached_property
     def reconciliation(self) -> Reconciliation:
-        catalogue = ListingTable.of(self.listings)
-        return reconcile(self._site(), catalogue, rules=self.rules, memory=self.lessons.memory, today=self.today)
+        catalogue, memory = ListingTable.of(self.listings), self.lessons.memory(self.listings)
+        return reconcile(self._site(), catalogue, rules=self.rules, memory=memory, today=self.today)
 
     @cached_property
     def results(self) -> list[Result]:

@@ -18,7 +18,7 @@ from storage.catalogue.reading import Reader, Unreadable
 from storage.catalogue.spelling import Spelling
 from storage.catalogue.writing import carry_out
 from storage.connection import Document
-from storage.table import holding
+from storage.table import chunks, holding
 
 SAMPLE_SIZE = 200
 # Small enough that decoding one batch never keeps Slack's threads waiting.
@@ -103,7 +103,7 @@ class Catalogue:
         self._collection.insert_many(documents)
 
     def overwrite(self, changes: Iterable[tuple[Any, Document]]) -> None:
-        if updates := [UpdateOne({"_id": record_id}, {"$set": fields}) for record_id, fields in changes]:
+        for updates in chunks(UpdateOne({"_id": record_id}, {"$set": fields}) for record_id, fields in changes):
             self._collection.bulk_write(updates)
 
     def apply(self, plans: Mapping[str, Sequence[Write]]) -> dict[str, str]:

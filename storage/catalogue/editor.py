@@ -62,8 +62,8 @@ class Editor:
         for path, value in {**self._mapping.defaults, self._fields.source: source}.items():
             document = with_value(document, path, value)
         values = {field: getattr(listing, field) for field in ("name", *DATA_POINTS) if getattr(listing, field)}
-        if path := self._spelling.alias_list():
-            document = with_value(document, path, [])
+        if aliases := self._spelling.alias_list():
+            document = with_value(document, aliases, [])
         return self._insert(document, values, listing.intake)
 
     def copy(self, record_id: str, intake: str, values: Mapping[str, str]) -> str:

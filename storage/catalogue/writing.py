@@ -12,7 +12,7 @@ from pymongo.errors import BulkWriteError, OperationFailure
 from matching.review import Write
 from storage.catalogue.paths import ABSENT, value_at, with_value
 from storage.connection import Document
-from storage.table import with_ids
+from storage.table import chunks, with_ids
 
 EDITED = "its document was edited at the same moment"
 READ_ONLY = "the catalogue is read-only now"
@@ -61,8 +61,7 @@ def _take_back(collection: Collection[Document], chains: Chains) -> None:
 def _send(collection: Collection[Document], chains: Chains) -> dict[str, str]:
     """Send every document's first write, then every second one. Returns what MongoDB refused, by document."""
     refusals: dict[str, str] = {}
-    for turn in zip_longest(*chains.values()):
-        writes = list(filter(None, turn))
+    for writes in (chunk for turn in zip_longest(*chains.values()) for chunk in chunks(filter(None, turn))):
         try:
             collection.bulk_write([_operation(write) for write in writes], ordered=False)
         except BulkWriteError as error:

@@ -146,6 +146,17 @@ def test_a_document_with_several_intakes_gains_and_loses_one(team, stored, gaine
     assert documents(team) == [before]
 
 
+def test_a_rejected_rollover_can_be_added_to_the_same_document_instead(team):
+    use_courses(team, course("MSc Law", intake=[SEP]))
+    run_with(team, {"name": "MSc Law", "intake": f"September {NEXT_YEAR + 1}"})
+    team.decide("MSc Law", "reject")
+
+    team.decide(next(finding for finding in team.findings() if finding.kind == "new"), "confirm")
+
+    assert titled(team, "MSc Law")["intake"] == [SEP, f"Sep {NEXT_YEAR + 1}"]
+    assert team.asked() == [("deleted", "MSc Law")]
+
+
 def test_one_intakes_fee_is_not_written_over_anothers(team):
     use_courses(team, course("MSc Law", intake=[SEP, JAN]))
     before = documents(team)

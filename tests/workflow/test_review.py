@@ -179,6 +179,16 @@ def test_a_deleted_listing_that_is_a_new_one_in_another_intake_moves_there(team)
     assert team.asked() == [("modified", "Jurisprudence")]
 
 
+def test_a_link_ends_when_its_document_moves_to_another_intake(team):
+    team.catalogue_holds(LAW)
+    run_with(team, "Jurisprudence")
+    team.decide("Jurisprudence", "alias", "MSc Law")
+
+    edit(team, "MSc Law", intake_month=12)
+
+    assert team.run().counts["matched"] == 0
+
+
 def test_alias_to_none_splits_a_match(team):
     team.catalogue_holds(LAW)
     run_with(team, DEARER_LAW)

@@ -13,8 +13,9 @@ from bot.workflow.cards import GroupCard
 from bot.workflow.ledger import Reviewer
 from bot.workflow.questions import candidates
 from bot.workflow.queue import alias_options
-from tests.support.catalogues import course, decide_group, documents, run_with, use_courses
-from tests.support.team import FIRST, NEXT_YEAR, SUBJECTS
+from bot.workflow.survey import survey
+from tests.support.catalogues import course, decide_group, documents, reasons, run_with, use_courses
+from tests.support.team import FIRST, NEXT_YEAR, SOURCE, SUBJECTS
 
 STEPS = 30
 MONTHS = ("September", "December")
@@ -26,7 +27,7 @@ class Life:
         self.team, self.random = team, Random(seed)
         self.site = [self._listing(subject) for subject in SUBJECTS[:5]]
         self.site += [self.site[0] | {"month": "December"}, self.site[1] | {"month": "December"}]
-        self.gone = []
+        self.gone, self.log = [], []
         self.flag = "active" if collection == "default" else "isActive"
         stored = [*self.site, self.site[2]]  # The duplicate makes a tie.
         if collection == "default":
@@ -57,6 +58,7 @@ class Life:
             {"name": one["name"], "intake": f"{one['month']} {one['year']}", "fee": f"£{one['fee']:,}"}
             for one in self.site
         )
+        self.log.append([" ".join(map(str, one.values())) for one in self.site])
         run_with(self.team, *shown)
 
     def change_site(self):
@@ -87,6 +89,8 @@ class Life:
                 one["month"] = pick(MONTHS)
             case "roll":
                 self._all(year=lambda year: year + 1)
+        # A listing that was found again under another name may now have gone after all.
+        self.answered = {key: one for key, one in self.answered.items() if len(one.settles) < 2}
         self.run()
 
     def decide(self):
@@ -129,11 +133,17 @@ class Life:
     def check(self):
         asked = {(finding.id, finding.fingerprint): finding for finding in self.team.findings()}
         for decision in self.answered.values():
-            assert asked.keys().isdisjoint(decision.settles), decision
+            assert asked.keys().isdisjoint(decision.settles), f"{decision.choice.action} {decision.name}: {self.log}"
+
+        for result in survey(self.team.context, SOURCE).matches.values():
+            assert result.site.intake == result.catalogue.intake, self.log
 
     def _note(self, receipt):
         assert not any("unexpected" in skip.reason for skip in receipt.skipped)
         decisions = [one for batch in receipt.batches for one in self.team.context.store.decisions.of_click(batch)]
+        self.log.append(
+            [f"{one.choice.action} {one.kind} {one.name}: {one.summary}" for one in decisions] or reasons(receipt)
+        )
         for decision in decisions:
             # A later write to the same document, or an undo, is a change of the team's own making.
             touched = {write.id for write in decision.writes}
