@@ -64,6 +64,8 @@ class _Finder:
         if not convincing:
             return None
         best = max(convincing, key=lambda each: each.score)
+        if inner := next((each for each in rough if _is_grouped_by(each, best)), None):
+            best = self._weigh(self._with_its_other_sections(inner), thorough=True) or best
         return Found(self._layout(best), best.evidence)
 
     def _weigh(self, repeat: Repeat, *, thorough: bool = False) -> _Candidate | None:
@@ -182,6 +184,17 @@ class _Finder:
             is_xpath = best.link == "." or best.link.startswith("./")
             fields["url"] = Value(select=f"{best.link}/@href" if is_xpath else f"{best.link}::attr(href)")
         return Layout(item=without_strays(selector, items, has_links=bool(best.link)), fields=Fields(**fields))
+
+
+def _is_grouped_by(inner: _Candidate, outer: _Candidate) -> bool:
+    """Subject headings over lists of links look like a tidy list themselves. A course's card has an award or facts."""
+    if outer.evidence.facts or share(has_award, outer.evidence.names) > 0.5:
+        return False
+    if not inner.link or inner.evidence.weight < CONVINCING / 3:
+        return False
+    groups = set(outer.repeat.elements)
+    is_inside = share(lambda item: not groups.isdisjoint(item.iterancestors()), sample(inner.repeat.elements)) > 0.5
+    return is_inside and len(set(inner.evidence.names)) >= 2 * len(set(outer.evidence.names))
 
 
 def _without_nesting(tags: tuple[str, ...]) -> str:

@@ -100,7 +100,7 @@ def _weigh(path: str, records: list[Any], reply: Scope, is_whole_reply: bool) ->
     facts = len(fields) - 1 + bool(fields["name"].parts)
     if link := _link_column(columns):
         fields["url"] = link.value
-    setting = 1.2 * is_whole_reply + 0.7 * (len(columns) > 3) + min(0.6, 1.5 * math.log(name.name_quality))
+    setting = 2 * is_whole_reply + 0.7 * (len(columns) > 3) + min(0.6, 1.5 * math.log(name.name_quality))
     setting -= 4 * bool(_FURNITURE.search(plain(path)))
     setting -= 2 * (len(columns) < 5 and any(re.search(r"count$", plain(leaf)) for leaf in paths))
     names = list(filter(None, (item.text(name.value) for item in items)))

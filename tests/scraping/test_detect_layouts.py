@@ -230,6 +230,18 @@ def test_a_list_in_sections_is_read_whole(detect, layout, language, sections):
     assert len(detection.listings) <= len(names)
 
 
+def test_sorted_headings_do_not_pass_for_the_courses_under_them(detect):
+    language = LANGUAGES["greek"]
+    subjects = language.subjects.split(",")
+    groups = {subject: [f"{word} {subject}" for word in ("Ψηφιακή", "Κλινική", "Γενική")] for subject in subjects}
+    body = "".join(
+        f"<div><h2>{subject}</h2>{''.join(f'<p><a href=/{name[:3]}{name[-6:]}>{name}</a></p>' for name in names)}</div>"
+        for subject, names in groups.items()
+    )
+    listings = detect(f"<main><h1>Northfield</h1>{body}</main>").listings
+    assert [listing.name for listing in listings] == [name for names in groups.values() for name in names]
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_few_featured_courses_do_not_hide_the_whole_list(detect, language):
     language = LANGUAGES[language]
