@@ -12,9 +12,10 @@ from typing import Any
 
 from pymongo import IndexModel
 
-from storage.table import Table
+from storage.table import Table, with_ids
 
 MOST_AT_ONCE = 500
+MOST_BY_INDEX = 50
 STALE = {"$set": {"owed": True}, "$inc": {"version": 1}}
 
 
@@ -70,7 +71,12 @@ class Outbox(Table[Message]):
         return self._collection.update_one({"_id": message_id}, STALE).matched_count == 1
 
     def touch_showing(self, findings: Sequence[str]) -> None:
-        if findings:
+        if len(findings) > MOST_BY_INDEX:
+            # The embedded server compares each wanted id with each stored one, which is quadratic.
+            wanted, cards = set(findings), self._collection.find({"topic": Topic.CARDS.value}, {"findings": 1})
+            for query in with_ids(card["_id"] for card in cards if not wanted.isdisjoint(card["findings"])):
+                self._collection.update_many(query, STALE)
+        elif findings:
             self._collection.update_many({"findings": {"$in": list(findings)}}, STALE)
 
     def refused(self) -> list[Message]:

@@ -22,7 +22,7 @@ def digest_text(digest: Digest) -> str:
             *(f"{count:,} in {source}" for source, count in digest.busiest),
         ],
         f"Largest fee changes{'' if digest.fee_changes else ': none'}": [
-            f"{fee.share:+.0%} {fee.name} ({source}): {fee.before} → {fee.after}" for source, fee in digest.fee_changes
+            f"{fee.share:+.1%} {fee.name} ({source}): {fee.before} → {fee.after}" for source, fee in digest.fee_changes
         ],
         f"Decisions: {week.decisions:,} ({versus(week.decisions, before.decisions)})": [
             *(f"{count:,} by {who}" for who, count in digest.reviewers),

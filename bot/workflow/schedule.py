@@ -19,7 +19,7 @@ UNITS = {
 SHORTHAND = {
     "hourly": "hour",
     "daily": "day",
-    "nightly": "day 02:00",
+    "nightly": "day",
     "weekly": "week",
     "fortnightly": "2 week",
     "fortnight": "2 week",
@@ -31,6 +31,10 @@ SHORTHAND = {
     "midnight": "00:00",
     "other": "2",
     "min": "minute",
+    "h": "hour",
+    "hr": "hour",
+    "d": "day",
+    "w": "week",
     **{word: str(number) for number, word in enumerate(("one", "two", "three", "four", "five", "six"), 1)},
 }
 FILLER = {"every", "each", "on", "at", "and", "once", "a", "an", "per"}
@@ -84,6 +88,12 @@ def read_schedule(text: str) -> Schedule:
 
 
 def _read(text: str) -> Schedule:
+    if re.search(rf"\d\.\d+ ?({'|'.join(UNITS)})s?\b", text):
+        raise ValueError("an interval must be a whole number")
+    text = re.sub(r"([ap])\.m\.?", r"\1m", text)
+    text = re.sub(rf"other (?={'|'.join(name[:3] for name in DAY_NAMES)})(?!month)", "other week ", text)
+    if "nightly" in text and not TIME.search(text):
+        text += " 02:00"
     text = re.sub(r"[a-z]+", lambda word: SHORTHAND.get(word[0].removesuffix("s"), word[0]), text)
     text = re.sub(r"\b([a-z]{3,}) ?(?:-|–|to) ?([a-z]{3,})\b", _day_range, text)
     times = [_time(found) for found in TIME.finditer(text)]

@@ -7,37 +7,64 @@ from bot.workflow.digest_figures import Digest
 from bot.workflow.words import counted, versus
 
 
+REVIEWERS_SHOWN = 4
+FEES_SHOWN = 3
+
+
 def digest_post(digest: Digest) -> Post:
+    blocks = [header(digest.title)]
+    if not digest.weeks[-1].runs:
+        blocks.append(section("🚨 *Nothing ran in these seven days.* Check the schedules with `/intake sources`."))
+    blocks += [troubles_block(digest.troubles, digest.sources), columns(_findings(digest), _decisions(digest))]
+    blocks.append(columns(*filter(None, (_backlog(digest), _runs(digest)))))
+    if digest.busiest:
+        sources = (f"{safe(source, 50)} ({count:,})" for source, count in digest.busiest)
+        blocks.append(section(f"*Most findings*\n{' · '.join(sources)}"))
+    if digest.fee_changes:
+        blocks.append(section("\n".join(["*Largest fee changes*", *_fees(digest)])))
+    blocks += [_trend(digest), small("Up and down are against the week before. The workbook is in the thread.")]
+    alarm = f". No recent good scrape: {counted(len(digest.troubles), 'source')}" if digest.troubles else ""
+    return Post(digest.title + alarm, blocks)
+
+
+def _findings(digest: Digest) -> str:
     before, week = digest.weeks[-2:]
     found = sum(week.found.values())
-    changes = [f"{count:,} {kind} ({versus(count, before.found[kind])})" for kind, count in week.found.items()]
-    reviewers = [f"{mention(who)}: {count:,}" for who, count in digest.reviewers]
+    lines = [f"*{counted(found, 'finding')}* ({versus(found, sum(before.found.values()))})"]
+    if found:
+        lines += [f"{count:,} {kind} ({versus(count, before.found[kind])})" for kind, count in week.found.items()]
+    return "\n".join(lines)
+
+
+def _decisions(digest: Digest) -> str:
+    before, week = digest.weeks[-2:]
+    lines = [f"*{counted(week.decisions, 'decision')}* ({versus(week.decisions, before.decisions)})"]
+    if digest.reviewers:
+        lines.append(and_more([f"{count:,} by {mention(who)}" for who, count in digest.reviewers], REVIEWERS_SHOWN))
+    if week.decisions or week.reversals:
+        lines.append(counted(week.reversals, "reversal"))
+    return "\n".join(lines)
+
+
+def _backlog(digest: Digest) -> str:
+    if not digest.backlog:
+        return "*No backlog*"
     age = f"{digest.older_than_a_week:,} over a week old\nOldest: {counted(digest.oldest_days, 'day')}"
-    blocks = [
-        header(digest.title),
-        *[section("🚨 *Nothing ran in these seven days.*")] * (not week.runs),
-        troubles_block(digest.troubles, digest.sources),
-        columns(
-            f"*{counted(found, 'finding')}* ({versus(found, sum(before.found.values()))})\n" + "\n".join(changes),
-            f"*{counted(week.decisions, 'decision')}* ({versus(week.decisions, before.decisions)})\n"
-            + "\n".join(filter(None, (and_more(reviewers, 4), counted(week.reversals, "reversal")))),
-            f"*Needed nobody*\n{digest.share_that_needed_nobody}\n"
-            f"{counted(week.runs, 'run')}, {week.bad_runs:,} held or failed",
-            f"*Backlog: {digest.backlog:,} open*" + (f"\n{age}" if digest.backlog else ""),
-        ),
+    return f"*Backlog: {digest.backlog:,} open*\n{age}"
+
+
+def _runs(digest: Digest) -> str:
+    if not (week := digest.weeks[-1]).runs:
+        return ""
+    share = f"\n{digest.share_that_needed_nobody} needed nobody" if digest.listings else ""
+    return f"*{counted(week.runs, 'run')}*\n{week.bad_runs:,} held or failed{share}"
+
+
+def _fees(digest: Digest) -> list[str]:
+    return [
+        f"*{fee.share:+.1%}* {safe(fee.name, 50)}, {safe(source, 30)}: {safe(fee.before, 25)} → {safe(fee.after, 25)}"
+        for source, fee in digest.fee_changes[:FEES_SHOWN]
     ]
-    busiest = [f"{safe(source, 50)}: {count:,}" for source, count in digest.busiest]
-    fees = [
-        f"*{fee.share:+.0%}* {safe(fee.name, 50)} ({safe(source, 30)}): {safe(fee.before, 25)} → {safe(fee.after, 25)}"
-        for source, fee in digest.fee_changes[:3]
-    ]
-    lists = {"Most findings": busiest, "Largest fee changes": fees}
-    if texts := ["\n".join([f"*{name}*", *lines]) for name, lines in lists.items() if lines]:
-        blocks.append(columns(*texts))
-    return Post(
-        digest.title,
-        [*blocks, _trend(digest), small("Up and down are against the week before. The workbook is in the thread.")],
-    )
 
 
 def _trend(digest: Digest) -> Block:
