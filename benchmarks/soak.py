@@ -1,0 +1,82 @@
+"""A seeded soak: reviewers click and runs go on, against a real `intake serve`, while everything around it breaks.
+
+    python -m benchmarks.soak --faults 200 --seed 1 [--mongod PATH]
+
+The seed fixes which faults come, in what order, and how the sites change. How they interleave is up to the machine.
+"""
+
+import argparse
+import random
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.soaking.audit import audit, figures
+from benchmarks.soaking.faults import deal
+from benchmarks.soaking.world import World
+
+
+class Report(NamedTuple):
+    struck: Counter[str]
+    figures: dict[str, int]
+    breaches: dict[str, list[str]]
+    """For each promise, how it was broken."""
+    seconds: float
+
+
+def soak(
+    faults: int, seed: int, folder: Path, mongod: str | None = None, minutes: float = 30, gap: float = 4
+) -> Report:
+    """Faults stop after `minutes`. `gap` is the mean time between two that hit the bot, its socket or its database."""
+    started, struck = time.monotonic(), []
+    with World(seed, folder, mongod, deadline=started + minutes * 60) as world:
+
+        def inflict(lane, hand):
+            pauses = random.Random(f"{seed} {lane}")
+            for fault in hand:
+                world.pause(pauses.uniform(0, 2 * gap if lane == "machine" else gap / 2))
+                if world.has_time() and fault.strike(world):
+                    struck.append(fault.name)
+
+        calm = threading.Event()
+        with ThreadPoolExecutor(16) as pool:
+            work = [pool.submit(task, calm) for task in (world.keep_running, world.keep_clicking, world.keep_clicking)]
+            try:
+                for lane in [pool.submit(inflict, *dealt) for dealt in deal(faults, random.Random(seed)).items()]:
+                    lane.result()
+            finally:
+                calm.set()
+            for task in work:
+                task.result()
+        world.settle()
+        return Report(Counter(struck), figures(world), audit(world), time.monotonic() - started)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--faults", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--mongod", help="a mongod binary; without it, the embedded database is used")
+    parser.add_argument("--minutes", type=float, default=30, help="inflict no more faults after this long")
+    options = parser.parse_args()
+    folder = Path(tempfile.mkdtemp(prefix="intake-soak-"))
+    report = soak(options.faults, options.seed, folder, options.mongod, options.minutes)
+
+    print(f"{report.struck.total()} faults in {report.seconds:.0f} s, seed {options.seed}")
+    for name, count in [*sorted(report.struck.items()), *report.figures.items()]:
+        print(f"{count:6,}  {name}")
+    for promise, breaches in report.breaches.items():
+        print(f"{len(breaches):6,}  {promise}", *breaches[:10], sep="\n        ")
+    if any(report.breaches.values()) or report.struck.total() < options.faults:
+        sys.exit(f"The soak failed, or ran out of time. The bot's log and database are in {folder}.")
+    shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    main()

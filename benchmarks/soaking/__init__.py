@@ -1,0 +1,1 @@
+"""The parts of the soak: its world, its faults, and the audit afterwards."""

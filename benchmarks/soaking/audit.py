@@ -1,0 +1,97 @@
+"""Holds what the soak left in the database and in Slack against what the sites and the reviewers really did."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from benchmarks.soaking.world import SOURCES, World
+
+# What a reviewer is told when their click may not have been recorded.
+WARNINGS = ("database cannot be reached", "not recorded yet", "failed unexpectedly")
+
+
+def audit(world: World) -> dict[str, list[str]]:
+    checks = {
+        "acknowledged decisions lost": _lost,
+        "decisions applied twice": _applied_twice,
+        "listings that differ from what was decided": _wrong_listings,
+        "false deletions": _false_deletions,
+        "runs, decisions or messages stuck": _stuck,
+        "messages posted twice": _posted_twice,
+        "messages never posted": _never_posted,
+    }
+    return {promise: list(check(world)) for promise, check in checks.items()}
+
+
+def figures(world: World) -> dict[str, int]:
+    statuses = Counter(run["status"] for run in world.database.runs.find())
+    return {
+        **{f"runs {status}": count for status, count in sorted(statuses.items())},
+        "runs revived": world.database.runs.count_documents({"deaths": {"$gt": 0}}),
+        "clicks": len(world.clicks),
+        "clicks acknowledged": sum(click.acknowledged for click in world.clicks),
+        "clicks acknowledged, then warned of": sum(c.acknowledged and _was_warned(world, c.user) for c in world.clicks),
+        "decisions": world.database.decisions.count_documents({}),
+        "messages": len(world.slack.messages()),
+    }
+
+
+def _was_warned(world: World, user: str) -> bool:
+    return any(warning in message for message in world.slack.ephemerals(user) for warning in WARNINGS)
+
+
+def _lost(world: World) -> Iterator[str]:
+    """Where two people clicked the same card, either's decision will do."""
+    decided = set(world.database.decisions.distinct("choice.finding", {"state": "standing"}))
+    groups = {roster["_id"]: [member for member, _ in roster["members"]] for roster in world.database.rosters.find()}
+    for user, subject, acknowledged in world.clicks:
+        if acknowledged and not decided.issuperset(groups.get(subject, [subject])) and not _was_warned(world, user):
+            yield f"{user} on {subject}, who was told {world.slack.ephemerals(user)}"
+
+
+def _applied_twice(world: World) -> Iterator[str]:
+    for collection in ("decisions", "listings"):
+        names = Counter(document["name"] for document in world.database[collection].find())
+        yield from (f"{count} {collection} of {name}" for name, count in names.items() if count > 1)
+
+
+def _wrong_listings(world: World) -> Iterator[str]:
+    confirmed = set(world.database.decisions.distinct("name", {"state": "standing", "choice.action": "confirm"}))
+    stored = {listing["name"]: (listing["fee"], listing["active"]) for listing in world.database.listings.find()}
+    for course in world.courses:
+        before = None if course.change == "new" else (course.fee, True)
+        after = (course.new_fee or course.fee, course.change != "deleted")
+        if stored.get(course.name) != (right := after if course.name in confirmed else before):
+            yield f"{course.name} is {stored.get(course.name)}, not {right}"
+
+
+def _false_deletions(world: World) -> Iterator[str]:
+    """Even asking is a breach."""
+    withdrawn = {course.name for course in world.courses if course.change == "deleted"}
+    asked = world.database.findings.distinct("result.catalogue.name", {"kind": "deleted"})
+    yield from {*asked, *world.database.listings.distinct("name", {"active": False})} - withdrawn
+
+
+def _stuck(world: World) -> Iterator[str]:
+    for collection in ("runs", "batches", "outbox"):
+        yield from (f"{collection}: {stuck}" for stuck in world.unfinished(collection))
+    yield from (f"{source} has had no good run since" for source in set(SOURCES) - set(world.lately_scraped()))
+    yield from (f"the bot exited by itself with {status}" for status in world.unexpected_exits())
+    yield from (f"Slack still shows {message}" for message in world.slack.parents() if "Cancel" in message.buttons)
+
+
+def _posted_twice(world: World) -> Iterator[str]:
+    yield from (f"{len(copies)} of {name}" for name, copies in _posted(world).items() if len(copies) > 1)
+
+
+def _never_posted(world: World) -> Iterator[str]:
+    posted = _posted(world)
+    yield from (f"{owed['_id']} {owed['error']}" for owed in world.database.outbox.find() if owed["_id"] not in posted)
+
+
+def _posted(world: World) -> dict[str, list[object]]:
+    """By id. An upload carries none, and is the first reply of its thread."""
+    messages, copies = world.slack.messages(), defaultdict(list)
+    ids = {message.ts: message.metadata["event_payload"]["id"] for message in messages if message.metadata}
+    for message in messages:
+        copies[ids.get(message.ts) or f"{ids.get(message.thread_ts)}:1"].append(message)
+    return copies

@@ -1,0 +1,28 @@
+from datetime import UTC, datetime
+
+from bot.slack.pacing import PROGRESS_BURST, Pacing
+from bot.workflow.delivery import Message, Topic
+
+
+def message(name, topic=Topic.RUN, channel="C1", ts=""):
+    return Message(name, topic, channel, datetime.now(UTC), ts=ts)
+
+
+def test_a_channel_that_must_wait_holds_up_its_own_messages_only():
+    pacing, first, second, elsewhere = Pacing(1000), message("1"), message("2"), message("3", channel="C2")
+    assert pacing.choose([first, second, elsewhere]) == first
+
+    pacing.failed(first)
+
+    assert pacing.choose([first, second, elsewhere]) == elsewhere
+
+
+def test_progress_takes_turns_within_its_share_and_never_holds_up_a_card():
+    pacing, owed, sent = Pacing(1000), [message("sweep", ts="1"), message("run", ts="2")], []
+
+    while chosen := pacing.choose(owed):
+        pacing.sent(chosen)
+        sent.append(chosen.id)
+
+    assert sent[:4] == ["sweep", "run", "sweep", "run"] and len(sent) == PROGRESS_BURST + 1
+    assert pacing.choose([*owed, message("card", Topic.CARDS, ts="3")]).id == "card"

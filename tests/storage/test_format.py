@@ -1,0 +1,43 @@
+"""What is stored: its format version, and what expires."""
+
+import pytest
+
+from bot.workflow.messages import Asker
+from bot.workflow.requests import request_run
+from matching.errors import BadInput
+from matching.runs import Trigger
+from storage.connection import FORMAT_VERSION
+from tests.support.operations import CHANNEL, Process, steady_source
+from tests.support.team import FIRST, SOURCE
+
+
+def test_a_database_of_a_newer_format_is_refused_and_left_as_it_is(team):
+    team.database.meta.update_one({"_id": "format"}, {"$set": {"version": FORMAT_VERSION + 1}})
+
+    with pytest.raises(BadInput, match="Upgrade Intake Watcher"):
+        team.new_context()
+
+    assert team.database.meta.find_one({"_id": "format"})["version"] == FORMAT_VERSION + 1
+
+
+def test_old_run_detail_expires_but_decisions_and_open_questions_never_do(team):
+    database, store = team.database, team.context.store
+    steady_source(team)
+    team.site_lists("MSc Law", "MA Dance", "BA Welsh", "LLM Tax")
+    for _ in range(2):
+        request_run(team.context, SOURCE, Trigger.PERSON, Asker(FIRST, CHANNEL))
+        Process(team).work()
+    confirmed = team.decide("MA Dance", "confirm")
+    team.decide("BA Welsh", "reject")
+    store.expire(database.runs.find_one(sort=[("requested_at", 1)])["requested_at"])
+    assert (database.runs.count_documents({}), database.files.files.count_documents({})) == (2, 4)
+    team.clock.advance(days=1)
+
+    store.expire(team.clock())
+
+    assert (database.runs.count_documents({}), database.outbox.count_documents({})) == (0, 0)
+    assert [str(file["_id"]) for file in database.files.files.find()] == [store.sources.get(SOURCE).snapshot]
+    assert database.decisions.count_documents({}) == 2
+    team.run()
+    assert team.asked() == [("new", "LLM Tax")]
+    assert team.undo(confirmed).decided == 1
