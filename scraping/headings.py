@@ -8,7 +8,7 @@ from scraping.errors import PageFailed, PageMissing, PageRefused
 from scraping.lines import text_of
 from scraping.web.page import Page
 
-LONGEST = 200
+LONGEST = 400
 
 
 def _whole(*phrases: str) -> re.Pattern[str]:

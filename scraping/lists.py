@@ -1,7 +1,7 @@
 """Reads a list, page after page, and knows where it ends."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from scraping.errors import PageFailed, PageMissing, PageRefused
@@ -21,6 +21,7 @@ class ListPage(NamedTuple):
     """Those that no earlier page of the list had."""
     stated_total: int | None = None
     """Given on the first page only."""
+    warnings: Sequence[str] = ()
 
 
 class _Reading(NamedTuple):

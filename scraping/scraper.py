@@ -90,7 +90,7 @@ class _Scraping:
                 self._rows = recall_names(self._rows, source, cache)
         except ScrapeError as failure:
             scrape.failures.append(f"{failure}.")
-        scrape.listings = _as_listings(self._rows, source.name)
+        scrape.listings = as_listings(self._rows, source.name)
         scrape.pages, scrape.bytes = fetcher.allowance.pages, fetcher.allowance.bytes
         scrape.warnings += sorted(fetcher.warnings)
         if (extra := len(scrape.warnings) - MAX_WARNINGS) > 0:
@@ -111,6 +111,7 @@ class _Scraping:
         with self._doing("Read the list"):
             for url in urls:
                 for page in _READERS[source.kind](self._reader, source, url):
+                    scrape.warnings += page.warnings
                     scrape.entries = (scrape.entries or 0) + len(page.rows)
                     if scrape.entries > MAX_ENTRIES:
                         raise Stopped(f"The list has more than {MAX_ENTRIES:,} entries")
@@ -173,7 +174,7 @@ class _Scraping:
             self._on_step(self._step)
 
 
-def _as_listings(rows: list[Row], source: str) -> list[Listing]:
+def as_listings(rows: list[Row], source: str) -> list[Listing]:
     """A course that is repeated counts once."""
     cells: list[dict[str, Any]] = [row for row in rows if "name" in row or "note" in row]
     distinct = dict.fromkeys(Listing(**{key: row[key] for key in row if key != "detail"}) for row in cells)

@@ -1,7 +1,6 @@
 """`intake compare`: reconcile two sheets, with no database."""
 
 import gc
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,6 +12,7 @@ import typer
 
 from bot.cli.results import print_json, print_table
 from bot.cli.sheet_options import SheetFlags, with_sheet_flags
+from bot.cli.terminal import AsJson, WorkbookFile, write_file
 from matching.errors import BadInput
 from matching.records import Rules
 from matching.table import ListingTable
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 def compare(
     site_file: Annotated[Path, typer.Argument(help="The site's listings: CSV, Excel or JSON.")],
     catalogue_file: Annotated[Path, typer.Argument(help="The catalogue's listings.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print every result as JSON.")] = False,
-    xlsx: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the results to this workbook.")] = None,
+    as_json: AsJson = False,
+    xlsx: WorkbookFile = None,
     rules_file: Annotated[
         Path | None,
         typer.Option(
@@ -55,9 +55,9 @@ def compare(
         if xlsx:
             _write_workbook(xlsx, reconciliation, files)
         if as_json:
-            print_json(reconciliation, {"status": "ok"})
+            print_json(reconciliation.results(brief=True), reconciliation.counts, {"status": "ok"})
         else:
-            print_table(reconciliation)
+            print_table(reconciliation.results(brief=True), reconciliation.counts)
 
 
 @contextmanager
@@ -107,8 +107,4 @@ def _write_workbook(path: Path, reconciliation: "Reconciliation", files: Mapping
 
     facts = [(role.capitalize(), file.name) for role, file in files.items()]
     rows = ((result, "") for result in reconciliation)
-    try:
-        path.write_bytes(run_workbook("Comparison", facts, rows))
-    except OSError as error:
-        raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
-    print(f"Wrote {path}.", file=sys.stderr)
+    write_file(path, run_workbook("Comparison", facts, rows))

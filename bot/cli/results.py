@@ -4,27 +4,22 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import islice
-from typing import TYPE_CHECKING
 
+from bot.cli.terminal import show, show_table
 from matching.records import Listing, Outcome, Result
-
-if TYPE_CHECKING:
-    from matching.reconcile import Reconciliation
 
 ROWS_SHOWN = 30
 RESULTS_AT_ONCE = 2_000
-# A scraped name must not be able to move the cursor or retitle the terminal.
-_CONTROLS = dict.fromkeys((*range(0x20), *range(0x7F, 0xA0)), " ")
 
 
-def print_json(reconciliation: "Reconciliation", extra: Mapping[str, object]) -> None:
+def print_json(results: Iterable[Result], counts: Mapping[str, int], extra: Mapping[str, object]) -> None:
     """`extra` holds the status and any other top-level keys. Results are written as they are built."""
     import orjson
 
     sys.stdout.flush()
     write = sys.stdout.buffer.write
-    write(orjson.dumps({**extra, "counts": reconciliation.counts, "results": []}).removesuffix(b"]}"))
-    records, comma = map(_record, reconciliation.results(brief=True)), b""
+    write(orjson.dumps({**extra, "counts": counts, "results": []}).removesuffix(b"]}"))
+    records, comma = map(_record, results), b""
     while batch := list(islice(records, RESULTS_AT_ONCE)):
         write(comma + orjson.dumps(batch)[1:-1])
         comma = b","
@@ -32,12 +27,12 @@ def print_json(reconciliation: "Reconciliation", extra: Mapping[str, object]) ->
     sys.stdout.buffer.flush()
 
 
-def print_table(reconciliation: "Reconciliation") -> None:
+def print_table(results: Iterable[Result], counts: Mapping[str, int]) -> None:
     """The counts, the groups, and the first of the findings that no group covers."""
     groups: Counter[tuple[str, str]] = Counter()
     loose: dict[Outcome, list[Result]] = defaultdict(list)
     grouped: set[Listing] = set()
-    for result in reconciliation.results(brief=True):
+    for result in results:
         if result.group:
             groups[result.listing.source, result.group.label] += 1
             grouped.update(each.listing for each in result.suggestions[:1])
@@ -50,7 +45,7 @@ def print_table(reconciliation: "Reconciliation") -> None:
             (each.listing.source, each.listing.name, each.listing.intake, _detail(each)) for each in loose[outcome]
         )
         _print_rows(outcome.capitalize(), ("Source", "Name", "Intake", heading), cells, len(loose[outcome]))
-    print(", ".join(f"{count:,} {outcome}" for outcome, count in reconciliation.counts.items()))
+    show(", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()))
 
 
 def _record(result: Result) -> dict[str, object]:
@@ -91,19 +86,5 @@ def _detail(result: Result) -> str:
 
 
 def _print_rows(title: str, headings: tuple[str, ...], rows: Iterable[tuple[str, ...]], total: int) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    if not (shown := list(islice(rows, ROWS_SHOWN))):
-        return
-    filled = [at for at in range(len(headings)) if any(row[at] for row in shown)]
-    more = f"{total - len(shown):,} more: --json and --xlsx give them all." if total > len(shown) else None
-    columns = (Column(headings[at], overflow="fold") for at in filled)
-    table = Table(
-        *columns, title=title, caption=more, title_justify="left", caption_justify="left", box=box.SIMPLE_HEAD
-    )
-    for row in shown:
-        table.add_row(*(Text(row[at].translate(_CONTROLS)) for at in filled))
-    Console().print(table)
+    more = f"{total - ROWS_SHOWN:,} more: --json and --xlsx give them all." if total > ROWS_SHOWN else ""
+    show_table(headings, islice(rows, ROWS_SHOWN), title, more)

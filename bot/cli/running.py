@@ -4,8 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 from bot.cli.results import print_json, print_table
 from bot.cli.terminal import progress, say, terminal_user, write_file
@@ -69,15 +68,15 @@ class TerminalRuns:
         rows = [row for one in ended for row in one.rows]
         if xlsx and any(run.status is Status.OK for run in runs):
             write_file(xlsx, workbook_of(self._context, runs, rows))
-        results = cast(Any, SimpleNamespace(counts=counts, results=lambda **_: (result for result, _ in rows)))
+        results = (result for result, _ in rows)
         if as_json:
             each = [
                 {"source": r.source, "run": r.id, "status": r.status, "reasons": r.reasons, "counts": r.counts}
                 for r in runs
             ]
-            print_json(results, {"status": status, "runs": each})
+            print_json(results, counts, {"status": status, "runs": each})
         elif any(run.status is Status.OK for run in runs):
-            print_table(results)
+            print_table(results, counts)
             say(f"{counted(sum(bool(reference) for _, reference in rows), 'finding')} open.")
         return status is Status.OK
 

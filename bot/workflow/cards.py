@@ -87,8 +87,7 @@ def _question(finding: Finding, today: date) -> tuple[str, str]:
     if finding.kind is Kind.MODIFIED:
         return "Modified", f"Matched on {', '.join(result.matched_on)}, but the site says otherwise".replace("_", " ")
     if result.tie:
-        several = len(result.suggestions) > 1
-        return "Tie", f"Several {'catalogue' if several else 'site'} listings fit equally well"
+        return "Tie", "The name fits more than one way, and nothing singles one out"
     if not result.plausible:
         return (
             "New",

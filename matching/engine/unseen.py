@@ -20,6 +20,9 @@ def behind_failed_pages(rows: Rows, pairing: Pairing) -> Flags:
     link = rows.meanings("url")
     page = combine(rows.source, link)
     known_by_link = (link > 0) & np.isin(page, page[failed & (pairing.partner < 0)])
+    # A page with no name, and a link that the catalogue lacks, may be any listing that has no link and no match.
+    anonymous = failed & ~rows.named & ~np.isin(page, page[~rows.on_site])
+    known_by_link |= (link == 0) & (pairing.partner < 0) & np.isin(rows.source, rows.source[anonymous])
     courses = _courses(rows, pairing, failed & rows.named)
     courses = np.concatenate([courses, rows.course[known_by_link & rows.named & ~rows.on_site]])
     return failed | (~rows.on_site & (known_by_link | np.isin(rows.course, courses)))

@@ -141,6 +141,13 @@ def test_a_failed_page_with_no_name_is_known_by_its_link():
     assert [result.note for result in having("deleted", results)] == [Note.UNKNOWN, Note.UNKNOWN, ""]
 
 
+def test_a_failed_page_that_nothing_identifies_may_be_any_listing_without_a_link():
+    catalogue = ["BA Art", course("BA Law", url="a.example/law")]
+    results = compare([course("", url="https://a.example/1", note=Note.UNKNOWN)], catalogue)
+    notes = {result.listing.name: result.note for result in having("deleted", results)}
+    assert notes == {"BA Art": Note.UNKNOWN, "BA Law": ""}
+
+
 def site_keys(*site):
     return [result.site_key for result in compare(site, [])]
 
