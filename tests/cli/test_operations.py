@@ -4,6 +4,7 @@ import logging
 import signal
 import socket
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from pymongo import MongoClient
@@ -11,7 +12,7 @@ from pymongo import MongoClient
 from bot.doctor import examine
 from bot.heartbeat import read_faults, write_heartbeat
 from bot.logs import start_logging
-from bot.settings import load_settings
+from bot.settings import Settings, load_settings
 from matching.errors import BadInput
 from storage.embedded import embedded_uri
 from tests.support.operations import Gate, Relay, statuses, steady_source
@@ -140,6 +141,15 @@ def test_copy_to_moves_a_trial_whole_and_only_into_an_empty_database(team, serve
             assert new.moved.decisions.count_documents({}) == 1
             assert new.moved.runs.index_information()["occupies_1"]["unique"]
     assert "already holds data" in again.err
+
+
+def test_the_example_settings_load_as_they_are_and_the_manual_names_every_setting(monkeypatch):
+    project = Path(__file__).parents[2]
+    monkeypatch.setitem(Settings.model_config, "env_file", project / ".env.example")
+    names = [field.validation_alias or f"INTAKE_{name.upper()}" for name, field in Settings.model_fields.items()]
+
+    assert (load_settings().uri, load_settings().reviewers) == (None, ())
+    assert [name for name in names if f"`{name}`" not in (project / "docs/operations.md").read_text()] == []
 
 
 def test_doctor_passes_a_sound_set_up(team, local_slack):

@@ -133,7 +133,7 @@ def test_the_digest_arrives_though_its_chart_is_refused_and_its_file_is_not_read
         bot.first.command("/intake digest")
         digest = local_slack.wait_for_message("Intake digest")
 
-    assert "Backlog" in digest and "data_visualization" not in [block["type"] for block in digest.blocks]
+    assert "0 findings" in digest and "data_visualization" not in [block["type"] for block in digest.blocks]
 
 
 def test_status_tells_of_a_channel_that_refuses_scheduled_messages(team, local_slack):

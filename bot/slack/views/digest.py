@@ -6,7 +6,6 @@ from bot.slack.views.text import and_more, mention, safe
 from bot.workflow.digest_figures import Digest
 from bot.workflow.words import counted, versus
 
-
 REVIEWERS_SHOWN = 4
 FEES_SHOWN = 3
 
