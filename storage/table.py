@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import TypeAdapter
-from pymongo import IndexModel
+from pymongo import IndexModel, UpdateMany
 from pymongo.database import Database
 from pymongo.errors import DuplicateKeyError
 
@@ -91,8 +91,9 @@ class Table(Generic[Record]):
         return self._collection.update_one(wanted, {"$set": plain(fields)}).matched_count == 1
 
     def _set_all(self, ids: Iterable[str], fields: Document, only_if: Document | None = None) -> None:
-        for query in with_ids(ids):
-            self._collection.update_many(query | (only_if or {}), {"$set": fields})
+        updates = (UpdateMany(query | (only_if or {}), {"$set": fields}) for query in with_ids(ids))
+        for chunk in chunks(updates, WRITES_PER_COMMAND // IDS_PER_QUERY):
+            self._collection.bulk_write(chunk)
 
     def _find(self, query: Document, order: Order = (), limit: int = 0) -> list[Record]:
         return [self._load(found) for found in self._collection.find(query, sort=list(order) or None, limit=limit)]

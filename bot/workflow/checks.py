@@ -45,6 +45,8 @@ def check_catalogue(context: Context) -> Iterator[Check]:
     mapped = [field for field in ("intake", *DATA_POINTS) if mapping.fields.holds(field) and not catalogue.is_default]
     if blank := [field for field in mapped if not any(getattr(listing, field) for listing in listings)]:
         yield Check("warning", "Catalogue", f"No document has a readable {' or '.join(blank)}. Check the mapping.")
+    if not catalogue.is_default and any(listing.duration.replace(".", "", 1).isdecimal() for listing in listings):
+        yield Check("warning", "Catalogue", "Some durations are bare numbers. Set duration_unit in the mapping.")
     if duplicates := _duplicates(listings):
         text = f"{len(duplicates):,} listings are stored more than once, so they will tie. Retire the extra documents."
         yield Check("warning", "Catalogue", text, duplicates[:SHOWN])

@@ -195,11 +195,11 @@ class Planner:
     def _add_intake(self, finding: Finding, model: Listing, may_share: bool) -> str:
         """Give the course the site's intake: in a document that holds several if it fits one, else in a copy."""
         site = finding.result.listing
-        if self._editor.holds_several_intakes(model.id):
-            for record in (model.id if may_share else "", self._copies.get(model.id, "")):
-                if record in self._editor and not changes_between(self._editor.listing(record), site, self._rules):
-                    self._editor.swap_intake(record, lose="", gain=site.intake)
-                    return record
+        for record in (model.id if may_share else "", self._copies.get(model.id, "")):
+            has_room = record in self._editor and self._editor.can_gain(record, site.intake)
+            if has_room and not changes_between(self._editor.listing(record), site, self._rules):
+                self._editor.swap_intake(record, lose="", gain=site.intake)
+                return record
         values = _new_values(changes_between(model, site, self._rules))
         self._copies[model.id] = self._bring_back(finding) or self._editor.copy(model.id, site.intake, values)
         return self._copies[model.id]

@@ -52,9 +52,11 @@ class Editor:
     def listing(self, record_id: str) -> Listing:
         return self._reader.listings(self._documents[record_id], "")[0]
 
-    def holds_several_intakes(self, record_id: str) -> bool:
-        document = self._documents[record_id]
-        return isinstance(value_at(document, self._fields.intake), list) or len(self._reader.intakes(document)) > 1
+    def can_gain(self, record_id: str, intake: str) -> bool:
+        """Whether the document is of the kind that holds several intakes, and lacks this one."""
+        document, path = self._documents[record_id], self._fields.intake
+        held = self._reader.intakes(document)
+        return bool(path) and intake not in held and (len(held) > 1 or isinstance(value_at(document, path), list))
 
     def add(self, listing: Listing) -> str:
         document: Document = {}

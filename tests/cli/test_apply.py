@@ -40,7 +40,7 @@ def filled_in(team, runs, typed):
             sheet.delete_rows(1, sheet.max_row)
             sheet.append(["Our notes", *headers])
             for row in reversed(rows):
-                if answer := next((typed[cell] for cell in row if cell in typed), None):
+                if answer := typed.get(row[headers.index("Name")]):
                     row[headers.index(DECISION)], row[headers.index(ALIAS_TARGET)] = answer
                     sheet.append(["checked", *row])
             sheet.row_dimensions[2].hidden = True

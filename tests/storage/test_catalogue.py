@@ -157,6 +157,31 @@ def test_a_rejected_rollover_can_be_added_to_the_same_document_instead(team):
     assert team.asked() == [("deleted", "MSc Law")]
 
 
+def test_a_second_listing_in_an_intake_that_a_document_holds_gets_its_own(team):
+    use_courses(team, course("MSc Law", intake=[SEP, JAN]))
+    run_with(team, "Jurisprudence")
+    team.decide("Jurisprudence", "alias", "MSc Law")
+    run_with(team, "Jurisprudence", {"name": "MSc Law", "intake": f"{SEPTEMBER}, {JANUARY}"})
+
+    team.decide("MSc Law", "confirm")
+
+    assert ([document["intake"] for document in documents(team)], team.asked()) == ([[SEP, JAN], [SEP]], [])
+
+
+def test_a_duration_that_is_a_number_is_read_and_written_in_its_unit(team):
+    fields = FIELDS | {"duration": "length"}
+    use_courses(team, course("MSc Law", length=12), course("MA Dance", length=24), fields=fields)
+    assert any("duration_unit" in check.text for check in check_catalogue(team.context))
+    use_courses(team, fields=fields, duration_unit="months")
+    team.add_source(fields={"name": "h3", "intake": ".start", "duration": ".fee"})
+    run_with(team, {"name": "MSc Law", "fee": "2 years"}, {"name": "MA Dance", "fee": "2 years"})
+    assert team.asked() == [("modified", "MSc Law")]
+
+    team.decide("MSc Law", "confirm")
+
+    assert exactly(titled(team, "MSc Law")["length"]) == exactly(24)
+
+
 def test_one_intakes_fee_is_not_written_over_anothers(team):
     use_courses(team, course("MSc Law", intake=[SEP, JAN]))
     before = documents(team)
