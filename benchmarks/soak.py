@@ -40,9 +40,10 @@ def soak(
         def inflict(lane, hand):
             pauses = random.Random(f"{seed} {lane}")
             for fault in hand:
-                world.pause(pauses.uniform(0, 2 * gap if lane == "machine" else gap / 2))
+                world.pause(pauses.uniform(0, 2 * gap if lane == "machine" else gap / 4))
                 if world.has_time() and fault.strike(world):
                     struck.append(fault.name)
+                    print(f"{time.monotonic() - started:4.0f} s  {len(struck):4}  {fault.name}", file=sys.stderr)
 
         calm = threading.Event()
         with ThreadPoolExecutor(16) as pool:

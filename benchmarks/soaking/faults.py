@@ -18,7 +18,8 @@ OPENING = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<html><body><ul>"
 class Fault(NamedTuple):
     lane: str
     name: str
-    weight: int
+    weight: float
+    """Restarts are the rarest, since little else can strike while one lasts."""
     strike: Callable[[World], bool]
 
 
@@ -55,7 +56,7 @@ def _on_page(name: str, page: Callable[[], object]) -> Fault:
                 world.pause(3 * PAGE_SECONDS)  # Long enough to outlast some runs' retries.
         return is_asked_for
 
-    return Fault(f"page: {name}", f"page: {name}", 2, strike)
+    return Fault(f"page: {name}", f"page: {name}", 5, strike)
 
 
 def _slow() -> Iterator[bytes]:
@@ -80,9 +81,9 @@ def _cut_short() -> Iterator[bytes]:
 
 POST, EDIT, SHARE = "chat.postMessage", "chat.update", "files.completeUploadExternal"
 FAULTS = [
-    Fault("machine", "bot: SIGKILL", 4, World.kill_bot),
-    Fault("machine", "database: SIGKILL", 2, lambda world: world.restart_database(kill=True)),
-    _on_socket("dropped", 2, lambda slack: slack.drop_sockets()),
+    Fault("machine", "bot: SIGKILL", 2, World.kill_bot),
+    Fault("machine", "database: SIGKILL", 0.5, lambda world: world.restart_database(kill=True)),
+    _on_socket("dropped", 4, lambda slack: slack.drop_sockets()),
     _on_call("posts", POST, "lost reply", 5),
     _on_call("posts", POST, "429", 3, status=429),
     _on_call("edits", EDIT, "503", 5, status=503),
@@ -97,6 +98,6 @@ FAULTS = [
     _on_call("files", "upload", "503", 1, status=503),
     _on_page("cut short", _cut_short),
     _on_page("500", lambda: Reply("Server error", 500)),
-    _on_socket("refreshed", 1, lambda slack: slack.disconnect()),
-    Fault("machine", "database: restart", 1, lambda world: world.restart_database(kill=False)),
+    _on_socket("refreshed", 2, lambda slack: slack.disconnect()),
+    Fault("machine", "database: restart", 0.25, lambda world: world.restart_database(kill=False)),
 ]
