@@ -193,8 +193,9 @@ def _is_grouped_by(inner: _Candidate, outer: _Candidate) -> bool:
     if not inner.link or inner.evidence.weight < CONVINCING / 3:
         return False
     groups = set(outer.repeat.elements)
-    is_inside = share(lambda item: not groups.isdisjoint(item.iterancestors()), sample(inner.repeat.elements)) > 0.5
-    return is_inside and len(set(inner.evidence.names)) >= 2 * len(set(outer.evidence.names))
+    holders = {above for item in inner.repeat.elements for above in item.iterancestors() if above in groups}
+    has_more = len(set(inner.evidence.names)) >= max(2 * len(holders), len(groups))
+    return len(holders) >= len(groups) / 4 and has_more
 
 
 def _without_nesting(tags: tuple[str, ...]) -> str:
