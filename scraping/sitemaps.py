@@ -22,7 +22,7 @@ def read_sitemap(reader: Reader, source: Source, url: str) -> Iterator[ListPage]
     sitemaps, known, courses = [url], {url}, 0
     for sitemap in sitemaps:
         page = reader.get(Request(sitemap), source)
-        root = _parse(page, source)
+        root = parse_sitemap(page, source)
         reader.keep(page)
         links = [link for place in root.iterfind("*/{*}loc") if (link := web_link(place.text or "", page.url))]
         if etree.QName(root).localname == "sitemapindex":
@@ -36,7 +36,7 @@ def read_sitemap(reader: Reader, source: Source, url: str) -> Iterator[ListPage]
         raise PageFailed(url, f"has no address that matches `{source.match}`" if source.match else "has no addresses")
 
 
-def _parse(page: Page, source: Source) -> etree._Element:
+def parse_sitemap(page: Page, source: Source) -> etree._Element:
     body = page.body
     try:
         if body.startswith(b"\x1f\x8b"):

@@ -17,7 +17,7 @@ from scraping.detect.visit import Visit
 from scraping.detect.vocabulary import plain
 from scraping.extract import Row, Scope, find
 from scraping.schema import Value
-from scraping.sitemaps import _parse
+from scraping.sitemaps import parse_sitemap
 from scraping.source import Source
 from scraping.web.addresses import web_link
 from scraping.web.page import Page
@@ -57,7 +57,7 @@ def draft_sitemap(draft: Draft, page: Page, visit: Visit) -> list[Row]:
 
 
 def _addresses(page: Page, visit: Visit, *, is_top: bool = True) -> list[str]:
-    root = _parse(page, Source.model_construct(name="sitemap"))
+    root = parse_sitemap(page, Source.model_construct(name="sitemap"))
     links = [link for place in root.iterfind("*/{*}loc") if (link := web_link(place.text or "", page.url))]
     if etree.QName(root).localname != "sitemapindex":
         return links
