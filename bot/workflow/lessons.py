@@ -28,7 +28,9 @@ class Lessons:
         for lesson in lessons:  # The latest word on a pair stands: one that was rejected can still be joined.
             self.apart.update(lesson.apart)
             self.apart.difference_update((link.site_key, link.catalogue_id) for link in lesson.links)
-            self._links.update((link.site_key, link) for link in lesson.links)
+            for link in lesson.links:
+                self._links.pop(link.site_key, None)
+                self._links[link.site_key] = link
         self.ignored = {fingerprint for lesson in lessons for fingerprint in lesson.ignored}
         restored = {record for lesson in lessons for record in lesson.restored}
         withdrawn = [pair for lesson in lessons for pair in lesson.withdrawn if pair[1] not in restored]
@@ -51,11 +53,12 @@ class Lessons:
             yield listing
 
     def memory(self, listings: Iterable[Listing]) -> Memory:
-        """Without the links whose intake has left their document, which would match the wrong one in silence."""
+        """Without links whose intake is gone or linked since: they would take another of the document's."""
         held = defaultdict(list)
         for listing in listings if self._links else ():
             held[listing.id].append(listing.intake)
-        links = (link for link in self._links.values() if self._holds(link, held[link.catalogue_id]))
+        latest = {(link.catalogue_id, link.intake): link for link in self._links.values()}
+        links = (link for link in latest.values() if self._holds(link, held[link.catalogue_id]))
         return Memory({link.site_key: link.catalogue_id for link in links}, self.apart)
 
     def _holds(self, link: Link, held: Iterable[str]) -> bool:

@@ -86,8 +86,8 @@ def _fingerprint(result: Result, rules: Rules) -> str:
     stored = [result.catalogue] if result.catalogue else [found.listing for found in candidates(result)]
     site = listing_fingerprint(result.site, rules) if result.site else ""
     changes = [f"{field}={normalise(field, new, rules)}" for field, (_, new) in sorted(result.changes.items())]
-    # A modification is about its changed fields alone, so that the rest of the site's listing can drift.
-    asked = changes or [site]
+    # A modification is about one name's changed fields alone, so that the rest of the site's listing can drift.
+    asked = [name_key(result.listing.name, rules), *changes] if changes else [site]
     # Once an alias has said which course a new listing belongs to, adding it is another question.
     course = name_key(result.sibling.name, rules) if result.sibling and not stored else ""
     joins = course if course != name_key(result.listing.name, rules) else ""

@@ -94,7 +94,9 @@ class Editor:
     def swap_intake(self, record_id: str, lose: str, gain: str) -> None:
         """Remove one intake, add one, or both. The document's other intakes keep their spelling."""
         document, path = self._documents[record_id], self._fields.intake
-        kept = [intake for intake in self._reader.intakes(document) if intake not in (lose, gain)]
+        if gain in (held := self._reader.intakes(document)):
+            raise Unwritable(f"its document holds {gain} already")
+        kept = [intake for intake in held if intake != lose]
         stored = value_at(document, path)
         if not kept and not isinstance(stored, list):
             return self._set(record_id, self._spelling.intake_fields(gain, document))

@@ -18,8 +18,18 @@ from tests.support.catalogues import course, decide_group, documents, reasons, r
 from tests.support.team import FIRST, NEXT_YEAR, SOURCE, SUBJECTS
 
 STEPS = 30
+SEEDS = (30, 45, 52)
+"""Each of these once found a fault."""
 MONTHS = ("September", "December")
 FEES = (18000, 19000, 20000)
+
+
+def overtakes(later, earlier):
+    """An undo, or a later write to the same document, is a change of the team's own making."""
+    if earlier.kind == "modified" and not earlier.writes and later.writes:
+        return earlier.name == later.name  # Another intake of its document made the write for both.
+    touched = {write.id for write in later.writes}
+    return later.choice.target == earlier.id or any(write.id in touched for write in earlier.writes)
 
 
 class Life:
@@ -145,13 +155,7 @@ class Life:
             [f"{one.choice.action} {one.kind} {one.name}: {one.summary}" for one in decisions] or reasons(receipt)
         )
         for decision in decisions:
-            # A later write to the same document, or an undo, is a change of the team's own making.
-            touched = {write.id for write in decision.writes}
-            self.answered = {
-                key: earlier
-                for key, earlier in self.answered.items()
-                if key != decision.choice.target and touched.isdisjoint(write.id for write in earlier.writes)
-            }
+            self.answered = {key: one for key, one in self.answered.items() if not overtakes(decision, one)}
         self.answered |= {one.id: one for one in decisions if one.choice.action != "undo"}
 
     def _all(self, **changes):
@@ -164,7 +168,7 @@ class Life:
 
 
 @pytest.mark.parametrize("collection", ["default", "mapped"])
-@pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_SEEDS", "2"))))
+@pytest.mark.parametrize("seed", range(int(os.environ["TEST_SEEDS"])) if "TEST_SEEDS" in os.environ else SEEDS)
 def test_no_answered_question_comes_back_and_undoing_everything_restores_the_catalogue(team, collection, seed):
     life = Life(team, collection, seed)
     at_first = life.active()
