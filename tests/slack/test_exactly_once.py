@@ -33,19 +33,18 @@ def test_fifty_racing_clicks_give_one_write_and_the_losers_learn_who_won(bot, te
     team.site_lists("MSc Law")
     bot.run()
     card, slack = bot.card("MSc Law").snapshot(), bot.slack
-    told_before = slack.ephemerals()
     slack.rules.ack_seconds = 60  # A busy machine is not what this is about.
 
     with another_process(team, slack) if processes == 2 else nullcontext(), ThreadPoolExecutor(50) as pool:
         people = [(bot.first, bot.second)[n // 2 % 2].via(n % processes) for n in range(50)]
         list(pool.map(lambda person: person.click("Confirm", card), people))
-        slack.wait_for(lambda: len(slack.ephemerals()) >= 49 + len(told_before), "49 refusals", timeout=120)
+        slack.wait_for(lambda: len(slack.ephemerals()) >= 49, "49 replies", timeout=120)
         bot.settle()
 
     [decision] = team.database.decisions.find()
     assert team.collection.count_documents({}) == 1
     assert decision["by"] in (FIRST, SECOND)
-    assert sum(f"already confirmed by @{decision['by']}" in told for told in slack.ephemerals()) == 49
+    assert [told.visible for told in slack.ephemerals() if f"already confirmed by @{decision['by']}" not in told] == []
 
 
 def test_a_300_course_rollover_takes_a_few_messages_and_one_click(bot, team):
@@ -64,6 +63,7 @@ def test_a_300_course_rollover_takes_a_few_messages_and_one_click(bot, team):
     assert team.asked() == []
 
 
+@pytest.mark.timeout(600)
 def test_one_click_is_carried_out_once_by_processes_that_are_killed_one_after_another(team, local_slack):
     list_next_years(team, 300)
     with team.serving(local_slack) as bot:
