@@ -35,6 +35,7 @@ class Note(StrEnum):
     SUPERSEDED = "superseded by a confirmed rollover"
     KEPT = "kept by a reviewer"
     UNKNOWN = "its detail page failed"
+    UNSEEN = "it was added after the site was last read"
     UNDATED = "the site lists the course without saying which intakes"
 
 

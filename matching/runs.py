@@ -81,6 +81,15 @@ class Run:
     """It is the first good run after trouble that the channel was told of."""
 
 
+class Backlog(NamedTuple):
+    """A source's open findings of one kind."""
+
+    kind: str
+    size: int
+    due: int
+    """That of the most pressing."""
+
+
 @dataclass(frozen=True)
 class SourceState:
     """A stored source: its file, its place in the schedule, and how its runs have gone."""
@@ -108,3 +117,5 @@ class SourceState:
     """Counts decisions, so that a reconciliation knows when it is out of date."""
     stamp: str = ""
     """The inputs that the stored findings were last brought in line with."""
+    backlog: tuple[Backlog, ...] = ()
+    """Kept here so that the queue and the App Home need not count every finding of every source."""

@@ -7,10 +7,12 @@ from typing import Literal, NamedTuple
 from pymongo import IndexModel, UpdateOne
 
 from matching.review import Answer, Finding, FindingState, Kind, Roster
+from matching.runs import Backlog
 from storage.connection import Document
 from storage.table import Table, chunks, holding, plain, with_ids
 
 OPEN = FindingState.OPEN.value
+TOTALS = {"size": {"$sum": 1}, "due": {"$min": "$due"}}
 NEAREST_FIRST = [("due", 1), ("_id", 1)]
 
 
@@ -89,16 +91,16 @@ class Findings(Table[Finding]):
         return self._find({"$and": [unmatched, *({"result.site.name": holding(word)} for word in words)]}, limit=limit)
 
     def groups(self, scope: Scope) -> list[GroupSize]:
-        totals = {"_id": {"source": "$source", "label": "$group"}, "size": {"$sum": 1}, "due": {"$min": "$due"}}
+        totals = {"_id": {"source": "$source", "label": "$group"}, **TOTALS}
         found = self._collection.aggregate([{"$match": scope.query() | {"group": {"$gt": ""}}}, {"$group": totals}])
         return sorted(GroupSize(**group["_id"], size=group["size"], due=group["due"]) for group in found)
 
     def count(self, scope: Scope) -> int:
         return self._collection.count_documents(scope.query())
 
-    def count_by_source(self) -> dict[str, int]:
-        stages: list[Document] = [{"$match": {"state": OPEN}}, {"$group": {"_id": "$source", "n": {"$sum": 1}}}]
-        return {row["_id"]: row["n"] for row in self._collection.aggregate(stages)}
+    def backlog(self, source: str) -> list[Backlog]:
+        found = self._collection.aggregate([{"$match": Scope(source).query()}, {"$group": {"_id": "$kind", **TOTALS}}])
+        return [Backlog(kind["_id"], kind["size"], kind["due"]) for kind in found]
 
     def ages(self) -> list[tuple[str, str, datetime]]:
         """(source, kind, when opened) of each open finding."""

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from matching.runs import SourceState
+from matching.runs import Backlog, SourceState
 from storage.table import Table
 
 
@@ -15,6 +15,11 @@ class Sources(Table[SourceState]):
 
     def names(self) -> list[str]:
         return sorted(self._collection.distinct("_id"))
+
+    def backlogs(self) -> dict[str, list[Backlog]]:
+        """Those of the sources that have open findings."""
+        found = self._collection.find({}, {"backlog": 1})
+        return {one["_id"]: [Backlog(**kind) for kind in one["backlog"]] for one in found if one["backlog"]}
 
     def due(self, now: datetime) -> list[SourceState]:
         return self._find(

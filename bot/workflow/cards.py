@@ -1,7 +1,7 @@
 """What a card shows: one finding, or a group with its count and a few examples."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -44,18 +44,24 @@ class GroupCard(NamedTuple):
 Card = FindingCard | GroupCard
 
 
-def choose_cards(context: Context, scope: Scope, limit: int, groups_first: bool) -> list[tuple[CardRef, list[str]]]:
-    """The cards to show next, each with the findings on it."""
-    findings = context.store.findings
-    ranked: list[tuple[tuple[int, int], GroupSize | Finding]] = [
-        ((0, -group.size) if groups_first and group.size > 1 else (group.due, -group.size), group)
-        for group in findings.groups(scope)
-    ]
-    ranked += [((finding.due, 0), finding) for finding in findings.singles(scope, limit)]
-    chosen = [item for _, item in sorted(ranked, key=lambda pair: pair[0])[:limit]]
+def next_in(context: Context, scope: Scope, limit: int) -> list[GroupSize | Finding]:
+    """Every group, and the most pressing of the findings that are in none."""
+    return [*context.store.findings.groups(scope), *context.store.findings.singles(scope, limit)]
+
+
+def nearest_first(item: GroupSize | Finding) -> tuple[int, int]:
+    return item.due, -item.size if isinstance(item, GroupSize) else 0
+
+
+def groups_first(item: GroupSize | Finding) -> tuple[int, int]:
+    return (0, -item.size) if isinstance(item, GroupSize) and item.size > 1 else nearest_first(item)
+
+
+def cards_for(context: Context, scope: Scope, items: Iterable[GroupSize | Finding]) -> list[tuple[CardRef, list[str]]]:
+    """A card for each, with the findings on it."""
     cards = (
         (CardRef("finding", item.id), [item.id]) if isinstance(item, Finding) else _group_card(context, scope, item)
-        for item in chosen
+        for item in items
     )
     return [card for card in cards if card]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from bot.workflow.cards import choose_cards
+from bot.workflow.cards import cards_for, groups_first, next_in
 from bot.workflow.context import Context, digest_of
 from bot.workflow.review import count_ready_to_write
 from matching.runs import Run, SourceState, Status, Trigger
@@ -104,7 +104,8 @@ def _update_sweep(context: Context, sweep: str) -> None:
 
 def _owe_cards(context: Context, parent: Message, runs: Sequence[str], source: str) -> None:
     outbox, scope = context.store.outbox, Scope(source, posted_by=runs)
-    cards = choose_cards(context, scope, CARD_MESSAGES * CARDS_PER_MESSAGE, groups_first=True)
+    most = CARD_MESSAGES * CARDS_PER_MESSAGE
+    cards = cards_for(context, scope, sorted(next_in(context, scope, most), key=groups_first)[:most])
     for number, start in enumerate(range(0, len(cards), CARDS_PER_MESSAGE)):
         page = cards[start : start + CARDS_PER_MESSAGE]
         message = _reply(

@@ -1,9 +1,9 @@
 """Each reviewer's next findings, and the search behind Alias."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from bot.workflow.cards import Card, choose_cards, load_cards
+from bot.workflow.cards import Card, cards_for, load_cards, nearest_first, next_in
 from bot.workflow.context import Context
 from bot.workflow.plans import NO_COURSE
 from bot.workflow.relations import Relation, relation
@@ -11,7 +11,7 @@ from bot.workflow.review import count_ready_to_write, get_finding
 from bot.workflow.sources import rules_of
 from matching.records import Listing
 from matching.review import Finding, Kind
-from storage.findings import Scope
+from storage.findings import GroupSize, Scope
 
 MOST_OPTIONS = 100
 MOST_WORDS = 8
@@ -22,7 +22,9 @@ class Queue(NamedTuple):
     source: str
     kind: Kind | None
     total: int
+    """Snoozed findings included."""
     cards: Sequence[Card]
+    open_by_source: Mapping[str, int]
     ready_to_write: int
 
 
@@ -33,19 +35,31 @@ class AliasOption(NamedTuple):
 
 
 def queue_for(context: Context, reviewer: str, source: str, kind: Kind | None, limit: int) -> Queue:
-    scope = Scope(source, kind, awake_for=(reviewer, context.now()))
-    refs = [ref for ref, _ in choose_cards(context, scope, limit, groups_first=False)]
+    scope, backlogs = Scope(source, kind, awake_for=(reviewer, context.now())), context.store.sources.backlogs()
+    wanted = [
+        (name, one)
+        for name, own in backlogs.items()
+        for one in own
+        if source in ("", name) and kind in (None, one.kind)
+    ]
+    nearest = {name: one.due for name, one in sorted(wanted, key=lambda pair: -pair[1].due)}
+    items: list[GroupSize | Finding] = []
+    for name in sorted(nearest, key=lambda name: (nearest[name], name)):
+        if len(items) == limit and items[-1].due <= nearest[name]:
+            break  # No other source has anything more pressing.
+        items = sorted([*items, *next_in(context, scope._replace(source=name), limit)], key=nearest_first)[:limit]
     return Queue(
-        source, kind, context.store.findings.count(scope), load_cards(context, refs), count_ready_to_write(context)
+        source,
+        kind,
+        total=sum(one.size for _, one in wanted),
+        cards=load_cards(context, [ref for ref, _ in cards_for(context, scope, items)]),
+        open_by_source={name: sum(one.size for one in own) for name, own in backlogs.items()},
+        ready_to_write=count_ready_to_write(context),
     )
 
 
 def count_open(context: Context, source: str = "") -> int:
     return context.store.findings.count(Scope(source))
-
-
-def open_by_source(context: Context) -> dict[str, int]:
-    return context.store.findings.count_by_source()
 
 
 def alias_options(context: Context, finding_id: str, typed: str) -> list[AliasOption]:

@@ -39,7 +39,7 @@ def health(context: Context) -> Health:
         troubles(sources, context.now()),
         [run for run in store.runs.started() if not run.status.ended],
         store.runs.count_queued(),
-        store.findings.count_by_source(),
+        {state.id: sum(kind.size for kind in state.backlog) for state in sources if state.backlog},
         store.decisions.count_pending(),
         {
             message.channel: message.error

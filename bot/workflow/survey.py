@@ -40,7 +40,11 @@ class Survey:
         self.source, self.shelf, self.stamp, self.today = state.id, shelf, stamp, context.today()
         self.lessons = Lessons(context.store.decisions.remembered(state.id), definition(state).rules(), self.today)
         self.rules = self.lessons.rules
-        self.listings = list(self.lessons.applied_to(context.catalogue.listings(shelf, state.id, self.rules)))
+        # The site may have gained a course since it was read, so an old scrape cannot call a newer listing deleted.
+        unseen = shelf.added_since(state.snapshot) if state.snapshot else ()
+        stored = context.catalogue.listings(shelf, state.id, self.rules)
+        noted = (listing._replace(note=Note.UNSEEN) if listing.id in unseen else listing for listing in stored)
+        self.listings = list(self.lessons.applied_to(noted))
         self._files, self._fields = context.store.files, context.catalogue.mapping.fields
         self._snapshot = state.snapshot
 
@@ -154,7 +158,7 @@ def refresh_findings(context: Context, source: str, after: str = "") -> Survey:
         store.findings.save(changed)
         store.findings.close(gone, context.now())
         store.outbox.touch_showing([*gone, *(finding.id for finding, _ in changed if finding.id in stored)])
-        store.sources.set(source, stamp=current.stamp)
+        store.sources.set(source, stamp=current.stamp, backlog=store.findings.backlog(source))
         context.message_owed.set()
     return current
 

@@ -31,7 +31,10 @@ def recall(rows: Rows, site_keys: Sequence[str], memory: Memory, today: date | N
     pairing = Pairing(rows, dict(apart))
     linked = [pair for key, catalogue_id in sorted(memory.links.items()) for pair in named(key, catalogue_id)]
     for site, row in sorted(linked, key=lambda pair: _intake_gap(rows, pair[0], pair[1], today)):
-        if pairing.open[site] and pairing.open[row] and row not in apart.get(site, ()):
+        # A link names a document. Of one with several intakes, it never takes an intake that the site does not give.
+        is_whole_document = len(by_id[rows.source[row], ids[row]]) == 1
+        fits = is_whole_document or rows.intakes[rows.intake[site]].fits(rows.intakes[rows.intake[row]])
+        if fits and pairing.open[site] and pairing.open[row] and row not in apart.get(site, ()):
             pairing.match(np.array([site]), np.array([row]), (Via.DECISION,))
     return pairing
 

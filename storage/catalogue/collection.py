@@ -36,6 +36,12 @@ class Shelf:
             digest.update(batch)
         self.stamp = digest.hexdigest()
 
+    def added_since(self, file_id: str) -> set[str]:
+        """The documents made after a stored file was, as far as their ids tell: an ObjectId holds its time."""
+        since, now = ObjectId(file_id).binary[:4], ObjectId().binary[:4]
+        ids = ((text, document["_id"]) for text, document in self.documents.items())
+        return {text for text, stored in ids if isinstance(stored, ObjectId) and since < stored.binary[:4] <= now}
+
     @cached_property
     def documents(self) -> dict[str, Document]:
         decoded: Iterator[Document] = (found for batch in self._batches for found in decode_all(batch, self._options))

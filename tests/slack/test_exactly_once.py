@@ -20,6 +20,11 @@ def another_process(team, slack):
         process.communicate()
 
 
+def outcomes(slack):
+    """On a slow database, a person first hears that their click is not recorded yet."""
+    return [told for told in slack.ephemerals() if "not recorded yet" not in told]
+
+
 def list_next_years(team, count):
     names = course_names(count)
     team.catalogue_holds(*({"name": name, "fee": "£18,000", "blurb": name} for name in names))
@@ -38,13 +43,13 @@ def test_fifty_racing_clicks_give_one_write_and_the_losers_learn_who_won(bot, te
     with another_process(team, slack) if processes == 2 else nullcontext(), ThreadPoolExecutor(50) as pool:
         people = [(bot.first, bot.second)[n // 2 % 2].via(n % processes) for n in range(50)]
         list(pool.map(lambda person: person.click("Confirm", card), people))
-        slack.wait_for(lambda: len(slack.ephemerals()) >= 49, "49 replies", timeout=120)
+        slack.wait_for(lambda: len(outcomes(slack)) >= 49, "49 replies", timeout=120)
         bot.settle()
 
     [decision] = team.database.decisions.find()
     assert team.collection.count_documents({}) == 1
     assert decision["by"] in (FIRST, SECOND)
-    assert [told.visible for told in slack.ephemerals() if f"already confirmed by @{decision['by']}" not in told] == []
+    assert [told.visible for told in outcomes(slack) if f"already confirmed by @{decision['by']}" not in told] == []
 
 
 def test_a_300_course_rollover_takes_a_few_messages_and_one_click(bot, team):

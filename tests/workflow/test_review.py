@@ -1,5 +1,6 @@
 """What each button means, and what later runs remember of it."""
 
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -419,3 +420,16 @@ def test_a_decision_records_who_when_before_and_after(team):
     [write] = decision.writes
     assert (decision.by, decision.at.month, decision.at.day) == (SECOND, 2, 3)
     assert write[:3] == (team.stored("MSc Law")["_id"], (("fee", "£18,000"),), (("fee", "£19,000"),))
+
+
+def test_a_listing_added_since_the_scrape_is_not_called_deleted_until_the_site_is_read_again(team):
+    team.site_lists("MSc Law")
+    team.run()
+    time.sleep(1)  # An ObjectId counts whole seconds.
+    team.catalogue_holds("MA Art")
+
+    team.decide("MSc Law", "confirm")
+    before_the_next_run = team.asked()
+    team.run()
+
+    assert (before_the_next_run, team.asked()) == ([], [("deleted", "MA Art")])

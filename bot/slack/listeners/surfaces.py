@@ -10,7 +10,7 @@ from bot.slack.visit import Place, Visit
 from bot.workflow.cards import CardRef, load_cards
 from bot.workflow.history import history
 from bot.workflow.ledger import Receipt
-from bot.workflow.queue import open_by_source, queue_for
+from bot.workflow.queue import queue_for
 from bot.workflow.status import health
 from matching.review import Kind
 
@@ -26,7 +26,7 @@ def draw(visit: Visit, place: Place, notice: Sequence[Block] = (), replace: bool
         return visit.publish(place.tag(home_blocks(health(context), queue, notice)))
     if place.surface == "queue":
         queue = queue_for(context, visit.user, place.name, kind, CARDS_IN_QUEUE)
-        post = queue_post(queue, open_by_source(context), most_sources=15)
+        post = queue_post(queue, most_sources=15)
     elif place.surface == "history":
         post = history_post(history(context, place.name, ENTRIES_IN_HISTORY), place.name)
     else:

@@ -15,12 +15,12 @@ from matching.review import Kind
 EVERYTHING = "*"
 
 
-def queue_post(queue: Queue, open_by_source: Mapping[str, int], most_sources: int) -> Post:
+def queue_post(queue: Queue, most_sources: int) -> Post:
     text = f"*Your queue*: {counted(queue.total, 'finding')}" + (", nearest intake first" if queue.total else "")
     blocks = [*pending_post(queue.ready_to_write).blocks] if queue.ready_to_write else []
     blocks.append(section(text))
-    if open_by_source or queue.source or queue.kind:
-        blocks.append(_filters(queue, open_by_source, most_sources))
+    if queue.open_by_source or queue.source or queue.kind:
+        blocks.append(_filters(queue, most_sources))
     cards = card_list(queue.cards, snooze=True)
     return Post(text, [*blocks, *([DIVIDER, *cards] if cards else [small("Nothing is waiting for you here.")])])
 
@@ -31,12 +31,12 @@ def home_blocks(health: Health, queue: Queue, notice: Sequence[Block]) -> list[B
         *status_post(health).blocks,
         DIVIDER,
         *notice,
-        *queue_post(queue, health.open_findings, most_sources=98).blocks,
+        *queue_post(queue, most_sources=98).blocks,
     ]
 
 
-def _filters(queue: Queue, open_by_source: Mapping[str, int], most_sources: int) -> Block:
-    busiest = sorted(open_by_source, key=lambda name: -open_by_source[name])[:most_sources]
+def _filters(queue: Queue, most_sources: int) -> Block:
+    busiest = sorted(queue.open_by_source, key=lambda name: -queue.open_by_source[name])[:most_sources]
     names = sorted({*busiest, queue.source} - {""})
     return actions(
         _select(Click.FILTER_SOURCE, {EVERYTHING: "All sources"} | {name: name for name in names}, queue.source),
