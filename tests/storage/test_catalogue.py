@@ -1,7 +1,7 @@
 """A team's own collection is written in its own types and spellings, and nowhere but in the fields shown."""
 
 from datetime import UTC, datetime
-from uuid import uuid4
+from uuid import UUID
 
 import bson
 import pytest
@@ -214,7 +214,7 @@ def test_a_new_intake_is_spelled_like_the_others(team, stored, written):
     assert exactly({field: added[field] for field in written}) == exactly(written)
 
 
-@pytest.mark.parametrize("own_id", ["law-1", Binary.from_uuid(uuid4())])
+@pytest.mark.parametrize("own_id", ["law-1", Binary.from_uuid(UUID(int=1))])
 def test_a_new_document_gets_the_collections_kind_of_id_and_flag(team, own_id):
     use_courses(team, course("MSc Law", _id=own_id, isActive="Y"), defaults={"seo.index": False})
     run_with(team, "MA Dance")
