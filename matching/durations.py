@@ -8,16 +8,21 @@ from typing import NamedTuple
 from matching.text import fold
 
 _MONTHS_IN = {
-    r"years?(?:/s|\(s\))?|yrs?|y|jahren?|jahr|ans?|anos?|anni|anno|jaar|ปี|年": 12.0,
-    r"semesters?|semestres?|semestri|sems?": 6.0,
+    r"years?(?:/s|\(s\))?|yrs?|y|jahren?|jahr|ans?|anos?|ann[io]|jaar|ar|vuo(?:si|tta)|rok[uy]?|lata?|yil|tahun|nam"
+    r"|года?|лет|рок(?:и|ів)|ετη|سنوات|سنة|ปี|年|년": 12.0,
+    r"semesters?|semestr[eiy]s?|semestr(?:ow)?|sems?|terminer|yariyil|семестр(?:а|ов)?|εξαμηνα|学期|학기": 6.0,
     r"trimesters?": 4.0,
-    r"months?|mths?|mos?|monaten?|monat|mois|meses|mesi|maanden|เดือน": 1.0,
+    r"months?|mths?|mos?|monat(?:en?)?|mois|meses|mesi|maanden|man[ae]der|miesi[ae]c[ey]|bulan|месяц(?:а|ев)?|เดือน"
+    r"|[ヶケかカ个個]月|개월": 1.0,
     r"weeks?|wks?|wochen?|semaines?|semanas?": 12 / 52,
     r"days?|tagen?": 12 / 364,
 }
-_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve"
+_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _NUMBERS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS.split(), 1)}
+_NUMBERS |= {"eighteen": "18", "twenty-four": "24", "twenty four": "24", "thirty-six": "36", "thirty six": "36"}
 _REWRITES = (
+    (re.compile(r"\b20[1-4]\d\b"), lambda match: ";"),  # "2027年" is a date.
+    (re.compile(r"\b365 days"), lambda match: "1 year"),
     (re.compile(rf"\b(?:{'|'.join(_NUMBERS)})\b"), lambda match: _NUMBERS[match[0]]),
     (re.compile(r"\bhalf a\b"), lambda match: "0.5"),
     (re.compile(r"(\d?) ?(?:1⁄2|(?<= )1/2|and a half)"), lambda match: f"{match[1] or 0}.5"),
@@ -73,6 +78,12 @@ def read_duration(text: str) -> Duration:
 def single_months(text: str) -> float | None:
     lengths = {months for length in read_duration(text) for months in length[1:]}
     return lengths.pop() if len(lengths) == 1 else None
+
+
+def could_count(number: str, duration: Duration) -> bool:
+    """Whether a bare number gives one of the lengths in some unit, as 104 does for two years."""
+    lengths = {length.shortest for length in duration}
+    return any(single_months(f"{number} {unit}") in lengths for unit in ("years", "semesters", "months", "weeks"))
 
 
 @lru_cache(maxsize=20_000)

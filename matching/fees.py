@@ -10,24 +10,38 @@ from matching.text import fold, plain_words, says_nothing
 
 VARIES = "varies"
 _CODES = """gbp eur usd aud cad nzd sgd hkd chf sek nok dkk pln czk huf jpy cny krw inr bdt pkr thb myr idr vnd aed zar
-    brl mxn"""
+    brl mxn rub uah ngn kes"""
 _SIGNS = """£=GBP pounds=GBP €=EUR euro=EUR euros=EUR $=$ dollars=$ us$=USD a$=AUD au$=AUD c$=CAD ca$=CAD nz$=NZD s$=SGD
-    hk$=HKD r$=BRL ¥=¥ 円=JPY ₹=INR ₩=KRW rm=MYR ฿=THB baht=THB บาท=THB"""
+    hk$=HKD r$=BRL ¥=¥ 円=JPY ₹=INR ₩=KRW rm=MYR ฿=THB baht=THB บาท=THB zl=PLN kc=CZK ₽=RUB руб=RUB грн=UAH ₺=TRY tl=TRY
+    ₫=VND rp=IDR ₦=NGN 원=KRW 元=元 rmb=CNY rs=Rs rs.=Rs kr=kr"""
 _CURRENCIES = {code: code.upper() for code in _CODES.split()} | dict(sign.split("=") for sign in _SIGNS.split())
-_SIGN_MAY_MEAN = {"$": {"USD", "AUD", "CAD", "NZD", "SGD", "HKD", "MXN"}, "¥": {"JPY", "CNY"}}
+_SIGN_MAY_MEAN = {
+    "$": {"USD", "AUD", "CAD", "NZD", "SGD", "HKD", "MXN"},
+    "¥": {"JPY", "CNY", "元"},
+    "元": {"CNY", "HKD", "¥", "$"},
+    "kr": {"SEK", "NOK", "DKK"},
+    "Rs": {"INR", "PKR"},
+}
+_SCALES = {"k": 3, "тыс": 3, "万": 4, "萬": 4, "만": 4, "lakh": 5, "lac": 5, "million": 6, "juta": 6, "trieu": 6}
+"""Each as a power of ten."""
 _CURRENCY = "|".join(map(re.escape, sorted(_CURRENCIES, key=len, reverse=True)))
 _AMOUNT = re.compile(
     rf"""(?:(?<![a-z])(?P<before>{_CURRENCY})\s?[$£€]?\s?)?
     (?<!\d)(?P<whole>\d{{1,3}}(?:,\d\d){{1,3}},\d{{3}}
         |\d{{1,3}}(?P<mark>[,.' ])\d{{3}}(?:(?P=mark)\d{{3}}){{0,3}}|\d{{1,12}})
-    (?:[.,](?P<fraction>\d\d?|\d{{4,20}}))?(?!\d)(?P<thousands>k\b)?
+    (?:[.,](?P<fraction>\d\d?|\d{{4,20}}))?(?!\d)
+    (?:\s?(?P<scale>{"|".join(_SCALES)})(?:s?(?![a-z])\.?)(?P<rest>(?<=[万萬만])\d,?\d{{0,3}})?)?
     (?P<count>\s?(?:%|(?:st|nd|rd|th)\b|-?(?:credit|ects|unit|year|month|week|semester|hour|module)))?
     (?:(?:[.,]-)?\s?(?P<after>{_CURRENCY})(?![a-z\d]))?""",
     re.VERBOSE,
 )
 _NOT_MONEY = re.compile(
     r"https?://\S+|\b\d\d?[/.]\d\d?[/.]20\d\d\b|(?<![£$€\d])20[1-4]\d\s?[/-]\s?(?:20)?\d\d?\b(?!,\d)"
+    r"|\b(?:call|tel|(?:tele)?phone)\b\D{0,12}\d[\d ()-]{6,20}"
 )
+_FOOTNOTE = re.compile("[¹²³⁰⁴-⁹]")
+_EXPONENT = re.compile(r"\s*\d(?:[.,]\d{1,15})?[eE]\+?0?\d\s*")
+_NOT_TUITION = re.compile(r"\b(?:deposit|application fee|was|previously)(?: of| is|:)? $")
 _PERIODS = re.compile(
     r"(?P<year>(?:per|a|each|/|first) ?(?:academic )?(?:year|yr|annum)|annual|yearly|\bp\.?a\b|pro jahr|par an|ต่อปี)"
     r"|(?P<semester>(?:per|pro|a|each|/) ?sem|ต่อภาค|ต่อเทอม)|(?P<term>(?:per|/) ?(?:term|trimester))"
@@ -40,6 +54,7 @@ _AUDIENCES = re.compile(
 )
 _FREE = re.compile(
     r"(?:none|nil|free(?: of charge)?|gratis|gratuit[oa]?|kostenlos|keine(?: studiengebuhren)?|(?:tuition|fee) free"
+    r"|(?:kosten|gebuhren)frei|sin cost[eo]|avgiftsfri|maksuton|bezplatn[ey]|ucretsiz|бесплатно|免费|免費|無料|무료"
     r"|free tuition|(?:there (?:is|are) )?no (?:tuition(?: fees?)?|fees?|charge|cost)(?: \w+){0,4})"
 )
 _VARIES = re.compile(r"\b(?:var(?:y|ies|ied|ying|iable|ious)|depend(?:s|ing))\b")
@@ -77,7 +92,9 @@ class Fee(NamedTuple):
 @lru_cache(maxsize=100_000)
 def read_fee(text: str, audience: str = "") -> Fee | None:
     """The fee for the audience, or None if the text states none. Free is an amount of 0."""
-    text = _NOT_MONEY.sub(" ", " ".join(fold(text).split()))
+    if _EXPONENT.fullmatch(text):  # As a spreadsheet may save a number.
+        text = f"{Decimal(text.replace(',', '.')):.2f}"
+    text = _NOT_MONEY.sub(" ", " ".join(fold(_FOOTNOTE.sub(" ", text)).split()))
     found = [match for match in _AMOUNT.finditer(text) if _is_money(match, text)]
     if not found:
         return _without_amount(text)
@@ -102,6 +119,8 @@ def _without_amount(text: str) -> Fee | None:
 
 
 def _is_money(match: re.Match[str], text: str) -> bool:
+    if _NOT_TUITION.search(text, max(match.start() - 20, 0), match.start()):
+        return False
     if match["before"] or match["after"] or not _PERIODS.sub("", text[:40].replace(match[0], "", 1)).strip():
         return True
     is_year = match["whole"].isdigit() and 2010 <= int(match["whole"]) < 2050
@@ -110,7 +129,8 @@ def _is_money(match: re.Match[str], text: str) -> bool:
 
 def _amount(match: re.Match[str]) -> Decimal:
     whole = re.sub(r"\D", "", match["whole"])
-    return round(Decimal(f"{whole}.{match['fraction'] or 0}") * (1000 if match["thousands"] else 1), 2)
+    scaled = Decimal(f"{whole}.{match['fraction'] or 0}").scaleb(_SCALES.get(match["scale"], 0))
+    return round(scaled + int((match["rest"] or "0").replace(",", "")), 2)
 
 
 def _currency(match: re.Match[str]) -> str:

@@ -7,46 +7,35 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from matching.months import MONTH_NAMES, MONTHS, SEASONS
 from matching.records import DEFAULT_RULES, Rules
 from matching.text import fold
 
-_MONTH_SPELLINGS = (
-    "January jan januar janner janvier enero janeiro gennaio januari มกราคม",
-    "February feb febr februar fevrier febrero fevereiro febbraio februari กุมภาพันธ์",
-    "March mar marz maerz mars marzo marco maart มีนาคม",
-    "April apr avril abril aprile เมษายน",
-    "May mai mayo maio maggio mei maj พฤษภาคม",
-    "June jun juni juin junio junho giugno มิถุนายน",
-    "July jul juli juillet julio julho luglio กรกฎาคม",
-    "August aug aout agosto augustus augusti สิงหาคม",
-    "September sep sept septembre septiembre setembro settembre กันยายน",
-    "October oct okt oktober octobre octubre outubro ottobre ตุลาคม",
-    "November nov novembre noviembre novembro พฤศจิกายน",
-    "December dec dez dezember decembre diciembre dezembro dicembre ธันวาคม",
-)
-MONTH_NAMES = tuple(spellings.split()[0] for spellings in _MONTH_SPELLINGS)
-_MONTHS = {word: month for month, spellings in enumerate(_MONTH_SPELLINGS, 1) for word in fold(spellings).split()}
-_SEASONS = {"winter": "Winter", "wise": "Winter", "ws": "Winter", "spring": "Spring", "fall": "Autumn"}
-_SEASONS |= {"autumn": "Autumn", "herbst": "Autumn", "summer": "Summer", "sommer": "Summer", "sose": "Summer"}
 _ORDINALS = {"first": 1, "one": 1, "second": 2, "two": 2, "third": 3, "three": 3, "1st": 1, "2nd": 2, "3rd": 3}
 
 _YEAR = r"(?:19|20)\d\d"
 _NOT_A_START = re.compile(
-    rf"(?:\b(?:apply (?:by|before)|deadline|closes|closing date|ends)\b|(?<=\d{{4}}) (?:to|until|bis) )"
+    rf"(?:\b(?:apply (?:by|before)|applications? (?:close|open|due)|deadline|closes|closing date|ends)\b"
+    rf"|(?<=\d{{4}}) (?:to|until|bis) )"
     rf"[^,;()]{{0,30}}?(?:{_YEAR}|(?=[,;()]|$))"
 )
 _PERIOD = r"semester|trimester|term|quarter|session|block|study[ ]period"
-_MONTH = "|".join(_MONTHS)
+_MONTH = "|".join(MONTHS)
 _ORDINAL = "|".join(_ORDINALS)
+_DATE = rf"(?:(?:\d\d?\w{{0,2}}\.? )?(?:{_MONTH})\.? (?:\d\d?,? )?|\d\d?[/.](?:\d\d?[/.])?){_YEAR}|{_YEAR}-\d\d-\d\d"
+_SPAN = rf"(?<![\w/.])(?P<start>{_DATE}) ?(?:-|to|until|bis) ?(?:{_DATE})(?P<more>(?: ?- ?(?:{_DATE}))*)"
+_BUDDHIST_YEAR = re.compile(r"(?<![\d#])25[6-9]\d(?!\d)")
 _PIECES = rf"""
     (?<![\d#])(?P<iso_year>{_YEAR})\s?(?:[-/.]|[年년]\s?)(?P<iso_month>1[0-2]|0?[1-9])(?:[-/.]\d\d?)?(?!\d)
   | (?<![\d#])(?P<first>\d\d?)[-/.]\s?(?P<second>\d\d?)[-/.]\s?(?P<date_year>{_YEAR}|\d\d)(?!\d)
   | (?<![\d#])(?P<short_month>1[0-2]|0?[1-9])[-/.](?P<short_year>{_YEAR})(?!\d)
   | (?<![\d#])(?P<year>{_YEAR})(?:\s?[-/]\s?(?:{_YEAR}|\d\d)(?![\d/.-]|\s?(?:{_MONTH})))?(?!\d)
-  | (?<![a-z])(?P<month>{_MONTH})(?![a-z])(?!\s(?:be|vary|start|apply|change|also|not)\b)
+  | (?<![a-zа-я])(?P<month>{_MONTH})(?![a-zа-я])(?!\s(?:be|vary|start|apply|change|also|not)\b)
         (?:(?:-|\s?'|\s(?=3[2-9]))(?P<two_digit_year>[2-4]\d)\b(?!,?\s?-?{_YEAR}))?
   | (?<!\d)(?P<cjk_month>1[0-2]|0?[1-9])\s?[月월]
-  | \b(?P<season>{"|".join(_SEASONS)})(?:\s?(?:{_PERIOD})s?)?(?![a-z])
+  | \bthang\s(?P<numbered_month>1[0-2]|0?[1-9])(?!\d)
+  | \b(?P<season>{"|".join(SEASONS)})(?:\s?(?:{_PERIOD})s?)?(?![a-z])
+        (?:\s?'?(?P<season_year>[2-4]\d)(?:/\d\d)?(?=$|[,;)]|\s(?:and|or)\b))?
   | \b(?P<period>{_PERIOD})s?\s?
         (?P<numbers>(?:[1-9]|{_ORDINAL})\b(?:\s?(?:,|&|/|and|or)\s?[1-9]\b(?![-/.]\d|\s?(?:{_MONTH})))*)
   | \b(?P<ordinal>{_ORDINAL})\s(?P<ordinal_period>{_PERIOD})
@@ -110,7 +99,8 @@ def _vaguer(intake: Intake) -> set[Intake]:
 @lru_cache(maxsize=20_000)
 def read_intakes(text: str, rules: Rules = DEFAULT_RULES) -> tuple[Intake, ...]:
     """Every intake that the text names, once each, in its order."""
-    text = _NOT_A_START.sub(" ", " ".join(fold(text).split()))
+    text = _NOT_A_START.sub(" ", _without_end_dates(" ".join(fold(text).split())))
+    text = _BUDDHIST_YEAR.sub(lambda year: str(int(year[0]) - 543), text)
     if re.fullmatch(r"(?:1[0-2]|0?[1-9])(?:\.0)?", text):
         return (Intake(month=int(float(text))),)
     terms = dict(_term_months(rules))
@@ -118,7 +108,8 @@ def read_intakes(text: str, rules: Rules = DEFAULT_RULES) -> tuple[Intake, ...]:
         text = spelling.sub(f" {MONTH_NAMES[month - 1].lower()} ", text)
     pieces = [intake for piece in _pattern().finditer(text) for intake in _read_piece(piece, rules.day_first)]
     pieces = [
-        Intake(month=terms[each.term]) if each.term in terms else each for each in _without_glossed_terms(pieces, text)
+        Intake(each.year, terms[each.term]) if each.term in terms else each
+        for each in _without_glossed_terms(pieces, text)
     ]
     return tuple(dict.fromkeys(_with_years(pieces)))
 
@@ -126,6 +117,13 @@ def read_intakes(text: str, rules: Rules = DEFAULT_RULES) -> tuple[Intake, ...]:
 @lru_cache(maxsize=1)
 def _pattern() -> re.Pattern[str]:
     return re.compile(_PIECES, re.VERBOSE)
+
+
+def _without_end_dates(text: str) -> str:
+    """Two dates with a dash between them are a course's start and end. Three are a list."""
+    if len(re.findall(_YEAR, text)) < 2:
+        return text
+    return re.sub(_SPAN, lambda span: span[0] if span["more"] else span["start"], text)
 
 
 def _term_months(rules: Rules) -> Iterator[tuple[str, int]]:
@@ -143,18 +141,22 @@ def _own_terms(rules: Rules) -> Iterator[tuple[re.Pattern[str], int]]:
 
 
 def _read_piece(piece: re.Match[str], day_first: bool | None) -> Iterator[Intake]:
-    year = piece["iso_year"] or piece["short_year"] or piece["date_year"] or piece["year"] or piece["two_digit_year"]
+    year = next(
+        filter(None, piece.group("iso_year", "short_year", "date_year", "year", "two_digit_year", "season_year")), ""
+    )
     full_year = int(year) + (2000 if len(year) == 2 else 0) if year else None
-    if number := piece["iso_month"] or piece["short_month"] or piece["cjk_month"]:
+    if number := piece["iso_month"] or piece["short_month"] or piece["cjk_month"] or piece["numbered_month"]:
+        if "年" in piece[0] or "년" in piece[0]:  # As in "2027年4月・10月", the year goes on to the next months.
+            yield Intake(full_year)
         yield Intake(full_year, int(number))
     elif piece["first"]:
         first, second = int(piece["first"]), int(piece["second"])
         month = first if second > 12 or (day_first is False and first <= 12) else second
         yield Intake(full_year, month if 1 <= month <= 12 else None)
     elif piece["month"]:
-        yield Intake(full_year, _MONTHS[piece["month"]])
+        yield Intake(full_year, MONTHS[piece["month"]])
     elif piece["season"]:
-        yield Intake(term=f"{_SEASONS[piece['season']]} semester")
+        yield Intake(full_year, term=f"{SEASONS[piece['season']]} semester")
     elif piece["named_term"]:
         yield Intake(term=f"{piece['named_term'].capitalize()} term")
     elif period := piece["period"] or piece["ordinal_period"]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, product
 from math import prod
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ import regex
 from matching.errors import BadInput
 from matching.records import Rules
 from matching.text import fold
-from matching.wordlists import AWARD, STOP_WORDS, SYNONYMS
+from matching.wordlists import AWARD, STOP_WORDS, SUBJECTS_LIKE_AWARDS, SYNONYMS
 
 Words = tuple[str, ...]
 K = TypeVar("K")
@@ -56,6 +56,9 @@ class Lexicon:
                 if "of" in phrase:  # "Master of Science (MSc)" is one award.
                     self._replace((*phrase, word), (word,))
                     self._replace((word, *phrase), (word,))
+        for level, subject in product(("bachelor", "master"), SUBJECTS_LIKE_AWARDS):
+            phrase = (level, "of", *subject.split())
+            self.phrases[phrase] = phrase  # The longest phrase wins, so this one keeps its words.
         for one, other in rules.synonyms:
             self._equate(one, other)
         for stop_word in (*STOP_WORDS, *rules.stop_words):

@@ -10,6 +10,7 @@ _TRACKING = re.compile(
     r"|ref|referrer|jsessionid|phpsessid|sessionid|chash)(?:=|$)",
     re.IGNORECASE,
 )
+_NAMES_A_RECORD = re.compile(r"(?:id|code|course|program)\w*=", re.IGNORECASE)
 _SAME_PAGE = re.compile(r"/index\.(?:html?|php|aspx?)$")
 
 
@@ -25,4 +26,4 @@ def link_key(url: str) -> str:
     if kept := [unquote(pair) for pair in pairs if pair and not _TRACKING.match(pair)]:
         key += "?" + "&".join(sorted(kept))
     # A single-page site routes by fragment.
-    return f"{key}#{fragment}" if fragment.startswith(("/", "!")) else key
+    return f"{key}#{fragment}" if fragment.startswith(("/", "!")) or _NAMES_A_RECORD.match(fragment) else key

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from matching.lexicon import Memo, Words, lexicon
 from matching.records import DEFAULT_RULES, Rules
-from matching.wordlists import AWARD, CONJUNCTIONS, FIELDS, LABELS, RELATIONS
+from matching.wordlists import AWARD, CONJUNCTIONS, FIELDS, LABELS, LANGUAGES, RELATIONS
 
 _NUMBER = re.compile(r".*\d.*|[a-z]|[ivx]{2,4}")
 
@@ -91,4 +91,7 @@ def _clause_key(words: Sequence[str]) -> str:
 
 
 def _phrase_key(words: Sequence[str]) -> str:
-    return " ".join(sorted(words, key=lambda word: (True, "") if word in FIELDS else (False, word)))
+    """Fields keep their order among themselves, and so do languages."""
+    return " ".join(
+        sorted(words, key=lambda word: (2, "") if word in FIELDS else (1, "") if word in LANGUAGES else (0, word))
+    )

@@ -17,12 +17,14 @@ _PLAIN_FORMS = str.maketrans(
 _DIGIT = re.compile(r"[^\D0-9]")
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
 _PLACEHOLDER = re.compile(
-    r"\W*(?:n/?a|nan|null|none|nil|tb[acd]|unknown|other|not (?:available|applicable|specified|stated|known)"
-    r"|to be \w+|coming soon|ไม่ระบุ)?\W*"
+    r"(?:n ?a|nan|null|none|nil|tb[acd]|unknown|other|not (?:available|applicable|specified|stated|known)|to be \w+"
+    r"|coming soon|various|varies|k a|keine angaben?|n v t|a definir|por (?:definir|confirmar)|未定|待定|미정|ไม่ระบุ)?"
 )
 _REFERRAL = re.compile(
-    r"\b(?:see(?= )|visit|contact|refer to|enquire|inquire|on request|web ?site|siehe|voir|consultar)\b"
+    r"\b(?:(?<!\bam )see(?= )|contact(?= (?!learning|study|and|or\b))|please|visit|refer to|enquire|inquire"
+    r"|on request|web ?site|siehe|voir|consultar)\b"
 )
+_ASIDE = re.compile(r"\([^()]*\)")
 
 
 def fold(text: str) -> str:
@@ -41,6 +43,12 @@ def plain_words(folded: str) -> list[str]:
     return _WORD.findall(folded)
 
 
+def without_pointers(folded: str) -> str:
+    """In "York (see map)" the pointer is only an aside."""
+    return _ASIDE.sub(lambda aside: " " if _REFERRAL.search(aside[0]) else aside[0], folded)
+
+
 def says_nothing(folded: str) -> bool:
     """A blank, a placeholder such as "TBC", or a pointer such as "see website"."""
-    return bool(_PLACEHOLDER.fullmatch(" ".join(plain_words(folded)).replace("n a", "na")) or _REFERRAL.search(folded))
+    folded = without_pointers(folded)
+    return bool(_PLACEHOLDER.fullmatch(" ".join(plain_words(folded))) or _REFERRAL.search(folded))

@@ -4,20 +4,22 @@ import re
 from functools import lru_cache
 from operator import attrgetter
 
-from matching.durations import durations_agree, read_duration
+from matching.durations import could_count, durations_agree, read_duration
 from matching.fees import VARIES, read_fee
 from matching.intakes import read_intakes
 from matching.links import link_key
 from matching.names import name_key
 from matching.records import DATA_POINTS, DEFAULT_RULES, Changes, Listing, Rules
-from matching.text import fold, plain_words, says_nothing
+from matching.text import fold, plain_words, says_nothing, without_pointers
 
 _data_points = attrgetter(*DATA_POINTS)
 _FILLER = frozenset(("and", "or", "the", "campus", "campuses", "mode", "study"))
 _MODES = re.compile(
-    r"\b(?:(?P<full_time>full ?time|f ?t|vollzeit|temps plein|tiempo completo|voltijd)"
-    r"|(?P<part_time>part ?time|p ?t|teilzeit|temps partiel|tiempo parcial|deeltijd)"
-    r"|(?P<online>(?:on ?line|distance)(?: learning)?)|(?P<in_person>in person|on campus|on ?site|face to face)"
+    r"\b(?:(?P<full_time>full ?time|full(?= (?:or |and )?part ?time)|f ?t|vollzeit|temps plein|tiempo completo|voltijd"
+    r"|heltid|tempo (?:pieno|integral))"
+    r"|(?P<part_time>part ?time|p ?t|teilzeit|temps partiel|tiempo parcial|deeltijd|deltid|tempo (?:parziale|parcial))"
+    r"|(?P<online>(?:100 |fully )?(?:on ?line|distance)(?: learning)?)"
+    r"|(?P<in_person>in person|on campus|on ?site|face to face)"
     r"|(?P<blended>(?:blended|hybrid|mixed|multi modal)(?: learning)?))\b"
 )
 
@@ -66,6 +68,8 @@ def is_change(field: str, old: str, new: str, rules: Rules, study_mode: str = ""
     if field == "duration" and (lengths := read_duration(old)):
         new_lengths = read_duration(new)
         return bool(new_lengths) and not durations_agree(lengths, new_lengths, _load(study_mode))
+    if field == "duration" and could_count(old, read_duration(new)):
+        return False
     return normalise(field, new, rules) not in ("", normalise(field, old, rules))
 
 
@@ -80,17 +84,19 @@ def changes_between(catalogue: Listing, site: Listing, rules: Rules = DEFAULT_RU
 
 @lru_cache(maxsize=20_000)
 def _wording(text: str) -> str:
-    folded = fold(text)
-    words = set(plain_words(folded))
-    return "" if says_nothing(folded) else " ".join(sorted(words - _FILLER or words))
+    words = set(_stated_words(text))
+    return " ".join(sorted(words - _FILLER or words))
 
 
 @lru_cache(maxsize=20_000)
 def _study_mode(text: str) -> str:
-    if not _wording(text):
-        return ""
-    words = _MODES.sub(lambda mode: (mode.lastgroup or "").replace("_", "-"), " ".join(plain_words(fold(text))))
+    words = _MODES.sub(lambda mode: (mode.lastgroup or "").replace("_", "-"), " ".join(_stated_words(text)))
     return " ".join(sorted(set(words.split()) - _FILLER))
+
+
+def _stated_words(text: str) -> list[str]:
+    folded = fold(text)
+    return [] if says_nothing(folded) else plain_words(without_pointers(folded).replace("'s", "s"))
 
 
 def _load(study_mode: str) -> str:
@@ -100,5 +106,5 @@ def _load(study_mode: str) -> str:
 
 def _unread_duration(text: str) -> str:
     """Hours, terms and bare numbers have no length in months, and are compared as written."""
-    words = [word.removesuffix("s") for word in plain_words(fold(text))]
+    words = [word.removesuffix("s") for word in plain_words(fold(text).removesuffix(".0"))]
     return " ".join(words) if any(word.strip("0") and word[0].isdigit() for word in words) else ""

@@ -72,10 +72,10 @@ class Difference:
         return 0 != ours != theirs != 0
 
     def _patterns(self) -> tuple[Pattern, ...]:
+        if self.site.words != self.catalogue.words and "".join(self.site.words) == "".join(self.catalogue.words):
+            return (SPACING,)
         if not (self.added or self.dropped):
             return (ORDER,) if self.is_reordered else ()
-        if "".join(self.site.words) == "".join(self.catalogue.words):
-            return (SPACING,)
         cut = (self.cut,) if self.cut else ()
         if self.is_reordered:
             return cut
@@ -187,7 +187,7 @@ def _shaped(words: Words, name: Name) -> Words:
     for word in words:
         role = ROLES[word]
         # A code may be in pieces, as in "AB401.1".
-        if after_code := role is Role.NUMBER and bool(after_code or _CODE.fullmatch(word)):
+        if after_code := role is Role.NUMBER and bool(after_code or _CODE.fullmatch(word) or name.has_in_code(word)):
             shapes.add(CODE)
         elif role is Role.AWARD:
             shapes.add(AWARD)

@@ -16,6 +16,7 @@ LONGEST_READ = 1_000
 """Comparing two names takes the product of their lengths, and a broken scrape can put a whole page in one."""
 _UNSPACED = regex.compile(r"[\p{Thai}\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _BREAK = re.compile(r"[()\[\]（）|:：,]|\s[-–—/]\s")
+_DOTTED_CODE = re.compile(r"\b\d+(?:\.\d+){2,}")
 _EDGES = " ,;:|/-–—()[]"
 
 
@@ -65,6 +66,11 @@ class Name:
 
     def has_in_capitals(self, word: str) -> bool:
         return len(word) > 1 and word.islower() and word.upper() in self.text and not self.text.isupper()
+
+    def has_in_code(self, word: str) -> bool:
+        return word.isdigit() and any(
+            word in code.split(".") for code in _DOTTED_CODE.findall(self.text[:LONGEST_READ])
+        )
 
     def in_common_with(self, other: "Name") -> str:
         shared = [word for word in self.words if word in other.words and ROLES[word] <= Role.FIELD]

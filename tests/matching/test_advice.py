@@ -192,3 +192,18 @@ def test_one_change_to_many_listings_makes_a_group(field, old, now, label):
     )
     site[0] = site[0]._replace(duration="2 years")
     assert labels(compare(site, catalogue)) == [None, label, label, label]
+
+
+@pytest.mark.parametrize(
+    ("site", "catalogue", "label"),
+    [
+        (["01.03.01 Математика", "38.03.02 Экономика"], ["Математика", "Экономика"], "the site adds a code"),
+        (
+            ["文学部哲学科", "工学部建築学科", "理学部化学科"],
+            ["文学部 哲学科", "工学部 建築学科", "理学部 化学科"],
+            "only the spaces differ",
+        ),
+    ],
+)
+def test_groups_form_however_a_language_joins_its_words(site, catalogue, label):
+    assert {result.group and result.group.label for result in having("new", compare(site, catalogue))} == {label}

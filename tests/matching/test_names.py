@@ -25,6 +25,8 @@ from tests.support.matching import compare, pairs
         ("Bachelor of Arts/Bachelor of Laws", "LLB / BA"),
         ("Economics BA/BSc", "BA/BSc Economics"),
         ("Part 1 Level 2", "Level 2, Part 1"),
+        ("Master of Engineering Management", "Master in Engineering Management"),
+        ("English Literature BA", "BA Literature (English)"),
         ("Physics with a Year Abroad MPhys", "MPhys Physics with Year Abroad"),
     ],
 )
@@ -55,6 +57,15 @@ def test_spellings_of_one_name_match(one, other):
         ("कला", "कल"),
         ("ガス", "カス"),
         ("数学", "化学"),
+        ("Master of Arts Management", "MA Management"),
+        ("Master of Science Communication", "Master of Science in Communication"),
+        ("MSc Online Marketing", "MSc Marketing (Online)"),
+        ("Drama in Education", "Education in Drama"),
+        ("Business (Accounting)", "Accounting (Business)"),
+        ("Traducción Inglés-Español", "Traducción Español-Inglés"),
+        ("Sejarah Pendidikan", "Pendidikan Sejarah"),
+        ("Ιστορία με Φιλοσοφία", "Φιλοσοφία με Ιστορία"),
+        ("Musik (Hauptfach) Kunst (Nebenfach)", "Kunst (Hauptfach) Musik (Nebenfach)"),
     ],
 )
 def test_different_courses_never_match(one, other):
