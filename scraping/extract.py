@@ -29,6 +29,8 @@ PATTERN_SECONDS = 1
 
 _LINKS = ("url", "detail")
 _ERROR_KEYS = ("error", "errors", "message", "detail", "fault")
+_UNRENDERED = re.compile(r"\{\{.{0,80}?\}\}|\$\{.{0,80}?\}|\[object Object]|\A(?:undefined|null|NaN|[Ll]oading\W*)\Z")
+"""What a page shows where its script has not run, or has failed."""
 _JSON_START = re.compile(r"[\[{]")
 
 
@@ -132,7 +134,8 @@ def find(pattern: str, text: str) -> str:
 
 def _filled(row: Row) -> Row:
     """JSON can escape half a character, which no database or workbook would take."""
-    return {key: text[:LONGEST_VALUE].encode(errors="replace").decode() for key, text in row.items() if text}
+    texts = ((key, text[:LONGEST_VALUE]) for key, text in row.items() if text)
+    return {key: text.encode(errors="replace").decode() for key, text in texts if not _UNRENDERED.search(text)}
 
 
 def _as_text(node: Any, *, is_json: bool, link: bool) -> str:

@@ -19,6 +19,8 @@ class Measure(NamedTuple):
     """For each field, the share of the fully read listings that have it."""
     courses: int = 0
     unknown: int = 0
+    links: int = 0
+    """How many different ones."""
 
 
 class Verdict(NamedTuple):
@@ -34,7 +36,8 @@ def measure(listings: Sequence[Listing]) -> Measure:
         if known
     }
     courses = {listing.name.casefold() or listing.url for listing in listings}
-    return Measure(len(listings), filled, len(courses), len(listings) - len(known))
+    links = {listing.url for listing in listings} - {""}
+    return Measure(len(listings), filled, len(courses), len(listings) - len(known), len(links))
 
 
 def judge(
@@ -56,6 +59,7 @@ def judge(
         return Verdict("ok", [])
     if recent := good_runs[:RECENT_RUNS]:
         reasons = [*_drop_since(recent, now, source), *_blanks(recent, now, source, "in recent good runs")]
+        reasons = reasons or list(_same_links(recent, now, source))
     else:
         reasons = list(_unlike_catalogue(measure(catalogue), now, source))
     return Verdict("held" if reasons else "ok", reasons)
@@ -84,6 +88,16 @@ def _drop_since(recent: Sequence[Measure], now: Measure, source: Source) -> Iter
         if _is_sharp(before, after, source):
             yield f"Found {after:,} {what}{_selector(source, 'item')}, against {before:,} in a recent good run."
             return
+
+
+def _same_links(recent: Sequence[Measure], now: Measure, source: Source) -> Iterator[str]:
+    """After a redesign, the selector may find each course's "Apply" button."""
+    before = max(run.links for run in recent)
+    if now.links and before > max(A_FEW + now.links, 5 * now.links):
+        yield (
+            f"The listings have only {now.links:,} different link{'s' * (now.links > 1)}{_selector(source, 'url')}, "
+            f"against {before:,} in a recent good run."
+        )
 
 
 def _unlike_catalogue(catalogue: Measure, now: Measure, source: Source) -> Iterator[str]:

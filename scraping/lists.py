@@ -13,7 +13,12 @@ from scraping.web.fetcher import Request
 from scraping.web.reader import Reader
 
 _NUMBER = r"\d{1,3}(?:[,. ']\d{3})+(?!\d)|\d{1,12}"
-_PAGE_COUNT_OR_YEARS = re.compile(r"\bpage \d+ of \d+|\b20\d\d[/–-](?:20)?\d\d\b", re.IGNORECASE)
+_NOT_THE_TOTAL = re.compile(
+    r"\b(?:page|seite|p[aá]gina|sida|side|strona) \d+ ?(?:/|[a-z]{1,3}) ?\d+"
+    r"|(?<!of )(?<![\d,.])\d+ (?:[a-z]+ )?(?:per page|pro seite|par page)"
+    r"|\b20\d\d[/–-](?:20)?\d\d\b",
+    re.IGNORECASE,
+)
 
 
 class ListPage(NamedTuple):
@@ -50,7 +55,7 @@ def read_list(reader: Reader, source: Source, url: str) -> Iterator[ListPage]:
 
 def stated_number(text: str) -> int | None:
     """The total in "Showing 1–20 of 1,332" or "150 courses for 2027"."""
-    text = _PAGE_COUNT_OR_YEARS.sub("", text[:500])
+    text = _NOT_THE_TOTAL.sub("", text[:500])
     after_of = re.findall(rf"\b(?:of|von|sur|de|av|van|di) (?:about )?({_NUMBER})", text)
     numbers = [int(re.sub(r"\D", "", found)) for found in after_of or re.findall(_NUMBER, text)]
     return max([number for number in numbers if not 2000 <= number <= 2100] or numbers, default=None)
@@ -79,10 +84,13 @@ def _numbered_pages(reader: Reader, source: Source, url: str) -> Iterator[_Readi
     while True:
         # An offset moves on by what came back, since a site may cap the size that was asked for.
         position += size if by_offset else 1
+        request = page_request(source, url, position)
         try:
-            reading = _read(reader, source, page_request(source, url, position), may_be_empty=True)
+            reading = _read(reader, source, request, may_be_empty=True)
+            if not (reading.rows or source.reads_json):
+                raise PageMissing(request.url, "has no courses, though the page after it has")
         except PageMissing as missing:
-            # Many sites end their list with a 404. It was a hole if the page after it has courses.
+            # Many sites end their list with a 404 or an empty page. It was a hole if the page after it has courses.
             if gap or size < full_size:
                 return
             gap = missing

@@ -17,6 +17,7 @@ _COURSE_TYPES = frozenset({"Course", "CourseInstance", "EducationalOccupationalP
 _WRAPPER = re.compile(r"^\s*(?:(?://|/\*)?\s*<!(?:\[CDATA\[|--)(?:\s*\*/)?)|(?://|/\*)?\s*(?:\]\]|--)>(?:\s*\*/)?\s*$")
 _ISO_DURATION = re.compile(r"P(?:([\d.]+)Y)?(?:([\d.]+)M)?(?:([\d.]+)W)?(?:([\d.]+)D)?")
 _DEEPEST = 12
+_MOST_NAMES = 3
 
 
 def course_facts(page: Selector) -> list[dict[str, str]]:
@@ -24,7 +25,7 @@ def course_facts(page: Selector) -> list[dict[str, str]]:
     scripts = [_parsed(script.text or "") for script in page.root.iter("script") if "ld+json" in script.get("type", "")]
     if courses := courses_in(scripts):
         return courses
-    typed = page.root.xpath("descendant-or-self::*/@itemtype/parent::*[not(ancestor::*/@itemtype)]")
+    typed = page.root.xpath("descendant-or-self::*/@itemtype/parent::*[not(ancestor::*[@itemtype][1])]")
     return courses_in([_microdata(scope) for scope in typed])
 
 
@@ -52,17 +53,21 @@ def _parsed(script: str) -> object:
         return None
 
 
-def _microdata(scope: HtmlElement) -> Thing:
+def _microdata(scope: HtmlElement, depth: int = 0) -> Thing:
+    """`depth` counts the scopes and properties around an element, since each of them reads it again."""
     thing: Thing = {"@type": scope.get("itemtype")}
-    pending = list(scope.iterchildren("*", reversed=True))
+    pending = [(child, depth) for child in scope.iterchildren("*", reversed=True)]
     while pending:
-        element = pending.pop()
+        element, depth = pending.pop()
         is_scope = element.get("itemscope") is not None
-        for name in element.get("itemprop", "@graph" if is_scope else "").split():
-            stated = element.get("content") or element.get("datetime") or (name == "url" and element.get("href"))
-            thing.setdefault(name, []).append(_microdata(element) if is_scope else stated or text_of(element))
+        names = element.get("itemprop", "@graph" if is_scope else "").split()
+        if names and depth < _DEEPEST:
+            stated = element.get("content") or element.get("datetime")
+            value = _microdata(element, depth + 1) if is_scope else stated or text_of(element)
+            for name in names[:_MOST_NAMES]:
+                thing.setdefault(name, []).append(element.get("href", value) if name == "url" else value)
         if not is_scope:
-            pending.extend(element.iterchildren("*", reversed=True))
+            pending += [(child, depth + bool(names)) for child in element.iterchildren("*", reversed=True)]
     return thing
 
 

@@ -156,3 +156,11 @@ ANY_JSON = st.recursive(
 def test_values_of_the_wrong_shape_give_text_or_nothing(thing):
     for course in courses_in(thing | {"@type": "Course"}):
         assert all(isinstance(value, str) and value for value in course.values())
+
+
+@pytest.mark.parametrize(
+    "inner", ['<div itemscope itemprop="about hasPart" itemtype="Thing">', '<div itemprop="about">a ']
+)
+def test_microdata_nested_without_end_still_gives_its_course(inner):
+    course = '<div itemscope itemtype="https://schema.org/Course"><b itemprop="name">MSc Optics</b>'
+    assert course_facts(Selector(course + inner * 1500)) == [{"name": "MSc Optics"}]

@@ -94,3 +94,18 @@ def test_courses_displaced_by_an_unstable_order_fall_short_of_the_stated_total(s
 def test_a_total_may_count_a_course_under_each_of_its_subjects(site):
     site["/courses"] = results(["BA Art", "BA Law", "BA Art"], n=3)
     assert judge(scrape(site, API, "total: n"), SOURCE, [], []).status == "ok"
+
+
+@pytest.mark.parametrize("unrendered", ["{{ course.fee }}", "Loading…", "undefined", "[object Object]"])
+def test_what_a_script_failed_to_fill_in_is_blank(site, unrendered):
+    site["/courses"] = course_list({"name": name, "fee": unrendered} for name in courses(20))
+    status, [reason] = judge(scrape(site, SIMPLE), SOURCE, [measure(listings(20, fee="£9"))], [])
+    assert (status, reason[:28]) == ("held", "The fee is blank in 20 of 20")
+
+
+def test_links_that_have_all_become_one_hold_the_run():
+    before = [each._replace(url=f"/course/{number}") for number, each in enumerate(listings(20))]
+    assert verdict(listings(20, url="/apply"), before).reasons == [
+        "The listings have only 1 different link (read from `a::attr(href)`), against 20 in a recent good run."
+    ]
+    assert verdict(listings(20, url="/apply"), listings(20, url="/apply")).status == "ok"

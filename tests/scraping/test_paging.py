@@ -132,3 +132,15 @@ def test_an_endless_list_stops_at_the_page_limit(site):
 )
 def test_a_stated_total_is_found_in_its_sentence(text, total):
     assert stated_number(text) == total
+
+
+def test_an_empty_page_in_the_middle_is_not_the_end(site):
+    site["/p/1"], site["/p/2"], site["/p/3"] = course_list(page_of(0)), course_list([]), course_list(page_of(2))
+    assert "/p/2 has no courses, though" in failure(scrape(site, SIMPLE, BY_PAGE, path="/p/{page}"))
+
+
+@pytest.mark.parametrize(
+    "text", ["Seite 1 von 12 (234 Treffer)", "234 results, 500 per page", "1-20 of 234 results per page: 20"]
+)
+def test_a_count_of_pages_or_a_page_size_is_not_the_total(text):
+    assert stated_number(text) == 234
