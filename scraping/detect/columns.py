@@ -64,7 +64,7 @@ def best_name(columns: Sequence[Column]) -> Column | None:
 
 def with_award(name: Column, columns: Sequence[Column]) -> Value:
     """The name, with the award in front where the site keeps it apart."""
-    name = _without_site_name(name)
+    name = _with_specialism(_without_site_name(name), columns)
     if share(has_award, name.filled) >= 0.5:
         return name.value
     awards = [column for column in columns if _is_award_of(name, column)]
@@ -88,6 +88,19 @@ def _without_site_name(name: Column) -> Column:
         return name
     pattern = f"^(.*?)(?:{regex.escape(ending, literal_spaces=True)})?$"
     return replace(name, value=name.value.model_copy(update={"pattern": pattern}))
+
+
+def _with_specialism(name: Column, columns: Sequence[Column]) -> Column:
+    """Where a programme has a row for each of its specialisms, its name alone would make them one course."""
+    for column in columns:
+        if column.value == name.value or not has_word(words.SPECIALISM, column.hint):
+            continue
+        pairs = [(own, text) for own, text in zip(name.texts, column.texts, strict=True) if own]
+        is_apart = share(lambda pair: pair[1] and pair[1] in pair[0], pairs) < 0.1 and len(pairs) == len(name.texts)
+        are_names = share(lambda text: could_be_name(text) and not is_bare_award(text), column.filled) > 0.9
+        if is_apart and are_names and len(set(pairs)) > len(set(name.filled)):
+            return replace(name, value=Value(parts=(name.value, column.value), join=" - "))
+    return name
 
 
 def _awards_in(column: Column) -> float:

@@ -1,15 +1,18 @@
 """Detects a source from the address of its list."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from matching.errors import BadInput
+from matching.links import link_key
 from matching.records import Listing
 from scraping.detect import html_paging, json_paging
 from scraping.detect.details import add_details, sample_pages
 from scraping.detect.draft import Draft
+from scraping.detect.dropdowns import find_dropdown_list
 from scraping.detect.embedded import embedded_lists
 from scraping.detect.evidence import CLEAR, Found
 from scraping.detect.html_lists import find_html_list
@@ -96,7 +99,7 @@ def _in_html(page: Page) -> Found:
         raise _one_course(course)
     if (stated := find_stated_list(scope)) and (not found or stated.count > found.count):
         return stated
-    if not found:
+    if not (found := found or find_dropdown_list(scope)):
         raise BadInput(why_no_list(page))
     return found
 
@@ -111,6 +114,7 @@ def _draft_list(draft: Draft, page: Page, visit: Visit, found: Found) -> list[Ro
         draft.warnings.append("this is the page's likeliest list, but little says that it is a list of courses.")
     rows = courses_on(page, layout)
     names = {row["name"] for row in rows}
+    _warn_of_shared_names(draft, rows)
     draft.examples = {field: text for row in reversed(rows) for field, text in row.items()}
     if layout.embedded:
         draft.set("embedded", layout.embedded, "The page holds its list as JSON, so the selectors below are JMESPath.")
@@ -123,6 +127,17 @@ def _draft_list(draft: Draft, page: Page, visit: Visit, found: Found) -> list[Ro
     if len(known := {field for row in rows for field in row}) < len(Fields.model_fields):
         add_details(draft, sample_pages(draft, [row["url"] for row in rows if "url" in row], visit), known)
     return rows
+
+
+def _warn_of_shared_names(draft: Draft, rows: Sequence[Row]) -> None:
+    """The rest of such a name is often in another column, or in the heading above."""
+    links = Counter(name for name, _ in {(row["name"], link_key(row["url"])) for row in rows if "url" in row})
+    shared = {name: count for name, count in sorted(links.items()) if count > 1}
+    if sum(shared.values()) > links.total() / 10:
+        name = max(shared, key=shared.__getitem__)
+        draft.warnings.append(
+            f"{shared[name]} courses are all named “{name[:60]}”. If the page tells them apart, add that to `name`."
+        )
 
 
 def _draft_paging(draft: Draft, page: Page, visit: Visit, layout: Layout, names: Sequence[str]) -> None:

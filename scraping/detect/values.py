@@ -14,6 +14,7 @@ LONGEST_NAME = 200
 LONGEST_FACT = 200
 
 _CODE = re.compile(r"\S*\d\S*|[A-Z]{2,5} ?\d+\w?|\S*[_/@]\S*|[a-z]+(?:-[a-z]+)+")
+_LEADING_CODE = re.compile(r"^\d+(?:\.\d+){2,} (?=\D+$)")
 _MARKUP = re.compile(r"</?\w+[ >]|\{\{|://")
 _MONEY = re.compile(r"[£$€¥₹฿₩]|\b(?:kr|zł|руб|euros?)\b|[円元]", re.IGNORECASE)
 _AWARD_FILLER = re.compile(r"of|hons|honours|degree|(?:post|under)?graduate|pg|s|with|and|or|by|research|coursework")
@@ -21,6 +22,7 @@ _AWARD_FILLER = re.compile(r"of|hons|honours|degree|(?:post|under)?graduate|pg|s
 
 @lru_cache(maxsize=20_000)
 def could_be_name(text: str) -> bool:
+    text = _LEADING_CODE.sub("", text)  # "01.03.02 Физика" holds no date.
     if not 1 < len(text) <= LONGEST_NAME or _CODE.fullmatch(text) or _MARKUP.search(text):
         return False
     letters = sum(map(str.isalpha, text))

@@ -76,6 +76,10 @@ FIELD_WORDS = {
         propinas? tasse retta collegegeld (?:studie)?avgift czesne стоимость 学费 学費
     """),
 }
+SPECIALISM = _any_of(r"""
+    speciali[sz]\w+ specialty concentrations? pathways? tracks? streams? majors? schwerpunkt vertiefung parcours
+    especialidade? mencion indirizzo specjalnosc профиль
+""")
 AUDIENCE = _any_of(r"home uk eu domestic local international overseas? foreign resident non")
 LOAD = _any_of(r"(?:full|part)(?:time)? vollzeit teilzeit")
 LABEL_FILLER = _any_of(r"""

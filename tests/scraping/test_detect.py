@@ -412,3 +412,41 @@ def test_what_is_previewed_is_what_a_scrape_reads(tag, item, around):
             assert "No list of courses" in str(refusal)
         else:
             assert Scraper(["127.0.0.1"]).scrape(detection.source).listings == detection.listings
+
+
+def test_courses_are_read_from_a_drop_down_but_subjects_and_levels_are_not(site):
+    def dropdown(name, texts):
+        options = "".join(f'<option value="{number}">{text}</option>' for number, text in enumerate(texts))
+        return f'<select name="{name}"><option value="">Choose your Master programme</option>{options}</select>'
+
+    filters = dropdown("subject", SUBJECTS) + dropdown("level", ["BA", "BSc", "MA", "MSc", "MBA", "MRes", "PhD"])
+    site["/list/"] = page(filters + dropdown("course", NAMES))
+    assert scraped_names(detect(site)) == NAMES
+    site["/list/"] = page(filters)
+    with pytest.raises(BadInput, match="No list"):
+        detect(site)
+
+
+def test_a_name_split_into_programme_and_specialism_is_joined(site):
+    cells = [(subject, track) for subject in SUBJECTS for track in ("General", "Industry")]
+    rows = "".join(f"<tr><td>{subject}</td><td>{track}</td><td>MSc</td></tr>" for subject, track in cells)
+    site["/list/"] = page(f"<table><tr><th>Programme</th><th>Specialisation</th><th>Award</th></tr>{rows}</table>")
+    assert scraped_names(detect(site)) == [f"MSc {subject} - {track}" for subject, track in cells]
+
+
+def test_courses_that_share_a_name_are_pointed_out(site):
+    def section(level):
+        items = "".join(f'<li><a href="/course/{level}/{name}">{name}</a></li>' for name in SUBJECTS)
+        return f"<h2>{level}</h2><ul>{items}</ul>"
+
+    site["/list/"] = page(section("Bachelor") + section("Master"))
+    assert "# Check: 2 courses are all named “Acting”" in detect(site).text
+
+
+def test_a_code_that_looks_like_a_date_may_open_a_name(site):
+    subjects = ["Биология", "История", "Математика", "Право", "Физика", "Философия", "Химия", "Экономика"]
+    names = [f"0{number}.03.01 {subject}" for number, subject in enumerate(subjects, 1)]
+    site["/list/"] = page(
+        "<ul>" + "".join(f'<li><a href="/edu/{name[:2]}">{name}</a></li>' for name in names) + "</ul>"
+    )
+    assert scraped_names(detect(site)) == names
