@@ -1,10 +1,14 @@
 """Builds each field of the listings from the columns that hold it."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain, compress
 from typing import Any
 
+from matching.intakes import read_intakes
+from matching.names import name_words
 from matching.records import DATA_POINTS
+from matching.text import fold, says_nothing
 from scraping.sheets.body import Body
 from scraping.sheets.columns import Columns
 from scraping.sheets.dates import day_comes_first, intake_text
@@ -12,17 +16,24 @@ from scraping.sheets.headers import header_words
 from scraping.sheets.options import SheetOptions
 from scraping.sheets.values import FLAGS, alias_list, is_active, time_unit_in, with_unit
 
+_AWARD_HEADER = re.compile("(award|degree|qualification)( type)?|abschluss|diplome")
+
 
 def read_fields(body: Body, columns: Columns, options: SheetOptions) -> dict[str, list[Any]]:
     """Every field that the sheet has, but for the id."""
     cells = {field: body[column] for field, column in columns.single.items()}
     blank = [""] * len(body.rows)
     fields: dict[str, list[Any]] = {field: cells[field] for field in ("source", "name", *DATA_POINTS) if field in cells}
+    if "award" in cells:
+        fields["name"] = list(map(_with_award, cells["name"], cells["award"]))
+    elif "award" not in options.columns:
+        _warn_of_unread_awards(body, columns.single["name"])
     if options.source:
         fields["source"] = [source or options.source for source in cells.get("source", blank)]
     _warn_of_twin_sources(body, fields.get("source", []))
     if cells.keys() & {"intake", "intake_month", "intake_year"}:
         fields["intake"] = _intakes(body, cells, options.day_first)
+        _warn_of_unread_intakes(body, fields["intake"])
     if "url" in cells and body.grid.links:
         fields["url"] = _addresses(body, columns.single["url"])
     if "duration" in cells:
@@ -36,6 +47,29 @@ def read_fields(body: Body, columns: Columns, options: SheetOptions) -> dict[str
     if columns.modes:
         fields["study_mode"] = _modes(body, columns.modes)
     return fields
+
+
+def _with_award(name: str, award: str) -> str:
+    return name if set(name_words(award)) <= set(name_words(name)) else f"{award} {name}"
+
+
+def _warn_of_unread_awards(body: Body, name: int) -> None:
+    for column, header in enumerate(body.headers):
+        is_award = _AWARD_HEADER.fullmatch(header_words(header))
+        if is_award and len(set(zip(body[name], body[column], strict=True))) > len(set(body[name])):
+            body.warnings.append(
+                f'Courses of one name differ in "{header}", which is not read. '
+                f'To put it in front of the name, use --column "award={body.label(column)}".'
+            )
+
+
+def _warn_of_unread_intakes(body: Body, intakes: list[str]) -> None:
+    """Such listings match any intake. A few may well start "at any time", but hardly a whole sheet."""
+    texts = [text for text in dict.fromkeys(intakes) if not says_nothing(fold(text))]
+    if texts and not any(map(read_intakes, texts)):
+        body.warnings.append(
+            f'No intake, such as "{texts[0][:40]}", names a known month, term or year. A source\'s `terms` can name it.'
+        )
 
 
 def _warn_of_twin_sources(body: Body, sources: list[str]) -> None:

@@ -55,7 +55,8 @@ _NAMES = {
     "aliases": (r"alias(es)?( names?)?( \d+)?|(alternative|alternate|other) names?( \d+)?|also known as", ""),
     "active": ("is active", ""),
 }
-FIELDS = tuple(_NAMES)
+FIELDS = (*_NAMES, "award")
+"""An award is read only when asked for, since the other side's names may have none."""
 _KEYWORDS = {
     "fee": "fees?|tuition|tution|costs?|price",
     "url": "url|href",

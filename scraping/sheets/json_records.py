@@ -1,15 +1,19 @@
 """Reads JSON and JSON Lines: a list of objects, alone or under a key."""
 
 import re
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
 import orjson
 
 from matching.errors import BadInput
+from matching.records import DATA_POINTS
 from scraping.sheets.files import check_shape
 from scraping.sheets.grid import Grid, cell_text, columns_of
+from scraping.sheets.headers import meaning_of
 
+_DEEPEST_LIST = 3
 _PYTHON_BLANK = re.compile(r'"(?<!\\"): ?NaN(?=\s*[,}])')
 """How Python's own json module writes pandas' empty cells."""
 
@@ -18,8 +22,18 @@ def read_json(text: str) -> list[Grid]:
     document = _parse(_PYTHON_BLANK.sub('": null', text))
     if isinstance(document, list):
         return [_grid(document)]
-    lists = {key: value for key, value in document.items() if isinstance(value, list) and _all_are(value, dict)}
-    return [_grid(records, key) for key, records in lists.items() if records] or [_grid([document])]
+    return [_grid(records, key) for key, records in _lists_in(document)] or [_grid([document])]
+
+
+def _lists_in(document: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, list[Any]]]:
+    """Each list of objects under its keys, as in "data.courses". One course's own intakes or fees are no such list."""
+    for key, value in document.items():
+        if (meaning := meaning_of(key)) and meaning.field in ("intake", *DATA_POINTS):
+            continue
+        if isinstance(value, list) and value and _all_are(value, dict):
+            yield key, value
+        elif isinstance(value, dict) and depth < _DEEPEST_LIST:
+            yield from ((f"{key}.{inner}", records) for inner, records in _lists_in(value, depth + 1))
 
 
 def _parse(text: str) -> Any:

@@ -179,3 +179,19 @@ def test_a_row_number_never_takes_another_rows_id():
     sheet = read("id,name\n3,LLM\n,MBA\n,MA\n")
     assert list(sheet.listings.column("id")) == ["3", "row 3", "4"]
     assert sheet.numbered == {"row 3", "4"}
+
+
+def test_an_award_column_that_tells_courses_apart_is_pointed_out_and_can_join_the_name():
+    text = "Award,Course title\nMSc,Law\nMA,Law\nM.A.,Art (MA)\n"
+    assert '--column "award=Award"' in read(text).describe()[-1]
+    assert values("name", text, columns={"award": "Award"}) == ["MSc Law", "MA Law", "Art (MA)"]
+
+
+def test_an_intake_column_that_cannot_be_read_is_reported():
+    assert 'such as "Syksyllä"' in read("name,start\nLaw,Syksyllä\n").describe()[-1]
+    assert read("name,start\nLaw,Any time\nArt,May\n").warnings == []
+
+
+def test_a_json_list_is_found_under_several_keys_but_not_in_one_courses_own_facts():
+    assert values("name", '{"data": {"courses": [{"name": "Law"}, {"name": "Art"}]}}') == ["Law", "Art"]
+    assert values("name", '{"name": "Law", "intakes": [{"title": "May"}]}') == ["Law"]
