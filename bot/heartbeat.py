@@ -27,7 +27,7 @@ def write_heartbeat(data_dir: Path, faults: Sequence[str]) -> None:
 def read_faults(data_dir: Path) -> list[str]:
     try:
         beat = json.loads((data_dir / FILE_NAME).read_text())
-    except FileNotFoundError:
+    except OSError:
         return [NOT_RUNNING]
     return [NOT_RUNNING] if time.time() - beat["at"] > STALE_SECONDS else list(beat["faults"])
 

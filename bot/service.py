@@ -21,7 +21,7 @@ from bot.slack.postman import Postman
 from bot.workflow.context import Context, DatabaseDown
 from bot.workflow.digest import owe_digest_if_due
 from bot.workflow.ledger import roll_forward
-from bot.workflow.messages import offer_pending
+from bot.workflow.messages import offer_pending, redraw_if_mapping_changed
 from bot.workflow.scheduler import Scheduler
 
 log = logging.getLogger(__name__)
@@ -48,6 +48,7 @@ class Service:
         self._connection = Connection(self._door.app, app_token, ping_seconds)
         self._postman = Postman(context, client, pace)
         self._scheduler = Scheduler(context, settings.parallel_runs)
+        self._failing: set[str] = set()
         self._stopping = threading.Event()
         self._ticked_at = time.monotonic()
         self._database_is_up = True
@@ -88,18 +89,20 @@ class Service:
 
     def _start_clock(self) -> BackgroundScheduler:
         context = self._context
-        jobs: list[tuple[float, Callable[[], object]]] = [
-            (1, self._tick),
-            (2, lambda: roll_forward(context)),
-            (2, self._beat),
-            (30, lambda: owe_digest_if_due(context, self._digest_schedule)),
-            (3600, lambda: offer_pending(context)),
-            (3600, lambda: context.store.expire(context.now() - timedelta(days=self._settings.keep_days))),
-        ]
+        kept_for = timedelta(days=self._settings.keep_days)
+        jobs: dict[str, tuple[float, Callable[[], object]]] = {
+            "Scheduling runs": (1, self._tick),
+            "Finishing interrupted decisions": (2, lambda: roll_forward(context)),
+            "Writing the health file": (2, self._beat),
+            "The digest": (30, lambda: owe_digest_if_due(context, self._digest_schedule)),
+            "Redrawing cards": (60, lambda: redraw_if_mapping_changed(context)),
+            "Offering pending decisions": (3600, lambda: offer_pending(context)),
+            "Expiry": (3600, lambda: context.store.expire(context.now() - kept_for)),
+        }
         # The jobs hold no state and name no time of day, so a late or skipped one is made good by the next.
         clock = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
-        for seconds, job in jobs:
-            clock.add_job(self._guarded, "interval", args=[job], seconds=seconds, next_run_time=datetime.now(UTC))
+        for name, (seconds, job) in jobs.items():
+            clock.add_job(self._guarded, "interval", args=[name, job], seconds=seconds, next_run_time=datetime.now(UTC))
         clock.start()
         return clock
 
@@ -107,7 +110,7 @@ class Service:
         while not self._stopping.is_set():
             if self._context.run_wanted.wait(1):
                 self._context.run_wanted.clear()
-                self._guarded(self._scheduler.start_runs)
+                self._guarded("Starting runs", self._scheduler.start_runs)
 
     def _tick(self) -> None:
         self._scheduler.tick()
@@ -116,22 +119,25 @@ class Service:
             log.info("The database is back")
         self._database_is_up = True
 
-    def _guarded(self, job: Callable[[], object]) -> None:
+    def _guarded(self, name: str, job: Callable[[], object]) -> None:
         try:
             job()
+            self._failing.discard(name)
         except DatabaseDown:
             if self._database_is_up:
                 log.error("The database cannot be reached. Work resumes when it is back")
             self._database_is_up = False
         except Exception:
             if not self._stopping.is_set():
-                log.exception("A periodic job failed")
+                log.exception("%s failed", name)
+                self._failing.add(name)
 
     def _beat(self) -> None:
         faults = {
             "The socket to Slack is down.": not self._connection.is_alive(),
             "The database cannot be reached.": not self._database_is_up,
             "The scheduler has stopped ticking.": time.monotonic() - self._ticked_at > STALE_SECONDS,
+            **{f"{name} is failing: see the log.": True for name in sorted(self._failing)},
         }
         if not self._stopping.is_set():
             write_heartbeat(self._settings.data_dir, [fault for fault, is_so in faults.items() if is_so])

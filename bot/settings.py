@@ -44,7 +44,7 @@ class Settings(BaseSettings):
     @field_validator("data_dir", "catalogue")
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser()
+        return path and Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
 
     @field_validator("channel")
     @classmethod
@@ -94,6 +94,8 @@ def scraper_secrets() -> dict[str, str]:
 def load_settings() -> Settings:
     try:
         return Settings()
+    except UnicodeDecodeError:
+        raise BadInput("The .env file is not UTF-8. Save it again as UTF-8.") from None
     except ValidationError as error:
         # The rejected value is left out: it may be a secret.
         faults = (

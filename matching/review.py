@@ -70,7 +70,7 @@ class Choice(NamedTuple):
     target: str = ""
     """A catalogue id or course name; on a deleted listing, a new listing's finding id or name.
 
-    For Undo it is the decision to reverse, and for a rule the rule.
+    For Undo it is the decision to reverse, and for a rule the roster that it comes from.
     """
     replaces: str = ""
     """The pending decision that this one carries out."""

@@ -68,6 +68,8 @@ def _client(uri: str, setting: str) -> MongoClient[Document]:
             connectTimeoutMS=CONNECT_TIMEOUT_MS,
             socketTimeoutMS=REPLY_TIMEOUT_MS,
         )
+    except OSError as error:
+        raise BadInput(f"{setting} names a certificate file that cannot be read: {error.strerror}.") from None
     except (PyMongoError, ValueError):
         # pymongo's own message can quote part of the password.
         raise BadInput(

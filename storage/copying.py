@@ -27,7 +27,7 @@ def copy_database(
     try:
         names = sorted(set(target.list_collection_names()) - BOOKKEEPING)
         used = [name for name in names if target[name].find_one({}, {"_id": 1})]
-        if used or target.meta.find_one({"_id": {"$nin": ["format", "last_digest"]}}):
+        if used or target.meta.find_one({"_id": {"$nin": ["format", "last_digest", "mapping"]}}):
             raise BadInput(
                 f"The database {target.name!r} already holds data ({', '.join(used) or 'meta'}). "
                 "Name an empty one in the URI's path."

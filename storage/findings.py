@@ -79,8 +79,8 @@ class Findings(Table[Finding]):
     def standings_of(self, ids: Iterable[str]) -> list[Standing]:
         return [standing for query in with_ids(ids) for standing in self._standings(query)]
 
-    def standings_in(self, scope: Scope, group: str | None = None) -> list[Standing]:
-        return self._standings(scope.query() | ({} if group is None else {"group": group}))
+    def standings_in(self, scope: Scope, group: str) -> list[Standing]:
+        return self._standings(scope.query() | {"group": group})
 
     def singles(self, scope: Scope, limit: int) -> list[Finding]:
         return self._find(scope.query() | {"group": ""}, NEAREST_FIRST, limit)
@@ -97,6 +97,10 @@ class Findings(Table[Finding]):
 
     def count(self, scope: Scope) -> int:
         return self._collection.count_documents(scope.query())
+
+    def ids_still_asked(self) -> list[str]:
+        found = self._collection.find({"state": {"$in": [OPEN, FindingState.PENDING.value]}}, {"_id": 1})
+        return [document["_id"] for document in found]
 
     def backlog(self, source: str) -> list[Backlog]:
         found = self._collection.aggregate([{"$match": Scope(source).query()}, {"$group": {"_id": "$kind", **TOTALS}}])

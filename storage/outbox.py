@@ -67,8 +67,11 @@ class Outbox(Table[Message]):
         )
         return [self._load(document) for document in found]
 
-    def touch(self, message_id: str) -> bool:
-        return self._collection.update_one({"_id": message_id}, STALE).matched_count == 1
+    def touch(self, message_id: str) -> None:
+        self._collection.update_one({"_id": message_id}, STALE)
+
+    def touch_all(self, topic: Topic) -> None:
+        self._collection.update_many({"topic": topic.value}, STALE)
 
     def touch_showing(self, findings: Sequence[str]) -> None:
         if len(findings) > MOST_BY_INDEX:
@@ -78,6 +81,9 @@ class Outbox(Table[Message]):
                 self._collection.update_many(query, STALE)
         elif findings:
             self._collection.update_many({"findings": {"$in": list(findings)}}, STALE)
+
+    def count_alerts(self, channel: str, since: datetime) -> int:
+        return self._collection.count_documents({"channel": channel, "about.alert": True, "created_at": {"$gt": since}})
 
     def refused(self) -> list[Message]:
         return self._find({"error": {"$gt": ""}, "ts": ""}, [("created_at", -1)], 100)

@@ -5,6 +5,7 @@ from datetime import datetime
 from pymongo import IndexModel
 
 from matching.runs import Run, Status, Trigger
+from storage.connection import Document
 from storage.table import Table
 
 OUTCOME = (
@@ -34,8 +35,10 @@ class Runs(Table[Run]):
         return self._find({"occupies": {"$exists": True}, "status": {"$ne": Status.QUEUED.value}})
 
     def sweep_is_over(self, sweep: str) -> bool:
-        unfinished = [status.value for status in Status if not status.ended]
-        return self._collection.find_one({"status": {"$in": unfinished}, "sweeps": sweep}, {"_id": 1}) is None
+        return not self._any_unfinished({"sweeps": sweep})
+
+    def is_sweeping(self) -> bool:
+        return self._any_unfinished({"trigger": Trigger.SWEEP.value})
 
     def count_queued(self) -> int:
         return self._collection.count_documents({"status": Status.QUEUED.value})
@@ -63,3 +66,7 @@ class Runs(Table[Run]):
 
     def expire(self, before: datetime) -> None:
         self._collection.delete_many({"ended_at": {"$lt": before}})
+
+    def _any_unfinished(self, query: Document) -> bool:
+        states = (Status.QUEUED, Status.RUNNING)  # In the order that a run moves, so that none slips between.
+        return any(self._collection.find_one({"status": state.value, **query}, {"_id": 1}) for state in states)

@@ -5,6 +5,7 @@ from typing import Any
 
 from pymongo.database import Database
 
+from matching.errors import BadInput
 from storage.connection import FORMAT_VERSION, Document
 from storage.decisions import Batches, Decisions
 from storage.files import Files, Pages
@@ -13,6 +14,11 @@ from storage.leases import Leases
 from storage.outbox import Outbox
 from storage.runs import Runs
 from storage.sources import Sources
+
+OWN_COLLECTIONS = (
+    "sources", "runs", "findings", "rosters", "batches", "decisions", "outbox",
+    "files.files", "files.chunks", "pages", "leases",
+)  # fmt: skip
 
 
 class Store:
@@ -31,8 +37,15 @@ class Store:
 
     def prepare(self) -> None:
         """Make an empty database ready. The version is written last, so an interrupted start is redone."""
-        if self._database.meta.find_one({"_id": "format"}):
+        if self._is_prepared():
             return
+        used = [name for name in OWN_COLLECTIONS if self._database[name].find_one({}, {"_id": 1})]
+        if used and not self._is_prepared():  # Another process may have just done it.
+            raise BadInput(
+                f"The database {self._database.name!r} has collections of its own that the bot would use: "
+                f"{', '.join(used)}. Give the bot another in MONGODB_URI's path, and name yours under `database` "
+                "in the mapping."
+            )
         for table in (self.runs, self.findings, self.batches, self.decisions, self.outbox):
             table.create_indexes()
         self._database.meta.update_one({"_id": "format"}, {"$set": {"version": FORMAT_VERSION}}, upsert=True)
@@ -53,3 +66,6 @@ class Store:
             table.expire(before)
         self.batches.expire_fruitless(before)
         self.files.expire(before, keep={source.snapshot for source in self.sources.all()})
+
+    def _is_prepared(self) -> bool:
+        return self._database.meta.find_one({"_id": "format"}) is not None

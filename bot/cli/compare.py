@@ -12,7 +12,7 @@ import typer
 
 from bot.cli.results import print_json, print_table
 from bot.cli.sheet_options import SheetFlags, with_sheet_flags
-from bot.cli.terminal import AsJson, WorkbookFile, write_file
+from bot.cli.terminal import AsJson, WorkbookFile, check_workbook_path, write_file
 from matching.errors import BadInput
 from matching.records import Rules
 from matching.table import ListingTable
@@ -45,8 +45,7 @@ def compare(
     if flags.day_first is None:
         flags = replace(flags, day_first=rules.day_first)
     files = {"site": site_file, "catalogue": catalogue_file}
-    if xlsx and xlsx.resolve() in {path.resolve() for path in files.values()}:
-        raise BadInput(f"--xlsx would overwrite {xlsx}, which is being compared. Choose another name.")
+    check_workbook_path(xlsx, *files.values())
     with _without_garbage_collection():
         tables = [flags.read(path, source=source, role=role).listings for role, path in files.items()]
         site, catalogue = (_only(source, table) for table in tables) if source else _with_one_source(tables)

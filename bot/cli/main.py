@@ -5,6 +5,7 @@ Each command imports what it needs when it is called, so that `intake --help` is
 
 import sys
 from collections.abc import Callable
+from io import TextIOWrapper
 
 import typer
 
@@ -43,6 +44,8 @@ app.add_typer(sources.app, name="source")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A console that is not UTF-8 still gets the rest.
     try:
         app()
     except IntakeError as error:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.terminal import AsJson, WorkbookFile
+from bot.cli.terminal import AsJson, WorkbookFile, check_workbook_path
 from matching.errors import BadInput
 
 
@@ -29,6 +29,7 @@ def run(
     every_source = every_source or source.lower() == "all"
     if not (source or every_source) or (every_source and (sheet or accept_drop or source.lower() not in ("", "all"))):
         raise BadInput("Name one source, or use --all. --sheet and --accept-drop take one source.")
+    check_workbook_path(xlsx, sheet)
     settings = load_settings()
     with open_context(settings) as context:
         runs = TerminalRuns(context)

@@ -1,5 +1,6 @@
 """`intake source`: add, list, show, test, detect and remove."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -76,7 +77,8 @@ def test(
     as_json: AsJson = False,
 ) -> None:
     """Show what a source reads, with a few of its detail pages. Nothing is stored."""
-    from bot.workflow.sources import preview, read_one_source
+    from bot.workflow.previews import preview
+    from bot.workflow.sources import read_one_source
 
     source = read_one_source(_text_of(file_or_name))
     with progress() as on_step:
@@ -102,11 +104,11 @@ def test(
 @app.command()
 def detect(url: Annotated[str, typer.Argument(help="The address of a page that lists courses.")]) -> None:
     """Work out a source file from an address, and print it."""
-    from bot.workflow import sources
+    from bot.workflow import previews
 
     with progress() as on_step:
         on_step(RunStep("Look for the course list", "running"))
-        text = sources.detect(_scraper(), url)
+        text = previews.detect(_scraper(), url)
     show(text.rstrip())
 
 
@@ -130,7 +132,8 @@ def _scraper() -> "Scraper":
 
 def _text_of(file_or_name: str) -> str | bytes:
     path = Path(file_or_name)
-    if (path.exists() and not path.is_dir()) or path.suffix in (".yml", ".yaml", ".json"):
+    is_file = os.path.exists(path) and not path.is_dir()  # noqa: PTH110 (Path.exists raises on a long name)
+    if is_file or path.suffix in (".yml", ".yaml", ".json"):
         return read_file(path)
 
     from bot.wiring import open_context

@@ -79,6 +79,14 @@ def progress() -> Iterator[Callable[[RunStep], None]]:
         yield on_step
 
 
+def check_workbook_path(xlsx: Path | None, *inputs: Path | None) -> None:
+    """Before the work, rather than after it."""
+    if xlsx and xlsx.resolve() in {path.resolve() for path in inputs if path}:
+        raise BadInput(f"--xlsx would overwrite {xlsx}, which is being read. Choose another name.")
+    if xlsx and not xlsx.parent.is_dir():
+        raise BadInput(f"Cannot write {xlsx}: there is no such folder.")
+
+
 def write_file(path: Path, data: bytes) -> None:
     try:
         path.write_bytes(data)

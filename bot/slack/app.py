@@ -16,7 +16,7 @@ from slack_sdk import WebClient
 from bot.slack.access import Access
 from bot.slack.commands import COMMANDS, help_post, parse
 from bot.slack.ids import FIELD, Click, Form
-from bot.slack.listeners import files, review, runs, sources
+from bot.slack.listeners import files, queue, review, runs, sources
 from bot.slack.listeners.surfaces import draw
 from bot.slack.views.blocks import section
 from bot.slack.views.modals import working
@@ -58,10 +58,10 @@ CLICKS = {
     Click.ALIAS: Route(review.open_alias),
     Click.REVIEW_GROUP: Route(review.open_group),
     Click.TURN_PAGE: Route(review.turn_page),
-    Click.SNOOZE: Route(review.snooze),
-    Click.OPEN_QUEUE: Route(review.open_queue, reviewers_only=False),
-    Click.FILTER_SOURCE: Route(review.filter_source, reviewers_only=False),
-    Click.FILTER_KIND: Route(review.filter_kind, reviewers_only=False),
+    Click.SNOOZE: Route(queue.snooze),
+    Click.OPEN_QUEUE: Route(queue.open_queue, reviewers_only=False),
+    Click.FILTER_SOURCE: Route(queue.filter_source, reviewers_only=False),
+    Click.FILTER_KIND: Route(queue.filter_kind, reviewers_only=False),
     Click.RETRY: Route(runs.retry, reviewers_only=False),
     Click.ACCEPT_DROP: Route(runs.accept_drop),
     Click.CANCEL_RUN: Route(runs.cancel_run),
@@ -140,7 +140,7 @@ class Door:
     def _on_home(self, body: Body) -> None:
         if body["event"].get("tab") == "home":
             self._start(
-                {"user": {"id": body["event"]["user"], "team_id": body["team_id"]}}, Route(review.open_home, False)
+                {"user": {"id": body["event"]["user"], "team_id": body["team_id"]}}, Route(queue.open_home, False)
             )
 
     def _start(self, body: Body, route: Route, arguments: Sequence[object] = ()) -> None:

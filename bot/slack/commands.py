@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 from xml.sax.saxutils import unescape
 
-from bot.slack.listeners import files, runs, sources
+from bot.slack.listeners import files, queue, runs, sources
 from bot.slack.listeners.surfaces import draw
 from bot.slack.views.blocks import Post, section
 from bot.slack.views.history import why_post
@@ -13,12 +13,10 @@ from bot.slack.views.status import status_post
 from bot.slack.views.text import safe
 from bot.slack.visit import Place, Visit
 from bot.workflow.digest import owe_digest
-from bot.workflow.sources import find_source
+from bot.workflow.sources import QUOTES
 from bot.workflow.status import health
 from bot.workflow.why import why
-from matching.review import Kind
 
-QUOTES = "\"'“”‘’„«»`"
 _WRAPPED_LINK = re.compile(r"<((?:https?|mailto):[^|>]*)(?:\|([^>]*))?>")
 
 
@@ -55,20 +53,12 @@ def help_post(unknown: str = "") -> Post:
     return Post(opening, [section("\n".join([opening, *lines, "🔒 is for reviewers only."]))])
 
 
-def _queue(visit: Visit, text: str) -> None:
-    words, kind = text.split(), ""
-    for end in (-1, 0):
-        if not kind and words and words[end].lower() in list(Kind):
-            kind = words.pop(end).lower()
-    draw(visit, Place("queue", find_source(visit.context, " ".join(words)).id if words else "", kind))
-
-
 COMMANDS = {
     "run": Command(runs.run, "[SOURCE|all]", "scrapes and reconciles now"),
     "status": Command(
         lambda visit, _: visit.tell(status_post(health(visit.context))), "", "shows what is healthy and what is not"
     ),
-    "queue": Command(_queue, "[SOURCE] [KIND]", "shows your next findings, such as `queue deleted`"),
+    "queue": Command(queue.show_queue, "[SOURCE] [KIND]", "shows your next findings, such as `queue deleted`"),
     "why": Command(
         lambda visit, name: visit.tell(why_post(why(visit.context, name), name)),
         "NAME",

@@ -5,6 +5,7 @@ import logging
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from slack_sdk import WebClient
@@ -12,7 +13,7 @@ from slack_sdk.errors import SlackApiError
 
 from bot.slack.errors import code_of
 from bot.slack.replies import send_to_url
-from bot.slack.views.blocks import Block, Post, modal, notice
+from bot.slack.views.blocks import Block, Post, fitted, modal, notice
 from bot.workflow.context import Context
 from bot.workflow.ledger import Reviewer
 from bot.workflow.messages import Asker
@@ -51,6 +52,7 @@ class Origin(NamedTuple):
     channel: str = ""
     reply_url: str = ""
     place: Place = Place()
+    thread: str = ""
 
 
 @dataclass
@@ -75,11 +77,13 @@ class Visit:
         team = body["user"].get("team_id") or (body.get("team") or {}).get("id", "")
         view, state = body.get("view") or {}, None
         if view.get("private_metadata"):
-            (channel, url, place), state = json.loads(view["private_metadata"])
-            origin = Origin(channel, url, Place(*place))
+            (channel, url, place, thread), state = json.loads(view["private_metadata"])
+            origin = Origin(channel, url, Place(*place), thread)
         else:
             place = Place.of(body["actions"][0]["block_id"] if body.get("actions") else "")
-            origin = Origin((body.get("channel") or {}).get("id", ""), body.get("response_url", ""), place)
+            origin = Origin(
+                (body.get("channel") or {}).get("id", ""), body.get("response_url", ""), place, _thread_of(body)
+            )
         in_modal = view.get("type") == "modal" and "actions" in body
         return cls(context, client, body, body["user"]["id"], team, origin, state, view["id"] if in_modal else "")
 
@@ -120,13 +124,29 @@ class Visit:
         """Privately, wherever they are looking."""
         post = notice(post) if isinstance(post, str) else post
         post = Post(post.text, (place or Place("notice")).tag(post.blocks))
+        channel, url, _, thread = self.origin
         if self.view_id:
-            self.show(modal("Intake Watcher", post.blocks))
-        elif self.origin.reply_url and send_to_url(self.origin.reply_url, post, replace):
-            return
-        elif self.origin.channel:
-            self.client.chat_postEphemeral(
-                channel=self.origin.channel, user=self.user, text=post.text, blocks=post.blocks
-            )
-        else:
-            self.publish(post.blocks)
+            return self.show(modal("Intake Watcher", post.blocks))
+        if not channel:
+            return self.publish(post.blocks)
+        # A reply through the address lands in the channel, out of sight of someone who is reading a thread.
+        ways = [partial(send_to_url, url, post, replace), partial(self._whisper, post)]
+        if not any(send() for send in (reversed(ways) if thread and not replace else ways)):
+            log.warning("%s could not be answered in %s", self.user, channel)
+        return None
+
+    def _whisper(self, post: Post) -> bool:
+        text, blocks = fitted(post)
+        channel, thread = self.origin.channel, self.origin.thread or None
+        try:
+            self.client.chat_postEphemeral(channel=channel, thread_ts=thread, user=self.user, text=text, blocks=blocks)
+        except (SlackApiError, OSError):
+            return False
+        return True
+
+
+def _thread_of(body: dict[str, Any]) -> str:
+    """The thread that the clicked message is a reply in."""
+    container = body.get("container") or {}
+    thread = container.get("thread_ts") or (body.get("message") or {}).get("thread_ts", "")
+    return "" if thread == container.get("message_ts") else str(thread)

@@ -140,5 +140,5 @@ def _load_group(context: Context, roster: Roster, promises: Promises) -> GroupCa
         pending=sum(s.state == FindingState.PENDING for s in standings),
         answer=answer and answer._replace(action=Action(answer.action)),
         is_rule=bool(roster.rule)
-        and any(rule.choice.target == roster.rule for rule in store.decisions.rules(roster.source)),
+        and any(rule.lesson and rule.lesson.rule == roster.rule for rule in store.decisions.rules(roster.source)),
     )

@@ -45,6 +45,11 @@ def check_catalogue(context: Context) -> Iterator[Check]:
     mapped = [field for field in ("intake", *DATA_POINTS) if mapping.fields.holds(field) and not catalogue.is_default]
     if blank := [field for field in mapped if not any(getattr(listing, field) for listing in listings)]:
         yield Check("warning", "Catalogue", f"No document has a readable {' or '.join(blank)}. Check the mapping.")
+    flags = () if catalogue.is_default else filter(None, (mapping.fields.active, *mapping.fields.alias_paths))
+    if unused := [path for path in flags if not catalogue.is_used(path)]:
+        yield Check(
+            "warning", "Catalogue", f"No document has {' or '.join(unused)}. Check the spelling in the mapping."
+        )
     if not catalogue.is_default and any(listing.duration.replace(".", "", 1).isdecimal() for listing in listings):
         yield Check("warning", "Catalogue", "Some durations are bare numbers. Set duration_unit in the mapping.")
     if duplicates := _duplicates(listings):
@@ -77,7 +82,9 @@ def check_sources(context: Context) -> Iterator[Check]:
 
 
 def _row(listing: Listing) -> str:
-    values = (f"{field}={value}" for field in Listing._fields[1:-3] if (value := getattr(listing, field)))
+    values = (
+        f"{field}={value}" for field in ("source", "name", "intake", *DATA_POINTS) if (value := getattr(listing, field))
+    )
     aliases = [f"aliases={'; '.join(listing.aliases)}"] * bool(listing.aliases)
     return f"{listing.id}: {' | '.join([*values, *aliases, 'active' if listing.active else 'retired'])}"
 

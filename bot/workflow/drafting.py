@@ -41,11 +41,7 @@ class Draft:
         if choice.action is Action.UNDO:
             return self._undo(decision)
         if choice.action is Action.KEEP_RULE:
-            if choice.target in self._survey.rules.kept:
-                raise Refused("it is a rule of this source already")
-            return replace(
-                decision, name=self._batch.label, summary="kept as a rule", lesson=Lesson(rule=choice.target)
-            )
+            return self._rule(decision)
         finding = self._still_asked(choice)
         plan = self._planner.plan(finding, choice)
         other = self._survey.findings.get(plan.also_settles)
@@ -82,6 +78,23 @@ class Draft:
         if not is_open or finding.id in self._settled:
             raise Refused("it has been decided already")
         return finding
+
+    def _rule(self, decision: Decision) -> Decision:
+        """Members that were unticked do not belong, so the rule must not match them either."""
+        store = self._context.store
+        roster = store.rosters.get(decision.choice.target)
+        if not roster or roster.rule in self._survey.rules.kept:
+            raise Refused("it is a rule of this source already")
+        unticked = (member.id for member in store.findings.standings_of(dict(roster.members)) if member.alone)
+        apart = tuple(
+            (finding.result.site_key, finding.result.suggestions[0].listing.id)
+            for finding in store.findings.get_many(unticked)
+            if finding.result.suggestions
+            and not (finding.answer and finding.answer.action in (Action.CONFIRM, Action.ALIAS))
+        )
+        return replace(
+            decision, name=roster.label, summary="kept as a rule", lesson=Lesson(rule=roster.rule, apart=apart)
+        )
 
     def _undo(self, decision: Decision) -> Decision:
         original = self._earlier[decision.choice.target]

@@ -1,13 +1,11 @@
 """What has been decided, by whom, and whether it can still be undone."""
 
-from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
 from bot.workflow.context import Context
 from bot.workflow.review import can_undo
-from bot.workflow.sources import find_source
-from matching.errors import BadInput
+from bot.workflow.sources import find_source, is_source
 from matching.names import name_key
 from matching.review import Action, Batch, Decision, DecisionState
 
@@ -27,10 +25,7 @@ class Entry(NamedTuple):
 
 def history(context: Context, name: str, limit: int) -> list[Entry]:
     """The latest decisions: all of them, a source's, or a course's."""
-    store, source = context.store, ""
-    if name:
-        with suppress(BadInput):
-            source = find_source(context, name).id
+    store, source = context.store, find_source(context, name).id if is_source(context, name) else ""
     if name and not source:
         decisions = store.decisions.about(name_key(name), limit) or store.decisions.mentioning(name, limit)
         return [entry_of(decision) for decision in decisions]

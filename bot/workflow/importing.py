@@ -69,7 +69,10 @@ def exported_listings(context: Context, source: str) -> tuple[list[Listing], lis
     """The catalogue, and a line for each document that could not be read."""
     stored, unreadable = stored_listings(context.catalogue, cache(partial(rules_of, context)))
     listings = (one.listing._replace(id=one.sheet_id or one.listing.id) for one in stored)
-    return [listing for listing in listings if source in ("", listing.source)], unreadable
+    wanted = [listing for listing in listings if source.casefold() in ("", listing.source.casefold())]
+    if source and not wanted:
+        raise BadInput(f"The catalogue has no listing of a source called “{source}”.")
+    return wanted, unreadable
 
 
 def _rows_of(rows: list[Listing], source: str) -> list[Listing]:

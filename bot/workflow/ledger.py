@@ -13,10 +13,11 @@ from uuid import uuid4
 
 from bot.workflow.context import Context, DatabaseDown
 from bot.workflow.drafting import Draft
-from bot.workflow.survey import refresh_findings
+from bot.workflow.refresh import refresh_findings
 from matching.errors import IntakeError
 from matching.review import Action, Answer, Batch, BatchState, Choice, Decision, DecisionState, FindingState, Skip
 from storage.leases import Lease, LeaseUnavailable
+from storage.outbox import Topic
 
 log = logging.getLogger(__name__)
 
@@ -78,6 +79,10 @@ def roll_forward(context: Context) -> None:
                 log.info("Finished interrupted decisions of source %r", source)
         except LeaseUnavailable:
             continue
+        except DatabaseDown:
+            raise
+        except Exception:  # One source's trouble must not keep the others' decisions waiting.
+            log.exception("Interrupted decisions of source %r could not be finished", source)
 
 
 def _finish(context: Context, batch: Batch, lease: Lease) -> None:
@@ -90,6 +95,8 @@ def _finish(context: Context, batch: Batch, lease: Lease) -> None:
 
 def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
     try:
+        if not context.store.sources.get(batch.source):
+            raise IntakeError(f"its source, “{batch.source}”, has been removed; add it again first")
         draft = Draft(context, batch, refresh_findings(context, batch.source))
         lease.renew()
         context.store.decisions.replace_plan(batch.id, draft.decisions)
@@ -137,6 +144,8 @@ def _record(context: Context, batch: Batch) -> None:
         store.findings.record_answers(answers)
         # A rule settles no finding, but the card that offered it shows it.
         store.outbox.touch_showing([*{answer[0] for answer in answers} | {one.choice.finding for one in decisions}])
+        if replaced:
+            store.outbox.touch_all(Topic.PENDING)
         context.message_owed.set()
         if store.sources.get(batch.source):
             refresh_findings(context, batch.source, after=batch.id)

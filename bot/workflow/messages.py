@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from bot.workflow.cards import cards_for, groups_first, next_in
@@ -13,6 +14,7 @@ from storage.outbox import Message, Topic
 
 CARD_MESSAGES = 6
 CARDS_PER_MESSAGE = 3
+ALERTS_AN_HOUR = 5
 
 
 class Asker(NamedTuple):
@@ -41,8 +43,8 @@ def run_message_id(run_id: str) -> str:
     return f"run:{run_id}"
 
 
-def owe_run(context: Context, run: Run, asker: Asker) -> Message:
-    return owe_parent(context, run_message_id(run.id), Topic.RUN, {"run": run.id}, asker)
+def owe_run(context: Context, run: Run, asker: Asker, is_alert: bool = False) -> Message:
+    return owe_parent(context, run_message_id(run.id), Topic.RUN, {"run": run.id, "alert": is_alert}, asker)
 
 
 def owe_sweep(context: Context, sweep: str, asker: Asker) -> None:
@@ -53,6 +55,14 @@ def owe_sweep(context: Context, sweep: str, asker: Asker) -> None:
 def owe_file(context: Context, parent: Message, file: str, filename: str) -> None:
     context.store.outbox.add(_reply(context, parent, 1, Topic.FILE, {"file": file, "filename": filename}))
     context.message_owed.set()
+
+
+def redraw_if_mapping_changed(context: Context) -> None:
+    """Cards say what Confirm will write, and whether it will. Both depend on the mapping."""
+    store, mapping = context.store, digest_of(context.catalogue.mapping.model_dump_json())
+    if store.recall("mapping") != mapping:
+        store.outbox.touch_showing(store.findings.ids_still_asked())
+        store.remember("mapping", mapping)
 
 
 def offer_pending(context: Context) -> None:
@@ -72,9 +82,9 @@ def report_end(context: Context, run: Run, state: SourceState) -> None:
     """A sweep's runs are told of in its summary, and a terminal's not at all."""
     channel = run.channel or state.channel or context.channel
     if channel and run.trigger in (Trigger.PERSON, Trigger.SCHEDULE):
-        has_findings = _claim_findings(context, run)
-        if run.trigger is Trigger.PERSON or has_findings or run.recovered or state.alert_run == run.id:
-            parent = owe_run(context, run, Asker(run.by, channel))
+        is_wanted = _claim_findings(context, run) or run.trigger is Trigger.PERSON
+        if is_wanted or ((run.recovered or state.alert_run == run.id) and _may_alert(context, channel)):
+            parent = owe_run(context, run, Asker(run.by, channel), is_alert=not is_wanted)
             if run.workbook:
                 owe_file(context, parent, run.workbook, workbook_name(context, run))
             _owe_cards(context, parent, [run.id], run.source)
@@ -90,6 +100,11 @@ def workbook_name(context: Context, run: Run) -> str:
     return f"{name[:60]}-{run.requested_at.astimezone(context.timezone):%Y-%m-%d}.xlsx"
 
 
+def _may_alert(context: Context, channel: str) -> bool:
+    """When the network is down every source fails at once. The rest go into the day's rolling message."""
+    return context.store.outbox.count_alerts(channel, since=context.now() - timedelta(hours=1)) < ALERTS_AN_HOUR
+
+
 def _claim_findings(context: Context, run: Run) -> bool:
     """Take on the posting of the source's findings that no run has posted. True if there are any."""
     return run.status is Status.OK and bool(context.store.findings.credit("posted_by", run.source, run.id))
@@ -98,7 +113,9 @@ def _claim_findings(context: Context, run: Run) -> bool:
 def _update_sweep(context: Context, sweep: str) -> None:
     touch(context, f"sweep:{sweep}")
     if context.store.runs.sweep_is_over(sweep) and (parent := context.store.outbox.get(f"sweep:{sweep}")):
-        runs = [run for run in context.store.runs.of_sweep(sweep) if run.trigger is Trigger.SWEEP]
+        runs = [
+            run for run in context.store.runs.of_sweep(sweep) if run.trigger is Trigger.SWEEP and run.sweeps[0] == sweep
+        ]
         _owe_cards(context, parent, [run.id for run in runs if _claim_findings(context, run)], source="")
 
 

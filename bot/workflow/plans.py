@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bot.workflow.questions import candidates, deleted_finding_id, listing_fingerprint, value_fingerprint
+from bot.workflow.questions import candidates, deleted_finding_id, rejection_fingerprint, value_fingerprint
 from bot.workflow.relations import Relation, intake_of, relation
 from bot.workflow.survey import Survey
 from matching.errors import IntakeError
@@ -101,13 +101,13 @@ class Planner:
         stored = result.catalogue
         assert stored
         self._change(stored, result.changes)
-        ignored = self._unwritten(stored.id, stored.intake, stored._replace(**_new_values(result.changes)))  # type: ignore[arg-type]
+        ignored = self._unwritten(stored.id, stored.intake, stored._replace(**new_values(result.changes)))  # type: ignore[arg-type]
         summary = describe_changes(result.changes) + ", as far as the catalogue can hold it" * bool(ignored)
         return Plan(summary, Lesson(ignored=ignored), other_name=stored.name)
 
     def _change(self, stored: Listing, changes: Changes) -> None:
         """A document's intakes share its values. Putting one intake right must not put another wrong."""
-        values = _new_values(changes)
+        values = new_values(changes)
         wanted = stored._replace(**values)  # type: ignore[arg-type]
         for other in self._survey.shown_as(stored.id):
             clashes = [field for field in changes_between(wanted, other.listing, self._rules) if field in values]
@@ -126,7 +126,7 @@ class Planner:
     def _reject(self, finding: Finding) -> Plan:
         result, listing = finding.result, finding.result.listing
         if finding.kind is Kind.NEW:
-            ignored = (listing_fingerprint(listing, self._rules),)
+            ignored = (rejection_fingerprint(listing, self._rules),)
             return Plan("ignored until the site's listing changes", Lesson(ignored=ignored))
         if finding.kind is Kind.SUGGESTED:
             others = [found.listing for found in candidates(result)]
@@ -200,7 +200,7 @@ class Planner:
             if has_room and not changes_between(self._editor.listing(record), site, self._rules):
                 self._editor.swap_intake(record, lose="", gain=site.intake)
                 return record
-        values = _new_values(changes_between(model, site, self._rules))
+        values = new_values(changes_between(model, site, self._rules))
         self._copies[model.id] = self._bring_back(finding) or self._editor.copy(model.id, site.intake, values)
         return self._copies[model.id]
 
@@ -209,7 +209,7 @@ class Planner:
         record, site = self._survey.lessons.withdrawn.get(finding.id, ""), finding.result.listing
         if record not in self._editor or (stored := self._editor.listing(record)).active:
             return None
-        self._editor.change(record, _new_values(changes_between(stored, site, self._rules)))
+        self._editor.change(record, new_values(changes_between(stored, site, self._rules)))
         self._editor.set_active(record, True)
         return record
 
@@ -260,7 +260,7 @@ def describe_changes(changes: Changes) -> str:
     return "; ".join(f"{field.replace('_', ' ')} {old or '(blank)'} → {new}" for field, (old, new) in changes.items())
 
 
-def _new_values(changes: Changes) -> Mapping[str, str]:
+def new_values(changes: Changes) -> Mapping[str, str]:
     return {field: new for field, (_, new) in changes.items()}
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from bot.workflow.context import Context
-from bot.workflow.questions import candidates
+from bot.workflow.plans import new_values
+from bot.workflow.questions import MOST_CANDIDATES, candidates
 from bot.workflow.relations import Relation, relation
 from bot.workflow.sources import rules_of
 from matching.names import name_key
@@ -28,10 +29,11 @@ class Promises:
         if example.kind is Kind.MODIFIED:
             return self.sentence(f"sets {' and '.join(map(self._field, result.changes))} on all {size:,}")
         if example.kind is Kind.NEW:
-            return self.sentence(f"adds all {size:,}, keeping each course's other fields")
+            return self.sentence(f"adds all {size:,}, with the site's values and each course's other fields")
         if relation(result.listing, result.suggestions[0].listing, self._context.today()) is Relation.ROLLOVER:
             return self.sentence(
-                f"adds {size:,} copies with the site's intake and values, and leaves the old ones as they are"
+                f"adds {size:,} copies with the site's intake and values, and its name as an alias if that differs. "
+                "The old ones stay as they are"
             )
         return self.sentence(f"links all {size:,}, stores each site name as an alias, and writes any other differences")
 
@@ -46,9 +48,10 @@ class Promises:
             yield f"retires this {'intake' if listing.intake else 'listing'}{self._retiring(listing)}"
             yield "nothing is removed"
         elif finding.kind is Kind.MODIFIED:
-            yield self._sets(listing, {field: new for field, (_, new) in result.changes.items()})
+            yield self._sets(result.catalogue or listing, new_values(result.changes))
         elif len(candidates(result)) > 1:
-            yield "links the site's listing to the one you choose, and writes the differences shown"
+            for number, offered in enumerate(candidates(result)[:MOST_CANDIDATES], 1):
+                yield f"on {number}, {', '.join(self._accepting(listing, offered))}"
         elif result.plausible:
             yield from self._accepting(listing, result.suggestions[0])
         elif result.sibling and listing.intake:
@@ -57,11 +60,12 @@ class Promises:
             yield "adds this listing to the catalogue"
             if not self._catalogue.is_default:
                 yield self._sets(
-                    listing, {f: getattr(listing, f) for f in ("name", "intake", *DATA_POINTS) if getattr(listing, f)}
+                    listing._replace(id=""),
+                    {f: getattr(listing, f) for f in ("name", "intake", *DATA_POINTS) if getattr(listing, f)},
                 )
 
     def _accepting(self, site: Listing, suggestion: Suggestion) -> Iterator[str]:
-        stored, values = suggestion.listing, {field: new for field, (_, new) in suggestion.changes.items()}
+        stored, values = suggestion.listing, new_values(suggestion.changes)
         how = relation(site, stored, self._context.today())
         if how is Relation.ROLLOVER:
             yield f"adds a copy for {site.intake} and leaves {stored.intake} as it is"
@@ -73,33 +77,38 @@ class Promises:
         if how is Relation.MOVED:
             values = {"intake": site.intake, **values}
         if values:
-            yield self._sets(site, values)
+            yield self._sets(stored, values)
 
     def _retiring(self, stored: Listing) -> str:
         fields = self._catalogue.mapping.fields
         if self._catalogue.is_default or not fields.active:
             return ""
-        flag = f" by setting {fields.active} to {_shown(self._spelling(stored.source).active(False, {}))}"
+        retired = self._spelling(stored.source).active(False, self._catalogue.document(stored.id))
+        flag = f" by setting {fields.active} to {_shown(retired)}"
         return flag + f", or by taking it out of {fields.intake} if that holds others" * bool(fields.intake)
 
-    def _sets(self, site: Listing, values: Mapping[str, str]) -> str:
-        stored = {
-            path: value for field, text in values.items() for path, value in self._stored(site, field, text).items()
-        }
+    def _sets(self, listing: Listing, values: Mapping[str, str]) -> str:
+        stored = self._spelled(listing, values)
         written = [f"{path} to {_shown(value)}" for path, value in stored.items() if value is not ABSENT]
         clauses = [f"sets {', '.join(written)}"] if written else []
         clauses += [f"leaves {path}, which cannot hold the site's value" for path in stored if stored[path] is ABSENT]
         return "; ".join(clauses)
 
-    def _stored(self, site: Listing, field: str, text: str) -> Mapping[str, object]:
+    def _spelled(self, listing: Listing, values: Mapping[str, str]) -> dict[str, object]:
         if self._catalogue.is_default:
-            return {self._field(field): text}
-        if field != "intake":
-            return {self._field(field): self._spelling(site.source).value(field, text, {})}
-        try:
-            return self._spelling(site.source).intake_fields(text, {})
-        except Unwritable:
-            return {"the intake": ABSENT}
+            return {self._field(field): text for field, text in values.items()}
+        # A value is spelled like the one that it replaces.
+        spelling, document = self._spelling(listing.source), self._catalogue.document(listing.id)
+        spelled: dict[str, object] = {}
+        for field, text in values.items():
+            try:
+                if field == "intake":
+                    spelled |= spelling.intake_fields(text, document)
+                else:
+                    spelled[self._field(field)] = spelling.value(field, text, document)
+            except Unwritable:
+                spelled[f"the {field}"] = ABSENT
+        return spelled
 
     def _spelling(self, source: str) -> Spelling:
         if source not in self._spellings:

@@ -7,10 +7,12 @@ from bot.workflow.context import digest_of
 from bot.workflow.lessons import Lessons
 from bot.workflow.relations import intake_of
 from matching.names import name_key
-from matching.records import DATA_POINTS, Listing, Outcome, Result, Rules, Suggestion
+from matching.records import DATA_POINTS, Changes, Listing, Outcome, Result, Rules, Suggestion
 from matching.review import Finding, FindingState, Kind
 from matching.values import normalise
 
+MOST_CANDIDATES = 4
+"""How many of a tie's listings a card offers."""
 UNDATED = 200_000
 PASSED = 100_000
 
@@ -29,6 +31,11 @@ def listing_fingerprint(listing: Listing, rules: Rules) -> str:
     return digest_of(*(normalise(field, getattr(listing, field), rules) for field in ("name", "intake", *DATA_POINTS)))
 
 
+def rejection_fingerprint(listing: Listing, rules: Rules) -> str:
+    """Made without the source's naming rules, so that editing them does not bring a rejected listing back."""
+    return listing_fingerprint(listing, Rules(terms=rules.terms, fee_audience=rules.fee_audience))
+
+
 def value_fingerprint(stored: Listing, field: str, text: str, rules: Rules) -> str:
     """Names the site's value for one field of one catalogue listing."""
     return digest_of(stored.id, stored.intake, field, normalise(field, text, rules))
@@ -37,6 +44,11 @@ def value_fingerprint(stored: Listing, field: str, text: str, rules: Rules) -> s
 def candidates(result: Result) -> Sequence[Suggestion]:
     """The catalogue listings that a card offers the site's listing as."""
     return result.suggestions if result.tie else result.suggestions[: int(result.plausible)]
+
+
+def differences(result: Result) -> Changes:
+    """The values that Confirm would overwrite."""
+    return result.suggestions[0].changes if result.plausible else result.changes
 
 
 def findings_in(results: Sequence[Result], lessons: Lessons, today: date) -> Iterator[Finding]:
@@ -52,7 +64,7 @@ def findings_in(results: Sequence[Result], lessons: Lessons, today: date) -> Ite
             if not result.changes:
                 continue
         kind = _kind(result, lessons.rules)
-        if kind is Kind.NEW and listing_fingerprint(listing, lessons.rules) in lessons.ignored:
+        if kind is Kind.NEW and rejection_fingerprint(listing, lessons.rules) in lessons.ignored:
             continue
         question = finding_id(result), _fingerprint(result, lessons.rules)
         state = FindingState.PENDING if question in lessons.pending else FindingState.OPEN

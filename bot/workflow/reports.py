@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from bot.workflow.applying import reference_to
 from bot.workflow.context import Context
-from bot.workflow.questions import finding_id
+from bot.workflow.questions import differences, finding_id
 from bot.workflow.survey import Survey
 from matching.fees import read_fee
 from matching.records import Outcome, Result, Rules
@@ -31,7 +31,7 @@ def workbook_of(context: Context, runs: Sequence[Run], rows: Sequence[tuple[Resu
 def fee_changes(findings: Iterable[Finding], rules: Rules) -> tuple[FeeChange, ...]:
     changes = []
     for result in (finding.result for finding in findings):
-        if fees := (result.suggestions[0].changes if result.plausible else result.changes).get("fee"):
+        if fees := differences(result).get("fee"):
             old, new = (read_fee(text, rules.fee_audience) for text in fees)
             if not (old and old.amount and new and new.amount is not None):
                 continue

@@ -32,6 +32,8 @@ def request_run(
     accepts: int | None = None,
 ) -> Request:
     runs, now = context.store.runs, context.now()
+    if not upload and definition(find_source(context, source)).upload:
+        raise BadInput(f"“{source}” has no address. Hand over its list with “/intake upload”, or with --sheet FILE.")
     run = Run(uuid4().hex[:12], source, trigger, now, now, asker.user, asker.channel, upload=upload, accepts=accepts)
     while not runs.request(run):
         other = runs.unfinished(source)
@@ -50,6 +52,8 @@ def request_run(
 
 def request_sweep(context: Context, asker: Asker) -> None:
     """Run every source that is not paused, under one summary."""
+    if context.store.runs.is_sweeping():
+        raise IntakeError("All sources are being run already. “/intake status” shows how far that has got.")
     sweep, sources = uuid4().hex[:12], sources_to_sweep(context)
     for state in sources:
         context.store.runs.join_sweep(request_run(context, state.id, Trigger.SWEEP, asker).run.id, sweep)

@@ -52,15 +52,21 @@ def keep_as_rule(context: Context, roster_id: str, by: Reviewer) -> Receipt:
     roster = get_roster(context, roster_id)
     if not roster.rule:
         raise IntakeError("This difference cannot be kept as a rule.")
-    choice = Choice(roster.members[0][0], "", Action.KEEP_RULE, roster.rule)
+    choice = Choice(roster.members[0][0], "", Action.KEEP_RULE, roster.id)
     return submit(context, {roster.source: [choice]}, by, roster.label)
 
 
-def undo(context: Context, reference: str, by: Reviewer) -> Receipt:
-    """Reverse one decision, or every standing decision of a batch, latest first."""
+def undo(context: Context, reference: str, by: Reviewer, roster_id: str = "") -> Receipt:
+    """Reverse one decision, or the standing decisions of a batch, latest first.
+
+    With a roster, only those about its members: a workbook that decided a group may have decided much else.
+    """
     store = context.store
     single = store.decisions.get(reference)
     decisions = [one for one in ([single] if single else store.decisions.of_click(reference)) if can_undo(one)]
+    if roster_id:
+        members = dict(get_roster(context, roster_id).members)
+        decisions = [decision for decision in decisions if decision.choice.finding in members]
     if not decisions:
         raise IntakeError("There is nothing to undo: that has been undone already, or is not a decision.")
     batch = store.batches.get(decisions[0].batch)

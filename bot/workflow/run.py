@@ -11,10 +11,12 @@ from typing import NamedTuple
 from bot.workflow.context import Context, DatabaseDown
 from bot.workflow.ledger import source_in_hand
 from bot.workflow.messages import report_progress
+from bot.workflow.refresh import refresh_findings
 from bot.workflow.relations import intake_of
 from bot.workflow.reports import fee_changes, listings_asked_about, workbook_of, workbook_rows
 from bot.workflow.sources import definition, find_source
-from bot.workflow.survey import Survey, refresh_findings, survey
+from bot.workflow.survey import Survey, survey
+from bot.workflow.words import counted
 from bot.workflow.wrap_up import wrap_up
 from matching.errors import IntakeError
 from matching.records import Listing
@@ -30,6 +32,10 @@ PROGRESS_SECONDS = 5
 MOST_DEATHS = 3
 # A reviewer accepted the drop that they saw, not a further one.
 ACCEPTED_SHARE = 0.95
+NO_LISTINGS = (
+    "The catalogue has no listing of this source, so all are new. If it should have, check the source's name against "
+    "the import or the mapping before you confirm any."
+)
 CHECK, RECONCILE = "Check the scrape", "Reconcile"
 
 
@@ -123,7 +129,7 @@ class _Attempt:
         if run.upload:
             self._step(RunStep("Read the sheet", "running"))
             scrape = read_upload(context.store.files.get(run.upload), source)
-            self._step(RunStep("Read the sheet", "passed", f"{len(scrape.listings):,} rows"))
+            self._step(RunStep("Read the sheet", "passed", counted(len(scrape.listings), "row")))
         else:
             scrape = context.scraper.scrape(
                 source, on_step=lambda step: self._step(RunStep(*step)), cancelled=self._stop
@@ -167,6 +173,7 @@ class _Attempt:
         run = replace(
             run,
             status=Status.OK,
+            warnings=run.warnings if current.listings else (NO_LISTINGS, *run.warnings),
             counts=current.reconciliation.counts,
             asked=listings_asked_about(current),
             opened=dict(Counter(standing.kind for standing in opened)),

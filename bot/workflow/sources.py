@@ -1,34 +1,19 @@
 """Adding, finding and changing sources."""
 
-from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
 from bot.workflow.context import Context
 from bot.workflow.schedule import read_schedule
 from matching.errors import BadInput
-from matching.records import Listing, Rules
+from matching.records import Rules
 from matching.runs import SourceState
-from scraping.health import judge
-from scraping.outcome import Step
-from scraping.scraper import Scraper
 from scraping.source import Source, dump_source, parse_sources
 
-SAMPLED_DETAIL_PAGES = 5
+QUOTES = "\"'“”‘’„«»`"
 NO_SCHEDULE = ("", "never", "off", "none", "manual", "on request")
-
-
-class Preview(NamedTuple):
-    """What a source reads today. Nothing is stored."""
-
-    name: str
-    status: str
-    listings: Sequence[Listing]
-    reasons: Sequence[str]
-    warnings: Sequence[str]
 
 
 @lru_cache(maxsize=1024)
@@ -58,6 +43,10 @@ def find_source(context: Context, name: str) -> SourceState:
     raise BadInput(f"There is no source called “{name[:100]}”. Did you mean {offered}?")
 
 
+def is_source(context: Context, name: str) -> bool:
+    return _as_typed(name) in map(_as_typed, context.store.sources.names())
+
+
 def split_source(context: Context, text: str) -> tuple[SourceState, str]:
     """The source whose name starts the text, spaces and all, and the words after it."""
     words, names = text.split(), {_as_typed(name) for name in context.store.sources.names()}
@@ -69,7 +58,8 @@ def read_sources(text: str | bytes) -> list[Source]:
     sources = parse_sources(text)
     for source in sources:
         try:
-            _checked_schedule(source.every or "")
+            if _checked_schedule(source.every or "") and source.upload:
+                raise BadInput("cannot go with `upload: true`, since there is no address to scrape.")
         except BadInput as fault:
             raise BadInput(f"Source {source.name}: every: {fault}") from None
     return sources
@@ -94,6 +84,10 @@ def save_source(context: Context, source: Source, by: str, text: str | None = No
     """Store the source, in its author's own text if given. True if it is new."""
     text = text or dump_source(source)
     sources, now = context.store.sources, context.now()
+    if twins := [name for name in sources.names() if name != source.name and _as_typed(name) == _as_typed(source.name)]:
+        raise BadInput(
+            f"Source {source.name}: name: it differs from “{twins[0]}” only in case or quotes. Use that one."
+        )
     is_new = sources.add(SourceState(source.name, text, now))
     old = find_source(context, source.name)
     sources.set(source.name, text=text, changed_by=by, channel=source.channel, owner=source.owner)
@@ -133,26 +127,13 @@ def remove_source(context: Context, state: SourceState) -> None:
     context.store.outbox.touch_showing(asked)
 
 
-def preview(scraper: Scraper, source: Source, on_step: Callable[[Step], None] = lambda step: None) -> Preview:
-    scrape = scraper.scrape(source, on_step=on_step, sample=SAMPLED_DETAIL_PAGES)
-    verdict = judge(scrape, source, [], [])
-    named = [listing for listing in scrape.listings if listing.name]
-    return Preview(source.name, verdict.status, named, verdict.reasons, scrape.warnings)
-
-
-def detect(scraper: Scraper, url: str) -> str:
-    """A source file for the course list at the address."""
-    from scraping.detect.source import detect_source  # Slow to import, and seldom needed.
-
-    return detect_source(url, scraper).text
-
-
 def _checked_schedule(words: str) -> str:
-    if words.strip().lower() in NO_SCHEDULE:
+    words = words.strip(f"{QUOTES} ")
+    if words.lower() in NO_SCHEDULE:
         return ""
     read_schedule(words)
     return " ".join(words.split())
 
 
 def _as_typed(name: str) -> str:
-    return " ".join(name.casefold().translate({ord(quote): None for quote in "\"'“”‘’„`"}).split())
+    return " ".join(name.casefold().translate(dict.fromkeys(map(ord, QUOTES))).split())

@@ -1,13 +1,8 @@
-"""Reconciles a source's last good scrape with the catalogue as it is now, and keeps the findings in step.
-
-A run does this after scraping, and every decision does it before and after writing. That one rule is what
-closes a finding that fixed itself, and what stops an outdated card from writing.
-"""
+"""A source's last good scrape, reconciled with the catalogue and the standing decisions as they are now."""
 
 import threading
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -19,15 +14,13 @@ from bot.workflow.sources import definition, find_source
 from matching.names import name_key
 from matching.reconcile import Reconciliation, reconcile
 from matching.records import DATA_POINTS, Listing, Note, Result
-from matching.review import Finding, FindingState
+from matching.review import Finding
 from matching.runs import SourceState
 from matching.table import ListingTable
 from storage.catalogue.collection import Shelf
-from storage.findings import Standing
 
 KEPT_SURVEYS = 8
 KEPT_LISTINGS = 250_000
-ASKED = (FindingState.OPEN, FindingState.PENDING)
 
 Named = TypeVar("Named")
 
@@ -137,54 +130,3 @@ def survey(context: Context, source: str) -> Survey:
         while len(recent) > KEPT_SURVEYS or sum(len(kept.listings) for kept in recent.values()) > KEPT_LISTINGS:
             recent.popitem(last=False)
     return current
-
-
-def refresh_findings(context: Context, source: str, after: str = "") -> Survey:
-    """Open, update and close the source's findings. The caller holds the source's lease.
-
-    A question that follows from the batch named by `after` keeps that batch's answer on its card.
-    """
-    store, current = context.store, survey(context, source)
-    if store.sources.set(source, {"stamp": {"$ne": current.stamp}}, stamp=""):
-        stored = {standing.id: standing for standing in store.findings.standings_of_source(source)}
-        changed = list(_changed(context, current, stored, after))
-        gone = [
-            standing.id
-            for standing in stored.values()
-            if standing.state in ASKED
-            and standing.id not in current.findings
-            and current.unknown.isdisjoint(standing.handles)
-        ]
-        store.findings.save(changed)
-        store.findings.close(gone, context.now())
-        store.outbox.touch_showing([*gone, *(finding.id for finding, _ in changed if finding.id in stored)])
-        store.sources.set(source, stamp=current.stamp, backlog=store.findings.backlog(source))
-        context.message_owed.set()
-    return current
-
-
-def _changed(
-    context: Context, current: Survey, stored: dict[str, Standing], after: str
-) -> Iterator[tuple[Finding, dict[str, object]]]:
-    now = context.now()
-    for finding in current.findings.values():
-        old, result = stored.get(finding.id), finding.result
-        is_back = old is not None and old.state not in (FindingState.OPEN, finding.state)
-        if old and old.alone and not is_back:
-            finding = replace(finding, group="")
-        wording = digest_of(finding.fingerprint, finding.kind, finding.group, finding.due, result)
-        if old and (old.wording, old.state) == (wording, finding.state):
-            continue
-        changes = result.suggestions[0].changes if result.plausible else result.changes
-        extra: dict[str, object] = {
-            "wording": wording,
-            "handles": current.handles(result.listing),
-            "changed": [*changes],
-        }
-        if is_back:
-            extra["alone"] = False
-        if not old or is_back or old.fingerprint != finding.fingerprint:
-            extra |= {"opened_at": now, "counted_by": "", "posted_by": "", "snoozed": {}}
-            if old and old.answer and old.answer["batch"] != after:
-                extra["answer"] = None
-        yield finding, extra

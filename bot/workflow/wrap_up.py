@@ -15,6 +15,9 @@ def wrap_up(context: Context, run: Run) -> None:
     run = store.runs.get(run.id) or run  # It may have joined a sweep while it ran.
     if (state := store.sources.get(run.source)) and run.status is not Status.CANCELLED:
         standing = _after_trouble(run, state) if run.status.is_bad else _after_good_run(run)
+        # The alert and the recovery are each told once, so a run that its channel never saw does not count.
+        if run.trigger is Trigger.SCHEDULE or (run.channel and run.channel == (state.channel or context.channel)):
+            standing["alert_run"] = (state.alert_run or run.id) if run.status.is_bad else ""
         store.sources.set(
             run.source, {"last_run": {"$ne": run.id}}, last_run=run.id, last_status=run.status, **standing
         )
@@ -36,9 +39,7 @@ def advance_schedule(context: Context, state: SourceState) -> None:
 
 
 def _after_good_run(run: Run) -> dict[str, object]:
-    standing: dict[str, object] = {"last_good_at": run.ended_at, "last_reason": "", "failures": 0, "retry_at": None}
-    # The channel hears nothing of a terminal's run, so it is left to the next one to announce the recovery.
-    return standing if run.trigger is Trigger.TERMINAL else standing | {"alert_run": ""}
+    return {"last_good_at": run.ended_at, "last_reason": "", "failures": 0, "retry_at": None}
 
 
 def _after_trouble(run: Run, state: SourceState) -> dict[str, object]:
@@ -48,5 +49,4 @@ def _after_trouble(run: Run, state: SourceState) -> dict[str, object]:
         "last_reason": " ".join(run.reasons),
         "failures": state.failures + 1,
         "retry_at": retry_at if state.every else None,
-        "alert_run": state.alert_run or ("" if run.trigger is Trigger.TERMINAL else run.id),
     }

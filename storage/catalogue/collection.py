@@ -85,6 +85,13 @@ class Catalogue:
             value = str(value_at(document, self._fields.source, ""))
             yield self._source_names.get(value, value), document
 
+    def document(self, record_id: str) -> Document:
+        """Its mapped fields, or nothing if the id is of a type that its text does not give away."""
+        return self._collection.find_one({"_id": {"$in": _forms_of(record_id)}}, self._projection) or {}
+
+    def is_used(self, path: str) -> bool:
+        return self._collection.find_one({path: {"$exists": True}}, {"_id": 1}) is not None
+
     def search(self, source: str, words: Sequence[str], rules: Rules, limit: int) -> list[Listing]:
         """Listings whose name or alias holds every word."""
         paths = (self._fields.name, *self._fields.alias_paths)
@@ -134,11 +141,13 @@ class Catalogue:
     def _source_forms(self, source: str) -> list[Any]:
         """The source's value in each type that a collection might store it as."""
         text = self.mapping.sources.get(source, source)
-        if self.is_default:
-            return [text]
-        as_object_id = [ObjectId(text)] if ObjectId.is_valid(text) else []
-        as_number = [int(text)] if text.isdecimal() and len(text) < 19 else []
-        return [*as_object_id, text, *as_number]
+        return [text] if self.is_default else _forms_of(text)
 
     def _of_source(self, source: str) -> Document:
         return {self._fields.source: {"$in": self._source_forms(source)}}
+
+
+def _forms_of(text: str) -> list[Any]:
+    as_object_id = [ObjectId(text)] if ObjectId.is_valid(text) else []
+    as_number = [int(text)] if text.isdecimal() and len(text) < 19 else []
+    return [*as_object_id, text, *as_number]

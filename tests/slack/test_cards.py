@@ -207,3 +207,12 @@ def test_commands_and_searches_are_answered_while_a_scrape_hangs(bot, team):
     release.set()
 
     assert options == ["MA Art"]
+
+
+def test_a_refusal_on_a_threads_card_is_whispered_in_that_thread(bot, team):
+    team.site_lists("MSc Law")
+    parent = bot.run()
+
+    bot.click("Confirm", "MSc Law", bot.visitor)
+
+    assert bot.visitor.wait_for_ephemeral("Only reviewers").thread_ts == parent.ts

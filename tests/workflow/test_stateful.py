@@ -9,10 +9,10 @@ from random import Random
 import pytest
 
 from bot.workflow import review
+from bot.workflow.alias_search import alias_options
 from bot.workflow.cards import GroupCard
 from bot.workflow.ledger import Reviewer
 from bot.workflow.questions import candidates
-from bot.workflow.queue import alias_options
 from bot.workflow.survey import survey
 from tests.support.catalogues import course, decide_group, documents, reasons, run_with, use_courses
 from tests.support.team import FIRST, NEXT_YEAR, SOURCE, SUBJECTS

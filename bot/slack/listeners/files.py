@@ -3,7 +3,6 @@
 import requests
 
 from bot.slack.ids import FIELD, Form
-from bot.slack.listeners.runs import point_to_run
 from bot.slack.views.blocks import Post
 from bot.slack.views.history import receipt_blocks
 from bot.slack.views.modals import file_modal, proposal_modal
@@ -33,9 +32,9 @@ def submit_list(visit: Visit, name: str) -> None:
     request = request_run(
         visit.context, state.id, Trigger.PERSON, visit.asker, upload=store_upload(visit.context, state, sheet)
     )
-    point_to_run(visit, request)
-    if request.is_new:
-        visit.tell("✅ The sheet is being reconciled. Its thread will appear in the channel.")
+    if not request.is_new:
+        raise IntakeError(f"“{state.id}” is running now, so the sheet was not taken. Upload it when that run ends.")
+    visit.tell("✅ The sheet is being reconciled. Its thread will appear in the channel.")
 
 
 def submit_workbook(visit: Visit) -> None:

@@ -3,14 +3,13 @@
 from typing import Any
 
 from bot.slack.ids import FIELD, Click
-from bot.slack.listeners.surfaces import draw, report
+from bot.slack.listeners.surfaces import report
 from bot.slack.views.blocks import Block, button, section
 from bot.slack.views.modals import GROUP_PAGE, alias_choices, alias_modal, group_modal, working
-from bot.slack.views.queue import EVERYTHING
-from bot.slack.visit import Place, Visit
+from bot.slack.visit import Visit
 from bot.workflow import review
+from bot.workflow.alias_search import alias_options
 from bot.workflow.cards import members_of
-from bot.workflow.queue import alias_options
 from matching.errors import IntakeError
 from matching.review import Action, Choice, Kind
 
@@ -62,36 +61,12 @@ def keep_rule(visit: Visit, roster: str) -> None:
     report(visit, review.keep_as_rule(visit.context, roster, visit.reviewer))
 
 
-def undo(visit: Visit, reference: str) -> None:
-    report(visit, review.undo(visit.context, reference, visit.reviewer), undoable=False)
+def undo(visit: Visit, reference: str, roster: str = "") -> None:
+    report(visit, review.undo(visit.context, reference, visit.reviewer, roster), undoable=False)
 
 
 def write_pending(visit: Visit) -> None:
-    report(visit, review.write_pending(visit.context, visit.reviewer))
-
-
-def snooze(visit: Visit, of: str, reference: str) -> None:
-    findings = (
-        [member for member, _ in review.get_roster(visit.context, reference).members] if of == "group" else [reference]
-    )
-    review.snooze(visit.context, findings, visit.user)
-    draw(visit, visit.origin.place, [section("💤 Snoozed for a week, in your queue only.")], replace=True)
-
-
-def open_queue(visit: Visit, source: str) -> None:
-    draw(visit, Place("queue", source))
-
-
-def open_home(visit: Visit) -> None:
-    draw(visit, Place("home"))
-
-
-def filter_source(visit: Visit, source: str) -> None:
-    draw(visit, visit.origin.place._replace(name="" if source == EVERYTHING else source), replace=True)
-
-
-def filter_kind(visit: Visit, kind: str) -> None:
-    draw(visit, visit.origin.place._replace(kind="" if kind == EVERYTHING else kind), replace=True)
+    report(visit, review.write_pending(visit.context, visit.reviewer), has_card=False)
 
 
 def _show_page(visit: Visit, roster_id: str, start: int, unticked: frozenset[int]) -> None:

@@ -6,7 +6,7 @@ from bot.slack.views.modals import source_modal, working
 from bot.slack.views.status import source_line, source_post, sources_post
 from bot.slack.views.text import safe
 from bot.slack.visit import Visit
-from bot.workflow import sources
+from bot.workflow import previews, sources
 from bot.workflow.history import rules_kept
 from bot.workflow.status import health
 from matching.errors import BadInput
@@ -21,7 +21,7 @@ def show(visit: Visit, name: str) -> None:
 
 def add(visit: Visit, url: str) -> None:
     visit.open(working("Source", f"Looking for the course list at {safe(url)}…"))
-    _show_tested(visit, sources.detect(visit.context.scraper, url if "://" in url else f"https://{url}"), editing="")
+    _show_tested(visit, previews.detect(visit.context.scraper, url if "://" in url else f"https://{url}"), editing="")
 
 
 def edit(visit: Visit, name: str) -> None:
@@ -71,7 +71,7 @@ def _typed(visit: Visit) -> str:
 
 def _show_tested(visit: Visit, text: str, editing: str) -> None:
     try:
-        preview, problem = sources.preview(visit.context.scraper, sources.read_one_source(text)), ""
+        preview, problem = previews.preview(visit.context.scraper, sources.read_one_source(text)), ""
     except BadInput as fault:
         preview, problem = None, str(fault)
     visit.show(source_modal(text, preview, visit.remembering(editing), problem))

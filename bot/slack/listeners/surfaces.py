@@ -34,12 +34,14 @@ def draw(visit: Visit, place: Place, notice: Sequence[Block] = (), replace: bool
     return visit.tell(Post(post.text, [*notice, *[DIVIDER] * bool(notice), *post.blocks]), place, replace)
 
 
-def report(visit: Visit, receipt: Receipt, extra: Sequence[Block] = (), undoable: bool = True) -> None:
+def report(
+    visit: Visit, receipt: Receipt, extra: Sequence[Block] = (), undoable: bool = True, has_card: bool = True
+) -> None:
     """A card in a thread shows its own decision. Anywhere else, or if something was skipped, say what happened."""
     place, blocks = visit.origin.place, [*receipt_blocks(receipt, undoable), *extra]
     if place.surface != "thread":
         draw(visit, place, blocks, replace=True)
-    elif receipt.skipped or not receipt.decided:
+    elif receipt.skipped or not receipt.decided or not has_card:
         outdated = [CardRef("finding", skip.finding) for skip in receipt.skipped if not skip.winner]
         current = card_list(load_cards(visit.context, outdated)) if len(outdated) == 1 else []
         visit.tell(Post(blocks[-1]["text"]["text"], [*blocks, *current]))

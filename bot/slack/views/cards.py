@@ -7,15 +7,13 @@ from bot.slack.views.blocks import DIVIDER, Block, Post, actions, button, column
 from bot.slack.views.text import clip, link, marked, mention, safe, when
 from bot.workflow.cards import Card, FindingCard, GroupCard
 from bot.workflow.plans import describe_changes
-from bot.workflow.questions import candidates
+from bot.workflow.questions import MOST_CANDIDATES, candidates, differences
 from bot.workflow.words import DONE, FIELD_LABELS, also_changed, group_title
 from matching.records import Listing, Result
 from matching.review import Action, Answer, Finding, FindingState, Kind
 
 ICONS = {Kind.NEW: "🆕", Kind.SUGGESTED: "🔗", Kind.MODIFIED: "✏️", Kind.DELETED: "🗑️"}
 ANSWER_ICONS = {Action.CONFIRM: "✅", Action.REJECT: "🚫", Action.ALIAS: "🔗", Action.KEEP_RULE: "📌", Action.UNDO: "↩️"}
-MOST_CANDIDATES = 4
-PENDING = "Pending: the catalogue is read-only, so nothing has been written yet."
 
 
 def cards_post(cards: Sequence[Card]) -> Post:
@@ -42,21 +40,21 @@ def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     if finding.state is not FindingState.OPEN:
         yield section(f"{title}\n{safe(facts(listing))}".strip())
         if finding.answer and finding.state is not FindingState.CLOSED:
-            yield _answer(finding.answer, finding.answer.decision)
+            yield _answer(finding.answer)
         else:
             yield small(
                 "☑️ No longer a question: the site and the catalogue have moved on, or another decision settled it."
             )
         if finding.state is FindingState.PENDING:
-            yield small(f"⏳ {PENDING} {safe(card.promise.partition('pending. ')[2], 700)}")
+            yield small(f"⏳ Pending: nothing has been written yet. {safe(card.promise, 700)}")
         return
     yield section(title)
     # An answer can raise the next question: a rejected suggestion leaves a plain new listing.
     if finding.answer:
-        yield _answer(finding.answer, finding.answer.decision)
+        yield _answer(finding.answer)
     yield from _versions(finding)
     seen = f" · seen {when(finding.opened_at, with_time=False)}" if finding.opened_at else ""
-    yield small(f"{safe(card.reason, 300)}{seen}\n{safe(card.promise, 700)}")
+    yield small(f"{safe(card.reason, 300)}{seen}\n{safe(card.promise, 1500)}")
     yield _buttons(finding, snooze)
 
 
@@ -67,11 +65,12 @@ def _versions(finding: Finding) -> Iterator[Block]:
         if lines := _lines(result.listing, None, ()):
             yield section(lines)
     elif len(stored) == 1:
-        changed = [*(result.changes if result.catalogue else result.suggestions[0].changes)]
+        changed = [*differences(result)]
         changed += ["intake"] * bool(site.intake and site.intake != stored[0].intake and not result.catalogue)
         yield columns(f"*Catalogue*\n{_lines(stored[0], site, changed)}", f"*Site*\n{_lines(site, stored[0], changed)}")
     else:
         telling = [field for field in FIELD_LABELS if len({getattr(listing, field) for listing in stored}) > 1]
+        telling += [field for found in candidates(result) for field in found.changes]
         yield section(f"*Site*: {safe(facts(site)) or 'no other details'}")
         yield columns(
             *(
@@ -111,11 +110,14 @@ def _buttons(finding: Finding, snooze: bool) -> Block:
     )
 
 
-def _answer(answer: Answer, reference: str, summary: str = "") -> Block:
+def _answer(answer: Answer, group: GroupCard | None = None) -> Block:
     text = f"{ANSWER_ICONS[answer.action]} *{DONE[answer.action]}* by {mention(answer.by)}, {when(answer.at)}"
     if answer.action is Action.UNDO:
         return small(text)
-    return section(f"{text}: {summary or safe(answer.summary, 400)}", button("Undo", Click.UNDO, reference))
+    if group:
+        undo = button("Undo", Click.UNDO, answer.batch, group.roster.id)
+        return section(f"{text}: {group.decided:,} of {len(group.roster.members):,}", undo)
+    return section(f"{text}: {safe(answer.summary, 400)}", button("Undo", Click.UNDO, answer.decision))
 
 
 def _group_card(card: GroupCard, snooze: bool) -> Iterator[Block]:
@@ -131,9 +133,9 @@ def _group_card(card: GroupCard, snooze: bool) -> Iterator[Block]:
             f"All differ in this way{f' · seen {when(seen, False)}' if seen else ''}\n{safe(card.promise, 700)}"
         )
     if card.answer:
-        yield _answer(card.answer, card.answer.batch, f"{card.decided:,} of {len(roster.members):,}")
+        yield _answer(card.answer, card)
     if card.pending:
-        yield small(f"⏳ {PENDING}")
+        yield small("⏳ Pending: the catalogue is read-only, so nothing has been written yet.")
     if card.open:
         yield actions(
             button(f"Confirm all {size:,}", Click.DECIDE_GROUP, roster.id, Action.CONFIRM, style="primary"),
@@ -155,5 +157,5 @@ def _example(result: Result) -> str:
     stored = result.suggestions[0].listing if result.plausible else None
     if stored and stored.name != site.name:
         return f"{link(site.url, marked(site.name, stored.name))} (catalogue: {marked(stored.name, site.name)})"
-    changes = result.suggestions[0].changes if stored else result.changes
-    return link(site.url, safe(site.name)) + (f": {safe(describe_changes(changes))}" if changes else "")
+    detail = describe_changes(differences(result)) if stored or result.catalogue else facts(site)
+    return link(site.url, safe(site.name)) + (f": {safe(detail)}" if detail else "")

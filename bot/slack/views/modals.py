@@ -8,10 +8,10 @@ from bot.slack.views.blocks import Block, actions, button, field, modal, option,
 from bot.slack.views.cards import facts
 from bot.slack.views.history import skip_lines
 from bot.slack.views.text import and_more, link, prose, safe
+from bot.workflow.alias_search import AliasOption
 from bot.workflow.applying import Proposal
 from bot.workflow.plans import describe_changes
-from bot.workflow.queue import AliasOption
-from bot.workflow.sources import Preview
+from bot.workflow.previews import Preview
 from bot.workflow.words import counted, group_title
 from matching.review import Finding, Kind, Roster
 
@@ -20,8 +20,15 @@ BOXES_PER_BLOCK = 10
 LONGEST_INPUT = 3000
 PREVIEWED = 5
 ALIAS_HELP = {
-    Kind.DELETED: ("Which of the site's new listings is it?", "The site's name is stored as an alias of this course."),
-    Kind.MODIFIED: ("Which course is it, if not the one it matched?", "The two are never matched again."),
+    Kind.DELETED: (
+        "Which of the site's new listings is it?",
+        "The site's name is stored as an alias of this course. If its intake differs, this listing moves to it; "
+        "a later year gets a copy with the site's values.",
+    ),
+    Kind.MODIFIED: (
+        "Which course is it, if not the one it matched?",
+        "The two are never matched again, and the site's name is stored on the course that you choose.",
+    ),
 }
 UNTICK_HELP = "Untick any that do not belong. They stay open, to be asked one by one."
 ALIAS_DEFAULT = ("Which catalogue course is it?", "The site's name is stored on that course, for all its intakes.")

@@ -106,7 +106,7 @@ def _findings(run: Run, still_open: int) -> list[Block]:
         return [section("Nothing is waiting for review.")]
     fresh = sum(run.opened.values())
     earlier = max(still_open - fresh, 0)
-    text = f"*{counted(still_open, 'finding')}* to review"
+    text = f"This run left *{counted(still_open, 'finding')}* to review"
     text += "." if not earlier else f", {earlier:,} from earlier runs." if fresh else ", all from earlier runs."
     return [section(text, button("Open the queue", Click.OPEN_QUEUE, run.source))]
 
