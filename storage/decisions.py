@@ -7,7 +7,7 @@ from pymongo import IndexModel
 
 from matching.review import Batch, BatchState, Decision, DecisionState
 from storage.connection import Document
-from storage.table import Table, chunks, holding, with_ids
+from storage.table import Table, chunks, holding, narrowing, with_ids
 
 STANDING = DecisionState.STANDING.value
 LATEST_FIRST = [("at", -1), ("_id", -1)]
@@ -51,8 +51,10 @@ class Decisions(Table[Decision]):
 
     def remembered(self, source: str) -> list[Decision]:
         """The standing decisions that a run must know of, oldest first and without their writes."""
-        query = {"source": source, "state": STANDING, "$or": [{"lesson": {"$ne": None}}, {"pending": True}]}
-        found = map(self._load, self._collection.find(query, {"writes": 0}))
+        stages = narrowing(
+            {"source": source, "state": STANDING}, {"$or": [{"lesson": {"$ne": None}}, {"pending": True}]}
+        )
+        found = map(self._load, self._collection.aggregate([*stages, {"$project": {"writes": 0}}]))
         return sorted(found, key=lambda decision: (decision.at, decision.batch, decision.position))
 
     def pending(self) -> list[Decision]:

@@ -9,7 +9,7 @@ from pymongo import IndexModel, UpdateOne
 from matching.review import Answer, Finding, FindingState, Kind, Roster
 from matching.runs import Backlog
 from storage.connection import Document
-from storage.table import Table, chunks, holding, plain, with_ids
+from storage.table import Table, chunks, holding, narrowing, plain, with_ids
 
 OPEN = FindingState.OPEN.value
 TOTALS = {"size": {"$sum": 1}, "due": {"$min": "$due"}}
@@ -45,9 +45,8 @@ class Scope(NamedTuple):
     """The runs that first told Slack of them."""
 
     def query(self) -> Document:
-        query: Document = {"state": OPEN}
-        if self.source:
-            query["source"] = self.source
+        # The source goes first: the embedded server uses the index of the first field that has one.
+        query: Document = {"source": self.source, "state": OPEN} if self.source else {"state": OPEN}
         if self.kind:
             query["kind"] = self.kind.value
         if self.awake_for:
@@ -88,7 +87,8 @@ class Findings(Table[Finding]):
     def new_named(self, source: str, words: Sequence[str], limit: int) -> list[Finding]:
         """Open findings about site listings with no match, whose names hold every word."""
         unmatched = Scope(source).query() | {"kind": {"$in": [Kind.NEW.value, Kind.SUGGESTED.value]}}
-        return self._find({"$and": [unmatched, *({"result.site.name": holding(word)} for word in words)]}, limit=limit)
+        named = ({"result.site.name": holding(word)} for word in words)
+        return [self._load(found) for found in self._collection.aggregate(narrowing(unmatched, *named, limit=limit))]
 
     def groups(self, scope: Scope) -> list[GroupSize]:
         totals = {"_id": {"source": "$source", "label": "$group"}, **TOTALS}

@@ -19,7 +19,7 @@ class Runs(Table[Run]):
     record = Run
     indexes = (
         IndexModel("occupies", unique=True, partialFilterExpression={"occupies": {"$exists": True}}),
-        IndexModel([("status", 1), ("not_before", 1)]),
+        IndexModel([("status", 1), ("trigger", 1), ("not_before", 1)]),
         IndexModel("ended_at"),
         IndexModel("sweeps"),
     )
@@ -44,7 +44,7 @@ class Runs(Table[Run]):
         return self._collection.count_documents({"status": Status.QUEUED.value})
 
     def ready(self, trigger: Trigger, now: datetime, limit: int = 0) -> list[Run]:
-        query = {"status": Status.QUEUED.value, "not_before": {"$lte": now}, "trigger": trigger.value}
+        query = {"status": Status.QUEUED.value, "trigger": trigger.value, "not_before": {"$lte": now}}
         return self._find(query, [("not_before", 1)], limit)
 
     def join_sweep(self, run_id: str, sweep: str) -> None:

@@ -47,6 +47,12 @@ def holding(text: str) -> Document:
     return {"$regex": re.escape(text), "$options": "i"}
 
 
+def narrowing(*conditions: Document, limit: int = 0) -> list[Document]:
+    """A pipeline for all of the conditions. Given `$and` or `$or`, the embedded server would use no index."""
+    stages: list[Document] = [{"$match": condition} for condition in conditions]
+    return [*stages, {"$limit": limit}] if limit else stages
+
+
 def chunks(items: Iterable[Item], size: int = WRITES_PER_COMMAND) -> Iterator[list[Item]]:
     rest = iter(items)
     while chunk := list(islice(rest, size)):

@@ -6,7 +6,6 @@ from benchmarks.soak import soak
 
 
 @pytest.mark.database
-@pytest.mark.timeout(600)
 def test_every_promise_holds_through_a_short_soak(tmp_path):
     report = soak(faults=10, seed=1, folder=tmp_path, mongod=os.environ.get("TEST_MONGOD"), minutes=4, gap=2)
 

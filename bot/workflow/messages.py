@@ -49,7 +49,7 @@ def owe_run(context: Context, run: Run, asker: Asker, is_alert: bool = False) ->
 
 def owe_sweep(context: Context, sweep: str, asker: Asker) -> None:
     owe_parent(context, f"sweep:{sweep}", Topic.SWEEP, {"sweep": sweep}, asker)
-    _update_sweep(context, sweep)
+    _finish_sweep(context, sweep)
 
 
 def owe_file(context: Context, parent: Message, file: str, filename: str) -> None:
@@ -75,7 +75,7 @@ def offer_pending(context: Context) -> None:
 def report_progress(context: Context, run: Run) -> None:
     touch(context, run_message_id(run.id))
     for sweep in run.sweeps:
-        _update_sweep(context, sweep)
+        touch(context, f"sweep:{sweep}")
 
 
 def report_end(context: Context, run: Run, state: SourceState) -> None:
@@ -93,6 +93,8 @@ def report_end(context: Context, run: Run, state: SourceState) -> None:
             day = run.ended_at.astimezone(context.timezone).date().isoformat()
             owe_parent(context, f"quiet:{channel}:{day}", Topic.QUIET_RUNS, {"day": day}, Asker("", channel))
     report_progress(context, run)
+    for sweep in run.sweeps:
+        _finish_sweep(context, sweep)
 
 
 def workbook_name(context: Context, run: Run) -> str:
@@ -110,8 +112,7 @@ def _claim_findings(context: Context, run: Run) -> bool:
     return run.status is Status.OK and bool(context.store.findings.credit("posted_by", run.source, run.id))
 
 
-def _update_sweep(context: Context, sweep: str) -> None:
-    touch(context, f"sweep:{sweep}")
+def _finish_sweep(context: Context, sweep: str) -> None:
     if context.store.runs.sweep_is_over(sweep) and (parent := context.store.outbox.get(f"sweep:{sweep}")):
         runs = [
             run for run in context.store.runs.of_sweep(sweep) if run.trigger is Trigger.SWEEP and run.sweeps[0] == sweep

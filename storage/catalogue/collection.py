@@ -18,7 +18,7 @@ from storage.catalogue.reading import Reader, Unreadable
 from storage.catalogue.spelling import Spelling
 from storage.catalogue.writing import carry_out
 from storage.connection import Document
-from storage.table import chunks, holding
+from storage.table import chunks, holding, narrowing
 
 SAMPLE_SIZE = 200
 # Small enough that decoding one batch never keeps Slack's threads waiting.
@@ -96,8 +96,8 @@ class Catalogue:
         """Listings whose name or alias holds every word."""
         paths = (self._fields.name, *self._fields.alias_paths)
         each_word = [{"$or": [{path: holding(word)} for path in paths]} for word in words]
-        query = {"$and": [self._of_source(source), *each_word]}
-        return self._read(list(self._collection.find(query, self._projection, limit=limit)), source, rules)
+        stages = [*narrowing(self._of_source(source), *each_word, limit=limit), {"$project": self._projection}]
+        return self._read(list(self._collection.aggregate(stages)), source, rules)
 
     def spelling(self, source: str, rules: Rules) -> Spelling:
         return Spelling(self.mapping, rules, self._sample(source))

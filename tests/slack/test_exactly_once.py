@@ -68,7 +68,6 @@ def test_a_300_course_rollover_takes_a_few_messages_and_one_click(bot, team):
     assert team.asked() == []
 
 
-@pytest.mark.timeout(600)
 def test_one_click_is_carried_out_once_by_processes_that_are_killed_one_after_another(team, local_slack):
     list_next_years(team, 300)
     with team.serving(local_slack) as bot:

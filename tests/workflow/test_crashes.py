@@ -101,7 +101,6 @@ def test_an_undo_survives_a_death_at_each_write(team):
     assert (team.active(), team.asked()) == ([], [("new", "MSc Law")])
 
 
-@pytest.mark.timeout(900)
 def test_a_group_of_300_survives_a_death_at_each_write(team):
     names = course_names(300)
     use_courses(team, *names)

@@ -7,8 +7,6 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-import pytest
-
 from bot.workflow.digest import digest_in, owe_digest_if_due
 from bot.workflow.schedule import read_schedule
 from bot.workflow.scheduler import Scheduler
@@ -50,7 +48,6 @@ def review_some(team, chance):
                 team.undo(receipt)
 
 
-@pytest.mark.timeout(900)
 def test_every_due_run_happens_once_and_each_week_has_one_true_digest(team):
     chance, clock = random.Random(1), StillClock(TICKS[0])
     processes = [Process(team, clock=clock, INTAKE_TIMEZONE="Europe/London") for _ in range(2)]
