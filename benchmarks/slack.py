@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 
-from benchmarks.generate import listings
+from benchmarks.generate import LISTINGS_PER_SOURCE, listings
 from benchmarks.world import World
 
 TYPED = ("law", "msc", "applied bio", "his", "", "marine eco")
@@ -13,17 +13,28 @@ POLL_SECONDS = 0.002
 
 
 def run(quick: bool) -> Iterator[tuple[str, str]]:
-    estate, large = (3_000, 5_000) if quick else (150_000, 100_000)
+    yield from with_a_backlog(3_000 if quick else 150_000, times=10 if quick else 60)
+    yield from during_a_run(5_000 if quick else 100_000)
+
+
+def with_a_backlog(size: int, times: int) -> Iterator[tuple[str, str]]:
     with World() as world:
-        world.fill(*listings(estate))
-        site, catalogue = listings(large, seed=2, per_source=2 * large)
+        world.fill(*listings(size))
         with world.serving():
             world.reviewer.command("/intake run all")
             world.wait_for_runs(world.database.sources.count_documents({}))
             setting = f"{world.database.findings.count_documents({}):,} open findings, on {world.server}"
-            yield from ((f"{what}, {setting}", figure) for what, figure in _looking(world, 10 if quick else 60))
-            world.fill(*(side | {"source": ["large"] * len(side["id"])} for side in (site, catalogue)))
-            yield from ((f"{what} during a {large:,}-listing run", figure) for what, figure in _clicking(world))
+            yield from ((f"{what}, {setting}", figure) for what, figure in _looking(world, times))
+
+
+def during_a_run(size: int) -> Iterator[tuple[str, str]]:
+    with World() as world:
+        world.fill(*listings(2 * LISTINGS_PER_SOURCE))
+        sides = listings(size, seed=2, per_source=2 * size)
+        world.fill(*(side | {"source": ["large"] * len(side["id"])} for side in sides))
+        with world.serving():
+            setting = f"during a {size:,}-listing run, on {world.server}"
+            yield from ((f"{what} {setting}", figure) for what, figure in _clicking(world))
 
 
 def _looking(world: World, times: int) -> Iterator[tuple[str, str]]:
@@ -65,7 +76,7 @@ def _clicking(world: World) -> Iterator[tuple[str, str]]:
         for _ in range(3):
             acks.append(reviewer.command("/intake help").seconds)
             time.sleep(0.2)
-    yield "The run itself", f"{time.perf_counter() - start:.1f} s"
+    yield "Time", f"{time.perf_counter() - start:.1f} s"
     yield "Acknowledgement", _percentiles(acks)
     yield "Click to updated card", _percentiles(updates)
 

@@ -1,8 +1,10 @@
 """`intake serve`: Slack's socket, the outbox and the scheduler, until it is told to stop."""
 
+import gc
 import logging
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -28,6 +30,17 @@ log = logging.getLogger(__name__)
 
 RUN_GRACE_SECONDS = 20
 DECISION_GRACE_SECONDS = 5
+
+
+def favour_quick_answers() -> None:
+    """Keep a large run from holding up the threads that answer Slack.
+
+    A click takes the interpreter's lock some hundred times, and by default waits 5 ms for it each time. A full
+    garbage collection stops every thread for as long as it takes to visit each listing in memory.
+    """
+    sys.setswitchinterval(0.0002)
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 50)
 
 
 class Service:
