@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import cached_property
 from itertools import repeat
 
 import numpy as np
@@ -19,6 +18,7 @@ from matching.engine.remembered import recall
 from matching.engine.rows import Rows
 from matching.engine.site_keys import site_keys
 from matching.engine.unseen import behind_failed_pages, undated
+from matching.lazy import cached_property
 from matching.records import (
     DEFAULT_RULES,
     NO_MEMORY,
@@ -61,7 +61,6 @@ class Reconciliation:
 
     def __init__(self, rows: Rows, pairing: Pairing, today: date | None, keys: Sequence[str] | None) -> None:
         self._rows, self._pairing, self._today, self._site_keys = rows, pairing, today, keys
-        self._advice: dict[int, Advice] | None = None
         self._unknown = behind_failed_pages(rows, pairing)
         self._vouched, self._undated = undated(rows, pairing)
         left = rows.active & (pairing.partner < 0)
@@ -122,9 +121,6 @@ class Reconciliation:
             yield Result(Outcome.MATCHED, site, catalogue, key, site_key, ("name",), note=note)
 
     def _new_listings(self, keys: Sequence[str]) -> Iterator[Result]:
-        # Not a cached_property: before Python 3.12 its one lock would make every other source wait for this one.
-        if self._advice is None:
-            self._advice = advise(self._rows, self._pairing, self._new & ~self._unknown, self._deleted)
         related = siblings(self._rows, self._new)
         for row, site, key in self._each(np.flatnonzero(self._new)):
             result = Result(Outcome.NEW, site, None, key, keys[row], sibling=related.get(row))
@@ -142,6 +138,10 @@ class Reconciliation:
         if self._rows.intakes[self._rows.intake[row]].has_passed(self._today):
             return Note.EXPIRED
         return Note.UNKNOWN if self._unknown[row] else Note.UNDATED if self._undated[row] else ""
+
+    @cached_property
+    def _advice(self) -> dict[int, Advice]:
+        return advise(self._rows, self._pairing, self._new & ~self._unknown, self._deleted)
 
     @cached_property
     def _changes(self) -> dict[int, Changes]:

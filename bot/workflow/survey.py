@@ -3,7 +3,6 @@
 import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -11,6 +10,7 @@ from bot.workflow.context import Context, digest_of
 from bot.workflow.lessons import Lessons
 from bot.workflow.questions import findings_in
 from bot.workflow.sources import definition, find_source
+from matching.lazy import cached_property
 from matching.names import name_key
 from matching.reconcile import Reconciliation, reconcile
 from matching.records import DATA_POINTS, Listing, Note, Result

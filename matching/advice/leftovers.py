@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from matching.advice.differences import Difference
 from matching.engine.numbering import Ints
 from matching.intakes import Intake
+from matching.lazy import cached_property
 from matching.names import WEIGHTS
 from matching.records import Listing
 

@@ -1,11 +1,11 @@
 """A left-over name, read once for all the comparisons that it takes part in."""
 
 import re
-from functools import cached_property
 from itertools import islice, product
 
 import regex
 
+from matching.lazy import cached_property
 from matching.lexicon import Lexicon, Memo, Words
 from matching.names import ROLES, Role
 from matching.text import fold, plain_words

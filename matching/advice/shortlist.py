@@ -3,7 +3,6 @@
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import chain
 from math import log
 from operator import itemgetter
@@ -11,6 +10,7 @@ from operator import itemgetter
 from rapidfuzz import fuzz, process
 
 from matching.advice.name import STEM_MARK, Name
+from matching.lazy import cached_property
 from matching.lexicon import Memo
 from matching.names import ROLES, Role
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from matching.engine.courses import number_names
 from matching.engine.numbering import Flags, Ints, Objects, combine, differ, expand, number, number_many, objects
 from matching.intakes import NO_INTAKE, read_intakes, without_year
+from matching.lazy import cached_property
 from matching.lexicon import lexicon
 from matching.records import Listing, Rules
 from matching.table import ListingTable

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from statistics import fmean
 
 import regex
 
+from matching.lazy import cached_property
 from matching.text import fold, says_nothing
 from scraping.detect import vocabulary as words
 from scraping.detect.values import FACTS, could_be, could_be_name, is_bare_award, is_mode, is_money

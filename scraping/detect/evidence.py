@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
 from urllib.parse import unquote, urlsplit
 
+from matching.lazy import cached_property
 from matching.text import fold
 from scraping.detect import vocabulary as words
 from scraping.detect.vocabulary import has_award, plain, share, share_with

@@ -1,7 +1,6 @@
 """Every call to the catalogue's collection."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from hashlib import blake2b
 from typing import Any, cast
 
@@ -9,6 +8,7 @@ from bson import ObjectId, decode_all
 from pymongo import UpdateOne
 from pymongo.database import Database
 
+from matching.lazy import cached_property
 from matching.records import Listing, Rules
 from matching.review import Write
 from storage.catalogue.editor import Editor
