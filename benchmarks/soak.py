@@ -49,6 +49,8 @@ def soak(
         with ThreadPoolExecutor(16) as pool:
             work = [pool.submit(task, calm) for task in (world.keep_running, world.keep_clicking, world.keep_clicking)]
             try:
+                # On a slow machine a short soak could otherwise be over before there was anything to lose.
+                world.wait_for(lambda: world.database.decisions.find_one({}))
                 for lane in [pool.submit(inflict, *dealt) for dealt in deal(faults, random.Random(seed)).items()]:
                     lane.result()
             finally:
