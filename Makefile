@@ -19,9 +19,11 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/installed-dev
-	$(PIP) --editable '.[peers]'
-	$(BIN)/python -m benchmarks $(ARGS)
+# The peers need other versions than those pinned, so they get an environment of their own.
+bench:
+	$(PYTHON) -m venv $(VENV)/bench
+	$(VENV)/bench/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[peers]' websockets
+	$(VENV)/bench/bin/python -m benchmarks $(ARGS)
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name it, as in: make demo PYTHON=python3.12")'

@@ -64,7 +64,7 @@ def _clicking(world: World) -> Iterator[tuple[str, str]]:
     acks, updates, start = [reviewer.command("/intake run large").seconds], [], time.perf_counter()
     parent = slack.wait_for(lambda: [one for one in slack.parents()[parents:] if "large" in one], timeout=120)[0]
     for label in cycle(("Confirm", "Undo")):
-        if "done" in parent:
+        if updates and "done" in parent:
             break
         assert "failed" not in parent, parent.visible
         updates.append(
