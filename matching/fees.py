@@ -76,6 +76,11 @@ class Fee(NamedTuple):
         parts = [*(f"{amount.normalize():f}" for amount in self.amounts), self.currency, self.period, self.wording]
         return " ".join(filter(None, parts))
 
+    def is_in_the_units_of(self, other: "Fee") -> bool:
+        """The same currency and period, as far as both state them."""
+        units = ((self.currency, other.currency), (self.period, other.period))
+        return all(ours == theirs or not (ours and theirs) for ours, theirs in units)
+
     def agrees_with(self, other: "Fee") -> bool:
         """What only one side states is no difference: a currency, a period, or further amounts beside a single one."""
         fewer, more = (

@@ -96,7 +96,6 @@ class SourceState:
 
     id: str
     text: str
-    added_at: datetime
     changed_by: str = ""
     every: str = ""
     channel: str = ""

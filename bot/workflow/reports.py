@@ -36,7 +36,7 @@ def fee_changes(findings: Iterable[Finding], rules: Rules) -> tuple[FeeChange, .
             if not (old and old.amount and new and new.amount is not None):
                 continue
             # Amounts in different currencies, or for different periods, are not a rise or a fall.
-            if all(a == b or not (a and b) for a, b in ((old.currency, new.currency), (old.period, new.period))):
+            if old.is_in_the_units_of(new):
                 changes.append(FeeChange(result.listing.name, *fees, share=float(new.amount / old.amount - 1)))
     return tuple(sorted(dict.fromkeys(changes), key=lambda change: -abs(change.share))[:LARGEST_FEE_CHANGES])
 

@@ -83,12 +83,12 @@ def check_name_is_free(context: Context, name: str, editing: str) -> None:
 def save_source(context: Context, source: Source, by: str, text: str | None = None) -> bool:
     """Store the source, in its author's own text if given. True if it is new."""
     text = text or dump_source(source)
-    sources, now = context.store.sources, context.now()
+    sources = context.store.sources
     if twins := [name for name in sources.names() if name != source.name and _as_typed(name) == _as_typed(source.name)]:
         raise BadInput(
             f"Source {source.name}: name: it differs from “{twins[0]}” only in case or quotes. Use that one."
         )
-    is_new = sources.add(SourceState(source.name, text, now))
+    is_new = sources.add(SourceState(source.name, text))
     old = find_source(context, source.name)
     sources.set(source.name, text=text, changed_by=by, channel=source.channel, owner=source.owner)
     # A schedule set from Slack survives an edit that leaves the file's own schedule alone.

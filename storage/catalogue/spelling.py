@@ -171,10 +171,7 @@ class Spelling:
             return text
         reworded = model.replace(amounts[0], f"{fee.amount:,.0f}" if "," in amounts[0] else f"{fee.amount:.0f}")
         ours = read_fee(reworded)
-        agrees = ours and all(
-            a == b or not (a and b) for a, b in ((ours.currency, fee.currency), (ours.period, fee.period))
-        )
-        return reworded if ours and agrees and ours.amount == fee.amount else text
+        return reworded if ours and ours.is_in_the_units_of(fee) and ours.amount == fee.amount else text
 
     def _date_form(self, models: Sequence[Any]) -> tuple[str, Callable[[str], str]]:
         """The form that reproduces the models. Each one narrows it, since "May 2027" fits both %b and %B."""

@@ -12,6 +12,7 @@ from bot.workflow.alias_search import AliasOption
 from bot.workflow.applying import Proposal
 from bot.workflow.plans import describe_changes
 from bot.workflow.previews import Preview
+from bot.workflow.questions import differences
 from bot.workflow.words import counted, group_title
 from matching.review import Finding, Kind, Roster
 
@@ -126,9 +127,6 @@ def _previewed(preview: Preview) -> list[Block]:
 
 def _difference(finding: Finding) -> str:
     result = finding.result
-    if not result.plausible:
-        return describe_changes(result.changes) or facts(result.listing)
-    best = result.suggestions[0]
-    if best.listing.name != result.listing.name:
-        return f"Catalogue: {best.listing.name}"
-    return describe_changes(best.changes) or facts(result.listing)
+    if result.plausible and (stored := result.suggestions[0].listing).name != result.listing.name:
+        return f"Catalogue: {stored.name}"
+    return describe_changes(differences(result)) or facts(result.listing)
