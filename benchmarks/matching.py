@@ -16,8 +16,8 @@ import pandas as pd
 
 from benchmarks.generate import Columns, listings, strangers, write_csv
 from benchmarks.matching_peers import with_datacompy, with_pandas, with_splink
+from matching.model.table import ListingTable
 from matching.reconcile import reconcile
-from matching.table import ListingTable
 
 Row = tuple[str, str]
 T = TypeVar("T")

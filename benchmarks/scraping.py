@@ -24,8 +24,8 @@ from urllib.parse import urljoin
 import lxml.html
 import requests
 
-from scraping.scraper import Scraper
-from scraping.source import Source, parse_sources
+from scraping.config.source import Source, parse_sources
+from scraping.crawl.scraper import Scraper
 
 PAGE_BYTES = 50_000
 PER_LIST = 100

@@ -8,7 +8,8 @@ from functools import partial
 
 import pandas as pd
 
-from matching.records import Listing, Outcome, Result, Suggestion
+from matching.model.listing import Listing
+from matching.model.result import Outcome, Result, Suggestion
 from storage.workbook.run import run_workbook
 
 SUBJECTS = ("Data", "Marine", "Public", "Applied", "Finance", "Law", "Health", "Design", "History", "Robotics")

@@ -17,7 +17,7 @@ import yaml
 from pymongo import MongoClient
 
 from benchmarks.generate import FIELDS, Columns, write_csv
-from storage.embedded import embedded_uri
+from storage.embedded.client import embedded_uri
 from tests.support.mongo import Mongod
 from tests.support.site import Site
 from tests.support.slack.local import LocalSlack

@@ -16,15 +16,15 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from bot.heartbeat import NOT_RUNNING, STALE_SECONDS, write_heartbeat
 from bot.settings import Settings
 from bot.slack.access import Access
-from bot.slack.app import Door
+from bot.slack.app import SlackApp
 from bot.slack.connection import PING_SECONDS, Connection, identify, web_client
-from bot.slack.pacing import SECONDS_BETWEEN_POSTS
-from bot.slack.postman import Postman
+from bot.slack.outbox.pacing import SECONDS_BETWEEN_POSTS
+from bot.slack.outbox.sender import OutboxSender
 from bot.workflow.context import Context, DatabaseDown
-from bot.workflow.digest import owe_digest_if_due
-from bot.workflow.ledger import roll_forward
-from bot.workflow.messages import offer_pending, redraw_if_mapping_changed
-from bot.workflow.scheduler import Scheduler
+from bot.workflow.decisions.batches import roll_forward
+from bot.workflow.digest.sending import owe_digest_if_due
+from bot.workflow.outbox.messages import offer_pending, redraw_if_mapping_changed
+from bot.workflow.runs.scheduler import Scheduler
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def favour_quick_answers() -> None:
     """Keep a large run from holding up the threads that answer Slack.
 
     A click takes the interpreter's lock some hundred times, and by default waits 5 ms for it each time. A full
-    garbage collection stops every thread for as long as it takes to visit each listing in memory.
+    garbage collection stops every thread for as long as it takes to interaction each listing in memory.
     """
     sys.setswitchinterval(0.0002)
     gc.freeze()
@@ -57,9 +57,9 @@ class Service:
         client = web_client(bot_token, settings.slack_api_url)
         team, _ = identify(client)
         self._settings, self._context = settings, context
-        self._door = Door(context, client, Access(client, settings.reviewers, team))
-        self._connection = Connection(self._door.app, app_token, ping_seconds)
-        self._postman = Postman(context, client, pace)
+        self._slack_app = SlackApp(context, client, Access(client, settings.reviewers, team))
+        self._connection = Connection(self._slack_app.app, app_token, ping_seconds)
+        self._outbox_sender = OutboxSender(context, client, pace)
         self._scheduler = Scheduler(context, settings.parallel_runs)
         self._failing: set[str] = set()
         self._stopping = threading.Event()
@@ -79,11 +79,11 @@ class Service:
         write_heartbeat(self._settings.data_dir, ["intake serve is starting."])
         with ExitStack() as undo:
             undo.callback(write_heartbeat, self._settings.data_dir, [NOT_RUNNING])
-            self._postman.start()
-            undo.callback(self._postman.stop, 5)
+            self._outbox_sender.start()
+            undo.callback(self._outbox_sender.stop, 5)
             undo.callback(self._scheduler.stop, RUN_GRACE_SECONDS)
             undo.callback(self._let_decisions_finish)
-            undo.callback(self._door.close)
+            undo.callback(self._slack_app.close)
             undo.callback(self._connection.close)
             undo.callback(self.stop)
             self._connection.supervise()

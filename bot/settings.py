@@ -11,7 +11,7 @@ from dotenv import dotenv_values
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from bot.workflow.schedule import Schedule, read_schedule
+from bot.workflow.sources.schedule import Schedule, read_schedule
 from matching.errors import BadInput
 
 

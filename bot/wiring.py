@@ -6,11 +6,11 @@ from contextlib import AbstractContextManager, contextmanager
 from bot.settings import Settings, load_settings, scraper_secrets
 from bot.workflow.context import Context
 from matching.errors import BadInput
-from scraping.scraper import Scraper
+from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
 from storage.catalogue.mapping import DEFAULT_MAPPING, load_mapping
 from storage.connection import DatabaseDown, DatabaseRefusal, Handle, open_database
-from storage.store import Store
+from storage.records.store import Store
 
 
 @contextmanager

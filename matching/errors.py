@@ -2,7 +2,7 @@
 
 
 class IntakeError(Exception):
-    """Something a person can act on. Every door shows its text as it is, with no traceback."""
+    """Something a person can act on. Slack and the terminal show its text as it is, with no traceback."""
 
 
 class BadInput(IntakeError):

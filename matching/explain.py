@@ -1,7 +1,8 @@
 """Why a listing got its outcome, in plain lines."""
 
-from matching.names import name_key, name_words
-from matching.records import DEFAULT_RULES, Outcome, Result, Rules, Via
+from matching.model.result import Outcome, Result, Via
+from matching.model.rules import DEFAULT_RULES, Rules
+from matching.names.key import name_key, name_words
 
 _VIA = {
     Via.DECISION: "Linked by a reviewer's decision, which is tried before any key.",

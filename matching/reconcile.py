@@ -7,9 +7,6 @@ from itertools import repeat
 
 import numpy as np
 
-from matching.advice.groups import group_changes
-from matching.advice.sources import advise, renamed_by_rule, siblings
-from matching.advice.suggestions import Advice
 from matching.engine.changes import changed_fields
 from matching.engine.levels import Levels
 from matching.engine.numbering import Ints, batches
@@ -19,20 +16,14 @@ from matching.engine.rows import Rows
 from matching.engine.site_keys import site_keys
 from matching.engine.unseen import behind_failed_pages, undated
 from matching.lazy import cached_property
-from matching.records import (
-    DEFAULT_RULES,
-    NO_MEMORY,
-    Changes,
-    Group,
-    Listing,
-    Memory,
-    Note,
-    Outcome,
-    Result,
-    Rules,
-    Via,
-)
-from matching.table import ListingTable
+from matching.model.listing import Listing, Note
+from matching.model.memory import NO_MEMORY, Memory
+from matching.model.result import Changes, Group, Outcome, Result, Via
+from matching.model.rules import DEFAULT_RULES, Rules
+from matching.model.table import ListingTable
+from matching.suggestions.adviser import Advice
+from matching.suggestions.groups import group_changes
+from matching.suggestions.sources import advise, renamed_by_rule, siblings
 
 
 def reconcile(

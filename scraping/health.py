@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from matching.records import DATA_POINTS, Listing
-from scraping.outcome import Scrape
-from scraping.source import Source
+from matching.model.listing import DATA_POINTS, Listing
+from scraping.config.source import Source
+from scraping.crawl.outcome import Scrape
 
 RECENT_RUNS = 5
 A_FEW = 3

@@ -12,7 +12,7 @@ from pymongo.database import Database
 from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError
 
 from matching.errors import BadInput
-from storage.embedded import embedded_uri
+from storage.embedded.client import embedded_uri
 
 DEFAULT_NAME = "intake"
 FORMAT_VERSION = 1

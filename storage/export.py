@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import orjson
 
 from matching.errors import BadInput
-from matching.records import DATA_POINTS, Listing
+from matching.model.listing import DATA_POINTS, Listing
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 

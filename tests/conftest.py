@@ -5,7 +5,7 @@ from pymongo import MongoClient
 
 from bot.settings import Settings
 from storage.connection import FORMAT_VERSION
-from storage.embedded import embedded_uri
+from storage.embedded.client import embedded_uri
 from tests.support.mongo import Mongod
 from tests.support.site import Site
 from tests.support.slack.local import LocalSlack

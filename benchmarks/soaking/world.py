@@ -16,7 +16,7 @@ from typing import NamedTuple
 from pymongo import MongoClient
 from pymongo.errors import ConnectionFailure
 
-from storage.embedded import embedded_uri
+from storage.embedded.client import embedded_uri
 from tests.support.mongo import Mongod
 from tests.support.site import Site, course_list
 from tests.support.slack.local import LocalSlack

@@ -7,7 +7,7 @@ import typer
 
 from bot.cli.sheet_options import SheetFlags, with_sheet_flags
 from bot.cli.terminal import progress, say, show, write_file
-from matching.runs import RunStep
+from matching.model.run import RunStep
 
 SHOWN = 5
 
@@ -27,7 +27,7 @@ def import_file(
 ) -> None:
     """Fill the catalogue from a sheet. Repeating it adds no duplicates."""
     from bot.wiring import open_context
-    from bot.workflow.importing import import_sheet, plan_import
+    from bot.workflow.catalogue.importing import import_sheet, plan_import
 
     sheet = flags.read(file)
     with open_context() as context, progress() as on_step:
@@ -62,7 +62,7 @@ def export(
 ) -> None:
     """Dump the catalogue, retired listings included."""
     from bot.wiring import open_context
-    from bot.workflow.importing import exported_listings
+    from bot.workflow.catalogue.importing import exported_listings
     from storage.export import export_listings
 
     with open_context() as context:

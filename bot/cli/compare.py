@@ -14,8 +14,8 @@ from bot.cli.results import print_json, print_table
 from bot.cli.sheet_options import SheetFlags, with_sheet_flags
 from bot.cli.terminal import AsJson, WorkbookFile, check_workbook_path, write_file
 from matching.errors import BadInput
-from matching.records import Rules
-from matching.table import ListingTable
+from matching.model.rules import Rules
+from matching.model.table import ListingTable
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
@@ -71,8 +71,8 @@ def _without_garbage_collection() -> Iterator[None]:
 
 
 def _read_rules(path: Path) -> Rules:
-    from scraping.source import parse_sources
-    from scraping.yaml_text import dump_yaml, load_yaml
+    from matching.yaml_text import dump_yaml, load_yaml
+    from scraping.config.source import parse_sources
 
     match list(load_yaml(read_file(path))):
         case [dict(settings)]:

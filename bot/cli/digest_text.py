@@ -1,6 +1,6 @@
 """The digest, for the terminal."""
 
-from bot.workflow.digest_figures import Digest
+from bot.workflow.digest.figures import Digest
 from bot.workflow.words import counted, versus
 
 BARS = "▁▂▃▄▅▆▇█"

@@ -6,7 +6,7 @@ import typer
 
 from bot.cli.terminal import AsJson, WorkbookFile, progress, say, show, show_json, write_file
 from matching.errors import BadInput
-from matching.runs import RunStep
+from matching.model.run import RunStep
 
 
 def demo() -> None:
@@ -37,9 +37,9 @@ def digest(as_json: AsJson = False, xlsx: WorkbookFile = None) -> None:
     """Print the digest of the last seven days."""
     from bot.cli.digest_text import digest_text
     from bot.wiring import open_context
-    from bot.workflow.digest import as_plain_data
-    from bot.workflow.digest_figures import build_digest
-    from bot.workflow.digest_workbook import digest_workbook
+    from bot.workflow.digest.figures import build_digest
+    from bot.workflow.digest.sending import as_plain_data
+    from bot.workflow.digest.workbook import digest_workbook
 
     with open_context() as context:
         figures = build_digest(context, end := context.now())

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from bot.cli.terminal import show, show_table
-from matching.records import Listing, Outcome, Result
+from matching.model.listing import Listing
+from matching.model.result import Outcome, Result
 
 ROWS_SHOWN = 30
 RESULTS_AT_ONCE = 2_000

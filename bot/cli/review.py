@@ -9,14 +9,14 @@ import typer
 
 from bot.cli.terminal import say, show, show_table, terminal_user
 from bot.workflow.words import DONE, counted
-from matching.review import Skip
+from matching.model.decision import Skip
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
     from zoneinfo import ZoneInfo
 
-    from bot.workflow.history import Entry
-    from bot.workflow.ledger import Receipt
+    from bot.workflow.decisions.batches import Receipt
+    from bot.workflow.decisions.history import Entry
 
 SKIPS_SHOWN = 30
 Words = Annotated[list[str] | None, typer.Argument(metavar="NAME", show_default=False)]
@@ -29,8 +29,8 @@ def apply(
 ) -> None:
     """Carry out the decisions typed into a run's workbook."""
     from bot.wiring import open_context
-    from bot.workflow.applying import apply_workbook, propose
-    from bot.workflow.ledger import Reviewer
+    from bot.workflow.decisions.batches import Reviewer
+    from bot.workflow.decisions.from_workbook import apply_workbook, propose
 
     data = read_file(workbook)
     with open_context() as context:
@@ -50,7 +50,7 @@ def apply(
 def why(name: Annotated[list[str], typer.Argument(metavar="NAME", help="A course name, from either side.")]) -> None:
     """Explain how a course matched, or why it did not."""
     from bot.wiring import open_context
-    from bot.workflow import why as explaining
+    from bot.workflow.findings import why as explaining
 
     with open_context() as context:
         answer = explaining.why(context, " ".join(name))
@@ -67,7 +67,7 @@ def history(
 ) -> None:
     """List the latest decisions: all, a source's or a course's."""
     from bot.wiring import open_context
-    from bot.workflow.history import history as latest
+    from bot.workflow.decisions.history import history as latest
 
     with open_context() as context:
         entries = latest(context, " ".join(name or ()), limit)
@@ -79,8 +79,8 @@ def history(
 def undo(reference: Annotated[str, typer.Argument(help="From the last column of `intake history`.")]) -> None:
     """Reverse a decision or a batch, and reopen its questions."""
     from bot.wiring import open_context
-    from bot.workflow import review
-    from bot.workflow.ledger import Reviewer
+    from bot.workflow.decisions import review
+    from bot.workflow.decisions.batches import Reviewer
 
     with open_context() as context:
         receipt = review.undo(context, reference, Reviewer(terminal_user()))
@@ -95,9 +95,9 @@ def pending(
 ) -> None:
     """List the decisions made while the catalogue was read-only."""
     from bot.wiring import open_context
-    from bot.workflow.history import pending_entries
-    from bot.workflow.ledger import Reviewer
-    from bot.workflow.review import write_pending
+    from bot.workflow.decisions.batches import Reviewer
+    from bot.workflow.decisions.history import pending_entries
+    from bot.workflow.decisions.review import write_pending
 
     with open_context() as context:
         if write:

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from bot.cli.results import print_json, print_table
 from bot.cli.terminal import progress, say, terminal_user, write_file
 from bot.workflow.context import Context
-from bot.workflow.foreground import run_here
-from bot.workflow.reports import workbook_of, workbook_rows
-from bot.workflow.requests import held_count, sources_to_sweep
-from bot.workflow.sources import find_source
-from bot.workflow.uploads import store_upload
+from bot.workflow.runs.foreground import run_here
+from bot.workflow.runs.reports import workbook_of, workbook_rows
+from bot.workflow.runs.requests import held_count, sources_to_sweep
+from bot.workflow.sources.stored import find_source
+from bot.workflow.sources.uploads import store_upload
 from bot.workflow.words import counted, outcome_counts
-from matching.records import Outcome, Result
-from matching.runs import Run, RunStep, Status
+from matching.model.result import Outcome, Result
+from matching.model.run import Run, RunStep, Status
 from scraping.sheets.files import read_file
 
 
@@ -85,4 +85,4 @@ class TerminalRuns:
     ) -> Ended:
         self._stops.append(stop := threading.Event())
         finished = run_here(self._context, source, terminal_user(), stop, on_step, upload=upload, accepts=accepts)
-        return Ended(finished.run, list(workbook_rows(finished.survey)) if finished.survey else [])
+        return Ended(finished.run, list(workbook_rows(finished.comparison)) if finished.comparison else [])

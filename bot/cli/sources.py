@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.terminal import AsJson, progress, say, show, show_json, show_table, terminal_user
-from matching.runs import RunStep
+from matching.model.run import RunStep
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
-    from scraping.scraper import Scraper
+    from scraping.crawl.scraper import Scraper
 
 app = typer.Typer(help="Set up and inspect sources.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -26,7 +26,7 @@ def add(
 ) -> None:
     """Check and store sources. One with the same name is replaced."""
     from bot.wiring import open_context
-    from bot.workflow.sources import read_sources, save_source
+    from bot.workflow.sources.stored import read_sources, save_source
 
     sources = [source for path in files for source in read_sources(read_file(path))]
     with open_context() as context:
@@ -38,7 +38,7 @@ def add(
 def list_sources(as_json: AsJson = False) -> None:
     """List the sources, with their schedules and last runs."""
     from bot.wiring import open_context
-    from bot.workflow.status import health
+    from bot.workflow.sources.status import health
 
     with open_context() as context:
         now = health(context)
@@ -65,7 +65,7 @@ def list_sources(as_json: AsJson = False) -> None:
 def show_source(name: Name) -> None:
     """Print a stored source's file."""
     from bot.wiring import open_context
-    from bot.workflow.sources import find_source
+    from bot.workflow.sources.stored import find_source
 
     with open_context() as context:
         show(find_source(context, name).text.rstrip())
@@ -77,8 +77,8 @@ def test(
     as_json: AsJson = False,
 ) -> None:
     """Show what a source reads, with a few of its detail pages. Nothing is stored."""
-    from bot.workflow.previews import preview
-    from bot.workflow.sources import read_one_source
+    from bot.workflow.sources.previews import preview
+    from bot.workflow.sources.stored import read_one_source
 
     source = read_one_source(_text_of(file_or_name))
     with progress() as on_step:
@@ -104,7 +104,7 @@ def test(
 @app.command()
 def detect(url: Annotated[str, typer.Argument(help="The address of a page that lists courses.")]) -> None:
     """Work out a source file from an address, and print it."""
-    from bot.workflow import previews
+    from bot.workflow.sources import previews
 
     with progress() as on_step:
         on_step(RunStep("Look for the course list", "running"))
@@ -116,7 +116,7 @@ def detect(url: Annotated[str, typer.Argument(help="The address of a page that l
 def remove(name: Name) -> None:
     """Stop watching a source. Its listings and decisions stay."""
     from bot.wiring import open_context
-    from bot.workflow.sources import find_source, remove_source
+    from bot.workflow.sources.stored import find_source, remove_source
 
     with open_context() as context:
         remove_source(context, state := find_source(context, name))
@@ -125,7 +125,7 @@ def remove(name: Name) -> None:
 
 def _scraper() -> "Scraper":
     from bot.settings import load_settings, scraper_secrets
-    from scraping.scraper import Scraper
+    from scraping.crawl.scraper import Scraper
 
     return Scraper(load_settings().allow_hosts, secrets=scraper_secrets())
 
@@ -137,7 +137,7 @@ def _text_of(file_or_name: str) -> str | bytes:
         return read_file(path)
 
     from bot.wiring import open_context
-    from bot.workflow.sources import find_source
+    from bot.workflow.sources.stored import find_source
 
     with open_context() as context:
         return find_source(context, file_or_name).text

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from matching.errors import BadInput
-from matching.runs import RunStep
+from matching.model.run import RunStep
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 WorkbookFile = Annotated[Path | None, typer.Option("--xlsx", metavar="FILE", help="Also write the workbook.")]

@@ -11,26 +11,31 @@ from bot.logs import start_logging
 from bot.service import Service
 from bot.settings import Settings, load_settings
 from bot.wiring import open_context
-from bot.workflow import review
-from bot.workflow.cards import Card, FindingCard
+from bot.workflow.catalogue.importing import import_sheet
 from bot.workflow.context import Context
-from bot.workflow.importing import import_sheet
-from bot.workflow.ledger import Reviewer
-from bot.workflow.messages import Asker
-from bot.workflow.plans import describe_changes
-from bot.workflow.queue import queue_for
-from bot.workflow.reports import workbook_of
-from bot.workflow.requests import request_run
-from bot.workflow.sources import read_one_source, save_source
+from bot.workflow.decisions import review
+from bot.workflow.decisions.batches import Reviewer
+from bot.workflow.decisions.plan import describe_changes
+from bot.workflow.findings.cards import Card, FindingCard
+from bot.workflow.findings.queue import queue_for
+from bot.workflow.outbox.messages import Asker
+from bot.workflow.runs.reports import workbook_of
+from bot.workflow.runs.requests import request_run
+from bot.workflow.sources.stored import read_one_source, save_source
 from bot.workflow.words import DONE, counted, outcome_counts
-from matching.review import Action, Choice, Kind
-from matching.runs import Trigger
+from matching.model.decision import Choice
+from matching.model.finding import Action, FindingKind
+from matching.model.run import Trigger
 from scraping.sheets.reader import read_listings
 from storage.connection import throwaway_database
 
 WORKBOOK = Path("intake-demo.xlsx")
 VISITOR = Reviewer("demo")
-SAMPLE_ANSWERS = {Kind.MODIFIED: Action.CONFIRM, Kind.SUGGESTED: Action.CONFIRM, Kind.DELETED: Action.REJECT}
+SAMPLE_ANSWERS = {
+    FindingKind.MODIFIED: Action.CONFIRM,
+    FindingKind.SUGGESTED: Action.CONFIRM,
+    FindingKind.DELETED: Action.REJECT,
+}
 
 
 def give_tour() -> None:

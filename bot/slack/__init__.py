@@ -1,1 +1,1 @@
-"""The Slack door: thin listeners, views as pure functions, and one paced way out."""
+"""Slack: thin listeners, views as pure functions, and one paced way out."""

@@ -16,12 +16,12 @@ from slack_sdk import WebClient
 from bot.slack.access import Access
 from bot.slack.commands import COMMANDS, help_post, parse
 from bot.slack.ids import FIELD, Click, Form
+from bot.slack.interaction import Interaction
 from bot.slack.listeners import files, queue, review, runs, sources
 from bot.slack.listeners.surfaces import draw
 from bot.slack.views.blocks import section
-from bot.slack.views.modals import working
+from bot.slack.views.source_modals import working
 from bot.slack.views.text import prose
-from bot.slack.visit import Visit
 from bot.workflow.context import Context, DatabaseDown
 from matching.errors import IntakeError
 
@@ -80,7 +80,7 @@ FORMS = {
 ACK_TRAVEL_SECONDS = 0.3
 
 
-class Door:
+class SlackApp:
     def __init__(self, context: Context, client: WebClient, access: Access) -> None:
         self._context, self._client, self._access = context, client, access
         self._workers = ThreadPoolExecutor(WORKER_THREADS, "slack-work")
@@ -107,10 +107,10 @@ class Door:
         name, argument = parse(body.get("text", ""))
         command = COMMANDS.get(name)
         if command is None:
-            self._start(body, Route(lambda visit: visit.tell(help_post(name)), reviewers_only=False))
+            self._start(body, Route(lambda interaction: interaction.tell(help_post(name)), reviewers_only=False))
         elif command.needs_argument and not argument:
             usage = f"Use it like this: `/intake {name} {command.arguments}`"
-            self._start(body, Route(lambda visit: visit.tell(usage), reviewers_only=False))
+            self._start(body, Route(lambda interaction: interaction.tell(usage), reviewers_only=False))
         else:
             self._start(body, Route(command.handle, command.reviewers_only), [argument])
 
@@ -131,10 +131,10 @@ class Door:
             ack()
 
     def _on_search(self, ack: Ack, body: Body) -> None:
-        visit, options = Visit.of(self._context, self._client, body), []
-        if visit.team == self._access.team:
+        interaction, options = Interaction.of(self._context, self._client, body), []
+        if interaction.team == self._access.team:
             with suppress(IntakeError, DatabaseDown):  # A search has no way to show an error; Save will.
-                options = review.search_aliases(visit)
+                options = review.search_aliases(interaction)
         ack(options=options)
 
     def _on_home(self, body: Body) -> None:
@@ -144,43 +144,43 @@ class Door:
             )
 
     def _start(self, body: Body, route: Route, arguments: Sequence[object] = ()) -> None:
-        visit = Visit.of(self._context, self._client, body)
+        interaction = Interaction.of(self._context, self._client, body)
         if route.stays_open:
-            visit.view_id = body["view"]["id"]
-        self._workers.submit(self._serve, visit, route, arguments)
-        if route.decides and not visit.may_acknowledge.wait(RECORDING_SECONDS):
-            _tell_of(visit, NOT_RECORDED)
+            interaction.view_id = body["view"]["id"]
+        self._workers.submit(self._serve, interaction, route, arguments)
+        if route.decides and not interaction.may_acknowledge.wait(RECORDING_SECONDS):
+            _tell_of(interaction, NOT_RECORDED)
 
-    def _serve(self, visit: Visit, route: Route, arguments: Sequence[object]) -> None:
+    def _serve(self, interaction: Interaction, route: Route, arguments: Sequence[object]) -> None:
         """Whatever goes wrong, the person hears of it."""
         try:
-            problem = self._refusal(visit, route)
+            problem = self._refusal(interaction, route)
             if not problem:
-                route.handle(visit, *arguments)
+                route.handle(interaction, *arguments)
         except IntakeError as error:
             problem = f"⚠️ {prose(str(error), 1500)}"
         except DatabaseDown:
-            log.warning("%s could not be served: the database cannot be reached", visit.user)
+            log.warning("%s could not be served: the database cannot be reached", interaction.user)
             problem = DATABASE_DOWN
         except Exception:
-            log.exception("%s could not be served", visit.user)
+            log.exception("%s could not be served", interaction.user)
             problem = UNEXPECTED
         if problem:
-            _tell_of(visit, problem)
-        visit.may_acknowledge.set()
+            _tell_of(interaction, problem)
+        interaction.may_acknowledge.set()
 
-    def _refusal(self, visit: Visit, route: Route) -> str:
-        if visit.team != self._access.team:
+    def _refusal(self, interaction: Interaction, route: Route) -> str:
+        if interaction.team != self._access.team:
             return OUTSIDER
-        return self._access.refusal(visit.user) if route.reviewers_only else ""
+        return self._access.refusal(interaction.user) if route.reviewers_only else ""
 
 
-def _tell_of(visit: Visit, problem: str) -> None:
+def _tell_of(interaction: Interaction, problem: str) -> None:
     can_draw = problem not in (OUTSIDER, DATABASE_DOWN, NOT_RECORDED, UNEXPECTED)
     try:
-        if can_draw and visit.origin.place.surface == "home" and not visit.view_id:
-            draw(visit, visit.origin.place, [section(problem)])
+        if can_draw and interaction.origin.place.surface == "home" and not interaction.view_id:
+            draw(interaction, interaction.origin.place, [section(problem)])
         else:
-            visit.tell(problem)
+            interaction.tell(problem)
     except Exception as error:
-        log.error("%s could not be told of a problem: %s", visit.user, type(error).__name__)
+        log.error("%s could not be told of a problem: %s", interaction.user, type(error).__name__)

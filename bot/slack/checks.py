@@ -7,7 +7,7 @@ from slack_sdk.errors import SlackApiError
 
 from bot.slack.connection import identify, socket_address
 from bot.slack.errors import ADVICE, NO_ANSWER, SlackUnreachable, code_of
-from bot.workflow.checks import Check
+from bot.workflow.catalogue.checks import Check
 from matching.errors import BadInput
 
 SCOPES = (

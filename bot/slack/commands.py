@@ -5,23 +5,23 @@ from collections.abc import Callable
 from typing import NamedTuple
 from xml.sax.saxutils import unescape
 
+from bot.slack.interaction import Interaction, Place
 from bot.slack.listeners import files, queue, runs, sources
 from bot.slack.listeners.surfaces import draw
 from bot.slack.views.blocks import Post, section
 from bot.slack.views.history import why_post
 from bot.slack.views.status import status_post
 from bot.slack.views.text import safe
-from bot.slack.visit import Place, Visit
-from bot.workflow.digest import owe_digest
-from bot.workflow.sources import QUOTES
-from bot.workflow.status import health
-from bot.workflow.why import why
+from bot.workflow.digest.sending import owe_digest
+from bot.workflow.findings.why import why
+from bot.workflow.sources.status import health
+from bot.workflow.sources.stored import QUOTES
 
 _WRAPPED_LINK = re.compile(r"<((?:https?|mailto):[^|>]*)(?:\|([^>]*))?>")
 
 
 class Command(NamedTuple):
-    handle: Callable[[Visit, str], None]
+    handle: Callable[[Interaction, str], None]
     arguments: str
     help: str
     reviewers_only: bool = False
@@ -56,18 +56,24 @@ def help_post(unknown: str = "") -> Post:
 COMMANDS = {
     "run": Command(runs.run, "[SOURCE|all]", "scrapes and reconciles now"),
     "status": Command(
-        lambda visit, _: visit.tell(status_post(health(visit.context))), "", "shows what is healthy and what is not"
+        lambda interaction, _: interaction.tell(status_post(health(interaction.context))),
+        "",
+        "shows what is healthy and what is not",
     ),
     "queue": Command(queue.show_queue, "[SOURCE] [KIND]", "shows your next findings, such as `queue deleted`"),
     "why": Command(
-        lambda visit, name: visit.tell(why_post(why(visit.context, name), name)),
+        lambda interaction, name: interaction.tell(why_post(why(interaction.context, name), name)),
         "NAME",
         "explains how a course matched",
     ),
-    "history": Command(lambda visit, name: draw(visit, Place("history", name)), "[NAME]", "lists decisions, with Undo"),
+    "history": Command(
+        lambda interaction, name: draw(interaction, Place("history", name)), "[NAME]", "lists decisions, with Undo"
+    ),
     "sources": Command(sources.show, "[SOURCE]", "lists the sources, or shows one with its rules"),
     "digest": Command(
-        lambda visit, _: owe_digest(visit.context, visit.asker, visit.context.now()), "", "posts the last seven days"
+        lambda interaction, _: owe_digest(interaction.context, interaction.asker, interaction.context.now()),
+        "",
+        "posts the last seven days",
     ),
     "add": Command(sources.add, "URL", "sets up a source from its address", reviewers_only=True),
     "edit": Command(sources.edit, "SOURCE", "edits and tests a source", reviewers_only=True),
@@ -77,5 +83,5 @@ COMMANDS = {
     "cancel": Command(runs.cancel, "SOURCE", "calls off its run", reviewers_only=True),
     "upload": Command(files.ask_for_list, "SOURCE", "takes a sheet as its latest list", reviewers_only=True),
     "apply": Command(files.ask_for_workbook, "", "takes decisions from a run's workbook", reviewers_only=True),
-    "help": Command(lambda visit, _: visit.tell(help_post()), "", "shows this"),
+    "help": Command(lambda interaction, _: interaction.tell(help_post()), "", "shows this"),
 }

@@ -8,10 +8,10 @@ from functools import partial
 from hashlib import blake2b
 from zoneinfo import ZoneInfo
 
-from scraping.scraper import Scraper
+from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
 from storage.connection import DatabaseDown
-from storage.store import Store
+from storage.records.store import Store
 
 __all__ = ["Context", "DatabaseDown", "digest_of"]
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from matching.records import Outcome
-from matching.review import Action
+from matching.model.finding import Action
+from matching.model.result import Outcome
 
 FIELD_LABELS = {
     "intake": "Intake",

@@ -4,8 +4,8 @@ import numpy as np
 
 from matching.engine.numbering import Flags, Ints, combine, examples
 from matching.engine.rows import Rows
-from matching.records import DATA_POINTS
-from matching.values import is_change
+from matching.fields.values import is_change
+from matching.model.listing import DATA_POINTS
 
 
 def changed_fields(rows: Rows, site: Ints, catalogue: Ints) -> dict[str, Flags]:

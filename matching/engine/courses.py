@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from matching.engine.numbering import Ints, Objects, combine, examples, expand, number, number_many, objects
-from matching.lexicon import Lexicon
-from matching.names import ROLES, WEIGHTS, Role, key_of
+from matching.names.key import ROLES, WEIGHTS, Role, key_of
+from matching.names.lexicon import Lexicon
 
 NAMES_AT_ONCE = 10_000
 _END = "\0"

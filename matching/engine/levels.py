@@ -10,8 +10,8 @@ import numpy as np
 from matching.engine.numbering import Flags, Ints, combine, examples, number
 from matching.engine.pairing import Level, Pairing
 from matching.engine.rows import Names, Rows
-from matching.intakes import NO_INTAKE, VAGUER_FORMS, Intake
-from matching.records import KEY_FIELDS
+from matching.fields.kinds.intake import NO_INTAKE, VAGUER_FORMS, Intake
+from matching.model.listing import KEY_FIELDS
 
 
 class Fit(NamedTuple):

@@ -7,7 +7,8 @@ import numpy as np
 
 from matching.engine.numbering import Flags, Ints, combine
 from matching.engine.rows import Names, Rows
-from matching.records import DATA_POINTS, Via
+from matching.model.listing import DATA_POINTS
+from matching.model.result import Via
 
 Level = tuple[str, ...]
 TieBreak = tuple[Level, Callable[[Rows, Names], Ints]]

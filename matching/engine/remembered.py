@@ -8,7 +8,8 @@ import numpy as np
 
 from matching.engine.pairing import Pairing
 from matching.engine.rows import Rows
-from matching.records import Memory, Via
+from matching.model.memory import Memory
+from matching.model.result import Via
 
 
 def recall(rows: Rows, site_keys: Sequence[str], memory: Memory, today: date | None) -> Pairing:

@@ -10,12 +10,13 @@ import numpy as np
 
 from matching.engine.courses import number_names
 from matching.engine.numbering import Flags, Ints, Objects, combine, differ, expand, number, number_many, objects
-from matching.intakes import NO_INTAKE, read_intakes, without_year
+from matching.fields.kinds.intake import NO_INTAKE, read_intakes, without_year
+from matching.fields.values import match_value
 from matching.lazy import cached_property
-from matching.lexicon import lexicon
-from matching.records import Listing, Rules
-from matching.table import ListingTable
-from matching.values import match_value
+from matching.model.listing import Listing
+from matching.model.rules import Rules
+from matching.model.table import ListingTable
+from matching.names.lexicon import lexicon
 
 # `Listing._make`, without a Python call for each row.
 _as_listing = partial(tuple.__new__, Listing)

@@ -8,8 +8,8 @@ import numpy as np
 
 from matching.engine.numbering import Ints, objects
 from matching.engine.rows import Rows
-from matching.records import KEY_FIELDS
-from matching.values import match_value, normalise
+from matching.fields.values import match_value, normalise
+from matching.model.listing import KEY_FIELDS
 
 
 def site_keys(rows: Rows) -> list[str]:

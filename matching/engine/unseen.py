@@ -5,8 +5,8 @@ import numpy as np
 from matching.engine.numbering import Flags, Ints, combine
 from matching.engine.pairing import Pairing
 from matching.engine.rows import Rows
-from matching.intakes import without_anything, without_year
-from matching.records import Note
+from matching.fields.kinds.intake import without_anything, without_year
+from matching.model.listing import Note
 
 
 def behind_failed_pages(rows: Rows, pairing: Pairing) -> Flags:

@@ -9,8 +9,8 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from scraping.config.selectors import html_selector
 from scraping.detect.vocabulary import COURSES, NAME
-from scraping.selectors import html_selector
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 _STATE = re.compile(r"(?:^|[-_])(?:odd|even|first|last|active|current|selected|open|alt|clearfix)$|^(?:is|has)-")

@@ -3,18 +3,18 @@
 from collections.abc import Collection, Sequence
 
 from matching.text import fold, says_nothing
+from scraping.config.schema import FieldLocators, Locator
+from scraping.config.sections import Detail
 from scraping.detect import vocabulary as words
-from scraping.detect.draft import Draft
-from scraping.detect.evidence import sample
-from scraping.detect.html_columns import is_label
+from scraping.detect.draft import SourceDraft
+from scraping.detect.lists.evidence import sample
+from scraping.detect.lists.html_columns import is_label
+from scraping.detect.sample import SiteSample
 from scraping.detect.values import FACTS, could_be
-from scraping.detect.visit import Visit
 from scraping.detect.vocabulary import has_word, plain, share
 from scraping.errors import ScrapeError
-from scraping.facts import course_facts, label_key, labelled_fact, labelled_facts
-from scraping.headings import check_page
-from scraping.schema import Fields, Value
-from scraping.sections import Detail
+from scraping.extract.facts import course_facts, label_key, labelled_fact, labelled_facts
+from scraping.extract.headings import check_page
 from scraping.web.addresses import host_of
 from scraping.web.page import Page
 
@@ -22,7 +22,7 @@ SAMPLED = 4
 MOST_FAILURES = 2
 
 
-def sample_pages(draft: Draft, links: Sequence[str], visit: Visit) -> list[Page]:
+def sample_pages(draft: SourceDraft, links: Sequence[str], visit: SiteSample) -> list[Page]:
     """Gives up early on a site whose pages fail."""
     on_site = [link for link in dict.fromkeys(links) if visit.is_on_site(link)]
     if links and not on_site:
@@ -45,7 +45,7 @@ def sample_pages(draft: Draft, links: Sequence[str], visit: Visit) -> list[Page]
     return pages
 
 
-def add_details(draft: Draft, pages: Sequence[Page], known: Collection[str], name: Value | None = None) -> None:
+def add_details(draft: SourceDraft, pages: Sequence[Page], known: Collection[str], name: Locator | None = None) -> None:
     """Only for facts that the list lacks, since detail pages make a run many times longer."""
     missing = [field for field in FACTS if field not in known]
     stated = [next(iter(course_facts(page.selector)), {}) for page in pages]
@@ -58,7 +58,7 @@ def add_details(draft: Draft, pages: Sequence[Page], known: Collection[str], nam
         comment = f"Read from each course's own page, as on the {len(pages)} that were tried."
         if from_schema:
             comment += f" Its schema.org data gives {', '.join(from_schema)}."
-        draft.set("detail", Detail(fields=Fields(**fields)), comment)
+        draft.set("detail", Detail(fields=FieldLocators(**fields)), comment)
 
 
 def labels_of(field: str, page: Page) -> list[str]:
@@ -71,7 +71,7 @@ def _is_label_of(field: str, key: str) -> bool:
     return key.count(" ") < 5 and has_word(words.FIELD_WORDS[field], key) and is_label(key)
 
 
-def _labelled(field: str, pages: Sequence[Page], draft: Draft) -> Value | None:
+def _labelled(field: str, pages: Sequence[Page], draft: SourceDraft) -> Locator | None:
     """A label that misreads on any page is dropped."""
     spellings = {label_key(label): _without_year(label) for page in pages for label in labels_of(field, page)}
     readings = {label: [labelled_fact(page.selector, [label]) for page in pages] for label in spellings.values()}
@@ -86,10 +86,10 @@ def _labelled(field: str, pages: Sequence[Page], draft: Draft) -> Value | None:
     draft.examples[field] = next(filter(None, values))
     by_audience = [label for label in sound if field == "fee" and has_word(words.AUDIENCE, label)]
     if by_audience:
-        parts = tuple(Value(label=(label,), template=f"{label}: {{}}") for label in by_audience)
+        parts = tuple(Locator(label=(label,), template=f"{label}: {{}}") for label in by_audience)
         draft.examples[field] = "; ".join(f"{label}: {next(filter(None, readings[label]))}" for label in by_audience)
-        return Value(parts=parts, join="; ") if len(parts) > 1 else parts[0]
-    return Value(label=tuple(sound))
+        return Locator(parts=parts, join="; ") if len(parts) > 1 else parts[0]
+    return Locator(label=tuple(sound))
 
 
 def _without_year(label: str) -> str:

@@ -8,14 +8,14 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel
 
-from scraping.yaml_text import dump_yaml
+from matching.yaml_text import dump_yaml
 
 _ORDER = "name url kind delay embedded item match fields next paging total detail".split()  # noqa: SIM905
 _HOST_FILLER = re.compile(r"www\d?|api|courses?|study|catalog(?:ue)?|search|ac|edu|com?|org|gov")
 _WIDTH = 100
 
 
-class Draft:
+class SourceDraft:
     def __init__(self, url: str) -> None:
         self.settings: dict[str, Any] = {"name": _name_for(url), "url": url}
         self.examples: dict[str, str] = {}

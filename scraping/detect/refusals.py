@@ -9,9 +9,9 @@ from scraping.detect import vocabulary as words
 from scraping.detect.details import labels_of
 from scraping.detect.values import FACTS, could_be, could_be_name
 from scraping.detect.vocabulary import has_award, has_word, plain, share
-from scraping.extract import Scope
-from scraping.facts import course_facts
-from scraping.lines import text_of
+from scraping.extract.facts import course_facts
+from scraping.extract.lines import text_of
+from scraping.extract.scope import Scope
 from scraping.web.page import Page
 
 _PLURAL = re.compile(

@@ -8,24 +8,29 @@ from urllib.parse import unquote, urlsplit
 from lxml import etree
 
 from matching.errors import BadInput
+from scraping.config.schema import Locator
+from scraping.config.source import Source
+from scraping.crawl.sitemaps import parse_sitemap
 from scraping.detect import vocabulary as words
 from scraping.detect.details import add_details, sample_pages
-from scraping.detect.draft import Draft
-from scraping.detect.evidence import CONVINCING, Evidence
+from scraping.detect.draft import SourceDraft
+from scraping.detect.lists.evidence import CONVINCING, Evidence
+from scraping.detect.sample import SiteSample
 from scraping.detect.values import could_be_name
-from scraping.detect.visit import Visit
 from scraping.detect.vocabulary import plain
-from scraping.extract import Row, Scope, find
-from scraping.schema import Value
-from scraping.sitemaps import parse_sitemap
-from scraping.source import Source
+from scraping.extract.scope import Row, Scope, find
 from scraping.web.addresses import web_link
 from scraping.web.page import Page
 
 MOST_SITEMAPS = 5
 
 _NO_COURSES = "No addresses in this sitemap look like courses. Give the address of the course list instead."
-_NAMES = (Value(select="h1"), Value(select="main h1"), Value(select="main h2"), Value(select="title", pattern="[^|]+"))
+_NAMES = (
+    Locator(select="h1"),
+    Locator(select="main h1"),
+    Locator(select="main h2"),
+    Locator(select="title", pattern="[^|]+"),
+)
 
 
 def is_sitemap(page: Page) -> bool:
@@ -34,7 +39,7 @@ def is_sitemap(page: Page) -> bool:
     )
 
 
-def draft_sitemap(draft: Draft, page: Page, visit: Visit) -> list[Row]:
+def draft_sitemap(draft: SourceDraft, page: Page, visit: SiteSample) -> list[Row]:
     """Returns the courses whose pages were tried."""
     addresses = _addresses(page, visit)
     shapes = _course_shapes(addresses)
@@ -56,7 +61,7 @@ def draft_sitemap(draft: Draft, page: Page, visit: Visit) -> list[Row]:
     raise BadInput(f"Pages such as {pages[0].url} have no heading of their own to take a name from.")
 
 
-def _addresses(page: Page, visit: Visit, *, is_top: bool = True) -> list[str]:
+def _addresses(page: Page, visit: SiteSample, *, is_top: bool = True) -> list[str]:
     root = parse_sitemap(page, Source.model_construct(name="sitemap"))
     links = [link for place in root.iterfind("*/{*}loc") if (link := web_link(place.text or "", page.url))]
     if etree.QName(root).localname != "sitemapindex":

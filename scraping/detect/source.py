@@ -7,26 +7,26 @@ from dataclasses import dataclass
 from itertools import islice
 
 from matching.errors import BadInput
-from matching.links import link_key
-from matching.records import Listing
-from scraping.detect import html_paging, json_paging
+from matching.fields.kinds.link import link_key
+from matching.model.listing import Listing
+from scraping.config.schema import FieldLocators
+from scraping.config.sections import Layout
+from scraping.config.source import SCHEMA_ORG, Source, parse_sources
+from scraping.crawl.scraper import Scraper
 from scraping.detect.details import add_details, sample_pages
-from scraping.detect.draft import Draft
-from scraping.detect.dropdowns import find_dropdown_list
-from scraping.detect.embedded import embedded_lists
-from scraping.detect.evidence import CLEAR, Found
-from scraping.detect.html_lists import find_html_list
-from scraping.detect.json_lists import find_json_list, find_stated_list
-from scraping.detect.paging import add_paging, add_total
+from scraping.detect.draft import SourceDraft
+from scraping.detect.lists.dropdowns import find_dropdown_list
+from scraping.detect.lists.embedded import embedded_lists
+from scraping.detect.lists.evidence import CLEAR, Found
+from scraping.detect.lists.html_lists import find_html_list
+from scraping.detect.lists.json_lists import find_json_list, find_stated_list
+from scraping.detect.paging import html_paging, json_paging
+from scraping.detect.paging.trial import add_paging, add_total
 from scraping.detect.refusals import single_course, single_record, why_no_list
+from scraping.detect.sample import SiteSample, courses_on
 from scraping.detect.sitemaps import draft_sitemap, is_sitemap
-from scraping.detect.visit import Visit, courses_on
 from scraping.errors import ScrapeError
-from scraping.extract import Row, open_page
-from scraping.schema import Fields
-from scraping.scraper import Scraper
-from scraping.sections import Layout
-from scraping.source import SCHEMA_ORG, Source, parse_sources
+from scraping.extract.scope import Row, open_page
 from scraping.web.addresses import web_link
 from scraping.web.page import Page
 
@@ -50,7 +50,7 @@ def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY) -> Detect
     address = web_link(url if "://" in url else f"https://{url.strip()}").partition("#")[0]
     if not address:
         raise BadInput("That is not a web address. Give one that starts with https://, with no password in it.")
-    draft, visit = Draft(address), Visit(address, scraper, delay)
+    draft, visit = SourceDraft(address), SiteSample(address, scraper, delay)
     if delay != DELAY:
         draft.set("delay", delay)
     try:
@@ -68,7 +68,7 @@ def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY) -> Detect
     text = draft.text()
     [source] = parse_sources(text)
     distinct = dict.fromkeys(tuple(row.items()) for row in rows)
-    listings = [Listing(str(number), source.name)._replace(**dict(row)) for number, row in enumerate(distinct, 1)]  # type: ignore[arg-type]
+    listings = [Listing.of(dict(row), id=str(number), source=source.name) for number, row in enumerate(distinct, 1)]
     return Detection(text, source, listings, draft.warnings)
 
 
@@ -108,7 +108,7 @@ def _one_course(name: str) -> BadInput:
     return BadInput(f"This is the page of one course, “{name[:100]}”. Give the address of the list that it is on.")
 
 
-def _draft_list(draft: Draft, page: Page, visit: Visit, found: Found) -> list[Row]:
+def _draft_list(draft: SourceDraft, page: Page, visit: SiteSample, found: Found) -> list[Row]:
     layout = found.layout
     if found.evidence.weight < CLEAR:
         draft.warnings.append("this is the page's likeliest list, but little says that it is a list of courses.")
@@ -124,12 +124,12 @@ def _draft_list(draft: Draft, page: Page, visit: Visit, found: Found) -> list[Ro
     if layout.item != SCHEMA_ORG:
         draft.set("fields", layout.fields)
     _draft_paging(draft, page, visit, layout, [row["name"] for row in rows])
-    if len(known := {field for row in rows for field in row}) < len(Fields.model_fields):
+    if len(known := {field for row in rows for field in row}) < len(FieldLocators.model_fields):
         add_details(draft, sample_pages(draft, [row["url"] for row in rows if "url" in row], visit), known)
     return rows
 
 
-def _warn_of_shared_names(draft: Draft, rows: Sequence[Row]) -> None:
+def _warn_of_shared_names(draft: SourceDraft, rows: Sequence[Row]) -> None:
     """The rest of such a name is often in another column, or in the heading above."""
     links = Counter(name for name, _ in {(row["name"], link_key(row["url"])) for row in rows if "url" in row})
     shared = {name: count for name, count in sorted(links.items()) if count > 1}
@@ -140,7 +140,7 @@ def _warn_of_shared_names(draft: Draft, rows: Sequence[Row]) -> None:
         )
 
 
-def _draft_paging(draft: Draft, page: Page, visit: Visit, layout: Layout, names: Sequence[str]) -> None:
+def _draft_paging(draft: SourceDraft, page: Page, visit: SiteSample, layout: Layout, names: Sequence[str]) -> None:
     scope, count = open_page(page, layout), len(names)
     if layout.reads_json:
         totals = list(json_paging.stated_total(scope, count))
@@ -160,9 +160,9 @@ def _draft_paging(draft: Draft, page: Page, visit: Visit, layout: Layout, names:
     add_total(draft, totals, count, goes_on=by_header or add_paging(draft, guesses, visit, layout, set(names)))
 
 
-def _draft_sheet(draft: Draft, scraper: Scraper) -> list[Row]:
+def _draft_sheet(draft: SourceDraft, scraper: Scraper) -> list[Row]:
     draft.set("kind", "sheet", "Columns are found by their headings. `columns` can name others.")
     scrape = scraper.scrape(parse_sources(draft.text())[0])
     if scrape.failures:
         raise BadInput(scrape.failures[0])
-    return [{field: getattr(listing, field) for field in Fields.model_fields} for listing in scrape.listings]
+    return [listing.wordings() for listing in scrape.listings]

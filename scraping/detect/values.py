@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from matching.durations import read_duration
-from matching.fees import read_fee
-from matching.intakes import read_intakes
+from matching.fields.kinds.duration import read_duration
+from matching.fields.kinds.intake import read_intakes
+from matching.fields.kinds.money import read_fee
 from matching.text import fold
 from scraping.detect.vocabulary import MODE, SUBJECTS, has_award, share
 

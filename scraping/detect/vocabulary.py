@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import TypeVar
 
+from matching.names.wordlists import AWARD
 from matching.text import fold
-from matching.wordlists import AWARD
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
 from matching.errors import BadInput
-from scraping.sheets.grid import Grid, column_letter
+from scraping.sheets.formats.grid import Grid, column_letter
 from scraping.sheets.headers import same_header
 from scraping.sheets.options import IGNORE
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from matching.errors import BadInput
 from scraping.sheets.body import Body
-from scraping.sheets.headers import FIELDS, Fit, header_words, meaning_of
+from scraping.sheets.headers import FIELDS, HeaderFit, header_words, meaning_of
 from scraping.sheets.options import SheetOptions
 from scraping.sheets.values import FLAGS
 
@@ -52,14 +52,18 @@ def choose_columns(body: Body, options: SheetOptions) -> Columns:
     return Columns(single, aliases, [] if has_mode else _mode_columns(body))
 
 
-def _candidates(body: Body, options: SheetOptions, taken: set[int]) -> dict[str, dict[int, Fit]]:
-    candidates: dict[str, dict[int, Fit]] = defaultdict(dict)
+def _candidates(body: Body, options: SheetOptions, taken: set[int]) -> dict[str, dict[int, HeaderFit]]:
+    candidates: dict[str, dict[int, HeaderFit]] = defaultdict(dict)
     for column, meaning in enumerate(map(meaning_of, body.headers)):
         if meaning is None or meaning.field in options.columns or column in taken:
             continue
-        if meaning.field == "source" and meaning.fit > Fit.OWN_NAME and _is_overruled(body, column, options.source):
+        if (
+            meaning.field == "source"
+            and meaning.fit > HeaderFit.OWN_NAME
+            and _is_overruled(body, column, options.source)
+        ):
             continue
-        if meaning.fit == Fit.KEYWORD and _says_yes_or_no(body, column):
+        if meaning.fit == HeaderFit.KEYWORD and _says_yes_or_no(body, column):
             continue  # "On campus: Yes" is no campus.
         candidates[meaning.field][column] = meaning.fit
     return candidates
@@ -77,7 +81,7 @@ def _is_overruled(body: Body, column: int, source: str) -> bool:
     return True
 
 
-def _rivals(body: Body, field: str, fits: dict[int, Fit]) -> list[int]:
+def _rivals(body: Body, field: str, fits: dict[int, HeaderFit]) -> list[int]:
     """The columns with an equal claim, less those that are empty or repeat another."""
     filled = [column for column in fits if any(body[column])] or list(fits)
     # "Fee" beside "International fee" is still a choice, and a wrong one would reprice the catalogue.

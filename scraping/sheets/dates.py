@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date, timedelta
 
-from matching.months import MONTH_NAMES
+from matching.fields.months import MONTH_NAMES
 
 _NUMERIC_DATE = re.compile(r"(?<![\d#./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")

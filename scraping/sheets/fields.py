@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import chain, compress
 from typing import Any
 
-from matching.intakes import read_intakes
-from matching.names import name_words
-from matching.records import DATA_POINTS
+from matching.fields.kinds.intake import read_intakes
+from matching.model.listing import DATA_POINTS
+from matching.names.key import name_words
 from matching.text import fold, says_nothing
 from scraping.sheets.body import Body
 from scraping.sheets.columns import Columns

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from unicodedata import combining, normalize
 
 from scraping.sheets.files import MAX_COLUMNS
-from scraping.sheets.grid import Grid
+from scraping.sheets.formats.grid import Grid
 from scraping.sheets.options import SheetOptions
 
 
-class Fit(IntEnum):
+class HeaderFit(IntEnum):
     """How surely a header names its field. The surest column is the one read."""
 
     OWN_NAME = 0
@@ -24,7 +24,7 @@ class Fit(IntEnum):
 
 class Meaning(NamedTuple):
     field: str
-    fit: Fit
+    fit: HeaderFit
 
 
 _COURSE = "(course|programme|program|degree|award|qualification|listing)s?"
@@ -92,21 +92,21 @@ def meaning_of(header: str) -> Meaning | None:
     unglossed = header_words(re.sub(r"\(.*?\)", " ", normalize("NFKC", header))).replace(" ", "")
     for field, names in _NAMES.items():
         if same_header(header, field):
-            return Meaning(field, Fit.OWN_NAME)
-        for fit, pattern in zip((Fit.USUAL, Fit.VAGUE), names, strict=True):
+            return Meaning(field, HeaderFit.OWN_NAME)
+        for fit, pattern in zip((HeaderFit.USUAL, HeaderFit.VAGUE), names, strict=True):
             if unglossed and re.fullmatch(f"{pattern}|{field}".replace(" ", "").replace("_", ""), unglossed):
                 return Meaning(field, fit)
     if not _OTHER_MATTERS.search(words):
         for field, keywords in _KEYWORDS.items():
             if re.search(rf"\b({keywords})\b", words):
-                return Meaning(field, Fit.KEYWORD)
+                return Meaning(field, HeaderFit.KEYWORD)
     return None
 
 
 def count_known(row: Sequence[str], options: SheetOptions) -> int:
     """How many fields the row names. A keyword does not count, since values hold them too."""
     cells = set(filter(None, row[:MAX_COLUMNS]))
-    known = {meaning.field for meaning in map(meaning_of, cells) if meaning and meaning.fit < Fit.KEYWORD}
+    known = {meaning.field for meaning in map(meaning_of, cells) if meaning and meaning.fit < HeaderFit.KEYWORD}
     named = {field for field, header in options.columns.items() if any(same_header(header, cell) for cell in cells)}
     return len(known | named)
 

@@ -6,13 +6,13 @@ from itertools import chain
 from typing import Any
 
 from matching.errors import BadInput
-from matching.table import ListingTable
+from matching.model.table import ListingTable
 from scraping.sheets.body import Body
 from scraping.sheets.columns import Columns, choose_columns
 from scraping.sheets.fields import read_fields
-from scraping.sheets.formats import read_grids
-from scraping.sheets.grid import Grid
-from scraping.sheets.headers import Fit, count_known, find_header, meaning_of
+from scraping.sheets.formats.grid import Grid
+from scraping.sheets.formats.grids import read_grids
+from scraping.sheets.headers import HeaderFit, count_known, find_header, meaning_of
 from scraping.sheets.options import ALL_SHEETS, DEFAULT_OPTIONS, SheetOptions
 from scraping.sheets.rows import clashing_id, drop_other_rows, row_ids
 
@@ -111,7 +111,7 @@ def _given_ids(body: Body, columns: Columns, fields: dict[str, list[Any]], optio
     clash = clashing_id(ids, fields["name"], fields.get("source", blank), intakes=fields.get("intake", blank))
     if clash is None:
         return ids
-    if "id" not in options.columns and meaning_of(body.headers[column]) == ("id", Fit.VAGUE):
+    if "id" not in options.columns and meaning_of(body.headers[column]) == ("id", HeaderFit.VAGUE):
         del columns.single["id"]  # A "code" that repeats was never meant as an id.
         return None
     first, second = clash

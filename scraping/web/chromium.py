@@ -12,9 +12,9 @@ from contextlib import suppress
 from playwright.async_api import Browser, BrowserContext, Error, Route, async_playwright
 from playwright.async_api import Page as Tab
 
-from scraping import selectors
+from scraping.config import selectors
+from scraping.config.sections import Limits
 from scraping.errors import PageFailed, PageRefused, ScrapeError, Stopped
-from scraping.sections import Limits
 from scraping.web.addresses import host_of
 from scraping.web.fetcher import USER_AGENT, Fetcher, Request
 from scraping.web.page import Page

@@ -12,8 +12,8 @@ from requests.utils import parse_header_links
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
+from scraping.config.source import Source
 from scraping.errors import PageFailed, PageMissing, PageRefused, TryAgain
-from scraping.source import Source
 from scraping.web.addresses import OwnSite, host_of
 from scraping.web.cache import KeptPages, PageCache
 from scraping.web.guard import Guard

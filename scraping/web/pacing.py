@@ -3,8 +3,8 @@
 import threading
 import time
 
+from scraping.config.sections import Limits
 from scraping.errors import Stopped
-from scraping.sections import Limits
 
 LONGEST_WAIT = 120
 """Seconds. A host that asks for a longer rest gets it, but no scrape stays to wait."""

@@ -4,8 +4,8 @@ import shutil
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from scraping.config.sections import Layout, Limits
 from scraping.errors import Stopped
-from scraping.sections import Layout, Limits
 from scraping.web.fetcher import Fetcher, Request
 from scraping.web.page import Page
 
@@ -24,7 +24,7 @@ def find_chromium() -> str:
     raise Stopped("A page that needs a browser needs Chromium on PATH")
 
 
-class Reader:
+class PageReader:
     def __init__(self, fetcher: Fetcher, limits: Limits) -> None:
         self.fetcher = fetcher
         self.keep = fetcher.keep

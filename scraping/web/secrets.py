@@ -5,8 +5,8 @@ A source can be edited in Slack, so it is never the source that decides where a 
 
 from collections.abc import Mapping, Sequence
 
+from scraping.config.sections import SECRET
 from scraping.errors import Stopped
-from scraping.sections import SECRET
 from scraping.web.addresses import host_of
 from scraping.web.guard import Guard
 

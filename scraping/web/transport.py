@@ -15,8 +15,8 @@ from requests.cookies import RequestsCookieJar, extract_cookies_to_jar
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import DecodeError, HTTPError, ReadTimeoutError
 
+from scraping.config.sections import Limits
 from scraping.errors import PageFailed, PageRefused, TryAgain
-from scraping.sections import Limits
 from scraping.web.guard import Guard, PrivateAddress
 
 CONNECT_SECONDS = 10

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from matching.intakes import NO_INTAKE, read_intakes
-from matching.records import DATA_POINTS, Listing, Rules
+from matching.fields.kinds.intake import NO_INTAKE, read_intakes
+from matching.model.listing import DATA_POINTS, Listing
+from matching.model.rules import Rules
 from storage.catalogue.collection import Catalogue
-from storage.catalogue.reading import Reader, Unreadable, text_of
+from storage.catalogue.reading import DocumentReader, Unreadable, text_of
 from storage.connection import Document
 
 CHUNK = 2_000
@@ -25,7 +26,7 @@ def stored_listings(catalogue: Catalogue, rules: Callable[[str], Rules]) -> tupl
     for source, document in catalogue.documents():
         own = document if catalogue.is_default else {}
         try:
-            for listing in Reader(catalogue.mapping, rules(source)).listings(document, source):
+            for listing in DocumentReader(catalogue.mapping, rules(source)).listings(document, source):
                 # Wording that names no intake, such as "Any time", is not compared but is not lost either.
                 listing = listing if listing.intake else listing._replace(intake=text_of(own.get("intake_term")))
                 stored.append(Stored(listing, document["_id"], text_of(own.get("id"))))

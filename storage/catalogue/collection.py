@@ -9,23 +9,24 @@ from pymongo import UpdateOne
 from pymongo.database import Database
 
 from matching.lazy import cached_property
-from matching.records import Listing, Rules
-from matching.review import Write
+from matching.model.decision import Write
+from matching.model.listing import Listing
+from matching.model.rules import Rules
 from storage.catalogue.editor import Editor
 from storage.catalogue.mapping import DEFAULT_MAPPING, CatalogueMapping
 from storage.catalogue.paths import value_at
-from storage.catalogue.reading import Reader, Unreadable
+from storage.catalogue.reading import DocumentReader, Unreadable
 from storage.catalogue.spelling import Spelling
 from storage.catalogue.writing import carry_out
 from storage.connection import Document
-from storage.table import chunks, holding, narrowing
+from storage.records.table import chunks, holding, narrowing
 
 SAMPLE_SIZE = 200
 # Small enough that decoding one batch never keeps Slack's threads waiting.
 READ_BATCH = 5_000
 
 
-class Shelf:
+class SourceDocuments:
     """One source's documents as they were at one moment. They are decoded only if they are needed."""
 
     def __init__(self, batches: list[bytes], options: Any) -> None:
@@ -72,11 +73,11 @@ class Catalogue:
     def has_source_index(self) -> bool:
         return any(next(iter(index["key"])) == self._fields.source for index in self._collection.list_indexes())
 
-    def shelf(self, source: str) -> Shelf:
+    def shelf(self, source: str) -> SourceDocuments:
         found = self._collection.find_raw_batches(self._of_source(source), self._projection, batch_size=READ_BATCH)
-        return Shelf(cast(list[bytes], list(found)), self._collection.codec_options)
+        return SourceDocuments(cast(list[bytes], list(found)), self._collection.codec_options)
 
-    def listings(self, shelf: Shelf, source: str, rules: Rules) -> list[Listing]:
+    def listings(self, shelf: SourceDocuments, source: str, rules: Rules) -> list[Listing]:
         return self._read(list(shelf.documents.values()), source, rules)
 
     def documents(self) -> Iterator[tuple[str, Document]]:
@@ -102,10 +103,10 @@ class Catalogue:
     def spelling(self, source: str, rules: Rules) -> Spelling:
         return Spelling(self.mapping, rules, self._sample(source))
 
-    def editor(self, shelf: Shelf, source: str, rules: Rules) -> Editor:
+    def editor(self, shelf: SourceDocuments, source: str, rules: Rules) -> Editor:
         return Editor(
             self.mapping,
-            Reader(self.mapping, rules),
+            DocumentReader(self.mapping, rules),
             self.spelling(source, rules),
             shelf.documents,
             whole=lambda record_id: self._collection.find_one({"_id": record_id}),
@@ -124,7 +125,7 @@ class Catalogue:
         return carry_out(self._collection, plans, allowed=self.mapping.allow_writes)
 
     def _read(self, documents: Sequence[Document], source: str, rules: Rules) -> list[Listing]:
-        reader, listings = Reader(self.mapping, rules), []
+        reader, listings = DocumentReader(self.mapping, rules), []
         for document in documents:
             try:
                 listings += reader.listings(document, source)

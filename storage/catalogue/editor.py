@@ -4,11 +4,11 @@ from collections import ChainMap, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from matching.records import DATA_POINTS, Listing
-from matching.review import Write
+from matching.model.decision import Write
+from matching.model.listing import DATA_POINTS, Listing
 from storage.catalogue.mapping import CatalogueMapping
 from storage.catalogue.paths import ABSENT, settable_path, value_at, with_value
-from storage.catalogue.reading import Reader
+from storage.catalogue.reading import DocumentReader
 from storage.catalogue.spelling import SEPARATOR, Spelling, Unwritable
 from storage.connection import Document
 
@@ -19,7 +19,7 @@ class Editor:
     def __init__(
         self,
         mapping: CatalogueMapping,
-        reader: Reader,
+        reader: DocumentReader,
         spelling: Spelling,
         documents: Mapping[str, Document],
         whole: Callable[[Any], Document | None],

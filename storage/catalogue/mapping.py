@@ -25,7 +25,7 @@ class _Settings(BaseModel):
         return {name: value for name, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
-class Fields(_Settings):
+class FieldPaths(_Settings):
     source: FieldPath
     name: FieldPath
     url: FieldPath | None = None
@@ -71,7 +71,7 @@ class CatalogueMapping(_Settings):
     database: Annotated[str, StringConstraints(pattern=r'^[^ ./\\"$\x00]+$')] | None = None
     collection: Annotated[str, StringConstraints(pattern=DOTTED)]
     allow_writes: bool = False
-    fields: Fields
+    fields: FieldPaths
     sources: dict[str, str] = {}
     """Source name to the value of its source field, where that is not the name itself."""
     active_value: str | int | bool = True
@@ -107,7 +107,7 @@ class CatalogueMapping(_Settings):
 DEFAULT_MAPPING = CatalogueMapping(
     collection="listings",
     allow_writes=True,
-    fields=Fields.model_validate({name: name for name in Fields.model_fields if name != "intake"}),
+    fields=FieldPaths.model_validate({name: name for name in FieldPaths.model_fields if name != "intake"}),
     never_copy=("id",),
 )
 

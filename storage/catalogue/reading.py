@@ -8,8 +8,9 @@ from typing import Any
 
 from bson import Decimal128
 
-from matching.intakes import Intake, read_intakes
-from matching.records import Listing, Rules
+from matching.fields.kinds.intake import Intake, read_intakes
+from matching.model.listing import Listing
+from matching.model.rules import Rules
 from storage.catalogue.mapping import CatalogueMapping
 from storage.catalogue.paths import value_at
 from storage.connection import Document
@@ -48,7 +49,7 @@ def _spelled_intakes(text: str, rules: Rules) -> tuple[str, ...]:
     return tuple(map(str, read_intakes(text, rules)))
 
 
-class Reader:
+class DocumentReader:
     def __init__(self, mapping: CatalogueMapping, rules: Rules) -> None:
         self._mapping = mapping
         self._fields = mapping.fields

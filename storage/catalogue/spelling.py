@@ -11,15 +11,15 @@ from uuid import uuid4
 from bson import Decimal128, Int64, ObjectId
 from bson.binary import UUID_SUBTYPE, Binary
 
-from matching.durations import single_months
 from matching.errors import IntakeError
-from matching.fees import read_fee
-from matching.intakes import Intake
-from matching.records import Rules
-from matching.values import normalise
+from matching.fields.kinds.duration import single_months
+from matching.fields.kinds.intake import Intake
+from matching.fields.kinds.money import read_fee
+from matching.fields.values import normalise
+from matching.model.rules import Rules
 from storage.catalogue.mapping import DEFAULT_MAPPING, CatalogueMapping
 from storage.catalogue.paths import ABSENT, value_at
-from storage.catalogue.reading import NUMBER, Reader, Unreadable, text_of
+from storage.catalogue.reading import NUMBER, DocumentReader, Unreadable, text_of
 from storage.connection import Document
 
 WITH_YEAR = ("%b %Y", "%B %Y", "%Y-%m", "%m/%Y", "%m-%Y", "%m.%Y", "%Y/%m", "%b-%Y", "%B-%Y", "%b-%y", "%b %y")
@@ -43,7 +43,7 @@ class Spelling:
     def __init__(self, mapping: CatalogueMapping, rules: Rules, sample: Sequence[Document]) -> None:
         self._mapping = mapping
         self._rules = rules
-        self._reader = Reader(mapping, rules)
+        self._reader = DocumentReader(mapping, rules)
         # The default catalogue keeps the site's wording, whatever else has been put in it.
         self._sample = () if mapping is DEFAULT_MAPPING else sample
         self._used: dict[str, list[Any]] = {}

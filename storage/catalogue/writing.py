@@ -9,10 +9,10 @@ from pymongo import DeleteOne, UpdateOne
 from pymongo.collection import Collection
 from pymongo.errors import BulkWriteError, OperationFailure
 
-from matching.review import Write
+from matching.model.decision import Write
 from storage.catalogue.paths import ABSENT, value_at, with_value
 from storage.connection import Document
-from storage.table import chunks, with_ids
+from storage.records.table import chunks, with_ids
 
 EDITED = "its document was edited at the same moment"
 READ_ONLY = "the catalogue is read-only now"

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from operator import attrgetter
 
-from matching.records import Changes, Listing, Outcome, Result, Suggestion
+from matching.model.listing import Listing
+from matching.model.result import Changes, Outcome, Result, Suggestion
 from storage.workbook.cells import Column, Look, Styled
 from storage.workbook.decisions import ACTIONS, ALIAS_TARGET, DECISION, REFERENCE
 from storage.workbook.values import Fees, intake_cell, marked

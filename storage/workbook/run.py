@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from matching.records import Outcome, Result
+from matching.model.result import Outcome, Result
 from storage.workbook.book import Book
 from storage.workbook.decisions import DECISION
 from storage.workbook.outcomes import outcome_columns

@@ -9,7 +9,7 @@ from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.worksheet import Worksheet
 
-from matching.records import Outcome, Result
+from matching.model.result import Outcome, Result
 from storage.workbook.book import HEADER_COLOUR
 from storage.workbook.cells import storable
 from storage.workbook.decisions import ALIAS_TARGET, DECISION, REFERENCE

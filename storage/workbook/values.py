@@ -5,8 +5,8 @@ from collections.abc import Hashable
 from datetime import date
 from functools import lru_cache
 
-from matching.fees import read_fee
-from matching.intakes import read_intakes
+from matching.fields.kinds.intake import read_intakes
+from matching.fields.kinds.money import read_fee
 from storage.workbook.cells import Look, Styled
 
 _SIGNS = "£$€¥₹"

@@ -6,10 +6,10 @@ import re
 import pytest
 from openpyxl import load_workbook
 
-from bot.workflow import ledger
-from bot.workflow.applying import apply_workbook
-from bot.workflow.reports import workbook_of, workbook_rows
-from bot.workflow.survey import survey
+from bot.workflow.decisions import batches as ledger
+from bot.workflow.decisions.from_workbook import apply_workbook
+from bot.workflow.findings.comparison import compare_source
+from bot.workflow.runs.reports import workbook_of, workbook_rows
 from storage.workbook.decisions import ALIAS_TARGET, DECISION
 from tests.support.catalogues import documents, reasons, run_with, titled, use_courses
 from tests.support.team import FIRST, SOURCE
@@ -32,7 +32,7 @@ def run(team):
 
 def filled_in(team, runs, typed):
     """As someone leaves it: sorted, filtered, with a column of their own, and without the rows they ignored."""
-    rows = [row for run in runs for row in workbook_rows(survey(team.context, run.source))]
+    rows = [row for run in runs for row in workbook_rows(compare_source(team.context, run.source))]
     book = load_workbook(io.BytesIO(workbook_of(team.context, runs, rows)))
     for sheet in book:
         headers, *rows = map(list, sheet.values)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.workflow.importing import exported_listings, import_sheet
+from bot.workflow.catalogue.importing import exported_listings, import_sheet
 from matching.errors import BadInput
 from scraping.sheets.reader import read_listings
 from storage.catalogue.bulk import CHUNK

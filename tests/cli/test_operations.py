@@ -14,7 +14,7 @@ from bot.heartbeat import read_faults, write_heartbeat
 from bot.logs import start_logging
 from bot.settings import Settings, load_settings
 from matching.errors import BadInput
-from storage.embedded import embedded_uri
+from storage.embedded.client import embedded_uri
 from tests.support.operations import Gate, Relay, statuses, steady_source
 from tests.support.team import FIRST, SOURCE
 
@@ -128,7 +128,7 @@ def test_copy_to_moves_a_trial_whole_and_only_into_an_empty_database(team, serve
         team.context = team.new_context(MONGODB_URI=trial)
         team.site_lists("MA Dance")
         team.run()
-        [finding] = team.context.store.findings.standings_of_source(SOURCE)
+        [finding] = team.context.store.findings.summaries_of_source(SOURCE)
         team.decide(team.context.store.findings.get(finding.id), "confirm")
         team.new_context(MONGODB_URI=target)  # As checking the new server first would leave it.
 

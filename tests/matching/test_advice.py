@@ -2,7 +2,9 @@ from datetime import date
 
 import pytest
 
-from matching.records import GroupKind, Note, Rules
+from matching.model.listing import Note
+from matching.model.result import GroupKind
+from matching.model.rules import Rules
 from tests.support.matching import compare, course, having, pairs, suggested
 
 SUBJECTS = ("Marine Biology", "Urban Planning", "Applied Linguistics", "Film Production")

@@ -1,8 +1,8 @@
 import pytest
 
 from matching.errors import BadInput
-from matching.names import name_key
-from matching.records import Rules
+from matching.model.rules import Rules
+from matching.names.key import name_key
 from tests.support.matching import compare, pairs
 
 

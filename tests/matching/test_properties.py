@@ -6,12 +6,13 @@ from hypothesis import strategies as st
 
 from matching.engine.courses import number_names
 from matching.engine.numbering import number_many, objects
-from matching.intakes import NO_INTAKE, read_intakes
-from matching.lexicon import lexicon
-from matching.names import name_key
+from matching.fields.kinds.intake import NO_INTAKE, read_intakes
+from matching.fields.values import is_change, normalise
+from matching.model.listing import DATA_POINTS, Listing, Note
+from matching.model.rules import Rules
+from matching.names.key import name_key
+from matching.names.lexicon import lexicon
 from matching.reconcile import reconcile
-from matching.records import DATA_POINTS, Listing, Note, Rules
-from matching.values import is_change, normalise
 from tests.support.matching import compare, table
 
 TODAY = date(2027, 3, 1)

@@ -1,7 +1,8 @@
 from datetime import date
 
 from matching.explain import explain
-from matching.records import Memory, Note
+from matching.model.listing import Note
+from matching.model.memory import Memory
 from tests.support.matching import compare, course, having, pairs, suggested
 
 TODAY = date(2027, 3, 1)

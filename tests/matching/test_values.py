@@ -3,11 +3,11 @@ from decimal import Decimal
 
 import pytest
 
-from matching.durations import single_months
-from matching.fees import read_fee
-from matching.intakes import Intake, read_intakes
-from matching.records import Rules
-from matching.values import changes_between
+from matching.fields.kinds.duration import single_months
+from matching.fields.kinds.intake import Intake, read_intakes
+from matching.fields.kinds.money import read_fee
+from matching.fields.values import changes_between
+from matching.model.rules import Rules
 from tests.support.matching import course
 
 

@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from scraping.scraper import Scraper
+from scraping.crawl.scraper import Scraper
 from tests.support.scraping import SIMPLE, courses, failure, names, scrape, source_at
 from tests.support.site import Reply
 

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from scraping.schema import Fields, Value
-from scraping.scraper import Scraper
-from scraping.sections import Detail, Job, Limits, Paging
-from scraping.source import Source, dump_source, parse_sources
+from scraping.config.schema import FieldLocators, Locator
+from scraping.config.sections import Detail, Job, Limits, Paging
+from scraping.config.source import Source, dump_source, parse_sources
+from scraping.crawl.scraper import Scraper
 from tests.support.scraping import LOOPBACK
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -32,5 +32,5 @@ def test_a_recipe_gives_the_listings_that_it_shows(site, title, request):
 
 def test_the_reference_covers_every_key():
     documented = set(re.findall(r"`(?:\w+\.)?(\w+)[`:]", (DOCS / "sources.md").read_text("utf-8")))
-    sections = (Source, Detail, Job, Limits, Paging, Fields, Value)
+    sections = (Source, Detail, Job, Limits, Paging, FieldLocators, Locator)
     assert {key for section in sections for key in section.model_fields} - documented == set()

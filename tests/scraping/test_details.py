@@ -3,9 +3,9 @@ import threading
 
 import pytest
 
-from matching.records import Note
-from scraping.headings import is_not_a_course
-from scraping.scraper import Scraper
+from matching.model.listing import Note
+from scraping.crawl.scraper import Scraper
+from scraping.extract.headings import is_not_a_course
 from tests.support.scraping import API, LOOPBACK, SIMPLE, Pages, courses, failure, names, results, scrape, source_at
 from tests.support.site import Reply, course_list
 

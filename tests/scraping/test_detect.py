@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matching.errors import BadInput
+from scraping.config.source import parse_sources
+from scraping.crawl.scraper import Scraper
 from scraping.detect.source import detect_source
-from scraping.scraper import Scraper
-from scraping.source import parse_sources
 from tests.support.site import Reply, Site
 
 SUBJECTS = "Acting Animation Biology Brewing Chemistry Economics Geology History Law Nursing Optics Zoology".split()  # noqa: SIM905

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pytest
 
 from matching.errors import BadInput
+from scraping.crawl.scraper import Scraper
 from scraping.detect.source import detect_source
-from scraping.scraper import Scraper
 from tests.support.site import Site
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from parsel import Selector
 
-from scraping.facts import course_facts, courses_in, labelled_fact
+from scraping.extract.facts import course_facts, courses_in, labelled_fact
 
 
 def fact(html, *labels):

@@ -8,8 +8,8 @@ import zlib
 
 import pytest
 
+from scraping.crawl.scraper import Scraper
 from scraping.errors import ScrapeError
-from scraping.scraper import Scraper
 from scraping.web.addresses import OwnSite, host_of
 from scraping.web.guard import Guard, is_public
 from tests.support.scraping import LOOPBACK, PAGED, SIMPLE, Pages, failure, names, scrape, source_at

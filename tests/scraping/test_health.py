@@ -1,8 +1,8 @@
 import pytest
 
-from matching.records import Listing, Note
+from matching.model.listing import Listing, Note
+from scraping.crawl.outcome import Scrape
 from scraping.health import Measure, judge, measure
-from scraping.outcome import Scrape
 from tests.support.scraping import API, SIMPLE, courses, results, scrape, source_at
 from tests.support.site import course_list
 

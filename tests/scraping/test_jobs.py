@@ -1,6 +1,6 @@
 import pytest
 
-from scraping.scraper import Scraper
+from scraping.crawl.scraper import Scraper
 from tests.support.scraping import API, LOOPBACK, failure, names, results, source_at
 from tests.support.site import Reply
 

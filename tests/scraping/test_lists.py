@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from matching.records import Listing
-from scraping.scraper import Scraper
+from matching.model.listing import Listing
+from scraping.crawl.scraper import Scraper
 from tests.support.scraping import API, LOOPBACK, SIMPLE, failure, names, results, scrape, source_at
 from tests.support.site import Reply, course_list
 
@@ -152,7 +152,7 @@ def test_deep_embedded_json_is_refused(site):
 
 
 def test_a_pattern_that_runs_away_is_stopped(site, monkeypatch):
-    monkeypatch.setattr("scraping.extract.PATTERN_SECONDS", 0.05)
+    monkeypatch.setattr("scraping.extract.scope.PATTERN_SECONDS", 0.05)
     site["/courses"] = results(["a" * 60 + "!"])
     runaway = "kind: json\nitem: results\nfields: {name: {select: title, pattern: '^(a|aa)+$'}}"
     assert "Simplify it" in failure(scrape(site, runaway))

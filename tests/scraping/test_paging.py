@@ -2,7 +2,7 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from scraping.lists import stated_number
+from scraping.crawl.lists import stated_number
 from tests.support.scraping import API, PAGED, SIMPLE, courses, failure, names, results, scrape
 from tests.support.site import Reply, course_list
 

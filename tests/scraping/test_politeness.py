@@ -6,7 +6,7 @@ from itertools import chain, repeat
 
 import pytest
 
-from scraping.scraper import Scraper
+from scraping.crawl.scraper import Scraper
 from scraping.web import pacing
 from tests.support.scraping import LOOPBACK, PAGED, SIMPLE, Pages, failure, names, scrape, source_at
 from tests.support.site import Reply, course_list

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matching.errors import BadInput
-from matching.records import Rules
-from scraping.source import Source, dump_source, parse_sources
+from matching.model.rules import Rules
+from scraping.config.source import Source, dump_source, parse_sources
 
 SMALLEST = """\
 name: northfield

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from bot.slack import render
+from bot.slack.outbox import render
 from tests.support.operations import steady_source
 from tests.support.team import SOURCE, course_names
 

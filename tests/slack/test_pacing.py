@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 
-from bot.slack.pacing import PROGRESS_BURST, Pacing
-from bot.workflow.delivery import Message, Topic
+from bot.slack.outbox.pacing import PROGRESS_BURST, Pacing
+from bot.workflow.outbox.delivery import Message, Topic
 
 
 def message(name, topic=Topic.RUN, channel="C1", ts=""):

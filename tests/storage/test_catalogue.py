@@ -7,9 +7,9 @@ import bson
 import pytest
 from bson import Binary, Decimal128, Int64, ObjectId
 
-from bot.workflow import review
-from bot.workflow.checks import check_catalogue
-from bot.workflow.ledger import Reviewer
+from bot.workflow.catalogue.checks import check_catalogue
+from bot.workflow.decisions import review
+from bot.workflow.decisions.batches import Reviewer
 from tests.support.catalogues import (
     FIELDS,
     SEP,

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from matching.errors import BadInput
-from storage.catalogue.mapping import CatalogueMapping, Fields, load_mapping
+from storage.catalogue.mapping import CatalogueMapping, FieldPaths, load_mapping
 from tests.support.catalogues import UNIVERSITY, course, run_with, titled
 from tests.support.team import NEXT_YEAR
 
@@ -32,7 +32,7 @@ def test_the_manuals_example_works(team):
 
 
 def test_the_manual_names_every_setting():
-    settings = [*CatalogueMapping.model_fields, *Fields.model_fields]
+    settings = [*CatalogueMapping.model_fields, *FieldPaths.model_fields]
 
     assert [name for name in settings if not re.search(rf"`(fields\.)?{name}[`.]", MANUAL)] == []
 

@@ -12,13 +12,13 @@ from pymongo import MongoClient
 from pymongo.errors import AutoReconnect
 
 from matching.errors import BadInput, IntakeError
-from storage.embedded import embedded_uri
+from storage.embedded.client import embedded_uri
 
 pytest.importorskip("secantus")
 
 USER = """
 import sys, pathlib
-from storage.embedded import embedded_uri
+from storage.embedded.client import embedded_uri
 with embedded_uri(pathlib.Path(sys.argv[1])) as uri:
     print(uri, flush=True)
     sys.stdin.read()

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 from matching.errors import BadInput
-from matching.records import Listing
+from matching.model.listing import Listing
 from scraping.sheets.reader import read_listings
 from storage.export import SUFFIXES, export_listings
 from storage.workbook import book

@@ -2,10 +2,10 @@
 
 import pytest
 
-from bot.workflow.messages import Asker
-from bot.workflow.requests import request_run
+from bot.workflow.outbox.messages import Asker
+from bot.workflow.runs.requests import request_run
 from matching.errors import BadInput
-from matching.runs import Trigger
+from matching.model.run import Trigger
 from storage.connection import FORMAT_VERSION
 from tests.support.operations import CHANNEL, Process, steady_source
 from tests.support.team import FIRST, SOURCE

@@ -3,7 +3,8 @@ from datetime import UTC, date, datetime
 
 from openpyxl import load_workbook
 
-from matching.records import Group, GroupKind, Listing, Note, Outcome, Result, Suggestion
+from matching.model.listing import Listing, Note
+from matching.model.result import Group, GroupKind, Outcome, Result, Suggestion
 from storage.workbook import book, rows
 from storage.workbook.run import run_workbook
 from storage.workbook.tables import tables_workbook

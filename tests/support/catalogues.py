@@ -2,10 +2,10 @@
 
 from bson import ObjectId
 
-from bot.workflow import review
-from bot.workflow.cards import GroupCard
-from bot.workflow.ledger import Reviewer
-from matching.review import Action
+from bot.workflow.decisions import review
+from bot.workflow.decisions.batches import Reviewer
+from bot.workflow.findings.cards import GroupCard
+from matching.model.finding import Action
 from tests.support.team import FIRST, NEXT_YEAR, SOURCE
 
 UNIVERSITY = ObjectId("64b7f0c2a1d3e4f5a6b7c8d9")

@@ -1,8 +1,8 @@
 """Short ways to write listings and to read what became of them."""
 
+from matching.model.listing import Listing
+from matching.model.table import ListingTable
 from matching.reconcile import reconcile
-from matching.records import Listing
-from matching.table import ListingTable
 
 
 def course(name="MSc Data Science", intake="", **values):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pymongo import monitoring
 
-from storage import leases
+from storage.records import leases
 
 
 class Killer(monitoring.CommandListener):

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from pymongo.uri_parser import parse_uri
 
-from bot.workflow.scheduler import Scheduler
+from bot.workflow.runs.scheduler import Scheduler
 from tests.support.site import course_list
 from tests.support.team import SEPTEMBER, SOURCE
 

@@ -2,8 +2,8 @@
 
 from textwrap import dedent
 
-from scraping.scraper import Scraper
-from scraping.source import parse_sources
+from scraping.config.source import parse_sources
+from scraping.crawl.scraper import Scraper
 
 LOOPBACK = ["127.0.0.1"]
 SIMPLE = """

@@ -15,12 +15,13 @@ from pymongo import MongoClient
 from bot.service import Service
 from bot.settings import Settings
 from bot.wiring import open_context
-from bot.workflow import review
-from bot.workflow.foreground import run_here
-from bot.workflow.ledger import Reviewer
-from bot.workflow.queue import queue_for
-from bot.workflow.sources import read_one_source, save_source
-from matching.review import Action, Choice
+from bot.workflow.decisions import review
+from bot.workflow.decisions.batches import Reviewer
+from bot.workflow.findings.queue import queue_for
+from bot.workflow.runs.foreground import run_here
+from bot.workflow.sources.stored import read_one_source, save_source
+from matching.model.decision import Choice
+from matching.model.finding import Action
 from tests.support.site import course_list
 
 SOURCE = "northfield"

@@ -8,7 +8,7 @@ import pytest
 from pymongo import MongoClient, monitoring
 
 from bot.wiring import open_context
-from bot.workflow.ledger import roll_forward
+from bot.workflow.decisions.batches import roll_forward
 from storage.catalogue import writing
 from tests.support.catalogues import decide_group, documents, only_group, run_with, use_courses
 from tests.support.team import NEXT_YEAR, course_names

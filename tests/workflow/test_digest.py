@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 import pytest
 from openpyxl import load_workbook
 
-from bot.workflow.digest import digest_in, owe_digest_if_due
-from bot.workflow.digest_figures import build_digest
-from bot.workflow.digest_workbook import digest_workbook
-from bot.workflow.schedule import read_schedule
+from bot.workflow.digest.figures import build_digest
+from bot.workflow.digest.sending import digest_in, owe_digest_if_due
+from bot.workflow.digest.workbook import digest_workbook
+from bot.workflow.sources.schedule import read_schedule
 from tests.support.operations import Process, StillClock, steady_source
 from tests.support.team import FIRST, SECOND, course_names
 

@@ -3,16 +3,17 @@
 import pytest
 from pymongo import MongoClient
 
-from bot.workflow import review
-from bot.workflow.checks import check_catalogue
-from bot.workflow.ledger import Reviewer, submit
-from bot.workflow.messages import Asker
-from bot.workflow.requests import request_sweep
-from bot.workflow.scheduler import Scheduler
-from bot.workflow.sources import set_schedule
+from bot.workflow.catalogue.checks import check_catalogue
+from bot.workflow.decisions import review
+from bot.workflow.decisions.batches import Reviewer, submit
+from bot.workflow.outbox.messages import Asker
+from bot.workflow.runs.requests import request_sweep
+from bot.workflow.runs.scheduler import Scheduler
+from bot.workflow.sources.stored import set_schedule
 from matching.errors import BadInput, IntakeError
-from matching.review import Action, Choice
-from storage.store import Store
+from matching.model.decision import Choice
+from matching.model.finding import Action
+from storage.records.store import Store
 from tests.support.team import FIRST, SEPTEMBER, course_names
 
 BY = Reviewer(FIRST)

@@ -7,9 +7,9 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from bot.workflow.digest import digest_in, owe_digest_if_due
-from bot.workflow.schedule import read_schedule
-from bot.workflow.scheduler import Scheduler
+from bot.workflow.digest.sending import digest_in, owe_digest_if_due
+from bot.workflow.runs.scheduler import Scheduler
+from bot.workflow.sources.schedule import read_schedule
 from tests.support.operations import Process, StillClock, steady_source
 from tests.support.team import FIRST, SECOND, course_names
 

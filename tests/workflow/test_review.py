@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.workflow import drafting, review
-from bot.workflow.history import history, rules_kept
-from bot.workflow.ledger import Reviewer
-from bot.workflow.why import why
+from bot.workflow.decisions import review
+from bot.workflow.decisions import validate as drafting
+from bot.workflow.decisions.batches import Reviewer
+from bot.workflow.decisions.history import history, rules_kept
+from bot.workflow.findings.why import why
 from matching.errors import BadInput, IntakeError
 from storage.catalogue.collection import Catalogue
 from tests.support.catalogues import decide_group, documents, only_group, reasons, run_with

@@ -2,12 +2,12 @@ import logging
 
 import pytest
 
-from bot.workflow import run as running
-from bot.workflow.messages import Asker
-from bot.workflow.requests import cancel, get_run, request_run
-from bot.workflow.status import health
+from bot.workflow.outbox.messages import Asker
+from bot.workflow.runs import perform as running
+from bot.workflow.runs.requests import cancel, get_run, request_run
+from bot.workflow.sources.status import health
 from matching.errors import IntakeError
-from matching.runs import Trigger
+from matching.model.run import Trigger
 from tests.support.operations import CHANNEL, Gate, Process, statuses, steady_source
 from tests.support.site import Reply
 from tests.support.team import FIRST, SOURCE

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.workflow.schedule import DAY_NAMES, FILLER, SHORTHAND, UNITS, read_schedule
+from bot.workflow.sources.schedule import DAY_NAMES, FILLER, SHORTHAND, UNITS, read_schedule
 from matching.errors import BadInput
 
 LONDON = ZoneInfo("Europe/London")

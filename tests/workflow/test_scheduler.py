@@ -2,10 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from itertools import pairwise
 
-from bot.workflow.messages import Asker
-from bot.workflow.requests import request_run
-from bot.workflow.sources import find_source, set_paused
-from matching.runs import Trigger
+from bot.workflow.outbox.messages import Asker
+from bot.workflow.runs.requests import request_run
+from bot.workflow.sources.stored import find_source, set_paused
+from matching.model.run import Trigger
 from tests.support.operations import CHANNEL, Gate, Process, statuses, steady_source
 from tests.support.site import Reply
 from tests.support.team import FIRST, SOURCE

@@ -8,12 +8,12 @@ from random import Random
 
 import pytest
 
-from bot.workflow import review
-from bot.workflow.alias_search import alias_options
-from bot.workflow.cards import GroupCard
-from bot.workflow.ledger import Reviewer
-from bot.workflow.questions import candidates
-from bot.workflow.survey import survey
+from bot.workflow.decisions import review
+from bot.workflow.decisions.batches import Reviewer
+from bot.workflow.findings.alias_search import alias_options
+from bot.workflow.findings.cards import GroupCard
+from bot.workflow.findings.comparison import compare_source
+from bot.workflow.findings.questions import candidates
 from tests.support.catalogues import course, decide_group, documents, reasons, run_with, use_courses
 from tests.support.team import FIRST, NEXT_YEAR, SOURCE, SUBJECTS
 
@@ -145,7 +145,7 @@ class Life:
         for decision in self.answered.values():
             assert asked.keys().isdisjoint(decision.settles), f"{decision.choice.action} {decision.name}: {self.log}"
 
-        for result in survey(self.team.context, SOURCE).matches.values():
+        for result in compare_source(self.team.context, SOURCE).matches.values():
             assert result.site.intake == result.catalogue.intake, self.log
 
     def _note(self, receipt):

@@ -5,9 +5,10 @@ import subprocess
 import pytest
 from openpyxl import load_workbook
 
-from bot.workflow.typed_decisions import TypedDecision, read_typed_decisions
+from bot.workflow.decisions.typed_decisions import TypedDecision, read_typed_decisions
 from matching.errors import BadInput
-from matching.records import Listing, Outcome, Result
+from matching.model.listing import Listing
+from matching.model.result import Outcome, Result
 from storage.workbook.run import run_workbook
 
 NAME, DECISION, TARGET, REFERENCE = 0, 1, 2, -1

@@ -3,83 +3,88 @@
 from typing import Any
 
 from bot.slack.ids import FIELD, Click
+from bot.slack.interaction import Interaction
 from bot.slack.listeners.surfaces import report
 from bot.slack.views.blocks import Block, button, section
-from bot.slack.views.modals import GROUP_PAGE, alias_choices, alias_modal, group_modal, working
-from bot.slack.visit import Visit
-from bot.workflow import review
-from bot.workflow.alias_search import alias_options
-from bot.workflow.cards import members_of
+from bot.slack.views.review_modals import GROUP_PAGE, alias_choices, alias_modal, group_modal
+from bot.slack.views.source_modals import working
+from bot.workflow.decisions import review
+from bot.workflow.findings.alias_search import alias_options
+from bot.workflow.findings.cards import members_of
 from matching.errors import IntakeError
-from matching.review import Action, Choice, Kind
+from matching.model.decision import Choice
+from matching.model.finding import Action, FindingKind
 
 # A modal can remember 3,000 characters.
 MOST_UNTICKED = 400
 
 
-def decide(visit: Visit, finding: str, fingerprint: str, action: str, target: str = "") -> None:
-    report(visit, review.decide(visit.context, Choice(finding, fingerprint, Action(action), target), visit.reviewer))
+def decide(interaction: Interaction, finding: str, fingerprint: str, action: str, target: str = "") -> None:
+    report(
+        interaction,
+        review.decide(interaction.context, Choice(finding, fingerprint, Action(action), target), interaction.reviewer),
+    )
 
 
-def open_alias(visit: Visit, finding: str, fingerprint: str, kind: str, name: str) -> None:
-    visit.open(alias_modal(Kind(kind), name, visit.remembering(finding, fingerprint)))
+def open_alias(interaction: Interaction, finding: str, fingerprint: str, kind: str, name: str) -> None:
+    interaction.open(alias_modal(FindingKind(kind), name, interaction.remembering(finding, fingerprint)))
 
 
-def search_aliases(visit: Visit) -> list[Block]:
-    return alias_choices(alias_options(visit.context, visit.state[0], visit.body.get("value", "")))
+def search_aliases(interaction: Interaction) -> list[Block]:
+    return alias_choices(alias_options(interaction.context, interaction.state[0], interaction.body.get("value", "")))
 
 
-def submit_alias(visit: Visit, finding: str, fingerprint: str) -> None:
-    decide(visit, finding, fingerprint, Action.ALIAS, visit.entered()[FIELD]["selected_option"]["value"])
+def submit_alias(interaction: Interaction, finding: str, fingerprint: str) -> None:
+    decide(interaction, finding, fingerprint, Action.ALIAS, interaction.entered()[FIELD]["selected_option"]["value"])
 
 
-def decide_group(visit: Visit, roster: str, action: str, unticked: frozenset[int] = frozenset()) -> None:
-    receipt = review.decide_group(visit.context, roster, Action(action), visit.reviewer, unticked)
-    can_be_a_rule = receipt.decided and action == Action.CONFIRM and review.get_roster(visit.context, roster).rule
+def decide_group(interaction: Interaction, roster: str, action: str, unticked: frozenset[int] = frozenset()) -> None:
+    receipt = review.decide_group(interaction.context, roster, Action(action), interaction.reviewer, unticked)
+    can_be_a_rule = receipt.decided and action == Action.CONFIRM and review.get_roster(interaction.context, roster).rule
     offer = section(
         "Should future courses that differ in this way match by themselves?",
         button("Keep as a rule", Click.KEEP_RULE, roster),
     )
-    report(visit, receipt, [offer] if can_be_a_rule and visit.origin.place.surface != "thread" else [])
+    report(interaction, receipt, [offer] if can_be_a_rule and interaction.origin.place.surface != "thread" else [])
 
 
-def open_group(visit: Visit, roster: str) -> None:
-    visit.open(working("Review group", "Loading…"))
-    _show_page(visit, roster, 0, frozenset())
+def open_group(interaction: Interaction, roster: str) -> None:
+    interaction.open(working("Review group", "Loading…"))
+    _show_page(interaction, roster, 0, frozenset())
 
 
-def turn_page(visit: Visit, start: int) -> None:
-    roster, unticked = visit.state
-    _show_page(visit, roster, start, _unticked(visit, unticked))
+def turn_page(interaction: Interaction, start: int) -> None:
+    roster, unticked = interaction.state
+    _show_page(interaction, roster, start, _unticked(interaction, unticked))
 
 
-def submit_group(visit: Visit, roster: str, unticked: list[int]) -> None:
-    decide_group(visit, roster, Action.CONFIRM, _unticked(visit, unticked))
+def submit_group(interaction: Interaction, roster: str, unticked: list[int]) -> None:
+    decide_group(interaction, roster, Action.CONFIRM, _unticked(interaction, unticked))
 
 
-def keep_rule(visit: Visit, roster: str) -> None:
-    report(visit, review.keep_as_rule(visit.context, roster, visit.reviewer))
+def keep_rule(interaction: Interaction, roster: str) -> None:
+    report(interaction, review.keep_as_rule(interaction.context, roster, interaction.reviewer))
 
 
-def undo(visit: Visit, reference: str, roster: str = "") -> None:
-    report(visit, review.undo(visit.context, reference, visit.reviewer, roster), undoable=False)
+def undo(interaction: Interaction, reference: str, roster: str = "") -> None:
+    report(interaction, review.undo(interaction.context, reference, interaction.reviewer, roster), undoable=False)
 
 
-def write_pending(visit: Visit) -> None:
-    report(visit, review.write_pending(visit.context, visit.reviewer), has_card=False)
+def write_pending(interaction: Interaction) -> None:
+    report(interaction, review.write_pending(interaction.context, interaction.reviewer), has_card=False)
 
 
-def _show_page(visit: Visit, roster_id: str, start: int, unticked: frozenset[int]) -> None:
+def _show_page(interaction: Interaction, roster_id: str, start: int, unticked: frozenset[int]) -> None:
     if len(unticked) > MOST_UNTICKED:
         raise IntakeError(f"More than {MOST_UNTICKED} are unticked. Decide a group like this in the run's workbook.")
-    roster = review.get_roster(visit.context, roster_id)
-    page = members_of(visit.context, roster, start, GROUP_PAGE)
-    visit.show(group_modal(roster, page, start, unticked, visit.remembering(roster_id, sorted(unticked))))
+    roster = review.get_roster(interaction.context, roster_id)
+    page = members_of(interaction.context, roster, start, GROUP_PAGE)
+    interaction.show(group_modal(roster, page, start, unticked, interaction.remembering(roster_id, sorted(unticked))))
 
 
-def _unticked(visit: Visit, earlier: list[int]) -> frozenset[int]:
+def _unticked(interaction: Interaction, earlier: list[int]) -> frozenset[int]:
     """Those of other pages, and those of this one. Each block's id lists the places on it."""
-    boxes: dict[str, Any] = {block: entry for block, entry in visit.entered().items() if block[0].isdigit()}
+    boxes: dict[str, Any] = {block: entry for block, entry in interaction.entered().items() if block[0].isdigit()}
     shown = {int(place) for block in boxes for place in block.split(",")}
     ticked = {int(box["value"]) for entry in boxes.values() for box in entry.get("selected_options") or ()}
     return frozenset({*earlier, *shown} - ticked)

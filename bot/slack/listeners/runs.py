@@ -1,50 +1,50 @@
 """Starting, retrying and cancelling runs."""
 
+from bot.slack.interaction import Interaction
 from bot.slack.views.text import mention, safe
-from bot.slack.visit import Visit
-from bot.workflow import requests
-from bot.workflow.delivery import Delivery
-from bot.workflow.sources import find_source
-from matching.runs import Trigger
+from bot.workflow.outbox.delivery import Delivery
+from bot.workflow.runs import requests
+from bot.workflow.sources.stored import find_source
+from matching.model.run import Trigger
 
 
-def run(visit: Visit, name: str) -> None:
-    context = visit.context
+def run(interaction: Interaction, name: str) -> None:
+    context = interaction.context
     if name.lower() not in ("", "all"):
         source = find_source(context, name).id
     elif len(sources := requests.sources_to_sweep(context)) == 1:
         source = sources[0].id
     else:
-        return requests.request_sweep(context, visit.asker)
-    return point_to_run(visit, requests.request_run(context, source, Trigger.PERSON, visit.asker))
+        return requests.request_sweep(context, interaction.asker)
+    return point_to_run(interaction, requests.request_run(context, source, Trigger.PERSON, interaction.asker))
 
 
-def retry(visit: Visit, run_id: str) -> None:
-    point_to_run(visit, requests.retry(visit.context, run_id, visit.asker, accept_drop=False))
+def retry(interaction: Interaction, run_id: str) -> None:
+    point_to_run(interaction, requests.retry(interaction.context, run_id, interaction.asker, accept_drop=False))
 
 
-def accept_drop(visit: Visit, run_id: str) -> None:
-    point_to_run(visit, requests.retry(visit.context, run_id, visit.asker, accept_drop=True))
+def accept_drop(interaction: Interaction, run_id: str) -> None:
+    point_to_run(interaction, requests.retry(interaction.context, run_id, interaction.asker, accept_drop=True))
 
 
-def cancel_run(visit: Visit, run_id: str) -> None:
-    requests.cancel(visit.context, requests.get_run(visit.context, run_id), visit.user)
+def cancel_run(interaction: Interaction, run_id: str) -> None:
+    requests.cancel(interaction.context, requests.get_run(interaction.context, run_id), interaction.user)
 
 
-def cancel(visit: Visit, name: str) -> None:
-    source = find_source(visit.context, name).id
-    requests.cancel(visit.context, requests.unfinished_run(visit.context, source), visit.user)
-    visit.tell(f"Cancelling the run of *{safe(source)}*.")
+def cancel(interaction: Interaction, name: str) -> None:
+    source = find_source(interaction.context, name).id
+    requests.cancel(interaction.context, requests.unfinished_run(interaction.context, source), interaction.user)
+    interaction.tell(f"Cancelling the run of *{safe(source)}*.")
 
 
-def point_to_run(visit: Visit, request: requests.Request) -> None:
+def point_to_run(interaction: Interaction, request: requests.RunRequest) -> None:
     """A new run speaks for itself in the channel."""
     if request.is_new:
         return
     run = request.run
     why = f"asked for by {mention(run.by)}" if run.by else "on its schedule"
     text = f"*{safe(run.source)}* is already running: run {run.id}, {why}."
-    if (parent := Delivery(visit.context).message_of(run)) and parent.ts:
-        address = visit.client.chat_getPermalink(channel=parent.channel, message_ts=parent.ts)["permalink"]
+    if (parent := Delivery(interaction.context).message_of(run)) and parent.ts:
+        address = interaction.client.chat_getPermalink(channel=parent.channel, message_ts=parent.ts)["permalink"]
         text += f" <{address}|Follow it here>."
-    visit.tell(text)
+    interaction.tell(text)

@@ -1,77 +1,80 @@
 """Setting up, editing and scheduling sources."""
 
 from bot.slack.ids import FIELD
+from bot.slack.interaction import Interaction
 from bot.slack.views.blocks import modal, section
-from bot.slack.views.modals import source_modal, working
+from bot.slack.views.source_modals import source_modal, working
 from bot.slack.views.status import source_line, source_post, sources_post
 from bot.slack.views.text import safe
-from bot.slack.visit import Visit
-from bot.workflow import previews, sources
-from bot.workflow.history import rules_kept
-from bot.workflow.status import health
+from bot.workflow.decisions.history import rules_kept
+from bot.workflow.sources import previews
+from bot.workflow.sources import stored as sources
+from bot.workflow.sources.status import health
 from matching.errors import BadInput
 
 
-def show(visit: Visit, name: str) -> None:
+def show(interaction: Interaction, name: str) -> None:
     if not name:
-        return visit.tell(sources_post(health(visit.context)))
-    state = sources.find_source(visit.context, name)
-    return visit.tell(source_post(state, rules_kept(visit.context, state.id)))
+        return interaction.tell(sources_post(health(interaction.context)))
+    state = sources.find_source(interaction.context, name)
+    return interaction.tell(source_post(state, rules_kept(interaction.context, state.id)))
 
 
-def add(visit: Visit, url: str) -> None:
-    visit.open(working("Source", f"Looking for the course list at {safe(url)}…"))
-    _show_tested(visit, previews.detect(visit.context.scraper, url if "://" in url else f"https://{url}"), editing="")
+def add(interaction: Interaction, url: str) -> None:
+    interaction.open(working("Source", f"Looking for the course list at {safe(url)}…"))
+    _show_tested(
+        interaction, previews.detect(interaction.context.scraper, url if "://" in url else f"https://{url}"), editing=""
+    )
 
 
-def edit(visit: Visit, name: str) -> None:
-    visit.open(working("Source", "Loading…"))
-    state = sources.find_source(visit.context, name)
-    visit.show(source_modal(state.text, None, visit.remembering(state.id)))
+def edit(interaction: Interaction, name: str) -> None:
+    interaction.open(working("Source", "Loading…"))
+    state = sources.find_source(interaction.context, name)
+    interaction.show(source_modal(state.text, None, interaction.remembering(state.id)))
 
 
-def test(visit: Visit) -> None:
-    visit.show(working("Source", "Reading the site…"))
-    _show_tested(visit, _typed(visit), editing=visit.state[0])
+def test(interaction: Interaction) -> None:
+    interaction.show(working("Source", "Reading the site…"))
+    _show_tested(interaction, _typed(interaction), editing=interaction.state[0])
 
 
-def save(visit: Visit, editing: str) -> None:
-    text = _typed(visit)
+def save(interaction: Interaction, editing: str) -> None:
+    text = _typed(interaction)
     try:
         source = sources.read_one_source(text)
-        sources.check_name_is_free(visit.context, source.name, editing)
-        sources.save_source(visit.context, source, visit.user, text)
+        sources.check_name_is_free(interaction.context, source.name, editing)
+        sources.save_source(interaction.context, source, interaction.user, text)
     except BadInput as fault:
-        return visit.show(source_modal(text, None, visit.remembering(editing), str(fault)))
-    line = source_line(sources.find_source(visit.context, source.name))
-    return visit.show(
+        return interaction.show(source_modal(text, None, interaction.remembering(editing), str(fault)))
+    line = source_line(sources.find_source(interaction.context, source.name))
+    return interaction.show(
         modal("Source", [section(f"✅ Saved {line}\nRun it now with `/intake run {safe(source.name)}`.")])
     )
 
 
-def schedule(visit: Visit, text: str) -> None:
-    state, words = sources.split_source(visit.context, text)
+def schedule(interaction: Interaction, text: str) -> None:
+    state, words = sources.split_source(interaction.context, text)
     if words:
-        sources.set_schedule(visit.context, state, words, visit.user)
-    visit.tell(source_line(sources.find_source(visit.context, state.id)))
+        sources.set_schedule(interaction.context, state, words, interaction.user)
+    interaction.tell(source_line(sources.find_source(interaction.context, state.id)))
 
 
-def pause(visit: Visit, name: str, paused: bool = True) -> None:
-    sources.set_paused(visit.context, sources.find_source(visit.context, name), paused, visit.user)
-    visit.tell(source_line(sources.find_source(visit.context, name)) + ("" if paused else " · resumed"))
+def pause(interaction: Interaction, name: str, paused: bool = True) -> None:
+    sources.set_paused(interaction.context, sources.find_source(interaction.context, name), paused, interaction.user)
+    interaction.tell(source_line(sources.find_source(interaction.context, name)) + ("" if paused else " · resumed"))
 
 
-def resume(visit: Visit, name: str) -> None:
-    pause(visit, name, paused=False)
+def resume(interaction: Interaction, name: str) -> None:
+    pause(interaction, name, paused=False)
 
 
-def _typed(visit: Visit) -> str:
-    return str(visit.entered()[FIELD]["value"] or "")
+def _typed(interaction: Interaction) -> str:
+    return str(interaction.entered()[FIELD]["value"] or "")
 
 
-def _show_tested(visit: Visit, text: str, editing: str) -> None:
+def _show_tested(interaction: Interaction, text: str, editing: str) -> None:
     try:
-        preview, problem = previews.preview(visit.context.scraper, sources.read_one_source(text)), ""
+        preview, problem = previews.preview(interaction.context.scraper, sources.read_one_source(text)), ""
     except BadInput as fault:
         preview, problem = None, str(fault)
-    visit.show(source_modal(text, preview, visit.remembering(editing), problem))
+    interaction.show(source_modal(text, preview, interaction.remembering(editing), problem))

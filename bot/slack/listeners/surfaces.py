@@ -2,46 +2,50 @@
 
 from collections.abc import Sequence
 
+from bot.slack.interaction import Interaction, Place
 from bot.slack.views.blocks import DIVIDER, Block, Post
 from bot.slack.views.cards import card_list
 from bot.slack.views.history import history_post, receipt_blocks
 from bot.slack.views.queue import home_blocks, queue_post
-from bot.slack.visit import Place, Visit
-from bot.workflow.cards import CardRef, load_cards
-from bot.workflow.history import history
-from bot.workflow.ledger import Receipt
-from bot.workflow.queue import queue_for
-from bot.workflow.status import health
-from matching.review import Kind
+from bot.workflow.decisions.batches import Receipt
+from bot.workflow.decisions.history import history
+from bot.workflow.findings.cards import CardRef, load_cards
+from bot.workflow.findings.queue import queue_for
+from bot.workflow.sources.status import health
+from matching.model.finding import FindingKind
 
 CARDS_IN_QUEUE = 3
 CARDS_IN_HOME = 10
 ENTRIES_IN_HISTORY = 12
 
 
-def draw(visit: Visit, place: Place, notice: Sequence[Block] = (), replace: bool = False) -> None:
-    context, kind = visit.context, Kind(place.kind) if place.kind else None
+def draw(interaction: Interaction, place: Place, notice: Sequence[Block] = (), replace: bool = False) -> None:
+    context, kind = interaction.context, FindingKind(place.kind) if place.kind else None
     if place.surface == "home":
-        queue = queue_for(context, visit.user, place.name, kind, CARDS_IN_HOME)
-        return visit.publish(place.tag(home_blocks(health(context), queue, notice)))
+        queue = queue_for(context, interaction.user, place.name, kind, CARDS_IN_HOME)
+        return interaction.publish(place.tag(home_blocks(health(context), queue, notice)))
     if place.surface == "queue":
-        queue = queue_for(context, visit.user, place.name, kind, CARDS_IN_QUEUE)
+        queue = queue_for(context, interaction.user, place.name, kind, CARDS_IN_QUEUE)
         post = queue_post(queue, most_sources=15)
     elif place.surface == "history":
         post = history_post(history(context, place.name, ENTRIES_IN_HISTORY), place.name)
     else:
-        return visit.tell(Post("Intake Watcher", notice), replace=replace)
-    return visit.tell(Post(post.text, [*notice, *[DIVIDER] * bool(notice), *post.blocks]), place, replace)
+        return interaction.tell(Post("Intake Watcher", notice), replace=replace)
+    return interaction.tell(Post(post.text, [*notice, *[DIVIDER] * bool(notice), *post.blocks]), place, replace)
 
 
 def report(
-    visit: Visit, receipt: Receipt, extra: Sequence[Block] = (), undoable: bool = True, has_card: bool = True
+    interaction: Interaction,
+    receipt: Receipt,
+    extra: Sequence[Block] = (),
+    undoable: bool = True,
+    has_card: bool = True,
 ) -> None:
     """A card in a thread shows its own decision. Anywhere else, or if something was skipped, say what happened."""
-    place, blocks = visit.origin.place, [*receipt_blocks(receipt, undoable), *extra]
+    place, blocks = interaction.origin.place, [*receipt_blocks(receipt, undoable), *extra]
     if place.surface != "thread":
-        draw(visit, place, blocks, replace=True)
+        draw(interaction, place, blocks, replace=True)
     elif receipt.skipped or not receipt.decided or not has_card:
         outdated = [CardRef("finding", skip.finding) for skip in receipt.skipped if not skip.winner]
-        current = card_list(load_cards(visit.context, outdated)) if len(outdated) == 1 else []
-        visit.tell(Post(blocks[-1]["text"]["text"], [*blocks, *current]))
+        current = card_list(load_cards(interaction.context, outdated)) if len(outdated) == 1 else []
+        interaction.tell(Post(blocks[-1]["text"]["text"], [*blocks, *current]))

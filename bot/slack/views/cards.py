@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from bot.slack.ids import Click
 from bot.slack.views.blocks import DIVIDER, Block, Post, actions, button, columns, section, small
 from bot.slack.views.text import clip, link, marked, mention, safe, when
-from bot.workflow.cards import Card, FindingCard, GroupCard
-from bot.workflow.plans import describe_changes
-from bot.workflow.questions import MOST_CANDIDATES, candidates, differences
+from bot.workflow.decisions.plan import describe_changes
+from bot.workflow.findings.cards import Card, FindingCard, GroupCard
+from bot.workflow.findings.questions import MOST_CANDIDATES, candidates, differences
 from bot.workflow.words import DONE, FIELD_LABELS, also_changed, group_title
-from matching.records import Listing, Result
-from matching.review import Action, Answer, Finding, FindingState, Kind
+from matching.model.finding import Action, Answer, Finding, FindingKind, FindingState
+from matching.model.listing import Listing
+from matching.model.result import Result
 
-ICONS = {Kind.NEW: "🆕", Kind.SUGGESTED: "🔗", Kind.MODIFIED: "✏️", Kind.DELETED: "🗑️"}
+ICONS = {FindingKind.NEW: "🆕", FindingKind.SUGGESTED: "🔗", FindingKind.MODIFIED: "✏️", FindingKind.DELETED: "🗑️"}
 ANSWER_ICONS = {Action.CONFIRM: "✅", Action.REJECT: "🚫", Action.ALIAS: "🔗", Action.KEEP_RULE: "📌", Action.UNDO: "↩️"}
 
 
@@ -122,7 +123,7 @@ def _answer(answer: Answer, group: GroupCard | None = None) -> Block:
 
 def _group_card(card: GroupCard, snooze: bool) -> Iterator[Block]:
     roster, size = card.roster, card.open or len(card.roster.members)
-    extras = also_changed(card.changed) if card.examples and card.examples[0].kind is not Kind.MODIFIED else []
+    extras = also_changed(card.changed) if card.examples and card.examples[0].kind is not FindingKind.MODIFIED else []
     statement = "; ".join([roster.label, *extras])
     yield section(f"🗂️ Group · {safe(roster.source)}\n*{safe(group_title(size, statement), 400)}*")
     if card.open:

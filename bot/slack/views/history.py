@@ -6,11 +6,11 @@ from bot.slack.ids import Click
 from bot.slack.views.blocks import DIVIDER, Block, Post, button, notice, section, small
 from bot.slack.views.cards import ANSWER_ICONS, facts
 from bot.slack.views.text import and_more, mention, safe, when
-from bot.workflow.history import Entry
-from bot.workflow.ledger import Receipt
-from bot.workflow.why import Why
+from bot.workflow.decisions.batches import Receipt
+from bot.workflow.decisions.history import Entry
+from bot.workflow.findings.why import Why
 from bot.workflow.words import DONE, counted
-from matching.review import Skip
+from matching.model.decision import Skip
 
 SKIPS_SHOWN = 8
 

@@ -7,10 +7,10 @@ from bot.slack.views.blocks import DIVIDER, Block, Post, actions, header, option
 from bot.slack.views.cards import card_list
 from bot.slack.views.runs import pending_post
 from bot.slack.views.status import status_post
-from bot.workflow.queue import Queue
-from bot.workflow.status import Health
+from bot.workflow.findings.queue import Queue
+from bot.workflow.sources.status import Health
 from bot.workflow.words import counted
-from matching.review import Kind
+from matching.model.finding import FindingKind
 
 EVERYTHING = "*"
 
@@ -40,7 +40,11 @@ def _filters(queue: Queue, most_sources: int) -> Block:
     names = sorted({*busiest, queue.source} - {""})
     return actions(
         _select(Click.FILTER_SOURCE, {EVERYTHING: "All sources"} | {name: name for name in names}, queue.source),
-        _select(Click.FILTER_KIND, {EVERYTHING: "All kinds"} | {kind.value: kind.title() for kind in Kind}, queue.kind),
+        _select(
+            Click.FILTER_KIND,
+            {EVERYTHING: "All kinds"} | {kind.value: kind.title() for kind in FindingKind},
+            queue.kind,
+        ),
     )
 
 

@@ -8,7 +8,7 @@ from bot.slack.ids import Click
 from bot.slack.views.blocks import Block, Post, actions, button, section, small
 from bot.slack.views.text import and_more, mention, prose, safe, when
 from bot.workflow.words import counted, outcome_counts
-from matching.runs import Run, RunStep, Status, Trigger
+from matching.model.run import Run, RunStep, Status, Trigger
 
 STEP_ICONS = {"running": "⏳", "passed": "✅", "failed": "❌"}
 HEADLINES = {

@@ -6,10 +6,10 @@ from bot.slack.ids import Click
 from bot.slack.views.blocks import Block, Post, button, section, small
 from bot.slack.views.history import entry_block
 from bot.slack.views.text import and_more, mention, prose, safe, when
-from bot.workflow.history import Entry
-from bot.workflow.status import Health, Trouble
+from bot.workflow.decisions.history import Entry
+from bot.workflow.sources.status import Health, Trouble
 from bot.workflow.words import counted
-from matching.runs import SourceState
+from matching.model.source import SourceState
 
 TROUBLES_SHOWN = 6
 SOURCES_SHOWN = 40

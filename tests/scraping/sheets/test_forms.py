@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from matching.errors import BadInput
-from matching.records import Listing
+from matching.model.listing import Listing
 from scraping.sheets.options import SheetOptions
 from scraping.sheets.reader import read_listings
 

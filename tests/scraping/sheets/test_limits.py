@@ -7,8 +7,9 @@ import pytest
 from openpyxl import Workbook
 
 from matching.errors import BadInput
-from scraping.sheets import archives, files
+from scraping.sheets import files
 from scraping.sheets.files import read_file
+from scraping.sheets.formats import archives
 from scraping.sheets.reader import read_listings
 
 MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'

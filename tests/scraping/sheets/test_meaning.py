@@ -3,7 +3,7 @@
 import pytest
 
 from matching.errors import BadInput
-from matching.records import Listing
+from matching.model.listing import Listing
 from scraping.sheets.options import SheetOptions
 from scraping.sheets.reader import read_listings
 

@@ -1,0 +1,152 @@
+"""One command, click or submission: who made it, where, and how to answer them."""
+
+import json
+import logging
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Literal, NamedTuple
+
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError
+
+from bot.slack.errors import code_of
+from bot.slack.replies import send_to_url
+from bot.slack.views.blocks import Block, Post, fitted, modal, notice
+from bot.workflow.context import Context
+from bot.workflow.decisions.batches import Reviewer
+from bot.workflow.outbox.messages import Asker
+from matching.errors import IntakeError
+
+log = logging.getLogger(__name__)
+
+
+class Place(NamedTuple):
+    """The surface that a button is on, with what is needed to draw it again. It travels in the block's id."""
+
+    surface: Literal["thread", "queue", "home", "history", "notice"] = "thread"
+    name: str = ""
+    kind: str = ""
+
+    def tag(self, blocks: Sequence[Block]) -> list[Block]:
+        place = f"{self.surface}|{self.kind}|{self.name[:150]}"
+        # Slack keeps a select's old choice for as long as its block keeps its id, so the filters are part of it.
+        return [
+            block | {"block_id": f"{number}|{place}"} if block["type"] == "actions" or "accessory" in block else block
+            for number, block in enumerate(blocks)
+        ]
+
+    @classmethod
+    def of(cls, block_id: str) -> "Place":
+        match block_id.split("|", 3):
+            case [_, "queue" | "home" | "history" | "notice" as surface, kind, name]:
+                return cls(surface, name, kind)
+            case _:
+                return cls()
+
+
+class Origin(NamedTuple):
+    """Where the person started. A modal carries it, since any process may get the submission."""
+
+    channel: str = ""
+    reply_url: str = ""
+    place: Place = Place()
+    thread: str = ""
+
+
+@dataclass
+class Interaction:
+    context: Context
+    client: WebClient
+    body: dict[str, Any]
+    user: str
+    team: str
+    origin: Origin
+    state: Any = None
+    """What the open modal was told to remember."""
+    view_id: str = ""
+    """The modal in which to answer."""
+    may_acknowledge: threading.Event = field(default_factory=threading.Event)
+
+    @classmethod
+    def of(cls, context: Context, client: WebClient, body: dict[str, Any]) -> "Interaction":
+        if "command" in body:
+            origin = Origin(body["channel_id"], body["response_url"])
+            return cls(context, client, body, body["user_id"], body["team_id"], origin)
+        team = body["user"].get("team_id") or (body.get("team") or {}).get("id", "")
+        view, state = body.get("view") or {}, None
+        if view.get("private_metadata"):
+            (channel, url, place, thread), state = json.loads(view["private_metadata"])
+            origin = Origin(channel, url, Place(*place), thread)
+        else:
+            place = Place.of(body["actions"][0]["block_id"] if body.get("actions") else "")
+            origin = Origin(
+                (body.get("channel") or {}).get("id", ""), body.get("response_url", ""), place, _thread_of(body)
+            )
+        in_modal = view.get("type") == "modal" and "actions" in body
+        return cls(context, client, body, body["user"]["id"], team, origin, state, view["id"] if in_modal else "")
+
+    @property
+    def reviewer(self) -> Reviewer:
+        return Reviewer(self.user, self.may_acknowledge.set)
+
+    @property
+    def asker(self) -> Asker:
+        return Asker(self.user, self.origin.channel or self.context.channel, self.origin.reply_url)
+
+    def remembering(self, *state: object) -> object:
+        return [self.origin, state]
+
+    def entered(self) -> dict[str, dict[str, Any]]:
+        """The modal's inputs, by block."""
+        values = self.body["view"]["state"]["values"]
+        return {block: element for block, elements in values.items() for element in elements.values()}
+
+    def open(self, view: Block) -> None:
+        """Slack allows three seconds for this, so it comes before any look at the database."""
+        try:
+            self.view_id = self.client.views_open(trigger_id=self.body["trigger_id"], view=view)["view"]["id"]
+        except SlackApiError as error:
+            raise IntakeError(f"Slack would not open the window ({code_of(error)}). Please try again.") from None
+
+    def show(self, view: Block) -> None:
+        try:
+            self.client.views_update(view_id=self.view_id, view=view)
+        except SlackApiError as error:
+            if code_of(error) != "not_found":  # They closed it.
+                raise
+
+    def publish(self, blocks: Sequence[Block]) -> None:
+        self.client.views_publish(user_id=self.user, view={"type": "home", "blocks": list(blocks)})
+
+    def tell(self, post: Post | str, place: Place | None = None, replace: bool = False) -> None:
+        """Privately, wherever they are looking."""
+        post = notice(post) if isinstance(post, str) else post
+        post = Post(post.text, (place or Place("notice")).tag(post.blocks))
+        channel, url, _, thread = self.origin
+        if self.view_id:
+            return self.show(modal("Intake Watcher", post.blocks))
+        if not channel:
+            return self.publish(post.blocks)
+        # A reply through the address lands in the channel, out of sight of someone who is reading a thread.
+        ways = [partial(send_to_url, url, post, replace), partial(self._whisper, post)]
+        if not any(send() for send in (reversed(ways) if thread and not replace else ways)):
+            log.warning("%s could not be answered in %s", self.user, channel)
+        return None
+
+    def _whisper(self, post: Post) -> bool:
+        text, blocks = fitted(post)
+        channel, thread = self.origin.channel, self.origin.thread or None
+        try:
+            self.client.chat_postEphemeral(channel=channel, thread_ts=thread, user=self.user, text=text, blocks=blocks)
+        except (SlackApiError, OSError):
+            return False
+        return True
+
+
+def _thread_of(body: dict[str, Any]) -> str:
+    """The thread that the clicked message is a reply in."""
+    container = body.get("container") or {}
+    thread = container.get("thread_ts") or (body.get("message") or {}).get("thread_ts", "")
+    return "" if thread == container.get("message_ts") else str(thread)

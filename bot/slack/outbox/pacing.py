@@ -1,0 +1,67 @@
+"""When each owed message may go: within Slack's allowances, and more slowly after a failure."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from bot.workflow.outbox.delivery import Message, Topic
+
+# Spans are in paces. One pace is the time between two posts in a channel.
+SECONDS_BETWEEN_POSTS = 1.0
+LONGEST_BACK_OFF = 30
+# Slack shares a file a little after it has answered, so a lost upload is not looked for at once.
+SHORTEST_FILE_BACK_OFF = 8
+# chat.update allows about 50 calls a minute. Progress may use half, so that clicks never wait.
+BETWEEN_PROGRESS = 2.4
+PROGRESS_BURST = 6
+
+
+class Pacing:
+    """For one lane, so for posts or for edits."""
+
+    def __init__(self, pace: float) -> None:
+        self._pace = pace
+        self._paused_until = self._progress_spent_until = 0.0
+        self._not_before: dict[str, float] = {}
+        self._failures: Counter[str] = Counter()
+
+    def choose(self, owed: Sequence[Message]) -> Message | None:
+        """Cards come before progress. Then the queue that has waited longest goes, so that none is starved."""
+        now = time.monotonic()
+        if not owed:
+            self._not_before = {queue: moment for queue, moment in self._not_before.items() if moment > now}
+        may_show_progress = self._progress_spent_until <= now + BETWEEN_PROGRESS * PROGRESS_BURST * self._pace
+        ready = (
+            message
+            for message in owed
+            if max(self._paused_until, self._turn(message)) <= now and (may_show_progress or not _is_progress(message))
+        )
+        return min(ready, key=lambda message: (_is_progress(message), self._turn(message)), default=None)
+
+    def sent(self, message: Message) -> None:
+        now = time.monotonic()
+        self._failures.pop(_queue(message), None)
+        self._not_before[_queue(message)] = now if message.ts else now + self._pace
+        if _is_progress(message):
+            self._progress_spent_until = max(self._progress_spent_until, now) + BETWEEN_PROGRESS * self._pace
+
+    def failed(self, message: Message) -> None:
+        self._failures[_queue(message)] += 1
+        shortest = SHORTEST_FILE_BACK_OFF if message.topic is Topic.FILE else 0
+        paces = max(min(2 ** self._failures[_queue(message)], LONGEST_BACK_OFF), shortest)
+        self._not_before[_queue(message)] = time.monotonic() + paces * max(self._pace, 0.05)
+
+    def pause(self, seconds: float) -> None:
+        self._paused_until = time.monotonic() + seconds
+
+    def _turn(self, message: Message) -> float:
+        return self._not_before.get(_queue(message), 0.0)
+
+
+def _queue(message: Message) -> str:
+    """New messages queue behind each other in their channel, which also keeps a thread in order."""
+    return message.id if message.ts else message.channel
+
+
+def _is_progress(message: Message) -> bool:
+    return bool(message.ts) and message.topic is not Topic.CARDS

@@ -1,0 +1,119 @@
+"""Gets one owed message into Slack, and never twice: after a try whose outcome is unknown, it looks first."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError
+
+from bot.slack.errors import BAD_TOKEN, MAY_HAVE_WORKED, SLOW_DOWN, TOO_RICH, code_of
+from bot.slack.outbox.render import render
+from bot.slack.views.blocks import Post, notice, simplified
+from bot.slack.views.text import safe
+from bot.workflow.context import Context, digest_of
+from bot.workflow.outbox.delivery import Delivery, Message, Topic
+
+CLOCK_SLACK_SECONDS = 600
+UPLOAD_TRIES = 4
+EVENT_TYPE = "intake_message"
+UPLOADED = "uploaded"
+
+
+class Sender:
+    def __init__(self, context: Context, client: WebClient) -> None:
+        self._context, self._client = context, client
+        self._delivery = Delivery(context)
+        self._upload_tries: Counter[str] = Counter()
+
+    def edit(self, message: Message) -> None:
+        post = render(self._context, message)
+        if digest_of(post) != message.sent:
+            _simplifying(post, partial(self._client.chat_update, channel=message.channel, ts=message.ts))
+        self._delivery.shown(message, message.ts, digest_of(post))
+
+    def post(self, message: Message) -> None:
+        delivery = self._delivery
+        parent = delivery.parent_of(message) if message.parent else None
+        thread = parent.ts if parent else None
+        if message.parent and not thread:
+            delivery.refused(message, parent.error if parent else "expired")
+        elif message.tried_at and (ts := self._look_for(message, thread)):
+            delivery.found_in_slack(message, ts)
+        else:
+            delivery.attempting(message, message.tried_at or time.time())
+            try:
+                post = self._upload(message, thread) if message.topic is Topic.FILE else render(self._context, message)
+                ts = self._send(message, thread, post) if post else UPLOADED
+            except SlackApiError as error:
+                if code_of(error) in SLOW_DOWN:  # This try certainly left nothing to look for.
+                    delivery.attempting(message, message.tried_at)
+                    self._upload_tries.pop(message.id, None)
+                raise
+            delivery.shown(message, ts, digest_of(post))
+            self._upload_tries.pop(message.id, None)
+
+    def _send(self, message: Message, thread: str | None, post: Post) -> str:
+        send = partial(
+            self._client.chat_postMessage,
+            channel=message.channel,
+            thread_ts=thread,
+            unfurl_links=False,
+            unfurl_media=False,
+            metadata={"event_type": EVENT_TYPE, "event_payload": {"id": message.id}},
+        )
+        return str(_simplifying(post, send)["ts"])
+
+    def _upload(self, message: Message, thread: str | None) -> Post | None:
+        """Returns what to say in the workbook's place, if Slack will not take it."""
+        name, data = message.about["filename"], self._delivery.file_of(message)
+        # Files go to another host than messages do. If that one alone is out of reach, the channel must not wait.
+        self._upload_tries[message.id] += 1
+        if self._upload_tries[message.id] > UPLOAD_TRIES:
+            return _no_workbook("the upload keeps failing", "Ask an admin whether the bot can reach files.slack.com")
+        try:
+            self._client.files_upload_v2(
+                channel=message.channel, thread_ts=thread, file=data, filename=name, title=name
+            )
+        except SlackApiError as error:
+            if code_of(error) in SLOW_DOWN | MAY_HAVE_WORKED | BAD_TOKEN:
+                raise
+            return _no_workbook(code_of(error), "Ask an admin to allow file uploads")
+        return None
+
+    def _look_for(self, message: Message, thread: str | None) -> str | None:
+        for posted in self._recent(message, thread):
+            is_ours = (posted.get("metadata") or {}).get("event_payload", {}).get("id") == message.id
+            names = [file.get("name") for file in posted.get("files", ())]  # An upload can carry no metadata.
+            if is_ours or (message.topic is Topic.FILE and message.about["filename"] in names):
+                return str(posted["ts"])
+        return None
+
+    def _recent(self, message: Message, thread: str | None) -> Iterator[dict[str, Any]]:
+        query: dict[str, Any] = {"channel": message.channel, "include_all_metadata": True, "limit": 200}
+        if thread:
+            pages = self._client.conversations_replies(ts=thread, **query)
+        else:
+            oldest = (message.tried_at or 0) - CLOCK_SLACK_SECONDS
+            pages = self._client.conversations_history(oldest=f"{oldest:.6f}", **query)
+        for page in pages:
+            yield from page["messages"]
+
+
+def _no_workbook(cause: str, fix: str) -> Post:
+    return notice(
+        f"Slack would not take the workbook ({safe(cause)}). {fix}, or get it in a terminal with "
+        "`intake run SOURCE --xlsx FILE` or `intake digest --xlsx FILE`."
+    )
+
+
+def _simplifying(post: Post, send: Callable[..., Any]) -> Any:
+    try:
+        return send(text=post.text, blocks=post.blocks, parse="none")
+    except SlackApiError as error:
+        if code_of(error) not in TOO_RICH:
+            raise
+    post = simplified(post)
+    return send(text=post.text, blocks=post.blocks, parse="none")

@@ -1,0 +1,49 @@
+"""The modals for a source's file, and for handing over a sheet."""
+
+from bot.slack.ids import Click, Form
+from bot.slack.views.blocks import Block, actions, button, field, modal, section, small
+from bot.slack.views.cards import facts
+from bot.slack.views.text import and_more, link, prose, safe
+from bot.workflow.sources.previews import Preview
+from bot.workflow.words import counted
+
+LONGEST_INPUT = 3000
+
+
+PREVIEWED = 5
+
+
+def working(title: str, text: str) -> Block:
+    return modal(title, [section(f"⏳ {text}")])
+
+
+def source_modal(text: str, preview: Preview | None, state: object, problem: str = "") -> Block:
+    if len(text) > LONGEST_INPUT:
+        advice = "This source file is too long for Slack's editor. Use `intake source show` and `intake source add`."
+        return modal("Source", [section(advice)])
+    blocks = [section(f"⚠️ {prose(problem, 1000)}")] * bool(problem) + (_previewed(preview) if preview else [])
+    editor = {"type": "plain_text_input", "multiline": True, "initial_value": text}
+    blocks += [field("Source file", editor), actions(button("Test", Click.TEST_SOURCE))]
+    return modal("Source", blocks, Form.SOURCE, "Save", state)
+
+
+def file_modal(form: Form, state: object, source: str = "") -> Block:
+    picker = {"type": "file_input", "max_files": 1}
+    if form is Form.UPLOAD:
+        about = f"The sheet is taken as the whole of *{safe(source)}*'s latest list, and reconciled like a scrape."
+        return modal("Upload a list", [section(about), field("CSV, Excel or JSON", picker)], form, "Run", state)
+    about = (
+        "Hand over a run's workbook with its Decision cells filled in. You will see a preview before anything changes."
+    )
+    return modal("Apply a workbook", [section(about), field("Workbook", picker)], form, "Preview", state)
+
+
+def _previewed(preview: Preview) -> list[Block]:
+    lines = [
+        " · ".join(filter(None, (f"• {link(listing.url, safe(listing.name, 120))}", safe(facts(listing), 160))))
+        for listing in preview.listings[:PREVIEWED]
+    ]
+    icon = "✅" if preview.status == "ok" else "❌"
+    blocks = [section("\n".join([f"{icon} *{counted(len(preview.listings), 'listing')} found*", *lines]))]
+    notes = [f"⚠️ {prose(note, 400)}" for note in (*preview.reasons, *preview.warnings)]
+    return [*blocks, small(and_more(notes, 3))] if notes else blocks

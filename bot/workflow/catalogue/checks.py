@@ -1,0 +1,100 @@
+"""What `intake doctor` finds in the database, the catalogue and the sources."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from typing import Literal, NamedTuple
+
+from bot.workflow.context import Context
+from bot.workflow.sources.status import troubles
+from bot.workflow.sources.stored import read_one_source, rules_of
+from matching.errors import BadInput
+from matching.fields.values import normalise
+from matching.model.listing import DATA_POINTS, Listing
+from storage.catalogue.bulk import stored_listings
+
+SHOWN = 5
+
+
+class Check(NamedTuple):
+    verdict: Literal["ok", "warning", "fault"]
+    subject: str
+    text: str
+    """For a warning or a fault, it says how to put it right."""
+    details: Sequence[str] = ()
+
+
+def check_catalogue(context: Context) -> Iterator[Check]:
+    catalogue, mapping = context.catalogue, context.catalogue.mapping
+    stored, unreadable = stored_listings(catalogue, cache(partial(rules_of, context)))
+    listings = [one.listing for one in stored]
+    if not listings and not unreadable:
+        if catalogue.is_default:
+            yield Check("warning", "Catalogue", "It is empty. Fill it with “intake import FILE”.")
+        else:
+            yield Check(
+                "fault", "Catalogue", f"{catalogue.full_name} is empty or missing. Check database and collection."
+            )
+        return
+    access = "writes allowed" if mapping.allow_writes else "read-only until the mapping says allow_writes: true"
+    summary = f"{catalogue.full_name}: {len(listings):,} listings, {access}."
+    yield Check("ok", "Catalogue", summary, [_row(listing) for listing in listings[:SHOWN]])
+    if unreadable:
+        text = f"{len(unreadable):,} documents cannot be read and are left alone. Fix them, or the mapping's fields."
+        yield Check("warning" if listings else "fault", "Catalogue", text, unreadable[:SHOWN])
+    mapped = [field for field in ("intake", *DATA_POINTS) if mapping.fields.holds(field) and not catalogue.is_default]
+    if blank := [field for field in mapped if not any(getattr(listing, field) for listing in listings)]:
+        yield Check("warning", "Catalogue", f"No document has a readable {' or '.join(blank)}. Check the mapping.")
+    flags = () if catalogue.is_default else filter(None, (mapping.fields.active, *mapping.fields.alias_paths))
+    if unused := [path for path in flags if not catalogue.is_used(path)]:
+        yield Check(
+            "warning", "Catalogue", f"No document has {' or '.join(unused)}. Check the spelling in the mapping."
+        )
+    if not catalogue.is_default and any(listing.duration.replace(".", "", 1).isdecimal() for listing in listings):
+        yield Check("warning", "Catalogue", "Some durations are bare numbers. Set duration_unit in the mapping.")
+    if duplicates := _duplicates(listings):
+        text = f"{len(duplicates):,} listings are stored more than once, so they will tie. Retire the extra documents."
+        yield Check("warning", "Catalogue", text, duplicates[:SHOWN])
+    if not catalogue.has_source_index():
+        command = f'db.getCollection("{mapping.collection}").createIndex({{"{mapping.fields.source}": 1}})'
+        yield Check("warning", "Catalogue", f"A missing index makes every run and click read it all. Run {command}")
+    if lacking := sorted(set(context.store.sources.names()) - {listing.source for listing in listings}):
+        fix = (
+            "Import theirs with --source NAME" if catalogue.is_default else "Name their values in the mapping's sources"
+        )
+        yield Check("warning", "Catalogue", f"{len(lacking):,} sources have no listings. {fix}.", lacking[:SHOWN])
+
+
+def check_sources(context: Context) -> Iterator[Check]:
+    states = context.store.sources.all()
+    if not states:
+        yield Check("warning", "Sources", "There are none. Add one with “intake source add FILE” or “/intake add URL”.")
+        return
+    yield Check("ok", "Sources", f"{len(states):,} stored, {sum(bool(state.every) for state in states):,} scheduled.")
+    for state in states:
+        try:
+            read_one_source(state.text)
+        except BadInput as fault:
+            yield Check("fault", "Sources", f"{fault} Store it again with “intake source add FILE”.")
+    if stale := troubles(states, context.now()):
+        text = f"{len(stale):,} have no recent good scrape. Try each with “intake source test NAME”."
+        yield Check("warning", "Sources", text, [f"{trouble.source}: {trouble.reason}" for trouble in stale[:SHOWN]])
+
+
+def _row(listing: Listing) -> str:
+    values = (
+        f"{field}={value}" for field in ("source", "name", "intake", *DATA_POINTS) if (value := getattr(listing, field))
+    )
+    aliases = [f"aliases={'; '.join(listing.aliases)}"] * bool(listing.aliases)
+    return f"{listing.id}: {' | '.join([*values, *aliases, 'active' if listing.active else 'retired'])}"
+
+
+def _duplicates(listings: Sequence[Listing]) -> list[str]:
+    def identity(listing: Listing) -> tuple[str, ...]:
+        return listing.source, *(
+            normalise(field, getattr(listing, field)) for field in ("name", "intake", *DATA_POINTS)
+        )
+
+    active = [(identity(listing), listing) for listing in listings if listing.active]
+    copies, example = Counter(key for key, _ in active), dict(active)
+    return [f"{count} × {_row(example[key])}" for key, count in copies.items() if count > 1]

@@ -1,0 +1,174 @@
+"""Carries out a batch of choices exactly once, with no transaction.
+
+The batch is stored first. Then whoever holds the source's lease moves it through its states, and each
+move can be repeated. So a crash at any point leaves work that the next holder finishes.
+"""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+from bot.workflow.context import Context, DatabaseDown
+from bot.workflow.decisions.validate import CheckedBatch
+from bot.workflow.findings.refresh import refresh_findings
+from matching.errors import IntakeError
+from matching.model.decision import Batch, BatchState, Choice, Decision, DecisionState, Skip
+from matching.model.finding import Action, Answer, FindingState
+from storage.records.leases import Lease, LeaseUnavailable
+from storage.records.outbox import Topic
+
+log = logging.getLogger(__name__)
+
+WAIT_SECONDS = 120
+# A batch is one document, which must hold every choice and a reason for skipping each.
+MOST_CHOICES = 20_000
+
+
+class Reviewer(NamedTuple):
+    id: str
+    on_recorded: Callable[[], None] = lambda: None
+    """Called as soon as their choice is safe from a crash, which is before it is carried out."""
+
+
+class Receipt(NamedTuple):
+    decided: int = 0
+    pending: int = 0
+    skipped: Sequence[Skip] = ()
+    batches: Sequence[str] = ()
+    """What Undo takes to reverse it all: one reference, or none if nothing was decided."""
+
+
+def submit(context: Context, choices: Mapping[str, Sequence[Choice]], by: Reviewer, label: str) -> Receipt:
+    """Record one click's choices, which are given by source, and wait until they have been carried out."""
+    reference, now = uuid4().hex[:20], context.now()
+    parts = [
+        (source, tuple(own[start : start + MOST_CHOICES]))
+        for source, own in choices.items()
+        for start in range(0, len(own), MOST_CHOICES)
+    ]
+    ids = [reference] if len(parts) == 1 else [f"{reference}.{number:04}" for number in range(len(parts))]
+    for batch_id, (source, part) in zip(ids, parts, strict=True):
+        context.store.batches.add(Batch(batch_id, source, by.id, now, label, part))
+    by.on_recorded()
+    try:
+        for source in choices:
+            with lock_source(context, source):
+                pass
+    except LeaseUnavailable:
+        raise IntakeError("This source is busy. Your decision is recorded, and will be carried out shortly.") from None
+    batches = context.store.batches.get_many(ids)
+    decided, pending = sum(batch.decided for batch in batches), sum(batch.pending for batch in batches)
+    return Receipt(decided, pending, [skip for batch in batches for skip in batch.skipped], [reference] * bool(decided))
+
+
+@contextmanager
+def lock_source(context: Context, source: str, wait: float = WAIT_SECONDS) -> Iterator[None]:
+    """Hold the source's lease, having first finished every batch that is waiting or was interrupted."""
+    with context.store.leases.hold(f"source:{source}", wait) as lease:
+        for batch in context.store.batches.unfinished(source):
+            _finish(context, batch, lease)
+        yield
+
+
+def roll_forward(context: Context) -> None:
+    for source in context.store.batches.sources_with_unfinished():
+        try:
+            with lock_source(context, source, wait=0):
+                log.info("Finished interrupted decisions of source %r", source)
+        except LeaseUnavailable:
+            continue
+        except DatabaseDown:
+            raise
+        except Exception:  # One source's trouble must not keep the others' decisions waiting.
+            log.exception("Interrupted decisions of source %r could not be finished", source)
+
+
+def _finish(context: Context, batch: Batch, lease: Lease) -> None:
+    if batch.state is BatchState.REQUESTED:
+        batch = _plan(context, batch, lease)
+    if batch.state is BatchState.PLANNED:
+        batch = _write(context, batch, lease)
+    _record(context, batch)
+
+
+def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
+    try:
+        if not context.store.sources.get(batch.source):
+            raise IntakeError(f"its source, “{batch.source}”, has been removed; add it again first")
+        draft = CheckedBatch(context, batch, refresh_findings(context, batch.source))
+        lease.renew()
+        context.store.decisions.replace_plan(batch.id, draft.decisions)
+        skipped = draft.skipped
+    except (DatabaseDown, LeaseUnavailable):
+        raise
+    except Exception as error:
+        # Nothing is written yet. Left unfinished, the batch would block every later click and run of its source.
+        log.exception("Batch %s of source %r could not be planned", batch.id, batch.source)
+        reason = str(error) if isinstance(error, IntakeError) else f"the bot hit an unexpected {type(error).__name__}"
+        lease.renew()
+        context.store.decisions.replace_plan(batch.id, [])
+        skipped = (Skip("", batch.label, reason, may_pass=True),)
+    return _move(context, batch, BatchState.PLANNED, skipped=skipped)
+
+
+def _write(context: Context, batch: Batch, lease: Lease) -> Batch:
+    planned = context.store.decisions.of_batch(batch.id)
+    lease.renew()
+    failed = context.catalogue.apply({decision.id: decision.writes for decision in planned if not decision.pending})
+    skips = (Skip(one.choice.finding, one.name, failed[one.id], may_pass=True) for one in planned if one.id in failed)
+    return _move(
+        context,
+        batch,
+        BatchState.WRITTEN,
+        decided=len(planned) - len(failed),
+        pending=sum(decision.pending for decision in planned),
+        skipped=(*batch.skipped, *skips),
+        failed=tuple(failed),
+    )
+
+
+def _record(context: Context, batch: Batch) -> None:
+    store = context.store
+    store.decisions.drop_planned(batch.failed)
+    decisions = store.decisions.of_batch(batch.id)
+    undone = [decision.choice.target for decision in decisions if decision.choice.action is Action.UNDO]
+    replaced = _no_longer_pending(batch)
+    store.decisions.move([decision.id for decision in decisions], DecisionState.PLANNED, DecisionState.STANDING)
+    store.decisions.move(undone, DecisionState.STANDING, DecisionState.UNDONE)
+    store.decisions.move(replaced, DecisionState.STANDING, DecisionState.REPLACED)
+    if decisions or replaced or batch.failed:
+        store.sources.count_decision(batch.source)
+        answers = [answer for decision in decisions for answer in _answers(decision)]
+        store.findings.record_answers(answers)
+        # A rule settles no finding, but the card that offered it shows it.
+        store.outbox.touch_showing([*{answer[0] for answer in answers} | {one.choice.finding for one in decisions}])
+        if replaced:
+            store.outbox.touch_all(Topic.PENDING)
+        context.message_owed.set()
+        if store.sources.get(batch.source):
+            refresh_findings(context, batch.source, after=batch.id)
+        log.info("%s made %d decisions in source %r (batch %s)", batch.by, len(decisions), batch.source, batch.id)
+    _move(context, batch, BatchState.DONE)
+
+
+def _no_longer_pending(batch: Batch) -> list[str]:
+    """A skip that names no finding is about the whole batch."""
+    waiting = {skip.finding for skip in batch.skipped if skip.may_pass}
+    return [one.replaces for one in batch.choices if one.replaces and waiting.isdisjoint((one.finding, ""))]
+
+
+def _answers(decision: Decision) -> Iterator[tuple[str, FindingState, Answer]]:
+    action = decision.choice.action
+    state = FindingState.PENDING if decision.pending else FindingState.DECIDED
+    for finding, fingerprint in decision.settles:
+        answer = Answer(decision.id, decision.batch, action, decision.by, decision.at, decision.summary, fingerprint)
+        yield finding, FindingState.OPEN if action is Action.UNDO else state, answer
+
+
+def _move(context: Context, batch: Batch, state: BatchState, **fields: Any) -> Batch:
+    if not context.store.batches.set(batch.id, {"state": batch.state}, state=state, **fields):
+        raise LeaseUnavailable("Another process took over this work, and will finish it.")
+    return replace(batch, state=state, **fields)

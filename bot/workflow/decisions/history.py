@@ -1,0 +1,71 @@
+"""What has been decided, by whom, and whether it can still be undone."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from bot.workflow.context import Context
+from bot.workflow.decisions.review import can_undo
+from bot.workflow.sources.stored import find_source, is_source
+from matching.model.decision import Batch, Decision, DecisionState
+from matching.model.finding import Action
+from matching.names.key import name_key
+
+
+class Entry(NamedTuple):
+    reference: str
+    """What Undo takes: a decision's id, or a whole batch's."""
+    source: str
+    action: Action
+    by: str
+    at: datetime
+    name: str
+    summary: str
+    undoable: bool
+    remark: str = ""
+
+
+def history(context: Context, name: str, limit: int) -> list[Entry]:
+    """The latest decisions: all of them, a source's, or a course's."""
+    store, source = context.store, find_source(context, name).id if is_source(context, name) else ""
+    if name and not source:
+        decisions = store.decisions.about(name_key(name), limit) or store.decisions.mentioning(name, limit)
+        return [entry_of(decision) for decision in decisions]
+    return [_batch_entry(context, batch) for batch in store.batches.latest(source, limit)]
+
+
+def pending_entries(context: Context) -> list[Entry]:
+    return [entry_of(decision) for decision in context.store.decisions.pending()]
+
+
+def rules_kept(context: Context, source: str) -> list[Entry]:
+    return [entry_of(decision) for decision in context.store.decisions.rules(source)]
+
+
+def entry_of(decision: Decision) -> Entry:
+    remarks = {DecisionState.UNDONE: "undone", DecisionState.REPLACED: "was pending"}
+    return Entry(
+        decision.id,
+        decision.source,
+        decision.choice.action,
+        decision.by,
+        decision.at,
+        decision.name,
+        decision.summary,
+        can_undo(decision),
+        remarks.get(decision.state, "pending" if decision.pending else ""),
+    )
+
+
+def _batch_entry(context: Context, batch: Batch) -> Entry:
+    entry = entry_of(context.store.decisions.of_batch(batch.id, limit=1)[0])
+    if batch.decided == 1:
+        return entry
+    standing = context.store.decisions.count_standing(batch.id)
+    remark = f"{standing:,} still stand" if 0 < standing < batch.decided else entry.remark
+    return entry._replace(
+        reference=batch.id,
+        name=batch.label,
+        summary=f"{batch.decided:,} decisions",
+        undoable=standing > 0 and entry.action is not Action.UNDO,
+        remark=remark,
+    )

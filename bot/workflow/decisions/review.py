@@ -1,0 +1,101 @@
+"""The things a reviewer does. Buttons, workbooks and the terminal all come through here."""
+
+from collections import defaultdict
+from collections.abc import Sequence, Set
+from datetime import timedelta
+
+from bot.workflow.context import Context
+from bot.workflow.decisions.batches import Receipt, Reviewer, submit
+from bot.workflow.decisions.validate import already_decided
+from matching.errors import IntakeError
+from matching.model.decision import Choice, Decision, DecisionState
+from matching.model.finding import Action, Finding, Roster
+
+SNOOZE = timedelta(days=7)
+EXPIRED = "That card is too old to act on. Look in the queue for what is open now."
+
+
+def get_finding(context: Context, finding_id: str) -> Finding:
+    if finding := context.store.findings.get(finding_id):
+        return finding
+    raise IntakeError(EXPIRED)
+
+
+def get_roster(context: Context, roster_id: str) -> Roster:
+    if roster := context.store.rosters.get(roster_id):
+        return roster
+    raise IntakeError(EXPIRED)
+
+
+def decide(context: Context, choice: Choice, by: Reviewer) -> Receipt:
+    finding = get_finding(context, choice.finding)
+    if lost := already_decided(finding, choice):
+        return Receipt(skipped=[lost])
+    return submit(context, {finding.source: [choice]}, by, finding.result.listing.name)
+
+
+def decide_group(
+    context: Context, roster_id: str, action: Action, by: Reviewer, unticked: Set[int] = frozenset()
+) -> Receipt:
+    """Members that were unticked leave the group, to be asked about one by one."""
+    roster = get_roster(context, roster_id)
+    left_out = [finding for place, (finding, _) in enumerate(roster.members) if place in unticked]
+    context.store.findings.ungroup(left_out)
+    context.store.outbox.touch_showing(left_out)
+    context.message_owed.set()
+    # So do those that someone else unticked earlier.
+    alone = {standing.id for standing in context.store.findings.summaries_of(dict(roster.members)) if standing.alone}
+    choices = [Choice(finding, fingerprint, action) for finding, fingerprint in roster.members if finding not in alone]
+    return submit(context, {roster.source: choices}, by, roster.label)
+
+
+def keep_as_rule(context: Context, roster_id: str, by: Reviewer) -> Receipt:
+    roster = get_roster(context, roster_id)
+    if not roster.rule:
+        raise IntakeError("This difference cannot be kept as a rule.")
+    choice = Choice(roster.members[0][0], "", Action.KEEP_RULE, roster.id)
+    return submit(context, {roster.source: [choice]}, by, roster.label)
+
+
+def undo(context: Context, reference: str, by: Reviewer, roster_id: str = "") -> Receipt:
+    """Reverse one decision, or the standing decisions of a batch, latest first.
+
+    With a roster, only those about its members: a workbook that decided a group may have decided much else.
+    """
+    store = context.store
+    single = store.decisions.get(reference)
+    decisions = [one for one in ([single] if single else store.decisions.of_click(reference)) if can_undo(one)]
+    if roster_id:
+        members = dict(get_roster(context, roster_id).members)
+        decisions = [decision for decision in decisions if decision.choice.finding in members]
+    if not decisions:
+        raise IntakeError("There is nothing to undo: that has been undone already, or is not a decision.")
+    batch = store.batches.get(decisions[0].batch)
+    label = batch.label if batch and not single else decisions[0].name
+    by_source = defaultdict(list)
+    for decision in reversed(decisions):
+        by_source[decision.source].append(Choice(decision.choice.finding, "", Action.UNDO, decision.id))
+    return submit(context, by_source, by, label)
+
+
+def can_undo(decision: Decision) -> bool:
+    return decision.state is DecisionState.STANDING and decision.choice.action is not Action.UNDO
+
+
+def count_ready_to_write(context: Context) -> int:
+    """The decisions made while the catalogue was read-only, if it no longer is."""
+    return context.store.decisions.count_pending() if context.catalogue.mapping.allow_writes else 0
+
+
+def write_pending(context: Context, by: Reviewer) -> Receipt:
+    """Check the pending decisions again and carry them out. Those that are outdated reopen."""
+    if not context.catalogue.mapping.allow_writes:
+        raise IntakeError("The catalogue is read-only. Set allow_writes: true in the INTAKE_CATALOGUE file first.")
+    by_source = defaultdict(list)
+    for decision in context.store.decisions.pending():
+        by_source[decision.source].append(decision.choice._replace(replaces=decision.id))
+    return submit(context, by_source, by, "pending decisions")
+
+
+def snooze(context: Context, finding_ids: Sequence[str], reviewer: str) -> None:
+    context.store.findings.snooze(finding_ids, reviewer, context.now() + SNOOZE)

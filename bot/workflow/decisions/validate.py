@@ -1,0 +1,144 @@
+"""Checks each choice of a batch against the source as it is now, and drafts its decision."""
+
+from dataclasses import replace
+
+from bot.workflow.context import Context
+from bot.workflow.decisions.plan import Planner, Refused
+from bot.workflow.findings.comparison import SourceComparison
+from matching.model.decision import Batch, Choice, Decision, DecisionState, Lesson, Skip
+from matching.model.finding import Action, Finding, FindingKind, FindingState
+from matching.names.key import name_key
+from storage.catalogue.spelling import Unwritable
+
+OUTDATED = "the site or the catalogue has changed since this was shown"
+PAGE_FAILED = "its page failed in the last run, so it cannot be checked until the next"
+GONE = "it is no longer a question: the site or the catalogue has changed since this was shown"
+
+
+class CheckedBatch:
+    def __init__(self, context: Context, batch: Batch, comparison: SourceComparison) -> None:
+        self._context, self._batch, self._comparison = context, batch, comparison
+        self._editor = context.catalogue.editor(comparison.shelf, batch.source, comparison.rules)
+        self._planner = Planner(comparison, self._editor)
+        self._settled: set[str] = set()
+        earlier = [choice.target if choice.action is Action.UNDO else choice.replaces for choice in batch.choices]
+        self._earlier = {decision.id: decision for decision in context.store.decisions.get_many(filter(None, earlier))}
+
+        self.decisions: list[Decision] = []
+        refusals: list[tuple[Choice, str]] = []
+        for position, choice in enumerate(batch.choices):
+            blank = Decision(
+                f"{batch.id}-{position}", batch.id, position, batch.source, choice, batch.by, batch.at, "", ""
+            )
+            try:
+                self.decisions.append(self._draft(blank))
+            except (Refused, Unwritable) as refusal:
+                self._editor.discard()
+                refusals.append((choice, str(refusal)))
+        self.skipped = self._explained(refusals)
+
+    def _draft(self, decision: Decision) -> Decision:
+        choice = decision.choice
+        if choice.action is Action.UNDO:
+            return self._undo(decision)
+        if choice.action is Action.KEEP_RULE:
+            return self._rule(decision)
+        finding = self._still_asked(choice)
+        plan = self._planner.plan(finding, choice)
+        other = self._comparison.findings.get(plan.also_settles)
+        settled = [finding, other] if other else [finding]
+        if other and (other.id in self._settled or (other.state is FindingState.PENDING and not choice.replaces)):
+            raise Refused(f"another decision already concerns “{other.result.listing.name}”")
+        self._settled.update(one.id for one in settled)
+        writes, name = self._editor.take(), finding.result.listing.name
+        names = {name, plan.other_name, *(one.result.listing.name for one in settled)} - {""}
+        # Another intake of the same document may have made this very change, earlier in the batch.
+        needs_a_write = bool(writes) or (finding.kind, choice.action) == (FindingKind.MODIFIED, Action.CONFIRM)
+        return replace(
+            decision,
+            name=name,
+            summary=plan.summary,
+            names=tuple(sorted({name_key(one) for one in names})),
+            settles=tuple((one.id, one.fingerprint) for one in settled),
+            kind=finding.kind,
+            writes=writes,
+            lesson=None if plan.lesson == Lesson() else plan.lesson,
+            pending=needs_a_write and not self._context.catalogue.mapping.allow_writes,
+        )
+
+    def _still_asked(self, choice: Choice) -> Finding:
+        finding = self._comparison.findings.get(choice.finding)
+        if finding is None:
+            raise Refused(GONE)
+        if finding.fingerprint != choice.fingerprint:
+            raise Refused(OUTDATED)
+        if choice.replaces:
+            is_open = self._earlier[choice.replaces].state is DecisionState.STANDING
+        else:
+            is_open = finding.state is FindingState.OPEN
+        if not is_open or finding.id in self._settled:
+            raise Refused("it has been decided already")
+        return finding
+
+    def _rule(self, decision: Decision) -> Decision:
+        """Members that were unticked do not belong, so the rule must not match them either."""
+        store = self._context.store
+        roster = store.rosters.get(decision.choice.target)
+        if not roster or roster.rule in self._comparison.rules.kept:
+            raise Refused("it is a rule of this source already")
+        unticked = (member.id for member in store.findings.summaries_of(dict(roster.members)) if member.alone)
+        apart = tuple(
+            (finding.result.site_key, finding.result.suggestions[0].listing.id)
+            for finding in store.findings.get_many(unticked)
+            if finding.result.suggestions
+            and not (finding.answer and finding.answer.action in (Action.CONFIRM, Action.ALIAS))
+        )
+        return replace(
+            decision, name=roster.label, summary="kept as a rule", lesson=Lesson(rule=roster.rule, apart=apart)
+        )
+
+    def _undo(self, decision: Decision) -> Decision:
+        original = self._earlier[decision.choice.target]
+        if original.state is not DecisionState.STANDING:
+            raise Refused("it has been undone already")
+        written = () if original.pending else original.writes
+        if written and not self._context.catalogue.mapping.allow_writes:
+            raise Refused("the catalogue is read-only now")
+        self._editor.reverse(written)
+        withdrawn = tuple((original.choice.finding, str(write.id)) for write in written if write.inserts)
+        return replace(
+            decision,
+            name=original.name,
+            summary=original.summary,
+            names=original.names,
+            settles=original.settles,
+            kind=original.kind,
+            writes=self._editor.take(),
+            lesson=Lesson(withdrawn=withdrawn) if withdrawn else None,
+        )
+
+    def _explained(self, refusals: list[tuple[Choice, str]]) -> tuple[Skip, ...]:
+        stored = {found.id: found for found in self._context.store.findings.get_many(c.finding for c, _ in refusals)}
+        skips = []
+        for choice, reason in refusals:
+            finding, undoing = stored.get(choice.finding), self._earlier.get(choice.target)
+            if undoing or not finding or choice.action is Action.KEEP_RULE:
+                skips.append(Skip(choice.finding, undoing.name if undoing else self._batch.label, reason))
+                continue
+            listing = finding.result.listing
+            is_unread = reason == GONE and not self._comparison.unknown.isdisjoint(self._comparison.handles(listing))
+            skip = Skip(finding.id, listing.name, PAGE_FAILED if is_unread else reason, may_pass=is_unread)
+            skips.append(already_decided(finding, choice) or skip)
+        return tuple(skips)
+
+
+def already_decided(finding: Finding, choice: Choice) -> Skip | None:
+    """Who got there first, if anyone did. Rejecting a suggestion answers one question and opens the next."""
+    answer = finding.answer
+    if not answer or answer.action is Action.UNDO or choice.replaces:
+        return None
+    if finding.state in (FindingState.DECIDED, FindingState.PENDING) or (
+        answer.fingerprint == choice.fingerprint != finding.fingerprint
+    ):
+        return Skip(finding.id, finding.result.listing.name, "it has been decided already", answer)
+    return None

@@ -1,0 +1,122 @@
+"""What the digest says."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+import pandas as pd
+
+from bot.workflow.context import Context
+from bot.workflow.sources.status import Trouble, troubles
+from matching.model.finding import Action, FindingKind
+from matching.model.run import FeeChange, Run, Status
+
+WEEK = timedelta(days=7)
+TREND_WEEKS = 8
+TOP = 5
+KINDS = [kind.value for kind in FindingKind]
+
+
+class Week(NamedTuple):
+    day: date
+    """The day on which it ended."""
+    runs: int
+    bad_runs: int
+    found: dict[str, int]
+    """Findings first seen in the week, by kind."""
+    decisions: int
+    reversals: int
+
+
+@dataclass(frozen=True)
+class Digest:
+    weeks: Sequence[Week]
+    """Oldest first. The last is the week that the digest is about."""
+    sources: int
+    troubles: Sequence[Trouble]
+    busiest: Sequence[tuple[str, int]]
+    fee_changes: Sequence[tuple[str, FeeChange]]
+    listings: int
+    needed_nobody: int
+    """Of `listings`, in each source's last good run of the week."""
+    reviewers: Sequence[tuple[str, int]]
+    backlog: int
+    older_than_a_week: int
+    oldest_days: int
+
+    @property
+    def title(self) -> str:
+        day = self.weeks[-1].day
+        return f"Intake digest: the week to {day.day} {day:%B %Y}"
+
+    @property
+    def share_that_needed_nobody(self) -> str:
+        """Rounded down, so that 100% means all."""
+        if not self.listings:
+            return "no good run"
+        return f"{self.needed_nobody * 1000 // self.listings / 1000:.1%} of {self.listings:,} listings"
+
+
+def build_digest(context: Context, end: datetime) -> Digest:
+    """The figures for the seven days up to `end`."""
+    # Weeks follow the team's wall clock, so that a clock change leaves no hour out and counts none twice.
+    store, end = context.store, end.astimezone(context.timezone)
+    since, sources = end - WEEK * TREND_WEEKS, store.sources.all()
+    all_runs = store.runs.ended_between(since, end)
+    runs = _runs_table(all_runs)
+    made = pd.DataFrame(store.decisions.acts_between(since, end), columns=["at", "by", "action"])
+    ages = [age_in_days(opened, end) for _, _, opened in store.findings.ages()]
+
+    this_week, decided = _within(runs, end), _within(made, end)
+    latest = this_week[this_week.status == Status.OK].groupby("source").tail(1)
+    return Digest(
+        weeks=[_week(runs, made, end - WEEK * back) for back in reversed(range(TREND_WEEKS))],
+        sources=len(sources),
+        troubles=troubles(sources, context.now()),
+        busiest=_ranked(this_week.groupby("source")[KINDS].sum().sum(axis="columns"))[:TOP],
+        fee_changes=largest_fee_changes(all_runs[row] for row in this_week.index)[:TOP],
+        listings=int(latest.listings.sum()),
+        needed_nobody=int((latest.listings - latest.asked).sum()),
+        reviewers=_ranked(decided[decided.action != Action.UNDO]["by"].value_counts()),
+        backlog=len(ages),
+        older_than_a_week=sum(age >= WEEK.days for age in ages),
+        oldest_days=max(ages, default=0),
+    )
+
+
+def age_in_days(opened: datetime, end: datetime) -> int:
+    return max((end - opened).days, 0)
+
+
+def largest_fee_changes(runs: Iterable[Run]) -> list[tuple[str, FeeChange]]:
+    changes = {(run.source, fee) for run in runs for fee in run.fee_changes}
+    return sorted(changes, key=lambda change: (-abs(change[1].share), change))
+
+
+def _runs_table(runs: Sequence[Run]) -> pd.DataFrame:
+    """Each kind's column holds the findings of that kind that the run was the first to see."""
+    rows = [
+        [run.ended_at, run.source, run.status.value, sum(run.counts.values()), run.asked]
+        + [run.opened.get(kind, 0) for kind in KINDS]
+        for run in runs
+    ]
+    return pd.DataFrame(rows, columns=["at", "source", "status", "listings", "asked", *KINDS])
+
+
+def _within(table: pd.DataFrame, end: datetime) -> pd.DataFrame:
+    return table[(table["at"] >= end - WEEK) & (table["at"] < end)]
+
+
+def _week(runs: pd.DataFrame, made: pd.DataFrame, end: datetime) -> Week:
+    runs, made = _within(runs, end), _within(made, end)
+    reversals = int((made.action == Action.UNDO).sum())
+    found = {kind: int(runs[kind].sum()) for kind in KINDS}
+    bad = int(runs.status.isin([Status.HELD, Status.FAILED]).sum())
+    return Week(end.date(), len(runs), bad, found, len(made) - reversals, reversals)
+
+
+def _ranked(counts: "pd.Series[int]") -> list[tuple[str, int]]:
+    return sorted(
+        ((str(name), int(count)) for name, count in counts.items() if count), key=lambda row: (-row[1], row[0])
+    )

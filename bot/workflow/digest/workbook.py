@@ -1,0 +1,60 @@
+"""The detail behind the digest."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import pandas as pd
+
+from bot.workflow.context import Context
+from bot.workflow.digest.figures import KINDS, WEEK, Digest, age_in_days, largest_fee_changes
+from matching.model.result import Outcome
+from storage.workbook.tables import tables_workbook
+
+OUTCOMES = [outcome.value for outcome in Outcome]
+
+
+def digest_workbook(context: Context, digest: Digest, end: datetime) -> bytes:
+    def local(moment: datetime | None) -> datetime | None:
+        return moment and moment.astimezone(context.timezone).replace(tzinfo=None, microsecond=0)
+
+    store, start = context.store, end.astimezone(context.timezone) - WEEK
+    runs, decisions = store.runs.ended_between(start, end), store.decisions.between(start, end)
+    fees = largest_fee_changes(runs)
+    open_findings = [(source, kind, age_in_days(opened, end)) for source, kind, opened in store.findings.ages()]
+    backlog = pd.DataFrame(open_findings, columns=["source", "kind", "days"])
+    ages = backlog.groupby(["source", "kind"]).days.agg(["size", "max"]).reset_index()
+    tables: dict[str, tuple[Sequence[str], Sequence[Sequence[Any]]]] = {
+        "Weeks": (
+            ["Week to", "Runs", "Held or failed", *map(str.title, KINDS), "Decisions", "Reversals"],
+            [[w.day, w.runs, w.bad_runs, *w.found.values(), w.decisions, w.reversals] for w in digest.weeks],
+        ),
+        "No recent scrape": (
+            ["Source", "Last good scrape", "Cause"],
+            [[trouble.source, local(trouble.last_good_at), trouble.reason] for trouble in digest.troubles],
+        ),
+        "Runs": (
+            ["Ended", "Source", "Status", *map(str.title, OUTCOMES), "Findings", "Cause"],
+            [
+                [
+                    local(run.ended_at),
+                    run.source,
+                    run.status.value,
+                    *map(run.counts.get, OUTCOMES),
+                    sum(run.opened.values()),
+                    " ".join(run.reasons),
+                ]
+                for run in runs
+            ],
+        ),
+        "Fee changes": (
+            ["Source", "Course", "Was", "Now", "Change (%)"],
+            [[source, fee.name, fee.before, fee.after, round(fee.share * 100, 1)] for source, fee in fees],
+        ),
+        "Decisions": (
+            ["When", "Who", "Source", "Course", "Action", "Result", "State"],
+            [[local(d.at), d.by, d.source, d.name, d.choice.action.value, d.summary, d.state.value] for d in decisions],
+        ),
+        "Backlog": (["Source", "Kind", "Open", "Oldest (days)"], ages.to_numpy().tolist()),
+    }
+    return tables_workbook(tables)

@@ -1,0 +1,1 @@
+"""Working out the questions for reviewers, and the cards that show them."""

@@ -1,0 +1,146 @@
+"""What a card shows: one finding, or a group with its count and a few examples."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Literal, NamedTuple
+
+from bot.workflow.context import Context, digest_of
+from bot.workflow.decisions.promises import Promises
+from bot.workflow.decisions.relations import Relation, relation
+from matching.model.finding import Action, Answer, Finding, FindingKind, FindingState, Roster
+from storage.records.findings import FindingFilter, GroupSize
+
+EXAMPLES = 3
+
+
+class CardRef(NamedTuple):
+    of: Literal["finding", "group"]
+    id: str
+
+
+class FindingCard(NamedTuple):
+    finding: Finding
+    title: str
+    reason: str
+    """Why it is asked."""
+    promise: str
+
+
+class GroupCard(NamedTuple):
+    roster: Roster
+    open: int
+    """Members that are still asked in the words that the roster holds."""
+    changed: Counter[str]
+    """How many of those also differ in each data point."""
+    examples: Sequence[Finding]
+    promise: str
+    decided: int
+    pending: int
+    answer: Answer | None
+    is_rule: bool
+
+
+Card = FindingCard | GroupCard
+
+
+def next_in(context: Context, scope: FindingFilter, limit: int) -> list[GroupSize | Finding]:
+    """Every group, and the most pressing of the findings that are in none."""
+    return [*context.store.findings.groups(scope), *context.store.findings.singles(scope, limit)]
+
+
+def nearest_first(item: GroupSize | Finding) -> tuple[int, int]:
+    return item.due, -item.size if isinstance(item, GroupSize) else 0
+
+
+def groups_first(item: GroupSize | Finding) -> tuple[int, int]:
+    return (0, -item.size) if isinstance(item, GroupSize) and item.size > 1 else nearest_first(item)
+
+
+def cards_for(
+    context: Context, scope: FindingFilter, items: Iterable[GroupSize | Finding]
+) -> list[tuple[CardRef, list[str]]]:
+    """A card for each, with the findings on it."""
+    cards = (
+        (CardRef("finding", item.id), [item.id]) if isinstance(item, Finding) else _group_card(context, scope, item)
+        for item in items
+    )
+    return [card for card in cards if card]
+
+
+def load_cards(context: Context, refs: Sequence[CardRef]) -> list[Card]:
+    """The cards as things stand now. One whose records have expired is left out."""
+    store, promises = context.store, Promises(context)
+    findings = store.findings.get_many(ref.id for ref in refs if ref.of == "finding")
+    cards: dict[str, Card] = {
+        finding.id: FindingCard(finding, *_question(finding, context.today()), promises.of(finding))
+        for finding in findings
+    }
+    if group_ids := [ref.id for ref in refs if ref.of == "group"]:
+        cards |= {roster.id: _load_group(context, roster, promises) for roster in store.rosters.get_many(group_ids)}
+    return [cards[ref.id] for ref in refs if ref.id in cards]
+
+
+def members_of(context: Context, roster: Roster, start: int, count: int) -> list[tuple[int, Finding]]:
+    """One page of a group, with each member's place in the roster."""
+    page = [finding_id for finding_id, _ in roster.members[start : start + count]]
+    found = {finding.id: finding for finding in context.store.findings.get_many(page)}
+    return [(place, found[member]) for place, member in enumerate(page, start) if member in found]
+
+
+def _question(finding: Finding, today: date) -> tuple[str, str]:
+    result = finding.result
+    if finding.kind is FindingKind.DELETED:
+        return "Deleted", "The site no longer lists it"
+    if finding.kind is FindingKind.MODIFIED:
+        return "Modified", f"Matched on {', '.join(result.matched_on)}, but the site says otherwise".replace("_", " ")
+    if result.tie:
+        return "Tie", "The name fits more than one way, and nothing singles one out"
+    if not result.plausible:
+        return (
+            "New",
+            "The catalogue has the course, but not this intake" if result.sibling else "It is not in the catalogue",
+        )
+    best = result.suggestions[0]
+    if finding.kind is FindingKind.NEW:
+        return "New", "A retired listing is back on the site"
+    is_rollover = relation(result.listing, best.listing, today) is Relation.ROLLOVER
+    return "Rollover" if is_rollover else "Suggested match", f"No exact match: {best.reason}"
+
+
+def _group_card(context: Context, scope: FindingFilter, group: GroupSize) -> tuple[CardRef, list[str]] | None:
+    standings = context.store.findings.summaries_in(scope._replace(source=group.source), group.label)
+    standings.sort(key=lambda standing: (standing.handles, standing.id))
+    ids = [standing.id for standing in standings]
+    if len(ids) < 2:
+        return (CardRef("finding", ids[0]), ids) if ids else None
+    members = tuple((standing.id, standing.fingerprint) for standing in standings)
+    first = context.store.findings.get(ids[0])
+    rule = first.result.group.rule if first and first.result.group else ""
+    roster = Roster(digest_of(*members), group.source, group.label, members, rule)
+    context.store.rosters.keep(roster, context.now())
+    return CardRef("group", roster.id), ids
+
+
+def _load_group(context: Context, roster: Roster, promises: Promises) -> GroupCard:
+    store, shown = context.store, dict(roster.members)
+    standings = sorted(store.findings.summaries_of(shown), key=lambda standing: (standing.handles, standing.id))
+    still_open = [s for s in standings if s.state == FindingState.OPEN and s.fingerprint == shown[s.id] and not s.alone]
+    answers = [Answer(**s.answer) for s in standings if s.answer and s.answer["fingerprint"] == shown[s.id]]
+    standing = [answer for answer in answers if answer.action != Action.UNDO]
+    # The card speaks for the click that settled most of it, not for a member decided by itself.
+    sizes = Counter(answer.batch for answer in standing or answers)
+    answer = max(standing or answers, key=lambda one: (sizes[one.batch], one.at), default=None)
+    examples = store.findings.get_many(s.id for s in (still_open or standings)[:EXAMPLES])
+    return GroupCard(
+        roster,
+        open=len(still_open),
+        changed=Counter(field for s in still_open for field in s.changed),
+        examples=sorted(examples, key=lambda finding: finding.result.listing.name),
+        promise=promises.of_group(examples[0], len(still_open)) if still_open else "",
+        decided=sizes[answer.batch] if answer else 0,
+        pending=sum(s.state == FindingState.PENDING for s in standings),
+        answer=answer and answer._replace(action=Action(answer.action)),
+        is_rule=bool(roster.rule)
+        and any(rule.lesson and rule.lesson.rule == roster.rule for rule in store.decisions.rules(roster.source)),
+    )

@@ -1,0 +1,91 @@
+"""Explains what became of one course name, and why."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from bot.workflow.context import Context
+from bot.workflow.decisions.history import Entry, entry_of
+from bot.workflow.findings.comparison import SourceComparison, compare_source
+from bot.workflow.findings.questions import finding_id
+from bot.workflow.sources.stored import definition
+from matching.errors import BadInput
+from matching.explain import explain
+from matching.model.result import Outcome, Result
+from matching.names.key import name_key, name_words
+
+MOST_SHOWN = 5
+MOST_SOURCES = 5
+
+
+class Explanation(NamedTuple):
+    result: Result
+    lines: Sequence[str]
+
+
+class Why(NamedTuple):
+    explanations: Sequence[Explanation]
+    more: int
+    decisions: Sequence[Entry]
+
+
+def why(context: Context, name: str) -> Why:
+    if not name_key(name):
+        raise BadInput("Give a course name, as in “why MSc Data Science”.")
+    found = [
+        (current, result)
+        for current in (compare_source(context, source) for source in _sources_knowing(context, name))
+        for result in _results_named(current, name)
+    ]
+    if not found:
+        words = ", ".join(name_words(name))
+        raise BadInput(f"No source's last good run saw “{name}” (its words: {words}).{_nearest(context, name)}")
+    explanations = [Explanation(result, _lines(current, result)) for current, result in found[:MOST_SHOWN]]
+    decisions = [entry_of(decision) for decision in context.store.decisions.about(name_key(name), MOST_SHOWN)]
+    return Why(explanations, len(found) - len(explanations), decisions)
+
+
+def _sources_knowing(context: Context, name: str) -> list[str]:
+    """Those that hold the name's longest word are worth reconciling; most of an estate is not."""
+    word = max(re.findall(r"\w+", name), key=len, default="")
+    sources = []
+    for state in context.store.sources.all():
+        if state.snapshot:
+            rules = definition(state).rules()
+            stored = context.catalogue.search(state.id, [word], rules, limit=0)
+            names = {known for listing in stored for known in (listing.name, *listing.aliases)}
+            names.update(context.store.files.get_snapshot(state.snapshot)["name"])
+            key = name_key(name, rules)
+            if any(name_key(known, rules) == key for known in names):
+                sources.append(state.id)
+        if len(sources) == MOST_SOURCES:
+            break
+    return sources
+
+
+def _results_named(current: SourceComparison, name: str) -> Iterator[Result]:
+    key = name_key(name, current.rules)
+    for result in current.results:
+        names = (known for side in (result.site, result.catalogue) if side for known in (side.name, *side.aliases))
+        if any(name_key(known, current.rules) == key for known in names):
+            yield result
+
+
+def _lines(current: SourceComparison, result: Result) -> list[str]:
+    lines = explain(result, current.rules)
+    if finding := current.findings.get(finding_id(result)):
+        lines.append(f"Its finding is {finding.state}.")
+    elif result.outcome is not Outcome.MATCHED and not result.note:
+        lines.append("It is not asked about: a reviewer has answered it, or it is on a suggested match's card.")
+    return lines
+
+
+def _nearest(context: Context, name: str) -> str:
+    snapshots = (state.snapshot for state in context.store.sources.all() if state.snapshot)
+    names = {known for snapshot in snapshots for known in context.store.files.get_snapshot(snapshot)["name"]}
+    nearest = process.extract(
+        name, sorted(names), scorer=fuzz.token_set_ratio, processor=str.casefold, limit=3, score_cutoff=60
+    )
+    return f" Nearest: {'; '.join(known for known, _, _ in nearest)}." if nearest else ""

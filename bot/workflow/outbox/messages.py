@@ -1,0 +1,140 @@
+"""Which messages Slack is owed. However much a run finds, it is owed only a handful."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from bot.workflow.context import Context, digest_of
+from bot.workflow.decisions.review import count_ready_to_write
+from bot.workflow.findings.cards import cards_for, groups_first, next_in
+from matching.model.run import Run, Status, Trigger
+from matching.model.source import SourceState
+from storage.records.findings import FindingFilter
+from storage.records.outbox import Message, Topic
+
+CARD_MESSAGES = 6
+CARDS_PER_MESSAGE = 3
+ALERTS_AN_HOUR = 5
+
+
+class Asker(NamedTuple):
+    user: str
+    channel: str = ""
+    reply_url: str = ""
+
+
+def owe_parent(context: Context, message_id: str, topic: Topic, about: dict[str, Any], asker: Asker) -> Message:
+    """Send a message to the channel, or bring it up to date if it was owed before."""
+    message = Message(
+        message_id, topic, asker.channel, context.now(), about, asked_by=asker.user, reply_url=asker.reply_url
+    )
+    if not context.store.outbox.add(message):
+        context.store.outbox.touch(message.id)
+    context.message_owed.set()
+    return message
+
+
+def touch(context: Context, message_id: str) -> None:
+    context.store.outbox.touch(message_id)
+    context.message_owed.set()
+
+
+def run_message_id(run_id: str) -> str:
+    return f"run:{run_id}"
+
+
+def owe_run(context: Context, run: Run, asker: Asker, is_alert: bool = False) -> Message:
+    return owe_parent(context, run_message_id(run.id), Topic.RUN, {"run": run.id, "alert": is_alert}, asker)
+
+
+def owe_sweep(context: Context, sweep: str, asker: Asker) -> None:
+    owe_parent(context, f"sweep:{sweep}", Topic.SWEEP, {"sweep": sweep}, asker)
+    _finish_sweep(context, sweep)
+
+
+def owe_file(context: Context, parent: Message, file: str, filename: str) -> None:
+    context.store.outbox.add(_reply(context, parent, 1, Topic.FILE, {"file": file, "filename": filename}))
+    context.message_owed.set()
+
+
+def redraw_if_mapping_changed(context: Context) -> None:
+    """Cards say what Confirm will write, and whether it will. Both depend on the mapping."""
+    store, mapping = context.store, digest_of(context.catalogue.mapping.model_dump_json())
+    if store.recall("mapping") != mapping:
+        store.outbox.touch_showing(store.findings.ids_still_asked())
+        store.remember("mapping", mapping)
+
+
+def offer_pending(context: Context) -> None:
+    """Once writes are allowed, offer the decisions that waited for it."""
+    if context.channel and count_ready_to_write(context):
+        batch = digest_of(*(decision.id for decision in context.store.decisions.pending()))
+        owe_parent(context, f"pending:{batch}", Topic.PENDING, {}, Asker("", context.channel))
+
+
+def report_progress(context: Context, run: Run) -> None:
+    touch(context, run_message_id(run.id))
+    for sweep in run.sweeps:
+        touch(context, f"sweep:{sweep}")
+
+
+def report_end(context: Context, run: Run, state: SourceState) -> None:
+    """A sweep's runs are told of in its summary, and a terminal's not at all."""
+    channel = run.channel or state.channel or context.channel
+    if channel and run.trigger in (Trigger.PERSON, Trigger.SCHEDULE):
+        is_wanted = _claim_findings(context, run) or run.trigger is Trigger.PERSON
+        if is_wanted or ((run.recovered or state.alert_run == run.id) and _may_alert(context, channel)):
+            parent = owe_run(context, run, Asker(run.by, channel), is_alert=not is_wanted)
+            if run.workbook:
+                owe_file(context, parent, run.workbook, workbook_name(context, run))
+            _owe_cards(context, parent, [run.id], run.source)
+        else:
+            assert run.ended_at
+            day = run.ended_at.astimezone(context.timezone).date().isoformat()
+            owe_parent(context, f"quiet:{channel}:{day}", Topic.QUIET_RUNS, {"day": day}, Asker("", channel))
+    report_progress(context, run)
+    for sweep in run.sweeps:
+        _finish_sweep(context, sweep)
+
+
+def workbook_name(context: Context, run: Run) -> str:
+    name = "".join(letter if letter.isalnum() else "-" for letter in run.source).strip("-")
+    return f"{name[:60]}-{run.requested_at.astimezone(context.timezone):%Y-%m-%d}.xlsx"
+
+
+def _may_alert(context: Context, channel: str) -> bool:
+    """When the network is down every source fails at once. The rest go into the day's rolling message."""
+    return context.store.outbox.count_alerts(channel, since=context.now() - timedelta(hours=1)) < ALERTS_AN_HOUR
+
+
+def _claim_findings(context: Context, run: Run) -> bool:
+    """Take on the posting of the source's findings that no run has posted. True if there are any."""
+    return run.status is Status.OK and bool(context.store.findings.credit("posted_by", run.source, run.id))
+
+
+def _finish_sweep(context: Context, sweep: str) -> None:
+    if context.store.runs.sweep_is_over(sweep) and (parent := context.store.outbox.get(f"sweep:{sweep}")):
+        runs = [
+            run for run in context.store.runs.of_sweep(sweep) if run.trigger is Trigger.SWEEP and run.sweeps[0] == sweep
+        ]
+        _owe_cards(context, parent, [run.id for run in runs if _claim_findings(context, run)], source="")
+
+
+def _owe_cards(context: Context, parent: Message, runs: Sequence[str], source: str) -> None:
+    outbox, scope = context.store.outbox, FindingFilter(source, posted_by=runs)
+    most = CARD_MESSAGES * CARDS_PER_MESSAGE
+    cards = cards_for(context, scope, sorted(next_in(context, scope, most), key=groups_first)[:most])
+    for number, start in enumerate(range(0, len(cards), CARDS_PER_MESSAGE)):
+        page = cards[start : start + CARDS_PER_MESSAGE]
+        message = _reply(
+            context, parent, 2 + number, Topic.CARDS, {"cards": [list(ref) for ref, _ in page], "runs": runs}
+        )
+        outbox.add(replace(message, findings=tuple(finding for _, findings in page for finding in findings)))
+    if rest := max(context.store.findings.count(scope) - sum(len(findings) for _, findings in cards), 0):
+        outbox.add(_reply(context, parent, 2 + CARD_MESSAGES, Topic.MORE, {"source": source, "count": rest}))
+    context.message_owed.set()
+
+
+def _reply(context: Context, parent: Message, position: int, topic: Topic, about: dict[str, object]) -> Message:
+    return Message(f"{parent.id}:{position}", topic, parent.channel, context.now(), about, parent.id, position)

@@ -1,0 +1,1 @@
+"""Asking for runs, carrying them out and reporting them."""

@@ -1,0 +1,117 @@
+"""Asking for a run, and calling one off."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+from uuid import uuid4
+
+from bot.workflow.context import Context
+from bot.workflow.outbox.messages import Asker, owe_run, owe_sweep
+from bot.workflow.runs.perform import ACCEPTED_SHARE
+from bot.workflow.runs.wrap_up import wrap_up
+from bot.workflow.sources.stored import definition, find_source
+from matching.errors import BadInput, IntakeError
+from matching.model.run import Run, Status, Trigger
+from matching.model.source import SourceState
+
+NOBODY = Asker("")
+
+
+class RunRequest(NamedTuple):
+    run: Run
+    is_new: bool
+    """If not, the source was running already, and this is that run."""
+
+
+def request_run(
+    context: Context,
+    source: str,
+    trigger: Trigger,
+    asker: Asker = NOBODY,
+    *,
+    upload: str = "",
+    accepts: int | None = None,
+) -> RunRequest:
+    runs, now = context.store.runs, context.now()
+    if not upload and definition(find_source(context, source)).upload:
+        raise BadInput(f"“{source}” has no address. Hand over its list with “/intake upload”, or with --sheet FILE.")
+    run = Run(uuid4().hex[:12], source, trigger, now, now, asker.user, asker.channel, upload=upload, accepts=accepts)
+    while not runs.request(run):
+        other = runs.unfinished(source)
+        if other and other.status.ended:
+            wrap_up(context, other)
+        elif other and (taken := _take_over(context, other, run)):
+            run = taken
+            break
+        elif other:
+            return RunRequest(other, is_new=False)
+    if trigger is Trigger.PERSON:
+        owe_run(context, run, asker)
+    context.run_wanted.set()
+    return RunRequest(run, is_new=True)
+
+
+def request_sweep(context: Context, asker: Asker) -> None:
+    """Run every source that is not paused, under one summary."""
+    if context.store.runs.is_sweeping():
+        raise IntakeError("All sources are being run already. “/intake status” shows how far that has got.")
+    sweep, sources = uuid4().hex[:12], sources_to_sweep(context)
+    for state in sources:
+        context.store.runs.join_sweep(request_run(context, state.id, Trigger.SWEEP, asker).run.id, sweep)
+    owe_sweep(context, sweep, asker)
+
+
+def sources_to_sweep(context: Context) -> Sequence[SourceState]:
+    sources = [state for state in context.store.sources.all() if not state.paused and not definition(state).upload]
+    if not sources:
+        raise BadInput("There is no source to run. Add one with “intake source add FILE” or “/intake add URL”.")
+    return sources
+
+
+def get_run(context: Context, run_id: str) -> Run:
+    if run := context.store.runs.get(run_id):
+        return run
+    raise IntakeError("That run is too old to act on. Start a new one.")
+
+
+def retry(context: Context, run_id: str, asker: Asker, accept_drop: bool) -> RunRequest:
+    """Run the source again. With `accept_drop`, a count like the held run's is taken as real."""
+    run = get_run(context, run_id)
+    state = find_source(context, run.source)
+    # The scheduler's retries post nothing new, so the first alert's button holds for as long as the drop does.
+    if accept_drop and held_count(context, state) < run.scraped * ACCEPTED_SHARE:
+        raise IntakeError("The source has dropped further since this run. Use Retry to see it as it is now.")
+    accepts = run.scraped if accept_drop else None
+    return request_run(context, run.source, Trigger.PERSON, asker, upload=run.upload, accepts=accepts)
+
+
+def held_count(context: Context, state: SourceState) -> int:
+    if state.last_status is not Status.HELD:
+        raise BadInput(f"The last run of “{state.id}” was not held, so there is no drop to accept.")
+    return get_run(context, state.last_run).scraped
+
+
+def cancel(context: Context, run: Run, by: str) -> None:
+    runs = context.store.runs
+    if run.status.ended or not runs.set(run.id, {"ended_at": None}, cancelled_by=by):
+        raise IntakeError(f"The run of “{run.source}” has ended already.")
+    cancelled = replace(run, status=Status.CANCELLED, ended_at=context.now(), cancelled_by=by)
+    if runs.end(cancelled, was=Status.QUEUED):
+        wrap_up(context, cancelled)
+    context.run_wanted.set()
+
+
+def unfinished_run(context: Context, source: str) -> Run:
+    if run := context.store.runs.unfinished(source):
+        return run
+    raise IntakeError(f"“{source}” is not running.")
+
+
+def _take_over(context: Context, waiting: Run, wanted: Run) -> Run | None:
+    """A person's request moves a run that is still in the backlog to the front, and makes it theirs."""
+    if waiting.trigger is Trigger.PERSON or (wanted.trigger is Trigger.SWEEP and waiting.trigger is Trigger.SWEEP):
+        return None
+    fields = {name: getattr(wanted, name) for name in ("trigger", "not_before", "by", "channel", "upload", "accepts")}
+    return (
+        replace(waiting, **fields) if context.store.runs.set(waiting.id, {"status": Status.QUEUED}, **fields) else None
+    )

@@ -1,0 +1,1 @@
+"""Adding, trying and scheduling sources, and how they are doing."""

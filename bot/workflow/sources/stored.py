@@ -1,0 +1,139 @@
+"""Adding, finding and changing sources."""
+
+from datetime import datetime
+from functools import lru_cache
+
+from rapidfuzz import fuzz, process
+
+from bot.workflow.context import Context
+from bot.workflow.sources.schedule import read_schedule
+from matching.errors import BadInput
+from matching.model.rules import Rules
+from matching.model.source import SourceState
+from scraping.config.source import Source, dump_source, parse_sources
+
+QUOTES = "\"'“”‘’„«»`"
+NO_SCHEDULE = ("", "never", "off", "none", "manual", "on request")
+
+
+@lru_cache(maxsize=1024)
+def _parsed(text: str) -> Source:
+    return parse_sources(text)[0]
+
+
+def definition(state: SourceState) -> Source:
+    return _parsed(state.text)
+
+
+def rules_of(context: Context, name: str) -> Rules:
+    state = context.store.sources.get(name)
+    return definition(state).rules() if state else Rules()
+
+
+def find_source(context: Context, name: str) -> SourceState:
+    if state := context.store.sources.get(name):
+        return state
+    names = context.store.sources.names()
+    if len(alike := [known for known in names if _as_typed(known) == _as_typed(name)]) == 1:
+        return find_source(context, alike[0])
+    if not names:
+        raise BadInput("There are no sources yet. Add one with “intake source add FILE” or “/intake add URL”.")
+    nearest = process.extract(name[:200], names, scorer=fuzz.WRatio, processor=_as_typed, limit=3)
+    offered = " or ".join(f"“{known}”" for known, score, _ in nearest if score >= nearest[0][1] - 10)
+    raise BadInput(f"There is no source called “{name[:100]}”. Did you mean {offered}?")
+
+
+def is_source(context: Context, name: str) -> bool:
+    return _as_typed(name) in map(_as_typed, context.store.sources.names())
+
+
+def split_source(context: Context, text: str) -> tuple[SourceState, str]:
+    """The source whose name starts the text, spaces and all, and the words after it."""
+    words, names = text.split(), {_as_typed(name) for name in context.store.sources.names()}
+    length = next((n for n in range(len(words), 0, -1) if _as_typed(" ".join(words[:n])) in names), 1)
+    return find_source(context, " ".join(words[:length])), " ".join(words[length:])
+
+
+def read_sources(text: str | bytes) -> list[Source]:
+    sources = parse_sources(text)
+    for source in sources:
+        try:
+            if _checked_schedule(source.every or "") and source.upload:
+                raise BadInput("cannot go with `upload: true`, since there is no address to scrape.")
+        except BadInput as fault:
+            raise BadInput(f"Source {source.name}: every: {fault}") from None
+    return sources
+
+
+def read_one_source(text: str | bytes) -> Source:
+    source, *others = read_sources(text)
+    if others:
+        raise BadInput(f"This takes one source, and there are {len(others) + 1}.")
+    return source
+
+
+def check_name_is_free(context: Context, name: str, editing: str) -> None:
+    """Saving from Slack never replaces another source, and never leaves this one's listings behind."""
+    if editing and name != editing:
+        raise BadInput(f"name: keep it as “{editing}”, because its listings and decisions go by that name.")
+    if not editing and context.store.sources.get(name):
+        raise BadInput(f"name: there is a source called “{name}” already. Choose another, or use “/intake edit”.")
+
+
+def save_source(context: Context, source: Source, by: str, text: str | None = None) -> bool:
+    """Store the source, in its author's own text if given. True if it is new."""
+    text = text or dump_source(source)
+    sources = context.store.sources
+    if twins := [name for name in sources.names() if name != source.name and _as_typed(name) == _as_typed(source.name)]:
+        raise BadInput(
+            f"Source {source.name}: name: it differs from “{twins[0]}” only in case or quotes. Use that one."
+        )
+    is_new = sources.add(SourceState(source.name, text))
+    old = find_source(context, source.name)
+    sources.set(source.name, text=text, changed_by=by, channel=source.channel, owner=source.owner)
+    # A schedule set from Slack survives an edit that leaves the file's own schedule alone.
+    if is_new or definition(old).every != source.every:
+        set_schedule(context, old, source.every or "", by)
+    return is_new
+
+
+def set_schedule(context: Context, state: SourceState, words: str, by: str) -> datetime | None:
+    """Returns when the source is next due."""
+    words, due = _checked_schedule(words), None
+    if words and definition(find_source(context, state.id)).upload:
+        raise BadInput(f"“{state.id}” has no address to scrape, so it runs only when a sheet is uploaded.")
+    if words:
+        schedule, due, last = read_schedule(words), context.now(), state.last_good_at
+        if last:
+            names_a_time = schedule.weekdays or schedule.at is not None
+            due = max(due, schedule.next_after(due if names_a_time else last, last, context.timezone))
+    context.store.sources.set(state.id, every=words, next_run_at=due, retry_at=None, changed_by=by)
+    context.run_wanted.set()
+    return due
+
+
+def set_paused(context: Context, state: SourceState, paused: bool, by: str) -> None:
+    context.store.sources.set(state.id, paused=paused, changed_by=by)
+    context.run_wanted.set()
+
+
+def remove_source(context: Context, state: SourceState) -> None:
+    """Its listings and decisions stay. Its open findings close."""
+    if context.store.runs.unfinished(state.id):
+        raise BadInput(f"“{state.id}” is running. Cancel the run first.")
+    context.store.sources.remove(state.id)
+    asked = [found.id for found in context.store.findings.summaries_of_source(state.id) if found.state == "open"]
+    context.store.findings.close(asked, context.now())
+    context.store.outbox.touch_showing(asked)
+
+
+def _checked_schedule(words: str) -> str:
+    words = words.strip(f"{QUOTES} ")
+    if words.lower() in NO_SCHEDULE:
+        return ""
+    read_schedule(words)
+    return " ".join(words.split())
+
+
+def _as_typed(name: str) -> str:
+    return " ".join(name.casefold().translate(dict.fromkeys(map(ord, QUOTES))).split())

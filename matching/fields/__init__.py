@@ -1,0 +1,1 @@
+"""What is tracked about a listing: the registry of fields, and their kinds."""

@@ -1,0 +1,132 @@
+"""Decisions: reviewers' answers, and the batches that they are made in."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from matching.model.finding import Action, Answer, FindingKind
+
+
+class Choice(NamedTuple):
+    """What a reviewer asked for, about the version of a finding that they saw."""
+
+    finding: str
+    fingerprint: str
+    action: Action
+    target: str = ""
+    """A catalogue id or course name; on a deleted listing, a new listing's finding id or name.
+
+    For Undo it is the decision to reverse, and for a rule the roster that it comes from.
+    """
+    replaces: str = ""
+    """The pending decision that this one carries out."""
+
+
+class Link(NamedTuple):
+    site_key: str
+    catalogue_id: str
+    intake: str
+    """The link holds only while the document has this intake."""
+    lapses: bool = False
+    """The site gives no year, so once the intake has passed, its listing stands for the next one."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What later runs must remember of one decision, for as long as it stands."""
+
+    links: tuple[Link, ...] = ()
+    apart: tuple[tuple[str, str], ...] = ()
+    aliases: tuple[tuple[str, str], ...] = ()
+    """(catalogue name, alias), where a document has no room for another alias."""
+    notes: tuple[tuple[str, str, str], ...] = ()
+    """(catalogue id, intake, the name of a Note)."""
+    ignored: tuple[str, ...] = ()
+    """Fingerprints of site values that need no asking about."""
+    withdrawn: tuple[tuple[str, str], ...] = ()
+    """(finding id, catalogue id) of a document that was added and then retired by Undo."""
+    restored: tuple[str, ...] = ()
+    """The ids of withdrawn documents that were confirmed again."""
+    rule: str = ""
+
+
+FieldValues = tuple[tuple[str, Any], ...]
+
+
+class Write(NamedTuple):
+    """One change to one document, in the collection's own fields and types. An absent field is not listed."""
+
+    id: Any
+    before: FieldValues
+    after: FieldValues
+    inserts: bool = False
+
+    def inverse(self) -> "Write":
+        return self._replace(before=self.after, after=self.before)
+
+
+class DecisionState(StrEnum):
+    PLANNED = "planned"
+    STANDING = "standing"
+    UNDONE = "undone"
+    REPLACED = "replaced"
+    """It was pending, and has since been carried out or overtaken."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    id: str
+    batch: str
+    position: int
+    source: str
+    choice: Choice
+    by: str
+    at: datetime
+    name: str
+    summary: str
+    names: tuple[str, ...] = ()
+    """The name keys involved, to find a course's history."""
+    settles: tuple[tuple[str, str], ...] = ()
+    """(finding id, fingerprint): its own, and the other half of a pair that it joins."""
+    kind: FindingKind | None = None
+    writes: tuple[Write, ...] = ()
+    lesson: Lesson | None = None
+    pending: bool = False
+    state: DecisionState = DecisionState.PLANNED
+
+
+class BatchState(StrEnum):
+    REQUESTED = "requested"
+    PLANNED = "planned"
+    WRITTEN = "written"
+    DONE = "done"
+
+
+class Skip(NamedTuple):
+    """A choice that was not carried out."""
+
+    finding: str
+    name: str
+    reason: str
+    winner: Answer | None = None
+    may_pass: bool = False
+    """The obstacle says nothing against the choice, so a pending decision stays pending."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One source's choices from one click or workbook, recorded before anything else is written."""
+
+    id: str
+    source: str
+    by: str
+    at: datetime
+    label: str
+    choices: tuple[Choice, ...]
+    state: BatchState = BatchState.REQUESTED
+    decided: int = 0
+    pending: int = 0
+    skipped: tuple[Skip, ...] = ()
+    failed: tuple[str, ...] = ()
+    """Planned decisions whose writes could not be made."""

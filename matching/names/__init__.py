@@ -1,0 +1,1 @@
+"""Course names: their words, and the key that they are matched by."""

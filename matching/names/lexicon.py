@@ -1,0 +1,159 @@
+"""How a source's names become words: the built-in tables plus the source's own."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from itertools import chain, product
+from math import prod
+from typing import TypeVar
+
+import regex
+
+from matching.errors import BadInput
+from matching.model.rules import Rules
+from matching.names.wordlists import AWARD, STOP_WORDS, SUBJECTS_LIKE_AWARDS, SYNONYMS
+from matching.text import fold
+
+Words = tuple[str, ...]
+K = TypeVar("K")
+V = TypeVar("V")
+
+STRIP_SECONDS = 0.25
+MOST_REPEATS = 100_000
+_LETTERS = r"[\p{L}\p{M}\p{N}]"
+_WORD = regex.compile(rf"[\p{{L}}\p{{N}}]{_LETTERS}*(?:\+\+|[+#](?!{_LETTERS}))?|[&+]")
+_DOTTED = regex.compile(r"(?<![\w.])[a-z]{1,5}(?:\.[a-z]{1,5}){1,4}\b")
+_POSSESSIVE = regex.compile(r"(?<=\w)'(?=s\b)")
+
+
+class Memo(dict[K, V]):
+    """A function's results as a dictionary, so that `map(memo.__getitem__, keys)` runs at C speed."""
+
+    LIMIT = 500_000
+
+    def __init__(self, compute: Callable[[K], V]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: K) -> V:
+        if len(self) >= self.LIMIT:
+            self.clear()
+        value = self[key] = self._compute(key)
+        return value
+
+
+class Lexicon:
+    def __init__(self, rules: Rules) -> None:
+        self.strips = [_compile(pattern) for pattern in rules.strip]
+        self._synonyms: dict[str, str] = {}
+        self.phrases: dict[Words, Words] = {}
+        """Runs of words and what replaces them, which is never longer. Stop words are replaced by nothing."""
+        self._lengths: dict[str, list[int]] = {}
+        self.token_words = Memo(self._read_token)
+        """The words in a piece of text that has no spaces."""
+        for word, spellings in SYNONYMS.items():
+            for spelling in spellings:
+                phrase = tuple(spelling.split())
+                self._replace(phrase, (word,))
+                if "of" in phrase:  # "Master of Science (MSc)" is one award.
+                    self._replace((*phrase, word), (word,))
+                    self._replace((word, *phrase), (word,))
+        for level, subject in product(("bachelor", "master"), SUBJECTS_LIKE_AWARDS):
+            phrase = (level, "of", *subject.split())
+            self.phrases[phrase] = phrase  # The longest phrase wins, so this one keeps its words.
+        for one, other in rules.synonyms:
+            self._equate(one, other)
+        for stop_word in (*STOP_WORDS, *rules.stop_words):
+            if words := self._words(stop_word):
+                self._replace(words, ())
+
+    def words(self, name: str) -> Words:
+        return self._words(self.stripped(name) if self.strips else name)
+
+    def stripped(self, name: str) -> str:
+        for pattern in self.strips:
+            try:
+                name = pattern.sub(" ", name, timeout=STRIP_SECONDS)
+            except TimeoutError:
+                raise BadInput(
+                    f"The strip pattern {pattern.pattern!r} takes too long on {name[:60]!r}. Simplify it."
+                ) from None
+        return name
+
+    def _words(self, text: str) -> Words:
+        words = self._split(text)
+        return words if self._lengths.keys().isdisjoint(words) else self._rephrase(words)
+
+    def _split(self, text: str) -> Words:
+        return tuple(chain.from_iterable(map(self.token_words.__getitem__, text.split())))
+
+    def _rephrase(self, words: Words) -> Words:
+        """Replace phrases from left to right, the longest first."""
+        result: list[str] = []
+        done = 0
+        for at, word in enumerate(words):
+            if word in self._lengths and at >= done:
+                for length in self._lengths[word]:
+                    phrase = words[at : at + length]
+                    if phrase in self.phrases:
+                        result += words[done:at] + self.phrases[phrase]
+                        done = at + len(phrase)
+                        break
+        return (*result, *words[done:])
+
+    def _read_token(self, token: str) -> Words:
+        token = fold(token)
+        words: Sequence[str] = (token,)
+        if not (token.isascii() and token.isalnum()):
+            token = _POSSESSIVE.sub("", _DOTTED.sub(_undotted, token) if "." in token else token)
+            words = ["and" if word in "&+" else word for word in _WORD.findall(token)]
+        return tuple(map(self._synonyms.get, words, words))
+
+    def _equate(self, one: str, other: str) -> None:
+        """Read both as the shorter, so that the order in which a team writes a pair makes no difference."""
+        short, long = sorted(map(self._words, (one, other)), key=lambda words: (len(words), not _is_award(words)))
+        if short and short != long:
+            self._replace(long, short)
+            for spelling in map(self._split, (one, other)):
+                if len(spelling) >= len(short) and spelling != short:
+                    self._replace(spelling, short)
+
+    def _replace(self, old: Words, new: Words) -> None:
+        self.phrases = {phrase: new if words == old else words for phrase, words in self.phrases.items()}
+        if len(old) == len(new) == 1:
+            # Single words are replaced first, so that "Masters of Science" is still a phrase.
+            def renamed(words: Iterable[str]) -> Words:
+                return tuple(new[0] if word == old[0] else word for word in words)
+
+            self._synonyms = dict(zip(self._synonyms, renamed(self._synonyms.values()), strict=True)) | {old[0]: new[0]}
+            self.phrases = {renamed(phrase): renamed(words) for phrase, words in self.phrases.items()}
+            self.token_words.clear()
+        else:
+            self.phrases[old] = new
+        self._lengths = {}
+        for first, length in sorted({(phrase[0], len(phrase)) for phrase in self.phrases}, reverse=True):
+            self._lengths.setdefault(first, []).append(length)
+
+
+@lru_cache(maxsize=16)
+def lexicon(rules: Rules) -> Lexicon:
+    return Lexicon(rules)
+
+
+def _is_award(words: Words) -> bool:
+    return len(words) == 1 and bool(AWARD.fullmatch(words[0]))
+
+
+def _undotted(dotted: regex.Match[str]) -> str:
+    """M.Sc. and U.S. are one word each; ASP.NET is two."""
+    pieces = dotted[0].split(".")
+    joined = "".join(pieces)
+    return joined if len(joined) == len(pieces) or AWARD.fullmatch(joined) else dotted[0]
+
+
+def _compile(pattern: str) -> regex.Pattern[str]:
+    # Compiling has no timeout, and unrolls counted repeats.
+    if prod(int(count) or 1 for count in regex.findall(r"\{\s*(\d{1,18})", pattern)) > MOST_REPEATS:
+        raise BadInput(f"The strip pattern {pattern!r} repeats too much. Use + or * in place of its counts.")
+    try:
+        return regex.compile(pattern, regex.IGNORECASE)
+    except (regex.error, RecursionError) as error:
+        raise BadInput(f"The strip pattern {pattern!r} is not a regular expression: {error}.") from None

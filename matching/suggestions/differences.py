@@ -1,0 +1,204 @@
+"""How a site's name differs from a catalogue's: as patterns that other pairs can share, and in words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import regex
+from rapidfuzz.distance import OSA
+
+from matching.names.key import ROLES, Role, key_of
+from matching.names.lexicon import Words
+from matching.suggestions.name import Name, is_unspaced
+
+SITE, CATALOGUE = "site", "catalogue"
+AWARD, CODE, ABBREVIATION = "<an award>", "<a code>", "<an abbreviation>"
+SHORTEST_CUT = 20
+_CODE = re.compile(r"(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|years?)$)(?=.*\d).{3,}")
+
+
+class Pattern(NamedTuple):
+    """A difference, apart from the names that show it."""
+
+    kind: str
+    site: Words = ()
+    catalogue: Words = ()
+
+    @property
+    def is_exact(self) -> bool:
+        """It accounts for every word that differs."""
+        return self.kind in ("words", "shapes", "cut")
+
+    @property
+    def can_be_kept(self) -> bool:
+        """It can be applied with nobody looking. An abbreviation may be "AI", and make another course."""
+        return self.is_exact and ABBREVIATION not in self.site + self.catalogue
+
+
+ORDER, SPACING, SLIP, SHORTENED, JOINING = map(Pattern, ("order", "spacing", "slip", "shortened", "joining"))
+_PLAIN_LABELS = {
+    ORDER: "the same words in another order",
+    SPACING: "only the spaces differ",
+    SLIP: "one letter differs",
+    SHORTENED: "one side shortens words",
+    JOINING: "only joining words such as 'and' or 'of' differ",
+}
+
+
+class Difference:
+    def __init__(self, site: Name, catalogue: Name, longest: tuple[int, int]) -> None:
+        """`longest` is the length of the longest name on each side, where names that are cut short end."""
+        self.site, self.catalogue = site, catalogue
+        self.added, self.dropped, shared, shared_as_stored = _compared(site.words, catalogue.words)
+        self.cut = _cut(site, catalogue, longest)
+        self.is_reordered = shared != shared_as_stored and key_of(shared) != key_of(shared_as_stored)
+        """The words that both names have stand in an order that means something else."""
+        self.is_swap = bool(self.added and self.dropped) and _contradict(self.added, self.dropped)
+        self.patterns = self._patterns()
+        """The most exact first."""
+
+    @property
+    def is_slip(self) -> bool:
+        """One letter of a long word differs."""
+        if self.is_swap or self.is_reordered or not len(self.added) == len(self.dropped) == 1:
+            return False
+        one, other = self.added[0], self.dropped[0]
+        return min(len(one), len(other)) > 4 and OSA.distance(one, other) == 1
+
+    @property
+    def adds_a_degree(self) -> bool:
+        """Both names have an award, and one has a further one."""
+        ours, theirs = (sum(ROLES[word] is Role.AWARD for word in name.words) for name in (self.site, self.catalogue))
+        return 0 != ours != theirs != 0
+
+    def _patterns(self) -> tuple[Pattern, ...]:
+        if self.site.words != self.catalogue.words and "".join(self.site.words) == "".join(self.catalogue.words):
+            return (SPACING,)
+        if not (self.added or self.dropped):
+            return (ORDER,) if self.is_reordered else ()
+        cut = (self.cut,) if self.cut else ()
+        if self.is_reordered:
+            return cut
+        return (*cut, Pattern("words", self.added, self.dropped), *self._general())
+
+    def reason(self) -> str:
+        if self.is_slip:
+            return "one letter differs"
+        if self.cut or not (self.added or self.dropped) or self.patterns == (SPACING,):
+            return self.describe(self.patterns[0]) if self.patterns else "same name"
+        if self.added and self.dropped and len(self.added + self.dropped) > len(self.site.words) - len(self.added) + 1:
+            return self.site.in_common_with(self.catalogue)
+        return self.describe(Pattern("words", self.added, self.dropped)) + ", in another order" * self.is_reordered
+
+    def describe(self, pattern: Pattern) -> str:
+        if pattern in _PLAIN_LABELS:
+            return _PLAIN_LABELS[pattern]
+        side = SITE if pattern.site else CATALOGUE
+        match pattern.kind:
+            case "cut":
+                return f"the {side} cuts names at {(pattern.site or pattern.catalogue)[0]} characters"
+            case "part":
+                return f"the {side} adds {' '.join(pattern.site or pattern.catalogue)}"
+        site, catalogue = _listed(pattern.site, self.site), _listed(pattern.catalogue, self.catalogue)
+        if site and catalogue:
+            return f"the site has {site} where the catalogue has {catalogue}"
+        return f"the {side} adds {site or catalogue}"
+
+    def _general(self) -> Iterator[Pattern]:
+        site, catalogue = _shaped(self.added, self.site), _shaped(self.dropped, self.catalogue)
+        if (site, catalogue) != (self.added, self.dropped) and not self.is_swap:
+            yield Pattern("shapes", site, catalogue)
+        if not self.dropped and (part := self.site.addition_to(self.catalogue)):
+            yield Pattern("part", part)
+        if not self.added and (part := self.catalogue.addition_to(self.site)):
+            yield Pattern("part", (), part)
+        if len(self.added) == len(self.dropped) and not self.is_swap and all(map(_shortens, self.added, self.dropped)):
+            yield SHORTENED
+        if self.is_slip:
+            yield SLIP
+        if all(ROLES[word] in (Role.CONJUNCTION, Role.RELATION) for word in self.added + self.dropped):
+            yield JOINING
+
+
+def _cut(site: Name, catalogue: Name, longest: tuple[int, int]) -> Pattern | None:
+    # A space at the cut is lost with it.
+    if len(site.text) + 1 >= longest[0] >= SHORTEST_CUT and site.is_start_of(catalogue):
+        return Pattern("cut", (str(longest[0]),))
+    if len(catalogue.text) + 1 >= longest[1] >= SHORTEST_CUT and catalogue.is_start_of(site):
+        return Pattern("cut", (), (str(longest[1]),))
+    return None
+
+
+def _contradict(added: Words, dropped: Words) -> bool:
+    """Whether each side has its own award or number. A plain "Master" does not contradict "MSc"."""
+    ours, theirs = ([word for word in side if ROLES[word] in (Role.AWARD, Role.NUMBER)] for side in (added, dropped))
+    return any(
+        ROLES[one] is ROLES[other] and not (one[0] == other[0] and {one, other} & {"bachelor", "master"})
+        for one in ours
+        for other in theirs
+    )
+
+
+def _shortens(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    return len(short) > 2 and long.startswith(short)
+
+
+def _compared(one: Words, other: Words) -> tuple[Words, Words, Words, Words]:
+    """The words that only each side has, then the words that they share in each side's order."""
+    start, end = common_ends(one, other)
+    only_one, only_other, shared = [], list(other[start : len(other) - end]), []
+    for word in one[start : len(one) - end]:
+        if word in only_other:
+            only_other.remove(word)
+            shared.append(word)
+        else:
+            only_one.append(word)
+    reordered = list(other[start : len(other) - end])
+    for word in only_other:
+        reordered.remove(word)
+    if only_one and only_other and all(map(is_unspaced, only_one + only_other)):
+        only_one, only_other = _unshared_letters("".join(only_one), "".join(only_other))
+    head, tail = one[:start], one[len(one) - end :]
+    return tuple(only_one), tuple(only_other), (*head, *shared, *tail), (*head, *reordered, *tail)
+
+
+def _unshared_letters(*words: str) -> list[list[str]]:
+    """In a script without spaces, the difference lies inside the word."""
+    letters = [tuple(regex.findall(r"\X", word)) for word in words]
+    start, end = common_ends(*letters)
+    return ["".join(word[start : len(word) - end]).split() for word in letters]
+
+
+def common_ends(one: Words, other: Words) -> tuple[int, int]:
+    """How many items both begin with, and how many of the rest both end with."""
+    start, end, shorter = 0, 0, min(len(one), len(other))
+    while start < shorter and one[start] == other[start]:
+        start += 1
+    while end < shorter - start and one[-1 - end] == other[-1 - end]:
+        end += 1
+    return start, end
+
+
+def _shaped(words: Words, name: Name) -> Words:
+    """The words, with each award, code and abbreviation replaced by what it is. Those come last."""
+    literal, shapes = [], set()
+    after_code = False
+    for word in words:
+        role = ROLES[word]
+        # A code may be in pieces, as in "AB401.1".
+        if after_code := role is Role.NUMBER and bool(after_code or _CODE.fullmatch(word) or name.has_in_code(word)):
+            shapes.add(CODE)
+        elif role is Role.AWARD:
+            shapes.add(AWARD)
+        elif role is Role.PLAIN and name.has_in_capitals(word):
+            shapes.add(ABBREVIATION)
+        else:
+            literal.append(word)
+    return (*literal, *sorted(shapes - {ABBREVIATION} if CODE in shapes else shapes))
+
+
+def _listed(words: Sequence[str], name: Name) -> str:
+    literal = tuple(word for word in words if word[0] != "<")
+    parts = [f"'{name.spelling(literal)}'"] if literal else []
+    return " and ".join(parts + [word[1:-1] for word in words if word[0] == "<"])

@@ -1,0 +1,82 @@
+"""Finding the few names that are most like another, without comparing every pair."""
+
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import chain
+from math import log
+from operator import itemgetter
+
+from rapidfuzz import fuzz, process
+
+from matching.lazy import cached_property
+from matching.names.key import ROLES, Role
+from matching.names.lexicon import Memo
+from matching.suggestions.name import STEM_MARK, Name
+
+BY_WORDS = 24
+"""How many names that share rare words are looked at."""
+BY_LETTERS = 100
+"""How many alphabetical neighbours are compared letter by letter."""
+_ROLE_WEIGHTS = {Role.CONJUNCTION: 0.2, Role.RELATION: 0.2, Role.LABEL: 0.5}
+# Whole numbers add up the same in any order, so that equal candidates score exactly the same.
+_IMPORTANCE = Memo[str, int](lambda term: round(10 * _ROLE_WEIGHTS.get(ROLES[term.rstrip(STEM_MARK)], 1)))
+
+
+class Shortlist:
+    def __init__(self, names: Sequence[Name], queries: Sequence[Name]) -> None:
+        """A word counts for more the rarer it is among the names and the queries."""
+        everyone = [*names, *queries]
+        rarity = Memo[int, int](lambda count: round(10 * log(1 + (len(everyone) + 10) / count)))
+        ours, theirs = (Counter(chain.from_iterable(name.terms for name in side)) for side in (names, queries))
+        weights = {term: rarity[count] * _IMPORTANCE[term] for term, count in ours.items()}
+        for term, count in theirs.items():
+            # What most of the site's names say and the catalogue never does, such as its title, is hardly evidence.
+            repeats = count if term not in ours and 2 * count > len(queries) else 1
+            weights[term] = rarity[count + ours.get(term, 0)] * _IMPORTANCE[term] // repeats
+        self._weight = weights.__getitem__
+        self._totals = {name: sum(map(self._weight, name.terms)) or 1 for name in everyone}
+        self._names = sorted(names, key=lambda name: (self._totals[name], name.text))
+
+    def likeness(self, query: Name, name: Name) -> float:
+        """From 0 to 100. Words that one name only adds count against it less than words that replace the other's."""
+        shared = sum(map(self._weight, query.terms & name.terms))
+        one, other = self._totals[query], self._totals[name]
+        overlap, containment = 2 * shared / (one + other), shared / (one if one < other else other)
+        return 50 * overlap + 25 * containment + 0.25 * fuzz.ratio(query.letters, name.letters)
+
+    def nearest(self, query: Name, count: int) -> list[tuple[float, Name]]:
+        names = self._names
+        if len(names) > BY_WORDS:
+            names = [names[at] for at in sorted(self._sharing_words(query).union(self._sharing_letters(query)))]
+        return sorted([(self.likeness(query, name), name) for name in names], key=itemgetter(0), reverse=True)[:count]
+
+    def _sharing_words(self, query: Name) -> set[int]:
+        found: set[int] = set()
+        together: set[int] = set()
+        for size, term in sorted((len(self._holders[term]), term) for term in query.terms & self._holders.keys()):
+            if len(found) + size <= BY_WORDS:
+                found |= self._holders[term]
+            elif not 0 < len(together) <= BY_WORDS // 3 and not term.endswith(STEM_MARK):
+                # Common words single names out only together.
+                together = (together & self._holders[term] or together) if together else self._holders[term]
+        return found.union(sorted(together)[: BY_WORDS // 3])
+
+    def _sharing_letters(self, query: Name) -> list[int]:
+        letters, places = self._alphabetical
+        start = max(0, min(bisect(letters, query.letters) - BY_LETTERS // 2, len(letters) - BY_LETTERS))
+        closest = process.extract(query.letters, letters[start : start + BY_LETTERS], scorer=fuzz.ratio, limit=3)
+        return [places[start + at] for _, _, at in closest]
+
+    @cached_property
+    def _holders(self) -> dict[str, set[int]]:
+        holders = defaultdict(set)
+        for at, name in enumerate(self._names):
+            for term in name.terms:
+                holders[term].add(at)
+        return holders
+
+    @cached_property
+    def _alphabetical(self) -> tuple[list[str], list[int]]:
+        places = sorted(range(len(self._names)), key=lambda at: self._names[at].letters)
+        return [self._names[at].letters for at in places], places

@@ -1,0 +1,1 @@
+"""The source file: its keys, and the checks made when it is loaded."""

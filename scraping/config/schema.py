@@ -1,0 +1,152 @@
+"""The building blocks of a source file: what every section shares, and how one value is found on a page."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Self, TypeVar
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    SerializerFunctionWrapHandler,
+    WrapSerializer,
+    model_serializer,
+    model_validator,
+)
+
+from scraping.config import selectors
+
+T = TypeVar("T")
+
+
+class Fault(ValueError):
+    """A mistake in the key `where`, a dotted path from the section being checked."""
+
+    def __init__(self, where: str, message: str) -> None:
+        super().__init__(message)
+        self.where = where
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        for key, value in given.items():
+            if key not in cls.model_fields:
+                nearest = difflib.get_close_matches(str(key).lower(), cls.model_fields, n=1)
+                hint = f"Did you mean `{nearest[0]}`?" if nearest else f"The keys are {', '.join(cls.model_fields)}."
+                raise Fault(str(key), f"unknown key. {hint}")
+            if value is None:
+                raise Fault(key, "is empty. A value that starts with # needs quotes")
+        return given
+
+
+def _as_many(given: object) -> object:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+def _as_one(values: object, dump: SerializerFunctionWrapHandler) -> object:
+    dumped = dump(values)
+    return dumped[0] if len(dumped) == 1 else dumped
+
+
+OneOrMany = Annotated[tuple[T, ...], BeforeValidator(_as_many), WrapSerializer(_as_one)]
+
+
+def _check_address(address: str) -> str:
+    parts = urlsplit(address)
+    if "@" in parts.netloc or "${" in address:
+        raise ValueError("an address may hold no password or secret. Send it in `headers`")
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"\s", parts.netloc):
+        raise ValueError(f"{address[:200]!r} is not an address that starts with https:// or http://")
+    return address
+
+
+Address = Annotated[str, AfterValidator(_check_address)]
+Pattern = Annotated[str, AfterValidator(lambda text: selectors.pattern(text).pattern)]
+
+
+class Locator(Section):
+    """How to find one value. A bare string is short for `select`, and a list for `parts`."""
+
+    select: str | None = None
+    label: OneOrMany[str] = ()
+    value: str | None = None
+    parts: tuple["Locator", ...] = ()
+    first: tuple["Locator", ...] = ()
+    """Alternatives: the first that is not blank."""
+    pattern: Pattern | None = None
+    join: Annotated[str, BeforeValidator(str)] | None = None
+    template: str | None = None
+    carry: bool = False
+    """A blank means "as above"."""
+
+    model_config = ConfigDict(str_strip_whitespace=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            return {"select": given.strip()}
+        return {"parts": given} if isinstance(given, list | tuple) else given
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if sum(map(bool, (self.select, self.label, self.value, self.parts, self.first))) != 1:
+            raise ValueError("needs exactly one of select, label, value, parts and first")
+        if self.template is not None and "{}" not in self.template:
+            raise Fault("template", "needs {} where the value goes")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _shorten(self, dump: SerializerFunctionWrapHandler) -> object:
+        dumped = dump(self)
+        is_short = isinstance(dumped, dict) and set(dumped) in ({"select"}, {"parts"})
+        return next(iter(dumped.values())) if is_short else dumped
+
+    def leaves(self) -> Iterator["Locator"]:
+        if not (self.parts or self.first):
+            yield self
+        for part in self.parts or self.first:
+            yield from part.leaves()
+
+    def __str__(self) -> str:
+        return ", ".join(f"`{leaf.select or leaf.value or ' / '.join(leaf.label)}`" for leaf in self.leaves())
+
+
+class FieldLocators(Section):
+    name: Locator | None = None
+    url: Locator | None = None
+    intake: Locator | None = None
+    campus: Locator | None = None
+    study_mode: Locator | None = None
+    duration: Locator | None = None
+    fee: Locator | None = None
+
+    def given(self) -> dict[str, Locator]:
+        return {field: value for field, value in vars(self).items() if value is not None}
+
+
+def check_selectors(values: dict[str, Locator | str | None], *, json: bool) -> None:
+    """Compile each key's selectors now, so that a typo shows when the file is loaded."""
+    compile_selector = selectors.json_selector if json else selectors.html_selector
+    for where, value in values.items():
+        if value is None:
+            continue
+        try:
+            for leaf in [Locator.model_construct(select=value)] if isinstance(value, str) else value.leaves():
+                if leaf.select is not None:
+                    compile_selector(leaf.select)
+                elif leaf.label and json:
+                    raise ValueError("`label` finds facts in HTML, and this is JSON")
+        except ValueError as error:
+            raise Fault(where, str(error)) from None

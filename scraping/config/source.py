@@ -1,0 +1,197 @@
+"""A source: one website, API, sheet or scraper job, as its source file describes it."""
+
+import re
+from collections import Counter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from matching.errors import BadInput
+from matching.model.rules import Rules
+from matching.yaml_text import dump_yaml, load_yaml
+from scraping.config.schema import Address, Fault, Locator, OneOrMany, Pattern, check_selectors
+from scraping.config.sections import Detail, Headers, Job, Layout, Limits, Paging
+from scraping.sheets.options import SheetOptions
+
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+
+SCHEMA_ORG = "schema.org"
+"""As an `item`: the courses that the page describes in schema.org data."""
+
+_SHEET_KEYS = ("sheet", "columns", "header_row", "extra_cells", "skip_nameless", "encoding")
+_KEYS_BY_KIND = {
+    "match": ("sitemap",),
+    **dict.fromkeys(_SHEET_KEYS, ("sheet",)),
+    **dict.fromkeys(("item", "fields", "next", "paging", "total"), ("html", "json")),
+}
+
+
+def _check_name(name: str) -> str:
+    if re.search(r"[\x00-\x1f]", name) or name.lower() == "all":
+        raise ValueError("must be one line of text, and not `all`")
+    return name
+
+
+def _check_host(host: str) -> str:
+    if not re.fullmatch(r"[\w-]+(\.[\w-]+)+|localhost", host):
+        raise ValueError(f"{host!r} is not a host name such as courses.northfield.example")
+    return host.lower()
+
+
+def _month_number(month: object) -> object:
+    if not isinstance(month, str) or month.isdigit():
+        return month
+    for number, name in enumerate(_MONTHS, 1):
+        if len(month) >= 3 and name.startswith(month.lower()):
+            return number
+    raise ValueError(f"{month!r} is not a month")
+
+
+Month = Annotated[int, Field(ge=1, le=12), BeforeValidator(_month_number)]
+
+
+class Source(Layout):
+    name: Annotated[str, Field(min_length=1, max_length=100), AfterValidator(_check_name)]
+    url: OneOrMany[Address] = ()
+    upload: bool = False
+    """The list is a sheet that people hand over, so there is no address."""
+    kind: Literal["html", "json", "sitemap", "sheet"] = "html"
+    every: str | None = None
+    channel: str = ""
+    owner: str = ""
+
+    delay: float = Field(1, ge=0, le=600)
+    hosts: OneOrMany[Annotated[str, AfterValidator(_check_host)]] = ()
+    headers: Headers = Field(default={})
+    body: dict[str, JsonValue] | None = None
+    """POSTed as JSON."""
+    form: dict[str, JsonValue] | None = None
+    """POSTed as a form."""
+    job: Job | None = None
+
+    next: Locator | None = None
+    paging: Paging | None = None
+    total: Locator | None = None
+    match: Pattern | None = None
+    """Which of a sitemap's addresses are courses."""
+    detail: Detail | None = None
+    limits: Limits = Limits()
+
+    sheet: str | None = None
+    columns: dict[str, str] = Field(default={})
+    header_row: int | None = Field(None, ge=0)
+    extra_cells: str | None = None
+    skip_nameless: bool = False
+    encoding: str | None = None
+
+    synonyms: dict[str, str] = Field(default={})
+    stop_words: OneOrMany[str] = ()
+    strip: OneOrMany[Pattern] = ()
+    terms: dict[str, Month] = Field(default={})
+    fee_audience: str = ""
+    day_first: bool | None = None
+
+    @property
+    def names_on_detail_pages(self) -> bool:
+        return self.detail is not None and bool(self.detail.fields.name or not self.fields.name)
+
+    def rules(self) -> Rules:
+        return Rules(
+            synonyms=tuple(self.synonyms.items()),
+            stop_words=self.stop_words,
+            strip=self.strip,
+            terms=tuple(self.terms.items()),
+            fee_audience=self.fee_audience,
+            day_first=self.day_first,
+        )
+
+    def sheet_options(self) -> SheetOptions:
+        given = {key: getattr(self, key) for key in _SHEET_KEYS}
+        return SheetOptions(source=self.name, day_first=self.day_first, **given)
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        if self.upload == bool(self.url):
+            raise Fault("url", "cannot go with `upload: true`" if self.upload else "is missing")
+        kind = "sheet" if self.upload else self.kind
+        for key, kinds in _KEYS_BY_KIND.items():
+            if kind not in kinds and getattr(self, key) != Source.model_fields[key].default:
+                raise Fault(key, f"needs `kind: {'` or `kind: '.join(kinds)}`")
+        if kind == "sitemap" and not self.detail:
+            raise Fault("detail", "is missing. A sitemap gives only addresses, so names come from detail pages")
+        if kind in ("html", "json"):
+            self._check_list()
+        return self
+
+    def _check_list(self) -> None:
+        fields = self.fields.given()
+        if self.item == SCHEMA_ORG:
+            if fields:
+                raise Fault("fields", f"cannot go with `item: {SCHEMA_ORG}`, which has its own")
+            return
+        if not self.item:
+            raise Fault("item", "is missing. It selects each course on the page, such as `li.course`")
+        if "name" not in fields and not self.detail:
+            raise Fault("fields.name", "is missing")
+        if self.detail and not self.detail.url and "url" not in fields:
+            raise Fault("fields.url", "is missing, and `detail` needs a link to follow")
+
+    @model_validator(mode="after")
+    def _check_requests(self) -> Self:
+        for one, other in (("next", "paging"), ("body", "form"), ("browser", "body"), ("browser", "form")):
+            if getattr(self, one) and getattr(self, other):
+                raise Fault(other, f"cannot go with `{one}`")
+        if self.job and not self.job.id and any("{id}" in url for url in (self.job.status, *self.url)):
+            raise Fault("job.id", "is missing. It says where the reply to `start` gives the {id}")
+        on_the_list: dict[str, Locator | str | None] = {
+            "next": self.next,
+            "total": self.total,
+            "paging.cursor": self.paging.cursor if self.paging else None,
+            "detail.url": self.detail.url if self.detail else None,
+        }
+        check_selectors(on_the_list, json=self.reads_json)
+        return self
+
+
+def parse_sources(text: str | bytes) -> list[Source]:
+    """Read one source, a list of them, or several YAML documents."""
+    documents = [document for document in load_yaml(text) if document is not None]
+    entries = [entry for document in documents for entry in (document if isinstance(document, list) else [document])]
+    if not entries:
+        raise BadInput("The source file is empty.")
+    sources = [_validate(entry, number) for number, entry in enumerate(entries, 1)]
+    [(name, count)] = Counter(source.name for source in sources).most_common(1)
+    if count > 1:
+        raise BadInput(f"Source {name}: name: {count} sources in the file have this name.")
+    return sources
+
+
+def dump_source(source: Source) -> str:
+    settings = source.model_dump(mode="json", exclude_defaults=True)
+    return dump_yaml({key: settings[key] for key in ("name", "url", "every", "delay") if key in settings} | settings)
+
+
+def _validate(entry: Any, number: int) -> Source:
+    if not isinstance(entry, dict):
+        raise BadInput(f"Source {number}: expected keys such as `name:` and `url:`, one on each line.")
+    try:
+        return Source.model_validate(entry)
+    except ValidationError as error:
+        name = entry.get("name")
+        faults = "; ".join(_describe(fault) for fault in error.errors()[:5])
+        raise BadInput(f"Source {name[:100] if isinstance(name, str) and name else number}: {faults}") from None
+
+
+def _describe(fault: ErrorDetails) -> str:
+    """Name the key and the mistake. Pydantic's own text would repeat the value, which may be a credential."""
+    cause = fault.get("ctx", {}).get("error")
+    path = [part for part in fault["loc"] if isinstance(part, str)]
+    if isinstance(cause, Fault):
+        path.append(cause.where[:100])
+    message = {
+        "missing": "is missing",
+        "model_type": "should be a selector or a set of keys",
+        "string_type": "should be text. A value that starts with [ or { needs quotes",
+    }.get(fault["type"], fault["msg"].removeprefix("Input "))
+    return f"{'.'.join(path)}: {cause or message}"

@@ -1,0 +1,144 @@
+"""Completes a list's rows from each course's own page."""
+
+import re
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from matching.model.listing import Note
+from scraping.config.sections import Detail
+from scraping.errors import PageFailed, PageMissing, PageRefused
+from scraping.extract.headings import is_not_a_course
+from scraping.extract.lines import text_of
+from scraping.extract.scope import Row, Scope, open_page, read_rows
+from scraping.web.fetcher import CONNECTIONS, Request
+from scraping.web.page import Page
+from scraping.web.reader import PageReader
+
+MOST_REFUSALS = 10
+"""In a row. A site that has begun to block us is not asked for thousands more pages."""
+MOST_LISTINGS = 10_000
+FEWEST_SHARING_A_HEADING = 5
+
+_ANCHOR = re.compile(r"#[^/!=]*$")
+"""A place within a page. A fragment such as #/course/12 is a page of its own."""
+
+
+class Completed(NamedTuple):
+    link: str
+    rows: list[Row]
+    failure: str = ""
+
+
+def by_detail_page(rows: list[Row]) -> dict[str, list[Row]]:
+    """Rows that share a page are completed by one request. Those with no link are under ""."""
+    pages = defaultdict(list)
+    for row in rows:
+        pages[_ANCHOR.sub("", row.get("detail") or row.get("url", ""))].append(row)
+    return pages
+
+
+def unknown(row: Row) -> Row:
+    return row | {"note": Note.UNKNOWN}
+
+
+def site_heading(pages: list[Completed]) -> str:
+    """A name that most detail pages share is the site's own heading, and no course."""
+    names = Counter(name for page in pages for name in {row.get("name", "") for row in page.rows} if name)
+    name, count = names.most_common(1)[0] if names else ("", 0)
+    return name if count >= FEWEST_SHARING_A_HEADING and count > len(pages) / 2 else ""
+
+
+class DetailPages:
+    def __init__(self, reader: PageReader, detail: Detail, list_urls: tuple[str, ...]) -> None:
+        self._reader = reader
+        self._detail = detail
+        self._values = detail.fields.given()
+        self._list_urls = list_urls
+        self._refusals = 0
+        self._lock = threading.Lock()
+
+    def complete(self, pages: dict[str, list[Row]]) -> Iterator[Completed]:
+        """In the list's order. A page that fails leaves its rows as they were, noted as unknown."""
+        if self._detail.browser:
+            yield from map(self._complete, pages, pages.values())
+            return
+        pool = ThreadPoolExecutor(CONNECTIONS, thread_name_prefix="detail")
+        try:
+            yield from pool.map(self._complete, pages, pages.values())
+        except BaseException:
+            self._reader.fetcher.allowance.stop("The scrape was stopped")
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _complete(self, link: str, rows: list[Row]) -> Completed:
+        try:
+            page = self._reader.get(Request(link), self._detail)
+            self._check_landing(link, page)
+            completed = self._read(page, rows)
+        except PageFailed as failure:
+            if isinstance(failure, PageRefused):
+                self._count_refusal(failure)
+            return Completed(link, [unknown(row) for row in rows], str(failure))
+        self._refusals = 0
+        self._reader.keep(page)
+        return Completed(link, completed)
+
+    def _count_refusal(self, failure: PageRefused) -> None:
+        with self._lock:
+            self._refusals += 1
+            if self._refusals >= MOST_REFUSALS:
+                self._reader.fetcher.allowance.stop(f"{MOST_REFUSALS} detail pages in a row were refused: {failure}")
+
+    def _check_landing(self, link: str, page: Page) -> None:
+        if page.url != link.partition("#")[0]:
+            landed = urlsplit(page.url)
+            if page.url in self._list_urls or (landed.path in ("", "/") and not landed.query):
+                raise PageMissing(link, f"redirects to {page.url}, which is no course's page")
+
+    def _read(self, page: Page, rows: list[Row]) -> list[Row]:
+        scope = open_page(page, self._detail)
+        items = scope.items(self._detail.item) if self._detail.item else [scope]
+        found = [facts for facts in read_rows(items, self._values) if facts]
+        stated = [] if self._detail.item else scope.stated_courses()
+        if len(rows) * max(len(found), len(stated)) > MOST_LISTINGS:
+            raise PageFailed(page.url, f"gives more than {MOST_LISTINGS:,} listings")
+        completed = []
+        for row in rows:
+            instances = _instances_of(row | (found[0] if found else {}), stated)
+            if not (self._says_something(found) or instances or _mentions(scope, row.get("name", ""))):
+                raise PageMissing(page.url, "shows neither the course's name nor any of its facts")
+            completed += [instance | row | facts for facts in found or [{}] for instance in instances or [{}]]
+        for row in completed:
+            if "name" not in row:
+                raise PageFailed(page.url, f"has no name at {self._detail.fields.name or 'schema.org data'}")
+            if is_not_a_course(row["name"]):
+                raise PageMissing(page.url, f"is headed “{row['name']}”, which is no course")
+        return completed
+
+    def _says_something(self, found: list[Row]) -> bool:
+        """A constant is found on any page, so it proves nothing."""
+        return any(not leaf.value for facts in found for field in facts for leaf in self._values[field].leaves())
+
+
+def _instances_of(course: Row, stated: list[Row]) -> list[Row]:
+    """A page may also describe related courses, whose facts are not this one's."""
+    if len({each.get("name") for each in stated}) <= 1:
+        return stated
+    name = course.get("name", "").casefold()
+    return [each for each in stated if each.get("name", "").casefold() == name] or [
+        each for each in stated if "url" in each and each["url"] == course.get("url")
+    ]
+
+
+def _mentions(page: Scope, name: str) -> bool:
+    """Tells a course page that has no facts from a search form served in its place."""
+    if page.is_json:
+        return bool(page.node) and not page.complaint()
+    words = set(re.findall(r"\w+", name.casefold()))
+    headings = " ".join(map(text_of, page.node.iter("title", "h1", "h2"))).casefold()
+    return 2 * len(words & set(re.findall(r"\w+", headings))) >= len(words) > 0

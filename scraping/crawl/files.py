@@ -1,0 +1,42 @@
+"""Reads a sheet as a source's list: a file at an address, or one that a person hands over."""
+
+from collections.abc import Iterator
+
+from matching.errors import BadInput
+from scraping.config.schema import FieldLocators
+from scraping.config.source import Source
+from scraping.crawl.lists import ListPage
+from scraping.crawl.paging import page_request
+from scraping.errors import PageFailed
+from scraping.extract.headings import check_page
+from scraping.web.addresses import web_link
+from scraping.web.reader import PageReader
+
+
+def read_sheet(reader: PageReader, source: Source, url: str) -> Iterator[ListPage]:
+    page = reader.get(page_request(source, url), source)
+    if page.body.lstrip().startswith(b"<"):
+        check_page(page)
+    try:
+        listed = sheet_as_list(page.body, source)
+    except BadInput as error:
+        raise PageFailed(page.url, f"cannot be read as a sheet: {str(error).rstrip('.')}") from None
+    reader.keep(page)
+    yield listed
+
+
+def sheet_as_list(data: bytes, source: Source) -> ListPage:
+    from scraping.sheets.reader import read_listings  # Slow to import, and few sources need it.
+
+    sheet = read_listings(data, source.sheet_options())
+    # One sheet may serve several sources, with a column that says whose each row is.
+    named = set(sheet.listings.column("source")) - {""}
+    if len(named) > 1 and source.name not in named:
+        raise BadInput(f"The sheet covers {len(named)} sources, such as “{min(named)}”, and none is “{source.name}”.")
+    own = (listing for listing in sheet.listings if len(named) < 2 or listing.source == source.name)
+    listings = [listing._replace(url=web_link(listing.url)) for listing in own if listing.active]
+    if not listings:
+        raise BadInput("The sheet has no courses.")
+    fields = tuple(FieldLocators.model_fields)
+    rows = [{field: text for field in fields if (text := getattr(each, field))} for each in listings]
+    return ListPage(rows, warnings=sheet.warnings)

@@ -1,0 +1,142 @@
+"""Reads a list, page after page, and knows where it ends."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from scraping.config.source import SCHEMA_ORG, Source
+from scraping.crawl.paging import first_position, page_request
+from scraping.errors import PageFailed, PageMissing, PageRefused
+from scraping.extract.scope import Row, Scope, open_page, read_rows
+from scraping.web.addresses import web_link
+from scraping.web.fetcher import Request
+from scraping.web.reader import PageReader
+
+_NUMBER = r"\d{1,3}(?:[,. ']\d{3})+(?!\d)|\d{1,12}"
+_NOT_THE_TOTAL = re.compile(
+    r"\b(?:page|seite|p[aá]gina|sida|side|strona) \d+ ?(?:/|[a-z]{1,3}) ?\d+"
+    r"|(?<!of )(?<![\d,.])\d+ (?:[a-z]+ )?(?:per page|pro seite|par page)"
+    r"|\b20\d\d[/–-](?:20)?\d\d\b",
+    re.IGNORECASE,
+)
+
+
+class ListPage(NamedTuple):
+    rows: list[Row]
+    """Those that no earlier page of the list had."""
+    stated_total: int | None = None
+    """Given on the first page only."""
+    warnings: Sequence[str] = ()
+
+
+class _Reading(NamedTuple):
+    rows: list[Row]
+    total: int | None = None
+    onward: str = ""
+    """The next link or cursor."""
+
+
+def read_list(reader: PageReader, source: Source, url: str) -> Iterator[ListPage]:
+    """Raises PageFailed at the first page that cannot be read: a list with a hole in it is no list."""
+    numbered = source.paging is not None and source.paging.by != "cursor"
+    seen: set[frozenset[tuple[str, str]]] = set()
+    total, repeats = None, 0
+    for reading in (_numbered_pages if numbered else _linked_pages)(reader, source, url):
+        is_first = not seen
+        rows = [row for row in reading.rows if frozenset(row.items()) not in seen]
+        seen.update(frozenset(row.items()) for row in rows)
+        total = reading.total if is_first else total
+        yield ListPage(rows, total if is_first else None)
+        # One repeat is not yet the end: page 1 repeats the first page of a site that counts from 1.
+        repeats = 0 if rows else repeats + 1
+        if repeats == 2 or (numbered and total is not None and len(seen) == total):
+            return
+
+
+def stated_number(text: str) -> int | None:
+    """The total in "Showing 1–20 of 1,332" or "150 courses for 2027"."""
+    text = _NOT_THE_TOTAL.sub("", text[:500])
+    after_of = re.findall(rf"\b(?:of|von|sur|de|av|van|di) (?:about )?({_NUMBER})", text)
+    numbers = [int(re.sub(r"\D", "", found)) for found in after_of or re.findall(_NUMBER, text)]
+    return max([number for number in numbers if not 2000 <= number <= 2100] or numbers, default=None)
+
+
+def _linked_pages(reader: PageReader, source: Source, url: str) -> Iterator[_Reading]:
+    request = page_request(source, url, first_position(source, url))
+    followed = {url}
+    while True:
+        # An API may end on an empty page, but a link to an HTML page with no courses is a broken page.
+        reading = _read(reader, source, request, may_be_empty=len(followed) > 1 and source.reads_json)
+        yield reading
+        if not reading.onward or reading.onward in followed:
+            return
+        followed.add(reading.onward)
+        request = page_request(source, url, reading.onward) if source.paging else page_request(source, reading.onward)
+
+
+def _numbered_pages(reader: PageReader, source: Source, url: str) -> Iterator[_Reading]:
+    by_offset = source.paging is not None and source.paging.by == "offset"
+    start = first_position(source, url)
+    reading = _read(reader, source, page_request(source, url, start), may_be_empty=False)
+    position, gap = int(start or 0), None
+    full_size = size = len(reading.rows)
+    yield reading
+    while True:
+        # An offset moves on by what came back, since a site may cap the size that was asked for.
+        position += size if by_offset else 1
+        request = page_request(source, url, position)
+        try:
+            reading = _read(reader, source, request, may_be_empty=True)
+            if not (reading.rows or source.reads_json):
+                raise PageMissing(request.url, "has no courses, though the page after it has")
+        except PageMissing as missing:
+            # Many sites end their list with a 404 or an empty page. It was a hole if the page after it has courses.
+            if gap or size < full_size:
+                return
+            gap = missing
+            continue
+        if not reading.rows:
+            return
+        if gap:
+            raise gap
+        size, gap = len(reading.rows), None
+        yield reading
+
+
+def _read(reader: PageReader, source: Source, request: Request, *, may_be_empty: bool) -> _Reading:
+    page = reader.get(request, source)
+    scope = open_page(page, source)
+    items = _rows(scope, source)
+    if rows := [row for row in items if _is_entry(row, source)]:
+        reader.keep(page)
+    elif complaint := scope.complaint():
+        raise PageRefused(page.url, f"answered with a message in place of courses: “{complaint}”")
+    elif not may_be_empty or (items and source.reads_json):  # An empty table still has its heading row.
+        raise PageFailed(page.url, _nothing_found(source, len(items)))
+    total = stated_number(scope.text(source.total)) if source.total else None
+    if source.paging:
+        return _Reading(rows, total, scope.text(source.paging.cursor) if source.paging.cursor else "")
+    by_header = web_link(page.next_url, page.url) if source.kind == "json" else ""
+    return _Reading(rows, total, scope.link(source.next) if source.next else by_header)
+
+
+def _rows(page: Scope, source: Source) -> list[Row]:
+    if source.item == SCHEMA_ORG:
+        return page.stated_courses()
+    values = source.fields.given()
+    if source.detail and source.detail.url:
+        values["detail"] = source.detail.url
+    return read_rows(page.items(str(source.item)), values)
+
+
+def _is_entry(row: Row, source: Source) -> bool:
+    if source.item != SCHEMA_ORG and not source.fields.name:
+        return "url" in row or "detail" in row
+    return "name" in row
+
+
+def _nothing_found(source: Source, items: int) -> str:
+    if not items or source.item == SCHEMA_ORG:
+        return f"has nothing that matches item `{source.item}`"
+    field = "name" if source.fields.name else "url"
+    return f"has {items:,} of item `{source.item}`, but none with a {field} at {source.fields.given().get(field, '')}"

@@ -1,0 +1,181 @@
+"""Scrapes a source: its job if it has one, then its list, then its detail pages."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from itertools import islice
+from typing import Any
+
+from matching.model.listing import Listing
+from scraping.config.sections import Detail, Job
+from scraping.config.source import Source
+from scraping.crawl.details import Completed, DetailPages, by_detail_page, site_heading, unknown
+from scraping.crawl.files import read_sheet
+from scraping.crawl.jobs import job_states, start_job, with_id
+from scraping.crawl.known_names import recall_names
+from scraping.crawl.lists import read_list
+from scraping.crawl.outcome import Scrape, Step
+from scraping.crawl.sitemaps import read_sitemap
+from scraping.errors import ScrapeError, Stopped
+from scraping.extract.headings import is_not_a_course
+from scraping.extract.scope import Row
+from scraping.web.addresses import web_link
+from scraping.web.cache import PageCache
+from scraping.web.fetcher import Fetcher, Request, Web
+from scraping.web.page import Page
+from scraping.web.reader import PageReader
+
+MAX_ENTRIES = 500_000
+MAX_WARNINGS = 20
+PROGRESS_SECONDS = 0.2
+
+_READERS = {"html": read_list, "json": read_list, "sitemap": read_sitemap, "sheet": read_sheet}
+
+
+class Scraper:
+    """One for the whole process, so that all sources share each host's pace. Safe to call from many threads."""
+
+    def __init__(
+        self, allow_hosts: Sequence[str] = (), cache: PageCache | None = None, secrets: Mapping[str, str] = {}
+    ) -> None:
+        self._web = Web(allow_hosts, cache, secrets)
+
+    def scrape(
+        self,
+        source: Source,
+        *,
+        on_step: Callable[[Step], None] = lambda step: None,
+        cancelled: threading.Event | None = None,
+        sample: int | None = None,
+    ) -> Scrape:
+        """Never raises for a site's fault: see `Scrape.failures`. `sample` caps the detail pages read."""
+        if source.upload:
+            return Scrape(failures=[f"{source.name} has no address. Its list is a sheet that someone uploads."])
+        with closing(self._reader(source, cancelled)) as reader:
+            return _Scraping(source, reader, on_step, sample).run(self._web.cache)
+
+    def fetch(self, url: str, *, delay: float = 1, browser: bool = False) -> Page:
+        """One page, by the same rules as a scrape. Raises ScrapeError, whose text says why not."""
+        if not web_link(url):
+            raise Stopped("That is not an address that starts with https:// or http://")
+        source = Source.model_construct(name="page", url=(url,), delay=delay, browser=browser)
+        with closing(self._reader(source, None)) as reader:
+            return reader.get(Request(url), source)
+
+    def _reader(self, source: Source, cancelled: threading.Event | None) -> PageReader:
+        return PageReader(Fetcher(self._web, source, cancelled or threading.Event()), source.limits)
+
+
+class _Scraping:
+    """One scrape in progress."""
+
+    def __init__(self, source: Source, reader: PageReader, on_step: Callable[[Step], None], sample: int | None) -> None:
+        self._source = source
+        self._reader = reader
+        self._on_step = on_step
+        self._sample = sample
+        self._rows: list[Row] = []
+        self._scrape = Scrape()
+        self._step = Step("", "running")
+        self._told_at = 0.0
+
+    def run(self, cache: PageCache | None) -> Scrape:
+        source, scrape, fetcher = self._source, self._scrape, self._reader.fetcher
+        try:
+            self._read_lists(self._run_job(source.job) if source.job else source.url)
+            if source.detail:
+                self._read_details(source.detail)
+            if source.names_on_detail_pages and cache is not None and self._sample is None:
+                self._rows = recall_names(self._rows, source, cache)
+        except ScrapeError as failure:
+            scrape.failures.append(f"{failure}.")
+        scrape.listings = as_listings(self._rows, source.name)
+        scrape.pages, scrape.bytes = fetcher.allowance.pages, fetcher.allowance.bytes
+        scrape.warnings += sorted(fetcher.warnings)
+        if (extra := len(scrape.warnings) - MAX_WARNINGS) > 0:
+            scrape.warnings[MAX_WARNINGS:] = [f"And {extra:,} more."]
+        return scrape
+
+    def _run_job(self, job: Job) -> list[str]:
+        """The addresses of the finished job's data."""
+        with self._doing("Start the scraper job"):
+            job_id = start_job(self._reader.fetcher, job)
+        with self._doing("Wait for the job"):
+            for state in job_states(self._reader.fetcher, job, job_id):
+                self._progress(state, at_once=True)
+        return [with_id(url, job_id) for url in self._source.url]
+
+    def _read_lists(self, urls: Iterable[str]) -> None:
+        source, scrape = self._source, self._scrape
+        with self._doing("Read the list"):
+            for url in urls:
+                for page in _READERS[source.kind](self._reader, source, url):
+                    scrape.warnings += page.warnings
+                    scrape.entries = (scrape.entries or 0) + len(page.rows)
+                    if scrape.entries > MAX_ENTRIES:
+                        raise Stopped(f"The list has more than {MAX_ENTRIES:,} entries")
+                    if page.stated_total is not None:
+                        scrape.stated_total = (scrape.stated_total or 0) + page.stated_total
+                    self._rows += filter(None, map(self._without_error_heading, page.rows))
+                    self._progress(f"{scrape.entries:,} found", scrape.entries, scrape.stated_total)
+            if source.total and scrape.stated_total is None:
+                scrape.warnings.append(f"The list states no total at {source.total}, so its length went unchecked.")
+
+    def _without_error_heading(self, row: Row) -> Row | None:
+        """Such a row stands for a page that someone else failed to scrape. Its link says which course is unknown."""
+        if "name" not in row or not is_not_a_course(row["name"]):
+            return row
+        self._scrape.warnings.append(f"“{row['name']}” is not a course, and was left out.")
+        return unknown({"url": row["url"]}) if "url" in row else None
+
+    def _read_details(self, detail: Detail) -> None:
+        pages = by_detail_page([row for row in self._rows if "note" not in row])
+        pages.pop("", None)
+        wanted = dict(islice(pages.items(), self._sample))
+        done: dict[str, Completed] = {}
+        listings = 0
+        with self._doing("Read the detail pages"):
+            try:
+                for page in DetailPages(self._reader, detail, self._source.url).complete(wanted):
+                    done[page.link] = page
+                    if (listings := listings + len(page.rows)) > MAX_ENTRIES:
+                        raise Stopped(f"The detail pages give more than {MAX_ENTRIES:,} listings")
+                    if page.failure:
+                        self._scrape.warnings.append(f"{page.failure}.")
+                    self._progress(f"{len(done):,} of {len(wanted):,}", len(done), len(wanted))
+            finally:
+                self._rows = [
+                    row
+                    for link, rows in by_detail_page(self._rows).items()
+                    for row in (done[link].rows if link in done else rows)
+                ]
+            if detail.fields.name and (heading := site_heading(list(done.values()))):
+                self._rows = [row for row in self._rows if row.get("name") != heading]
+                raise Stopped(f"Most detail pages are headed “{heading}” at {detail.fields.name}, so that is no course")
+            if failed := sum(bool(page.failure) for page in done.values()):
+                self._progress(f"{len(done) - failed:,} read, {failed:,} failed", len(done), len(wanted))
+
+    @contextmanager
+    def _doing(self, name: str) -> Iterator[None]:
+        self._step = Step(name, "running")
+        self._on_step(self._step)
+        try:
+            yield
+        except ScrapeError as failure:
+            self._on_step(self._step._replace(state="failed", detail=str(failure)))
+            raise
+        self._on_step(self._step._replace(state="passed"))
+
+    def _progress(self, detail: str, done: int = 0, total: int | None = None, *, at_once: bool = False) -> None:
+        self._step = self._step._replace(detail=detail, done=done, total=total)
+        if at_once or time.monotonic() - self._told_at > PROGRESS_SECONDS:
+            self._told_at = time.monotonic()
+            self._on_step(self._step)
+
+
+def as_listings(rows: list[Row], source: str) -> list[Listing]:
+    """A course that is repeated counts once."""
+    cells: list[dict[str, Any]] = [row for row in rows if "name" in row or "note" in row]
+    distinct = dict.fromkeys(Listing(**{key: row[key] for key in row if key != "detail"}) for row in cells)
+    return [listing._replace(id=str(number), source=source) for number, listing in enumerate(distinct, 1)]

@@ -1,0 +1,1 @@
+"""Finding the list of courses on a page, and its fields."""

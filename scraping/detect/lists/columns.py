@@ -1,0 +1,192 @@
+"""Chooses a list's fields among its columns: the ways of reading one value from every item."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from statistics import fmean
+
+import regex
+
+from matching.lazy import cached_property
+from matching.text import fold, says_nothing
+from scraping.config.schema import Locator
+from scraping.detect import vocabulary as words
+from scraping.detect.values import FACTS, could_be, could_be_name, is_bare_award, is_mode, is_money
+from scraping.detect.vocabulary import has_award, has_word, plain, share, share_with
+
+LONGEST_AWARD = 4
+"""In words. A longer one is added to a name only where courses cannot be told apart without it."""
+
+
+@dataclass(frozen=True)
+class ListColumn:
+    value: Locator
+    texts: Sequence[str]
+    """One for each sampled item, blank where it has none."""
+    hint: str = ""
+    """What the site calls it: a table heading, label, class or key."""
+    prominence: float = 1
+    """How much its markup makes it look like a title."""
+    has_several: bool = False
+    """Some items have several values, which its texts join."""
+
+    @cached_property
+    def filled(self) -> list[str]:
+        return [text for text in self.texts if text]
+
+    @property
+    def coverage(self) -> float:
+        return len(self.filled) / len(self.texts)
+
+    @cached_property
+    def name_quality(self) -> float:
+        """About 1 for a plain column of names, and 0 for one that cannot be names."""
+        names = [text for text in self.filled if could_be_name(text)]
+        if len(set(names)) < 2:
+            return 0
+        hint = plain(self.hint)
+        support = 1 + 0.3 * bool(words.NAME.search(hint)) + 0.15 * bool(words.COURSES.search(hint))
+        support += 0.15 * share(has_award, names) + 0.3 * share_with(words.SUBJECTS, names)
+        support *= 1 - 0.5 * share_with(words.MENU, names)
+        support *= 1 - 0.7 * share(is_bare_award, names) * (len(set(names)) < 0.8 * len(names) or len(names) < 8)
+        support *= 1 - 0.5 * share(lambda name: name.count(" ") > 11, names)
+        variety = len(set(names)) / len(names)
+        return float(
+            self.prominence * support * variety**0.7 * len(names) / len(self.texts) * len(names) / len(self.filled)
+        )
+
+
+def best_name(columns: Sequence[ListColumn]) -> ListColumn | None:
+    """Of equals, the first: columns come with the plainest selector first."""
+    best = max(columns, key=lambda column: column.name_quality, default=None)
+    return best if best and best.name_quality > 0.15 else None
+
+
+def with_award(name: ListColumn, columns: Sequence[ListColumn]) -> Locator:
+    """The name, with the award in front where the site keeps it apart."""
+    name = _with_specialism(_without_site_name(name), columns)
+    if share(has_award, name.filled) >= 0.5:
+        return name.value
+    awards = [column for column in columns if _is_award_of(name, column)]
+    if not awards:
+        return name.value
+    award = min(awards, key=lambda column: (-round(_awards_in(column), 1), _length(column)))
+    # An item with an award and no name would become a course called "MSc".
+    if any(text and not own for text, own in zip(award.texts, name.texts, strict=True)):
+        return name.value
+    return Locator(
+        parts=(award.value.model_copy(update={"join": ", "}) if award.has_several else award.value, name.value)
+    )
+
+
+def _without_site_name(name: ListColumn) -> ListColumn:
+    """Search results give each page's title, such as "MSc Optics | Northfield University"."""
+    endings = [re.search(r"(?: [|–-] [^|–-]+)$", text) for text in name.filled]
+    ending = endings[0][0] if endings[0] else ""
+    is_shared = len(endings) > 4 and share(lambda found: found and found[0] == ending, endings) > 0.9
+    if not is_shared or has_award(ending) or is_mode(ending) or name.value.pattern:
+        return name
+    pattern = f"^(.*?)(?:{regex.escape(ending, literal_spaces=True)})?$"
+    return replace(name, value=name.value.model_copy(update={"pattern": pattern}))
+
+
+def _with_specialism(name: ListColumn, columns: Sequence[ListColumn]) -> ListColumn:
+    """Where a programme has a row for each of its specialisms, its name alone would make them one course."""
+    for column in columns:
+        if column.value == name.value or not has_word(words.SPECIALISM, column.hint):
+            continue
+        pairs = [(own, text) for own, text in zip(name.texts, column.texts, strict=True) if own]
+        is_apart = share(lambda pair: pair[1] and pair[1] in pair[0], pairs) < 0.1 and len(pairs) == len(name.texts)
+        are_names = share(lambda text: could_be_name(text) and not is_bare_award(text), column.filled) > 0.9
+        if is_apart and are_names and len(set(pairs)) > len(set(name.filled)):
+            return replace(name, value=Locator(parts=(name.value, column.value), join=" - "))
+    return name
+
+
+def _awards_in(column: ListColumn) -> float:
+    return fmean(len(set(filter(has_award, re.split(r"[ ,/]", text)))) for text in column.texts)
+
+
+def _is_award_of(name: ListColumn, column: ListColumn) -> bool:
+    pairs = [(own, text) for own, text in zip(name.texts, column.texts, strict=True) if own and text]
+    if (
+        column.coverage < 0.5
+        or share(lambda pair: pair[0] in pair[1], pairs) > 0.3
+        or share(is_mode, column.filled) > 0.5
+    ):
+        return False
+    is_named = words.AWARD_HINT.search(plain(column.hint)) and not has_word(words.OTHER_FACT, column.hint)
+    if (
+        share(has_award, column.filled) < (0.3 if is_named else 0.7)
+        or share(re.compile(r"\d|: ").search, column.filled) > 0.2
+    ):
+        return False
+    tells_apart = len(set(pairs)) > len({own for own, _ in pairs})
+    longest = LONGEST_AWARD * (2 if tells_apart else 1)
+    return share(lambda text: len(set(re.findall(r"\w+", text))) <= longest, column.filled) >= 0.95
+
+
+def fact_fields(name: ListColumn, columns: Sequence[ListColumn]) -> dict[str, Locator]:
+    """The facts that a column clearly holds. A doubtful one is left out, since a wrong value does harm."""
+    apart = [
+        column
+        for column in columns
+        if column.coverage >= 0.2
+        and share(lambda pair: pair[0] and pair[0] in pair[1], list(zip(name.texts, column.texts, strict=True))) < 0.3
+    ]
+    fields: dict[str, Locator] = {}
+    for field in FACTS:
+        found = [column for column in apart if _holds(field, column)]
+        found.sort(key=partial(_rank, field))
+        if value := _one_value(field, found):
+            fields[field] = value
+    return fields
+
+
+def _rank(field: str, column: ListColumn) -> tuple[bool, bool, float, float]:
+    """Of two kinds of mode, full-time or part-time is the one that catalogues keep."""
+    is_load = field == "study_mode" and share(lambda text: has_word(words.LOAD, text), column.filled) > 0.5
+    return not is_load, not _is_named(field, column), -round(column.coverage, 1), _length(column)
+
+
+def _is_named(field: str, column: ListColumn) -> bool:
+    return has_word(words.FIELD_WORDS[field], column.hint)
+
+
+def _holds(field: str, column: ListColumn) -> bool:
+    stated = [text for text in column.filled if not says_nothing(fold(text))]
+    if has_word(words.OTHER_FACT, column.hint) or share(lambda text: has_word(words.OTHER_FACT, text), stated) > 0.3:
+        return False
+    fitting = share(lambda text: could_be(field, text), stated)
+    if _is_named(field, column):
+        return fitting >= 0.8
+    if fitting < 0.98 or share(lambda text: text.count(" ") < 9 and not has_award(text), stated) < 0.9:
+        return False
+    if field in ("intake", "campus"):  # Any date or any word would fit, so the text itself must say what it is.
+        return (
+            share(lambda text: has_word(words.FIELD_WORDS[field], text) and not could_be("study_mode", text), stated)
+            >= 0.7
+        )
+    if field == "fee":
+        return share(is_money, stated) >= 0.9
+    return not column.value.label or has_word(words.LOAD, column.hint) or _is_named("study_mode", column)
+
+
+def _one_value(field: str, columns: Sequence[ListColumn]) -> Locator | None:
+    """Fees for different students, or lengths for different loads, are read together and keep their headings."""
+    kinds = {"fee": words.AUDIENCE, "duration": words.LOAD}.get(field)
+    parts: dict[str, Locator] = {}
+    for column in columns if kinds else ():
+        if kind := " ".join(
+            dict.fromkeys(word for word in plain(column.hint).split() if kinds and kinds.fullmatch(word))
+        ):
+            template = f"{kind}: {{}}" if field == "fee" else f"{{}} {kind}{'-time' * (kind in ('full', 'part'))}"
+            parts.setdefault(kind, column.value.model_copy(update={"template": template}))
+    if len(parts) > 1:
+        return Locator(parts=tuple(parts[kind] for kind in sorted(parts)), join="; ")
+    return columns[0].value if columns else None
+
+
+def _length(column: ListColumn) -> float:
+    return fmean(map(len, column.filled))

@@ -1,0 +1,189 @@
+"""The ways of reading one value from each item of an HTML list."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from statistics import fmean
+
+from lxml.html import HtmlElement
+from parsel import Selector
+
+from scraping.config.schema import Locator
+from scraping.detect import vocabulary as words
+from scraping.detect.css import classes, is_about_looks, place_of, tag_of
+from scraping.detect.lists.columns import ListColumn
+from scraping.detect.values import LONGEST_NAME, is_bare_award, is_bare_fact, is_sentence
+from scraping.detect.vocabulary import has_word, plain, share
+from scraping.extract.facts import labelled_fact, labelled_facts
+from scraping.extract.lines import HEADINGS, UNSEEN, lines_of, text_of, tidy
+from scraping.extract.scope import Scope
+
+Matches = list[list[HtmlElement]]
+"""What one selector finds in each item."""
+
+_HIDDEN = re.compile(r"sr-only|visually-?hidden|screen-?reader|hidden|tooltip|badge|display: ?none")
+_NAMEABLE_TAGS = (*HEADINGS, "a", "strong", "b", "em", "p", "span", "small", "time", "summary", "button", "th", "dt")
+
+
+class ItemReader:
+    """Remembers each element's text, which the lists around it all ask for."""
+
+    def __init__(self) -> None:
+        self.text = cache(text_of)
+        self._is_cluttered = cache(self._holds_more_than_a_name)
+
+    def name_columns(self, items: Sequence[HtmlElement]) -> Iterator[ListColumn]:
+        """A name is read from a selector's first match."""
+        for selector, matches, texts, hint in self._readings(items):
+            firsts = [found[0] for found in matches if found]
+            prominence = fmean(map(self._prominence, firsts))
+            if share(lambda some: len(some) > 1, texts) > 0.05:
+                prominence *= 0.7  # The first of several matches is a different thing wherever one is missing.
+            yield ListColumn(Locator(select=selector), ["".join(some[:1]) for some in texts], hint, prominence)
+            if any(map(self._is_cluttered, firsts)):
+                own = ["".join(_own_texts(found)[:1]) for found in matches]
+                is_cut_short = any(
+                    found and text != self.text(found[0]) and not self._is_cluttered(found[0])
+                    for found, text in zip(matches, own, strict=True)
+                )
+                value = Locator(select="./text()" if selector == "." else f"{selector}::text")
+                yield ListColumn(value, own, hint, (0.7 if is_cut_short else 0.99) * _standing(firsts[0]))
+
+    def fact_columns(self, items: Sequence[HtmlElement]) -> Iterator[ListColumn]:
+        """A fact is read from all the matches."""
+        yield from _labelled_columns(items)
+        for selector, _, texts, hint in self._readings(items):
+            has_several = any(len(some) > 1 for some in texts)
+            yield ListColumn(
+                Locator(select=selector), [", ".join(some) for some in texts], hint, has_several=has_several
+            )
+        # What stands loose beside a link, as in "<a>Optics</a>, MSc".
+        loose = Locator(select="./text()", pattern=r"\w[^()]*\w(?: \(.*?\))?")
+        yield ListColumn(loose, [Scope(item, False, "").text(loose, only_first=False) for item in items])
+
+    def _readings(self, items: Sequence[HtmlElement]) -> Iterator[tuple[str, Matches, list[list[str]], str]]:
+        headings = table_headings(items[0])
+        for selector, matches in matches_by_selector(items).items():
+            texts = [list(dict.fromkeys(filter(None, map(self.text, found)))) for found in matches]
+            if any(texts):
+                item, found = next((item, found) for item, found in zip(items, matches, strict=True) if found)
+                yield selector, matches, texts, _hint(found[0], item, headings)
+
+    def _prominence(self, element: HtmlElement) -> float:
+        return _standing(element) * (0.35 if self._is_cluttered(element) else 1)
+
+    def _holds_more_than_a_name(self, element: HtmlElement) -> bool:
+        """Such as a whole card, a blurb, a fact or words meant for screen readers."""
+        if not len(element):
+            return False
+        whole = self.text(element)
+        if len(whole) > LONGEST_NAME or sum(bool(self.text(child)) for child in element.iterchildren("*")) > 2:
+            return True
+        if element.tag == "tr" or sum(not is_bare_award(line.text) for line in lines_of(element)) > 1:
+            return True
+        for part in element.iterdescendants("*"):
+            text = self.text(part)
+            if not text or text == whole or part.tag in ("sup", "sub", "mark"):
+                continue
+            before, _, after = whole.partition(text)
+            is_glued = len(text) > 1 and (before[-1:].isalnum() or after[:1].isalnum())
+            is_blurb = is_sentence(text) or (text.count(" ") > 8 and not whole.startswith(text))
+            is_hidden = _HIDDEN.search(f"{part.get('class')} {part.get('style')}") or part.get("hidden") is not None
+            if is_glued or is_blurb or is_hidden or is_bare_fact(text):
+                return True
+        return False
+
+
+def _labelled_columns(items: Sequence[HtmlElement]) -> list[ListColumn]:
+    labels = dict.fromkeys(label for item in items for label, _ in labelled_facts(item, _names_a_field))
+    pages = [Selector(root=item, type="html") for item in items]
+    return [
+        ListColumn(Locator(label=(label,)), [labelled_fact(page, [label]) for page in pages], label)
+        for label in list(labels)[:30]
+        if any(re.search(rf"{re.escape(label)}\s*[:：]", text_of(item)) for item in items) or is_label(label)
+    ]
+
+
+def is_label(text: str) -> bool:
+    """Whether the text is nothing but the name of a fact or an award."""
+    known = (*words.FIELD_WORDS.values(), words.AWARD_HINT, words.LABEL_FILLER, words.AUDIENCE)
+    return all(any(pattern.fullmatch(word) for pattern in known) for word in plain(text).split())
+
+
+def _names_a_field(key: str) -> bool:
+    return any(has_word(pattern, key) for pattern in (*words.FIELD_WORDS.values(), words.AWARD_HINT))
+
+
+def matches_by_selector(items: Sequence[HtmlElement]) -> dict[str, Matches]:
+    """What each selector would find in each item, the plainest selectors first."""
+    matches: dict[str, Matches] = defaultdict(lambda: [[] for _ in items])
+    costs: dict[str, float] = {}
+    # A cell that spans rows takes the first place from the rows below it, so their cells are counted from the end.
+    from_end = any(item.xpath("td[@rowspan > 1]") for item in items)
+    for number, item in enumerate(items):
+        for element in item.iter("*"):
+            if element.tag not in UNSEEN:
+                for selector, cost in dict(_selectors(element, item, from_end)).items():
+                    matches[selector][number].append(element)
+                    costs[selector] = cost
+    return {selector: matches[selector] for selector in sorted(matches, key=costs.__getitem__)}
+
+
+def _selectors(element: HtmlElement, item: HtmlElement, from_end: bool) -> Iterator[tuple[str, float]]:
+    """Each with a cost, which is higher the more easily a redesign would break it."""
+    yield from _simple_selectors(element, from_end)
+    if element is item:
+        yield ".", 3
+        return
+    chain = [element]
+    while (parent := chain[-1].getparent()) is not item:
+        chain.append(parent)
+    if element.tag == "a":
+        for above in chain[1:]:
+            yield from ((f"{selector} a", cost + 1) for selector, cost in _simple_selectors(above, from_end))
+    if len(chain) <= 4 and not from_end and not any(tag_of(each) == "*" for each in chain):
+        yield f"./{'/'.join(f'{each.tag}[{place_of(each)}]' for each in reversed(chain))}", 4 + len(chain)
+
+
+def _simple_selectors(element: HtmlElement, from_end: bool) -> Iterator[tuple[str, float]]:
+    if element.tag in _NAMEABLE_TAGS:
+        yield element.tag, 1.2 if element.tag in (*HEADINGS, "a") else 2.5
+    if element.tag == "td":
+        place, cells = element.getparent().index(element), len(element.getparent())
+        yield f"td:nth-last-child({cells - place})" if from_end else f"td:nth-child({place + 1})", 2
+    for name in classes(element):
+        yield f".{name}", 4.5 if is_about_looks(name) else 1 if words.NAME.search(name.lower()) else 1.5
+
+
+def _standing(element: HtmlElement) -> float:
+    """Titles are headings and links."""
+    near = [element, *list(element.iterancestors())[:2]]
+    text = "".join(element.itertext()).strip()
+    near += [each for each in element.iterdescendants("a", *HEADINGS) if "".join(each.itertext()).strip() == text]
+    tags = {each.tag for each in near}
+    return 1 + 0.5 * (not tags.isdisjoint(HEADINGS)) + 0.4 * ("a" in tags) + 0.1 * bool(tags & {"strong", "b", "th"})
+
+
+def _own_texts(found: list[HtmlElement]) -> list[str]:
+    return [text for element in found for piece in element.xpath("text()") if (text := tidy(piece))]
+
+
+def table_headings(item: HtmlElement) -> list[str]:
+    rows = item.xpath("self::tr/ancestor::table[1]/descendant::tr[1][not(td//a)]")
+    return [text_of(cell) for row in rows for cell in row.iterchildren("th", "td")]
+
+
+def _hint(element: HtmlElement, item: HtmlElement, headings: list[str]) -> str:
+    """The names on the element, on a wrapper or icon of its own, and on its table column."""
+    if element is item:
+        return ""
+    named = [element, *element.iterchildren("i", "svg", "img")]
+    if element.getparent() is not item and len(element.getparent()) <= 2:
+        named.append(element.getparent())
+    hints = [name for each in named for name in classes(each) if not is_about_looks(name)]
+    hints += [element.get(attribute, "") for attribute in ("itemprop", "data-label", "data-title")]
+    cell = next((each for each in (element, *element.iterancestors()) if each.getparent() is item), None)
+    if cell is not None and len(headings) == len(item):
+        hints.append(headings[item.index(cell)])
+    return " ".join(hints)

@@ -1,0 +1,149 @@
+"""Finds the list of courses in a JSON value."""
+
+import json
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from scraping.config.schema import FieldLocators, Locator
+from scraping.config.sections import Layout
+from scraping.config.source import SCHEMA_ORG
+from scraping.detect import vocabulary as words
+from scraping.detect.lists.columns import ListColumn, best_name, fact_fields, with_award
+from scraping.detect.lists.evidence import CLEAR, CONVINCING, THOROUGH, Evidence, Found, sample
+from scraping.detect.vocabulary import has_word, plain, share
+from scraping.extract.scope import Scope
+
+DEEPEST_LIST = 10
+DEEPEST_FIELD = 4
+MOST_LISTS = 100
+MOST_COLUMNS = 300
+
+_LINK = re.compile(r"(?:https?://|\.{0,2}/)\S+|[\w-]+/\S+")
+_NOT_A_PAGE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|pdf|json)\b|/api/", re.IGNORECASE)
+_LINK_KEY = re.compile(r"url|link|href|uri\b")
+_NOT_ITS_NAME = re.compile(
+    r"department|facult|school|college|provider|institution|subject|categor|sort|seo|meta\b|image"
+)
+_FURNITURE = re.compile(r"\b(?:nav\w*|menus?|footer|header|breadcrumbs?|filters?|aggregations?|buckets|related)\b")
+
+
+def find_json_list(reply: Scope, *, is_whole_reply: bool) -> Found | None:
+    """A whole reply was given as the list, so it needs less evidence than JSON that a page happens to hold."""
+    lists: dict[str, list[Any]] = defaultdict(list)
+    _collect(reply.node, "", lists, DEEPEST_LIST)
+    largest = sorted(lists, key=lambda path: -len(lists[path]))[:MOST_LISTS]
+    found = [each for path in largest if (each := _weigh(path, lists[path], reply, is_whole_reply))]
+    convincing = [each for each in found if each.evidence.weight >= CONVINCING]
+    return max(convincing, key=lambda each: each.evidence.score, default=None)
+
+
+def find_stated_list(page: Scope) -> Found | None:
+    """The courses that a page or reply describes in schema.org terms."""
+    names = [course["name"] for course in page.stated_courses() if "name" in course]
+    layout = Layout(kind="json" if page.is_json else "html", item=SCHEMA_ORG)
+    return Found(layout, Evidence(names, [], "courses", 0, CLEAR * 2)) if len(set(names)) > 1 else None
+
+
+def step(path: str, key: str) -> str:
+    """The JMESPath of a key below `path`."""
+    name = key if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else json.dumps(key, ensure_ascii=False)
+    return f"{path}.{name}" if path else name
+
+
+def _collect(value: Any, path: str, lists: dict[str, list[Any]], depth: int) -> None:
+    """Gathers records by their path, so that the courses of every faculty are one list."""
+    if not depth or not isinstance(value, list | dict):
+        return
+    if isinstance(value, dict) and not _is_keyed_list(value):
+        for key, child in value.items():
+            _collect(child, step(path, key), lists, depth - 1)
+        return
+    if isinstance(value, dict):
+        path, value = f"{path}.* | []" if path else "*", list(value.values())
+        if isinstance(value[0], list):
+            path, value = path if path != "*" else "*[]", [each for group in value for each in group]
+    else:
+        path += "[*]" if value and isinstance(value[0], list) else "[]"
+    records = [each for each in value if isinstance(each, dict | list)]
+    lists[path] += records
+    for record in records:
+        if isinstance(record, dict):
+            _collect(record, path, lists, depth - 1)
+
+
+def _is_keyed_list(value: dict[str, Any]) -> bool:
+    """Records under their ids, or lists of records under their letters."""
+    children = list(value.values())
+    if len(children) < 3 or len({type(child) for child in children}) > 1:
+        return False
+    records = [each for child in children for each in (child[:1] if isinstance(child, list) else [child])]
+    return len(records) > 2 and all(
+        isinstance(each, dict) and len(each.keys() & records[0].keys()) > len(each) / 2 for each in records
+    )
+
+
+def _weigh(path: str, records: list[Any], reply: Scope, is_whole_reply: bool) -> Found | None:
+    if len(records) < 2 or len(path) > 300:
+        return None
+    items = [Scope(record, True, reply.base_url) for record in records]
+    some = sample(items, THOROUGH)
+    counts = Counter(leaf for item in some for leaf in dict.fromkeys(_leaves(item.node, "", DEEPEST_FIELD)))
+    common = [leaf for leaf, count in counts.items() if count >= 0.2 * len(some) and len(leaf) < 200]
+    paths = sorted(common, key=lambda leaf: leaf.count("."))[:MOST_COLUMNS]
+    columns = [column for leaf in paths for column in _columns(leaf, some)]
+    if not (name := best_name([column for column in columns if not column.has_several])):
+        return None
+    fields = {"name": with_award(name, columns), **fact_fields(name, columns)}
+    facts = len(fields) - 1 + bool(fields["name"].parts)
+    if link := _link_column(columns):
+        fields["url"] = link.value
+    setting = 2 * is_whole_reply + 0.7 * (len(columns) > 3) + min(0.6, 1.5 * math.log(name.name_quality))
+    setting -= 4 * bool(_FURNITURE.search(plain(path)))
+    setting -= 2 * (len(columns) < 5 and any(re.search(r"count$", plain(leaf)) for leaf in paths))
+    names = list(filter(None, (item.text(name.value) for item in items)))
+    links = list(filter(None, (item.link(link.value) for item in some))) if link else []
+    layout = Layout(
+        kind="json",
+        item=path.removesuffix("[]") if re.fullmatch(r"[\w.]+\[\]", path) else path,
+        fields=FieldLocators(**fields),
+    )
+    return Found(layout, Evidence(names, links, f"{path} {name.hint}", facts, setting))
+
+
+def _leaves(value: Any, path: str, depth: int) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, child in value.items() if depth else ():
+            yield from _leaves(child, step(path, key), depth - 1)
+    elif isinstance(value, list):
+        for place, child in enumerate(value[:20] if depth else ()):
+            yield from _leaves(child, f"{path}[]" if path else f"[{place}]", depth - 1)
+    elif value is not None and not isinstance(value, bool):
+        yield path
+
+
+def _columns(path: str, items: Sequence[Scope]) -> Iterator[ListColumn]:
+    is_anothers = _NOT_ITS_NAME.search(plain(path)) or has_word(words.OTHER_FACT, path)
+    is_title = words.NAME.search(plain(path.rpartition(".")[2]))
+    prominence = 0.93 ** path.count(".") * (0.5 if is_anothers else 1.25 if is_title else 1)
+    values = [Locator(select=path)]
+    if items[0].text(values[0]).startswith("<a "):  # Table widgets send each cell as HTML.
+        values = [Locator(select=path, pattern=pattern) for pattern in (">([^<]+)<", "href=.([^\"']+)")]
+    for value in values:
+        texts = [item.text(value, only_first=False)[:1000] for item in items]
+        yield ListColumn(value, texts, path, prominence, has_several="[]" in path)
+
+
+def _link_column(columns: Sequence[ListColumn]) -> ListColumn | None:
+    def worth(column: ListColumn) -> float:
+        is_named = bool(_LINK_KEY.search(plain(column.hint)))
+        pages = [text for text in column.filled if _LINK.fullmatch(text) and not _NOT_A_PAGE.search(text)]
+        if re.search(r"image|thumb|logo|photo|apply|cache|click|\[\]", column.hint.lower()):
+            return 0
+        is_rooted = share(lambda text: text.startswith(("http", "/")), pages) > 0.9
+        return len(set(pages)) / len(column.texts) * (is_named + 0.7 * is_rooted)
+
+    best = max(columns, key=worth)
+    return best if worth(best) > 0.5 else None

@@ -1,0 +1,1 @@
+"""Finding how a list goes on."""

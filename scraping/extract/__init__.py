@@ -1,0 +1,1 @@
+"""Reading values out of one page."""

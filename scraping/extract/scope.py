@@ -1,0 +1,169 @@
+"""Reads values out of a page, as a source's selectors describe."""
+
+import html
+import json
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from jmespath.exceptions import JMESPathError
+from lxml import etree
+from lxml.html import HtmlElement
+from parsel import Selector
+
+from scraping.config import selectors
+from scraping.config.schema import Locator
+from scraping.config.sections import Layout
+from scraping.errors import PageFailed, Stopped
+from scraping.extract.facts import course_facts, courses_in, labelled_fact
+from scraping.extract.headings import check_page
+from scraping.extract.lines import text_of, tidy
+from scraping.web.addresses import web_link
+from scraping.web.page import Page
+
+Row = dict[str, str]
+"""A listing's fields by name, blanks left out."""
+
+LONGEST_VALUE = 2000
+PATTERN_SECONDS = 1
+
+_ERROR_KEYS = ("error", "errors", "message", "detail", "fault")
+_UNRENDERED = re.compile(r"\{\{.{0,80}?\}\}|\$\{.{0,80}?\}|\[object Object]|\A(?:undefined|null|NaN|[Ll]oading\W*)\Z")
+"""What a page shows where its script has not run, or has failed."""
+_JSON_START = re.compile(r"[\[{]")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A page, or one item on it: an HTML element or a JSON value."""
+
+    node: Any
+    is_json: bool
+    base_url: str
+    page: "Scope | None" = None
+    """The page that an item is on."""
+    _above: dict[Locator, str] = field(default_factory=dict)
+    """On a page, the latest text of each value that is carried down its items."""
+
+    def items(self, selector: str) -> list["Scope"]:
+        nodes = self._select(selector)
+        if not self.is_json and not all(isinstance(node, HtmlElement) for node in nodes):
+            raise Stopped(f"`item` must select elements, and `{selector}` selects text")
+        return [Scope(node, self.is_json, self.base_url, self) for node in nodes]
+
+    def text(self, value: Locator, *, only_first: bool = True, link: bool = False) -> str:
+        """Of several matches, the first or else all the different ones, unless the value says how to `join` them."""
+        texts = self._texts(value, only_first=only_first, link=link)
+        if value.pattern:
+            texts = [find(value.pattern, text) for text in texts]
+        texts = list(dict.fromkeys(filter(None, map(tidy, texts))))
+        text = ", ".join(texts[:1] if only_first else texts) if value.join is None else tidy(value.join.join(texts))
+        if value.carry and self.page:
+            text = self.page._above[value] = text or self.page._above.get(value, "")
+        return value.template.replace("{}", text) if text and value.template else text
+
+    def link(self, value: Locator) -> str:
+        return web_link(self.text(value, link=True), self.base_url)
+
+    def stated_courses(self) -> list[Row]:
+        """What the page says in schema.org terms."""
+        try:
+            courses = courses_in(self.node) if self.is_json else course_facts(Selector(root=self.node, type="html"))
+        except RecursionError:
+            raise PageFailed(self.base_url, "has schema.org data that is nested too deeply") from None
+        return [_filled(course | {"url": web_link(course.get("url", ""), self.base_url)}) for course in courses]
+
+    def complaint(self) -> str:
+        """What a JSON reply says in place of data."""
+        said = self.node if isinstance(self.node, dict) else {}
+        return next((str(said[key])[:200] for key in _ERROR_KEYS if said.get(key)), "")
+
+    def _texts(self, value: Locator, *, only_first: bool, link: bool) -> list[str]:
+        if value.select:
+            return [_as_text(node, is_json=self.is_json, link=link) for node in self._select(value.select)]
+        if value.label:
+            return [labelled_fact(Selector(root=self.node, type="html"), value.label)]
+        if value.value:
+            return [value.value]
+        parts = (self.text(part, only_first=only_first, link=link) for part in value.parts or value.first)
+        if value.first:
+            return [next(filter(None, parts), "")]
+        return [(" " if value.join is None else value.join).join(filter(None, parts))]
+
+    def _select(self, selector: str) -> list[Any]:
+        try:
+            if self.is_json:
+                start = self.page if self.page and selector.startswith(selectors.WHOLE_REPLY) else self
+                found = selectors.json_selector(selector).search(start.node)
+            else:
+                found = selectors.html_selector(selector)(self.node)
+        except (JMESPathError, etree.XPathError, TypeError, RecursionError) as error:
+            raise PageFailed(self.base_url, f"cannot be read with `{selector}`: {str(error)[:200]}") from None
+        return found if isinstance(found, list) else [] if found is None else [found]
+
+
+def open_page(page: Page, layout: Layout) -> Scope:
+    """The whole page, once it has proved to be no error page."""
+    if layout.kind == "json":
+        if page.body.lstrip().startswith(b"<"):
+            check_page(page)
+        return Scope(page.json, True, page.url)
+    check_page(page)
+    scope = Scope(page.html, False, page.base_url)
+    return Scope(_embedded_json(scope, layout.embedded), True, scope.base_url) if layout.embedded else scope
+
+
+def read_rows(items: list[Scope], values: dict[str, Locator], links: Collection[str] = ("url",)) -> list[Row]:
+    """`links` names the fields that hold a link."""
+
+    def read(item: Scope, key: str) -> str:
+        if key in links or key == "detail":
+            return item.link(values[key])
+        return item.text(values[key], only_first=key == "name")
+
+    return [_filled({key: read(item, key) for key in values}) for item in items]
+
+
+def find(pattern: str, text: str) -> str:
+    """What the pattern's groups capture, or its whole match if it has none."""
+    try:
+        found = selectors.pattern(pattern).search(text, timeout=PATTERN_SECONDS, concurrent=True)
+    except TimeoutError:
+        raise Stopped(f"The pattern `{pattern}` took more than {PATTERN_SECONDS} s on one value. Simplify it") from None
+    return " ".join(filter(None, found.groups() or [found[0]])) if found else ""
+
+
+def _filled(row: Row) -> Row:
+    """JSON can escape half a character, which no database or workbook would take."""
+    texts = ((key, text[:LONGEST_VALUE]) for key, text in row.items() if text)
+    return {key: text.encode(errors="replace").decode() for key, text in texts if not _UNRENDERED.search(text)}
+
+
+def _as_text(node: Any, *, is_json: bool, link: bool) -> str:
+    if isinstance(node, HtmlElement):
+        if link and node.get("href") is not None:
+            return str(node.get("href"))
+        return node.text or "" if node.tag == "script" else text_of(node)
+    if isinstance(node, str):
+        # Content systems leave entities in JSON. In a link, "&copy=1" is no entity.
+        return html.unescape(node) if is_json and not link and ";" in node else node
+    if isinstance(node, float):
+        return str(int(node) if node.is_integer() else node)
+    if isinstance(node, list):
+        return " ".join(_as_text(part, is_json=is_json, link=link) for part in node if not isinstance(part, list))
+    return str(node) if type(node) is int else ""  # Not a bool: `"next": false` is no link.
+
+
+def _embedded_json(page: Scope, embedded: Locator) -> Any:
+    """The first JSON value in the selected text. Whatever script follows it is ignored."""
+    text = page.text(embedded)
+    if start := _JSON_START.search(text):
+        try:
+            data = json.JSONDecoder().raw_decode(text, start.start())[0]
+            json.dumps(data, ensure_ascii=False, allow_nan=False).encode()  # Half a character cannot be stored.
+        except (ValueError, RecursionError):
+            pass
+        else:
+            return data
+    raise PageFailed(page.base_url, f"has no JSON at {embedded}")

@@ -1,0 +1,1 @@
+"""Turning each format of file into a grid of text."""

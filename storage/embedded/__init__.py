@@ -1,0 +1,1 @@
+"""The embedded database, for the demo, the tests and a trial."""

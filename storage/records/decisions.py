@@ -1,0 +1,101 @@
+"""Stored decisions, and the batches that they were made in. No decision is ever expired."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from pymongo import IndexModel
+
+from matching.model.decision import Batch, BatchState, Decision, DecisionState
+from storage.connection import Document
+from storage.records.table import Table, chunks, holding, narrowing, with_ids
+
+STANDING = DecisionState.STANDING.value
+LATEST_FIRST = [("at", -1), ("_id", -1)]
+MADE = {"state": {"$ne": DecisionState.PLANNED.value}}
+UNFINISHED = {"state": {"$in": [state.value for state in BatchState if state is not BatchState.DONE]}}
+
+
+class Decisions(Table[Decision]):
+    name = "decisions"
+    record = Decision
+    indexes = (
+        IndexModel([("batch", 1), ("position", 1)]),
+        IndexModel([("source", 1), ("state", 1)]),
+        IndexModel([("pending", 1), ("state", 1)]),
+        IndexModel("names"),
+        IndexModel("at"),
+    )
+
+    def replace_plan(self, batch: str, decisions: Sequence[Decision]) -> None:
+        self._collection.delete_many({"batch": batch, "state": DecisionState.PLANNED.value})
+        for chunk in chunks(decisions):
+            self._collection.insert_many(map(self._dump, chunk))
+
+    def of_batch(self, batch: str, limit: int = 0) -> list[Decision]:
+        return self._find({"batch": batch}, [("position", 1)], limit)
+
+    def of_click(self, reference: str) -> list[Decision]:
+        """The decisions of a batch, or of all the parts, `reference.N`, that one click was split into."""
+        found = self._find({"batch": {"$gte": reference, "$lt": f"{reference}/"}})
+        return sorted(found, key=lambda decision: (decision.batch, decision.position))
+
+    def drop_planned(self, ids: Sequence[str]) -> None:
+        for query in with_ids(ids):
+            self._collection.delete_many(query | {"state": DecisionState.PLANNED.value})
+
+    def count_standing(self, batch: str) -> int:
+        return self._collection.count_documents({"batch": batch, "state": STANDING})
+
+    def move(self, ids: Sequence[str], was: DecisionState, now: DecisionState) -> None:
+        self._set_all(ids, {"state": now.value}, only_if={"state": was.value})
+
+    def remembered(self, source: str) -> list[Decision]:
+        """The standing decisions that a run must know of, oldest first and without their writes."""
+        stages = narrowing(
+            {"source": source, "state": STANDING}, {"$or": [{"lesson": {"$ne": None}}, {"pending": True}]}
+        )
+        found = map(self._load, self._collection.aggregate([*stages, {"$project": {"writes": 0}}]))
+        return sorted(found, key=lambda decision: (decision.at, decision.batch, decision.position))
+
+    def pending(self) -> list[Decision]:
+        return self._find({"pending": True, "state": STANDING}, [("at", 1), ("batch", 1), ("position", 1)])
+
+    def count_pending(self) -> int:
+        return self._collection.count_documents({"pending": True, "state": STANDING})
+
+    def rules(self, source: str) -> list[Decision]:
+        return self._find({"source": source, "state": STANDING, "lesson.rule": {"$gt": ""}})
+
+    def about(self, name_key: str, limit: int) -> list[Decision]:
+        return self._find({"names": name_key, **MADE}, LATEST_FIRST, limit)
+
+    def mentioning(self, text: str, limit: int) -> list[Decision]:
+        return self._find({"name": holding(text), **MADE}, LATEST_FIRST, limit)
+
+    def acts_between(self, start: datetime, end: datetime) -> list[tuple[datetime, str, str]]:
+        """(when, who, action) of each decision. Carrying out a pending one is not deciding it again."""
+        query = {"at": {"$gte": start, "$lt": end}, "choice.replaces": "", **MADE}
+        found = self._collection.find(query, {"at": 1, "by": 1, "choice.action": 1})
+        return [(document["at"], document["by"], document["choice"]["action"]) for document in found]
+
+    def between(self, start: datetime, end: datetime) -> list[Decision]:
+        return self._find({"at": {"$gte": start, "$lt": end}, **MADE}, [("at", 1), ("position", 1)])
+
+
+class Batches(Table[Batch]):
+    name = "batches"
+    record = Batch
+    indexes = (IndexModel([("state", 1), ("source", 1)]), IndexModel("at"))
+
+    def unfinished(self, source: str) -> list[Batch]:
+        return self._find({"source": source, **UNFINISHED}, [("at", 1), ("_id", 1)])
+
+    def sources_with_unfinished(self) -> list[str]:
+        return list(self._collection.distinct("source", UNFINISHED))
+
+    def latest(self, source: str, limit: int) -> list[Batch]:
+        query: Document = {"state": BatchState.DONE.value, "decided": {"$gt": 0}}
+        return self._find(query | ({"source": source} if source else {}), LATEST_FIRST, limit)
+
+    def expire_fruitless(self, before: datetime) -> None:
+        self._collection.delete_many({"state": BatchState.DONE.value, "decided": 0, "at": {"$lt": before}})

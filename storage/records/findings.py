@@ -1,0 +1,176 @@
+"""Stored findings, and the rosters of the groups that cards have shown."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from pymongo import IndexModel, UpdateOne
+
+from matching.model.finding import Answer, Finding, FindingKind, FindingState, Roster
+from matching.model.source import Backlog
+from storage.connection import Document
+from storage.records.table import Table, chunks, holding, narrowing, plain, with_ids
+
+OPEN = FindingState.OPEN.value
+TOTALS = {"size": {"$sum": 1}, "due": {"$min": "$due"}}
+NEAREST_FIRST = [("due", 1), ("_id", 1)]
+
+
+class FindingSummary(NamedTuple):
+    """What is stored about a finding, short of the listings themselves."""
+
+    id: str
+    source: str
+    kind: str
+    fingerprint: str
+    state: str
+    group: str
+    wording: str
+    """A digest of everything shown, to tell whether the stored copy needs writing again."""
+    handles: Sequence[str] = ()
+    """Its course's name key and link."""
+    changed: Sequence[str] = ()
+    alone: bool = False
+    answer: Document | None = None
+
+
+class FindingFilter(NamedTuple):
+    """Which open findings are wanted."""
+
+    source: str = ""
+    kind: FindingKind | None = None
+    awake_for: tuple[str, datetime] | None = None
+    """A reviewer and the time now, to leave out what they have snoozed."""
+    posted_by: Sequence[str] | None = None
+    """The runs that first told Slack of them."""
+
+    def query(self) -> Document:
+        # The source goes first: the embedded server uses the index of the first field that has one.
+        query: Document = {"source": self.source, "state": OPEN} if self.source else {"state": OPEN}
+        if self.kind:
+            query["kind"] = self.kind.value
+        if self.awake_for:
+            reviewer, now = self.awake_for
+            query[f"snoozed.{reviewer}"] = {"$not": {"$gt": now}}
+        if self.posted_by is not None:
+            query["posted_by"] = {"$in": list(self.posted_by)}
+        return query
+
+
+class GroupSize(NamedTuple):
+    source: str
+    label: str
+    size: int
+    due: int
+
+
+class Findings(Table[Finding]):
+    name = "findings"
+    record = Finding
+    indexes = (
+        IndexModel([("source", 1), ("state", 1), ("group", 1), ("due", 1), ("_id", 1)]),
+        IndexModel([("state", 1), ("group", 1), ("due", 1), ("_id", 1)]),
+    )
+
+    def summaries_of_source(self, source: str) -> list[FindingSummary]:
+        return self._summaries({"source": source})
+
+    def summaries_of(self, ids: Iterable[str]) -> list[FindingSummary]:
+        return [standing for query in with_ids(ids) for standing in self._summaries(query)]
+
+    def summaries_in(self, scope: FindingFilter, group: str) -> list[FindingSummary]:
+        return self._summaries(scope.query() | {"group": group})
+
+    def singles(self, scope: FindingFilter, limit: int) -> list[Finding]:
+        return self._find(scope.query() | {"group": ""}, NEAREST_FIRST, limit)
+
+    def new_named(self, source: str, words: Sequence[str], limit: int) -> list[Finding]:
+        """Open findings about site listings with no match, whose names hold every word."""
+        unmatched = FindingFilter(source).query() | {
+            "kind": {"$in": [FindingKind.NEW.value, FindingKind.SUGGESTED.value]}
+        }
+        named = ({"result.site.name": holding(word)} for word in words)
+        return [self._load(found) for found in self._collection.aggregate(narrowing(unmatched, *named, limit=limit))]
+
+    def groups(self, scope: FindingFilter) -> list[GroupSize]:
+        totals = {"_id": {"source": "$source", "label": "$group"}, **TOTALS}
+        found = self._collection.aggregate([{"$match": scope.query() | {"group": {"$gt": ""}}}, {"$group": totals}])
+        return sorted(GroupSize(**group["_id"], size=group["size"], due=group["due"]) for group in found)
+
+    def count(self, scope: FindingFilter) -> int:
+        return self._collection.count_documents(scope.query())
+
+    def ids_still_asked(self) -> list[str]:
+        found = self._collection.find({"state": {"$in": [OPEN, FindingState.PENDING.value]}}, {"_id": 1})
+        return [document["_id"] for document in found]
+
+    def backlog(self, source: str) -> list[Backlog]:
+        found = self._collection.aggregate(
+            [{"$match": FindingFilter(source).query()}, {"$group": {"_id": "$kind", **TOTALS}}]
+        )
+        return [Backlog(kind["_id"], kind["size"], kind["due"]) for kind in found]
+
+    def ages(self) -> list[tuple[str, str, datetime]]:
+        """(source, kind, when opened) of each open finding."""
+        found = self._collection.find({"state": OPEN}, {"_id": 0, "source": 1, "kind": 1, "opened_at": 1})
+        return [(document["source"], document["kind"], document["opened_at"]) for document in found]
+
+    def save(self, findings: Iterable[tuple[Finding, Mapping[str, object]]]) -> None:
+        """Store what each finding asks, with the given bookkeeping. Its last answer is left as it is."""
+        asked = ("source", "kind", "fingerprint", "result", "due", "group", "state")
+        self._update(
+            UpdateOne(
+                {"_id": finding.id},
+                {"$set": {**{name: plain(getattr(finding, name)) for name in asked}, **extra}},
+                upsert=True,
+            )
+            for finding, extra in findings
+        )
+
+    def close(self, ids: Sequence[str], now: datetime) -> None:
+        self._set_all(ids, {"state": FindingState.CLOSED.value, "settled_at": now})
+
+    def record_answers(self, answers: Iterable[tuple[str, FindingState, Answer]]) -> None:
+        self._update(
+            UpdateOne({"_id": finding}, {"$set": plain({"state": state, "answer": answer, "settled_at": answer.at})})
+            for finding, state, answer in answers
+        )
+
+    def credit(self, mark: Literal["counted_by", "posted_by"], source: str, run_id: str) -> list[FindingSummary]:
+        """Put the run's mark on each open finding that lacks one, and return all that bear it."""
+        still_open = FindingFilter(source).query()
+        self._collection.update_many(still_open | {mark: ""}, {"$set": {mark: run_id}})
+        return self._summaries(still_open | {mark: run_id})
+
+    def unpost(self, ids: Sequence[str]) -> None:
+        self._set_all(ids, {"posted_by": ""})
+
+    def ungroup(self, ids: Sequence[str]) -> None:
+        self._set_all(ids, {"alone": True, "group": ""})
+
+    def snooze(self, ids: Sequence[str], reviewer: str, until: datetime) -> None:
+        self._set_all(ids, {f"snoozed.{reviewer}": until})
+
+    def expire(self, before: datetime) -> None:
+        settled = [FindingState.CLOSED.value, FindingState.DECIDED.value]
+        self._collection.delete_many({"state": {"$in": settled}, "settled_at": {"$lt": before}})
+
+    def _summaries(self, query: Document) -> list[FindingSummary]:
+        found = self._collection.find(query, FindingSummary._fields[1:])
+        return [FindingSummary(document.pop("_id"), **document) for document in found]
+
+    def _update(self, updates: Iterable[UpdateOne]) -> None:
+        for chunk in chunks(updates):
+            self._collection.bulk_write(chunk, ordered=False)
+
+
+class Rosters(Table[Roster]):
+    name = "rosters"
+    record = Roster
+
+    def keep(self, roster: Roster, now: datetime) -> None:
+        if not self.set(roster.id, shown_at=now):
+            self.add(roster, shown_at=now)
+
+    def expire(self, before: datetime) -> None:
+        self._collection.delete_many({"shown_at": {"$lt": before}})

@@ -1,0 +1,72 @@
+"""Stored runs. A unique index allows each source one run that is not yet wrapped up."""
+
+from datetime import datetime
+
+from pymongo import IndexModel
+
+from matching.model.run import Run, Status, Trigger
+from storage.connection import Document
+from storage.records.table import Table
+
+OUTCOME = (
+    "status", "ended_at", "steps", "reasons", "warnings", "scraped",
+    "counts", "asked", "opened", "fee_changes", "workbook", "recovered",
+)  # fmt: skip
+
+
+class Runs(Table[Run]):
+    name = "runs"
+    record = Run
+    indexes = (
+        IndexModel("occupies", unique=True, partialFilterExpression={"occupies": {"$exists": True}}),
+        IndexModel([("status", 1), ("trigger", 1), ("not_before", 1)]),
+        IndexModel("ended_at"),
+        IndexModel("sweeps"),
+    )
+
+    def request(self, run: Run) -> bool:
+        return self.add(run, occupies=run.source)
+
+    def unfinished(self, source: str) -> Run | None:
+        return next(iter(self._find({"occupies": source})), None)
+
+    def started(self) -> list[Run]:
+        """The runs that some process is, or was, busy with."""
+        return self._find({"occupies": {"$exists": True}, "status": {"$ne": Status.QUEUED.value}})
+
+    def sweep_is_over(self, sweep: str) -> bool:
+        return not self._any_unfinished({"sweeps": sweep})
+
+    def is_sweeping(self) -> bool:
+        return self._any_unfinished({"trigger": Trigger.SWEEP.value})
+
+    def count_queued(self) -> int:
+        return self._collection.count_documents({"status": Status.QUEUED.value})
+
+    def ready(self, trigger: Trigger, now: datetime, limit: int = 0) -> list[Run]:
+        query = {"status": Status.QUEUED.value, "trigger": trigger.value, "not_before": {"$lte": now}}
+        return self._find(query, [("not_before", 1)], limit)
+
+    def join_sweep(self, run_id: str, sweep: str) -> None:
+        self._collection.update_one({"_id": run_id}, {"$addToSet": {"sweeps": sweep}})
+
+    def of_sweep(self, sweep: str) -> list[Run]:
+        return self._find({"sweeps": sweep}, [("source", 1)])
+
+    def ended_between(self, start: datetime, end: datetime) -> list[Run]:
+        return self._find({"ended_at": {"$gte": start, "$lt": end}}, [("ended_at", 1)])
+
+    def end(self, run: Run, was: Status) -> bool:
+        """Record how the run ended, unless another attempt has taken it over."""
+        outcome = {name: getattr(run, name) for name in OUTCOME}
+        return self.set(run.id, {"attempt": run.attempt, "status": was}, **outcome)
+
+    def free_source(self, run_id: str) -> None:
+        self._collection.update_one({"_id": run_id}, {"$unset": {"occupies": ""}})
+
+    def expire(self, before: datetime) -> None:
+        self._collection.delete_many({"ended_at": {"$lt": before}})
+
+    def _any_unfinished(self, query: Document) -> bool:
+        states = (Status.QUEUED, Status.RUNNING)  # In the order that a run moves, so that none slips between.
+        return any(self._collection.find_one({"status": state.value, **query}, {"_id": 1}) for state in states)

@@ -1,0 +1,34 @@
+"""Stored sources."""
+
+from datetime import datetime
+
+from matching.model.source import Backlog, SourceState
+from storage.records.table import Table
+
+
+class Sources(Table[SourceState]):
+    name = "sources"
+    record = SourceState
+
+    def all(self) -> list[SourceState]:
+        return self._find({}, [("_id", 1)])
+
+    def names(self) -> list[str]:
+        return sorted(self._collection.distinct("_id"))
+
+    def backlogs(self) -> dict[str, list[Backlog]]:
+        """Those of the sources that have open findings."""
+        found = self._collection.find({}, {"backlog": 1})
+        return {one["_id"]: [Backlog(**kind) for kind in one["backlog"]] for one in found if one["backlog"]}
+
+    def due(self, now: datetime) -> list[SourceState]:
+        return self._find(
+            {"paused": False, "$or": [{"next_run_at": {"$lte": now}}, {"retry_at": {"$lte": now}}]},
+            [("next_run_at", 1), ("_id", 1)],
+        )
+
+    def count_decision(self, name: str) -> None:
+        self._collection.update_one({"_id": name}, {"$inc": {"revision": 1}})
+
+    def remove(self, name: str) -> None:
+        self._collection.delete_one({"_id": name})

@@ -1,0 +1,71 @@
+"""Everything that the product keeps for itself, in one database."""
+
+from datetime import datetime
+from typing import Any
+
+from pymongo.database import Database
+
+from matching.errors import BadInput
+from storage.connection import FORMAT_VERSION, Document
+from storage.records.decisions import Batches, Decisions
+from storage.records.files import Files, Pages
+from storage.records.findings import Findings, Rosters
+from storage.records.leases import Leases
+from storage.records.outbox import Outbox
+from storage.records.runs import Runs
+from storage.records.sources import Sources
+
+OWN_COLLECTIONS = (
+    "sources", "runs", "findings", "rosters", "batches", "decisions", "outbox",
+    "files.files", "files.chunks", "pages", "leases",
+)  # fmt: skip
+
+
+class Store:
+    def __init__(self, database: Database[Document]) -> None:
+        self._database = database
+        self.sources = Sources(database)
+        self.runs = Runs(database)
+        self.findings = Findings(database)
+        self.rosters = Rosters(database)
+        self.batches = Batches(database)
+        self.decisions = Decisions(database)
+        self.outbox = Outbox(database)
+        self.files = Files(database)
+        self.pages = Pages(database)
+        self.leases = Leases(database)
+
+    def prepare(self) -> None:
+        """Make an empty database ready. The version is written last, so an interrupted start is redone."""
+        if self._is_prepared():
+            return
+        used = [name for name in OWN_COLLECTIONS if self._database[name].find_one({}, {"_id": 1})]
+        if used and not self._is_prepared():  # Another process may have just done it.
+            raise BadInput(
+                f"The database {self._database.name!r} has collections of its own that the bot would use: "
+                f"{', '.join(used)}. Give the bot another in MONGODB_URI's path, and name yours under `database` "
+                "in the mapping."
+            )
+        for table in (self.runs, self.findings, self.batches, self.decisions, self.outbox):
+            table.create_indexes()
+        self._database.meta.update_one({"_id": "format"}, {"$set": {"version": FORMAT_VERSION}}, upsert=True)
+
+    def server_version(self) -> str:
+        return str(self._database.client.server_info()["version"])
+
+    def recall(self, name: str) -> Any:
+        found = self._database.meta.find_one({"_id": name})
+        return found["value"] if found else None
+
+    def remember(self, name: str, value: object) -> None:
+        self._database.meta.update_one({"_id": name}, {"$set": {"value": value}}, upsert=True)
+
+    def expire(self, before: datetime) -> None:
+        """Drop old run detail. Decisions, open findings and each source's latest snapshot stay."""
+        for table in (self.runs, self.findings, self.rosters, self.outbox, self.pages):
+            table.expire(before)
+        self.batches.expire_fruitless(before)
+        self.files.expire(before, keep={source.snapshot for source in self.sources.all()})
+
+    def _is_prepared(self) -> bool:
+        return self._database.meta.find_one({"_id": "format"}) is not None
