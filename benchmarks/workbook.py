@@ -1,12 +1,7 @@
-"""Writing a run's workbook, beside `DataFrame.to_excel` of the same cells."""
+"""The CPU time of writing a run's workbook, at two sizes to show how it grows."""
 
-import io
 import random
 import time
-from collections.abc import Callable
-from functools import partial
-
-import pandas as pd
 
 from matching.model.listing import Listing
 from matching.model.result import Outcome, Result, Suggestion
@@ -22,26 +17,28 @@ def sample_rows(count: int) -> list[tuple[Result, str]]:
     for number in range(count):
         name = f"MSc {choose(SUBJECTS)} and {choose(SUBJECTS)} {number}"
         key = "".join(sorted(name.lower().split()))
-        site = Listing(
-            id=f"s{number}",
-            source=f"university-{number % 400}",
-            name=name,
-            url=f"https://university-{number % 400}.example/courses/{number}",
-            intake=choose(("September 2027", "January 2028", "May 2028")),
-            campus=choose(("City", "Harbour", "Online")),
-            study_mode=choose(("Full time", "Part time")),
-            duration=choose(("1 year", "18 months", "2 years")),
-            fee=f"£{choose(range(9_000, 40_000, 50)):,}",
-        )
-        stored = site._replace(id=f"c{number}")
+        wordings = {
+            "name": name,
+            "url": f"https://university-{number % 400}.example/courses/{number}",
+            "intake": choose(("September 2027", "January 2028", "May 2028")),
+            "campus": choose(("City", "Harbour", "Online")),
+            "study_mode": choose(("Full time", "Part time")),
+            "duration": choose(("1 year", "18 months", "2 years")),
+            "fee": f"£{choose(range(9_000, 40_000, 50)):,}",
+        }
+        source = f"university-{number % 400}"
+        site = Listing.of(wordings, id=f"s{number}", source=source)
+        stored = Listing.of(wordings, id=f"c{number}", source=source)
         match number % 10:
             case 0:
-                suggestion = Suggestion(stored._replace(name=f"{name} (Hons)"), 92, "the catalogue adds 'Hons'", {})
+                stored = Listing.of(wordings | {"name": f"{name} (Hons)"}, id=stored.id, source=source)
+                suggestion = Suggestion(stored, 92, "the catalogue adds 'Hons'", {})
                 result = Result(Outcome.NEW, site, None, key, suggestions=(suggestion,), plausible=True)
             case 1:
                 result = Result(Outcome.DELETED, None, stored, key)
             case 2:
-                stored, changes = stored._replace(fee="£8,000"), {"fee": ("£8,000", site.fee)}
+                stored = Listing.of(wordings | {"fee": "£8,000"}, id=stored.id, source=source)
+                changes = {"fee": ("£8,000", wordings["fee"])}
                 result = Result(Outcome.MODIFIED, site, stored, key, matched_on=("name", "intake"), changes=changes)
             case _:
                 result = Result(Outcome.MATCHED, site, stored, key, matched_on=("name", "intake", "campus"))
@@ -49,26 +46,16 @@ def sample_rows(count: int) -> list[tuple[Result, str]]:
     return rows
 
 
-def to_excel(tables: dict[str, pd.DataFrame]) -> None:
-    with pd.ExcelWriter(io.BytesIO(), engine="openpyxl") as writer:
-        for name, table in tables.items():
-            table.to_excel(writer, sheet_name=name, index=False)
-
-
-def cpu_seconds(work: Callable[[], object]) -> float:
+def measure(count: int) -> tuple[str, str]:
+    rows = sample_rows(count)
     start = time.process_time()
-    work()
-    return time.process_time() - start
+    workbook = run_workbook("Benchmark", [], rows)
+    seconds = time.process_time() - start
+    return f"A workbook of {count:,} rows", f"{seconds:.1f} s of CPU, a file of {len(workbook) / 1e6:.1f} MB"
 
 
 def run(quick: bool) -> list[tuple[str, str]]:
-    count = 10_000 if quick else 100_000
-    write = partial(run_workbook, "Benchmark", [], sample_rows(count))
-    ours = cpu_seconds(write)
-    tables = pd.read_excel(io.BytesIO(write()), sheet_name=None, engine="calamine")
-    theirs = cpu_seconds(partial(to_excel, tables))
-    figure = f"{ours:.2f} s of CPU, {theirs / ours:.1f} times as fast as DataFrame.to_excel ({theirs:.2f} s)"
-    return [(f"A workbook of {count:,} rows", figure)]
+    return [measure(count) for count in ((1_000, 10_000) if quick else (10_000, 100_000))]
 
 
 if __name__ == "__main__":

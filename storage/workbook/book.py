@@ -1,35 +1,50 @@
 """A workbook of tables with frozen, filterable headers."""
 
 import io
+import math
 import re
-import zipfile
 from collections.abc import Hashable, Iterator, Sequence
 from datetime import date
 from itertools import groupby
 
 from openpyxl import Workbook
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.cell import Cell
+from openpyxl.styles import Alignment
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
-from storage.workbook.cells import MAX_WIDTH, Column, Styled, storable
-from storage.workbook.rows import write_table
+from storage.workbook.cells import (
+    HEADER_FILL,
+    HEADER_FONT,
+    MAX_WIDTH,
+    Column,
+    Look,
+    Styled,
+    blank_cell,
+    new_cell,
+    suited_to,
+)
+from storage.workbook.links import link_target
 
 SHEET_ROWS = 1_048_575
 """What a sheet holds under its header."""
-HEADER_COLOUR = "1F3864"
+SHEET_LINKS = 65_530
+"""Excel calls a sheet with more links than this damaged. Later addresses stay text."""
+LINE_HEIGHT = 15
+_MAX_LINES = 4
 
 
 class Book:
+    """Uses openpyxl's write-only mode, in which each row goes to a temporary file as it is appended."""
+
     def __init__(self) -> None:
-        self._workbook = Workbook()
-        self._workbook.remove(self._workbook.worksheets[0])
-        self._tables: dict[Worksheet, Sequence[Column]] = {}
+        self._workbook = Workbook(write_only=True)
 
     def add_page(self, name: str) -> Worksheet:
-        """An empty sheet, for the caller to fill through openpyxl."""
-        sheet: Worksheet = self._workbook.create_sheet(re.sub(r"[\\/*?:\[\]\x00-\x1f]", " ", name)[:31].strip("' "))
+        """An empty sheet, for the caller to fill. Widths and heights must be set before their rows are appended."""
+        title = re.sub(r"[\\/*?:\[\]\x00-\x1f]", " ", name)[:31].strip("' ")
+        sheet: Worksheet = self._workbook.create_sheet(title)
         sheet.page_setup.orientation = "landscape"
         sheet.page_setup.fitToHeight = 0
         sheet.sheet_properties.pageSetUpPr.fitToPage = True  # type: ignore[union-attr]
@@ -39,45 +54,82 @@ class Book:
         length = len(columns[0].values) if columns else 0
         for part, start in enumerate(range(0, length or 1, SHEET_ROWS), 1):
             sheet = self.add_page(name if part == 1 else f"{name[:18]} continued {part}")
-            self._tables[sheet] = [each._replace(values=each.values[start : start + SHEET_ROWS]) for each in columns]
-            sheet.freeze_panes = f"{get_column_letter(frozen_columns + 1)}2"
-            sheet.print_title_rows = "1:1"
-            for number, column in enumerate(self._tables[sheet], 1):
-                _lay_out(sheet, number, column)
-                sheet.auto_filter.ref = f"A1:{get_column_letter(number)}{len(column.values) + 1}"
+            on_this_sheet = [each._replace(values=each.values[start : start + SHEET_ROWS]) for each in columns]
+            _TableSheet(sheet, on_this_sheet).write(frozen_columns)
 
     def to_bytes(self) -> bytes:
+        """Finishes the workbook, so it can be called only once."""
         output = io.BytesIO()
-        with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as archive:
-            layout = self._layout()
-            for sheet, columns in self._tables.items():
-                write_table(archive, sheet, columns, layout.read(sheet.path[1:]).decode())
-            # Laid out again, now that the rows have registered their styles.
-            layout, written = self._layout(), set(archive.namelist())
-            for name in layout.namelist():
-                if name not in written:
-                    archive.writestr(name, layout.read(name))
+        self._workbook.save(output)
         return output.getvalue()
 
-    def _layout(self) -> zipfile.ZipFile:
-        saved = io.BytesIO()
-        self._workbook.save(saved)
-        return zipfile.ZipFile(saved)
+
+class _TableSheet:
+    def __init__(self, sheet: Worksheet, columns: Sequence[Column]) -> None:
+        self._sheet = sheet
+        self._columns = columns
+        self._links = 0
+        # Styling a cell costs several times as much as writing it, so each look is styled once and then copied.
+        self._blanks: dict[Look, Cell] = {}
+
+    def write(self, frozen_columns: int) -> None:
+        sheet, columns = self._sheet, self._columns
+        sheet.freeze_panes = f"{get_column_letter(frozen_columns + 1)}2"
+        sheet.print_title_rows = "1:1"
+        for number, column in enumerate(columns, 1):
+            _lay_out(sheet, number, column)
+        if columns:
+            sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(columns[0].values) + 1}"
+        sheet.append([self._header(column) for column in columns])
+        for number, values in enumerate(zip(*(column.values for column in columns), strict=True), 2):
+            row = list(zip(columns, values, strict=True))
+            lines = max((_lines(value) for column, value in row if column.wraps), default=1)
+            if lines > 1:  # LibreOffice does not make room for wrapped text by itself.
+                sheet.row_dimensions[number].height = LINE_HEIGHT * min(lines, _MAX_LINES)
+            sheet.append([self._cell(column, value) for column, value in row])
+
+    def _header(self, column: Column) -> Cell:
+        cell = new_cell(self._sheet, column.header)
+        cell.font = HEADER_FONT
+        cell.fill = HEADER_FILL
+        cell.alignment = Alignment(vertical="center")
+        return cell
+
+    def _cell(self, column: Column, content: Hashable) -> Cell | None:
+        if content is None or content == "":
+            return None
+        value, look = content if isinstance(content, Styled) else (content, Look())
+        if column.wraps:
+            look = look._replace(wraps=True)
+        target = None
+        if column.has_links and isinstance(value, str) and self._links < SHEET_LINKS:
+            target = link_target(value)
+        look = suited_to(value, look._replace(is_link=True) if target else look)
+        if look not in self._blanks:
+            self._blanks[look] = blank_cell(self._sheet, look)
+        cell = new_cell(self._sheet, value, styled_like=self._blanks[look])
+        if target:
+            cell.hyperlink = target
+            self._links += 1
+        return cell
+
+
+def _lines(value: object) -> int:
+    if isinstance(value, Styled):
+        return _lines(value.value)
+    if not isinstance(value, str):
+        return 1
+    return sum(math.ceil(len(line) / MAX_WIDTH) or 1 for line in value.split("\n"))
 
 
 def _lay_out(sheet: Worksheet, number: int, column: Column) -> None:
-    header = sheet.cell(1, number, storable(column.header))
-    header.data_type = "s"
-    header.font = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
-    header.fill = PatternFill("solid", fgColor=HEADER_COLOUR)
-    header.alignment = Alignment(vertical="center")
     letter = get_column_letter(number)
     sheet.column_dimensions[letter].width = _width(column)
     if column.choices and (cells := " ".join(_styled_ranges(letter, column.values))):
         choices = DataValidation("list", f'"{",".join(column.choices)}"', sqref=cells)
         choices.allow_blank = choices.showErrorMessage = True
         choices.error = f"Choose {', '.join(column.choices)}, or leave the cell empty."
-        sheet.add_data_validation(choices)
+        sheet.data_validations.append(choices)
 
 
 def _width(column: Column) -> int:

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from openpyxl.cell import Cell
-from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles import Alignment, Border, Font, Side
+from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.worksheet import Worksheet
 
 from matching.model.result import Outcome, Result
-from storage.workbook.book import HEADER_COLOUR
-from storage.workbook.cells import storable
+from storage.workbook.book import LINE_HEIGHT
+from storage.workbook.cells import HEADER_COLOUR, HEADER_FILL, HEADER_FONT, LINK_FONT, new_cell
 from storage.workbook.decisions import ALIAS_TARGET, DECISION, REFERENCE
 from storage.workbook.tables import plain_value
 
@@ -56,9 +57,8 @@ def write_summary(
     facts: Sequence[tuple[str, object]],
     rows: Mapping[Outcome, Sequence[tuple[Result, str]]],
 ) -> None:
-    page = _Page(sheet)
-    page.line(title)[0].font = Font(name="Calibri", size=16, bold=True, color=HEADER_COLOUR)
-    sheet.row_dimensions[1].height = 28
+    page = _SummarySheet(sheet)
+    page.title(title)
     for fact in facts:
         page.line(*fact)
     to_decide = {outcome: sum(bool(reference) for _, reference in each) for outcome, each in rows.items()}
@@ -75,17 +75,18 @@ def write_summary(
     page.section(("Column", "Meaning"), _GLOSSARY)
 
 
-def _write_counts(page: "_Page", counts: Mapping[Outcome, int], to_decide: Mapping[Outcome, int]) -> None:
-    has_findings = any(to_decide.values())
-    page.section(("Sheet", "Rows", *["To decide"] * has_findings, "Meaning"), [])
-    for outcome, count in counts.items():
-        name = outcome.capitalize()
-        cell = page.line(name, count, *[to_decide[outcome]] * has_findings, _MEANINGS[outcome])[0]
-        cell.hyperlink = Hyperlink(cell.coordinate, location=f"{name}!A1")
-        cell.font = Font(name="Calibri", size=11, color="0563C1", underline="single")
+def _write_counts(page: "_SummarySheet", counts: Mapping[Outcome, int], to_decide: Mapping[Outcome, int]) -> None:
+    figures = {"Rows": counts}
+    if any(to_decide.values()):
+        figures["To decide"] = to_decide
+    page.section(("Sheet", *figures, "Meaning"), [])
+    for outcome in counts:
+        page.line_with_link(outcome.capitalize(), *(each[outcome] for each in figures.values()), _MEANINGS[outcome])
 
 
-class _Page:
+class _SummarySheet:
+    """Lines of up to four values, of which the last takes the rest of the page's width."""
+
     def __init__(self, sheet: Worksheet) -> None:
         self._sheet = sheet
         self._row = 0
@@ -93,38 +94,50 @@ class _Page:
         for letter, width in zip("ABCD", _WIDTHS, strict=True):
             sheet.column_dimensions[letter].width = width
 
+    def title(self, text: str) -> None:
+        cell = self._cell(text)
+        cell.font = Font(name="Calibri", size=16, bold=True, color=HEADER_COLOUR)
+        self._append([cell], line_height=25)
+
     def section(self, headers: Sequence[str], lines: Sequence[Sequence[object]]) -> None:
+        self._sheet.append([])
         self._row += 1
-        for cell in self.line(*headers):
-            cell.font = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
-            cell.fill = PatternFill("solid", fgColor=HEADER_COLOUR)
+        cells = [self._cell(header) for header in headers]
+        for cell in cells:
+            cell.font = HEADER_FONT
+            cell.fill = HEADER_FILL
+        self._append(cells)
         for line in lines:
             self.line(*line)
 
-    def line(self, *values: object) -> list[Cell]:
-        """The last value takes the rest of the page's width."""
-        self._row += 1
-        cells = [self._cell(column, value) for column, value in enumerate(values, 1)]
-        if len(values) < len(_WIDTHS):
-            self._sheet.merge_cells(None, self._row, len(values), self._row, len(_WIDTHS))
-        # Spreadsheets do not fit a row's height to merged cells.
-        widths = [*_WIDTHS[: len(values) - 1], sum(_WIDTHS[len(values) - 1 :])]
-        lines = max(len(str(value)) // width + 1 for value, width in zip(values, widths, strict=True))
-        self._sheet.row_dimensions[self._row].height = 15 * min(lines, 20) + 3
-        return cells
+    def line(self, *values: object) -> None:
+        self._append([self._cell(value) for value in values])
 
-    def _cell(self, column: int, value: object) -> Cell:
-        cell = self._sheet.cell(self._row, column)
-        assert isinstance(cell, Cell)
-        match value := plain_value(value):
-            case str():
-                cell.value, cell.data_type = storable(value), "s"
-            case datetime():
-                cell.value, cell.number_format = value.replace(tzinfo=None), "d mmmm yyyy, hh:mm"
-            case int():
-                cell.value, cell.number_format = value, "#,##0"
-            case _:
-                cell.value = value  # type: ignore[assignment]
+    def line_with_link(self, sheet_name: str, *values: object) -> None:
+        link = self._cell(sheet_name)
+        link.hyperlink = Hyperlink(link.coordinate, location=f"{sheet_name}!A1")
+        link.font = LINK_FONT
+        self._append([link, *(self._cell(value) for value in values)])
+
+    def _append(self, cells: Sequence[Cell], line_height: int = LINE_HEIGHT) -> None:
+        self._row += 1
+        last = len(cells)
+        covered = [self._cell(None) for _ in _WIDTHS[last:]]  # These carry the border to the page's edge.
+        if covered:
+            merged = CellRange(min_col=last, max_col=len(_WIDTHS), min_row=self._row, max_row=self._row)
+            self._sheet.merged_cells.add(merged)
+        # Spreadsheets do not fit a row's height to merged cells.
+        widths = [*_WIDTHS[: last - 1], sum(_WIDTHS[last - 1 :])]
+        lines = max(len(str(cell.value)) // width + 1 for cell, width in zip(cells, widths, strict=True))
+        self._sheet.row_dimensions[self._row].height = line_height * min(lines, 20) + 3
+        self._sheet.append([*cells, *covered])
+
+    def _cell(self, value: object) -> Cell:
+        cell = new_cell(self._sheet, plain_value(value))
+        if isinstance(cell.value, datetime):
+            cell.number_format = "d mmmm yyyy, hh:mm"
+        elif isinstance(cell.value, int):
+            cell.number_format = "#,##0"
         cell.alignment = Alignment(horizontal="left", vertical="center", wrap_text=True)
         cell.border = Border(bottom=Side("thin", color="D9D9D9"))
         return cell

@@ -7,6 +7,7 @@ from numbers import Integral, Real
 
 from storage.workbook.book import Book
 from storage.workbook.cells import Column
+from storage.workbook.links import is_web_address
 
 Table = tuple[Sequence[str], Iterable[Sequence[object]]]
 
@@ -19,7 +20,7 @@ def tables_workbook(tables: Mapping[str, Table]) -> bytes:
         book.add_table(
             name,
             [
-                Column(header, list(map(plain_value, values)), has_links=any(map(_is_address, values[:100])))
+                Column(header, list(map(plain_value, values)), has_links=any(map(is_web_address, values[:100])))
                 for header, values in zip(headers, columns, strict=True)
             ],
         )
@@ -41,7 +42,3 @@ def plain_value(value: object) -> Hashable:
         case Real():
             return float(value)
     return str(value)
-
-
-def _is_address(value: object) -> bool:
-    return isinstance(value, str) and value.startswith(("https://", "http://"))

@@ -5,7 +5,7 @@ from openpyxl import load_workbook
 
 from matching.model.listing import Listing, Note
 from matching.model.result import Group, GroupKind, Outcome, Result, Suggestion
-from storage.workbook import book, rows
+from storage.workbook import book
 from storage.workbook.run import run_workbook
 from storage.workbook.tables import tables_workbook
 
@@ -107,8 +107,7 @@ def test_rows_past_a_sheets_limit_continue_on_the_next(monkeypatch):
 
 
 def test_addresses_past_excels_limit_on_links_stay_as_text(monkeypatch):
-    monkeypatch.setattr(rows, "SHEET_LINKS", 2)
-    monkeypatch.setattr(rows, "_ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(book, "SHEET_LINKS", 2)
     sheet = opened(*((new(url=f"https://north.example/{at}"), "") for at in range(3)))["New"]
     links = [cells(sheet, row)["Link"] for row in (2, 3, 4)]
     assert [(cell.value[-1], bool(cell.hyperlink)) for cell in links] == [("0", True), ("1", True), ("2", False)]
