@@ -21,6 +21,7 @@ def start_logging(secrets: Sequence[str]) -> None:
     handler.setFormatter(_Redacting(secrets))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("bot").setLevel(logging.INFO)
-    # These log whole tracebacks for each reconnection and skipped tick. The bot reports what matters of both.
-    for name in ("slack_bolt", "slack_sdk", "apscheduler"):
+    # These log whole tracebacks for each failed call and skipped tick. The bot reports what matters of both.
+    for name in ("slack_sdk", "apscheduler"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
+    logging.getLogger("slack_bolt").setLevel(logging.ERROR)

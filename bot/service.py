@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime, timedelta
 
@@ -16,7 +17,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from bot.heartbeat import NOT_RUNNING, STALE_SECONDS, write_heartbeat
 from bot.settings import Settings
 from bot.slack.access import Access
-from bot.slack.app import SlackApp
+from bot.slack.app import LISTENER_THREADS, build_app
 from bot.slack.connection import PING_SECONDS, Connection, identify, web_client
 from bot.slack.outbox.pacing import SECONDS_BETWEEN_POSTS
 from bot.slack.outbox.sender import OutboxSender
@@ -36,7 +37,7 @@ def favour_quick_answers() -> None:
     """Keep a large run from holding up the threads that answer Slack.
 
     A click takes the interpreter's lock some hundred times, and by default waits 5 ms for it each time. A full
-    garbage collection stops every thread for as long as it takes to interaction each listing in memory.
+    garbage collection stops every thread for as long as it takes to go through each listing in memory.
     """
     sys.setswitchinterval(0.0002)
     gc.freeze()
@@ -57,8 +58,9 @@ class Service:
         client = web_client(bot_token, settings.slack_api_url)
         team, _ = identify(client)
         self._settings, self._context = settings, context
-        self._slack_app = SlackApp(context, client, Access(client, settings.reviewers, team))
-        self._connection = Connection(self._slack_app.app, app_token, ping_seconds)
+        self._listener_threads = ThreadPoolExecutor(LISTENER_THREADS, "slack-listener")
+        app = build_app(context, client, Access(client, settings.reviewers, team), self._listener_threads)
+        self._connection = Connection(app, app_token, ping_seconds)
         self._outbox_sender = OutboxSender(context, client, pace)
         self._scheduler = Scheduler(context, settings.parallel_runs)
         self._failing: set[str] = set()
@@ -83,7 +85,7 @@ class Service:
             undo.callback(self._outbox_sender.stop, 5)
             undo.callback(self._scheduler.stop, RUN_GRACE_SECONDS)
             undo.callback(self._let_decisions_finish)
-            undo.callback(self._slack_app.close)
+            undo.callback(self._listener_threads.shutdown, wait=False, cancel_futures=True)
             undo.callback(self._connection.close)
             undo.callback(self.stop)
             self._connection.supervise()

@@ -1,17 +1,27 @@
-"""Who may decide. Everyone sees the buttons, so every click is checked."""
+"""Who may look, and who may decide. Everyone sees the buttons, so every click is checked."""
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
+from bot.slack.errors import NO_ANSWER, reason_of
+from bot.slack.interaction import Interaction
 from bot.slack.views.text import mention
 
 log = logging.getLogger(__name__)
 
 CACHE_SECONDS = 60
+
+
+class NotAReviewer(Exception):
+    """Its text is markup, and names those who are."""
+
+
+class Outsider(Exception):
+    """Someone of another organisation, in a shared channel."""
 
 
 class Access:
@@ -21,25 +31,56 @@ class Access:
         self._members: dict[str, tuple[float, frozenset[str]]] = {}
         self.team = team
 
-    def refusal(self, user: str) -> str:
-        """What to tell the user if they may not decide, or else nothing."""
-        if user in self._reviewers:
-            return ""
-        if not self._reviewers:
-            return "Nobody can decide or change sources until reviewers are listed in `INTAKE_REVIEWERS`."
+    def check(self, interaction: Interaction, reviewers_only: bool) -> None:
+        """On Enterprise Grid, a click names any one of the person's workspaces, so that alone makes no outsider.
+
+        A listed reviewer is never one. Nor is someone using a private reply, a modal or the App Home, since they
+        were checked before it was shown to them.
+        """
+        is_colleague = interaction.team == self.team or interaction.is_private
+        if (is_colleague and not reviewers_only) or interaction.user in self._reviewers:
+            return
         groups = [self._members_of(group) for group in self._reviewers if group.startswith("S")]
-        if any(user in members for members in groups if members):
-            return ""
-        unchecked = " Slack would not list a group's members just now, so try again if you are one." * (None in groups)
-        return f"Only reviewers can do that: {', '.join(map(mention, self._reviewers))}.{unchecked}"
+        if any(interaction.user in members for members in groups if members):
+            return
+        unchecked = ""
+        if None in groups:
+            unchecked = " Slack would not list a group's members just now, so try again if you are one."
+        if not is_colleague:
+            raise Outsider(
+                "Intake Watcher answers only to its reviewers, and to people of the workspace that it is installed in."
+                f" If that includes you, use `/intake queue` there.{unchecked}"
+            )
+        if not self._reviewers:
+            raise NotAReviewer("Nobody can decide or change sources until reviewers are listed in `INTAKE_REVIEWERS`.")
+        raise NotAReviewer(f"Only reviewers can do that: {', '.join(map(mention, self._reviewers))}.{unchecked}")
 
     def _members_of(self, group: str) -> frozenset[str] | None:
         until, members = self._members.get(group, (0, frozenset()))
         if until <= time.monotonic():
             try:
                 members = frozenset(self._client.usergroups_users_list(usergroup=group)["users"])
-            except (SlackApiError, OSError) as error:
-                log.warning("Could not list the reviewers in %s: %s", group, type(error).__name__)
+            except (SlackApiError, *NO_ANSWER) as error:
+                log.warning("Could not list the reviewers in %s: %s", group, reason_of(error))
                 return None
             self._members[group] = time.monotonic() + CACHE_SECONDS, members
         return members
+
+
+def for_anyone(handle: Callable[..., None]) -> Callable[..., None]:
+    """A Bolt listener that anyone in the workspace may use."""
+    return _listener(handle, reviewers_only=False)
+
+
+def for_reviewers(handle: Callable[..., None]) -> Callable[..., None]:
+    return _listener(handle, reviewers_only=True)
+
+
+def _listener(handle: Callable[..., None], reviewers_only: bool) -> Callable[..., None]:
+    # The check is not middleware, because it may ask Slack for a group's members, and that would delay the answer.
+    def listener(interaction: Interaction, access: Access) -> None:
+        access.check(interaction, reviewers_only)
+        handle(interaction, *interaction.arguments)
+        interaction.ack()  # If nothing has yet, as when a click found nothing left to record.
+
+    return listener

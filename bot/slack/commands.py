@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.sax.saxutils import unescape
 
+from slack_bolt import App
+
+from bot.slack.access import for_anyone, for_reviewers
 from bot.slack.interaction import Interaction, Place
 from bot.slack.listeners import files, queue, runs, sources
 from bot.slack.listeners.surfaces import draw
+from bot.slack.middleware import AT_ONCE
 from bot.slack.views.blocks import Post, section
 from bot.slack.views.history import why_post
 from bot.slack.views.status import status_post
@@ -31,6 +35,36 @@ class Command(NamedTuple):
         return self.arguments[:1].isalpha()
 
 
+def register_commands(app: App) -> None:
+    for name, command in COMMANDS.items():
+        _register(app, name, command)
+    app.command("/intake", middleware=AT_ONCE)(for_anyone(_explain))  # Bolt takes the first listener that matches.
+
+
+def _register(app: App, name: str, command: Command) -> None:
+    def matches(body: dict[str, Any]) -> bool:
+        word, argument = parse(body.get("text", ""))
+        return word == name and bool(argument or not command.needs_argument)
+
+    def handle(interaction: Interaction) -> None:
+        _, argument = parse(interaction.body["text"])
+        command.handle(interaction, argument)
+
+    listener = for_reviewers(handle) if command.reviewers_only else for_anyone(handle)
+    app.command("/intake", matchers=[matches], middleware=AT_ONCE)(listener)
+
+
+def _explain(interaction: Interaction) -> None:
+    """For an unknown word, or a known one that lacks its argument."""
+    word, _ = parse(interaction.body.get("text", ""))
+    interaction.tell(f"Use it like this: {_usage(word)}" if word in COMMANDS else help_post(word))
+
+
+def _usage(name: str) -> str:
+    words = f"{name} {COMMANDS[name].arguments}".strip()
+    return f"`/intake {words}`"
+
+
 def parse(text: str) -> tuple[str, str]:
     """The subcommand and the rest, as the person meant them before Slack and their keyboard had a go."""
     word, _, rest = " ".join(text.replace("\0", " ").replace("\u200b", "").split()).partition(" ")
@@ -45,10 +79,10 @@ def _unquoted(text: str) -> str:
 
 
 def help_post(unknown: str = "") -> Post:
-    lines = [
-        f"`/intake {f'{name} {command.arguments}'.strip()}` {command.help}" + " 🔒" * command.reviewers_only
-        for name, command in COMMANDS.items()
-    ]
+    lines = []
+    for name, command in COMMANDS.items():
+        lock = " 🔒" if command.reviewers_only else ""
+        lines.append(f"{_usage(name)} {command.help}{lock}")
     opening = f"I don't know “{safe(unknown, 40)}”. Here is what I can do." if unknown else "Here is what I can do."
     return Post(opening, [section("\n".join([opening, *lines, "🔒 is for reviewers only."]))])
 

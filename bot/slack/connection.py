@@ -17,7 +17,6 @@ from slack_bolt.adapter.socket_mode import SocketModeHandler
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
-from bot.slack.app import LISTENER_THREADS
 from bot.slack.errors import BAD_TOKEN, NO_ANSWER, SlackUnreachable, code_of, retry_after, token_refused
 
 log = logging.getLogger(__name__)
@@ -27,6 +26,7 @@ MISSED_PINGS = 4
 TOKEN_CHECK_PINGS = 6
 TIMEOUT_SECONDS = 20
 ACK_SECONDS = 3
+REQUESTS_AT_ONCE = 32
 
 
 def web_client(token: str, api_url: str) -> WebClient:
@@ -106,7 +106,7 @@ class _Socket:
             app_token,
             auto_reconnect_enabled=False,
             ping_interval=ping_seconds,
-            concurrency=LISTENER_THREADS,
+            concurrency=REQUESTS_AT_ONCE,
             receive_buffer_size=65_536,  # The library recurses once for each buffer of a frame.
         ).client
         # The library calls this on a "disconnect" frame, whatever `auto_reconnect_enabled` says.

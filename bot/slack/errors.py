@@ -1,5 +1,6 @@
 """What Slack's error codes mean for the bot, and what a person can do about each."""
 
+import re
 from http.client import HTTPException
 
 from slack_sdk.errors import SlackApiError, SlackRequestError
@@ -47,6 +48,21 @@ def code_of(error: SlackApiError) -> str:
     # A failing gateway answers in prose, not with a code.
     code = str(error.response.get("error"))
     return code[:60] if error.response.status_code < 500 and " " not in code else "service_unavailable"
+
+
+def reason_of(error: Exception) -> str:
+    """Slack's own code with the fields or scope that it blames, or else what kept the call from Slack."""
+    if isinstance(error, SlackApiError):
+        details = list((error.response.get("response_metadata") or {}).get("messages", ()))
+        if scope := error.response.get("needed"):
+            details.append(f"needs {scope}")
+        return f"{code_of(error)}: {one_line('; '.join(details))}" if details else code_of(error)
+    return one_line(str(getattr(error, "reason", error))) or type(error).__name__
+
+
+def one_line(text: str) -> str:
+    """A library's complaint, made fit for a log. It may quote a proxy's address, password and all."""
+    return re.sub(r"://\S*@", "://", " ".join(text[:5000].split()))[:500]
 
 
 def retry_after(error: SlackApiError) -> int:

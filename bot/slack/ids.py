@@ -1,5 +1,6 @@
 """The names that tie a button or a modal to its listener. Cards in old threads still carry them."""
 
+import re
 from enum import StrEnum
 
 
@@ -21,6 +22,11 @@ class Click(StrEnum):
     CANCEL_RUN = "cancel_run"
     EDIT_SOURCE = "edit_source"
     TEST_SOURCE = "test_source"
+
+    @property
+    def pattern(self) -> re.Pattern[str]:
+        """Matches its action id. In a row of buttons that ends with the button's place, as in "decide:1"."""
+        return re.compile(rf"^{self.value}(:\d+)?$")
 
 
 class Form(StrEnum):

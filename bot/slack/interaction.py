@@ -2,16 +2,17 @@
 
 import json
 import logging
-import threading
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
+from slack_bolt import Ack
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
-from bot.slack.errors import code_of
+from bot.slack.errors import NO_ANSWER, code_of, reason_of
 from bot.slack.replies import send_to_url
 from bot.slack.views.blocks import Block, Post, fitted, modal, notice
 from bot.workflow.context import Context
@@ -20,6 +21,9 @@ from bot.workflow.outbox.messages import Asker
 from matching.errors import IntakeError
 
 log = logging.getLogger(__name__)
+
+# The pauses, in seconds, between looks for a view that was sent with an acknowledgement.
+VIEW_ARRIVAL_PAUSES = (0.1, 0.2, 0.4, 0.8, 1.5)
 
 
 class Place(NamedTuple):
@@ -60,6 +64,7 @@ class Interaction:
     context: Context
     client: WebClient
     body: dict[str, Any]
+    ack: Ack
     user: str
     team: str
     origin: Origin
@@ -67,13 +72,18 @@ class Interaction:
     """What the open modal was told to remember."""
     view_id: str = ""
     """The modal in which to answer."""
-    may_acknowledge: threading.Event = field(default_factory=threading.Event)
+    awaited_view: str = ""
+    """The external id of a view that was sent with the acknowledgement, and may not have reached Slack yet."""
+    arguments: Sequence[object] = ()
+    """What the listener is called with: a button's value, a menu's choice, or a submitted modal's state."""
 
     @classmethod
-    def of(cls, context: Context, client: WebClient, body: dict[str, Any]) -> "Interaction":
+    def of(cls, context: Context, client: WebClient, body: dict[str, Any], ack: Ack) -> "Interaction":
         if "command" in body:
             origin = Origin(body["channel_id"], body["response_url"])
-            return cls(context, client, body, body["user_id"], body["team_id"], origin)
+            return cls(context, client, body, ack, body["user_id"], body["team_id"], origin)
+        if "event" in body:
+            return cls(context, client, body, ack, body["event"]["user"], body["team_id"], Origin())
         team = body["user"].get("team_id") or (body.get("team") or {}).get("id", "")
         view, state = body.get("view") or {}, None
         if view.get("private_metadata"):
@@ -84,12 +94,22 @@ class Interaction:
             origin = Origin(
                 (body.get("channel") or {}).get("id", ""), body.get("response_url", ""), place, _thread_of(body)
             )
-        in_modal = view.get("type") == "modal" and "actions" in body
-        return cls(context, client, body, body["user"]["id"], team, origin, state, view["id"] if in_modal else "")
+        # A submitted modal closes, unless its acknowledgement keeps it open.
+        view_id = view["id"] if view.get("type") == "modal" and body["type"] != "view_submission" else ""
+        user, arguments = body["user"]["id"], _arguments_of(body, state)
+        return cls(context, client, body, ack, user, team, origin, state, view_id, arguments=arguments)
+
+    @property
+    def is_private(self) -> bool:
+        """Whether they are using something that was shown to them alone."""
+        return bool(self.body.get("view") or self.body.get("container", {}).get("is_ephemeral"))
 
     @property
     def reviewer(self) -> Reviewer:
-        return Reviewer(self.user, self.may_acknowledge.set)
+        def acknowledge() -> None:
+            self.ack()
+
+        return Reviewer(self.user, on_recorded=acknowledge)
 
     @property
     def asker(self) -> Asker:
@@ -103,19 +123,41 @@ class Interaction:
         values = self.body["view"]["state"]["values"]
         return {block: element for block, elements in values.items() for element in elements.values()}
 
+    def typed(self) -> str:
+        """The text in the modal's only input. If the person left it untouched, Slack may report nothing."""
+        [block] = [block for block in self.body["view"]["blocks"] if block["type"] == "input"]
+        entered = self.entered().get(block["block_id"], {})
+        return str(entered.get("value") or block["element"].get("initial_value", ""))
+
     def open(self, view: Block) -> None:
         """Slack allows three seconds for this, so it comes before any look at the database."""
         try:
             self.view_id = self.client.views_open(trigger_id=self.body["trigger_id"], view=view)["view"]["id"]
         except SlackApiError as error:
-            raise IntakeError(f"Slack would not open the window ({code_of(error)}). Please try again.") from None
+            raise IntakeError(f"Slack would not open the window ({reason_of(error)}). Please try again.") from None
 
-    def show(self, view: Block) -> None:
+    def show(self, view: Block) -> bool:
+        """False if they have closed the modal.
+
+        An acknowledgement and an update reach Slack by different roads. If the update won, "Working…" would cover
+        the outcome for good. So the first update names that view by its external id, which fails until it is there.
+        """
+        awaited, self.awaited_view = self.awaited_view, ""
+        if awaited:
+            for pause in VIEW_ARRIVAL_PAUSES:
+                time.sleep(pause)
+                if self._update(view, external_id=awaited):
+                    return True
+        return self._update(view, view_id=self.view_id)
+
+    def _update(self, view: Block, view_id: str | None = None, external_id: str | None = None) -> bool:
         try:
-            self.client.views_update(view_id=self.view_id, view=view)
+            self.client.views_update(view=view, view_id=view_id, external_id=external_id)
         except SlackApiError as error:
-            if code_of(error) != "not_found":  # They closed it.
+            if code_of(error) != "not_found":
                 raise
+            return False
+        return True
 
     def publish(self, blocks: Sequence[Block]) -> None:
         self.client.views_publish(user_id=self.user, view={"type": "home", "blocks": list(blocks)})
@@ -125,24 +167,36 @@ class Interaction:
         post = notice(post) if isinstance(post, str) else post
         post = Post(post.text, (place or Place("notice")).tag(post.blocks))
         channel, url, _, thread = self.origin
-        if self.view_id:
-            return self.show(modal("Intake Watcher", post.blocks))
+        if self.view_id and self.show(modal("Intake Watcher", post.blocks)):
+            return None
         if not channel:
             return self.publish(post.blocks)
         # A reply through the address lands in the channel, out of sight of someone who is reading a thread.
-        ways = [partial(send_to_url, url, post, replace), partial(self._whisper, post)]
+        ways = [partial(send_to_url, self.client, url, post, replace), partial(self._post_ephemeral, post)]
         if not any(send() for send in (reversed(ways) if thread and not replace else ways)):
             log.warning("%s could not be answered in %s", self.user, channel)
         return None
 
-    def _whisper(self, post: Post) -> bool:
+    def _post_ephemeral(self, post: Post) -> bool:
         text, blocks = fitted(post)
         channel, thread = self.origin.channel, self.origin.thread or None
         try:
             self.client.chat_postEphemeral(channel=channel, thread_ts=thread, user=self.user, text=text, blocks=blocks)
-        except (SlackApiError, OSError):
+        except (SlackApiError, *NO_ANSWER) as error:
+            log.warning("A private message to %s did not get through: %s", self.user, reason_of(error))
             return False
         return True
+
+
+def _arguments_of(body: dict[str, Any], state: Any) -> Sequence[object]:
+    if body["type"] == "view_submission":
+        return list(state)
+    if body["type"] != "block_actions":
+        return []
+    action = body["actions"][0]
+    if chosen := action.get("selected_option"):
+        return [chosen["value"]]
+    return list(json.loads(action["value"]))
 
 
 def _thread_of(body: dict[str, Any]) -> str:

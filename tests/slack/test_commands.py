@@ -137,9 +137,9 @@ def test_a_user_group_decides_unless_slack_cannot_list_it(team, local_slack):
         local_slack.wait_for(team.active)
 
 
-def test_someone_from_another_workspace_can_do_nothing_even_if_listed(team, local_slack):
+def test_someone_from_another_workspace_can_do_nothing(team, local_slack):
     team.site_lists("MSc Law")
-    with team.serving(local_slack, INTAKE_REVIEWERS="U0GUEST") as bot:
+    with team.serving(local_slack) as bot:
         guest = local_slack.user("U0GUEST", team="T0OTHER")
         bot.run()
         guest.click("Confirm", bot.card("MSc Law"))
@@ -147,5 +147,36 @@ def test_someone_from_another_workspace_can_do_nothing_even_if_listed(team, loca
         guest.command("/intake queue")
         local_slack.wait_for(lambda: len(guest.ephemerals) == 3)
 
-    assert all("only to people of the workspace" in told for told in guest.ephemerals)
+    assert all("answers only to its reviewers, and to people of the workspace" in told for told in guest.ephemerals)
     assert (team.active(), len(local_slack.parents())) == ([], 1)
+
+
+@pytest.mark.parametrize("listed", [FIRST, "S0TEAM"])
+def test_on_enterprise_grid_a_reviewer_decides_whichever_workspace_their_click_names(team, local_slack, listed):
+    team.catalogue_holds("MSc Law", "MA Medieval Studies")
+    team.site_lists("MSc Law", "LLM Maritime Trade")
+    local_slack.add_group("S0TEAM", [FIRST])
+    reviewer = local_slack.user(FIRST, also_in="T0SISTER")
+    with team.serving(local_slack, INTAKE_REVIEWERS=listed) as bot:
+        bot.run()
+        reviewer.click("Alias", bot.card("LLM Maritime Trade"), near="LLM Maritime Trade")
+        reviewer.wait_for_modal()
+        reviewer.search("mediev")
+        reviewer.select("MA Medieval Studies")
+        reviewer.submit()
+
+        local_slack.wait_for(lambda: team.stored("MA Medieval Studies")["aliases"] == ["LLM Maritime Trade"])
+
+
+def test_on_enterprise_grid_a_colleague_can_filter_their_queue_but_not_decide(bot, team):
+    team.site_lists("MSc Law")
+    team.run()
+    colleague = bot.slack.user(VISITOR, also_in="T0SISTER")
+    colleague.command("/intake queue")
+
+    colleague.click("Confirm", colleague.wait_for_ephemeral("MSc Law"))
+    colleague.wait_for_ephemeral("Only reviewers")
+    colleague.select("Deleted", colleague.wait_for_ephemeral("MSc Law"))
+
+    colleague.wait_for_ephemeral("Nothing is waiting")
+    assert team.active() == []

@@ -99,3 +99,29 @@ def test_a_workbook_is_previewed_applied_and_undone_as_one(bot, team):
 
     bot.second.wait_for_modal("2 decisions undone")
     assert team.active() == []
+
+
+def test_an_untouched_editor_is_tested_and_saved_though_slack_reports_it_empty(bot, team):
+    bot.slack.rules.reports_untouched_text = False
+    team.site_lists("MSc Law")
+    bot.first.command("/intake edit northfield")
+    bot.first.wait_for_modal("Source file")
+
+    bot.first.type(team.source_file(delay=0.01))
+    bot.first.click("Test")
+    bot.first.wait_for_modal("1 listing found")
+    bot.first.submit()
+
+    bot.first.wait_for_modal("Saved")
+    assert "delay: 0.01" in team.context.store.sources.get("northfield").text
+
+
+def test_a_slow_acknowledgement_does_not_cover_the_outcome(bot, team):
+    team.add_source()
+    bot.first.command("/intake edit northfield")
+    bot.first.wait_for_modal("Source file")
+    bot.slack.rules.ack_travel_seconds = 1
+
+    bot.first.submit()
+
+    assert "Working" not in bot.first.wait_for_modal("Saved")

@@ -24,7 +24,8 @@ def open_queue(interaction: Interaction, source: str) -> None:
 
 
 def open_home(interaction: Interaction) -> None:
-    draw(interaction, Place("home"))
+    if interaction.body["event"].get("tab") == "home":
+        draw(interaction, Place("home"))
 
 
 def filter_source(interaction: Interaction, source: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from bot.slack.ids import FIELD, Click
 from bot.slack.interaction import Interaction
 from bot.slack.listeners.surfaces import report
-from bot.slack.views.blocks import Block, button, section
+from bot.slack.views.blocks import button, section
 from bot.slack.views.review_modals import GROUP_PAGE, alias_choices, alias_modal, group_modal
 from bot.slack.views.source_modals import working
 from bot.workflow.decisions import review
@@ -30,8 +30,9 @@ def open_alias(interaction: Interaction, finding: str, fingerprint: str, kind: s
     interaction.open(alias_modal(FindingKind(kind), name, interaction.remembering(finding, fingerprint)))
 
 
-def search_aliases(interaction: Interaction) -> list[Block]:
-    return alias_choices(alias_options(interaction.context, interaction.state[0], interaction.body.get("value", "")))
+def search_aliases(interaction: Interaction) -> None:
+    found = alias_options(interaction.context, interaction.state[0], interaction.body.get("value", ""))
+    interaction.ack(options=alias_choices(found))
 
 
 def submit_alias(interaction: Interaction, finding: str, fingerprint: str) -> None:

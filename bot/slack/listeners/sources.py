@@ -1,6 +1,5 @@
 """Setting up, editing and scheduling sources."""
 
-from bot.slack.ids import FIELD
 from bot.slack.interaction import Interaction
 from bot.slack.views.blocks import modal, section
 from bot.slack.views.source_modals import source_modal, working
@@ -35,21 +34,20 @@ def edit(interaction: Interaction, name: str) -> None:
 
 def test(interaction: Interaction) -> None:
     interaction.show(working("Source", "Reading the site…"))
-    _show_tested(interaction, _typed(interaction), editing=interaction.state[0])
+    _show_tested(interaction, interaction.typed(), editing=interaction.state[0])
 
 
 def save(interaction: Interaction, editing: str) -> None:
-    text = _typed(interaction)
+    text = interaction.typed()
     try:
         source = sources.read_one_source(text)
         sources.check_name_is_free(interaction.context, source.name, editing)
         sources.save_source(interaction.context, source, interaction.user, text)
     except BadInput as fault:
-        return interaction.show(source_modal(text, None, interaction.remembering(editing), str(fault)))
+        interaction.show(source_modal(text, None, interaction.remembering(editing), str(fault)))
+        return
     line = source_line(sources.find_source(interaction.context, source.name))
-    return interaction.show(
-        modal("Source", [section(f"✅ Saved {line}\nRun it now with `/intake run {safe(source.name)}`.")])
-    )
+    interaction.show(modal("Source", [section(f"✅ Saved {line}\nRun it now with `/intake run {safe(source.name)}`.")]))
 
 
 def schedule(interaction: Interaction, text: str) -> None:
@@ -66,10 +64,6 @@ def pause(interaction: Interaction, name: str, paused: bool = True) -> None:
 
 def resume(interaction: Interaction, name: str) -> None:
     pause(interaction, name, paused=False)
-
-
-def _typed(interaction: Interaction) -> str:
-    return str(interaction.entered()[FIELD]["value"] or "")
 
 
 def _show_tested(interaction: Interaction, text: str, editing: str) -> None:

@@ -31,7 +31,9 @@ def draw(interaction: Interaction, place: Place, notice: Sequence[Block] = (), r
         post = history_post(history(context, place.name, ENTRIES_IN_HISTORY), place.name)
     else:
         return interaction.tell(Post("Intake Watcher", notice), replace=replace)
-    return interaction.tell(Post(post.text, [*notice, *[DIVIDER] * bool(notice), *post.blocks]), place, replace)
+    if notice:
+        post = Post(post.text, [*notice, DIVIDER, *post.blocks])
+    return interaction.tell(post, place, replace)
 
 
 def report(

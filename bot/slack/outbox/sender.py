@@ -25,7 +25,7 @@ class OutboxSender:
     """New messages and edits go in separate lanes, so that a slow upload never holds up a card."""
 
     def __init__(self, context: Context, client: WebClient, pace: float = SECONDS_BETWEEN_POSTS) -> None:
-        self._context, self._pace = context, pace
+        self._context, self._client, self._pace = context, client, pace
         self._delivery, self._sender = Delivery(context), Sender(context, client)
         self._stopped = threading.Event()
         self._lanes = [
@@ -94,4 +94,4 @@ class OutboxSender:
         self._delivery.refused(message, cause)
         if message.reply_url and not message.ts and not message.error:
             text = f"I cannot post in this conversation ({safe(cause)}). {advice} `/intake queue` works anywhere."
-            send_to_url(message.reply_url, notice(text))
+            send_to_url(self._client, message.reply_url, notice(text))

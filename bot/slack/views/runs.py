@@ -33,23 +33,12 @@ def run_post(run: Run, still_open: int, owner: str) -> Post:
     elif run.status.is_bad:
         reasons = and_more([prose(reason, 600) for reason in run.reasons], 4)
         blocks.append(section(f"{reasons}\nNothing was deleted, and no finding was opened or closed."))
-        accept = [button("Accept the drop as real", Click.ACCEPT_DROP, run.id)] * (run.status is Status.HELD)
-        blocks.append(
-            actions(
-                button("Retry", Click.RETRY, run.id), *accept, button("Edit source…", Click.EDIT_SOURCE, run.source)
-            )
-        )
+        blocks.append(_remedies(run))
     elif not run.status.ended:
         blocks.append(actions(button("Cancel", Click.CANCEL_RUN, run.id)))
     if run.warnings:
         blocks.append(small(and_more([f"⚠️ {prose(warning, 250)}" for warning in run.warnings], 3)))
-    about = [
-        "Scheduled" if run.trigger is Trigger.SCHEDULE else f"Asked for by {mention(run.by)}",
-        when(run.requested_at),
-    ]
-    about += [f"cancelled by {mention(run.cancelled_by)}"] * (run.status is Status.CANCELLED)
-    about += [f"owner {mention(owner)}"] * bool(owner and (run.status.is_bad or run.opened))
-    blocks.append(small(" · ".join([*about, f"run {run.id}"])))
+    blocks.append(_footer(run, owner))
     return Post(f"{safe(run.source)}: {state}" + (f", {outcome_counts(run.counts)}" if run.counts else ""), blocks)
 
 
@@ -94,6 +83,23 @@ def pending_post(count: int) -> Post:
     )
     offer = button(f"Confirm all {count:,}", Click.WRITE_PENDING, style="primary")
     return Post(text, [section(f"{text} Each is checked again first, and any that is outdated reopens.", offer)])
+
+
+def _remedies(run: Run) -> Block:
+    buttons = [button("Retry", Click.RETRY, run.id)]
+    if run.status is Status.HELD:
+        buttons.append(button("Accept the drop as real", Click.ACCEPT_DROP, run.id))
+    return actions(*buttons, button("Edit source…", Click.EDIT_SOURCE, run.source))
+
+
+def _footer(run: Run, owner: str) -> Block:
+    asked = "Scheduled" if run.trigger is Trigger.SCHEDULE else f"Asked for by {mention(run.by)}"
+    parts = [asked, when(run.requested_at)]
+    if run.status is Status.CANCELLED:
+        parts.append(f"cancelled by {mention(run.cancelled_by)}")
+    if owner and (run.status.is_bad or run.opened):
+        parts.append(f"owner {mention(owner)}")
+    return small(" · ".join([*parts, f"run {run.id}"]))
 
 
 def _step(step: RunStep, run: Run) -> str:

@@ -4,12 +4,11 @@ from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, actions, button, field, modal, section, small
 from bot.slack.views.cards import facts
 from bot.slack.views.text import and_more, link, prose, safe
+from bot.workflow.context import digest_of
 from bot.workflow.sources.previews import Preview
 from bot.workflow.words import counted
 
 LONGEST_INPUT = 3000
-
-
 PREVIEWED = 5
 
 
@@ -21,9 +20,17 @@ def source_modal(text: str, preview: Preview | None, state: object, problem: str
     if len(text) > LONGEST_INPUT:
         advice = "This source file is too long for Slack's editor. Use `intake source show` and `intake source add`."
         return modal("Source", [section(advice)])
-    blocks = [section(f"⚠️ {prose(problem, 1000)}")] * bool(problem) + (_previewed(preview) if preview else [])
+    blocks = []
+    if problem:
+        blocks.append(section(f"⚠️ {prose(problem, 1000)}"))
+    if preview:
+        blocks += _previewed(preview)
     editor = {"type": "plain_text_input", "multiline": True, "initial_value": text}
-    blocks += [field("Source file", editor), actions(button("Test", Click.TEST_SOURCE))]
+    # Slack keeps what an input held for as long as its block keeps its id, and then ignores `initial_value`.
+    blocks += [
+        field("Source file", editor, block_id=f"text:{digest_of(text)}"),
+        actions(button("Test", Click.TEST_SOURCE)),
+    ]
     return modal("Source", blocks, Form.SOURCE, "Save", state)
 
 

@@ -38,10 +38,12 @@ def status_post(health: Health) -> Post:
         for channel, error in list(health.refused_channels.items())[:3]
     ]
     facts = [f"{counted(sum(health.open_findings.values()), 'finding')} open"]
-    facts += [f"{counted(health.pending, 'decision')} pending"] * bool(health.pending)
+    if health.pending:
+        facts.append(f"{counted(health.pending, 'decision')} pending")
     if health.running:
         facts.append(f"running: {', '.join(safe(run.source, 60) for run in health.running[:8])}")
-    facts += [f"{counted(health.waiting, 'run')} waiting"] * bool(health.waiting)
+    if health.waiting:
+        facts.append(f"{counted(health.waiting, 'run')} waiting")
     if due := [(state.next_run_at, state.id) for state in health.sources if state.next_run_at and not state.paused]:
         facts.append(f"next: {safe(min(due)[1], 80)}, {when(min(due)[0])}")
     return Post(

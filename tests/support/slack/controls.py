@@ -34,11 +34,13 @@ def state_of(surface, block, element):
     return {"type": element["type"], _KEYS[element["type"]][0]: value_of(surface, block, element)}
 
 
-def state(surface):
+def state(surface, unreported=()):
     values = {}
     for block, element in controls(surface.blocks):
         if element["type"] in FIELDS:
             values.setdefault(block["block_id"], {})[element["action_id"]] = state_of(surface, block, element)
+            if ids_of(block, element) in unreported and ids_of(block, element) not in surface.entered:
+                values[block["block_id"]][element["action_id"]]["value"] = None
     return {"values": values}
 
 

@@ -75,8 +75,11 @@ class LocalSlack:
     def client(self, **options):
         return WebClient(**{"token": self.bot_token, **options}, base_url=self.api_url)
 
-    def user(self, user_id, *, name=None, team=TEAM):
+    def user(self, user_id, *, name=None, team=TEAM, also_in=None):
+        """`also_in` is another of their workspaces on Enterprise Grid, which their clicks name instead of `team`."""
         self.workspace.users.setdefault(user_id, {"id": user_id, "name": name or user_id.lower(), "team_id": team})
+        if also_in:
+            self.workspace.users[user_id]["also_in"] = also_in
         return Person(self, user_id)
 
     def add_channel(self, channel_id, **state):
@@ -206,6 +209,7 @@ class LocalSlack:
         try:
             ack = self._sockets.run(self._sockets.deliver(envelope, connection))
             if on_answer:
+                time.sleep(self.rules.ack_travel_seconds)
                 with self.workspace.lock:
                     on_answer(ack.payload)
         except Refused as refused:

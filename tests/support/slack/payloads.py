@@ -69,12 +69,13 @@ class Payloads:
     def _interaction(self, kind, surface):
         with self.workspace.lock:
             where = self._in_view(surface) if isinstance(surface, View) else self._in_message(surface)
+        name, team = self.user["name"], self.user.get("also_in", self.user["team_id"])
         return {
             "type": kind,
             "api_app_id": APP,
             "team": {"id": TEAM, "domain": "local"},
-            "user": {**self.user, "username": self.user["name"]},
-            "enterprise": None,
+            "user": {"id": self.user["id"], "name": name, "username": name, "team_id": team},
+            "enterprise": {"id": "E0GRID", "name": "Grid"} if "also_in" in self.user else None,
             "is_enterprise_install": False,
             **where,
         }
@@ -85,7 +86,7 @@ class Payloads:
         lineage = {"root_view_id": below[0] if below else view.id, "previous_view_id": below[-1] if below else None}
         return {
             "container": {"type": "view", "view_id": view.id},
-            "view": {**view.as_json(), **lineage, "state": state(view), "app_installed_team_id": TEAM},
+            "view": {**view.as_json(), **lineage, "state": state(view, view.unreported), "app_installed_team_id": TEAM},
         }
 
     def _in_message(self, message):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tests.support.slack import reading
 
 TEAM, APP, BOT, BOT_USER = "T0HOME", "A0APP", "B0BOT", "U0BOT"
+NO_SUCH_EXTERNAL_ID = "no view has that external id"
 
 
 class Refused(Exception):
@@ -142,6 +143,7 @@ class View(Surface):
     user: str
     hash: str = ""
     definition: dict = field(default_factory=dict)  # as the app sent it
+    unreported: set = field(default_factory=set)  # the text inputs whose starting value Slack will not send back
     errors: dict = field(default_factory=dict)  # from the last submission, by block_id
 
     @property

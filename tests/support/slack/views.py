@@ -4,7 +4,10 @@ import json
 from dataclasses import dataclass
 
 from tests.support.slack.blocks import HOME, MODAL
-from tests.support.slack.records import Refused, View
+from tests.support.slack.controls import ids_of
+from tests.support.slack.elements import TYPED_FIELDS
+from tests.support.slack.reading import controls
+from tests.support.slack.records import NO_SUCH_EXTERNAL_ID, Refused, View
 
 
 @dataclass
@@ -39,8 +42,10 @@ def update(workspace, arguments):
             "external_id"
         ):
             _redraw(workspace, view, arguments.get("view"), arguments.get("hash"))
+            if not workspace.rules.reports_untouched_text:
+                view.unreported = {ids_of(*pair) for pair in controls(view.blocks) if pair[1]["type"] in TYPED_FIELDS}
             return {"view": view.as_json()}
-    raise Refused("not_found", str(arguments.get("view_id")))
+    raise Refused("not_found", str(arguments.get("view_id") or NO_SUCH_EXTERNAL_ID))
 
 
 def publish(workspace, arguments):

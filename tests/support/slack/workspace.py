@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from tests.support.slack.blocks import MESSAGE_BLOCKS
 from tests.support.slack.reading import controls, nodes
-from tests.support.slack.records import Channel, File, Message, Refusal, Refused
+from tests.support.slack.records import NO_SUCH_EXTERNAL_ID, Channel, File, Message, Refusal, Refused
 from tests.support.slack.shapes import Malformed
 
 
@@ -24,6 +24,8 @@ class Rules:
     longest_message: int = 11_300  # characters of blocks as JSON; undocumented, and just under the least reported
     seconds_between_posts: float = 0  # in one channel, after a burst of `burst`
     burst: int = 3
+    ack_travel_seconds: float = 0  # before an acknowledgement takes effect; calls to the Web API can overtake it
+    reports_untouched_text: bool = True  # False: a text input that came by views.update is null until it is typed in
     uploads: bool = True
     charts: bool = True
     user_groups: bool = True  # False on a free plan
@@ -74,7 +76,8 @@ class Workspace:
         return self.socket_url + ticket
 
     def note_refusal(self, method, refused):
-        self.refused.append(Refusal(method, refused.error, refused.detail))
+        if refused.detail != NO_SUCH_EXTERNAL_ID:  # asking is the only way to learn whether such a view has arrived
+            self.refused.append(Refusal(method, refused.error, refused.detail))
 
     def need_scope(self, scope):
         if scope not in self.rules.scopes:
