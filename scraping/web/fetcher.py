@@ -29,6 +29,8 @@ ATTEMPTS = 3
 MAX_REDIRECTS = 10
 SHORTEST_BACKOFF = 0.1
 
+# Common firewall rules answer 403 to a request with no Accept header.
+_UNLESS_GIVEN = {"Accept": "*/*"}
 _ALWAYS = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip, deflate"}
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING = (408, 429, 500, 502, 503, 504)
@@ -153,7 +155,8 @@ class Fetcher:
 
     def _send_once(self, request: Request, pace: Pace, delay: float) -> Reply:
         pace.take_turn(delay, self.allowance)
-        reply = self._transport.exchange(request.method, request.url, {**request.headers, **_ALWAYS}, request.body)
+        headers = {**_UNLESS_GIVEN, **request.headers, **_ALWAYS}
+        reply = self._transport.exchange(request.method, request.url, headers, request.body)
         self.allowance.count_bytes(reply.downloaded)
         if reply.status in _PASSING:
             with suppress(InvalidHeader, ValueError, OverflowError):
