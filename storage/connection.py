@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from pymongo import MongoClient
+from dns.exception import DNSException
+from pymongo import MongoClient, ReadPreference
 from pymongo.database import Database
 from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError
 
 from matching.errors import BadInput
-from storage.embedded.client import embedded_uri
+from storage.embedded.client import embedded_uri, is_available
 
 DEFAULT_NAME = "intake"
 FORMAT_VERSION = 1
 CONNECT_TIMEOUT_MS = 5_000
 REPLY_TIMEOUT_MS = 120_000
+_AUTHENTICATION_FAILED = 18
 
 Document = dict[str, Any]
 Handle = Database[Document]
@@ -34,18 +35,16 @@ def open_database(uri: str | None, data_dir: Path, setting: str = "MONGODB_URI")
         try:
             _check_format(database)
         except ConnectionFailure:
-            hosts = ", ".join(f"{host}:{port}" for host, port in client.topology_description.server_descriptions())
-            raise BadInput(f"Cannot reach MongoDB at {hosts}. Check {setting}, and that the server is up.") from None
+            raise BadInput(_why_unreachable(client, setting)) from None
         except OperationFailure as error:
-            cause = (error.details or {}).get("codeName", error.code)
-            raise BadInput(f"MongoDB refused the user in {setting} ({cause}). Check its password and roles.") from None
+            raise BadInput(_why_refused(error, database.name, setting)) from None
         yield database
 
 
 @contextmanager
 def throwaway_database(uri: str | None, folder: Path) -> Iterator[Database[Document]]:
     """An embedded database in the folder. Only where there is none is one made, and dropped, on the server."""
-    with open_database(None if find_spec("secantus") else uri, folder) as database:
+    with open_database(None if is_available() else uri, folder) as database:
         throwaway = database.client[f"intake_demo_{uuid4().hex[:8]}"]
         try:
             yield throwaway
@@ -63,19 +62,55 @@ def _client(uri: str, setting: str) -> MongoClient[Document]:
             # An acknowledged decision must survive a crash and a failover, and be what the next read sees.
             w="majority",
             journal=True,
-            readPreference="primary",
+            # Given as an object, it also overrides the URI's readPreferenceTags and maxStalenessSeconds.
+            read_preference=ReadPreference.PRIMARY,
             serverSelectionTimeoutMS=CONNECT_TIMEOUT_MS,
             connectTimeoutMS=CONNECT_TIMEOUT_MS,
             socketTimeoutMS=REPLY_TIMEOUT_MS,
         )
     except OSError as error:
         raise BadInput(f"{setting} names a certificate file that cannot be read: {error.strerror}.") from None
-    except (PyMongoError, ValueError):
+    except (PyMongoError, ValueError) as error:
+        if isinstance(error.__context__, DNSException):
+            raise BadInput(
+                f"Cannot look up the host in {setting} ({type(error.__context__).__name__}). Check its spelling, "
+                "and that this machine's DNS answers the SRV and TXT queries that mongodb+srv:// needs. "
+                "The cluster's mongodb:// address needs neither."
+            ) from None
         # pymongo's own message can quote part of the password.
         raise BadInput(
             f"{setting} is not a usable MongoDB address. It looks like mongodb://user:password@host:27017/intake, "
             "with any @, : or / in the password percent-encoded."
         ) from None
+
+
+def _why_unreachable(client: MongoClient[Document], setting: str) -> str:
+    servers = client.topology_description.server_descriptions()
+    hosts = ", ".join(f"{host}:{port}" for host, port in servers)
+    # pymongo gives every failure to connect one type, so only its wording tells them apart.
+    errors = " ".join(str(server.error) for server in servers.values())
+    if "CERTIFICATE_VERIFY_FAILED" in errors:
+        return (
+            f"The certificate of MongoDB at {hosts} cannot be trusted. Check that it is in date and names that host, "
+            f"or name its authority with tlsCAFile in {setting}."
+        )
+    if "SSL handshake failed" in errors:
+        return (
+            f"MongoDB at {hosts} answered, but the TLS handshake failed. On Atlas, add this machine's address to the "
+            f"project's IP access list. Elsewhere, check that the TLS options in {setting} are the server's."
+        )
+    return f"Cannot reach MongoDB at {hosts}. Check {setting}, and that the server is up."
+
+
+def _why_refused(error: OperationFailure, database: str, setting: str) -> str:
+    if error.code == _AUTHENTICATION_FAILED:
+        return (
+            f"MongoDB refused the login in {setting}. Check the password, and that authSource names the database "
+            "in which the user was created, as in ?authSource=admin. Without authSource, MongoDB looks for the user "
+            "in the database that the path names."
+        )
+    cause = (error.details or {}).get("codeName", error.code)
+    return f"MongoDB refused the user in {setting} ({cause}). It needs the readWrite role on {database!r}."
 
 
 def _check_format(database: Database[Document]) -> None:

@@ -30,7 +30,7 @@ def copy_database(
         if used or target.meta.find_one({"_id": {"$nin": ["format", "last_digest", "mapping"]}}):
             raise BadInput(
                 f"The database {target.name!r} already holds data ({', '.join(used) or 'meta'}). "
-                "Name an empty one in the URI's path."
+                "Name an empty one in the URI's path, with ?authSource= naming the database that holds the user."
             )
         target.meta.delete_many({})
         names = sorted(set(origin.list_collection_names()) - {"leases"})

@@ -32,13 +32,17 @@ LONGEST_SOCKET_PATH = 103  # bytes, on macOS; Linux allows 107
 SECONDS_BETWEEN_CHECKS = 1.0
 
 
+def is_available() -> bool:
+    return sys.platform != "win32" and find_spec("secantus") is not None
+
+
 @contextmanager
 def embedded_uri(data_dir: Path) -> Iterator[str]:
     """Yield the MongoDB URI of the server for `data_dir`, starting it if need be, and again should it die.
 
     The last user to leave waits for the server to close its files, so the folder can then be copied or removed.
     """
-    if sys.platform == "win32" or find_spec("secantus") is None:
+    if not is_available():
         raise BadInput("The embedded database is not available on this machine. Set MONGODB_URI to a MongoDB server.")
     with ExitStack() as stack:
         try:
