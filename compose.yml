@@ -21,7 +21,8 @@ services:
 
   # It publishes no port, and its network has no way out.
   mongodb:
-    image: mongo:8.0
+    # .env.example sets 7.0. With no setting it is 8.0, because 7.0 cannot open a volume that 8.0 has written.
+    image: mongo:${MONGODB_VERSION:-8.0}
     environment:
       MONGO_INITDB_ROOT_USERNAME: intake
       MONGO_INITDB_ROOT_PASSWORD: ${MONGODB_PASSWORD:?Set MONGODB_PASSWORD in .env, in letters and digits}
