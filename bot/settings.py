@@ -20,6 +20,7 @@ def _split(value: object) -> object:
 
 
 CommaSeparated = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
+_PROXY = re.compile(r"http://([\w.~%!$&'()*+,;=:-]+@)?([\w.-]+|\[[0-9A-Fa-f:]+\]):(?P<port>\d{1,5})/?", re.ASCII)
 
 
 class Settings(BaseSettings):
@@ -36,6 +37,8 @@ class Settings(BaseSettings):
     timezone: ZoneInfo = ZoneInfo("UTC")
     data_dir: Path = Path("~/.local/share/intake-watcher")
     allow_hosts: CommaSeparated = ()
+    proxy: SecretStr | None = None
+    no_proxy: CommaSeparated = ()
     catalogue: Path | None = None
     parallel_runs: int = Field(8, ge=1, le=200)
     keep_days: int = Field(90, ge=56, le=36_500)  # The digest looks back eight weeks.
@@ -61,6 +64,24 @@ class Settings(BaseSettings):
             raise ValueError(f"{wrong[0][:8]}… is not a user or user-group id, such as U0123ABCD or S0123ABCD")
         return reviewers
 
+    @field_validator("proxy")
+    @classmethod
+    def _is_http_proxy(cls, proxy: SecretStr | None) -> SecretStr | None:
+        if proxy is None:
+            return None
+        url = proxy.get_secret_value().strip()
+        parts = _PROXY.fullmatch(url)
+        if not (parts and 0 < int(parts["port"]) < 65_536 and unquote(url).isascii()):
+            raise ValueError(
+                "give http://host:port or http://user:password@host:port, in ASCII, "
+                "with any @, / or other such mark in the password percent-encoded"
+            )
+        return SecretStr(url)
+
+    @property
+    def proxy_url(self) -> str | None:
+        return self.proxy.get_secret_value() if self.proxy else None
+
     @property
     def uri(self) -> str | None:
         return self.mongodb_uri.get_secret_value().strip() if self.mongodb_uri else None
@@ -80,9 +101,9 @@ class Settings(BaseSettings):
 
     def secrets(self) -> list[str]:
         """Everything that must never reach a log."""
-        password = re.search(r"://[^:/]*:(.+)@", self.uri or "")
+        passwords = [each for url in (self.uri, self.proxy_url) for each in re.findall(r"://[^:/]*:(.+)@", url or "")]
         tokens = [token.get_secret_value().strip() for token in (self.bot_token, self.app_token) if token]
-        return [*tokens, *([password[1], unquote(password[1])] if password else []), *scraper_secrets().values()]
+        return [*tokens, *passwords, *map(unquote, passwords), *scraper_secrets().values()]
 
 
 def scraper_secrets() -> dict[str, str]:

@@ -24,7 +24,9 @@ def open_context(
             store, catalogue = Store(database), Catalogue(database, mapping)
             store.prepare()
             catalogue.prepare()
-            scraper = Scraper(settings.allow_hosts, store.pages, scraper_secrets())
+            scraper = Scraper(
+                settings.allow_hosts, store.pages, scraper_secrets(), settings.proxy_url, settings.no_proxy
+            )
             yield Context(store, catalogue, scraper, settings.timezone, settings.channel)
         except DatabaseDown:
             raise BadInput(

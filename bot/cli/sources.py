@@ -127,7 +127,8 @@ def _scraper() -> "Scraper":
     from bot.settings import load_settings, scraper_secrets
     from scraping.crawl.scraper import Scraper
 
-    return Scraper(load_settings().allow_hosts, secrets=scraper_secrets())
+    settings = load_settings()
+    return Scraper(settings.allow_hosts, None, scraper_secrets(), settings.proxy_url, settings.no_proxy)
 
 
 def _text_of(file_or_name: str) -> str | bytes:

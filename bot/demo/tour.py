@@ -43,7 +43,7 @@ def give_tour() -> None:
     with TemporaryDirectory(prefix="intake-demo-") as folder, university.website(year) as address:
         # Whatever the settings say, the demo never touches a real catalogue.
         settings = load_settings().model_copy(
-            update={"data_dir": Path(folder), "catalogue": None, "allow_hosts": ("127.0.0.1",)}
+            update={"data_dir": Path(folder), "catalogue": None, "allow_hosts": ("127.0.0.1",), "proxy": None}
         )
         with open_context(settings, throwaway_database(settings.uri, Path(folder))) as context:
             save_source(context, read_one_source(university.SOURCE.format(url=address)), VISITOR.id)

@@ -23,6 +23,7 @@ from scraping.extract.scope import Row
 from scraping.web.addresses import web_link
 from scraping.web.cache import PageCache
 from scraping.web.fetcher import Fetcher, Request, Web
+from scraping.web.guard import Guard
 from scraping.web.page import Page
 from scraping.web.reader import PageReader
 
@@ -37,9 +38,14 @@ class Scraper:
     """One for the whole process, so that all sources share each host's pace. Safe to call from many threads."""
 
     def __init__(
-        self, allow_hosts: Sequence[str] = (), cache: PageCache | None = None, secrets: Mapping[str, str] = {}
+        self,
+        allow_hosts: Sequence[str] = (),
+        cache: PageCache | None = None,
+        secrets: Mapping[str, str] = {},
+        proxy: str | None = None,
+        no_proxy: Sequence[str] = (),
     ) -> None:
-        self._web = Web(allow_hosts, cache, secrets)
+        self._web = Web(Guard(allow_hosts, proxy, no_proxy), cache, secrets)
 
     def scrape(
         self,

@@ -1,7 +1,7 @@
 """Fetches pages for one scrape: robots.txt, pacing, retries, redirects and revalidation."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from http.client import responses
@@ -49,8 +49,8 @@ class Request(NamedTuple):
 class Web:
     """What all the scrapes of a process share."""
 
-    def __init__(self, allow_hosts: Sequence[str], cache: PageCache | None, secrets: Mapping[str, str]) -> None:
-        self.guard = Guard(allow_hosts)
+    def __init__(self, guard: Guard, cache: PageCache | None, secrets: Mapping[str, str]) -> None:
+        self.guard = guard
         self.cache = cache
         self.secrets = secrets
         self._paces: dict[str, Pace] = {}

@@ -1,5 +1,6 @@
-"""Keeps sources off private and local networks."""
+"""Keeps sources off private and local networks, whether we do the connecting or the operator's proxy does."""
 
+import re
 import socket
 from collections.abc import Sequence
 from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
@@ -21,29 +22,60 @@ def is_public(address: str) -> bool:
     return ip.is_global and not special
 
 
-class Guard:
-    """`allow_hosts` holds host names, addresses and networks such as 10.1.0.0/16."""
+class HostList:
+    """Host names, addresses and networks such as 10.1.0.0/16."""
 
-    def __init__(self, allow_hosts: Sequence[str]) -> None:
+    def __init__(self, entries: Sequence[str]) -> None:
         self._names: set[str] = set()
         self._networks: list[IPv4Network | IPv6Network] = []
-        for entry in allow_hosts:
+        for entry in entries:
             try:
                 self._networks.append(ip_network(entry.strip("[]"), strict=False))
             except ValueError:
                 self._names.add(entry.lower().rstrip("."))
 
-    def lists(self, host: str) -> bool:
+    def __contains__(self, host: str) -> bool:
         try:
             address = ip_address(host)
         except ValueError:
-            return host in self._names
+            return host.rstrip(".") in self._names
         return any(address in network for network in self._networks)
+
+
+class Guard:
+    """The operator's rules on where requests may go, and by which way. No source can change them."""
+
+    def __init__(self, allow_hosts: Sequence[str], proxy: str | None = None, no_proxy: Sequence[str] = ()) -> None:
+        self._allowed = HostList(allow_hosts)
+        self._proxy = proxy
+        self._direct = HostList(no_proxy)
+
+    def lists(self, host: str) -> bool:
+        return host in self._allowed
+
+    def proxy_for(self, host: str) -> str | None:
+        return None if host in self._direct else self._proxy
 
     def addresses(self, host: str, port: int) -> list[str]:
         """Look the host up once. Connecting to these very addresses leaves DNS no chance to change its answer."""
-        found = [str(entry[4][0]) for entry in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
-        allowed = [address for address in found if self.lists(host) or self.lists(address) or is_public(address)]
+        allowed = [address for address in _look_up(host, port) if self.lists(host) or self._permits(address)]
         if not allowed:
             raise PrivateAddress(host)
         return allowed
+
+    def check_for_proxy(self, host: str) -> None:
+        """The proxy may choose any of the host's addresses, so all must pass. Raises gaierror if none is found."""
+        if self.lists(host):
+            return
+        found = _look_up(host, None)
+        # Programs disagree about odd spellings: 010.0.0.1 is 8.0.0.1 to some, and 10.0.0.1 to others.
+        is_ambiguous = re.fullmatch(r"[0-9.]+", host) and host not in found
+        if is_ambiguous or not all(self._permits(address) for address in found):
+            raise PrivateAddress(host)
+
+    def _permits(self, address: str) -> bool:
+        return self.lists(address) or is_public(address)
+
+
+def _look_up(host: str, port: int | None) -> list[str]:
+    return [str(entry[4][0]) for entry in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]

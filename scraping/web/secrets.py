@@ -59,4 +59,5 @@ class SecretHeaders:
 
     def _may_go(self, name: str, url: str) -> bool:
         host = host_of(url)
-        return host in self._hosts[name] and (url.lower().startswith("https:") or self._guard.lists(host))
+        stays_inside = self._guard.lists(host) and not self._guard.proxy_for(host)  # A proxy can read plain http.
+        return host in self._hosts[name] and (url.lower().startswith("https:") or stays_inside)

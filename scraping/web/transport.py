@@ -3,10 +3,12 @@
 import http.client
 import io
 import os
+import re
 import socket
 import time
 from functools import partial
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import requests
 import urllib3
@@ -16,10 +18,11 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import DecodeError, HTTPError, ReadTimeoutError
 
 from scraping.config.sections import Limits
-from scraping.errors import PageFailed, PageRefused, TryAgain
+from scraping.errors import PageFailed, PageRefused, ScrapeError, Stopped, TryAgain
 from scraping.web.guard import Guard, PrivateAddress
 
 CONNECT_SECONDS = 10
+_PROXY_WANTS_LOGIN = 407
 
 
 class Reply(NamedTuple):
@@ -35,14 +38,11 @@ class Transport:
     """
 
     def __init__(self, guard: Guard, limits: Limits, connections: int) -> None:
+        self._guard = guard
         self._limits = limits
         self._cookies = RequestsCookieJar()
         self._verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
-        self._adapter = HTTPAdapter(pool_maxsize=connections)
-        self._adapter.poolmanager.pool_classes_by_scheme = {
-            "http": partial(_Pool, guard=guard),
-            "https": partial(_SecurePool, guard=guard),
-        }
+        self._adapter = _Adapter(guard, connections)
 
     def exchange(self, method: str, url: str, headers: dict[str, str], body: bytes | None) -> Reply:
         # A library's own message can quote the request's headers, so none is passed on.
@@ -51,6 +51,10 @@ class Transport:
         except PrivateAddress as host:
             reason = f"is on a private network. To scrape it, add {host} to INTAKE_ALLOW_HOSTS"
             raise PageFailed(url, reason) from None
+        except requests.exceptions.ProxyError as error:
+            # The status of a refused tunnel is given only in the error's wording.
+            status = re.search(r"Tunnel connection failed: (\d{3})", str(error))
+            raise _proxy_failure(url, int(status[1]) if status else None) from None
         except (requests.ReadTimeout, ReadTimeoutError):
             raise PageRefused(url, f"took more than {self._limits.seconds:g} s (limits.seconds)") from None
         except requests.exceptions.SSLError:
@@ -70,8 +74,13 @@ class Transport:
         with self._cookies._cookies_lock:  # type: ignore[attr-defined]
             request.prepare(method, url, headers, data=body, cookies=self._cookies)
         timeout = min(CONNECT_SECONDS, self._limits.seconds), self._limits.seconds
-        with self._adapter.send(request, stream=True, timeout=timeout, verify=self._verify) as response:
+        proxies = self._proxies(request)
+        with self._adapter.send(
+            request, stream=True, timeout=timeout, verify=self._verify, proxies=proxies
+        ) as response:
             raw = response.raw
+            if proxies and url.lower().startswith("http:") and raw.status == _PROXY_WANTS_LOGIN:
+                raise _proxy_failure(url, raw.status)
             if "Set-Cookie" in raw.headers:
                 extract_cookies_to_jar(self._cookies, request, raw)  # type: ignore[no-untyped-call]
             chunks, size = [], 0
@@ -80,6 +89,29 @@ class Transport:
                 size += len(chunk)
                 check_size(url, size, self._limits)
             return Reply(raw.status, raw.headers, b"".join(chunks), raw.tell() or size)
+
+    def _proxies(self, request: requests.PreparedRequest) -> dict[str, str]:
+        """The proxy to use, if any, once the guard has passed the very host that the proxy will be given."""
+        url = str(request.url)
+        host = urlsplit(url).hostname or ""
+        proxy = self._guard.proxy_for(host)
+        if not proxy:
+            return {}
+        try:
+            self._guard.check_for_proxy(host)
+        except socket.gaierror:
+            reason = f"was not sent to the proxy, since {host} cannot be looked up here to check that it is public"
+            raise TryAgain(url, reason) from None
+        return {"all": proxy}
+
+
+def _proxy_failure(url: str, status: int | None) -> ScrapeError:
+    if status is None:
+        return TryAgain(url, "could not be reached, since the proxy in INTAKE_PROXY does not answer")
+    if status == _PROXY_WANTS_LOGIN:
+        return Stopped("The proxy refused the login. Check the user and password in INTAKE_PROXY")
+    reason = f"could not be reached, since the proxy answered {status}"
+    return TryAgain(url, reason) if status >= 500 else PageRefused(url, reason)
 
 
 def check_size(url: str, size: int, limits: Limits) -> None:
@@ -143,3 +175,37 @@ class _Pool(urllib3.HTTPConnectionPool):
 
 class _SecurePool(urllib3.HTTPSConnectionPool):
     ConnectionCls = _SecureConnection
+
+
+class _ProxyConnection(HTTPConnection):
+    """Unguarded, since the operator chose the proxy, which is usually on a private network."""
+
+    response_class = _Response
+
+
+class _Tunnel(_ProxyConnection, HTTPSConnection):
+    pass
+
+
+class _ProxyPool(urllib3.HTTPConnectionPool):
+    ConnectionCls = _ProxyConnection
+
+
+class _TunnelPool(urllib3.HTTPSConnectionPool):
+    ConnectionCls = _Tunnel
+
+
+class _Adapter(HTTPAdapter):
+    """Makes requests use the connections above."""
+
+    def __init__(self, guard: Guard, connections: int) -> None:
+        super().__init__(pool_maxsize=connections)
+        self.poolmanager.pool_classes_by_scheme = {
+            "http": partial(_Pool, guard=guard),
+            "https": partial(_SecurePool, guard=guard),
+        }
+
+    def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
+        manager = super().proxy_manager_for(proxy, **options)
+        manager.pool_classes_by_scheme = {"http": _ProxyPool, "https": _TunnelPool}
+        return manager
