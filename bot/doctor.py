@@ -4,7 +4,7 @@ from collections.abc import Iterator, Set
 
 from bot.settings import Settings, load_settings
 from bot.slack.checks import check_slack
-from bot.slack.connection import web_client
+from bot.slack.client import web_client
 from bot.wiring import open_context
 from bot.workflow.catalogue.checks import Check, check_catalogue, check_sources
 from matching.errors import BadInput, IntakeError

@@ -18,7 +18,8 @@ from bot.heartbeat import NOT_RUNNING, STALE_SECONDS, write_heartbeat
 from bot.settings import Settings
 from bot.slack.access import Access
 from bot.slack.app import LISTENER_THREADS, build_app
-from bot.slack.connection import PING_SECONDS, Connection, identify, web_client
+from bot.slack.client import identify, web_client
+from bot.slack.connection import PING_SECONDS, Connection
 from bot.slack.outbox.pacing import SECONDS_BETWEEN_POSTS
 from bot.slack.outbox.sender import OutboxSender
 from bot.workflow.context import Context, DatabaseDown

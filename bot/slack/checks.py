@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
-from bot.slack.connection import identify, socket_address
-from bot.slack.errors import ADVICE, NO_ANSWER, SlackUnreachable, code_of
+from bot.slack.client import identify, socket_address
+from bot.slack.errors import ADVICE, NO_ANSWER, code_of, unreachable
 from bot.workflow.catalogue.checks import Check
 from matching.errors import BadInput
 
@@ -54,6 +54,6 @@ def _error_of(call: Callable[..., object], **arguments: object) -> str:
         call(**arguments)
     except SlackApiError as error:
         return code_of(error)
-    except NO_ANSWER:
-        raise SlackUnreachable from None
+    except NO_ANSWER as error:
+        raise unreachable(error) from None
     return ""

@@ -2,6 +2,8 @@
 
 import re
 from http.client import HTTPException
+from ssl import SSLCertVerificationError
+from urllib.error import HTTPError, URLError
 
 from slack_sdk.errors import SlackApiError, SlackRequestError
 
@@ -33,13 +35,20 @@ ADVICE = {
 class SlackUnreachable(BadInput):
     """Unlike a refused token, this may pass."""
 
-    def __init__(self, code: str = "", wait: float = 0) -> None:
-        super().__init__(
-            f"Slack is not answering properly ({code}). Try again shortly."
-            if code
-            else "Cannot reach Slack. Check the network, and SLACK_API_URL if it is set."
-        )
+    def __init__(self, text: str, wait: float = 0) -> None:
+        super().__init__(text)
         self.wait = wait
+
+
+def unreachable(error: Exception) -> SlackUnreachable:
+    reason = reason_of(error)
+    if isinstance(error, SlackApiError):
+        return SlackUnreachable(f"Slack is not answering properly ({reason}). Try again shortly.", retry_after(error))
+    if isinstance(error, URLError) and isinstance(error.reason, SSLCertVerificationError):
+        fix = "If a proxy inspects your traffic, set SSL_CERT_FILE to the file of its certificate authority."
+    else:
+        fix = "Check the network, and SLACK_API_URL if it is set."
+    return SlackUnreachable(f"Cannot reach Slack ({reason}). {fix}")
 
 
 def code_of(error: SlackApiError) -> str:
@@ -57,7 +66,8 @@ def reason_of(error: Exception) -> str:
         if scope := error.response.get("needed"):
             details.append(f"needs {scope}")
         return f"{code_of(error)}: {one_line('; '.join(details))}" if details else code_of(error)
-    return one_line(str(getattr(error, "reason", error))) or type(error).__name__
+    cause = error.reason if isinstance(error, URLError) and not isinstance(error, HTTPError) else error
+    return one_line(str(cause)) or type(error).__name__
 
 
 def one_line(text: str) -> str:

@@ -5,7 +5,8 @@ import time
 import pytest
 from slack_bolt import App
 
-from bot.slack.connection import Connection, web_client
+from bot.slack.client import web_client
+from bot.slack.connection import Connection
 from matching.errors import BadInput
 from tests.support.operations import Gate, steady_source
 from tests.support.team import SOURCE
@@ -101,3 +102,17 @@ def test_a_modal_opened_on_one_process_is_submitted_on_another_which_warns_of_it
         bot.slack.wait_for(lambda: team.stored("MA Medieval Studies")["aliases"] == ["LLM Maritime Trade"])
 
     assert "The app has 2 connections" in caplog.text
+
+
+def test_a_refused_handshake_is_logged_with_its_cause_and_tried_less_and_less_often(connection, local_slack, caplog):
+    local_slack.rules.handshake_status = 403
+    local_slack.drop_sockets()
+
+    supervise_until(connection, local_slack, lambda: len(local_slack.calls("apps.connections.open")) == 4)
+
+    *_, second, third = local_slack.calls("apps.connections.open")
+    assert third.at - second.at >= 2 * PING and not connection.is_alive()
+    assert "The socket to 127.0.0.1 would not open (HTTP/1.1 403 Forbidden)" in caplog.text
+    local_slack.rules.handshake_status = None
+    supervise_until(connection, local_slack, connection.is_alive)
+    assert answers(local_slack)

@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 from bot.slack.outbox import render
+from bot.slack.views.blocks import Post
 from tests.support.operations import steady_source
 from tests.support.team import SOURCE, course_names
 
@@ -170,3 +171,22 @@ def test_a_message_that_cannot_be_drawn_does_not_block_its_channel(bot, monkeypa
     bot.run()
 
     assert_one_whole_thread(bot.slack)
+
+
+def test_a_refused_block_is_named_in_the_log_when_a_simpler_message_goes_instead(team, local_slack, caplog):
+    local_slack.rules.charts = False
+    with team.serving(local_slack) as bot:
+        bot.first.command("/intake digest")
+        local_slack.wait_for_message("No backlog")
+
+    assert "invalid_blocks: [ERROR] unsupported type: data_visualization" in caplog.text
+
+
+def test_the_person_and_the_log_get_slacks_own_reason_for_refusing_a_message(team, local_slack, monkeypatch, caplog):
+    monkeypatch.setattr(render, "digest_post", lambda digest: Post("Digest", [{"type": "section"}]))
+    with team.serving(local_slack) as bot:
+        bot.first.command("/intake digest")
+        told = bot.first.wait_for_ephemeral("could not be posted (invalid_blocks: [ERROR]")
+
+    assert "/invite" not in told
+    assert f"was refused: invalid_blocks: [ERROR] {local_slack.refused[0].detail}" in caplog.text

@@ -1,5 +1,6 @@
 """Gets one owed message into Slack, and never twice: after a try whose outcome is unknown, it looks first."""
 
+import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -9,14 +10,16 @@ from typing import Any
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
-from bot.slack.errors import BAD_TOKEN, MAY_HAVE_WORKED, SLOW_DOWN, TOO_RICH, code_of
+from bot.slack.errors import BAD_TOKEN, MAY_HAVE_WORKED, SLOW_DOWN, TOO_RICH, code_of, reason_of
 from bot.slack.outbox.render import render
 from bot.slack.views.blocks import Post, notice, simplified
 from bot.slack.views.text import safe
 from bot.workflow.context import Context, digest_of
 from bot.workflow.outbox.delivery import Delivery, Message, Topic
 
-CLOCK_SLACK_SECONDS = 600
+log = logging.getLogger(__name__)
+
+CLOCK_DRIFT_SECONDS = 600
 UPLOAD_TRIES = 4
 EVENT_TYPE = "intake_message"
 UPLOADED = "uploaded"
@@ -80,7 +83,7 @@ class Sender:
         except SlackApiError as error:
             if code_of(error) in SLOW_DOWN | MAY_HAVE_WORKED | BAD_TOKEN:
                 raise
-            return _no_workbook(code_of(error), "Ask an admin to allow file uploads")
+            return _no_workbook(reason_of(error), "Ask an admin to allow file uploads")
         return None
 
     def _look_for(self, message: Message, thread: str | None) -> str | None:
@@ -96,7 +99,7 @@ class Sender:
         if thread:
             pages = self._client.conversations_replies(ts=thread, **query)
         else:
-            oldest = (message.tried_at or 0) - CLOCK_SLACK_SECONDS
+            oldest = (message.tried_at or 0) - CLOCK_DRIFT_SECONDS
             pages = self._client.conversations_history(oldest=f"{oldest:.6f}", **query)
         for page in pages:
             yield from page["messages"]
@@ -115,5 +118,6 @@ def _simplifying(post: Post, send: Callable[..., Any]) -> Any:
     except SlackApiError as error:
         if code_of(error) not in TOO_RICH:
             raise
+        log.warning("Slack refused a message (%s), so a simpler one is sent", reason_of(error))
     post = simplified(post)
     return send(text=post.text, blocks=post.blocks, parse="none")

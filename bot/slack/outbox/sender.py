@@ -6,7 +6,7 @@ import threading
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
-from bot.slack.errors import ADVICE, BAD_TOKEN, MAY_HAVE_WORKED, NO_ANSWER, SLOW_DOWN, code_of, retry_after
+from bot.slack.errors import ADVICE, BAD_TOKEN, MAY_HAVE_WORKED, NO_ANSWER, SLOW_DOWN, code_of, reason_of, retry_after
 from bot.slack.outbox.pacing import SECONDS_BETWEEN_POSTS, Pacing
 from bot.slack.outbox.posting import Sender
 from bot.slack.replies import send_to_url
@@ -71,10 +71,10 @@ class OutboxSender:
             if code in SLOW_DOWN:
                 return pacing.pause(retry_after(error) or 1)
             if code in MAY_HAVE_WORKED | BAD_TOKEN:
-                return self._try_later(message, pacing, code)
-            self._give_up(message, code)
+                return self._try_later(message, pacing, reason_of(error))
+            self._give_up(message, reason_of(error), ADVICE.get(code, ""))
         except NO_ANSWER as error:
-            return self._try_later(message, pacing, type(error).__name__)
+            return self._try_later(message, pacing, reason_of(error))
         except DatabaseFault:
             raise
         except IntakeError as error:
@@ -88,10 +88,14 @@ class OutboxSender:
         log.warning("Message %s did not get through (%s), and will be tried again", message.id, cause)
         pacing.failed(message)
 
-    def _give_up(self, message: Message, cause: str) -> None:
-        advice = ADVICE.get(cause, "")
+    def _give_up(self, message: Message, cause: str, advice: str = "") -> None:
         log.error("Message %s for channel %s was refused: %s. %s", message.id, message.channel, cause, advice)
         self._delivery.refused(message, cause)
         if message.reply_url and not message.ts and not message.error:
-            text = f"I cannot post in this conversation ({safe(cause)}). {advice} `/intake queue` works anywhere."
+            sentences = (
+                f"My message could not be posted ({safe(cause, 500)}).",
+                advice,
+                "`/intake queue` still works.",
+            )
+            text = " ".join(filter(None, sentences))
             send_to_url(self._client, message.reply_url, notice(text))

@@ -1,5 +1,6 @@
 """The modals for a source's file, and for handing over a sheet."""
 
+from bot.slack.client import LARGEST_FILE_MB
 from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, actions, button, field, modal, section, small
 from bot.slack.views.cards import facts
@@ -36,13 +37,14 @@ def source_modal(text: str, preview: Preview | None, state: object, problem: str
 
 def file_modal(form: Form, state: object, source: str = "") -> Block:
     picker = {"type": "file_input", "max_files": 1}
+    limit = small(f"Slack takes up to {LARGEST_FILE_MB} MB here. For a larger file, use `intake` in a terminal.")
     if form is Form.UPLOAD:
         about = f"The sheet is taken as the whole of *{safe(source)}*'s latest list, and reconciled like a scrape."
-        return modal("Upload a list", [section(about), field("CSV, Excel or JSON", picker)], form, "Run", state)
+        return modal("Upload a list", [section(about), field("CSV, Excel or JSON", picker), limit], form, "Run", state)
     about = (
         "Hand over a run's workbook with its Decision cells filled in. You will see a preview before anything changes."
     )
-    return modal("Apply a workbook", [section(about), field("Workbook", picker)], form, "Preview", state)
+    return modal("Apply a workbook", [section(about), field("Workbook", picker), limit], form, "Preview", state)
 
 
 def _previewed(preview: Preview) -> list[Block]:

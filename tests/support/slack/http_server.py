@@ -12,23 +12,26 @@ from tests.support.slack import chat, files, web_api
 from tests.support.slack.records import Call, Refused
 
 JSON_ARGUMENTS = ("blocks", "view", "metadata", "files")
-PSEUDO_METHODS = {"respond": "response_url", "upload": "upload", "files": "download"}
+PSEUDO_METHODS = {"respond": "response_url", "upload": "upload", "files": "download", "origin": "download"}
 
 
 class Reply(NamedTuple):
     body: dict | bytes
     status: int = 200
     retry_after: int | None = None
+    location: str = ""
 
 
 class HttpServer(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self, workspace, faults, port):
+    def __init__(self, workspace, faults, port, tls=None):
         super().__init__(("127.0.0.1", port), Handler)
         self.workspace, self.faults = workspace, faults
         self.stopping = threading.Event()
-        workspace.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        workspace.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.02,), name="slack-http", daemon=True).start()
 
     def stop(self):
@@ -53,6 +56,10 @@ class Handler(BaseHTTPRequestHandler):
         arguments = {} if method == "upload" else self._arguments()
         self.token = self.headers.get("Authorization", "").removeprefix("Bearer ") or arguments.pop("token", "")
         workspace.calls.append(Call(method, arguments, time.monotonic()))
+
+        if area == "files" and workspace.rules.files_origin:
+            self._send(Reply(b"", 302, location=f"{workspace.rules.files_origin}/origin/{self.key}"))
+            return
 
         fault = self.server.faults.take(method)
         reply = self._perform(method, arguments) if fault is None or fault.accepted else None
@@ -110,6 +117,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("x-oauth-scopes", ",".join(sorted(self.server.workspace.rules.scopes)))
         if reply.retry_after is not None:
             self.send_header("retry-after", str(reply.retry_after))
+        if reply.location:
+            self.send_header("Location", reply.location)
         self.end_headers()
         self.wfile.write(body)
 

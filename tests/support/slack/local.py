@@ -41,16 +41,17 @@ class LocalSlack:
     team = TEAM
     channel = "C0INTAKE"
 
-    def __init__(self, scopes=None, **rules):
-        """`scopes` default to the manifest's. The other keywords are the fields of `Rules`."""
+    def __init__(self, scopes=None, tls=None, **rules):
+        """`scopes` default to the manifest's. `tls` is a server's SSLContext. The rest are the fields of `Rules`."""
         self.rules = Rules(set(manifest_scopes() if scopes is None else scopes), **rules)
         self.workspace = Workspace(self.rules)
         self.workspace.tokens = {self.bot_token: "bot", self.app_token: "app"}
         self.refused = self.workspace.refused  # all that Slack itself would refuse; ordered faults are not in it
         self.add_channel(self.channel)
         self._faults = Faults()
-        self._http = None
+        self._http = self._origin = None
         self._port = 0
+        self._tls = tls
 
     def __enter__(self):
         self._sockets = SocketServer(self.workspace)
@@ -60,6 +61,8 @@ class LocalSlack:
     def __exit__(self, *_):
         self.go_down()
         self._sockets.close()
+        if self._origin:
+            self._origin.stop()
 
     # Setting up
 
@@ -188,6 +191,12 @@ class LocalSlack:
     def disconnect(self, reason="refresh_requested"):
         self._sockets.run(self._sockets.disconnect(reason))
 
+    def move_files(self, host="127.0.0.1"):
+        """Serve files from a second server, which their addresses redirect to."""
+        url, origin = self.workspace.url, HttpServer(self.workspace, self._faults, 0)
+        self.workspace.url, self.rules.files_origin = url, f"http://{host}:{origin.server_port}"
+        self._origin = origin
+
     def go_down(self):
         if self._http:
             self._http.stop()
@@ -197,7 +206,7 @@ class LocalSlack:
     def come_back(self):
         if not self._http:
             self._sockets.run(self._sockets.listen())
-            self._http = HttpServer(self.workspace, self._faults, self._port)
+            self._http = HttpServer(self.workspace, self._faults, self._port, self._tls)
             self._port = self._http.server_port
 
     # Envelopes

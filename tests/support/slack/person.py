@@ -110,6 +110,7 @@ class Person:
         attached = [*controls.value_of(modal, block, field), described]
         assert described["filetype"] in field.get("filetypes", [described["filetype"]]), f"Slack would not take {name}"
         assert len(attached) <= field.get("max_files", 10), "Slack would not take so many files"
+        assert len(data) <= 10 * 2**20, "Slack would not take a file over 10 MB"
         self._enter(modal, block, field, attached)
         return file
 

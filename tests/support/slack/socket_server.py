@@ -14,8 +14,6 @@ from websockets.exceptions import ConnectionClosed
 
 from tests.support.slack.records import APP, Ack, Refused
 
-MOST_CONNECTIONS = 10
-
 log = logging.getLogger(__name__)
 log.setLevel(logging.CRITICAL)  # broken connections are routine here
 
@@ -93,6 +91,8 @@ class SocketServer:
         return Ack(envelope, payload, time.perf_counter() - sent)
 
     def _admit(self, connection, request):
+        if status := self.workspace.rules.handshake_status:
+            return connection.respond(status, "Not allowed.")
         ticket = request.path.rstrip("?")
         if ticket not in self.workspace.tickets:
             return connection.respond(HTTPStatus.UNAUTHORIZED, "A socket URL works once.")
@@ -103,7 +103,7 @@ class SocketServer:
         self._all.add(connection)
         try:
             with suppress(ConnectionClosed):
-                if len(self.live) >= MOST_CONNECTIONS:
+                if len(self.live) >= self.workspace.rules.most_connections:
                     await connection.send(json.dumps({"type": "disconnect", "reason": "too_many_websockets"}))
                     return
                 await connection.send(json.dumps(self._hello()))

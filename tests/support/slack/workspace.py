@@ -26,6 +26,9 @@ class Rules:
     burst: int = 3
     ack_travel_seconds: float = 0  # before an acknowledgement takes effect; calls to the Web API can overtake it
     reports_untouched_text: bool = True  # False: a text input that came by views.update is null until it is typed in
+    handshake_status: int | None = None  # as from a firewall that lets no WebSocket through
+    most_connections: int = 10
+    files_origin: str = ""  # on Enterprise Grid, the host that a file's address redirects to
     uploads: bool = True
     charts: bool = True
     user_groups: bool = True  # False on a free plan
@@ -140,7 +143,8 @@ class Workspace:
             raise Refused(error, str(problem), response_metadata={"messages": [f"[ERROR] {problem}"]}) from None
         for node in nodes(value):
             if node.get("type") == "data_visualization" and not self.rules.charts:
-                raise Refused(error, "this workspace has no data_visualization")
+                problem = "unsupported type: data_visualization"
+                raise Refused(error, problem, response_metadata={"messages": [f"[ERROR] {problem}"]})
             if node.get("type") == "file_input":
                 self.need_scope("files:read")
             if "slack_file" in node and not self._is_image(node["slack_file"]):
