@@ -108,7 +108,7 @@ class Transport:
 def _proxy_failure(url: str, status: int | None) -> ScrapeError:
     if status is None:
         return TryAgain(url, "could not be reached, since the proxy in INTAKE_PROXY does not answer")
-    if status == _PROXY_WANTS_LOGIN:
+    if status in (_PROXY_WANTS_LOGIN, 401):  # Tinyproxy answers a wrong password with 401.
         return Stopped("The proxy refused the login. Check the user and password in INTAKE_PROXY")
     reason = f"could not be reached, since the proxy answered {status}"
     return TryAgain(url, reason) if status >= 500 else PageRefused(url, reason)

@@ -127,6 +127,12 @@ def test_a_wrong_password_is_named_and_not_shown(proxy, uni, caplog):
     assert not any(secret in f"{result} {caplog.text}" for secret in ("hunter2", sent))
 
 
+@pytest.mark.parametrize("uni", ["https"], indirect=True)
+def test_a_tunnel_refused_with_401_is_a_wrong_password_too(proxy, uni):
+    proxy.login, proxy.wrong_login_status = "another", 401
+    assert "The proxy refused the login" in failure(through(proxy, uni.url()))
+
+
 def test_a_proxy_that_is_down_is_not_gone_round(proxy, site):
     proxy.close()
     assert "INTAKE_PROXY does not answer" in failure(through(proxy, site.url(), allow_hosts=[PRIVATE]))

@@ -14,6 +14,7 @@ class Proxy:
     def __init__(self, password):
         self.sites = []
         self.asked = []
+        self.wrong_login_status = 407
         self.login = "Basic " + b64encode(f"bot:{password}".encode()).decode()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.proxy = self
@@ -34,7 +35,7 @@ class _Handler(BaseHTTPRequestHandler):
         proxy = self.server.proxy
         proxy.asked.append(f"{self.command} {self.path}")
         if self.headers["Proxy-Authorization"] != proxy.login:
-            self.send_error(407, f"Wrong login {self.headers['Proxy-Authorization']}")
+            self.send_error(proxy.wrong_login_status, f"Wrong login {self.headers['Proxy-Authorization']}")
             return False
         if port not in [site.port for site in proxy.sites]:
             self.send_error(403)
