@@ -104,7 +104,7 @@ class DetailPages:
         scope = open_page(page, self._detail)
         items = scope.items(self._detail.item) if self._detail.item else [scope]
         found = [facts for facts in read_rows(items, self._values) if facts]
-        stated = [] if self._detail.item else scope.stated_courses()
+        stated = [] if self._detail.item else scope.stated_courses(every_one=False)
         if len(rows) * max(len(found), len(stated)) > MOST_LISTINGS:
             raise PageFailed(page.url, f"gives more than {MOST_LISTINGS:,} listings")
         completed = []

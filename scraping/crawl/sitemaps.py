@@ -1,5 +1,6 @@
 """Reads the addresses in a sitemap, or in an index of sitemaps."""
 
+import codecs
 import gzip
 import io
 import zlib
@@ -42,7 +43,9 @@ def parse_sitemap(page: Page, source: Source) -> etree._Element:
         if body.startswith(b"\x1f\x8b"):
             body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(int(source.limits.megabytes * 1_000_000) + 1)
             check_size(page.url, len(body), source.limits)
-        root = etree.fromstring(body.lstrip(), etree.XMLParser(resolve_entities=False, no_network=True))
+        root = etree.fromstring(
+            body.removeprefix(codecs.BOM_UTF8).lstrip(), etree.XMLParser(resolve_entities=False, no_network=True)
+        )
     except (OSError, EOFError, zlib.error, etree.XMLSyntaxError):
         raise PageFailed(page.url, "is not a whole, well-formed sitemap") from None
     if root.tag.rpartition("}")[2] not in ("urlset", "sitemapindex"):

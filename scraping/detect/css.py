@@ -10,7 +10,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from scraping.config.selectors import html_selector
-from scraping.detect.vocabulary import COURSES, NAME
+from scraping.extract.vocabulary import COURSES, NAME
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 _STATE = re.compile(r"(?:^|[-_])(?:odd|even|first|last|active|current|selected|open|alt|clearfix)$|^(?:is|has)-")

@@ -5,16 +5,17 @@ from collections.abc import Collection, Sequence
 from matching.text import fold, says_nothing
 from scraping.config.schema import FieldLocators, Locator
 from scraping.config.sections import Detail
-from scraping.detect import vocabulary as words
 from scraping.detect.draft import SourceDraft
 from scraping.detect.lists.evidence import sample
 from scraping.detect.lists.html_columns import is_label
 from scraping.detect.sample import SiteSample
-from scraping.detect.values import FACTS, could_be
-from scraping.detect.vocabulary import has_word, plain, share
 from scraping.errors import ScrapeError
-from scraping.extract.facts import course_facts, label_key, labelled_fact, labelled_facts
+from scraping.extract import vocabulary as words
+from scraping.extract.facts import label_key, labelled_fact, labelled_facts
 from scraping.extract.headings import check_page
+from scraping.extract.schema_org import course_facts
+from scraping.extract.values import FACTS, could_be
+from scraping.extract.vocabulary import has_word, plain, share
 from scraping.web.addresses import host_of
 from scraping.web.page import Page
 
@@ -22,9 +23,9 @@ SAMPLED = 4
 MOST_FAILURES = 2
 
 
-def sample_pages(draft: SourceDraft, links: Sequence[str], visit: SiteSample) -> list[Page]:
+def sample_pages(draft: SourceDraft, links: Sequence[str], site: SiteSample) -> list[Page]:
     """Gives up early on a site whose pages fail."""
-    on_site = [link for link in dict.fromkeys(links) if visit.is_on_site(link)]
+    on_site = [link for link in dict.fromkeys(links) if site.is_on_site(link)]
     if links and not on_site:
         draft.warnings.append(
             f"the courses' pages are on another site, {host_of(links[0])}, and were not read. "
@@ -34,7 +35,7 @@ def sample_pages(draft: SourceDraft, links: Sequence[str], visit: SiteSample) ->
     failures: list[ScrapeError] = []
     for link in sample(on_site, SAMPLED):
         try:
-            check_page(page := visit.get(link))
+            check_page(page := site.get(link))
             pages.append(page)
         except ScrapeError as failure:
             failures.append(failure)
@@ -48,7 +49,7 @@ def sample_pages(draft: SourceDraft, links: Sequence[str], visit: SiteSample) ->
 def add_details(draft: SourceDraft, pages: Sequence[Page], known: Collection[str], name: Locator | None = None) -> None:
     """Only for facts that the list lacks, since detail pages make a run many times longer."""
     missing = [field for field in FACTS if field not in known]
-    stated = [next(iter(course_facts(page.selector)), {}) for page in pages]
+    stated = [next(iter(course_facts(page.html)), {}) for page in pages]
     from_schema = [field for field in missing if share(lambda course: field in course, stated) >= 0.5]  # noqa: B023
     fields = {"name": name} if name else {}
     for field in missing:
@@ -74,7 +75,7 @@ def _is_label_of(field: str, key: str) -> bool:
 def _labelled(field: str, pages: Sequence[Page], draft: SourceDraft) -> Locator | None:
     """A label that misreads on any page is dropped."""
     spellings = {label_key(label): _without_year(label) for page in pages for label in labels_of(field, page)}
-    readings = {label: [labelled_fact(page.selector, [label]) for page in pages] for label in spellings.values()}
+    readings = {label: [labelled_fact(page.html, [label]) for page in pages] for label in spellings.values()}
     sound = [
         label
         for label, values in readings.items()

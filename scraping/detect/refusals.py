@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from lxml.html import HtmlElement
 
-from scraping.detect import vocabulary as words
 from scraping.detect.details import labels_of
-from scraping.detect.values import FACTS, could_be, could_be_name
-from scraping.detect.vocabulary import has_award, has_word, plain, share
-from scraping.extract.facts import course_facts
+from scraping.extract import vocabulary as words
 from scraping.extract.lines import text_of
+from scraping.extract.schema_org import course_facts
 from scraping.extract.scope import Scope
+from scraping.extract.values import FACTS, could_be, could_be_name
+from scraping.extract.vocabulary import has_award, has_word, plain, share
 from scraping.web.page import Page
 
 _PLURAL = re.compile(
@@ -33,7 +33,7 @@ def single_course(page: Page, items: Sequence[HtmlElement], names: Sequence[str]
         or (len(names) > 12 and share(has_award, names) > 0.5)
     ):
         return ""
-    if {course.get("name") for course in course_facts(page.selector)} == {title}:
+    if {course.get("name") for course in course_facts(page.html)} == {title}:
         return title
     if words.COURSES.search(plain(title)) and not (has_award(title) or words.SUBJECTS.search(plain(title))):
         return ""  # "Find a course", over filters that look like facts.

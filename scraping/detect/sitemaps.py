@@ -11,14 +11,14 @@ from matching.errors import BadInput
 from scraping.config.schema import Locator
 from scraping.config.source import Source
 from scraping.crawl.sitemaps import parse_sitemap
-from scraping.detect import vocabulary as words
 from scraping.detect.details import add_details, sample_pages
 from scraping.detect.draft import SourceDraft
 from scraping.detect.lists.evidence import CONVINCING, Evidence
 from scraping.detect.sample import SiteSample
-from scraping.detect.values import could_be_name
-from scraping.detect.vocabulary import plain
+from scraping.extract import vocabulary as words
 from scraping.extract.scope import Row, Scope, find
+from scraping.extract.values import could_be_name
+from scraping.extract.vocabulary import plain
 from scraping.web.addresses import web_link
 from scraping.web.page import Page
 
@@ -39,15 +39,15 @@ def is_sitemap(page: Page) -> bool:
     )
 
 
-def draft_sitemap(draft: SourceDraft, page: Page, visit: SiteSample) -> list[Row]:
+def draft_sitemap(draft: SourceDraft, page: Page, site: SiteSample) -> list[Row]:
     """Returns the courses whose pages were tried."""
-    addresses = _addresses(page, visit)
+    addresses = _addresses(page, site)
     shapes = _course_shapes(addresses)
     pattern = f"{shapes[0]}/?$" if len(shapes) == 1 else f"(?:{'|'.join(shapes)})/?$"
     links = [link for link in addresses if find(pattern, link)]
     if not links:
         raise BadInput(_NO_COURSES)
-    pages = sample_pages(draft, links, visit)
+    pages = sample_pages(draft, links, site)
     if not pages:
         raise BadInput(f"A sitemap's names come from the courses' pages, but {draft.warnings[-1]}")
     for name in _NAMES:
@@ -61,17 +61,15 @@ def draft_sitemap(draft: SourceDraft, page: Page, visit: SiteSample) -> list[Row
     raise BadInput(f"Pages such as {pages[0].url} have no heading of their own to take a name from.")
 
 
-def _addresses(page: Page, visit: SiteSample, *, is_top: bool = True) -> list[str]:
+def _addresses(page: Page, site: SiteSample, *, is_top: bool = True) -> list[str]:
     root = parse_sitemap(page, Source.model_construct(name="sitemap"))
     links = [link for place in root.iterfind("*/{*}loc") if (link := web_link(place.text or "", page.url))]
     if etree.QName(root).localname != "sitemapindex":
         return links
     parts = sorted(
-        filter(visit.is_on_site, links), key=lambda link: not words.COURSES.search(plain(urlsplit(link).path))
+        filter(site.is_on_site, links), key=lambda link: not words.COURSES.search(plain(urlsplit(link).path))
     )
-    return [
-        link for part in parts[:MOST_SITEMAPS] if is_top for link in _addresses(visit.get(part), visit, is_top=False)
-    ]
+    return [link for part in parts[:MOST_SITEMAPS] if is_top for link in _addresses(site.get(part), site, is_top=False)]
 
 
 def _course_shapes(links: Sequence[str]) -> list[str]:

@@ -50,17 +50,17 @@ def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY) -> Detect
     address = web_link(url if "://" in url else f"https://{url.strip()}").partition("#")[0]
     if not address:
         raise BadInput("That is not a web address. Give one that starts with https://, with no password in it.")
-    draft, visit = SourceDraft(address), SiteSample(address, scraper, delay)
+    draft, site = SourceDraft(address), SiteSample(address, scraper, delay)
     if delay != DELAY:
         draft.set("delay", delay)
     try:
-        page = visit.get(address)
+        page = site.get(address)
         if is_sitemap(page):
-            rows = draft_sitemap(draft, page, visit)
+            rows = draft_sitemap(draft, page, site)
         elif page.text.lstrip().startswith(("[", "{")):
-            rows = _draft_list(draft, page, visit, _in_json(page))
+            rows = _draft_list(draft, page, site, _in_json(page))
         elif re.search(r"^\s*(?:<|$)|<(?:html|body)\b", page.text[:5000], re.IGNORECASE):
-            rows = _draft_list(draft, page, visit, _in_html(page))
+            rows = _draft_list(draft, page, site, _in_html(page))
         else:
             rows = _draft_sheet(draft, scraper)
     except ScrapeError as failure:
@@ -108,7 +108,7 @@ def _one_course(name: str) -> BadInput:
     return BadInput(f"This is the page of one course, “{name[:100]}”. Give the address of the list that it is on.")
 
 
-def _draft_list(draft: SourceDraft, page: Page, visit: SiteSample, found: Found) -> list[Row]:
+def _draft_list(draft: SourceDraft, page: Page, site: SiteSample, found: Found) -> list[Row]:
     layout = found.layout
     if found.evidence.weight < CLEAR:
         draft.warnings.append("this is the page's likeliest list, but little says that it is a list of courses.")
@@ -123,9 +123,9 @@ def _draft_list(draft: SourceDraft, page: Page, visit: SiteSample, found: Found)
     draft.set("item", layout.item, f"One for each course: {len(names):,} different names on the first page.")
     if layout.item != SCHEMA_ORG:
         draft.set("fields", layout.fields)
-    _draft_paging(draft, page, visit, layout, [row["name"] for row in rows])
+    _draft_paging(draft, page, site, layout, [row["name"] for row in rows])
     if len(known := {field for row in rows for field in row}) < len(FieldLocators.model_fields):
-        add_details(draft, sample_pages(draft, [row["url"] for row in rows if "url" in row], visit), known)
+        add_details(draft, sample_pages(draft, [row["url"] for row in rows if "url" in row], site), known)
     return rows
 
 
@@ -140,14 +140,14 @@ def _warn_of_shared_names(draft: SourceDraft, rows: Sequence[Row]) -> None:
         )
 
 
-def _draft_paging(draft: SourceDraft, page: Page, visit: SiteSample, layout: Layout, names: Sequence[str]) -> None:
+def _draft_paging(draft: SourceDraft, page: Page, site: SiteSample, layout: Layout, names: Sequence[str]) -> None:
     scope, count = open_page(page, layout), len(names)
     if layout.reads_json:
         totals = list(json_paging.stated_total(scope, count))
         is_short = any(total.number > count for total in totals)
         is_whole = bool(totals) and not is_short and all(total.number % 5 for total in totals)
         guesses = () if is_whole else json_paging.paging_guesses(scope, page.url, count, is_short=is_short)
-    elif letters := [link for link in html_paging.letter_pages(scope, names) if visit.is_on_site(link)]:
+    elif letters := [link for link in html_paging.letter_pages(scope, names) if site.is_on_site(link)]:
         draft.set("url", list(dict.fromkeys([draft.settings["url"], *letters])), "A page for each letter.")
         draft.warnings.append("the letters' pages were not tried. Remove any that has no courses, or runs will fail.")
         return
@@ -157,7 +157,7 @@ def _draft_paging(draft: SourceDraft, page: Page, visit: SiteSample, layout: Lay
         guesses = html_paging.paging_guesses(scope, page.url, count)
     # A scrape follows a JSON reply's Link header without being told to.
     by_header = layout.kind == "json" and bool(page.next_url)
-    add_total(draft, totals, count, goes_on=by_header or add_paging(draft, guesses, visit, layout, set(names)))
+    add_total(draft, totals, count, goes_on=by_header or add_paging(draft, guesses, site, layout, set(names)))
 
 
 def _draft_sheet(draft: SourceDraft, scraper: Scraper) -> list[Row]:

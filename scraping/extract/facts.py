@@ -6,12 +6,9 @@ from functools import lru_cache
 from itertools import islice, takewhile
 
 from lxml.html import HtmlElement
-from parsel import Selector
 
-from scraping.extract.lines import HEADINGS, UNSEEN, Line, lines_of, read_lines, text_of, tidy
-from scraping.extract.schema_org import course_facts, courses_in
-
-__all__ = ["course_facts", "courses_in", "label_key", "labelled_fact", "labelled_facts"]
+from scraping.extract.lines import HEADINGS, Line, fact_lines, lines_of, text_of, tidy
+from scraping.markup.visibility import UNSEEN
 
 LONGEST_LABEL = 60
 LONGEST_LINE = 200
@@ -28,14 +25,14 @@ _COLON = re.compile("[:：]")
 _POINTER = re.compile(r"(?:see|view|find out|learn more|read more|more info\w*|click)\b", re.IGNORECASE)
 
 
-def labelled_fact(page: Selector, labels: Sequence[str]) -> str:
+def labelled_fact(page: HtmlElement, labels: Sequence[str]) -> str:
     """The value under the first of `labels` that has one, in a table, a definition list or a key-facts box.
 
     A label matches whole, whatever its case, colon, plural or year. Several values are joined with "; ".
     """
     keys = [label_key(label) for label in labels]
     found: dict[str, str] = {}
-    for label, value in labelled_facts(page.root, keys.__contains__):
+    for label, value in labelled_facts(page, keys.__contains__):
         found.setdefault(label_key(label), value)
         if keys[0] in found:
             break
@@ -89,7 +86,7 @@ def _value(holder: HtmlElement, key: str, scope: HtmlElement) -> list[Line]:
         return []
     if holder.tag == "dt":
         definitions: list[HtmlElement] = list(takewhile(lambda each: each.tag != "dt", holder.itersiblings()))
-        return read_lines(definitions)
+        return list(fact_lines(definitions))
     return _in_table(holder)
 
 
@@ -105,7 +102,7 @@ def _after_label(holder: HtmlElement, key: str) -> list[Line]:
         return [each for each in lines[number + 1 : number + 2] if not _COLON.search(each.text)]
     own_text = "".join(holder.xpath("text()"))
     is_bare_label = label_key(own_text) == key and lines and lines[0].text.startswith(tidy(own_text))
-    return [line for line in read_lines(holder) if not line.is_link] if is_bare_label else []
+    return [line for line in fact_lines(holder) if not line.is_link] if is_bare_label else []
 
 
 def _is_mid_sentence(label: HtmlElement) -> bool:
@@ -128,7 +125,7 @@ def _beside(label: HtmlElement) -> list[Line]:
         started = started or bool(text or tidy(sibling.tail or ""))
         if place > MOST_LINES:
             break
-    lines = read_lines(parts)
+    lines = list(fact_lines(parts))
     # Under a heading, "UK: £9,000" and "Overseas: £20,000" are one fact. Elsewhere a colon starts the next.
     if label.tag in HEADINGS or (lines and _COLON.search(lines[0].text.lstrip(":："))):
         return lines

@@ -54,7 +54,7 @@ _SEPARATOR = re.compile(r"\s+[-–—|·:]+\s+|\s*\|\s*")
 
 _CHALLENGES = (b"_cf_chl_opt", b"window.gokuProps", b"Incapsula incident ID", b"geo.captcha-delivery.com")
 _LARGEST_CHALLENGE = 40_000
-_TITLE = etree.XPath("/html/head/title")
+_TITLE = etree.XPath("/html/*/title")
 _H1 = etree.XPath("/descendant::h1")
 
 

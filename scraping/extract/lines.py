@@ -1,22 +1,29 @@
-"""The text of HTML as a reader sees it, line by line."""
+"""The text of HTML as a reader sees it, line by line: nothing hidden, struck out, or a footnote's mark."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
+from scraping.markup.visibility import UNSEEN, Look, look_of
+
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-UNSEEN = ("script", "style", "noscript", "template", "svg", "select")
 _BLOCKS = frozenset(
-    (*HEADINGS, "address", "article", "br", "dd", "div", "dl", "dt", "li", "ol", "p", "section", "table", "tr", "ul")
-)
+    (*HEADINGS, "address", "article", "aside", "br", "caption", "dd", "details", "div", "dl", "dt", "figcaption")
+) | {"footer", "header", "hr", "legend", "li", "main", "nav", "ol", "p", "section", "summary", "table", "tr", "ul"}
 _ZERO_WIDTH = dict.fromkeys(map(ord, "\u00ad\u200b\u200d\u2060\ufeff"))
+# Two elements that a style sheet sets apart would otherwise run together, as "£9,000" and "2027" do. Word processors
+# also cut numbers and words into elements, so only what cannot be one number or word is parted.
+_APART = re.compile(r"[,.]\d{3}\|\d|\d\|(?:[^\W\d]{3}|[£$€])|[^\W\d]{3}\|[\d£€]")
 
 
 class Line(NamedTuple):
     text: str
     is_link: bool
     """All of its text is inside links."""
+    element: HtmlElement | None = None
+    """The one that its first words are in."""
 
 
 def tidy(text: str) -> str:
@@ -24,35 +31,83 @@ def tidy(text: str) -> str:
 
 
 def text_of(element: HtmlElement) -> str:
+    """The element is read even if it is hidden itself, since it was asked for."""
     if not len(element) and element.tag not in UNSEEN:
         return tidy(element.text or "")
-    return " ".join(line.text for line in lines_of(element))
+    shown = " ".join(line.text for line in lines_of(element))
+    return shown or " ".join(line.text for line in _lines([element], element, is_for_facts=True))
 
 
 def lines_of(element: HtmlElement) -> list[Line]:
-    return read_lines([element])
+    return list(_lines([element], element, is_for_facts=False))
 
 
-def read_lines(parts: Iterable[HtmlElement | str]) -> list[Line]:
-    """The lines of a run of elements (without their tails) and the strings between them."""
-    lines: list[Line] = []
+def fact_lines(parts: Iterable[HtmlElement | str]) -> Iterator[Line]:
+    """The lines of a run of elements (without their tails) and the strings between them, read as they are needed.
+
+    Buttons are left out. Words for screen readers count where they open a line, as the label of an icon does.
+    """
+    return _lines(parts, None, is_for_facts=True)
+
+
+def short_text(element: HtmlElement, longest: int) -> str | None:
+    """None if the text is longer, which is known without reading the rest of it."""
+    text = ""
+    for line in _lines([element], element, is_for_facts=True):
+        text = f"{text} {line.text}".lstrip()
+        if len(text) > longest:
+            return None
+    return text
+
+
+def _lines(parts: Iterable[HtmlElement | str], asked_for: HtmlElement | None, *, is_for_facts: bool) -> Iterator[Line]:
     pieces: list[str] = []
+    first: HtmlElement | None = None
     only_links = True
-    pending: list[tuple[HtmlElement | str | None, bool]] = [(part, False) for part in (None, *reversed(list(parts)))]
-    while pending:
-        part, in_link = pending.pop()
-        if part is None:
-            if text := tidy("".join(pieces)):
-                lines.append(Line(text, only_links))
-            pieces, only_links = [], True
-        elif isinstance(part, str):
-            pieces.append(part)
-            only_links = only_links and (in_link or not part.strip())
-        elif isinstance(part.tag, str) and part.tag not in UNSEEN:
-            in_link = in_link or part.tag == "a"
-            edge = None if part.tag in _BLOCKS else " " if part.tag in ("td", "th") else ""
-            pending.append((edge, in_link))
-            for child in reversed(part):
-                pending += [(child.tail or "", in_link), (child, in_link)]
-            pending += [(part.text or "", in_link), (edge, in_link)]
-    return lines
+    # For each open element: what is left of its content, the element, and whether it is in a link.
+    open_elements: list[tuple[Iterator[HtmlElement | str | None], HtmlElement | None, bool]]
+    open_elements = [(iter([*parts, None]), None, False)]
+    while open_elements:
+        content, holder, in_link = open_elements[-1]
+        for part in content:
+            if part is None:
+                if pieces and (text := tidy("".join(pieces))):
+                    yield Line(text, only_links, first)
+                pieces, only_links = [], True
+            elif isinstance(part, str):
+                if pieces:
+                    pieces.append(f" {part}" if _APART.search(f"{pieces[-1][-4:]}|{part[:3]}") else part)
+                elif part.strip():
+                    pieces, first = [part], holder
+                only_links = only_links and (in_link or not part.strip())
+            elif _is_read(part, asked_for, is_for_facts=is_for_facts, opens_line=not pieces):
+                open_elements.append((_content(part), part, in_link or part.tag == "a"))
+                break
+        else:
+            open_elements.pop()
+
+
+def _content(element: HtmlElement) -> Iterator[HtmlElement | str | None]:
+    """Its text and children in order, with None wherever a line ends."""
+    edge = [None] if element.tag in _BLOCKS else [" "] if element.tag in ("td", "th") else []
+    yield from edge
+    if element.text:
+        yield element.text
+    for child in element:
+        yield child
+        if child.tail:
+            yield child.tail
+    yield from edge
+
+
+def _is_read(element: HtmlElement, asked_for: HtmlElement | None, *, is_for_facts: bool, opens_line: bool) -> bool:
+    if not isinstance(element.tag, str) or element.tag in UNSEEN:
+        return False
+    if element is asked_for:
+        return True
+    look = look_of(element)
+    if not is_for_facts:
+        return look is Look.SHOWN
+    # The title of a closed section is a button inside a heading.
+    is_button = element.tag == "button" and (asked_for is None or element.get("aria-expanded") is None)
+    return not is_button and (look is Look.SHOWN or (look is Look.SPOKEN and opens_line))

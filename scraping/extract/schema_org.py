@@ -1,32 +1,36 @@
 """schema.org courses, from JSON-LD or microdata, as the fields of listings."""
 
-import html
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from lxml.html import HtmlElement
-from parsel import Selector
 
 from scraping.extract.lines import text_of, tidy
+from scraping.extract.loose_json import json_values, plain_text
 
 Thing = dict[str, Any]
 
 _COURSE_TYPES = frozenset({"Course", "CourseInstance", "EducationalOccupationalProgram", "WorkBasedProgram"})
-_WRAPPER = re.compile(r"^\s*(?:(?://|/\*)?\s*<!(?:\[CDATA\[|--)(?:\s*\*/)?)|(?://|/\*)?\s*(?:\]\]|--)>(?:\s*\*/)?\s*$")
-_ISO_DURATION = re.compile(r"P(?:([\d.]+)Y)?(?:([\d.]+)M)?(?:([\d.]+)W)?(?:([\d.]+)D)?")
+_CDATA = re.compile(r"<!\[CDATA\[")
+_NAMES_A_COURSE = re.compile(rf"""@type\W{{1,12}}(?:[\w:/.]{{1,30}}[/:])?(?:{"|".join(sorted(_COURSE_TYPES))})\b""")
+_ISO_DURATION = re.compile(r"P(?:([\d.]+)Y)?(?:([\d.]+)M)?(?:([\d.]+)W)?(?:([\d.]+)D)?(?:T[\d.HMS]*)?")
+_UNIT_CODES = {"ANN": "year", "MON": "month", "WEE": "week", "DAY": "day"}
 _DEEPEST = 12
 _MOST_NAMES = 3
 
 
-def course_facts(page: Selector) -> list[dict[str, str]]:
+def course_facts(root: HtmlElement) -> list[dict[str, str]]:
     """One dict for each instance of each course that the page describes. A broken script spoils only itself."""
-    scripts = [_parsed(script.text or "") for script in page.root.iter("script") if "ld+json" in script.get("type", "")]
-    if courses := courses_in(scripts):
+    if courses := courses_in([_values_in(script) for script in _scripts(root)]):
         return courses
-    typed = page.root.xpath("descendant-or-self::*/@itemtype/parent::*[not(ancestor::*[@itemtype][1])]")
+    typed = root.xpath("descendant-or-self::*/@itemtype/parent::*[not(ancestor::*[@itemtype][1])]")
     return courses_in([_microdata(scope) for scope in typed])
+
+
+def has_unreadable_course(root: HtmlElement) -> bool:
+    """Whether a script describes a course, and is too broken to be read."""
+    return any(_NAMES_A_COURSE.search(script) and not _values_in(script) for script in _scripts(root))
 
 
 def courses_in(data: object) -> list[dict[str, str]]:
@@ -45,12 +49,12 @@ def courses_in(data: object) -> list[dict[str, str]]:
     return list({tuple(sorted(fields.items())): fields for fields in found if fields}.values())
 
 
-def _parsed(script: str) -> object:
-    script = _WRAPPER.sub("", tidy(script))
-    try:
-        return json.loads(html.unescape(script) if "&quot;" in script[:20] else script)
-    except (ValueError, RecursionError):
-        return None
+def _scripts(root: HtmlElement) -> list[str]:
+    return [script.text or "" for script in root.iter("script") if "ld+json" in script.get("type", "").lower()]
+
+
+def _values_in(script: str) -> list[Any]:
+    return json_values(_CDATA.sub("", script, count=1))
 
 
 def _microdata(scope: HtmlElement, depth: int = 0) -> Thing:
@@ -100,14 +104,17 @@ def _resolved(thing: Thing, by_id: dict[str, Thing]) -> Thing:
 def _fields(thing: Thing) -> dict[str, str]:
     schedules = [thing, *_dicts(thing.get("courseSchedule"))]
     starts = next(filter(None, (_all(each.get("startDate")) for each in schedules)), [])
+    modes = _all(thing.get("courseMode") or thing.get("educationalProgramMode"))
+    lengths = (_duration(thing.get(key)) for key in ("timeToComplete", "duration", "timeRequired"))
+    prices = [price for offer in _dicts(thing.get("offers")) for price in _prices(offer)]
     fields = {
         "name": _text(thing.get("name")),
         "url": _text(thing.get("url")),
         "intake": ", ".join(re.sub(r"(?<=\d)T\d.*", "", _text(start)) for start in starts),
         "campus": ", ".join(filter(None, map(_place, _all(thing.get("location"))))),
-        "study_mode": ", ".join(map(_text, _all(thing.get("courseMode") or thing.get("educationalProgramMode")))),
-        "duration": _duration(_text(thing.get("timeToComplete") or thing.get("duration") or thing.get("timeRequired"))),
-        "fee": "; ".join(filter(None, map(_price, _dicts(thing.get("offers"))))),
+        "study_mode": ", ".join(filter(None, map(_text, modes))),
+        "duration": next(filter(None, lengths), ""),
+        "fee": "; ".join(dict.fromkeys(prices)),
     }
     return {name: value for name, value in fields.items() if value}
 
@@ -119,29 +126,66 @@ def _place(place: object) -> str:
     return _text(place.get("name")) or _text(towns) or _text(place.get("addressLocality"))
 
 
-def _duration(text: str) -> str:
+def _duration(value: object) -> str:
     """P1Y6M in words. Hours are a workload, not the length of a course."""
-    if parts := _ISO_DURATION.fullmatch(text):
+    if quantity := next((each for each in _dicts(value) if _text(each.get("value")) and _unit(each)), None):
+        return _counted(_text(quantity["value"]), _unit(quantity))
+    if parts := _ISO_DURATION.fullmatch(_text(value)):
         units = zip(parts.groups(), ("year", "month", "week", "day"), strict=True)
-        return " ".join(f"{count} {unit}{'s' * (count != '1')}" for count, unit in units if count and count != "0")
-    return "" if re.match(r"P\w*T\d", text) else text
+        return " ".join(_counted(count, unit) for count, unit in units if count and count.strip("0."))
+    return _text(value)
 
 
-def _price(offer: Thing) -> str:
-    priced = offer | next(iter(_dicts(offer.get("priceSpecification"))), {})
-    if not (amount := _text(priced.get("price"))):
+def _counted(count: str, unit: str) -> str:
+    return f"{count} {unit}" if count == "1" or unit.endswith("s") else f"{count} {unit}s"
+
+
+def _unit(thing: Thing) -> str:
+    return _text(thing.get("unitText")) or _UNIT_CODES.get(_text(thing.get("unitCode")), "")
+
+
+def _prices(offer: Thing, depth: int = 0) -> list[str]:
+    """Each price of an offer, with whose it is and what it pays for. An offer's parts inherit its name and currency."""
+    parts = _dicts(offer.get("priceSpecification")) + _dicts(offer.get("offers")) if depth < _DEEPEST else []
+    inherited = {key: offer[key] for key in ("priceCurrency", "price") if key in offer and len(parts) == 1}
+    prices = []
+    for part in parts:
+        whose = " ".join(dict.fromkeys(filter(None, (_whose(offer), _whose(part)))))
+        prices += _prices({"priceCurrency": offer.get("priceCurrency")} | inherited | part | {"name": whose}, depth + 1)
+    if prices or _text(offer.get("priceType")).endswith(("StrikethroughPrice", "ListPrice")):
+        return prices
+    ends = [_text(offer.get(key)) for key in ("lowPrice", "minPrice", "highPrice", "maxPrice")]
+    amounts = [_text(offer.get("price"))] if _text(offer.get("price")) else list(dict.fromkeys(filter(None, ends)))
+    if not amounts:
+        return []
+    price = " - ".join(f"{_text(offer.get('priceCurrency'))} {amount}".strip() for amount in amounts)
+    if not _text(offer.get("price")) and any(ends[:2]) != any(ends[2:]):
+        price = f"from {price}" if any(ends[:2]) else f"up to {price}"
+    price = f"{price} {_period(offer)}".strip()
+    return [f"{_whose(offer)}: {price}" if _whose(offer) else price]
+
+
+def _whose(offer: Thing) -> str:
+    names = (_text(offer.get(key)) for key in ("name", "category", "eligibleCustomerType"))
+    return next((name for name in names if name and name.casefold() not in ("paid", "free") and "://" not in name), "")
+
+
+def _period(price: Thing) -> str:
+    quantity = next(iter(_dicts(price.get("referenceQuantity"))), price)
+    unit, count = _unit(quantity), _text(quantity.get("value"))
+    if not unit:
         return ""
-    audience = _text(offer.get("name") or offer.get("category"))
-    price = f"{_text(priced.get('priceCurrency'))} {amount}".strip()
-    return f"{audience}: {price}" if audience and audience.casefold() not in ("paid", "free") else price
+    if re.match(r"(?i)per\b|/|(?:in )?total|annual|\w+ly$", unit):
+        return unit
+    return f"per {_counted(count, unit)}" if count not in ("", "1") else f"per {unit}"
 
 
 def _text(value: object) -> str:
-    """The first value, as text."""
+    """The first value, as text. `false` is how some systems say that there is none."""
     value = next(iter(_all(value)), None)
     if isinstance(value, dict):
         value = value.get("@value", value.get("name"))
-    return tidy(html.unescape(str(value))) if isinstance(value, str | int | float) else ""
+    return tidy(plain_text(str(value))) if type(value) in (str, int, float) else ""
 
 
 def _all(value: object) -> list[Any]:

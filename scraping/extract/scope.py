@@ -1,24 +1,27 @@
 """Reads values out of a page, as a source's selectors describe."""
 
-import html
 import json
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain, islice, takewhile
 from typing import Any
 
 from jmespath.exceptions import JMESPathError
 from lxml import etree
 from lxml.html import HtmlElement
-from parsel import Selector
 
 from scraping.config import selectors
 from scraping.config.schema import Locator
 from scraping.config.sections import Layout
 from scraping.errors import PageFailed, Stopped
-from scraping.extract.facts import course_facts, courses_in, labelled_fact
+from scraping.extract.facts import labelled_fact
 from scraping.extract.headings import check_page
 from scraping.extract.lines import text_of, tidy
+from scraping.extract.loose_json import json_values, plain_text
+from scraping.extract.schema_org import course_facts, courses_in, has_unreadable_course
+from scraping.markup.visibility import Look, look_of
 from scraping.web.addresses import web_link
 from scraping.web.page import Page
 
@@ -27,11 +30,14 @@ Row = dict[str, str]
 
 LONGEST_VALUE = 2000
 PATTERN_SECONDS = 1
+_NEAREST = 8
+"""How many of the elements around a value are asked whether they hide it."""
 
 _ERROR_KEYS = ("error", "errors", "message", "detail", "fault")
 _UNRENDERED = re.compile(r"\{\{.{0,80}?\}\}|\$\{.{0,80}?\}|\[object Object]|\A(?:undefined|null|NaN|[Ll]oading\W*)\Z")
 """What a page shows where its script has not run, or has failed."""
-_JSON_START = re.compile(r"[\[{]")
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f]")
+_TBODY_STEP = re.compile(r"(?<![\w.#-])tbody(?:\s*>\s*|\s+(?=t[rdh])|/)")
 
 
 @dataclass(frozen=True)
@@ -66,10 +72,12 @@ class Scope:
     def link(self, value: Locator) -> str:
         return web_link(self.text(value, link=True), self.base_url)
 
-    def stated_courses(self) -> list[Row]:
-        """What the page says in schema.org terms."""
+    def stated_courses(self, *, every_one: bool = True) -> list[Row]:
+        """What the page says in schema.org terms. On a list, a course that went unread would look deleted."""
+        if every_one and not self.is_json and has_unreadable_course(self.node):
+            raise PageFailed(self.base_url, "has a schema.org course whose JSON is too broken to be read")
         try:
-            courses = courses_in(self.node) if self.is_json else course_facts(Selector(root=self.node, type="html"))
+            courses = courses_in(self.node) if self.is_json else course_facts(self.node)
         except RecursionError:
             raise PageFailed(self.base_url, "has schema.org data that is nested too deeply") from None
         return [_filled(course | {"url": web_link(course.get("url", ""), self.base_url)}) for course in courses]
@@ -81,9 +89,12 @@ class Scope:
 
     def _texts(self, value: Locator, *, only_first: bool, link: bool) -> list[str]:
         if value.select:
-            return [_as_text(node, is_json=self.is_json, link=link) for node in self._select(value.select)]
+            nodes = self._select(value.select)
+            if not (self.is_json or link):
+                nodes = _current(nodes, self.node)
+            return [_as_text(node, is_json=self.is_json, link=link) for node in nodes]
         if value.label:
-            return [labelled_fact(Selector(root=self.node, type="html"), value.label)]
+            return [labelled_fact(self.node, value.label)]
         if value.value:
             return [value.value]
         parts = (self.text(part, only_first=only_first, link=link) for part in value.parts or value.first)
@@ -98,7 +109,10 @@ class Scope:
                 found = selectors.json_selector(selector).search(start.node)
             else:
                 found = selectors.html_selector(selector)(self.node)
-        except (JMESPathError, etree.XPathError, TypeError, RecursionError) as error:
+                # A selector copied from a browser names the tbody that the browser adds to every table.
+                if found == [] and "tbody" in selector and self.node.find(".//tbody") is None:
+                    found = selectors.html_selector(_TBODY_STEP.sub("", selector))(self.node)
+        except (JMESPathError, etree.XPathError, TypeError, ValueError, RecursionError) as error:
             raise PageFailed(self.base_url, f"cannot be read with `{selector}`: {str(error)[:200]}") from None
         return found if isinstance(found, list) else [] if found is None else [found]
 
@@ -111,7 +125,20 @@ def open_page(page: Page, layout: Layout) -> Scope:
         return Scope(page.json, True, page.url)
     check_page(page)
     scope = Scope(page.html, False, page.base_url)
+    if page.trees.literal is not page.html and not layout.embedded:
+        # Selectors may have been written for broken markup as it stands, such as rows inside a form inside a table.
+        literal = Scope(page.trees.literal, False, page.base_url)
+        missed = _selectors_that_miss(scope, layout)
+        if missed and _selectors_that_miss(literal, layout) < missed:
+            return literal
     return Scope(_embedded_json(scope, layout.embedded), True, scope.base_url) if layout.embedded else scope
+
+
+def _selectors_that_miss(page: Scope, layout: Layout) -> set[str]:
+    """The layout's selectors that find nothing in any item."""
+    items = page.items(layout.item) if layout.item else [page]
+    used = {leaf.select for value in layout.fields.given().values() for leaf in value.leaves() if leaf.select}
+    return {selector for selector in used if not any(item._select(selector) for item in items)}
 
 
 def read_rows(items: list[Scope], values: dict[str, Locator], links: Collection[str] = ("url",)) -> list[Row]:
@@ -136,8 +163,23 @@ def find(pattern: str, text: str) -> str:
 
 def _filled(row: Row) -> Row:
     """JSON can escape half a character, which no database or workbook would take."""
-    texts = ((key, text[:LONGEST_VALUE]) for key, text in row.items() if text)
+    texts = ((key, _CONTROL_CHARACTERS.sub("", text[:LONGEST_VALUE])) for key, text in row.items() if text)
     return {key: text.encode(errors="replace").decode() for key, text in texts if not _UNRENDERED.search(text)}
+
+
+def _current(nodes: list[Any], scope: HtmlElement) -> list[Any]:
+    """Never what is struck out. What is hidden counts only if the selector finds nothing else, so was meant for it."""
+    shown, hidden = [], []
+    for node in nodes:
+        looks = set()
+        if isinstance(node, HtmlElement):
+            within = takewhile(lambda each: each is not scope, chain([node], node.iterancestors()))
+            looks = {look_of(each) for each in islice(within, _NEAREST)} - {Look.SHOWN}
+        if not looks:
+            shown.append(node)
+        elif Look.STRUCK not in looks:
+            hidden.append(node)
+    return shown or hidden
 
 
 def _as_text(node: Any, *, is_json: bool, link: bool) -> str:
@@ -146,8 +188,7 @@ def _as_text(node: Any, *, is_json: bool, link: bool) -> str:
             return str(node.get("href"))
         return node.text or "" if node.tag == "script" else text_of(node)
     if isinstance(node, str):
-        # Content systems leave entities in JSON. In a link, "&copy=1" is no entity.
-        return html.unescape(node) if is_json and not link and ";" in node else node
+        return plain_text(node) if is_json and not link else node  # In a link, "&copy=1" is no entity.
     if isinstance(node, float):
         return str(int(node) if node.is_integer() else node)
     if isinstance(node, list):
@@ -157,13 +198,8 @@ def _as_text(node: Any, *, is_json: bool, link: bool) -> str:
 
 def _embedded_json(page: Scope, embedded: Locator) -> Any:
     """The first JSON value in the selected text. Whatever script follows it is ignored."""
-    text = page.text(embedded)
-    if start := _JSON_START.search(text):
-        try:
-            data = json.JSONDecoder().raw_decode(text, start.start())[0]
+    for data in json_values(page.text(embedded))[:1]:
+        with suppress(ValueError, RecursionError):
             json.dumps(data, ensure_ascii=False, allow_nan=False).encode()  # Half a character cannot be stored.
-        except (ValueError, RecursionError):
-            pass
-        else:
             return data
     raise PageFailed(page.base_url, f"has no JSON at {embedded}")

@@ -3,16 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import lxml.html
 import orjson
-from lxml import etree
-from parsel import Selector
+from lxml.html import HtmlElement
 from w3lib.encoding import html_to_unicode
 
 from scraping.errors import PageFailed
+from scraping.markup.spans import TooManySpans, fill_spans
+from scraping.markup.tree import NestedTooDeeply, Trees, parse_html
+from scraping.markup.visibility import apply_style_sheets
 from scraping.web.addresses import web_link
-
-_BASE = etree.XPath("string(/html/head/base/@href)", smart_strings=False)
 
 
 @dataclass
@@ -26,30 +25,37 @@ class Page:
     next_url: str = ""
     """From a `Link: rel=next` header."""
     # Not a cached_property: before Python 3.12 that holds one lock for all pages, so threads would parse in turn.
-    _html: lxml.html.HtmlElement | None = field(default=None, init=False, repr=False)
+    _trees: Trees | None = field(default=None, init=False, repr=False)
 
     @property
     def text(self) -> str:
-        return html_to_unicode(self.content_type, self.body)[1]
+        return html_to_unicode(self.content_type, self.body)[1].replace("\0", "")
 
     @property
-    def html(self) -> lxml.html.HtmlElement:
-        if self._html is None:
-            parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False)
-            root = etree.fromstring(self.text.encode().replace(b"\0", b""), parser)
-            if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
-                raise PageFailed(self.url, "is nested too deeply to be read to its end")
-            self._html = parser.makeelement("html") if root is None else root
-        return self._html
+    def html(self) -> HtmlElement:
+        """As a browser builds it."""
+        return self.trees.browser
 
     @property
-    def selector(self) -> Selector:
-        return Selector(root=self.html, type="html")
+    def trees(self) -> Trees:
+        if self._trees is None:
+            try:
+                trees = parse_html(self.text)
+                for root in set(trees):
+                    fill_spans(root)
+                    apply_style_sheets(root)
+            except NestedTooDeeply:
+                raise PageFailed(self.url, "is nested too deeply to be read to its end") from None
+            except TooManySpans:
+                raise PageFailed(self.url, "has tables whose cells span too many rows to be read") from None
+            self._trees = trees
+        return self._trees
 
     @property
     def base_url(self) -> str:
         """What the links of an HTML page are relative to."""
-        return web_link(str(_BASE(self.html)), self.url) or self.url
+        stated = next(filter(None, (base.get("href") for base in self.html.iter("base"))), "")
+        return web_link(stated, self.url) or self.url
 
     @property
     def json(self) -> Any:

@@ -3,13 +3,18 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from parsel import Selector
 
-from scraping.extract.facts import course_facts, courses_in, labelled_fact
+from scraping.extract.facts import labelled_fact
+from scraping.extract.schema_org import course_facts, courses_in
+from scraping.web.page import Page
+
+
+def tree(html):
+    return Page("https://northfield.example/", html.encode()).html
 
 
 def fact(html, *labels):
-    return labelled_fact(Selector(f"<html><body><h1>MSc Optics</h1>{html}</body></html>"), labels)
+    return labelled_fact(tree(f"<html><body><h1>MSc Optics</h1>{html}</body></html>"), labels)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +85,7 @@ def test_labels_are_tried_in_the_order_given():
 
 
 def test_a_fact_in_one_card_is_never_taken_from_the_next():
-    cards = Selector("<div><b>Fee</b></div><div>£9</div>").css("div")
+    cards = tree("<div><b>Fee</b></div><div>£9</div>").findall(".//div")
     assert labelled_fact(cards[0], ["Fee"]) == ""
 
 
@@ -121,7 +126,7 @@ def test_each_instance_of_a_course_is_one_listing():
 
 @pytest.mark.parametrize("wrap", ["{}", "//<![CDATA[\n{}\n//]]>", "<!-- {} -->", "[{}]"])
 def test_a_broken_script_does_not_hide_a_good_one(wrap):
-    page = Selector(script("{oops") + script("[" * 5000) + script(wrap.format(json.dumps(OPTICS))))
+    page = tree(script("{oops") + script("[" * 5000) + script(wrap.format(json.dumps(OPTICS))))
     assert course_facts(page) == courses_in(OPTICS)
 
 
@@ -136,7 +141,7 @@ def test_things_named_by_id_are_followed_and_counted_once():
 
 
 def test_microdata_is_read_like_json_ld():
-    page = Selector("""
+    page = tree("""
         <body itemscope itemtype="https://schema.org/WebPage"><div itemscope itemtype="https://schema.org/Course">
         <p itemprop="provider" itemscope itemtype="https://schema.org/Organization"><b itemprop="name">Hull</b></p>
         <h1 itemprop="name">MA Film</h1>
@@ -163,4 +168,4 @@ def test_values_of_the_wrong_shape_give_text_or_nothing(thing):
 )
 def test_microdata_nested_without_end_still_gives_its_course(inner):
     course = '<div itemscope itemtype="https://schema.org/Course"><b itemprop="name">MSc Optics</b>'
-    assert course_facts(Selector(course + inner * 1500)) == [{"name": "MSc Optics"}]
+    assert course_facts(tree(course + inner * 1500)) == [{"name": "MSc Optics"}]

@@ -11,9 +11,9 @@ import regex
 from matching.lazy import cached_property
 from matching.text import fold, says_nothing
 from scraping.config.schema import Locator
-from scraping.detect import vocabulary as words
-from scraping.detect.values import FACTS, could_be, could_be_name, is_bare_award, is_mode, is_money
-from scraping.detect.vocabulary import has_award, has_word, plain, share, share_with
+from scraping.extract import vocabulary as words
+from scraping.extract.values import FACTS, could_be, could_be_name, is_bare_award, is_mode, is_money
+from scraping.extract.vocabulary import has_award, has_word, plain, share, share_with
 
 LONGEST_AWARD = 4
 """In words. A longer one is added to a name only where courses cannot be told apart without it."""

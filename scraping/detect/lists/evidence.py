@@ -12,8 +12,8 @@ from urllib.parse import unquote, urlsplit
 from matching.lazy import cached_property
 from matching.text import fold
 from scraping.config.sections import Layout
-from scraping.detect import vocabulary as words
-from scraping.detect.vocabulary import has_award, plain, share, share_with
+from scraping.extract import vocabulary as words
+from scraping.extract.vocabulary import has_award, plain, share, share_with
 
 T = TypeVar("T")
 

@@ -7,17 +7,17 @@ from functools import cache
 from statistics import fmean
 
 from lxml.html import HtmlElement
-from parsel import Selector
 
 from scraping.config.schema import Locator
-from scraping.detect import vocabulary as words
 from scraping.detect.css import classes, is_about_looks, place_of, tag_of
 from scraping.detect.lists.columns import ListColumn
-from scraping.detect.values import LONGEST_NAME, is_bare_award, is_bare_fact, is_sentence
-from scraping.detect.vocabulary import has_word, plain, share
+from scraping.extract import vocabulary as words
 from scraping.extract.facts import labelled_fact, labelled_facts
-from scraping.extract.lines import HEADINGS, UNSEEN, lines_of, text_of, tidy
+from scraping.extract.lines import HEADINGS, lines_of, text_of, tidy
 from scraping.extract.scope import Scope
+from scraping.extract.values import LONGEST_NAME, is_bare_award, is_bare_fact, is_sentence
+from scraping.extract.vocabulary import has_word, plain, share
+from scraping.markup.visibility import UNSEEN
 
 Matches = list[list[HtmlElement]]
 """What one selector finds in each item."""
@@ -97,9 +97,8 @@ class ItemReader:
 
 def _labelled_columns(items: Sequence[HtmlElement]) -> list[ListColumn]:
     labels = dict.fromkeys(label for item in items for label, _ in labelled_facts(item, _names_a_field))
-    pages = [Selector(root=item, type="html") for item in items]
     return [
-        ListColumn(Locator(label=(label,)), [labelled_fact(page, [label]) for page in pages], label)
+        ListColumn(Locator(label=(label,)), [labelled_fact(item, [label]) for item in items], label)
         for label in list(labels)[:30]
         if any(re.search(rf"{re.escape(label)}\s*[:：]", text_of(item)) for item in items) or is_label(label)
     ]
@@ -119,20 +118,18 @@ def matches_by_selector(items: Sequence[HtmlElement]) -> dict[str, Matches]:
     """What each selector would find in each item, the plainest selectors first."""
     matches: dict[str, Matches] = defaultdict(lambda: [[] for _ in items])
     costs: dict[str, float] = {}
-    # A cell that spans rows takes the first place from the rows below it, so their cells are counted from the end.
-    from_end = any(item.xpath("td[@rowspan > 1]") for item in items)
     for number, item in enumerate(items):
         for element in item.iter("*"):
             if element.tag not in UNSEEN:
-                for selector, cost in dict(_selectors(element, item, from_end)).items():
+                for selector, cost in dict(_selectors(element, item)).items():
                     matches[selector][number].append(element)
                     costs[selector] = cost
     return {selector: matches[selector] for selector in sorted(matches, key=costs.__getitem__)}
 
 
-def _selectors(element: HtmlElement, item: HtmlElement, from_end: bool) -> Iterator[tuple[str, float]]:
+def _selectors(element: HtmlElement, item: HtmlElement) -> Iterator[tuple[str, float]]:
     """Each with a cost, which is higher the more easily a redesign would break it."""
-    yield from _simple_selectors(element, from_end)
+    yield from _simple_selectors(element)
     if element is item:
         yield ".", 3
         return
@@ -141,17 +138,16 @@ def _selectors(element: HtmlElement, item: HtmlElement, from_end: bool) -> Itera
         chain.append(parent)
     if element.tag == "a":
         for above in chain[1:]:
-            yield from ((f"{selector} a", cost + 1) for selector, cost in _simple_selectors(above, from_end))
-    if len(chain) <= 4 and not from_end and not any(tag_of(each) == "*" for each in chain):
+            yield from ((f"{selector} a", cost + 1) for selector, cost in _simple_selectors(above))
+    if len(chain) <= 4 and not any(tag_of(each) == "*" for each in chain):
         yield f"./{'/'.join(f'{each.tag}[{place_of(each)}]' for each in reversed(chain))}", 4 + len(chain)
 
 
-def _simple_selectors(element: HtmlElement, from_end: bool) -> Iterator[tuple[str, float]]:
+def _simple_selectors(element: HtmlElement) -> Iterator[tuple[str, float]]:
     if element.tag in _NAMEABLE_TAGS:
         yield element.tag, 1.2 if element.tag in (*HEADINGS, "a") else 2.5
     if element.tag == "td":
-        place, cells = element.getparent().index(element), len(element.getparent())
-        yield f"td:nth-last-child({cells - place})" if from_end else f"td:nth-child({place + 1})", 2
+        yield f"td:nth-child({element.getparent().index(element) + 1})", 2
     for name in classes(element):
         yield f".{name}", 4.5 if is_about_looks(name) else 1 if words.NAME.search(name.lower()) else 1.5
 

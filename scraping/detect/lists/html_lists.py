@@ -9,17 +9,17 @@ from lxml.html import HtmlElement
 
 from scraping.config.schema import FieldLocators, Locator
 from scraping.config.sections import Layout
-from scraping.detect import vocabulary as words
 from scraping.detect.css import classes, common_ancestor, is_about_looks, select, selector_for
 from scraping.detect.lists.columns import ListColumn, best_name, fact_fields, with_award
 from scraping.detect.lists.evidence import CONVINCING, THOROUGH, Evidence, Found, sample, top_folder
 from scraping.detect.lists.html_columns import ItemReader, matches_by_selector, table_headings
 from scraping.detect.lists.repeats import Repeat, repeats_in
 from scraping.detect.lists.strays import is_table_heading, leads_away, without_strays
-from scraping.detect.values import could_be_name
-from scraping.detect.vocabulary import has_award, plain, share, share_with
+from scraping.extract import vocabulary as words
 from scraping.extract.lines import HEADINGS
 from scraping.extract.scope import Scope
+from scraping.extract.values import could_be_name
+from scraping.extract.vocabulary import has_award, plain, share, share_with
 
 LARGEST_ITEM = 250
 """In elements. Anything larger is a section of the page."""

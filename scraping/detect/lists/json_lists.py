@@ -10,11 +10,11 @@ from typing import Any
 from scraping.config.schema import FieldLocators, Locator
 from scraping.config.sections import Layout
 from scraping.config.source import SCHEMA_ORG
-from scraping.detect import vocabulary as words
 from scraping.detect.lists.columns import ListColumn, best_name, fact_fields, with_award
 from scraping.detect.lists.evidence import CLEAR, CONVINCING, THOROUGH, Evidence, Found, sample
-from scraping.detect.vocabulary import has_word, plain, share
+from scraping.extract import vocabulary as words
 from scraping.extract.scope import Scope
+from scraping.extract.vocabulary import has_word, plain, share
 
 DEEPEST_LIST = 10
 DEEPEST_FIELD = 4

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from lxml.html import HtmlElement
 
 from scraping.detect.css import classes, is_about_looks
-from scraping.detect.vocabulary import plain
-from scraping.extract.lines import UNSEEN
+from scraping.extract.vocabulary import plain
+from scraping.markup.visibility import UNSEEN
 
 DEEPEST = 60
 
@@ -44,7 +44,7 @@ def _children(parent: Repeat, content: set[HtmlElement]) -> Iterator[Repeat]:
     by_tag: dict[str, list[HtmlElement]] = defaultdict(list)
     for element in parent.elements:
         for child in element.iterchildren("*"):
-            if child.tag not in UNSEEN:
+            if child.tag not in UNSEEN or child.tag == "noscript":  # There a site keeps the list for us.
                 by_tag[child.tag].append(child)
     for tag, children in by_tag.items():
         kinds: dict[tuple[Hashable, float], list[HtmlElement]] = defaultdict(list)

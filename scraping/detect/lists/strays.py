@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from lxml.html import HtmlElement
 
-from scraping.detect import vocabulary as words
 from scraping.detect.css import classes
-from scraping.detect.vocabulary import has_award, plain
+from scraping.extract import vocabulary as words
 from scraping.extract.lines import HEADINGS
+from scraping.extract.vocabulary import has_award, plain
 from scraping.web.addresses import web_link
 
 

@@ -11,12 +11,12 @@ from matching.text import fold
 from scraping.config.schema import Locator
 from scraping.config.sections import Paging
 from scraping.crawl.lists import stated_number
-from scraping.detect import vocabulary as words
 from scraping.detect.css import select, selector_for
 from scraping.detect.paging.trial import Guess, Total
-from scraping.detect.vocabulary import has_award, plain, share
+from scraping.extract import vocabulary as words
 from scraping.extract.lines import text_of
 from scraping.extract.scope import Scope
+from scraping.extract.vocabulary import has_award, plain, share
 from scraping.web.addresses import web_link
 
 MOST_LINKS = 20

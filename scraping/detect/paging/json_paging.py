@@ -11,8 +11,8 @@ from scraping.config.source import Source
 from scraping.crawl.paging import page_request
 from scraping.detect.lists.json_lists import step
 from scraping.detect.paging.trial import Guess, Total
-from scraping.detect.vocabulary import plain
 from scraping.extract.scope import Scope
+from scraping.extract.vocabulary import plain
 
 _TOTAL = re.compile(
     r"(?:^| )(?:total(?: value| count| results?| items| records| hits| elements| entries| matching| courses)?"

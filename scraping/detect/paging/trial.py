@@ -30,16 +30,14 @@ class Total(NamedTuple):
     """It is plainly this list's length, and not a boast or a count of something else."""
 
 
-def add_paging(
-    draft: SourceDraft, guesses: Iterable[Guess], visit: SiteSample, layout: Layout, names: Set[str]
-) -> bool:
+def add_paging(draft: SourceDraft, guesses: Iterable[Guess], site: SiteSample, layout: Layout, names: Set[str]) -> bool:
     """Takes the first guess whose second page has other courses. Returns whether the list goes on."""
     distinct: dict[str, Guess] = {}
     for guess in guesses:
         distinct.setdefault(guess.second_page, guess)
     tried = list(islice(distinct.values(), MOST_TRIED))
     for guess in tried:
-        if _works(guess, visit, layout, names):
+        if _works(guess, site, layout, names):
             _write(draft, guess, "Tried on the second page.")
             return True
     if sure := next((guess for guess in tried if guess.is_sure), None):
@@ -48,12 +46,12 @@ def add_paging(
     return sure is not None
 
 
-def _works(guess: Guess, visit: SiteSample, layout: Layout, names: Set[str]) -> bool:
-    more = visit.names_at(guess.second_page, layout)
+def _works(guess: Guess, site: SiteSample, layout: Layout, names: Set[str]) -> bool:
+    more = site.names_at(guess.second_page, layout)
     if len(more - names) <= len(more) / 2:
         return False
     # Many sites have /page/2/ and no /page/1/.
-    return "{page}" not in guess.url or bool(visit.names_at(guess.url.replace("{page}", "1"), layout))
+    return "{page}" not in guess.url or bool(site.names_at(guess.url.replace("{page}", "1"), layout))
 
 
 def _write(draft: SourceDraft, guess: Guess, comment: str) -> None:

@@ -8,7 +8,7 @@ from matching.fields.kinds.duration import read_duration
 from matching.fields.kinds.intake import read_intakes
 from matching.fields.kinds.money import read_fee
 from matching.text import fold
-from scraping.detect.vocabulary import MODE, SUBJECTS, has_award, share
+from scraping.extract.vocabulary import MODE, SUBJECTS, has_award, share
 
 LONGEST_NAME = 200
 LONGEST_FACT = 200

@@ -1,0 +1,111 @@
+"""Whether a reader sees an element's text, and takes it as current."""
+
+import re
+from enum import Enum
+from functools import lru_cache
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+UNSEEN = ("script", "style", "noscript", "template", "svg", "select")
+
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)", re.IGNORECASE)
+_STRIKING_STYLE = re.compile(r"text-decoration[\w-]*\s*:[^;]{0,40}line-through", re.IGNORECASE)
+_HIDING_CLASS = re.compile(
+    r"(?:is-|u-|uk-|ng-)?(?:hidden|hide|invisible)|d-none|display-none|tooltip-?(?:text|content)"
+)
+_SHOWING_CLASS = re.compile(r"d-(?:sm|md|lg|x+l)-(?!none).+|(?:sm|md|lg|\d?xl):(?:block|flex|grid|inline|table).*")
+_SPOKEN_CLASS = re.compile(r"sr-only|visually-?hidden|screen-?reader|show-for-sr|element-invisible")
+_STRUCK_CLASS = re.compile(
+    r"(?:.*[-_])?(?:line-through|strike(?:-?through|-?out)?|struck|(?:old|was)[-_]?(?:price|fee)"
+    r"|(?:price|fee)[-_]{0,2}(?:old|was))"
+)
+# What opens at a click is part of the page, though it starts closed.
+_PANEL = re.compile(
+    r"(?<![a-z])(?:tabs?(?:pane|panel|content)?|pane|panel|accordion|collapse|international|overseas|domestic)(?![a-z])"
+)
+_FOOTNOTE_MARK = re.compile(r"[\[(]?(?:\d{1,2}|[a-z]|[ivx]{2,3}|[*†‡§#^+]{1,3}|note \d)(?:, ?\d{1,2}){0,5}[\])]?")
+_FOOTNOTE_NAME = re.compile(r"footnote-?(?:ref|mark|link)|noteref|\bfn-?ref|^#(?:fn|(?:foot)?note)[-_:]?\d")
+
+_LONGEST_ATTRIBUTE = 1000
+_MARK = "data-style"
+"""What the page's own style sheets say of an element, as far as it hides it or strikes it out."""
+_SIMPLE_SELECTOR = re.compile(r"[a-z]*([.#][\w-]+)")
+_LAST_NAMES = re.compile(r"[.#][\w-]+")
+_NAMED = etree.XPath("descendant::*[@class or @id]")
+
+
+class Look(Enum):
+    SHOWN = "shown"
+    HIDDEN = "hidden"
+    SPOKEN = "for screen readers only"
+    STRUCK = "struck out"
+    FOOTNOTE = "a footnote's mark"
+
+
+def look_of(element: HtmlElement) -> Look:
+    """By the element itself, whatever it is inside."""
+    tag = element.tag
+    if tag in ("del", "s", "strike"):
+        return Look.STRUCK
+    if tag == "sup" and _is_footnote_mark(element):
+        return Look.FOOTNOTE
+    attributes = tuple((name, value[:_LONGEST_ATTRIBUTE]) for name, value in element.items())
+    return _look_by(attributes) if attributes else Look.SHOWN
+
+
+@lru_cache(maxsize=4096)
+def _look_by(pairs: tuple[tuple[str, str], ...]) -> Look:
+    attributes = dict(pairs)
+    style = f"{attributes.get('style', '')};{attributes.get(_MARK, '')}"
+    names = attributes.get("class", "").lower()
+    classes, role = names.split(), attributes.get("role", "")
+    if _STRIKING_STYLE.search(style) or any(map(_STRUCK_CLASS.fullmatch, classes)):
+        return Look.STRUCK
+    if _SPOKEN_CLASS.search(names):
+        return Look.SPOKEN
+    if any(map(_FOOTNOTE_NAME.search, (names, role, attributes.get("href", "")))):
+        return Look.FOOTNOTE
+    is_hidden_by_class = any(map(_HIDING_CLASS.fullmatch, classes)) and not any(map(_SHOWING_CLASS.fullmatch, classes))
+    if "hidden" in attributes or _HIDING_STYLE.search(style) or is_hidden_by_class or role == "tooltip":
+        hooks = " ".join(value for name, value in pairs if name in ("id", "class", "role") or name.startswith("data-"))
+        return Look.SHOWN if _PANEL.search(hooks.lower()) or "aria-labelledby" in attributes else Look.HIDDEN
+    return Look.SHOWN
+
+
+def _is_footnote_mark(raised: HtmlElement) -> bool:
+    """Not the "st" of 1st, the "e" of 2e, or raised pence."""
+    text = "".join(raised.itertext()).strip()
+    return bool(_FOOTNOTE_MARK.fullmatch(text)) and text not in ("e", "00")
+
+
+def apply_style_sheets(root: HtmlElement) -> None:
+    """Marks what a rule such as `.old {display: none}` in the page hides or strikes out. Linked sheets are not read."""
+    sheets = [sheet.text or "" for sheet in root.iter("style") if sheet.get("media", "all") in ("all", "screen")]
+    styles = _styles_by_name("\n".join(sheets))
+    if not styles:
+        return
+    for element in _NAMED(root):  # type: ignore[union-attr]
+        assert isinstance(element, HtmlElement)
+        names = [f"#{element.get('id')}", *(f".{name}" for name in element.get("class", "").split())]
+        if found := [styles[name] for name in names if name in styles]:
+            element.set(_MARK, ";".join(found))
+
+
+def _styles_by_name(css: str) -> dict[str, str]:
+    """Leaves out whatever another rule shows again, as on a wider screen or once it is opened."""
+    styles: dict[str, str] = {}
+    shown: set[str] = set()
+    depth = 0
+    for rule in css.split("}"):
+        *openings, declarations = rule.split("{")
+        depth = max(depth + len(openings) - 1, 0)
+        if not openings:
+            continue
+        selectors = [selector.strip() for selector in openings[-1].rpartition("*/")[2].split(",")]
+        if found := _HIDING_STYLE.search(declarations) or _STRIKING_STYLE.search(declarations):
+            simple = filter(None, map(_SIMPLE_SELECTOR.fullmatch, selectors if depth == 0 else ()))
+            styles |= {selector[1]: found[0] for selector in simple}
+        elif "display" in declarations or "visibility" in declarations:
+            shown.update(name for selector in selectors for name in _LAST_NAMES.findall(selector.rpartition(" ")[2]))
+    return {name: style for name, style in styles.items() if name not in shown}
