@@ -1,17 +1,23 @@
 """Every check of the set-up. One fault never hides the checks that do not depend on it."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 
+from bot.demo.samples import make_samples
 from bot.settings import Settings, load_settings
-from bot.slack.checks import check_slack
 from bot.slack.client import web_client
+from bot.slack.doctor.checks import PostTest, check_slack
+from bot.slack.doctor.round_trip import Samples
 from bot.wiring import open_context
 from bot.workflow.catalogue.checks import Check, check_catalogue, check_sources
 from matching.errors import BadInput, IntakeError
+from storage.connection import DatabaseFault
 
 
-def examine() -> Iterator[Check]:
+def examine(wait_for_click: float | None = None, say: Callable[[str], None] = print) -> Iterator[Check]:
+    """With `wait_for_click`, it also posts samples, and waits that many seconds for a click on one."""
     settings = load_settings()
+    if wait_for_click is not None and not settings.channel:
+        raise BadInput("--post needs a channel to post in. Set INTAKE_CHANNEL.")
     channels = {settings.channel}
     yield from _check_settings(settings)
     try:
@@ -28,7 +34,19 @@ def examine() -> Iterator[Check]:
             channels.update(state.channel for state in context.store.sources.all())
     except IntakeError as fault:
         yield Check("fault", "Database", str(fault))
-    yield from _check_slack(settings, channels - {""})
+    post_test = None
+    if wait_for_click is not None:
+        try:
+            samples = make_samples(settings)
+        except (IntakeError, DatabaseFault):
+            text = (
+                "They need a throwaway database, and none could be made, so only a plain message and file are tried. "
+                "To try them all, give MONGODB_URI a user who may create a database, for this command only."
+            )
+            yield Check("warning", "Samples", text)
+            samples = Samples([], "sample.csv", b"name\nMSc Finance\n")
+        post_test = PostTest(settings.channel, samples, wait_for_click, say)
+    yield from _check_slack(settings, channels - {""}, post_test)
 
 
 def _check_settings(settings: Settings) -> Iterator[Check]:
@@ -42,11 +60,10 @@ def _check_settings(settings: Settings) -> Iterator[Check]:
         yield Check("fault", "Digest", str(fault))
 
 
-def _check_slack(settings: Settings, channels: Set[str]) -> Iterator[Check]:
+def _check_slack(settings: Settings, channels: Set[str], post_test: PostTest | None) -> Iterator[Check]:
     try:
         bot_token, app_token = settings.slack_tokens()
-        yield from check_slack(
-            web_client(bot_token, settings.slack_api_url), app_token, sorted(channels), settings.reviewers
-        )
+        client = web_client(bot_token, settings.slack_api_url)
+        yield from check_slack(client, app_token, sorted(channels), settings.reviewers, post_test)
     except BadInput as fault:
         yield Check("fault", "Slack", str(fault))

@@ -16,11 +16,11 @@ class _Redacting(logging.Formatter):
         return line
 
 
-def start_logging(secrets: Sequence[str]) -> None:
+def start_logging(secrets: Sequence[str], level: int = logging.INFO) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Redacting(secrets))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
-    logging.getLogger("bot").setLevel(logging.INFO)
+    logging.getLogger("bot").setLevel(level)
     # These log whole tracebacks for each failed call and skipped tick. The bot reports what matters of both.
     for name in ("slack_sdk", "apscheduler"):
         logging.getLogger(name).setLevel(logging.CRITICAL)

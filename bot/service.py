@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import os
 import signal
 import sys
 import threading
@@ -55,7 +54,6 @@ class Service:
     ) -> None:
         bot_token, app_token = settings.slack_tokens()
         self._digest_schedule = settings.digest_schedule()
-        os.environ.pop("SLACK_CLIENT_ID", None)  # With it, Bolt would switch itself to OAuth.
         client = web_client(bot_token, settings.slack_api_url)
         team, _ = identify(client)
         self._settings, self._context = settings, context

@@ -1,5 +1,6 @@
 """Running and looking after the bot: demo, serve, digest, doctor, health and copy-to."""
 
+import logging
 from typing import Annotated
 
 import typer
@@ -45,15 +46,26 @@ def digest(as_json: AsJson = False, xlsx: WorkbookFile = None) -> None:
         figures = build_digest(context, end := context.now())
         if xlsx:
             write_file(xlsx, digest_workbook(context, figures, end))
-    show_json(as_plain_data(figures)) if as_json else show(digest_text(figures))
+    if as_json:
+        show_json(as_plain_data(figures))
+    else:
+        show(digest_text(figures))
 
 
-def doctor() -> None:
+def doctor(
+    post: Annotated[
+        bool, typer.Option("--post", help="Also post samples in INTAKE_CHANNEL, wait for a click, and delete them.")
+    ] = False,
+    wait: Annotated[int, typer.Option(min=0, metavar="SECONDS", help="How long --post waits for the click.")] = 120,
+) -> None:
     """Check the set-up, and say how to fix each fault."""
     from bot.doctor import examine
+    from bot.logs import start_logging
+    from bot.settings import load_settings
 
+    start_logging(load_settings().secrets(), logging.WARNING)
     marks, faults = {"ok": "✓", "warning": "!", "fault": "✗"}, 0
-    for check in examine():
+    for check in examine(wait if post else None, say):
         show("\n      ".join([f"{marks[check.verdict]} {check.subject}: {check.text}", *check.details]))
         faults += check.verdict == "fault"
     if faults:

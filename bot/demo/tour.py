@@ -1,5 +1,7 @@
 """The guided tour: a run, its cards, a few decisions, and a second run."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -39,21 +41,28 @@ SAMPLE_ANSWERS = {
 
 
 def give_tour() -> None:
+    with open_demo(load_settings()) as (settings, context, address):
+        say(f"Northfield is a made-up university at {address}. Its catalogue is a throwaway.")
+        if settings.bot_token or settings.app_token:
+            _in_slack(settings, context)
+        else:
+            _in_terminal(context)
+
+
+@contextmanager
+def open_demo(settings: Settings) -> Iterator[tuple[Settings, Context, str]]:
+    """The university's source and catalogue in a throwaway database, and the address of its site."""
     year = datetime.now(UTC).year + 1
     with TemporaryDirectory(prefix="intake-demo-") as folder, university.website(year) as address:
         # Whatever the settings say, the demo never touches a real catalogue.
-        settings = load_settings().model_copy(
+        settings = settings.model_copy(
             update={"data_dir": Path(folder), "catalogue": None, "allow_hosts": ("127.0.0.1",), "proxy": None}
         )
         with open_context(settings, throwaway_database(settings.uri, Path(folder))) as context:
             save_source(context, read_one_source(university.SOURCE.format(url=address)), VISITOR.id)
             sheet = read_listings(university.catalogue_sheet(year))
             import_sheet(context, sheet, university.NAME, update=False, on_progress=lambda done, total: None)
-            say(f"Northfield is a made-up university at {address}. Its catalogue is a throwaway.")
-            if settings.bot_token or settings.app_token:
-                _in_slack(settings, context)
-            else:
-                _in_terminal(context)
+            yield settings, context, address
 
 
 def _in_slack(settings: Settings, context: Context) -> None:

@@ -1,6 +1,7 @@
 """The Bolt app: one line for each button and modal, saying when Slack is acknowledged and who may use it."""
 
 import logging
+import os
 from concurrent.futures import Executor
 
 from slack_bolt import App
@@ -9,6 +10,7 @@ from slack_sdk import WebClient
 
 from bot.slack.access import Access, for_anyone, for_reviewers
 from bot.slack.commands import register_commands
+from bot.slack.doctor.sample_click import decline_everything_else, register_sample_click
 from bot.slack.ids import FIELD, Click, Form
 from bot.slack.listeners import files, queue, review, runs, sources
 from bot.slack.listeners.failures import report_failure
@@ -19,8 +21,29 @@ LISTENER_THREADS = 128
 
 
 def build_app(context: Context, client: WebClient, access: Access, listener_threads: Executor) -> App:
-    identity = AuthorizeResult(enterprise_id=None, team_id=access.team, bot_token=client.token)
-    app = App(
+    app = _bolt_app(client, access.team, listener_threads)
+    app.use(provide_interaction(context, client, access))
+    app.error(report_failure)
+    register_commands(app)
+    _register_buttons(app)
+    _register_modals(app)
+    register_sample_click(app, client)
+    app.event("app_home_opened")(for_anyone(queue.open_home))
+    return app
+
+
+def build_doctors_app(client: WebClient, team: str) -> App:
+    """It has no database, so it can decide nothing."""
+    app = _bolt_app(client, team, None)
+    register_sample_click(app, client)
+    decline_everything_else(app, client)
+    return app
+
+
+def _bolt_app(client: WebClient, team: str, listener_threads: Executor | None) -> App:
+    os.environ.pop("SLACK_CLIENT_ID", None)  # With it, Bolt would switch itself to OAuth.
+    identity = AuthorizeResult(enterprise_id=None, team_id=team, bot_token=client.token)
+    return App(
         client=client,
         authorize=lambda: identity,
         request_verification_enabled=False,
@@ -29,13 +52,6 @@ def build_app(context: Context, client: WebClient, access: Access, listener_thre
         listener_executor=listener_threads,
         logger=logging.getLogger("slack_bolt"),
     )
-    app.use(provide_interaction(context, client, access))
-    app.error(report_failure)
-    register_commands(app)
-    _register_buttons(app)
-    _register_modals(app)
-    app.event("app_home_opened")(for_anyone(queue.open_home))
-    return app
 
 
 def _register_buttons(app: App) -> None:

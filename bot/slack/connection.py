@@ -73,9 +73,9 @@ class Connection:
                 self._socket.connections,
             )
         if old:  # It stays a little, to acknowledge what it has received.
-            farewell = threading.Timer(ACK_SECONDS, old.close)
-            farewell.daemon = True
-            farewell.start()
+            timer = threading.Timer(ACK_SECONDS, old.close)
+            timer.daemon = True
+            timer.start()
 
 
 class Socket:

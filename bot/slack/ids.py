@@ -22,6 +22,7 @@ class Click(StrEnum):
     CANCEL_RUN = "cancel_run"
     EDIT_SOURCE = "edit_source"
     TEST_SOURCE = "test_source"
+    SAMPLE = "sample"
 
     @property
     def pattern(self) -> re.Pattern[str]:

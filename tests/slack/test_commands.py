@@ -7,8 +7,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.slack.checks import SCOPES
 from bot.slack.commands import COMMANDS, parse
+from bot.slack.doctor.checks import SCOPES
 from tests.support.team import FIRST, SECOND, VISITOR
 
 

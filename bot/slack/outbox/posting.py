@@ -34,7 +34,7 @@ class Sender:
     def edit(self, message: Message) -> None:
         post = render(self._context, message)
         if digest_of(post) != message.sent:
-            _simplifying(post, partial(self._client.chat_update, channel=message.channel, ts=message.ts))
+            _simplifying(post, partial(self._update, message))
         self._delivery.shown(message, message.ts, digest_of(post))
 
     def post(self, message: Message) -> None:
@@ -58,16 +58,14 @@ class Sender:
             delivery.shown(message, ts, digest_of(post))
             self._upload_tries.pop(message.id, None)
 
-    def _send(self, message: Message, thread: str | None, post: Post) -> str:
-        send = partial(
-            self._client.chat_postMessage,
-            channel=message.channel,
-            thread_ts=thread,
-            unfurl_links=False,
-            unfurl_media=False,
-            metadata={"event_type": EVENT_TYPE, "event_payload": {"id": message.id}},
+    def _update(self, message: Message, post: Post) -> str:
+        self._client.chat_update(
+            channel=message.channel, ts=message.ts, text=post.text, blocks=post.blocks, parse="none"
         )
-        return str(_simplifying(post, send)["ts"])
+        return message.ts
+
+    def _send(self, message: Message, thread: str | None, post: Post) -> str:
+        return _simplifying(post, lambda post: post_message(self._client, message.channel, thread, post, message.id))
 
     def _upload(self, message: Message, thread: str | None) -> Post | None:
         """Returns what to say in the workbook's place, if Slack will not take it."""
@@ -105,6 +103,21 @@ class Sender:
             yield from page["messages"]
 
 
+def post_message(client: WebClient, channel: str, thread: str | None, post: Post, message_id: str) -> str:
+    """Returns its timestamp. The id goes with it unseen, so that it can be found if Slack's reply is lost."""
+    reply = client.chat_postMessage(
+        channel=channel,
+        thread_ts=thread,
+        text=post.text,
+        blocks=post.blocks,
+        parse="none",
+        unfurl_links=False,
+        unfurl_media=False,
+        metadata={"event_type": EVENT_TYPE, "event_payload": {"id": message_id}},
+    )
+    return str(reply["ts"])
+
+
 def _no_workbook(cause: str, fix: str) -> Post:
     return notice(
         f"Slack would not take the workbook ({safe(cause)}). {fix}, or get it in a terminal with "
@@ -112,12 +125,11 @@ def _no_workbook(cause: str, fix: str) -> Post:
     )
 
 
-def _simplifying(post: Post, send: Callable[..., Any]) -> Any:
+def _simplifying(post: Post, send: Callable[[Post], str]) -> str:
     try:
-        return send(text=post.text, blocks=post.blocks, parse="none")
+        return send(post)
     except SlackApiError as error:
         if code_of(error) not in TOO_RICH:
             raise
         log.warning("Slack refused a message (%s), so a simpler one is sent", reason_of(error))
-    post = simplified(post)
-    return send(text=post.text, blocks=post.blocks, parse="none")
+    return send(simplified(post))

@@ -34,6 +34,12 @@ def info(workspace, arguments):
     return {"file": _file(workspace, arguments.get("file"), completed=True).as_json()}
 
 
+def delete(workspace, arguments):
+    """The message that shared it stays."""
+    del workspace.files[_file(workspace, arguments.get("file"), completed=True).id]
+    return {}
+
+
 def download(workspace, file_id):
     return _file(workspace, file_id, completed=True).data
 

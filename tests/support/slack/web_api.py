@@ -43,6 +43,7 @@ METHODS = {
     "views.publish": (views.publish, None),
     "files.getUploadURLExternal": (files.get_upload_url, "files:write"),
     "files.completeUploadExternal": (files.complete_upload, "files:write"),
+    "files.delete": (files.delete, "files:write"),
     "files.info": (files.info, "files:read"),
     "usergroups.users.list": (_group_members, "usergroups:read"),
     "users.info": (_user_info, "users:read"),

@@ -1,0 +1,1 @@
+"""What `intake doctor` does in Slack."""

@@ -1,0 +1,198 @@
+"""`intake doctor --post`: samples and a file go to a channel, someone clicks, and it is all deleted again."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import count
+from typing import Any, NamedTuple
+
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError
+
+from bot.slack.client import download
+from bot.slack.doctor.sample_click import FAILED, WORKED
+from bot.slack.errors import ADVICE, NO_ANSWER, SLOW_DOWN, TOO_RICH, code_of, reason_of, retry_after
+from bot.slack.ids import Click
+from bot.slack.outbox.pacing import SECONDS_BETWEEN_POSTS
+from bot.slack.outbox.posting import post_message
+from bot.slack.views.blocks import Post, button, fitted, section, simplified
+from bot.workflow.catalogue.checks import Check
+from bot.workflow.words import counted
+from matching.errors import IntakeError
+
+POLL_SECONDS = 1.5  # Slack allows about 50 reads of a thread a minute.
+TRIES_WHEN_SLOWED = 3
+CALL_FAILED = (SlackApiError, *NO_ANSWER)
+LABEL = "Test a click"
+OPENING = (
+    "🩺 `intake doctor` is trying out this channel with samples about a made-up university, in this thread. "
+    "None of their buttons decides anything. They are deleted after the first click."
+)
+
+
+class Samples(NamedTuple):
+    posts: Sequence[tuple[str, Post]]
+    """Each with the name of its kind."""
+    filename: str
+    file: bytes
+
+
+class RoundTrip:
+    def __init__(self, client: WebClient, channel: str, say: Callable[[str], None]) -> None:
+        self._client, self._channel, self._say = client, channel, say
+        self._thread = self._file_id = ""
+        self._posted: list[str] = []
+
+    def run(self, samples: Samples, wait: float, is_shared: bool) -> Iterator[Check]:
+        """`is_shared` says that another connection, not the doctor's, will get the click."""
+        try:
+            self._thread = self._post(Post(OPENING, [section(OPENING, button(LABEL, Click.SAMPLE, style="primary"))]))
+        except CALL_FAILED as error:
+            yield _fault("Messages", f"Could not post in {self._channel}", error)
+            return
+        try:
+            self._say(f"Posting samples in {self._channel}…")
+            yield from self._post_samples(samples.posts)
+            yield from self._upload(samples)
+            self._say(f"Click “{LABEL}” in {self._channel} within {wait:g} seconds.")
+            yield self._wait_for_click(wait, is_shared)
+            if self._file_id:  # By now Slack has had time to take the file in.
+                yield self._download(samples.file)
+        finally:  # Ctrl-C clears up too.
+            cleared = self._clear_up()
+        yield cleared
+
+    def _post(self, post: Post) -> str:
+        """Every button and menu is turned into the sample's, so that a running bot cannot act on one."""
+        if self._thread:
+            time.sleep(SECONDS_BETWEEN_POSTS)
+        post = Post(post.text, _as_sample(list(post.blocks), count()))
+        ts = _patiently(lambda: post_message(self._client, self._channel, self._thread or None, post, "sample"))
+        self._posted.append(ts)
+        return str(ts)
+
+    def _post_samples(self, posts: Sequence[tuple[str, Post]]) -> Iterator[Check]:
+        taken = 0
+        for kind, post in posts:
+            try:
+                self._post(fitted(post))
+                taken += 1
+            except SlackApiError as error:
+                if code_of(error) in TOO_RICH and self._takes(simplified(post)):
+                    text = f"Slack refused the “{kind}” sample ({reason_of(error)}), but takes the bot's simpler one."
+                    yield Check("warning", "Messages", text)
+                else:
+                    yield _fault("Messages", f"Slack refused the “{kind}” sample", error)
+            except NO_ANSWER as error:
+                yield _fault("Messages", f"The “{kind}” sample got no answer, so the rest were not tried", error)
+                return
+        if taken:
+            yield Check("ok", "Messages", f"Slack took {taken} of {counted(len(posts), 'sample')}.")
+
+    def _takes(self, post: Post) -> bool:
+        try:
+            self._post(post)
+        except CALL_FAILED:
+            return False
+        return True
+
+    def _upload(self, samples: Samples) -> Iterator[Check]:
+        try:
+            reply = _patiently(
+                lambda: self._client.files_upload_v2(
+                    channel=self._channel, thread_ts=self._thread, file=samples.file, filename=samples.filename
+                )
+            )
+        except CALL_FAILED as error:
+            yield _fault("Files", f"Could not upload {samples.filename}", error)
+        else:
+            self._file_id = reply["file"]["id"]
+            yield Check("ok", "Files", f"Slack took {samples.filename}.")
+
+    def _download(self, uploaded: bytes) -> Check:
+        try:
+            if _patiently(lambda: download(self._client, self._file_id)) != uploaded:
+                return Check("fault", "Files", "The file came back changed. Check whether a proxy alters downloads.")
+        except (IntakeError, *CALL_FAILED) as error:
+            return _fault("Files", "Could not fetch the file back", error)
+        return Check("ok", "Files", "The file came back whole.")
+
+    def _wait_for_click(self, wait: float, is_shared: bool) -> Check:
+        deadline = time.monotonic() + wait
+        while True:
+            try:
+                replies = self._replies()
+            except CALL_FAILED as error:
+                return _fault("Click", "Could not read the thread to look for a click", error)
+            for message in replies:
+                marks = {block.get("block_id") for block in message.get("blocks", ())}
+                if marks & {WORKED, FAILED}:
+                    return Check("fault" if FAILED in marks else "ok", "Click", message["text"])
+            if time.monotonic() >= deadline:
+                break
+            time.sleep(POLL_SECONDS)
+        advice = "If someone did click, check that Interactivity and Socket Mode are on, as in manifest.yml."
+        if is_shared:
+            advice += (
+                " The click was left to the app's other connection: see that bot's log, and check that it is of this"
+                " release. If no bot is running, try again in a minute."
+            )
+        return Check("fault", "Click", f"None was answered in {wait:g} seconds. {advice}")
+
+    def _replies(self) -> list[dict[str, Any]]:
+        reply = _patiently(
+            lambda: self._client.conversations_replies(channel=self._channel, ts=self._thread, limit=200)
+        )
+        return list(reply["messages"])
+
+    def _clear_up(self) -> Check:
+        """The thread's first message goes last. People's own replies are left alone."""
+        messages, failures = set(self._posted), []
+        # Only the thread shows the file's message, and a post whose reply was lost.
+        with suppress(*CALL_FAILED):
+            replies = self._replies()
+            messages.update(reply["ts"] for reply in replies if reply.get("user") == replies[0]["user"])
+        deletions = [partial(self._client.chat_delete, channel=self._channel, ts=ts) for ts in sorted(messages)]
+        if self._file_id:
+            deletions.append(partial(self._client.files_delete, file=self._file_id))
+        for delete in reversed(deletions):
+            try:
+                _patiently(delete)
+            except SlackApiError as error:
+                if code_of(error) != "message_not_found":
+                    failures.append(reason_of(error))
+            except NO_ANSWER as error:
+                failures.append(reason_of(error))
+                break
+        if failures:
+            text = f"Some samples could not be deleted ({failures[0]}). Their buttons decide nothing."
+            return Check("warning", "Clearing up", text)
+        return Check("ok", "Clearing up", "The samples were deleted.")
+
+
+def _as_sample(part: Any, numbers: Iterator[int]) -> Any:
+    if isinstance(part, list):
+        return [_as_sample(item, numbers) for item in part]
+    if not isinstance(part, dict):
+        return part
+    if "action_id" in part:
+        return part | {"action_id": f"{Click.SAMPLE}:{next(numbers)}"}
+    return {key: _as_sample(item, numbers) for key, item in part.items()}
+
+
+def _patiently(call: Callable[[], Any]) -> Any:
+    """Being asked to slow down is no fault of the set-up."""
+    for _ in range(TRIES_WHEN_SLOWED - 1):
+        try:
+            return call()
+        except SlackApiError as error:
+            if code_of(error) not in SLOW_DOWN:
+                raise
+            time.sleep(retry_after(error) or 1)
+    return call()
+
+
+def _fault(subject: str, what: str, error: Exception) -> Check:
+    advice = ADVICE.get(code_of(error), "") if isinstance(error, SlackApiError) else ""
+    return Check("fault", subject, f"{what} ({reason_of(error)}). {advice}".strip())
