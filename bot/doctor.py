@@ -41,7 +41,7 @@ def examine(wait_for_click: float | None = None, say: Callable[[str], None] = pr
         except (IntakeError, DatabaseFault):
             text = (
                 "They need a throwaway database, and none could be made, so only a plain message and file are tried. "
-                "To try them all, give MONGODB_URI a user who may create a database, for this command only."
+                "To try them all, run this where the embedded database is installed, with the same Slack settings."
             )
             yield Check("warning", "Samples", text)
             samples = Samples([], "sample.csv", b"name\nMSc Finance\n")
