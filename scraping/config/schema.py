@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -80,6 +80,8 @@ class Locator(Section):
 
     select: str | None = None
     label: OneOrMany[str] = ()
+    find: Literal["intake", "campus", "study_mode", "duration", "fee"] | None = None
+    """A kind of fact, to be read wherever the page states it."""
     value: str | None = None
     parts: tuple["Locator", ...] = ()
     first: tuple["Locator", ...] = ()
@@ -101,8 +103,8 @@ class Locator(Section):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if sum(map(bool, (self.select, self.label, self.value, self.parts, self.first))) != 1:
-            raise ValueError("needs exactly one of select, label, value, parts and first")
+        if sum(map(bool, (self.select, self.label, self.find, self.value, self.parts, self.first))) != 1:
+            raise ValueError("needs exactly one of select, label, find, value, parts and first")
         if self.template is not None and "{}" not in self.template:
             raise Fault("template", "needs {} where the value goes")
         return self
@@ -120,7 +122,9 @@ class Locator(Section):
             yield from part.leaves()
 
     def __str__(self) -> str:
-        return ", ".join(f"`{leaf.select or leaf.value or ' / '.join(leaf.label)}`" for leaf in self.leaves())
+        return ", ".join(
+            f"`{leaf.select or leaf.find or leaf.value or ' / '.join(leaf.label)}`" for leaf in self.leaves()
+        )
 
 
 class FieldLocators(Section):
@@ -146,7 +150,7 @@ def check_selectors(values: dict[str, Locator | str | None], *, json: bool) -> N
             for leaf in [Locator.model_construct(select=value)] if isinstance(value, str) else value.leaves():
                 if leaf.select is not None:
                     compile_selector(leaf.select)
-                elif leaf.label and json:
-                    raise ValueError("`label` finds facts in HTML, and this is JSON")
+                elif json and (leaf.label or leaf.find):
+                    raise ValueError(f"`{'label' if leaf.label else 'find'}` finds facts in HTML, and this is JSON")
         except ValueError as error:
             raise Fault(where, str(error)) from None

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from matching.model.listing import Note
 from scraping.config.sections import Detail
 from scraping.errors import PageFailed, PageMissing, PageRefused
+from scraping.extract.facts.qualifiers import audience_in
 from scraping.extract.headings import is_not_a_course
 from scraping.extract.lines import text_of
 from scraping.extract.scope import Row, Scope, open_page, read_rows
@@ -105,6 +106,8 @@ class DetailPages:
         items = scope.items(self._detail.item) if self._detail.item else [scope]
         found = [facts for facts in read_rows(items, self._values) if facts]
         stated = [] if self._detail.item else scope.stated_courses(every_one=False)
+        if "fee" not in self._values:
+            stated = _with_every_audiences_fee(stated, scope)
         if len(rows) * max(len(found), len(stated)) > MOST_LISTINGS:
             raise PageFailed(page.url, f"gives more than {MOST_LISTINGS:,} listings")
         completed = []
@@ -123,6 +126,14 @@ class DetailPages:
     def _says_something(self, found: list[Row]) -> bool:
         """A constant is found on any page, so it proves nothing."""
         return any(not leaf.value for facts in found for field in facts for leaf in self._values[field].leaves())
+
+
+def _with_every_audiences_fee(stated: list[Row], page: Scope) -> list[Row]:
+    """A schema.org price is often one audience's and does not say so, on a page that shows each audience's."""
+    if page.is_json or not any("fee" in each and not audience_in(each["fee"]) for each in stated):
+        return stated
+    shown = page.facts.find("fee")
+    return [each | {"fee": shown} for each in stated] if audience_in(shown) else stated
 
 
 def _instances_of(course: Row, stated: list[Row]) -> list[Row]:

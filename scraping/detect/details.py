@@ -2,20 +2,18 @@
 
 from collections.abc import Collection, Sequence
 
-from matching.text import fold, says_nothing
 from scraping.config.schema import FieldLocators, Locator
 from scraping.config.sections import Detail
 from scraping.detect.draft import SourceDraft
 from scraping.detect.lists.evidence import sample
-from scraping.detect.lists.html_columns import is_label
 from scraping.detect.sample import SiteSample
 from scraping.errors import ScrapeError
-from scraping.extract import vocabulary as words
-from scraping.extract.facts import label_key, labelled_fact, labelled_facts
+from scraping.extract.facts.course_page import CoursePage
+from scraping.extract.facts.labels import label_key, without_year
 from scraping.extract.headings import check_page
 from scraping.extract.schema_org import course_facts
-from scraping.extract.values import FACTS, could_be
-from scraping.extract.vocabulary import has_word, plain, share
+from scraping.extract.values import FACTS
+from scraping.extract.vocabulary import share
 from scraping.web.addresses import host_of
 from scraping.web.page import Page
 
@@ -48,52 +46,34 @@ def sample_pages(draft: SourceDraft, links: Sequence[str], site: SiteSample) -> 
 
 def add_details(draft: SourceDraft, pages: Sequence[Page], known: Collection[str], name: Locator | None = None) -> None:
     """Only for facts that the list lacks, since detail pages make a run many times longer."""
-    missing = [field for field in FACTS if field not in known]
+    courses = [CoursePage(page.html) for page in pages]
     stated = [next(iter(course_facts(page.html)), {}) for page in pages]
-    from_schema = [field for field in missing if share(lambda course: field in course, stated) >= 0.5]  # noqa: B023
     fields = {"name": name} if name else {}
-    for field in missing:
-        if field not in from_schema and (value := _labelled(field, pages, draft)):
-            fields[field] = value
+    from_schema = []
+    for field in FACTS:
+        if field in known:
+            continue
+        is_in_schema = share(bool, [field in course for course in stated]) >= 0.5
+        # A schema.org price is usually one audience's, and does not say whose.
+        found = [] if is_in_schema and field != "fee" else [course.find(field) for course in courses]
+        if any(found):
+            fields[field] = _plainest_locator(field, courses, found)
+            draft.examples[field] = next(filter(None, found))
+        elif is_in_schema:
+            from_schema.append(field)
     if fields or from_schema:
         comment = f"Read from each course's own page, as on the {len(pages)} that were tried."
+        if any(locator.find for locator in fields.values()):
+            comment += " `find` reads a fact wherever the page states it."
         if from_schema:
             comment += f" Its schema.org data gives {', '.join(from_schema)}."
         draft.set("detail", Detail(fields=FieldLocators(**fields)), comment)
 
 
-def labels_of(field: str, page: Page) -> list[str]:
-    """The page's labels for a field that have a fitting value under them."""
-    found = labelled_facts(page.html, lambda key: _is_label_of(field, key))
-    return [label for label, value in found if could_be(field, value)]
-
-
-def _is_label_of(field: str, key: str) -> bool:
-    return key.count(" ") < 5 and has_word(words.FIELD_WORDS[field], key) and is_label(key)
-
-
-def _labelled(field: str, pages: Sequence[Page], draft: SourceDraft) -> Locator | None:
-    """A label that misreads on any page is dropped."""
-    spellings = {label_key(label): _without_year(label) for page in pages for label in labels_of(field, page)}
-    readings = {label: [labelled_fact(page.html, [label]) for page in pages] for label in spellings.values()}
-    sound = [
-        label
-        for label, values in readings.items()
-        if all(could_be(field, value) for value in values if not says_nothing(fold(value)))
-    ]
-    values = [next(filter(None, (readings[label][at] for label in sound)), "") for at in range(len(pages))]
-    if share(bool, values) < 0.5:
-        return None
-    draft.examples[field] = next(filter(None, values))
-    by_audience = [label for label in sound if field == "fee" and has_word(words.AUDIENCE, label)]
-    if by_audience:
-        parts = tuple(Locator(label=(label,), template=f"{label}: {{}}") for label in by_audience)
-        draft.examples[field] = "; ".join(f"{label}: {next(filter(None, readings[label]))}" for label in by_audience)
-        return Locator(parts=parts, join="; ") if len(parts) > 1 else parts[0]
-    return Locator(label=tuple(sound))
-
-
-def _without_year(label: str) -> str:
-    """Labels match whatever their year, and the file should not look as if it will expire."""
-    kept = " ".join(word for word in label.split() if label_key(word))
-    return kept if label_key(kept) == label_key(label) and plain(kept) else label
+def _plainest_locator(field: str, courses: Sequence[CoursePage], found: Sequence[str]) -> Locator:
+    """The site's own labels, if they read just what was found. Never for fees: another page may add an audience."""
+    fitting = (label for course in courses for label, value in course.labelled_as(field) if value in found)
+    labels = tuple({label_key(label): without_year(label) for label in fitting}.values())
+    if field != "fee" and labels and [course.labelled(labels) for course in courses] == found:
+        return Locator(label=labels)
+    return Locator.model_validate({"find": field})

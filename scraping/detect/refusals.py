@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from lxml.html import HtmlElement
 
-from scraping.detect.details import labels_of
 from scraping.extract import vocabulary as words
+from scraping.extract.facts.course_page import CoursePage
 from scraping.extract.lines import text_of
 from scraping.extract.schema_org import course_facts
 from scraping.extract.scope import Scope
@@ -38,7 +38,8 @@ def single_course(page: Page, items: Sequence[HtmlElement], names: Sequence[str]
     if words.COURSES.search(plain(title)) and not (has_award(title) or words.SUBJECTS.search(plain(title))):
         return ""  # "Find a course", over filters that look like facts.
     in_items = plain(" ".join(map(text_of, items[:5])))
-    stated = [field for field in FACTS if any(plain(label) not in in_items for label in labels_of(field, page))]
+    course = CoursePage(page.html)
+    stated = [field for field in FACTS if any(plain(label) not in in_items for label, _ in course.labelled_as(field))]
     is_course_name = has_award(title) + bool(words.SUBJECTS.search(plain(title)))
     has_own_facts = not {"duration", "fee"}.isdisjoint(stated)
     return title if has_own_facts and len(stated) + is_course_name >= 3 and len(names) < 60 else ""

@@ -16,6 +16,7 @@ _ZERO_WIDTH = dict.fromkeys(map(ord, "\u00ad\u200b\u200d\u2060\ufeff"))
 # Two elements that a style sheet sets apart would otherwise run together, as "£9,000" and "2027" do. Word processors
 # also cut numbers and words into elements, so only what cannot be one number or word is parted.
 _APART = re.compile(r"[,.]\d{3}\|\d|\d\|(?:[^\W\d]{3}|[£$€])|[^\W\d]{3}\|[\d£€]")
+_AUDIENCE_CLASS = re.compile(r"(?i:domestic|international|overseas|intl\b|[-_](?:home|uk|eu)\b|\b(?:home|uk)[-_]fee)")
 
 
 class Line(NamedTuple):
@@ -45,7 +46,8 @@ def lines_of(element: HtmlElement) -> list[Line]:
 def fact_lines(parts: Iterable[HtmlElement | str]) -> Iterator[Line]:
     """The lines of a run of elements (without their tails) and the strings between them, read as they are needed.
 
-    Buttons are left out. Words for screen readers count where they open a line, as the label of an icon does.
+    Each cell is a line, and buttons are left out.
+    Words for screen readers count where they open a line, as the label of an icon does.
     """
     return _lines(parts, None, is_for_facts=True)
 
@@ -81,15 +83,16 @@ def _lines(parts: Iterable[HtmlElement | str], asked_for: HtmlElement | None, *,
                     pieces, first = [part], holder
                 only_links = only_links and (in_link or not part.strip())
             elif _is_read(part, asked_for, is_for_facts=is_for_facts, opens_line=not pieces):
-                open_elements.append((_content(part), part, in_link or part.tag == "a"))
+                is_apart = part.tag in _BLOCKS or (is_for_facts and _is_own_statement(part, "".join(pieces[-2:])))
+                open_elements.append((_content(part, is_apart=is_apart), part, in_link or part.tag == "a"))
                 break
         else:
             open_elements.pop()
 
 
-def _content(element: HtmlElement) -> Iterator[HtmlElement | str | None]:
+def _content(element: HtmlElement, *, is_apart: bool) -> Iterator[HtmlElement | str | None]:
     """Its text and children in order, with None wherever a line ends."""
-    edge = [None] if element.tag in _BLOCKS else [" "] if element.tag in ("td", "th") else []
+    edge = [None] if is_apart else [" "] if element.tag in ("td", "th") else []
     yield from edge
     if element.text:
         yield element.text
@@ -98,6 +101,13 @@ def _content(element: HtmlElement) -> Iterator[HtmlElement | str | None]:
         if child.tail:
             yield child.tail
     yield from edge
+
+
+def _is_own_statement(element: HtmlElement, before: str) -> bool:
+    """A cell, a link that follows a figure, or words that are marked as one audience's."""
+    if element.tag == "a":
+        return before.rstrip()[-1:].isdigit()
+    return element.tag in ("td", "th") or bool(_AUDIENCE_CLASS.search(element.get("class", "")))
 
 
 def _is_read(element: HtmlElement, asked_for: HtmlElement | None, *, is_for_facts: bool, opens_line: bool) -> bool:

@@ -12,11 +12,12 @@ from jmespath.exceptions import JMESPathError
 from lxml import etree
 from lxml.html import HtmlElement
 
+from matching.lazy import cached_property
 from scraping.config import selectors
 from scraping.config.schema import Locator
 from scraping.config.sections import Layout
 from scraping.errors import PageFailed, Stopped
-from scraping.extract.facts import labelled_fact
+from scraping.extract.facts.course_page import CoursePage
 from scraping.extract.headings import check_page
 from scraping.extract.lines import text_of, tidy
 from scraping.extract.loose_json import json_values, plain_text
@@ -51,6 +52,11 @@ class Scope:
     """The page that an item is on."""
     _above: dict[Locator, str] = field(default_factory=dict)
     """On a page, the latest text of each value that is carried down its items."""
+
+    @cached_property
+    def facts(self) -> CoursePage:
+        """The items of a page share what is known of its tables."""
+        return CoursePage(self.node, self.page.facts if self.page else None)
 
     def items(self, selector: str) -> list["Scope"]:
         nodes = self._select(selector)
@@ -94,7 +100,9 @@ class Scope:
                 nodes = _current(nodes, self.node)
             return [_as_text(node, is_json=self.is_json, link=link) for node in nodes]
         if value.label:
-            return [labelled_fact(self.node, value.label)]
+            return [self.facts.labelled(value.label)]
+        if value.find:
+            return [self.facts.find(value.find)]
         if value.value:
             return [value.value]
         parts = (self.text(part, only_first=only_first, link=link) for part in value.parts or value.first)

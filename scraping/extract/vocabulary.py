@@ -62,31 +62,82 @@ FIELD_WORDS = {
     """),
     "campus": _any_of(r"""
         campus\w* locations? venues? (?:studien|stand)?orte? studieort lieux? sedes? ubicacion locatie pin marker
-        кампус 校区
+        miesto misto кампус 校区
     """),
     "study_mode": _any_of(r"""
-        modes? attendance delivery load studienform studieform modalit\w+ modalidade? regime rythme vorm форма
+        modes? attendance delivery format pace load studienform studieform modalit\w+ modalidade? regime rythme vorm
+        forma tryb форма формат
     """),
     "duration": _any_of(r"""
         durations? length (?:studien)?dauer regelstudienzeit duree duracion duracao durata (?:studie)?duur langd
-        varighe[dt] kesto czas срок продолжительность 学制 修業年限
+        varighe[dt] kesto czas delka dlzka sure(?:si)? durasi срок продолжительность длительность
+        学制 修業年限
     """),
     "fee": _any_of(r"""
         fees? tuition costs? prices? (?:studien)?gebuhr\w* kosten frai?s? tarifs? precios? costo coste mensalidade
-        propinas? tasse retta collegegeld (?:studie)?avgift czesne стоимость 学费 学費
+        propinas? tasse retta collegegeld (?:studie)?avgift czesne skolne ucreti? biaya стоимость 学费 学費
     """),
 }
 SPECIALISM = _any_of(r"""
     speciali[sz]\w+ specialty concentrations? pathways? tracks? streams? majors? schwerpunkt vertiefung parcours
     especialidade? mencion indirizzo specjalnosc профиль
 """)
-AUDIENCE = _any_of(r"home uk eu domestic local international overseas? foreign resident non")
+# Whole labels that have none of those words.
+FIELD_PHRASES = {
+    "intake": _any_of(r"""
+        (?:next.|year.of.)?entry(?:.(?:dates?|months?|points?|terms?))? when.(?:can|do).(?:i|you).start
+        (?:month|term|semester)s?.of.entry admission.(?:terms?|semesters?) (?:next.)?cohorts? sessions?.available
+    """),
+    "campus": _any_of(r"""
+        where(?:.(?:will.)?(?:you|i)\S*(?:.will|.can)?.study)? (?:study|taught|offered|available|based).at
+    """),
+    "study_mode": _any_of(r"""
+        how.you\S*(?:.will)?.study (?:study|learning).(?:options?|type|method|pattern)s? type.of.study ways.to.study
+        full.time.(?:or.)?part.time
+    """),
+    "duration": _any_of(r"""
+        time.to.(?:complete|completion|degree|graduate) how.long(?:.does.it.take)? (?:study.period|period.of.study)
+        completion.time (?:years|months|semesters).of.study (?:no|number).of.(?:years|semesters) volume.of.learning
+    """),
+    "fee": _any_of(r"how.much(?:.does.it.cost)? investment"),
+}
+AUDIENCE = _any_of(r"home uk eu domestic local international intl overseas? foreign resident non")
 LOAD = _any_of(r"(?:full|part)(?:time)? vollzeit teilzeit")
 LABEL_FILLER = _any_of(r"""
     course programme program study studie studies of the and next available options? dates? months? terms? time annual
     total per year full part standard typical indicative teaching main for students? de du des? la d del di do do?s da
     l etudes? formation estudios? curso corso fecha data scolarite trwania обучения
 """)
+HEADING_FILLER = _any_of(r"""
+    a an i m am s is are in to or be will your our this key quick facts? info(?:rmation)? details? overview summary at
+    glance about applicants? candidates? nationals? learners? entry academic years semesters? trimesters? weeks
+    degree courses programmes programs class(?:es)? (?:under|post)?graduate estimated? expected normal minimum maximum
+    current upcoming new first rates? amount status paying payable based type method learning structure schedule
+    approx(?:imate(?:ly)?)? from only each all one two three four five six eight etudiants? studierende estudiantes
+    education training equivalent fully per studia studiow standardn[ai] egitim ogrenim enseignement x
+    studium studiums studiengangs des der annuels? inscription matricula nominal official
+""")
+NOT_TUITION = _any_of(r"""
+    \b(?:deposit|scholarship|bursar|loan|grant|stipend|discount|waive|refund|salar|earn|income|living|accommodation)
+    \b(?:housing|insurance|applica(?:tion).fee|additional|extra\b(?!.(?:ue|eu))|other.(?:cost|fee)|emi\b|instal+ment)
+    \b(?:funding|financial.aid|sav(?:e|ing)|worth\b|off\b|reduc|non.tuition|amenities|cost.of.attendance|placement.year)
+    \b(?:year.abroad|sandwich.year|bourse|stipendi|beca|semesterbeitrag|стипенди|зарплат)
+""")
+HEARSAY = _any_of(r"\b(?:average|typical|other|most|national|compared|upwards|than|example|was|were|if)\b")
+INVITATION = _any_of(r"^(?:start|begin).(?:your|a|an|the|learning)\b ^(?:our|about|main).campus ^start.to\b")
+# Under these headings, a "Duration" or a "Location" is not the course's.
+OTHER_THING = _any_of(r"""
+    \b(?:news\b|events?\b|open.days?|modules?\b|placements?\b|internship|webinar|exams?\b|examination|video|contact)
+    \b(?:accommodation|information.session|thesis|exchange)
+""")
+OTHER_SECTION = _any_of(rf"""
+    {OTHER_THING.pattern} \b(?:requirement|eligib|experience\b|how.to.apply|deadline|career|testimonial|visa|age\b)
+    \b(?:curriculum|scholarship|fees?\b|tuition)
+""")
+CURRENCY_CODES = "|".join(
+    """AED AUD BDT BRL CAD CHF CNY CZK DKK EGP EUR GBP GHS HKD HUF IDR ILS INR JPY KES KRW KZT LKR MXN MYR NGN NOK NZD
+    PHP PKR PLN QAR RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR""".split()  # noqa: SIM905
+)
 OTHER_FACT = _any_of(r"""
     applica\w* apply deadlines? deposits? scholarships? salary end ends closing close closed publish\w* updated?
     modified created ids? urls? codes? keys? path slug image placement experience visa living additional

@@ -174,3 +174,35 @@ def test_the_heading_of_a_failed_page_is_no_course(heading):
 )
 def test_a_course_is_not_mistaken_for_an_error(name):
     assert not is_not_a_course(name)
+
+
+def test_a_stated_price_gives_way_to_the_fees_that_say_whose_they_are(site):
+    script = '<script type=application/ld+json>{"@type": "Course", "offers": {"price": 9}}</script>'
+    serve(site, ["BA Art"], lambda name: f"{script}<h1>{name}</h1><p>Home fee: £9</p><p>Overseas fee: £20</p>")
+    assert scrape(site, SIMPLE, "detail: {}").listings[0].wordings()["fee"] == "Home: £9; Overseas: £20"
+
+
+@pytest.mark.parametrize(
+    ("body", "fee"),
+    [
+        (
+            "<h2>Domestic students</h2><dl><dt>Fee<dd>$9</dl><h2>International students</h2><dl><dt>Fee<dd>$20</dl>",
+            "Domestic: $9; International: $20",
+        ),
+        ("<p>Fee: $9</p><div id=international hidden><p>Fee: $20</p></div>", "International: $20"),
+        ("<p>Fee 2027: $9</p><p>Fee 2028: $10</p>", "$9 (2027); $10 (2028)"),
+        ("<div hidden><p>Fee: $8</p></div><p><del>Fee: $7</del></p><p>Fee: $9</p>", "$9"),
+        ("<table><tr><th colspan=2>Prices<tr><td><b>Units</b><td><b>Fee</b><tr><td>12<td>$9</table>", "$9"),
+        (
+            "<table><tr><th rowspan=2>Units<th colspan=2>Fee<tr><th>Home<th>Overseas<tr><td>12<td>$9<td>$20</table>",
+            "Home: $9; Overseas: $20",
+        ),
+        ("<table><tr><th rowspan=2>Fee<td>Home<td>$9<tr><td>Overseas<td>$20</table>", "Home: $9; Overseas: $20"),
+        ("<div><h3>Fee</h3><p>$9</p><a class=btn href=/pay>Pay</a><button>More</button></div>", "$9"),
+        ("<h2>Related courses</h2><p>Fee: $8</p>", ""),
+    ],
+)
+def test_a_label_reads_this_courses_fees_each_with_what_sets_it_apart(site, body, fee):
+    serve(site, ["BA Art"], lambda name: f"<h1>{name}</h1>{body}")
+    [listing] = scrape(site, SIMPLE, "detail: {fields: {fee: {label: Fee}}}").listings
+    assert listing.wordings().get("fee", "") == fee

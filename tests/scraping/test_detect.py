@@ -312,7 +312,7 @@ INSTANCE = {"@type": "Course", "hasCourseInstance": {"startDate": "2027-09-20", 
         ),
         (
             "<p>Home fee 2027/28: £9,000</p><p>International fee: £19,000</p><p>Application fee: £50</p>",
-            {"fee": "Home fee: £9,000; International fee: £19,000"},
+            {"fee": "Home: £9,000 (2027/28); International: £19,000"},
         ),
         (
             f'<script type="application/ld+json">{json.dumps(INSTANCE)}</script><p>Study mode: Full-time</p>',
@@ -450,3 +450,53 @@ def test_a_code_that_looks_like_a_date_may_open_a_name(site):
         "<ul>" + "".join(f'<li><a href="/edu/{name[:2]}">{name}</a></li>' for name in names) + "</ul>"
     )
     assert scraped_names(detect(site)) == names
+
+
+def table(headings, rows):
+    head = "".join(f"<th>{heading}</th>" for heading in headings)
+    body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
+    return f"<table><tr>{head}</tr>{body}</table>"
+
+
+def test_a_second_table_with_other_columns_is_read_by_its_headings(site):
+    taught = table(["Course", "Duration", "Fee"], [(name, "1 year", "£9,000") for name in NAMES[:12]])
+    others = table(["Code", "Tuition", "Programme"], [("P100", "£5,000", name) for name in NAMES[12:16]])
+    staff = table(["Name", "Room"], [("Ann Archer", "B1"), ("Bo Baker", "B2"), ("Cy Cook", "B3")])
+    site["/list/"] = page(taught + others + staff)
+    listings = scrape(detect(site)).listings
+    assert [listing.name for listing in listings] == NAMES[:16]
+    assert [facts(listings[0]), facts(listings[-1])] == [{"duration": "1 year", "fee": "£9,000"}, {"fee": "£5,000"}]
+
+
+def test_a_column_keeps_the_audience_period_and_unit_in_its_headings(site):
+    head = """<tr><th rowspan=2>Course<th rowspan=2>Duration (years)<th colspan=2>Annual fee ($)</tr>
+        <tr><th>In-state<th>Out-of-state</tr>"""
+    site["/list/"] = page(
+        f"<table>{head}{''.join(f'<tr><td>{name}<td>2<td>9,000<td>19,000' for name in NAMES)}</table>"
+    )
+    expected = {"duration": "2 years", "fee": "in state: $9,000 per year; out of state: $19,000 per year"}
+    assert facts(detect(site).listings[0]) == expected
+
+
+@pytest.mark.parametrize(
+    ("beside", "fee"),
+    [
+        ("<p class=fee-home>£9,000</p>", "home: £9,000"),
+        ("<p class=fee-home>£9,000</p><p class=fee-intl>£19,000</p>", "home: £9,000; international: £19,000"),
+    ],
+)
+def test_one_audiences_fee_is_never_taken_for_everyones(site, beside, fee):
+    site["/list/"] = page(cards(NAMES, beside))
+    assert facts(detect(site).listings[0]) == {"fee": fee}
+
+
+def test_a_list_for_readers_without_scripts_is_found(site):
+    site["/list/"] = page(f"<div id=app></div><script src=/app.js></script><noscript>{cards(NAMES)}</noscript>")
+    assert scraped_names(detect(site)) == NAMES
+
+
+def test_rows_under_a_cell_that_spans_them_are_courses_too(site):
+    rows = "".join(f"<tr><td rowspan=2>{name}<td>Full-time<td>£9,000<tr><td>Part-time<td>£4,500" for name in NAMES)
+    site["/list/"] = page(f"<table><tr><th>Course<th>Mode<th>Fee{rows}</table>")
+    listings = scrape(detect(site)).listings
+    assert (listings[1].name, facts(listings[1])) == (NAMES[0], {"study_mode": "Part-time", "fee": "£4,500"})

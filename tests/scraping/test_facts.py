@@ -4,13 +4,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scraping.extract.facts import labelled_fact
+from scraping.extract.facts.course_page import CoursePage
 from scraping.extract.schema_org import course_facts, courses_in
 from scraping.web.page import Page
 
 
 def tree(html):
     return Page("https://northfield.example/", html.encode()).html
+
+
+def labelled_fact(scope, labels):
+    return CoursePage(scope).labelled(labels)
 
 
 def fact(html, *labels):
@@ -69,7 +73,7 @@ def test_a_label_with_no_value_of_its_own_gives_nothing(html):
 @pytest.mark.parametrize(
     "html",
     [
-        "<h3>Tuition fees 2027/28</h3><p>UK: £9</p><p>Overseas: £20</p><h3>Funding</h3><p>£5</p>",
+        "<h3>Tuition fees</h3><p>UK: £9</p><p>Overseas: £20</p><h3>Funding</h3><p>£5</p>",
         "<dl><dt>Tuition fee</dt><dd>UK: £9</dd><dd>Overseas: £20</dd></dl>",
         "<div><b>Tuition fee</b><ul><li>UK: £9</li><li>Overseas: £20</li></ul></div>",
         "<table><tr><td></td><th>UK</th><th>Overseas</th></tr><tr><th>Tuition fee</th><td>£9</td><td>£20</td></table>",

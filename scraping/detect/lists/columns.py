@@ -12,6 +12,7 @@ from matching.lazy import cached_property
 from matching.text import fold, says_nothing
 from scraping.config.schema import Locator
 from scraping.extract import vocabulary as words
+from scraping.extract.facts.qualifiers import audience_in, period_in, with_unit
 from scraping.extract.values import FACTS, could_be, could_be_name, is_bare_award, is_mode, is_money
 from scraping.extract.vocabulary import has_award, has_word, plain, share, share_with
 
@@ -158,7 +159,7 @@ def _holds(field: str, column: ListColumn) -> bool:
     stated = [text for text in column.filled if not says_nothing(fold(text))]
     if has_word(words.OTHER_FACT, column.hint) or share(lambda text: has_word(words.OTHER_FACT, text), stated) > 0.3:
         return False
-    fitting = share(lambda text: could_be(field, text), stated)
+    fitting = share(lambda text: could_be(field, with_unit(text, [column.hint])), stated)
     if _is_named(field, column):
         return fitting >= 0.8
     if fitting < 0.98 or share(lambda text: text.count(" ") < 9 and not has_award(text), stated) < 0.9:
@@ -175,17 +176,49 @@ def _holds(field: str, column: ListColumn) -> bool:
 
 def _one_value(field: str, columns: Sequence[ListColumn]) -> Locator | None:
     """Fees for different students, or lengths for different loads, are read together and keep their headings."""
-    kinds = {"fee": words.AUDIENCE, "duration": words.LOAD}.get(field)
     parts: dict[str, Locator] = {}
-    for column in columns if kinds else ():
-        if kind := " ".join(
-            dict.fromkeys(word for word in plain(column.hint).split() if kinds and kinds.fullmatch(word))
-        ):
-            template = f"{kind}: {{}}" if field == "fee" else f"{{}} {kind}{'-time' * (kind in ('full', 'part'))}"
-            parts.setdefault(kind, column.value.model_copy(update={"template": template}))
+    for column in columns:
+        if whose := _whose(field, column):
+            parts.setdefault(whose, _worded(field, column, whose))
     if len(parts) > 1:
-        return Locator(parts=tuple(parts[kind] for kind in sorted(parts)), join="; ")
-    return columns[0].value if columns else None
+        return Locator(parts=tuple(parts[whose] for whose in sorted(parts)), join="; ")
+    # A lone fee keeps its audience too, or it would be taken for everyone's.
+    return _worded(field, columns[0], _whose(field, columns[0]) if field == "fee" else "") if columns else None
+
+
+def _whose(field: str, column: ListColumn) -> str:
+    """The audience and load that the column's heading or class names."""
+    hint = plain(column.hint)
+    load = next((f"{word}-time" if word in ("full", "part") else word for word in _loads(hint)), "")
+    if field != "fee":
+        return load if field == "duration" else ""
+    named = " ".join(dict.fromkeys(word for word in hint.split() if words.AUDIENCE.fullmatch(word)))
+    return f"{(audience_in(hint) or audience_in(named)).lower()} {load}".strip()
+
+
+def _loads(hint: str) -> list[str]:
+    """ "Full fee" names no load."""
+    return [
+        word
+        for word in hint.split()
+        if words.LOAD.fullmatch(word) and (word != "full" or "fee" not in hint or "time" in hint)
+    ]
+
+
+def _worded(field: str, column: ListColumn, whose: str) -> Locator:
+    """With what only its heading says: the unit of a bare number, the period, and whose it is."""
+    template, example = "{}", column.filled[0]
+    if field in ("fee", "duration"):
+        template = (
+            with_unit("2", [column.hint]).replace("2", "{}") if with_unit(example, [column.hint]) != example else "{}"
+        )
+    if field == "fee":
+        period = "" if period_in(example) else period_in(column.hint)
+        template = f"{template} {period}".strip()
+        template = f"{whose}: {template}" if whose and not audience_in(example) else template
+    elif whose:
+        template = f"{template} {whose}"
+    return column.value if template == "{}" else column.value.model_copy(update={"template": template})
 
 
 def _length(column: ListColumn) -> float:

@@ -12,11 +12,13 @@ from scraping.config.schema import Locator
 from scraping.detect.css import classes, is_about_looks, place_of, tag_of
 from scraping.detect.lists.columns import ListColumn
 from scraping.extract import vocabulary as words
-from scraping.extract.facts import labelled_fact, labelled_facts
+from scraping.extract.facts.course_page import CoursePage
+from scraping.extract.facts.tables import Table, columns_of
 from scraping.extract.lines import HEADINGS, lines_of, text_of, tidy
 from scraping.extract.scope import Scope
 from scraping.extract.values import LONGEST_NAME, is_bare_award, is_bare_fact, is_sentence
 from scraping.extract.vocabulary import has_word, plain, share
+from scraping.markup.spans import WIDEST, cells_of
 from scraping.markup.visibility import UNSEEN
 
 Matches = list[list[HtmlElement]]
@@ -96,9 +98,12 @@ class ItemReader:
 
 
 def _labelled_columns(items: Sequence[HtmlElement]) -> list[ListColumn]:
-    labels = dict.fromkeys(label for item in items for label, _ in labelled_facts(item, _names_a_field))
+    page = CoursePage(items[0].getroottree().getroot())
+    courses = [CoursePage(item, page) for item in items]
+    spellings = ((course, label) for course in courses for label in course.labels.spellings())
+    labels = dict.fromkeys(label for course, label in spellings if _names_a_field(label) and course.labelled([label]))
     return [
-        ListColumn(Locator(label=(label,)), [labelled_fact(item, [label]) for item in items], label)
+        ListColumn(Locator(label=(label,)), [course.labelled([label]) for course in courses], label)
         for label in list(labels)[:30]
         if any(re.search(rf"{re.escape(label)}\s*[:：]", text_of(item)) for item in items) or is_label(label)
     ]
@@ -110,8 +115,8 @@ def is_label(text: str) -> bool:
     return all(any(pattern.fullmatch(word) for pattern in known) for word in plain(text).split())
 
 
-def _names_a_field(key: str) -> bool:
-    return any(has_word(pattern, key) for pattern in (*words.FIELD_WORDS.values(), words.AWARD_HINT))
+def _names_a_field(label: str) -> bool:
+    return any(has_word(pattern, label) for pattern in (*words.FIELD_WORDS.values(), words.AWARD_HINT))
 
 
 def matches_by_selector(items: Sequence[HtmlElement]) -> dict[str, Matches]:
@@ -166,8 +171,15 @@ def _own_texts(found: list[HtmlElement]) -> list[str]:
 
 
 def table_headings(item: HtmlElement) -> list[str]:
-    rows = item.xpath("self::tr/ancestor::table[1]/descendant::tr[1][not(td//a)]")
-    return [text_of(cell) for row in rows for cell in row.iterchildren("th", "td")]
+    """For each of a row's cells, the headings above it."""
+    element = next(item.iterancestors("table"), None) if item.tag == "tr" else None
+    if element is None:
+        return []
+    table, columns = Table(element), columns_of(item)
+    if table.has_column_headings:
+        places = [columns.index(cell) if cell in columns else WIDEST for cell in cells_of(item)]
+        return [" ".join(table.column_names(place)) for place in places]
+    return [text_of(cell) for row in table.body_rows[:1] if row.find("td//a") is None for cell in cells_of(row)]
 
 
 def _hint(element: HtmlElement, item: HtmlElement, headings: list[str]) -> str:

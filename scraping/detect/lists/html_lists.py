@@ -15,6 +15,7 @@ from scraping.detect.lists.evidence import CONVINCING, THOROUGH, Evidence, Found
 from scraping.detect.lists.html_columns import ItemReader, matches_by_selector, table_headings
 from scraping.detect.lists.repeats import Repeat, repeats_in
 from scraping.detect.lists.strays import is_table_heading, leads_away, without_strays
+from scraping.detect.lists.tables import layout_of_unlike_tables
 from scraping.extract import vocabulary as words
 from scraping.extract.lines import HEADINGS
 from scraping.extract.scope import Scope
@@ -66,7 +67,7 @@ class _Finder:
         best = max(convincing, key=lambda each: each.score)
         if inner := next((each for each in rough if _is_grouped_by(each, best)), None):
             best = self._weigh(self._with_its_other_sections(inner), thorough=True) or best
-        return Found(self._layout(best), best.evidence)
+        return Found(layout_of_unlike_tables(self._page, best.repeat.elements) or self._layout(best), best.evidence)
 
     def _weigh(self, repeat: Repeat, *, thorough: bool = False) -> _Candidate | None:
         items = repeat.elements

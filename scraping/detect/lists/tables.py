@@ -1,0 +1,102 @@
+"""A list that goes on in a second table with other columns. Its fields are read by heading, not by place."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lxml.html import HtmlElement
+
+from scraping.config.schema import FieldLocators, Locator
+from scraping.config.sections import Layout
+from scraping.detect.css import selector_for
+from scraping.detect.lists.columns import ListColumn, best_name, fact_fields, with_award
+from scraping.detect.lists.evidence import sample
+from scraping.extract import vocabulary as words
+from scraping.extract.facts.labels import label_key, without_year
+from scraping.extract.facts.tables import Table, columns_of
+from scraping.extract.scope import Scope
+from scraping.extract.vocabulary import has_award, plain, share, share_with
+
+MOST_TABLES = 100
+
+_LINK = Locator(select="a::attr(href)")
+
+
+class _CourseTable(NamedTuple):
+    element: HtmlElement
+    headings: list[str]
+    rows: list[Scope]
+    """A sample."""
+    name: ListColumn
+    fields: dict[str, Locator]
+
+
+def layout_of_unlike_tables(page: Scope, items: Sequence[HtmlElement]) -> Layout | None:
+    """None unless the items are rows, and another table of courses has different columns."""
+    holders = {next(item.iterancestors("table"), None) for item in items if item.tag == "tr"}
+    elements = page.node.xpath("//table[not(ancestor::nav | ancestor::footer | ancestor::aside)]") if holders else []
+    tables = [table for element in elements[:MOST_TABLES] if (table := _read(element, page))]
+    own = [table for table in tables if table.element in holders]
+    if len(own) < len(holders) or not own:
+        return None
+    longest = max(own, key=lambda table: len(table.rows))
+    tables = [table for table in tables if _lists_courses_like(longest, table, is_alike=table.element in holders)]
+    if len({tuple(map(label_key, table.headings)) for table in tables}) < 2:
+        return None
+    wanted = dict.fromkeys(field for table in tables for field in table.fields)
+    fields = {field: locator for field in wanted if (locator := _for_all(field, tables))}
+    if "name" not in fields:
+        return None
+    rows = [row for table in tables for row in table.element.xpath("tr | */tr")]
+    return Layout(item=selector_for(rows), fields=FieldLocators(**fields))
+
+
+def _read(element: HtmlElement, page: Scope) -> _CourseTable | None:
+    table = Table(element)
+    if not table.has_column_headings:
+        return None
+    rows = [Scope(row, False, page.base_url, page) for row in sample(table.body_rows)]
+    width = len(columns_of(table.heading_rows[-1]))
+    headings = [
+        without_year(name) for place in range(width) for name in table.column_names(place)[:1] if label_key(name)
+    ]
+    locators = {heading: Locator(label=(heading,)) for heading in headings}
+    columns = [ListColumn(each, [row.text(each) for row in rows], heading) for heading, each in locators.items()]
+    columns = [column for column in columns if column.filled]
+    if not (name := best_name(columns)):
+        return None
+    fields = {"name": with_award(name, columns), **fact_fields(name, columns)}
+    links = [(row.text(Locator(select="a")), text) for row, text in zip(rows, name.texts, strict=True)]
+    if share(lambda pair: pair[0] and pair[0] in pair[1], links) >= 0.5:
+        fields["url"] = _LINK
+    return _CourseTable(element, headings, rows, name, fields)
+
+
+def _lists_courses_like(own: _CourseTable, other: _CourseTable, *, is_alike: bool) -> bool:
+    """A table of modules or of staff has names too. One with the same markup needs less to be believed."""
+    names = [row.text(other.fields["name"]) for row in other.rows]
+    if other.headings == own.headings or share(has_award, names) > 0.5:
+        return True
+    if is_alike and (share(has_award, names) > 0.1 or share_with(words.SUBJECTS, names) > 0.1):
+        return True
+    has_same_heading = label_key(other.name.hint) == label_key(own.name.hint)
+    is_headed_so = has_same_heading or (
+        words.COURSES.search(plain(other.name.hint)) and "module" not in plain(other.name.hint)
+    )
+    return bool(is_headed_so) and share_with(words.SUBJECTS, names) >= 0.5
+
+
+def _for_all(field: str, tables: Sequence[_CourseTable]) -> Locator | None:
+    """One locator that reads in every table what that table's own does, and nothing in a table that has none."""
+    own = list(dict.fromkeys(table.fields[field] for table in tables if field in table.fields))
+    for order in (own, own[::-1]):
+        if all(each.label and not (each.template or each.pattern) for each in order):
+            locator = Locator(label=tuple(label for each in order for label in each.label))
+        else:
+            locator = order[0] if len(order) == 1 else Locator(first=tuple(order))
+        if all(
+            row.text(locator) == (row.text(table.fields[field]) if field in table.fields else "")
+            for table in tables
+            for row in table.rows
+        ):
+            return locator
+    return None

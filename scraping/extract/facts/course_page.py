@@ -1,0 +1,145 @@
+"""A course's page, and the two ways to ask it for a fact: by a label, or by the kind of fact."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from lxml.html import HtmlElement
+
+from matching.lazy import cached_property
+from scraping.config.schema import Locator
+from scraping.extract import vocabulary as words
+from scraping.extract.facts.fees import find_fees
+from scraping.extract.facts.labels import Labels, without_year
+from scraping.extract.facts.outline import Outline
+from scraping.extract.facts.page_data import Record, course_record, fact_in
+from scraping.extract.facts.qualifiers import (
+    CURRENCY,
+    MONEY,
+    audience_in,
+    is_label_of,
+    is_plain,
+    modes_in,
+    other_words,
+    period_in,
+)
+from scraping.extract.facts.statements import modes_offered, stated_fact
+from scraping.extract.lines import Line, fact_lines
+from scraping.extract.values import could_be
+from scraping.extract.vocabulary import has_word, plain
+
+MOST_LABELS = 500
+
+_DEADLINE = re.compile(
+    r"(?:[,(]|; | [-–] )[^,;(]{0,40}?\b(?:appl[yi]|deadline|clos(?:es|ing)|ends?\b)[^;]*", re.IGNORECASE
+)
+
+
+class LabelledFact(NamedTuple):
+    label: str
+    text: str
+    locator: Locator
+    """Reads the same text again."""
+
+
+def labelled_facts(scope: HtmlElement) -> list[LabelledFact]:
+    """Every short text that has a value beside or under it, in the page's order, whatever its language.
+
+    Many are no facts, such as a heading over a line of prose: the caller knows which values it is looking for.
+    """
+    page = CoursePage(scope)
+    labels = [without_year(label) for label in page.labels.spellings() if label.count(" ") < 8][:MOST_LABELS]
+    return [LabelledFact(label, text, Locator(label=(label,))) for label in labels if (text := page.labelled([label]))]
+
+
+class CoursePage:
+    """Also serves for one item on a `page`."""
+
+    def __init__(self, scope: HtmlElement, page: "CoursePage | None" = None) -> None:
+        self._outline: Outline = Outline(scope, page._outline if page else None)
+        self.labels = Labels(self._outline)
+
+    def labelled(self, labels: Sequence[str]) -> str:
+        """The value under the first of the labels that has one."""
+        return next(filter(None, map(self.labels.value, labels)), "")
+
+    def find(self, field: str) -> str:
+        """The fact wherever the page states it most plainly, or blank."""
+        if field == "fee" and (fees := self._fees()):
+            return fees
+        values = [value for _, value in self.labelled_as(field)]
+        if field == "study_mode":
+            values = self._modes(values)
+        if field == "duration" and self._lengths_by_mode:
+            values.append("; ".join(f"{mode}: {length}" for mode, length in self._lengths_by_mode.items()))
+        if field == "fee":  # Any amount with a currency has been judged already.
+            return next((value for value in values if not MONEY.search(value)), "")
+        return values[0] if values else fact_in(self._record, field) or stated_fact(field, self._lines, self._outline)
+
+    def labelled_as(self, field: str) -> Iterator[tuple[str, str]]:
+        """The labels of this field that have a fitting value, each with as much of its value as fits."""
+        for label in self._labels_for(field):
+            text = self.labels.value(label)
+            parts = (_DEADLINE.sub("", text) if field == "intake" else text).split("; ")
+            if _fits(field, parts[0]) or (is_plain(parts[0]) and _fits(field, "; ".join(parts[:2]))):
+                yield label, "; ".join(part for part in parts if _fits(field, part) or _only_qualifies(field, part))
+
+    def _fees(self) -> str:
+        """A page may show one audience's fee, and hold them all in its data."""
+        shown = find_fees(self._lines, self._outline)
+        if audience_in(shown):
+            return shown
+        currency = CURRENCY.search(shown)
+        held = fact_in(self._record, "fee", currency[0] if currency else "")
+        if not shown or (audience_in(held) and _figures(shown) <= _figures(held)):
+            period = "" if period_in(held) else period_in(shown)
+            return "; ".join(f"{fee} {period}".strip() for fee in held.split("; "))
+        return shown
+
+    @cached_property
+    def _lengths_by_mode(self) -> dict[str, str]:
+        """As in "Full-time: 1 year"."""
+        labels = (label for label in self.labels.spellings() if len(label) < 20 and modes_in(label) == [label])
+        values = {label: self.labels.value(label).split("; ")[0] for label in labels}
+        return {label: value for label, value in values.items() if len(value) < 30 and could_be("duration", value)}
+
+    def _labels_for(self, field: str) -> list[str]:
+        """Those that are nothing but the field's name come first."""
+        labels = sorted(
+            filter(partial(is_label_of, field), self.labels.spellings()), key=lambda each: not is_plain(each)
+        )
+        return [label for label in labels if not words.OTHER_THING.search(plain(self.labels.section_of(label)))]
+
+    def _modes(self, labelled: list[str]) -> list[str]:
+        """Full-time or part-time comes first, since that is the kind of mode that catalogues keep."""
+        labels = self._labels_for("study_mode") + self._labels_for("duration")
+        values = [value for value in map(self.labels.value, labels) if len(other_words(value)) < 6]
+        within = list(filter(None, map(modes_offered, values)))
+        by_length = [", ".join(self._lengths_by_mode)] if self._lengths_by_mode else []
+        return sorted(labelled + within + by_length, key=lambda modes: not has_word(words.LOAD, modes))
+
+    @cached_property
+    def _lines(self) -> list[Line]:
+        return list(fact_lines(self._outline.scope.findall("body") or [self._outline.scope]))
+
+    @cached_property
+    def _record(self) -> Record:
+        return course_record(self._outline)
+
+
+def _fits(field: str, text: str) -> bool:
+    if field == "study_mode" and (len(other_words(text)) > 2 or not modes_offered(text)):
+        return False
+    if field == "campus" and (words.MENU.search(plain(text)) or text.casefold() in ("on campus", "on-campus")):
+        return False
+    return could_be(field, text)
+
+
+def _only_qualifies(field: str, text: str) -> bool:
+    """A line such as "Full-time" between the lengths."""
+    return field == "duration" and bool(modes_in(text)) and is_plain(text)
+
+
+def _figures(fees: str) -> set[str]:
+    return {re.sub(r"\D", "", amount) for amount in MONEY.findall(fees)}

@@ -1,0 +1,215 @@
+"""Facts that the top of a page states with no label: "a two-year, full-time MBA", or "1 year" beside an icon."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+
+from lxml.html import HtmlElement
+
+from matching.fields.months import MONTH_NAMES
+from scraping.extract import vocabulary as words
+from scraping.extract.facts.outline import Outline
+from scraping.extract.facts.qualifiers import MONEY, audience_in, is_label_of, is_plain, modes_in, only_qualifies
+from scraping.extract.lines import Line, short_text
+from scraping.extract.values import could_be
+from scraping.extract.vocabulary import has_word, plain
+
+OPENING = 30
+"""How many lines after the title are its opening."""
+LONGEST_SENTENCE = 400
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+_COUNT = r"(?:\d{1,2}(?:\.\d)?|one|two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|sixteen|eighteen)"
+_LENGTH = (
+    rf"(?<![\w.-]){_COUNT}(?:(?: ?[-–] ?|-? to |-? or ){_COUNT})?(?:[ -]and[ -]a[ -]half)?[ -](?:academic )?"
+    r"(?:year|month|semester|week)s?\b"
+)
+_MODE = (
+    r"(?:(?:full|part)[- ]time|full-? (?:or|and) part[- ]time|online|on[- ]campus|in[- ]person|distance[- ]learning)"
+)
+_LOAD = r"(?:,? \(?(?:full|part)[- ]time\)?)?"
+_LENGTHS = rf"{_LENGTH}{_LOAD}(?:,? (?:or|and) (?:over |in )?{_LENGTH}{_LOAD})?"
+_WORDS_BETWEEN = r"(?:,? (?!(?:for|to|of|in|on|at|with|the|a|an|is|that|from|by)\b)[\w’'()-]{1,20}){0,4}?,? "
+_COURSE = r"(?:program(?:me)?|course|degree|diploma|certificate|master|bachelor|(?-i:[MB][A-Z][A-Za-z]{0,3}|PhD|LLM))"
+_THIS = r"(?:^|\b(?:an?|this|our|the)\b|[’']s)(?: [\w%’'-]{1,20},?){0,3}? ?"
+_MONTH = rf"(?-i:{'|'.join(MONTH_NAMES)}|Sept?|Jan|Feb|Oct|[Ff]all|[Ss]pring|[Ss]ummer|[Aa]utumn)\b(?: 20\d\d)?"
+_DATES = rf"(?:\d\d?(?:st|nd|rd|th)? )?{_MONTH}(?:(?:,? (?:and|or|&) |, | ?/ ?)(?:in )?{_MONTH}){{0,11}}"
+
+_PATTERNS = {
+    "duration": [
+        _pattern(rf"{_THIS}({_LENGTH}{_LOAD}){_WORDS_BETWEEN}{_COURSE}\b"),
+        _pattern(
+            r"\b(?:complet(?:e|ed)|finish|taken|studied|taught|delivered|spread|runs?)(?: [\w-]{1,15}){0,3}? "
+            rf"(?:(?:in|over|for) (?:just )?|(?=within|in as))((?:within |in as (?:little|few) as )?{_LENGTHS})"
+        ),
+        _pattern(rf"\b(?:{_COURSE} (?:lasts|takes|spans|is)|(?:duration|length) of [\w ]{{1,30}} is) ({_LENGTHS})"),
+    ],
+    "study_mode": [
+        _pattern(rf"{_THIS}\b({_MODE}(?:(?:,| or| and) {_MODE}){{0,2}}){_WORDS_BETWEEN}{_COURSE}\b"),
+        _pattern(
+            r"\b(?:delivered|offered|taught|studied|taken|available)(?: (?:entirely|fully|100%|both|either|on a))? "
+            rf"({_MODE}(?:(?:,| or| and) {_MODE}){{0,2}})"
+        ),
+    ],
+    "intake": [
+        _pattern(
+            rf"\b(?:start(?:s|ing)?|begins?|commenc(?:es?|ing)|intakes?)(?: dates?)?(?: is| are)?"
+            rf"(?: in| on| each| every)? ({_DATES})"
+        ),
+        _pattern(rf"({_DATES}) (?:start|entry|intake)s?\b"),
+        _pattern(r"\b(?:starts?|intakes?)(?: dates?)? ((?:the \w+ of )?every month)"),
+    ],
+    "campus": [
+        _pattern(
+            r"\b(?:based|taught|delivered|offered) (?:at|on|from) (?:our|the) ((?-i:(?:[A-Z][\w’'-]+ ){1,3})campus)\b"
+        )
+    ],
+}
+# A sentence with one of these is about applying, or another course, or a part of this one.
+_ABOUT_SOMETHING_ELSE = _pattern(
+    r"\b(?:not|no|cannot|also|proceed|progress\w*|after|before|prior|previous\w*|holds?|applica\w+|deadlines?|until"
+    r"|require\w*|placements?|internships?|abroad|experience in|visas?|version|pre-?\w+al|foundation year|most|other"
+    r"|than|launched|since|instead|unavailable)\b|n[’']t\b|\?"
+)
+_LAYOUT_CLASS = re.compile(
+    r"(?:\w+:)?(?:(?:justify|items|align|text|flex|self|content|float|col|row|border)-|duration-\d)"
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-Z])")
+_SEPARATOR = re.compile(r" ?[|•·] ?")
+_MODE_IN_TITLE = _pattern(
+    rf"[(,:–|-] ?({_MODE})(?: ?\)|$)|^({_MODE}) (?:{_COURSE}\b|.*\b(?:degree|program(?:me)?)$)|\(({_MODE}) {_COURSE}\b"
+)
+
+
+def stated_fact(field: str, lines: Sequence[Line], outline: Outline) -> str:
+    """A line that is nothing but the fact counts for more than the title, and the title for more than a sentence."""
+    opening = list(islice(_opening(lines, outline), OPENING))
+    loose = [line for line in opening if not _is_in_table(line, outline)]
+    return (
+        _bare_fact(field, loose)
+        or (_in_title(outline) if field == "study_mode" else "")
+        or _in_sentences(field, list(islice(_under_heading(field, lines, outline), OPENING)))
+        or _in_sentences(field, opening)
+    )
+
+
+def modes_offered(text: str) -> str:
+    """The modes in a value such as "1 year full-time, 2 years part-time"."""
+    clauses = [clause for clause in text.split(";") if not re.search(r"(?i)\b(?:not?|n/a|unavailable)\b", clause)]
+    return ", ".join(modes_in(" ; ".join(clauses)))
+
+
+def _opening(lines: Sequence[Line], outline: Outline) -> Iterator[Line]:
+    in_title = set(() if outline.title is None else outline.title.iter())
+    start = next((at for at, line in enumerate(lines) if line.element in in_title), len(lines))
+    for line in lines[start + 1 : start + OPENING * 5]:
+        if not line.is_link and line.element is not None and _is_about_the_course(line.element, outline):
+            yield line
+
+
+def _under_heading(field: str, lines: Sequence[Line], outline: Outline) -> Iterator[Line]:
+    """Anywhere on the page, the line under one such as "Duration". A duration often names the modes."""
+    fields = (field, "duration") if field == "study_mode" else (field,)
+    for heading, line in pairwise(lines):
+        is_heading = len(heading.text) < 40 and any(is_label_of(each, heading.text) for each in fields)
+        if is_heading and line.element is not None and _is_about_the_course(line.element, outline):
+            yield line
+
+
+def _is_about_the_course(element: HtmlElement, outline: Outline) -> bool:
+    sections = outline.section_names(element)
+    return outline.is_about_this_course(element) and not any(
+        words.OTHER_SECTION.search(plain(name)) for name in sections
+    )
+
+
+def _is_marked_as(field: str, line: Line) -> bool:
+    """By a class such as "course-location" on the line or its box, or by the icon in front of it."""
+    if line.element is None or line.element.getparent() is None:
+        return False
+    box = line.element.getparent()
+    near = [line.element, *islice(line.element.iterchildren("i", "img", "svg"), 1)]
+    if short_text(box, len(line.text)) is not None:
+        near += [box, *islice(box.iterchildren("*"), 1)]
+    marks = [mark for each in near for key in ("class", "id") for mark in each.get(key, "").split()[:12]]
+    marks += [each.get(key, "") for each in near for key in ("alt", "title", "aria-label")]
+    marks = [mark for mark in marks if not _LAYOUT_CLASS.match(mark) and not has_word(words.OTHER_FACT, mark)]
+    return any(has_word(words.FIELD_WORDS[field], mark) and not words.OTHER_THING.search(plain(mark)) for mark in marks)
+
+
+def _is_in_table(line: Line, outline: Outline) -> bool:
+    """There a value has a heading, which did not name this fact."""
+    return line.element is not None and outline.cell_around(line.element) is not None
+
+
+def _in_title(outline: Outline) -> str:
+    """In "MSc Online Learning" it is the subject."""
+    found = _MODE_IN_TITLE.search("" if outline.title is None else short_text(outline.title, 200) or "")
+    return next(filter(None, found.groups())) if found else ""
+
+
+def _bare_fact(field: str, opening: Sequence[Line]) -> str:
+    """Those of the first run of lines that have one."""
+    found: list[str] = []
+    for at, line in enumerate(opening):
+        above = opening[at - 1].text if at else ""
+        # Under "Work experience", "2 years" is not the course's length.
+        is_anothers = (
+            bool(above) and not found and above.count(" ") < 6 and bool(words.OTHER_SECTION.search(plain(above)))
+        )
+        is_anothers = is_anothers or (not found and above.endswith(":") and not is_plain(above))
+        parts = [] if is_anothers or len(line.text) > 150 else _SEPARATOR.split(line.text)
+        own = [fact for part in parts if (fact := _as_bare_fact(field, part))]
+        if not own and len(parts) == 1 and _is_marked_as(field, line) and _could_be_marked(field, line.text):
+            own = parts
+        if found and not own:
+            break
+        found += own
+    return "; ".join(dict.fromkeys(found))
+
+
+def _could_be_marked(field: str, text: str) -> bool:
+    """Any words could be a place, so a place must look like a name."""
+    is_name = text[0].isupper() and text.count(" ") < 6 and not (is_plain(text) or re.search(r"[\d:]", text))
+    return could_be(field, text) and (
+        is_name and not words.MENU.search(plain(text)) if field == "campus" else is_plain(text) or field == "intake"
+    )
+
+
+def _as_bare_fact(field: str, text: str) -> str:
+    if MONEY.search(text) or text.count(" ") > 9 or audience_in(text):
+        return ""
+    if field == "campus":
+        if offered := re.fullmatch(r"(?:Available|Offered|Taught|Based) at ((?:[A-Z][\w’'-]+ ?){1,3})", text):
+            return offered[1]
+        is_named = re.fullmatch(r"(?:[A-Z][\w’'-]+ ){1,3}[Cc]ampus", text) and not modes_in(text)
+        return text if is_named and not is_plain(text) and not words.MENU.search(plain(text)) else ""
+    rest = re.sub(_LENGTH, " ", text, flags=re.IGNORECASE)
+    if not only_qualifies(rest):
+        return ""
+    if field == "study_mode":
+        is_label = any(has_word(words.FIELD_WORDS[other], text) for other in ("fee", "intake"))
+        return "" if is_label else modes_offered(text)
+    return text.rstrip("*") if field == "duration" and rest != text and could_be(field, text) else ""
+
+
+def _in_sentences(field: str, opening: Sequence[Line]) -> str:
+    for at, line in enumerate(opening):
+        # A figure in large type may end the sentence that the line above began.
+        text = f"{line.text} {opening[at + 1].text}" if _runs_on(line.text) and at + 1 < len(opening) else line.text
+        for sentence in _SENTENCE_END.split(text)[:6]:
+            if len(sentence) > LONGEST_SENTENCE:
+                continue
+            for pattern in _PATTERNS[field]:
+                found = list(pattern.finditer(sentence))
+                if found and not _ABOUT_SOMETHING_ELSE.search(sentence[: found[-1].end() + 25]):
+                    return "; ".join(dict.fromkeys(each[1].strip(", ") for each in found))
+    return ""
+
+
+def _runs_on(text: str) -> bool:
+    return text.endswith((" in", " within", " is", " over", " as"))
