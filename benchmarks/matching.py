@@ -16,7 +16,7 @@ import pandas as pd
 
 from benchmarks.generate import Columns, listings, strangers, write_csv
 from benchmarks.matching_peers import with_datacompy, with_pandas, with_splink
-from matching.model.table import ListingTable
+from matching.model.listing import Listing
 from matching.reconcile import reconcile
 
 Row = tuple[str, str]
@@ -40,7 +40,7 @@ class Figures(NamedTuple):
 def run(quick: bool) -> list[Row]:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        rows = [row for size in (400, 10_000, 1_000_000)[: 2 if quick else 3] for row in _against_peers(folder, size)]
+        rows = [row for size in (400, 10_000, 150_000)[: 2 if quick else 3] for row in _against_peers(folder, size)]
         return [
             *rows,
             *_whole_command(folder, 20_000 if quick else 300_000),
@@ -51,7 +51,7 @@ def run(quick: bool) -> list[Row]:
 def _against_peers(folder: Path, size: int) -> Iterator[Row]:
     _apart(_write, folder, listings, size)
     repeats, label = 1 if size > 10_000 else 7, f"Matching {size:,} a side"
-    ours, fastest = _apart(_measure, folder, _as_table, _match, repeats), float("inf")
+    ours, fastest = _apart(_measure, folder, _as_listings, _match, repeats), float("inf")
     yield f"{label}: Intake Watcher", f"{ours}, {ours.found:,} pairs"
     for peer, work in PEERS.items():
         if find_spec(peer) is None:
@@ -77,15 +77,14 @@ def _whole_command(folder: Path, size: int) -> Iterator[Row]:
 def _strangers(folder: Path, size: int) -> Row:
     _apart(_write, folder, strangers, size)
     label = f"One source of {size:,} where nothing matches, with suggestions"
-    return label, str(_apart(_measure, folder, _as_table, _advise, 1))
+    return label, str(_apart(_measure, folder, _as_listings, _advise, 1))
 
 
-def _match(site: ListingTable, catalogue: ListingTable) -> int:
-    counts = reconcile(site, catalogue).counts
-    return counts["matched"] + counts["modified"]
+def _match(site: list[Listing], catalogue: list[Listing]) -> int:
+    return sum(bool(result.site and result.catalogue) for result in reconcile(site, catalogue))
 
 
-def _advise(site: ListingTable, catalogue: ListingTable) -> int:
+def _advise(site: list[Listing], catalogue: list[Listing]) -> int:
     return sum(len(result.suggestions) for result in reconcile(site, catalogue))
 
 
@@ -93,9 +92,9 @@ def _as_frame(path: Path, rows: int | None) -> pd.DataFrame:
     return pd.read_csv(path, nrows=rows, keep_default_na=False)
 
 
-def _as_table(path: Path, rows: int | None) -> ListingTable:
+def _as_listings(path: Path, rows: int | None) -> list[Listing]:
     frame = pd.read_csv(path, nrows=rows, keep_default_na=False, dtype=object)
-    return ListingTable.from_columns({name: frame[name].tolist() for name in frame})
+    return [Listing.of(row, id=row.pop("id"), source=row.pop("source")) for row in frame.to_dict("records")]
 
 
 def _write(folder: Path, generate: Callable[[int], tuple[Columns, Columns]], size: int) -> None:

@@ -117,7 +117,9 @@ def source_at(url: str, settings: str = "") -> Source:
 
 
 def scraped(scraper: Scraper, source: Source) -> Courses:
-    return {(each.name, *(getattr(each, field) for field in FACTS)) for each in scraper.scrape(source).listings}
+    return {
+        (each.name, *(each.wordings().get(field, "") for field in FACTS)) for each in scraper.scrape(source).listings
+    }
 
 
 def with_intake_watcher(url: str) -> tuple[float, Courses]:

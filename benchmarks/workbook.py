@@ -3,14 +3,16 @@
 import random
 import time
 
+from matching.fields.registry import BUILT_IN
 from matching.model.listing import Listing
 from matching.model.result import Outcome, Result, Suggestion
+from storage.workbook.outcomes import WorkbookRow
 from storage.workbook.run import run_workbook
 
 SUBJECTS = ("Data", "Marine", "Public", "Applied", "Finance", "Law", "Health", "Design", "History", "Robotics")
 
 
-def sample_rows(count: int) -> list[tuple[Result, str]]:
+def sample_rows(count: int) -> list[WorkbookRow]:
     """Seven in ten are matched, and the rest are split evenly. Every name, key and link is different."""
     choose = random.Random(1).choice
     rows = []
@@ -42,14 +44,14 @@ def sample_rows(count: int) -> list[tuple[Result, str]]:
                 result = Result(Outcome.MODIFIED, site, stored, key, matched_on=("name", "intake"), changes=changes)
             case _:
                 result = Result(Outcome.MATCHED, site, stored, key, matched_on=("name", "intake", "campus"))
-        rows.append((result, "" if result.outcome is Outcome.MATCHED else f"{number:024x}"))
+        rows.append(WorkbookRow(result, "" if result.outcome is Outcome.MATCHED else f"{number:024x}"))
     return rows
 
 
 def measure(count: int) -> tuple[str, str]:
     rows = sample_rows(count)
     start = time.process_time()
-    workbook = run_workbook("Benchmark", [], rows)
+    workbook = run_workbook("Benchmark", [], rows, BUILT_IN)
     seconds = time.process_time() - start
     return f"A workbook of {count:,} rows", f"{seconds:.1f} s of CPU, a file of {len(workbook) / 1e6:.1f} MB"
 

@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
@@ -13,21 +13,36 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.workflow.sources.schedule import Schedule, read_schedule
 from matching.errors import BadInput
+from matching.fields.declarations import read_declarations
+from matching.fields.registry import BUILT_IN, Fields
+from matching.yaml_text import MAX_BYTES
 
 
 def _split(value: object) -> object:
     return tuple(value.replace(",", " ").split()) if isinstance(value, str) else value
 
 
+Loaded = TypeVar("Loaded", bound=BaseSettings)
 CommaSeparated = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 _PROXY = re.compile(r"http://([\w.~%!$&'()*+,;=:-]+@)?([\w.-]+|\[[0-9A-Fa-f:]+\]):(?P<port>\d{1,5})/?", re.ASCII)
 
 
-class Settings(BaseSettings):
+class FieldSettings(BaseSettings):
+    """All that `compare` needs, so that a slip in another setting does not stop it."""
+
     model_config = SettingsConfigDict(
         env_prefix="INTAKE_", env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
     )
 
+    fields: Path | None = None
+
+    def declared_fields(self) -> Fields:
+        if not self.fields:
+            return BUILT_IN
+        return read_declarations(read_settings_file("INTAKE_FIELDS", self.fields), f"INTAKE_FIELDS: {self.fields}")
+
+
+class Settings(FieldSettings):
     bot_token: SecretStr | None = Field(None, validation_alias="SLACK_BOT_TOKEN")
     app_token: SecretStr | None = Field(None, validation_alias="SLACK_APP_TOKEN")
     slack_api_url: str = Field("https://slack.com/api/", validation_alias="SLACK_API_URL")
@@ -106,6 +121,14 @@ class Settings(BaseSettings):
         return [*tokens, *passwords, *map(unquote, passwords), *scraper_secrets().values()]
 
 
+def read_settings_file(setting: str, path: Path) -> bytes:
+    try:
+        with open(os.path.expanduser(path), "rb") as file:  # noqa: PTH111, PTH123
+            return file.read(MAX_BYTES + 1)  # Enough for the YAML loader to know that it is too large.
+    except OSError as error:
+        raise BadInput(f"{setting}: cannot read {path}: {error.strerror}.") from None
+
+
 def scraper_secrets() -> dict[str, str]:
     """The variables that the operator has set aside for sources. No other can reach a request."""
     variables = {**dotenv_values(".env", encoding="utf-8-sig"), **os.environ}
@@ -113,8 +136,16 @@ def scraper_secrets() -> dict[str, str]:
 
 
 def load_settings() -> Settings:
+    return _loaded(Settings)
+
+
+def load_fields() -> Fields:
+    return _loaded(FieldSettings).declared_fields()
+
+
+def _loaded(settings: type[Loaded]) -> Loaded:
     try:
-        return Settings()
+        return settings()
     except UnicodeDecodeError:
         raise BadInput("The .env file is not UTF-8. Save it again as UTF-8.") from None
     except ValidationError as error:

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from bot.settings import Settings, load_settings, scraper_secrets
+from bot.settings import Settings, load_settings, read_settings_file, scraper_secrets
 from bot.workflow.context import Context
+from bot.workflow.sources.stored import parse_stored
 from matching.errors import BadInput
+from matching.fields.registry import Fields
 from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
-from storage.catalogue.mapping import DEFAULT_MAPPING, load_mapping
+from storage.catalogue.mapping import CatalogueMapping, default_mapping, read_mapping
 from storage.connection import DatabaseDown, DatabaseRefusal, Handle, open_database
+from storage.migrations.runner import migrate
 from storage.records.store import Store
 
 
@@ -18,16 +21,18 @@ def open_context(
     settings: Settings | None = None, opener: AbstractContextManager[Handle] | None = None
 ) -> Iterator[Context]:
     settings = settings or load_settings()
-    mapping = load_mapping(settings.catalogue) if settings.catalogue else DEFAULT_MAPPING
+    fields = settings.declared_fields()
+    mapping = _mapping(settings, fields)
     with opener or open_database(settings.uri, settings.data_dir) as database:
         try:
             store, catalogue = Store(database), Catalogue(database, mapping)
             store.prepare()
             catalogue.prepare()
+            migrate(database, catalogue, rules_in=lambda text: parse_stored(text, fields).rules())
             scraper = Scraper(
                 settings.allow_hosts, store.pages, scraper_secrets(), settings.proxy_url, settings.no_proxy
             )
-            yield Context(store, catalogue, scraper, settings.timezone, settings.channel)
+            yield Context(store, catalogue, scraper, settings.timezone, fields, settings.channel)
         except DatabaseDown:
             raise BadInput(
                 "The connection to MongoDB was lost. It is safe to repeat the command once it is back."
@@ -35,3 +40,10 @@ def open_context(
         except DatabaseRefusal as refusal:
             cause = (refusal.details or {}).get("errmsg", "")[:200]
             raise BadInput(f"MongoDB refused a request. Check the roles of the user in MONGODB_URI. {cause}") from None
+
+
+def _mapping(settings: Settings, fields: Fields) -> CatalogueMapping:
+    if not settings.catalogue:
+        return default_mapping(fields)
+    text = read_settings_file("INTAKE_CATALOGUE", settings.catalogue)
+    return read_mapping(text, f"INTAKE_CATALOGUE: {settings.catalogue}", fields)

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import regex
 
@@ -52,3 +53,19 @@ def says_nothing(folded: str) -> bool:
     """A blank, a placeholder such as "TBC", or a pointer such as "see website"."""
     folded = without_pointers(folded)
     return bool(_PLACEHOLDER.fullmatch(" ".join(plain_words(folded))) or _REFERRAL.search(folded))
+
+
+def list_items(text: str) -> list[str]:
+    """The items of a list. Commas part them only where nothing stronger does, as they do not in "Perth, WA; Sydney"."""
+    items = re.split(r"[;|\n]" if re.search(r"[;|\n]", text) else ",", text)
+    return [item.strip() for item in items if item.strip()]
+
+
+def common_ends(one: Sequence[str], other: Sequence[str]) -> tuple[int, int]:
+    """How many items both begin with, and how many of the rest both end with."""
+    start, end, shorter = 0, 0, min(len(one), len(other))
+    while start < shorter and one[start] == other[start]:
+        start += 1
+    while end < shorter - start and one[-1 - end] == other[-1 - end]:
+        end += 1
+    return start, end

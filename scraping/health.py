@@ -1,9 +1,10 @@
 """Judges whether a scrape can be believed. Most broken scrapes look just like deleted courses."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from matching.model.listing import DATA_POINTS, Listing
+from matching.model.listing import Listing
 from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape
 
@@ -30,11 +31,9 @@ class Verdict(NamedTuple):
 
 def measure(listings: Sequence[Listing]) -> Measure:
     known = [listing for listing in listings if not listing.note]
-    filled = {
-        field: sum(bool(getattr(listing, field)) for listing in known) / len(known)
-        for field in ("intake", *DATA_POINTS)
-        if known
-    }
+    counts = Counter(field for listing in known for field in listing.wordings())
+    # Availability is often stated only while a course is closed, so its going blank proves nothing.
+    filled = {field: count / len(known) for field, count in counts.items() if field not in ("name", "availability")}
     courses = {listing.name.casefold() or listing.url for listing in listings}
     links = {listing.url for listing in listings} - {""}
     return Measure(len(listings), filled, len(courses), len(listings) - len(known), len(links))
@@ -95,7 +94,8 @@ def _same_links(recent: Sequence[Measure], now: Measure, source: Source) -> Iter
     before = max(run.links for run in recent)
     if now.links and before > max(A_FEW + now.links, 5 * now.links):
         yield (
-            f"The listings have only {now.links:,} different link{'s' * (now.links > 1)}{_selector(source, 'url')}, "
+            f"The listings have only {now.links:,} different {'links' if now.links > 1 else 'link'}"
+            f"{_selector(source, 'url')}, "
             f"against {before:,} in a recent good run."
         )
 
@@ -119,7 +119,8 @@ def _blanks(
     before: Sequence[Measure], now: Measure, source: Source, when: str, floor: float = BLANK_BELOW
 ) -> Iterator[str]:
     known = now.count - now.unknown
-    for field, share in now.filled.items():
+    for field in dict.fromkeys(field for run in before for field in run.filled):
+        share = now.filled.get(field, 0)
         usual = max(run.filled.get(field, 0) for run in before)
         blank = round(known * (1 - share))
         if usual >= NEARLY_ALWAYS and share <= floor and (blank > A_FEW or (not share and blank > 1)):

@@ -15,7 +15,7 @@ from matching.errors import BadInput
 from storage.embedded.client import embedded_uri, is_available
 
 DEFAULT_NAME = "intake"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONNECT_TIMEOUT_MS = 5_000
 REPLY_TIMEOUT_MS = 120_000
 _AUTHENTICATION_FAILED = 18

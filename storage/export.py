@@ -3,48 +3,56 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import orjson
 
 from matching.errors import BadInput
-from matching.model.listing import DATA_POINTS, Listing
+from matching.fields.field import Field
+from matching.fields.registry import Fields
+from matching.model.listing import Listing
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 
-_TEXT_FIELDS = ("id", "source", "name", "intake", *DATA_POINTS)
+_FIRST_FIELDS = ("url", "campus", "study_mode", "duration", "fee")
+"""Programs may read these columns by their places, so declaring a field does not move them."""
 _FORMULA = re.compile(r"'*\s*[-=+@]")
 
 
-def export_listings(listings: Iterable[Listing], suffix: str) -> bytes:
+def export_listings(listings: Sequence[Listing], suffix: str, fields: Fields) -> bytes:
     match suffix.lower():
         case ".csv":
-            return _delimited(list(listings), ",")
+            return _delimited(_columns(listings, fields), ",")
         case ".tsv":
-            return _delimited(list(listings), "\t")
+            return _delimited(_columns(listings, fields), "\t")
         case ".xlsx":
-            return _workbook(list(listings))
+            return _workbook(_columns(listings, fields), fields)
         case ".json":
-            return b"[\n" + b",\n".join(map(_json, listings)) + b"\n]\n"
+            return b"[\n" + b",\n".join(_json(listing, fields) for listing in listings) + b"\n]\n"
         case ".jsonl":
-            return b"".join(_json(listing) + b"\n" for listing in listings)
+            return b"".join(_json(listing, fields) + b"\n" for listing in listings)
     raise BadInput(f"The file's name must end in one of {', '.join(SUFFIXES)}.")
 
 
-def _json(listing: Listing) -> bytes:
-    return orjson.dumps({field: getattr(listing, field) for field in (*_TEXT_FIELDS, "aliases", "active")})
+def _texts(listing: Listing, fields: Fields) -> dict[str, str]:
+    own = {"id": listing.id, "source": listing.source, "name": listing.name, "intake": listing.intake}
+    return own | {name: listing.value(name) for name in dict.fromkeys((*_FIRST_FIELDS, *fields.names))}
 
 
-def _columns(listings: Sequence[Listing]) -> dict[str, list[str]]:
+def _json(listing: Listing, fields: Fields) -> bytes:
+    return orjson.dumps(_texts(listing, fields) | {"aliases": listing.aliases, "active": listing.active})
+
+
+def _columns(listings: Sequence[Listing], fields: Fields) -> dict[str, list[str]]:
     """Each alias has a column of its own, so that no mark within a name can split it."""
-    columns = {field: [getattr(listing, field) for listing in listings] for field in _TEXT_FIELDS}
+    rows = [_texts(listing, fields) for listing in listings]
+    columns = {header: [row[header] for row in rows] for header in _texts(Listing(), fields)}
     for at in range(max([2, *(len(listing.aliases) for listing in listings)])):
         columns[f"alias_{at + 1}"] = [each.aliases[at] if at < len(each.aliases) else "" for each in listings]
     return columns | {"active": ["yes" if listing.active else "no" for listing in listings]}
 
 
-def _delimited(listings: Sequence[Listing], separator: str) -> bytes:
-    columns = _columns(listings)
+def _delimited(columns: dict[str, list[str]], separator: str) -> bytes:
     text = io.StringIO()
     # Quoted, so that a program that also splits on semicolons finds no formula in "a;=b".
     writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL)
@@ -57,21 +65,25 @@ def _never_a_formula(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def _workbook(listings: Sequence[Listing]) -> bytes:
+def _workbook(texts: dict[str, list[str]], fields: Fields) -> bytes:
     from storage.workbook.book import Book
     from storage.workbook.cells import MAX_CHARACTERS, Column, is_overlong
 
-    columns = {
-        header: Column(header, values, has_links=header == "url") for header, values in _columns(listings).items()
-    }
-    for header, column in columns.items():
-        for listing, value in zip(listings, column.values, strict=True):
-            if is_overlong(str(value)):
+    columns = []
+    for header, values in texts.items():
+        for listing_id, value in zip(texts["id"], values, strict=True):
+            if is_overlong(value):
                 raise BadInput(
-                    f"The {header} of listing {listing.id} is over the {MAX_CHARACTERS:,} characters that "
+                    f"The {header} of listing {listing_id} is over the {MAX_CHARACTERS:,} characters that "
                     "Excel holds in a cell. Export to .csv or .json, which lose nothing."
                 )
-    fees = [int(each.fee) if re.fullmatch("[1-9][0-9]{0,11}", each.fee) else each.fee for each in listings]
+        cells = [_cell(fields[header], text) for text in values] if header in fields else values
+        columns.append(Column(header, cells, has_links=header in fields.links))
     book = Book()
-    book.add_table("Listings", list((columns | {"fee": Column("fee", fees)}).values()))
+    book.add_table("Listings", columns)
     return book.to_bytes()
+
+
+def _cell(field: Field, text: str) -> int | str:
+    """Only a whole number is sure to read back as the text that it was."""
+    return int(text) if re.fullmatch("[1-9][0-9]{0,11}", text) and field.as_cell(text) is not None else text

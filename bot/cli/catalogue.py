@@ -26,11 +26,13 @@ def import_file(
     flags: SheetFlags,
 ) -> None:
     """Fill the catalogue from a sheet. Repeating it adds no duplicates."""
+    from bot.settings import load_settings
     from bot.wiring import open_context
     from bot.workflow.catalogue.importing import import_sheet, plan_import
 
-    sheet = flags.read(file)
-    with open_context() as context, progress() as on_step:
+    settings = load_settings()
+    sheet = flags.read(file, settings.declared_fields())
+    with open_context(settings) as context, progress() as on_step:
 
         def on_progress(done: int, total: int) -> None:
             on_step(RunStep("Import", "running", f"{done:,} of {total:,}", done, total))
@@ -52,7 +54,7 @@ def import_file(
     if plan.other_sources:
         say(f"Left out {plan.other_sources:,} rows of other sources.")
     if unknown := plan.unknown_sources:
-        more = f" and {len(unknown) - SHOWN:,} more" * (len(unknown) > SHOWN)
+        more = f" and {len(unknown) - SHOWN:,} more" if len(unknown) > SHOWN else ""
         say(f"No source is named {', '.join(unknown[:SHOWN])}{more} yet. Add each under exactly that name to watch it.")
 
 
@@ -67,7 +69,7 @@ def export(
 
     with open_context() as context:
         listings, unreadable = exported_listings(context, source)
-    write_file(file, export_listings(listings, file.suffix))
+    write_file(file, export_listings(listings, file.suffix, context.fields))
     say(f"It holds {len(listings):,} listings.")
     if unreadable:
         say(f"Left out {len(unreadable):,} documents that cannot be read, such as {unreadable[0]}.")

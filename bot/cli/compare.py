@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.results import print_json, print_table
 from bot.cli.sheet_options import SheetFlags, with_sheet_flags
 from bot.cli.terminal import AsJson, WorkbookFile, check_workbook_path, write_file
 from matching.errors import BadInput
-from matching.model.rules import Rules
-from matching.model.table import ListingTable
+from matching.model.listing import Listing
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
-    from matching.reconcile import Reconciliation
+    from matching.fields.registry import Fields
+    from matching.model.result import Result
+    from matching.model.rules import Rules
 
 
 @with_sheet_flags
@@ -39,24 +39,35 @@ def compare(
     flags: SheetFlags,
 ) -> None:
     """Reconcile two sheets, with no database."""
-    from matching.reconcile import reconcile
+    from bot.cli.results import print_json, print_table
+    from bot.settings import load_fields
+    from matching.model.rules import Rules
+    from matching.reconcile import count_outcomes, reconcile
 
-    rules = _read_rules(rules_file) if rules_file else Rules()
+    fields = load_fields()
+    rules = _read_rules(rules_file, fields) if rules_file else Rules(declared=fields)
     if flags.day_first is None:
         flags = replace(flags, day_first=rules.day_first)
     files = {"site": site_file, "catalogue": catalogue_file}
     check_workbook_path(xlsx, *files.values())
     with _without_garbage_collection():
-        tables = [flags.read(path, source=source, role=role).listings for role, path in files.items()]
-        site, catalogue = (_only(source, table) for table in tables) if source else _with_one_source(tables)
-        today = datetime.now().astimezone().date()
-        reconciliation = reconcile(site, catalogue, rules=replace(rules, day_first=flags.day_first), today=today)
+        sheets = [flags.read(path, fields, source=source, role=role) for role, path in files.items()]
+        sides = [sheet.listings for sheet in sheets]
+        site, catalogue = (_only(source, side) for side in sides) if source else _with_one_source(sides)
+        # A catalogue with no column for these does not track them, and should not be asked to fill them in.
+        unwanted: dict[str, str] = {
+            name: "" for name in ("code", "availability") if name in sheets[0].columns.keys() - sheets[1].columns
+        }
+        if unwanted:
+            site = [listing.with_values(unwanted) for listing in site]
+        rules = replace(rules, day_first=flags.day_first, tracks_availability="availability" in sheets[1].columns)
+        results = reconcile(site, catalogue, rules=rules, today=datetime.now().astimezone().date())
         if xlsx:
-            _write_workbook(xlsx, reconciliation, files)
+            _write_workbook(xlsx, results, files, fields)
         if as_json:
-            print_json(reconciliation.results(brief=True), reconciliation.counts, {"status": "ok"})
+            print_json(results, count_outcomes(results), {"status": "ok"})
         else:
-            print_table(reconciliation.results(brief=True), reconciliation.counts)
+            print_table(results, count_outcomes(results), fields)
 
 
 @contextmanager
@@ -70,40 +81,43 @@ def _without_garbage_collection() -> Iterator[None]:
         gc.enable()
 
 
-def _read_rules(path: Path) -> Rules:
+def _read_rules(path: Path, fields: "Fields") -> "Rules":
     from matching.yaml_text import dump_yaml, load_yaml
     from scraping.config.source import parse_sources
 
     match list(load_yaml(read_file(path))):
         case [dict(settings)]:
-            return parse_sources(dump_yaml({"name": path.name, "upload": "url" not in settings} | settings))[0].rules()
+            return parse_sources(dump_yaml({"name": path.name, "upload": "url" not in settings} | settings), fields)[
+                0
+            ].rules()
     raise BadInput(f"{path}: expected one source's keys, such as `synonyms:` and `strip:`.")
 
 
-def _only(source: str, table: ListingTable) -> ListingTable:
-    chosen = ListingTable.of(listing for listing in table if listing.source == source)
-    if len(table) and not len(chosen):
+def _only(source: str, listings: list[Listing]) -> list[Listing]:
+    chosen = [listing for listing in listings if listing.source == source]
+    if listings and not chosen:
         raise BadInput(f'One of the sheets has no row of the source "{source}".')
     return chosen
 
 
-def _with_one_source(tables: list[ListingTable]) -> list[ListingTable]:
+def _with_one_source(sides: list[list[Listing]]) -> list[list[Listing]]:
     """Matching never crosses sources, so a sheet that names none must take the other's."""
-    named = [table for table in tables if any(table.column("source"))]
-    if len(named) != 1 or not all(map(len, tables)):
-        return tables
-    sources = set(named[0].column("source"))
+    named = [side for side in sides if any(listing.source for listing in side)]
+    if len(named) != 1 or not all(sides):
+        return sides
+    sources = {listing.source for listing in named[0]}
     if len(sources) > 1:
         raise BadInput(
             f"One sheet names no source, and the other has {len(sources):,}. "
             f'Say which to compare, as in --source "{max(sources)}".'
         )
-    return [ListingTable.from_columns({**table.columns, "source": [*sources] * len(table)}) for table in tables]
+    [source] = sources
+    return [[listing._replace(source=source) for listing in side] for side in sides]
 
 
-def _write_workbook(path: Path, reconciliation: "Reconciliation", files: Mapping[str, Path]) -> None:
+def _write_workbook(path: Path, results: list["Result"], files: Mapping[str, Path], fields: "Fields") -> None:
+    from storage.workbook.outcomes import WorkbookRow
     from storage.workbook.run import run_workbook
 
     facts = [(role.capitalize(), file.name) for role, file in files.items()]
-    rows = ((result, "") for result in reconciliation)
-    write_file(path, run_workbook("Comparison", facts, rows))
+    write_file(path, run_workbook("Comparison", facts, map(WorkbookRow, results), fields))

@@ -10,8 +10,9 @@ def digest_text(digest: Digest) -> str:
     before, week = digest.weeks[-2:]
     totals = [sum(each.found.values()) for each in digest.weeks]
     trend = "".join(BARS[total * (len(BARS) - 1) // (max(totals) or 1)] for total in totals)
+    ages = f"{digest.older_than_a_week:,} over a week old; the oldest is {counted(digest.oldest_days, 'day')} old"
     sections = {
-        digest.title: ["NOTHING RAN IN THESE SEVEN DAYS."] * (not week.runs),
+        digest.title: [] if week.runs else ["NOTHING RAN IN THESE SEVEN DAYS."],
         f"No recent good scrape: {len(digest.troubles):,} of {counted(digest.sources, 'source')}": [
             f"{source} ({f'last good {last:%d %b %Y}' if last else 'never scraped'}): {reason}"
             for source, last, reason, _ in digest.troubles
@@ -28,9 +29,6 @@ def digest_text(digest: Digest) -> str:
             *(f"{count:,} by {who}" for who, count in digest.reviewers),
             counted(week.reversals, "reversal"),
         ],
-        f"Backlog: {digest.backlog:,} open": [
-            f"{digest.older_than_a_week:,} over a week old; the oldest is {counted(digest.oldest_days, 'day')} old"
-        ]
-        * bool(digest.backlog),
+        f"Backlog: {digest.backlog:,} open": [ages] if digest.backlog else [],
     }
     return "\n".join("\n  ".join([heading, *lines]) for heading, lines in sections.items())

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from bot.cli.terminal import show, show_table
-from matching.model.listing import Listing
+from matching.fields.registry import Fields
 from matching.model.result import Outcome, Result
 
 ROWS_SHOWN = 30
@@ -28,22 +28,23 @@ def print_json(results: Iterable[Result], counts: Mapping[str, int], extra: Mapp
     sys.stdout.buffer.flush()
 
 
-def print_table(results: Iterable[Result], counts: Mapping[str, int]) -> None:
+def print_table(results: Iterable[Result], counts: Mapping[str, int], fields: Fields) -> None:
     """The counts, the groups, and the first of the findings that no group covers."""
     groups: Counter[tuple[str, str]] = Counter()
     loose: dict[Outcome, list[Result]] = defaultdict(list)
-    grouped: set[Listing] = set()
+    grouped: set[tuple[str, str, str]] = set()
     for result in results:
         if result.group:
             groups[result.listing.source, result.group.label] += 1
-            grouped.update(each.listing for each in result.suggestions[:1])
-        elif result.outcome is not Outcome.MATCHED and result.catalogue not in grouped:
+            grouped.update(each.listing.place for each in result.suggestions[:1])
+        elif result.outcome is not Outcome.MATCHED and not (result.catalogue and result.catalogue.place in grouped):
             loose[result.outcome].append(result)
     rows = ((source, label, f"{count:,}") for (source, label), count in groups.most_common())
     _print_rows("Groups", ("Source", "Difference", "Listings"), rows, len(groups))
     for outcome, heading in ((Outcome.MODIFIED, "Changes"), (Outcome.NEW, "May be"), (Outcome.DELETED, "Note")):
         cells = (
-            (each.listing.source, each.listing.name, each.listing.intake, _detail(each)) for each in loose[outcome]
+            (each.listing.source, each.listing.name, each.listing.intake, _detail(each, fields))
+            for each in loose[outcome]
         )
         _print_rows(outcome.capitalize(), ("Source", "Name", "Intake", heading), cells, len(loose[outcome]))
     show(", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()))
@@ -77,13 +78,12 @@ def _record(result: Result) -> dict[str, object]:
     return record
 
 
-def _detail(result: Result) -> str:
+def _detail(result: Result, fields: Fields) -> str:
     if result.tie:
         return f"a tie with {', '.join(each.listing.id for each in result.suggestions)}"
     if result.plausible:
         return f"{result.suggestions[0].listing.name} ({result.suggestions[0].reason})"
-    changes = (f"{field.replace('_', ' ')}: {old or 'blank'} → {new}" for field, (old, new) in result.changes.items())
-    return "; ".join(changes) or result.note
+    return fields.describe(result.changes) or result.note
 
 
 def _print_rows(title: str, headings: tuple[str, ...], rows: Iterable[tuple[str, ...]], total: int) -> None:

@@ -109,7 +109,7 @@ def pending(
 
 def _show_receipt(receipt: "Receipt") -> None:
     _show_skipped(receipt.skipped)
-    waiting = f" {receipt.pending:,} pending, because the catalogue is read-only." * bool(receipt.pending)
+    waiting = f" {receipt.pending:,} pending, because the catalogue is read-only." if receipt.pending else ""
     show(f"{counted(receipt.decided, 'decision')} made.{waiting}")
     for batch in receipt.batches:
         say(f"To reverse them: intake undo {batch}")
@@ -132,7 +132,7 @@ def _show_entries(entries: Sequence["Entry"], zone: "ZoneInfo") -> None:
             e.name,
             f"{DONE[e.action]}: {e.summary}",
             e.remark,
-            e.reference * e.undoable,
+            e.reference if e.undoable else "",
         )
         for e in entries
     )

@@ -15,15 +15,15 @@ from bot.workflow.runs.requests import held_count, sources_to_sweep
 from bot.workflow.sources.stored import find_source
 from bot.workflow.sources.uploads import store_upload
 from bot.workflow.words import counted, outcome_counts
-from matching.model.result import Outcome, Result
+from matching.model.result import Outcome
 from matching.model.run import Run, RunStep, Status
 from scraping.sheets.files import read_file
+from storage.workbook.outcomes import WorkbookRow
 
 
 class Ended(NamedTuple):
     run: Run
-    rows: Sequence[tuple[Result, str]]
-    """Each result, with the reference of its open finding if it has one."""
+    rows: Sequence[WorkbookRow]
 
 
 class TerminalRuns:
@@ -60,7 +60,7 @@ class TerminalRuns:
             for line in (*run.warnings, *run.reasons):
                 say(f"{run.source}: {line}")
             if run.status is not Status.OK:
-                accept = " If the drop is real, run it again with --accept-drop." * (run.status is Status.HELD)
+                accept = " If the drop is real, run it again with --accept-drop." if run.status is Status.HELD else ""
                 say(f"{run.source}: {run.status}. Nothing was deleted, and no finding was opened or closed.{accept}")
         worst = next((status for status in (Status.FAILED, Status.HELD) if any(r.status is status for r in runs)), None)
         status = worst or (Status.OK if all(run.status is Status.OK for run in runs) else Status.FAILED)
@@ -68,7 +68,7 @@ class TerminalRuns:
         rows = [row for one in ended for row in one.rows]
         if xlsx and any(run.status is Status.OK for run in runs):
             write_file(xlsx, workbook_of(self._context, runs, rows))
-        results = (result for result, _ in rows)
+        results = (row.result for row in rows)
         if as_json:
             each = [
                 {"source": r.source, "run": r.id, "status": r.status, "reasons": r.reasons, "counts": r.counts}
@@ -76,8 +76,8 @@ class TerminalRuns:
             ]
             print_json(results, counts, {"status": status, "runs": each})
         elif any(run.status is Status.OK for run in runs):
-            print_table(results, counts)
-            say(f"{counted(sum(bool(reference) for _, reference in rows), 'finding')} open.")
+            print_table(results, counts, self._context.fields)
+            say(f"{counted(sum(bool(row.reference) for row in rows), 'finding')} open.")
         return status is Status.OK
 
     def _run(
@@ -85,4 +85,6 @@ class TerminalRuns:
     ) -> Ended:
         self._stops.append(stop := threading.Event())
         finished = run_here(self._context, source, terminal_user(), stop, on_step, upload=upload, accepts=accepts)
-        return Ended(finished.run, list(workbook_rows(finished.comparison)) if finished.comparison else [])
+        return Ended(
+            finished.run, list(workbook_rows(self._context, finished.comparison)) if finished.comparison else []
+        )

@@ -2,14 +2,14 @@
 
 @with_sheet_flags
 def compare(site_file: Path, *, flags: SheetFlags) -> None:
-    site = flags.read(site_file, role="site").listings
+    site = flags.read(site_file, fields, role="site").listings
 """
 
 import inspect
 import re
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -18,9 +18,10 @@ import typer
 
 from matching.errors import BadInput
 from scraping.sheets.files import read_file
-from scraping.sheets.options import SheetOptions
 
 if TYPE_CHECKING:
+    from matching.fields.registry import Fields
+    from scraping.sheets.options import SheetOptions
     from scraping.sheets.reader import Sheet
 
 _ROLES = ("site", "catalogue")
@@ -48,11 +49,11 @@ class SheetFlags:
     skip_nameless: Annotated[bool, _option("--skip-nameless", "Leave out rows with no course name.")] = False
     encoding: Annotated[list[str] | None, _option("--encoding", "The text's encoding, as in cp1251.", "NAME")] = None
 
-    def read(self, path: Path, *, source: str = "", role: str = "") -> "Sheet":
+    def read(self, path: Path, fields: "Fields", *, source: str = "", role: str = "") -> "Sheet":
         """Read one file, and say on standard error how it was read."""
         from scraping.sheets.reader import read_listings
 
-        options, data = self.options(source=source, role=role), read_file(path)
+        options, data = replace(self.options(source=source, role=role), fields=fields), read_file(path)
         try:
             sheet = read_listings(data, options)
         except BadInput as error:
@@ -63,7 +64,9 @@ class SheetFlags:
             print(f"{path}: {line}", file=sys.stderr)
         return sheet
 
-    def options(self, *, source: str = "", role: str = "") -> SheetOptions:
+    def options(self, *, source: str = "", role: str = "") -> "SheetOptions":
+        from scraping.sheets.options import SheetOptions
+
         header_row = _last(self.header_row, role)
         if header_row is not None and not (header_row.isdecimal() and int(header_row) > 0):
             raise BadInput(f'--header-row takes a row number, not "{header_row}".')

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Set up and inspect sources.", no_args_is_help=True, rich_markup_mode=None)
 
 Name = Annotated[str, typer.Argument(help="A stored source's name.")]
-FIELDS = ("name", "intake", "campus", "study_mode", "duration", "fee", "url")
 ROWS_SHOWN = 25
 
 
@@ -25,10 +24,12 @@ def add(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Source files, each with one or many.")],
 ) -> None:
     """Check and store sources. One with the same name is replaced."""
+    from bot.settings import load_fields
     from bot.wiring import open_context
     from bot.workflow.sources.stored import read_sources, save_source
 
-    sources = [source for path in files for source in read_sources(read_file(path))]
+    fields = load_fields()
+    sources = [source for path in files for source in read_sources(read_file(path), fields)]
     with open_context() as context:
         for source in sources:
             say(f"{'Added' if save_source(context, source, terminal_user()) else 'Updated'} {source.name}.")
@@ -77,26 +78,23 @@ def test(
     as_json: AsJson = False,
 ) -> None:
     """Show what a source reads, with a few of its detail pages. Nothing is stored."""
+    from bot.settings import load_fields
     from bot.workflow.sources.previews import preview
     from bot.workflow.sources.stored import read_one_source
 
-    source = read_one_source(_text_of(file_or_name))
+    source = read_one_source(_text_of(file_or_name), load_fields())
     with progress() as on_step:
         found = preview(_scraper(), source, lambda step: on_step(RunStep(*step)))
     for line in (*found.warnings, *found.reasons):
         say(line)
+    names, rows = ("name", "intake", *found.fields.names), [listing.wordings() for listing in found.listings]
     if as_json:
-        listings = [
-            {"source": source.name} | {field: getattr(one, field) or None for field in FIELDS} for one in found.listings
-        ]
+        listings = [{"source": source.name} | {name: row.get(name) for name in names} for row in rows]
         show_json({"status": found.status, "listings": listings, "reasons": found.reasons, "warnings": found.warnings})
     else:
-        rows = ([getattr(one, field) for field in FIELDS] for one in found.listings[:ROWS_SHOWN])
-        show_table([field.replace("_", " ").capitalize() for field in FIELDS], rows)
-        show(
-            f"{found.status}: {len(found.listings):,} listings"
-            + ", all of them in --json" * (len(found.listings) > ROWS_SHOWN)
-        )
+        cells = ([row.get(name, "") for name in names] for row in rows[:ROWS_SHOWN])
+        show_table([found.fields.label(name) for name in names], cells)
+        show(f"{found.status}: {len(rows):,} listings{', all of them in --json' if len(rows) > ROWS_SHOWN else ''}")
     if found.status != "ok":
         raise typer.Exit(1)
 

@@ -17,7 +17,6 @@ from bot.workflow.catalogue.importing import import_sheet
 from bot.workflow.context import Context
 from bot.workflow.decisions import review
 from bot.workflow.decisions.batches import Reviewer
-from bot.workflow.decisions.plan import describe_changes
 from bot.workflow.findings.cards import Card, FindingCard
 from bot.workflow.findings.queue import queue_for
 from bot.workflow.outbox.messages import Asker
@@ -28,6 +27,7 @@ from bot.workflow.words import DONE, counted, outcome_counts
 from matching.model.decision import Choice
 from matching.model.finding import Action, FindingKind
 from matching.model.run import Trigger
+from scraping.sheets.options import SheetOptions
 from scraping.sheets.reader import read_listings
 from storage.connection import throwaway_database
 
@@ -55,12 +55,12 @@ def open_demo(settings: Settings) -> Iterator[tuple[Settings, Context, str]]:
     year = datetime.now(UTC).year + 1
     with TemporaryDirectory(prefix="intake-demo-") as folder, university.website(year) as address:
         # Whatever the settings say, the demo never touches a real catalogue.
-        settings = settings.model_copy(
-            update={"data_dir": Path(folder), "catalogue": None, "allow_hosts": ("127.0.0.1",), "proxy": None}
-        )
+        own = {"data_dir": Path(folder), "fields": Path(folder, "fields.yml"), "allow_hosts": ("127.0.0.1",)}
+        settings = settings.model_copy(update=own | {"catalogue": None, "proxy": None})
+        Path(folder, "fields.yml").write_text(university.FIELDS)
         with open_context(settings, throwaway_database(settings.uri, Path(folder))) as context:
-            save_source(context, read_one_source(university.SOURCE.format(url=address)), VISITOR.id)
-            sheet = read_listings(university.catalogue_sheet(year))
+            save_source(context, read_one_source(university.SOURCE.format(url=address), context.fields), VISITOR.id)
+            sheet = read_listings(university.catalogue_sheet(year), SheetOptions(fields=context.fields))
             import_sheet(context, sheet, university.NAME, update=False, on_progress=lambda done, total: None)
             yield settings, context, address
 
@@ -124,6 +124,6 @@ def _card_lines(card: Card) -> list[str]:
     lines = [f"{card.title}: {result.listing.name}", f"  in the catalogue: {stored.name}" if stored else ""]
     return [
         line
-        for line in (*lines, f"  {describe_changes(result.changes)}", f"{card.reason}.", card.promise)
+        for line in (*lines, f"  {card.fields.describe(result.changes)}", f"{card.reason}.", card.promise)
         if line.strip()
     ]

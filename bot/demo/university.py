@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 NAME = "northfield"
 PAGE_SIZE = 8
+FIELDS = "deadline: {kind: date, label: Application deadline}\n"
 SOURCE = """\
 name: northfield
 url: {url}/postgraduate/1
@@ -17,6 +18,7 @@ fields:
   name: h3
   intake: .start
   fee: .fee
+  deadline: .deadline
 next: a.next::attr(href)
 """
 # (the site's name, the catalogue's name, the site's fee, the catalogue's fee)
@@ -38,18 +40,21 @@ COURSES = (
         for name in ("MA Education", "MSc Psychology", "MSc Logistics", "MA Translation", "MSc Nutrition", "MA History")
     ),
 )
+USUAL_DEADLINE = "30 June"
+MOVED_DEADLINES = {"MSc Public Health": "31 July"}
 
 
 def catalogue_sheet(year: int) -> bytes:
-    rows = (f'"{name}",September {year},"{fee}"' for _, name, _, fee in COURSES if name)
-    return "\n".join(["name,intake,fee", *rows]).encode()
+    rows = (f'"{name}",September {year},"{fee}",{USUAL_DEADLINE} {year}' for _, name, _, fee in COURSES if name)
+    return "\n".join(["name,intake,fee,deadline", *rows]).encode()
 
 
 @contextmanager
 def website(year: int) -> Iterator[str]:
     """Serves the site, and yields its address."""
     items = [
-        f'<li class="course"><h3>{escape(name)}</h3><p class="start">Sept {year}</p><p class="fee">{fee}</p></li>'
+        f'<li class="course"><h3>{escape(name)}</h3><p class="start">Sept {year}</p><p class="fee">{fee}</p>'
+        f'<p class="deadline">Apply by {MOVED_DEADLINES.get(name, USUAL_DEADLINE)} {year}</p></li>'
         for name, _, fee, _ in COURSES
         if name
     ]

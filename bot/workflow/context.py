@@ -8,6 +8,7 @@ from functools import partial
 from hashlib import blake2b
 from zoneinfo import ZoneInfo
 
+from matching.fields.registry import Fields
 from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
 from storage.connection import DatabaseDown
@@ -22,11 +23,16 @@ class Context:
     catalogue: Catalogue
     scraper: Scraper
     timezone: ZoneInfo
+    fields: Fields
     channel: str = ""
     """Where scheduled runs and the digest are reported."""
     now: Callable[[], datetime] = field(default=partial(datetime.now, UTC))
     message_owed: threading.Event = field(default_factory=threading.Event)
     run_wanted: threading.Event = field(default_factory=threading.Event)
+
+    def catalogue_settings(self) -> str:
+        """A digest of the mapping and the fields. What Confirm writes depends on both."""
+        return digest_of(self.catalogue.mapping.model_dump_json(), *self.fields)
 
     def today(self) -> date:
         return self.now().astimezone(self.timezone).date()

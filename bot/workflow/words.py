@@ -2,17 +2,11 @@
 
 from collections.abc import Mapping
 
+from matching.fields.registry import Fields
 from matching.model.finding import Action
+from matching.model.listing import Listing
 from matching.model.result import Outcome
 
-FIELD_LABELS = {
-    "intake": "Intake",
-    "campus": "Campus",
-    "study_mode": "Study mode",
-    "duration": "Duration",
-    "fee": "Fee",
-    "url": "Link",
-}
 DONE = {
     Action.CONFIRM: "Confirmed",
     Action.REJECT: "Rejected",
@@ -35,13 +29,21 @@ def group_title(size: int, label: str) -> str:
     return f"{counted(size, 'course')}{' ' if label.startswith('moved') else ': '}{label}"
 
 
-def also_changed(changed: Mapping[str, int]) -> list[str]:
-    """As in "290 have new fees"."""
+def facts(listing: Listing, fields: Fields) -> str:
+    """What tells this listing from others of its name, on one line. "Leeds" and "£9,000" need no label."""
+    values = (
+        wording if field.in_key or field.name == "fee" else f"{field.noun} {wording}"
+        for field in fields
+        if (wording := listing.value(field.name)) and not field.kind.is_link
+    )
+    return " · ".join(filter(None, (listing.intake, *values)))
+
+
+def also_changed(changed: Mapping[str, int], fields: Fields) -> list[str]:
+    """As in "290 have a new fee"."""
     return [
-        f"{count:,} {'has a' if count == 1 else 'have'} new {FIELD_LABELS[field].lower()}"
-        + ("" if count == 1 else "es" if field == "campus" else "s")
+        f"{count:,} {'has' if count == 1 else 'have'} a new {fields.noun(field)}"
         for field, count in sorted(changed.items(), key=lambda pair: -pair[1])
-        if field in FIELD_LABELS
     ]
 
 

@@ -1,1 +1,1 @@
-"""The columnar engine: exact keys as integers, over every listing at once."""
+"""Pairing one source's listings by exact keys."""

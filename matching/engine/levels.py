@@ -1,120 +1,120 @@
-"""The order in which keys are tried: each level over all listings, from the most precise to the vaguest."""
+"""The order in which keys are tried: each level over all of a source's rows, from the most precise to the vaguest."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from datetime import date
 from itertools import combinations, product
 from typing import NamedTuple
 
-import numpy as np
-
-from matching.engine.numbering import Flags, Ints, combine, examples, number
-from matching.engine.pairing import Level, Pairing
-from matching.engine.rows import Names, Rows
-from matching.fields.kinds.intake import NO_INTAKE, VAGUER_FORMS, Intake
-from matching.model.listing import KEY_FIELDS
+from matching.engine.pairing import Bucket, Entry, Level, Pairing, buckets_of
+from matching.engine.rows import Row, Rows
+from matching.fields.kinds.intake import NO_INTAKE, Intake, without_anything, without_month, without_year
 
 
-class Fit(NamedTuple):
-    """One way for intakes to agree. Its arrays are indexed by intake number."""
+class IntakeFit(NamedTuple):
+    """One way for intakes to agree. Each side's intakes are mapped to a slot, and those in one slot agree."""
 
-    on_site: Flags
-    in_catalogue: Flags
-    slot: Ints
-    """Equal for intakes that agree."""
+    on_site: Mapping[Intake, Intake]
+    in_catalogue: Mapping[Intake, Intake]
     label: Level
-    ranked: bool = True
+    soonest_first: bool = True
+    """Several intakes share a slot, and the soonest takes its turn first."""
+
+
+def own_entries(rows: Rows) -> list[Entry]:
+    """Each row under its name and its aliases. A code that both sides have is the first part of the key."""
+    names = [(row, row.name, False) for row in (*rows.site, *rows.catalogue) if row.name.key]
+    names += [(row, alias, True) for row in rows.catalogue if row.listing.aliases for alias in rows.reader.aliases(row)]
+    return [Entry(row, _with_code(name.key, row), name.order, is_alias) for row, name, is_alias in names]
+
+
+def joined_entries(rows: Rows, courses: Set[str]) -> list[Entry]:
+    """The rows of these courses, as if they all wrote their course's name alike."""
+    return [
+        Entry(row, _with_code(row.course, row), ()) for row in (*rows.site, *rows.catalogue) if row.course in courses
+    ]
+
+
+def _with_code(course: str, row: Row) -> str | tuple[str, str]:
+    return (row.code, course) if row.code_is_on_both_sides else course
 
 
 class Levels:
     def __init__(self, rows: Rows, pairing: Pairing, today: date | None) -> None:
-        self._rows, self._pairing, self._today = rows, pairing, today
-        self._values = {field: rows.meanings(field) for field in KEY_FIELDS if rows.has(field, on_both_sides=True)}
-        by_date = sorted(rows.intakes, key=lambda intake: intake.soonest_first(today))
-        rank = {intake: place for place, intake in enumerate(by_date)}
-        self._rank = np.array([rank[intake] for intake in rows.intakes], np.int64)
+        self._pairing, self._today = pairing, today
+        self._key_fields = [field.name for field in rows.rules.fields.in_key]
 
-    def match(self, names: Names, via: Level = ()) -> None:
+    def match(self, entries: list[Entry], via: Level = ()) -> None:
         """Names in the same order go before reordered ones, and a stated intake goes before a missing one."""
-        names = self._in_play(_distinct(names))
-        *vague, missing = (list(self._vague_fits(form)) for form in VAGUER_FORMS)
-        stated = [*self._exact_fits(), *(fit for fits in vague for fit in fits)]
+        entries = _in_play(entries)
+        intakes = {entry.row.intake for entry in entries}
+        stated = [
+            *_exact_fits(intakes),
+            *self._vague_fits(intakes, without_year, ("intake",)),
+            *self._vague_fits(intakes, without_month, ("intake",)),
+        ]
+        missing = list(self._vague_fits(intakes, without_anything, ()))
         for fits, same_order in product((stated, missing), (True, False)):
-            if same_order or _has_reorderings(names):
-                for fields, fit in product(self._field_sets(names), fits):
-                    while len(names.row) and self._try(names, same_order, fields, fit, via):
-                        names = self._in_play(names)
-                        if not fit.ranked:
-                            break
+            if not (same_order or _has_reorderings(entries)):
+                continue
+            for places, fit in product(_variant_sets(entries), fits):
+                level = ("name", *fit.label, *(self._key_fields[place] for place in places), *via)
+                while buckets := self._buckets(entries, same_order, places, fit):
+                    self._pairing.settle(buckets, level)
+                    settled_any = any(not entry.row.is_open for bucket in buckets for entry in bucket.site)
+                    entries = _in_play(entries)
+                    if not (fit.soonest_first and settled_any):
+                        break
 
-    def _try(self, names: Names, same_order: bool, fields: Level, fit: Fit, via: Level) -> bool:
-        """Whether anything was matched or tied."""
-        intake, on_site = self._rows.intake[names.row], self._rows.on_site[names.row]
-        taking_part = np.where(on_site, fit.on_site[intake], fit.in_catalogue[intake])
-        values = [self._values[field][names.row] for field in fields]
-        for value in values:
-            taking_part &= value > 0
-        sides = on_site[taking_part]
-        if sides.all() or not sides.any():
-            return False
-        key = [names.course, fit.slot[intake], *values, *([names.order] if same_order else [])]
-        if not taking_part.all():
-            names, key = names.where(taking_part), [part[taking_part] for part in key]
-        bucket = combine(*key)
-        if fit.ranked:
-            soonest = _lowest(self._rank[intake[taking_part]], 2 * bucket + sides)
-            names, bucket = names.where(soonest), bucket[soonest]
-        self._pairing.settle(names, bucket, ("name", *fit.label, *fields, *via))
-        return not self._pairing.open[names.row].all()
+    def _buckets(self, entries: list[Entry], same_order: bool, places: tuple[int, ...], fit: IntakeFit) -> list[Bucket]:
+        """A row takes part only if it has a value at each of these places in its variant."""
+        keyed = []
+        for entry in entries:
+            row = entry.row
+            slot = (fit.on_site if row.on_site else fit.in_catalogue).get(row.intake)
+            values = [row.variant[place] for place in places]
+            if slot is not None and all(values):
+                keyed.append(((entry.course, entry.order if same_order else (), slot, *values), entry))
+        buckets = buckets_of(keyed)
+        if not fit.soonest_first:
+            return buckets
+        return [Bucket(self._soonest(site), self._soonest(catalogue)) for site, catalogue in buckets]
 
-    def _in_play(self, names: Names) -> Names:
-        """The open names whose course is still open on the other side too."""
-        left = np.flatnonzero(self._pairing.open[names.row])
-        course, on_site = names.course[left], self._rows.on_site[names.row[left]]
-        seen = np.zeros(2 * course.max(initial=0) + 2, bool)
-        seen[2 * course + on_site] = True
-        return names.where(left[seen[2 * course + ~on_site]])
+    def _soonest(self, entries: list[Entry]) -> list[Entry]:
+        soonest = min((entry.row.intake for entry in entries), key=lambda intake: intake.soonest_first(self._today))
+        return [entry for entry in entries if entry.row.intake == soonest]
 
-    def _field_sets(self, names: Names) -> list[Level]:
-        fields = [field for field, values in self._values.items() if values[names.row].any()]
-        return [chosen for size in range(len(fields), -1, -1) for chosen in combinations(fields, size)]
-
-    def _exact_fits(self) -> Iterator[Fit]:
-        blank = self._flags(NO_INTAKE.__eq__)
-        for chosen, label in ((~blank, ("intake",)), (blank, ())):
-            if chosen.any():
-                yield Fit(chosen, chosen, np.arange(len(chosen)), label, ranked=False)
-
-    def _vague_fits(self, form: Callable[[Intake], Intake]) -> Iterator[Fit]:
+    def _vague_fits(self, intakes: Set[Intake], form: Callable[[Intake], Intake], label: Level) -> Iterator[IntakeFit]:
         """One side gives only this form of the intake, and takes the soonest of the other's that have it."""
-        intakes: Sequence[Intake] = self._rows.intakes
-        forms = set(map(form, intakes)).intersection(intakes)
-        if is_stated := form(Intake(1, 1)) != NO_INTAKE:
-            forms.discard(NO_INTAKE)
-        vague = self._flags(forms.__contains__)
-        precise = ~vague & self._flags(lambda intake: form(intake) in forms)
-        if precise.any():
-            slot, label = number(map(form, intakes))[0], ("intake",) if is_stated else ()
-            passed = self._flags(lambda intake: is_stated and intake.has_passed(self._today))
-            yield Fit(vague, precise & ~passed, slot, label)
-            yield Fit(precise, vague, slot, label)
-
-    def _flags(self, test: Callable[[Intake], object]) -> Flags:
-        return np.fromiter(map(test, self._rows.intakes), bool)
+        is_stated = bool(label)
+        vague = {intake: intake for intake in intakes if form(intake) == intake and (intake != NO_INTAKE) == is_stated}
+        precise = {intake: form(intake) for intake in intakes if intake not in vague and form(intake) in vague}
+        if precise:
+            coming = {intake: slot for intake, slot in precise.items() if not intake.has_passed(self._today)}
+            yield IntakeFit(vague, coming if is_stated else precise, label)
+            yield IntakeFit(precise, vague, label)
 
 
-def _distinct(names: Names) -> Names:
-    """An alias that repeats another name of its row adds nothing."""
-    if not names.is_alias.any():
-        return names
-    backwards = names.where(np.lexsort((-names.order, ~names.is_alias)))
-    return backwards.where(examples(combine(backwards.row, backwards.course)))
+def _exact_fits(intakes: Set[Intake]) -> Iterator[IntakeFit]:
+    if stated := {intake: intake for intake in intakes if intake != NO_INTAKE}:
+        yield IntakeFit(stated, stated, ("intake",), soonest_first=False)
+    if NO_INTAKE in intakes:
+        yield IntakeFit({NO_INTAKE: NO_INTAKE}, {NO_INTAKE: NO_INTAKE}, (), soonest_first=False)
 
 
-def _has_reorderings(names: Names) -> bool:
-    return bool(len(names.row)) and combine(names.course, names.order).max() > combine(names.course).max()
+def _in_play(entries: Iterable[Entry]) -> list[Entry]:
+    """The open entries whose course is still open on the other side too."""
+    entries = [entry for entry in entries if entry.row.is_open]
+    on_site = {entry.course for entry in entries if entry.row.on_site}
+    on_both_sides = {entry.course for entry in entries if not entry.row.on_site and entry.course in on_site}
+    return [entry for entry in entries if entry.course in on_both_sides]
 
 
-def _lowest(values: Ints, groups: Ints) -> Flags:
-    lowest = np.full(groups.max() + 1, values.max())
-    np.minimum.at(lowest, groups, values)
-    return np.equal(values, lowest[groups])
+def _variant_sets(entries: list[Entry]) -> list[tuple[int, ...]]:
+    """Each choice among the key fields that are in use, the largest first."""
+    variants = {entry.row.variant for entry in entries}
+    places = sorted({place for variant in variants for place, value in enumerate(variant) if value})
+    return [chosen for size in range(len(places), -1, -1) for chosen in combinations(places, size)]
+
+
+def _has_reorderings(entries: list[Entry]) -> bool:
+    return len({(entry.course, entry.order) for entry in entries}) > len({entry.course for entry in entries})

@@ -1,118 +1,123 @@
 """Pairing rows one to one within buckets of equal keys. Whatever a bucket leaves in doubt is a tie."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
+from itertools import islice
+from typing import NamedTuple
 
-import numpy as np
-
-from matching.engine.numbering import Flags, Ints, combine
-from matching.engine.rows import Names, Rows
-from matching.model.listing import DATA_POINTS
+from matching.engine.rows import Row
+from matching.fields.registry import Fields
 from matching.model.result import Via
+from matching.names.words import Words
 
 Level = tuple[str, ...]
-TieBreak = tuple[Level, Callable[[Rows, Names], Ints]]
+"""What a pair matched on."""
 
 
-def _wording(*fields: str) -> Callable[[Rows, Names], Ints]:
-    return lambda rows, names: combine(*(rows.numbers(field, names.row)[0] for field in fields)) + 1
+class Entry(NamedTuple):
+    """A name under which a row can match. A row has its own, and one more for each alias."""
+
+    row: Row
+    course: Hashable
+    order: Words
+    is_alias: bool = False
 
 
-TIE_BREAKS: tuple[TieBreak, ...] = (
-    (("url",), lambda rows, names: rows.meanings("url", names.row)),
-    (("fee",), lambda rows, names: rows.meanings("fee", names.row)),
-    ((), lambda rows, names: 1 - names.is_alias),
-    ((Via.WORDING,), _wording("name")),
-    ((Via.WORDING,), _wording("intake", *DATA_POINTS)),
-)
-"""In order of trust. Each gives the contested names a value, where 0 is none."""
+class Bucket(NamedTuple):
+    """The entries that agree on everything that one level asks for."""
+
+    site: list[Entry]
+    catalogue: list[Entry]
+
+
+class TieBreak(NamedTuple):
+    label: Level
+    mark_of: Callable[[Entry], Hashable]
+    """An entry with an empty mark takes no part."""
+
+
+def buckets_of(keyed: Iterable[tuple[Hashable, Entry]]) -> list[Bucket]:
+    """Only those that have both sides."""
+    site: dict[Hashable, list[Entry]] = defaultdict(list)
+    catalogue: dict[Hashable, list[Entry]] = defaultdict(list)
+    for key, entry in keyed:
+        (site if entry.row.on_site else catalogue)[key].append(entry)
+    return [Bucket(entries, catalogue[key]) for key, entries in site.items() if key in catalogue]
 
 
 class Pairing:
-    def __init__(self, rows: Rows, apart: Mapping[int, Collection[int]]) -> None:
-        """`apart` gives, for a site row, the catalogue rows that it must never match."""
-        self._rows, self.apart = rows, apart
-        self._wary = np.zeros(len(rows), bool)
-        self._wary[[row for site, others in apart.items() for row in (site, *others)]] = True
-        self.open: Flags = rows.active.copy()
-        """Neither matched nor tied."""
-        self.partner = np.full(len(rows), -1)
-        self.levels: dict[Level, int] = {}
-        self.level = np.zeros(len(rows), np.int16)
-        """For a matched site row, the number in `levels` of what it matched on."""
-        self._ties: list[tuple[Ints, Ints]] = []
-        """Tied rows, and a number for each that the rows of one tie share."""
-
-    def match(self, site: Ints, catalogue: Ints, level: Level) -> None:
-        self.partner[site], self.partner[catalogue] = catalogue, site
-        self.open[site] = self.open[catalogue] = False
-        self.level[site] = self.levels.setdefault(level, len(self.levels))
-
-    def settle(self, names: Names, bucket: Ints, level: Level) -> None:
-        """Match what each bucket singles out. Tied rows are closed, so that no vaguer key can match them."""
-        contested = self._match_sole(names, bucket, level)
-        if len(contested):
-            names, bucket = names.where(contested), bucket[contested]
-            self._break_ties(names, combine(bucket), level, TIE_BREAKS)
-            tied = ~self.open[names.row] & (self.partner[names.row] < 0)
-            self._ties.append((names.row[tied], bucket[tied]))
-
-    def _break_ties(self, names: Names, bucket: Ints, level: Level, tie_breaks: Sequence[TieBreak]) -> None:
-        for tried, (label, values_of) in enumerate(tie_breaks, 1):
-            values = values_of(self._rows, names)
-            finer, finer_level = names.where(values > 0), tuple(dict.fromkeys(level + label))
-            finer_bucket = combine(bucket[values > 0], values[values > 0])
-            if len(contested := self._match_sole(finer, finer_bucket, finer_level)):
-                self._break_ties(finer.where(contested), finer_bucket[contested], finer_level, tie_breaks[tried:])
-            left = self.open[names.row]
-            names, bucket = names.where(left), bucket[left]
-            if not len(contested := self._match_sole(names, bucket, level)):
-                return
-            names, bucket = names.where(contested), bucket[contested]
-        self.open[names.row] = False
-
-    def _match_sole(self, names: Names, bucket: Ints, level: Level) -> Ints:
-        """Match the rows that have only each other. Returns the places of the names that have several candidates."""
-        if not len(bucket):
-            return bucket
-        on_site = self._rows.on_site[names.row]
-        mine, theirs = 2 * bucket + on_site, 2 * bucket + ~on_site
-        size = 2 * int(bucket.max()) + 2
-        candidates = np.bincount(mine, minlength=size)[theirs]
-        # Where there is one candidate, the sum of the candidates' places is its place.
-        other = np.bincount(mine, np.arange(len(mine)), size)[theirs].astype(np.int64)
-        for one, another in self._apart_in(names, bucket):
-            candidates[[one, another]] -= 1
-            other[[one, another]] -= another, one
-        if names.is_alias.any():
-            row = combine(names.row)
-            candidates = np.where(candidates > 0, np.bincount(row, candidates)[row], 0)
-        site = np.flatnonzero(on_site & (candidates == 1))
-        site = site[candidates[other[site]] == 1]
-        catalogue = other[site]
-        self.match(names.row[site], names.row[catalogue], level)
-        if (by_alias := names.is_alias[catalogue]).any():
-            self.match(names.row[site[by_alias]], names.row[catalogue[by_alias]], (*level, Via.ALIAS))
-        return np.flatnonzero((candidates > 0) & self.open[names.row])
-
-    def _apart_in(self, names: Names, bucket: Ints) -> list[tuple[int, int]]:
-        if not self.apart:
-            return []
-        wary = np.flatnonzero(self._wary[names.row])
-        places = dict(
-            zip(zip(names.row[wary].tolist(), bucket[wary].tolist(), strict=True), wary.tolist(), strict=True)
+    def __init__(self, fields: Fields, apart: Mapping[Row, Set[Row]]) -> None:
+        """`apart` gives, for a row of either side, the rows that it must never match."""
+        self._apart = apart
+        self.ties: list[Bucket] = []
+        self._tie_breaks = (
+            TieBreak(("url",), lambda entry: fields["url"].match_key(entry.row.listing.url)),
+            TieBreak(("fee",), lambda entry: fields["fee"].match_key(entry.row.listing.value("fee"))),
+            TieBreak((), lambda entry: not entry.is_alias),
+            TieBreak((Via.WORDING,), lambda entry: entry.row.listing.name),
+            TieBreak((Via.WORDING,), lambda entry: entry.row.listing.content()[1:]),
         )
-        return [
-            (place, places[other, key])
-            for (row, key), place in places.items()
-            for other in self.apart.get(row, ())
-            if (other, key) in places
-        ]
+        """In order of trust."""
 
-    def tied_sets(self) -> Iterator[tuple[list[int], list[int]]]:
-        """Each tie's site rows and catalogue rows."""
-        for rows, buckets in self._ties:
-            sides: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-            for row, bucket in zip(rows.tolist(), buckets.tolist(), strict=True):
-                sides[bucket][0 if self._rows.on_site[row] else 1].append(row)
-            yield from sides.values()
+    def are_apart(self, one: Row, other: Row) -> bool:
+        return other in self._apart.get(one, ())
+
+    def match(self, site: Row, catalogue: Row, level: Level) -> None:
+        site.partner, catalogue.partner, site.matched_on = catalogue, site, level
+        site.is_open = catalogue.is_open = False
+
+    def settle(self, buckets: list[Bucket], level: Level) -> None:
+        """Match what each bucket singles out. Tied rows are closed, so that no vaguer key can match them."""
+        contested = self._match_sole(buckets, level)
+        self._break_ties(contested, level, self._tie_breaks)
+        tied = (_where(bucket, lambda row: not (row.is_open or row.partner)) for bucket in contested)
+        self.ties += [bucket for bucket in tied if bucket.site]
+
+    def _break_ties(self, contested: list[Bucket], level: Level, tie_breaks: Sequence[TieBreak]) -> None:
+        for tried, (label, mark_of) in enumerate(tie_breaks, 1):
+            if not contested:
+                return
+            finer = [smaller for bucket in contested for smaller in _divided(bucket, mark_of)]
+            finer_level = tuple(dict.fromkeys(level + label))
+            self._break_ties(self._match_sole(finer, finer_level), finer_level, tie_breaks[tried:])
+            # Taking some pairs out may leave others with only each other.
+            contested = self._match_sole([_where(bucket, lambda row: row.is_open) for bucket in contested], level)
+        for bucket in contested:
+            for entry in (*bucket.site, *bucket.catalogue):
+                entry.row.is_open = False
+
+    def _match_sole(self, buckets: list[Bucket], level: Level) -> list[Bucket]:
+        """Match the rows that have only each other. Returns what is left of the buckets, where that is contested."""
+        # An alias puts a row in several buckets, and its candidates in all of them count.
+        candidates: dict[Row, list[Entry]] = defaultdict(list)
+        for site, catalogue in buckets:
+            self._note_candidates(site, catalogue, candidates)
+            self._note_candidates(catalogue, site, candidates)
+        for row, found in candidates.items():
+            if row.on_site and len(found) == 1 and len(candidates[found[0].row]) == 1:
+                on_code = ("code",) if row.code_is_on_both_sides else ()
+                by_alias = (Via.ALIAS,) if found[0].is_alias else ()
+                self.match(row, found[0].row, on_code + level + by_alias)
+        unsettled = {row for row, found in candidates.items() if found and row.is_open}
+        left = (_where(bucket, lambda row: row in unsettled) for bucket in buckets) if unsettled else ()
+        return [bucket for bucket in left if bucket.site and bucket.catalogue]
+
+    def _note_candidates(self, entries: list[Entry], others: list[Entry], candidates: dict[Row, list[Entry]]) -> None:
+        """Two are enough to know that a row has several, however large its bucket is."""
+        uncoded = None
+        for entry in entries:
+            allowed = others
+            if entry.row.code and not entry.row.code_is_on_both_sides:
+                # Any code on the other side is a different one.
+                allowed = uncoded = [other for other in others if not other.row.code] if uncoded is None else uncoded
+            if apart := self._apart.get(entry.row):
+                allowed = list(islice((other for other in allowed if other.row not in apart), 2))
+            candidates[entry.row] += allowed[:2]
+
+
+def _where(bucket: Bucket, test: Callable[[Row], bool]) -> Bucket:
+    return Bucket(*([entry for entry in side if test(entry.row)] for side in bucket))
+
+
+def _divided(bucket: Bucket, mark_of: Callable[[Entry], Hashable]) -> list[Bucket]:
+    return buckets_of((mark, entry) for entry in (*bucket.site, *bucket.catalogue) if (mark := mark_of(entry)))

@@ -1,169 +1,131 @@
-"""Both sides' listings as one set of numbered rows, one for each intake."""
+"""One source's listings as rows: one for each intake, with the keys that it is matched by."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import partial
-from itertools import chain
-from typing import Any, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
 
-import numpy as np
-
-from matching.engine.courses import number_names
-from matching.engine.numbering import Flags, Ints, Objects, combine, differ, expand, number, number_many, objects
-from matching.fields.kinds.intake import NO_INTAKE, read_intakes, without_year
-from matching.fields.values import match_value
-from matching.lazy import cached_property
+from matching.fields.availability import CLOSED, OPEN, split_title, with_stated_availability
+from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intakes
 from matching.model.listing import Listing
 from matching.model.rules import Rules
-from matching.model.table import ListingTable
-from matching.names.lexicon import lexicon
-
-# `Listing._make`, without a Python call for each row.
-_as_listing = partial(tuple.__new__, Listing)
+from matching.names.key import NameKey, read_name
+from matching.names.words import lexicon
 
 
-class Names(NamedTuple):
-    """The names under which rows can match. A row has its own, and one more for each alias."""
+@dataclass(slots=True, eq=False)
+class Row:
+    listing: Listing
+    on_site: bool
+    intake: Intake
+    name: NameKey
+    variant: tuple[str, ...]
+    """The match keys of its campus, study mode and duration."""
+    code: str
+    """Empty if it has none, or one that several courses share."""
+    course: str
+    """Its name key, or the catalogue's for the course that an alias, a kept rule or a code says it is."""
+    code_is_on_both_sides: bool = False
+    partner: "Row | None" = None
+    matched_on: tuple[str, ...] = ()
+    is_open: bool = True
+    """It is active, and so far neither matched nor tied."""
 
-    row: Ints
-    course: Ints
-    """Equal for the same source and name key."""
-    order: Ints
-    is_alias: Flags
+    def code_allows(self, other: "Row") -> bool:
+        """A row whose code is on the other side is that course, and no other."""
+        if self.code == other.code:
+            return True
+        return not (self.code and other.code) and not (self.code_is_on_both_sides or other.code_is_on_both_sides)
 
-    def where(self, chosen: Flags | Ints) -> "Names":
-        return Names(self.row[chosen], self.course[chosen], self.order[chosen], self.is_alias[chosen])
+
+class RowReader:
+    def __init__(self, rules: Rules) -> None:
+        self._calendar, self._lexicon = rules.calendar, lexicon(rules)
+        self._key_readers = [(field.name, cache(field.match_key)) for field in rules.fields.in_key]
+        self._tracks_availability = rules.tracks_availability
+        self._code = rules.fields["code"]
+        self._intakes = cache(self._read_intakes)
+
+    def rows(self, listing: Listing, *, on_site: bool) -> Iterator[Row]:
+        name, values = read_name(listing.name, self._lexicon), listing.values
+        variant = tuple([match_key(values.get(field, "")) for field, match_key in self._key_readers])
+        code = self._code.key(values["code"]) if "code" in values else ""
+        for intake, spelled in self._intakes(listing.intake):
+            single = with_stated_availability(listing, intake, self._calendar) if self._tracks_availability else listing
+            # The site's name may be written to the catalogue, and a notice is no part of it.
+            title = split_title(listing.name)[0] if on_site else listing.name
+            if (title, spelled) != (listing.name, listing.intake):
+                single = single._replace(name=title, intake=spelled)
+            yield Row(single, on_site, intake, name, variant, code, name.key, is_open=listing.active)
+
+    def aliases(self, row: Row) -> list[NameKey]:
+        """An alias that repeats another name of its row adds nothing."""
+        names = {name.key: name for name in sorted(read_name(alias, self._lexicon) for alias in row.listing.aliases)}
+        return [name for key, name in names.items() if key not in ("", row.name.key)]
+
+    def _read_intakes(self, cell: str) -> list[tuple[Intake, str]]:
+        return [(intake, str(intake)) for intake in read_intakes(cell, self._calendar) or (NO_INTAKE,)]
 
 
 class Rows:
-    """The site's rows come first. Every array here is indexed by row."""
+    """Both sides of one source. A row that is not active is only ever a suggestion."""
 
-    def __init__(self, site: ListingTable, catalogue: ListingTable, rules: Rules) -> None:
-        self.rules = rules
-        self._tables = site, catalogue
-        self._cells: dict[str, Objects] = {}
-        self._numbered: dict[str, tuple[Ints, list[str]]] = {}
-        cell, texts = number(self._chained("intake"))
-        read = [read_intakes(text, rules) or (NO_INTAKE,) for text in texts]
-        lengths = np.fromiter(map(len, read), np.int64)
-        intake, self.intakes = number(chain.from_iterable(read))
-        self.intake = intake[expand(cell, lengths)]
-        self.origin = np.repeat(np.arange(len(cell)), lengths[cell])
-        """The row's place in the two tables, laid end to end."""
-        self.on_site: Flags = self.origin < len(site)
-        self.active = self.filled("active")
-        self.source = self.numbers("source")[0]
-        self._number_names()
+    def __init__(self, site: Iterable[Listing], catalogue: Iterable[Listing], rules: Rules) -> None:
+        self.rules, self.reader = rules, RowReader(rules)
+        stored = [row for listing in catalogue for row in self.reader.rows(listing, on_site=False)]
+        self.site = [row for listing in site if listing.active for row in self.reader.rows(listing, on_site=True)]
+        self.catalogue = [row for row in stored if row.listing.active]
+        self.retired = [row for row in stored if not row.listing.active and row.name.key]
+        self._settle_codes()
 
-    def __len__(self) -> int:
-        return len(self.origin)
-
-    def has(self, field: str, *, on_both_sides: bool = False) -> bool:
-        return (all if on_both_sides else any)(field in table.columns for table in self._tables)
-
-    def cells(self, field: str, rows: Ints) -> Objects:
-        """The rows' values as they were written."""
-        return self._all_cells(field)[self.origin[rows]]
-
-    def differ(self, field: str, one: Ints, other: Ints) -> Flags:
-        """Whether the two rows of each pair are written differently."""
-        if field in self._numbered:
-            numbers = self._numbered[field][0]
-            return np.not_equal(numbers[one], numbers[other])
-        return differ(self._all_cells(field), self.origin[one], self.origin[other])
-
-    def filled(self, field: str) -> Flags:
-        if not self.has(field):
-            return np.full(len(self), bool(Listing._field_defaults[field]))
-        return np.fromiter(map(bool, self._chained(field)), bool)[self.origin]
-
-    def numbers(self, field: str, rows: Ints | None = None) -> tuple[Ints, list[str]]:
-        """The values as they were written, numbered."""
-        if rows is not None:
-            return number(self.cells(field, rows).tolist())
-        if field not in self._numbered:
-            numbers, texts = number(self._chained(field))
-            self._numbered[field] = numbers[self.origin], texts
-        return self._numbered[field]
-
-    def meanings(self, field: str, rows: Ints | None = None) -> Ints:
-        """Numbers that are equal where the values mean the same, and 0 for a blank."""
-        numbers, texts = self.numbers(field, rows)
-        return number(["", *(match_value(field, text, self.rules) for text in texts)])[0][1:][numbers]
-
-    def listings(self, rows: Ints, fields: Collection[str] = Listing._fields) -> Iterator[Listing]:
-        """Fields that are not asked for are left blank."""
-        columns = (
-            self.column(field, rows) if field in fields else [default] * len(rows)
-            for field, default in Listing._field_defaults.items()
-        )
-        return map(_as_listing, zip(*columns, strict=True))
-
-    def column(self, field: str, rows: Ints) -> list[Any]:
-        """One field of the rows' listings."""
-        if field == "intake":
-            return list(self._intake_names[self.intake[rows]].tolist())
-        if not self.has(field):
-            return [Listing._field_defaults[field]] * len(rows)
-        return list(self.cells(field, rows).tolist())
-
-    def join_courses(self, renamed: Mapping[int, int]) -> None:
+    def join_courses(self, renamed: Mapping[str, str]) -> None:
         """Give the site's rows the catalogue's course, where an alias or `renamed` says that they are one."""
-        if not (self._aliases or renamed):
-            return
-        own = set(self.course[~self.on_site & self.active].tolist())
-        aliases = {(alias, course) for alias, course in self._aliases if alias not in own and alias != course}
-        counts = Counter(alias for alias, _ in aliases)
-        joined = {**renamed, **{alias: course for alias, course in aliases if counts[alias] == 1}}
-        rows = np.flatnonzero(self.on_site & self.named & np.isin(self.course, list(joined)))
-        self.course[rows] = [joined[course] for course in self.course[rows].tolist()]
+        own = {row.course for row in self.catalogue}
+        aliases = {
+            (alias.key, row.course)
+            for row in (*self.catalogue, *self.retired)
+            if row.listing.aliases
+            for alias in self.reader.aliases(row)
+            if alias.key not in own
+        }
+        courses_named = Counter(alias for alias, _ in aliases)
+        joined = {**renamed, **{alias: course for alias, course in aliases if courses_named[alias] == 1}}
+        for row in self.site:
+            row.course = joined.get(row.course, row.course)
 
-    def course_months(self) -> Ints:
-        """Equal for a course's rows in the same month or term, whatever the year."""
-        return combine(self.course, number(map(without_year, self.intakes))[0][self.intake])
+    def join_codes(self) -> None:
+        """Give the site's rows the course that has their code in the catalogue."""
+        courses = {row.code: row.course for row in self.catalogue if row.code_is_on_both_sides and row.course}
+        for row in self.site:
+            row.course = courses.get(row.code, row.course)
 
-    def names_of(self, courses: Iterable[int]) -> Names:
-        """The rows of these courses, as if they all wrote their course's name alike."""
-        rows = np.flatnonzero(np.isin(self.course, list(courses)))
-        return Names(rows, self.course[rows], np.zeros_like(rows), np.zeros(len(rows), bool))
+    def read_silence_as_open(self, *, site_marks_closures: bool) -> None:
+        """A site that marks only its closed courses reopens one by taking the mark away."""
+        availability = self.rules.fields["availability"]
 
-    def shown_keys(self, rows: Ints) -> list[str]:
-        return list(self._shown_keys[self._order[rows]])
+        def state(row: Row) -> str:
+            return availability.key(row.listing.value("availability"))
 
-    @cached_property
-    def _shown_keys(self) -> Objects:
-        return self._read.shown_keys()
+        closed = {row.course for row in self.catalogue if "availability" in row.listing.values and state(row) == CLOSED}
+        stated = {state(row) for row in self.site} if closed else set()
+        if OPEN not in stated and (CLOSED in stated or site_marks_closures):
+            for row in self.site:
+                if row.course in closed and "availability" not in row.listing.values:
+                    row.listing = row.listing.with_values({"availability": OPEN})
 
-    @cached_property
-    def name_length(self) -> Ints:
-        return np.fromiter(map(len, self._chained("name")), np.int64)[self.origin]
+    def _settle_codes(self) -> None:
+        """A code that several courses share, such as a faculty's, says nothing about any of them."""
+        on_site, in_catalogue = _courses_by_code(self.site), _courses_by_code(self.catalogue)
+        shared = {code for side in (on_site, in_catalogue) for code, courses in side.items() if len(courses) > 1}
+        for row in (*self.site, *self.catalogue, *self.retired):
+            if row.code in shared:
+                row.code = ""
+            row.code_is_on_both_sides = row.code in on_site and row.code in in_catalogue
 
-    @cached_property
-    def _intake_names(self) -> Objects:
-        return objects(map(str, self.intakes))
 
-    def _all_cells(self, field: str) -> Objects:
-        if field not in self._cells:
-            self._cells[field] = objects(self._chained(field))
-        return self._cells[field]
-
-    def _chained(self, field: str) -> Iterator[str]:
-        return chain.from_iterable(table.column(field) for table in self._tables)
-
-    def _number_names(self) -> None:
-        """Rows and their aliases are numbered together: an alias is one more name of its row."""
-        aliased = np.flatnonzero(self.filled("aliases") & ~self.on_site)
-        aliases = self.cells("aliases", aliased).tolist() if len(aliased) else []
-        names, texts = number_many(objects(chain(self._chained("name"), *aliases)))
-        cells = sum(map(len, self._tables))
-        names = np.concatenate([names[:cells][self.origin], names[cells:]])
-        read = number_names(texts, lexicon(self.rules))
-        owner = np.concatenate([np.arange(len(self)), np.repeat(aliased, list(map(len, aliases)))])
-        course = combine(self.source[owner], read.course[names] + 1)
-        named = read.course[names] >= 0
-        own = slice(len(self))
-        self.course, self.named, self.weight = course[own].copy(), named[own], read.weight[names[own]]
-        self._aliases = set(zip(course[len(self) :].tolist(), course[owner[len(self) :]].tolist(), strict=True))
-        self._read, self._order = read, read.order[names[own]]
-        is_alias = np.arange(len(owner)) >= len(self)
-        self.names = Names(owner, course, read.order[names], is_alias).where(named & self.active[owner])
+def _courses_by_code(rows: Iterable[Row]) -> dict[str, set[str]]:
+    courses = defaultdict(set)
+    for row in rows:
+        if row.code and row.course:
+            courses[row.code].add(row.course)
+    return courses

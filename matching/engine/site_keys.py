@@ -1,61 +1,82 @@
 """A site listing's identity from one run to the next, which no row number or fee change disturbs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from hashlib import blake2b
+from collections.abc import Callable, Hashable, Iterable
 
-import numpy as np
+from matching.engine.rows import Row, Rows
+from matching.fields.registry import Fields
+from matching.model.listing import Listing
+from matching.model.memory import SeenListing
+from matching.model.rules import Rules
+from matching.names.key import name_key
 
-from matching.engine.numbering import Ints, objects
-from matching.engine.rows import Rows
-from matching.fields.values import match_value, normalise
-from matching.model.listing import KEY_FIELDS
-
-
-def site_keys(rows: Rows) -> list[str]:
-    """The key of each site row. Rows that agree on every key field are told apart by as little as it takes."""
-    site = np.flatnonzero(rows.on_site)
-
-    def normalised(field: str, chosen: Ints) -> list[str]:
-        numbers, texts = rows.numbers(field, chosen)
-        return list(objects(match_value(field, text, rows.rules) for text in texts)[numbers])
-
-    def worded(*fields: str) -> Callable[[Ints], list[str]]:
-        return lambda chosen: list(map(_digest, zip(*(rows.cells(field, chosen) for field in fields), strict=True)))
-
-    columns = [
-        normalised("name", site),
-        rows.column("intake", site),
-        *(normalised(field, site) for field in KEY_FIELDS),
-    ]
-    keys = ["|".join(values) for values in zip(*columns, strict=True)]
-    nameless = site[~rows.named[site]]
-    for row, url in zip(nameless.tolist(), rows.cells("url", nameless), strict=True):
-        keys[row] += normalise("url", url)
-    sets = _same_key(site[rows.active[site]].tolist(), [*zip(rows.source[site].tolist(), keys, strict=True)])
-    for read in (
-        lambda chosen: normalised("url", chosen),
-        worded("name"),
-        worded("url", *KEY_FIELDS),
-        lambda chosen: normalised("fee", chosen),
-        worded("intake", "fee"),
-    ):
-        members = [row for rows_alike in sets for row in rows_alike]
-        values = dict(zip(members, read(np.array(members, np.int64)), strict=True))
-        for rows_alike in sets:
-            if len({values[row] for row in rows_alike}) > 1:
-                for row in rows_alike:
-                    keys[row] += f"|{values[row]}"
-        sets = [smaller for rows_alike in sets for smaller in _same_key(rows_alike, keys)]
-    return keys
+DISTINCTIONS: dict[str, Callable[[Listing, Fields], Hashable]] = {
+    "code": lambda listing, fields: fields["code"].key(listing.value("code")),
+    "link": lambda listing, fields: fields["url"].key(listing.url),
+    "name": lambda listing, fields: listing.name,
+    "variant": lambda listing, fields: (listing.url, *(listing.value(field.name) for field in fields.in_key)),
+    "fee": lambda listing, fields: fields["fee"].match_key(listing.value("fee")),
+    "wording": lambda listing, fields: listing.content(),
+}
+"""What tells apart twins, which agree on every key field. The most lasting comes first. These names are stored."""
 
 
-def _same_key(rows: list[int], keys: Sequence[object]) -> list[list[int]]:
-    alike = defaultdict(list)
-    for row in rows:
-        alike[keys[row]].append(row)
-    return [members for members in alike.values() if len(members) > 1]
+def site_key(seen: SeenListing, rules: Rules) -> tuple[Hashable, ...]:
+    """Within one scrape, only exact duplicates share it."""
+    listing, fields = seen.listing, rules.fields
+    variant = (field.match_key(listing.value(field.name)) for field in fields.in_key)
+    marks = (DISTINCTIONS[distinction](listing, fields) for distinction in seen.told_apart_by)
+    return name_key(listing.name, rules), listing.intake, *variant, *marks
 
 
-def _digest(values: tuple[str, ...]) -> str:
-    return blake2b(ascii(values).encode(), digest_size=8).hexdigest()
+class SiteIndex:
+    def __init__(self, rows: Rows) -> None:
+        self._reader, self._fields = rows.reader, rows.rules.fields
+        self._twins: dict[Hashable, list[Row]] = defaultdict(list)
+        for row in rows.site:
+            self._twins[_key_fields(row)].append(row)
+        self._told_apart: dict[Row, tuple[str, ...]] = {}
+        self._by_marks: dict[Hashable, dict[Hashable, list[Row]]] = {}
+        for twins in self._twins.values():
+            if len(twins) > 1:
+                self._tell_apart(twins)
+
+    def told_apart_by(self, row: Row) -> tuple[str, ...]:
+        """As few distinctions as it takes."""
+        return self._told_apart.get(row, ())
+
+    def find(self, seen: SeenListing) -> list[Row]:
+        """The rows that a listing of an earlier scrape is now. There are several only if they are exact duplicates."""
+        earlier = next(self._reader.rows(seen.listing, on_site=True))
+        path: Hashable = _key_fields(earlier)
+        rows = self._twins.get(path, [])
+        for distinction, mark_of in DISTINCTIONS.items():
+            if path not in self._by_marks:
+                self._by_marks[path] = self._divided(rows, distinction)
+            parts, mark = self._by_marks[path], mark_of(seen.listing, self._fields)
+            # What told it from its twins must still hold, even if they have gone. Else one of them could pass for it.
+            if len(parts) > 1 or distinction in seen.told_apart_by:
+                rows, path = parts.get(mark, []), (path, mark)
+            else:
+                path = (path,)
+        return [row for row in rows if not (row.code and earlier.code) or row.code == earlier.code]
+
+    def _tell_apart(self, twins: list[Row]) -> None:
+        sets = [twins]
+        for distinction in DISTINCTIONS:
+            divided = [self._divided(rows, distinction) for rows in sets]
+            for parts in divided:
+                if len(parts) > 1:
+                    for row in (row for rows in parts.values() for row in rows):
+                        self._told_apart[row] = (*self.told_apart_by(row), distinction)
+            sets = [rows for parts in divided for rows in parts.values() if len(rows) > 1]
+
+    def _divided(self, rows: Iterable[Row], distinction: str) -> dict[Hashable, list[Row]]:
+        parts = defaultdict(list)
+        for row in rows:
+            parts[DISTINCTIONS[distinction](row.listing, self._fields)].append(row)
+        return parts
+
+
+def _key_fields(row: Row) -> Hashable:
+    return row.name.key, row.intake, row.variant

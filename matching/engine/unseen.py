@@ -1,81 +1,83 @@
 """Catalogue listings that the site does not show, but does not rule out either."""
 
-import numpy as np
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
 
-from matching.engine.numbering import Flags, Ints, combine
 from matching.engine.pairing import Pairing
-from matching.engine.rows import Rows
-from matching.fields.kinds.intake import without_anything, without_year
+from matching.engine.rows import Row, Rows
+from matching.fields.kinds.intake import NO_INTAKE, without_year
 from matching.model.listing import Note
 
 
-def behind_failed_pages(rows: Rows, pairing: Pairing) -> Flags:
-    """The catalogue's listings of each course whose detail page failed, and the site's that failed."""
-    failed = np.zeros(len(rows), bool)
-    noted = np.flatnonzero(rows.filled("note") & rows.on_site)
-    if len(noted):
-        failed[noted] = rows.cells("note", noted) == Note.UNKNOWN.value
-    if not failed.any():
-        return failed
-    link = rows.meanings("url")
-    page = combine(rows.source, link)
-    known_by_link = (link > 0) & np.isin(page, page[failed & (pairing.partner < 0)])
+class Undated(NamedTuple):
+    stood_for: dict[Row, Row]
+    """Left-over catalogue rows that count as matched, each with the site row that stands for it."""
+    excused: set[Row]
+    """Catalogue rows of which the site says too little to call them deleted."""
+
+
+def behind_failed_pages(rows: Rows) -> set[Row]:
+    """The site's rows whose detail page failed, and the catalogue's rows of their courses."""
+    failed = [row for row in rows.site if row.listing.note == Note.UNKNOWN]
+    if not failed:
+        return set()
+    link_of = {row: rows.rules.fields["url"].key(row.listing.url) for row in (*failed, *rows.catalogue, *rows.retired)}
+    failed_links = {link_of[row] for row in failed if not row.partner} - {""}
+    stored_links = {link_of[row] for row in (*rows.catalogue, *rows.retired)}
     # A page with no name, and a link that the catalogue lacks, may be any listing that has no link and no match.
-    anonymous = failed & ~rows.named & ~np.isin(page, page[~rows.on_site])
-    known_by_link |= (link == 0) & (pairing.partner < 0) & np.isin(rows.source, rows.source[anonymous])
-    courses = _courses(rows, pairing, failed & rows.named)
-    courses = np.concatenate([courses, rows.course[known_by_link & rows.named & ~rows.on_site]])
-    return failed | (~rows.on_site & (known_by_link | np.isin(rows.course, courses)))
+    is_any_anonymous = any(not row.course and link_of[row] not in stored_links for row in failed)
+    by_link = [
+        row
+        for row in (*rows.catalogue, *rows.retired)
+        if link_of[row] in failed_links or (is_any_anonymous and not link_of[row] and not row.partner)
+    ]
+    courses = _courses(failed) | _courses(by_link)
+    return {*failed, *by_link, *(row for row in rows.catalogue if row.course in courses)}
 
 
-def undated(rows: Rows, pairing: Pairing) -> tuple[dict[int, int], Flags]:
-    """A site listing with no intake stands for all of its course's, and a month with no year for all of its years.
-
-    Returns the left-over catalogue rows that count as matched, each with the site row that stands for it, and flags
-    for all that the site says too little to call deleted.
-    """
-    blank, yearless = (
-        np.array([intake == form(intake) for intake in rows.intakes], bool)[rows.intake]
-        for form in (without_anything, without_year)
-    )
-    vague = rows.on_site & rows.active & rows.named & yearless
-    left = ~rows.on_site & rows.active & (pairing.partner < 0) & ~blank
-    if not (vague.any() and left.any()):
-        return {}, np.zeros(len(rows), bool)
+def undated(rows: Rows, pairing: Pairing) -> Undated:
+    """A site listing with no intake stands for all of its course's, and a month with no year for all of its years."""
+    yearless = [row for row in rows.site if row.course and not row.intake.year]
+    left = [row for row in rows.catalogue if not row.partner and row.intake != NO_INTAKE] if yearless else []
+    if not left:
+        return Undated({}, set())
+    blank = [row for row in yearless if row.intake == NO_INTAKE]
+    in_any_intake = _courses(blank)
+    in_any_year = {course_month(row.partner) for row in yearless if row.partner}
     # A listing whose intake the site does show, at another campus say, has really gone.
-    offering = combine(rows.course, rows.intake)
-    shown = np.isin(offering, offering[~rows.on_site & (pairing.partner >= 0)])
-    month = rows.course_months()
-    in_a_later_year = ~yearless & np.isin(month, month[_partners(pairing, vague)])
-    in_any_intake = np.isin(rows.course, _courses(rows, pairing, vague & blank))
-    standing = np.flatnonzero(vague & blank & (pairing.partner >= 0))
-    vouched = _vouched(rows, pairing, standing, np.flatnonzero(left & in_any_intake))
-    return vouched, left & (in_any_intake | in_a_later_year) & ~shown
-
-
-def _vouched(rows: Rows, pairing: Pairing, site: Ints, left: Ints) -> dict[int, int]:
-    """Each left-over row that is another intake of what one of the site rows matched."""
-    if not len(left):
-        return {}
-    site = np.array([row for _, row in sorted(zip(rows.listings(site), site.tolist(), strict=True))], np.int64)
-    both = np.concatenate([pairing.partner[site], left])
-    variant = combine(rows.course[both], rows.meanings("campus", both), rows.meanings("study_mode", both)).tolist()
-    standing = dict(zip(variant, site.tolist(), strict=False))
-    found = ((row, standing.get(kind)) for row, kind in zip(left.tolist(), variant[len(site) :], strict=True))
-    return {
-        row: by
-        for row, by in found
-        if by is not None
-        and rows.intake[row] != rows.intake[pairing.partner[by]]
-        and pairing.open[row]
-        and row not in pairing.apart.get(by, ())
+    shown = {(row.course, row.intake) for row in rows.catalogue if row.partner}
+    excused = {
+        row
+        for row in left
+        if (row.course in in_any_intake or (row.intake.year and course_month(row) in in_any_year))
+        and (row.course, row.intake) not in shown
     }
+    return Undated(_stood_for(blank, left, pairing), excused)
 
 
-def _partners(pairing: Pairing, site: Flags) -> Ints:
-    return pairing.partner[site & (pairing.partner >= 0)]
+def course_month(row: Row) -> Hashable:
+    """Equal for a course's rows in the same month or term, whatever the year."""
+    return row.course, without_year(row.intake)
 
 
-def _courses(rows: Rows, pairing: Pairing, site: Flags) -> Ints:
-    """The site rows' courses, under their own names and under the catalogue's."""
-    return np.concatenate([rows.course[site], rows.course[_partners(pairing, site)]])
+def _stood_for(blank: list[Row], left: list[Row], pairing: Pairing) -> dict[Row, Row]:
+    """Each left-over row that is another intake of what one of the site's undated rows matched."""
+    in_order = sorted(blank, key=lambda row: (row.listing.id, row.listing.content()))
+    standing = {_campus_and_mode(row.partner): (row, row.partner) for row in in_order if row.partner}
+    found = {}
+    for row in left:
+        if row.is_open and (pair := standing.get(_campus_and_mode(row))):
+            site, matched = pair
+            if row.intake != matched.intake and site.code_allows(row) and not pairing.are_apart(site, row):
+                found[row] = site
+    return found
+
+
+def _campus_and_mode(row: Row) -> Hashable:
+    campus, study_mode, _duration = row.variant
+    return row.course, campus, study_mode
+
+
+def _courses(rows: Iterable[Row]) -> set[str]:
+    """The rows' courses, under their own names and under their partners'."""
+    return {each.course for row in rows if row.course for each in (row, row.partner) if each}

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from matching.model.finding import Action, Answer, FindingKind
+from matching.model.memory import Remembered
 
 
 class Choice(NamedTuple):
@@ -21,34 +22,6 @@ class Choice(NamedTuple):
     """
     replaces: str = ""
     """The pending decision that this one carries out."""
-
-
-class Link(NamedTuple):
-    site_key: str
-    catalogue_id: str
-    intake: str
-    """The link holds only while the document has this intake."""
-    lapses: bool = False
-    """The site gives no year, so once the intake has passed, its listing stands for the next one."""
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """What later runs must remember of one decision, for as long as it stands."""
-
-    links: tuple[Link, ...] = ()
-    apart: tuple[tuple[str, str], ...] = ()
-    aliases: tuple[tuple[str, str], ...] = ()
-    """(catalogue name, alias), where a document has no room for another alias."""
-    notes: tuple[tuple[str, str, str], ...] = ()
-    """(catalogue id, intake, the name of a Note)."""
-    ignored: tuple[str, ...] = ()
-    """Fingerprints of site values that need no asking about."""
-    withdrawn: tuple[tuple[str, str], ...] = ()
-    """(finding id, catalogue id) of a document that was added and then retired by Undo."""
-    restored: tuple[str, ...] = ()
-    """The ids of withdrawn documents that were confirmed again."""
-    rule: str = ""
 
 
 FieldValues = tuple[tuple[str, Any], ...]
@@ -86,12 +59,12 @@ class Decision:
     name: str
     summary: str
     names: tuple[str, ...] = ()
-    """The name keys involved, to find a course's history."""
+    """The names involved, as they were written, to find a course's history."""
     settles: tuple[tuple[str, str], ...] = ()
     """(finding id, fingerprint): its own, and the other half of a pair that it joins."""
     kind: FindingKind | None = None
     writes: tuple[Write, ...] = ()
-    lesson: Lesson | None = None
+    remembered: Remembered | None = None
     pending: bool = False
     state: DecisionState = DecisionState.PLANNED
 

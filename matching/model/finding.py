@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from matching.model.result import Result
 
+MOST_CANDIDATES = 4
+"""How many of a tie's listings a card offers."""
+
 
 class FindingKind(StrEnum):
     NEW = "new"
@@ -32,6 +35,9 @@ class FindingState(StrEnum):
     """It stopped being a question without being answered."""
 
 
+ASKED = (FindingState.OPEN, FindingState.PENDING)
+
+
 class Answer(NamedTuple):
     """The latest decision on a finding, as its card shows it."""
 
@@ -44,9 +50,25 @@ class Answer(NamedTuple):
     fingerprint: str
 
 
+class Effect(NamedTuple):
+    """One thing that a plan does, in words."""
+
+    does: str
+    """The part that a group's members can share: "sets fee"."""
+    detail: str = ""
+
+
+Promise = tuple[Effect, ...]
+"""All that one Confirm button would do."""
+
+
 @dataclass(frozen=True)
 class Finding:
-    """A question for a reviewer. The id names the question; the fingerprint, the values it is asked about."""
+    """A question for a reviewer. The id names the question; the fingerprint, the values it is asked about.
+
+    Buttons and workbooks carry both, so they are never worked out again. `question` and `version` are the same two
+    things in today's keys, and are how a run knows a finding that it has stored before.
+    """
 
     id: str
     source: str
@@ -59,6 +81,10 @@ class Finding:
     state: FindingState = FindingState.OPEN
     opened_at: datetime | None = None
     answer: Answer | None = None
+    question: str = ""
+    version: str = ""
+    promises: tuple[Promise, ...] = ()
+    """One for each Confirm button. Only a tie has several."""
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,6 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-DATA_POINTS = ("url", "campus", "study_mode", "duration", "fee")
-"""The fields whose change makes a match `modified`."""
-
-
-KEY_FIELDS = ("campus", "study_mode", "duration")
-"""The fields that join name and intake in the match key when both sides have them."""
-
 
 class Note(StrEnum):
     """Why a listing is not asked about."""
@@ -24,30 +17,49 @@ class Note(StrEnum):
 
 
 class Listing(NamedTuple):
-    """One course in one intake, with every value in its own wording. A blank is the empty string.
+    """One course in one intake, with everything in its own wording.
 
-    As read, `intake` may name several intakes; reconciliation splits such a row into one listing each,
+    As read, `intake` may name several intakes. Reconciliation splits such a row into one listing for each,
     and they share its `id`.
     """
 
     id: str = ""
     source: str = ""
     name: str = ""
-    url: str = ""
     intake: str = ""
-    campus: str = ""
-    study_mode: str = ""
-    duration: str = ""
-    fee: str = ""
+    values: Mapping[str, str] = {}
+    """Each field's wording, by the field's name. Blanks are left out."""
     aliases: tuple[str, ...] = ()
     active: bool = True
     note: str = ""
 
     @classmethod
-    def of(cls, wordings: Mapping[str, Any], **others: Any) -> "Listing":
-        """From each field's wording, by the field's name."""
-        return cls(**wordings, **others)
+    def of(cls, wordings: Mapping[str, str], **others: Any) -> "Listing":
+        """From the name, the intake and each field's wording."""
+        values = {field: text for field, text in wordings.items() if text and field not in ("name", "intake")}
+        return cls(name=wordings.get("name", ""), intake=wordings.get("intake", ""), values=values, **others)
+
+    @property
+    def url(self) -> str:
+        return self.value("url")
+
+    @property
+    def place(self) -> tuple[str, str, str]:
+        """Tells it from every other listing on its side."""
+        return self.source, self.id, self.intake
+
+    def value(self, field: str) -> str:
+        return self.values.get(field, "")
 
     def wordings(self) -> dict[str, str]:
         """The name, the intake and each value, without the blanks."""
-        return {field: text for field in ("name", "intake", *DATA_POINTS) if (text := getattr(self, field))}
+        given = {"name": self.name, "intake": self.intake, **self.values}
+        return {field: text for field, text in given.items() if text}
+
+    def with_values(self, values: Mapping[str, str]) -> "Listing":
+        """A copy with these values in place of its own. A blank removes one."""
+        return self._replace(values={field: text for field, text in {**self.values, **values}.items() if text})
+
+    def content(self) -> tuple[str, str, tuple[tuple[str, str], ...]]:
+        """All that it says, in a form that can be sorted and hashed."""
+        return self.name, self.intake, tuple(sorted(self.values.items()))

@@ -1,17 +1,84 @@
-"""What reviewers have settled, for later runs to respect."""
+"""What reviewers have settled, for later runs to respect.
 
-from collections.abc import Mapping, Set
-from dataclasses import dataclass, field
+It is all stored as it was seen. Keys are worked out when it is loaded, so a release or a source that reads names
+in a new way forgets nothing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from matching.model.listing import Listing
+
+
+class SeenListing(NamedTuple):
+    """A site listing, with what it takes to find it again in a later scrape."""
+
+    listing: Listing
+    told_apart_by: tuple[str, ...] = ()
+    """If others had its name, intake, campus, mode and duration: the `DISTINCTIONS` that singled it out."""
+
+
+class Pair(NamedTuple):
+    site: SeenListing
+    catalogue_id: str
+
+
+class Link(NamedTuple):
+    site: SeenListing
+    catalogue_id: str
+    intake: str
+    """The link holds only while the document has this intake."""
+    lapses: bool = False
+    """The site gives no year, so once the intake has passed, its listing stands for the next one."""
+
+
+class IgnoredListing(NamedTuple):
+    listing: Listing
+    fields: tuple[str, ...]
+    """The fields that its source gave at the time. One that is tracked later is not a change to the listing."""
+
+
+class IgnoredValue(NamedTuple):
+    """A difference that needs no asking about, for as long as both sides stay as they were."""
+
+    catalogue_id: str
+    intake: str
+    field: str
+    stored: str
+    site: str
 
 
 @dataclass(frozen=True)
-class Memory:
-    """What reviewers have settled in one source. Site listings are named by their `site_key`."""
+class Remembered:
+    """What later runs must know of one decision, for as long as it stands."""
 
-    links: Mapping[str, str] = field(default_factory=dict)
-    """Site listing to catalogue id. Tried before any key."""
-    apart: Set[tuple[str, str]] = frozenset()
-    """(site listing, catalogue id) pairs that are never matched or suggested."""
+    links: tuple[Link, ...] = ()
+    apart: tuple[Pair, ...] = ()
+    aliases: tuple[tuple[str, str], ...] = ()
+    """(catalogue name, alias), where a document has no room for another alias."""
+    notes: tuple[tuple[str, str, str], ...] = ()
+    """(catalogue id, intake, the name of a Note)."""
+    ignored_listings: tuple[IgnoredListing, ...] = ()
+    ignored_values: tuple[IgnoredValue, ...] = ()
+    withdrawn: tuple[tuple[str, str], ...] = ()
+    """(finding id, catalogue id) of a document that was added and then retired by Undo."""
+    restored: tuple[str, ...] = ()
+    """The ids of withdrawn documents that were confirmed again."""
+    site_marks_closures: bool = False
+    """A listing was closed to applications on the site's word, so the loss of that wording will reopen it."""
+    rule: str = ""
+
+
+class Memory(NamedTuple):
+    """The part of what is remembered that bears on matching."""
+
+    links: Sequence[Pair] = ()
+    """Tried before any key."""
+    apart: Sequence[Pair] = ()
+    """Never matched or suggested."""
+    site_marks_closures: bool = False
+    """The site has been seen to say when a course is closed."""
 
 
 NO_MEMORY = Memory()

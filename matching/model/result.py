@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from matching.model.listing import Listing
+from matching.model.memory import SeenListing
 
 
 class Via(StrEnum):
@@ -26,6 +27,7 @@ class Outcome(StrEnum):
 class GroupKind(StrEnum):
     NAMING = "naming"
     ROLLOVER = "rollover"
+    CODE = "code"
     VALUE = "value"
 
 
@@ -40,7 +42,7 @@ class Group(NamedTuple):
 
 
 Changes = Mapping[str, tuple[str, str]]
-"""Data point to (the catalogue's wording, the site's wording)."""
+"""A field's name to (the catalogue's wording, the site's wording)."""
 
 
 class Suggestion(NamedTuple):
@@ -58,8 +60,8 @@ class Result(NamedTuple):
     catalogue: Listing | None
     key: str
     """The name key that matched, or else the listing's own."""
-    site_key: str = ""
-    """The site listing's normalised identity: unique within its source, whatever the row order."""
+    told_apart_by: tuple[str, ...] = ()
+    """See `SeenListing`."""
     matched_on: tuple[str, ...] = ()
     changes: Changes = {}  # noqa: RUF012
     suggestions: tuple[Suggestion, ...] = ()
@@ -79,3 +81,19 @@ class Result(NamedTuple):
         listing = self.site or self.catalogue
         assert listing is not None
         return listing
+
+    @property
+    def seen(self) -> SeenListing:
+        return SeenListing(self.listing, self.told_apart_by)
+
+    @property
+    def candidates(self) -> tuple[Suggestion, ...]:
+        """The catalogue listings that a card offers the site's listing as."""
+        if self.tie:
+            return self.suggestions
+        return self.suggestions[:1] if self.plausible else ()
+
+    @property
+    def differences(self) -> Changes:
+        """The values that Confirm would overwrite."""
+        return self.suggestions[0].changes if self.plausible else self.changes

@@ -1,11 +1,15 @@
 """How one source's names and values are read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from matching.fields.field import Calendar
+from matching.fields.registry import BUILT_IN, Fields
 
 
 @dataclass(frozen=True)
 class Rules:
-    """How one source's names and values are read, on top of the built-in tables."""
+    """A source's own rules, on top of the built-in tables and the team's fields."""
 
     synonyms: tuple[tuple[str, str], ...] = ()
     stop_words: tuple[str, ...] = ()
@@ -15,6 +19,21 @@ class Rules:
     day_first: bool | None = None
     kept: tuple[str, ...] = ()
     """Naming differences that a reviewer kept as rules: each is a `Group.rule`."""
+    declared: Fields = BUILT_IN
+    tracks_availability: bool = True
+    """The catalogue has a place for it, so it is worth reading from titles and intakes."""
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return Calendar(self.terms, self.day_first)
+
+    @cached_property
+    def fields(self) -> Fields:
+        """The team's fields, set to read this source's values."""
+        fields = {field.name: replace(field, calendar=self.calendar) for field in self.declared}
+        if self.fee_audience:
+            fields["fee"] = replace(fields["fee"], audience=self.fee_audience)
+        return Fields(fields.values())
 
 
 DEFAULT_RULES = Rules()

@@ -42,5 +42,7 @@ class SourceState:
     """Counts decisions, so that a reconciliation knows when it is out of date."""
     stamp: str = ""
     """The inputs that the stored findings were last brought in line with."""
+    promised_with: str = ""
+    """The mapping and fields under which their promises were worked out."""
     backlog: tuple[Backlog, ...] = ()
     """Kept here so that the queue and the App Home need not count every finding of every source."""

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
-from hashlib import blake2b
+from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 from matching.model.rules import DEFAULT_RULES, Rules
-from matching.names.lexicon import Memo, Words, lexicon
 from matching.names.wordlists import AWARD, CONJUNCTIONS, FIELDS, LABELS, LANGUAGES, RELATIONS
+from matching.names.words import Lexicon, Words, lexicon
 
 _NUMBER = re.compile(r".*\d.*|[a-z]|[ivx]{2,4}")
 
@@ -23,21 +24,20 @@ class Role(IntEnum):
     AWARD = 6
 
 
-def _role(word: str) -> Role:
+class NameKey(NamedTuple):
+    key: str
+    """The course's exact identity. It is empty for a name with no words, and then matches nothing."""
+    order: Words
+    """The subject's words as they stand. Of names with one key, those in the same order are paired first."""
+
+
+@lru_cache(maxsize=100_000)
+def role_of(word: str) -> Role:
     tables = {Role.LABEL: LABELS, Role.RELATION: RELATIONS, Role.CONJUNCTION: CONJUNCTIONS, Role.FIELD: FIELDS}
     for role, table in tables.items():
         if word in table:
             return role
     return Role.AWARD if AWARD.fullmatch(word) else Role.NUMBER if _NUMBER.fullmatch(word) else Role.PLAIN
-
-
-def _weight(word: str) -> int:
-    return 0 if word in RELATIONS else int.from_bytes(blake2b(word.encode(), digest_size=6).digest())
-
-
-ROLES = Memo(_role)
-WEIGHTS = Memo(_weight)
-"""Names with one key have the same sum of these, so different sums rule a pair out. Equal sums prove nothing."""
 
 
 def name_words(name: str, rules: Rules = DEFAULT_RULES) -> Words:
@@ -46,36 +46,45 @@ def name_words(name: str, rules: Rules = DEFAULT_RULES) -> Words:
 
 
 def name_key(name: str, rules: Rules = DEFAULT_RULES) -> str:
-    """The course's exact identity. It is empty for a name with no words, and then matches nothing."""
-    return key_of(name_words(name, rules))
+    return read_name(name, lexicon(rules)).key
 
 
-def key_of(words: Words) -> str:
+@lru_cache(maxsize=200_000)
+def read_name(name: str, lexicon: Lexicon) -> NameKey:
+    return key_of(lexicon.words(name))
+
+
+def key_of(words: Words) -> NameKey:
     """Each award of a double degree keeps its own words; the awards may come in any order."""
-    starts = [at for at, word in enumerate(words) if ROLES[word] is Role.AWARD]
+    starts = [at for at, word in enumerate(words) if role_of(word) is Role.AWARD]
     if len(starts) < 2:
         return _degree_key(words)
+    order = words
     if starts[0] + len(starts) == len(words):  # "Economics BA/BSc" is "BA/BSc Economics"
         words, starts = words[starts[0] :] + words[: starts[0]], list(range(len(starts)))
     halves = (words[start:end] for start, end in zip([0, *starts], [*starts, len(words)], strict=True))
-    return " / ".join(sorted(_degree_key(half) for half in halves if half))
+    return NameKey(" / ".join(sorted(_degree_key(half).key for half in halves if half)), order)
 
 
-def _degree_key(words: Words) -> str:
-    labels = sorted(word for word in words if ROLES[word] >= Role.LABEL)
-    subject = [word for word in words if ROLES[word] < Role.LABEL]
+def _degree_key(words: Words) -> NameKey:
+    labels = sorted([word for word in words if role_of(word) >= Role.LABEL])
+    subject = [word for word in words if word not in labels]
+    order = tuple(subject)
     if labels and len(subject) > 1 and subject[0] in ("of", "en", "em", "de", "di"):  # "Diploma of", "Grado en"
         del subject[0]
     clauses = groupby(_with_numbers_bound(subject), lambda word: word in RELATIONS)
-    return " ".join(labels + [" ".join(run) if relation else _clause_key(list(run)) for relation, run in clauses])
+    parts = [" ".join(run) if is_relation else _clause_key(list(run)) for is_relation, run in clauses]
+    return NameKey(" ".join(labels + parts), order)
 
 
 def _with_numbers_bound(words: list[str]) -> list[str]:
     """Tie each number to the word before it, where it could otherwise be read as another word's."""
-    several = sum(ROLES[word] is Role.NUMBER for word in words) > 1
+    numbers = [word for word in words if role_of(word) is Role.NUMBER]
+    if not numbers:
+        return words
     bound: list[str] = []
     for word in words:
-        if bound and ROLES[word] is Role.NUMBER and (several or bound[-1] == "year"):
+        if bound and word in numbers and (len(numbers) > 1 or bound[-1] == "year"):
             bound[-1] += f"={word}"
         else:
             bound.append(word)

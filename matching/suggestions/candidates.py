@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from matching.names.lexicon import Lexicon, Memo
+from matching.names.words import Lexicon
 from matching.suggestions.differences import SLIP, SPACING, Difference, Pattern
-from matching.suggestions.leftovers import Leftover, Leftovers, SourceNames, variants_by
+from matching.suggestions.leftovers import Leftover, variants_by
 from matching.suggestions.name import Name
 from matching.suggestions.shortlist import Shortlist
+from matching.suggestions.source_names import SourceNames
 
 SUGGESTIONS = 3
 NAMES_CONSIDERED = 5
@@ -21,6 +23,7 @@ BEST_NAME = 97
 HABIT_SHARE = 0.7
 """How much of the gap to 100 a difference can close by being common in its source."""
 SWAPPED, REORDERED, TELLS_APART = -8, -6, -10
+SAME_CODE, OTHER_CODE = 50, -5
 FIELD_AGREES, FIELD_DIFFERS, LATER_YEAR, OTHER_INTAKE = 2, -3, -4, -8
 
 
@@ -44,7 +47,9 @@ class Candidate:
 
     def __init__(self, new: Leftover, old: Leftover, names: NamePair, same_link: bool) -> None:
         self.new, self.old, self.names, self.same_link = new, old, names, same_link
-        self.same_course = new.course == old.course and bool(names.site.words)
+        self.same_course = new.row.course == old.row.course and bool(names.site.words)
+        self.same_code = bool(new.row.code) and new.row.code == old.row.code
+        self.other_code = not new.row.code_allows(old.row)
         self.fits = new.intake.fits(old.intake)
         self.years_on = new.intake.years_after(old.intake) if self.same_course else 0
         self.field_score = (
@@ -56,26 +61,41 @@ class Candidate:
                 self.field_score += FIELD_AGREES if one == other else FIELD_DIFFERS
         name_score = 100 if self.same_course else names.score
         self.score = (90 + name_score / 5 if same_link else name_score) + self.field_score
+        if self.same_code or self.other_code:
+            self.score += SAME_CODE if self.same_code else OTHER_CODE
+
+    @property
+    def has_new_code(self) -> bool:
+        """Each has a code that the other side lacks, as when a course is registered again."""
+        return self.other_code and not (self.new.row.code_is_on_both_sides or self.old.row.code_is_on_both_sides)
+
+    @property
+    def is_renamed(self) -> bool:
+        """Only their code says that the two are one course."""
+        return self.same_code and self.new.row.name.key != self.old.row.name.key
 
 
 class Candidates:
-    def __init__(self, leftovers: Leftovers, context: SourceNames, lexicon: Lexicon) -> None:
-        self._context = context
-        self._names = names = Memo[str, Name](lambda text: Name(text, lexicon))
-        self._by_name = variants_by(leftovers.old, lambda old: names[old.listing.name])
-        self._by_course = variants_by(leftovers.old, lambda old: old.course)
-        self._by_link = variants_by(_with_telling_links(leftovers.old), lambda old: old.link)
-        self._linked = {new.row for new in _with_telling_links(leftovers.new) if new.link in self._by_link}
-        queries = list(dict.fromkeys(names[new.listing.name] for new in leftovers.new))
+    def __init__(
+        self, new: Sequence[Leftover], old: Sequence[Leftover], source_names: SourceNames, lexicon: Lexicon
+    ) -> None:
+        self._source_names = source_names
+        self._name = cache(lambda text: Name(text, lexicon))
+        self._by_name = variants_by(old, lambda each: self._name(each.listing.name))
+        self._by_course = variants_by(old, lambda each: each.row.course)
+        self._by_code = variants_by(old, lambda each: each.row.code)
+        self._by_link = variants_by(_with_telling_links(old), lambda each: each.link)
+        self._linked = {each.row for each in _with_telling_links(new) if each.link in self._by_link}
+        queries = list(dict.fromkeys(self._name(each.listing.name) for each in new))
         self._shortlist = Shortlist(list(self._by_name), queries)
         nearest = {query: _contenders(self._shortlist.nearest(query, NAMES_CONSIDERED)) for query in queries}
-        self._differences = Memo[tuple[Name, Name], Difference](lambda names: Difference(*names, context.longest))
+        self._difference = cache(lambda site, catalogue: Difference(site, catalogue, source_names.longest))
         best = ((query, *found[0]) for query, found in nearest.items() if found)
         self._habits = Counter(
             pattern
             for query, likeness, name in best
             if likeness > RELATED
-            for pattern in self._differences[query, name].patterns
+            for pattern in self._difference(query, name).patterns
         )
         """How many site names differ from their nearest catalogue name by each pattern."""
         self._nearest = {
@@ -84,19 +104,20 @@ class Candidates:
         }
 
     def of(self, new: Leftover) -> list[Candidate]:
-        """The listings with the nearest names, the same course or the same link, best first."""
-        groups = [self._by_name[name] for name in self._nearest[self._names[new.listing.name]]]
-        if new.course in self._by_course:
-            groups.append(self._by_course[new.course])
+        """The listings with the nearest names, or the same course, code or link, best first."""
+        groups = [self._by_name[name] for name in self._nearest[self._name(new.listing.name)]]
+        if new.row.course in self._by_course:
+            groups.append(self._by_course[new.row.course])
+        if new.row.code and new.row.code in self._by_code:
+            groups.append(self._by_code[new.row.code])
         if new.row in self._linked:
             groups.append(self._by_link[new.link])
         return self.among(new, {old.row: old for group in groups for old in group.nearest(new)}.values())
 
     def among(self, new: Leftover, listings: Iterable[Leftover]) -> list[Candidate]:
-        name, link = self._names[new.listing.name], new.link if new.row in self._linked else None
+        name, link = self._name(new.listing.name), new.link if new.row in self._linked else None
         found = [
-            Candidate(new, old, self._compare(name, self._names[old.listing.name]), old.link == link)
-            for old in listings
+            Candidate(new, old, self._compare(name, self._name(old.listing.name)), old.link == link) for old in listings
         ]
         return sorted(found, key=lambda each: (-each.score, each.old.place))
 
@@ -110,14 +131,18 @@ class Candidates:
     def _judge(self, site: Name, catalogue: Name, likeness: float) -> NamePair:
         if likeness < RELATED:
             return NamePair(site, catalogue, likeness, None)
-        difference = self._differences[site, catalogue]
+        difference = self._difference(site, catalogue)
         if difference.cut or SLIP in difference.patterns or SPACING in difference.patterns:
             likeness = max(likeness, MERE_SLIP)
-        habit = max([1, *map(self._habits.__getitem__, difference.patterns)])
+        habit = max([1, *(self._habits[pattern] for pattern in difference.patterns)])
         likeness += (100 - likeness) * HABIT_SHARE * (habit - 1) / (habit + 2)
-        doubt: float = SWAPPED * difference.is_swap + REORDERED * difference.is_reordered
-        if likeness > 70:
-            doubt += TELLS_APART * self._context.tells_apart(difference) / habit
+        doubt: float = 0
+        if difference.is_swap:
+            doubt += SWAPPED
+        if difference.is_reordered:
+            doubt += REORDERED
+        if likeness > 70 and self._source_names.tells_apart(difference):
+            doubt += TELLS_APART / habit
         return NamePair(site, catalogue, min(likeness, BEST_NAME) + doubt, difference)
 
 
@@ -130,5 +155,5 @@ def _contenders(nearest: list[tuple[float, Name]]) -> list[tuple[float, Name]]:
 
 def _with_telling_links(listings: Sequence[Leftover]) -> Iterator[Leftover]:
     """A link that several courses share is a list page, and says nothing about any of them."""
-    courses = Counter(link for link, _ in {(listing.link, listing.course) for listing in listings})
+    courses = Counter(link for link, _ in {(listing.link, listing.row.course) for listing in listings})
     return (listing for listing in listings if listing.link and courses[listing.link] == 1)

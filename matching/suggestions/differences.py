@@ -7,9 +7,10 @@ from typing import NamedTuple
 import regex
 from rapidfuzz.distance import OSA
 
-from matching.names.key import ROLES, Role, key_of
-from matching.names.lexicon import Words
+from matching.names.key import Role, key_of, role_of
+from matching.names.words import Words
 from matching.suggestions.name import Name, is_unspaced
+from matching.text import common_ends
 
 SITE, CATALOGUE = "site", "catalogue"
 AWARD, CODE, ABBREVIATION = "<an award>", "<a code>", "<an abbreviation>"
@@ -51,7 +52,7 @@ class Difference:
         self.site, self.catalogue = site, catalogue
         self.added, self.dropped, shared, shared_as_stored = _compared(site.words, catalogue.words)
         self.cut = _cut(site, catalogue, longest)
-        self.is_reordered = shared != shared_as_stored and key_of(shared) != key_of(shared_as_stored)
+        self.is_reordered = shared != shared_as_stored and key_of(shared).key != key_of(shared_as_stored).key
         """The words that both names have stand in an order that means something else."""
         self.is_swap = bool(self.added and self.dropped) and _contradict(self.added, self.dropped)
         self.patterns = self._patterns()
@@ -68,7 +69,7 @@ class Difference:
     @property
     def adds_a_degree(self) -> bool:
         """Both names have an award, and one has a further one."""
-        ours, theirs = (sum(ROLES[word] is Role.AWARD for word in name.words) for name in (self.site, self.catalogue))
+        ours, theirs = (sum(role_of(word) is Role.AWARD for word in name.words) for name in (self.site, self.catalogue))
         return 0 != ours != theirs != 0
 
     def _patterns(self) -> tuple[Pattern, ...]:
@@ -88,7 +89,8 @@ class Difference:
             return self.describe(self.patterns[0]) if self.patterns else "same name"
         if self.added and self.dropped and len(self.added + self.dropped) > len(self.site.words) - len(self.added) + 1:
             return self.site.in_common_with(self.catalogue)
-        return self.describe(Pattern("words", self.added, self.dropped)) + ", in another order" * self.is_reordered
+        words = self.describe(Pattern("words", self.added, self.dropped))
+        return f"{words}, in another order" if self.is_reordered else words
 
     def describe(self, pattern: Pattern) -> str:
         if pattern in _PLAIN_LABELS:
@@ -116,7 +118,7 @@ class Difference:
             yield SHORTENED
         if self.is_slip:
             yield SLIP
-        if all(ROLES[word] in (Role.CONJUNCTION, Role.RELATION) for word in self.added + self.dropped):
+        if all(role_of(word) in (Role.CONJUNCTION, Role.RELATION) for word in self.added + self.dropped):
             yield JOINING
 
 
@@ -131,9 +133,9 @@ def _cut(site: Name, catalogue: Name, longest: tuple[int, int]) -> Pattern | Non
 
 def _contradict(added: Words, dropped: Words) -> bool:
     """Whether each side has its own award or number. A plain "Master" does not contradict "MSc"."""
-    ours, theirs = ([word for word in side if ROLES[word] in (Role.AWARD, Role.NUMBER)] for side in (added, dropped))
+    ours, theirs = ([word for word in side if role_of(word) in (Role.AWARD, Role.NUMBER)] for side in (added, dropped))
     return any(
-        ROLES[one] is ROLES[other] and not (one[0] == other[0] and {one, other} & {"bachelor", "master"})
+        role_of(one) is role_of(other) and not (one[0] == other[0] and {one, other} & {"bachelor", "master"})
         for one in ours
         for other in theirs
     )
@@ -170,22 +172,12 @@ def _unshared_letters(*words: str) -> list[list[str]]:
     return ["".join(word[start : len(word) - end]).split() for word in letters]
 
 
-def common_ends(one: Words, other: Words) -> tuple[int, int]:
-    """How many items both begin with, and how many of the rest both end with."""
-    start, end, shorter = 0, 0, min(len(one), len(other))
-    while start < shorter and one[start] == other[start]:
-        start += 1
-    while end < shorter - start and one[-1 - end] == other[-1 - end]:
-        end += 1
-    return start, end
-
-
 def _shaped(words: Words, name: Name) -> Words:
     """The words, with each award, code and abbreviation replaced by what it is. Those come last."""
     literal, shapes = [], set()
     after_code = False
     for word in words:
-        role = ROLES[word]
+        role = role_of(word)
         # A code may be in pieces, as in "AB401.1".
         if after_code := role is Role.NUMBER and bool(after_code or _CODE.fullmatch(word) or name.has_in_code(word)):
             shapes.add(CODE)

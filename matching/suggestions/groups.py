@@ -1,49 +1,52 @@
 """Finding the differences that several findings of a source share, so that one click can settle them all."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
+from matching.engine.rows import Row
+from matching.fields.registry import Fields
 from matching.model.result import Changes, Group, GroupKind
 from matching.suggestions.candidates import Candidate
-from matching.suggestions.differences import Pattern, common_ends
-from matching.suggestions.leftovers import SourceNames
+from matching.suggestions.kept_rules import rule_of
+from matching.suggestions.source_names import SourceNames
 
 SMALLEST_GROUP = 2
 OWN_GROUP = 10
 """A month with this many rollovers is a group of its own."""
 LEAST_ALIKE = 65
 """The lowest name score in a naming group."""
-
-
-def rule_of(pattern: Pattern) -> str:
-    return json.dumps(pattern, ensure_ascii=False)
+SAME_CODE_LABEL = "the same code under another name"
+NEW_CODE_LABEL = "registered again under a new code"
 
 
 def group_pairs(
-    pairs: Iterable[Candidate], options: Mapping[int, list[Candidate]], context: SourceNames
-) -> dict[int, Group]:
+    pairs: Iterable[Candidate], options: Mapping[Row, list[Candidate]], source_names: SourceNames
+) -> dict[Row, Group]:
     """The group of each new row that has one. `pairs` are one to one; `options` holds every candidate."""
     suitors = defaultdict(list)
     for candidates in options.values():
         for each in candidates:
             suitors[each.old.row].append(each)
-    renamed, rolled = [], []
+    renamed, rolled, coded = [], [], {}
     for pair in pairs:
         rivals = (each for each in options[pair.new.row] + suitors[pair.old.row] if each is not pair)
         if not pair.old.listing.active or any(_is_rival(each, pair) for each in rivals):
             continue
-        if pair.years_on:
+        if label := _code_label(pair):
+            coded[pair.new.row] = Group(GroupKind.CODE, label)
+        elif pair.other_code:
+            continue
+        elif pair.years_on:
             rolled.append(pair)
         elif pair.fits and not pair.same_course and pair.names.score >= LEAST_ALIKE:
             renamed.append(pair)
-    return _shared(dict(chain(_rollover_groups(rolled), _naming_groups(renamed, context))))
+    return _shared(coded | dict(chain(_rollover_groups(rolled), _naming_groups(renamed, source_names))))
 
 
 def _is_rival(other: Candidate, pair: Candidate) -> bool:
     """Whether another pairing of either listing differs in the same way, and its fields agree as well."""
-    if (other.same_link, other.field_score) < (pair.same_link, pair.field_score):
+    if (other.same_code, other.same_link, other.field_score) < (pair.same_code, pair.same_link, pair.field_score):
         return False
     if other.same_course or pair.same_course:
         return other.same_course
@@ -51,7 +54,16 @@ def _is_rival(other: Candidate, pair: Candidate) -> bool:
     return other.score >= pair.score or not exact.isdisjoint(other.names.patterns)
 
 
-def _rollover_groups(pairs: list[Candidate]) -> Iterator[tuple[int, Group]]:
+def _code_label(pair: Candidate) -> str:
+    if not (pair.fits or pair.years_on):
+        return ""
+    moved = "" if pair.fits else f", and moved from {pair.old.intake} to {pair.new.intake}"
+    if pair.is_renamed:
+        return SAME_CODE_LABEL + moved
+    return NEW_CODE_LABEL + moved if pair.has_new_code and pair.same_course else ""
+
+
+def _rollover_groups(pairs: list[Candidate]) -> Iterator[tuple[Row, Group]]:
     """Each month has its own group, except that several months with a few listings each share one."""
     moves = Counter((pair.old.intake, pair.new.intake) for pair in pairs)
     small = {move for move, count in moves.items() if count < OWN_GROUP}
@@ -63,17 +75,19 @@ def _rollover_groups(pairs: list[Candidate]) -> Iterator[tuple[int, Group]]:
         yield pair.new.row, Group(GroupKind.ROLLOVER, label)
 
 
-def _naming_groups(pairs: list[Candidate], context: SourceNames) -> Iterator[tuple[int, Group]]:
+def _naming_groups(pairs: list[Candidate], source_names: SourceNames) -> Iterator[tuple[Row, Group]]:
     """Each pair joins its most widely shared pattern; a loose pattern takes only those that no exact one does."""
     counts = Counter(pattern for pair in pairs for pattern in pair.names.patterns)
     members = defaultdict(list)
     for pair in pairs:
         difference = pair.names.difference
         assert difference
-        doubtful = context.doubts(difference)
+        doubtful = source_names.doubts(difference)
         # Two pairs can share a loose or doubtful difference by chance.
         shared = [
-            each for each in difference.patterns if counts[each] >= SMALLEST_GROUP + (doubtful or not each.is_exact)
+            each
+            for each in difference.patterns
+            if counts[each] >= (SMALLEST_GROUP if each.is_exact and not doubtful else SMALLEST_GROUP + 1)
         ]
         if shared:
             pattern = max(shared, key=lambda each: (each.is_exact, counts[each]))
@@ -85,26 +99,15 @@ def _naming_groups(pairs: list[Candidate], context: SourceNames) -> Iterator[tup
         yield from ((row, group) for row, _ in found)
 
 
-def group_changes(changes: Mapping[int, Changes]) -> dict[int, Group]:
+def group_changes(changes: Mapping[Row, Changes], fields: Fields) -> dict[Row, Group]:
     """Groups one source's modified rows. The label states all of a member's changes, since Confirm writes all."""
     labels = {
-        row: "; ".join(_change_label(field, *values) for field, values in found.items())
+        row: "; ".join(fields[field].describe_change(*values) for field, values in found.items())
         for row, found in changes.items()
     }
     return _shared({row: Group(GroupKind.VALUE, label) for row, label in labels.items()})
 
 
-def _change_label(field: str, old: str, new: str) -> str:
-    name = "link" if field == "url" else field.replace("_", " ")
-    if not old:
-        return f"{name} filled in for the first time"
-    if field == "url":
-        olds, news = (tuple(url.rstrip("/").split("/")) for url in (old, new))
-        if kept := common_ends(olds[:2:-1], news[:2:-1])[0]:
-            return f"links moved from {'/'.join(olds[:-kept])}/ to {'/'.join(news[:-kept])}/"
-    return f"{name} changed from '{old}' to '{new}'"
-
-
-def _shared(groups: dict[int, Group]) -> dict[int, Group]:
+def _shared(groups: dict[Row, Group]) -> dict[Row, Group]:
     sizes = Counter(groups.values())
     return {row: group for row, group in groups.items() if sizes[group] >= SMALLEST_GROUP}

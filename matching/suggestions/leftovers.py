@@ -2,72 +2,44 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-import numpy as np
-
-from matching.engine.numbering import Ints
+from matching.engine.rows import Row
 from matching.fields.kinds.intake import Intake
+from matching.fields.registry import Fields
 from matching.lazy import cached_property
 from matching.model.listing import Listing
-from matching.names.key import WEIGHTS
-from matching.suggestions.differences import Difference
 
 K = TypeVar("K", bound=Hashable)
 
-TRAITS = ("campus", "study_mode", "duration", "fee")
 ENOUGH_VARIANTS = 10
-COURSES_PROBED = 1_000
-"""In a larger catalogue, a fixed sample of its courses is searched for pairs with a given difference."""
 
 
 class Leftover(NamedTuple):
     place: int
-    """In the order of the listings' values, which settles equal scores whatever the order of the rows."""
-    row: int
+    """In the order of the listings' wording, which settles equal scores whatever the order of the rows."""
+    row: Row
     listing: Listing
     intake: Intake
-    course: int
-    link: int
-    """Like each of `traits`, a number that is equal where the values mean the same, and 0 for a blank."""
-    traits: tuple[int, ...]
+    link: str
+    traits: tuple[str, ...]
+    """The match keys of its campus, study mode, duration and fee."""
 
 
-@dataclass
-class Leftovers:
-    """Each list is sorted by the listings' values, so that row order decides nothing."""
-
-    new: list[Leftover] = field(default_factory=list)
-    old: list[Leftover] = field(default_factory=list)
-    retired: list[Leftover] = field(default_factory=list)
-
-
-class SourceNames:
-    """What all of a source's names, matched or not, say about a difference."""
-
-    def __init__(self, longest: tuple[int, int], catalogue_weights: Ints) -> None:
-        self.longest = longest
-        """The length of the longest name on the site, and in the catalogue."""
-        self._weights = catalogue_weights
-        self._known = {0: False}
-
-    def doubts(self, difference: Difference) -> bool:
-        return difference.is_swap or self.tells_apart(difference)
-
-    def tells_apart(self, difference: Difference) -> bool:
-        """Whether two courses of the catalogue differ in just this way."""
-        gap = sum(map(WEIGHTS.__getitem__, difference.added)) - sum(map(WEIGHTS.__getitem__, difference.dropped))
-        if gap not in self._known:
-            shifted = self._courses[:COURSES_PROBED] + gap
-            self._known[gap] = bool(
-                (self._courses.take(self._courses.searchsorted(shifted), mode="clip") == shifted).any()
-            )
-        return self._known[gap]
-
-    @cached_property
-    def _courses(self) -> Ints:
-        return np.unique(self._weights)
+def as_leftovers(rows: Iterable[Row], fields: Fields) -> list[Leftover]:
+    link, fee = fields["url"], fields["fee"]
+    in_order = sorted(rows, key=lambda row: (row.listing.content(), row.listing.aliases, row.listing.id))
+    return [
+        Leftover(
+            place,
+            row,
+            row.listing,
+            row.intake,
+            link.key(row.listing.url),
+            (*row.variant, fee.match_key(row.listing.value("fee"))),
+        )
+        for place, row in enumerate(in_order)
+    ]
 
 
 class Variants:
@@ -79,7 +51,7 @@ class Variants:
     def nearest(self, new: Leftover) -> Sequence[Leftover]:
         if len(self._listings) <= ENOUGH_VARIANTS:
             return self._listings
-        found: dict[int, Leftover] = {}
+        found: dict[Row, Leftover] = {}
         for prefix in reversed(_prefixes(new)):
             if len(found) < ENOUGH_VARIANTS:
                 found |= {old.row: old for old in self._by_prefix.get(prefix, ())[:ENOUGH_VARIANTS]}

@@ -1,13 +1,14 @@
 """A left-over name, read once for all the comparisons that it takes part in."""
 
 import re
+from functools import lru_cache
 from itertools import islice, product
 
 import regex
 
 from matching.lazy import cached_property
-from matching.names.key import ROLES, Role
-from matching.names.lexicon import Lexicon, Memo, Words
+from matching.names.key import Role, role_of
+from matching.names.words import Lexicon, Words
 from matching.text import fold, plain_words
 
 STEM_MARK = "…"
@@ -25,6 +26,7 @@ def is_unspaced(word: str) -> bool:
     return not word.isascii() and bool(_UNSPACED.search(word))
 
 
+@lru_cache(maxsize=100_000)
 def _terms(word: str) -> tuple[str, ...]:
     """What a word can have in common with another: itself, its stem or, with no spaces to go by, its letter pairs."""
     if is_unspaced(word):
@@ -32,20 +34,17 @@ def _terms(word: str) -> tuple[str, ...]:
     return word, word[:4] + STEM_MARK
 
 
-_TERMS = Memo(_terms)
-
-
 class Name:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.text, self._lexicon = text, lexicon
         self.words = lexicon.words(text[:LONGEST_READ])
-        self.terms = frozenset().union(*map(_TERMS.__getitem__, self.words))
-        self.letters = " ".join(sorted(self.words, key=lambda word: ROLES[word] >= Role.LABEL))
+        self.terms = frozenset(term for word in self.words for term in _terms(word))
+        self.letters = " ".join(sorted(self.words, key=lambda word: role_of(word) >= Role.LABEL))
 
     def spelling(self, words: Words) -> str:
         """Some of the name's words as it writes them."""
         tokens = self.text.split()
-        read = list(map(self._lexicon.token_words.__getitem__, tokens))
+        read = [self._lexicon.token_words(token) for token in tokens]
         if words in read:
             return _trimmed(tokens[read.index(words)])
         starts = [at for at, found in enumerate(read) if found and found[0] == words[0]]
@@ -58,7 +57,7 @@ class Name:
     @cached_property
     def _spellings(self) -> dict[str, str]:
         pieces = plain_words(self.text)
-        written = {word: piece for piece in pieces for word in self._lexicon.token_words[piece]}
+        written = {word: piece for piece in pieces for word in self._lexicon.token_words(piece)}
         if not written.keys() >= set(self.words):  # Some word stands for a phrase.
             phrases = (" ".join(pieces[at : at + size]) for size in (4, 3, 2) for at in range(len(pieces)))
             written = {" ".join(self._lexicon.words(phrase)): phrase for phrase in phrases} | written
@@ -73,7 +72,7 @@ class Name:
         )
 
     def in_common_with(self, other: "Name") -> str:
-        shared = [word for word in self.words if word in other.words and ROLES[word] <= Role.FIELD]
+        shared = [word for word in self.words if word in other.words and role_of(word) <= Role.FIELD]
         return f"both have '{max(shared, key=len)}'" if shared else "the names have little in common"
 
     def is_start_of(self, other: "Name") -> bool:

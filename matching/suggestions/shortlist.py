@@ -2,16 +2,14 @@
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterable, Sequence
 from math import log
 from operator import itemgetter
 
 from rapidfuzz import fuzz, process
 
 from matching.lazy import cached_property
-from matching.names.key import ROLES, Role
-from matching.names.lexicon import Memo
+from matching.names.key import Role, role_of
 from matching.suggestions.name import STEM_MARK, Name
 
 BY_WORDS = 24
@@ -19,30 +17,26 @@ BY_WORDS = 24
 BY_LETTERS = 100
 """How many alphabetical neighbours are compared letter by letter."""
 _ROLE_WEIGHTS = {Role.CONJUNCTION: 0.2, Role.RELATION: 0.2, Role.LABEL: 0.5}
-# Whole numbers add up the same in any order, so that equal candidates score exactly the same.
-_IMPORTANCE = Memo[str, int](lambda term: round(10 * _ROLE_WEIGHTS.get(ROLES[term.rstrip(STEM_MARK)], 1)))
 
 
 class Shortlist:
     def __init__(self, names: Sequence[Name], queries: Sequence[Name]) -> None:
         """A word counts for more the rarer it is among the names and the queries."""
         everyone = [*names, *queries]
-        rarity = Memo[int, int](lambda count: round(10 * log(1 + (len(everyone) + 10) / count)))
-        ours, theirs = (Counter(chain.from_iterable(name.terms for name in side)) for side in (names, queries))
-        weights = {term: rarity[count] * _IMPORTANCE[term] for term, count in ours.items()}
+        ours, theirs = (Counter(term for name in side for term in name.terms) for side in (names, queries))
+        self._weights = {term: _weight(term, count, len(everyone)) for term, count in (ours + theirs).items()}
         for term, count in theirs.items():
             # What most of the site's names say and the catalogue never does, such as its title, is hardly evidence.
-            repeats = count if term not in ours and 2 * count > len(queries) else 1
-            weights[term] = rarity[count + ours.get(term, 0)] * _IMPORTANCE[term] // repeats
-        self._weight = weights.__getitem__
-        self._totals = {name: sum(map(self._weight, name.terms)) or 1 for name in everyone}
+            if term not in ours and 2 * count > len(queries):
+                self._weights[term] //= count
+        self._totals = {name: self._weigh(name.terms) or 1 for name in everyone}
         self._names = sorted(names, key=lambda name: (self._totals[name], name.text))
 
     def likeness(self, query: Name, name: Name) -> float:
         """From 0 to 100. Words that one name only adds count against it less than words that replace the other's."""
-        shared = sum(map(self._weight, query.terms & name.terms))
+        shared = self._weigh(query.terms & name.terms)
         one, other = self._totals[query], self._totals[name]
-        overlap, containment = 2 * shared / (one + other), shared / (one if one < other else other)
+        overlap, containment = 2 * shared / (one + other), shared / min(one, other)
         return 50 * overlap + 25 * containment + 0.25 * fuzz.ratio(query.letters, name.letters)
 
     def nearest(self, query: Name, count: int) -> list[tuple[float, Name]]:
@@ -50,6 +44,9 @@ class Shortlist:
         if len(names) > BY_WORDS:
             names = [names[at] for at in sorted(self._sharing_words(query).union(self._sharing_letters(query)))]
         return sorted([(self.likeness(query, name), name) for name in names], key=itemgetter(0), reverse=True)[:count]
+
+    def _weigh(self, terms: Iterable[str]) -> int:
+        return sum([self._weights[term] for term in terms])
 
     def _sharing_words(self, query: Name) -> set[int]:
         found: set[int] = set()
@@ -80,3 +77,9 @@ class Shortlist:
     def _alphabetical(self) -> tuple[list[str], list[int]]:
         places = sorted(range(len(self._names)), key=lambda at: self._names[at].letters)
         return [self._names[at].letters for at in places], places
+
+
+def _weight(term: str, holders: int, names: int) -> int:
+    """Whole numbers add up the same in any order, so that equal candidates score exactly the same."""
+    rarity = round(10 * log(1 + (names + 10) / holders))
+    return rarity * round(10 * _ROLE_WEIGHTS.get(role_of(term.rstrip(STEM_MARK)), 1))

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
@@ -11,12 +11,14 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     SerializerFunctionWrapHandler,
     WrapSerializer,
     model_serializer,
     model_validator,
 )
 
+from matching.patterns import compile_pattern
 from scraping.config import selectors
 
 T = TypeVar("T")
@@ -30,6 +32,11 @@ class Fault(ValueError):
         self.where = where
 
 
+def unknown_key(key: str, known: Collection[str]) -> str:
+    nearest = difflib.get_close_matches(key.lower(), known, n=1)
+    return f"unknown key. Did you mean `{nearest[0]}`?" if nearest else f"unknown key. The keys are {', '.join(known)}."
+
+
 class Section(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True, allow_inf_nan=False
@@ -41,10 +48,8 @@ class Section(BaseModel):
         if not isinstance(given, dict):
             return given
         for key, value in given.items():
-            if key not in cls.model_fields:
-                nearest = difflib.get_close_matches(str(key).lower(), cls.model_fields, n=1)
-                hint = f"Did you mean `{nearest[0]}`?" if nearest else f"The keys are {', '.join(cls.model_fields)}."
-                raise Fault(str(key), f"unknown key. {hint}")
+            if key not in cls.model_fields and cls.model_config.get("extra") == "forbid":
+                raise Fault(str(key), unknown_key(str(key), cls.model_fields))
             if value is None:
                 raise Fault(key, "is empty. A value that starts with # needs quotes")
         return given
@@ -72,7 +77,7 @@ def _check_address(address: str) -> str:
 
 
 Address = Annotated[str, AfterValidator(_check_address)]
-Pattern = Annotated[str, AfterValidator(lambda text: selectors.pattern(text).pattern)]
+Pattern = Annotated[str, AfterValidator(lambda text: compile_pattern(text).pattern)]
 
 
 class Locator(Section):
@@ -128,16 +133,17 @@ class Locator(Section):
 
 
 class FieldLocators(Section):
+    """How to find each field, by its name. `Source.check_fields` holds the names against the registry."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Locator] = Field(init=False)
+
     name: Locator | None = None
     url: Locator | None = None
     intake: Locator | None = None
-    campus: Locator | None = None
-    study_mode: Locator | None = None
-    duration: Locator | None = None
-    fee: Locator | None = None
 
     def given(self) -> dict[str, Locator]:
-        return {field: value for field, value in vars(self).items() if value is not None}
+        return {field: locator for field, locator in self if locator is not None}
 
 
 def check_selectors(values: dict[str, Locator | str | None], *, json: bool) -> None:

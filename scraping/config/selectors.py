@@ -1,10 +1,9 @@
-"""Compiles the selectors and patterns of a source. Each raises ValueError, in a person's words, for a bad one."""
+"""Compiles the selectors of a source. Each raises ValueError, in a person's words, for a bad one."""
 
 import re
 from functools import lru_cache
 
 import jmespath
-import regex
 from cssselect import SelectorError
 from jmespath.exceptions import JMESPathError
 from jmespath.parser import ParsedResult
@@ -12,7 +11,6 @@ from lxml import etree
 from parsel.csstranslator import css2xpath
 
 MAX_LENGTH = 1000
-MAX_REPEATS = 10_000
 WHOLE_REPLY = "$."
 """Starts a JMESPath at the top of the reply, as // does in XPath. JMESPath has no way up from an item."""
 
@@ -45,21 +43,6 @@ def json_selector(text: str) -> ParsedResult:
         return jmespath.compile(text.removeprefix(WHOLE_REPLY))
     except (JMESPathError, RecursionError):
         raise ValueError(f'{text!r} is not valid JMESPath. A key with punctuation needs double quotes: "@id"') from None
-
-
-@lru_cache(maxsize=4096)
-def pattern(text: str) -> regex.Pattern[str]:
-    _check_length(text)
-    # The library unrolls counted repeats as it compiles, where no timeout applies.
-    repeats = 1
-    for count in re.findall(r"\{([\d\s]*\d)", text):
-        repeats *= max(int("".join(count.split())), 1)
-    if repeats > MAX_REPEATS:
-        raise ValueError(f"the counted repeats of {text!r} multiply to more than {MAX_REPEATS:,}")
-    try:
-        return regex.compile(text, regex.DOTALL)
-    except (regex.error, RecursionError) as error:
-        raise ValueError(f"{text!r} is not a valid regular expression ({error})") from None
 
 
 def _from_css(css: str) -> str:

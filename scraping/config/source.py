@@ -4,13 +4,23 @@ import re
 from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, PrivateAttr, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from matching.errors import BadInput
+from matching.fields.registry import BUILT_IN, Fields
 from matching.model.rules import Rules
 from matching.yaml_text import dump_yaml, load_yaml
-from scraping.config.schema import Address, Fault, Locator, OneOrMany, Pattern, check_selectors
+from scraping.config.schema import (
+    Address,
+    Fault,
+    FieldLocators,
+    Locator,
+    OneOrMany,
+    Pattern,
+    check_selectors,
+    unknown_key,
+)
 from scraping.config.sections import Detail, Headers, Job, Layout, Limits, Paging
 from scraping.sheets.options import SheetOptions
 
@@ -92,6 +102,13 @@ class Source(Layout):
     fee_audience: str = ""
     day_first: bool | None = None
 
+    _declared: Fields = PrivateAttr(default_factory=lambda: BUILT_IN)
+
+    @property
+    def declared(self) -> Fields:
+        """The team's fields, as they were when the source was read."""
+        return self._declared
+
     @property
     def names_on_detail_pages(self) -> bool:
         return self.detail is not None and bool(self.detail.fields.name or not self.fields.name)
@@ -104,11 +121,24 @@ class Source(Layout):
             terms=tuple(self.terms.items()),
             fee_audience=self.fee_audience,
             day_first=self.day_first,
+            declared=self.declared,
         )
 
     def sheet_options(self) -> SheetOptions:
         given = {key: getattr(self, key) for key in _SHEET_KEYS}
-        return SheetOptions(source=self.name, day_first=self.day_first, **given)
+        return SheetOptions(source=self.name, day_first=self.day_first, fields=self.declared, **given)
+
+    def check_fields(self) -> None:
+        """Raises BadInput if the source reads a field that is neither built in nor declared."""
+        known = ("name", "intake", *self.declared.names)
+        sections = {"fields": self.fields, "detail.fields": self.detail.fields if self.detail else FieldLocators()}
+        for where, locators in sections.items():
+            for field in locators.given():
+                if field not in known:
+                    raise BadInput(
+                        f"Source {self.name}: {where}.{field[:100]}: {unknown_key(field, known)} "
+                        "A field of your own must be declared in INTAKE_FIELDS."
+                    )
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
@@ -154,13 +184,23 @@ class Source(Layout):
         return self
 
 
-def parse_sources(text: str | bytes) -> list[Source]:
+def parse_sources(text: str | bytes, fields: Fields = BUILT_IN) -> list[Source]:
     """Read one source, a list of them, or several YAML documents."""
+    sources = parse_stored_sources(text, fields)
+    for source in sources:
+        source.check_fields()
+    return sources
+
+
+def parse_stored_sources(text: str | bytes, fields: Fields) -> list[Source]:
+    """The same, even if one of their fields is no longer declared. That should stop their runs, and nothing else."""
     documents = [document for document in load_yaml(text) if document is not None]
     entries = [entry for document in documents for entry in (document if isinstance(document, list) else [document])]
     if not entries:
         raise BadInput("The source file is empty.")
     sources = [_validate(entry, number) for number, entry in enumerate(entries, 1)]
+    for source in sources:
+        source._declared = fields
     [(name, count)] = Counter(source.name for source in sources).most_common(1)
     if count > 1:
         raise BadInput(f"Source {name}: name: {count} sources in the file have this name.")

@@ -54,11 +54,14 @@ def site_heading(pages: list[Completed]) -> str:
 
 
 class DetailPages:
-    def __init__(self, reader: PageReader, detail: Detail, list_urls: tuple[str, ...]) -> None:
+    def __init__(
+        self, reader: PageReader, detail: Detail, list_urls: tuple[str, ...], link_fields: tuple[str, ...]
+    ) -> None:
         self._reader = reader
         self._detail = detail
         self._values = detail.fields.given()
         self._list_urls = list_urls
+        self._link_fields = link_fields
         self._refusals = 0
         self._lock = threading.Lock()
 
@@ -104,7 +107,7 @@ class DetailPages:
     def _read(self, page: Page, rows: list[Row]) -> list[Row]:
         scope = open_page(page, self._detail)
         items = scope.items(self._detail.item) if self._detail.item else [scope]
-        found = [facts for facts in read_rows(items, self._values) if facts]
+        found = [facts for facts in read_rows(items, self._values, self._link_fields) if facts]
         stated = [] if self._detail.item else scope.stated_courses(every_one=False)
         if "fee" not in self._values:
             stated = _with_every_audiences_fee(stated, scope)

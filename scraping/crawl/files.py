@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from matching.errors import BadInput
-from scraping.config.schema import FieldLocators
 from scraping.config.source import Source
 from scraping.crawl.lists import ListPage
 from scraping.crawl.paging import page_request
@@ -30,13 +29,15 @@ def sheet_as_list(data: bytes, source: Source) -> ListPage:
 
     sheet = read_listings(data, source.sheet_options())
     # One sheet may serve several sources, with a column that says whose each row is.
-    named = set(sheet.listings.column("source")) - {""}
+    named = {listing.source for listing in sheet.listings} - {""}
     if len(named) > 1 and source.name not in named:
         raise BadInput(f"The sheet covers {len(named)} sources, such as “{min(named)}”, and none is “{source.name}”.")
     own = (listing for listing in sheet.listings if len(named) < 2 or listing.source == source.name)
-    listings = [listing._replace(url=web_link(listing.url)) for listing in own if listing.active]
+    listings = [
+        listing.with_values({field: web_link(listing.value(field)) for field in source.declared.links})
+        for listing in own
+        if listing.active
+    ]
     if not listings:
         raise BadInput("The sheet has no courses.")
-    fields = tuple(FieldLocators.model_fields)
-    rows = [{field: text for field in fields if (text := getattr(each, field))} for each in listings]
-    return ListPage(rows, warnings=sheet.warnings)
+    return ListPage([listing.wordings() for listing in listings], warnings=sheet.warnings)

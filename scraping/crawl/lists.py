@@ -126,7 +126,7 @@ def _rows(page: Scope, source: Source) -> list[Row]:
     values = source.fields.given()
     if source.detail and source.detail.url:
         values["detail"] = source.detail.url
-    return read_rows(page.items(str(source.item)), values)
+    return read_rows(page.items(str(source.item)), values, source.declared.links)
 
 
 def _is_entry(row: Row, source: Source) -> bool:

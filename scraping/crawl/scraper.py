@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice
-from typing import Any
 
+from matching.fields.kinds.date import day_comes_first, without_ambiguity
 from matching.model.listing import Listing
 from scraping.config.sections import Detail, Job
 from scraping.config.source import Source
@@ -96,7 +96,7 @@ class _Scraping:
                 self._rows = recall_names(self._rows, source, cache)
         except ScrapeError as failure:
             scrape.failures.append(f"{failure}.")
-        scrape.listings = as_listings(self._rows, source.name)
+        scrape.listings = as_listings(self._rows, source)
         scrape.pages, scrape.bytes = fetcher.allowance.pages, fetcher.allowance.bytes
         scrape.warnings += sorted(fetcher.warnings)
         if (extra := len(scrape.warnings) - MAX_WARNINGS) > 0:
@@ -143,7 +143,9 @@ class _Scraping:
         listings = 0
         with self._doing("Read the detail pages"):
             try:
-                for page in DetailPages(self._reader, detail, self._source.url).complete(wanted):
+                for page in DetailPages(self._reader, detail, self._source.url, self._source.declared.links).complete(
+                    wanted
+                ):
                     done[page.link] = page
                     if (listings := listings + len(page.rows)) > MAX_ENTRIES:
                         raise Stopped(f"The detail pages give more than {MAX_ENTRIES:,} listings")
@@ -180,8 +182,21 @@ class _Scraping:
             self._on_step(self._step)
 
 
-def as_listings(rows: list[Row], source: str) -> list[Listing]:
+def as_listings(rows: list[Row], source: Source) -> list[Listing]:
     """A course that is repeated counts once."""
-    cells: list[dict[str, Any]] = [row for row in rows if "name" in row or "note" in row]
-    distinct = dict.fromkeys(Listing(**{key: row[key] for key in row if key != "detail"}) for row in cells)
-    return [listing._replace(id=str(number), source=source) for number, listing in enumerate(distinct, 1)]
+    rows = _with_dates_settled([row for row in rows if "name" in row or "note" in row], source)
+    distinct = {}
+    for row in rows:
+        wordings = {field: text for field, text in row.items() if field not in ("detail", "note")}
+        listing = Listing.of(wordings, source=source.name, note=row.get("note", ""))
+        distinct[listing.content(), listing.note] = listing
+    return [listing._replace(id=str(number)) for number, listing in enumerate(distinct.values(), 1)]
+
+
+def _with_dates_settled(rows: list[Row], source: Source) -> list[Row]:
+    """One 15/09/2027 in the list says how to read every 03/04/2027, which would be a guess by itself."""
+    dated = ["intake", *(field.name for field in source.declared if field.kind.has_dates)]
+    day_first = day_comes_first({row[field] for row in rows for field in dated if field in row})
+    if source.day_first is not None or day_first is None:
+        return rows
+    return [row | {field: without_ambiguity(row[field], day_first) for field in dated if field in row} for row in rows]

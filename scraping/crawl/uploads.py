@@ -13,4 +13,4 @@ def read_upload(data: bytes, source: Source) -> Scrape:
     warnings = list(listed.warnings)
     if left_out := len(listed.rows) - len(rows):
         warnings.append(f"Left out {left_out:,} rows whose names are not courses, such as error pages' headings.")
-    return Scrape(as_listings(rows, source.name), warnings=warnings)
+    return Scrape(as_listings(rows, source), warnings=warnings)

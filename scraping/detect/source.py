@@ -9,7 +9,6 @@ from itertools import islice
 from matching.errors import BadInput
 from matching.fields.kinds.link import link_key
 from matching.model.listing import Listing
-from scraping.config.schema import FieldLocators
 from scraping.config.sections import Layout
 from scraping.config.source import SCHEMA_ORG, Source, parse_sources
 from scraping.crawl.scraper import Scraper
@@ -27,6 +26,7 @@ from scraping.detect.sample import SiteSample, courses_on
 from scraping.detect.sitemaps import draft_sitemap, is_sitemap
 from scraping.errors import ScrapeError
 from scraping.extract.scope import Row, open_page
+from scraping.extract.vocabulary import FIELD_WORDS
 from scraping.web.addresses import web_link
 from scraping.web.page import Page
 
@@ -124,7 +124,8 @@ def _draft_list(draft: SourceDraft, page: Page, site: SiteSample, found: Found) 
     if layout.item != SCHEMA_ORG:
         draft.set("fields", layout.fields)
     _draft_paging(draft, page, site, layout, [row["name"] for row in rows])
-    if len(known := {field for row in rows for field in row}) < len(FieldLocators.model_fields):
+    known = {field for row in rows for field in row}
+    if not known.issuperset(FIELD_WORDS):
         add_details(draft, sample_pages(draft, [row["url"] for row in rows if "url" in row], site), known)
     return rows
 

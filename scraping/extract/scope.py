@@ -13,6 +13,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from matching.lazy import cached_property
+from matching.patterns import compile_pattern
 from scraping.config import selectors
 from scraping.config.schema import Locator
 from scraping.config.sections import Layout
@@ -163,7 +164,7 @@ def read_rows(items: list[Scope], values: dict[str, Locator], links: Collection[
 def find(pattern: str, text: str) -> str:
     """What the pattern's groups capture, or its whole match if it has none."""
     try:
-        found = selectors.pattern(pattern).search(text, timeout=PATTERN_SECONDS, concurrent=True)
+        found = compile_pattern(pattern).search(text, timeout=PATTERN_SECONDS, concurrent=True)
     except TimeoutError:
         raise Stopped(f"The pattern `{pattern}` took more than {PATTERN_SECONDS} s on one value. Simplify it") from None
     return " ".join(filter(None, found.groups() or [found[0]])) if found else ""

@@ -1,18 +1,19 @@
 """Decides which column is read as which field."""
 
-import re
 from collections import defaultdict
 from typing import NamedTuple
 
 from matching.errors import BadInput
+from matching.fields.kinds.duration import Duration
+from matching.fields.kinds.flag import FLAGS, Flag
+from matching.fields.kinds.money import Money
+from matching.fields.study_modes import MODE
 from scraping.sheets.body import Body
-from scraping.sheets.headers import FIELDS, HeaderFit, header_words, meaning_of
+from scraping.sheets.headers import HeaderFit, column_names, header_words, meaning_of
 from scraping.sheets.options import SheetOptions
-from scraping.sheets.values import FLAGS
 
-_MODE_HEADER = re.compile("(full|part) ?time|online|on campus|distance( learning)?|blended|face to face")
 # A column that only completes another: the unit of a duration.
-_COMPLETES = {"duration_unit": "duration", "currency": "fee"}
+_COMPLETES = {"duration_unit": Duration, "currency": Money}
 
 
 class Columns(NamedTuple):
@@ -30,14 +31,15 @@ class Columns(NamedTuple):
 
 def choose_columns(body: Body, options: SheetOptions) -> Columns:
     """Raises one error that lists every doubt, so that one more try settles them all."""
-    if unknown := [field for field in options.columns if field not in FIELDS]:
-        raise BadInput(f'"{unknown[0]}" is not a field. The fields are: {", ".join(FIELDS)}.')
+    known = column_names(options.fields)
+    if unknown := [field for field in options.columns if field not in known]:
+        raise BadInput(f'"{unknown[0]}" is not a field. The fields are: {", ".join(known)}.')
     single = {field: body.find(label) for field, label in options.columns.items() if label}
     candidates = _candidates(body, options, taken=set(single.values()))
     aliases = [single.pop("aliases")] if "aliases" in single else list(candidates.pop("aliases", ()))
     doubts = []
     for field, fits in candidates.items():
-        rivals = _rivals(body, field, fits)
+        rivals = _rivals(body, fits, is_money=_is_of_kind(field, Money, options))
         single[field] = rivals[0]
         if len(rivals) > 1:
             choices = " or ".join(f'--column "{field}={body.label(column)}"' for column in rivals)
@@ -47,14 +49,17 @@ def choose_columns(body: Body, options: SheetOptions) -> Columns:
         doubts.insert(0, f'No column is headed as the course name. {body.list_headers()} Use --column "name=HEADER".')
     if doubts:
         raise BadInput("\n".join(doubts))
-    single = {field: column for field, column in single.items() if _COMPLETES.get(field, field) in single}
+    for unit, kind in _COMPLETES.items():
+        if not any(_is_of_kind(field, kind, options) for field in single):
+            single.pop(unit, None)
     has_mode = "study_mode" in single or "study_mode" in options.columns
     return Columns(single, aliases, [] if has_mode else _mode_columns(body))
 
 
 def _candidates(body: Body, options: SheetOptions, taken: set[int]) -> dict[str, dict[int, HeaderFit]]:
     candidates: dict[str, dict[int, HeaderFit]] = defaultdict(dict)
-    for column, meaning in enumerate(map(meaning_of, body.headers)):
+    for column, header in enumerate(body.headers):
+        meaning = meaning_of(header, options.fields)
         if meaning is None or meaning.field in options.columns or column in taken:
             continue
         if (
@@ -63,7 +68,8 @@ def _candidates(body: Body, options: SheetOptions, taken: set[int]) -> dict[str,
             and _is_overruled(body, column, options.source)
         ):
             continue
-        if meaning.fit == HeaderFit.KEYWORD and _says_yes_or_no(body, column):
+        is_flag = _is_of_kind(meaning.field, Flag, options)
+        if meaning.fit == HeaderFit.KEYWORD and not is_flag and _says_yes_or_no(body, column):
             continue  # "On campus: Yes" is no campus.
         candidates[meaning.field][column] = meaning.fit
     return candidates
@@ -81,11 +87,15 @@ def _is_overruled(body: Body, column: int, source: str) -> bool:
     return True
 
 
-def _rivals(body: Body, field: str, fits: dict[int, HeaderFit]) -> list[int]:
+def _is_of_kind(field: str, kind: type, options: SheetOptions) -> bool:
+    return field in options.fields and isinstance(options.fields[field].kind, kind)
+
+
+def _rivals(body: Body, fits: dict[int, HeaderFit], *, is_money: bool) -> list[int]:
     """The columns with an equal claim, less those that are empty or repeat another."""
     filled = [column for column in fits if any(body[column])] or list(fits)
     # "Fee" beside "International fee" is still a choice, and a wrong one would reprice the catalogue.
-    surest = [column for column in filled if field == "fee" or fits[column] == min(map(fits.__getitem__, filled))]
+    surest = [column for column in filled if is_money or fits[column] == min(fits[each] for each in filled)]
     if len(surest) == 1:
         return surest
     return sorted({tuple(body[column]): column for column in reversed(surest)}.values())
@@ -95,7 +105,7 @@ def _mode_columns(body: Body) -> list[int]:
     return [
         column
         for column, header in enumerate(body.headers)
-        if _MODE_HEADER.fullmatch(header_words(header)) and _holds_flags(body[column])
+        if MODE.fullmatch(header_words(header)) and _holds_flags(body[column])
     ]
 
 

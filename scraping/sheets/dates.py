@@ -1,12 +1,11 @@
 """Turns a sheet's dates, months and years into intake text that reads one way only."""
 
 import re
-from collections.abc import Iterable
 from datetime import date, timedelta
 
+from matching.fields.kinds.date import with_iso_dates
 from matching.fields.months import MONTH_NAMES
 
-_NUMERIC_DATE = re.compile(r"(?<![\d#./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 # A date that lost its format: (its range from 2000 to 2100, the day it counts from, counts a day).
 _DAY_COUNTS = (
@@ -16,22 +15,11 @@ _DAY_COUNTS = (
 )
 
 
-def day_comes_first(texts: Iterable[str]) -> bool | None:
-    """What the column itself shows: one 15/09/2027 settles every 03/04/2027 beside it."""
-    dates = [found for text in texts for found in _NUMERIC_DATE.findall(text)]
-    day_first = any(int(first) > 12 for first, _, _, _ in dates)
-    month_first = any(int(second) > 12 for _, _, second, _ in dates)
-    if day_first != month_first:
-        return day_first
-    # Nobody who writes dates with points puts the month first.
-    return True if not month_first and all(mark == "." for _, mark, _, _ in dates) else None
-
-
 def intake_text(start: str, year: str, day_first: bool | None) -> str:
     """Raises ValueError for a date that is impossible, or could be read in two ways."""
     if number := re.fullmatch(r"(\d{1,13})(\.0+)?", start):
         start = _from_number(int(number[1]))
-    start = _NUMERIC_DATE.sub(lambda found: _iso_date(found, day_first), start)
+    start = with_iso_dates(start, day_first)
     year = year.removesuffix(".0")
     if start and re.fullmatch(r"[2-9]\d", year):
         year = f"20{year}"
@@ -43,23 +31,21 @@ def _from_number(number: int) -> str:
         return MONTH_NAMES[number - 1]
     if _YEAR.fullmatch(str(number)):
         return str(number)
+    if text := _counted_date(number):
+        return text
+    raise ValueError(f'the intake {number} is not a month, a year or a date. Correct it, or use --column "intake=…".')
+
+
+def _counted_date(number: int) -> str | None:
     if compact := re.fullmatch(r"(20\d\d)(0[1-9]|1[0-2])([0-3]\d)?", str(number)):
         return "-".join(filter(None, compact.groups()))
     for counts, origin, a_day in _DAY_COUNTS:
         if number in counts:
             return (origin + timedelta(days=number // a_day)).isoformat()
-    raise ValueError(f'the intake {number} is not a month, a year or a date. Correct it, or use --column "intake=…".')
+    return None
 
 
-def _iso_date(found: re.Match[str], day_first: bool | None) -> str:
-    first, second, year = int(found[1]), int(found[3]), int(found[4])
-    if day_first is None and first != second and max(first, second) <= 12 and min(first, second) > 0:
-        raise ValueError(
-            f"{found[0]} could be in {MONTH_NAMES[second - 1]} or in {MONTH_NAMES[first - 1]}, and the other dates "
-            "do not settle it. Say which with --day-first or --month-first."
-        )
-    day, month = (first, second) if day_first or (day_first is None and first > 12) else (second, first)
-    try:
-        return date(year if year > 99 else 2000 + year, month, day).isoformat()
-    except ValueError:
-        raise ValueError(f"{found[0]} is not a date: it would be day {day} of month {month}.") from None
+def date_text(text: str, day_first: bool | None) -> str:
+    """A date field's cell. Raises ValueError as `intake_text` does."""
+    number = re.fullmatch(r"(\d{5,13})(\.\d+)?", text)
+    return (number and _counted_date(int(number[1]))) or with_iso_dates(text, day_first)

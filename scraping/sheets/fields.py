@@ -5,16 +5,20 @@ from collections.abc import Sequence
 from itertools import chain, compress
 from typing import Any
 
+from matching.fields.field import Field
+from matching.fields.kinds.date import Date, day_comes_first
+from matching.fields.kinds.duration import Duration
+from matching.fields.kinds.flag import FLAGS
 from matching.fields.kinds.intake import read_intakes
-from matching.model.listing import DATA_POINTS
+from matching.fields.kinds.money import Money
 from matching.names.key import name_words
 from matching.text import fold, says_nothing
 from scraping.sheets.body import Body
 from scraping.sheets.columns import Columns
-from scraping.sheets.dates import day_comes_first, intake_text
+from scraping.sheets.dates import date_text, intake_text
 from scraping.sheets.headers import header_words
 from scraping.sheets.options import SheetOptions
-from scraping.sheets.values import FLAGS, alias_list, is_active, time_unit_in, with_unit
+from scraping.sheets.values import alias_list, is_active, time_unit_in, with_unit
 
 _AWARD_HEADER = re.compile("(award|degree|qualification)( type)?|abschluss|diplome")
 
@@ -23,7 +27,10 @@ def read_fields(body: Body, columns: Columns, options: SheetOptions) -> dict[str
     """Every field that the sheet has, but for the id."""
     cells = {field: body[column] for field, column in columns.single.items()}
     blank = [""] * len(body.rows)
-    fields: dict[str, list[Any]] = {field: cells[field] for field in ("source", "name", *DATA_POINTS) if field in cells}
+    fields: dict[str, list[Any]] = {field: cells[field] for field in ("source", "name") if field in cells}
+    for field in options.fields:
+        if field.name in cells:
+            fields[field.name] = _values(body, columns, field, options)
     if "award" in cells:
         fields["name"] = list(map(_with_award, cells["name"], cells["award"]))
     elif "award" not in options.columns:
@@ -34,12 +41,6 @@ def read_fields(body: Body, columns: Columns, options: SheetOptions) -> dict[str
     if cells.keys() & {"intake", "intake_month", "intake_year"}:
         fields["intake"] = _intakes(body, cells, options.day_first)
         _warn_of_unread_intakes(body, fields["intake"])
-    if "url" in cells and body.grid.links:
-        fields["url"] = _addresses(body, columns.single["url"])
-    if "duration" in cells:
-        fields["duration"] = _durations(body, columns.single["duration"], cells.get("duration_unit"))
-    if "currency" in cells:
-        fields["fee"] = list(map(with_unit, cells["fee"], cells["currency"]))
     if "active" in cells:
         fields["active"] = body.convert(cells["active"], is_active)
     if columns.aliases:
@@ -47,6 +48,24 @@ def read_fields(body: Body, columns: Columns, options: SheetOptions) -> dict[str
     if columns.modes:
         fields["study_mode"] = _modes(body, columns.modes)
     return fields
+
+
+def _values(body: Body, columns: Columns, field: Field, options: SheetOptions) -> list[str]:
+    """A field's cells, with what the sheet says of them elsewhere: behind a cell, in a header or in another column."""
+    column = columns.single[field.name]
+    if field.kind.is_link:
+        return _addresses(body, column)
+    if field.kind.has_dates:
+        order = day_comes_first(set(body[column])) if options.day_first is None else options.day_first
+        if isinstance(field.kind, Date):
+            return body.convert(body[column], lambda text: date_text(text, order))
+        return body.convert(body[column], lambda text: intake_text(text, "", order))
+    if isinstance(field.kind, Duration):
+        units = columns.single.get(f"{field.name}_unit")
+        return _durations(body, column, None if units is None else body[units])
+    if isinstance(field.kind, Money) and "currency" in columns.single:
+        return list(map(with_unit, body[column], body[columns.single["currency"]]))
+    return body[column]
 
 
 def _with_award(name: str, award: str) -> str:
@@ -92,6 +111,8 @@ def _intakes(body: Body, cells: dict[str, list[str]], day_first: bool | None) ->
 
 def _addresses(body: Body, column: int) -> list[str]:
     """A cell that shows "Course page" means the address behind it."""
+    if not body.grid.links:
+        return body[column]
     return [
         text if "://" in text or not text else body.grid.links.get((row, column), text)
         for row, text in zip(body.rows, body[column], strict=True)

@@ -8,6 +8,7 @@ from statistics import median_low
 from typing import NamedTuple
 from unicodedata import combining, normalize
 
+from matching.fields.registry import BUILT_IN, Fields
 from scraping.sheets.files import MAX_COLUMNS
 from scraping.sheets.formats.grid import Grid
 from scraping.sheets.options import SheetOptions
@@ -30,7 +31,8 @@ class Meaning(NamedTuple):
 _COURSE = "(course|programme|program|degree|award|qualification|listing)s?"
 # Field to its usual and its vague names, as patterns over `header_words`. A space may be left out.
 _NAMES = {
-    "id": ("(course|programme|program|listing|record|catalogue) id", f"({_COURSE} )?code"),
+    "id": ("(course|programme|program|listing|record|catalogue) id", ""),
+    "code": (f"{_COURSE} code", ""),
     "source": ("(university|institution|institute|provider)( name)?|hochschule|universitat|universite|universidad", ""),
     "name": (
         f"{_COURSE} (name|title)|(name|title) of (the )?{_COURSE}|studiengang|nombre del (curso|programa)",
@@ -53,10 +55,9 @@ _NAMES = {
     "fee": (f"({_COURSE} |annual )?(tuition|(tuition )?fees?|costs?|price)", "(studien )?gebuhren|frais|precio"),
     "currency": ("(fee |tuition )?currency", ""),
     "aliases": (r"alias(es)?( names?)?( \d+)?|(alternative|alternate|other) names?( \d+)?|also known as", ""),
+    "availability": ("applications? status", ""),
     "active": ("is active", ""),
 }
-FIELDS = (*_NAMES, "award")
-"""An award is read only when asked for, since the other side's names may have none."""
 _KEYWORDS = {
     "fee": "fees?|tuition|tution|costs?|price",
     "url": "url|href",
@@ -73,6 +74,11 @@ _OTHER_MATTERS = re.compile(
 _LONGEST_HEADER = 80
 
 
+def column_names(fields: Fields) -> list[str]:
+    """All that a column can be read as. An award is read only when asked for: the other side's names may have none."""
+    return list(dict.fromkeys([*_NAMES, *fields.names, "award"]))
+
+
 @lru_cache(maxsize=4096)
 def header_words(header: str) -> str:
     """A header without its case, accents and punctuation: "StartDate:" gives "start date"."""
@@ -85,17 +91,23 @@ def same_header(one: str, other: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def meaning_of(header: str) -> Meaning | None:
+def meaning_of(header: str, fields: Fields = BUILT_IN) -> Meaning | None:
     if len(header.strip()) > _LONGEST_HEADER:
         return None
     words = header_words(header)
     unglossed = header_words(re.sub(r"\(.*?\)", " ", normalize("NFKC", header))).replace(" ", "")
+    # A team's own name for a field comes first, so that "Home fee" is not taken for the fee.
+    if declared := _declared_meaning(header, unglossed, fields):
+        return declared
     for field, names in _NAMES.items():
         if same_header(header, field):
             return Meaning(field, HeaderFit.OWN_NAME)
         for fit, pattern in zip((HeaderFit.USUAL, HeaderFit.VAGUE), names, strict=True):
             if unglossed and re.fullmatch(f"{pattern}|{field}".replace(" ", "").replace("_", ""), unglossed):
                 return Meaning(field, fit)
+    for own in fields:
+        if own.name not in BUILT_IN and set(header_words(own.name).split()) <= set(words.split()):
+            return Meaning(own.name, HeaderFit.KEYWORD)
     if not _OTHER_MATTERS.search(words):
         for field, keywords in _KEYWORDS.items():
             if re.search(rf"\b({keywords})\b", words):
@@ -103,10 +115,20 @@ def meaning_of(header: str) -> Meaning | None:
     return None
 
 
+def _declared_meaning(header: str, unglossed: str, fields: Fields) -> Meaning | None:
+    declared = [field for field in fields if field.name not in BUILT_IN or field.label != BUILT_IN[field.name].label]
+    for text, fit in ((header, HeaderFit.OWN_NAME), (unglossed, HeaderFit.USUAL)):
+        for field in declared:
+            if same_header(text, field.name) or same_header(text, field.label):
+                return Meaning(field.name, fit)
+    return None
+
+
 def count_known(row: Sequence[str], options: SheetOptions) -> int:
     """How many fields the row names. A keyword does not count, since values hold them too."""
     cells = set(filter(None, row[:MAX_COLUMNS]))
-    known = {meaning.field for meaning in map(meaning_of, cells) if meaning and meaning.fit < HeaderFit.KEYWORD}
+    meanings = (meaning_of(cell, options.fields) for cell in cells)
+    known = {meaning.field for meaning in meanings if meaning and meaning.fit < HeaderFit.KEYWORD}
     named = {field for field, header in options.columns.items() if any(same_header(header, cell) for cell in cells)}
     return len(known | named)
 

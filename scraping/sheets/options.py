@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from matching.fields.registry import BUILT_IN, Fields
+
 ALL_SHEETS = "all"
 IGNORE = "ignore"
 
@@ -21,6 +23,8 @@ class SheetOptions:
     """The column that an unquoted separator split in two, or `IGNORE`."""
     skip_nameless: bool = False
     encoding: str | None = None
+    fields: Fields = BUILT_IN
+    """The fields to look for."""
 
 
 DEFAULT_OPTIONS = SheetOptions()

@@ -2,24 +2,24 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 from matching.errors import BadInput
-from matching.model.table import ListingTable
+from matching.model.listing import Listing
 from scraping.sheets.body import Body
 from scraping.sheets.columns import Columns, choose_columns
 from scraping.sheets.fields import read_fields
 from scraping.sheets.formats.grid import Grid
 from scraping.sheets.formats.grids import read_grids
-from scraping.sheets.headers import HeaderFit, count_known, find_header, meaning_of
+from scraping.sheets.headers import count_known, find_header, meaning_of
 from scraping.sheets.options import ALL_SHEETS, DEFAULT_OPTIONS, SheetOptions
 from scraping.sheets.rows import clashing_id, drop_other_rows, row_ids
 
 
 @dataclass(frozen=True)
 class Sheet:
-    listings: ListingTable
+    listings: list[Listing]
     columns: dict[str, str]
     """Field to the header that it was read from."""
     ignored: list[str]
@@ -33,7 +33,7 @@ class Sheet:
     def describe(self) -> list[str]:
         read = ", ".join(f'"{header}" as {field}' for field, header in self.columns.items())
         ignored = ", ".join(f'"{header}"' for header in self.ignored)
-        count = f"{len(self.listings):,} row{'s' * (len(self.listings) != 1)}"
+        count = "1 row" if len(self.listings) == 1 else f"{len(self.listings):,} rows"
         return [f"Read {count}: {read}.", *([f"Ignored {ignored}."] if ignored else []), *self.warnings]
 
 
@@ -94,7 +94,7 @@ def _read_table(grid: Grid, header_row: int, options: SheetOptions, *, with_shee
     by_field = columns.by_field()
     unread = sorted(set(range(len(body.headers))).difference(*by_field.values()))
     return Sheet(
-        ListingTable.from_columns(fields),
+        _as_listings(fields, options),
         {field: ", ".join(map(body.title, each)) for field, each in by_field.items()},
         [body.title(column) for column in unread if body.headers[column] or any(body[column])],
         has_ids=given is not None,
@@ -103,16 +103,27 @@ def _read_table(grid: Grid, header_row: int, options: SheetOptions, *, with_shee
     )
 
 
+def _as_listings(columns: dict[str, list[Any]], options: SheetOptions) -> list[Listing]:
+    values: list[dict[str, str]] = [{} for _ in columns["id"]]
+    for name in options.fields.names:
+        for own, text in zip(values, columns.get(name, ()), strict=False):
+            if text:
+                own[name] = text
+    given = columns | {"values": values}
+    parts = [given.get(name, repeat(default)) for name, default in Listing._field_defaults.items()]
+    return list(map(Listing, *parts))
+
+
 def _given_ids(body: Body, columns: Columns, fields: dict[str, list[Any]], options: SheetOptions) -> list[str] | None:
-    column = columns.single.get("id")
+    """With no id column, a code column serves, unless it repeats as ids cannot."""
+    column = columns.single.get("id", None if "id" in options.columns else columns.single.get("code"))
     if column is None or not any(ids := body[column]):
         return None
     blank = [""] * len(ids)
     clash = clashing_id(ids, fields["name"], fields.get("source", blank), intakes=fields.get("intake", blank))
     if clash is None:
         return ids
-    if "id" not in options.columns and meaning_of(body.headers[column]) == ("id", HeaderFit.VAGUE):
-        del columns.single["id"]  # A "code" that repeats was never meant as an id.
+    if "id" not in columns.single:
         return None
     first, second = clash
     raise body.refuse(
@@ -124,15 +135,14 @@ def _given_ids(body: Body, columns: Columns, fields: dict[str, list[Any]], optio
 
 def _join(parts: list[Sheet]) -> Sheet:
     seen: set[str] = set()
-    for ids in (set(part.listings.column("id")) for part in parts):
+    for ids in ({listing.id for listing in part.listings} for part in parts):
         if shared := seen & ids:
             raise BadInput(f'The id "{min(shared)}" is on two sheets. Correct it, or ignore ids with --column "id=".')
         seen |= ids
-    names = dict.fromkeys(name for part in parts for name in part.listings.columns)
     has_ids = any(part.has_ids for part in parts)
-    numbered = (part.numbered if part.has_ids else part.listings.column("id") for part in parts if has_ids)
+    numbered = (part.numbered if part.has_ids else [each.id for each in part.listings] for part in parts if has_ids)
     return Sheet(
-        ListingTable.from_columns({name: [*chain(*(part.listings.column(name) for part in parts))] for name in names}),
+        [listing for part in parts for listing in part.listings],
         {field: header for part in reversed(parts) for field, header in part.columns.items()},
         list(dict.fromkeys(header for part in parts for header in part.ignored)),
         has_ids,

@@ -5,18 +5,17 @@ from contextlib import suppress
 
 import orjson
 
-FLAGS = {
-    **dict.fromkeys(("true", "yes", "y", "1", "1.0", "x", "✓", "active", "wahr", "ja", "vrai", "oui"), True),
-    **dict.fromkeys(("false", "no", "n", "0", "0.0", "inactive", "retired", "falsch", "nein", "faux", "non"), False),
-}
+from matching.fields.kinds.flag import FLAGS
+
+_ACTIVE = FLAGS | {"active": True, "inactive": False, "retired": False}
 _BARE_NUMBER = re.compile(r"\d[\d\s.,'–-]*")
 _TIME_UNIT = re.compile(r"\b(year|month|week|day|hour|semester|trimester|term)s?\b")
 
 
 def is_active(text: str) -> bool:
-    if text and text.casefold() not in FLAGS:
+    if text and text.casefold() not in _ACTIVE:
         raise ValueError(f'"{text[:40]}" does not say whether the listing is active. Write yes or no.')
-    return FLAGS.get(text.casefold(), True)
+    return _ACTIVE.get(text.casefold(), True)
 
 
 def alias_list(text: str) -> tuple[str, ...]:

@@ -7,7 +7,8 @@ from urllib.parse import urljoin, urlsplit
 
 from urllib3.util import parse_url
 
-_TRACKING = re.compile(r"(utm_\w+|_ga|_gl|gclid|fbclid|msclkid|mc_[ce]id)(=|$)", re.IGNORECASE)
+from matching.fields.kinds.link import TRACKING_PARAMETER
+
 _SESSION = re.compile(r";jsessionid=[^/]*$", re.IGNORECASE)
 
 
@@ -22,7 +23,7 @@ def web_link(link: str, base: str = "") -> str:
         return ""
     if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
         return ""
-    query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.match(pair))
+    query = "&".join(pair for pair in parts.query.split("&") if not TRACKING_PARAMETER.match(pair))
     return parts._replace(path=_SESSION.sub("", parts.path), query=query).geturl().replace(" ", "%20")
 
 

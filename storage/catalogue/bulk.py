@@ -1,10 +1,10 @@
 """The whole catalogue at once: for import, export and the doctor."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from matching.fields.kinds.intake import NO_INTAKE, read_intakes
-from matching.model.listing import DATA_POINTS, Listing
+from matching.model.listing import Listing
 from matching.model.rules import Rules
 from storage.catalogue.collection import Catalogue
 from storage.catalogue.reading import DocumentReader, Unreadable, text_of
@@ -38,7 +38,9 @@ def stored_listings(catalogue: Catalogue, rules: Callable[[str], Rules]) -> tupl
 def insert_listings(catalogue: Catalogue, listings: Sequence[Listing]) -> Iterator[int]:
     """Add single-intake listings to the default catalogue, yielding how many are in so far."""
     for start in range(0, len(listings), CHUNK):
-        catalogue.insert([_document(listing) for listing in listings[start : start + CHUNK]])
+        catalogue.insert(
+            [_document(listing, catalogue.mapping.fields.values) for listing in listings[start : start + CHUNK]]
+        )
         yield min(start + CHUNK, len(listings))
 
 
@@ -47,7 +49,7 @@ def overwrite_listings(catalogue: Catalogue, pairs: Sequence[tuple[Stored, Listi
     catalogue.overwrite(
         (
             old.document_id,
-            {field: getattr(row, field) for field in DATA_POINTS if getattr(row, field)}
+            dict(row.values)
             | {
                 "aliases": list(dict.fromkeys(old.listing.aliases + row.aliases)),
                 "active": old.listing.active and row.active,
@@ -57,7 +59,7 @@ def overwrite_listings(catalogue: Catalogue, pairs: Sequence[tuple[Stored, Listi
     )
 
 
-def _document(listing: Listing) -> Document:
+def _document(listing: Listing, fields: Iterable[str]) -> Document:
     year, month, term = next(iter(read_intakes(listing.intake)), NO_INTAKE._replace(term=listing.intake))
     return {
         **({"id": listing.id} if listing.id else {}),
@@ -66,7 +68,7 @@ def _document(listing: Listing) -> Document:
         "intake_month": month,
         "intake_year": year,
         **({"intake_term": term} if term else {}),
-        **{field: getattr(listing, field) or None for field in DATA_POINTS},
+        **{field: listing.values.get(field) for field in fields},
         "aliases": list(listing.aliases),
         "active": listing.active,
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
+from itertools import islice
 from typing import Any, cast
 
 from bson import ObjectId, decode_all
@@ -13,7 +14,7 @@ from matching.model.decision import Write
 from matching.model.listing import Listing
 from matching.model.rules import Rules
 from storage.catalogue.editor import Editor
-from storage.catalogue.mapping import DEFAULT_MAPPING, CatalogueMapping
+from storage.catalogue.mapping import CatalogueMapping
 from storage.catalogue.paths import value_at
 from storage.catalogue.reading import DocumentReader, Unreadable
 from storage.catalogue.spelling import Spelling
@@ -50,7 +51,7 @@ class SourceDocuments:
 
 
 class Catalogue:
-    def __init__(self, database: Database[Document], mapping: CatalogueMapping = DEFAULT_MAPPING) -> None:
+    def __init__(self, database: Database[Document], mapping: CatalogueMapping) -> None:
         self.mapping = mapping
         self._fields = mapping.fields
         self._collection = database.client[mapping.database or database.name][mapping.collection]
@@ -59,7 +60,7 @@ class Catalogue:
 
     @property
     def is_default(self) -> bool:
-        return self.mapping is DEFAULT_MAPPING
+        return self.mapping.is_default
 
     @property
     def full_name(self) -> str:
@@ -73,22 +74,18 @@ class Catalogue:
     def has_source_index(self) -> bool:
         return any(next(iter(index["key"])) == self._fields.source for index in self._collection.list_indexes())
 
-    def shelf(self, source: str) -> SourceDocuments:
+    def documents_of(self, source: str) -> SourceDocuments:
         found = self._collection.find_raw_batches(self._of_source(source), self._projection, batch_size=READ_BATCH)
         return SourceDocuments(cast(list[bytes], list(found)), self._collection.codec_options)
 
-    def listings(self, shelf: SourceDocuments, source: str, rules: Rules) -> list[Listing]:
-        return self._read(list(shelf.documents.values()), source, rules)
+    def listings(self, stored: SourceDocuments, source: str, rules: Rules) -> list[Listing]:
+        return self._read(list(stored.documents.values()), source, rules)
 
     def documents(self) -> Iterator[tuple[str, Document]]:
         """Every document's mapped fields, with the name of its source."""
         for document in self._collection.find({}, self._projection | {"id": 1}, batch_size=READ_BATCH):
             value = str(value_at(document, self._fields.source, ""))
             yield self._source_names.get(value, value), document
-
-    def document(self, record_id: str) -> Document:
-        """Its mapped fields, or nothing if the id is of a type that its text does not give away."""
-        return self._collection.find_one({"_id": {"$in": _forms_of(record_id)}}, self._projection) or {}
 
     def is_used(self, path: str) -> bool:
         return self._collection.find_one({path: {"$exists": True}}, {"_id": 1}) is not None
@@ -100,16 +97,14 @@ class Catalogue:
         stages = [*narrowing(self._of_source(source), *each_word, limit=limit), {"$project": self._projection}]
         return self._read(list(self._collection.aggregate(stages)), source, rules)
 
-    def spelling(self, source: str, rules: Rules) -> Spelling:
-        return Spelling(self.mapping, rules, self._sample(source))
-
-    def editor(self, shelf: SourceDocuments, source: str, rules: Rules) -> Editor:
+    def editor(self, stored: SourceDocuments, source: str, rules: Rules, *, dry_run: bool = False) -> Editor:
+        """A dry run does not fetch the team's other fields, which a copy takes over as they are."""
         return Editor(
             self.mapping,
             DocumentReader(self.mapping, rules),
-            self.spelling(source, rules),
-            shelf.documents,
-            whole=lambda record_id: self._collection.find_one({"_id": record_id}),
+            Spelling(self.mapping, rules, self._sample(stored)),
+            stored.documents,
+            whole=lambda record_id: None if dry_run else self._collection.find_one({"_id": record_id}),
             source_forms=self._source_forms(source),
         )
 
@@ -133,10 +128,10 @@ class Catalogue:
                 continue
         return listings
 
-    def _sample(self, source: str) -> list[Document]:
+    def _sample(self, stored: SourceDocuments) -> list[Document]:
         if self.is_default:
             return []
-        own = list(self._collection.find(self._of_source(source), self._projection, limit=SAMPLE_SIZE))
+        own = list(islice(stored.documents.values(), SAMPLE_SIZE))
         return own + (list(self._collection.find({}, self._projection, limit=SAMPLE_SIZE)) if len(own) < 20 else [])
 
     def _source_forms(self, source: str) -> list[Any]:

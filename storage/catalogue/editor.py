@@ -4,17 +4,19 @@ from collections import ChainMap, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from matching.fields.field import Offering
+from matching.fields.kinds.intake import SEPARATOR
 from matching.model.decision import Write
-from matching.model.listing import DATA_POINTS, Listing
+from matching.model.listing import Listing
 from storage.catalogue.mapping import CatalogueMapping
 from storage.catalogue.paths import ABSENT, settable_path, value_at, with_value
 from storage.catalogue.reading import DocumentReader
-from storage.catalogue.spelling import SEPARATOR, Spelling, Unwritable
+from storage.catalogue.spelling import Spelling, Unwritable
 from storage.connection import Document
 
 
 class Editor:
-    """Later edits see earlier ones. Each decision's edits end with `take` or `discard`."""
+    """Later edits see earlier ones. Each decision's edits end with `keep` or `discard`."""
 
     def __init__(
         self,
@@ -37,20 +39,29 @@ class Editor:
     def __contains__(self, record_id: str) -> bool:
         return record_id in self._documents
 
-    def take(self) -> tuple[Write, ...]:
-        """One write for each document edited since the last call."""
+    def writes(self) -> tuple[Write, ...]:
+        """One write for each document edited since the last `keep` or `discard`."""
         edited, settled = self._documents.maps
-        writes = tuple(_write(settled.get(record), after, self._paths[record]) for record, after in edited.items())
+        return tuple(_write(settled.get(record), after, self._paths[record]) for record, after in edited.items())
+
+    def keep(self) -> None:
+        edited, settled = self._documents.maps
         settled.update(edited)
         self.discard()
-        return writes
 
     def discard(self) -> None:
         self._documents.maps[0].clear()
         self._paths.clear()
 
     def listing(self, record_id: str) -> Listing:
-        return self._reader.listings(self._documents[record_id], "")[0]
+        return self.listings_in(self._documents[record_id])[0]
+
+    def listings_in(self, document: Document) -> list[Listing]:
+        return self._reader.listings(document, "")
+
+    def before_the_edits(self, record_id: str) -> Document:
+        """The document as it was at the last `keep` or `discard`. One that has been added since was nothing."""
+        return self._documents.maps[1].get(record_id, {})
 
     def can_gain(self, record_id: str, intake: str) -> bool:
         """Whether the document is of the kind that holds several intakes, and lacks this one."""
@@ -63,21 +74,21 @@ class Editor:
         source = self._spelling.source(self._source_forms)
         for path, value in {**self._mapping.defaults, self._fields.source: source}.items():
             document = with_value(document, path, value)
-        values = {field: getattr(listing, field) for field in ("name", *DATA_POINTS) if getattr(listing, field)}
+        document = with_value(document, self._fields.name, listing.name)
         if aliases := self._spelling.alias_list():
             document = with_value(document, aliases, [])
-        return self._insert(document, values, listing.intake)
+        return self._insert(document, listing.values, Offering(listing.intake, listing.value("study_mode")))
 
-    def copy(self, record_id: str, intake: str, values: Mapping[str, str]) -> str:
-        """Add the same course in another intake, with all of the team's other fields."""
+    def copy(self, record_id: str, values: Mapping[str, str], offering: Offering) -> str:
+        """Add the same course in the offering's intake, with all of the team's other fields."""
         current = self._documents[record_id]
         document = (self._whole(current["_id"]) or {}) | current
         for path in self._mapping.never_copy:
             document = with_value(document, path, ABSENT)
-        return self._insert(document, values, intake)
+        return self._insert(document, values, offering)
 
-    def change(self, record_id: str, values: Mapping[str, str]) -> None:
-        self._set(record_id, self._spelled(values, self._documents[record_id]))
+    def change(self, record_id: str, values: Mapping[str, str], offering: Offering) -> None:
+        self._set(record_id, self._spelled(values, self._documents[record_id], offering))
 
     def set_active(self, record_id: str, is_active: bool) -> None:
         # A read-only mapping need not name the field; its decisions are planned again once writes are allowed.
@@ -147,16 +158,16 @@ class Editor:
             else:
                 self._set(record_id, {path: before.get(path, ABSENT) for path in after | before})
 
-    def _spelled(self, values: Mapping[str, str], document: Document) -> dict[str, Any]:
+    def _spelled(self, values: Mapping[str, str], document: Document, offering: Offering) -> dict[str, Any]:
         spelled = {
-            path: self._spelling.value(field, text, document)
-            for field, text in values.items()
-            if (path := getattr(self._fields, field))
+            self._fields.values[field]: self._spelling.value(field, wording, document, offering)
+            for field, wording in values.items()
+            if self._fields.holds(field)
         }
         return {path: value for path, value in spelled.items() if value is not ABSENT}
 
-    def _insert(self, document: Document, values: Mapping[str, str], intake: str) -> str:
-        fields = self._spelled(values, document) | self._spelling.intake_fields(intake, document)
+    def _insert(self, document: Document, values: Mapping[str, str], offering: Offering) -> str:
+        fields = self._spelled(values, document, offering) | self._spelling.intake_fields(offering.intake, document)
         if self._fields.active:
             fields[self._fields.active] = self._spelling.active(True, document)
         new_id = self._spelling.new_id()

@@ -1,23 +1,23 @@
 """Where each field of a listing lives in the team's documents."""
 
-from itertools import chain, permutations
-from pathlib import Path
-from typing import Annotated, Any, Literal, NoReturn, Self
+from itertools import permutations
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import bson
-import yaml
 from bson.errors import InvalidDocument
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
 
 from matching.errors import BadInput
+from matching.fields.registry import BUILT_IN, Fields
+from matching.model.listing import Listing
+from matching.yaml_text import load_yaml
 
-LARGEST_FILE = 1_000_000
 DOTTED = r"^[^.$\x00]+(\.[^.$\x00]+)*$"
 FieldPath = Annotated[str, StringConstraints(pattern=DOTTED)]
 
 
 class _Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -26,17 +26,17 @@ class _Settings(BaseModel):
 
 
 class FieldPaths(_Settings):
+    """Besides these, each field of the registry may be given a path under its own name."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, FieldPath] = Field(init=False)
+
     source: FieldPath
     name: FieldPath
-    url: FieldPath | None = None
     intake: FieldPath | None = None
     intake_month: FieldPath | None = None
     intake_year: FieldPath | None = None
     intake_term: FieldPath | None = None
-    campus: FieldPath | None = None
-    study_mode: FieldPath | None = None
-    duration: FieldPath | None = None
-    fee: FieldPath | None = None
     aliases: FieldPath | Annotated[tuple[FieldPath, ...], Field(max_length=100)] = ()
     """One field that holds a list, or several that hold one name each."""
     active: FieldPath | None = None
@@ -59,15 +59,27 @@ class FieldPaths(_Settings):
     def alias_paths(self) -> tuple[str, ...]:
         return (self.aliases,) if isinstance(self.aliases, str) else self.aliases
 
+    @property
+    def values(self) -> dict[str, str]:
+        """The path of each field of the registry that is mapped."""
+        return self.__pydantic_extra__
+
     def paths(self) -> list[str]:
         single = (path for name, path in self if path and name != "aliases")
         return [*single, *self.alias_paths]
 
     def holds(self, field: str) -> bool:
-        return bool(getattr(self, field) or (field == "intake" and self.intake_month))
+        return bool(self.intake or self.intake_month) if field == "intake" else field in self.values
+
+    def narrow(self, listing: Listing) -> Listing:
+        """The listing without what the collection has no place for."""
+        values = {field: wording for field, wording in listing.values.items() if field in self.values}
+        return listing._replace(intake=listing.intake if self.holds("intake") else "", values=values)
 
 
 class CatalogueMapping(_Settings):
+    is_default: ClassVar[bool] = False
+
     database: Annotated[str, StringConstraints(pattern=r'^[^ ./\\"$\x00]+$')] | None = None
     collection: Annotated[str, StringConstraints(pattern=DOTTED)]
     allow_writes: bool = False
@@ -104,57 +116,34 @@ class CatalogueMapping(_Settings):
         return self
 
 
-DEFAULT_MAPPING = CatalogueMapping(
-    collection="listings",
-    allow_writes=True,
-    fields=FieldPaths.model_validate({name: name for name in FieldPaths.model_fields if name != "intake"}),
-    never_copy=("id",),
-)
+class DefaultMapping(CatalogueMapping):
+    is_default: ClassVar[bool] = True
 
 
-class _Loader(yaml.SafeLoader):
-    """Refuses what YAML would take in silence: a repeated key, an id read as octal, an anchor that expands for ever."""
-
-    def fetch_alias(self) -> NoReturn:
-        raise yaml.MarkedYAMLError(problem="a mapping has no use for * references", problem_mark=self.get_mark())
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, value in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
-            if key.value == "sources" and isinstance(value, yaml.MappingNode):
-                for text in chain.from_iterable(value.value):
-                    text.tag = text.tag if text.tag.endswith(":null") else self.DEFAULT_SCALAR_TAG
-        return super().construct_mapping(node, deep)
+def default_mapping(fields: Fields) -> CatalogueMapping:
+    """The collection that the bot keeps itself, in which each field goes by its own name."""
+    names = [name for name in (*FieldPaths.model_fields, *fields.names) if name != "intake"]
+    paths = FieldPaths.model_validate({name: name for name in names})
+    return DefaultMapping(collection="listings", allow_writes=True, fields=paths, never_copy=("id",))
 
 
-def load_mapping(path: Path) -> CatalogueMapping:
+def read_mapping(text: str | bytes, file_name: str, fields: Fields = BUILT_IN) -> CatalogueMapping:
+    # These are written to MongoDB as they stand, so they need more types than text.
+    documents = load_yaml(text, file_name, typed_under=("defaults", "active_value", "retired_value"))
     try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise BadInput(f"INTAKE_CATALOGUE: {path} is larger than the limit of {LARGEST_FILE:,} bytes.")
-        return CatalogueMapping.model_validate(yaml.load(path.read_bytes(), _Loader))
-    except OSError as error:
-        raise BadInput(f"INTAKE_CATALOGUE: cannot read {path}: {error.strerror}.") from None
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise BadInput(
-            f"INTAKE_CATALOGUE: {path} is not valid YAML at line {line}: {error.problem}. "
-            "Use plain spaces, not tabs or no-break spaces."
-        ) from None
-    except yaml.YAMLError:
-        raise BadInput(f"INTAKE_CATALOGUE: {path} is not plain text. Save it again as UTF-8.") from None
-    except RecursionError:
-        raise BadInput(f"INTAKE_CATALOGUE: {path} is nested too deeply.") from None
+        mapping = CatalogueMapping.model_validate(documents[0] if len(documents) == 1 else None)
     except ValidationError as error:
         faults = (
             ": ".join(filter(None, [".".join(map(str, fault["loc"])), _in_words(fault["type"], fault["msg"])]))
             for fault in error.errors()[:10]
         )
-        raise BadInput(f"INTAKE_CATALOGUE: {path}: {'; '.join(faults)}.") from None
-    except ValueError as error:  # YAML's own, for a date that does not exist.
-        raise BadInput(f"INTAKE_CATALOGUE: {path}: {error}.") from None
+        raise BadInput(f"{file_name}: {'; '.join(faults)}.") from None
+    if unknown := [name for name in mapping.fields.values if name not in fields]:
+        raise BadInput(
+            f"{file_name}: fields.{unknown[0][:100]}: there is no such field. The fields are "
+            f"{', '.join(fields.names)}, and one of your own must be declared in INTAKE_FIELDS."
+        )
+    return mapping
 
 
 def _in_words(kind: str, message: str) -> str:

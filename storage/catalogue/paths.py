@@ -2,6 +2,7 @@
 
 from typing import Any, Final
 
+from matching.model.decision import Write
 from storage.connection import Document
 
 ABSENT: Final = object()
@@ -31,6 +32,13 @@ def with_value(document: Document, path: str, value: Any) -> Document:
     if value is ABSENT:
         return {key: item for key, item in document.items() if key != head}
     return {**document, head: value}
+
+
+def after_write(document: Document, write: Write) -> Document:
+    """A copy of the document as the write would leave it."""
+    for path, value in (dict.fromkeys(dict(write.before), ABSENT) | dict(write.after)).items():
+        document = with_value(document, path, value)
+    return document
 
 
 def settable_path(document: Document, path: str) -> str:

@@ -1,14 +1,17 @@
 """Reads the team's documents as listings."""
 
 import math
-from calendar import month_name
-from datetime import MAXYEAR, datetime, timedelta
-from functools import lru_cache
+from dataclasses import replace
+from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 from bson import Decimal128
 
+from matching.fields.field import Field
 from matching.fields.kinds.intake import Intake, read_intakes
+from matching.fields.months import MONTH_NAMES
+from matching.fields.registry import KINDS
 from matching.model.listing import Listing
 from matching.model.rules import Rules
 from storage.catalogue.mapping import CatalogueMapping
@@ -17,77 +20,77 @@ from storage.connection import Document
 
 NUMBER = int | float | Decimal128
 SAYS_RETIRED = {"false", "no", "n", "0"}
-# Local midnight on the 1st is stored as the evening before, in UTC, anywhere east of Greenwich.
-EASTERNMOST_OFFSET = timedelta(hours=14)
+TEXT = Field("text", KINDS["text"], "Text")
+INTAKE = Field("intake", KINDS["intake"], "Intake")
 
 
 class Unreadable(Exception):
     """A document that cannot be compared. It is left alone, and `intake doctor` lists it."""
 
 
-def text_of(value: Any) -> str:
-    if isinstance(value, str):
-        return value.strip()
-    if isinstance(value, Decimal128):
-        value = float(value.to_decimal())
-    if value is None or (isinstance(value, float) and not math.isfinite(value)):
+def as_plain(value: Any) -> Any:
+    """A number of any of MongoDB's types as a Decimal, which is how the kinds take them. Anything else as it is."""
+    if isinstance(value, bool) or not isinstance(value, NUMBER):
+        return value
+    number = value.to_decimal() if isinstance(value, Decimal128) else Decimal(str(round(value, 9)))
+    return number if math.isfinite(number) else None
+
+
+def text_of(value: Any, field: Field = TEXT) -> str:
+    """A stored value in words that its field can read."""
+    value = value.strip() if isinstance(value, str) else as_plain(value)
+    if value is None or value == "":
         return ""
-    if isinstance(value, float):
-        return f"{value:.2f}".removesuffix(".00")
+    if isinstance(value, str | Decimal | datetime | bool):
+        return field.kind.wording_of(field, value)
     if isinstance(value, list):
-        return "; ".join(filter(None, map(text_of, value)))
-    if isinstance(value, datetime):
-        day = value if value.second or value.year == MAXYEAR else value + EASTERNMOST_OFFSET
-        return f"{month_name[day.month]} {day.year}"
+        return "; ".join(filter(None, (text_of(item, field) for item in value)))
     if isinstance(value, dict):
         raise Unreadable(f"a mapped field holds a sub-document ({', '.join(value)}); map one of its fields")
     return str(value)
-
-
-@lru_cache(maxsize=4096)
-def _spelled_intakes(text: str, rules: Rules) -> tuple[str, ...]:
-    return tuple(map(str, read_intakes(text, rules)))
 
 
 class DocumentReader:
     def __init__(self, mapping: CatalogueMapping, rules: Rules) -> None:
         self._mapping = mapping
         self._fields = mapping.fields
-        self._rules = rules
+        self._calendar = rules.calendar
+        self._values = [
+            (replace(field, unit=field.unit or mapping.duration_unit or ""), mapping.fields.values[field.name])
+            for field in rules.fields
+            if mapping.fields.holds(field.name)
+        ]
 
     def listings(self, document: Document, source: str) -> list[Listing]:
         """One listing for each intake that the document holds."""
-        fields = self._fields
-        name = text_of(value_at(document, fields.name))
+        name = text_of(value_at(document, self._fields.name))
         if not name:
-            raise Unreadable(f"{fields.name} is empty")
-        record_id, url = str(document["_id"]), text_of(value_at(document, fields.url))
-        rest = (
-            text_of(value_at(document, fields.campus)),
-            text_of(value_at(document, fields.study_mode)),
-            self._duration(value_at(document, fields.duration)),
-            text_of(value_at(document, fields.fee)),
-            self.aliases(document),
-            self._is_active(value_at(document, fields.active)),
-        )
-        return [Listing(record_id, source, name, url, intake, *rest) for intake in self.intakes(document) or ("",)]
+            raise Unreadable(f"{self._fields.name} is empty")
+        values = {
+            field.name: text for field, path in self._values if (text := text_of(value_at(document, path), field))
+        }
+        aliases, is_active = self.aliases(document), self._is_active(value_at(document, self._fields.active))
+        return [
+            Listing(str(document["_id"]), source, name, intake, values, aliases, is_active)
+            for intake in self.intakes(document) or ("",)
+        ]
 
     def intakes(self, document: Document) -> tuple[str, ...]:
         fields = self._fields
         if fields.intake:
             return self.intakes_in(value_at(document, fields.intake))
-        month = text_of(value_at(document, fields.intake_month))
+        month = text_of(value_at(document, fields.intake_month), INTAKE)
         if month.isdecimal() and 1 <= int(month) <= 12:
-            month = month_name[int(month)]
+            month = MONTH_NAMES[int(month) - 1]
         month = month or text_of(value_at(document, fields.intake_term))
-        return _spelled_intakes(f"{month} {text_of(value_at(document, fields.intake_year))}".strip(), self._rules)
+        return self._spelled(f"{month} {text_of(value_at(document, fields.intake_year))}".strip())
 
     def intakes_in(self, value: Any) -> tuple[str, ...]:
         items = value if isinstance(value, list) else [value]
-        return tuple(dict.fromkeys(intake for item in items for intake in _spelled_intakes(text_of(item), self._rules)))
+        return tuple(dict.fromkeys(intake for item in items for intake in self._spelled(text_of(item, INTAKE))))
 
     def intake(self, spelled: str) -> Intake | None:
-        return next(iter(read_intakes(spelled, self._rules)), None)
+        return next(iter(read_intakes(spelled, self._calendar)), None)
 
     def aliases(self, document: Document) -> tuple[str, ...]:
         names: list[Any] = []
@@ -96,9 +99,8 @@ class DocumentReader:
                 names += value if isinstance(value, list) else [value]
         return tuple(filter(None, map(text_of, names))) if names else ()
 
-    def _duration(self, value: Any) -> str:
-        text, unit = text_of(value), self._mapping.duration_unit
-        return f"{text} {unit}" if unit and text.replace(".", "", 1).isdecimal() else text
+    def _spelled(self, text: str) -> tuple[str, ...]:
+        return tuple(str(intake) for intake in read_intakes(text, self._calendar))
 
     def _is_active(self, value: Any) -> bool:
         if value is None or value == self._mapping.active_value:

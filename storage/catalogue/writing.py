@@ -10,11 +10,12 @@ from pymongo.collection import Collection
 from pymongo.errors import BulkWriteError, OperationFailure
 
 from matching.model.decision import Write
-from storage.catalogue.paths import ABSENT, value_at, with_value
+from storage.catalogue.paths import ABSENT, after_write, value_at
 from storage.connection import Document
 from storage.records.table import chunks, with_ids
 
 EDITED = "its document was edited at the same moment"
+DUPLICATE_KEY = 11000
 READ_ONLY = "the catalogue is read-only now"
 
 Chains = Mapping[str, Sequence[Write]]
@@ -74,8 +75,10 @@ def _send(collection: Collection[Document], chains: Chains) -> dict[str, str]:
 
 
 def _refusal(fault: Mapping[str, Any]) -> str:
-    advice = " (list the field under never_copy in the mapping, if copies need not have it)"
-    return f"MongoDB refused the write: {fault.get('errmsg', '')[:150]}{advice * (fault.get('code') == 11000)}"
+    refusal = f"MongoDB refused the write: {fault.get('errmsg', '')[:150]}"
+    if fault.get("code") == DUPLICATE_KEY:
+        return f"{refusal} (list the field under never_copy in the mapping, if copies need not have it)"
+    return refusal
 
 
 def _holds(document: Document, chain: Iterable[Write]) -> bool:
@@ -83,9 +86,8 @@ def _holds(document: Document, chain: Iterable[Write]) -> bool:
     paths: set[str] = set()
     for write in chain:
         if not write.inserts:
-            for path, value in (dict.fromkeys(dict(write.before), ABSENT) | dict(write.after)).items():
-                expected = with_value(expected, path, value)
-                paths.add(path)
+            expected = after_write(expected, write)
+            paths.update(path for path, _ in write.before + write.after)
     pairs = ((value_at(document, path, ABSENT), value_at(expected, path, ABSENT)) for path in paths)
     return all(found == wanted or repr(found) == repr(wanted) for found, wanted in pairs)  # NaN is not equal to itself.
 

@@ -52,7 +52,7 @@ class Decisions(Table[Decision]):
     def remembered(self, source: str) -> list[Decision]:
         """The standing decisions that a run must know of, oldest first and without their writes."""
         stages = narrowing(
-            {"source": source, "state": STANDING}, {"$or": [{"lesson": {"$ne": None}}, {"pending": True}]}
+            {"source": source, "state": STANDING}, {"$or": [{"remembered": {"$ne": None}}, {"pending": True}]}
         )
         found = map(self._load, self._collection.aggregate([*stages, {"$project": {"writes": 0}}]))
         return sorted(found, key=lambda decision: (decision.at, decision.batch, decision.position))
@@ -64,10 +64,15 @@ class Decisions(Table[Decision]):
         return self._collection.count_documents({"pending": True, "state": STANDING})
 
     def rules(self, source: str) -> list[Decision]:
-        return self._find({"source": source, "state": STANDING, "lesson.rule": {"$gt": ""}})
+        return self._find({"source": source, "state": STANDING, "remembered.rule": {"$gt": ""}})
 
-    def about(self, name_key: str, limit: int) -> list[Decision]:
-        return self._find({"names": name_key, **MADE}, LATEST_FIRST, limit)
+    def names(self) -> list[str]:
+        """Every course name that a decision involves."""
+        stages: list[Document] = [{"$project": {"names": 1}}, {"$unwind": "$names"}, {"$group": {"_id": "$names"}}]
+        return [found["_id"] for found in self._collection.aggregate(stages, allowDiskUse=True)]
+
+    def about(self, names: Sequence[str], limit: int) -> list[Decision]:
+        return self._find({"names": {"$in": list(names)}, **MADE}, LATEST_FIRST, limit)
 
     def mentioning(self, text: str, limit: int) -> list[Decision]:
         return self._find({"name": holding(text), **MADE}, LATEST_FIRST, limit)

@@ -13,7 +13,6 @@ from matching.errors import IntakeError
 from matching.model.listing import Listing
 from storage.connection import Document
 
-SNAPSHOT_FIELDS = ("id", "name", "url", "intake", "campus", "study_mode", "duration", "fee", "note")
 LARGEST_CACHED_PAGE = 15_000_000
 
 
@@ -31,13 +30,22 @@ class Files:
             raise IntakeError("That file has expired.") from None
 
     def put_snapshot(self, listings: Sequence[Listing], now: datetime) -> str:
-        columns = {name: [getattr(listing, name) for listing in listings] for name in SNAPSHOT_FIELDS}
+        """A scrape's listings are stored by column."""
+        columns = {name: [getattr(listing, name) for listing in listings] for name in ("id", "name", "intake", "note")}
+        for field in dict.fromkeys(field for listing in listings for field in listing.values):
+            columns[field] = [listing.value(field) for listing in listings]
         return self.put("snapshot.json", orjson.dumps(columns), now)
 
-    def get_snapshot(self, file_id: str) -> dict[str, list[str]]:
-        """A scrape's listings, by column."""
+    def get_snapshot(self, file_id: str, source: str) -> list[Listing]:
         columns: dict[str, list[str]] = orjson.loads(self.get(file_id))
-        return columns
+        ids, notes = columns.pop("id"), columns.pop("note")
+        return [
+            Listing.of(dict(zip(columns, wordings, strict=True)), id=number, source=source, note=note)
+            for number, note, *wordings in zip(ids, notes, *columns.values(), strict=True)
+        ]
+
+    def names_in_snapshot(self, file_id: str) -> set[str]:
+        return set(orjson.loads(self.get(file_id))["name"])
 
     def expire(self, before: datetime, keep: Set[str]) -> None:
         old: Iterable[ObjectId] = [file._id for file in self._bucket.find({"metadata.at": {"$lt": before}})]

@@ -31,6 +31,12 @@ class FindingSummary(NamedTuple):
     """Its course's name key and link."""
     changed: Sequence[str] = ()
     alone: bool = False
+    question: str = ""
+    version: str = ""
+    effects: Sequence[str] = ()
+    """What its Confirm does, as a group's card counts it."""
+    promised: str = ""
+    """A digest of its promises."""
     answer: Document | None = None
 
 
@@ -117,7 +123,7 @@ class Findings(Table[Finding]):
 
     def save(self, findings: Iterable[tuple[Finding, Mapping[str, object]]]) -> None:
         """Store what each finding asks, with the given bookkeeping. Its last answer is left as it is."""
-        asked = ("source", "kind", "fingerprint", "result", "due", "group", "state")
+        asked = ("source", "kind", "fingerprint", "result", "due", "group", "state", "question", "version", "promises")
         self._update(
             UpdateOne(
                 {"_id": finding.id},

@@ -1,9 +1,10 @@
 """Stored sources."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from matching.model.source import Backlog, SourceState
-from storage.records.table import Table
+from storage.records.table import Table, with_ids
 
 
 class Sources(Table[SourceState]):
@@ -20,6 +21,11 @@ class Sources(Table[SourceState]):
         """Those of the sources that have open findings."""
         found = self._collection.find({}, {"backlog": 1})
         return {one["_id"]: [Backlog(**kind) for kind in one["backlog"]] for one in found if one["backlog"]}
+
+    def promised_otherwise(self, names: Iterable[str], settings: str) -> list[str]:
+        """Those of the sources whose findings' promises were worked out under other settings."""
+        queries = (query | {"promised_with": {"$ne": settings}} for query in with_ids(names))
+        return [found["_id"] for query in queries for found in self._collection.find(query, {"_id": 1})]
 
     def due(self, now: datetime) -> list[SourceState]:
         return self._find(

@@ -36,19 +36,11 @@ class Store:
         self.leases = Leases(database)
 
     def prepare(self) -> None:
-        """Make an empty database ready. The version is written last, so an interrupted start is redone."""
-        if self._is_prepared():
-            return
-        used = [name for name in OWN_COLLECTIONS if self._database[name].find_one({}, {"_id": 1})]
-        if used and not self._is_prepared():  # Another process may have just done it.
-            raise BadInput(
-                f"The database {self._database.name!r} has collections of its own that the bot would use: "
-                f"{', '.join(used)}. Give the bot another in MONGODB_URI's path, and name yours under `database` "
-                "in the mapping."
-            )
+        """Claim an empty database, and bring the indexes of any database up to date."""
+        if not self._is_prepared():
+            self._claim()
         for table in (self.runs, self.findings, self.batches, self.decisions, self.outbox):
-            table.create_indexes()
-        self._database.meta.update_one({"_id": "format"}, {"$set": {"version": FORMAT_VERSION}}, upsert=True)
+            table.update_indexes()
 
     def server_version(self) -> str:
         return str(self._database.client.server_info()["version"])
@@ -66,6 +58,16 @@ class Store:
             table.expire(before)
         self.batches.expire_fruitless(before)
         self.files.expire(before, keep={source.snapshot for source in self.sources.all()})
+
+    def _claim(self) -> None:
+        used = [name for name in OWN_COLLECTIONS if self._database[name].find_one({}, {"_id": 1})]
+        if used and not self._is_prepared():  # Another process may have just done it.
+            raise BadInput(
+                f"The database {self._database.name!r} has collections of its own that the bot would use: "
+                f"{', '.join(used)}. Give the bot another in MONGODB_URI's path, with `?authSource=` naming the "
+                "user's database, and name yours under `database` in the mapping."
+            )
+        self._database.meta.update_one({"_id": "format"}, {"$setOnInsert": {"version": FORMAT_VERSION}}, upsert=True)
 
     def _is_prepared(self) -> bool:
         return self._database.meta.find_one({"_id": "format"}) is not None

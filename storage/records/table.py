@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import is_dataclass
 from enum import Enum
 from itertools import islice
@@ -10,7 +11,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from pydantic import TypeAdapter
 from pymongo import IndexModel, UpdateMany
 from pymongo.database import Database
-from pymongo.errors import DuplicateKeyError
+from pymongo.errors import DuplicateKeyError, OperationFailure
 
 from matching.model.decision import Write
 from storage.connection import Document
@@ -23,6 +24,7 @@ Order = Sequence[tuple[str, int]]
 IDS_PER_QUERY = 50
 # Few enough that the slowest server replies in time.
 WRITES_PER_COMMAND = 1_000
+INDEX_OPTIONS = ("unique", "sparse", "partialFilterExpression")
 
 
 def plain(value: Any) -> Any:
@@ -73,9 +75,18 @@ class Table(Generic[Record]):
         self._collection = database[self.name]
         self._adapter = TypeAdapter(self.record)
 
-    def create_indexes(self) -> None:
-        if self.indexes:
-            self._collection.create_indexes(list(self.indexes))
+    def update_indexes(self) -> None:
+        """Add those that are missing, and replace those whose options have changed. Other people's are left alone."""
+        stored = self._collection.index_information()
+        for index in self.indexes:
+            wanted = index.document
+            found = stored.get(wanted["name"])
+            if found and all(found.get(option) == wanted.get(option) for option in INDEX_OPTIONS):
+                continue
+            if found:
+                with suppress(OperationFailure):  # Another process may have just dropped it.
+                    self._collection.drop_index(wanted["name"])
+            self._collection.create_indexes([index])
 
     def get(self, record_id: str) -> Record | None:
         document = self._collection.find_one({"_id": record_id})

@@ -10,10 +10,11 @@ from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.worksheet import Worksheet
 
-from matching.model.result import Outcome, Result
+from matching.model.result import Outcome
 from storage.workbook.book import LINE_HEIGHT
 from storage.workbook.cells import HEADER_COLOUR, HEADER_FILL, HEADER_FONT, LINK_FONT, new_cell
 from storage.workbook.decisions import ALIAS_TARGET, DECISION, REFERENCE
+from storage.workbook.outcomes import WorkbookRow
 from storage.workbook.tables import plain_value
 
 _WIDTHS = (26, 38, 38, 44)
@@ -43,7 +44,10 @@ _EFFECTS = (
     ("Modified", "Writes the green values.", "Ignored until the site's value changes.", "It is another course."),
 )
 _GLOSSARY = (
-    ("Key", "The name's words, sorted and joined. Listings match only when their keys are equal."),
+    (
+        "Key",
+        "The name's words, sorted where their order does not matter. Listings match only when their keys are equal.",
+    ),
     ("Matched on", "The fields that agreed when the pair was matched."),
     ("Suggestion, Score", "A catalogue listing that a new one may be, scored out of 100. A score never decides."),
     ("Group", "Rows that differ in the same way. Filter on it to review them together."),
@@ -55,18 +59,18 @@ def write_summary(
     sheet: Worksheet,
     title: str,
     facts: Sequence[tuple[str, object]],
-    rows: Mapping[Outcome, Sequence[tuple[Result, str]]],
+    rows: Mapping[Outcome, Sequence[WorkbookRow]],
 ) -> None:
     page = _SummarySheet(sheet)
     page.title(title)
     for fact in facts:
         page.line(*fact)
-    to_decide = {outcome: sum(bool(reference) for _, reference in each) for outcome, each in rows.items()}
+    to_decide = {outcome: sum(bool(row.reference) for row in each) for outcome, each in rows.items()}
     _write_counts(page, {outcome: len(each) for outcome, each in rows.items()}, to_decide)
     if any(to_decide.values()):
         page.section(("How to decide",), [(step,) for step in _STEPS])
         page.section(("On the sheet", "confirm", "reject", "alias"), _EFFECTS)
-    groups = Counter(result.group.label for each in rows.values() for result, _ in each if result.group)
+    groups = Counter(row.result.group.label for each in rows.values() for row in each if row.result.group)
     if groups:
         largest = [(count, label) for label, count in groups.most_common(_LISTED_GROUPS)]
         page.section(

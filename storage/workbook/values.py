@@ -1,12 +1,12 @@
-"""Shows fees as numbers and intakes as dates, wherever that loses nothing of the wording."""
+"""Shows amounts as numbers and days as dates, wherever that loses nothing of the wording."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from datetime import date
 from functools import lru_cache
 
+from matching.fields.field import Field
 from matching.fields.kinds.intake import read_intakes
-from matching.fields.kinds.money import read_fee
 from storage.workbook.cells import Look, Styled
 
 _SIGNS = "£$€¥₹"
@@ -18,23 +18,29 @@ _MAX_FORMATS = 60
 """Excel holds about 200 number formats."""
 
 
-class Fees:
-    """Turns "£18,000 per year" into 18000, in a format that shows it with the same words."""
+class ValueCells:
+    """Turns "£18,000 per year" into 18000, in a format that shows it with the same words. One serves one workbook."""
 
     def __init__(self) -> None:
         self._formats: set[str] = set()
-        self.cell = lru_cache(maxsize=100_000)(self._cell)
 
-    def _cell(self, text: str) -> Hashable:
-        parts = _ONE_AMOUNT.fullmatch(text)
-        fee = read_fee(text) if parts else None
-        if not parts or not fee or fee.amount is None:
+    def column(self, field: Field, texts: Sequence[str]) -> list[Hashable]:
+        cells = {text: self._cell(field, text) for text in dict.fromkeys(texts)}
+        return [cells[text] for text in texts]
+
+    def _cell(self, field: Field, text: str) -> Hashable:
+        plain = field.as_cell(text)
+        if isinstance(plain, date):
+            return Styled(plain, Look("d mmmm yyyy"))
+        if plain is None or not (parts := _ONE_AMOUNT.fullmatch(text)):
             return text
         before, after = (f'"{words}"' if words else "" for words in parts.group("before", "after"))
-        number_format = f"{before}#,##0{'.00' if fee.amount % 1 else ''}{after}"
+        places = len(f"{plain:f}".partition(".")[2]) if plain % 1 else 0
+        decimals = f".{'0' * places}" if places else ""
+        number_format = f"{before}#,##0{decimals}{after}"
         if len(self._formats) < _MAX_FORMATS:
             self._formats.add(number_format)
-        return Styled(fee.amount, Look(number_format)) if number_format in self._formats else text
+        return Styled(plain, Look(number_format)) if number_format in self._formats else text
 
 
 @lru_cache(maxsize=4096)

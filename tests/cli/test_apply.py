@@ -32,7 +32,7 @@ def run(team):
 
 def filled_in(team, runs, typed):
     """As someone leaves it: sorted, filtered, with a column of their own, and without the rows they ignored."""
-    rows = [row for run in runs for row in workbook_rows(compare_source(team.context, run.source))]
+    rows = [row for run in runs for row in workbook_rows(team.context, compare_source(team.context, run.source))]
     book = load_workbook(io.BytesIO(workbook_of(team.context, runs, rows)))
     for sheet in book:
         headers, *rows = map(list, sheet.values)

@@ -4,6 +4,7 @@ import pytest
 
 from bot.workflow.catalogue.importing import exported_listings, import_sheet
 from matching.errors import BadInput
+from matching.fields.registry import BUILT_IN
 from scraping.sheets.reader import read_listings
 from storage.catalogue.bulk import CHUNK
 from storage.export import SUFFIXES, export_listings
@@ -36,7 +37,7 @@ def test_a_dry_run_writes_nothing_and_a_repeat_adds_nothing(team):
     assert "Added 5 listings" in team.intake("import", "courses.csv").out
 
     assert (load(team, SHEET).same, len(documents(team))) == (5, 5)
-    assert without_ids(team)[1] == {
+    assert without_ids(team)[1] == {"code": None, "availability": None} | {
         "_id": None, "id": "007", "source": "northfield", "name": "MSc Law", "intake_month": 1, "intake_year": 2032,
         "url": None, "campus": "Leeds", "study_mode": None, "duration": None, "fee": "£18,000",
         "aliases": ["Laws", "Law; Practice"], "active": True,
@@ -69,7 +70,7 @@ def test_export_then_import_loses_nothing_in_any_format(team):
     before = without_ids(team)
 
     for suffix in SUFFIXES:
-        exported = export_listings(exported_listings(team.context, "")[0], suffix)
+        exported = export_listings(exported_listings(team.context, "")[0], suffix, BUILT_IN)
         assert load(team, exported).same == 5
         team.collection.delete_many({})
         load(team, exported)
@@ -82,7 +83,7 @@ def test_export_dumps_a_mapped_collection_and_import_will_not_write_to_one(team)
     team.intake("export", "all.csv", "--source", SOURCE)
 
     [listing] = read_listings((team.folder / "all.csv").read_bytes()).listings
-    assert (listing.source, listing.name, listing.fee) == (SOURCE, "MSc Law", "18000")
+    assert (listing.source, listing.name, listing.value("fee")) == (SOURCE, "MSc Law", "18000")
     with pytest.raises(BadInput, match="default catalogue only"):
         load(team, SHEET)
 

@@ -22,7 +22,7 @@ def test_a_source_is_added_filled_and_run(team):
     assert (report["status"], report["counts"]) == ("ok", {"matched": 0, "modified": 1, "new": 1, "deleted": 1})
     [modified] = [result for result in report["results"] if result["outcome"] == "modified"]
     assert modified["catalogue_id"] == str(team.stored("Law MSc")["_id"])
-    assert (modified["key"], modified["changes"]) == ("lawmsc", {"fee": ["£1", "£2"]})
+    assert (modified["key"], modified["changes"]) == ("msc law", {"fee": ["£1", "£2"]})
     assert load_workbook(team.folder / "run.xlsx")["Deleted"].max_row == 2
     [listed] = team.json("source", "list")
     assert (listed["every"], listed["last_status"], listed["open_findings"]) == ("7 days", "ok", 3)

@@ -192,7 +192,7 @@ def test_one_change_to_many_listings_makes_a_group(field, old, now, label):
     site, catalogue = (
         [course(name, **{field: value.format(at)}) for at, name in enumerate(SUBJECTS, 1)] for value in (now, old)
     )
-    site[0] = site[0]._replace(duration="2 years")
+    site[0] = site[0].with_values({"duration": "2 years"})
     assert labels(compare(site, catalogue)) == [None, label, label, label]
 
 

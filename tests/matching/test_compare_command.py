@@ -44,7 +44,7 @@ def test_json_and_the_workbook_hold_every_outcome(compare, tmp_path):
         "intake": "September 2031",
         "site_id": "s1",
         "catalogue_id": "c7",
-        "key": "datafullmscsciencetime",
+        "key": "full-time msc data science",
         "matched_on": ["name", "intake", "campus"],
         "changes": {"fee": ["£18,000", "£18,500"]},
         "group": None,

@@ -73,9 +73,9 @@ def test_different_courses_never_match(one, other):
     assert pairs(compare([one], [other])) == set()
 
 
-def test_a_match_shows_its_sorted_words_as_the_key():
+def test_a_match_shows_the_key_that_was_compared():
     [result] = compare(["MSc Data Science (Full Time)"], ["Data Science MSc - Full Time"])
-    assert result.key == "datafullmscsciencetime"
+    assert result.key == "full-time msc data science"
 
 
 @pytest.mark.parametrize("name", ["", " - ", "The"])

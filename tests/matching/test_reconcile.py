@@ -1,8 +1,10 @@
 from datetime import date
 
+from matching.engine.site_keys import site_key
 from matching.explain import explain
 from matching.model.listing import Note
-from matching.model.memory import Memory
+from matching.model.memory import Memory, Pair, SeenListing
+from matching.model.rules import DEFAULT_RULES
 from tests.support.matching import compare, course, having, pairs, suggested
 
 TODAY = date(2027, 3, 1)
@@ -110,7 +112,7 @@ def test_a_site_listing_with_no_intake_keeps_all_of_its_courses():
 def test_a_site_with_no_intakes_can_still_drop_a_campus():
     catalogue = [course(intake="Sep 2027", campus=campus) for campus in ("Leeds", "York")]
     [gone] = having("deleted", compare([course(campus="Leeds")], catalogue))
-    assert (gone.catalogue.campus, gone.note) == ("York", "")
+    assert (gone.catalogue.value("campus"), gone.note) == ("York", "")
 
 
 def test_a_noted_listing_can_match_and_otherwise_keeps_its_note():
@@ -150,7 +152,7 @@ def test_a_failed_page_that_nothing_identifies_may_be_any_listing_without_a_link
 
 
 def site_keys(*site):
-    return [result.site_key for result in compare(site, [])]
+    return [site_key(result.seen, DEFAULT_RULES) for result in compare(site, [])]
 
 
 def test_a_site_key_ignores_ids_rewording_and_fees():
@@ -161,26 +163,26 @@ def test_a_site_key_ignores_ids_rewording_and_fees():
 
 def test_a_site_key_uses_the_fee_only_when_nothing_else_tells_listings_apart():
     by_link = [course(url="a.example/1", fee="100"), course(url="a.example/2", fee="200")]
-    assert site_keys(*by_link) == site_keys(by_link[0], by_link[1]._replace(fee="300"))
+    assert site_keys(*by_link) == site_keys(by_link[0], by_link[1].with_values({"fee": "300"}))
     assert len(set(site_keys(course(fee="100"), course(fee="200"), course(fee="200")))) == 2
 
 
 def test_a_stored_link_is_tried_before_any_key_and_takes_the_fitting_intake():
     site = course(intake="Jan 2028")
-    memory = Memory(links={site_keys(site)[0]: "c2"})
+    memory = Memory(links=[Pair(SeenListing(site), "c2")])
     results = compare([site], [site, course("MSc Analytics", "Sep 2027, Jan 2028")], memory=memory)
     assert (results[0].catalogue.id, results[0].catalogue.intake) == ("c2", "January 2028")
     assert pairs(compare([site], [site, course("MSc Analytics", "May 2028")], memory=memory)) == {("s1", "c2")}
 
 
 def test_a_link_to_a_missing_or_retired_listing_is_ignored():
-    memory = Memory(links={site_keys(course())[0]: "c2"})
+    memory = Memory(links=[Pair(SeenListing(course()), "c2")])
     for others in ([], [course("BA Art", active=False)]):
         assert pairs(compare([course()], [course(), *others], memory=memory)) == {("s1", "c1")}
 
 
 def test_a_rejected_pair_is_never_matched_or_suggested_again():
-    memory = Memory(apart={(site_keys(course())[0], "c1")})
+    memory = Memory(apart=[Pair(SeenListing(course()), "c1")])
     [new] = having("new", compare([course()], [course()], memory=memory))
     assert new.suggestions == ()
     assert pairs(compare([course()], [course(), course()], memory=memory)) == {("s1", "c2")}
@@ -192,7 +194,7 @@ def test_an_explanation_gives_the_words_the_key_the_level_and_the_alias():
     assert explain(result) == [
         "Site: MSc Data Science (September 2027). Words: msc, data, science",
         "Catalogue: MSc Analytics (September 2027). Words: msc, analytics",
-        "Key: datamscscience",
+        "Key: msc data science",
         "Matched on name, intake, campus.",
         "Alias used: Data Science MSc",
         "Modified fee: 100 → 200",

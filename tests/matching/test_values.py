@@ -6,13 +6,13 @@ import pytest
 from matching.fields.kinds.duration import single_months
 from matching.fields.kinds.intake import Intake, read_intakes
 from matching.fields.kinds.money import read_fee
-from matching.fields.values import changes_between
+from matching.fields.registry import BUILT_IN
 from matching.model.rules import Rules
 from tests.support.matching import course
 
 
 def intakes(text, **rules):
-    return [str(intake) for intake in read_intakes(text, Rules(**rules))]
+    return [str(intake) for intake in read_intakes(text, Rules(**rules).calendar)]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_a_duration_with_one_length_has_a_number_of_months():
     ],
 )
 def test_rewording_or_saying_nothing_is_no_change(field, old, new):
-    assert changes_between(course(**{field: old}), course(**{field: new})) == {}
+    assert BUILT_IN.changes(course(**{field: old}), course(**{field: new})) == {}
 
 
 @pytest.mark.parametrize(
@@ -202,10 +202,10 @@ def test_rewording_or_saying_nothing_is_no_change(field, old, new):
     ],
 )
 def test_a_different_value_is_a_change_in_both_wordings(field, old, new):
-    assert changes_between(course(**{field: old}), course(**{field: new})) == {field: (old, new)}
+    assert BUILT_IN.changes(course(**{field: old}), course(**{field: new})) == {field: (old, new)}
 
 
 def test_a_listing_is_compared_with_the_duration_for_its_own_mode():
     site = course(study_mode="Part-time", duration="1 year full-time, 2 years part-time")
-    assert changes_between(site._replace(duration="24 months"), site) == {}
-    assert list(changes_between(site._replace(duration="12 months"), site)) == ["duration"]
+    assert BUILT_IN.changes(site.with_values({"duration": "24 months"}), site) == {}
+    assert list(BUILT_IN.changes(site.with_values({"duration": "12 months"}), site)) == ["duration"]

@@ -31,7 +31,7 @@ def test_scripts_scrolling_and_detail_pages_work_in_the_browser(site, chromium):
     site["/course"] = app("setTimeout(() => document.body.innerHTML = '<p class=fee>£9</p>', 700)")
     result = scrape(site, BROWSER, "detail: {browser: true, wait_for: .fee, fields: {fee: .fee}}")
     assert names(result) == [*courses(10), "MA Café"]
-    assert {listing.fee for listing in result.listings} == {"£9"}
+    assert {listing.value("fee") for listing in result.listings} == {"£9"}
     assert site.paths == ["/courses", "/app.js", "/1", "/2", "/course"]
 
 

@@ -26,7 +26,7 @@ def test_a_recipe_gives_the_listings_that_it_shows(site, title, request):
     result = Scraper(LOOPBACK, secrets=SECRETS).scrape(source)
 
     assert result.failures == []
-    assert [[getattr(listing, field) for field in fields] for listing in result.listings] == rows
+    assert [[listing.wordings().get(field, "") for field in fields] for listing in result.listings] == rows
     assert parse_sources(dump_source(source)) == [source]
 
 

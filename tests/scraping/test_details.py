@@ -26,7 +26,7 @@ def serve(site, all_names, page=facts):
 def test_detail_pages_add_their_facts_in_the_order_of_the_list(site):
     serve(site, courses(30), lambda name: facts(name, f"£{name[12:]}"))
     listings = scrape(site, DETAIL).listings
-    assert [(each.name, each.intake, each.fee) for each in listings] == [
+    assert [(each.name, each.intake, each.value("fee")) for each in listings] == [
         (name, "May 2027", f"£{number}") for number, name in enumerate(courses(30))
     ]
 
@@ -49,7 +49,7 @@ def test_a_failed_detail_page_makes_its_course_unknown(site, broken):
     site["/c/1"] = broken
     result = scrape(site, DETAIL)
     assert names(result) == ["BA Art", "BA Law"]
-    assert [(each.fee, each.note) for each in result.listings] == [("£9,000", ""), ("", Note.UNKNOWN)]
+    assert [(each.value("fee"), each.note) for each in result.listings] == [("£9,000", ""), ("", Note.UNKNOWN)]
     assert len(result.warnings) == 1
 
 
@@ -67,7 +67,7 @@ def test_a_site_that_blocks_us_is_left_alone(site):
 def test_each_option_on_a_page_is_a_listing(site):
     serve(site, ["BA Art"], lambda name: "<table><tr><td>Full-time<td>£9<tr><td>Part-time<td>£5</table>")
     result = scrape(site, SIMPLE, "detail: {item: tr, fields: {study_mode: './td[1]', fee: './td[2]'}}")
-    assert [(each.id, each.study_mode, each.fee) for each in result.listings] == [
+    assert [(each.id, each.value("study_mode"), each.value("fee")) for each in result.listings] == [
         ("1", "Full-time", "£9"),
         ("2", "Part-time", "£5"),
     ]
@@ -79,7 +79,7 @@ def test_schema_org_data_fills_what_the_selectors_leave_but_not_from_related_cou
     related = {"@type": "Course", "name": "BA Law", "hasCourseInstance": {"startDate": "2030-01-01"}}
     script = f"<script type=application/ld+json>{json.dumps([own, related])}</script>"
     serve(site, ["BA Art"], lambda name: script + "<p class=fee>£9</p>")
-    assert [(each.intake, each.fee) for each in scrape(site, DETAIL).listings] == [
+    assert [(each.intake, each.value("fee")) for each in scrape(site, DETAIL).listings] == [
         ("2027-01-11", "£9"),
         ("2027-09-20", "£9"),
     ]
@@ -88,19 +88,19 @@ def test_schema_org_data_fills_what_the_selectors_leave_but_not_from_related_cou
 def test_facts_can_come_from_a_second_api(site):
     site["/courses"], site["/api/art"] = results(["art"]), {"fee": "£9"}
     detail = "detail: {kind: json, url: {select: title, template: '/api/{}'}, fields: {fee: fee}}"
-    assert [(each.url, each.fee) for each in scrape(site, API, detail).listings] == [("", "£9")]
+    assert [(each.url, each.value("fee")) for each in scrape(site, API, detail).listings] == [("", "£9")]
 
 
 def test_a_page_that_several_entries_share_is_fetched_once(site):
     site["/courses"] = course_list([{"name": name, "url": f"/art#{name[:2]}"} for name in ("BA Art", "MA Art")])
     site["/art"] = facts("Art")
-    assert [each.fee for each in scrape(site, DETAIL).listings] == ["£9,000", "£9,000"]
+    assert [each.value("fee") for each in scrape(site, DETAIL).listings] == ["£9,000", "£9,000"]
     assert site.paths == ["/courses", "/art"]
 
 
 def test_a_sample_reads_the_whole_list_and_a_few_pages(site):
     serve(site, courses(10))
-    assert [bool(each.fee) for each in scrape(site, DETAIL, sample=3).listings] == [True] * 3 + [False] * 7
+    assert [bool(each.value("fee")) for each in scrape(site, DETAIL, sample=3).listings] == [True] * 3 + [False] * 7
 
 
 def test_a_cancelled_scrape_asks_for_no_more(site):

@@ -39,7 +39,7 @@ def scraped_names(detection):
 
 def facts(listing):
     fields = ("intake", "campus", "study_mode", "duration", "fee")
-    return {field: getattr(listing, field) for field in fields if getattr(listing, field)}
+    return {field: text for field, text in listing.wordings().items() if field in fields}
 
 
 def link(name):
@@ -291,13 +291,13 @@ def test_a_sitemap_gives_its_courses_and_not_its_news(site):
     for name in NAMES:
         site[link(name)] = page(f"<h1>{name}</h1><p>Duration: 1 year</p>")
     listings = scrape(detect(site, "/sitemap.xml")).listings
-    assert [(listing.name, listing.duration) for listing in listings] == [(name, "1 year") for name in NAMES]
+    assert [(listing.name, listing.value("duration")) for listing in listings] == [(name, "1 year") for name in NAMES]
 
 
 def test_a_sheet_at_an_address_is_a_source(site):
     site["/list.csv"] = Reply("Course,Fee\nMA Acting,£9000\nMSc Law,£8000\n", headers={"Content-Type": "text/csv"})
     detection = detect(site, "/list.csv")
-    assert (detection.source.kind, detection.listings[1].fee) == ("sheet", "£8000")
+    assert (detection.source.kind, detection.listings[1].value("fee")) == ("sheet", "£8000")
 
 
 INSTANCE = {"@type": "Course", "hasCourseInstance": {"startDate": "2027-09-20", "location": "Hull"}}

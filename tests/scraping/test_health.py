@@ -9,8 +9,8 @@ from tests.support.site import course_list
 SOURCE = source_at("https://northfield.example/", SIMPLE)
 
 
-def listings(count, start=0, **fields):
-    return [Listing(name=name, **fields) for name in courses(count, start)]
+def listings(count, start=0, note="", **fields):
+    return [Listing.of({"name": name, **fields}, note=note) for name in courses(count, start)]
 
 
 def verdict(now, *before, catalogue=(), **options):
@@ -104,7 +104,7 @@ def test_what_a_script_failed_to_fill_in_is_blank(site, unrendered):
 
 
 def test_links_that_have_all_become_one_hold_the_run():
-    before = [each._replace(url=f"/course/{number}") for number, each in enumerate(listings(20))]
+    before = [each.with_values({"url": f"/course/{number}"}) for number, each in enumerate(listings(20))]
     assert verdict(listings(20, url="/apply"), before).reasons == [
         "The listings have only 1 different link (read from `a::attr(href)`), against 20 in a recent good run."
     ]

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from matching.model.listing import Listing
 from scraping.crawl.scraper import Scraper
+from tests.support.matching import make_listing
 from tests.support.scraping import API, LOOPBACK, SIMPLE, failure, names, results, scrape, source_at
 from tests.support.site import Reply, course_list
 
@@ -17,8 +17,15 @@ def test_a_list_gives_listings_and_a_repeated_course_counts_once(site):
     finance = {"name": "MSc Finance", "url": "finance?id=7&utm_source=list", "intake": "May 2027", "fee": "£9,000"}
     site["/courses"] = course_list([finance, "BA Art", finance])
     assert scrape(site, SIMPLE).listings == [
-        Listing("1", "northfield", "MSc Finance", site.url("/finance?id=7"), "May 2027", fee="£9,000"),
-        Listing("2", "northfield", "BA Art", site.url("/course/ba-art")),
+        make_listing(
+            id="1",
+            source="northfield",
+            name="MSc Finance",
+            url=site.url("/finance?id=7"),
+            intake="May 2027",
+            fee="£9,000",
+        ),
+        make_listing(id="2", source="northfield", name="BA Art", url=site.url("/course/ba-art")),
     ]
 
 
@@ -44,7 +51,7 @@ def test_a_field_is_selected_composed_or_constant(site, value, expected):
     site["/courses"] = """<li data-code="G400"><b>MSc</b><h3>Data&nbsp;<em></em>Science<br>and AI<script>x</script></h3>
         <i>May</i><i>June</i><i>May</i><dl><dt>Where</dt><dd>Leeds</dd></dl></li>"""
     [listing] = scrape(site, f"item: li\nfields:\n  name: b\n  campus: {value}").listings
-    assert listing.campus == expected
+    assert listing.value("campus") == expected
 
 
 def test_a_blank_cell_can_mean_as_above(site):
@@ -110,7 +117,7 @@ def test_json_values_become_plain_text(site):
     }
     fields = "fields: {name: t, fee: [{value: GBP}, fee], study_mode: 'modes[].n', intake: $.year, campus: modes}"
     assert scrape(site, "kind: json\nitem: data", fields).listings == [
-        Listing("1", "northfield", "Art & Law", intake="2027", study_mode="FT, PT", fee="GBP 9535")
+        make_listing(id="1", source="northfield", name="Art & Law", intake="2027", study_mode="FT, PT", fee="GBP 9535")
     ]
 
 
@@ -161,7 +168,7 @@ def test_a_pattern_that_runs_away_is_stopped(site, monkeypatch):
 def test_a_sheet_at_an_address_is_a_list(site):
     site["/courses"] = "Programme;Starts;Link\nBA Café;May 2027;ftp://a.example\n".encode("cp1252")
     assert scrape(site, "kind: sheet\ncolumns: {name: Programme, intake: Starts, url: Link}").listings == [
-        Listing("1", "northfield", "BA Café", intake="May 2027")
+        make_listing(id="1", source="northfield", name="BA Café", intake="May 2027")
     ]
     site["/courses"] = "<html><title>Sign in</title></html>"
     assert "error page" in failure(scrape(site, "kind: sheet"))

@@ -39,7 +39,7 @@ def test_a_tie_offers_each_candidate_with_what_tells_them_apart(bot, team):
     bot.click("Confirm 2", "Tie")
 
     [left] = team.findings()
-    assert (left.kind, left.result.listing.campus) == ("deleted", ({"Leeds", "York"} - {second}).pop())
+    assert (left.kind, left.result.listing.value("campus")) == ("deleted", ({"Leeds", "York"} - {second}).pop())
 
 
 def test_a_match_with_another_campus_can_be_split(bot, team):

@@ -87,7 +87,7 @@ def test_why_history_and_status_answer_privately(bot, team):
     team.decide("MSc Data Science (Full Time)", "confirm")
 
     bot.visitor.command("/intake why data science msc full time")
-    assert "Confirmed by" in bot.visitor.wait_for_ephemeral("datafullmscsciencetime")
+    assert "Confirmed by" in bot.visitor.wait_for_ephemeral("full-time msc data science")
     bot.visitor.command("/intake status")
     bot.visitor.wait_for_ephemeral("Every source has a recent good scrape")
     bot.second.command("/intake history")

@@ -59,7 +59,7 @@ def test_each_button_writes_only_its_own_fields(team):
         "uni": {"id": UNIVERSITY}, "courseTitle": "BEng Robotics", "intake": SEP, "fees": {"intl": 21000},
         "isActive": True,
     }  # fmt: skip
-    for words in ("fees.intl to 19500", "isActive to false", f"intake to “{SEP}”", "altName1 or altName2"):
+    for words in ("fees.intl to 19500", "isActive to false", f"intake “{SEP}”", "alias in altName1"):
         assert words in promises
     assert team.asked() == []
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from matching.errors import BadInput
-from storage.catalogue.mapping import CatalogueMapping, FieldPaths, load_mapping
+from matching.fields.registry import BUILT_IN
+from storage.catalogue.mapping import CatalogueMapping, FieldPaths, read_mapping
 from tests.support.catalogues import UNIVERSITY, course, run_with, titled
 from tests.support.team import NEXT_YEAR
 
@@ -16,7 +17,7 @@ EXAMPLE = re.search(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[1]
 
 def load(tmp_path, text, encoding="utf-8"):
     (tmp_path / "catalogue.yml").write_text(text, encoding)
-    return load_mapping(tmp_path / "catalogue.yml")
+    return read_mapping((tmp_path / "catalogue.yml").read_bytes(), "catalogue.yml")
 
 
 def test_the_manuals_example_works(team):
@@ -32,7 +33,7 @@ def test_the_manuals_example_works(team):
 
 
 def test_the_manual_names_every_setting():
-    settings = [*CatalogueMapping.model_fields, *FieldPaths.model_fields]
+    settings = [*CatalogueMapping.model_fields, *FieldPaths.model_fields, *BUILT_IN.names]
 
     assert [name for name in settings if not re.search(rf"`(fields\.)?{name}[`.]", MANUAL)] == []
 
@@ -54,19 +55,19 @@ def test_a_sources_value_is_taken_as_typed(tmp_path, value):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("fee:", "fees:", "fields.fees: there is no such setting"),
+        ("fee:", "fees:", "fields.fees: there is no such field"),
         ("  name: courseTitle\n", "", "fields.name: it is required"),
         ("  active: isActive\n", "", "allow_writes needs fields.active"),
-        ("collection: courses", "collection: courses\nallow_writes: false", "allow_writes is given twice"),
+        ("collection: courses", "collection: courses\nallow_writes: false", "line 3: `allow_writes` is given twice"),
         ("fees.intl", "uni", "uni is named for two fields"),
         ("fees.intl", "$where", "fields.fee: MongoDB does not allow that name"),
         ("sources:", f"sources:\n  southfield: {UNIVERSITY}", "two sources have the same value"),
         ("reviewed: false", "added: 2027-09-01", "a date needs a time"),
-        ("reviewed: false", "a: &a [1]\n  b: [*a, *a]", r"no use for \* references"),
-        ("reviewed: false", "a: " + "[" * 5000, "nested too deeply"),
-        ("  source:", "\tsource:", "line 4: .* not tabs"),
+        ("reviewed: false", "a: &a [1, *a]", "nested more than"),
+        ("reviewed: false", "a: " + "[" * 5000, "nested more than"),
+        ("  source:", " source:", "not valid YAML at line 5"),
         (EXAMPLE, "", "expected lines of the form"),
-        (EXAMPLE, "#" * 1_000_001, "larger than the limit"),
+        (EXAMPLE, "#" * 2_000_001, "larger than 2 MB"),
     ],
     ids=lambda text: text[:20],
 )

@@ -3,23 +3,36 @@ from datetime import UTC, date, datetime
 
 from openpyxl import load_workbook
 
-from matching.model.listing import Listing, Note
+from matching.fields.registry import BUILT_IN
+from matching.model.listing import Note
 from matching.model.result import Group, GroupKind, Outcome, Result, Suggestion
 from storage.workbook import book
+from storage.workbook.outcomes import WorkbookRow
 from storage.workbook.run import run_workbook
 from storage.workbook.tables import tables_workbook
+from tests.support.matching import course, make_listing
 
-SITE = Listing("007", "north", "LLM Law", "https://north.example/llm?a=1&b=é", "September 2027", "City", fee="£18,500")
-STORED = SITE._replace(id="c7", name="Law LLM", fee="£18,000")
-MODIFIED = Result(Outcome.MODIFIED, SITE, STORED, "lawllm", changes={"fee": (STORED.fee, SITE.fee)})
+SITE = course(
+    "LLM Law",
+    "September 2027",
+    id="007",
+    source="north",
+    url="https://north.example/llm?a=1&b=é",
+    campus="City",
+    fee="£18,500",
+)
+STORED = SITE._replace(id="c7", name="Law LLM").with_values({"fee": "£18,000"})
+MODIFIED = Result(Outcome.MODIFIED, SITE, STORED, "llm law", changes={"fee": ("£18,000", "£18,500")})
 
 
-def opened(*results, title="Run", facts=()):
-    return load_workbook(io.BytesIO(run_workbook(title, facts, results)))
+def opened(*rows, title="Run", facts=()):
+    return load_workbook(io.BytesIO(run_workbook(title, facts, [WorkbookRow(*row) for row in rows], BUILT_IN)))
 
 
 def new(**fields):
-    return Result(Outcome.NEW, SITE._replace(**fields), None, "key")
+    return Result(
+        Outcome.NEW, make_listing(**{"id": "007", "source": "north", **SITE.wordings(), **fields}), None, "key"
+    )
 
 
 def cells(sheet, row=2):
@@ -46,7 +59,7 @@ def test_the_summary_counts_and_explains():
 
 
 def test_old_and_new_sit_side_by_side_and_only_changed_cells_are_marked():
-    moved = MODIFIED._replace(site=STORED._replace(campus="Harbour"), changes={"campus": ("City", "Harbour")})
+    moved = MODIFIED._replace(site=STORED.with_values({"campus": "Harbour"}), changes={"campus": ("City", "Harbour")})
     row = cells(opened((MODIFIED, ""), (moved, ""))["Modified"])
     old, now = row["Fee (catalogue)"], row["Fee (site)"]
     assert (old.value, now.value, now.column - old.column, now.number_format) == (18000, 18500, 1, '"£"#,##0')
@@ -57,7 +70,7 @@ def test_old_and_new_sit_side_by_side_and_only_changed_cells_are_marked():
 def test_intakes_are_dates_ids_are_text_and_links_are_live():
     row = cells(opened((MODIFIED, ""))["Modified"])
     assert row["Intake"].value.date() == date(2027, 9, 1)
-    assert (row["Site id"].value, row["Catalogue id"].value, row["Key"].value) == ("007", "c7", "lawllm")
+    assert (row["Site id"].value, row["Catalogue id"].value, row["Key"].value) == ("007", "c7", "llm law")
     assert row["Link"].hyperlink.target == "https://north.example/llm?a=1&b=%C3%A9"
 
 
@@ -70,12 +83,16 @@ def test_a_fee_that_says_more_than_an_amount_keeps_its_wording():
 def test_a_new_row_shows_its_suggestions_and_what_confirm_will_do():
     other = Suggestion(STORED._replace(id="c8"), 70, "", {})
     suggested = new()._replace(suggestions=(Suggestion(STORED, 92, "near", MODIFIED.changes), other), plausible=True)
-    workbook = opened((suggested, "f1"), (new(), "f2"), (Result(Outcome.DELETED, None, STORED, "key"), ""))
+    workbook = opened(
+        (suggested, "f1", "links the two"),
+        (new(), "f2", "adds a listing"),
+        (Result(Outcome.DELETED, None, STORED, "key"), ""),
+    )
     row = {header: cell.value for header, cell in cells(workbook["New"]).items()}
     assert (row["Suggestion"], row["Score"], row["Suggestion's id"]) == ("Law LLM", 92, "c7")
-    assert row["Differences (catalogue → site)"] == "Fee: £18,000 → £18,500"
+    assert row["Differences (catalogue → site)"] == "fee £18,000 → £18,500"
     assert "id c8" in row["Other suggestions"]
-    assert (row["Confirm will"], cells(workbook["New"], 3)["Confirm will"].value) == ("take the suggestion", "add it")
+    assert (row["Confirm will"], cells(workbook["New"], 3)["Confirm will"].value) == ("links the two", "adds a listing")
     assert cells(workbook["Deleted"])["Suggested for the new listing"].value == "LLM Law"
 
 

@@ -1,22 +1,31 @@
 """Short ways to write listings and to read what became of them."""
 
 from matching.model.listing import Listing
-from matching.model.table import ListingTable
 from matching.reconcile import reconcile
 
 
+def make_listing(**given):
+    """Each field is given by its own name."""
+    others = {key: given.pop(key) for key in ("id", "source", "aliases", "active", "note") if key in given}
+    return Listing.of(given, **others)
+
+
 def course(name="MSc Data Science", intake="", **values):
-    return Listing(name=name, intake=intake, **values)
+    return make_listing(name=name, intake=intake, **values)
+
+
+def column_of(listings, field):
+    return [getattr(each, field) if field in Listing._fields else each.value(field) for each in listings]
 
 
 def table(rows, prefix):
     """A row is a listing or just a name. Those with no id get s1, s2… or c1, c2…"""
     listings = (course(row) if isinstance(row, str) else row for row in rows)
-    return ListingTable.of(row._replace(id=row.id or f"{prefix}{at}") for at, row in enumerate(listings, 1))
+    return [row._replace(id=row.id or f"{prefix}{at}") for at, row in enumerate(listings, 1)]
 
 
 def compare(site, catalogue, **options):
-    return list(reconcile(table(site, "s"), table(catalogue, "c"), **options))
+    return reconcile(table(site, "s"), table(catalogue, "c"), **options)
 
 
 def pairs(results):

@@ -149,7 +149,7 @@ class Team:
 
     def add_source(self, name=SOURCE, **settings):
         text = self.source_file(name, **settings)
-        save_source(self.context, read_one_source(text), "setup", text)
+        save_source(self.context, read_one_source(text, self.context.fields), "setup", text)
 
     def site_lists(self, *courses, source=SOURCE):
         """Each course is a name, or a dict with a name, an intake and a fee."""

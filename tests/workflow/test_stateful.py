@@ -13,7 +13,6 @@ from bot.workflow.decisions.batches import Reviewer
 from bot.workflow.findings.alias_search import alias_options
 from bot.workflow.findings.cards import GroupCard
 from bot.workflow.findings.comparison import compare_source
-from bot.workflow.findings.questions import candidates
 from tests.support.catalogues import course, decide_group, documents, reasons, run_with, use_courses
 from tests.support.team import FIRST, NEXT_YEAR, SOURCE, SUBJECTS
 
@@ -107,12 +106,12 @@ class Life:
         pick, team = self.random.choice, self.team
         if not (findings := team.findings()):
             return self.change_site()
-        finding = pick(sorted(findings, key=lambda one: one.result.listing[1:]))
+        finding = pick(sorted(findings, key=lambda one: one.result.listing.content()))
         action, target = pick(["confirm", "confirm", "confirm", "reject", "alias"]), ""
         if action == "alias":
             target = pick([option.target for option in alias_options(team.context, finding.id, "")] or ["nothing"])
         elif action == "confirm" and finding.result.tie:
-            target = pick(candidates(finding.result)).listing.id
+            target = pick(finding.result.candidates).listing.id
         return self._note(team.decide(finding, action, target))
 
     def decide_group(self):

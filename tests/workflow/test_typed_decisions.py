@@ -7,20 +7,25 @@ from openpyxl import load_workbook
 
 from bot.workflow.decisions.typed_decisions import TypedDecision, read_typed_decisions
 from matching.errors import BadInput
+from matching.fields.registry import BUILT_IN
 from matching.model.listing import Listing
 from matching.model.result import Outcome, Result
+from storage.workbook.outcomes import WorkbookRow
 from storage.workbook.run import run_workbook
 
 NAME, DECISION, TARGET, REFERENCE = 0, 1, 2, -1
 ROWS = [
-    *((Result(Outcome.NEW, Listing(f"s{at}", name=f"Course {at}"), None, "key"), f"00{at}") for at in range(3)),
-    (Result(Outcome.NEW, Listing("s9", name="Already answered"), None, "key"), ""),
+    *(
+        WorkbookRow(Result(Outcome.NEW, Listing(f"s{at}", name=f"Course {at}"), None, "key"), f"00{at}")
+        for at in range(3)
+    ),
+    WorkbookRow(Result(Outcome.NEW, Listing("s9", name="Already answered"), None, "key"), ""),
 ]
 
 
 def edited(*typed, rearrange=lambda rows: rows):
     """The workbook after typing (decision, target) into its first rows, and then moving cells about."""
-    book = load_workbook(io.BytesIO(run_workbook("Run", [], ROWS)))
+    book = load_workbook(io.BytesIO(run_workbook("Run", [], ROWS, BUILT_IN)))
     rows = [list(row) for row in book["New"].values]
     for row, cells in zip(rows[1:], typed, strict=False):
         row[DECISION], row[TARGET] = cells
@@ -38,7 +43,7 @@ DECIDED = [TypedDecision("000", "confirm", "", "New, row 2"), TypedDecision("002
 
 
 def test_an_untouched_workbook_decides_nothing():
-    assert read_typed_decisions(run_workbook("Run", [], ROWS)) == []
+    assert read_typed_decisions(run_workbook("Run", [], ROWS, BUILT_IN)) == []
 
 
 def test_typed_decisions_are_read_with_their_rows():

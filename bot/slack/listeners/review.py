@@ -80,7 +80,16 @@ def _show_page(interaction: Interaction, roster_id: str, start: int, unticked: f
         raise IntakeError(f"More than {MOST_UNTICKED} are unticked. Decide a group like this in the run's workbook.")
     roster = review.get_roster(interaction.context, roster_id)
     page = members_of(interaction.context, roster, start, GROUP_PAGE)
-    interaction.show(group_modal(roster, page, start, unticked, interaction.remembering(roster_id, sorted(unticked))))
+    interaction.show(
+        group_modal(
+            roster,
+            page,
+            start,
+            unticked,
+            interaction.remembering(roster_id, sorted(unticked)),
+            interaction.context.fields,
+        )
+    )
 
 
 def _unticked(interaction: Interaction, earlier: list[int]) -> frozenset[int]:

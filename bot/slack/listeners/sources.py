@@ -40,7 +40,7 @@ def test(interaction: Interaction) -> None:
 def save(interaction: Interaction, editing: str) -> None:
     text = interaction.typed()
     try:
-        source = sources.read_one_source(text)
+        source = sources.read_one_source(text, interaction.context.fields)
         sources.check_name_is_free(interaction.context, source.name, editing)
         sources.save_source(interaction.context, source, interaction.user, text)
     except BadInput as fault:
@@ -68,7 +68,10 @@ def resume(interaction: Interaction, name: str) -> None:
 
 def _show_tested(interaction: Interaction, text: str, editing: str) -> None:
     try:
-        preview, problem = previews.preview(interaction.context.scraper, sources.read_one_source(text)), ""
+        preview, problem = (
+            previews.preview(interaction.context.scraper, sources.read_one_source(text, interaction.context.fields)),
+            "",
+        )
     except BadInput as fault:
         preview, problem = None, str(fault)
     interaction.show(source_modal(text, preview, interaction.remembering(editing), problem))

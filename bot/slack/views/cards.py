@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from bot.slack.ids import Click
 from bot.slack.views.blocks import DIVIDER, Block, Post, actions, button, columns, section, small
 from bot.slack.views.text import clip, link, marked, mention, safe, when
-from bot.workflow.decisions.plan import describe_changes
 from bot.workflow.findings.cards import Card, FindingCard, GroupCard
-from bot.workflow.findings.questions import MOST_CANDIDATES, candidates, differences
-from bot.workflow.words import DONE, FIELD_LABELS, also_changed, group_title
-from matching.model.finding import Action, Answer, Finding, FindingKind, FindingState
+from bot.workflow.words import DONE, also_changed, facts, group_title
+from matching.fields.registry import Fields
+from matching.model.finding import MOST_CANDIDATES, Action, Answer, Finding, FindingKind, FindingState
 from matching.model.listing import Listing
 from matching.model.result import Result
 
@@ -30,16 +29,11 @@ def card_list(cards: Sequence[Card], snooze: bool = False) -> list[Block]:
     return [block for blocks in drawn for block in (DIVIDER, *blocks)][1:]
 
 
-def facts(listing: Listing) -> str:
-    """Plain text: what tells this listing from others of its name."""
-    return " · ".join(value for field in FIELD_LABELS if field != "url" and (value := getattr(listing, field)))
-
-
 def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     finding, listing = card.finding, card.finding.result.listing
     title = f"{ICONS[finding.kind]} {card.title} · {safe(finding.source)}\n*{link(listing.url, safe(listing.name))}*"
     if finding.state is not FindingState.OPEN:
-        yield section(f"{title}\n{safe(facts(listing))}".strip())
+        yield section(f"{title}\n{safe(facts(listing, card.fields))}".strip())
         if finding.answer and finding.state is not FindingState.CLOSED:
             yield _answer(finding.answer)
         else:
@@ -53,62 +47,66 @@ def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     # An answer can raise the next question: a rejected suggestion leaves a plain new listing.
     if finding.answer:
         yield _answer(finding.answer)
-    yield from _versions(finding)
+    yield from _versions(finding, card.fields)
     seen = f" · seen {when(finding.opened_at, with_time=False)}" if finding.opened_at else ""
     yield small(f"{safe(card.reason, 300)}{seen}\n{safe(card.promise, 1500)}")
     yield _buttons(finding, snooze)
 
 
-def _versions(finding: Finding) -> Iterator[Block]:
+def _versions(finding: Finding, fields: Fields) -> Iterator[Block]:
     result, site = finding.result, finding.result.site
-    stored = [result.catalogue] if result.catalogue else [found.listing for found in candidates(result)]
+    stored = [result.catalogue] if result.catalogue else [found.listing for found in result.candidates]
     if not site or not stored:
-        if lines := _lines(result.listing, None, ()):
+        if lines := _lines(result.listing, None, (), fields):
             yield section(lines)
     elif len(stored) == 1:
-        changed = [*differences(result)]
-        changed += ["intake"] * bool(site.intake and site.intake != stored[0].intake and not result.catalogue)
-        yield columns(f"*Catalogue*\n{_lines(stored[0], site, changed)}", f"*Site*\n{_lines(site, stored[0], changed)}")
+        changed = [*result.differences]
+        if site.intake and site.intake != stored[0].intake and not result.catalogue:
+            changed.append("intake")
+        yield columns(
+            f"*Catalogue*\n{_lines(stored[0], site, changed, fields)}",
+            f"*Site*\n{_lines(site, stored[0], changed, fields)}",
+        )
     else:
-        telling = [field for field in FIELD_LABELS if len({getattr(listing, field) for listing in stored}) > 1]
-        telling += [field for found in candidates(result) for field in found.changes]
-        yield section(f"*Site*: {safe(facts(site)) or 'no other details'}")
+        wordings = [listing.wordings() for listing in stored]
+        telling = [name for name in ("intake", *fields.names) if len({each.get(name) for each in wordings}) > 1]
+        telling += [name for found in result.candidates for name in found.changes]
+        yield section(f"*Site*: {safe(facts(site, fields)) or 'no other details'}")
         yield columns(
             *(
-                f"*Catalogue {number}*\n{_lines(listing, site, telling)}\nId: {safe(listing.id, 30)}"
+                f"*Catalogue {number}*\n{_lines(listing, site, telling, fields)}\nId: {safe(listing.id, 30)}"
                 for number, listing in enumerate(stored[:MOST_CANDIDATES], 1)
             )
         )
 
 
-def _lines(listing: Listing, other: Listing | None, changed: Sequence[str]) -> str:
+def _lines(listing: Listing, other: Listing | None, changed: Sequence[str], fields: Fields) -> str:
+    """The course's own link is on its name, so it has a line only where it has changed."""
     lines = [marked(listing.name, other.name)] if other else []
-    for field, label in FIELD_LABELS.items():
-        value = getattr(listing, field)
-        shown = link(value, safe(value.partition("://")[2] or value, 60)) if field == "url" else safe(value, 120)
-        if field == "url" and field in changed:
-            lines.append(f"*{label}*: {shown or 'blank'}")
-        elif field in changed:
-            lines.append(f"{label}: *{shown or 'blank'}*")
-        elif field != "url" and (value or (other and getattr(other, field))):
+    own, others = listing.wordings(), other.wordings() if other else {}
+    for name in ("intake", *fields.names):
+        wording, label, is_link = own.get(name, ""), safe(fields.label(name)), name in fields.links
+        shown = link(wording, safe(wording.partition("://")[2] or wording, 60)) if is_link else safe(wording, 120)
+        if name in changed:
+            lines.append(f"*{label}*: {shown or 'blank'}" if is_link else f"{label}: *{shown or 'blank'}*")
+        elif name != "url" and (wording or name in others):
             lines.append(f"{label}: {shown or '–'}")
     return "\n".join(lines)
 
 
 def _buttons(finding: Finding, snooze: bool) -> Block:
-    card, offered = (finding.id, finding.fingerprint), candidates(finding.result)[:MOST_CANDIDATES]
-    confirms = [button("Confirm", Click.DECIDE, *card, Action.CONFIRM, style="primary")]
+    card, offered = (finding.id, finding.fingerprint), finding.result.candidates[:MOST_CANDIDATES]
+    buttons = [button("Confirm", Click.DECIDE, *card, Action.CONFIRM, style="primary")]
     if len(offered) > 1:
-        confirms = [
+        buttons = [
             button(f"Confirm {n}", Click.DECIDE, *card, Action.CONFIRM, one.listing.id)
             for n, one in enumerate(offered, 1)
         ]
-    return actions(
-        *confirms,
-        button("Reject", Click.DECIDE, *card, Action.REJECT),
-        button("Alias…", Click.ALIAS, *card, finding.kind, clip(finding.result.listing.name, 100)),
-        *[button("Snooze a week", Click.SNOOZE, "finding", finding.id)] * snooze,
-    )
+    buttons.append(button("Reject", Click.DECIDE, *card, Action.REJECT))
+    buttons.append(button("Alias…", Click.ALIAS, *card, finding.kind, clip(finding.result.listing.name, 100)))
+    if snooze:
+        buttons.append(button("Snooze a week", Click.SNOOZE, "finding", finding.id))
+    return actions(*buttons)
 
 
 def _answer(answer: Answer, group: GroupCard | None = None) -> Block:
@@ -123,12 +121,16 @@ def _answer(answer: Answer, group: GroupCard | None = None) -> Block:
 
 def _group_card(card: GroupCard, snooze: bool) -> Iterator[Block]:
     roster, size = card.roster, card.open or len(card.roster.members)
-    extras = also_changed(card.changed) if card.examples and card.examples[0].kind is not FindingKind.MODIFIED else []
+    extras = (
+        also_changed(card.changed, card.fields)
+        if card.examples and card.examples[0].kind is not FindingKind.MODIFIED
+        else []
+    )
     statement = "; ".join([roster.label, *extras])
     yield section(f"🗂️ Group · {safe(roster.source)}\n*{safe(group_title(size, statement), 400)}*")
     if card.open:
         rest = f"\n…and {size - len(card.examples):,} more" if size > len(card.examples) else ""
-        yield section("\n".join(f"• {_example(finding.result)}" for finding in card.examples) + rest)
+        yield section("\n".join(f"• {_example(finding.result, card.fields)}" for finding in card.examples) + rest)
         seen = card.examples[0].opened_at
         yield small(
             f"All differ in this way{f' · seen {when(seen, False)}' if seen else ''}\n{safe(card.promise, 700)}"
@@ -138,12 +140,14 @@ def _group_card(card: GroupCard, snooze: bool) -> Iterator[Block]:
     if card.pending:
         yield small("⏳ Pending: the catalogue is read-only, so nothing has been written yet.")
     if card.open:
-        yield actions(
+        buttons = [
             button(f"Confirm all {size:,}", Click.DECIDE_GROUP, roster.id, Action.CONFIRM, style="primary"),
             button("Review…", Click.REVIEW_GROUP, roster.id),
             button(f"Reject all {size:,}", Click.DECIDE_GROUP, roster.id, Action.REJECT),
-            *[button("Snooze a week", Click.SNOOZE, "group", roster.id)] * snooze,
-        )
+        ]
+        if snooze:
+            buttons.append(button("Snooze a week", Click.SNOOZE, "group", roster.id))
+        yield actions(*buttons)
     elif not card.answer or card.answer.action is Action.UNDO:
         yield small("☑️ These are no longer asked together. Any that are still open are in `/intake queue`.")
     elif card.is_rule:
@@ -153,10 +157,10 @@ def _group_card(card: GroupCard, snooze: bool) -> Iterator[Block]:
         yield section(offer, button("Keep as a rule", Click.KEEP_RULE, roster.id))
 
 
-def _example(result: Result) -> str:
+def _example(result: Result, fields: Fields) -> str:
     site = result.listing
     stored = result.suggestions[0].listing if result.plausible else None
     if stored and stored.name != site.name:
         return f"{link(site.url, marked(site.name, stored.name))} (catalogue: {marked(stored.name, site.name)})"
-    detail = describe_changes(differences(result)) if stored or result.catalogue else facts(site)
+    detail = fields.describe(result.differences) if stored or result.catalogue else facts(site, fields)
     return link(site.url, safe(site.name)) + (f": {safe(detail)}" if detail else "")

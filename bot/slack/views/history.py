@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from bot.slack.ids import Click
 from bot.slack.views.blocks import DIVIDER, Block, Post, button, notice, section, small
-from bot.slack.views.cards import ANSWER_ICONS, facts
+from bot.slack.views.cards import ANSWER_ICONS
 from bot.slack.views.text import and_more, mention, safe, when
 from bot.workflow.decisions.batches import Receipt
 from bot.workflow.decisions.history import Entry
 from bot.workflow.findings.why import Why
-from bot.workflow.words import DONE, counted
+from bot.workflow.words import DONE, counted, facts
 from matching.model.decision import Skip
 
 SKIPS_SHOWN = 8
@@ -35,7 +35,8 @@ def receipt_blocks(receipt: Receipt, undoable: bool = True) -> list[Block]:
     blocks = []
     if receipt.decided:
         text = f"✅ {counted(receipt.decided, 'decision')} {'made' if undoable else 'undone'}."
-        text += f" {receipt.pending:,} pending, because the catalogue is read-only." * bool(receipt.pending)
+        if receipt.pending:
+            text += f" {receipt.pending:,} pending, because the catalogue is read-only."
         undo = button("Undo", Click.UNDO, receipt.batches[0]) if undoable and len(receipt.batches) == 1 else None
         blocks.append(section(text, undo))
     if receipt.skipped:
@@ -52,9 +53,12 @@ def why_post(why: Why, name: str) -> Post:
     blocks = []
     for result, lines in why.explanations:
         listing = result.listing
-        title = " · ".join(filter(None, (f"*{safe(listing.name)}*", safe(listing.source), safe(facts(listing)))))
+        title = " · ".join(
+            filter(None, (f"*{safe(listing.name)}*", safe(listing.source), safe(facts(listing, why.fields))))
+        )
         blocks += [section(f"{title}\n" + "\n".join(safe(line, 300) for line in lines)), DIVIDER]
-    blocks += [small(f"…and {counted(why.more, 'more listing')} of that name.")] * bool(why.more)
+    if why.more:
+        blocks.append(small(f"…and {counted(why.more, 'more listing')} of that name."))
     blocks += [entry_block(entry) for entry in why.decisions] or [small("No decision involves this name.")]
     return Post(f"Why: {safe(name)}", blocks)
 

@@ -5,14 +5,12 @@ from itertools import islice
 
 from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, actions, button, field, modal, option, plain, section, small
-from bot.slack.views.cards import facts
 from bot.slack.views.history import skip_lines
 from bot.slack.views.text import safe
 from bot.workflow.decisions.from_workbook import Proposal
-from bot.workflow.decisions.plan import describe_changes
 from bot.workflow.findings.alias_search import AliasOption
-from bot.workflow.findings.questions import differences
-from bot.workflow.words import counted, group_title
+from bot.workflow.words import counted, facts, group_title
+from matching.fields.registry import Fields
 from matching.model.finding import Finding, FindingKind, Roster
 
 GROUP_PAGE = 30
@@ -50,20 +48,21 @@ def alias_modal(kind: FindingKind, name: str, state: object) -> Block:
 
 def alias_choices(options: Sequence[AliasOption]) -> list[Block]:
     return [
-        option(listing.name, target, facts(listing)) if listing else option("None: it is a new course", target)
-        for target, listing in options
+        option(listing.name, target, details) if listing else option("None: it is a new course", target)
+        for target, listing, details in options
     ]
 
 
 def group_modal(
-    roster: Roster, page: Sequence[tuple[int, Finding]], start: int, unticked: Set[int], state: object
+    roster: Roster, page: Sequence[tuple[int, Finding]], start: int, unticked: Set[int], state: object, fields: Fields
 ) -> Block:
     total, end = len(roster.members), min(start + GROUP_PAGE, len(roster.members))
     blocks = [section(f"*{safe(group_title(total, roster.label), 300)}*\n{UNTICK_HELP}")]
     members = iter(page)
     while boxes := list(islice(members, BOXES_PER_BLOCK)):
         options = {
-            place: option(finding.result.listing.name, str(place), _difference(finding)) for place, finding in boxes
+            place: option(finding.result.listing.name, str(place), _difference(finding, fields))
+            for place, finding in boxes
         }
         ticked = [box for place, box in options.items() if place not in unticked]
         element = {"type": "checkboxes", "options": [*options.values()]} | (
@@ -71,8 +70,11 @@ def group_modal(
         )
         label = f"{boxes[0][0] + 1:,} to {boxes[-1][0] + 1:,} of {total:,}"
         blocks.append(field(label, element, block_id=",".join(map(str, options)), optional=True))
-    turns = [button("Previous", Click.TURN_PAGE, start - GROUP_PAGE)] * (start > 0)
-    turns += [button("Next", Click.TURN_PAGE, end)] * (end < total)
+    turns = []
+    if start > 0:
+        turns.append(button("Previous", Click.TURN_PAGE, start - GROUP_PAGE))
+    if end < total:
+        turns.append(button("Next", Click.TURN_PAGE, end))
     if turns:
         blocks += [actions(*turns), small(f"Confirm takes every page. Unticked so far: {len(unticked):,}.")]
     return modal("Review group", blocks, Form.GROUP, "Confirm ticked", state)
@@ -94,8 +96,8 @@ def proposal_modal(proposal: Proposal, state: object) -> Block:
     return modal("Apply a workbook", [*blocks, small("They can be undone as one batch.")], Form.APPLY, "Apply", state)
 
 
-def _difference(finding: Finding) -> str:
+def _difference(finding: Finding, fields: Fields) -> str:
     result = finding.result
     if result.plausible and (stored := result.suggestions[0].listing).name != result.listing.name:
         return f"Catalogue: {stored.name}"
-    return describe_changes(differences(result)) or facts(result.listing)
+    return fields.describe(result.differences) or facts(result.listing, fields)

@@ -3,11 +3,10 @@
 from bot.slack.client import LARGEST_FILE_MB
 from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, actions, button, field, modal, section, small
-from bot.slack.views.cards import facts
 from bot.slack.views.text import and_more, link, prose, safe
 from bot.workflow.context import digest_of
 from bot.workflow.sources.previews import Preview
-from bot.workflow.words import counted
+from bot.workflow.words import counted, facts
 
 LONGEST_INPUT = 3000
 PREVIEWED = 5
@@ -49,7 +48,9 @@ def file_modal(form: Form, state: object, source: str = "") -> Block:
 
 def _previewed(preview: Preview) -> list[Block]:
     lines = [
-        " · ".join(filter(None, (f"• {link(listing.url, safe(listing.name, 120))}", safe(facts(listing), 160))))
+        " · ".join(
+            filter(None, (f"• {link(listing.url, safe(listing.name, 120))}", safe(facts(listing, preview.fields), 160)))
+        )
         for listing in preview.listings[:PREVIEWED]
     ]
     icon = "✅" if preview.status == "ok" else "❌"

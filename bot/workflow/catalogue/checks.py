@@ -9,8 +9,9 @@ from bot.workflow.context import Context
 from bot.workflow.sources.status import troubles
 from bot.workflow.sources.stored import read_one_source, rules_of
 from matching.errors import BadInput
-from matching.fields.values import normalise
-from matching.model.listing import DATA_POINTS, Listing
+from matching.fields.registry import Fields
+from matching.model.listing import Listing
+from matching.names.key import name_key
 from storage.catalogue.bulk import stored_listings
 
 SHOWN = 5
@@ -42,17 +43,21 @@ def check_catalogue(context: Context) -> Iterator[Check]:
     if unreadable:
         text = f"{len(unreadable):,} documents cannot be read and are left alone. Fix them, or the mapping's fields."
         yield Check("warning" if listings else "fault", "Catalogue", text, unreadable[:SHOWN])
-    mapped = [field for field in ("intake", *DATA_POINTS) if mapping.fields.holds(field) and not catalogue.is_default]
-    if blank := [field for field in mapped if not any(getattr(listing, field) for listing in listings)]:
+    mapped = [
+        field for field in ("intake", *context.fields.names) if mapping.fields.holds(field) and not catalogue.is_default
+    ]
+    if blank := [field for field in mapped if not any(field in listing.wordings() for listing in listings)]:
         yield Check("warning", "Catalogue", f"No document has a readable {' or '.join(blank)}. Check the mapping.")
     flags = () if catalogue.is_default else filter(None, (mapping.fields.active, *mapping.fields.alias_paths))
     if unused := [path for path in flags if not catalogue.is_used(path)]:
         yield Check(
             "warning", "Catalogue", f"No document has {' or '.join(unused)}. Check the spelling in the mapping."
         )
-    if not catalogue.is_default and any(listing.duration.replace(".", "", 1).isdecimal() for listing in listings):
+    if not catalogue.is_default and any(
+        listing.value("duration").replace(".", "", 1).isdecimal() for listing in listings
+    ):
         yield Check("warning", "Catalogue", "Some durations are bare numbers. Set duration_unit in the mapping.")
-    if duplicates := _duplicates(listings):
+    if duplicates := _duplicates(listings, context.fields):
         text = f"{len(duplicates):,} listings are stored more than once, so they will tie. Retire the extra documents."
         yield Check("warning", "Catalogue", text, duplicates[:SHOWN])
     if not catalogue.has_source_index():
@@ -73,7 +78,7 @@ def check_sources(context: Context) -> Iterator[Check]:
     yield Check("ok", "Sources", f"{len(states):,} stored, {sum(bool(state.every) for state in states):,} scheduled.")
     for state in states:
         try:
-            read_one_source(state.text)
+            read_one_source(state.text, context.fields)
         except BadInput as fault:
             yield Check("fault", "Sources", f"{fault} Store it again with “intake source add FILE”.")
     if stale := troubles(states, context.now()):
@@ -82,18 +87,14 @@ def check_sources(context: Context) -> Iterator[Check]:
 
 
 def _row(listing: Listing) -> str:
-    values = (
-        f"{field}={value}" for field in ("source", "name", "intake", *DATA_POINTS) if (value := getattr(listing, field))
-    )
-    aliases = [f"aliases={'; '.join(listing.aliases)}"] * bool(listing.aliases)
-    return f"{listing.id}: {' | '.join([*values, *aliases, 'active' if listing.active else 'retired'])}"
+    values = {"source": listing.source, **listing.wordings(), "aliases": "; ".join(listing.aliases)}
+    parts = [f"{field}={value}" for field, value in values.items() if value]
+    return f"{listing.id}: {' | '.join([*parts, 'active' if listing.active else 'retired'])}"
 
 
-def _duplicates(listings: Sequence[Listing]) -> list[str]:
-    def identity(listing: Listing) -> tuple[str, ...]:
-        return listing.source, *(
-            normalise(field, getattr(listing, field)) for field in ("name", "intake", *DATA_POINTS)
-        )
+def _duplicates(listings: Sequence[Listing], fields: Fields) -> list[str]:
+    def identity(listing: Listing) -> tuple[object, ...]:
+        return listing.source, name_key(listing.name), listing.intake, fields.keys(listing)
 
     active = [(identity(listing), listing) for listing in listings if listing.active]
     copies, example = Counter(key for key, _ in active), dict(active)

@@ -2,21 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from bot.workflow.context import Context
 from bot.workflow.sources.stored import rules_of
 from matching.errors import BadInput
 from matching.fields.kinds.intake import read_intakes
-from matching.fields.values import changes_between, normalise
-from matching.model.listing import DATA_POINTS, Listing
+from matching.fields.registry import Fields
+from matching.model.listing import Listing
 from matching.model.rules import Rules
+from matching.names.key import name_key
 from scraping.sheets.reader import Sheet
 from storage.catalogue.bulk import Stored, insert_listings, overwrite_listings, stored_listings
-
-VALUES = ("name", "intake", *DATA_POINTS)
-IDENTITY = ("name", "intake", "campus", "study_mode", "duration")
 
 
 class ImportPlan(NamedTuple):
@@ -36,7 +34,7 @@ def plan_import(context: Context, sheet: Sheet, source: str) -> ImportPlan:
     rules = cache(partial(rules_of, context))
     stored, watched = stored_listings(context.catalogue, rules)[0], context.store.sources.names()
     spelled = _source_spellings({row.source for row in chosen}, {one.listing.source for one in stored}, watched)
-    intakes = cache(lambda text, name: list(map(str, read_intakes(text, rules(name)))) or [text])
+    intakes = cache(lambda text, name: list(map(str, read_intakes(text, rules(name).calendar))) or [text])
     rows = [
         row._replace(
             id=row.id if sheet.has_ids and row.id not in sheet.numbered else "",
@@ -47,7 +45,7 @@ def plan_import(context: Context, sheet: Sheet, source: str) -> ImportPlan:
         for intake in intakes(row.intake, spelled[row.source])
     ]
     sources = set(spelled.values())
-    pairs, new = _paired(rows, [one for one in stored if one.listing.source in sources], rules)
+    pairs, new = _paired(rows, [one for one in stored if one.listing.source in sources], rules, context.fields)
     differing = [(old, row) for old, row in pairs if _differs(old.listing, row, rules(row.source))]
     unknown = sorted(sources.difference(watched))
     return ImportPlan(new, len(pairs) - len(differing), differing, len(sheet.listings) - len(chosen), unknown)
@@ -102,17 +100,18 @@ def _source_spellings(typed: Set[str], stored: Set[str], watched: Sequence[str])
 
 
 def _paired(
-    rows: list[Listing], stored: list[Stored], rules: Callable[[str], Rules]
+    rows: list[Listing], stored: list[Stored], rules: Callable[[str], Rules], declared: Fields
 ) -> tuple[list[tuple[Stored, Listing]], list[Listing]]:
     """One to one: by id and values, by id, name and intake, by values, then by the match key's fields."""
 
-    meaning = lru_cache(100_000)(lambda field, text, source: normalise(field, text, rules(source)))
-
     def key(listing: Listing, fields: Iterable[str]) -> Hashable:
-        return listing.source, *(meaning(field, getattr(listing, field), listing.source) for field in fields)
+        own = rules(listing.source)
+        values = (own.fields[field].key(listing.value(field)) for field in fields)
+        return listing.source, name_key(listing.name, own), read_intakes(listing.intake, own.calendar), *values
 
     pairs: list[tuple[Stored, Listing]] = []
-    for by_id, fields in ((True, VALUES), (True, ("name", "intake")), (False, VALUES), (False, IDENTITY)):
+    every_field, key_fields = declared.names, tuple(field.name for field in declared.in_key)
+    for by_id, fields in ((True, every_field), (True, ()), (False, every_field), (False, key_fields)):
         if not (rows and stored):
             break
         waiting = defaultdict(list)
@@ -131,4 +130,4 @@ def _paired(
 
 def _differs(stored: Listing, row: Listing, rules: Rules) -> bool:
     has_new_aliases = not set(row.aliases) <= set(stored.aliases)
-    return has_new_aliases or (stored.active and not row.active) or bool(changes_between(stored, row, rules))
+    return has_new_aliases or (stored.active and not row.active) or bool(rules.fields.changes(stored, row))

@@ -61,7 +61,9 @@ def submit(context: Context, choices: Mapping[str, Sequence[Choice]], by: Review
         raise IntakeError("This source is busy. Your decision is recorded, and will be carried out shortly.") from None
     batches = context.store.batches.get_many(ids)
     decided, pending = sum(batch.decided for batch in batches), sum(batch.pending for batch in batches)
-    return Receipt(decided, pending, [skip for batch in batches for skip in batch.skipped], [reference] * bool(decided))
+    return Receipt(
+        decided, pending, [skip for batch in batches for skip in batch.skipped], [reference] if decided else []
+    )
 
 
 @contextmanager
@@ -98,10 +100,13 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
     try:
         if not context.store.sources.get(batch.source):
             raise IntakeError(f"its source, “{batch.source}”, has been removed; add it again first")
-        draft = CheckedBatch(context, batch, refresh_findings(context, batch.source))
+        shown = _promises_stored(context, batch)
+        comparison = refresh_findings(context, batch.source)
+        misdrawn = {finding for finding, _ in shown - _promises_stored(context, batch)}
+        checked = CheckedBatch(context, batch, comparison, misdrawn)
         lease.renew()
-        context.store.decisions.replace_plan(batch.id, draft.decisions)
-        skipped = draft.skipped
+        context.store.decisions.replace_plan(batch.id, checked.decisions)
+        skipped = checked.skipped
     except (DatabaseDown, LeaseUnavailable):
         raise
     except Exception as error:
@@ -112,6 +117,12 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
         context.store.decisions.replace_plan(batch.id, [])
         skipped = (Skip("", batch.label, reason, may_pass=True),)
     return _move(context, batch, BatchState.PLANNED, skipped=skipped)
+
+
+def _promises_stored(context: Context, batch: Batch) -> set[tuple[str, str]]:
+    """Cards are drawn from these, so one that a refresh changes was not what the reviewer saw."""
+    summaries = context.store.findings.summaries_of(choice.finding for choice in batch.choices)
+    return {(summary.id, summary.promised) for summary in summaries if summary.promised}
 
 
 def _write(context: Context, batch: Batch, lease: Lease) -> Batch:
@@ -155,7 +166,7 @@ def _record(context: Context, batch: Batch) -> None:
 
 
 def _no_longer_pending(batch: Batch) -> list[str]:
-    """A skip that names no finding is about the whole batch."""
+    """If the whole batch was skipped, every choice in it stays pending. Such a skip names no finding."""
     waiting = {skip.finding for skip in batch.skipped if skip.may_pass}
     return [one.replaces for one in batch.choices if one.replaces and waiting.isdisjoint((one.finding, ""))]
 

@@ -32,11 +32,11 @@ def propose(context: Context, workbook: bytes) -> Proposal:
     by_source, skipped = _read(context, workbook)
     counts: Counter[tuple[Action, str]] = Counter()
     for source, choices in by_source.items():
-        draft = CheckedBatch(
+        checked = CheckedBatch(
             context, Batch("", source, "", context.now(), LABEL, tuple(choices)), compare_source(context, source)
         )
-        counts.update((decision.choice.action, str(decision.kind)) for decision in draft.decisions)
-        skipped += draft.skipped
+        counts.update((decision.choice.action, str(decision.kind)) for decision in checked.decisions)
+        skipped += checked.skipped
     return Proposal(list(by_source), counts, skipped)
 
 
@@ -50,7 +50,7 @@ def _read(context: Context, workbook: bytes) -> tuple[dict[str, list[Choice]], l
     # An alias takes two rows off the table, so it goes before whatever was typed on the other one.
     typed = sorted(read_typed_decisions(workbook), key=lambda row: (row.action != Action.ALIAS, row.reference))
     ids = (row.reference.partition("-")[0] for row in typed)
-    sources = {standing.id: standing.source for standing in context.store.findings.summaries_of(ids)}
+    sources = {summary.id: summary.source for summary in context.store.findings.summaries_of(ids)}
     by_source, unknown = defaultdict(list), []
     for row in typed:
         finding, _, fingerprint = row.reference.partition("-")

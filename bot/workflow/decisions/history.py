@@ -28,9 +28,15 @@ def history(context: Context, name: str, limit: int) -> list[Entry]:
     """The latest decisions: all of them, a source's, or a course's."""
     store, source = context.store, find_source(context, name).id if is_source(context, name) else ""
     if name and not source:
-        decisions = store.decisions.about(name_key(name), limit) or store.decisions.mentioning(name, limit)
+        decisions = decisions_about(context, name, limit) or store.decisions.mentioning(name, limit)
         return [entry_of(decision) for decision in decisions]
     return [_batch_entry(context, batch) for batch in store.batches.latest(source, limit)]
+
+
+def decisions_about(context: Context, name: str, limit: int) -> list[Decision]:
+    """Those that involve the name, in any wording with the same key."""
+    decisions, key = context.store.decisions, name_key(name)
+    return decisions.about([known for known in decisions.names() if name_key(known) == key], limit)
 
 
 def pending_entries(context: Context) -> list[Entry]:

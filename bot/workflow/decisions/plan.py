@@ -1,4 +1,4 @@
-"""What each button means: the writes and the lesson of one choice."""
+"""What each button means: the writes that one choice makes, and what is remembered of it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 from bot.workflow.decisions.relations import Relation, intake_of, relation
 from bot.workflow.findings.comparison import SourceComparison
-from bot.workflow.findings.questions import candidates, deleted_finding_id, rejection_fingerprint, value_fingerprint
+from bot.workflow.findings.identity import deleted_finding_id
 from matching.errors import IntakeError
-from matching.fields.values import changes_between
-from matching.model.decision import Choice, Lesson, Link
+from matching.fields.availability import CLOSED
+from matching.fields.registry import offering_of
+from matching.model.decision import Choice, Write
 from matching.model.finding import Action, Finding, FindingKind
 from matching.model.listing import Listing, Note
+from matching.model.memory import IgnoredListing, IgnoredValue, Link, Pair, Remembered
 from matching.model.result import Changes, Result
 from matching.names.key import name_key
 from storage.catalogue.editor import Editor
 
 NO_COURSE = "none"
 """The alias target that splits a match."""
-VARIANT_FIELDS = frozenset(("campus", "study_mode", "duration"))
 
 
 class Refused(IntakeError):
@@ -27,10 +28,13 @@ class Refused(IntakeError):
 
 class Plan(NamedTuple):
     summary: str
-    lesson: Lesson = Lesson()
+    remembered: Remembered = Remembered()
     also_settles: str = ""
     """The finding about the other half of a pair."""
     other_name: str = ""
+    writes: tuple[Write, ...] = ()
+    copies: Listing | None = None
+    """The listing that a new document is a copy of."""
 
 
 class Planner:
@@ -39,11 +43,20 @@ class Planner:
     def __init__(self, comparison: SourceComparison, editor: Editor) -> None:
         self._comparison = comparison
         self._rules = comparison.rules
+        self._fields = comparison.rules.fields
+        self._key_fields = {field.name for field in self._fields.in_key}
         self._editor = editor
         self._claimed: set[tuple[str, str]] = set()
         self._copies: dict[str, str] = {}
 
     def plan(self, finding: Finding, choice: Choice) -> Plan:
+        """The editor is left holding the plan's edits, for the caller to keep or discard."""
+        plan, site = self._edit(finding, choice), finding.result.site
+        closes = site and self._fields["availability"].key(site.value("availability")) == CLOSED
+        remembered = replace(plan.remembered, site_marks_closures=bool(closes) and choice.action is Action.CONFIRM)
+        return plan._replace(remembered=remembered, writes=self._editor.writes())
+
+    def _edit(self, finding: Finding, choice: Choice) -> Plan:
         result = finding.result
         match finding.kind, choice.action:
             case FindingKind.NEW, Action.CONFIRM if not result.plausible:
@@ -63,33 +76,40 @@ class Planner:
 
     def _add(self, finding: Finding) -> Plan:
         site, sibling = finding.result.listing, finding.result.sibling
-        if sibling and sibling.active and site.intake:
-            record = self._add_intake(finding, sibling, may_share=True)
+        model = sibling if sibling and sibling.active and site.intake else None
+        if model:
+            record = self._add_intake(finding, model, may_share=True)
         else:
             record = self._bring_back(finding) or self._editor.add(site)
-        lesson = Lesson(ignored=self._unwritten(record, site.intake, site), restored=self._restored(finding, record))
-        if (finding.result.site_key, record) in self._comparison.lessons.apart:
+        remembered = Remembered(
+            ignored_values=self._unwritten(record, site.intake, site), restored=self._restored(finding, record)
+        )
+        if model and self._share_a_code(site, model):
+            # Only the code said that this is the course, and a code alone makes no match.
+            remembered = replace(remembered, aliases=self._name(site, [model._replace(id=record)]).aliases)
+        if self._comparison.past.are_apart(finding.result.seen, record):
             # It was rejected as one of this document's other intakes, which must not keep it from its own.
-            lesson = replace(lesson, links=(_link(finding.result, site._replace(id=record)),))
-        return Plan("added to the catalogue", lesson)
+            remembered = replace(remembered, links=(_link(finding.result, site._replace(id=record)),))
+        return Plan("added to the catalogue", remembered, copies=model)
 
     def _accept(self, finding: Finding, stored: Listing, with_values: bool = True) -> Plan:
         result, site = finding.result, finding.result.listing
         how = relation(site, stored, self._comparison.today)
         self._claim(stored)
-        if how is Relation.ROLLOVER:
+        copies = stored if how is Relation.ROLLOVER else None
+        if copies:
             record = self._add_intake(finding, stored, may_share=False)
-            lesson = replace(
+            remembered = replace(
                 self._name(site, [stored._replace(id=record)]),
                 notes=((stored.id, stored.intake, Note.SUPERSEDED.name),),
                 restored=self._restored(finding, record),
             )
             summary, stored = f"copied from {stored.intake} to {site.intake}", stored._replace(id=record)
         else:
-            lesson = self._name(site, [stored, *self._comparison.course(stored.name)])
+            remembered = self._name(site, [stored, *self._comparison.course(stored.name)])
             summary = f"it is “{stored.name}”" if stored.active else f"“{stored.name}” is active again"
             if with_values:
-                self._change(stored, changes_between(stored, site, self._rules))
+                self._change(stored, site, self._fields.changes(stored, site))
             if how is Relation.MOVED:
                 self._editor.swap_intake(stored.id, lose=stored.intake, gain=site.intake)
                 summary += f", now in {site.intake}"
@@ -97,28 +117,35 @@ class Planner:
                 self._editor.set_active(stored.id, True)
         stored = stored if how is Relation.SAME else stored._replace(intake=site.intake)
         ignored = self._unwritten(stored.id, stored.intake, site) if with_values else ()
-        return Plan(summary, replace(lesson, links=(_link(result, stored),), ignored=ignored), other_name=stored.name)
+        return Plan(
+            summary,
+            replace(remembered, links=(_link(result, stored),), ignored_values=ignored),
+            other_name=stored.name,
+            copies=copies,
+        )
 
     def _update(self, result: Result) -> Plan:
-        stored = result.catalogue
+        stored, site = result.catalogue, result.listing
         assert stored
-        self._change(stored, result.changes)
-        ignored = self._unwritten(stored.id, stored.intake, stored._replace(**new_values(result.changes)))  # type: ignore[arg-type]
-        summary = describe_changes(result.changes) + ", as far as the catalogue can hold it" * bool(ignored)
-        return Plan(summary, Lesson(ignored=ignored), other_name=stored.name)
+        self._change(stored, site, result.changes)
+        unwritten = tuple(
+            each for each in self._unwritten(stored.id, stored.intake, site) if each.field in result.changes
+        )
+        summary = self._fields.describe(result.changes) + (", as far as the catalogue can hold it" if unwritten else "")
+        return Plan(summary, Remembered(ignored_values=unwritten), other_name=stored.name)
 
-    def _change(self, stored: Listing, changes: Changes) -> None:
+    def _change(self, stored: Listing, site: Listing, changes: Changes) -> None:
         """A document's intakes share its values. Putting one intake right must not put another wrong."""
-        values = new_values(changes)
-        wanted = stored._replace(**values)  # type: ignore[arg-type]
+        values = _new_values(changes)
+        wanted = stored.with_values(values)
         for other in self._comparison.shown_as(stored.id):
-            clashes = [field for field in changes_between(wanted, other.listing, self._rules) if field in values]
+            clashes = [field for field in self._fields.changes(wanted, other.listing) if field in values]
             if clashes and other.catalogue and other.catalogue.intake != stored.intake:
                 raise Refused(
                     f"its document also holds {other.catalogue.intake}, for which the site gives "
-                    f"“{getattr(other.listing, clashes[0])}”; reject this, or give each intake a document of its own"
+                    f"“{other.listing.value(clashes[0])}”; reject this, or give each intake a document of its own"
                 )
-        self._editor.change(stored.id, values)
+        self._editor.change(stored.id, values, offering_of(site, stored))
 
     def _retire(self, stored: Listing) -> Plan:
         self._claim(stored)
@@ -128,25 +155,25 @@ class Planner:
     def _reject(self, finding: Finding) -> Plan:
         result, listing = finding.result, finding.result.listing
         if finding.kind is FindingKind.NEW:
-            ignored = (rejection_fingerprint(listing, self._rules),)
-            return Plan("ignored until the site's listing changes", Lesson(ignored=ignored))
+            ignored = (IgnoredListing(listing, self._comparison.site_fields),)
+            return Plan("ignored until the site's listing changes", Remembered(ignored_listings=ignored))
         if finding.kind is FindingKind.SUGGESTED:
-            others = [found.listing for found in candidates(result)]
-            apart = tuple((result.site_key, other.id) for other in others)
-            return Plan(f"it is not “{others[0].name}”", Lesson(apart=apart), other_name=others[0].name)
+            others = [found.listing for found in result.candidates]
+            apart = tuple(Pair(result.seen, other.id) for other in others)
+            return Plan(f"it is not “{others[0].name}”", Remembered(apart=apart), other_name=others[0].name)
         if finding.kind is FindingKind.DELETED:
-            return Plan("kept in the catalogue", Lesson(notes=((listing.id, listing.intake, Note.KEPT.name),)))
+            return Plan("kept in the catalogue", Remembered(notes=((listing.id, listing.intake, Note.KEPT.name),)))
         assert result.catalogue
-        lesson = Lesson(ignored=self._value_fingerprints(result.catalogue, result.changes))
-        return Plan("ignored until the site's value changes again", lesson, other_name=result.catalogue.name)
+        remembered = Remembered(ignored_values=_as_ignored(result.catalogue, result.changes))
+        return Plan("ignored until the site's value changes again", remembered, other_name=result.catalogue.name)
 
     def _split(self, result: Result, target: str) -> Plan:
         assert result.catalogue
-        apart = ((result.site_key, result.catalogue.id),)
+        apart = (Pair(result.seen, result.catalogue.id),)
         if target.strip().lower() == NO_COURSE:
-            return Plan("it is another course, not yet in the catalogue", Lesson(apart=apart))
+            return Plan("it is another course, not yet in the catalogue", Remembered(apart=apart))
         plan = self._alias(result, self._stored_listing(target))
-        return plan._replace(lesson=replace(plan.lesson, apart=apart))
+        return plan._replace(remembered=replace(plan.remembered, apart=apart))
 
     def _reappears_as(self, other: Finding, stored: Listing) -> Plan:
         """In another intake, a name alone would leave both questions as they were."""
@@ -163,7 +190,7 @@ class Planner:
             listing
             for listing in sorted(course, key=lambda one: (one.id != target.id, intake_of(one).year or 0))
             if relation(site, listing, self._comparison.today) is Relation.SAME
-            and VARIANT_FIELDS.isdisjoint(changes_between(listing, target, self._rules))
+            and self._key_fields.isdisjoint(self._fields.changes(listing, target))
         ]
         free = [listing for listing in same_variant if (listing.id, listing.intake) not in self._comparison.matches]
         if same_variant and not free:
@@ -175,18 +202,18 @@ class Planner:
             raise Refused(f"“{target.name}” has no listing for {site.intake}; use Confirm to add one")
         plan = Plan(f"“{site.name}” is “{target.name}”", other_name=target.name)
         if not free:
-            others = {found.listing.id for found in candidates(result)} - {listing.id for listing in course}
-            apart = tuple((result.site_key, other) for other in sorted(others))
-            return plan._replace(lesson=replace(self._name(site, course), apart=apart))
+            others = {found.listing.id for found in result.candidates} - {listing.id for listing in course}
+            apart = tuple(Pair(result.seen, other) for other in sorted(others))
+            return plan._replace(remembered=replace(self._name(site, course), apart=apart))
         self._claim(free[0])
-        lesson = replace(self._name(site, course), links=(_link(result, free[0]),))
-        return plan._replace(lesson=lesson, also_settles=deleted_finding_id(free[0]))
+        remembered = replace(self._name(site, course), links=(_link(result, free[0]),))
+        return plan._replace(remembered=remembered, also_settles=deleted_finding_id(free[0]))
 
-    def _name(self, site: Listing, course: Sequence[Listing]) -> Lesson:
-        """Store the site's name on each document, or in the lesson if one of them has no room."""
+    def _name(self, site: Listing, course: Sequence[Listing]) -> Remembered:
+        """Store the site's name on each document, or with the decision if one of them has no room."""
         lacking = {listing.id for listing in course if self._needs_alias(site, listing)}
         fitted = [self._editor.add_alias(record, site.name) for record in sorted(lacking)]
-        return Lesson() if all(fitted) else Lesson(aliases=((course[0].name, site.name),))
+        return Remembered() if all(fitted) else Remembered(aliases=((course[0].name, site.name),))
 
     def _needs_alias(self, site: Listing, stored: Listing) -> bool:
         """A name that is another course's own never becomes an alias: it would then name two courses."""
@@ -199,32 +226,35 @@ class Planner:
         site = finding.result.listing
         for record in (model.id if may_share else "", self._copies.get(model.id, "")):
             has_room = record in self._editor and self._editor.can_gain(record, site.intake)
-            if has_room and not changes_between(self._editor.listing(record), site, self._rules):
+            if has_room and not self._fields.changes(self._editor.listing(record), site):
                 self._editor.swap_intake(record, lose="", gain=site.intake)
                 return record
-        values = new_values(changes_between(model, site, self._rules))
-        self._copies[model.id] = self._bring_back(finding) or self._editor.copy(model.id, site.intake, values)
+        values = _new_values(self._fields.changes(model, site))
+        self._copies[model.id] = self._bring_back(finding) or self._editor.copy(
+            model.id, values, offering_of(site, model)
+        )
         return self._copies[model.id]
 
     def _bring_back(self, finding: Finding) -> str | None:
         """The document that an undone Confirm added, so that confirming again adds no duplicate."""
-        record, site = self._comparison.lessons.withdrawn.get(finding.id, ""), finding.result.listing
+        record, site = self._comparison.past.withdrawn.get(finding.id, ""), finding.result.listing
         if record not in self._editor or (stored := self._editor.listing(record)).active:
             return None
-        self._editor.change(record, new_values(changes_between(stored, site, self._rules)))
+        self._editor.change(record, _new_values(self._fields.changes(stored, site)), offering_of(site, stored))
         self._editor.set_active(record, True)
         return record
 
     def _restored(self, finding: Finding, record: str) -> tuple[str, ...]:
-        return (record,) if self._comparison.lessons.withdrawn.get(finding.id) == record else ()
+        return (record,) if self._comparison.past.withdrawn.get(finding.id) == record else ()
 
-    def _unwritten(self, record: str, intake: str, site: Listing) -> tuple[str, ...]:
+    def _unwritten(self, record: str, intake: str, site: Listing) -> tuple[IgnoredValue, ...]:
         """Values that the collection's types cannot hold, which would otherwise be asked about for ever."""
         written = self._editor.listing(record)._replace(intake=intake)
-        return self._value_fingerprints(written, changes_between(written, site, self._rules))
+        return _as_ignored(written, self._fields.changes(written, site))
 
-    def _value_fingerprints(self, stored: Listing, changes: Changes) -> tuple[str, ...]:
-        return tuple(value_fingerprint(stored, field, new, self._rules) for field, (_, new) in changes.items())
+    def _share_a_code(self, site: Listing, stored: Listing) -> bool:
+        code = self._fields["code"].key
+        return code(site.value("code")) == code(stored.value("code")) != ""
 
     def _claim(self, stored: Listing) -> None:
         if (stored.id, stored.intake) in self._claimed:
@@ -232,7 +262,7 @@ class Planner:
         self._claimed.add((stored.id, stored.intake))
 
     def _chosen(self, result: Result, target: str) -> Listing:
-        offered = [found.listing for found in candidates(result) if target in ("", found.listing.id)]
+        offered = [found.listing for found in result.candidates if target in ("", found.listing.id)]
         if not offered:
             raise Refused(f"“{target}” is not the suggested listing; use Alias for another course")
         if len({listing.id for listing in offered}) > 1:
@@ -245,7 +275,7 @@ class Planner:
         course = self._comparison.course(target)
         if not course:
             raise Refused(f"“{target}” is neither the id nor the name of an active course of this source")
-        if any(VARIANT_FIELDS.intersection(changes_between(other, course[0], self._rules)) for other in course):
+        if any(self._key_fields.intersection(self._fields.changes(other, course[0])) for other in course):
             raise Refused(f"“{target}” names listings that differ in campus, mode or duration; give the id of one")
         return course[0]
 
@@ -258,13 +288,13 @@ class Planner:
         return min(new, key=lambda finding: finding.due)
 
 
-def describe_changes(changes: Changes) -> str:
-    return "; ".join(f"{field.replace('_', ' ')} {old or '(blank)'} → {new}" for field, (old, new) in changes.items())
+def _as_ignored(stored: Listing, changes: Changes) -> tuple[IgnoredValue, ...]:
+    return tuple(IgnoredValue(stored.id, stored.intake, field, *change) for field, change in changes.items())
 
 
-def new_values(changes: Changes) -> Mapping[str, str]:
+def _new_values(changes: Changes) -> Mapping[str, str]:
     return {field: new for field, (_, new) in changes.items()}
 
 
 def _link(result: Result, stored: Listing) -> Link:
-    return Link(result.site_key, stored.id, stored.intake, lapses=not intake_of(result.listing).year)
+    return Link(result.seen, stored.id, stored.intake, lapses=not intake_of(result.listing).year)

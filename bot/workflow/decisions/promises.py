@@ -1,123 +1,130 @@
-"""Says in words what Confirm will write, in the collection's own fields and spellings."""
+"""Says in words what Confirm will do. Every word comes from a dry run of the plan that the click would carry out."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from bot.workflow.context import Context
-from bot.workflow.decisions.plan import new_values
-from bot.workflow.decisions.relations import Relation, relation
-from bot.workflow.findings.questions import MOST_CANDIDATES, candidates
-from bot.workflow.sources.stored import rules_of
-from matching.model.finding import Finding, FindingKind
-from matching.model.listing import DATA_POINTS, Listing
-from matching.model.result import Suggestion
-from matching.names.key import name_key
-from storage.catalogue.paths import ABSENT
-from storage.catalogue.spelling import Spelling, Unwritable
+from bot.workflow.decisions.plan import Plan, Planner, Refused
+from bot.workflow.findings.comparison import SourceComparison
+from matching.model.decision import Choice, Write
+from matching.model.finding import MOST_CANDIDATES, Action, Effect, Finding, Promise
+from storage.catalogue.paths import ABSENT, after_write, value_at
+from storage.catalogue.spelling import Unwritable
+from storage.connection import Document
+
+IS_REFUSED = "would be refused"
+STORES_ALIAS = "stores the site's name as an alias"
 
 
-class Promises:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._catalogue = context.catalogue
-        self._spellings: dict[str, Spelling] = {}
+class DryRun:
+    """Plans each Confirm of one source by itself, and keeps none of the edits."""
 
-    def of(self, finding: Finding) -> str:
-        return self.sentence("; ".join(self._clauses(finding)))
+    def __init__(self, context: Context, comparison: SourceComparison) -> None:
+        self._comparison, self._fields, self._mapping = comparison, comparison.rules.fields, context.catalogue.mapping
+        self._editor = context.catalogue.editor(comparison.stored, comparison.source, comparison.rules, dry_run=True)
 
-    def of_group(self, example: Finding, size: int) -> str:
-        result = example.result
-        if example.kind is FindingKind.MODIFIED:
-            return self.sentence(f"sets {' and '.join(map(self._field, result.changes))} on all {size:,}")
-        if example.kind is FindingKind.NEW:
-            return self.sentence(f"adds all {size:,}, with the site's values and each course's other fields")
-        if relation(result.listing, result.suggestions[0].listing, self._context.today()) is Relation.ROLLOVER:
-            return self.sentence(
-                f"adds {size:,} copies with the site's intake and values, and its name as an alias if that differs. "
-                "The old ones stay as they are"
-            )
-        return self.sentence(f"links all {size:,}, stores each site name as an alias, and writes any other differences")
+    def promises(self, finding: Finding) -> tuple[Promise, ...]:
+        offered = [found.listing.id for found in finding.result.candidates[:MOST_CANDIDATES]]
+        targets = offered if len(offered) > 1 else [""]
+        return tuple(self._promise(finding, Choice(finding.id, "", Action.CONFIRM, target)) for target in targets)
 
-    def sentence(self, what: str) -> str:
-        if self._catalogue.mapping.allow_writes:
-            return f"Confirm {what}."
-        return f"The catalogue is read-only, so Confirm stays pending. Once writes are allowed, it {what}."
+    def _promise(self, finding: Finding, choice: Choice) -> Promise:
+        try:
+            plan = Planner(self._comparison, self._editor).plan(finding, choice)
+        except (Refused, Unwritable) as refusal:
+            return (Effect(IS_REFUSED, f"because {refusal}"),)
+        finally:
+            self._editor.discard()
+        return tuple(dict.fromkeys(self._effects(plan)))
 
-    def _clauses(self, finding: Finding) -> Iterator[str]:
-        result, listing = finding.result, finding.result.listing
-        if finding.kind is FindingKind.DELETED:
-            yield f"retires this {'intake' if listing.intake else 'listing'}{self._retiring(listing)}"
-            yield "nothing is removed"
-        elif finding.kind is FindingKind.MODIFIED:
-            yield self._sets(result.catalogue or listing, new_values(result.changes))
-        elif len(candidates(result)) > 1:
-            for number, offered in enumerate(candidates(result)[:MOST_CANDIDATES], 1):
-                yield f"on {number}, {', '.join(self._accepting(listing, offered))}"
-        elif result.plausible:
-            yield from self._accepting(listing, result.suggestions[0])
-        elif result.sibling and listing.intake:
-            yield f"adds {listing.intake} to “{result.sibling.name}”, with the values shown and its other fields"
-        else:
-            yield "adds this listing to the catalogue"
-            if not self._catalogue.is_default:
-                yield self._sets(
-                    listing._replace(id=""),
-                    {f: getattr(listing, f) for f in ("name", "intake", *DATA_POINTS) if getattr(listing, f)},
-                )
+    def _effects(self, plan: Plan) -> Iterator[Effect]:
+        if plan.remembered.links and not any(write.inserts for write in plan.writes):
+            yield Effect("links the two")
+        for write in plan.writes:
+            yield from self._adding(write, plan) if write.inserts else self._updating(write)
+        if plan.remembered.aliases:
+            yield Effect("remembers the site's name as an alias", "where a document has no room for it")
+        for ignored in plan.remembered.ignored_values:
+            yield Effect(f"leaves {self._name_of(ignored.field)}", f"as it cannot hold “{ignored.site}”")
 
-    def _accepting(self, site: Listing, suggestion: Suggestion) -> Iterator[str]:
-        stored, values = suggestion.listing, new_values(suggestion.changes)
-        how = relation(site, stored, self._context.today())
-        if how is Relation.ROLLOVER:
-            yield f"adds a copy for {site.intake} and leaves {stored.intake} as it is"
-        else:
-            yield "links the two" if stored.active else "reactivates the retired listing"
-        if name_key(site.name) not in map(name_key, (stored.name, *stored.aliases)):
-            paths = () if self._catalogue.is_default else self._catalogue.mapping.fields.alias_paths
-            yield "stores the site's name as an alias" + f", in {' or '.join(paths)} if there is room" * bool(paths)
-        if how is Relation.MOVED:
-            values = {"intake": site.intake, **values}
-        if values:
-            yield self._sets(stored, values)
+    def _adding(self, write: Write, plan: Plan) -> Iterator[Effect]:
+        added = dict(write.after)
+        if not plan.copies:
+            values = self._values(added) | {path: value_at(added, path) for path in self._mapping.defaults}
+            yield Effect("adds a listing", f"with {', '.join(f'{name} {_shown(values[name])}' for name in values)}")
+            yield from self._aliases({}, added)
+            return
+        original = self._editor.before_the_edits(plan.copies.id)
+        yield Effect("adds a copy", f"and leaves {plan.copies.intake or 'the original'} as it is")
+        yield from self._settings(original, added, whose="the copy's ")
+        yield from self._aliases(original, added)
 
-    def _retiring(self, stored: Listing) -> str:
-        fields = self._catalogue.mapping.fields
-        if self._catalogue.is_default or not fields.active:
-            return ""
-        retired = self._spelling(stored.source).active(False, self._catalogue.document(stored.id))
-        flag = f" by setting {fields.active} to {_shown(retired)}"
-        return flag + f", or by taking it out of {fields.intake} if that holds others" * bool(fields.intake)
+    def _updating(self, write: Write) -> Iterator[Effect]:
+        before = self._editor.before_the_edits(str(write.id))
+        after = after_write(before, write)
+        # A read-only mapping need not name the flag, and its plans then use this one.
+        flag = self._mapping.fields.active or "active"
+        if value_at(before, flag) != value_at(after, flag):
+            how = "" if self._mapping.is_default else f"by setting {flag} to {_shown(value_at(after, flag))}"
+            is_retired = not self._editor.listings_in(before)[0].active
+            yield Effect("reactivates the retired listing" if is_retired else "retires the listing", how)
+        yield from self._settings(before, after)
+        yield from self._aliases(before, after)
 
-    def _sets(self, listing: Listing, values: Mapping[str, str]) -> str:
-        stored = self._spelled(listing, values)
-        written = [f"{path} to {_shown(value)}" for path, value in stored.items() if value is not ABSENT]
-        clauses = [f"sets {', '.join(written)}"] if written else []
-        clauses += [f"leaves {path}, which cannot hold the site's value" for path in stored if stored[path] is ABSENT]
-        return "; ".join(clauses)
+    def _settings(self, before: Document, after: Document, whose: str = "") -> Iterator[Effect]:
+        old, new = self._values(before), self._values(after)
+        for name in old | new:
+            if name not in new:
+                yield Effect(f"clears {whose}{name}")
+            elif old.get(name) != new[name]:
+                yield Effect(f"sets {whose}{name}", f"to {_shown(new[name])}")
 
-    def _spelled(self, listing: Listing, values: Mapping[str, str]) -> dict[str, object]:
-        if self._catalogue.is_default:
-            return {self._field(field): text for field, text in values.items()}
-        # A value is spelled like the one that it replaces.
-        spelling, document = self._spelling(listing.source), self._catalogue.document(listing.id)
-        spelled: dict[str, object] = {}
-        for field, text in values.items():
-            try:
-                if field == "intake":
-                    spelled |= spelling.intake_fields(text, document)
-                else:
-                    spelled[self._field(field)] = spelling.value(field, text, document)
-            except Unwritable:
-                spelled[f"the {field}"] = ABSENT
-        return spelled
+    def _aliases(self, before: Document, after: Document) -> Iterator[Effect]:
+        for path in self._mapping.fields.alias_paths:
+            if value_at(after, path) and value_at(before, path) != value_at(after, path):
+                yield Effect(STORES_ALIAS, "" if self._mapping.is_default else f"in {path}")
 
-    def _spelling(self, source: str) -> Spelling:
-        if source not in self._spellings:
-            self._spellings[source] = self._catalogue.spelling(source, rules_of(self._context, source))
-        return self._spellings[source]
+    def _values(self, document: Document) -> dict[str, object]:
+        """What a document says of its listing, under the names that its team knows the fields by."""
+        paths = self._mapping.fields
+        if self._mapping.is_default:
+            listings = self._editor.listings_in(document)
+            wordings = listings[0]._replace(intake=", ".join(listing.intake for listing in listings)).wordings()
+            return {self._fields.noun(name): wording for name, wording in wordings.items()}
+        shown = [path for path in paths.paths() if path not in (paths.source, paths.active, *paths.alias_paths)]
+        return {path: value for path in shown if (value := value_at(document, path, ABSENT)) not in (ABSENT, None)}
 
-    def _field(self, field: str) -> str:
-        return field.replace("_", " ") if self._catalogue.is_default else getattr(self._catalogue.mapping.fields, field)
+    def _name_of(self, field: str) -> str:
+        return self._fields.noun(field) if self._mapping.is_default else self._mapping.fields.values[field]
+
+
+def in_words(promises: Sequence[Promise]) -> str:
+    """What one finding's Confirm does, as the end of a sentence. A tie's buttons are numbered."""
+    if len(promises) > 1:
+        return "; ".join(f"on {number}, {_listed(promise, ', ')}" for number, promise in enumerate(promises, 1))
+    return _listed(promises[0], "; ") if promises else ""
+
+
+def group_in_words(effects: Iterable[Sequence[str]]) -> str:
+    """What a group's Confirm does, given what it does for each member."""
+    members = list(effects)
+    counts = Counter(does for member in members for does in dict.fromkeys(member))
+    clauses = []
+    for count in sorted(set(counts.values()), reverse=True):
+        whom = f"all {count:,}" if count == len(members) else f"{count:,}"
+        clauses.append(f"{', '.join(does for does in counts if counts[does] == count)} ({whom})")
+    return "; ".join(clauses) or "writes nothing"
+
+
+def as_sentence(context: Context, words: str) -> str:
+    if context.catalogue.mapping.allow_writes:
+        return f"Confirm {words}."
+    return f"The catalogue is read-only, so Confirm stays pending. Once writes are allowed, it {words}."
+
+
+def _listed(promise: Promise, separator: str) -> str:
+    return separator.join(" ".join(filter(None, effect)) for effect in promise) or "writes nothing"
 
 
 def _shown(value: object) -> str:

@@ -44,7 +44,7 @@ def decide_group(
     context.store.outbox.touch_showing(left_out)
     context.message_owed.set()
     # So do those that someone else unticked earlier.
-    alone = {standing.id for standing in context.store.findings.summaries_of(dict(roster.members)) if standing.alone}
+    alone = {summary.id for summary in context.store.findings.summaries_of(dict(roster.members)) if summary.alone}
     choices = [Choice(finding, fingerprint, action) for finding, fingerprint in roster.members if finding not in alone]
     return submit(context, {roster.source: choices}, by, roster.label)
 

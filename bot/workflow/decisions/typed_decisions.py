@@ -41,8 +41,9 @@ def read_typed_decisions(data: bytes) -> list[TypedDecision]:
         else:
             decisions.setdefault(typed.reference, typed)
     if problems:
-        more = [f"And {len(problems) - _LISTED_PROBLEMS:,} more."] * (len(problems) > _LISTED_PROBLEMS)
-        raise BadInput("\n".join([*problems[:_LISTED_PROBLEMS], *more]))
+        if (unlisted := len(problems) - _LISTED_PROBLEMS) > 0:
+            problems[_LISTED_PROBLEMS:] = [f"And {unlisted:,} more."]
+        raise BadInput("\n".join(problems))
     return list(decisions.values())
 
 

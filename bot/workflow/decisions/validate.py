@@ -1,13 +1,14 @@
-"""Checks each choice of a batch against the source as it is now, and drafts its decision."""
+"""Checks each choice of a batch against the source as it is now, and plans its decision."""
 
+from collections.abc import Set
 from dataclasses import replace
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.plan import Planner, Refused
 from bot.workflow.findings.comparison import SourceComparison
-from matching.model.decision import Batch, Choice, Decision, DecisionState, Lesson, Skip
+from matching.model.decision import Batch, Choice, Decision, DecisionState, Skip
 from matching.model.finding import Action, Finding, FindingKind, FindingState
-from matching.names.key import name_key
+from matching.model.memory import Pair, Remembered
 from storage.catalogue.spelling import Unwritable
 
 OUTDATED = "the site or the catalogue has changed since this was shown"
@@ -16,9 +17,13 @@ GONE = "it is no longer a question: the site or the catalogue has changed since 
 
 
 class CheckedBatch:
-    def __init__(self, context: Context, batch: Batch, comparison: SourceComparison) -> None:
+    def __init__(
+        self, context: Context, batch: Batch, comparison: SourceComparison, misdrawn: Set[str] = frozenset()
+    ) -> None:
+        """`misdrawn` holds the findings whose cards promised something other than today's plan."""
+        self._misdrawn = misdrawn
         self._context, self._batch, self._comparison = context, batch, comparison
-        self._editor = context.catalogue.editor(comparison.shelf, batch.source, comparison.rules)
+        self._editor = context.catalogue.editor(comparison.stored, batch.source, comparison.rules)
         self._planner = Planner(comparison, self._editor)
         self._settled: set[str] = set()
         earlier = [choice.target if choice.action is Action.UNDO else choice.replaces for choice in batch.choices]
@@ -31,13 +36,13 @@ class CheckedBatch:
                 f"{batch.id}-{position}", batch.id, position, batch.source, choice, batch.by, batch.at, "", ""
             )
             try:
-                self.decisions.append(self._draft(blank))
+                self.decisions.append(self._decide(blank))
             except (Refused, Unwritable) as refusal:
                 self._editor.discard()
                 refusals.append((choice, str(refusal)))
         self.skipped = self._explained(refusals)
 
-    def _draft(self, decision: Decision) -> Decision:
+    def _decide(self, decision: Decision) -> Decision:
         choice = decision.choice
         if choice.action is Action.UNDO:
             return self._undo(decision)
@@ -50,19 +55,20 @@ class CheckedBatch:
         if other and (other.id in self._settled or (other.state is FindingState.PENDING and not choice.replaces)):
             raise Refused(f"another decision already concerns “{other.result.listing.name}”")
         self._settled.update(one.id for one in settled)
-        writes, name = self._editor.take(), finding.result.listing.name
+        self._editor.keep()
+        name = finding.result.listing.name
         names = {name, plan.other_name, *(one.result.listing.name for one in settled)} - {""}
         # Another intake of the same document may have made this very change, earlier in the batch.
-        needs_a_write = bool(writes) or (finding.kind, choice.action) == (FindingKind.MODIFIED, Action.CONFIRM)
+        needs_a_write = bool(plan.writes) or (finding.kind, choice.action) == (FindingKind.MODIFIED, Action.CONFIRM)
         return replace(
             decision,
             name=name,
             summary=plan.summary,
-            names=tuple(sorted({name_key(one) for one in names})),
+            names=tuple(sorted(names)),
             settles=tuple((one.id, one.fingerprint) for one in settled),
             kind=finding.kind,
-            writes=writes,
-            lesson=None if plan.lesson == Lesson() else plan.lesson,
+            writes=plan.writes,
+            remembered=None if plan.remembered == Remembered() else plan.remembered,
             pending=needs_a_write and not self._context.catalogue.mapping.allow_writes,
         )
 
@@ -70,7 +76,8 @@ class CheckedBatch:
         finding = self._comparison.findings.get(choice.finding)
         if finding is None:
             raise Refused(GONE)
-        if finding.fingerprint != choice.fingerprint:
+        is_misdrawn = choice.action is Action.CONFIRM and not choice.replaces and finding.id in self._misdrawn
+        if finding.fingerprint != choice.fingerprint or is_misdrawn:
             raise Refused(OUTDATED)
         if choice.replaces:
             is_open = self._earlier[choice.replaces].state is DecisionState.STANDING
@@ -88,13 +95,13 @@ class CheckedBatch:
             raise Refused("it is a rule of this source already")
         unticked = (member.id for member in store.findings.summaries_of(dict(roster.members)) if member.alone)
         apart = tuple(
-            (finding.result.site_key, finding.result.suggestions[0].listing.id)
+            Pair(finding.result.seen, finding.result.suggestions[0].listing.id)
             for finding in store.findings.get_many(unticked)
             if finding.result.suggestions
             and not (finding.answer and finding.answer.action in (Action.CONFIRM, Action.ALIAS))
         )
         return replace(
-            decision, name=roster.label, summary="kept as a rule", lesson=Lesson(rule=roster.rule, apart=apart)
+            decision, name=roster.label, summary="kept as a rule", remembered=Remembered(rule=roster.rule, apart=apart)
         )
 
     def _undo(self, decision: Decision) -> Decision:
@@ -105,6 +112,8 @@ class CheckedBatch:
         if written and not self._context.catalogue.mapping.allow_writes:
             raise Refused("the catalogue is read-only now")
         self._editor.reverse(written)
+        writes = self._editor.writes()
+        self._editor.keep()
         withdrawn = tuple((original.choice.finding, str(write.id)) for write in written if write.inserts)
         return replace(
             decision,
@@ -113,8 +122,8 @@ class CheckedBatch:
             names=original.names,
             settles=original.settles,
             kind=original.kind,
-            writes=self._editor.take(),
-            lesson=Lesson(withdrawn=withdrawn) if withdrawn else None,
+            writes=writes,
+            remembered=Remembered(withdrawn=withdrawn) if withdrawn else None,
         )
 
     def _explained(self, refusals: list[tuple[Choice, str]]) -> tuple[Skip, ...]:

@@ -8,6 +8,7 @@ from bot.workflow.decisions.plan import NO_COURSE
 from bot.workflow.decisions.relations import Relation, relation
 from bot.workflow.decisions.review import get_finding
 from bot.workflow.sources.stored import rules_of
+from bot.workflow.words import facts
 from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing
 
@@ -20,15 +21,23 @@ class AliasOption(NamedTuple):
     target: str
     listing: Listing | None
     """None stands for "no course in the catalogue"."""
+    facts: str = ""
 
 
 def alias_options(context: Context, finding_id: str, typed: str) -> list[AliasOption]:
     finding, words = get_finding(context, finding_id), typed.replace("\0", " ").split()[:MOST_WORDS]
     if finding.kind is FindingKind.DELETED:
         new = context.store.findings.new_named(finding.source, words, MOST_OPTIONS)
-        return [AliasOption(other.id, other.result.listing) for other in new]
-    options = [AliasOption(listing.id, listing) for listing in _courses(context, finding, words)]
-    return ([AliasOption(NO_COURSE, None)] * (finding.kind is FindingKind.MODIFIED) + options)[:MOST_OPTIONS]
+        return [
+            AliasOption(other.id, other.result.listing, facts(other.result.listing, context.fields)) for other in new
+        ]
+    options = [
+        AliasOption(listing.id, listing, facts(listing, context.fields))
+        for listing in _courses(context, finding, words)
+    ]
+    if finding.kind is FindingKind.MODIFIED:
+        options.insert(0, AliasOption(NO_COURSE, None))
+    return options[:MOST_OPTIONS]
 
 
 def _courses(context: Context, finding: Finding, words: Sequence[str]) -> list[Listing]:

@@ -6,8 +6,11 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from bot.workflow.context import Context, digest_of
-from bot.workflow.decisions.promises import Promises
+from bot.workflow.decisions.batches import lock_source
+from bot.workflow.decisions.promises import as_sentence, group_in_words, in_words
 from bot.workflow.decisions.relations import Relation, relation
+from bot.workflow.findings.refresh import refresh_findings
+from matching.fields.registry import Fields
 from matching.model.finding import Action, Answer, Finding, FindingKind, FindingState, Roster
 from storage.records.findings import FindingFilter, GroupSize
 
@@ -25,6 +28,7 @@ class FindingCard(NamedTuple):
     reason: str
     """Why it is asked."""
     promise: str
+    fields: Fields
 
 
 class GroupCard(NamedTuple):
@@ -32,13 +36,14 @@ class GroupCard(NamedTuple):
     open: int
     """Members that are still asked in the words that the roster holds."""
     changed: Counter[str]
-    """How many of those also differ in each data point."""
+    """How many of those also differ in each field."""
     examples: Sequence[Finding]
     promise: str
     decided: int
     pending: int
     answer: Answer | None
     is_rule: bool
+    fields: Fields
 
 
 Card = FindingCard | GroupCard
@@ -70,14 +75,13 @@ def cards_for(
 
 def load_cards(context: Context, refs: Sequence[CardRef]) -> list[Card]:
     """The cards as things stand now. One whose records have expired is left out."""
-    store, promises = context.store, Promises(context)
-    findings = store.findings.get_many(ref.id for ref in refs if ref.of == "finding")
-    cards: dict[str, Card] = {
-        finding.id: FindingCard(finding, *_question(finding, context.today()), promises.of(finding))
-        for finding in findings
-    }
-    if group_ids := [ref.id for ref in refs if ref.of == "group"]:
-        cards |= {roster.id: _load_group(context, roster, promises) for roster in store.rosters.get_many(group_ids)}
+    store, finding_ids = context.store, [ref.id for ref in refs if ref.of == "finding"]
+    findings = store.findings.get_many(finding_ids)
+    rosters = store.rosters.get_many(ref.id for ref in refs if ref.of == "group")
+    if _renew_promises(context, {each.source for each in findings} | {each.source for each in rosters}):
+        findings = store.findings.get_many(finding_ids)
+    cards: dict[str, Card] = {finding.id: _finding_card(context, finding) for finding in findings}
+    cards |= {roster.id: _load_group(context, roster) for roster in rosters}
     return [cards[ref.id] for ref in refs if ref.id in cards]
 
 
@@ -86,6 +90,20 @@ def members_of(context: Context, roster: Roster, start: int, count: int) -> list
     page = [finding_id for finding_id, _ in roster.members[start : start + count]]
     found = {finding.id: finding for finding in context.store.findings.get_many(page)}
     return [(place, found[member]) for place, member in enumerate(page, start) if member in found]
+
+
+def _renew_promises(context: Context, sources: Iterable[str]) -> bool:
+    """After a change to the mapping or the fields, plan again before showing a card. True if any source needed it."""
+    outdated = context.store.sources.promised_otherwise(sources, context.catalogue_settings())
+    for source in outdated:
+        with lock_source(context, source):
+            refresh_findings(context, source)
+    return bool(outdated)
+
+
+def _finding_card(context: Context, finding: Finding) -> FindingCard:
+    promise = as_sentence(context, in_words(finding.promises))
+    return FindingCard(finding, *_question(finding, context.today()), promise, context.fields)
 
 
 def _question(finding: Finding, today: date) -> tuple[str, str]:
@@ -109,38 +127,41 @@ def _question(finding: Finding, today: date) -> tuple[str, str]:
 
 
 def _group_card(context: Context, scope: FindingFilter, group: GroupSize) -> tuple[CardRef, list[str]] | None:
-    standings = context.store.findings.summaries_in(scope._replace(source=group.source), group.label)
-    standings.sort(key=lambda standing: (standing.handles, standing.id))
-    ids = [standing.id for standing in standings]
+    members = context.store.findings.summaries_in(scope._replace(source=group.source), group.label)
+    members.sort(key=lambda member: (member.handles, member.id))
+    ids = [member.id for member in members]
     if len(ids) < 2:
         return (CardRef("finding", ids[0]), ids) if ids else None
-    members = tuple((standing.id, standing.fingerprint) for standing in standings)
+    shown = tuple((member.id, member.fingerprint) for member in members)
     first = context.store.findings.get(ids[0])
     rule = first.result.group.rule if first and first.result.group else ""
-    roster = Roster(digest_of(*members), group.source, group.label, members, rule)
+    roster = Roster(digest_of(*shown), group.source, group.label, shown, rule)
     context.store.rosters.keep(roster, context.now())
     return CardRef("group", roster.id), ids
 
 
-def _load_group(context: Context, roster: Roster, promises: Promises) -> GroupCard:
+def _load_group(context: Context, roster: Roster) -> GroupCard:
     store, shown = context.store, dict(roster.members)
-    standings = sorted(store.findings.summaries_of(shown), key=lambda standing: (standing.handles, standing.id))
-    still_open = [s for s in standings if s.state == FindingState.OPEN and s.fingerprint == shown[s.id] and not s.alone]
-    answers = [Answer(**s.answer) for s in standings if s.answer and s.answer["fingerprint"] == shown[s.id]]
+    members = sorted(store.findings.summaries_of(shown), key=lambda member: (member.handles, member.id))
+    still_open = [s for s in members if s.state == FindingState.OPEN and s.fingerprint == shown[s.id] and not s.alone]
+    answers = [Answer(**s.answer) for s in members if s.answer and s.answer["fingerprint"] == shown[s.id]]
     standing = [answer for answer in answers if answer.action != Action.UNDO]
     # The card speaks for the click that settled most of it, not for a member decided by itself.
     sizes = Counter(answer.batch for answer in standing or answers)
     answer = max(standing or answers, key=lambda one: (sizes[one.batch], one.at), default=None)
-    examples = store.findings.get_many(s.id for s in (still_open or standings)[:EXAMPLES])
+    examples = store.findings.get_many(s.id for s in (still_open or members)[:EXAMPLES])
     return GroupCard(
         roster,
         open=len(still_open),
         changed=Counter(field for s in still_open for field in s.changed),
         examples=sorted(examples, key=lambda finding: finding.result.listing.name),
-        promise=promises.of_group(examples[0], len(still_open)) if still_open else "",
+        promise=as_sentence(context, group_in_words(member.effects for member in still_open)),
         decided=sizes[answer.batch] if answer else 0,
-        pending=sum(s.state == FindingState.PENDING for s in standings),
+        pending=sum(s.state == FindingState.PENDING for s in members),
         answer=answer and answer._replace(action=Action(answer.action)),
+        fields=context.fields,
         is_rule=bool(roster.rule)
-        and any(rule.lesson and rule.lesson.rule == roster.rule for rule in store.decisions.rules(roster.source)),
+        and any(
+            rule.remembered and rule.remembered.rule == roster.rule for rule in store.decisions.rules(roster.source)
+        ),
     )

@@ -3,21 +3,22 @@
 import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from bot.workflow.context import Context, digest_of
+from bot.workflow.findings.identity import question_key, under_stored_ids
 from bot.workflow.findings.past_decisions import PastDecisions
 from bot.workflow.findings.questions import findings_in
 from bot.workflow.sources.stored import definition, find_source
 from matching.lazy import cached_property
-from matching.model.finding import Finding
-from matching.model.listing import DATA_POINTS, Listing, Note
-from matching.model.result import Result
+from matching.model.finding import Finding, FindingState
+from matching.model.listing import Listing, Note
+from matching.model.result import Outcome, Result
 from matching.model.source import SourceState
-from matching.model.table import ListingTable
 from matching.names.key import name_key
-from matching.reconcile import Reconciliation, reconcile
+from matching.reconcile import reconcile
 from storage.catalogue.collection import SourceDocuments
 
 KEPT_COMPARISONS = 8
@@ -30,33 +31,57 @@ _recent_lock = threading.Lock()
 
 
 class SourceComparison:
-    def __init__(self, context: Context, state: SourceState, shelf: SourceDocuments, stamp: str) -> None:
-        self.source, self.shelf, self.stamp, self.today = state.id, shelf, stamp, context.today()
-        self.lessons = PastDecisions(
-            context.store.decisions.remembered(state.id), definition(state).rules(), self.today
-        )
-        self.rules = self.lessons.rules
+    def __init__(self, context: Context, state: SourceState, stored: SourceDocuments, stamp: str) -> None:
+        self.source, self.stored, self.stamp, self.today = state.id, stored, stamp, context.today()
+        self._store, self._paths, self._snapshot = context.store, context.catalogue.mapping.fields, state.snapshot
+        rules = replace(definition(context, state).rules(), tracks_availability=self._paths.holds("availability"))
+        self.past = PastDecisions(context.store.decisions.remembered(state.id), rules, self.today)
+        self.rules = self.past.rules
         # The site may have gained a course since it was read, so an old scrape cannot call a newer listing deleted.
-        unseen = shelf.added_since(state.snapshot) if state.snapshot else ()
-        stored = context.catalogue.listings(shelf, state.id, self.rules)
-        noted = (listing._replace(note=Note.UNSEEN) if listing.id in unseen else listing for listing in stored)
-        self.listings = list(self.lessons.applied_to(noted))
-        self._files, self._fields = context.store.files, context.catalogue.mapping.fields
-        self._snapshot = state.snapshot
+        unseen = stored.added_since(state.snapshot) if state.snapshot else ()
+        listings = context.catalogue.listings(stored, state.id, self.rules)
+        noted = (listing._replace(note=Note.UNSEEN) if listing.id in unseen else listing for listing in listings)
+        self.listings = list(self.past.applied_to(noted))
 
     @cached_property
-    def reconciliation(self) -> Reconciliation:
-        catalogue, memory = ListingTable.of(self.listings), self.lessons.memory(self.listings)
-        return reconcile(self._site(), catalogue, rules=self.rules, memory=memory, today=self.today)
+    def site(self) -> list[Listing]:
+        """The scrape, without the fields that the catalogue has no place for. That can make two listings one."""
+        scrape = self._store.files.get_snapshot(self._snapshot, self.source)
+        narrowed = (self._paths.narrow(listing) for listing in scrape)
+        return list({(listing.content(), listing.note): listing for listing in narrowed}.values())
+
+    @cached_property
+    def site_fields(self) -> tuple[str, ...]:
+        """The fields that the site gives for any listing."""
+        given = {field for listing in self.site for field in listing.values}
+        return tuple(field for field in self.rules.fields.names if field in given)
 
     @cached_property
     def results(self) -> list[Result]:
         # Before a first good scrape nothing is known of the site, which is not to say that it lists nothing.
-        return list(self.reconciliation) if self._snapshot else []
+        if not self._snapshot:
+            return []
+        memory = self.past.memory(self.listings)
+        return reconcile(self.site, self.listings, rules=self.rules, memory=memory, today=self.today)
 
     @cached_property
     def findings(self) -> dict[str, Finding]:
-        return {finding.id: finding for finding in findings_in(self.results, self.lessons, self.today)}
+        asked = list(findings_in(self.results, self.past, self.site_fields, self.today)) if self.results else []
+        return {
+            finding.id: replace(finding, state=FindingState.PENDING)
+            if (finding.id, finding.fingerprint) in self.past.pending
+            else finding
+            for finding in under_stored_ids(asked, self.source, self._store.findings, self.rules)
+        }
+
+    def finding_for(self, result: Result) -> Finding | None:
+        if result.outcome is Outcome.MATCHED:
+            return None
+        return self._findings_by_question.get(question_key(result, self.rules))
+
+    @cached_property
+    def _findings_by_question(self) -> dict[str, Finding]:
+        return {finding.question: finding for finding in self.findings.values()}
 
     @cached_property
     def matches(self) -> dict[tuple[str, str], Result]:
@@ -108,24 +133,16 @@ class SourceComparison:
             index[name_key(name, self.rules)].append(item)
         return index
 
-    def _site(self) -> ListingTable:
-        """The scrape, without the fields that the catalogue has no place for."""
-        columns = self._files.get_snapshot(self._snapshot)
-        site = ListingTable.from_columns({**columns, "source": [self.source] * len(columns["id"])})
-        if not (blanks := {field: "" for field in ("intake", *DATA_POINTS) if not self._fields.holds(field)}):
-            return site
-        narrowed = (listing._replace(**blanks) for listing in site)  # type: ignore[arg-type]
-        return ListingTable.of({listing._replace(id=""): listing for listing in narrowed}.values())
-
 
 def compare_source(context: Context, source: str) -> SourceComparison:
     """The source as it is now. The work is reused for as long as none of its inputs has changed."""
-    state, shelf = find_source(context, source), context.catalogue.shelf(source)
-    mapping = context.catalogue.mapping.model_dump_json()
-    stamp = digest_of(state.text, state.snapshot, state.revision, shelf.stamp, mapping, context.today())
+    state, stored = find_source(context, source), context.catalogue.documents_of(source)
+    stamp = digest_of(
+        state.text, state.snapshot, state.revision, stored.stamp, context.catalogue_settings(), context.today()
+    )
     with _recent_lock:
         known = _recent.setdefault(context, OrderedDict()).get(source)
-    current = known if known and known.stamp == stamp else SourceComparison(context, state, shelf, stamp)
+    current = known if known and known.stamp == stamp else SourceComparison(context, state, stored, stamp)
     with _recent_lock:
         recent = _recent[context]
         recent[source] = current

@@ -1,14 +1,15 @@
-"""What a source's standing decisions tell its next reconciliation."""
+"""What a source's standing decisions tell its next reconciliation, in today's keys."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 
 from bot.workflow.decisions.relations import first_intake
-from matching.model.decision import Decision, Lesson, Link
+from matching.engine.site_keys import site_key
+from matching.model.decision import Decision
 from matching.model.listing import Listing, Note
-from matching.model.memory import Memory
+from matching.model.memory import IgnoredListing, IgnoredValue, Link, Memory, Pair, Remembered, SeenListing
 from matching.model.rules import Rules
 from matching.names.key import name_key
 
@@ -16,52 +17,87 @@ from matching.names.key import name_key
 class PastDecisions:
     def __init__(self, decisions: Iterable[Decision], rules: Rules, today: date) -> None:
         self.pending: set[tuple[str, str]] = set()
-        lessons: list[Lesson] = []
+        """The id and fingerprint of each finding whose answer waits for the catalogue to allow writes."""
+        remembered: list[Remembered] = []
         for decision in decisions:
             if decision.pending:
                 self.pending.update(decision.settles)
-            elif decision.lesson:
-                lessons.append(decision.lesson)
-
-        self.rules = replace(rules, kept=tuple(sorted({lesson.rule for lesson in lessons} - {""})))
+            elif decision.remembered:
+                remembered.append(decision.remembered)
+        self.rules = replace(rules, kept=tuple(sorted({each.rule for each in remembered} - {""})))
         self._today = today
-        self._links: dict[str, Link] = {}
-        self.apart: set[tuple[str, str]] = set()
-        for lesson in lessons:  # The latest word on a pair stands: one that was rejected can still be joined.
-            self.apart.update(lesson.apart)
-            self.apart.difference_update((link.site_key, link.catalogue_id) for link in lesson.links)
-            for link in lesson.links:
-                self._links.pop(link.site_key, None)
-                self._links[link.site_key] = link
-        self.ignored = {fingerprint for lesson in lessons for fingerprint in lesson.ignored}
-        restored = {record for lesson in lessons for record in lesson.restored}
-        withdrawn = [pair for lesson in lessons for pair in lesson.withdrawn if pair[1] not in restored]
+        self._site_marks_closures = any(each.site_marks_closures for each in remembered)
+        restored = {record for each in remembered for record in each.restored}
+        withdrawn = [pair for each in remembered for pair in each.withdrawn if pair[1] not in restored]
         self.withdrawn = dict(withdrawn)
         self._hidden = {record for _, record in withdrawn}
-        self._notes = {(record, intake): Note[note] for lesson in lessons for record, intake, note in lesson.notes}
+        self._notes = {(record, intake): Note[note] for each in remembered for record, intake, note in each.notes}
+        self._links: dict[Hashable, Link] = {}
+        self._apart: dict[tuple[Hashable, str], Pair] = {}
         self._aliases: dict[str, tuple[str, ...]] = defaultdict(tuple)
-        for course, alias in (pair for lesson in lessons for pair in lesson.aliases):
-            self._aliases[name_key(course, self.rules)] += (alias,)
+        self._ignored_listings: dict[tuple[str, str], list[IgnoredListing]] = defaultdict(list)
+        self._ignored_values: dict[tuple[str, str, str], list[IgnoredValue]] = defaultdict(list)
+        for each in remembered:
+            self._take_in(each)
 
     def applied_to(self, listings: Iterable[Listing]) -> Iterator[Listing]:
         """The catalogue with its notes and spare aliases, and without what Undo has taken back."""
         for listing in listings:
             if not listing.active and listing.id in self._hidden:
                 continue
-            if self._notes and (note := self._notes.get((listing.id, listing.intake))):
+            if note := self._notes.get((listing.id, listing.intake)):
                 listing = listing._replace(note=note)
-            if self._aliases and (aliases := self._aliases.get(name_key(listing.name, self.rules))):
+            if aliases := self._aliases.get(name_key(listing.name, self.rules)):
                 listing = listing._replace(aliases=listing.aliases + aliases)
             yield listing
 
     def memory(self, listings: Iterable[Listing]) -> Memory:
         """Without links whose intake is gone or linked since: they would take another of the document's."""
         held = defaultdict(list)
-        for listing in listings if self._links else ():
+        for listing in listings:
             held[listing.id].append(listing.intake)
         latest = {(link.catalogue_id, link.intake): link for link in self._links.values()}
-        links = (link for link in latest.values() if self._holds(link, held[link.catalogue_id]))
-        return Memory({link.site_key: link.catalogue_id for link in links}, self.apart)
+        links = [link for link in latest.values() if self._holds(link, held[link.catalogue_id])]
+        pairs = [Pair(link.site, link.catalogue_id) for link in links]
+        return Memory(pairs, list(self._apart.values()), self._site_marks_closures)
+
+    def are_apart(self, site: SeenListing, catalogue_id: str) -> bool:
+        return (site_key(site, self.rules), catalogue_id) in self._apart
+
+    def ignores_listing(self, site: Listing, site_fields: Collection[str]) -> bool:
+        """Whether it was rejected, and is the same now in every field that the site gave both then and now."""
+        fields = self.rules.fields
+        return any(
+            all(
+                fields[name].key(site.value(name)) == fields[name].key(seen.value(name))
+                for name in seen_fields
+                if name in site_fields
+            )
+            for seen, seen_fields in self._ignored_listings.get((name_key(site.name, self.rules), site.intake), ())
+        )
+
+    def ignores_value(self, stored: Listing, field: str, site_wording: str) -> bool:
+        key = self.rules.fields[field].key
+        return any(
+            key(ignored.site) == key(site_wording) and key(ignored.stored) == key(stored.value(field))
+            for ignored in self._ignored_values.get((stored.id, stored.intake, field), ())
+        )
+
+    def _take_in(self, remembered: Remembered) -> None:
+        """The latest word on a pair stands: one that was rejected can still be joined."""
+        for pair in remembered.apart:
+            self._apart[site_key(pair.site, self.rules), pair.catalogue_id] = pair
+        for link in remembered.links:
+            key = site_key(link.site, self.rules)
+            self._apart.pop((key, link.catalogue_id), None)
+            self._links.pop(key, None)
+            self._links[key] = link
+        for course, alias in remembered.aliases:
+            self._aliases[name_key(course, self.rules)] += (alias,)
+        for ignored in remembered.ignored_listings:
+            self._ignored_listings[name_key(ignored.listing.name, self.rules), ignored.listing.intake].append(ignored)
+        for value in remembered.ignored_values:
+            self._ignored_values[value.catalogue_id, value.intake, value.field].append(value)
 
     def _holds(self, link: Link, held: Iterable[str]) -> bool:
         intake = first_intake(link.intake)

@@ -8,12 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.workflow.context import Context, digest_of
+from bot.workflow.decisions.promises import DryRun
 from bot.workflow.findings.comparison import SourceComparison, compare_source
-from bot.workflow.findings.questions import differences
-from matching.model.finding import Finding, FindingState
+from matching.model.finding import ASKED, Finding, FindingState
 from storage.records.findings import FindingSummary
-
-ASKED = (FindingState.OPEN, FindingState.PENDING)
 
 
 def refresh_findings(context: Context, source: str, after: str = "") -> SourceComparison:
@@ -23,19 +21,24 @@ def refresh_findings(context: Context, source: str, after: str = "") -> SourceCo
     """
     store, current = context.store, compare_source(context, source)
     if store.sources.set(source, {"stamp": {"$ne": current.stamp}}, stamp=""):
-        stored = {standing.id: standing for standing in store.findings.summaries_of_source(source)}
+        stored = {summary.id: summary for summary in store.findings.summaries_of_source(source)}
         changed = list(_changed(context, current, stored, after))
         gone = [
-            standing.id
-            for standing in stored.values()
-            if standing.state in ASKED
-            and standing.id not in current.findings
-            and current.unknown.isdisjoint(standing.handles)
+            summary.id
+            for summary in stored.values()
+            if summary.state in ASKED
+            and summary.id not in current.findings
+            and current.unknown.isdisjoint(summary.handles)
         ]
         store.findings.save(changed)
         store.findings.close(gone, context.now())
         store.outbox.touch_showing([*gone, *(finding.id for finding, _ in changed if finding.id in stored)])
-        store.sources.set(source, stamp=current.stamp, backlog=store.findings.backlog(source))
+        store.sources.set(
+            source,
+            stamp=current.stamp,
+            promised_with=context.catalogue_settings(),
+            backlog=store.findings.backlog(source),
+        )
         context.message_owed.set()
     return current
 
@@ -43,19 +46,24 @@ def refresh_findings(context: Context, source: str, after: str = "") -> SourceCo
 def _changed(
     context: Context, current: SourceComparison, stored: dict[str, FindingSummary], after: str
 ) -> Iterator[tuple[Finding, dict[str, object]]]:
-    now = context.now()
+    now, dry_run = context.now(), DryRun(context, current)
     for finding in current.findings.values():
+        finding = replace(finding, promises=dry_run.promises(finding))
         old, result = stored.get(finding.id), finding.result
         is_back = old is not None and old.state not in (FindingState.OPEN, finding.state)
         if old and old.alone and not is_back:
             finding = replace(finding, group="")
-        wording = digest_of(finding.fingerprint, finding.kind, finding.group, finding.due, result)
+        wording = digest_of(
+            finding.fingerprint, finding.version, finding.kind, finding.group, finding.due, finding.promises, result
+        )
         if old and (old.wording, old.state) == (wording, finding.state):
             continue
         extra: dict[str, object] = {
             "wording": wording,
             "handles": current.handles(result.listing),
-            "changed": [*differences(result)],
+            "effects": [effect.does for effect in finding.promises[0]],
+            "promised": digest_of(finding.promises),
+            "changed": [*result.differences],
         }
         if is_back:
             extra["alone"] = False

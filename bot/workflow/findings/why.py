@@ -7,12 +7,12 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from bot.workflow.context import Context
-from bot.workflow.decisions.history import Entry, entry_of
+from bot.workflow.decisions.history import Entry, decisions_about, entry_of
 from bot.workflow.findings.comparison import SourceComparison, compare_source
-from bot.workflow.findings.questions import finding_id
 from bot.workflow.sources.stored import definition
 from matching.errors import BadInput
 from matching.explain import explain
+from matching.fields.registry import Fields
 from matching.model.result import Outcome, Result
 from matching.names.key import name_key, name_words
 
@@ -29,6 +29,7 @@ class Why(NamedTuple):
     explanations: Sequence[Explanation]
     more: int
     decisions: Sequence[Entry]
+    fields: Fields
 
 
 def why(context: Context, name: str) -> Why:
@@ -43,8 +44,8 @@ def why(context: Context, name: str) -> Why:
         words = ", ".join(name_words(name))
         raise BadInput(f"No source's last good run saw “{name}” (its words: {words}).{_nearest(context, name)}")
     explanations = [Explanation(result, _lines(current, result)) for current, result in found[:MOST_SHOWN]]
-    decisions = [entry_of(decision) for decision in context.store.decisions.about(name_key(name), MOST_SHOWN)]
-    return Why(explanations, len(found) - len(explanations), decisions)
+    decisions = [entry_of(decision) for decision in decisions_about(context, name, MOST_SHOWN)]
+    return Why(explanations, len(found) - len(explanations), decisions, context.fields)
 
 
 def _sources_knowing(context: Context, name: str) -> list[str]:
@@ -53,10 +54,10 @@ def _sources_knowing(context: Context, name: str) -> list[str]:
     sources = []
     for state in context.store.sources.all():
         if state.snapshot:
-            rules = definition(state).rules()
+            rules = definition(context, state).rules()
             stored = context.catalogue.search(state.id, [word], rules, limit=0)
             names = {known for listing in stored for known in (listing.name, *listing.aliases)}
-            names.update(context.store.files.get_snapshot(state.snapshot)["name"])
+            names.update(context.store.files.names_in_snapshot(state.snapshot))
             key = name_key(name, rules)
             if any(name_key(known, rules) == key for known in names):
                 sources.append(state.id)
@@ -75,7 +76,7 @@ def _results_named(current: SourceComparison, name: str) -> Iterator[Result]:
 
 def _lines(current: SourceComparison, result: Result) -> list[str]:
     lines = explain(result, current.rules)
-    if finding := current.findings.get(finding_id(result)):
+    if finding := current.finding_for(result):
         lines.append(f"Its finding is {finding.state}.")
     elif result.outcome is not Outcome.MATCHED and not result.note:
         lines.append("It is not asked about: a reviewer has answered it, or it is on a suggested match's card.")
@@ -84,7 +85,7 @@ def _lines(current: SourceComparison, result: Result) -> list[str]:
 
 def _nearest(context: Context, name: str) -> str:
     snapshots = (state.snapshot for state in context.store.sources.all() if state.snapshot)
-    names = {known for snapshot in snapshots for known in context.store.files.get_snapshot(snapshot)["name"]}
+    names = {known for snapshot in snapshots for known in context.store.files.names_in_snapshot(snapshot)}
     nearest = process.extract(
         name, sorted(names), scorer=fuzz.token_set_ratio, processor=str.casefold, limit=3, score_cutoff=60
     )

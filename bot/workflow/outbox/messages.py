@@ -59,8 +59,8 @@ def owe_file(context: Context, parent: Message, file: str, filename: str) -> Non
 
 
 def redraw_if_mapping_changed(context: Context) -> None:
-    """Cards say what Confirm will write, and whether it will. Both depend on the mapping."""
-    store, mapping = context.store, digest_of(context.catalogue.mapping.model_dump_json())
+    """Cards say what Confirm will write, and whether it will. Both depend on the mapping and the fields."""
+    store, mapping = context.store, context.catalogue_settings()
     if store.recall("mapping") != mapping:
         store.outbox.touch_showing(store.findings.ids_still_asked())
         store.remember("mapping", mapping)

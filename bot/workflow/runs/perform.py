@@ -22,6 +22,7 @@ from matching.errors import IntakeError
 from matching.model.listing import Listing
 from matching.model.run import Run, RunStep, Status, Trigger
 from matching.model.source import SourceState
+from matching.reconcile import count_outcomes
 from scraping.crawl.outcome import Scrape
 from scraping.crawl.uploads import read_upload
 from scraping.health import RECENT_RUNS, Measure, judge, measure
@@ -76,7 +77,7 @@ def hand_back(context: Context, run: Run) -> None:
 
 
 def _revive(context: Context, run: Run) -> None:
-    runs, deaths = context.store.runs, run.deaths + (run.status is Status.RUNNING)
+    runs, deaths = context.store.runs, run.deaths + 1 if run.status is Status.RUNNING else run.deaths
     if run.status.ended:
         wrap_up(context, run)
     elif deaths >= MOST_DEATHS:
@@ -126,7 +127,8 @@ class _Attempt:
         return Finished(ended, self._comparison)
 
     def _scrape_and_reconcile(self, state: SourceState) -> Run | None:
-        context, run, source = self._context, self._run, definition(state)
+        context, run, source = self._context, self._run, definition(self._context, state)
+        source.check_fields()
         if run.upload:
             self._step(RunStep("Read the sheet", "running"))
             scrape = read_upload(context.store.files.get(run.upload), source)
@@ -175,16 +177,16 @@ class _Attempt:
             run,
             status=Status.OK,
             warnings=run.warnings if current.listings else (NO_LISTINGS, *run.warnings),
-            counts=current.reconciliation.counts,
+            counts=count_outcomes(current.results),
             asked=listings_asked_about(current),
-            opened=dict(Counter(standing.kind for standing in opened)),
+            opened=dict(Counter(summary.kind for summary in opened)),
             fee_changes=fee_changes(
                 (current.findings[s.id] for s in opened if s.id in current.findings), current.rules
             ),
         )
         self._step(RunStep(RECONCILE, "passed"))
         if run.trigger is Trigger.PERSON or (run.trigger is Trigger.SCHEDULE and current.findings):
-            workbook = workbook_of(context, [run], list(workbook_rows(current)))
+            workbook = workbook_of(context, [run], list(workbook_rows(context, current)))
             run = replace(run, workbook=store.files.put("run.xlsx", workbook, context.now()))
         return run
 

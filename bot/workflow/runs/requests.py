@@ -33,7 +33,7 @@ def request_run(
     accepts: int | None = None,
 ) -> RunRequest:
     runs, now = context.store.runs, context.now()
-    if not upload and definition(find_source(context, source)).upload:
+    if not upload and definition(context, find_source(context, source)).upload:
         raise BadInput(f"“{source}” has no address. Hand over its list with “/intake upload”, or with --sheet FILE.")
     run = Run(uuid4().hex[:12], source, trigger, now, now, asker.user, asker.channel, upload=upload, accepts=accepts)
     while not runs.request(run):
@@ -62,7 +62,9 @@ def request_sweep(context: Context, asker: Asker) -> None:
 
 
 def sources_to_sweep(context: Context) -> Sequence[SourceState]:
-    sources = [state for state in context.store.sources.all() if not state.paused and not definition(state).upload]
+    sources = [
+        state for state in context.store.sources.all() if not state.paused and not definition(context, state).upload
+    ]
     if not sources:
         raise BadInput("There is no source to run. Add one with “intake source add FILE” or “/intake add URL”.")
     return sources

@@ -137,6 +137,8 @@ def _spread_out(sources: list[SourceState], now: datetime) -> Iterator[tuple[Sou
     gap, late = min(CATCH_UP_GAP, CATCH_UP_WINDOW / max(len(sources), 1)), 0
     for state in sources:
         due = min(moment for moment in (state.next_run_at, state.retry_at) if moment)
-        is_catching_up = bool(state.last_run) and now - due > LATE
-        yield state, due, now + gap * late * is_catching_up
-        late += is_catching_up
+        if state.last_run and now - due > LATE:
+            yield state, due, now + gap * late
+            late += 1
+        else:
+            yield state, due, now

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from matching.fields.registry import Fields
 from matching.model.listing import Listing
 from scraping.config.source import Source
 from scraping.crawl.outcome import Step
@@ -20,13 +21,14 @@ class Preview(NamedTuple):
     listings: Sequence[Listing]
     reasons: Sequence[str]
     warnings: Sequence[str]
+    fields: Fields
 
 
 def preview(scraper: Scraper, source: Source, on_step: Callable[[Step], None] = lambda step: None) -> Preview:
     scrape = scraper.scrape(source, on_step=on_step, sample=SAMPLED_DETAIL_PAGES)
     verdict = judge(scrape, source, [], [])
     named = [listing for listing in scrape.listings if listing.name]
-    return Preview(source.name, verdict.status, named, verdict.reasons, scrape.warnings)
+    return Preview(source.name, verdict.status, named, verdict.reasons, scrape.warnings, source.declared)
 
 
 def detect(scraper: Scraper, url: str) -> str:

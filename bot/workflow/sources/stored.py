@@ -8,26 +8,27 @@ from rapidfuzz import fuzz, process
 from bot.workflow.context import Context
 from bot.workflow.sources.schedule import read_schedule
 from matching.errors import BadInput
+from matching.fields.registry import Fields
 from matching.model.rules import Rules
 from matching.model.source import SourceState
-from scraping.config.source import Source, dump_source, parse_sources
+from scraping.config.source import Source, dump_source, parse_sources, parse_stored_sources
 
 QUOTES = "\"'“”‘’„«»`"
 NO_SCHEDULE = ("", "never", "off", "none", "manual", "on request")
 
 
 @lru_cache(maxsize=1024)
-def _parsed(text: str) -> Source:
-    return parse_sources(text)[0]
+def parse_stored(text: str, fields: Fields) -> Source:
+    return parse_stored_sources(text, fields)[0]
 
 
-def definition(state: SourceState) -> Source:
-    return _parsed(state.text)
+def definition(context: Context, state: SourceState) -> Source:
+    return parse_stored(state.text, context.fields)
 
 
 def rules_of(context: Context, name: str) -> Rules:
     state = context.store.sources.get(name)
-    return definition(state).rules() if state else Rules()
+    return definition(context, state).rules() if state else Rules(declared=context.fields)
 
 
 def find_source(context: Context, name: str) -> SourceState:
@@ -54,8 +55,8 @@ def split_source(context: Context, text: str) -> tuple[SourceState, str]:
     return find_source(context, " ".join(words[:length])), " ".join(words[length:])
 
 
-def read_sources(text: str | bytes) -> list[Source]:
-    sources = parse_sources(text)
+def read_sources(text: str | bytes, fields: Fields) -> list[Source]:
+    sources = parse_sources(text, fields)
     for source in sources:
         try:
             if _checked_schedule(source.every or "") and source.upload:
@@ -65,8 +66,8 @@ def read_sources(text: str | bytes) -> list[Source]:
     return sources
 
 
-def read_one_source(text: str | bytes) -> Source:
-    source, *others = read_sources(text)
+def read_one_source(text: str | bytes, fields: Fields) -> Source:
+    source, *others = read_sources(text, fields)
     if others:
         raise BadInput(f"This takes one source, and there are {len(others) + 1}.")
     return source
@@ -92,7 +93,7 @@ def save_source(context: Context, source: Source, by: str, text: str | None = No
     old = find_source(context, source.name)
     sources.set(source.name, text=text, changed_by=by, channel=source.channel, owner=source.owner)
     # A schedule set from Slack survives an edit that leaves the file's own schedule alone.
-    if is_new or definition(old).every != source.every:
+    if is_new or definition(context, old).every != source.every:
         set_schedule(context, old, source.every or "", by)
     return is_new
 
@@ -100,7 +101,7 @@ def save_source(context: Context, source: Source, by: str, text: str | None = No
 def set_schedule(context: Context, state: SourceState, words: str, by: str) -> datetime | None:
     """Returns when the source is next due."""
     words, due = _checked_schedule(words), None
-    if words and definition(find_source(context, state.id)).upload:
+    if words and definition(context, find_source(context, state.id)).upload:
         raise BadInput(f"“{state.id}” has no address to scrape, so it runs only when a sheet is uploaded.")
     if words:
         schedule, due, last = read_schedule(words), context.now(), state.last_good_at

@@ -7,5 +7,7 @@ from scraping.crawl.uploads import read_upload
 
 
 def store_upload(context: Context, state: SourceState, sheet: bytes) -> str:
-    read_upload(sheet, definition(state))  # A sheet that cannot be read is the person's to fix, not a failed run.
+    read_upload(
+        sheet, definition(context, state)
+    )  # A sheet that cannot be read is the person's to fix, not a failed run.
     return context.store.files.put("upload", sheet, context.now())

@@ -1,11 +1,17 @@
-"""Reading durations: lengths in months, each with the study mode that it is given for."""
+"""A duration: lengths in months, each with the study mode that it is given for."""
 
 import re
 from bisect import bisect
+from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from matching.text import fold
+from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value
+from matching.fields.study_modes import FULL_TIME, MODE, PART_TIME, load_of, mode_of
+from matching.text import fold, plain_words
+
+UNITS = {"weeks": 12 / 52, "months": 1, "semesters": 6, "years": 12}
+"""What a bare number can count, each in months."""
 
 _MONTHS_IN = {
     r"years?(?:/s|\(s\))?|yrs?|y|jahren?|jahr|ans?|anos?|ann[io]|jaar|ar|vuo(?:si|tta)|rok[uy]?|lata?|yil|tahun|nam"
@@ -33,10 +39,7 @@ _LENGTH = re.compile(
     rf"(?<![\d.])(?:(?P<low>{_NUMBER}) ?(?P<link>-|to|or|/|bis) ?)?(?P<high>{_NUMBER})[ -]?(?:academic |calendar )?"
     rf"(?P<unit>{'|'.join(_MONTHS_IN)})(?![a-z])"
 )
-_MODE = re.compile(
-    r"\b(?:(?P<full>full[- ]?time|f/?t|vollzeit)|(?P<part>part[- ]?time|p/?t|teilzeit)"
-    r"|(?P<other>flexible|accelerated))\b"
-)
+_OTHER_PACE = re.compile(r"\b(?:flexible|accelerated)\b")
 _PLUS = re.compile(r",? ?(?:and )?")
 _UP_TO = re.compile(r" ?(?:-|to|bis) ?|[ ,(]*(?:up[- ]to|max).*")
 
@@ -53,11 +56,52 @@ class Length(NamedTuple):
         return f"{months} months {self.mode}".strip()
 
 
-Duration = tuple[Length, ...]
+Lengths = tuple[Length, ...]
+
+
+class Duration(Kind[Lengths]):
+    """Hours, terms and bare numbers have no length in months, and are compared as they are written."""
+
+    name = "duration"
+    settings = {"unit": tuple(UNITS)}  # noqa: RUF012
+
+    def read(self, field: Field, wording: str) -> Lengths | None:
+        if lengths := read_duration(_with_unit(wording, field.unit)):
+            return lengths
+        words = [word.removesuffix("s") for word in plain_words(fold(wording).removesuffix(".0"))]
+        has_number = any(word.strip("0") and word[0].isdigit() for word in words)
+        return (Length(" ".join(words), 0, 0),) if has_number else None
+
+    def key(self, meaning: Lengths) -> str:
+        return ", ".join(str(length) if length.longest else length.mode for length in meaning)
+
+    def match_key(self, meaning: Lengths) -> str:
+        usual = [length for length in meaning if length.mode == FULL_TIME] or meaning
+        return self.key(tuple(length._replace(mode="") if length.longest else length for length in usual))
+
+    def is_change(self, field: Field, old: Value[Lengths] | None, new: Value[Lengths], offering: Offering) -> bool:
+        if old and old.meaning[0].longest:
+            load = load_of(offering.study_mode)
+            return bool(new.meaning[0].longest) and not durations_agree(old.meaning, new.meaning, load)
+        return not (old and could_count(old.wording, new.meaning)) and super().is_change(field, old, new, offering)
+
+    def write(self, field: Field, value: Value[Lengths], form: StoredForm, offering: Offering) -> object:
+        if isinstance(form.example, Decimal):
+            months = single_months(_with_unit(value.wording, field.unit))
+            unit = field.unit or form.unit
+            return Decimal(f"{months / UNITS[unit]:.2f}") if months and unit else None
+        return super().write(field, value, form, offering)
+
+    def wording_of(self, field: Field, stored: Scalar) -> str:
+        return _with_unit(super().wording_of(field, stored), field.unit)
+
+
+def _with_unit(wording: str, unit: str) -> str:
+    return f"{wording} {unit}" if unit and wording.replace(".", "", 1).isdecimal() else wording
 
 
 @lru_cache(maxsize=20_000)
-def read_duration(text: str) -> Duration:
+def read_duration(text: str) -> Lengths:
     """Every length that the text gives, sorted. It is empty when there is none."""
     text = " ".join(fold(text).split())
     for pattern, rewrite in _REWRITES:
@@ -80,14 +124,14 @@ def single_months(text: str) -> float | None:
     return lengths.pop() if len(lengths) == 1 else None
 
 
-def could_count(number: str, duration: Duration) -> bool:
+def could_count(number: str, duration: Lengths) -> bool:
     """Whether a bare number gives one of the lengths in some unit, as 104 does for two years."""
     lengths = {length.shortest for length in duration}
     return any(single_months(f"{number} {unit}") in lengths for unit in ("years", "semesters", "months", "weeks"))
 
 
 @lru_cache(maxsize=20_000)
-def durations_agree(one: Duration, other: Duration, mode: str = "") -> bool:
+def durations_agree(one: Lengths, other: Lengths, mode: str = "") -> bool:
     """Whether both give the same lengths for a listing of this mode. A side that names no mode may mean any one."""
     one, other = (tuple(length for length in side if length.mode == mode != "") or side for side in (one, other))
     if not any(length.mode for length in other):
@@ -113,7 +157,7 @@ def _lengths(text: str) -> list[tuple[int, float, float]]:
         between = text[end : match.start()]
         if (last_unit, unit) == (12, 1) and high < 12 and _PLUS.fullmatch(between):  # "1 year, 4 months"
             found[-1] = (found[-1][0], found[-1][1] + low, found[-1][2] + high)
-        elif found and high > found[-1][2] and _UP_TO.fullmatch(between) and not _MODE.search(between):
+        elif found and high > found[-1][2] and _UP_TO.fullmatch(between) and not _labels(between):
             found[-1] = (found[-1][0], found[-1][1], high)
         elif match["link"] in ("or", "/"):
             found += [(match.start(), low, low), (match.start(), high, high)]
@@ -125,13 +169,20 @@ def _lengths(text: str) -> list[tuple[int, float, float]]:
 
 def _modes(text: str, starts: list[int]) -> list[str]:
     """Each length's mode. Modes follow their lengths, unless the text opens with one."""
-    labels = list(_MODE.finditer(text))
-    lead = bool(labels and starts) and labels[0].start() < starts[0]
+    labels = _labels(text)
+    lead = bool(labels and starts) and labels[0][0] < starts[0]
     nearest: dict[int, str] = {}
-    for label in labels if lead else reversed(labels):
-        mode = label[0] if label.lastgroup == "other" else f"{label.lastgroup}-time"
-        nearest[bisect(starts, label.start()) - (not lead)] = mode
+    for place, mode in labels if lead else reversed(labels):
+        following = bisect(starts, place)
+        nearest[following if lead else following - 1] = mode
     modes, current = [""] * len(starts), ""
     for at in range(len(starts))[:: 1 if lead else -1]:
         modes[at] = current = nearest.get(at, current)
     return modes
+
+
+def _labels(text: str) -> list[tuple[int, str]]:
+    """The place of each study mode that bears on a course's length."""
+    loads = [(found.start(), mode_of(found)) for found in MODE.finditer(text)]
+    others = [(found.start(), found[0]) for found in _OTHER_PACE.finditer(text)]
+    return sorted([label for label in loads if label[1] in (FULL_TIME, PART_TIME)] + others)

@@ -1,15 +1,25 @@
-"""Reading intakes: months, dates, terms and years, several to a cell."""
+"""Intakes: months, dates, terms and years, several to a cell."""
 
 import re
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Callable, Iterator, Sequence
+from datetime import MAXYEAR, UTC, date, datetime, timedelta
+from decimal import Decimal
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from matching.fields.field import ANY_CALENDAR, Calendar, Field, Kind, Offering, Scalar, StoredForm, Value, as_text
 from matching.fields.months import MONTH_NAMES, MONTHS, SEASONS
-from matching.model.rules import DEFAULT_RULES, Rules
 from matching.text import fold
+
+SEPARATOR = re.compile(r"(\s*[,;|]\s*|\s+(?:/|and|&)\s+)")
+# Local midnight on the 1st is stored as the evening before, in UTC, anywhere east of Greenwich.
+EASTERNMOST_OFFSET = timedelta(hours=14)
+
+_WITH_YEAR = ("%b %Y", "%B %Y", "%Y-%m", "%m/%Y", "%m-%Y", "%m.%Y", "%Y/%m", "%b-%Y", "%B-%Y", "%b-%y", "%b %y")
+_WITH_DAY = ("%Y-%m-%d", "%d/%m/%Y", "%d.%m.%Y", "%d %B %Y", "%d %b %Y", "%d-%b-%Y")
+_MONTH_ALONE = ("%B", "%b")
+_CASES: tuple[Callable[[str], str], ...] = (str, str.upper, str.lower, lambda text: text.replace("Sep ", "Sept "))
 
 _ORDINALS = {"first": 1, "one": 1, "second": 2, "two": 2, "third": 3, "three": 3, "1st": 1, "2nd": 2, "3rd": 3}
 
@@ -76,6 +86,86 @@ class Intake(NamedTuple):
 NO_INTAKE = Intake()
 
 
+class Intakes(Kind[tuple[Intake, ...]]):
+    """The listing's own intake is read and written by this module too, but it is part of the key and not a value."""
+
+    name = "intake"
+    has_dates = True
+
+    def read(self, field: Field, wording: str) -> tuple[Intake, ...] | None:
+        return read_intakes(wording, field.calendar) or None
+
+    def key(self, meaning: tuple[Intake, ...]) -> str:
+        return ", ".join(sorted(map(str, meaning)))
+
+    def write(self, field: Field, value: Value[tuple[Intake, ...]], form: StoredForm, offering: Offering) -> object:
+        if form.example is None or isinstance(form.example, Decimal | bool):
+            return as_text(value.wording, form)
+        written = [write_intake(intake, form, field.calendar) for intake in value.meaning]
+        if None in written:
+            return None
+        if isinstance(form.example, list):
+            return written
+        if isinstance(form.example, datetime):
+            return written[0] if len(written) == 1 else None
+        return ", ".join(map(str, written))
+
+    def wording_of(self, field: Field, stored: Scalar) -> str:
+        if not isinstance(stored, datetime):
+            return super().wording_of(field, stored)
+        day = stored if stored.second or stored.year == MAXYEAR else stored + EASTERNMOST_OFFSET
+        return f"{MONTH_NAMES[day.month - 1]} {day.year}"
+
+
+def write_intake(intake: Intake, form: StoredForm, calendar: Calendar) -> str | datetime | None:
+    """One intake as the collection writes them. None if it holds dates, and the intake has no month or no year."""
+    examples = list(_single_intakes([form.example, *form.others]))
+    if examples and isinstance(examples[0], datetime):
+        return datetime(intake.year, intake.month, 1, tzinfo=UTC) if intake.year and intake.month else None
+    if not intake.month:
+        return str(intake)
+    date_format, case = _format_of(examples, calendar)
+    if not intake.year:
+        date_format = "%b" if "%b" in date_format else "%B"
+    elif date_format in _MONTH_ALONE:
+        date_format += " %Y"
+    return case(date(intake.year or 2000, intake.month, 1).strftime(date_format))
+
+
+def _single_intakes(values: Sequence[object]) -> Iterator[object]:
+    for value in values:
+        if isinstance(value, list):
+            yield from value
+        elif isinstance(value, str):
+            yield from SEPARATOR.split(value)[::2]
+        elif value is not None:
+            yield value
+
+
+def _format_of(examples: Sequence[object], calendar: Calendar) -> tuple[str, Callable[[str], str]]:
+    texts = tuple(dict.fromkeys(example for example in examples if isinstance(example, str)))
+    return _common_format(texts[:20], calendar)
+
+
+@lru_cache(maxsize=256)
+def _common_format(examples: tuple[str, ...], calendar: Calendar) -> tuple[str, Callable[[str], str]]:
+    """The format that reproduces the examples. Each one narrows it, since "May 2027" fits both %b and %B."""
+    formats = [(date_format, case) for date_format in (*_WITH_YEAR, *_MONTH_ALONE, *_WITH_DAY) for case in _CASES]
+    fitting = None
+    for example in examples:
+        known = next(iter(read_intakes(example, calendar)), NO_INTAKE)
+        if known.month:
+            days = [date(known.year or 2000, known.month, day) for day in range(1, 29)]
+            fitting = [
+                (date_format, case)
+                for date_format, case in fitting or formats
+                if any(case(day.strftime(date_format)) == example for day in days[: 28 if "%d" in date_format else 1])
+            ] or fitting
+            if fitting and len({date_format for date_format, _ in fitting}) == 1:
+                break
+    return fitting[0] if fitting else ("%B %Y", str)
+
+
 def without_year(intake: Intake) -> Intake:
     return Intake(None, intake.month, intake.term)
 
@@ -97,16 +187,16 @@ def _vaguer(intake: Intake) -> set[Intake]:
 
 
 @lru_cache(maxsize=20_000)
-def read_intakes(text: str, rules: Rules = DEFAULT_RULES) -> tuple[Intake, ...]:
+def read_intakes(text: str, calendar: Calendar = ANY_CALENDAR) -> tuple[Intake, ...]:
     """Every intake that the text names, once each, in its order."""
     text = _NOT_A_START.sub(" ", _without_end_dates(" ".join(fold(text).split())))
     text = _BUDDHIST_YEAR.sub(lambda year: str(int(year[0]) - 543), text)
     if re.fullmatch(r"(?:1[0-2]|0?[1-9])(?:\.0)?", text):
         return (Intake(month=int(float(text))),)
-    terms = dict(_term_months(rules))
-    for spelling, month in _own_terms(rules):
+    terms = dict(_term_months(calendar))
+    for spelling, month in _own_terms(calendar):
         text = spelling.sub(f" {MONTH_NAMES[month - 1].lower()} ", text)
-    pieces = [intake for piece in _pattern().finditer(text) for intake in _read_piece(piece, rules.day_first)]
+    pieces = [intake for piece in _pattern().finditer(text) for intake in _read_piece(piece, calendar.day_first)]
     pieces = [
         Intake(each.year, terms[each.term]) if each.term in terms else each
         for each in _without_glossed_terms(pieces, text)
@@ -126,15 +216,15 @@ def _without_end_dates(text: str) -> str:
     return re.sub(_SPAN, lambda span: span[0] if span["more"] else span["start"], text)
 
 
-def _term_months(rules: Rules) -> Iterator[tuple[str, int]]:
+def _term_months(calendar: Calendar) -> Iterator[tuple[str, int]]:
     """A source's terms under their standard names, so that mapping "Fall" covers "Autumn term"."""
-    for term, month in rules.terms:
+    for term, month in calendar.terms:
         if piece := _pattern().fullmatch(fold(term).strip()):
             yield next(_read_piece(piece, None)).term or term, month
 
 
-def _own_terms(rules: Rules) -> Iterator[tuple[re.Pattern[str], int]]:
-    for term, month in sorted(rules.terms, key=lambda pair: -len(pair[0])):
+def _own_terms(calendar: Calendar) -> Iterator[tuple[re.Pattern[str], int]]:
+    for term, month in sorted(calendar.terms, key=lambda pair: -len(pair[0])):
         spelling = " ".join(fold(term).split())
         if spelling and not _pattern().fullmatch(spelling):
             yield re.compile(rf"(?<![a-z0-9]){re.escape(spelling)}(?![a-z0-9])"), month

@@ -1,17 +1,44 @@
-"""Comparing links by the page that they lead to."""
+"""A link. Two links are the same if they lead to the same page."""
 
 import re
 from functools import lru_cache
 from urllib.parse import unquote
 
+from matching.fields.field import Field, Kind, Offering, StoredForm, Value, as_text
+from matching.text import common_ends, fold, says_nothing
+
 _PARTS = re.compile(r"(?:https?:)?(?://)?(?:www\.)?([^/?#]*)([^?#]*)\??([^#]*)#?(.*)", re.IGNORECASE | re.DOTALL)
-_TRACKING = re.compile(
+TRACKING_PARAMETER = re.compile(
     r"(?:utm_\w*|mc_\w+|pk_\w+|mtm_\w+|hsa_\w+|_hs\w+|_ga|_gl|\w*clid|[gw]braid|gad_\w+|gclsrc|srsltid|igshid|mkt_tok"
-    r"|ref|referrer|jsessionid|phpsessid|sessionid|chash)(?:=|$)",
+    r"|jsessionid|phpsessid)(?:=|$)",
     re.IGNORECASE,
 )
+"""Says only how a visitor came, so a link works as well without it."""
+# A page may need these in order to open, but they do not say which page it is.
+_INCIDENTAL_PARAMETER = re.compile(r"(?:referrer|sessionid|chash)(?:=|$)|ref=\D*$", re.IGNORECASE)
 _NAMES_A_RECORD = re.compile(r"(?:id|code|course|program)\w*=", re.IGNORECASE)
 _SAME_PAGE = re.compile(r"/index\.(?:html?|php|aspx?)$")
+
+
+class WebLink(Kind[str]):
+    name = "link"
+    is_link = True
+
+    def read(self, field: Field, wording: str) -> str | None:
+        return link_key(wording) if "/" in wording[2:] or not says_nothing(fold(wording)) else None
+
+    def key(self, meaning: str) -> str:
+        return meaning
+
+    def describe_change(self, field: Field, old: str, new: str) -> str:
+        """Links that keep their endings have moved together, from one folder to another."""
+        olds, news = (tuple(url.rstrip("/").split("/")) for url in (old, new))
+        if kept := common_ends(olds[:2:-1], news[:2:-1])[0]:
+            return f"{field.noun}s moved from {'/'.join(olds[:-kept])}/ to {'/'.join(news[:-kept])}/"
+        return super().describe_change(field, old, new)
+
+    def write(self, field: Field, value: Value[str], form: StoredForm, offering: Offering) -> object:
+        return as_text(value.wording, form)
 
 
 @lru_cache(maxsize=50_000)
@@ -23,7 +50,11 @@ def link_key(url: str) -> str:
     path = _SAME_PAGE.sub("", path.partition(";jsessionid=")[0])
     key = host.lower().removesuffix(":443").removesuffix(":80") + unquote(path).rstrip("/")
     pairs = query.replace("&amp;", "&").replace("+", " ").split("&")
-    if kept := [unquote(pair) for pair in pairs if pair and not _TRACKING.match(pair)]:
+    if kept := [unquote(pair) for pair in pairs if pair and not _says_nothing_of_the_page(pair)]:
         key += "?" + "&".join(sorted(kept))
     # A single-page site routes by fragment.
     return f"{key}#{fragment}" if fragment.startswith(("/", "!")) or _NAMES_A_RECORD.match(fragment) else key
+
+
+def _says_nothing_of_the_page(parameter: str) -> bool:
+    return bool(TRACKING_PARAMETER.match(parameter) or _INCIDENTAL_PARAMETER.match(parameter))

@@ -1,4 +1,4 @@
-"""Reading fees: an amount, and sometimes a currency, a period and an audience."""
+"""Money: an amount, and sometimes a currency, a period and an audience."""
 
 import re
 from bisect import bisect
@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value, as_text
 from matching.text import fold, plain_words, says_nothing
 
 VARIES = "varies"
@@ -92,6 +93,58 @@ class Fee(NamedTuple):
             and _same_currency(self.currency, other.currency)
             and (self.period == other.period or not (self.period and other.period))
         )
+
+
+class Money(Kind[Fee]):
+    name = "money"
+    settings = {  # noqa: RUF012
+        "audience": (),
+        "period": ("year", "semester", "term", "month", "credit", "course"),
+        "currency": tuple(_CODES.upper().split()),
+    }
+
+    def read(self, field: Field, wording: str) -> Fee | None:
+        return read_fee(wording, field.audience)
+
+    def key(self, meaning: Fee) -> str:
+        return str(meaning)
+
+    def match_key(self, meaning: Fee) -> str:
+        return str(meaning._replace(currency="", period=""))
+
+    def is_change(self, field: Field, old: Value[Fee] | None, new: Value[Fee], offering: Offering) -> bool:
+        if new.meaning.amounts:
+            return not (old and old.meaning.agrees_with(new.meaning))
+        # Words with no amount, in whatever language, are another "see website". But "varies" does end "free".
+        return bool(old and old.meaning.amount == 0 and new.meaning.wording == VARIES)
+
+    def relative_change(self, old: Fee, new: Fee) -> float | None:
+        # Amounts in different currencies, or for different periods, are not a rise or a fall.
+        if old.amount and new.amount is not None and old.is_in_the_units_of(new):
+            return float(new.amount / old.amount - 1)
+        return None
+
+    def write(self, field: Field, value: Value[Fee], form: StoredForm, offering: Offering) -> object:
+        if isinstance(form.example, Decimal):
+            return value.meaning.amount
+        if isinstance(form.example, str):
+            return _worded_like(form.example, value.meaning) or value.wording
+        return as_text(value.wording, form)
+
+    def wording_of(self, field: Field, stored: Scalar) -> str:
+        return f"{stored:.2f}".removesuffix(".00") if isinstance(stored, Decimal) else str(stored)
+
+    def as_cell(self, value: Value[Fee]) -> Decimal | None:
+        return value.meaning.amount
+
+
+def _worded_like(example: str, fee: Fee) -> str | None:
+    """The example's wording around the new amount, if that says the same as the site."""
+    if not fee.amount or len(amounts := re.findall(r"\d[\d,]*", example)) != 1:
+        return None
+    reworded = example.replace(amounts[0], f"{fee.amount:,.0f}" if "," in amounts[0] else f"{fee.amount:.0f}")
+    ours = read_fee(reworded)
+    return reworded if ours and ours.is_in_the_units_of(fee) and ours.amount == fee.amount else None
 
 
 @lru_cache(maxsize=100_000)

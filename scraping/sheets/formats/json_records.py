@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from matching.errors import BadInput
-from matching.model.listing import DATA_POINTS
+from matching.fields.registry import BUILT_IN
 from scraping.sheets.files import check_shape
 from scraping.sheets.formats.grid import Grid, cell_text, columns_of
 from scraping.sheets.headers import meaning_of
@@ -28,7 +28,7 @@ def read_json(text: str) -> list[Grid]:
 def _lists_in(document: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, list[Any]]]:
     """Each list of objects under its keys, as in "data.courses". One course's own intakes or fees are no such list."""
     for key, value in document.items():
-        if (meaning := meaning_of(key)) and meaning.field in ("intake", *DATA_POINTS):
+        if (meaning := meaning_of(key)) and meaning.field in ("intake", *BUILT_IN.names):
             continue
         if isinstance(value, list) and value and _all_are(value, dict):
             yield key, value

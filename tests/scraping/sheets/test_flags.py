@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 from bot.cli.sheet_options import SheetFlags, with_sheet_flags
 from matching.errors import BadInput
+from matching.fields.registry import BUILT_IN
 
 app = typer.Typer()
 
@@ -17,7 +18,7 @@ app = typer.Typer()
 @with_sheet_flags
 def fees(site: Path, catalogue: Path, *, flags: SheetFlags):
     for role, path in (("site", site), ("catalogue", catalogue)):
-        print(*flags.read(path, role=role).listings.column("fee"))
+        print(*(listing.value("fee") for listing in flags.read(path, BUILT_IN, role=role).listings))
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from matching.errors import BadInput
-from matching.model.listing import Listing
 from scraping.sheets.options import SheetOptions
 from scraping.sheets.reader import read_listings
+from tests.support.matching import make_listing
 
 HEADERS = ["id", "name", "intake", "campus", "fee"]
 ROWS = [
@@ -21,7 +21,7 @@ ROWS = [
     ["008", 'BA Art, Design and "Media"', "January 2028", "", "9250"],
     ["009", "Gnó agus Gaeilge – Part 2", "", "Corcaigh", "9.250,50 €"],
 ]
-EXPECTED = [Listing(**dict(zip(HEADERS, row, strict=True))) for row in ROWS]
+EXPECTED = [make_listing(**dict(zip(HEADERS, row, strict=True))) for row in ROWS]
 RECORDS = [dict(zip(HEADERS, row, strict=True)) for row in ROWS]
 
 
@@ -65,7 +65,7 @@ def test_json_and_json_lines_read_like_a_sheet(text):
 
 def test_json_from_mongoexport_and_pandas_is_understood():
     text = '{"_id": {"$oid": "65a0"}, "name": "LLM", "fee": NaN, "aliases": ["A; B", "C"], "active": false}'
-    assert listings(text.encode()) == [Listing(id="65a0", name="LLM", aliases=("A; B", "C"), active=False)]
+    assert listings(text.encode()) == [make_listing(id="65a0", name="LLM", aliases=("A; B", "C"), active=False)]
 
 
 @pytest.mark.parametrize("save", [lambda rows: delimited(rows, ";").encode(), lambda rows: workbook(Courses=rows)])
@@ -112,8 +112,8 @@ def test_real_dates_numbers_links_merges_and_padded_ids_read_as_excel_shows_them
         [43, None, date(2027, 9, 1), 18000.5],
     ]
     assert listings(workbook(edit, Courses=rows)) == [
-        Listing(id="00042", name="LLM", intake="2027-04-03", fee="18000", url="https://northfield.example/law"),
-        Listing(id="00043", name="LLM", intake="2027-09-01", fee="18000.5"),
+        make_listing(id="00042", name="LLM", intake="2027-04-03", fee="18000", url="https://northfield.example/law"),
+        make_listing(id="00043", name="LLM", intake="2027-09-01", fee="18000.5"),
     ]
 
 
@@ -131,13 +131,13 @@ def test_two_sheets_of_listings_need_a_choice():
     data = workbook(UG=[["name", "fee"], ["BA Law", "1"]], PG=[["Course", "Campus"], ["LLM", "City"]])
     with pytest.raises(BadInput, match=r'"UG", "PG".*--sheet'):
         listings(data)
-    assert listings(data, sheet="pg") == [Listing(id="2", name="LLM", campus="City")]
+    assert listings(data, sheet="pg") == [make_listing(id="2", name="LLM", campus="City")]
     assert [(each.id, each.name) for each in listings(data, sheet="all")] == [("UG!2", "BA Law"), ("PG!2", "LLM")]
 
 
 def test_row_numbers_count_a_cell_with_line_breaks_once():
     data = b'name,campus\nLLM,"City\nHarbour"\n\nMBA,City\n'
-    assert [(each.id, each.campus) for each in listings(data)] == [("2", "City\nHarbour"), ("4", "City")]
+    assert [(each.id, each.value("campus")) for each in listings(data)] == [("2", "City\nHarbour"), ("4", "City")]
 
 
 PIECES = ["name", "id", "fee", "intake", "active", "alias_1", "aliases", "Total", "1", "03/04/27", "[", "{", "}", "]"]

@@ -3,9 +3,9 @@
 import pytest
 
 from matching.errors import BadInput
-from matching.model.listing import Listing
 from scraping.sheets.options import SheetOptions
 from scraping.sheets.reader import read_listings
+from tests.support.matching import column_of, make_listing
 
 
 def read(text, **options):
@@ -13,7 +13,7 @@ def read(text, **options):
 
 
 def values(field, text, **options):
-    return list(read(text, **options).listings.column(field))
+    return column_of(read(text, **options).listings, field)
 
 
 def refusal(text, **options):
@@ -24,7 +24,7 @@ def refusal(text, **options):
 
 def test_usual_header_names_are_read_and_the_output_says_how():
     sheet = read("COURSE  TITLE,StartDate,Tuition (GBP),Application fee,Mode of Study:\nLLM,May,9000,50,Online\n")
-    assert list(sheet.listings) == [Listing(id="2", name="LLM", intake="May", fee="9000", study_mode="Online")]
+    assert list(sheet.listings) == [make_listing(id="2", name="LLM", intake="May", fee="9000", study_mode="Online")]
     assert not sheet.has_ids
     assert sheet.describe() == [
         'Read 1 row: "COURSE TITLE" as name, "StartDate" as intake, "Tuition (GBP)" as fee, '
@@ -103,7 +103,11 @@ def test_values_split_over_columns_are_put_together():
     [listing] = read(
         "Course,Duration,Duration_Unit,Fee,Currency,Full_Time,Online\nLLM,2,Years,900,AUD,Yes,No\n"
     ).listings
-    assert (listing.duration, listing.fee, listing.study_mode) == ("2 Years", "900 AUD", "Full time")
+    assert (listing.value("duration"), listing.value("fee"), listing.value("study_mode")) == (
+        "2 Years",
+        "900 AUD",
+        "Full time",
+    )
     assert values("duration", "name,Duration (months)\nLLM,18\nMBA,1 year\n") == ["18 months", "1 year"]
 
 
@@ -129,7 +133,7 @@ def test_a_source_spelt_in_two_ways_is_pointed_out():
 def test_an_unquoted_comma_is_refused_until_its_column_is_named():
     text = "name,fee,campus\nMBA,900,City\nLLM,25,500,\n"
     assert refusal(text).startswith("Row 3: 4 cells under 3 headers. If a value, such as 25,500,")
-    assert list(read(text, extra_cells="fee").listings)[1] == Listing(id="3", name="LLM", fee="25,500")
+    assert list(read(text, extra_cells="fee").listings)[1] == make_listing(id="3", name="LLM", fee="25,500")
     assert values("name", "name\nArt, Design\n", extra_cells="name") == ["Art, Design"]
     assert values("name", "name\nLLM,checked\n", extra_cells="ignore") == ["LLM"]
 
@@ -160,7 +164,7 @@ def test_a_course_with_only_a_name_is_not_taken_for_a_footnote():
 
 def test_error_cells_are_blank_and_reported():
     sheet = read("name,fee\nLLM,#REF!\nMBA,none\n")
-    assert list(sheet.listings.column("fee")) == ["", "none"]
+    assert column_of(sheet.listings, "fee") == ["", "none"]
     assert "row 2" in sheet.warnings[0]
 
 
@@ -172,12 +176,12 @@ def test_only_the_intakes_of_one_course_may_share_an_id():
 
 def test_a_code_that_repeats_is_no_id():
     sheet = read("code,name\nPG,LLM\nPG,MBA\n")
-    assert (sheet.has_ids, sheet.ignored, list(sheet.listings.column("id"))) == (False, ["code"], ["2", "3"])
+    assert (sheet.has_ids, sheet.ignored, column_of(sheet.listings, "id")) == (False, [], ["2", "3"])
 
 
 def test_a_row_number_never_takes_another_rows_id():
     sheet = read("id,name\n3,LLM\n,MBA\n,MA\n")
-    assert list(sheet.listings.column("id")) == ["3", "row 3", "4"]
+    assert column_of(sheet.listings, "id") == ["3", "row 3", "4"]
     assert sheet.numbered == {"row 3", "4"}
 
 

@@ -1,54 +1,37 @@
 """How a source's names become words: the built-in tables plus the source's own."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, product
-from math import prod
-from typing import TypeVar
+from itertools import product
 
 import regex
 
 from matching.errors import BadInput
+from matching.fields.availability import split_title
 from matching.model.rules import Rules
 from matching.names.wordlists import AWARD, STOP_WORDS, SUBJECTS_LIKE_AWARDS, SYNONYMS
+from matching.patterns import compile_pattern
 from matching.text import fold
 
 Words = tuple[str, ...]
-K = TypeVar("K")
-V = TypeVar("V")
 
 STRIP_SECONDS = 0.25
-MOST_REPEATS = 100_000
 _LETTERS = r"[\p{L}\p{M}\p{N}]"
 _WORD = regex.compile(rf"[\p{{L}}\p{{N}}]{_LETTERS}*(?:\+\+|[+#](?!{_LETTERS}))?|[&+]")
 _DOTTED = regex.compile(r"(?<![\w.])[a-z]{1,5}(?:\.[a-z]{1,5}){1,4}\b")
 _POSSESSIVE = regex.compile(r"(?<=\w)'(?=s\b)")
 
 
-class Memo(dict[K, V]):
-    """A function's results as a dictionary, so that `map(memo.__getitem__, keys)` runs at C speed."""
-
-    LIMIT = 500_000
-
-    def __init__(self, compute: Callable[[K], V]) -> None:
-        self._compute = compute
-
-    def __missing__(self, key: K) -> V:
-        if len(self) >= self.LIMIT:
-            self.clear()
-        value = self[key] = self._compute(key)
-        return value
-
-
 class Lexicon:
-    def __init__(self, rules: Rules) -> None:
-        self.strips = [_compile(pattern) for pattern in rules.strip]
+    def __init__(self, synonyms: Sequence[tuple[str, str]], stop_words: Sequence[str], strip: Sequence[str]) -> None:
+        self._strips = [_compile(pattern) for pattern in strip]
         self._synonyms: dict[str, str] = {}
-        self.phrases: dict[Words, Words] = {}
+        self._phrases: dict[Words, Words] = {}
         """Runs of words and what replaces them, which is never longer. Stop words are replaced by nothing."""
         self._lengths: dict[str, list[int]] = {}
-        self.token_words = Memo(self._read_token)
-        """The words in a piece of text that has no spaces."""
+        """For each word that opens a phrase, the lengths of those phrases, the longest first."""
+        self.token_words = lru_cache(maxsize=100_000)(self._read_token)
+
         for word, spellings in SYNONYMS.items():
             for spelling in spellings:
                 phrase = tuple(spelling.split())
@@ -58,18 +41,19 @@ class Lexicon:
                     self._replace((word, *phrase), (word,))
         for level, subject in product(("bachelor", "master"), SUBJECTS_LIKE_AWARDS):
             phrase = (level, "of", *subject.split())
-            self.phrases[phrase] = phrase  # The longest phrase wins, so this one keeps its words.
-        for one, other in rules.synonyms:
+            self._phrases[phrase] = phrase  # The longest phrase wins, so this one keeps its words.
+        for one, other in synonyms:
             self._equate(one, other)
-        for stop_word in (*STOP_WORDS, *rules.stop_words):
+        for stop_word in (*STOP_WORDS, *stop_words):
             if words := self._words(stop_word):
                 self._replace(words, ())
 
     def words(self, name: str) -> Words:
-        return self._words(self.stripped(name) if self.strips else name)
+        """The words that count, in their order. A notice such as "(suspended)" is no part of a name."""
+        return self._words(self._stripped(split_title(name)[0]))
 
-    def stripped(self, name: str) -> str:
-        for pattern in self.strips:
+    def _stripped(self, name: str) -> str:
+        for pattern in self._strips:
             try:
                 name = pattern.sub(" ", name, timeout=STRIP_SECONDS)
             except TimeoutError:
@@ -83,7 +67,7 @@ class Lexicon:
         return words if self._lengths.keys().isdisjoint(words) else self._rephrase(words)
 
     def _split(self, text: str) -> Words:
-        return tuple(chain.from_iterable(map(self.token_words.__getitem__, text.split())))
+        return tuple([word for token in text.split() for word in self.token_words(token)])
 
     def _rephrase(self, words: Words) -> Words:
         """Replace phrases from left to right, the longest first."""
@@ -93,19 +77,20 @@ class Lexicon:
             if word in self._lengths and at >= done:
                 for length in self._lengths[word]:
                     phrase = words[at : at + length]
-                    if phrase in self.phrases:
-                        result += words[done:at] + self.phrases[phrase]
+                    if phrase in self._phrases:
+                        result += words[done:at] + self._phrases[phrase]
                         done = at + len(phrase)
                         break
         return (*result, *words[done:])
 
     def _read_token(self, token: str) -> Words:
+        """The words in a piece of text that has no spaces."""
         token = fold(token)
         words: Sequence[str] = (token,)
         if not (token.isascii() and token.isalnum()):
             token = _POSSESSIVE.sub("", _DOTTED.sub(_undotted, token) if "." in token else token)
             words = ["and" if word in "&+" else word for word in _WORD.findall(token)]
-        return tuple(map(self._synonyms.get, words, words))
+        return tuple(self._synonyms.get(word, word) for word in words)
 
     def _equate(self, one: str, other: str) -> None:
         """Read both as the shorter, so that the order in which a team writes a pair makes no difference."""
@@ -117,25 +102,28 @@ class Lexicon:
                     self._replace(spelling, short)
 
     def _replace(self, old: Words, new: Words) -> None:
-        self.phrases = {phrase: new if words == old else words for phrase, words in self.phrases.items()}
+        self._phrases = {phrase: new if words == old else words for phrase, words in self._phrases.items()}
         if len(old) == len(new) == 1:
             # Single words are replaced first, so that "Masters of Science" is still a phrase.
             def renamed(words: Iterable[str]) -> Words:
                 return tuple(new[0] if word == old[0] else word for word in words)
 
             self._synonyms = dict(zip(self._synonyms, renamed(self._synonyms.values()), strict=True)) | {old[0]: new[0]}
-            self.phrases = {renamed(phrase): renamed(words) for phrase, words in self.phrases.items()}
-            self.token_words.clear()
+            self._phrases = {renamed(phrase): renamed(words) for phrase, words in self._phrases.items()}
+            self.token_words.cache_clear()
         else:
-            self.phrases[old] = new
+            self._phrases[old] = new
         self._lengths = {}
-        for first, length in sorted({(phrase[0], len(phrase)) for phrase in self.phrases}, reverse=True):
+        for first, length in sorted({(phrase[0], len(phrase)) for phrase in self._phrases}, reverse=True):
             self._lengths.setdefault(first, []).append(length)
 
 
-@lru_cache(maxsize=16)
 def lexicon(rules: Rules) -> Lexicon:
-    return Lexicon(rules)
+    return _shared_lexicon(rules.synonyms, rules.stop_words, rules.strip)
+
+
+# Building one takes some milliseconds, and most sources have the same.
+_shared_lexicon = lru_cache(maxsize=32)(Lexicon)
 
 
 def _is_award(words: Words) -> bool:
@@ -150,10 +138,7 @@ def _undotted(dotted: regex.Match[str]) -> str:
 
 
 def _compile(pattern: str) -> regex.Pattern[str]:
-    # Compiling has no timeout, and unrolls counted repeats.
-    if prod(int(count) or 1 for count in regex.findall(r"\{\s*(\d{1,18})", pattern)) > MOST_REPEATS:
-        raise BadInput(f"The strip pattern {pattern!r} repeats too much. Use + or * in place of its counts.")
     try:
-        return regex.compile(pattern, regex.IGNORECASE)
-    except (regex.error, RecursionError) as error:
-        raise BadInput(f"The strip pattern {pattern!r} is not a regular expression: {error}.") from None
+        return compile_pattern(pattern, regex.IGNORECASE)
+    except ValueError as fault:
+        raise BadInput(f"A strip pattern cannot be used: {fault}.") from None

@@ -1,0 +1,169 @@
+"""A field, and what its kind must know how to do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+Meaning = TypeVar("Meaning")
+Scalar = str | Decimal | datetime | bool
+"""One value as a document holds it."""
+
+
+class Calendar(NamedTuple):
+    """How a source writes its dates."""
+
+    terms: tuple[tuple[str, int], ...] = ()
+    """The month in which each of its terms starts."""
+    day_first: bool | None = None
+
+
+class Offering(NamedTuple):
+    """What a value is given for. A cell may hold a fee for each year, or a duration for each study mode."""
+
+    intake: str = ""
+    study_mode: str = ""
+
+
+class StoredForm(NamedTuple):
+    """How a collection already writes a field. Numbers of every type are given as Decimals."""
+
+    example: object = None
+    """The document's own value, or else a typical one. None means that there is nothing to follow."""
+    others: Sequence[object] = ()
+    """The field's values in a sample of other documents, the commonest first."""
+    unit: str = ""
+    """What its bare numbers count, where the mapping says."""
+
+    @property
+    def holds_text(self) -> bool:
+        return isinstance(self.example, str | list | None)
+
+
+@dataclass(frozen=True)
+class Value(Generic[Meaning]):
+    wording: str
+    meaning: Meaning
+
+
+ANY_CALENDAR, ANY_OFFERING = Calendar(), Offering()
+
+
+@dataclass(frozen=True)
+class Field:
+    """Something that is tracked about a listing. Its methods take wordings, and leave the rest to its kind."""
+
+    name: str
+    kind: "Kind[Any]"
+    label: str
+    in_key: bool = False
+    """It joins name and intake in the match key, where both sides have it."""
+    audience: str = ""
+    period: str = ""
+    currency: str = ""
+    unit: str = ""
+    calendar: Calendar = ANY_CALENDAR
+
+    @property
+    def noun(self) -> str:
+        """The label, as it is written inside a sentence."""
+        return self.label if self.label[1:2].isupper() else self.label[:1].lower() + self.label[1:]
+
+    def read(self, wording: str) -> Value[Any] | None:
+        """None for a blank, and for wording that states nothing, such as "see website"."""
+        meaning = self.kind.read(self, wording) if wording else None
+        return None if meaning is None else Value(wording, meaning)
+
+    def key(self, wording: str) -> str:
+        value = self.read(wording)
+        return self.kind.key(value.meaning) if value else ""
+
+    def match_key(self, wording: str) -> str:
+        value = self.read(wording)
+        return self.kind.match_key(value.meaning) if value else ""
+
+    def is_change(self, stored: str, site: str, offering: Offering = ANY_OFFERING) -> bool:
+        """Whether the site's value says something that the catalogue's does not. A blank never does."""
+        new = self.read(site) if site != stored else None
+        return new is not None and self.kind.is_change(self, self.read(stored), new, offering)
+
+    def describe_change(self, stored: str, site: str) -> str:
+        return self.kind.describe_change(self, stored, site)
+
+    def relative_change(self, stored: str, site: str) -> float | None:
+        old, new = self.read(stored), self.read(site)
+        return self.kind.relative_change(old.meaning, new.meaning) if old and new else None
+
+    def as_cell(self, wording: str) -> Decimal | date | None:
+        value = self.read(wording)
+        return self.kind.as_cell(value) if value else None
+
+    def write(self, wording: str, form: StoredForm, offering: Offering = ANY_OFFERING) -> object:
+        """The value as the collection would hold it, or None if it cannot."""
+        if value := self.read(wording):
+            return self.kind.write(self, value, form, offering)
+        return as_text(wording, form)
+
+
+class Kind(ABC, Generic[Meaning]):
+    """How one kind of value is read, compared, described and written. Only the first two methods are required."""
+
+    name: ClassVar[str]
+    settings: ClassVar[dict[str, Sequence[str]]] = {}
+    """What a declaration may say besides its label, each with the choices allowed. No choices means any text."""
+    is_link: ClassVar[bool] = False
+    """It is read from the address behind an element or a cell, and is shown as a link."""
+    has_dates: ClassVar[bool] = False
+    """The other values of its list can settle what 03/04/2027 means."""
+
+    def __repr__(self) -> str:
+        return type(self).__name__
+
+    @abstractmethod
+    def read(self, field: Field, wording: str) -> Meaning | None:
+        """What the wording means, or None if it states nothing."""
+
+    @abstractmethod
+    def key(self, meaning: Meaning) -> str:
+        """Text that is equal for equal meanings. It is never stored as memory, so a release may change it."""
+
+    def match_key(self, meaning: Meaning) -> str:
+        """The key without the details that one side often leaves out."""
+        return self.key(meaning)
+
+    def is_change(self, field: Field, old: Value[Meaning] | None, new: Value[Meaning], offering: Offering) -> bool:
+        return old is None or self.key(old.meaning) != self.key(new.meaning)
+
+    def describe_change(self, field: Field, old: str, new: str) -> str:
+        """The change in words. Changes that are described alike form a group."""
+        return f"{field.noun} changed from '{old}' to '{new}'" if old else f"{field.noun} filled in for the first time"
+
+    def relative_change(self, old: Meaning, new: Meaning) -> float | None:
+        """0.05 for a rise of 5%. None if the two cannot be set against each other."""
+        return None
+
+    def write(self, field: Field, value: Value[Meaning], form: StoredForm, offering: Offering) -> object:
+        """The value in the form's type, or None if that cannot hold it. A number is returned as a Decimal."""
+        return as_text(usual_wording(field, value, form), form)
+
+    def wording_of(self, field: Field, stored: Scalar) -> str:
+        """A stored value, in words that `read` understands."""
+        return f"{stored.normalize():f}" if isinstance(stored, Decimal) else str(stored)
+
+    def as_cell(self, value: Value[Meaning]) -> Decimal | date | None:
+        """The number or date to show in a workbook, if the value is no more than that."""
+        return None
+
+
+def as_text(wording: str, form: StoredForm) -> str | list[str] | None:
+    if isinstance(form.example, list):
+        return wording.split("; ")
+    return wording if form.holds_text else None
+
+
+def usual_wording(field: Field, value: Value[Any], form: StoredForm) -> str:
+    """The collection's own wording for the value if it has one, so that "FT" does not appear beside "Full-time"."""
+    key = field.kind.key(value.meaning)
+    return next((other for other in form.others if isinstance(other, str) and field.key(other) == key), value.wording)

@@ -1,0 +1,190 @@
+"""A date, such as a deadline. It may lack its day or its year, and neither is ever invented."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value, as_text
+from matching.fields.months import MONTH_NAMES, MONTHS
+from matching.text import fold
+
+NUMERIC_DATE = re.compile(r"(?<![\d#./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+FORMATS = (
+    *("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d-%b-%Y"),
+    *("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y"),
+)
+
+_TIME = re.compile(r"t?\b\d\d?:\d\d(?::\d\d)?|(?<=\d)t\d\d:\d\d\S*|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b")
+_DAY = r"(?:3[01]|[12]\d|0?[1-9])"
+_DATES = re.compile(
+    rf"""(?<!\d)(?P<iso_year>20\d\d)\s?[-/.年년]\s?(?P<iso_month>1[0-2]|0?[1-9])(?!\d)
+        (?:\s?[-/.月월]\s?(?P<iso_day>{_DAY})(?!\d))?
+      | (?<![\d./-])(?P<first>\d\d?)[-/.]\s?(?P<second>\d\d?)[-/.]\s?(?P<numeric_year>20\d\d|\d\d)(?!\d)
+      | (?:(?<!\d)(?P<day_before>{_DAY})(?:st|nd|rd|th|er)?\.?[\s-]*(?:of\s|de\s)?)?
+        (?<![^\W\d])(?P<month>{"|".join(MONTHS)})(?![^\W\d])(?!\s(?:be|vary|apply|change|close|also|not)\b)\.?
+        (?(day_before)|(?:\s(?P<day_after>{_DAY})(?:st|nd|rd|th)?(?!\d))?)
+        (?:,?[\s-]*(?:de\s)?(?P<year>20\d\d)|-(?P<short_year>\d\d))?(?!\d)""",
+    re.VERBOSE,
+)
+_ROLLING = re.compile(
+    r"\b(?:rolling|ongoing|continuous|any ?time|all year|year[- ]round|no (?:fixed |set )?deadline)\b"
+)
+
+
+class Day(NamedTuple):
+    """A part that is not stated is 0."""
+
+    year: int
+    month: int
+    day: int
+    is_ambiguous: bool = False
+    """It is written as 03/04/2027, and nothing says that the day comes first."""
+
+    def fits(self, other: "Day") -> bool:
+        """Whether both can be one date, given that either may say less than the other."""
+        if self.is_ambiguous != other.is_ambiguous and self[:3] == (other.year, other.day, other.month):
+            return True
+        return all(ours == theirs or not (ours and theirs) for ours, theirs in zip(self[:3], other[:3], strict=True))
+
+    def as_date(self) -> date | None:
+        try:
+            return None if self.is_ambiguous else date(*self[:3])
+        except ValueError:
+            return None
+
+
+Days = tuple[Day, ...]
+"""In the order written. There are none where applications are rolling."""
+
+
+class Date(Kind[Days]):
+    name = "date"
+    has_dates = True
+
+    def read(self, field: Field, wording: str) -> Days | None:
+        return _read_days(wording, field.calendar.day_first)
+
+    def key(self, meaning: Days) -> str:
+        return " ".join(sorted(f"{day.year}-{day.month}-{day.day}" for day in meaning)) or "rolling"
+
+    def is_change(self, field: Field, old: Value[Days] | None, new: Value[Days], offering: Offering) -> bool:
+        if old is None or len(old.meaning) != len(new.meaning):
+            return True
+        return not all(any(day.fits(stored) for stored in old.meaning) for day in new.meaning)
+
+    def write(self, field: Field, value: Value[Days], form: StoredForm, offering: Offering) -> object:
+        day = _only_date(value.meaning)
+        if day and isinstance(form.example, datetime):
+            # The collection's time of day is kept, whether that is 23:59 or a local midnight.
+            return form.example + (day - stored_day(form.example))
+        if day and isinstance(form.example, str) and (written := _written_like(day, form)):
+            return written
+        return as_text(value.wording, form)
+
+    def wording_of(self, field: Field, stored: Scalar) -> str:
+        if not isinstance(stored, datetime):
+            return super().wording_of(field, stored)
+        day = stored_day(stored)
+        return f"{day.day} {MONTH_NAMES[day.month - 1]} {day.year}"
+
+    def as_cell(self, value: Value[Days]) -> date | None:
+        return _only_date(value.meaning) if _DATES.fullmatch(fold(value.wording)) else None
+
+
+def stored_day(moment: datetime) -> date:
+    """MongoDB keeps UTC, in which a midnight just east of Greenwich falls on the evening before."""
+    moment = moment.astimezone(UTC)
+    is_local_midnight = moment.hour >= 22 and not (moment.minute or moment.second) and moment.date() < date.max
+    return moment.date() + timedelta(days=1) if is_local_midnight else moment.date()
+
+
+def day_comes_first(texts: Iterable[str]) -> bool | None:
+    """What a list itself shows: one 15/09/2027 settles every 03/04/2027 beside it."""
+    dates = [found for text in texts for found in NUMERIC_DATE.findall(text)]
+    day_first = any(int(first) > 12 for first, _, _, _ in dates)
+    month_first = any(int(second) > 12 for _, _, second, _ in dates)
+    if day_first != month_first:
+        return day_first
+    # Nobody who writes dates with points puts the month first.
+    return True if not month_first and all(mark == "." for _, mark, _, _ in dates) else None
+
+
+def with_iso_dates(text: str, day_first: bool | None) -> str:
+    """Raises ValueError for a date that is impossible, or could be read in two ways."""
+    return NUMERIC_DATE.sub(lambda found: _iso_date(found, day_first), text)
+
+
+def without_ambiguity(text: str, day_first: bool) -> str:
+    """Only the dates that could be read in two ways are rewritten."""
+
+    def settled(found: re.Match[str]) -> str:
+        is_ambiguous = _numeric_day(int(found[1]), int(found[3]), int(found[4]), None).is_ambiguous
+        return _iso_date(found, day_first) if is_ambiguous and found[2] != "." else found[0]
+
+    return NUMERIC_DATE.sub(settled, text)
+
+
+def _iso_date(found: re.Match[str], day_first: bool | None) -> str:
+    first, second, year = int(found[1]), int(found[3]), int(found[4])
+    day = _numeric_day(first, second, year, day_first)
+    if day.is_ambiguous:
+        raise ValueError(
+            f"{found[0]} could be in {MONTH_NAMES[second - 1]} or in {MONTH_NAMES[first - 1]}, and the other dates "
+            "do not settle it. Say which with --day-first or --month-first."
+        )
+    if not (real := day.as_date()):
+        raise ValueError(f"{found[0]} is not a date: it would be day {day.day} of month {day.month}.")
+    return real.isoformat()
+
+
+def _numeric_day(first: int, second: int, year: int, day_first: bool | None) -> Day:
+    is_ambiguous = day_first is None and first != second and 0 < first <= 12 and 0 < second <= 12
+    is_month_first = day_first is False or (day_first is None and second > 12)
+    day, month = (second, first) if is_month_first else (first, second)
+    return Day(year if year > 99 else 2000 + year, month, day, is_ambiguous)
+
+
+@lru_cache(maxsize=20_000)
+def _read_days(wording: str, day_first: bool | None) -> Days | None:
+    text = _TIME.sub(" ", " ".join(fold(wording).split()))
+    days = tuple(dict.fromkeys(_days_in(text, day_first)))
+    return days or (() if _ROLLING.search(text) else None)
+
+
+def _days_in(text: str, day_first: bool | None) -> Iterator[Day]:
+    for found in _DATES.finditer(text):
+        if found["iso_year"]:
+            yield Day(int(found["iso_year"]), int(found["iso_month"]), int(found["iso_day"] or 0))
+        elif found["first"]:
+            first, second = int(found["first"]), int(found["second"])
+            # A date that can be read in only one way is read so, whatever the source usually does.
+            order = None if max(first, second) > 12 else True if "." in found[0] and day_first is None else day_first
+            yield _numeric_day(first, second, int(found["numeric_year"]), order)
+        else:
+            year = int(found["year"] or 0) or (2000 + int(found["short_year"]) if found["short_year"] else 0)
+            yield Day(year, MONTHS[found["month"]], int(found["day_before"] or found["day_after"] or 0))
+
+
+def _only_date(days: Days) -> date | None:
+    return days[0].as_date() if len(days) == 1 else None
+
+
+def _written_like(day: date, form: StoredForm) -> str | None:
+    """The date in the example's format. The other documents say which that is, where it fits several."""
+    formats = [each for each in FORMATS if _has_format(form.example, each)]
+    for other in form.others:
+        formats = [each for each in formats if _has_format(other, each)] or formats
+    # "May" fits a short month and a long one, and either will do. Two orders of day and month will not.
+    if not formats or {"%d/%m/%Y", "%m/%d/%Y"} <= set(formats):
+        return None
+    written = day.strftime(formats[0])
+    return re.sub(r"\b0(?=\d\b)", "", written) if " " in written else written
+
+
+def _has_format(stored: object, date_format: str) -> bool:
+    try:
+        return isinstance(stored, str) and bool(datetime.strptime(stored, date_format))  # noqa: DTZ007
+    except ValueError:
+        return False

@@ -1,0 +1,55 @@
+"""Yes or no."""
+
+from decimal import Decimal
+
+from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value, as_text, usual_wording
+from matching.text import fold
+
+# A collection that writes one word of a pair writes the other for the opposite.
+_PAIRS = (
+    ("yes", "no"),
+    ("true", "false"),
+    ("y", "n"),
+    ("1", "0"),
+    ("ja", "nein"),
+    ("wahr", "falsch"),
+    ("oui", "non"),
+    ("vrai", "faux"),
+    ("available", "not available"),
+    ("required", "not required"),
+    ("✓", "✗"),
+)
+FLAGS = {word: word == yes for yes, no in _PAIRS for word in (yes, no)} | {"1.0": True, "0.0": False, "x": True}
+
+
+class Flag(Kind[bool]):
+    name = "flag"
+    pairs: tuple[tuple[str, str], ...] = _PAIRS
+
+    def read(self, field: Field, wording: str) -> bool | None:
+        # "Yes, in year 3" opens with its answer.
+        answer = fold(wording).partition(",")[0].partition("(")[0].partition(" - ")[0]
+        return FLAGS.get(answer.strip(" .!"))
+
+    def key(self, meaning: bool) -> str:
+        return self.pairs[0][0 if meaning else 1]
+
+    def write(self, field: Field, value: Value[bool], form: StoredForm, offering: Offering) -> object:
+        if isinstance(form.example, bool):
+            return value.meaning
+        if isinstance(form.example, Decimal):
+            return Decimal(value.meaning)
+        if isinstance(form.example, str):
+            for yes, no in self.pairs:
+                if form.example.lower() in (yes, no):
+                    return _in_the_case_of(form.example, yes if value.meaning else no)
+        return as_text(usual_wording(field, value, form), form)
+
+    def wording_of(self, field: Field, stored: Scalar) -> str:
+        return self.key(bool(stored)) if stored in (0, 1) else str(stored)
+
+
+def _in_the_case_of(example: str, word: str) -> str:
+    if example.islower():
+        return word
+    return word.upper() if example.isupper() else word.capitalize()

@@ -1,0 +1,88 @@
+"""The fields that are tracked, and the kinds that they can be. Everything else loops over these."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from matching.fields.availability import Availability
+from matching.fields.field import Field, Kind, Offering
+from matching.fields.kinds.date import Date
+from matching.fields.kinds.duration import Duration
+from matching.fields.kinds.flag import Flag
+from matching.fields.kinds.intake import Intakes
+from matching.fields.kinds.link import WebLink
+from matching.fields.kinds.money import Money
+from matching.fields.kinds.number import Number
+from matching.fields.kinds.text import Code, Text
+from matching.fields.kinds.words import WordSet
+from matching.fields.study_modes import StudyModes
+from matching.model.listing import Listing
+
+KINDS: dict[str, Kind[Any]] = {
+    kind.name: kind for kind in (Text(), WordSet(), WebLink(), Money(), Date(), Number(), Duration(), Intakes(), Flag())
+}
+
+
+class Fields:
+    """Every field besides the name and the intake, in the order in which they are shown."""
+
+    def __init__(self, fields: Iterable[Field]) -> None:
+        self._by_name = {field.name: field for field in fields}
+        self.names = tuple(self._by_name)
+        self.in_key = tuple(field for field in self if field.in_key)
+        self.links = tuple(field.name for field in self if field.kind.is_link)
+
+    def __iter__(self) -> Iterator[Field]:
+        return iter(self._by_name.values())
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._by_name
+
+    def __getitem__(self, name: str) -> Field:
+        return self._by_name[name]
+
+    def label(self, name: str) -> str:
+        """Also for the intake, and for a field in an old finding that is no longer declared."""
+        return self[name].label if name in self else label_for(name)
+
+    def noun(self, name: str) -> str:
+        return self[name].noun if name in self else label_for(name).lower()
+
+    def describe(self, changes: Mapping[str, tuple[str, str]]) -> str:
+        return "; ".join(f"{self.noun(name)} {old or '(blank)'} → {new}" for name, (old, new) in changes.items())
+
+    def changes(self, stored: Listing, site: Listing) -> dict[str, tuple[str, str]]:
+        """The catalogue's and the site's wording, for each field in which the site says something new."""
+        if site.values == stored.values:
+            return {}
+        offering = offering_of(site, stored)
+        return {
+            name: (stored.value(name), wording)
+            for name, field in self._by_name.items()
+            if (wording := site.values.get(name)) and field.is_change(stored.value(name), wording, offering)
+        }
+
+    def keys(self, listing: Listing) -> tuple[tuple[str, str], ...]:
+        """What the listing's values mean. Those that state nothing are left out."""
+        keys = ((field.name, field.key(listing.value(field.name))) for field in self)
+        return tuple(sorted((name, key) for name, key in keys if key))
+
+
+def offering_of(site: Listing, stored: Listing) -> Offering:
+    return Offering(site.intake or stored.intake, site.value("study_mode") or stored.value("study_mode"))
+
+
+def label_for(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+BUILT_IN = Fields(
+    [
+        Field("code", Code(), "Code"),
+        Field("campus", KINDS["words"], "Campus", in_key=True),
+        Field("study_mode", StudyModes(), "Study mode", in_key=True),
+        Field("duration", KINDS["duration"], "Duration", in_key=True),
+        Field("fee", KINDS["money"], "Fee"),
+        Field("availability", Availability(), "Availability"),
+        Field("url", KINDS["link"], "Link"),
+    ]
+)

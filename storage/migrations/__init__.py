@@ -1,0 +1,1 @@
+"""Bringing a database that an earlier release wrote up to today's format."""
