@@ -43,10 +43,10 @@ def lines_of(element: HtmlElement) -> list[Line]:
     return list(_lines([element], element, is_for_facts=False))
 
 
-def fact_lines(parts: Iterable[HtmlElement | str]) -> Iterator[Line]:
+def fact_lines(parts: Iterable[HtmlElement | str | None]) -> Iterator[Line]:
     """The lines of a run of elements (without their tails) and the strings between them, read as they are needed.
 
-    Each cell is a line, and buttons are left out.
+    Each cell is a line, None ends one, and buttons are left out.
     Words for screen readers count where they open a line, as the label of an icon does.
     """
     return _lines(parts, None, is_for_facts=True)
@@ -62,7 +62,9 @@ def short_text(element: HtmlElement, longest: int) -> str | None:
     return text
 
 
-def _lines(parts: Iterable[HtmlElement | str], asked_for: HtmlElement | None, *, is_for_facts: bool) -> Iterator[Line]:
+def _lines(
+    parts: Iterable[HtmlElement | str | None], asked_for: HtmlElement | None, *, is_for_facts: bool
+) -> Iterator[Line]:
     pieces: list[str] = []
     first: HtmlElement | None = None
     only_links = True
@@ -106,7 +108,7 @@ def _content(element: HtmlElement, *, is_apart: bool) -> Iterator[HtmlElement | 
 def _is_own_statement(element: HtmlElement, before: str) -> bool:
     """A cell, a link that follows a figure, or words that are marked as one audience's."""
     if element.tag == "a":
-        return before.rstrip()[-1:].isdigit()
+        return bool(re.search(r"[\d)*] ?$", before[-3:]))
     return element.tag in ("td", "th") or bool(_AUDIENCE_CLASS.search(element.get("class", "")))
 
 

@@ -114,7 +114,7 @@ HEADING_FILLER = _any_of(r"""
     degree courses programmes programs class(?:es)? (?:under|post)?graduate estimated? expected normal minimum maximum
     current upcoming new first rates? amount status paying payable based type method learning structure schedule
     approx(?:imate(?:ly)?)? from only each all one two three four five six eight etudiants? studierende estudiantes
-    education training equivalent fully per studia studiow standardn[ai] egitim ogrenim enseignement x
+    didattica education training equivalent fully per studia studiow standardn[ai] egitim ogrenim enseignement x
     studium studiums studiengangs des der annuels? inscription matricula nominal official
 """)
 NOT_TUITION = _any_of(r"""
@@ -132,7 +132,7 @@ OTHER_THING = _any_of(r"""
 """)
 OTHER_SECTION = _any_of(rf"""
     {OTHER_THING.pattern} \b(?:requirement|eligib|experience\b|how.to.apply|deadline|career|testimonial|visa|age\b)
-    \b(?:curriculum|scholarship|fees?\b|tuition)
+    \b(?:curriculum|scholarship|profile|statistics|ranking|outcomes|alumni|fees?\b|tuition)
 """)
 CURRENCY_CODES = "|".join(
     """AED AUD BDT BRL CAD CHF CNY CZK DKK EGP EUR GBP GHS HKD HUF IDR ILS INR JPY KES KRW KZT LKR MXN MYR NGN NOK NZD

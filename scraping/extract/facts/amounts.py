@@ -10,7 +10,16 @@ from lxml.html import HtmlElement
 from matching.text import fold
 from scraping.extract import vocabulary as words
 from scraping.extract.facts.outline import Outline
-from scraping.extract.facts.qualifiers import MONEY, audience_in, award_in, is_plain, mode_in, period_in, with_unit
+from scraping.extract.facts.qualifiers import (
+    MONEY,
+    audience_in,
+    award_in,
+    is_plain,
+    mode_in,
+    period_in,
+    states_a_fact,
+    with_unit,
+)
 from scraping.extract.lines import Line
 from scraping.extract.vocabulary import has_award, has_word, plain
 
@@ -116,9 +125,8 @@ def _captions(lines: Sequence[Line], at: int, outline: Outline) -> list[str]:
     is_last_tab = _is_audience(lines, at - 1) and (_is_audience(lines, at - 2) or lines[at - 1].is_link)
     if not _is_caption(lines, at - 1) or is_last_tab or lines[at - 1].element is outline.title:
         return []
-    belongs_above = _is_amount(lines, at - 2) and (
-        _closeness(lines, at - 1, at - 2) > before or _is_period(lines, at - 1)
-    )
+    is_in_box_above = _closeness(lines, at - 1, at - 2) > before and (after > before or _is_amount(lines, at - 2))
+    belongs_above = is_in_box_above or (_is_amount(lines, at - 2) and _is_period(lines, at - 1))
     return [] if belongs_above else [lines[at - 1].text]
 
 
@@ -147,7 +155,11 @@ def _is_amount(lines: Sequence[Line], at: int) -> bool:
 
 
 def _is_caption(lines: Sequence[Line], at: int) -> bool:
-    return 0 <= at < len(lines) and len(lines[at].text) <= LONGEST_CAPTION and not _is_amount(lines, at)
+    return (
+        0 <= at < len(lines)
+        and len(lines[at].text) <= LONGEST_CAPTION
+        and not (_is_amount(lines, at) or states_a_fact(lines[at].text))
+    )
 
 
 def _is_audience(lines: Sequence[Line], at: int) -> bool:

@@ -47,7 +47,7 @@ def wording_of(fee: Amount, label: str = "") -> str:
     amounts = list(MONEY.finditer(fee.text))
     lead = fee.text[: amounts[0].start()]
     if lead and len(amounts) == 1 and is_plain(lead) and not _RANGE_WORD.search(lead) and not _has_count(lead):
-        return worded_amount(fee.text[len(lead) :].rstrip("."), [lead.strip(":： "), *fee.names], label)
+        return worded_amount(fee.text[len(lead) :].rstrip("."), [lead.strip(":：-–— "), *fee.names], label)
     return worded_amount(fee.text, fee.names, label)
 
 

@@ -13,10 +13,22 @@ from matching.lazy import cached_property
 from scraping.extract.facts.amounts import amounts_in, names_fee, names_side_charge
 from scraping.extract.facts.fees import wording_of
 from scraping.extract.facts.outline import Outline
-from scraping.extract.facts.qualifiers import MONEY, audience_in, is_plain, mode_in, nearest, with_unit, year_in
+from scraping.extract.facts.qualifiers import (
+    MONEY,
+    SEPARATOR,
+    audience_in,
+    is_label_of,
+    is_plain,
+    mode_in,
+    nearest,
+    period_in,
+    start_in,
+    with_unit,
+    year_in,
+)
 from scraping.extract.facts.tables import Table, columns_of, heading_text
 from scraping.extract.lines import HEADINGS, Line, fact_lines, short_text, text_of, tidy
-from scraping.extract.values import is_bare_award
+from scraping.extract.values import FACTS, is_bare_award
 from scraping.markup.visibility import UNSEEN
 
 LONGEST_LABEL = 60
@@ -60,7 +72,13 @@ class _Place(NamedTuple):
 class _Value(NamedTuple):
     text: str
     whose: str
-    """What sets it apart from the label's other values: an audience, a mode, a year or an award."""
+    """What sets it apart from the label's other values: an audience, a mode or an award."""
+    when: str = ""
+    """The same, for a year or a start. It is never put in front, where it would be read as an intake."""
+
+    @property
+    def option(self) -> str:
+        return self.whose + self.when
 
 
 class Labels:
@@ -96,9 +114,9 @@ class Labels:
                 if not text or text.isspace():
                     continue
                 for part in text.split(" | "):
-                    label = _COLON.split(part.lstrip()[: LONGEST_LABEL * 2], 1)[0].rstrip()
-                    if len(label) <= LONGEST_LABEL * 1.5 and (key := label_key(label)):
-                        places[key].append(_Place(element.getparent() if is_tail else element, label))
+                    for label in _leads(part.lstrip()[: LONGEST_LABEL * 2]):
+                        if len(label) <= LONGEST_LABEL * 1.5 and (key := label_key(label)):
+                            places[key].append(_Place(element.getparent() if is_tail else element, label))
         return places
 
     def _in_row(self, key: str) -> str:
@@ -121,7 +139,7 @@ class Labels:
         values: list[_Value] = []
         in_content = (place for place in self._places.get(key, [])[: MOST_PLACES * 5] if self._is_label(place.holder))
         for place in islice(in_content, MOST_PLACES):
-            taken = {value.whose for value in values}
+            taken = {value.option for value in values}
             found = list(self._values_at(place, key))
             if (
                 found
@@ -131,7 +149,7 @@ class Labels:
                 and MONEY.search(found[0].text)
             ):
                 values = []  # A headline fee that does not say whose it is gives way to those that do.
-            values += [value for value in found if not values or (value.whose and value.whose not in taken)]
+            values += [value for value in found if not values or (value.option and value.option not in taken)]
         if len({value.text for value in values}) > 1:
             values = [value._replace(text=_told_apart(value)) for value in values]
         return "; ".join(dict.fromkeys(value.text for value in values))
@@ -165,12 +183,16 @@ class Labels:
             assert line.element is not None
             if self._outline.is_about_this_course(line.element):
                 names = [name for name in self._outline.table_names(line.element) if name != label]
-                yield _Value(with_unit(line.text, names), self._whose(line.element, names, label))
+                text = with_unit(line.text, names)
+                if names_fee(label) and re.fullmatch(r"[\d,. ]+", text):
+                    text = f"{text} {period_in(label)}".strip()
+                when = nearest(start_in, self._outline.section_names(line.element)[:1]) or year_in(label)
+                yield _Value(text, self._whose(line.element, names), when)
 
-    def _whose(self, element: HtmlElement, in_table: list[str], label: str) -> str:
+    def _whose(self, element: HtmlElement, in_table: list[str]) -> str:
         names = in_table + self._outline.section_names(element)
         award = next(filter(is_bare_award, in_table), "")
-        return " ".join(filter(None, (nearest(audience_in, names), award, nearest(mode_in, names), year_in(label))))
+        return " ".join(filter(None, (nearest(audience_in, names), award, nearest(mode_in, names))))
 
     def _lines_at(self, holder: HtmlElement, key: str) -> Iterable[Line]:
         if not _is_whole_label(short_text(holder, LONGEST_LABEL * 2), key):
@@ -179,6 +201,8 @@ class Labels:
             if holder.tag == "a" or holder.get("role") == "tab":
                 return []
             if not _is_whole_label(short_text(holder.getparent(), LONGEST_LABEL * 2), key):
+                if cells := _in_grid(holder):
+                    return fact_lines(part for cell in cells for part in (cell, None))
                 return [] if _is_mid_sentence(holder) else _beside(holder) or _above(holder)
             holder = holder.getparent()
         if holder is self._scope:
@@ -201,6 +225,25 @@ class Labels:
         return [cell for cell in cells[:count] if cell.tag == "td" or count > 1]
 
 
+def _leads(text: str) -> list[str]:
+    """What comes before a colon, and before a dash in that: either may be the label of "Fee - UK: £9,000"."""
+    return list(dict.fromkeys(pattern.split(text, 1)[0].rstrip() for pattern in (_COLON, SEPARATOR)))
+
+
+def _in_grid(label: HtmlElement) -> list[HtmlElement]:
+    """A table made of boxes: a row of labels, and rows of as many values under it."""
+    row = label.getparent()
+    heads = list(islice(row.iterchildren("*"), MOST_LINES))
+    if label not in heads or len(heads) < 2:
+        return []
+    texts = [heading_text(head) for head in heads]
+    named = [text for text in texts if any(is_label_of(field, text) for field in FACTS)]
+    if len(named) < 2 or 2 * len(named) <= len(texts) or any(re.search(r"\d", text) for text in texts):
+        return []
+    rows = (list(islice(each.iterchildren("*"), MOST_LINES)) for each in islice(row.itersiblings("*"), MOST_LINES))
+    return [cells[heads.index(label)] for cells in takewhile(lambda cells: len(cells) == len(heads), rows)]
+
+
 def _definitions(term: HtmlElement) -> Iterator[HtmlElement]:
     return takewhile(lambda each: each.tag != "dt", islice(term.itersiblings(), MOST_LINES))
 
@@ -221,7 +264,7 @@ def _is_qualified(amount: str) -> bool:
 def _told_apart(value: _Value) -> str:
     """A place or a mode is a set of words, which a prefix would add to."""
     needs_prefix = value.whose and re.search(r"\d", value.text) and not MONEY.search(value.text)
-    return f"{value.whose}: {value.text}" if needs_prefix and not year_in(value.whose) else value.text
+    return f"{value.whose}: {value.text}" if needs_prefix else value.text
 
 
 def _after_label(holder: HtmlElement, key: str) -> list[Line]:
@@ -230,6 +273,8 @@ def _after_label(holder: HtmlElement, key: str) -> list[Line]:
     lines = [line._replace(text=part) for line in own_lines for part in line.text.split(" | ")]
     for number, line in enumerate(lines):
         label, *rest = _COLON.split(line.text, 1)
+        if label_key(label) != key:
+            label, *rest = SEPARATOR.split(line.text, 1)
         if label_key(label) != key:
             continue
         if rest and rest[0].strip():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from matching.fields.months import MONTHS
 from matching.text import fold
 from scraping.extract import vocabulary as words
 from scraping.extract.vocabulary import has_award, has_word, plain
@@ -15,6 +16,8 @@ MONEY = re.compile(
     rf"(?:{_SIGN}) ?[$£€]? ?{_NUMBER}"
     rf"|(?<![\d,.]){_NUMBER} ?(?:тыс\.? |万)?(?:{_SIGN}|(?i:euros?|kr|zł|kč)\b|руб|[円元원])"
 )
+SEPARATOR = re.compile("[:：]| [-–—] ")
+"""Between a label and its value."""
 _BARE_NUMBER = re.compile(r"\d[\d,. ]{0,12}(?:[-–] ?\d[\d,.]{0,9})?\*?")
 _YEAR = re.compile(r"(?<![\d£$€,.])20[1-4]\d(?: ?[/–-] ?(?:20)?\d\d)?(?![\d,])")
 _UNIT = re.compile(r"\b(?:year|month|week|semester|trimester)s\b|(?<=\()(?:yrs|mths)\b", re.IGNORECASE)
@@ -89,6 +92,20 @@ def mode_in(text: str) -> str:
     return modes[0] if len(modes) == 1 and only_qualifies(text) else ""
 
 
+def start_in(text: str) -> str:
+    """The month that a heading such as "January 2028 start" is about."""
+    found = [each[0] for each in re.finditer(r"([^\W\d]+)(?: 20\d\d)?", text) if fold(each[1]) in MONTHS]
+    return found[0] if len(found) == 1 and only_qualifies(text) and not _YEAR.sub("", text)[:1].isdigit() else ""
+
+
+def states_a_fact(text: str) -> bool:
+    """Whether a line has a label and a value of its own, as "Mode: Part-time" does, and so heads nothing."""
+    label, *value = SEPARATOR.split(text, 1)
+    return bool(value and value[0].strip()) and any(
+        is_label_of(field, label) for field in words.FIELD_WORDS if field != "fee"
+    )
+
+
 def award_in(text: str) -> str:
     """The award that a heading such as "PGDip (part-time)" is about."""
     awards = [word for word in re.findall(r"[\w.]+", text) if has_award(word)]
@@ -111,7 +128,7 @@ def other_words(text: str) -> list[str]:
         text = pattern.sub(" ", text)
     known = (*words.FIELD_WORDS.values(), words.LABEL_FILLER, words.HEADING_FILLER)
     rest = re.findall(r"[^\W\d_]+", words.MODE.sub(" ", fold(text)))
-    return [word for word in rest if not any(pattern.fullmatch(word) for pattern in known)]
+    return [word for word in rest if word not in MONTHS and not any(pattern.fullmatch(word) for pattern in known)]
 
 
 @lru_cache(maxsize=8192)
@@ -123,6 +140,8 @@ def is_label_of(field: str, label: str) -> bool:
     if text.count(" ") > 6 or not has_word(words.FIELD_WORDS[field], text) or re.search(r"\d", _YEAR.sub("", label)):
         return False
     if words.INVITATION.search(text) or words.OTHER_SECTION.search(text.replace("fee", "").replace("tuition", "")):
+        return False
+    if any(word in MONTHS for word in text.split() if len(word) > 3):
         return False
     if field != "fee" and has_word(words.FIELD_WORDS["fee"], text):
         return False

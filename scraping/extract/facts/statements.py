@@ -9,8 +9,16 @@ from lxml.html import HtmlElement
 from matching.fields.months import MONTH_NAMES
 from scraping.extract import vocabulary as words
 from scraping.extract.facts.outline import Outline
-from scraping.extract.facts.qualifiers import MONEY, audience_in, is_label_of, is_plain, modes_in, only_qualifies
-from scraping.extract.lines import Line, short_text
+from scraping.extract.facts.qualifiers import (
+    MONEY,
+    audience_in,
+    is_label_of,
+    is_plain,
+    modes_in,
+    only_qualifies,
+    start_in,
+)
+from scraping.extract.lines import HEADINGS, Line, short_text
 from scraping.extract.values import could_be
 from scraping.extract.vocabulary import has_word, plain
 
@@ -94,6 +102,7 @@ def stated_fact(field: str, lines: Sequence[Line], outline: Outline) -> str:
         or (_in_title(outline) if field == "study_mode" else "")
         or _in_sentences(field, list(islice(_under_heading(field, lines, outline), OPENING)))
         or _in_sentences(field, opening)
+        or (modes_offered(_in_sentences("duration", opening)) if field == "study_mode" else "")
     )
 
 
@@ -153,23 +162,37 @@ def _in_title(outline: Outline) -> str:
 
 
 def _bare_fact(field: str, opening: Sequence[Line]) -> str:
-    """Those of the first run of lines that have one."""
-    found: list[str] = []
+    """Those of the first run of lines that have one, and of later lines that are marked up in the same way."""
+    found: dict[int, list[str]] = {}
     for at, line in enumerate(opening):
-        above = opening[at - 1].text if at else ""
-        # Under "Work experience", "2 years" is not the course's length.
-        is_anothers = (
-            bool(above) and not found and above.count(" ") < 6 and bool(words.OTHER_SECTION.search(plain(above)))
-        )
-        is_anothers = is_anothers or (not found and above.endswith(":") and not is_plain(above))
-        parts = [] if is_anothers or len(line.text) > 150 else _SEPARATOR.split(line.text)
-        own = [fact for part in parts if (fact := _as_bare_fact(field, part))]
-        if not own and len(parts) == 1 and _is_marked_as(field, line) and _could_be_marked(field, line.text):
-            own = parts
-        if found and not own:
-            break
-        found += own
-    return "; ".join(dict.fromkeys(found))
+        first = next(iter(found), at)
+        if len(line.text) > 150 or (found and at - 1 not in found and not _are_alike(opening[first], line)):
+            continue
+        parts = _SEPARATOR.split(line.text)
+        facts = [fact for part in parts if (fact := _as_bare_fact(field, part))]
+        if not facts and len(parts) == 1 and _is_marked_as(field, line) and _could_be_marked(field, line.text):
+            facts = parts
+        if facts and not _is_captioned_otherwise(opening, at):
+            found[at] = facts
+    return "; ".join(dict.fromkeys(fact for facts in found.values() for fact in facts))
+
+
+def _are_alike(one: Line, other: Line) -> bool:
+    makes = {(line.element.tag, line.element.get("class")) for line in (one, other) if line.element is not None}
+    return len(makes) == 1 and (any(name for _, name in makes) or any(tag in HEADINGS for tag, _ in makes))
+
+
+def _is_captioned_otherwise(lines: Sequence[Line], at: int) -> bool:
+    """With "Work experience" above it, or alone in a box with it, "2 years" is not the course's length."""
+    above = lines[at - 1].text if at else ""
+    if (above.endswith(":") and not is_plain(above)) or (
+        above.count(" ") < 6 and words.OTHER_SECTION.search(plain(above))
+    ):
+        return True
+    element = lines[at].element
+    box = None if element is None else element.getparent()
+    whole = "" if box is None else short_text(box, len(lines[at].text) + 40) or ""
+    return bool(words.OTHER_SECTION.search(plain(whole))) and box is not None and len(box) == 2
 
 
 def _could_be_marked(field: str, text: str) -> bool:
@@ -191,9 +214,10 @@ def _as_bare_fact(field: str, text: str) -> str:
     rest = re.sub(_LENGTH, " ", text, flags=re.IGNORECASE)
     if not only_qualifies(rest):
         return ""
+    if field == "intake":  # A date alone may be a deadline, but beside a mode it names an option.
+        return start_in(text) if modes_in(text) else ""
     if field == "study_mode":
-        is_label = any(has_word(words.FIELD_WORDS[other], text) for other in ("fee", "intake"))
-        return "" if is_label else modes_offered(text)
+        return "" if has_word(words.FIELD_WORDS["fee"], text) else modes_offered(text)
     return text.rstrip("*") if field == "duration" and rest != text and could_be(field, text) else ""
 
 

@@ -1,10 +1,11 @@
 """A table as a reader takes it: each cell under its column's headings and beside its row's."""
 
+import re
 from collections.abc import Iterator
 
 from lxml.html import HtmlElement
 
-from scraping.extract.facts.qualifiers import MONEY, is_plain, year_in
+from scraping.extract.facts.qualifiers import CURRENCY, MONEY, is_plain, year_in
 from scraping.extract.lines import short_text
 from scraping.markup.spans import FILLER, WIDEST, cells_of, span
 
@@ -96,6 +97,8 @@ def _heads_columns(row: HtmlElement) -> bool:
         return False  # A label whose value is missing.
     if all(cell.tag == "th" or _is_bold(cell) for cell in texts):
         return True
+    if any(CURRENCY.search(str(text)) for text in texts.values()) and not re.search(r"\d", row.text_content()):
+        return True  # "Amount (£)"
     # "Mode | Full-time" and "Duration | 1 year" are a label and its value.
     return len(cells) > 2 and all(is_plain(str(text)) and not str(text)[0].isdigit() for text in texts.values())
 
