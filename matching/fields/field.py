@@ -25,6 +25,7 @@ class Offering(NamedTuple):
 
     intake: str = ""
     study_mode: str = ""
+    duration: str = ""
 
 
 class StoredForm(NamedTuple):
@@ -92,9 +93,13 @@ class Field:
     def describe_change(self, stored: str, site: str) -> str:
         return self.kind.describe_change(self, stored, site)
 
-    def relative_change(self, stored: str, site: str) -> float | None:
+    def relative_change(self, stored: str, site: str, offering: Offering = ANY_OFFERING) -> float | None:
         old, new = self.read(stored), self.read(site)
-        return self.kind.relative_change(old.meaning, new.meaning) if old and new else None
+        return self.kind.relative_change(self, old.meaning, new.meaning, offering) if old and new else None
+
+    def doubt(self, stored: str, site: str, offering: Offering = ANY_OFFERING) -> str:
+        old, new = self.read(stored), self.read(site)
+        return self.kind.doubt(self, old.meaning, new.meaning, offering) if old and new else ""
 
     def as_cell(self, wording: str) -> Decimal | date | None:
         value = self.read(wording)
@@ -140,9 +145,13 @@ class Kind(ABC, Generic[Meaning]):
         """The change in words. Changes that are described alike form a group."""
         return f"{field.noun} changed from '{old}' to '{new}'" if old else f"{field.noun} filled in for the first time"
 
-    def relative_change(self, old: Meaning, new: Meaning) -> float | None:
+    def relative_change(self, field: Field, old: Meaning, new: Meaning, offering: Offering) -> float | None:
         """0.05 for a rise of 5%. None if the two cannot be set against each other."""
         return None
+
+    def doubt(self, field: Field, old: Meaning, new: Meaning, offering: Offering) -> str:
+        """Why the change is more likely a misreading, if it is. The words are fixed, so equal doubts can share a card."""
+        return ""
 
     def write(self, field: Field, value: Value[Meaning], form: StoredForm, offering: Offering) -> object:
         """The value in the form's type, or None if that cannot hold it. A number is returned as a Decimal."""

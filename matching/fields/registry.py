@@ -68,7 +68,8 @@ class Fields:
 
 
 def offering_of(site: Listing, stored: Listing) -> Offering:
-    return Offering(site.intake or stored.intake, site.value("study_mode") or stored.value("study_mode"))
+    study_mode, duration = (site.value(name) or stored.value(name) for name in ("study_mode", "duration"))
+    return Offering(site.intake or stored.intake, study_mode, duration)
 
 
 def label_for(name: str) -> str:

@@ -3,10 +3,12 @@
 import re
 from bisect import bisect
 from decimal import Decimal
+from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value, as_text
+from matching.fields.kinds.duration import single_months
 from matching.text import fold, plain_words, says_nothing
 
 VARIES = "varies"
@@ -59,6 +61,17 @@ _FREE = re.compile(
     r"|free tuition|(?:there (?:is|are) )?no (?:tuition(?: fees?)?|fees?|charge|cost)(?: \w+){0,4})"
 )
 _VARIES = re.compile(r"\b(?:var(?:y|ies|ied|ying|iable|ious)|depend(?:s|ing))\b")
+
+
+class Doubt(StrEnum):
+    """Why a change of money is more likely a misreading."""
+
+    ZERO = "0 rarely means free"
+    CURRENCY = "the currency is another one"
+    PERIOD = "the amount is for another period"
+    WHOLE_COURSE = "one amount may be for a year and the other for the whole course"
+    HOME_FEE = "a home fee stands in place of an international one"
+    LARGE_MOVE = "a move of over 30% is rare"
 
 
 class Fee(NamedTuple):
@@ -118,11 +131,26 @@ class Money(Kind[Fee]):
         # Words with no amount, in whatever language, are another "see website". But "varies" does end "free".
         return bool(old and old.meaning.amount == 0 and new.meaning.wording == VARIES)
 
-    def relative_change(self, old: Fee, new: Fee) -> float | None:
+    def relative_change(self, field: Field, old: Fee, new: Fee, offering: Offering) -> float | None:
         # Amounts in different currencies, or for different periods, are not a rise or a fall.
         if old.amount and new.amount is not None and old.is_in_the_units_of(new):
             return float(new.amount / old.amount - 1)
         return None
+
+    def doubt(self, field: Field, old: Fee, new: Fee, offering: Offering) -> str:
+        if old.amount and new.amount == 0:
+            return Doubt.ZERO
+        if not _same_currency(old.currency, new.currency):
+            return Doubt.CURRENCY
+        if old.period and new.period and old.period != new.period:
+            return Doubt.PERIOD
+        share = self.relative_change(field, old, new, offering)
+        if share is None or abs(share) <= 0.3:
+            return ""
+        years = (single_months(offering.duration) or 0) / 12
+        if years and any(0.95 <= (1 + share) * factor <= 1.1 for factor in (years, 1 / years)):
+            return Doubt.WHOLE_COURSE
+        return Doubt.LARGE_MOVE
 
     def write(self, field: Field, value: Value[Fee], form: StoredForm, offering: Offering) -> object:
         if isinstance(form.example, Decimal):
