@@ -2,12 +2,14 @@
 
 import pytest
 
+from bot.workflow.decisions.history import history
 from bot.workflow.outbox.messages import Asker
 from bot.workflow.runs.requests import request_run
 from matching.errors import BadInput
 from matching.model.run import Trigger
 from storage.connection import FORMAT_VERSION
 from tests.support.operations import CHANNEL, Process, steady_source
+from tests.support.synonyms import with_built_in_synonym
 from tests.support.team import FIRST, SOURCE
 
 
@@ -41,3 +43,31 @@ def test_old_run_detail_expires_but_decisions_and_open_questions_never_do(team):
     team.run()
     assert team.asked() == [("new", "LLM Tax")]
     assert team.undo(confirmed).decided == 1
+
+
+def test_indexes_are_brought_up_to_date_at_every_start(team):
+    decisions, runs = team.database.decisions, team.database.runs
+    wanted = decisions.index_information(), runs.index_information()
+    decisions.drop_index("names_1")
+    runs.drop_index("occupies_1")
+    runs.create_index("occupies")
+
+    team.new_context()
+
+    assert (decisions.index_information(), runs.index_information()) == wanted
+
+
+def test_a_new_synonym_forgets_no_answer_and_outdates_no_card(team):
+    team.catalogue_holds("MSc Law")
+    team.site_lists("Marine Jurisprudence", "BEng Marine Robotics", "BSc Marine Biology")
+    team.run()
+    team.decide("Marine Jurisprudence", "alias", "MSc Law")
+    team.decide("BEng Marine Robotics", "reject")
+    shown = team.finding("BSc Marine Biology")
+
+    with with_built_in_synonym("marine", "sea"):
+        team.context = team.new_context()
+
+        assert (team.run().opened, team.asked()) == ({}, [("new", "BSc Marine Biology")])
+        assert team.decide(shown, "confirm").decided == 1
+        assert len(history(team.context, "BEng Sea Robotics", 5)) == 1

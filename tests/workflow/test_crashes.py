@@ -5,34 +5,14 @@ from dataclasses import replace
 from itertools import count
 
 import pytest
-from pymongo import MongoClient, monitoring
+from pymongo import MongoClient
 
 from bot.wiring import open_context
 from bot.workflow.decisions.batches import roll_forward
 from storage.catalogue import writing
 from tests.support.catalogues import decide_group, documents, only_group, run_with, use_courses
+from tests.support.lifeline import Death, Lifeline
 from tests.support.team import NEXT_YEAR, course_names
-
-
-class Death(BaseException):
-    """Not an Exception, so that nothing in the product can tidy up after it."""
-
-
-class Lifeline(monitoring.CommandListener):
-    """Lets so many writes through, and nothing after them."""
-
-    writes_left = None
-
-    def started(self, event):
-        if self.writes_left is not None and event.command_name in ("insert", "update", "delete"):
-            self.writes_left -= 1
-            if self.writes_left < 0:
-                raise Death
-
-    def succeeded(self, event):
-        pass
-
-    failed = succeeded
 
 
 @contextmanager

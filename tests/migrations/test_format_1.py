@@ -1,0 +1,194 @@
+"""A database that release 0.1.0 made opens whole. make_format_1.py tells the story that it holds."""
+
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, suppress
+from itertools import count
+from pathlib import Path
+
+import pytest
+from bson import json_util
+from pymongo import MongoClient
+
+from bot.wiring import open_context
+from bot.workflow.decisions import review
+from bot.workflow.decisions.batches import Reviewer
+from bot.workflow.decisions.history import history, rules_kept
+from matching.errors import BadInput
+from storage.connection import FORMAT_VERSION
+from storage.records import leases
+from tests.support.catalogues import documents, titled, use_courses
+from tests.support.lifeline import Death, Lifeline
+from tests.support.operations import CHANNEL
+from tests.support.site import course_list
+from tests.support.synonyms import with_built_in_synonym
+from tests.support.team import FIRST
+
+TEXT = Path(__file__).with_name("format_1.json").read_text("utf-8")
+MADE = json_util.loads(TEXT, json_options=json_util.JSONOptions(tz_aware=True))
+ASKED = sorted(map(tuple, MADE["asked"]))
+
+
+def restore(team):
+    """The data as it was left, but for the address of the university's site."""
+    for name in {*MADE["collections"], "leases"}:
+        team.database[name].delete_many({})
+    for name, stored in MADE["collections"].items():
+        if stored:
+            team.database[name].insert_many(stored)
+    for source in MADE["collections"]["sources"]:
+        text = source["text"].replace(MADE["address"], team.university.url(""))
+        team.database.sources.update_one({"_id": source["_id"]}, {"$set": {"text": text}})
+
+
+@pytest.fixture(autouse=True)
+def format_1(team):
+    use_courses(team, sources=MADE["sources"])
+    team.clock.set(MADE["at"])
+    for name, listed in MADE["site"].items():
+        team.university[f"/{name}/"] = course_list(listed)
+    restore(team)
+
+
+def upgrade(team):
+    team.context = team.new_context()
+
+
+def asked(team):
+    """A notice is no longer part of a name."""
+    return sorted((kind, name.replace("Zoology", "Zoology (applications closed)")) for kind, name in team.asked())
+
+
+def all_stored(team):
+    return {name: list(team.database[name].find().sort("_id")) for name in MADE["collections"]}
+
+
+def assert_nothing_is_asked_again(team):
+    runs = [team.run(source) for source in MADE["site"]]
+    assert [(run.status, run.opened) for run in runs] == [("ok", {}), ("ok", {})]
+    assert asked(team) == ASKED
+    assert [finding.result.listing.name for finding in team.findings("pending")] == ["MA Latin"]
+
+
+def test_everything_is_kept_and_nothing_is_asked_again(team):
+    upgrade(team)
+
+    assert team.database.meta.find_one({"_id": "format"}) == {"_id": "format", "version": FORMAT_VERSION}
+    assert team.context.store.sources.get("southfield").every == "Mondays 06:00"
+    assert [entry.name for entry in rules_kept(team.context, "southfield")] == ["the site adds 'Taught'"]
+    assert [entry.summary for entry in history(team.context, "tax, llm", 5)] == ["“Revenue Studies” is “LLM Tax”"]
+    assert team.database.decisions.count_documents({}) == len(MADE["collections"]["decisions"])
+    assert_nothing_is_asked_again(team)
+    assert documents(team) == sorted(MADE["collections"]["courses"], key=lambda document: document["_id"])
+
+
+def test_answers_whose_findings_have_expired_are_kept_too(team):
+    assert team.database.findings.delete_many({"state": {"$in": ["decided", "closed"]}}).deleted_count
+    upgrade(team)
+
+    assert_nothing_is_asked_again(team)
+
+
+@pytest.mark.parametrize("word", ["robotics", "law", "music", "physics", "cyber", "taught", "welsh", "revenue"])
+def test_a_release_that_also_adds_a_synonym_asks_nothing_again(team, word):
+    with with_built_in_synonym(word, "anything"):
+        upgrade(team)
+
+        assert_nothing_is_asked_again(team)
+
+
+def test_a_rejection_still_ends_when_the_site_changes(team):
+    upgrade(team)
+    dearer = ("MSc Law", "BEng Robotics")
+    listed = [each | {"fee": "£22,000"} if each["name"] in dearer else each for each in MADE["site"]["northfield"]]
+    team.university["/northfield/"] = course_list(listed)
+
+    assert team.run().opened == {"new": 1, "modified": 1}
+
+
+def test_a_pending_decision_is_written_and_an_undone_listing_is_not_added_twice(team):
+    upgrade(team)
+
+    assert review.write_pending(team.context, Reviewer(FIRST)).decided == 1
+    assert team.decide("BA Welsh", "confirm").decided == 1
+    assert (titled(team, "MA Latin")["isActive"], titled(team, "BA Welsh")["isActive"]) == (False, True)
+
+
+def test_buttons_already_in_slack_still_work_and_nothing_is_posted_again(team, local_slack):
+    for message in MADE["messages"]:
+        posted = local_slack.client().chat_postMessage(channel=CHANNEL, text="Earlier", blocks=message["blocks"])
+        team.database.outbox.update_one({"ts": message["ts"]}, {"$set": {"ts": posted["ts"]}})
+    as_they_were = [message.snapshot() for message in local_slack.messages()]
+
+    def click(label, words):
+        [message] = [message for message in as_they_were if words in message]
+        bot.first.click(label, message, near=words)
+        bot.settle()
+
+    with team.serving(local_slack) as bot:
+        click("Confirm", "MSc Nursing")
+        click("Confirm", "BSc Zoology")
+        click("Confirm all 3", "MSc Italian")
+        click("Undo", "MSc Film")
+        click("Undo", "BEng Robotics")
+
+    fees = [titled(team, name)["fees"]["intl"] for name in ("MSc Nursing", "MSc Italian", "MSc Film")]
+    assert fees == [18250, 18900, 18000]
+    assert titled(team, "BSc Zoology")["isActive"]
+    assert {("modified", "MSc Film"), ("new", "BEng Robotics")} <= set(team.asked())
+    [offer] = local_slack.messages()[len(as_they_were) :]
+    assert "The catalogue now allows writes" in offer
+    assert (bot.first.ephemerals, local_slack.refused) == ([], [])
+
+
+def test_a_migration_that_dies_at_any_write_resumes_to_the_same_result(team, monkeypatch):
+    monkeypatch.setattr(leases, "LEASE_SECONDS", 600)  # Renewals would be writes too.
+    upgrade(team)
+    expected = all_stored(team)
+    for writes in count():
+        restore(team)
+        lifeline = Lifeline()
+        lifeline.writes_left = writes
+        client = MongoClient(team.env["MONGODB_URI"], tz_aware=True, event_listeners=[lifeline])
+        with client, suppress(Death), open_context(team.settings(), nullcontext(client.get_default_database())):
+            break
+        team.database.leases.delete_many({})
+        upgrade(team)
+        assert all_stored(team) == expected
+    assert writes > 6
+
+
+def test_a_migration_that_dies_within_one_command_resumes_to_the_same_result(team):
+    upgrade(team)
+    expected = all_stored(team)
+    for name in ("decisions", "findings"):
+        restore(team)
+        team.database.meta.update_one({"_id": "format"}, {"$set": {"version": 2, "unfinished": True}})
+        # A source's decisions are all moved before any of its findings.
+        moved = (
+            {"decisions": expected["decisions"][::2]} if name == "decisions" else expected | {name: expected[name][::2]}
+        )
+        for collection in moved.keys() & {"decisions", "findings"}:
+            for document in moved[collection]:
+                team.database[collection].replace_one({"_id": document["_id"]}, document)
+        upgrade(team)
+        assert all_stored(team) == expected
+
+
+def test_processes_that_start_together_migrate_once(team, caplog):
+    with caplog.at_level(logging.INFO, "storage"), ThreadPoolExecutor(3) as pool:
+        team.context, *_ = pool.map(lambda _: team.new_context(), range(3))
+
+    assert caplog.messages.count("Moving the database to format 2") == 1
+    assert_nothing_is_asked_again(team)
+
+
+def test_nothing_is_moved_while_an_earlier_release_is_serving(team, monkeypatch):
+    monkeypatch.setattr(leases, "LEASE_SECONDS", 0.2)
+    before = all_stored(team)
+    team.database.leases.insert_one({"_id": "outbox:posts", "holder": "earlier", "until": 2**40})
+
+    with pytest.raises(BadInput, match="Stop that “intake serve” first"):
+        upgrade(team)
+
+    assert all_stored(team) == before
