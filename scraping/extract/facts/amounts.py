@@ -26,6 +26,8 @@ from scraping.extract.vocabulary import has_award, has_word, plain
 LONGEST_CAPTION = 80
 LONGEST_CLAUSE = 220
 MOST_AMOUNTS = 200
+LONGEST_RUN = 16
+"""In lines, of amounts under one heading."""
 
 _CLAUSE_END = re.compile(r"(?<=[a-z\d)*]{2}[.!?]) (?=[A-Z])|; | [|•·] ")
 _ASIDE = re.compile(r" ?\([^()]{0,100}\)")
@@ -133,7 +135,7 @@ def _captions(lines: Sequence[Line], at: int, outline: Outline) -> list[str]:
 def _option_above(lines: Sequence[Line], at: int) -> list[str]:
     """A line such as "PGDip (part-time)" heads the run of amounts under it."""
     above = at - 1
-    while _is_amount(lines, above):
+    while _is_amount(lines, above) and at - above < LONGEST_RUN:
         above -= 1
     is_option = _is_caption(lines, above) and (award_in(lines[above].text) or mode_in(lines[above].text))
     is_in_same_box = _closeness(lines, at, above) >= _closeness(lines, above, above - 1)
@@ -143,9 +145,9 @@ def _option_above(lines: Sequence[Line], at: int) -> list[str]:
 def _captions_follow(lines: Sequence[Line], at: int) -> bool:
     """Whether a run of amounts and audiences, turn by turn, starts with an amount and ends with an audience."""
     first = last = at
-    while _is_audience(lines, first - 1) and _is_amount(lines, first - 2):
+    while _is_audience(lines, first - 1) and _is_amount(lines, first - 2) and at - first < LONGEST_RUN:
         first -= 2
-    while _is_audience(lines, last + 1) and _is_amount(lines, last + 2):
+    while _is_audience(lines, last + 1) and _is_amount(lines, last + 2) and last - at < LONGEST_RUN:
         last += 2
     return _is_audience(lines, last + 1) and not _is_audience(lines, first - 1)
 

@@ -24,9 +24,9 @@ from scraping.extract.facts.qualifiers import (
     other_words,
     period_in,
 )
-from scraping.extract.facts.statements import modes_offered, stated_fact
+from scraping.extract.facts.statements import modes_offered, opening_lines, stated_fact
 from scraping.extract.lines import Line, fact_lines
-from scraping.extract.values import could_be
+from scraping.extract.values import FACTS, could_be
 from scraping.extract.vocabulary import has_word, plain
 
 MOST_LABELS = 500
@@ -75,7 +75,11 @@ class CoursePage:
             values.append("; ".join(f"{mode}: {length}" for mode, length in self._lengths_by_mode.items()))
         if field == "fee":  # Any amount with a currency has been judged already.
             return next((value for value in values if not MONEY.search(value)), "")
-        return values[0] if values else fact_in(self._record, field) or stated_fact(field, self._lines, self._outline)
+        return (
+            values[0]
+            if values
+            else fact_in(self._record, field) or stated_fact(field, self._lines, self._opening, self._outline)
+        )
 
     def labelled_as(self, field: str) -> Iterator[tuple[str, str]]:
         """The labels of this field that have a fitting value, each with as much of its value as fits."""
@@ -106,9 +110,7 @@ class CoursePage:
 
     def _labels_for(self, field: str) -> list[str]:
         """Those that are nothing but the field's name come first."""
-        labels = sorted(
-            filter(partial(is_label_of, field), self.labels.spellings()), key=lambda each: not is_plain(each)
-        )
+        labels = sorted(filter(partial(is_label_of, field), self._field_labels), key=lambda each: not is_plain(each))
         return [label for label in labels if not words.OTHER_THING.search(plain(self.labels.section_of(label)))]
 
     def _modes(self, labelled: list[str]) -> list[str]:
@@ -122,6 +124,14 @@ class CoursePage:
     @cached_property
     def _lines(self) -> list[Line]:
         return list(fact_lines(self._outline.scope.findall("body") or [self._outline.scope]))
+
+    @cached_property
+    def _opening(self) -> list[Line]:
+        return opening_lines(self._lines, self._outline)
+
+    @cached_property
+    def _field_labels(self) -> list[str]:
+        return [label for label in self.labels.spellings() if any(is_label_of(field, label) for field in FACTS)]
 
     @cached_property
     def _record(self) -> Record:

@@ -150,12 +150,16 @@ class Labels:
             ):
                 values = []  # A headline fee that does not say whose it is gives way to those that do.
             values += [value for value in found if not values or (value.option and value.option not in taken)]
+            if values and not values[0].option and not MONEY.search(values[0].text):
+                break
         if len({value.text for value in values}) > 1:
             values = [value._replace(text=_told_apart(value)) for value in values]
         return "; ".join(dict.fromkeys(value.text for value in values))
 
     def _is_label(self, holder: HtmlElement) -> bool:
         is_button = holder.tag == "button" or next(holder.iterancestors("button"), None) is not None
+        if holder.tag == "a" and not len(holder) and not _COLON.search(holder.text or ""):
+            return False
         return not is_button and (
             self._outline.cell_around(holder) is not None or self._outline.is_about_this_course(holder)
         )

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import cache
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
@@ -47,7 +48,9 @@ class Outline:
 
     def __init__(self, scope: HtmlElement, page: "Outline | None" = None) -> None:
         self.scope = scope
+        self._text = cache(heading_text)
         self._names: dict[HtmlElement, list[Name]] = {}
+        self._is_about_this_course: dict[HtmlElement, bool] = {}
         self._tables: dict[HtmlElement, Table] = page._tables if page else {}
 
     @cached_property
@@ -94,6 +97,11 @@ class Outline:
 
     def is_about_this_course(self, element: HtmlElement) -> bool:
         """Not in a menu, not hidden or struck out, and not in a card or column of another course."""
+        if element not in self._is_about_this_course:
+            self._is_about_this_course[element] = self._judge(element)
+        return self._is_about_this_course[element]
+
+    def _judge(self, element: HtmlElement) -> bool:
         around = self._around(element)
         for each in around:
             if each.tag in _NOT_CONTENT or look_of(each) in (Look.HIDDEN, Look.STRUCK):
@@ -123,7 +131,7 @@ class Outline:
         parts = name.split()
         if (
             self.title is None
-            or name == heading_text(self.title)
+            or name == self._text(self.title)
             or not 0 < len(parts) < 9
             or is_bare_award(name)
             or name.endswith(("?", "."))
@@ -152,14 +160,31 @@ class Outline:
         """A heading covers a value unless a heading of the same rank or higher stands between them."""
         found, rank = [], _NO_RANK
         for each in self._around(element):
-            if each.tag in HEADINGS and not MONEY.search(heading_text(each)):
+            if each.tag in HEADINGS and not MONEY.search(self._text(each)):
                 rank = min(rank, int(each.tag[1]))
             if each not in self._names:
-                self._names[each] = [*self._panel_names(each), *_headings_before(each)]
+                self._names[each] = [*self._panel_names(each), *self._headings_before(each)]
             for name in self._names[each]:
                 if name.rank == _NO_RANK or 1 < name.rank < rank:
                     found.append(name)
                 rank = min(rank, name.rank)
+        return found
+
+    def _headings_before(self, element: HtmlElement) -> list[Name]:
+        """Among its earlier siblings, the nearest first. A line that only names an audience serves as a heading too."""
+        found: list[Name] = []
+        for sibling in islice(element.itersiblings("*", preceding=True), FARTHEST_BACK):
+            if sibling.find(".//p") is not None and sibling.find(".//li") is not None:
+                continue  # A section of its own, which is quicker seen than read.
+            text = self._text(sibling)
+            if not text or MONEY.search(text):
+                continue
+            heading = next(sibling.iter(*HEADINGS), None)
+            if heading is not None and self._text(heading) == text:
+                is_link = any(not link.get("href", "#").startswith("#") for link in sibling.iter("a"))
+                found.append(Name(text, int(heading.tag[1]), is_link))
+            elif not found and (sibling.tag in ("summary", "legend") or _stands_as_heading(sibling, text)):
+                found.append(Name(text))
         return found
 
     def _panel_names(self, panel: HtmlElement) -> list[Name]:
@@ -207,22 +232,6 @@ def _hooks(element: HtmlElement) -> list[str]:
 
 def _is_telling(text: str) -> bool:
     return is_plain(text) and bool(audience_in(text) or mode_in(text) or has_word(words.FIELD_WORDS["fee"], text))
-
-
-def _headings_before(element: HtmlElement) -> list[Name]:
-    """Among its earlier siblings, the nearest first. A line that only names an audience serves as a heading too."""
-    found: list[Name] = []
-    for sibling in islice(element.itersiblings("*", preceding=True), FARTHEST_BACK):
-        text = heading_text(sibling)
-        if not text or MONEY.search(text):
-            continue
-        heading = next(sibling.iter(*HEADINGS), None)
-        if heading is not None and heading_text(heading) == text:
-            is_link = any(not link.get("href", "#").startswith("#") for link in sibling.iter("a"))
-            found.append(Name(text, int(heading.tag[1]), is_link))
-        elif not found and (sibling.tag in ("summary", "legend") or _stands_as_heading(sibling, text)):
-            found.append(Name(text))
-    return found
 
 
 def _stands_as_heading(element: HtmlElement, text: str) -> bool:

@@ -123,12 +123,13 @@ def is_plain(text: str) -> bool:
     return not other_words(text)
 
 
-def other_words(text: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def other_words(text: str) -> tuple[str, ...]:
     for pattern in (_AUDIENCE, _PERIOD, MONEY, CURRENCY, _YEAR):
         text = pattern.sub(" ", text)
     known = (*words.FIELD_WORDS.values(), words.LABEL_FILLER, words.HEADING_FILLER)
     rest = re.findall(r"[^\W\d_]+", words.MODE.sub(" ", fold(text)))
-    return [word for word in rest if word not in MONTHS and not any(pattern.fullmatch(word) for pattern in known)]
+    return tuple(word for word in rest if word not in MONTHS and not any(each.fullmatch(word) for each in known))
 
 
 @lru_cache(maxsize=8192)

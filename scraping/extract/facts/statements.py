@@ -93,9 +93,8 @@ _MODE_IN_TITLE = _pattern(
 )
 
 
-def stated_fact(field: str, lines: Sequence[Line], outline: Outline) -> str:
+def stated_fact(field: str, lines: Sequence[Line], opening: Sequence[Line], outline: Outline) -> str:
     """A line that is nothing but the fact counts for more than the title, and the title for more than a sentence."""
-    opening = list(islice(_opening(lines, outline), OPENING))
     loose = [line for line in opening if not _is_in_table(line, outline)]
     return (
         _bare_fact(field, loose)
@@ -112,12 +111,13 @@ def modes_offered(text: str) -> str:
     return ", ".join(modes_in(" ; ".join(clauses)))
 
 
-def _opening(lines: Sequence[Line], outline: Outline) -> Iterator[Line]:
+def opening_lines(lines: Sequence[Line], outline: Outline) -> list[Line]:
+    """The first lines after the title that are about the course itself."""
     in_title = set(() if outline.title is None else outline.title.iter())
     start = next((at for at, line in enumerate(lines) if line.element in in_title), len(lines))
-    for line in lines[start + 1 : start + OPENING * 5]:
-        if not line.is_link and line.element is not None and _is_about_the_course(line.element, outline):
-            yield line
+    following = (line for line in lines[start + 1 : start + OPENING * 4] if not line.is_link)
+    own = (line for line in following if line.element is not None and _is_about_the_course(line.element, outline))
+    return list(islice(own, OPENING))
 
 
 def _under_heading(field: str, lines: Sequence[Line], outline: Outline) -> Iterator[Line]:
