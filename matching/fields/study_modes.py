@@ -11,9 +11,9 @@ FULL_TIME, PART_TIME = "full-time", "part-time"
 # Each is a pattern over folded text, in which a space stands for any punctuation between two words, or for none.
 _SPELLINGS = {
     FULL_TIME: "full time|full(?=\\W+(?:or\\W+|and\\W+)?part time)|f t|vollzeit|temps plein|tiempo completo|voltijd"
-    "|heltid|tempo (?:pieno|integral)|全日制",
+    "|heltid|tempo (?:pieno|integral)|denna|prezencni|stacjonarne|全日制",
     PART_TIME: "part time|p t|teilzeit|berufsbegleitend|temps partiel|tiempo parcial|deeltijd|deltid"
-    "|tempo (?:parziale|parcial)|非全日制",
+    "|tempo (?:parziale|parcial)|externa|niestacjonarne|非全日制",
     "online": "(?:100 |fully )?(?:on line|distance)(?: learning)?|a distan(?:ce|cia|za)",
     "in-person": "in person|on campus|on site|face to face|classroom|presencial|presentiel|очная",
     "blended": "(?:blended|hybrid|mixed|multi modal)(?: learning)?|semi presencial",

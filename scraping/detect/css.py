@@ -70,7 +70,7 @@ def selector_for(elements: Sequence[HtmlElement], within: str = "") -> str:
     if selector := next(filter(fits, by_name), ""):
         return selector
     by_part = ", ".join(dict.fromkeys(selector_for(part, within) for part in _parts(elements)))
-    last_resorts = [by_part * (":nth" not in by_part), _by_link(elements), by_part]
+    last_resorts = [_by_link(elements), by_part] if ":nth" in by_part else [by_part, _by_link(elements)]
     return next((each for each in last_resorts if 0 < len(each) < LONGEST and fits(each)), "") or _by_position(elements)
 
 

@@ -135,7 +135,7 @@ def _warn_of_shared_names(draft: SourceDraft, rows: Sequence[Row]) -> None:
     links = Counter(name for name, _ in {(row["name"], link_key(row["url"])) for row in rows if "url" in row})
     shared = {name: count for name, count in sorted(links.items()) if count > 1}
     if sum(shared.values()) > links.total() / 10:
-        name = max(shared, key=shared.__getitem__)
+        name = max(shared, key=lambda each: shared[each])
         draft.warnings.append(
             f"{shared[name]} courses are all named “{name[:60]}”. If the page tells them apart, add that to `name`."
         )

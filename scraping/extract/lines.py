@@ -17,6 +17,13 @@ _ZERO_WIDTH = dict.fromkeys(map(ord, "\u00ad\u200b\u200d\u2060\ufeff"))
 # also cut numbers and words into elements, so only what cannot be one number or word is parted.
 _APART = re.compile(r"[,.]\d{3}\|\d|\d\|(?:[^\W\d]{3}|[£$€])|[^\W\d]{3}\|[\d£€]")
 _AUDIENCE_CLASS = re.compile(r"(?i:domestic|international|overseas|intl\b|[-_](?:home|uk|eu)\b|\b(?:home|uk)[-_]fee)")
+POINTER = re.compile(
+    r"(?:see|view|show|find out|learn more|read more|more info\w*|click|apply|enquire|download|book|register|get)\b",
+    re.IGNORECASE,
+)
+BUTTON_CLASS = re.compile(r"\b(?:btn|button|cta)\b")
+_MOST_PIECES = 300
+"""A fact is shorter, so a line of more is cut, and whoever wants only its start need not wait for its end."""
 
 
 class Line(NamedTuple):
@@ -84,8 +91,8 @@ def _lines(
                 elif part.strip():
                     pieces, first = [part], holder
                 only_links = only_links and (in_link or not part.strip())
-            elif _is_read(part, asked_for, is_for_facts=is_for_facts, opens_line=not pieces):
-                is_apart = part.tag in _BLOCKS or (is_for_facts and _is_own_statement(part, "".join(pieces[-2:])))
+            elif _is_read(part, asked_for, is_for_facts=is_for_facts, opens_line=not pieces, opens_text=first is None):
+                is_apart = part.tag in _BLOCKS or (is_for_facts and _is_own_statement(part, pieces))
                 open_elements.append((_content(part, is_apart=is_apart), part, in_link or part.tag == "a"))
                 break
         else:
@@ -105,21 +112,30 @@ def _content(element: HtmlElement, *, is_apart: bool) -> Iterator[HtmlElement | 
     yield from edge
 
 
-def _is_own_statement(element: HtmlElement, before: str) -> bool:
-    """A cell, a link that follows a figure, or words that are marked as one audience's."""
+def _is_own_statement(element: HtmlElement, before: list[str]) -> bool:
+    """A cell, a link that is no part of the words before it, or words that are marked as one audience's."""
+    if len(before) > _MOST_PIECES:
+        return True
     if element.tag == "a":
-        return bool(re.search(r"[\d)*] ?$", before[-3:]))
+        is_pointer = POINTER.match((element.text or "").lstrip()) or BUTTON_CLASS.search(element.get("class", ""))
+        return bool(is_pointer or re.search(r"[\d)*] ?$", "".join(before[-2:])[-3:]))
     return element.tag in ("td", "th") or bool(_AUDIENCE_CLASS.search(element.get("class", "")))
 
 
-def _is_read(element: HtmlElement, asked_for: HtmlElement | None, *, is_for_facts: bool, opens_line: bool) -> bool:
+def _is_read(
+    element: HtmlElement, asked_for: HtmlElement | None, *, is_for_facts: bool, opens_line: bool, opens_text: bool
+) -> bool:
     if not isinstance(element.tag, str) or element.tag in UNSEEN:
         return False
     if element is asked_for:
         return True
     look = look_of(element)
     if not is_for_facts:
-        return look is Look.SHOWN
+        # A name may be a button that opens its section. One that follows other words is only a control.
+        is_control = element.tag == "button" and not opens_text and element.get("aria-expanded") is None
+        return look is Look.SHOWN and not is_control
     # The title of a closed section is a button inside a heading.
-    is_button = element.tag == "button" and (asked_for is None or element.get("aria-expanded") is None)
+    is_button = (element.tag == "button" or element.get("role") == "button") and (
+        asked_for is None or element.get("aria-expanded") is None
+    )
     return not is_button and (look is Look.SHOWN or (look is Look.SPOKEN and opens_line))

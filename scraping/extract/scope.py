@@ -99,6 +99,9 @@ class Scope:
             nodes = self._select(value.select)
             if not (self.is_json or link):
                 nodes = _current(nodes, self.node)
+                is_plain = not (only_first or value.pattern or value.template) and value.join is None
+                if is_plain and len(nodes) > 1 and all(isinstance(node, HtmlElement) for node in nodes):
+                    return self.facts.told_apart(nodes)
             return [_as_text(node, is_json=self.is_json, link=link) for node in nodes]
         if value.label:
             return [self.facts.labelled(value.label)]

@@ -7,8 +7,9 @@ from functools import lru_cache
 from matching.fields.kinds.duration import read_duration
 from matching.fields.kinds.intake import read_intakes
 from matching.fields.kinds.money import read_fee
+from matching.fields.study_modes import MODE
 from matching.text import fold
-from scraping.extract.vocabulary import MODE, SUBJECTS, has_award, share
+from scraping.extract.vocabulary import SUBJECTS, has_award, share
 
 LONGEST_NAME = 200
 LONGEST_FACT = 200

@@ -142,11 +142,6 @@ OTHER_FACT = _any_of(r"""
     applica\w* apply deadlines? deposits? scholarships? salary end ends closing close closed publish\w* updated?
     modified created ids? urls? codes? keys? path slug image placement experience visa living additional
 """)
-MODE = _any_of(r"""
-    \b(?:full|part)[-_\s]?time \b[fp]/?t\b \bonline\b \bdistan[cz] \bon.?(?:campus|site)\b \bblended \bhybrid
-    \bface.to.face \bin.person \bclassroom \b(?:voll|teil)zeit \bberufsbegleitend \btemps.(?:plein|partiel) \balternance
-    \b(?:semi)?presen[ct]ial \btiempo.(?:completo|parcial) \b(?:vol|deel)tijd \b(?:hel|del)tid очная 全日制
-""")
 
 
 @lru_cache(maxsize=20_000)

@@ -2,9 +2,8 @@
 
 import re
 from enum import Enum
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from lxml import etree
 from lxml.html import HtmlElement
 
 UNSEEN = ("script", "style", "noscript", "template", "svg", "select")
@@ -32,7 +31,6 @@ _MARK = "data-style"
 """What the page's own style sheets say of an element, as far as it hides it or strikes it out."""
 _SIMPLE_SELECTOR = re.compile(r"[a-z]*([.#][\w-]+)")
 _LAST_NAMES = re.compile(r"[.#][\w-]+")
-_NAMED = etree.XPath("descendant::*[@class or @id]")
 
 
 class Look(Enum):
@@ -85,11 +83,15 @@ def apply_style_sheets(root: HtmlElement) -> None:
     styles = _styles_by_name("\n".join(sheets))
     if not styles:
         return
-    for element in _NAMED(root):  # type: ignore[union-attr]
-        assert isinstance(element, HtmlElement)
-        names = [f"#{element.get('id')}", *(f".{name}" for name in element.get("class", "").split())]
-        if found := [styles[name] for name in names if name in styles]:
-            element.set(_MARK, ";".join(found))
+
+    @cache
+    def style_of(identifier: str | None, classes: str) -> str:
+        names = [f"#{identifier}", *(f".{name}" for name in classes.split())]
+        return ";".join(styles[name] for name in names if name in styles)
+
+    for element in root.iter("*"):
+        if style := style_of(element.get("id"), element.get("class", "")):
+            element.set(_MARK, style)
 
 
 def _styles_by_name(css: str) -> dict[str, str]:

@@ -206,3 +206,25 @@ def test_a_label_reads_this_courses_fees_each_with_what_sets_it_apart(site, body
     serve(site, ["BA Art"], lambda name: f"<h1>{name}</h1>{body}")
     [listing] = scrape(site, SIMPLE, "detail: {fields: {fee: {label: Fee}}}").listings
     assert listing.wordings().get("fee", "") == fee
+
+
+def test_a_selector_that_finds_each_audiences_fee_keeps_whose_it_is(site):
+    panels = "<div id=domestic><p class=fee>$9</p></div><h2>International students</h2><p class=fee>$20</p>"
+    serve(site, ["BA Art"], lambda name: f"<h1>{name}</h1>{panels}")
+    assert scrape(site, DETAIL).listings[0].wordings()["fee"] == "Domestic: $9; International: $20"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p>Campus: Hull <a href=/map>View on a map</a></p>",
+        "<dl><dt>Campus<dd>Hull <a class=btn href=/map>Directions</a></dl>",
+        "<dl><dt>Campus <button>?</button><dd>Hull<button>Show dates</button></dl>",
+        "<div><h3>Campus</h3><button>Change</button><p>Hull</p><a href=/tour>Virtual tour</a></div>",
+        "<table><tr><th>Campus<td>Hull<br><a href=/tour>Virtual tour</a></table>",
+        "<div><h3>Campus</h3><p>Hull</p><input type=button value=Go><span role=button>Show dates</span></div>",
+    ],
+)
+def test_a_button_or_link_beside_a_value_is_no_part_of_it(site, body):
+    serve(site, ["BA Art"], lambda name: f"<h1>{name}</h1>{body}")
+    assert scrape(site, SIMPLE, "detail: {fields: {campus: {label: Campus}}}").listings[0].value("campus") == "Hull"

@@ -204,7 +204,7 @@ def test_the_list_is_found_among_longer_menus(detect, layout, language, clutter)
     body, names = listed(language, layout, language.subjects.split(","))
     detection = detect(CLUTTER[clutter](language, body))
     assert word_sets(listing.name for listing in detection.listings) == word_sets(names), detection.text
-    assert not any(any(listing[4:9]) for listing in detection.listings), detection.text
+    assert all(listing.wordings().keys() <= {"name", "url"} for listing in detection.listings), detection.text
     if "{url}" in LAYOUTS[layout][1]:
         assert all(f"/{language.folder}/c" in listing.url for listing in detection.listings), detection.text
 

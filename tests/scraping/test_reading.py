@@ -35,6 +35,7 @@ def fees(result):
         "<style>.last{display:none} @media print{.now{display:none}}</style>"
         "<p class=fee><i class=last>£8,000</i><i class=now>£9,000</i></p>",
         "<div class=fee><div role=tabpanel hidden>£9,000</div></div>",
+        "<div class=fee><p>£9,000</p><button>Pay £500 now</button></div>",
         "<p class=fee>£9,000<sup>2</sup></p>",
         "<p class=fee>£9,000<sup><a href='#n'>[1]</a></sup></p>",
         "<p class=fee>£9,000<a href='#fn1'>1</a></p>",

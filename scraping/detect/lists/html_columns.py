@@ -129,7 +129,7 @@ def matches_by_selector(items: Sequence[HtmlElement]) -> dict[str, Matches]:
                 for selector, cost in dict(_selectors(element, item)).items():
                     matches[selector][number].append(element)
                     costs[selector] = cost
-    return {selector: matches[selector] for selector in sorted(matches, key=costs.__getitem__)}
+    return {selector: matches[selector] for selector in sorted(matches, key=lambda selector: costs[selector])}
 
 
 def _selectors(element: HtmlElement, item: HtmlElement) -> Iterator[tuple[str, float]]:

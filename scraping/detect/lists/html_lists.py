@@ -150,7 +150,7 @@ class _Finder:
             overlaps = not holders.isdisjoint(other.elements) or not elements.isdisjoint(first.iterancestors())
             if not overlaps and self._continues(seed, other):
                 elements.update(other.elements)
-        return Repeat(sorted(elements, key=self._order.__getitem__), own.tags, own.furniture)
+        return Repeat(sorted(elements, key=lambda element: self._order[element]), own.tags, own.furniture)
 
     def _continues(self, seed: _Candidate, other: Repeat) -> bool:
         own, first = seed.repeat, other.elements[0]

@@ -98,4 +98,5 @@ def _furniture(element: HtmlElement) -> float:
         return 1
     names = [element.get("id", ""), *classes(element)]
     # A wrapper of the whole page is often named after its sidebar or menu.
-    return 0.6 * (any(_FURNITURE_NAME.search(plain(name)) for name in names) and element.find(".//h1") is None)
+    is_named_so = any(_FURNITURE_NAME.search(plain(name)) for name in names)
+    return 0.6 if is_named_so and element.find(".//h1") is None else 0

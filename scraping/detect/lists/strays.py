@@ -35,15 +35,19 @@ def _only_linked(items: Sequence[HtmlElement]) -> str:
     usual = classes(next(filter(linked.get, items)))
     if not all(_is_marked_out(item, usual) for item in unlinked):
         return ""
-    condition = "[href]" + ":not([href^='#'])" * any(item.xpath("descendant-or-self::a[@href]") for item in unlinked)
+    has_anchors = any(item.xpath("descendant-or-self::a[@href]") for item in unlinked)
+    condition = "[href]:not([href^='#'])" if has_anchors else "[href]"
     return condition if items[0].tag == "a" else f":has(a{condition})"
 
 
 def _no_headings(items: Sequence[HtmlElement]) -> str:
     headings = [item for item in items if is_table_heading(item)]
-    has_cells = ":has(td + td)" if any(map(_spans_table, headings)) else ":has(td)"
-    is_plain = [_is_plain_heading(row) for row in headings]
-    return has_cells * (not all(is_plain)) + ":not(:first-child)" * any(is_plain)
+    condition = ""
+    if not all(map(_is_plain_heading, headings)):
+        condition += ":has(td + td)" if any(map(_spans_table, headings)) else ":has(td)"
+    if any(map(_is_plain_heading, headings)):
+        condition += ":not(:first-child)"
+    return condition
 
 
 def _is_marked_out(item: HtmlElement, usual: tuple[str, ...]) -> bool:

@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 from matching.lazy import cached_property
 from scraping.config.schema import Locator
 from scraping.extract import vocabulary as words
-from scraping.extract.facts.fees import find_fees
+from scraping.extract.facts.fees import MOST_FEES, find_fees
 from scraping.extract.facts.labels import Labels, without_year
 from scraping.extract.facts.outline import Outline
 from scraping.extract.facts.page_data import Record, course_record, fact_in
@@ -21,11 +21,13 @@ from scraping.extract.facts.qualifiers import (
     is_label_of,
     is_plain,
     modes_in,
+    nearest,
     other_words,
     period_in,
+    worded_amount,
 )
 from scraping.extract.facts.statements import modes_offered, opening_lines, stated_fact
-from scraping.extract.lines import Line, fact_lines
+from scraping.extract.lines import Line, fact_lines, text_of
 from scraping.extract.values import FACTS, could_be
 from scraping.extract.vocabulary import has_word, plain
 
@@ -63,6 +65,16 @@ class CoursePage:
     def labelled(self, labels: Sequence[str]) -> str:
         """The value under the first of the labels that has one."""
         return next(filter(None, map(self.labels.value, labels)), "")
+
+    def told_apart(self, elements: Sequence[HtmlElement]) -> list[str]:
+        """The texts of several elements. If they are fees in different audiences' panels, each says whose it is."""
+        texts = list(map(text_of, elements))
+        if not 1 < len(texts) <= MOST_FEES or not all(map(MONEY.search, texts)):
+            return texts
+        names = [self._outline.table_names(each) + self._outline.section_names(each) for each in elements]
+        if not any(nearest(audience_in, some) for some in names):
+            return texts
+        return ["; ".join(dict.fromkeys(map(worded_amount, texts, names)))]
 
     def find(self, field: str) -> str:
         """The fact wherever the page states it most plainly, or blank."""

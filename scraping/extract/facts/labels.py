@@ -27,7 +27,7 @@ from scraping.extract.facts.qualifiers import (
     year_in,
 )
 from scraping.extract.facts.tables import Table, columns_of, heading_text
-from scraping.extract.lines import HEADINGS, Line, fact_lines, short_text, text_of, tidy
+from scraping.extract.lines import BUTTON_CLASS, HEADINGS, POINTER, Line, fact_lines, short_text, text_of, tidy
 from scraping.extract.values import FACTS, is_bare_award
 from scraping.markup.visibility import UNSEEN
 
@@ -43,11 +43,6 @@ MOST_PLACES = 20
 _CONTROLS = ("select", "input", "textarea")
 _LABEL_NOISE = re.compile(r"\(s\)|/s\b|\b20\d\d(?:\s*[/–-]\s*\d{2,4})?\b")
 _COLON = re.compile("[:：]")
-_POINTER = re.compile(
-    r"(?:see|view|show|find out|learn more|read more|more info\w*|click|apply|enquire|download|book|register)\b",
-    re.IGNORECASE,
-)
-_BUTTON_CLASS = re.compile(r"\b(?:btn|button|cta)\b")
 
 
 @lru_cache(maxsize=8192)
@@ -319,7 +314,7 @@ def _beside(label: HtmlElement) -> list[Line]:
         text = short_text(sibling, LONGEST_LINE)
         if _ends_value(sibling, text, label, first=not started and place < 2) or (started and sibling.tag == "br"):
             break
-        is_button = sibling.tag == "a" and (started or _BUTTON_CLASS.search(sibling.get("class", "")))
+        is_button = sibling.tag == "a" and (started or BUTTON_CLASS.search(sibling.get("class", "")))
         if is_button and not tidy(sibling.tail or "") and not _is_in_a_list(parts):
             continue
         parts += [sibling, sibling.tail or ""]
@@ -370,7 +365,7 @@ def _stated_lines(lines: list[Line], limit: int) -> list[Line]:
     kept: list[Line] = []
     for line in lines[:limit]:
         is_sentence = line.text.endswith(".") and line.text.count(" ") > 6 and not re.search(r"\d", line.text)
-        is_pointer = _POINTER.match(line.text) and (kept or line.is_link)
+        is_pointer = POINTER.match(line.text) and (kept or line.is_link)
         if (
             len(line.text) > LONGEST_LINE
             or is_sentence

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from matching.fields.months import MONTHS
+from matching.fields.study_modes import MODE
 from matching.text import fold
 from scraping.extract import vocabulary as words
 from scraping.extract.vocabulary import has_award, has_word, plain
@@ -82,7 +83,7 @@ def modes_in(text: str) -> list[str]:
     """As the text spells them."""
     folded = fold(text)
     spelt = text if len(folded) == len(text) else folded
-    found = {plain(each[0]): spelt[each.start() : each.end()] for each in words.MODE.finditer(folded)}
+    found = {plain(each[0]): spelt[each.start() : each.end()] for each in MODE.finditer(folded)}
     return list(found.values())
 
 
@@ -128,7 +129,7 @@ def other_words(text: str) -> tuple[str, ...]:
     for pattern in (_AUDIENCE, _PERIOD, MONEY, CURRENCY, _YEAR):
         text = pattern.sub(" ", text)
     known = (*words.FIELD_WORDS.values(), words.LABEL_FILLER, words.HEADING_FILLER)
-    rest = re.findall(r"[^\W\d_]+", words.MODE.sub(" ", fold(text)))
+    rest = re.findall(r"[^\W\d_]+", MODE.sub(" ", fold(text)))
     return tuple(word for word in rest if word not in MONTHS and not any(each.fullmatch(word) for each in known))
 
 
