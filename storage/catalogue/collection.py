@@ -1,6 +1,7 @@
 """Every call to the catalogue's collection."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from hashlib import blake2b
 from itertools import islice
 from typing import Any, cast
@@ -9,16 +10,19 @@ from bson import ObjectId, decode_all
 from pymongo import UpdateOne
 from pymongo.database import Database
 
+from matching.fields.registry import BUILT_IN, Fields
 from matching.lazy import cached_property
 from matching.model.decision import Write
 from matching.model.listing import Listing
 from matching.model.rules import Rules
+from storage.catalogue.computed import ComputedValues
 from storage.catalogue.editor import Editor
 from storage.catalogue.mapping import CatalogueMapping
 from storage.catalogue.paths import value_at
 from storage.catalogue.reading import DocumentReader, Unreadable
 from storage.catalogue.spelling import Spelling
-from storage.catalogue.writing import carry_out
+from storage.catalogue.unique_indexes import clashes
+from storage.catalogue.writing import Writer
 from storage.connection import Document
 from storage.records.table import chunks, holding, narrowing
 
@@ -51,8 +55,9 @@ class SourceDocuments:
 
 
 class Catalogue:
-    def __init__(self, database: Database[Document], mapping: CatalogueMapping) -> None:
+    def __init__(self, database: Database[Document], mapping: CatalogueMapping, declared: Fields = BUILT_IN) -> None:
         self.mapping = mapping
+        self._declared = declared
         self._fields = mapping.fields
         self._collection = database.client[mapping.database or database.name][mapping.collection]
         self._projection = {path.partition(".")[0]: 1 for path in mapping.fields.paths()}
@@ -71,8 +76,12 @@ class Catalogue:
         if self.is_default:
             self._collection.create_index("source")
 
-    def has_source_index(self) -> bool:
-        return any(next(iter(index["key"])) == self._fields.source for index in self._collection.list_indexes())
+    def has_index_on(self, path: str) -> bool:
+        return any(next(iter(index["key"])) == path for index in self._collection.list_indexes())
+
+    def index_clashes(self) -> dict[str, str]:
+        """What to do about each unique index that would refuse new documents, by its name."""
+        return clashes(self.mapping, self._collection.list_indexes())
 
     def documents_of(self, source: str) -> SourceDocuments:
         found = self._collection.find_raw_batches(self._of_source(source), self._projection, batch_size=READ_BATCH)
@@ -117,7 +126,13 @@ class Catalogue:
 
     def apply(self, plans: Mapping[str, Sequence[Write]]) -> dict[str, str]:
         """Returns why, for each plan that was not made. Repeating the call after a crash finishes the job."""
-        return carry_out(self._collection, plans, allowed=self.mapping.allow_writes)
+        return self.writer().carry_out(plans)
+
+    def writer(self) -> Writer:
+        rules = Rules(declared=self._declared)
+        return Writer(
+            self._collection, self.mapping, ComputedValues(self._collection, self.mapping, rules, datetime.now(UTC))
+        )
 
     def _read(self, documents: Sequence[Document], source: str, rules: Rules) -> list[Listing]:
         reader, listings = DocumentReader(self.mapping, rules), []

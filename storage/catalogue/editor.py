@@ -9,7 +9,7 @@ from matching.fields.kinds.intake import SEPARATOR
 from matching.model.decision import Write
 from matching.model.listing import Listing
 from storage.catalogue.mapping import CatalogueMapping
-from storage.catalogue.paths import ABSENT, settable_path, value_at, with_value
+from storage.catalogue.paths import ABSENT, settable_path, value_at, with_value, without
 from storage.catalogue.reading import DocumentReader
 from storage.catalogue.spelling import Spelling, Unwritable
 from storage.connection import Document
@@ -83,8 +83,9 @@ class Editor:
         """Add the same course in the offering's intake, with all of the team's other fields."""
         current = self._documents[record_id]
         document = (self._whole(current["_id"]) or {}) | current
-        for path in self._mapping.never_copy:
-            document = with_value(document, path, ABSENT)
+        document = without(document, [*self._mapping.never_copy, *self._mapping.computed])
+        for path, value in self._mapping.reset_on_copy.items():
+            document = with_value(document, path, value)
         return self._insert(document, values, offering)
 
     def change(self, record_id: str, values: Mapping[str, str], offering: Offering) -> None:
@@ -146,8 +147,9 @@ class Editor:
             if record_id not in self._documents:
                 raise Unwritable(f"document {record_id} is no longer among this source's listings")
             after, before = dict(write.after), dict(write.before)
+            document = without(self._documents[record_id], self._mapping.computed)
             for path in self._fields.paths() if write.inserts else after | before:
-                now = value_at(self._documents[record_id], path)
+                now = value_at(document, path)
                 written = value_at(after, path) if write.inserts else after.get(path)
                 if now != written and (now or written):
                     raise Unwritable(

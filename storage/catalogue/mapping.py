@@ -1,6 +1,6 @@
 """Where each field of a listing lives in the team's documents."""
 
-from itertools import permutations
+from itertools import combinations, permutations, product
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import bson
@@ -11,9 +11,11 @@ from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN, Fields
 from matching.model.listing import Listing
 from matching.yaml_text import load_yaml
+from storage.catalogue.paths import overlap
 
 DOTTED = r"^[^.$\x00]+(\.[^.$\x00]+)*$"
 FieldPath = Annotated[str, StringConstraints(pattern=DOTTED)]
+Computed = Literal["updated", "created", "slug"]
 
 
 class _Settings(BaseModel):
@@ -92,9 +94,16 @@ class CatalogueMapping(_Settings):
     defaults: dict[FieldPath, Any] = {}
     """Other fields that a brand-new document needs."""
     never_copy: tuple[FieldPath, ...] = ()
-    """Fields left out when a document is copied for another intake, such as a unique slug."""
+    """Fields left out when a document is copied for another intake."""
+    reset_on_copy: dict[FieldPath, Any] = {}
+    """Fields that start afresh in such a copy, such as a count of views."""
+    computed: Annotated[dict[FieldPath, Computed], Field(max_length=20)] = {}
+    slug_from: Annotated[tuple[str, ...], Field(min_length=1, max_length=10)] = ("name", "intake")
 
-    @field_validator("defaults")
+    def computed_as(self, kind: Computed) -> list[str]:
+        return [path for path, how in self.computed.items() if how == kind]
+
+    @field_validator("defaults", "reset_on_copy")
     @classmethod
     def _can_be_stored(cls, defaults: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -115,6 +124,19 @@ class CatalogueMapping(_Settings):
             raise ValueError("two sources have the same value, so each would retire the other's listings")
         return self
 
+    @model_validator(mode="after")
+    def _fills_each_field_once(self) -> Self:
+        filled = [*self.computed, *self.reset_on_copy]
+        taken = ["_id", *self.fields.paths()]
+        if len(filled) > 100:
+            raise ValueError("reset_on_copy and computed may name 100 fields between them")
+        for one, other in (*product(filled, taken), *combinations(filled, 2)):
+            if overlap(one, other):
+                raise ValueError(f"{one} cannot be computed or reset, because {other} is given a value already")
+        if unknown := [name for name in self.slug_from if name not in ("name", "intake", *self.fields.values)]:
+            raise ValueError(f"slug_from takes name, intake and the mapped fields, and “{unknown[0][:100]}” is none")
+        return self
+
 
 class DefaultMapping(CatalogueMapping):
     is_default: ClassVar[bool] = True
@@ -129,7 +151,7 @@ def default_mapping(fields: Fields) -> CatalogueMapping:
 
 def read_mapping(text: str | bytes, file_name: str, fields: Fields = BUILT_IN) -> CatalogueMapping:
     # These are written to MongoDB as they stand, so they need more types than text.
-    documents = load_yaml(text, file_name, typed_under=("defaults", "active_value", "retired_value"))
+    documents = load_yaml(text, file_name, typed_under=("defaults", "reset_on_copy", "active_value", "retired_value"))
     try:
         mapping = CatalogueMapping.model_validate(documents[0] if len(documents) == 1 else None)
     except ValidationError as error:

@@ -1,5 +1,6 @@
 """Dotted field paths inside a document, such as `fees.intl`."""
 
+from collections.abc import Iterable
 from typing import Any, Final
 
 from matching.model.decision import Write
@@ -32,6 +33,17 @@ def with_value(document: Document, path: str, value: Any) -> Document:
     if value is ABSENT:
         return {key: item for key, item in document.items() if key != head}
     return {**document, head: value}
+
+
+def without(document: Document, paths: Iterable[str]) -> Document:
+    for path in paths:
+        document = with_value(document, path, ABSENT)
+    return document
+
+
+def overlap(one: str, other: str) -> bool:
+    """Whether they are the same field, or one lies inside the other."""
+    return f"{one}.".startswith(f"{other}.") or f"{other}.".startswith(f"{one}.")
 
 
 def after_write(document: Document, write: Write) -> Document:

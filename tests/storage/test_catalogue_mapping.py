@@ -28,7 +28,7 @@ def test_the_manuals_example_works(team):
         team.decide(finding, "confirm")
 
     copy, added = titled(team, "MSc Law", intake=f"Sep {NEXT_YEAR + 1}"), titled(team, "MA Dance")
-    assert "slug" not in copy and copy["blurb"] == "All about MSc Law"
+    assert (copy["slug"], copy["blurb"]) == (f"msc-law-september-{NEXT_YEAR + 1}", "All about MSc Law")
     assert (added["uni"], added["reviewed"]) == ({"id": UNIVERSITY}, False)
 
 

@@ -96,14 +96,14 @@ def test_a_group_that_is_half_written_is_finished_except_where_someone_has_edite
     names = course_names(4)
     team.catalogue_holds(*({"name": name, "fee": "£18,000"} for name in names))
     run_with(team, *({"name": name, "fee": "£19,000"} for name in names))
-    send = writing._send
+    send = writing.Writer._send
 
-    def send_half(collection, chains):
-        send(collection, dict(list(chains.items())[:2]))
+    def send_half(writer, chains):
+        send(writer, dict(list(chains.items())[:2]))
         raise Death
 
     with monkeypatch.context() as patch, pytest.raises(Death):
-        patch.setattr(writing, "_send", send_half)
+        patch.setattr(writing.Writer, "_send", send_half)
         decide_group(team)
     team.collection.update_one({"name": names[3]}, {"$set": {"fee": "£1"}})
     roll_forward(team.context)

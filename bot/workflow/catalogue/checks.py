@@ -13,6 +13,7 @@ from matching.fields.registry import Fields
 from matching.model.listing import Listing
 from matching.names.key import name_key
 from storage.catalogue.bulk import stored_listings
+from storage.catalogue.collection import Catalogue
 
 SHOWN = 5
 
@@ -60,14 +61,27 @@ def check_catalogue(context: Context) -> Iterator[Check]:
     if duplicates := _duplicates(listings, context.fields):
         text = f"{len(duplicates):,} listings are stored more than once, so they will tie. Retire the extra documents."
         yield Check("warning", "Catalogue", text, duplicates[:SHOWN])
-    if not catalogue.has_source_index():
-        command = f'db.getCollection("{mapping.collection}").createIndex({{"{mapping.fields.source}": 1}})'
-        yield Check("warning", "Catalogue", f"A missing index makes every run and click read it all. Run {command}")
+    yield from _check_indexes(catalogue)
     if lacking := sorted(set(context.store.sources.names()) - {listing.source for listing in listings}):
         fix = (
             "Import theirs with --source NAME" if catalogue.is_default else "Name their values in the mapping's sources"
         )
         yield Check("warning", "Catalogue", f"{len(lacking):,} sources have no listings. {fix}.", lacking[:SHOWN])
+
+
+def _check_indexes(catalogue: Catalogue) -> Iterator[Check]:
+    mapping = catalogue.mapping
+    on_collection = f'db.getCollection("{mapping.collection}")'
+    if not catalogue.has_index_on(mapping.fields.source):
+        command = f'{on_collection}.createIndex({{"{mapping.fields.source}": 1}})'
+        yield Check("warning", "Catalogue", f"A missing index makes every run and click read it all. Run {command}")
+    for path in mapping.computed_as("slug"):
+        if not catalogue.has_index_on(path):
+            command = f'{on_collection}.createIndex({{"{path}": 1}}, {{unique: true, sparse: true}})'
+            text = f"With no index on {path}, finding a free one is slow, and two may be the same. Run {command}"
+            yield Check("warning", "Catalogue", text)
+    for index, advice in catalogue.index_clashes().items():
+        yield Check("warning", "Catalogue", f"The unique index {index} will refuse new documents: {advice}.")
 
 
 def check_sources(context: Context) -> Iterator[Check]:

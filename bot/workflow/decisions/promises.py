@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
+from bot.workflow.catalogue.computed import computed_effects
 from bot.workflow.context import Context
 from bot.workflow.decisions.plan import Plan, Planner, Refused
 from bot.workflow.findings.comparison import SourceComparison
@@ -43,6 +44,7 @@ class DryRun:
             yield Effect("links the two")
         for write in plan.writes:
             yield from self._adding(write, plan) if write.inserts else self._updating(write)
+        yield from computed_effects(self._mapping, plan.writes, copies=bool(plan.copies))
         if plan.remembered.aliases:
             yield Effect("remembers the site's name as an alias", "where a document has no room for it")
         for ignored in plan.remembered.ignored_values:

@@ -1,0 +1,55 @@
+"""Foresees which of a collection's unique indexes would refuse a new document, and says what would put that right."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from storage.catalogue.mapping import CatalogueMapping
+from storage.catalogue.paths import overlap
+
+Index = Mapping[str, Any]
+
+
+def clashes(mapping: CatalogueMapping, indexes: Iterable[Index]) -> dict[str, str]:
+    """The advice for each such index, by its name."""
+    unique = (index for index in indexes if index.get("unique") and "_id" not in index["key"])
+    return {index["name"]: _advice(mapping, index) for index in unique if _would_refuse(mapping, index)}
+
+
+def _would_refuse(mapping: CatalogueMapping, index: Index) -> bool:
+    keys, fields = set(index["key"]), mapping.fields
+    if keys.intersection(mapping.computed_as("slug")):
+        return False
+    intake_paths = {fields.intake, fields.intake_month, fields.intake_year}
+    left_out_of_copies = {path for path in _paths(index) if any(overlap(path, other) for other in mapping.never_copy)}
+    refuses_copies = fields.holds("intake") and keys.isdisjoint(intake_paths) and not _skips(index, left_out_of_copies)
+
+    written = [*fields.paths(), *mapping.defaults, *mapping.computed]
+    left_out_of_new = {path for path in _paths(index) if not any(overlap(path, other) for other in written)}
+    refuses_new = keys.isdisjoint([fields.name, *fields.values.values()]) and not _skips(index, left_out_of_new)
+    return refuses_copies or refuses_new
+
+
+def _paths(index: Index) -> set[str]:
+    return {*index["key"], *index.get("partialFilterExpression", ())}
+
+
+def _skips(index: Index, missing: set[str]) -> bool:
+    """Whether it leaves out a document that lacks these fields. To any other index, all such documents are equal."""
+    if index.get("sparse"):
+        return missing.issuperset(index["key"])
+    return not missing.isdisjoint(index.get("partialFilterExpression", ()))
+
+
+def _advice(mapping: CatalogueMapping, index: Index) -> str:
+    fields, keys = mapping.fields, list(index["key"])
+    unmapped = [key for key in keys if key not in fields.paths()]
+    if not unmapped:
+        intake = fields.intake or " and ".join(filter(None, (fields.intake_month, fields.intake_year)))
+        return f"each intake gets a document of its own, so add {intake or fields.name} to the index"
+    key = unmapped[0]
+    advice = f"to give each new document its own {key}, put “computed: {{{key}: slug}}” in the mapping"
+    if key in mapping.reset_on_copy:
+        return f"{advice}, and take it out of reset_on_copy"
+    if _skips(index, {key}) and key not in (*mapping.never_copy, *mapping.defaults):
+        return f"{advice}, or “never_copy: [{key}]” to give it none"
+    return advice
