@@ -114,7 +114,8 @@ HEADING_FILLER = _any_of(r"""
     degree courses programmes programs class(?:es)? (?:under|post)?graduate estimated? expected normal minimum maximum
     current upcoming new first rates? amount status paying payable based type method learning structure schedule
     approx(?:imate(?:ly)?)? from only each all one two three four five six eight etudiants? studierende estudiantes
-    didattica education training equivalent fully per studia studiow standardn[ai] egitim ogrenim enseignement x
+    it credits? points ects didattica education training
+    equivalent fully per studia studiow standardn[ai] egitim ogrenim enseignement x
     studium studiums studiengangs des der annuels? inscription matricula nominal official
 """)
 NOT_TUITION = _any_of(r"""

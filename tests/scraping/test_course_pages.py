@@ -6,6 +6,7 @@ import pytest
 
 from scraping.crawl.scraper import Scraper
 from scraping.detect.source import detect_source
+from tests.support.course_layouts import MORE_LAYOUTS
 from tests.support.scraping import LOOPBACK
 
 NAMES = [f"MSc {subject}" for subject in ("Optics", "Geology", "Nursing", "Economics", "History", "Chemistry")]
@@ -178,6 +179,11 @@ LAYOUTS = {
             "campus": "Köln",
         },
     ),
+    "a fee for several years, or the least of several": (
+        "<div><h4>Tuition for 3 years</h4><p>£55,500</p></div><div><h4>Part-time fees from</h4><p>£4,000</p></div>",
+        {"fee": "£55,500 for 3 years; Part-time: from £4,000"},
+    ),
+    **MORE_LAYOUTS,
 }
 
 

@@ -63,8 +63,11 @@ class CoursePage:
         self.labels = Labels(self._outline)
 
     def labelled(self, labels: Sequence[str]) -> str:
-        """The value under the first of the labels that has one."""
-        return next(filter(None, map(self.labels.value, labels)), "")
+        """The value under the first of the labels that has one. A hidden label counts only if none is shown."""
+        if text := next(filter(None, map(self.labels.value, labels)), ""):
+            return text
+        hidden = [label for label in labels if self.labels.is_only_hidden(label)]
+        return next(filter(None, map(self._hidden_labels.value, hidden)), "")
 
     def told_apart(self, elements: Sequence[HtmlElement]) -> list[str]:
         """The texts of several elements. If they are fees in different audiences' panels, each says whose it is."""
@@ -136,6 +139,10 @@ class CoursePage:
     @cached_property
     def _lines(self) -> list[Line]:
         return list(fact_lines(self._outline.scope.findall("body") or [self._outline.scope]))
+
+    @cached_property
+    def _hidden_labels(self) -> Labels:
+        return Labels(Outline(self._outline.scope, self._outline, reads_hidden=True))
 
     @cached_property
     def _opening(self) -> list[Line]:

@@ -23,11 +23,16 @@ MOST_FEES = 16
 NEARBY = 6
 """In lines. Fees this close together are one statement."""
 
+_SUM = re.compile(r"(?:estimated |grand )?total(?: estimated)?(?: costs?)?")
+_BOUND = re.compile(r"\b(from|up to)\W*$", re.IGNORECASE)
 _RANGE_WORD = re.compile(r"\b(?:from|up to|for|over|about|around|approx\w*)\W*$", re.IGNORECASE)
 
 
 def find_fees(lines: Sequence[Line], outline: Outline) -> str:
     fees = [amount for amount in amounts_in(lines, outline) if _is_tuition(amount)]
+    # Where tuition is one row among several costs, their total is not the fee.
+    if any("tuition" in plain(" ".join(fee.captions)) for fee in fees):
+        fees = [fee for fee in fees if not any(_SUM.fullmatch(plain(caption)) for caption in fee.captions)]
     # Prose mostly repeats the figures, or quotes other people's, so it counts only for what they leave unsaid.
     figures = [fee for fee in fees if not _is_prose(fee)]
     has_audiences = len(set(map(_audience, figures)) - {""}) > 1
@@ -48,7 +53,9 @@ def wording_of(fee: Amount, label: str = "") -> str:
     lead = fee.text[: amounts[0].start()]
     if lead and len(amounts) == 1 and is_plain(lead) and not _RANGE_WORD.search(lead) and not _has_count(lead):
         return worded_amount(fee.text[len(lead) :].rstrip("."), [lead.strip(":：-–— "), *fee.names], label)
-    return worded_amount(fee.text, fee.names, label)
+    # "Fees from", on the line above, is part of the amount.
+    bound = None if lead else _BOUND.search(" ".join(fee.captions[:1]) or label)
+    return worded_amount(f"{bound[1].lower()} {fee.text}" if bound else fee.text, fee.names, label)
 
 
 def _has_count(text: str) -> bool:

@@ -29,7 +29,7 @@ from scraping.extract.facts.qualifiers import (
 from scraping.extract.facts.tables import Table, columns_of, heading_text
 from scraping.extract.lines import BUTTON_CLASS, HEADINGS, POINTER, Line, fact_lines, short_text, text_of, tidy
 from scraping.extract.values import FACTS, is_bare_award
-from scraping.markup.visibility import UNSEEN
+from scraping.markup.visibility import UNSEEN, Look, look_of
 
 LONGEST_LABEL = 60
 LONGEST_LINE = 200
@@ -92,6 +92,12 @@ class Labels:
         if key not in self._values:
             self._values[key] = self._in_row(key) if self._scope.tag == "tr" else self._at_every_place(key)
         return self._values[key]
+
+    def is_only_hidden(self, label: str) -> bool:
+        """Whether the page has the label, but only where a reader does not see it at first."""
+        holders = [place.holder for place in self._places.get(label_key(label), [])[:MOST_PLACES]]
+        looks = ({look_of(each) for each in (holder, *holder.iterancestors())} for holder in holders)
+        return bool(holders) and all(Look.HIDDEN in around for around in looks)
 
     def section_of(self, label: str) -> str:
         """The title of the section in which the label first stands, if any."""
@@ -312,7 +318,7 @@ def _beside(label: HtmlElement) -> list[Line]:
                 break
             return []
         text = short_text(sibling, LONGEST_LINE)
-        if _ends_value(sibling, text, label, first=not started and place < 2) or (started and sibling.tag == "br"):
+        if _ends_value(sibling, text, label, first=not started and place < 2) or (started and _ends_line(sibling)):
             break
         is_button = sibling.tag == "a" and (started or BUTTON_CLASS.search(sibling.get("class", "")))
         if is_button and not tidy(sibling.tail or "") and not _is_in_a_list(parts):
@@ -338,6 +344,12 @@ def _above(label: HtmlElement) -> list[Line]:
     if not value or _COLON.search(value) or (is_alike and not re.search(r"\d", value)):
         return []
     return [line for line in fact_lines(texts[:1]) if not line.is_link]
+
+
+def _ends_line(element: HtmlElement) -> bool:
+    """A line break, unless the next line is only one more date, length or mode."""
+    following = tidy(element.tail or "")
+    return element.tag == "br" and not (following and is_plain(following) and not _COLON.search(following))
 
 
 def _is_in_a_list(before: list[HtmlElement | str]) -> bool:

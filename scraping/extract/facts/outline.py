@@ -27,6 +27,7 @@ _NOT_CONTENT = frozenset({"nav", "footer", "head", "dialog", *UNSEEN}) - {"noscr
 _FURNITURE = re.compile(r"(?:site|global|main|mega|page)? ?(?:footer|menu|navbar|navigation)")
 _OTHER_COURSES = re.compile(
     r"\b(?:(?:related|similar|recommended|other|more|popular|featured) (?:\w+ )?(?:course|program|degree|master)"
+    r"|(?:explore|browse|discover) (?:\w+ ){1,2}(?:courses|programmes|programs|degrees)"
     r"|(?:may|might) (?:also )?(?:like|be interested)|also (?:like|viewed|consider))|^(?:related|similar)$"
 )
 _COMPARISON = re.compile(r"\b(?:compar\w+|vs|versus)\b")
@@ -46,8 +47,9 @@ class Name(NamedTuple):
 class Outline:
     """Of a page or of one item on it. It works out only what it is asked, and each thing once."""
 
-    def __init__(self, scope: HtmlElement, page: "Outline | None" = None) -> None:
+    def __init__(self, scope: HtmlElement, page: "Outline | None" = None, *, reads_hidden: bool = False) -> None:
         self.scope = scope
+        self._passed_over = (Look.STRUCK,) if reads_hidden else (Look.STRUCK, Look.HIDDEN)
         self._text = cache(heading_text)
         self._names: dict[HtmlElement, list[Name]] = {}
         self._is_about_this_course: dict[HtmlElement, bool] = {}
@@ -104,7 +106,7 @@ class Outline:
     def _judge(self, element: HtmlElement) -> bool:
         around = self._around(element)
         for each in around:
-            if each.tag in _NOT_CONTENT or look_of(each) in (Look.HIDDEN, Look.STRUCK):
+            if each.tag in _NOT_CONTENT or look_of(each) in self._passed_over:
                 return False
         if self.scope.tag != "html":
             return True
@@ -119,27 +121,31 @@ class Outline:
             return False
         if any(map(_COMPARISON.search, titles[:2])) and not all(map(is_plain, in_table or ["other"])):
             return False
-        is_in_link = any(each.tag == "a" and len(list(islice(each, 3))) > 2 for each in around)
-        return not is_in_link and not any(self.is_another_course(name.text, name.leads_away) for name in sections[:2])
+        links = [self._text(each) for each in around if _leads_away(each)]
+        if any(self.is_another_course(link, is_link=True) for link in links):
+            return False
+        return not any(self.is_another_course(name.text, is_link=name.leads_away) for name in sections[:2])
 
     def is_this_course(self, name: str) -> bool:
         own = set(other_words(name))
         return bool(_THIS_COURSE.search(plain(name))) or bool(own and own == self._title_words)
 
-    def is_another_course(self, name: str, is_link: bool = False) -> bool:
+    def is_another_course(self, name: str, *, is_link: bool = False) -> bool:
         """An award and a subject that the page's title lacks. A link to another page needs only one of them."""
         parts = name.split()
         if (
             self.title is None
             or name == self._text(self.title)
             or not 0 < len(parts) < 9
-            or is_bare_award(name)
+            or (is_bare_award(name) and not is_link)
             or name.endswith(("?", "."))
         ):
             return False
         if any(has_word(pattern, name) for pattern in words.FIELD_WORDS.values()):
             return False
         strange = [word for word in other_words(name) if word not in self._title_words and not has_award(word.upper())]
+        if is_bare_award(name):
+            return not self.is_own_award(name)
         is_named_as_one = has_award(parts[0]) or has_award(parts[-1])
         return bool(strange) and (is_named_as_one or (is_link and bool(words.SUBJECTS.search(plain(name)))))
 
@@ -181,8 +187,10 @@ class Outline:
                 continue
             heading = next(sibling.iter(*HEADINGS), None)
             if heading is not None and self._text(heading) == text:
-                is_link = any(not link.get("href", "#").startswith("#") for link in sibling.iter("a"))
+                is_link = any(map(_leads_away, chain(sibling.iter("a"), sibling.iterancestors("a"))))
                 found.append(Name(text, int(heading.tag[1]), is_link))
+            elif not found and sibling.getprevious() is None and _leads_away(sibling) and has_award(text):
+                found.append(Name(text, leads_away=True))  # A card that opens with its course's link.
             elif not found and (sibling.tag in ("summary", "legend") or _stands_as_heading(sibling, text)):
                 found.append(Name(text))
         return found
@@ -228,6 +236,10 @@ class Outline:
 def _hooks(element: HtmlElement) -> list[str]:
     data = [value for name, value in element.items() if name.startswith("data-") and len(value) < 30]
     return [hook for hook in (element.get("id"), *element.get("class", "").split()[:12], *data) if hook]
+
+
+def _leads_away(element: HtmlElement) -> bool:
+    return element.tag == "a" and not element.get("href", "#").startswith(("#", "javascript:"))
 
 
 def _is_telling(text: str) -> bool:

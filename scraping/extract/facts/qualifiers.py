@@ -29,7 +29,7 @@ _ONE_AUDIENCE = (
     r"|UK|EU|EEA|ROI|RUK|NRI"
     r"|(?:permanent )?residents?|citizens?|england|scotland|wales|(?:northern |republic of )?ireland"
     r"|channel islands|commonwealth supported|CSP|(?:hors|extra|nicht)[- ][UE]{2}|UE|extranjeros|иностран\w+"
-    r"|(?-i:[A-Z])\w{2,12}(?:an|ish|ese) (?:students|nationals|citizens?)"
+    r"|(?-i:[A-Z])\w{2,12}(?:an|ish|ese) (?:students|nationals|citizens?)|(?-i:[A-Z])\w{2,12} citizens"
 )
 _AUDIENCE = re.compile(
     rf"\b(?:{_ONE_AUDIENCE})(?:(?: ?[/,&] ?| and | or | )(?:{_ONE_AUDIENCE})){{0,5}}\b", re.IGNORECASE
@@ -39,10 +39,11 @@ _PERIOD = re.compile(
     r"(?:year|yr|annum|semester|trimester|term|quarter|month|credit(?: hour| point)?|unit|module|subject|ects|hour"
     r"|course|programme|program|jahr|an|año|semestre)s?\b"
     r"|\ba (?:year|semester|term|month)\b|\bp\.a\b|\bв (?:год|семестр)\b)"
-    r"|(?P<year>\b(?:annual(?:ly)?|yearly|annuels?|anual)\b|\((?:year|год)\))|(?P<month>\bmonthly\b)"
+    r"|(?P<year>\b(?:annual(?:ly)?|yearly|annuels?|anual)\b|\((?:year|год)\))|(?P<month>\b(?:monthly|mensalidade|mensual)\b)"
+    r"|(?P<count>\bfor (?:\d{1,3}|one|two|three|four|five|six) (?:year|semester|term|month|credit|point|unit)s?\b)"
     r"|(?P<of>\b(?:semester|term|module|unit|subject|credit)(?= (?:fee|cost|price|tuition)))"
     r"|(?P<part>\b(?:(?:first|second|third|1st|2nd|3rd|4th)[- ](?:year|semester)|(?:year|semester) (?:\d|one))\b)"
-    r"|(?P<whole>\b(?:(?:in )?total|(?:full|whole|entire) (?:course|programme|program|degree))\b)",
+    r"|(?P<whole>\b(?:(?:in )?total|(?:full|whole|entire|complete) (?:course|programme|program|degree))\b)",
     re.IGNORECASE,
 )
 _PERIOD_WORDING = {"year": "per year", "month": "per month", "whole": "in total"}
@@ -66,7 +67,7 @@ def period_in(text: str) -> str:
     if not found:
         return ""
     kind, phrase = found[0].lastgroup, found[0][0].lower()
-    if kind == "stated":
+    if kind in ("stated", "count"):
         return re.sub(r"^(?:each |/ ?)", "per ", phrase)
     if kind == "of":
         return f"per {phrase}"

@@ -39,7 +39,7 @@ _LENGTH = (
 _MODE = (
     r"(?:(?:full|part)[- ]time|full-? (?:or|and) part[- ]time|online|on[- ]campus|in[- ]person|distance[- ]learning)"
 )
-_LOAD = r"(?:,? \(?(?:full|part)[- ]time\)?)?"
+_LOAD = r"(?:(?:,| of)? \(?(?:full|part)[- ]time\)?)?"
 _LENGTHS = rf"{_LENGTH}{_LOAD}(?:,? (?:or|and) (?:over |in )?{_LENGTH}{_LOAD})?"
 _WORDS_BETWEEN = r"(?:,? (?!(?:for|to|of|in|on|at|with|the|a|an|is|that|from|by)\b)[\w’'()-]{1,20}){0,4}?,? "
 _COURSE = r"(?:program(?:me)?|course|degree|diploma|certificate|master|bachelor|(?-i:[MB][A-Z][A-Za-z]{0,3}|PhD|LLM))"
@@ -80,7 +80,8 @@ _PATTERNS = {
 # A sentence with one of these is about applying, or another course, or a part of this one.
 _ABOUT_SOMETHING_ELSE = _pattern(
     r"\b(?:not|no|cannot|also|proceed|progress\w*|after|before|prior|previous\w*|holds?|applica\w+|deadlines?|until"
-    r"|require\w*|placements?|internships?|abroad|experience in|visas?|version|pre-?\w+al|foundation year|most|other"
+    r"|require(?:d|ments?)"
+    r"|placements?|internships?|abroad|experience in|visas?|version|pre-?\w+al|foundation year|most|other"
     r"|than|launched|since|instead|unavailable)\b|n[’']t\b|\?"
 )
 _LAYOUT_CLASS = re.compile(
@@ -204,7 +205,7 @@ def _could_be_marked(field: str, text: str) -> bool:
 
 
 def _as_bare_fact(field: str, text: str) -> str:
-    if MONEY.search(text) or text.count(" ") > 9 or audience_in(text):
+    if MONEY.search(text) or text.count(" ") > 9 or text.endswith(".") or audience_in(text):
         return ""
     if field == "campus":
         if offered := re.fullmatch(r"(?:Available|Offered|Taught|Based) at ((?:[A-Z][\w’'-]+ ?){1,3})", text):
