@@ -16,7 +16,7 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="Take this sheet as the source's latest list.")
     ] = None,
     accept_drop: Annotated[
-        bool, typer.Option("--accept-drop", help="Take the drop that held the last run as real.")
+        bool, typer.Option("--accept-drop", "--accept", help="Take whatever held the last run as real.")
     ] = False,
     as_json: AsJson = False,
     xlsx: WorkbookFile = None,

@@ -11,12 +11,13 @@ from bot.cli.terminal import progress, say, terminal_user, write_file
 from bot.workflow.context import Context
 from bot.workflow.runs.foreground import run_here
 from bot.workflow.runs.reports import workbook_of, workbook_rows
-from bot.workflow.runs.requests import held_count, sources_to_sweep
+from bot.workflow.runs.requests import acceptance_of, sources_to_sweep
 from bot.workflow.sources.stored import find_source
 from bot.workflow.sources.uploads import store_upload
 from bot.workflow.words import counted, outcome_counts
 from matching.model.result import Outcome
 from matching.model.run import Run, RunStep, Status
+from scraping.health import Acceptance
 from scraping.sheets.files import read_file
 from storage.workbook.outcomes import WorkbookRow
 
@@ -33,7 +34,7 @@ class TerminalRuns:
 
     def run_one(self, name: str, sheet: Path | None = None, accept_drop: bool = False) -> Ended:
         context, state = self._context, find_source(self._context, name)
-        accepts = held_count(context, state) if accept_drop else None
+        accepts = acceptance_of(context, state, state.last_run) if accept_drop else None
         upload = store_upload(context, state, read_file(sheet)) if sheet else ""
         with progress() as on_step:
             return self._run(state.id, on_step, upload=upload, accepts=accepts)
@@ -60,7 +61,7 @@ class TerminalRuns:
             for line in (*run.warnings, *run.reasons):
                 say(f"{run.source}: {line}")
             if run.status is not Status.OK:
-                accept = " If the drop is real, run it again with --accept-drop." if run.status is Status.HELD else ""
+                accept = " If this is real, run it again with --accept-drop." if run.status is Status.HELD else ""
                 say(f"{run.source}: {run.status}. Nothing was deleted, and no finding was opened or closed.{accept}")
         worst = next((status for status in (Status.FAILED, Status.HELD) if any(r.status is status for r in runs)), None)
         status = worst or (Status.OK if all(run.status is Status.OK for run in runs) else Status.FAILED)
@@ -81,7 +82,7 @@ class TerminalRuns:
         return status is Status.OK
 
     def _run(
-        self, source: str, on_step: Callable[[RunStep], None], upload: str = "", accepts: int | None = None
+        self, source: str, on_step: Callable[[RunStep], None], upload: str = "", accepts: Acceptance | None = None
     ) -> Ended:
         self._stops.append(stop := threading.Event())
         finished = run_here(self._context, source, terminal_user(), stop, on_step, upload=upload, accepts=accepts)

@@ -38,6 +38,16 @@ class RunStep(NamedTuple):
     total: int | None = None
 
 
+class Hold(NamedTuple):
+    """One reason to doubt a scrape."""
+
+    sign: str
+    reason: str
+    field: str = ""
+    example: str = ""
+    """The field's wording that the reason quotes from the site."""
+
+
 class FeeChange(NamedTuple):
     name: str
     before: str
@@ -59,6 +69,8 @@ class Run:
     """The stored sheet to read in place of scraping."""
     accepts: int | None = None
     """The count of a held run that a reviewer accepted as real."""
+    accepted_holds: tuple[Hold, ...] = ()
+    """What that run was held for."""
     status: Status = Status.QUEUED
     attempt: int = 0
     deaths: int = 0
@@ -68,6 +80,7 @@ class Run:
     ended_at: datetime | None = None
     steps: tuple[RunStep, ...] = ()
     reasons: tuple[str, ...] = ()
+    holds: tuple[Hold, ...] = ()
     warnings: tuple[str, ...] = ()
     scraped: int = 0
     counts: dict[str, int] = field(default_factory=dict)

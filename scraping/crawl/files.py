@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from matching.errors import BadInput
 from scraping.config.source import Source
+from scraping.crawl.cut_off import csv_is_cut_off
 from scraping.crawl.lists import ListPage
 from scraping.crawl.paging import page_request
 from scraping.errors import PageFailed
 from scraping.extract.headings import check_page
+from scraping.sheets.files import WORKBOOK_SIGNATURES
 from scraping.web.addresses import web_link
 from scraping.web.reader import PageReader
 
@@ -21,7 +23,8 @@ def read_sheet(reader: PageReader, source: Source, url: str) -> Iterator[ListPag
     except BadInput as error:
         raise PageFailed(page.url, f"cannot be read as a sheet: {str(error).rstrip('.')}") from None
     reader.keep(page)
-    yield listed
+    is_text = not page.body.startswith(WORKBOOK_SIGNATURES)
+    yield listed._replace(url=page.url, is_cut_off=is_text and csv_is_cut_off(page.text))
 
 
 def sheet_as_list(data: bytes, source: Source) -> ListPage:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from scraping.config.source import SCHEMA_ORG, Source
+from scraping.crawl.cut_off import html_is_cut_off
+from scraping.crawl.outcome import ListShape
 from scraping.crawl.paging import first_position, page_request
 from scraping.errors import PageFailed, PageMissing, PageRefused
 from scraping.extract.scope import Row, Scope, open_page, read_rows
@@ -27,10 +29,18 @@ class ListPage(NamedTuple):
     stated_total: int | None = None
     """Given on the first page only."""
     warnings: Sequence[str] = ()
+    url: str = ""
+    is_cut_off: bool = False
+    is_repeat: bool = False
+    """It has courses, but only those of earlier pages."""
+    is_last: bool = False
+    """The page itself says that none follows."""
 
 
 class _Reading(NamedTuple):
     rows: list[Row]
+    url: str
+    is_cut_off: bool
     total: int | None = None
     onward: str = ""
     """The next link or cursor."""
@@ -46,11 +56,40 @@ def read_list(reader: PageReader, source: Source, url: str) -> Iterator[ListPage
         rows = [row for row in reading.rows if frozenset(row.items()) not in seen]
         seen.update(frozenset(row.items()) for row in rows)
         total = reading.total if is_first else total
-        yield ListPage(rows, total if is_first else None)
+        yield ListPage(
+            rows,
+            total if is_first else None,
+            url=reading.url,
+            is_cut_off=reading.is_cut_off,
+            is_repeat=bool(reading.rows) and not rows,
+            is_last=not numbered and not reading.onward,
+        )
         # One repeat is not yet the end: page 1 repeats the first page of a site that counts from 1.
         repeats = 0 if rows else repeats + 1
         if repeats == 2 or (numbered and total is not None and len(seen) == total):
             return
+
+
+def shape_of(pages: Sequence[ListPage], source: Source, url: str) -> ListShape:
+    filled = [place for place, page in enumerate(pages) if page.rows]
+    if not filled:
+        return ListShape()
+    first, last = pages[filled[0]], pages[filled[-1]]
+    # Many sites answer every number past their last page with that page again, so a repeat there is no fault.
+    repeated = [place for place, page in enumerate(pages) if page.is_repeat and (place < filled[-1] or page.is_last)]
+    starts_at_zero = source.paging is not None and source.paging.by == "page" and not first_position(source, url)
+    return ListShape(
+        pages=len(filled),
+        last_entry=entry_name(last.rows[-1]),
+        ends_on_full_page=len(filled) > 1 and len(last.rows) == len(first.rows) and not pages[-1].is_last,
+        cut_off=[page.url[:300] for page in pages if page.is_cut_off],
+        repeated=[pages[place].url[:300] for place in repeated],
+        may_count_from_one=starts_at_zero and 1 in repeated,
+    )
+
+
+def entry_name(row: Row) -> str:
+    return row.get("name") or row.get("url") or row.get("detail", "")
 
 
 def stated_number(text: str) -> int | None:
@@ -114,10 +153,13 @@ def _read(reader: PageReader, source: Source, request: Request, *, may_be_empty:
     elif not may_be_empty or (items and source.reads_json):  # An empty table still has its heading row.
         raise PageFailed(page.url, _nothing_found(source, len(items)))
     total = stated_number(scope.text(source.total)) if source.total else None
+    is_cut_off = source.kind == "html" and html_is_cut_off(page.text)
     if source.paging:
-        return _Reading(rows, total, scope.text(source.paging.cursor) if source.paging.cursor else "")
+        return _Reading(
+            rows, page.url, is_cut_off, total, scope.text(source.paging.cursor) if source.paging.cursor else ""
+        )
     by_header = web_link(page.next_url, page.url) if source.kind == "json" else ""
-    return _Reading(rows, total, scope.link(source.next) if source.next else by_header)
+    return _Reading(rows, page.url, is_cut_off, total, scope.link(source.next) if source.next else by_header)
 
 
 def _rows(page: Scope, source: Source) -> list[Row]:

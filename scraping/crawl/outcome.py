@@ -1,5 +1,6 @@
 """What a scrape reports while it runs, and when it ends."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -14,6 +15,21 @@ class Step(NamedTuple):
     total: int | None = None
 
 
+class ListShape(NamedTuple):
+    """How the pages from one start address went. It is stored with a good run."""
+
+    pages: int = 0
+    """Those that added courses."""
+    last_entry: str = ""
+    """Its name, or else its link."""
+    ends_on_full_page: bool = False
+    cut_off: Sequence[str] = ()
+    repeated: Sequence[str] = ()
+    """The pages that added nothing, though they were not past the list's end."""
+    may_count_from_one: bool = False
+    """The first of those is page 1, which followed the address with no number."""
+
+
 @dataclass
 class Scrape:
     listings: list[Listing] = field(default_factory=list)
@@ -23,6 +39,9 @@ class Scrape:
     stated_total: int | None = None
     entries: int | None = None
     """How many entries the list pages had, to set against the stated total. One entry can give several listings."""
+    lists: list[ListShape] = field(default_factory=list)
+    entry_names: set[str] = field(default_factory=set)
+    """Each entry's name on its list page, or else its link."""
     pages: int = 0
     bytes: int = 0
     warnings: list[str] = field(default_factory=list)

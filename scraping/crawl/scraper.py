@@ -14,7 +14,7 @@ from scraping.crawl.details import Completed, DetailPages, by_detail_page, site_
 from scraping.crawl.files import read_sheet
 from scraping.crawl.jobs import job_states, start_job, with_id
 from scraping.crawl.known_names import recall_names
-from scraping.crawl.lists import read_list
+from scraping.crawl.lists import entry_name, read_list, shape_of
 from scraping.crawl.outcome import Scrape, Step
 from scraping.crawl.sitemaps import read_sitemap
 from scraping.errors import ScrapeError, Stopped
@@ -116,7 +116,10 @@ class _Scraping:
         source, scrape = self._source, self._scrape
         with self._doing("Read the list"):
             for url in urls:
+                pages = []
                 for page in _READERS[source.kind](self._reader, source, url):
+                    pages.append(page)
+                    scrape.entry_names.update(map(entry_name, page.rows))
                     scrape.warnings += page.warnings
                     scrape.entries = (scrape.entries or 0) + len(page.rows)
                     if scrape.entries > MAX_ENTRIES:
@@ -125,6 +128,7 @@ class _Scraping:
                         scrape.stated_total = (scrape.stated_total or 0) + page.stated_total
                     self._rows += filter(None, map(self._without_error_heading, page.rows))
                     self._progress(f"{scrape.entries:,} found", scrape.entries, scrape.stated_total)
+                scrape.lists.append(shape_of(pages, source, url))
             if source.total and scrape.stated_total is None:
                 scrape.warnings.append(f"The list states no total at {source.total}, so its length went unchecked.")
 

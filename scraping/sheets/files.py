@@ -4,6 +4,7 @@ from pathlib import Path
 
 from matching.errors import BadInput
 
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 1_500_000_000
 MAX_ROWS = 5_000_000

@@ -9,7 +9,7 @@ from storage.connection import Document
 from storage.records.table import Table
 
 OUTCOME = (
-    "status", "ended_at", "steps", "reasons", "warnings", "scraped",
+    "status", "ended_at", "steps", "reasons", "holds", "warnings", "scraped",
     "counts", "asked", "opened", "fee_changes", "workbook", "recovered",
 )  # fmt: skip
 

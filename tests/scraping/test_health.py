@@ -2,7 +2,7 @@ import pytest
 
 from matching.model.listing import Listing, Note
 from scraping.crawl.outcome import Scrape
-from scraping.health import Measure, judge, measure
+from scraping.health import Acceptance, Measure, judge, measure
 from tests.support.scraping import API, SIMPLE, courses, results, scrape, source_at
 from tests.support.site import course_list
 
@@ -38,7 +38,7 @@ def test_a_drop_gives_its_counts_and_selector_and_can_be_accepted():
     assert verdict(listings(40), listings(120)).reasons == [
         "Found 40 courses with item `li.course`, against 120 in a recent good run."
     ]
-    assert verdict(listings(40), listings(120), accept_drop=True).status == "ok"
+    assert verdict(listings(40), listings(120), acceptance=Acceptance(40)).status == "ok"
 
 
 def test_a_list_cannot_wear_away_a_little_at_a_time():
@@ -59,7 +59,7 @@ def test_a_redesign_that_blanks_a_field_holds_the_run(site):
     site["/courses"] = page
     stored = measure(scrape(site, SIMPLE).listings)._asdict()
     site["/courses"] = page.replace('"fee"', '"price"')
-    assert judge(scrape(site, SIMPLE), SOURCE, [Measure(**stored)], []) == (
+    assert judge(scrape(site, SIMPLE), SOURCE, [Measure.load(stored)], [])[:2] == (
         "held",
         ["The fee is blank in 20 of 20 listings (read from `.fee`), but was 100% filled in recent good runs."],
     )
@@ -81,13 +81,13 @@ def test_failed_detail_pages_are_neither_a_drop_nor_blanks_until_most_fail():
 
 def test_a_failed_scrape_cannot_be_accepted():
     failed = Scrape(listings=listings(5), failures=["Page 2 answered 500."])
-    assert judge(failed, SOURCE, [], [], accept_drop=True) == ("failed", ["Page 2 answered 500."])
+    assert judge(failed, SOURCE, [], [], acceptance=Acceptance(5))[:2] == ("failed", ["Page 2 answered 500."])
 
 
 def test_courses_displaced_by_an_unstable_order_fall_short_of_the_stated_total(site):
     site["/courses"] = results([])
     site["/courses?page=1"], site["/courses?page=2"] = results(courses(10), n=20), results(courses(10, 8), n=20)
-    status, [reason] = judge(scrape(site, API, "total: n\npaging: {param: page, start: 1}"), SOURCE, [], [])
+    status, [reason], _ = judge(scrape(site, API, "total: n\npaging: {param: page, start: 1}"), SOURCE, [], [])
     assert (status, reason[:52]) == ("failed", "The site states 20 courses, but only 18 were found w")
 
 
@@ -99,7 +99,7 @@ def test_a_total_may_count_a_course_under_each_of_its_subjects(site):
 @pytest.mark.parametrize("unrendered", ["{{ course.fee }}", "Loading…", "undefined", "[object Object]"])
 def test_what_a_script_failed_to_fill_in_is_blank(site, unrendered):
     site["/courses"] = course_list({"name": name, "fee": unrendered} for name in courses(20))
-    status, [reason] = judge(scrape(site, SIMPLE), SOURCE, [measure(listings(20, fee="£9"))], [])
+    status, [reason], _ = judge(scrape(site, SIMPLE), SOURCE, [measure(listings(20, fee="£9"))], [])
     assert (status, reason[:28]) == ("held", "The fee is blank in 20 of 20")
 
 

@@ -40,9 +40,11 @@ def documents(team):
 
 
 def run_with(team, *courses):
-    """Run on this list, however much shorter it is than the last."""
+    """Run on this list, however unlike the last it is."""
     team.site_lists(*courses)
-    run = team.run(accepts=0)
+    run = team.run()
+    if run.status == "held":
+        run = team.accept(run)
     assert run.status == "ok", run.reasons
     return run
 

@@ -22,6 +22,7 @@ from bot.workflow.runs.foreground import run_here
 from bot.workflow.sources.stored import read_one_source, save_source
 from matching.model.decision import Choice
 from matching.model.finding import Action
+from scraping.health import Acceptance
 from tests.support.site import course_list
 
 SOURCE = "northfield"
@@ -173,6 +174,9 @@ class Team:
 
     def run(self, source=SOURCE, **options):
         return run_here(self.context, source, "setup", threading.Event(), lambda step: None, **options).run
+
+    def accept(self, held):
+        return self.run(held.source, accepts=Acceptance(held.scraped, held.holds))
 
     def findings(self, state="open"):
         found = self.context.store.findings.get_many(self.database.findings.distinct("_id", {"state": state}))

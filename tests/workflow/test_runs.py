@@ -111,7 +111,7 @@ def test_a_run_cancelled_from_another_process_opens_no_finding(team):
 
 def test_a_bug_fails_the_run_and_the_log_names_the_run_and_source(team, monkeypatch, caplog):
     caplog.set_level(logging.INFO, "bot")
-    monkeypatch.setattr(running, "judge", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(running, "judge_run", lambda *_, **__: 1 / 0)
 
     run = team.run()
 

@@ -37,6 +37,17 @@ def section(text: str, accessory: Block | None = None) -> Block:
     return {"type": "section", "text": markup(text), **({"accessory": accessory} if accessory else {})}
 
 
+def sections(lines: Sequence[str]) -> list[Block]:
+    """The lines in as few sections as hold them uncut."""
+    texts: list[str] = []
+    for line in lines:
+        if texts and len(texts[-1]) + len(line) < 3000:
+            texts[-1] += f"\n{line}"
+        else:
+            texts.append(line)
+    return [section(text) for text in texts]
+
+
 def columns(*texts: str) -> Block:
     return {"type": "section", "fields": [markup(text, 2000) for text in texts]}
 

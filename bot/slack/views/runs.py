@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import date
 
 from bot.slack.ids import Click
-from bot.slack.views.blocks import Block, Post, actions, button, section, small
-from bot.slack.views.text import and_more, mention, prose, safe, when
+from bot.slack.views.blocks import Block, Post, actions, button, section, sections, small
+from bot.slack.views.text import and_more, as_many_as_fit, mention, prose, safe, when, whole
 from bot.workflow.words import counted, outcome_counts
 from matching.model.run import Run, RunStep, Status, Trigger
 
@@ -31,8 +31,8 @@ def run_post(run: Run, still_open: int, owner: str) -> Post:
     if run.status is Status.OK:
         blocks += _findings(run, still_open)
     elif run.status.is_bad:
-        reasons = and_more([prose(reason, 600) for reason in run.reasons], 4)
-        blocks.append(section(f"{reasons}\nNothing was deleted, and no finding was opened or closed."))
+        # Accepting covers every reason, so every one is shown.
+        blocks += sections([*map(whole, run.reasons), "Nothing was deleted, and no finding was opened or closed."])
         blocks.append(_remedies(run))
     elif not run.status.ended:
         blocks.append(actions(button("Cancel", Click.CANCEL_RUN, run.id)))
@@ -88,7 +88,8 @@ def pending_post(count: int) -> Post:
 def _remedies(run: Run) -> Block:
     buttons = [button("Retry", Click.RETRY, run.id)]
     if run.status is Status.HELD:
-        buttons.append(button("Accept the drop as real", Click.ACCEPT_DROP, run.id))
+        is_drop = all(hold.sign == "drop" for hold in run.holds)
+        buttons.append(button("Accept the drop as real" if is_drop else "Accept as real", Click.ACCEPT_DROP, run.id))
     return actions(*buttons, button("Edit source…", Click.EDIT_SOURCE, run.source))
 
 
@@ -123,8 +124,8 @@ def _summary(runs: Sequence[Run]) -> list[Block]:
     blocks = [small(outcome_counts(totals))] if totals else []
     if bad := [run for run in latest if run.status not in (Status.OK, Status.RUNNING)]:
         lines = [
-            f"{HEADLINES[run.status][0]} *{safe(run.source, 80)}* {run.status}: {prose(' '.join(run.reasons))}"
+            f"{HEADLINES[run.status][0]} *{safe(run.source, 80)}* {run.status}: {whole(' '.join(run.reasons))}"
             for run in bad
         ]
-        blocks.append(section(and_more([line.removesuffix(": ") for line in lines], LISTED)))
+        blocks += sections(as_many_as_fit([line.removesuffix(": ") for line in lines], LISTED))
     return blocks

@@ -3,7 +3,7 @@
 from bot.slack.client import LARGEST_FILE_MB
 from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, actions, button, field, modal, section, small
-from bot.slack.views.text import and_more, link, prose, safe
+from bot.slack.views.text import and_more, link, prose, safe, whole
 from bot.workflow.context import digest_of
 from bot.workflow.sources.previews import Preview
 from bot.workflow.words import counted, facts
@@ -55,5 +55,5 @@ def _previewed(preview: Preview) -> list[Block]:
     ]
     icon = "✅" if preview.status == "ok" else "❌"
     blocks = [section("\n".join([f"{icon} *{counted(len(preview.listings), 'listing')} found*", *lines]))]
-    notes = [f"⚠️ {prose(note, 400)}" for note in (*preview.reasons, *preview.warnings)]
+    notes = [f"⚠️ {whole(note)}" for note in (*preview.reasons, *preview.warnings)]
     return [*blocks, small(and_more(notes, 3))] if notes else blocks

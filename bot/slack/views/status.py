@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.slack.ids import Click
 from bot.slack.views.blocks import Block, Post, button, section, small
 from bot.slack.views.history import entry_block
-from bot.slack.views.text import and_more, mention, prose, safe, when
+from bot.slack.views.text import as_many_as_fit, mention, safe, when, whole
 from bot.workflow.decisions.history import Entry
 from bot.workflow.sources.status import Health, Trouble
 from bot.workflow.words import counted
@@ -23,12 +23,12 @@ def troubles_block(troubles: Sequence[Trouble], sources: int) -> Block:
     lines = [
         f"• *{safe(trouble.source, 80)}*, "
         + (f"last good {when(trouble.last_good_at, with_time=False)}" if trouble.last_good_at else "never scraped")
-        + f" · {prose(trouble.reason, 160)}"
+        + f" · {whole(trouble.reason)}"
         + (f" ({mention(trouble.owner)})" if trouble.owner else "")
         for trouble in troubles
     ]
     headline = f"🚨 *No recent good scrape: {len(troubles):,} of {counted(sources, 'source')}*"
-    return section(f"{headline}\n{and_more(lines, TROUBLES_SHOWN)}")
+    return section(f"{headline}\n" + "\n".join(as_many_as_fit(lines, TROUBLES_SHOWN, room=2800)))
 
 
 def status_post(health: Health) -> Post:
@@ -69,7 +69,7 @@ def sources_post(health: Health) -> Post:
 
 def source_post(state: SourceState, rules: Sequence[Entry]) -> Post:
     last = f"Last good scrape {when(state.last_good_at)}" if state.last_good_at else "Never scraped"
-    last += f". Latest run {state.last_status}: {prose(state.last_reason, 400)}" if state.last_reason else ""
+    last += f". Latest run {state.last_status}: {whole(state.last_reason)}" if state.last_reason else ""
     blocks = [section(source_line(state), button("Edit…", Click.EDIT_SOURCE, state.id)), small(last)]
     blocks += [entry_block(rule) for rule in rules[:15]] or [small("No naming rules have been kept.")]
     return Post(safe(state.id), blocks)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from itertools import accumulate
 from urllib.parse import quote
 from xml.sax.saxutils import escape
 
@@ -29,6 +30,11 @@ def prose(text: str, limit: int = 200) -> str:
     """One of the bot's own messages, where a `selector` must come through exactly and still be inert."""
     pieces = re.split(r"`([^`]+)`", clip(text, limit))
     return "".join(f"`{escape(piece)}`" if place % 2 else _inert(piece) for place, piece in enumerate(pieces))
+
+
+def whole(reason: str) -> str:
+    """A run's reason, which is of no use with its middle cut out. Only what no section could hold is shortened."""
+    return prose(reason, 2500)
 
 
 def cut(markup: str, limit: int) -> str:
@@ -78,6 +84,12 @@ def marked(text: str, other: str) -> str:
 def and_more(lines: list[str], shown: int) -> str:
     rest = [f"…and {len(lines) - shown:,} more"] if len(lines) > shown else []
     return "\n".join([*lines[:shown], *rest])
+
+
+def as_many_as_fit(lines: list[str], most: int, room: int = 5000) -> list[str]:
+    """Whole lines and a count of the rest, so that a long message loses lines and not their endings."""
+    shown = max(sum(size <= room for size in accumulate(map(len, lines[:most]))), 1)
+    return and_more(lines, shown).split("\n")
 
 
 def _inert(text: str) -> str:

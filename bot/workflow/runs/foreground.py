@@ -10,6 +10,7 @@ from bot.workflow.runs.perform import Finished, perform, revive
 from bot.workflow.runs.requests import get_run, request_run
 from bot.workflow.runs.wrap_up import wrap_up
 from matching.model.run import Run, RunStep, Status, Trigger
+from scraping.health import Acceptance
 
 
 def run_here(
@@ -20,7 +21,7 @@ def run_here(
     on_step: Callable[[RunStep], None],
     *,
     upload: str = "",
-    accepts: int | None = None,
+    accepts: Acceptance | None = None,
 ) -> Finished:
     """If the source is running elsewhere, the outcome is a failure that points to that run, and is not stored."""
     if (other := context.store.runs.unfinished(source)) and other.status is not Status.QUEUED:

@@ -10,30 +10,27 @@ from typing import NamedTuple
 
 from bot.workflow.context import Context, DatabaseDown
 from bot.workflow.decisions.batches import lock_source
-from bot.workflow.decisions.relations import intake_of
 from bot.workflow.findings.comparison import SourceComparison, compare_source
 from bot.workflow.findings.refresh import refresh_findings
 from bot.workflow.outbox.messages import report_progress
+from bot.workflow.runs.judging import judge_run
 from bot.workflow.runs.reports import fee_changes, listings_asked_about, workbook_of, workbook_rows
 from bot.workflow.runs.wrap_up import wrap_up
 from bot.workflow.sources.stored import definition, find_source
 from bot.workflow.words import counted
 from matching.errors import IntakeError
-from matching.model.listing import Listing
 from matching.model.run import Run, RunStep, Status, Trigger
 from matching.model.source import SourceState
 from matching.reconcile import count_outcomes
 from scraping.crawl.outcome import Scrape
 from scraping.crawl.uploads import read_upload
-from scraping.health import RECENT_RUNS, Measure, judge, measure
+from scraping.health import Measure
 from storage.records.leases import LeaseUnavailable
 
 log = logging.getLogger(__name__)
 
 PROGRESS_SECONDS = 5
 MOST_DEATHS = 3
-# A reviewer accepted the drop that they saw, not a further one.
-ACCEPTED_SHARE = 0.95
 NO_LISTINGS = (
     "The catalogue has no listing of this source, so all are new. If it should have, check the source's name against "
     "the import or the mapping before you confirm any."
@@ -144,28 +141,19 @@ class _Attempt:
             return None
 
         run = replace(run, scraped=len(scrape.listings), warnings=tuple(scrape.warnings))
-        accepted = run.accepts is not None and run.scraped >= run.accepts * ACCEPTED_SHARE
-        baseline = [Measure(**good) for good in state.good_runs]
-        verdict = judge(scrape, source, baseline, [] if baseline else self._expected(), accept_drop=accepted)
+        verdict, good_runs = judge_run(context, run, state, source, scrape)
         if verdict.status != "ok":
             if not scrape.failures:
                 self._step(RunStep(CHECK, "failed"))
-            return replace(run, status=Status(verdict.status), reasons=tuple(verdict.reasons))
-        self._step(RunStep(CHECK, "passed", "the drop was accepted as real" if accepted else ""))
-        return self._reconcile(replace(run, recovered=bool(state.alert_run)), scrape, [] if accepted else baseline)
+            return replace(
+                run, status=Status(verdict.status), reasons=tuple(verdict.reasons), holds=tuple(verdict.holds)
+            )
+        self._step(RunStep(CHECK, "passed", "accepted as real" if verdict.holds else ""))
+        return self._reconcile(replace(run, recovered=bool(state.alert_run)), scrape, good_runs)
 
-    def _expected(self) -> list[Listing]:
-        current = compare_source(self._context, self._run.source)
-        return [
-            one
-            for one in current.listings
-            if one.active and not one.note and not intake_of(one).has_passed(current.today)
-        ]
-
-    def _reconcile(self, run: Run, scrape: Scrape, baseline: Sequence[Measure]) -> Run:
+    def _reconcile(self, run: Run, scrape: Scrape, good_runs: Sequence[Measure]) -> Run:
         context, store = self._context, self._context.store
         self._step(RunStep(RECONCILE, "running"))
-        good_runs = [measure(scrape.listings), *baseline][:RECENT_RUNS]
         store.sources.set(
             run.source, snapshot=store.files.put_snapshot(scrape.listings, context.now()), good_runs=good_runs
         )

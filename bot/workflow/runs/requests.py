@@ -7,12 +7,12 @@ from uuid import uuid4
 
 from bot.workflow.context import Context
 from bot.workflow.outbox.messages import Asker, owe_run, owe_sweep
-from bot.workflow.runs.perform import ACCEPTED_SHARE
 from bot.workflow.runs.wrap_up import wrap_up
 from bot.workflow.sources.stored import definition, find_source
 from matching.errors import BadInput, IntakeError
 from matching.model.run import Run, Status, Trigger
 from matching.model.source import SourceState
+from scraping.health import Acceptance
 
 NOBODY = Asker("")
 
@@ -30,12 +30,14 @@ def request_run(
     asker: Asker = NOBODY,
     *,
     upload: str = "",
-    accepts: int | None = None,
+    accepts: Acceptance | None = None,
 ) -> RunRequest:
     runs, now = context.store.runs, context.now()
     if not upload and definition(context, find_source(context, source)).upload:
         raise BadInput(f"“{source}” has no address. Hand over its list with “/intake upload”, or with --sheet FILE.")
-    run = Run(uuid4().hex[:12], source, trigger, now, now, asker.user, asker.channel, upload=upload, accepts=accepts)
+    run = Run(uuid4().hex[:12], source, trigger, now, now, asker.user, asker.channel, upload=upload)
+    if accepts:
+        run = replace(run, accepts=accepts.scraped, accepted_holds=tuple(accepts.holds))
     while not runs.request(run):
         other = runs.unfinished(source)
         if other and other.status.ended:
@@ -77,20 +79,18 @@ def get_run(context: Context, run_id: str) -> Run:
 
 
 def retry(context: Context, run_id: str, asker: Asker, accept_drop: bool) -> RunRequest:
-    """Run the source again. With `accept_drop`, a count like the held run's is taken as real."""
+    """Run the source again. With `accept_drop`, what that run was held for is taken as real."""
     run = get_run(context, run_id)
-    state = find_source(context, run.source)
-    # The scheduler's retries post nothing new, so the first alert's button holds for as long as the drop does.
-    if accept_drop and held_count(context, state) < run.scraped * ACCEPTED_SHARE:
-        raise IntakeError("The source has dropped further since this run. Use Retry to see it as it is now.")
-    accepts = run.scraped if accept_drop else None
+    # The scheduler's retries post nothing new, so the first alert's button serves for as long as the source is held.
+    accepts = acceptance_of(context, find_source(context, run.source), run.id) if accept_drop else None
     return request_run(context, run.source, Trigger.PERSON, asker, upload=run.upload, accepts=accepts)
 
 
-def held_count(context: Context, state: SourceState) -> int:
+def acceptance_of(context: Context, state: SourceState, run_id: str) -> Acceptance:
     if state.last_status is not Status.HELD:
-        raise BadInput(f"The last run of “{state.id}” was not held, so there is no drop to accept.")
-    return get_run(context, state.last_run).scraped
+        raise BadInput(f"The last run of “{state.id}” was not held, so there is nothing to accept.")
+    seen = get_run(context, run_id)
+    return Acceptance(seen.scraped, seen.holds)
 
 
 def cancel(context: Context, run: Run, by: str) -> None:
@@ -113,7 +113,8 @@ def _take_over(context: Context, waiting: Run, wanted: Run) -> Run | None:
     """A person's request moves a run that is still in the backlog to the front, and makes it theirs."""
     if waiting.trigger is Trigger.PERSON or (wanted.trigger is Trigger.SWEEP and waiting.trigger is Trigger.SWEEP):
         return None
-    fields = {name: getattr(wanted, name) for name in ("trigger", "not_before", "by", "channel", "upload", "accepts")}
+    names = ("trigger", "not_before", "by", "channel", "upload", "accepts", "accepted_holds")
+    fields = {name: getattr(wanted, name) for name in names}
     return (
         replace(waiting, **fields) if context.store.runs.set(waiting.id, {"status": Status.QUEUED}, **fields) else None
     )

@@ -5,13 +5,12 @@ import re
 from dataclasses import replace
 
 from matching.errors import BadInput
-from scraping.sheets.files import check_size
+from scraping.sheets.files import WORKBOOK_SIGNATURES, check_size
 from scraping.sheets.formats.delimited import read_delimited
 from scraping.sheets.formats.grid import Grid
 from scraping.sheets.formats.json_records import read_json
 from scraping.sheets.options import DEFAULT_OPTIONS, SheetOptions
 
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # In order of preference. Left to rank by looks, the library takes Irish for Polish and short UTF-8 for Windows-1252.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _GIBBERISH = 1.0
@@ -20,7 +19,7 @@ _GIBBERISH = 1.0
 
 def read_grids(data: bytes, options: SheetOptions = DEFAULT_OPTIONS) -> list[Grid]:
     check_size(len(data))
-    if data.startswith(_WORKBOOK_SIGNATURES):
+    if data.startswith(WORKBOOK_SIGNATURES):
         from scraping.sheets.formats.workbooks import read_workbook
 
         return read_workbook(data)

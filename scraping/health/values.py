@@ -1,0 +1,186 @@
+"""Holds a scrape in which most courses' values changed in a way that real ones do not.
+
+Each course is set against itself, so a list that gains or loses courses is not taken for one whose values moved.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from matching.fields.field import Field, Offering
+from matching.fields.kinds.duration import Duration, single_months
+from matching.fields.kinds.flag import Flag
+from matching.fields.kinds.intake import Intakes, read_intakes
+from matching.fields.kinds.money import VARIES, Doubt, Money
+from matching.fields.registry import KINDS, offering_of
+from matching.model.listing import Listing
+from matching.model.rules import Rules
+from matching.model.run import Hold
+from matching.names.key import name_key
+from scraping.config.source import Source
+from scraping.health.measures import A_FEW, Sign
+from scraping.health.wording import quoted, read_from
+
+SAMPLE = 1_000
+LARGE_FACTOR = 1.3
+FAR_EARLIER_DAYS = 300
+
+
+class Pair(NamedTuple):
+    """One course's value, before and now."""
+
+    old: str
+    new: str
+    offering: Offering
+
+
+class Suspicion(NamedTuple):
+    sign: Sign
+    pairs: Sequence[Pair]
+    what: str
+    """What became of the value, to follow "The fee"."""
+    why: str = ""
+
+
+def implausible(before: Sequence[Listing], now: Sequence[Listing], source: Source, *, is_first: bool) -> Iterator[Hold]:
+    """One hold at most for each field."""
+    rules = source.rules()
+    courses = _same_courses(before, now, rules)
+    intake = Field("intake", KINDS["intake"], "Intake", calendar=rules.calendar)
+    for field in (intake, *rules.fields):
+        if field.name == "availability":
+            continue  # A whole list does close at once.
+        pairs = [pair for olds, news in courses if (pair := _pair(field, olds, news))]
+        for found in _suspicions(field, pairs, is_first=is_first):
+            if len(found.pairs) > max(A_FEW, len(pairs) / 2):
+                example = found.pairs[0]
+                reason = (
+                    f"The {field.noun}{read_from(source, field.name)} {found.what} for {len(found.pairs):,} of "
+                    f"{len(pairs):,} courses compared with {'the catalogue' if is_first else 'the last good run'}, "
+                    f"as in {quoted(example.old)} → {quoted(example.new)}{f': {found.why}' if found.why else ''}."
+                )
+                yield Hold(found.sign, reason, field.name, example.new)
+                break
+
+
+def _same_courses(
+    before: Sequence[Listing], now: Sequence[Listing], rules: Rules
+) -> list[tuple[list[Listing], list[Listing]]]:
+    """Each course's listings on both sides, for an even sample of the courses that both have."""
+    old, new = _by_name(before), _by_name([listing for listing in now if not listing.note])
+    # Keys are slow to work out, and are needed only for the names that are spelt otherwise.
+    old_by_key = {name_key(name, rules): old[name] for name in old if name not in new}
+    both = [
+        (olds, news)
+        for name, news in new.items()
+        if (olds := old.get(name) or (old_by_key and old_by_key.get(name_key(name, rules))))
+    ]
+    return both[:: len(both) // SAMPLE + 1]
+
+
+def _by_name(listings: Sequence[Listing]) -> dict[str, list[Listing]]:
+    by_name = defaultdict(list)
+    for listing in listings:
+        if listing.name:
+            by_name[listing.name].append(listing)
+    return by_name
+
+
+def _pair(field: Field, olds: Sequence[Listing], news: Sequence[Listing]) -> Pair | None:
+    """None unless the course had a value and still has a wording. Of several, the most alike stand for it."""
+    old = {text: one for text, one in _by_wording(field, olds).items() if _states_a_value(field, text)}
+    new = _by_wording(field, news)
+    if not old or not new:
+        return None
+    if kept := next((text for text in new if text in old), None):
+        return Pair(kept, kept, offering_of(new[kept], old[kept]))
+    text = next((text for text in new if _states_a_value(field, text)), next(iter(new)))
+    pairs = [Pair(was, text, _offering(new[text], listing)) for was, listing in old.items()]
+    return min(pairs, key=lambda pair: (field.is_change(*pair), bool(_doubt(field, pair))))
+
+
+def _by_wording(field: Field, listings: Sequence[Listing]) -> dict[str, Listing]:
+    return {text: listing for listing in listings if (text := listing.wordings().get(field.name))}
+
+
+def _offering(new: Listing, old: Listing) -> Offering:
+    """With whichever side's duration is a single length."""
+    offering = offering_of(new, old)
+    return offering if single_months(offering.duration) else offering._replace(duration=old.value("duration"))
+
+
+def _states_a_value(field: Field, wording: str) -> bool:
+    """That a fee varies is something a site does say. "Apply now" is not."""
+    return field.is_change("", wording) or (isinstance(field.kind, Money) and field.key(wording) == VARIES)
+
+
+def _suspicions(field: Field, pairs: Sequence[Pair], *, is_first: bool) -> Iterator[Suspicion]:
+    """The most telling first."""
+    reworded = [pair for pair in pairs if pair.old != pair.new]
+    unreadable = [pair for pair in reworded if not _states_a_value(field, pair.new)]
+    yield Suspicion(Sign.UNREADABLE, unreadable, "can no longer be read")
+    changed = [pair for pair in reworded if field.is_change(*pair)]
+    if not changed or isinstance(field.kind, Flag):
+        return
+    doubts = {pair: _doubt(field, pair) for pair in changed}
+    # A catalogue may keep the whole course's fee where the site gives a year's. That is a matter for the cards.
+    doubtful = [pair for pair in changed if doubts[pair] and not (is_first and _differs_by_the_years(field, pair))]
+    commonest = Counter(doubts[pair] for pair in doubtful).most_common(1)[0][0] if doubtful else ""
+    if not field.kind.is_link and not isinstance(field.kind, Intakes):
+        yield Suspicion(Sign.COLLAPSED, _collapsed(field, changed), "became one and the same")
+    yield Suspicion(Sign.DOUBTFUL, sorted(doubtful, key=lambda pair: doubts[pair] != commonest), "changed", commonest)
+    if Counter(pair.old for pair in changed) == Counter(pair.new for pair in changed):
+        yield Suspicion(Sign.SHUFFLED, changed, "became another course's")
+    if not is_first:
+        yield Suspicion(Sign.EARLIER, [pair for pair in changed if _went_back(field, pair)], "went back a year or more")
+
+
+def _collapsed(field: Field, changed: Sequence[Pair]) -> list[Pair]:
+    """Those that came to one value from several. A band of fees that rises together came from one."""
+    [(value, _)] = Counter(field.key(pair.new) for pair in changed).most_common(1)
+    pairs = [pair for pair in changed if field.key(pair.new) == value]
+    origins = Counter(field.key(pair.old) for pair in pairs)
+    # Two campuses or deadlines may well merge.
+    several = 2 if isinstance(field.kind, Money) else 3
+    return pairs if len(origins) >= several and max(origins.values()) <= 0.75 * len(pairs) else []
+
+
+def _doubt(field: Field, pair: Pair) -> str:
+    if isinstance(field.kind, Money):
+        return field.doubt(*pair)
+    old, new = _size(field, pair.old), _size(field, pair.new)
+    if old and new is not None and not _is_near(new / old):
+        return Doubt.LARGE_MOVE
+    return field.doubt(*pair)
+
+
+def _differs_by_the_years(field: Field, pair: Pair) -> bool:
+    """Loosely, since the two amounts may also be for different years."""
+    share, years = field.relative_change(*pair), (single_months(pair.offering.duration) or 0) / 12
+    if share is None or not years or not isinstance(field.kind, Money):
+        return False
+    return _is_near((1 + share) * years) or _is_near((1 + share) / years)
+
+
+def _is_near(ratio: float) -> bool:
+    return 1 / LARGE_FACTOR <= ratio <= LARGE_FACTOR
+
+
+def _size(field: Field, wording: str) -> float | None:
+    if isinstance(field.kind, Duration):
+        return single_months(wording)
+    cell = field.as_cell(wording)
+    return float(cell) if isinstance(cell, Decimal) else None
+
+
+def _went_back(field: Field, pair: Pair) -> bool:
+    """As when an address begins to serve last year's list."""
+    if isinstance(field.kind, Intakes):
+        old_years, new_years = (
+            [intake.year for intake in read_intakes(text, field.calendar) if intake.year] for text in pair[:2]
+        )
+        return bool(old_years and new_years) and max(new_years) < min(old_years)
+    old, new = field.as_cell(pair.old), field.as_cell(pair.new)
+    return isinstance(old, date) and isinstance(new, date) and (old - new).days > FAR_EARLIER_DAYS
