@@ -114,7 +114,7 @@ HEADING_FILLER = _any_of(r"""
     degree courses programmes programs class(?:es)? (?:under|post)?graduate estimated? expected normal minimum maximum
     current upcoming new first rates? amount status paying payable based type method learning structure schedule
     approx(?:imate(?:ly)?)? from only each all one two three four five six eight etudiants? studierende estudiantes
-    it credits? points ects didattica education training
+    offered it credits? points ects didattica education training
     equivalent fully per studia studiow standardn[ai] egitim ogrenim enseignement x
     studium studiums studiengangs des der annuels? inscription matricula nominal official
 """)
@@ -125,7 +125,9 @@ NOT_TUITION = _any_of(r"""
     \b(?:year.abroad|sandwich.year|bourse|stipendi|beca|semesterbeitrag|стипенди|зарплат)
 """)
 HEARSAY = _any_of(r"\b(?:average|typical|other|most|national|compared|upwards|than|example|was|were|if)\b")
-INVITATION = _any_of(r"^(?:start|begin).(?:your|a|an|the|learning)\b ^(?:our|about|main).campus ^start.to\b")
+INVITATION = _any_of(
+    r"^(?:start|begin).(?:your|a|an|the|learning|here|now|today)\b ^(?:our|about|main).campus ^start.to\b"
+)
 # Under these headings, a "Duration" or a "Location" is not the course's.
 OTHER_THING = _any_of(r"""
     \b(?:news\b|events?\b|open.days?|modules?\b|placements?\b|internship|webinar|exams?\b|examination|video|contact)

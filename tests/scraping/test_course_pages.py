@@ -183,6 +183,10 @@ LAYOUTS = {
         "<div><h4>Tuition for 3 years</h4><p>£55,500</p></div><div><h4>Part-time fees from</h4><p>£4,000</p></div>",
         {"fee": "£55,500 for 3 years; Part-time: from £4,000"},
     ),
+    "a menu of campuses": (
+        "<h4>Campuses</h4><ul><li><a href=/a>Hull</a><li><a href=/b>York</a></ul><p>Start here</p><p>May we help?</p>",
+        {},
+    ),
     **MORE_LAYOUTS,
 }
 

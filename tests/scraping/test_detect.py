@@ -500,3 +500,12 @@ def test_rows_under_a_cell_that_spans_them_are_courses_too(site):
     site["/list/"] = page(f"<table><tr><th>Course<th>Mode<th>Fee{rows}</table>")
     listings = scrape(detect(site)).listings
     assert (listings[1].name, facts(listings[1])) == (NAMES[0], {"study_mode": "Part-time", "fee": "£4,500"})
+
+
+def test_a_second_table_with_no_headings_is_known_by_its_width(site):
+    first = "".join(f"<tr><td>C100<td>{name}<td>3 years" for name in NAMES[:12])
+    second = "".join(f"<tr><td>{name}<td>1 year" for name in NAMES[12:16])
+    site["/list/"] = page(f"<table>{first}</table><table>{second}</table>")
+    listings = scrape(detect(site)).listings
+    assert [listing.name for listing in listings] == NAMES[:16]
+    assert [facts(listings[0]), facts(listings[-1])] == [{"duration": "3 years"}, {"duration": "1 year"}]

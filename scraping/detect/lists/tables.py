@@ -1,5 +1,6 @@
-"""A list that goes on in a second table with other columns. Its fields are read by heading, not by place."""
+"""A list that goes on in a second table with other columns. Its fields are read by heading where they have one."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,12 +10,14 @@ from scraping.config.schema import FieldLocators, Locator
 from scraping.config.sections import Layout
 from scraping.detect.css import selector_for
 from scraping.detect.lists.columns import ListColumn, best_name, fact_fields, with_award
-from scraping.detect.lists.evidence import sample
+from scraping.detect.lists.evidence import sample, top_folder
+from scraping.detect.lists.strays import is_table_heading, without_strays
 from scraping.extract import vocabulary as words
 from scraping.extract.facts.labels import label_key, without_year
-from scraping.extract.facts.tables import Table, columns_of
+from scraping.extract.facts.tables import Table
 from scraping.extract.scope import Scope
 from scraping.extract.vocabulary import has_award, plain, share, share_with
+from scraping.markup.spans import WIDEST, cells_of
 
 MOST_TABLES = 100
 
@@ -47,20 +50,24 @@ def layout_of_unlike_tables(page: Scope, items: Sequence[HtmlElement]) -> Layout
     if "name" not in fields:
         return None
     rows = [row for table in tables for row in table.element.xpath("tr | */tr")]
-    return Layout(item=selector_for(rows), fields=FieldLocators(**fields))
+    return Layout(item=without_strays(selector_for(rows), rows, has_links=False), fields=FieldLocators(**fields))
 
 
 def _read(element: HtmlElement, page: Scope) -> _CourseTable | None:
     table = Table(element)
-    if not table.has_column_headings:
+    body = [row for row in table.body_rows if not is_table_heading(row)]
+    if not body:
         return None
-    rows = [Scope(row, False, page.base_url, page) for row in sample(table.body_rows)]
-    width = len(columns_of(table.heading_rows[-1]))
-    headings = [
-        without_year(name) for place in range(width) for name in table.column_names(place)[:1] if label_key(name)
-    ]
-    locators = {heading: Locator(label=(heading,)) for heading in headings}
-    columns = [ListColumn(each, [row.text(each) for row in rows], heading) for heading, each in locators.items()]
+    rows = [Scope(row, False, page.base_url, page) for row in sample(body)]
+    [(width, _)] = Counter(len(cells_of(row)) for row in body).most_common(1)
+    headings, columns = [], []
+    for place in range(min(width, WIDEST)):
+        heading = without_year("".join(table.column_names(place)[:1]))
+        # A column with no heading is known by its place, in rows of its table's width.
+        by_place = Locator(select=f"./*[{place + 1}][count(../*) = {width}]")
+        locator = Locator(label=(heading,)) if label_key(heading) else by_place
+        headings.append(heading)
+        columns.append(ListColumn(locator, [row.text(locator) for row in rows], heading))
     columns = [column for column in columns if column.filled]
     if not (name := best_name(columns)):
         return None
@@ -74,11 +81,14 @@ def _read(element: HtmlElement, page: Scope) -> _CourseTable | None:
 def _lists_courses_like(own: _CourseTable, other: _CourseTable, *, is_alike: bool) -> bool:
     """A table of modules or of staff has names too. One with the same markup needs less to be believed."""
     names = [row.text(other.fields["name"]) for row in other.rows]
-    if other.headings == own.headings or share(has_award, names) > 0.5:
+    folders = [{top_folder(row.link(_LINK)) for row in table.rows} for table in (own, other)]
+    if len(folders[0]) == 1 and folders[0] == folders[1] != {""}:
+        return True
+    if (other.headings == own.headings and (is_alike or any(own.headings))) or share(has_award, names) > 0.5:
         return True
     if is_alike and (share(has_award, names) > 0.1 or share_with(words.SUBJECTS, names) > 0.1):
         return True
-    has_same_heading = label_key(other.name.hint) == label_key(own.name.hint)
+    has_same_heading = own.name.hint and label_key(other.name.hint) == label_key(own.name.hint)
     is_headed_so = has_same_heading or (
         words.COURSES.search(plain(other.name.hint)) and "module" not in plain(other.name.hint)
     )

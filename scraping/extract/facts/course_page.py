@@ -160,6 +160,8 @@ class CoursePage:
 def _fits(field: str, text: str) -> bool:
     if field == "study_mode" and (len(other_words(text)) > 2 or not modes_offered(text)):
         return False
+    if field == "intake" and ("?" in text or len(other_words(text)) > 5):
+        return False
     if field == "campus" and (words.MENU.search(plain(text)) or text.casefold() in ("on campus", "on-campus")):
         return False
     return could_be(field, text)
