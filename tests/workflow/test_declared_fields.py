@@ -97,7 +97,7 @@ def test_they_are_imported_compared_explained_and_exported(team, declared):
 
     [result] = team.json("compare", "new.csv", "old.csv")["results"]
     team.intake("import", "old.csv", "--source", SOURCE)
-    team.run(accepts=0)
+    team.accept(team.run())
     team.intake("export", "out.json")
 
     assert result["changes"] == {"ielts": ["6.0", "6.5"]}
