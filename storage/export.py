@@ -1,11 +1,13 @@
-"""Writes listings as a file that reads back as the same listings."""
+"""Writes listings as a file that reads back as the same listings, and changes as JSON lines."""
 
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import orjson
+from bson import Binary
+from bson.binary import UUID_SUBTYPE
 
 from matching.errors import BadInput
 from matching.fields.field import Field
@@ -32,6 +34,17 @@ def export_listings(listings: Sequence[Listing], suffix: str, fields: Fields) ->
         case ".jsonl":
             return b"".join(_json(listing, fields) + b"\n" for listing in listings)
     raise BadInput(f"The file's name must end in one of {', '.join(SUFFIXES)}.")
+
+
+def json_line(values: Mapping[str, object]) -> bytes:
+    """MongoDB's own types, such as an ObjectId or a decimal, become text."""
+    return orjson.dumps(values, default=_as_text, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z)
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, Binary) and value.subtype == UUID_SUBTYPE:
+        return str(value.as_uuid())
+    return value.hex() if isinstance(value, bytes) else str(value)
 
 
 def _texts(listing: Listing, fields: Fields) -> dict[str, str]:

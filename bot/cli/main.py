@@ -28,6 +28,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "compare": compare,
     "import": catalogue.import_file,
     "export": catalogue.export,
+    "changes": catalogue.changes,
     "apply": review.apply,
     "why": review.why,
     "history": review.history,

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.terminal import say, show, show_table, terminal_user
+from bot.cli.catalogue import import_progress
+from bot.cli.interrupts import Interrupts, honest_interrupts
+from bot.cli.terminal import AsJson, say, show, show_json, show_table, terminal_user
 from bot.workflow.words import DONE, counted
 from matching.model.decision import Skip
 from scraping.sheets.files import read_file
@@ -15,7 +17,7 @@ from scraping.sheets.files import read_file
 if TYPE_CHECKING:
     from zoneinfo import ZoneInfo
 
-    from bot.workflow.decisions.batches import Receipt
+    from bot.workflow.decisions.batches import Receipt, Reviewer
     from bot.workflow.decisions.history import Entry
 
 SKIPS_SHOWN = 30
@@ -29,11 +31,10 @@ def apply(
 ) -> None:
     """Carry out the decisions typed into a run's workbook."""
     from bot.wiring import open_context
-    from bot.workflow.decisions.batches import Reviewer
     from bot.workflow.decisions.from_workbook import apply_workbook, propose
 
     data = read_file(workbook)
-    with open_context() as context:
+    with honest_interrupts() as interrupts, open_context() as context:
         proposal = propose(context, data)
         rows = [(action.title(), kind, f"{count:,}") for (action, kind), count in sorted(proposal.counts.items())]
         show_table(("Decision", "Finding", "Rows"), rows)
@@ -42,9 +43,9 @@ def apply(
             return show("There is nothing to apply.")
         if dry_run or not (yes or not sys.stdin.isatty() or typer.confirm("Apply them?", err=True)):
             return say("Nothing was changed.")
-        receipt = apply_workbook(context, data, Reviewer(terminal_user()))
-    foreseen = set(proposal.skipped)
-    return _show_receipt(receipt._replace(skipped=[skip for skip in receipt.skipped if skip not in foreseen]))
+        receipt = apply_workbook(context, data, _begin_deciding(interrupts))
+        foreseen = set(proposal.skipped)
+        return _show_receipt(receipt._replace(skipped=[skip for skip in receipt.skipped if skip not in foreseen]))
 
 
 def why(name: Annotated[list[str], typer.Argument(metavar="NAME", help="A course name, from either side.")]) -> None:
@@ -63,30 +64,42 @@ def why(name: Annotated[list[str], typer.Argument(metavar="NAME", help="A course
 
 
 def history(
-    name: Words = None, limit: Annotated[int, typer.Option(min=1, max=10_000, help="How many to show.")] = 30
+    name: Words = None,
+    limit: Annotated[int, typer.Option(min=1, max=10_000, help="How many to show.")] = 30,
+    as_json: AsJson = False,
 ) -> None:
-    """List the latest decisions: all, a source's or a course's."""
+    """List the latest decisions and imports: all, a source's or a course's."""
     from bot.wiring import open_context
     from bot.workflow.decisions.history import history as latest
 
     with open_context() as context:
         entries = latest(context, " ".join(name or ()), limit)
-    _show_entries(entries, context.timezone)
-    if not entries:
+    if as_json:
+        show_json([_entry_as_json(entry) for entry in entries])
+    elif entries:
+        _show_entries(entries, context.timezone)
+    else:
         say("There are no such decisions.")
 
 
 def undo(reference: Annotated[str, typer.Argument(help="From the last column of `intake history`.")]) -> None:
-    """Reverse a decision or a batch, and reopen its questions."""
+    """Reverse a decision, a batch or an import."""
     from bot.wiring import open_context
+    from bot.workflow.catalogue.import_records import undo_import
     from bot.workflow.decisions import review
-    from bot.workflow.decisions.batches import Reviewer
 
-    with open_context() as context:
-        receipt = review.undo(context, reference, Reviewer(terminal_user()))
-    _show_skipped(receipt.skipped)
-    show(f"{counted(receipt.decided, 'decision')} undone.")
-    if not receipt.decided:
+    with honest_interrupts() as interrupts, open_context() as context:
+        if context.store.imports.get(reference):
+            with import_progress("Undo", interrupts) as on_progress:
+                undone, edited = undo_import(context, reference, terminal_user(), on_progress)
+            _show_skipped(edited)
+            show(f"The import of {counted(undone, 'listing')} is undone." if undone else "Nothing was changed.")
+        else:
+            receipt = review.undo(context, reference, _begin_deciding(interrupts))
+            undone = receipt.decided
+            _show_skipped(receipt.skipped)
+            show(f"{counted(undone, 'decision')} undone.")
+    if not undone:
         raise typer.Exit(1)
 
 
@@ -95,16 +108,37 @@ def pending(
 ) -> None:
     """List the decisions made while the catalogue was read-only."""
     from bot.wiring import open_context
-    from bot.workflow.decisions.batches import Reviewer
     from bot.workflow.decisions.history import pending_entries
     from bot.workflow.decisions.review import write_pending
 
-    with open_context() as context:
+    with honest_interrupts() as interrupts, open_context() as context:
         if write:
-            return _show_receipt(write_pending(context, Reviewer(terminal_user())))
+            return _show_receipt(write_pending(context, _begin_deciding(interrupts)))
         entries = pending_entries(context)
     _show_entries(entries, context.timezone)
     return show(f"{counted(len(entries), 'decision')} pending.")
+
+
+def _begin_deciding(interrupts: Interrupts) -> "Reviewer":
+    """A batch that is recorded gets carried out by someone, so from here on Ctrl-C cannot cancel it."""
+    from bot.workflow.decisions.batches import Reviewer
+
+    interrupts.begin()
+    return Reviewer(terminal_user(), on_recorded=interrupts.allow_stop)
+
+
+def _entry_as_json(entry: "Entry") -> dict[str, object]:
+    return {
+        "reference": entry.reference,
+        "when": entry.at.isoformat(),
+        "who": entry.by,
+        "action": entry.action,
+        "source": entry.source,
+        "name": entry.name,
+        "summary": entry.summary,
+        "state": entry.remark or None,
+        "undoable": entry.undoable,
+    }
 
 
 def _show_receipt(receipt: "Receipt") -> None:

@@ -13,6 +13,7 @@ DONE = {
     Action.ALIAS: "Aliased",
     Action.KEEP_RULE: "Kept as a rule",
     Action.UNDO: "Undone",
+    Action.IMPORT: "Imported",
 }
 
 

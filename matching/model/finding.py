@@ -24,6 +24,8 @@ class Action(StrEnum):
     ALIAS = "alias"
     KEEP_RULE = "keep_rule"
     UNDO = "undo"
+    IMPORT = "import"
+    """No reviewer's answer: history and the catalogue's changes list imports beside decisions."""
 
 
 class FindingState(StrEnum):

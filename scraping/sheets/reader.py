@@ -134,10 +134,12 @@ def _given_ids(body: Body, columns: Columns, fields: dict[str, list[Any]], optio
 
 
 def _join(parts: list[Sheet]) -> Sheet:
-    seen: set[str] = set()
-    for ids in ({listing.id for listing in part.listings} for part in parts):
+    seen: set[tuple[str, str]] = set()
+    for ids in ({(listing.id, listing.source) for listing in part.listings} for part in parts):
         if shared := seen & ids:
-            raise BadInput(f'The id "{min(shared)}" is on two sheets. Correct it, or ignore ids with --column "id=".')
+            raise BadInput(
+                f'The id "{min(shared)[0]}" is on two sheets. Correct it, or ignore ids with --column "id=".'
+            )
         seen |= ids
     has_ids = any(part.has_ids for part in parts)
     numbered = (part.numbered if part.has_ids else [each.id for each in part.listings] for part in parts if has_ids)

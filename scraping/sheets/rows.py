@@ -49,19 +49,19 @@ def _footer(body: Body, name: int) -> range:
     return range(start, end)
 
 
-def clashing_id(ids: list[str], *course: list[str], intakes: list[str]) -> tuple[int, int] | None:
-    """The first two rows that share an id without being different intakes of one course."""
+def clashing_id(ids: list[str], names: list[str], sources: list[str], intakes: list[str]) -> tuple[int, int] | None:
+    """The first two rows of a source that share an id without being different intakes of one course."""
     if len(set(ids)) == len(ids):
         return None
-    first_with_id: dict[str, int] = {}
-    first_with_intake: dict[tuple[str, str], int] = {}
-    for row, (id_, intake) in enumerate(zip(ids, intakes, strict=True)):
+    first_with_id: dict[tuple[str, str], int] = {}
+    first_with_intake: dict[tuple[str, str, str], int] = {}
+    for row, (id_, source, intake) in enumerate(zip(ids, sources, intakes, strict=True)):
         if not id_:
             continue
-        first = first_with_id.setdefault(id_, row)
-        if any(column[first] != column[row] for column in course):
+        first = first_with_id.setdefault((source, id_), row)
+        if names[first] != names[row]:
             return first, row
-        if (first := first_with_intake.setdefault((id_, intake), row)) != row:
+        if (first := first_with_intake.setdefault((source, id_, intake), row)) != row:
             return first, row
     return None
 

@@ -1,74 +1,90 @@
 """The whole catalogue at once: for import, export and the doctor."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
+from bson import ObjectId
+
 from matching.fields.kinds.intake import NO_INTAKE, read_intakes
+from matching.model.decision import Write
 from matching.model.listing import Listing
 from matching.model.rules import Rules
 from storage.catalogue.collection import Catalogue
+from storage.catalogue.mapping import IMPORT_UNDONE
 from storage.catalogue.reading import DocumentReader, Unreadable, text_of
 from storage.connection import Document
-
-CHUNK = 2_000
 
 
 class Stored(NamedTuple):
     listing: Listing
-    document_id: Any
+    document: Document
     sheet_id: str
     """The id that it had in the sheet it was imported from."""
 
 
-def stored_listings(catalogue: Catalogue, rules: Callable[[str], Rules]) -> tuple[list[Stored], list[str]]:
+def stored_listings(
+    catalogue: Catalogue, rules: Callable[[str], Rules], *, with_undone: bool = False
+) -> tuple[list[Stored], list[str]]:
     """Every listing, and a line for each document that cannot be read."""
     stored, unreadable = [], []
+    readers = cache(lambda source: DocumentReader(catalogue.mapping, rules(source)))
     for source, document in catalogue.documents():
+        if catalogue.is_undone(document) and not with_undone:
+            continue
         own = document if catalogue.is_default else {}
         try:
-            for listing in DocumentReader(catalogue.mapping, rules(source)).listings(document, source):
+            for listing in readers(source).listings(document, source):
                 # Wording that names no intake, such as "Any time", is not compared but is not lost either.
                 listing = listing if listing.intake else listing._replace(intake=text_of(own.get("intake_term")))
-                stored.append(Stored(listing, document["_id"], text_of(own.get("id"))))
+                stored.append(Stored(listing, document, text_of(own.get("id"))))
         except Unreadable as cause:
             unreadable.append(f"{document['_id']}: {cause}")
     return stored, unreadable
 
 
-def insert_listings(catalogue: Catalogue, listings: Sequence[Listing]) -> Iterator[int]:
-    """Add single-intake listings to the default catalogue, yielding how many are in so far."""
-    for start in range(0, len(listings), CHUNK):
-        catalogue.insert(
-            [_document(listing, catalogue.mapping.fields.values) for listing in listings[start : start + CHUNK]]
-        )
-        yield min(start + CHUNK, len(listings))
+def adding(catalogue: Catalogue, listing: Listing) -> Write:
+    """The write that adds a single-intake listing to the default catalogue."""
+    document = {"_id": ObjectId(), **_document(catalogue, listing)}
+    return Write(document["_id"], (), tuple(document.items()), inserts=True)
 
 
-def overwrite_listings(catalogue: Catalogue, pairs: Sequence[tuple[Stored, Listing]]) -> None:
-    """A blank erases nothing, aliases are only added to, and what a reviewer retired stays retired."""
-    catalogue.overwrite(
-        (
-            old.document_id,
-            dict(row.values)
-            | {
-                "aliases": list(dict.fromkeys(old.listing.aliases + row.aliases)),
-                "active": old.listing.active and row.active,
-            },
-        )
-        for old, row in pairs
-    )
+def bringing_back(catalogue: Catalogue, undone: Document, listing: Listing) -> Write:
+    """The write that makes a document of an undone import what `adding` would have added."""
+    wanted = _document(catalogue, listing)
+    write = setting(undone, wanted)
+    left_over = [
+        (path, undone[path]) for path in ("id", "intake_term", IMPORT_UNDONE) if path in undone.keys() - wanted
+    ]
+    return write._replace(before=(*write.before, *left_over))
 
 
-def _document(listing: Listing, fields: Iterable[str]) -> Document:
-    year, month, term = next(iter(read_intakes(listing.intake)), NO_INTAKE._replace(term=listing.intake))
+def setting(document: Document, values: Mapping[str, Any]) -> Write:
+    changed = [path for path, value in values.items() if path not in document or document[path] != value]
+    before = tuple((path, document[path]) for path in changed if path in document)
+    return Write(document["_id"], before, tuple((path, values[path]) for path in changed))
+
+
+def taking_back(write: Write) -> Write:
+    """The write that undoes one of an import's. An added document is retired, unless it has been edited since."""
+    if not write.inserts:
+        return write.inverse()
+    added = {path: value for path, value in write.after if path != "_id"}
+    return Write(write.id, tuple(added.items()), tuple((added | {"active": False, IMPORT_UNDONE: True}).items()))
+
+
+def intake_fields(intake: str) -> Document:
+    year, month, term = next(iter(read_intakes(intake)), NO_INTAKE._replace(term=intake))
+    return {"intake_month": month, "intake_year": year, **({"intake_term": term} if term else {})}
+
+
+def _document(catalogue: Catalogue, listing: Listing) -> Document:
     return {
         **({"id": listing.id} if listing.id else {}),
         "source": listing.source,
         "name": listing.name,
-        "intake_month": month,
-        "intake_year": year,
-        **({"intake_term": term} if term else {}),
-        **{field: listing.values.get(field) for field in fields},
+        **intake_fields(listing.intake),
+        **{field: listing.values.get(field) for field in catalogue.mapping.fields.values},
         "aliases": list(listing.aliases),
         "active": listing.active,
     }

@@ -1,13 +1,12 @@
 """Every call to the catalogue's collection."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any, cast
 
 from bson import ObjectId, decode_all
-from pymongo import UpdateOne
 from pymongo.database import Database
 
 from matching.fields.registry import BUILT_IN, Fields
@@ -17,14 +16,14 @@ from matching.model.listing import Listing
 from matching.model.rules import Rules
 from storage.catalogue.computed import ComputedValues
 from storage.catalogue.editor import Editor
-from storage.catalogue.mapping import CatalogueMapping
+from storage.catalogue.mapping import IMPORT_UNDONE, CatalogueMapping
 from storage.catalogue.paths import value_at
 from storage.catalogue.reading import DocumentReader, Unreadable
 from storage.catalogue.spelling import Spelling
 from storage.catalogue.unique_indexes import clashes
 from storage.catalogue.writing import Writer
 from storage.connection import Document
-from storage.records.table import chunks, holding, narrowing
+from storage.records.table import holding, narrowing, with_ids
 
 SAMPLE_SIZE = 200
 # Small enough that decoding one batch never keeps Slack's threads waiting.
@@ -61,6 +60,8 @@ class Catalogue:
         self._fields = mapping.fields
         self._collection = database.client[mapping.database or database.name][mapping.collection]
         self._projection = {path.partition(".")[0]: 1 for path in mapping.fields.paths()}
+        if mapping.is_default:
+            self._projection[IMPORT_UNDONE] = 1
         self._source_names = {value: name for name, value in mapping.sources.items()}
 
     @property
@@ -96,6 +97,17 @@ class Catalogue:
             value = str(value_at(document, self._fields.source, ""))
             yield self._source_names.get(value, value), document
 
+    def is_undone(self, document: Document) -> bool:
+        """Such a document is kept for whatever refers to it, and is otherwise as if it had never been imported."""
+        return self.is_default and IMPORT_UNDONE in document and document.get("active") is False
+
+    def computed_in(self, ids: Sequence[Any]) -> tuple[tuple[str, str, Any], ...]:
+        """(document id, path, value) for each of these documents' computed fields."""
+        paths = list(self.mapping.computed)
+        queries = with_ids(ids) if paths else ()
+        found = (document for query in queries for document in self._collection.find(query, paths))
+        return tuple((str(document["_id"]), path, value_at(document, path)) for document in found for path in paths)
+
     def is_used(self, path: str) -> bool:
         return self._collection.find_one({path: {"$exists": True}}, {"_id": 1}) is not None
 
@@ -117,13 +129,6 @@ class Catalogue:
             source_forms=self._source_forms(source),
         )
 
-    def insert(self, documents: Sequence[Document]) -> None:
-        self._collection.insert_many(documents)
-
-    def overwrite(self, changes: Iterable[tuple[Any, Document]]) -> None:
-        for updates in chunks(UpdateOne({"_id": record_id}, {"$set": fields}) for record_id, fields in changes):
-            self._collection.bulk_write(updates)
-
     def apply(self, plans: Mapping[str, Sequence[Write]]) -> dict[str, str]:
         """Returns why, for each plan that was not made. Repeating the call after a crash finishes the job."""
         return self.writer().carry_out(plans)
@@ -136,7 +141,7 @@ class Catalogue:
 
     def _read(self, documents: Sequence[Document], source: str, rules: Rules) -> list[Listing]:
         reader, listings = DocumentReader(self.mapping, rules), []
-        for document in documents:
+        for document in filterfalse(self.is_undone, documents):
             try:
                 listings += reader.listings(document, source)
             except Unreadable:

@@ -14,6 +14,8 @@ from matching.yaml_text import load_yaml
 from storage.catalogue.paths import overlap
 
 DOTTED = r"^[^.$\x00]+(\.[^.$\x00]+)*$"
+IMPORT_UNDONE = "import_undone"
+"""Marks a document of the default collection that was retired by undoing the import that added it."""
 FieldPath = Annotated[str, StringConstraints(pattern=DOTTED)]
 Computed = Literal["updated", "created", "slug"]
 
@@ -146,7 +148,7 @@ def default_mapping(fields: Fields) -> CatalogueMapping:
     """The collection that the bot keeps itself, in which each field goes by its own name."""
     names = [name for name in (*FieldPaths.model_fields, *fields.names) if name != "intake"]
     paths = FieldPaths.model_validate({name: name for name in names})
-    return DefaultMapping(collection="listings", allow_writes=True, fields=paths, never_copy=("id",))
+    return DefaultMapping(collection="listings", allow_writes=True, fields=paths, never_copy=("id", IMPORT_UNDONE))
 
 
 def read_mapping(text: str | bytes, file_name: str, fields: Fields = BUILT_IN) -> CatalogueMapping:

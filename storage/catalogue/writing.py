@@ -41,7 +41,7 @@ class Writer:
             for write in writes:
                 chains[str(write.id)].append(write)
         refusals = self._in_words(self._send_until_unique(chains)) if allowed else dict.fromkeys(chains, READ_ONLY)
-        stored = self._read_back(chain[0].id for chain in chains.values())
+        stored = self.read_back(chain[0].id for chain in chains.values())
         spoilt = {
             record: refusals.get(record, EDITED)
             for record, chain in chains.items()
@@ -68,10 +68,10 @@ class Writer:
         return list(writes)
 
     def those_made(self, writes: Sequence[Write]) -> list[Write]:
-        stored = self._read_back(write.id for write in writes)
+        stored = self.read_back(write.id for write in writes)
         return [write for write in writes if str(write.id) in stored and self._holds(stored[str(write.id)], [write])]
 
-    def _read_back(self, ids: Iterable[Any]) -> dict[str, Document]:
+    def read_back(self, ids: Iterable[Any]) -> dict[str, Document]:
         return {str(document["_id"]): document for query in with_ids(ids) for document in self._collection.find(query)}
 
     def _send_until_unique(self, chains: Chains) -> dict[str, Fault]:

@@ -10,7 +10,9 @@ from matching.model.memory import Link, Pair, Remembered
 from storage.connection import Document
 from storage.migrations.format_1 import Format1Source, listing_from
 from storage.migrations.upgrade import Upgrade
+from storage.records.decisions import Batches
 from storage.records.table import chunks, plain
+from storage.records.write_log import WriteLog
 
 _OLD_DECISION = {"lesson": {"$exists": True}}
 _OLD_FINDING = {"result.site_key": {"$exists": True}}
@@ -26,6 +28,7 @@ def to_format_2(upgrade: Upgrade) -> None:
             database.decisions.bulk_write(chunk)
         for chunk in chunks(_moved_finding(finding, source) for finding in source.findings):
             database.findings.bulk_write(chunk)
+    WriteLog(database).begin_with(Batches(database).finished())
 
 
 def _moved_decision(decision: Document, source: Format1Source) -> UpdateOne:

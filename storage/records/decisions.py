@@ -1,11 +1,13 @@
 """Stored decisions, and the batches that they were made in. No decision is ever expired."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
 from pymongo import IndexModel
 
-from matching.model.decision import Batch, BatchState, Decision, DecisionState
+from matching.model.decision import Batch, BatchState, Decision, DecisionState, Write
+from matching.model.finding import Action
 from storage.connection import Document
 from storage.records.table import Table, chunks, holding, narrowing, with_ids
 
@@ -57,6 +59,17 @@ class Decisions(Table[Decision]):
         found = map(self._load, self._collection.aggregate([*stages, {"$project": {"writes": 0}}]))
         return sorted(found, key=lambda decision: (decision.at, decision.batch, decision.position))
 
+    def standing_updates(self, source: str) -> dict[str, list[Write]]:
+        """What reviewers have changed and not undone, by document id and oldest first."""
+        made = {"pending": False, "choice.action": {"$ne": Action.UNDO.value}, "writes.inserts": False}
+        found = self._collection.aggregate(narrowing({"source": source, "state": STANDING}, made))
+        updates = defaultdict(list)
+        for decision in sorted(map(self._load, found), key=lambda one: (one.at, one.batch, one.position)):
+            for write in decision.writes:
+                if not write.inserts:
+                    updates[str(write.id)].append(write)
+        return updates
+
     def pending(self) -> list[Decision]:
         return self._find({"pending": True, "state": STANDING}, [("at", 1), ("batch", 1), ("position", 1)])
 
@@ -101,6 +114,11 @@ class Batches(Table[Batch]):
     def latest(self, source: str, limit: int) -> list[Batch]:
         query: Document = {"state": BatchState.DONE.value, "decided": {"$gt": 0}}
         return self._find(query | ({"source": source} if source else {}), LATEST_FIRST, limit)
+
+    def finished(self) -> list[tuple[str, datetime]]:
+        """(id, when) of each batch that decided something, oldest first."""
+        found = self._collection.find({"state": BatchState.DONE.value, "decided": {"$gt": 0}}, {"at": 1})
+        return sorted(((batch["_id"], batch["at"]) for batch in found), key=lambda pair: (pair[1], pair[0]))
 
     def expire_fruitless(self, before: datetime) -> None:
         self._collection.delete_many({"state": BatchState.DONE.value, "decided": 0, "at": {"$lt": before}})

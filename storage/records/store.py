@@ -10,14 +10,16 @@ from storage.connection import FORMAT_VERSION, Document
 from storage.records.decisions import Batches, Decisions
 from storage.records.files import Files, Pages
 from storage.records.findings import Findings, Rosters
+from storage.records.imports import ImportParts, Imports
 from storage.records.leases import Leases
 from storage.records.outbox import Outbox
 from storage.records.runs import Runs
 from storage.records.sources import Sources
+from storage.records.write_log import WriteLog
 
 OWN_COLLECTIONS = (
     "sources", "runs", "findings", "rosters", "batches", "decisions", "outbox",
-    "files.files", "files.chunks", "pages", "leases",
+    "files.files", "files.chunks", "pages", "leases", "imports", "import_parts", "write_log",
 )  # fmt: skip
 
 
@@ -30,6 +32,9 @@ class Store:
         self.rosters = Rosters(database)
         self.batches = Batches(database)
         self.decisions = Decisions(database)
+        self.imports = Imports(database)
+        self.import_parts = ImportParts(database)
+        self.write_log = WriteLog(database)
         self.outbox = Outbox(database)
         self.files = Files(database)
         self.pages = Pages(database)
@@ -41,6 +46,8 @@ class Store:
             self._claim()
         for table in (self.runs, self.findings, self.batches, self.decisions, self.outbox):
             table.update_indexes()
+        for writes in (self.imports, self.import_parts, self.write_log):
+            writes.update_indexes()
 
     def server_version(self) -> str:
         return str(self._database.client.server_info()["version"])

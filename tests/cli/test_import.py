@@ -2,12 +2,13 @@
 
 import pytest
 
-from bot.workflow.catalogue.importing import exported_listings, import_sheet
+from bot.workflow.catalogue.exporting import exported_listings
+from bot.workflow.catalogue.importing import import_sheet
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN
 from scraping.sheets.reader import read_listings
-from storage.catalogue.bulk import CHUNK
 from storage.export import SUFFIXES, export_listings
+from storage.records.imports import WRITES_PER_PART
 from tests.support.catalogues import documents, use_courses
 from tests.support.mortal import assert_killed, start_mortal
 from tests.support.team import SOURCE
@@ -22,7 +23,7 @@ SHEET = """id,source,name,intake,campus,fee,alias_1,alias_2,active
 
 def load(team, text, source="", update=False):
     sheet = read_listings(text.encode() if isinstance(text, str) else text)
-    return import_sheet(team.context, sheet, source, update=update, on_progress=lambda done, total: None)
+    return import_sheet(team.context, sheet, source, update=update, by="setup", on_progress=lambda done, total: None)
 
 
 def without_ids(team):
@@ -53,13 +54,13 @@ def test_a_fault_in_the_last_row_stops_the_first_from_being_written(team):
 
 def test_an_import_that_was_killed_resumes_with_no_duplicates(team):
     # In pairs that only the fee tells apart, one of which the kill splits.
-    rows = [f"Course {(n + 1) // 2},Sep 2031,{9000 + n % 2}" for n in range(CHUNK + 10)]
+    rows = [f"Course {(n + 1) // 2},Sep 2031,{9000 + n % 2}" for n in range(WRITES_PER_PART + 10)]
     (team.folder / "courses.csv").write_text(text := "\n".join(["name,intake,fee", *rows]))
     assert_killed(start_mortal(team, "listings", "import", "courses.csv", "--source", SOURCE))
 
     resumed = load(team, text, SOURCE)
 
-    assert (resumed.same, len(resumed.new)) == (CHUNK, 10)
+    assert (resumed.same, len(resumed.new)) == (WRITES_PER_PART, 10)
     assert (
         len({(one["name"], one["fee"]) for one in documents(team)}) == team.collection.count_documents({}) == len(rows)
     )

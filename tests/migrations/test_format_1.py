@@ -11,6 +11,7 @@ from bson import json_util
 from pymongo import MongoClient
 
 from bot.wiring import open_context
+from bot.workflow.catalogue.changes import changes_since
 from bot.workflow.decisions import review
 from bot.workflow.decisions.batches import Reviewer
 from bot.workflow.decisions.history import history, rules_kept
@@ -192,3 +193,13 @@ def test_nothing_is_moved_while_an_earlier_release_is_serving(team, monkeypatch)
         upgrade(team)
 
     assert all_stored(team) == before
+
+
+def test_the_writes_of_earlier_decisions_are_among_the_changes(team):
+    upgrade(team)
+
+    written = {one["_id"] for one in MADE["collections"]["decisions"] if one["writes"] and not one["pending"]}
+    changes = list(changes_since(team.context, "2020-01-01"))
+
+    assert written and {change.reference for change in changes} == written
+    assert [change.when for change in changes] == sorted(change.when for change in changes)

@@ -12,6 +12,7 @@ from storage.catalogue.computed import ComputedValues
 from storage.catalogue.mapping import read_mapping
 from storage.catalogue.writing import Writer
 from tests.support.catalogues import course, decide_group, reasons, run_with, titled, use_courses
+from tests.support.lifeline import Death
 from tests.support.team import NEXT_YEAR
 
 LATER = NEXT_YEAR + 1
@@ -19,10 +20,6 @@ LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 COMPUTED = {"updatedAt": "updated", "createdAt": "created", "slug": "slug"}
 NAMES = ("MSc Law", "MSc Film", "MSc Dance")
 DEARER = {"name": "MSc Law", "fee": "£19,000"}
-
-
-class Death(BaseException):
-    pass
 
 
 def published(title, **fields):

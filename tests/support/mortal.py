@@ -1,6 +1,8 @@
 """The real command, killed by SIGKILL straight after its first insert or update in one collection.
 
 python -m tests.support.mortal COLLECTION serve
+
+MORTAL_SIGNAL names another signal to send.
 """
 
 import os
@@ -25,7 +27,7 @@ class Killer(monitoring.CommandListener):
 
     def succeeded(self, event):
         if event.request_id in self._fatal:
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), signal.Signals[os.environ.get("MORTAL_SIGNAL", "SIGKILL")])
 
     def failed(self, event):
         pass

@@ -11,17 +11,33 @@ from bot.workflow.decisions.history import Entry
 from bot.workflow.findings.why import Why
 from bot.workflow.words import DONE, counted, facts
 from matching.model.decision import Skip
+from matching.model.finding import Action
 
 SKIPS_SHOWN = 8
 
 
 def entry_block(entry: Entry) -> Block:
+    if entry.action is Action.IMPORT:
+        return _import_block(entry)
     text = (
         f"{ANSWER_ICONS[entry.action]} *{safe(entry.name)}* · {safe(entry.source, 80)}\n"
         f"{DONE[entry.action]} by {mention(entry.by)}, {when(entry.at)}: {safe(entry.summary, 300)}"
     )
     undo = button("Undo", Click.UNDO, entry.reference) if entry.undoable else None
     return section(text + (f" _({entry.remark})_" if entry.remark else ""), undo)
+
+
+def _import_block(entry: Entry) -> Block:
+    """It has no button, because one stray click could retire the whole catalogue."""
+    lines = [
+        f"📥 *{safe(entry.name)}* · {safe(entry.source, 80)}",
+        f"Imported by {mention(entry.by)}, {when(entry.at)}: {entry.summary}",
+    ]
+    if entry.remark:
+        lines[-1] += f" _({entry.remark})_"
+    if entry.undoable:
+        lines.append(f"To reverse it, run `intake undo {entry.reference}` in a terminal.")
+    return section("\n".join(lines))
 
 
 def history_post(entries: Sequence[Entry], name: str) -> Post:

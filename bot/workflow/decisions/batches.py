@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+from bot.workflow.catalogue.changes import log_writes
 from bot.workflow.context import Context, DatabaseDown
 from bot.workflow.decisions.validate import CheckedBatch
 from bot.workflow.findings.refresh import refresh_findings
@@ -111,7 +112,8 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
         raise
     except Exception as error:
         # Nothing is written yet. Left unfinished, the batch would block every later click and run of its source.
-        log.exception("Batch %s of source %r could not be planned", batch.id, batch.source)
+        if not isinstance(error, IntakeError):
+            log.exception("Batch %s of source %r could not be planned", batch.id, batch.source)
         reason = str(error) if isinstance(error, IntakeError) else f"the bot hit an unexpected {type(error).__name__}"
         lease.renew()
         context.store.decisions.replace_plan(batch.id, [])
@@ -145,6 +147,7 @@ def _record(context: Context, batch: Batch) -> None:
     store = context.store
     store.decisions.drop_planned(batch.failed)
     decisions = store.decisions.of_batch(batch.id)
+    log_writes(context, batch.id, decisions)
     undone = [decision.choice.target for decision in decisions if decision.choice.action is Action.UNDO]
     replaced = _no_longer_pending(batch)
     store.decisions.move([decision.id for decision in decisions], DecisionState.PLANNED, DecisionState.STANDING)

@@ -3,17 +3,20 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from bot.workflow.catalogue.import_records import count_standing, record_interrupted
 from bot.workflow.context import Context
 from bot.workflow.decisions.review import can_undo
 from bot.workflow.sources.stored import find_source, is_source
+from bot.workflow.words import counted
 from matching.model.decision import Batch, Decision, DecisionState
 from matching.model.finding import Action
 from matching.names.key import name_key
+from storage.records.imports import Import
 
 
 class Entry(NamedTuple):
     reference: str
-    """What Undo takes: a decision's id, or a whole batch's."""
+    """What Undo takes: the id of a decision, a whole batch or an import."""
     source: str
     action: Action
     by: str
@@ -25,12 +28,15 @@ class Entry(NamedTuple):
 
 
 def history(context: Context, name: str, limit: int) -> list[Entry]:
-    """The latest decisions: all of them, a source's, or a course's."""
+    """The latest decisions and imports: all of them or a source's. Or else a course's decisions."""
     store, source = context.store, find_source(context, name).id if is_source(context, name) else ""
     if name and not source:
         decisions = decisions_about(context, name, limit) or store.decisions.mentioning(name, limit)
         return [entry_of(decision) for decision in decisions]
-    return [_batch_entry(context, batch) for batch in store.batches.latest(source, limit)]
+    record_interrupted(context)
+    entries = [_batch_entry(context, batch) for batch in store.batches.latest(source, limit)]
+    entries += [_import_entry(context, made) for made in store.imports.latest(source, limit)]
+    return sorted(entries, key=lambda entry: entry.at, reverse=True)[:limit]
 
 
 def decisions_about(context: Context, name: str, limit: int) -> list[Decision]:
@@ -60,6 +66,17 @@ def entry_of(decision: Decision) -> Entry:
         can_undo(decision),
         remarks.get(decision.state, "pending" if decision.pending else ""),
     )
+
+
+def _import_entry(context: Context, made: Import) -> Entry:
+    source = made.sources[0] if len(made.sources) == 1 else counted(len(made.sources), "source")
+    listings = counted(made.written, "listing")
+    if made.undoes:
+        return Entry(made.id, source, Action.UNDO, made.by, made.at, made.label, f"the import of {listings}", False)
+    standing = count_standing(context, made)
+    remark = f"{standing:,} still stand" if standing else "undone"
+    entry = Entry(made.id, source, Action.IMPORT, made.by, made.at, made.label, listings, standing > 0)
+    return entry if standing == made.written else entry._replace(remark=remark)
 
 
 def _batch_entry(context: Context, batch: Batch) -> Entry:

@@ -1,0 +1,120 @@
+"""Each write to the catalogue, in the order in which they were finished, for an application to follow."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any, NamedTuple
+
+from bot.workflow.catalogue.import_records import record_interrupted
+from bot.workflow.context import Context
+from matching.errors import BadInput
+from matching.model.decision import Decision, Write
+from matching.model.finding import Action
+from storage.records.imports import reference_of
+from storage.records.write_log import LogEntry
+
+_CURSOR = re.compile(r"w([0-9]{1,15})\.([0-9]{1,15})")
+_AGO = re.compile(r"([0-9]{1,5}) ?([mhd])")
+_UNITS = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(days=1)}
+
+
+class Change(NamedTuple):
+    """One field of one document, in the collection's own terms."""
+
+    cursor: str
+    when: datetime
+    who: str
+    action: Action
+    reference: str
+    source: str
+    document_id: Any
+    added: bool
+    field: str
+    before: Any
+    after: Any
+
+
+class _Made(NamedTuple):
+    who: str
+    action: Action
+    reference: str
+    source: str
+    writes: Sequence[Write]
+
+
+def log_writes(context: Context, batch: str, decisions: Sequence[Decision]) -> None:
+    """Called once the batch's writes are certain. Repeating it logs nothing more."""
+    if writes := [write for decision in decisions if not decision.pending for write in decision.writes]:
+        # These writes may build on those of an import that died, which must come first.
+        record_interrupted(context)
+        computed = context.catalogue.computed_in([write.id for write in writes if write.inserts])
+        context.store.write_log.append(batch, context.now(), computed=computed)
+
+
+def changes_since(context: Context, since: str) -> Iterator[Change]:
+    """`since` is a change's cursor, a date or time, or a span such as 7d. Without one, it is all of them."""
+    record_interrupted(context)
+    number, lines_seen = _start(context, since.strip())
+    for entry in context.store.write_log.starting_at(number):
+        yield from islice(_changes_of(context, entry), lines_seen if entry.id == number else 0, None)
+
+
+def _start(context: Context, since: str) -> tuple[int, int]:
+    """The entry to start at, and how many of its changes to pass over."""
+    log = context.store.write_log
+    last = log.last()
+    newest = last.id if last else 0
+    if not since:
+        return 1, 0
+    if cursor := _CURSOR.fullmatch(since):
+        if int(cursor[1]) > newest:
+            raise BadInput(f"{since} is past this database's last change. Is it from another, or was this restored?")
+        return int(cursor[1]), int(cursor[2])
+    first = log.first_after(_moment(context, since))
+    return first.id if first else newest + 1, 0
+
+
+def _moment(context: Context, text: str) -> datetime:
+    if ago := _AGO.fullmatch(text):
+        return context.now() - int(ago[1]) * _UNITS[ago[2]]
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise BadInput(
+            "--since takes the cursor of the last line that you handled, a date or time such as 2027-01-31 or "
+            "2027-01-31T09:00:00Z, or a span such as 30m, 12h or 7d."
+        ) from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=context.timezone)
+
+
+def _changes_of(context: Context, entry: LogEntry) -> Iterator[Change]:
+    computed: dict[str, dict[str, Any]] = defaultdict(dict)
+    for record_id, path, value in entry.computed:
+        computed[record_id][path] = value
+    line = 0
+    for who, action, reference, source, writes in _made_in(context, entry):
+        for write in writes:
+            before, after = dict(write.before), dict(write.after)
+            if write.inserts:
+                after |= computed.get(str(write.id), {})
+            for path in after | before:
+                old, new = before.get(path), after.get(path)
+                if path != "_id" and old != new:
+                    line += 1
+                    cursor = f"w{entry.id}.{line}"
+                    yield Change(
+                        cursor, entry.at, who, action, reference, source, write.id, write.inserts, path, old, new
+                    )
+
+
+def _made_in(context: Context, entry: LogEntry) -> list[_Made]:
+    store = context.store
+    if not entry.is_import:
+        decisions = (decision for decision in store.decisions.of_batch(entry.batch) if not decision.pending)
+        return [_Made(one.by, one.choice.action, one.id, one.source, one.writes) for one in decisions]
+    made, part = store.imports.get(reference_of(entry.batch)), store.import_parts.get(entry.batch)
+    assert made and part
+    action = Action.UNDO if made.undoes else Action.IMPORT
+    return [_Made(made.by, action, made.id, part.source, store.import_parts.writes_of(part.id))]
