@@ -83,13 +83,13 @@ def _without_garbage_collection() -> Iterator[None]:
 
 def _read_rules(path: Path, fields: "Fields") -> "Rules":
     from matching.yaml_text import dump_yaml, load_yaml
-    from scraping.config.source import parse_sources
+    from scraping.config.source import parse_stored_sources
 
     match list(load_yaml(read_file(path))):
         case [dict(settings)]:
-            return parse_sources(dump_yaml({"name": path.name, "upload": "url" not in settings} | settings), fields)[
-                0
-            ].rules()
+            return parse_stored_sources(
+                dump_yaml({"name": path.name, "upload": "url" not in settings} | settings), fields
+            )[0].rules()
     raise BadInput(f"{path}: expected one source's keys, such as `synonyms:` and `strip:`.")
 
 

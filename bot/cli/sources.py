@@ -11,6 +11,7 @@ from matching.model.run import RunStep
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
+    from scraping.config.source import Source
     from scraping.crawl.scraper import Scraper
 
 app = typer.Typer(help="Set up and inspect sources.", no_args_is_help=True, rich_markup_mode=None)
@@ -66,10 +67,10 @@ def list_sources(as_json: AsJson = False) -> None:
 def show_source(name: Name) -> None:
     """Print a stored source's file."""
     from bot.wiring import open_context
-    from bot.workflow.sources.stored import find_source
+    from bot.workflow.sources.stored import find_source, shown
 
     with open_context() as context:
-        show(find_source(context, name).text.rstrip())
+        show(shown(find_source(context, name).text).rstrip())
 
 
 @app.command()
@@ -78,11 +79,9 @@ def test(
     as_json: AsJson = False,
 ) -> None:
     """Show what a source reads, with a few of its detail pages. Nothing is stored."""
-    from bot.settings import load_fields
     from bot.workflow.sources.previews import preview
-    from bot.workflow.sources.stored import read_one_source
 
-    source = read_one_source(_text_of(file_or_name), load_fields())
+    source = _source_of(file_or_name)
     with progress() as on_step:
         found = preview(_scraper(), source, lambda step: on_step(RunStep(*step)))
     for line in (*found.warnings, *found.reasons):
@@ -129,14 +128,18 @@ def _scraper() -> "Scraper":
     return Scraper(settings.allow_hosts, None, scraper_secrets(), settings.proxy_url, settings.no_proxy)
 
 
-def _text_of(file_or_name: str) -> str | bytes:
+def _source_of(file_or_name: str) -> "Source":
+    from bot.settings import load_fields
+    from bot.workflow.sources.stored import definition, find_source, read_one_source
+
     path = Path(file_or_name)
     is_file = os.path.exists(path) and not path.is_dir()  # noqa: PTH110 (Path.exists raises on a long name)
     if is_file or path.suffix in (".yml", ".yaml", ".json"):
-        return read_file(path)
+        return read_one_source(read_file(path), load_fields())
 
     from bot.wiring import open_context
-    from bot.workflow.sources.stored import find_source
 
     with open_context() as context:
-        return find_source(context, file_or_name).text
+        source = definition(context, find_source(context, file_or_name))
+    source.check_fields()
+    return source

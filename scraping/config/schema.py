@@ -20,6 +20,7 @@ from pydantic import (
 
 from matching.patterns import compile_pattern
 from scraping.config import selectors
+from scraping.config.credentials import SECRET, without_credentials
 
 T = TypeVar("T")
 
@@ -69,10 +70,14 @@ OneOrMany = Annotated[tuple[T, ...], BeforeValidator(_as_many), WrapSerializer(_
 
 def _check_address(address: str) -> str:
     parts = urlsplit(address)
-    if "@" in parts.netloc or "${" in address:
-        raise ValueError("an address may hold no password or secret. Send it in `headers`")
+    if "@" in parts.netloc or "${" in parts.netloc:
+        raise ValueError("an address may hold no password, and no secret in its host. Send it in `headers`")
+    if "${" in SECRET.sub("", address):
+        raise ValueError("only variables named ${INTAKE_SECRET_...} can be used")
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"\s", parts.netloc):
-        raise ValueError(f"{address[:200]!r} is not an address that starts with https:// or http://")
+        raise ValueError(
+            f"{without_credentials(address)[:200]!r} is not an address that starts with https:// or http://"
+        )
     return address
 
 

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
+from scraping.config.credentials import SECRET
 from scraping.config.schema import Address, Fault, FieldLocators, Locator, OneOrMany, Section, check_selectors
 
-SECRET = re.compile(r"\$\{(INTAKE_SECRET_[A-Z0-9_]+)\}")
 _CREDENTIAL_HEADER = re.compile(r"authorization|token|secret|password|(api|access|subscription)[-_]?key", re.IGNORECASE)
 _OUR_HEADERS = {"host", "user-agent", "content-length", "transfer-encoding", "accept-encoding", "connection"}
 

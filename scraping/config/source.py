@@ -11,6 +11,7 @@ from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN, Fields
 from matching.model.rules import Rules
 from matching.yaml_text import dump_yaml, load_yaml
+from scraping.config.credentials import TYPED_IS_REFUSED, TypedCredential, lift_typed
 from scraping.config.schema import (
     Address,
     Fault,
@@ -103,6 +104,12 @@ class Source(Layout):
     day_first: bool | None = None
 
     _declared: Fields = PrivateAttr(default_factory=lambda: BUILT_IN)
+    _typed_credentials: dict[str, TypedCredential] = PrivateAttr(default_factory=dict)
+
+    @property
+    def typed_credentials(self) -> dict[str, TypedCredential]:
+        """Those of a source that was stored before they were refused, by the secret that now stands for each."""
+        return self._typed_credentials
 
     @property
     def declared(self) -> Fields:
@@ -189,11 +196,13 @@ def parse_sources(text: str | bytes, fields: Fields = BUILT_IN) -> list[Source]:
     sources = parse_stored_sources(text, fields)
     for source in sources:
         source.check_fields()
+        if typed := next(iter(source.typed_credentials.values()), None):
+            raise BadInput(f"Source {source.name}: `{typed.parameter}=`: {TYPED_IS_REFUSED}.")
     return sources
 
 
 def parse_stored_sources(text: str | bytes, fields: Fields) -> list[Source]:
-    """The same, even if one of their fields is no longer declared. That should stop their runs, and nothing else."""
+    """The same, even with a typed credential, or a field that is no longer declared, which stops only their runs."""
     documents = [document for document in load_yaml(text) if document is not None]
     entries = [entry for document in documents for entry in (document if isinstance(document, list) else [document])]
     if not entries:
@@ -215,12 +224,15 @@ def dump_source(source: Source) -> str:
 def _validate(entry: Any, number: int) -> Source:
     if not isinstance(entry, dict):
         raise BadInput(f"Source {number}: expected keys such as `name:` and `url:`, one on each line.")
+    typed: dict[str, TypedCredential] = {}
     try:
-        return Source.model_validate(entry)
+        source = Source.model_validate(lift_typed(entry, typed))
     except ValidationError as error:
         name = entry.get("name")
         faults = "; ".join(_describe(fault) for fault in error.errors()[:5])
         raise BadInput(f"Source {name[:100] if isinstance(name, str) and name else number}: {faults}") from None
+    source._typed_credentials = typed
+    return source
 
 
 def _describe(fault: ErrorDetails) -> str:

@@ -96,12 +96,16 @@ class _Scraping:
                 self._rows = recall_names(self._rows, source, cache)
         except ScrapeError as failure:
             scrape.failures.append(f"{failure}.")
-        scrape.listings = as_listings(self._rows, source)
+        scrape.listings = as_listings([self._without_secrets(row) for row in self._rows], source)
         scrape.pages, scrape.bytes = fetcher.allowance.pages, fetcher.allowance.bytes
         scrape.warnings += sorted(fetcher.warnings)
         if (extra := len(scrape.warnings) - MAX_WARNINGS) > 0:
             scrape.warnings[MAX_WARNINGS:] = [f"And {extra:,} more."]
         return scrape
+
+    def _without_secrets(self, row: Row) -> Row:
+        secrets = self._reader.fetcher.secrets
+        return row | {field: secrets.link_to_keep(row[field]) for field in self._source.declared.links if field in row}
 
     def _run_job(self, job: Job) -> list[str]:
         """The addresses of the finished job's data."""

@@ -9,6 +9,7 @@ from itertools import islice
 from matching.errors import BadInput
 from matching.fields.kinds.link import link_key
 from matching.model.listing import Listing
+from scraping.config.credentials import refuse_typed
 from scraping.config.sections import Layout
 from scraping.config.source import SCHEMA_ORG, Source, parse_sources
 from scraping.crawl.scraper import Scraper
@@ -50,6 +51,7 @@ def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY) -> Detect
     address = web_link(url if "://" in url else f"https://{url.strip()}").partition("#")[0]
     if not address:
         raise BadInput("That is not a web address. Give one that starts with https://, with no password in it.")
+    refuse_typed(address)
     draft, site = SourceDraft(address), SiteSample(address, scraper, delay)
     if delay != DELAY:
         draft.set("delay", delay)

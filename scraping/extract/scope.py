@@ -36,7 +36,9 @@ _NEAREST = 8
 """How many of the elements around a value are asked whether they hide it."""
 
 _ERROR_KEYS = ("error", "errors", "message", "detail", "fault")
-_UNRENDERED = re.compile(r"\{\{.{0,80}?\}\}|\$\{.{0,80}?\}|\[object Object]|\A(?:undefined|null|NaN|[Ll]oading\W*)\Z")
+_UNRENDERED = re.compile(
+    r"\{\{.{0,80}?\}\}|\$\{(?!INTAKE_SECRET_).{0,80}?\}|\[object Object]|\A(?:undefined|null|NaN|[Ll]oading\W*)\Z"
+)
 """What a page shows where its script has not run, or has failed."""
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f]")
 _TBODY_STEP = re.compile(r"(?<![\w.#-])tbody(?:\s*>\s*|\s+(?=t[rdh])|/)")

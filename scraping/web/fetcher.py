@@ -20,7 +20,7 @@ from scraping.web.guard import Guard
 from scraping.web.pacing import Allowance, Pace
 from scraping.web.page import Page
 from scraping.web.robots import AGENT, Robots
-from scraping.web.secrets import SecretHeaders
+from scraping.web.secrets import Secrets
 from scraping.web.transport import Reply, Transport
 
 USER_AGENT = f"{AGENT}/0.1 (checks course listings for changes; obeys robots.txt)"
@@ -44,6 +44,8 @@ class Request(NamedTuple):
     attempts: int = ATTEMPTS
     is_page: bool = True
     """False for a call that starts or polls a job, which is neither cached nor counted."""
+    with_secrets: bool = False
+    """Whether the secrets that its address names may be filled in. The fetcher decides."""
 
 
 class Web:
@@ -67,19 +69,20 @@ class Fetcher:
     def __init__(self, web: Web, source: Source, cancelled: threading.Event) -> None:
         job_urls = (source.job.start, source.job.status) if source.job else ()
         own_urls = (*source.url, *job_urls)
-        self._headers = SecretHeaders(source.headers, web.secrets, web.guard, own_urls)
+        self.secrets = Secrets(source, web.secrets, web.guard, own_urls)
         self._service_hosts = set(map(host_of, job_urls))
         self.allowance = Allowance(source.limits, cancelled)
         self.site = OwnSite(own_urls, source.hosts)
         self.warnings: set[str] = set()
         self._web = web
         self._delay = source.delay
-        self._kept = KeptPages(web.cache, source.headers)
+        # Two sources' typed credentials go by the same names, so those sources share no pages.
+        self._kept = KeptPages(web.cache, source.headers | ({"": source.name} if source.typed_credentials else {}))
         self._transport = Transport(web.guard, source.limits, CONNECTIONS)
 
     def fetch(self, request: Request) -> Page:
         """Raises PageFailed for anything but a whole, successful reply."""
-        self._headers.check()
+        self.secrets.check()
         if request.is_page:
             self.allowance.count_page()
         first_host, with_secrets = host_of(request.url), True
@@ -91,10 +94,10 @@ class Fetcher:
             kept = self._kept.get(request.url) if cacheable else None
             headers = {
                 **request.headers,
-                **self._headers.for_request(request.url, with_secrets=with_secrets),
+                **self.secrets.headers_for(request.url, with_secrets=with_secrets),
                 **(kept.validators if kept else {}),
             }
-            reply = self._send(request._replace(headers=headers), delay)
+            reply = self._send(request._replace(headers=headers, with_secrets=with_secrets), delay)
             if kept and reply.status == 304:
                 return replace(kept, validators={}, next_url=self._next_url(reply) or kept.next_url)
             if reply.status not in _REDIRECTS:
@@ -116,7 +119,7 @@ class Fetcher:
             raise PageFailed(request.url, "is not a web address")
         if host not in self.site:
             raise PageFailed(request.url, f"is on another site. To go there, add {host} to the source's `hosts`")
-        if host in self._service_hosts and (self._web.guard.lists(host) or self._headers.vouch_for(request.url)):
+        if host in self._service_hosts and (self._web.guard.lists(host) or self.secrets.vouch_for(request.url)):
             return self._delay  # The team's own service is not being crawled.
         try:
             origin = "://".join(urlsplit(request.url)[:2]).lower()
@@ -156,7 +159,8 @@ class Fetcher:
     def _send_once(self, request: Request, pace: Pace, delay: float) -> Reply:
         pace.take_turn(delay, self.allowance)
         headers = {**_UNLESS_GIVEN, **request.headers, **_ALWAYS}
-        reply = self._transport.exchange(request.method, request.url, headers, request.body)
+        address = self.secrets.address_to_send(request.url, with_secrets=request.with_secrets)
+        reply = self._transport.exchange(request.method, address, headers, request.body, request.url)
         self.allowance.count_bytes(reply.downloaded)
         if reply.status in _PASSING:
             with suppress(InvalidHeader, ValueError, OverflowError):
@@ -166,7 +170,7 @@ class Fetcher:
 
     def _header(self, reply: Reply, name: str) -> str:
         """http.client reads headers as Latin-1, but servers write addresses in UTF-8."""
-        return self._headers.hide(reply.headers.get(name, "").encode("latin-1")).decode(errors="replace")
+        return self.secrets.hide(reply.headers.get(name, "").encode("latin-1")).decode(errors="replace")
 
     def _next_url(self, reply: Reply) -> str:
         links = parse_header_links(self._header(reply, "Link"))
@@ -190,7 +194,7 @@ class Fetcher:
             for told, ask in (("ETag", "If-None-Match"), ("Last-Modified", "If-Modified-Since"))
             if cacheable and told in headers
         }
-        body = self._headers.hide(reply.body)
+        body = self.secrets.hide(reply.body)
         return Page(url, body, headers.get("Content-Type", ""), validators, self._next_url(reply))
 
 

@@ -1,40 +1,53 @@
-"""Puts secrets into headers, only for the hosts that the operator bound them to.
+"""Puts secrets into headers and addresses, only for the hosts that the operator bound them to.
 
-A source can be edited in Slack, so it is never the source that decides where a secret may go.
+A source can be edited in Slack, so it is never the source that decides where a secret may go. An address keeps its
+`${INTAKE_SECRET_NAME}` until the moment it is sent, so whatever quotes or stores it has nothing to give away.
 """
 
+import html
+import re
 from collections.abc import Mapping, Sequence
+from urllib.parse import quote, unquote, urlsplit
 
-from scraping.config.sections import SECRET
+from scraping.config.credentials import SECRET, addresses_in
+from scraping.config.source import Source
 from scraping.errors import Stopped
-from scraping.web.addresses import host_of
+from scraping.web.addresses import OwnSite, host_of
 from scraping.web.guard import Guard
 
 SHORTEST_HIDDEN = 6
 """Blanking anything shorter out of a reply would damage ordinary text."""
 
+# A browser or a page's script may have encoded the marks.
+_IN_ADDRESS = re.compile(r"(?:\$|%24)(?:\{|%7B)(INTAKE_SECRET_[A-Z0-9_]+)(?:\}|%7D)")
 
-class SecretHeaders:
-    def __init__(
-        self, headers: Mapping[str, str], secrets: Mapping[str, str], guard: Guard, own_urls: Sequence[str]
-    ) -> None:
+
+class Secrets:
+    def __init__(self, source: Source, secrets: Mapping[str, str], guard: Guard, own_urls: Sequence[str]) -> None:
         self._own_urls = own_urls
-        self._headers = headers
+        self._headers = source.headers
         self._guard = guard
-        names = [name for value in headers.values() for name in SECRET.findall(value)]
+        self._typed = source.typed_credentials
+        addresses = " ".join(addresses_in(source.model_dump(exclude_defaults=True)))
+        self._in_addresses = set(SECRET.findall(addresses))
+        self._parameters = set(re.findall(r"[?&;]([^?&;=\s]+)=[^?&;\s]*?\$\{INTAKE_SECRET_", addresses))
+        names = sorted({*SECRET.findall(" ".join(self._headers.values())), *self._in_addresses} - set(self._typed))
         self._values = {name: secrets.get(name, "").strip() for name in names}
         self._hosts = {name: secrets.get(f"{name}_HOSTS", "").lower().replace(",", " ").split() for name in names}
+        self._echoes = self._possible_echoes()
 
     def check(self) -> None:
-        """Refuse a source whose secrets could go to none of its own addresses."""
+        """Refuse a source whose secrets cannot go where it needs them."""
         for name, value in self._values.items():
             if not value:
-                raise Stopped(f"The source's headers need {name}, which is not set")
+                raise Stopped(f"The source needs {name}, which is not set")
             if not (value.isascii() and value.isprintable()):
                 raise Stopped(f"{name} must be one line of ASCII text")
-            if not any(self._may_go(name, url) for url in self._own_urls):
+            barred = [url for url in self._own_urls if not self._may_go(name, url)]
+            named_in = [url for url in barred if name in SECRET.findall(url)]
+            if named_in or len(barred) == len(self._own_urls):
                 raise Stopped(
-                    f"{name} may not be sent to {host_of(self._own_urls[0])}. "
+                    f"{name} may not be sent to {host_of((named_in or barred)[0])}. "
                     f"It goes only to the hosts in {name}_HOSTS, and only over https"
                 )
 
@@ -42,22 +55,74 @@ class SecretHeaders:
         """Whether the operator has bound one of the source's secrets to this host."""
         return any(self._may_go(name, url) for name in self._values)
 
-    def for_request(self, url: str, *, with_secrets: bool) -> dict[str, str]:
+    def headers_for(self, url: str, *, with_secrets: bool) -> dict[str, str]:
         return {
             header: SECRET.sub(lambda found: self._values[found[1]], value)
             for header, value in self._headers.items()
             if all(with_secrets and self._may_go(name, url) for name in SECRET.findall(value))
         }
 
+    def address_to_send(self, url: str, *, with_secrets: bool) -> str:
+        def value_of(found: re.Match[str]) -> str:
+            name = found[1]
+            if typed := self._typed.get(name):
+                # No operator has bound it, so it stays on the site that it was typed for.
+                return typed.value if host_of(url) in OwnSite([typed.address, *self._own_urls], ()) else found[0]
+            may_go = with_secrets and name in self._in_addresses and self._may_go(name, url)
+            return quote(self._values[name], safe="") if may_go else found[0]
+
+        origin = re.match(r"[^/]*//[^/?#]*|", url)
+        assert origin is not None
+        return origin[0] + _IN_ADDRESS.sub(value_of, url[origin.end() :])
+
     def hide(self, reply: bytes) -> bytes:
         """A server may echo a secret, which would then reach a listing, a message or the cache."""
-        for value in self._values.values():
-            if len(value) >= SHORTEST_HIDDEN:
-                for spelling in (value, value.replace("/", r"\/")):
-                    reply = reply.replace(spelling.encode(), b"hidden")
+        for echo, stand_in in self._echoes:
+            reply = reply.replace(echo, stand_in)
         return reply
+
+    def link_to_keep(self, link: str) -> str:
+        """The link without the parameters that carry a secret, or "" if one is elsewhere in it."""
+        if not self._in_addresses:
+            return link
+        parts = urlsplit(link)
+        pairs = [pair for pair in parts.query.split("&") if pair.partition("=")[0] not in self._parameters]
+        link = parts._replace(query="&".join(pair for pair in pairs if not self._holds_one(pair))).geturl()
+        return "" if self._holds_one(link) else link
+
+    def _holds_one(self, text: str) -> bool:
+        """A link from a compressed file has not been through `hide`."""
+        return bool(_IN_ADDRESS.search(self.hide(text.encode()).decode()))
+
+    def _possible_echoes(self) -> list[tuple[bytes, bytes]]:
+        """A secret of an address is replaced by its name, so that a "next" link which repeats it still works."""
+        echoes = {}
+        for name, value in (self._values | {name: unquote(one.value) for name, one in self._typed.items()}).items():
+            stand_in = f"${{{name}}}" if name in self._in_addresses else "hidden"
+            typed = self._typed.get(name)
+            if typed and (len(value) < SHORTEST_HIDDEN or (value.isalpha() and len(value) < 16)):
+                # It may be a word such as "public", which must stay wherever else it stands.
+                echoes[f"{typed.parameter}={typed.value}"] = f"{typed.parameter}={stand_in}"
+            elif len(value) >= SHORTEST_HIDDEN:
+                echoes |= dict.fromkeys(_spellings(value) | ({typed.value} if typed else set()), stand_in)
+        return [(echo.encode(), echoes[echo].encode()) for echo in sorted(echoes, key=len, reverse=True)]
 
     def _may_go(self, name: str, url: str) -> bool:
         host = host_of(url)
         stays_inside = self._guard.lists(host) and not self._guard.proxy_for(host)  # A proxy can read plain http.
         return host in self._hosts[name] and (url.lower().startswith("https:") or stays_inside)
+
+
+def _spellings(value: str) -> set[str]:
+    """As it would stand in text, JSON, HTML, an address, or an address within an address."""
+    encoded = quote(value, safe="")
+    in_small_letters = re.sub(r"%\w\w", lambda escape: escape[0].lower(), encoded)
+    return {
+        value,
+        value.replace("/", r"\/"),
+        html.escape(value),
+        quote(value),
+        encoded,
+        in_small_letters,
+        quote(encoded),
+    }

@@ -44,10 +44,11 @@ class Transport:
         self._verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
         self._adapter = _Adapter(guard, connections)
 
-    def exchange(self, method: str, url: str, headers: dict[str, str], body: bytes | None) -> Reply:
+    def exchange(self, method: str, address: str, headers: dict[str, str], body: bytes | None, url: str) -> Reply:
+        """`address` is asked for. `url` is the same without its secrets, and is the one that messages show."""
         # A library's own message can quote the request's headers, so none is passed on.
         try:
-            return self._exchange(method, url, headers, body)
+            return self._exchange(method, address, headers, body, url)
         except PrivateAddress as host:
             reason = f"is on a private network. To scrape it, add {host} to INTAKE_ALLOW_HOSTS"
             raise PageFailed(url, reason) from None
@@ -69,12 +70,12 @@ class Transport:
     def close(self) -> None:
         self._adapter.close()
 
-    def _exchange(self, method: str, url: str, headers: dict[str, str], body: bytes | None) -> Reply:
+    def _exchange(self, method: str, address: str, headers: dict[str, str], body: bytes | None, url: str) -> Reply:
         request = requests.PreparedRequest()
         with self._cookies._cookies_lock:  # type: ignore[attr-defined]
-            request.prepare(method, url, headers, data=body, cookies=self._cookies)
+            request.prepare(method, address, headers, data=body, cookies=self._cookies)
         timeout = min(CONNECT_SECONDS, self._limits.seconds), self._limits.seconds
-        proxies = self._proxies(request)
+        proxies = self._proxies(request, url)
         with self._adapter.send(
             request, stream=True, timeout=timeout, verify=self._verify, proxies=proxies
         ) as response:
@@ -90,10 +91,9 @@ class Transport:
                 check_size(url, size, self._limits)
             return Reply(raw.status, raw.headers, b"".join(chunks), raw.tell() or size)
 
-    def _proxies(self, request: requests.PreparedRequest) -> dict[str, str]:
+    def _proxies(self, request: requests.PreparedRequest, url: str) -> dict[str, str]:
         """The proxy to use, if any, once the guard has passed the very host that the proxy will be given."""
-        url = str(request.url)
-        host = urlsplit(url).hostname or ""
+        host = urlsplit(str(request.url)).hostname or ""
         proxy = self._guard.proxy_for(host)
         if not proxy:
             return {}

@@ -20,7 +20,7 @@ def show(interaction: Interaction, name: str) -> None:
 
 
 def add(interaction: Interaction, url: str) -> None:
-    interaction.open(working("Source", f"Looking for the course list at {safe(url)}…"))
+    interaction.open(working("Source", f"Looking for the course list at {safe(sources.shown(url))}…"))
     _show_tested(
         interaction, previews.detect(interaction.context.scraper, url if "://" in url else f"https://{url}"), editing=""
     )
@@ -29,7 +29,7 @@ def add(interaction: Interaction, url: str) -> None:
 def edit(interaction: Interaction, name: str) -> None:
     interaction.open(working("Source", "Loading…"))
     state = sources.find_source(interaction.context, name)
-    interaction.show(source_modal(state.text, None, interaction.remembering(state.id)))
+    interaction.show(source_modal(sources.shown(state.text), None, interaction.remembering(state.id)))
 
 
 def test(interaction: Interaction) -> None:

@@ -11,6 +11,7 @@ from matching.errors import BadInput
 from matching.fields.registry import Fields
 from matching.model.rules import Rules
 from matching.model.source import SourceState
+from scraping.config.credentials import without_credentials
 from scraping.config.source import Source, dump_source, parse_sources, parse_stored_sources
 
 QUOTES = "\"'“”‘’„«»`"
@@ -24,6 +25,11 @@ def parse_stored(text: str, fields: Fields) -> Source:
 
 def definition(context: Context, state: SourceState) -> Source:
     return parse_stored(state.text, context.fields)
+
+
+def shown(text: str) -> str:
+    """A stored source's file or a typed address, without any credential that was typed into it."""
+    return without_credentials(text)
 
 
 def rules_of(context: Context, name: str) -> Rules:

@@ -1,0 +1,129 @@
+"""A secret in an address reaches the site, and nowhere else."""
+
+import io
+import logging
+import zipfile
+import zlib
+from urllib.parse import quote
+
+import pytest
+
+from matching.errors import BadInput
+from matching.model.source import SourceState
+from scraping.config.source import parse_sources
+from scraping.crawl.scraper import Scraper
+from tests.support.scraping import LOOPBACK, PAGED, failure, names, source_at
+from tests.support.site import Reply, Site, course_list
+from tests.support.team import SOURCE
+
+MARK = "Zq7hunter2"
+KEY = f"{MARK}/x+y="
+ENCODED = quote(KEY, safe="")
+NAMED = "${INTAKE_SECRET_LIST}"
+SECRETS = {"INTAKE_SECRET_LIST": KEY, "INTAKE_SECRET_LIST_HOSTS": "127.0.0.1"}
+
+
+def echoing(request):
+    """Two pages that need the key, and repeat it in every link."""
+    if request.query.get("api_key") != KEY:
+        return Reply("", 403)
+    is_first = "page" not in request.query
+    course = {"name": "MSc Law" if is_first else "MA Art", "url": f"/course?id={int(is_first)}&api_key={ENCODED}"}
+    return Reply(course_list([course], f"?api_key={ENCODED}&page=2" if is_first else None), headers={"ETag": "1"})
+
+
+def everything_kept(team):
+    """The database but for the sources' own files, with cached pages and workbooks unpacked."""
+    database, kept = team.database, []
+    for name in database.list_collection_names():
+        kept += map(str, database[name].find({}, {"text": 0} if name == "sources" else None))
+    for page in database.pages.find():
+        kept.append(str(zlib.decompress(page["value"].partition(b"\n")[2])))
+    for chunk in database["files.chunks"].find():
+        if chunk["data"].startswith(b"PK"):
+            archive = zipfile.ZipFile(io.BytesIO(chunk["data"]))
+            kept += [str(archive.read(part)) for part in archive.namelist()]
+    return "\n".join(kept)
+
+
+@pytest.mark.parametrize("written", [NAMED, ENCODED], ids=["named", "typed before that was refused"])
+def test_a_source_runs_and_its_key_is_neither_shown_nor_kept(team, local_slack, monkeypatch, caplog, written):
+    for name, value in SECRETS.items():
+        monkeypatch.setenv(name, value)
+    caplog.set_level(logging.INFO, "bot")
+    team.university["/list"] = echoing
+    fields = {"name": "h3", "url": "a"}
+    text = team.source_file(url=team.university.url(f"/list?api_key={written}"), next="a.next", fields=fields)
+    team.context.store.sources.add(SourceState(SOURCE, text))
+
+    printed = [team.intake("source", command, SOURCE) for command in ("show", "test")]
+    with team.serving(local_slack) as bot:
+        assert "2 new" in bot.run()
+        team.university["/list"] = Reply("", 404)
+        assert "/list?api_key=${INTAKE" in bot.run()
+        bot.first.command(f"/intake edit {SOURCE}")
+        bot.slack.wait_for(lambda: "api_key" in str(bot.first.modal and bot.first.modal.as_json()), "a form")
+        editor = str(bot.first.modal.as_json())
+
+    assert [finding.result.listing.url for finding in team.findings()] == [
+        team.university.url(f"/course?id={number}") for number in (0, 1)
+    ]
+    assert team.database.pages.count_documents({}) == 2
+    shown = [local_slack.transcript(), editor, caplog.text, *(each.out + each.err for each in printed)]
+    assert MARK not in "".join([*shown, everything_kept(team)])
+
+
+def test_a_typed_credential_is_refused_at_every_door_without_being_shown(bot, team):
+    address = team.university.url(f"/list?level=pg&api_key={MARK}")
+    (team.folder / "source.yml").write_text(team.source_file(url=address))
+
+    for words in (("add", "source.yml"), ("test", "source.yml"), ("detect", address)):
+        refusal = team.intake("source", *words, status=2)
+        assert "INTAKE_SECRET_NAME" in refusal.err and MARK not in refusal.out + refusal.err
+    bot.first.command(f"/intake add {address}")
+
+    assert MARK not in bot.first.wait_for_modal("holds no credential").visible + bot.slack.transcript()
+    assert team.university.requests == []
+
+
+def test_detect_takes_a_named_secret(team):
+    courses = [{"name": f"MSc Subject {letter}", "url": "#"} for letter in "ABCDEFGH"]
+    team.university["/list"] = lambda request: course_list(courses if request.query.get("api_key") == KEY else [])
+    draft = team.intake("source", "detect", team.university.url(f"/list?api_key={NAMED}"), **SECRETS).out
+    assert NAMED in draft and MARK not in draft
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["apiKey=a", "x-api-key=a", "access_token=a", "client_secret=a", "password=a", "key=AIzaSy4B8x", "key=(hidden)"],
+)
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "url: https://a.example/?q=1&QUERY",
+        "url: https://a.example/\njob: {start: 'https://a.example/?QUERY', status: 'https://a.example/'}",
+        "url: https://a.example/\ndetail: {url: {select: a, template: '/{}?QUERY'}}",
+    ],
+)
+def test_credentials_are_known_in_every_kind_of_address(setting, query):
+    with pytest.raises(BadInput, match="holds no credential"):
+        parse_sources(f"name: a\nitem: li\nfields: {{name: a}}\n{setting.replace('QUERY', query)}")
+
+
+@pytest.mark.parametrize(
+    "query", ["key=nursing", "keyword=law2027x", "pageToken=Ab12Cd34", "code=MSC12345", "author=x"]
+)
+def test_other_parameters_are_left_alone(query):
+    assert source_at(f"https://a.example/?{query}", PAGED).url == (f"https://a.example/?{query}",)
+
+
+def test_an_address_carries_a_secret_only_to_its_own_hosts():
+    scraper = Scraper([*LOOPBACK, "localhost"], None, SECRETS)
+    with Site() as site, Site(host="localhost") as other:
+        assert "INTAKE_SECRET_LIST_HOSTS" in failure(scraper.scrape(source_at(other.url(f"/?k={NAMED}"), PAGED)))
+        assert other.requests == []
+
+        site[f"/{ENCODED}/list"] = Reply(status=302, headers={"Location": other.url(f"/?k={ENCODED}")})
+        other["/"] = course_list(["MSc Law"])
+        assert names(scraper.scrape(source_at(site.url(f"/{NAMED}/list"), PAGED, "hosts: localhost"))) == ["MSc Law"]
+        assert MARK not in str(other.paths)
