@@ -39,7 +39,9 @@ def reconcile(
         for listing in listings:
             sources[listing.source][side].append(listing)
     results = [
-        result for sides in sources.values() for result in _Reconciliation(Rows(*sides, rules), memory, today).results()
+        result
+        for sides in sources.values()
+        for result in _Reconciliation(Rows(*sides, rules.for_listings(*sides)), memory, today).results()
     ]
     return sorted(results, key=lambda result: _ORDER[result.outcome])
 

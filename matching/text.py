@@ -7,6 +7,9 @@ from collections.abc import Sequence
 
 import regex
 
+LONGEST_VALUE = 5_000
+"""In characters. Anything longer is a page of text, and is not read as a fee or as intakes."""
+
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cf}\N{ARABIC TATWEEL}™®©]")
 # In other scripts, such as Thai, Devanagari and kana, a mark makes a different letter.
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}е])\p{Mn}+|\N{COMBINING ACUTE ACCENT}")
@@ -25,6 +28,7 @@ _REFERRAL = re.compile(
     r"\b(?:(?<!\bam )see(?= )|contact(?= (?!learning|study|and|or\b))|please|visit|refer to|enquire|inquire"
     r"|on request|web ?site|siehe|voir|consultar)\b"
 )
+_FOOTNOTE = re.compile(r"[¹²³⁰⁴-⁹*†‡]|\[\d\]")
 _ASIDE = re.compile(r"\([^()]*\)")
 
 
@@ -38,6 +42,11 @@ def fold(text: str) -> str:
     text = _ACCENTS.sub("", unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold()))
     text = _DIGIT.sub(lambda digit: str(int(digit[0])), text)
     return unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS)
+
+
+def without_footnotes(text: str) -> str:
+    """This comes before folding, which would turn "6.5¹" into 6.51."""
+    return _FOOTNOTE.sub(" ", text)
 
 
 def plain_words(folded: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from matching.fields.availability import CLOSED, OPEN, split_title, with_stated_availability
-from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intakes
+from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intake_cell
 from matching.model.listing import Listing
 from matching.model.rules import Rules
 from matching.names.key import NameKey, read_name
@@ -50,7 +50,12 @@ class RowReader:
         name, values = read_name(listing.name, self._lexicon), listing.values
         variant = tuple([match_key(values.get(field, "")) for field, match_key in self._key_readers])
         code = self._code.key(values["code"]) if "code" in values else ""
-        for intake, spelled in self._intakes(listing.intake):
+        intakes, is_offered = self._intakes(listing.intake)
+        if not is_offered:
+            if on_site:
+                return
+            listing = listing._replace(active=False)
+        for intake, spelled in intakes:
             single = with_stated_availability(listing, intake, self._calendar) if self._tracks_availability else listing
             # The site's name may be written to the catalogue, and a notice is no part of it.
             title = split_title(listing.name)[0] if on_site else listing.name
@@ -63,8 +68,11 @@ class RowReader:
         names = {name.key: name for name in sorted(read_name(alias, self._lexicon) for alias in row.listing.aliases)}
         return [name for key, name in names.items() if key not in ("", row.name.key)]
 
-    def _read_intakes(self, cell: str) -> list[tuple[Intake, str]]:
-        return [(intake, str(intake)) for intake in read_intakes(cell, self._calendar) or (NO_INTAKE,)]
+    def _read_intakes(self, cell: str) -> tuple[list[tuple[Intake, str]], bool]:
+        """Each intake with its spelling, and whether the listing is offered. It is not if all are called off."""
+        offered, called_off = read_intake_cell(cell, self._calendar)
+        intakes = offered or called_off or (NO_INTAKE,)
+        return [(intake, str(intake)) for intake in intakes], bool(offered or not called_off)
 
 
 class Rows:

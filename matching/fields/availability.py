@@ -7,6 +7,7 @@ from typing import NamedTuple
 from matching.fields.field import Calendar, Field, Offering, StoredForm, Value
 from matching.fields.kinds.flag import Flag
 from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intakes
+from matching.fields.reading.intake_labels import says_called_off
 from matching.model.listing import Listing
 from matching.text import fold
 
@@ -40,7 +41,9 @@ class Availability(Flag):
     pairs = ((OPEN, CLOSED), *Flag.pairs)
 
     def read(self, field: Field, wording: str) -> bool | None:
-        says_open = _says_open(fold(wording))
+        folded = fold(wording)
+        # In a title or an intake "full" may be "full time", and a cancelled intake is not offered at all.
+        says_open = False if folded.strip(" .") == "full" or says_called_off(folded) else _says_open(folded)
         return super().read(field, wording) if says_open is None else says_open
 
     def is_change(self, field: Field, old: Value[bool] | None, new: Value[bool], offering: Offering) -> bool:

@@ -1,11 +1,13 @@
 """A field, and what its kind must know how to do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from matching.model.listing import Listing
 
 Meaning = TypeVar("Meaning")
 Scalar = str | Decimal | datetime | bool
@@ -18,6 +20,17 @@ class Calendar(NamedTuple):
     terms: tuple[tuple[str, int], ...] = ()
     """The month in which each of its terms starts."""
     day_first: bool | None = None
+    midnights: frozenset[time] = frozenset()
+    """The times of day, in UTC, that stand for the next day's local midnight in its documents."""
+
+
+class Units(NamedTuple):
+    """What most of a source's amounts of money are in, as far as they say."""
+
+    currency: str = ""
+    period: str = ""
+    is_mixed: bool = False
+    """They are in several currencies, and none has most of them."""
 
 
 class Offering(NamedTuple):
@@ -66,6 +79,8 @@ class Field:
     currency: str = ""
     unit: str = ""
     calendar: Calendar = ANY_CALENDAR
+    usual_units: Callable[[], Units] = Units
+    """Finding them means reading all of the source's values, so it waits until they are needed."""
 
     @property
     def noun(self) -> str:
@@ -116,8 +131,6 @@ class Kind(ABC, Generic[Meaning]):
     """How one kind of value is read, compared, described and written. Only the first two methods are required."""
 
     name: ClassVar[str]
-    settings: ClassVar[dict[str, Sequence[str]]] = {}
-    """What a declaration may say besides its label, each with the choices allowed. No choices means any text."""
     is_link: ClassVar[bool] = False
     """It is read from the address behind an element or a cell, and is shown as a link."""
     has_dates: ClassVar[bool] = False
@@ -125,6 +138,15 @@ class Kind(ABC, Generic[Meaning]):
 
     def __repr__(self) -> str:
         return type(self).__name__
+
+    @property
+    def settings(self) -> Mapping[str, Sequence[str]]:
+        """What a declaration may say besides its label, each with the choices allowed. No choices means any text."""
+        return {}
+
+    def for_source(self, field: Field, stored: Sequence[Listing], site: Sequence[Listing]) -> Field:
+        """The field, with whatever all of a source's listings say about how to read one value."""
+        return field
 
     @abstractmethod
     def read(self, field: Field, wording: str) -> Meaning | None:
@@ -150,7 +172,7 @@ class Kind(ABC, Generic[Meaning]):
         return None
 
     def doubt(self, field: Field, old: Meaning, new: Meaning, offering: Offering) -> str:
-        """Why the change is more likely a misreading, if it is. The words are fixed, so equal doubts can share a card."""
+        """Why the change is more likely a misreading, if it is. Fixed words let equal doubts share a card."""
         return ""
 
     def write(self, field: Field, value: Value[Meaning], form: StoredForm, offering: Offering) -> object:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from matching.fields.availability import Availability
+from matching.fields.campuses import Campuses
 from matching.fields.field import Field, Kind, Offering
 from matching.fields.kinds.date import Date
 from matching.fields.kinds.duration import Duration
@@ -79,7 +80,7 @@ def label_for(name: str) -> str:
 BUILT_IN = Fields(
     [
         Field("code", Code(), "Code"),
-        Field("campus", KINDS["words"], "Campus", in_key=True),
+        Field("campus", Campuses(), "Campus", in_key=True),
         Field("study_mode", StudyModes(), "Study mode", in_key=True),
         Field("duration", KINDS["duration"], "Duration", in_key=True),
         Field("fee", KINDS["money"], "Fee"),

@@ -20,9 +20,8 @@ _SPELLINGS = {
     "work-study": "alternance",
 }
 _MODES = list(_SPELLINGS)
-MODE = re.compile(
-    "|".join(rf"(?<![^\W_])({spellings.replace(' ', '[-_/ .]{0,2}')})(?![^\W_])" for spellings in _SPELLINGS.values())
-)
+SPELLINGS = {mode: spellings.replace(" ", "[-_/ .]{0,2}") for mode, spellings in _SPELLINGS.items()}
+MODE = re.compile("|".join(rf"(?<![^\W_])({spellings})(?![^\W_])" for spellings in SPELLINGS.values()))
 """Finds any study mode in folded text. `mode_of` says which one was found."""
 
 

@@ -1,10 +1,12 @@
 """How one source's names and values are read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from matching.fields.field import Calendar
 from matching.fields.registry import BUILT_IN, Fields
+from matching.model.listing import Listing
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,13 @@ class Rules:
         if self.fee_audience:
             fields["fee"] = replace(fields["fee"], audience=self.fee_audience)
         return Fields(fields.values())
+
+    def for_listings(self, site: Sequence[Listing], catalogue: Sequence[Listing]) -> "Rules":
+        """These rules, with fields that know what is usual among one source's values."""
+        return replace(
+            self,
+            declared=Fields(field.kind.for_source(field, catalogue, site) for field in self.fields),
+        )
 
 
 DEFAULT_RULES = Rules()

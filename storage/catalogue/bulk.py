@@ -1,5 +1,6 @@
 """The whole catalogue at once: for import, export and the doctor."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
@@ -28,8 +29,11 @@ def stored_listings(
 ) -> tuple[list[Stored], list[str]]:
     """Every listing, and a line for each document that cannot be read."""
     stored, unreadable = [], []
-    readers = cache(lambda source: DocumentReader(catalogue.mapping, rules(source)))
-    for source, document in catalogue.documents():
+    documents, by_source = list(catalogue.documents()), defaultdict(list)
+    for source, document in documents:
+        by_source[source].append(document)
+    readers = cache(lambda source: DocumentReader(catalogue.mapping, rules(source), by_source[source]))
+    for source, document in documents:
         if catalogue.is_undone(document) and not with_undone:
             continue
         own = document if catalogue.is_default else {}

@@ -120,10 +120,11 @@ class Catalogue:
 
     def editor(self, stored: SourceDocuments, source: str, rules: Rules, *, dry_run: bool = False) -> Editor:
         """A dry run does not fetch the team's other fields, which a copy takes over as they are."""
+        reader = DocumentReader(self.mapping, rules, stored.documents.values())
         return Editor(
             self.mapping,
-            DocumentReader(self.mapping, rules),
-            Spelling(self.mapping, rules, self._sample(stored)),
+            reader,
+            Spelling(self.mapping, rules, reader, self._sample(stored)),
             stored.documents,
             whole=lambda record_id: None if dry_run else self._collection.find_one({"_id": record_id}),
             source_forms=self._source_forms(source),
@@ -140,7 +141,7 @@ class Catalogue:
         )
 
     def _read(self, documents: Sequence[Document], source: str, rules: Rules) -> list[Listing]:
-        reader, listings = DocumentReader(self.mapping, rules), []
+        reader, listings = DocumentReader(self.mapping, rules, documents), []
         for document in filterfalse(self.is_undone, documents):
             try:
                 listings += reader.listings(document, source)

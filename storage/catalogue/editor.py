@@ -6,6 +6,7 @@ from typing import Any
 
 from matching.fields.field import Offering
 from matching.fields.kinds.intake import SEPARATOR
+from matching.fields.registry import offering_of
 from matching.model.decision import Write
 from matching.model.listing import Listing
 from storage.catalogue.mapping import CatalogueMapping
@@ -77,7 +78,7 @@ class Editor:
         document = with_value(document, self._fields.name, listing.name)
         if aliases := self._spelling.alias_list():
             document = with_value(document, aliases, [])
-        return self._insert(document, listing.values, Offering(listing.intake, listing.value("study_mode")))
+        return self._insert(document, listing.values, offering_of(listing, listing))
 
     def copy(self, record_id: str, values: Mapping[str, str], offering: Offering) -> str:
         """Add the same course in the offering's intake, with all of the team's other fields."""

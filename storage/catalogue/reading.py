@@ -1,6 +1,7 @@
 """Reads the team's documents as listings."""
 
 import math
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
@@ -9,8 +10,9 @@ from typing import Any
 from bson import Decimal128
 
 from matching.fields.field import Field
-from matching.fields.kinds.intake import Intake, read_intakes
+from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intake_cell, read_intakes
 from matching.fields.months import MONTH_NAMES
+from matching.fields.reading.moments import local_midnights
 from matching.fields.registry import KINDS
 from matching.model.listing import Listing
 from matching.model.rules import Rules
@@ -50,16 +52,29 @@ def text_of(value: Any, field: Field = TEXT) -> str:
     return str(value)
 
 
+def _moments(documents: Collection[Document], paths: Sequence[str | None]) -> set[datetime]:
+    values = (value_at(document, path) for path in paths if path for document in documents)
+    items = (item for value in values for item in (value if isinstance(value, list) else [value]))
+    return {item for item in items if isinstance(item, datetime)}
+
+
 class DocumentReader:
-    def __init__(self, mapping: CatalogueMapping, rules: Rules) -> None:
+    def __init__(self, mapping: CatalogueMapping, rules: Rules, documents: Collection[Document] = ()) -> None:
+        """A source's documents show whether its dates are local midnights."""
         self._mapping = mapping
         self._fields = mapping.fields
-        self._calendar = rules.calendar
-        self._values = [
-            (replace(field, unit=field.unit or mapping.duration_unit or ""), mapping.fields.values[field.name])
-            for field in rules.fields
-            if mapping.fields.holds(field.name)
+        held = [
+            (field, mapping.fields.values[field.name]) for field in rules.fields if mapping.fields.holds(field.name)
         ]
+        starts = _moments(documents, [mapping.fields.intake])
+        others = _moments(documents, [path for field, path in held if field.kind.has_dates])
+        self._calendar = rules.calendar._replace(midnights=local_midnights(starts, others))
+        self._intake = replace(INTAKE, calendar=self._calendar)
+        self._values = [(self.as_stored(field), path) for field, path in held]
+
+    def as_stored(self, field: Field) -> Field:
+        """The field, set to read the numbers and dates of these documents."""
+        return replace(field, unit=field.unit or self._mapping.duration_unit or "", calendar=self._calendar)
 
     def listings(self, document: Document, source: str) -> list[Listing]:
         """One listing for each intake that the document holds."""
@@ -79,7 +94,7 @@ class DocumentReader:
         fields = self._fields
         if fields.intake:
             return self.intakes_in(value_at(document, fields.intake))
-        month = text_of(value_at(document, fields.intake_month), INTAKE)
+        month = text_of(value_at(document, fields.intake_month), self._intake)
         if month.isdecimal() and 1 <= int(month) <= 12:
             month = MONTH_NAMES[int(month) - 1]
         month = month or text_of(value_at(document, fields.intake_term))
@@ -87,7 +102,7 @@ class DocumentReader:
 
     def intakes_in(self, value: Any) -> tuple[str, ...]:
         items = value if isinstance(value, list) else [value]
-        return tuple(dict.fromkeys(intake for item in items for intake in self._spelled(text_of(item, INTAKE))))
+        return tuple(dict.fromkeys(intake for item in items for intake in self._spelled(text_of(item, self._intake))))
 
     def intake(self, spelled: str) -> Intake | None:
         return next(iter(read_intakes(spelled, self._calendar)), None)
@@ -100,7 +115,9 @@ class DocumentReader:
         return tuple(filter(None, map(text_of, names))) if names else ()
 
     def _spelled(self, text: str) -> tuple[str, ...]:
-        return tuple(str(intake) for intake in read_intakes(text, self._calendar))
+        # An active document that calls its only intake cancelled is still that intake's, and can be retired.
+        offered, called_off = read_intake_cell(text, self._calendar)
+        return tuple(str(intake) for intake in offered or called_off if intake != NO_INTAKE)
 
     def _is_active(self, value: Any) -> bool:
         if value is None or value == self._mapping.active_value:

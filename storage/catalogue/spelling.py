@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 from uuid import uuid4
@@ -31,10 +32,12 @@ class Unwritable(IntakeError):
 class Spelling:
     """Learns each field's type and form from the document itself, or else from a sample of its neighbours."""
 
-    def __init__(self, mapping: CatalogueMapping, rules: Rules, sample: Sequence[Document]) -> None:
+    def __init__(
+        self, mapping: CatalogueMapping, rules: Rules, reader: DocumentReader, sample: Sequence[Document]
+    ) -> None:
         self._mapping = mapping
         self._rules = rules
-        self._reader = DocumentReader(mapping, rules)
+        self._reader = reader
         self._sample = sample
         self._used: dict[str, list[Any]] = {}
         self._models: dict[str | None, Any] = {}
@@ -43,7 +46,10 @@ class Spelling:
     def value(self, field: str, wording: str, document: Document, offering: Offering) -> Any:
         """ABSENT if the field's type cannot hold it."""
         path = self._mapping.fields.values[field]
-        written = self._rules.fields[field].write(wording, self._form(path, document), offering)
+        # The mapping's unit is that of the stored numbers, and says nothing of a bare number on the site.
+        declared = self._rules.fields[field]
+        as_stored = replace(self._reader.as_stored(declared), unit=declared.unit)
+        written = as_stored.write(wording, self._form(path, document), offering)
         return self._in_its_type(written, path, document)
 
     def intake_fields(self, spelled: str, document: Document) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from matching.lazy import cached_property
 from matching.model.finding import Finding, FindingState
 from matching.model.listing import Listing, Note
 from matching.model.result import Outcome, Result
+from matching.model.rules import Rules
 from matching.model.source import SourceState
 from matching.names.key import name_key
 from matching.reconcile import reconcile
@@ -36,12 +37,15 @@ class SourceComparison:
         self._store, self._paths, self._snapshot = context.store, context.catalogue.mapping.fields, state.snapshot
         rules = replace(definition(context, state).rules(), tracks_availability=self._paths.holds("availability"))
         self.past = PastDecisions(context.store.decisions.remembered(state.id), rules, self.today)
-        self.rules = self.past.rules
         # The site may have gained a course since it was read, so an old scrape cannot call a newer listing deleted.
         unseen = stored.added_since(state.snapshot) if state.snapshot else ()
-        listings = context.catalogue.listings(stored, state.id, self.rules)
+        listings = context.catalogue.listings(stored, state.id, self.past.rules)
         noted = (listing._replace(note=Note.UNSEEN) if listing.id in unseen else listing for listing in listings)
         self.listings = list(self.past.applied_to(noted))
+
+    @cached_property
+    def rules(self) -> Rules:
+        return self.past.rules.for_listings(self.site if self._snapshot else [], self.listings)
 
     @cached_property
     def site(self) -> list[Listing]:

@@ -1,14 +1,15 @@
 """A date, such as a deadline. It may lack its day or its year, and neither is ever invented."""
 
 import re
-from collections.abc import Iterable, Iterator
-from datetime import UTC, date, datetime, timedelta
+from collections.abc import Iterable
+from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
 from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value, as_text
 from matching.fields.months import MONTH_NAMES, MONTHS
-from matching.text import fold
+from matching.fields.reading.moments import stored_day
+from matching.text import fold, without_footnotes
 
 NUMERIC_DATE = re.compile(r"(?<![\d#./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 FORMATS = (
@@ -28,6 +29,10 @@ _DATES = re.compile(
         (?:,?[\s-]*(?:de\s)?(?P<year>20\d\d)|-(?P<short_year>\d\d))?(?!\d)""",
     re.VERBOSE,
 )
+_CLOSES = re.compile(r"\b(?:clos(?:e|es|ing)|deadline|due|apply by|until)\b")
+_OPENS = re.compile(r"\b(?:open(?:s|ed|ing)?|starts?|begins?)(?: on| from| date| in)?:? $")
+_FORMERLY = re.compile(r"\b(?:was|previously|formerly|originally|instead of|(?:extended|moved) from|updated):? $")
+_IS_AN_INTAKE = re.compile(r" (?:entry|intake|start)\b")
 _ROLLING = re.compile(
     r"\b(?:rolling|ongoing|continuous|any ?time|all year|year[- ]round|no (?:fixed |set )?deadline)\b"
 )
@@ -78,7 +83,7 @@ class Date(Kind[Days]):
         day = _only_date(value.meaning)
         if day and isinstance(form.example, datetime):
             # The collection's time of day is kept, whether that is 23:59 or a local midnight.
-            return form.example + (day - stored_day(form.example))
+            return form.example + (day - stored_day(form.example, field.calendar))
         if day and isinstance(form.example, str) and (written := _written_like(day, form)):
             return written
         return as_text(value.wording, form)
@@ -86,18 +91,11 @@ class Date(Kind[Days]):
     def wording_of(self, field: Field, stored: Scalar) -> str:
         if not isinstance(stored, datetime):
             return super().wording_of(field, stored)
-        day = stored_day(stored)
+        day = stored_day(stored, field.calendar)
         return f"{day.day} {MONTH_NAMES[day.month - 1]} {day.year}"
 
     def as_cell(self, value: Value[Days]) -> date | None:
         return _only_date(value.meaning) if _DATES.fullmatch(fold(value.wording)) else None
-
-
-def stored_day(moment: datetime) -> date:
-    """MongoDB keeps UTC, in which a midnight just east of Greenwich falls on the evening before."""
-    moment = moment.astimezone(UTC)
-    is_local_midnight = moment.hour >= 22 and not (moment.minute or moment.second) and moment.date() < date.max
-    return moment.date() + timedelta(days=1) if is_local_midnight else moment.date()
 
 
 def day_comes_first(texts: Iterable[str]) -> bool | None:
@@ -148,23 +146,33 @@ def _numeric_day(first: int, second: int, year: int, day_first: bool | None) -> 
 
 @lru_cache(maxsize=20_000)
 def _read_days(wording: str, day_first: bool | None) -> Days | None:
-    text = _TIME.sub(" ", " ".join(fold(wording).split()))
-    days = tuple(dict.fromkeys(_days_in(text, day_first)))
+    text = _TIME.sub(" ", " ".join(fold(without_footnotes(wording)).split()))
+    days = tuple(dict.fromkeys(_day_of(found, day_first) for found in _without_asides(text)))
     return days or (() if _ROLLING.search(text) else None)
 
 
-def _days_in(text: str, day_first: bool | None) -> Iterator[Day]:
-    for found in _DATES.finditer(text):
-        if found["iso_year"]:
-            yield Day(int(found["iso_year"]), int(found["iso_month"]), int(found["iso_day"] or 0))
-        elif found["first"]:
-            first, second = int(found["first"]), int(found["second"])
-            # A date that can be read in only one way is read so, whatever the source usually does.
-            order = None if max(first, second) > 12 else True if "." in found[0] and day_first is None else day_first
-            yield _numeric_day(first, second, int(found["numeric_year"]), order)
-        else:
-            year = int(found["year"] or 0) or (2000 + int(found["short_year"]) if found["short_year"] else 0)
-            yield Day(year, MONTHS[found["month"]], int(found["day_before"] or found["day_after"] or 0))
+def _without_asides(text: str) -> list[re.Match[str]]:
+    """Beside a deadline there may stand its former date, the day that applications open, or the intake it is for."""
+    dates, has_closing = list(_DATES.finditer(text)), bool(_CLOSES.search(text))
+    kept = []
+    for found in dates:
+        before = text[max(found.start() - 30, 0) : found.start()]
+        is_opening = has_closing and _OPENS.search(before)
+        if not (is_opening or _FORMERLY.search(before) or _IS_AN_INTAKE.match(text, found.end())):
+            kept.append(found)
+    return kept or dates
+
+
+def _day_of(found: re.Match[str], day_first: bool | None) -> Day:
+    if found["iso_year"]:
+        return Day(int(found["iso_year"]), int(found["iso_month"]), int(found["iso_day"] or 0))
+    if found["first"]:
+        first, second = int(found["first"]), int(found["second"])
+        # A date that can be read in only one way is read so, whatever the source usually does.
+        order = None if max(first, second) > 12 else True if "." in found[0] and day_first is None else day_first
+        return _numeric_day(first, second, int(found["numeric_year"]), order)
+    year = int(found["year"] or 0) or (2000 + int(found["short_year"]) if found["short_year"] else 0)
+    return Day(year, MONTHS[found["month"]], int(found["day_before"] or found["day_after"] or 0))
 
 
 def _only_date(days: Days) -> date | None:

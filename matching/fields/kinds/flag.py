@@ -1,9 +1,10 @@
 """Yes or no."""
 
+import re
 from decimal import Decimal
 
 from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value, as_text, usual_wording
-from matching.text import fold
+from matching.text import fold, without_footnotes
 
 # A collection that writes one word of a pair writes the other for the opposite.
 _PAIRS = (
@@ -17,9 +18,15 @@ _PAIRS = (
     ("vrai", "faux"),
     ("available", "not available"),
     ("required", "not required"),
+    ("да", "нет"),
+    ("是", "否"),
     ("✓", "✗"),
+    ("✔", "✘"),
+    ("✅", "❌"),
 )
-FLAGS = {word: word == yes for yes, no in _PAIRS for word in (yes, no)} | {"1.0": True, "0.0": False, "x": True}
+FLAGS = {word: word == yes for yes, no in _PAIRS for word in (yes, no)}
+FLAGS |= dict.fromkeys(("1.0", "x", "si", "sim", "tak", "evet"), True)
+FLAGS |= dict.fromkeys(("0.0", "nao", "nee", "nej", "nie", "hayir", "unavailable"), False)
 
 
 class Flag(Kind[bool]):
@@ -28,7 +35,7 @@ class Flag(Kind[bool]):
 
     def read(self, field: Field, wording: str) -> bool | None:
         # "Yes, in year 3" opens with its answer.
-        answer = fold(wording).partition(",")[0].partition("(")[0].partition(" - ")[0]
+        answer = re.split(r"[,(;:]| - |\. ", fold(without_footnotes(wording)), maxsplit=1)[0]
         return FLAGS.get(answer.strip(" .!"))
 
     def key(self, meaning: bool) -> str:

@@ -15,7 +15,7 @@ TRACKING_PARAMETER = re.compile(
 )
 """Says only how a visitor came, so a link works as well without it."""
 # A page may need these in order to open, but they do not say which page it is.
-_INCIDENTAL_PARAMETER = re.compile(r"(?:referrer|sessionid|chash)(?:=|$)|ref=\D*$", re.IGNORECASE)
+_INCIDENTAL_PARAMETER = re.compile(r"(?:referrer|sessionid|chash)(?:=|$)|ref=(?-i:[a-z_./-]*)$", re.IGNORECASE)
 _NAMES_A_RECORD = re.compile(r"(?:id|code|course|program)\w*=", re.IGNORECASE)
 _SAME_PAGE = re.compile(r"/index\.(?:html?|php|aspx?)$")
 

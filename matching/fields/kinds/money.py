@@ -1,66 +1,30 @@
-"""Money: an amount, and sometimes a currency, a period and an audience."""
+"""Money: amounts, each with its currency, period, audience and year where they are stated."""
 
 import re
-from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
-from enum import StrEnum
-from functools import lru_cache
-from typing import NamedTuple
+from enum import IntEnum, StrEnum, auto
+from functools import cache
 
 from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value, as_text
 from matching.fields.kinds.duration import single_months
-from matching.text import fold, plain_words, says_nothing
+from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intakes
+from matching.fields.reading.currencies import codes, same_currency
+from matching.fields.reading.fee_words import HOME, INTERNATIONAL, PERIODS
+from matching.fields.reading.fees import VARIES as VARIES
+from matching.fields.reading.fees import Amount, Fee, audience_named
+from matching.fields.reading.fees import read_fee as read_fee
+from matching.fields.reading.units import usual_units
+from matching.fields.study_modes import FULL_TIME, PART_TIME, load_of
+from matching.model.listing import Listing
 
-VARIES = "varies"
-_CODES = """gbp eur usd aud cad nzd sgd hkd chf sek nok dkk pln czk huf jpy cny krw inr bdt pkr thb myr idr vnd aed zar
-    brl mxn rub uah ngn kes"""
-_SIGNS = """£=GBP pounds=GBP €=EUR euro=EUR euros=EUR $=$ dollars=$ us$=USD a$=AUD au$=AUD c$=CAD ca$=CAD nz$=NZD s$=SGD
-    hk$=HKD r$=BRL ¥=¥ 円=JPY ₹=INR ₩=KRW rm=MYR ฿=THB baht=THB บาท=THB zl=PLN kc=CZK ₽=RUB руб=RUB грн=UAH ₺=TRY tl=TRY
-    ₫=VND rp=IDR ₦=NGN 원=KRW 元=元 rmb=CNY rs=Rs rs.=Rs kr=kr"""
-_CURRENCIES = {code: code.upper() for code in _CODES.split()} | dict(sign.split("=") for sign in _SIGNS.split())
-_SIGN_MAY_MEAN = {
-    "$": {"USD", "AUD", "CAD", "NZD", "SGD", "HKD", "MXN"},
-    "¥": {"JPY", "CNY", "元"},
-    "元": {"CNY", "HKD", "¥", "$"},
-    "kr": {"SEK", "NOK", "DKK"},
-    "Rs": {"INR", "PKR"},
-}
-_SCALES = {"k": 3, "тыс": 3, "万": 4, "萬": 4, "만": 4, "lakh": 5, "lac": 5, "million": 6, "juta": 6, "trieu": 6}
-"""Each as a power of ten."""
-_CURRENCY = "|".join(map(re.escape, sorted(_CURRENCIES, key=len, reverse=True)))
-_AMOUNT = re.compile(
-    rf"""(?:(?<![a-z])(?P<before>{_CURRENCY})\s?[$£€]?\s?)?
-    (?<!\d)(?P<whole>\d{{1,3}}(?:,\d\d){{1,3}},\d{{3}}
-        |\d{{1,3}}(?P<mark>[,.' ])\d{{3}}(?:(?P=mark)\d{{3}}){{0,3}}|\d{{1,12}})
-    (?:[.,](?P<fraction>\d\d?|\d{{4,20}}))?(?!\d)
-    (?:\s?(?P<scale>{"|".join(_SCALES)})(?:s?(?![a-z])\.?)(?P<rest>(?<=[万萬만])\d,?\d{{0,3}})?)?
-    (?P<count>\s?(?:%|(?:st|nd|rd|th)\b|-?(?:credit|ects|unit|year|month|week|semester|hour|module)))?
-    (?:(?:[.,]-)?\s?(?P<after>{_CURRENCY})(?![a-z\d]))?""",
-    re.VERBOSE,
-)
-_NOT_MONEY = re.compile(
-    r"https?://\S+|\b\d\d?[/.]\d\d?[/.]20\d\d\b|(?<![£$€\d])20[1-4]\d\s?[/-]\s?(?:20)?\d\d?\b(?!,\d)"
-    r"|\b(?:call|tel|(?:tele)?phone)\b\D{0,12}\d[\d ()-]{6,20}"
-)
-_FOOTNOTE = re.compile("[¹²³⁰⁴-⁹]")
-_EXPONENT = re.compile(r"\s*\d(?:[.,]\d{1,15})?[eE]\+?0?\d\s*")
-_NOT_TUITION = re.compile(r"\b(?:deposit|application fee|was|previously)(?: of| is|:)? $")
-_PERIODS = re.compile(
-    r"(?P<year>(?:per|a|each|/|first) ?(?:academic )?(?:year|yr|annum)|annual|yearly|\bp\.?a\b|pro jahr|par an|ต่อปี)"
-    r"|(?P<semester>(?:per|pro|a|each|/) ?sem|ต่อภาค|ต่อเทอม)|(?P<term>(?:per|/) ?(?:term|trimester))"
-    r"|(?P<month>(?:per|a|/) ?month|monthly)|(?P<credit>(?:per|/) ?(?:credit|ects|unit|module))"
-    r"|(?P<course>total|(?:whole|full|entire|per) (?:course|program)|ตลอดหลักสูตร)"
-)
-_AUDIENCES = re.compile(
-    r"\b(?:(?P<international>non[- ]?(?:eu|eea|uk|resident)(?:/eea)?|international|overseas|foreign|out[- ]of[- ]state)"
-    r"|(?P<home>home|uk|domestic|local|resident|in[- ]state)|(?P<eu>eu|eea|ue))s?\b"
-)
-_FREE = re.compile(
-    r"(?:none|nil|free(?: of charge)?|gratis|gratuit[oa]?|kostenlos|keine(?: studiengebuhren)?|(?:tuition|fee) free"
-    r"|(?:kosten|gebuhren)frei|sin cost[eo]|avgiftsfri|maksuton|bezplatn[ey]|ucretsiz|бесплатно|免费|免費|無料|무료"
-    r"|free tuition|(?:there (?:is|are) )?no (?:tuition(?: fees?)?|fees?|charge|cost)(?: \w+){0,4})"
-)
-_VARIES = re.compile(r"\b(?:var(?:y|ies|ied|ying|iable|ious)|depend(?:s|ing))\b")
+LARGE_MOVE = Decimal("0.3")
+# Beyond this factor, an amount is not believed to be in the same units as a bare number unless something says so.
+WIDEST_RATIO = 4
+
+_FIGURE = re.compile(r"(?<!\d)\d{1,3}(?:(?P<mark>[,.' \xa0])\d{3})+(?!\d)|\d+")
 
 
 class Doubt(StrEnum):
@@ -74,89 +38,87 @@ class Doubt(StrEnum):
     LARGE_MOVE = "a move of over 30% is rare"
 
 
-class Fee(NamedTuple):
-    amounts: tuple[Decimal, ...] = ()
-    """In ascending order."""
-    currency: str = ""
-    period: str = ""
-    wording: str = ""
-    """What the text says, when it gives no amount."""
+class _Fit(IntEnum):
+    """How well a fee's year suits an intake, from worst to best."""
 
-    @property
-    def amount(self) -> Decimal | None:
-        return self.amounts[0] if len(self.amounts) == 1 else None
-
-    def __str__(self) -> str:
-        parts = [*(f"{amount.normalize():f}" for amount in self.amounts), self.currency, self.period, self.wording]
-        return " ".join(filter(None, parts))
-
-    def is_in_the_units_of(self, other: "Fee") -> bool:
-        """The same currency and period, as far as both state them."""
-        units = ((self.currency, other.currency), (self.period, other.period))
-        return all(ours == theirs or not (ours and theirs) for ours, theirs in units)
-
-    def agrees_with(self, other: "Fee") -> bool:
-        """What only one side states is no difference: a currency, a period, or further amounts beside a single one."""
-        fewer, more = (
-            (self.amounts, other.amounts) if len(self.amounts) < len(other.amounts) else (other.amounts, self.amounts)
-        )
-        # Whole units only, because one side often rounds.
-        return (
-            (round(fewer[0]) in map(round, more) if len(fewer) == 1 else [*map(round, fewer)] == [*map(round, more)])
-            and _same_currency(self.currency, other.currency)
-            and (self.period == other.period or not (self.period and other.period))
-        )
+    OTHER_YEAR = auto()
+    POSSIBLE = auto()
+    UNDATED = auto()
+    EXACT = auto()
 
 
 class Money(Kind[Fee]):
     name = "money"
-    settings = {  # noqa: RUF012
-        "audience": (),
-        "period": ("year", "semester", "term", "month", "credit", "course"),
-        "currency": tuple(_CODES.upper().split()),
-    }
+
+    @property
+    def settings(self) -> Mapping[str, Sequence[str]]:
+        return {"audience": (), "period": tuple(PERIODS), "currency": codes()}
+
+    def for_source(self, field: Field, stored: Sequence[Listing], site: Sequence[Listing]) -> Field:
+        return replace(field, usual_units=cache(lambda: usual_units(field, stored, site)))
 
     def read(self, field: Field, wording: str) -> Fee | None:
         return read_fee(wording, field.audience)
 
     def key(self, meaning: Fee) -> str:
-        return str(meaning)
+        keys = set()
+        for amount in meaning.amounts:
+            labels = (*sorted(amount.audiences), amount.year, amount.option) if len(meaning.amounts) > 1 else ()
+            keys.add(" ".join(filter(None, (_figure(amount), amount.currency, amount.period, *labels))))
+        return ", ".join(sorted(keys)) or meaning.wording
 
     def match_key(self, meaning: Fee) -> str:
-        return str(meaning._replace(currency="", period=""))
+        return " ".join(sorted(set(map(_figure, meaning.amounts)))) or meaning.wording
 
     def is_change(self, field: Field, old: Value[Fee] | None, new: Value[Fee], offering: Offering) -> bool:
-        if new.meaning.amounts:
-            return not (old and old.meaning.agrees_with(new.meaning))
-        # Words with no amount, in whatever language, are another "see website". But "varies" does end "free".
-        return bool(old and old.meaning.amount == 0 and new.meaning.wording == VARIES)
+        if not new.meaning.amounts:
+            # Words with no amount, in whatever language, are another "see website". But "varies" does end "free".
+            return bool(old and old.meaning.amount == 0 and new.meaning.wording == VARIES)
+        stored, site = _stored_amounts(field, old.meaning, offering) if old else [], _applying(new.meaning, offering)
+        known = [amount for amount in site if amount.number is not None]
+        # The site has yet to say what these are, which is not to say that they changed.
+        awaited = [amount for amount in site if amount.number is None]
+        kept = [ours for ours in stored if not any(_labels(ours) == _labels(theirs) for theirs in awaited)]
+        if not known or (stored and not kept):
+            return False
+        return not _agree(kept, known, offering)
 
     def relative_change(self, field: Field, old: Fee, new: Fee, offering: Offering) -> float | None:
-        # Amounts in different currencies, or for different periods, are not a rise or a fall.
-        if old.amount and new.amount is not None and old.is_in_the_units_of(new):
-            return float(new.amount / old.amount - 1)
-        return None
+        stored, site = _stored_amounts(field, old, offering), _applying(new, offering)
+        pairs = {(ours.number, theirs.number) for ours, theirs in _like_pairs(stored, site, offering)}
+        if len(pairs) != 1:
+            return None
+        before, after = pairs.pop()
+        return float(after / before - 1) if before and after is not None else None
 
     def doubt(self, field: Field, old: Fee, new: Fee, offering: Offering) -> str:
-        if old.amount and new.amount == 0:
-            return Doubt.ZERO
-        if not _same_currency(old.currency, new.currency):
-            return Doubt.CURRENCY
-        if old.period and new.period and old.period != new.period:
-            return Doubt.PERIOD
-        share = self.relative_change(field, old, new, offering)
-        if share is None or abs(share) <= 0.3:
+        stored = [amount for amount in _stored_amounts(field, old, offering) if amount.number]
+        site = [amount for amount in _applying(new, offering) if amount.number is not None]
+        if not (stored and site):
             return ""
-        years = (single_months(offering.duration) or 0) / 12
-        if years and any(0.95 <= (1 + share) * factor <= 1.1 for factor in (years, 1 / years)):
-            return Doubt.WHOLE_COURSE
-        return Doubt.LARGE_MOVE
+        if not any(amount.number for amount in site):
+            return Doubt.ZERO
+        pairs = [(ours, theirs) for ours in stored for theirs in site]
+        if not any(same_currency(ours.currency, theirs.currency) for ours, theirs in pairs):
+            return Doubt.CURRENCY
+        if all(_is_home_for_international(ours, theirs) for ours, theirs in pairs):
+            return Doubt.HOME_FEE
+        if not any(_same_period(ours.period, theirs.period, offering) for ours, theirs in pairs):
+            return Doubt.PERIOD
+        # Where several amounts could have become several others, each is taken to have become the nearest.
+        ratios = defaultdict(list)
+        for ours, theirs in list(_like_pairs(stored, site, offering)) or pairs:
+            if ours.number and theirs.number is not None:
+                ratios[ours].append(theirs.number / ours.number)
+        nearest = [min(each, key=lambda ratio: abs(ratio - 1)) for each in ratios.values()]
+        return _doubt_of(max(nearest, key=lambda ratio: abs(ratio - 1), default=Decimal(1)), offering)
 
     def write(self, field: Field, value: Value[Fee], form: StoredForm, offering: Offering) -> object:
         if isinstance(form.example, Decimal):
-            return value.meaning.amount
+            amount = _in_units_of(Amount(form.example), field, value.meaning, offering)
+            return amount.number if amount else None
         if isinstance(form.example, str):
-            return _worded_like(form.example, value.meaning) or value.wording
+            return _worded_like(form.example, field, value.meaning, offering) or value.wording
         return as_text(value.wording, form)
 
     def wording_of(self, field: Field, stored: Scalar) -> str:
@@ -166,91 +128,175 @@ class Money(Kind[Fee]):
         return value.meaning.amount
 
 
-def _worded_like(example: str, fee: Fee) -> str | None:
-    """The example's wording around the new amount, if that says the same as the site."""
-    if not fee.amount or len(amounts := re.findall(r"\d[\d,]*", example)) != 1:
-        return None
-    reworded = example.replace(amounts[0], f"{fee.amount:,.0f}" if "," in amounts[0] else f"{fee.amount:.0f}")
-    ours = read_fee(reworded)
-    return reworded if ours and ours.is_in_the_units_of(fee) and ours.amount == fee.amount else None
+def _figure(amount: Amount) -> str:
+    return "tbc" if amount.number is None else f"{amount.number.normalize():f}"
 
 
-@lru_cache(maxsize=100_000)
-def read_fee(text: str, audience: str = "") -> Fee | None:
-    """The fee for the audience, or None if the text states none. Free is an amount of 0."""
-    if _EXPONENT.fullmatch(text):  # As a spreadsheet may save a number.
-        text = f"{Decimal(text.replace(',', '.')):.2f}"
-    text = _NOT_MONEY.sub(" ", " ".join(fold(_FOOTNOTE.sub(" ", text)).split()))
-    found = [match for match in _AMOUNT.finditer(text) if _is_money(match, text)]
-    if not found:
-        return _without_amount(text)
-    chosen = _for_audience(found, text, fold(audience).strip()) if audience else range(len(found))
-    if not chosen:
-        return None
-    amounts = tuple(sorted({_amount(found[at]) for at in chosen}))
-    if not any(amounts):
-        return Fee(amounts)
-    currencies = {_currency(found[at]) for at in chosen} - {""}
-    own_text = text[found[chosen[0]].end() : found[chosen[-1] + 1].start() if chosen[-1] + 1 < len(found) else None]
-    return Fee(amounts, currencies.pop() if len(currencies) == 1 else "", _period(text) or _period(own_text))
+def _labels(amount: Amount) -> tuple[frozenset[str], str]:
+    return amount.audiences, amount.option
 
 
-def _without_amount(text: str) -> Fee | None:
-    words = " ".join(word for word in plain_words(text) if not word.isdigit())
-    if _FREE.fullmatch(words):
-        return Fee((Decimal(0),))
-    if says_nothing(text) or not words:
-        return None
-    return Fee(wording=VARIES if _VARIES.search(words) else words)
+def _intake_of(offering: Offering) -> Intake:
+    return next(iter(read_intakes(offering.intake)), NO_INTAKE)
 
 
-def _is_money(match: re.Match[str], text: str) -> bool:
-    if _NOT_TUITION.search(text, max(match.start() - 20, 0), match.start()):
-        return False
-    if match["before"] or match["after"] or not _PERIODS.sub("", text[:40].replace(match[0], "", 1)).strip():
+def _applying(fee: Fee, offering: Offering) -> list[Amount]:
+    """The amounts for the offering's study mode and year."""
+    amounts = list(fee.amounts)
+    if load := load_of(offering.study_mode):
+        other_load = PART_TIME if load == FULL_TIME else FULL_TIME
+        own = [amount for amount in amounts if amount.option == load]
+        covered = {amount.audiences for amount in own}
+        amounts = own + [each for each in amounts if each.option != other_load and each.audiences not in covered]
+    if not any(amount.year for amount in amounts):
+        return amounts
+    by_labels = defaultdict(list)
+    for amount in amounts:
+        by_labels[_labels(amount)].append(amount)
+    intake = _intake_of(offering)
+    applying = []
+    for alike in by_labels.values():
+        best = max((amount.year for amount in alike), key=lambda year: (_fit(year, intake), year))
+        applying += [amount for amount in alike if amount.year == best]
+    # "2028 fees to be confirmed" is about everybody's.
+    awaited = [amount for amount in applying if amount.number is None and not amount.audiences]
+    if any(_fit(amount.year, intake) is _Fit.EXACT for amount in awaited):
+        return [amount for amount in applying if _fit(amount.year, intake) > _Fit.POSSIBLE]
+    return applying
+
+
+def _fit(year: str, intake: Intake) -> _Fit:
+    if not (year and intake.year):
+        return _Fit.POSSIBLE if year else _Fit.UNDATED
+    start = int(year[:4])
+    academic_year = intake.year - 1 if intake.month and intake.month < 7 else intake.year
+    if start == (academic_year if "/" in year else intake.year):
+        return _Fit.EXACT
+    return _Fit.POSSIBLE if start in (academic_year, intake.year) else _Fit.OTHER_YEAR
+
+
+def _stored_amounts(field: Field, fee: Fee, offering: Offering) -> list[Amount]:
+    return [_with_units(amount, field) for amount in _applying(fee, offering) if amount.number is not None]
+
+
+def _with_units(amount: Amount, field: Field) -> Amount:
+    """A bare number is in the field's declared units, or else in those of most of the source's fees."""
+    if amount.number == 0:
+        return amount
+    return amount._replace(
+        currency=amount.currency or field.currency or field.usual_units().currency,
+        period=amount.period or field.period or field.usual_units().period,
+    )
+
+
+def _same_period(one: str, other: str, offering: Offering) -> bool:
+    """The whole of a course of one year is a year. A period that is not stated can be any."""
+    if one == other or not (one and other):
         return True
-    is_year = match["whole"].isdigit() and 2010 <= int(match["whole"]) < 2050
-    return not (match["count"] or is_year) and _amount(match) >= 100
+    months = single_months(offering.duration, offering.study_mode)
+    whole_course = {"course", "year" if months == 12 else f"{(months or 0) / 12:g} years", f"{months or 0:g} months"}
+    # With no duration to go by, "for 3 years" is the whole course.
+    is_spelt_out = not months and "course" in (one, other) and (one + " " + other).count(" years") == 1
+    return {one, other} <= whole_course or is_spelt_out
 
 
-def _amount(match: re.Match[str]) -> Decimal:
-    whole = re.sub(r"\D", "", match["whole"])
-    scaled = Decimal(f"{whole}.{match['fraction'] or 0}").scaleb(_SCALES.get(match["scale"], 0))
-    return round(scaled + int((match["rest"] or "0").replace(",", "")), 2)
+def _are_alike(one: Amount, other: Amount, offering: Offering) -> bool:
+    """Whether both can be the price of the same thing, in the same units."""
+    return (
+        same_currency(one.currency, other.currency)
+        and _same_period(one.period, other.period, offering)
+        and (bool(one.audiences & other.audiences) or not (one.audiences and other.audiences))
+        and (one.option == other.option or {one.option, other.option} in ({"", FULL_TIME}, {"", PART_TIME}))
+    )
 
 
-def _currency(match: re.Match[str]) -> str:
-    """In "$726 AUD" the code says more than the sign."""
-    return max((_CURRENCIES.get(match[side], "") for side in ("before", "after")), key=len)
+def _like_pairs(stored: list[Amount], site: list[Amount], offering: Offering) -> Iterator[tuple[Amount, Amount]]:
+    return ((ours, theirs) for ours in stored for theirs in site if _are_alike(ours, theirs, offering))
 
 
-def _same_currency(one: str, other: str) -> bool:
-    short, long = sorted((one, other), key=len)
-    return short in ("", long) or long in _SIGN_MAY_MEAN.get(short, ())
+def _agree(stored: list[Amount], site: list[Amount], offering: Offering) -> bool:
+    """One side may give further amounts, as long as it says how they differ from those that both give."""
+    # Less than one unit is no difference, because one side often rounds.
+    pairs = _like_pairs(stored, site, offering)
+    equal = [(ours, theirs) for ours, theirs in pairs if -1 < (ours.number or 0) - (theirs.number or 0) < 1]
+    # Words that are not understood, such as "MSc" and "PGDip", still pair amounts up if both sides use the same.
+    if {amount.remark for amount in stored} == {amount.remark for amount in site}:
+        equal = [(ours, theirs) for ours, theirs in equal if ours.remark == theirs.remark]
+    further = []
+    for at, side in enumerate((stored, site)):
+        shared = {pair[at] for pair in equal}
+        own = [amount for amount in side if amount not in shared]
+        if {amount._replace(number=None) for amount in own} & {amount._replace(number=None) for amount in shared}:
+            return False
+        further.append(own)
+    return bool(equal) and not all(further)
 
 
-def _period(text: str) -> str:
-    periods = {match.lastgroup or "" for match in _PERIODS.finditer(text)}
-    return periods.pop() if len(periods) == 1 else ""
+def _is_home_for_international(ours: Amount, theirs: Amount) -> bool:
+    if HOME not in theirs.audiences or INTERNATIONAL in theirs.audiences:
+        return False
+    has_fallen = (theirs.number or 0) < (ours.number or 0) * (1 - LARGE_MOVE)
+    return ours.audiences & {HOME, INTERNATIONAL} == {INTERNATIONAL} or (not ours.audiences and has_fallen)
 
 
-def _for_audience(amounts: list[re.Match[str]], text: str, audience: str) -> list[int]:
-    """Which amounts are the audience's. Labels stand before their amounts, unless the text opens with an amount."""
-    known = _AUDIENCES.fullmatch(audience)
-    kind = known.lastgroup if known else None
-    labels = [(match.start(), match.lastgroup == kind) for match in _AUDIENCES.finditer(text)]
-    if not known:
-        labels = sorted(labels + [(match.start(), True) for match in re.finditer(re.escape(audience), text)])
-    if not labels:
-        return list(range(len(amounts)))
-    starts = [match.start() for match in amounts]
-    labels_lead = labels[0][0] < starts[0]
-    wanted: dict[int, bool] = {}
-    for position, is_wanted in labels:
-        nearest = bisect(starts, position) - (not labels_lead)
-        wanted[nearest] = wanted.get(nearest, False) or is_wanted
-    chosen, current = [], False
-    for at in range(len(amounts))[:: 1 if labels_lead else -1]:
-        if current := wanted.get(at, current):
-            chosen.append(at)
-    return sorted(chosen)
+def _doubt_of(ratio: Decimal, offering: Offering) -> str:
+    if abs(ratio - 1) <= LARGE_MOVE:
+        return ""
+    if not ratio:
+        return Doubt.ZERO
+    years = (single_months(offering.duration, offering.study_mode) or 0) / 12
+    # The fee may have had its yearly rise as well.
+    if years and any(0.95 <= float(ratio) * factor <= 1.15 for factor in (years, 1 / years)):
+        return Doubt.WHOLE_COURSE
+    return Doubt.LARGE_MOVE
+
+
+def _in_units_of(example: Amount, field: Field, fee: Fee, offering: Offering) -> Amount | None:
+    """The one amount that can take the example's place, if all that the site says of it is understood."""
+    stored, intake = _with_units(example._replace(number=example.number or None), field), _intake_of(offering)
+    alike = [amount for amount in _applying(fee, offering) if _are_alike(stored, amount, offering)]
+    if len({amount.number for amount in alike}) != 1 or any(amount.remark for amount in alike):
+        return None
+    amount = alike[0]
+    if amount.number is None or _fit(amount.year, intake) is _Fit.OTHER_YEAR:
+        return None
+    if amount.number == 0:
+        return None if amount.audiences and not (field.audience or example.audiences) else amount
+    filled = _with_units(amount, field)
+    ratio = amount.number / example.number if example.number else Decimal(1)
+    # Where nothing says what the example is in, its size is the only evidence.
+    if amount.currency and not stored.currency and (field.usual_units().is_mixed or not _is_near(ratio)):
+        return None
+    if amount.audiences and not (field.audience or example.audiences) and not _may_be_same_audience(amount, ratio):
+        return None
+    if bool(stored.period) != bool(filled.period) and not _same_period(filled.period or "unstated", "year", offering):
+        return None
+    return amount if _are_alike(stored, filled, offering) else None
+
+
+def _may_be_same_audience(amount: Amount, ratio: Decimal) -> bool:
+    """An international fee is seldom less than twice the home fee."""
+    return ratio < 2 if INTERNATIONAL in amount.audiences else abs(ratio - 1) <= LARGE_MOVE
+
+
+def _is_near(ratio: Decimal) -> bool:
+    return 1 / WIDEST_RATIO <= ratio <= WIDEST_RATIO
+
+
+def _worded_like(example: str, field: Field, fee: Fee, offering: Offering) -> str | None:
+    """The example's wording around the new amount, if that says the same as the site."""
+    stated = read_fee(example)
+    if not stated or len(stated.amounts) != 1 or (ours := stated.amounts[0]).remark or not ours.number:
+        return None
+    amount = _in_units_of(ours, field, fee, offering)
+    if not (amount and amount.number) or ours.year not in ("", amount.year) or ours.option not in ("", amount.option):
+        return None
+    if not ours.audiences <= (amount.audiences or {audience_named(field.audience)}):
+        return None
+    # Only if the result reads back as the site's amount was the right figure replaced.
+    for figure in _FIGURE.finditer(example):
+        number = f"{amount.number:,.2f}".removesuffix(".00").replace(",", figure["mark"] or "")
+        reworded = example[: figure.start()] + number + example[figure.end() :]
+        if read_fee(reworded) == Fee((ours._replace(number=amount.number),)):
+            return reworded
+    return None

@@ -1,0 +1,297 @@
+"""Reads a fee's text as amounts, each with the labels that belong to it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from matching.fields.reading import fee_words as words
+from matching.fields.reading.currencies import CODES_THAT_ARE_WORDS, currency_of, spellings
+from matching.fields.reading.fee_pieces import FREE, NOT_THE_FEE_NEXT, TUITION, Piece, Role, pieces_of
+from matching.text import LONGEST_VALUE, fold, plain_words, says_nothing
+
+VARIES = "varies"
+
+_BARE_NUMBER = re.compile(r"\d{1,12}(?:\.\d\d?)?")
+_VARIES = re.compile(r"\b(?:var(?:y|ies|ied|ying|iable|ious)|depend(?:s|ing))\b")
+_LABELS = (Role.AUDIENCE, Role.PERIOD, Role.YEAR, Role.OPTION, Role.CHARGE)
+_HARMLESS_REMARK = re.compile(r"\b(?:subject|may|increases?|reviewed|inflation)\b")
+
+
+class Amount(NamedTuple):
+    """Whatever the text does not state is empty. A unit that is stated but not understood is kept as it is written."""
+
+    number: Decimal | None
+    """None while it is to be confirmed."""
+    currency: str = ""
+    period: str = ""
+    audiences: frozenset[str] = frozenset()
+    year: str = ""
+    """Such as 2028, or 2028/29."""
+    option: str = ""
+    """Full-time, part-time, or a later year of the course."""
+    remark: str = ""
+    """The words about it that were not understood, such as "from" or "PGDip"."""
+
+
+class Fee(NamedTuple):
+    amounts: tuple[Amount, ...] = ()
+    wording: str = ""
+    """What the text says, when it gives no amount."""
+
+    @property
+    def amount(self) -> Decimal | None:
+        numbers = {amount.number for amount in self.amounts}
+        return numbers.pop() if len(numbers) == 1 else None
+
+    @property
+    def currency(self) -> str:
+        currencies = {amount.currency for amount in self.amounts} - {""}
+        return currencies.pop() if len(currencies) == 1 else ""
+
+
+@dataclass
+class _Labelled:
+    """An amount, and the pieces on either side that are about it."""
+
+    amount: Piece
+    before: list[Piece] = field(default_factory=list)
+    after: list[Piece] = field(default_factory=list)
+    is_aside: bool = False
+
+    def said(self, role: Role) -> list[str]:
+        return list(dict.fromkeys(piece.text for piece in (*self.before, *self.after) if piece.role is role))
+
+
+@lru_cache(maxsize=100_000)
+def read_fee(text: str, audience: str = "") -> Fee | None:
+    """The fee for the audience, or None if the text states none. Free is an amount of 0."""
+    if len(text) > LONGEST_VALUE:
+        return None
+    if _BARE_NUMBER.fullmatch(text):
+        return Fee((Amount(Decimal(text)),))
+    known = audience_named(audience)
+    pieces = _with_real_amounts(pieces_of(text, "" if known in words.AUDIENCES else known))
+    if not any(piece.number is not None for piece in pieces):
+        return _without_amount(fold(text))
+    amounts = _for_audience(_amounts(pieces), known)
+    return Fee(tuple(dict.fromkeys(amounts))) if any(each.number is not None for each in amounts) else None
+
+
+@lru_cache(maxsize=100)
+def audience_named(label: str) -> str:
+    """Home, EU or international for any of their spellings. Any other label stands for itself."""
+    pieces = pieces_of(label) if label else []
+    return pieces[0].text if [piece.role for piece in pieces] == [Role.AUDIENCE] else " ".join(fold(label).split())
+
+
+def _without_amount(folded: str) -> Fee | None:
+    said = " ".join(word for word in plain_words(folded) if not word.isdigit())
+    if says_nothing(folded) or not said:
+        return None
+    return Fee(wording=VARIES if _VARIES.search(said) else said)
+
+
+def _for_audience(amounts: list[Amount], audience: str) -> list[Amount]:
+    if not audience:
+        return amounts
+    # A university in the EU calls its home fee the EU fee.
+    for wanted in (audience, words.EU) if audience == words.HOME else (audience,):
+        if own := [amount for amount in amounts if wanted in amount.audiences]:
+            return [amount._replace(audiences=frozenset({audience})) for amount in own]
+    return [amount for amount in amounts if not amount.audiences]
+
+
+def _with_real_amounts(pieces: list[Piece]) -> list[Piece]:
+    """A number with no currency may be a count or a code, and "free" may be about the parking."""
+    has_currency = any(piece.number and piece.text for piece in pieces)
+    is_alone = all(piece.role not in (Role.UNKNOWN, Role.CHARGE) for piece in pieces)
+    checked = []
+    for at, piece in enumerate(pieces):
+        before, after = pieces[max(at - 1, 0)], pieces[min(at + 1, len(pieces) - 1)]
+        if piece.role is Role.AMOUNT and piece.text == FREE:
+            is_about_else = any(each.role is Role.UNKNOWN or _is_side_charge(each) for each in (before, after))
+            piece = Piece(Role.UNKNOWN, FREE) if is_about_else else piece._replace(text="")
+        elif piece.number is not None and not piece.text:
+            is_labelled = before.role in (Role.COLON, Role.AUDIENCE) and after.role is not Role.UNKNOWN
+            least = 1000 if has_currency and after.role is not Role.DASH else 0 if is_alone else 100
+            if piece.number < least and not is_labelled:
+                piece = Piece(Role.UNKNOWN, f"{piece.number.normalize():f}")
+        checked.append(piece)
+    # "2030 per semester" has no other number, so that one is no year.
+    if [piece.role for piece in checked] == [Role.YEAR, Role.PERIOD] and checked[0].text.isdecimal():
+        checked[0] = Piece(Role.AMOUNT, "", Decimal(checked[0].text))
+    return checked
+
+
+def _is_side_charge(piece: Piece) -> bool:
+    return piece.role is Role.CHARGE and piece.text != TUITION
+
+
+def _amounts(pieces: list[Piece]) -> list[Amount]:
+    labelled: list[_Labelled] = []
+    loose: list[Piece] = []
+    for clause, is_aside in _clauses(pieces):
+        if any(piece.role is Role.AMOUNT for piece in clause):
+            labelled += _label(clause, is_aside)
+        elif not _is_beside_the_point(clause):
+            loose += clause
+    fees = [each for each in labelled if not _is_for_something_else(each)]
+    # "Fees for 2028 are to be confirmed" is about an amount. A bare "to be confirmed" beside a figure is a remark.
+    if any(each.amount.number is not None for each in fees):
+        unsaid = [each for each in fees if each.amount.number is None and not any(map(each.said, _LABELS[:4]))]
+        loose += [Piece(Role.UNKNOWN, "unconfirmed") for _ in unsaid]
+        fees = [each for each in fees if each not in unsaid]
+    _carry_headings(fees)
+    return _with_shared_units([_as_amount(each, loose) for each in fees], loose)
+
+
+def _clauses(pieces: list[Piece]) -> Iterator[tuple[list[Piece], bool]]:
+    """Each sentence, and after it each of its brackets that holds an amount, which is an aside."""
+    clause: list[Piece] = []
+    asides: list[list[Piece]] = []
+    bracket: list[Piece] = []
+    for piece in (*pieces, Piece(Role.CLOSE), Piece(Role.STOP)):
+        if piece.role is Role.CLOSE:
+            if any(each.role is Role.AMOUNT for each in bracket):
+                asides.append(bracket[1:])
+            elif bracket and not _is_beside_the_point(bracket[1:], in_brackets=True):
+                clause += [*bracket, piece]
+            bracket = []
+        elif bracket or piece.role is Role.OPEN:
+            bracket.append(piece)
+        elif piece.role in (Role.STOP, Role.ADDITION):
+            yield clause, False
+            yield from ((aside, True) for aside in asides)
+            clause, asides = [piece] if piece.role is Role.ADDITION else [], []
+        else:
+            clause.append(piece)
+
+
+def _is_beside_the_point(pieces: list[Piece], *, in_brackets: bool = False) -> bool:
+    """For words with no amount, such as "including VAT" or "see our website". "(Deposit)" does name its amount."""
+    if in_brackets and len(pieces) == 1 and pieces[0].role is Role.CHARGE:
+        return False
+    unknown = " ".join(piece.text for piece in pieces if piece.role is Role.UNKNOWN)
+    is_pointer = bool(unknown) and (says_nothing(unknown) or bool(_HARMLESS_REMARK.search(unknown)))
+    return is_pointer or any(piece.role is Role.ADDITION or _is_side_charge(piece) for piece in pieces)
+
+
+def _label(clause: list[Piece], is_aside: bool) -> list[_Labelled]:
+    """Share out the pieces between each two amounts."""
+    gaps: list[list[Piece]] = [[]]
+    labelled = []
+    for piece in clause:
+        if piece.role is Role.AMOUNT:
+            labelled.append(_Labelled(piece, is_aside=is_aside))
+            gaps.append([])
+        else:
+            gaps[-1].append(piece)
+    first, last = ({piece.role for piece in gap} for gap in (gaps[0], gaps[-1]))
+    # A clause keeps to one order for each sort of label: "Home £1 Overseas £2", or "£1 home £2 overseas".
+    trailing = (last | {Role.PERIOD}) - first
+    labelled[0].before, labelled[-1].after = gaps[0], gaps[-1]
+    for (left, right), gap in zip(pairwise(labelled), gaps[1:-1], strict=True):
+        left.after, right.before = _divide(gap, trailing)
+        if [piece.role for piece in gap] == [Role.DASH]:
+            _join_range(left, right)
+    return labelled
+
+
+def _divide(gap: list[Piece], trailing: set[Role]) -> tuple[list[Piece], list[Piece]]:
+    """The pieces that are about the amount before the gap, and those about the one after."""
+    commas, in_brackets, attached = [], False, 0
+    for at, piece in enumerate(gap):
+        in_brackets = piece.role is Role.OPEN or (in_brackets and piece.role is not Role.CLOSE)
+        is_period = piece.role is Role.PERIOD and Role.PERIOD in trailing
+        if at == attached and (in_brackets or is_period or piece.role is Role.CLOSE):
+            attached += 1
+        joins_labels = 0 < at < len(gap) - 1 and gap[at - 1].role is gap[at + 1].role is Role.AUDIENCE
+        if piece.role is Role.COMMA and not in_brackets and (piece.text == "," or not joins_labels):
+            commas.append(at)
+    has_colon = any(piece.role is Role.COLON for piece in gap)
+    left = gap[:attached]
+    right: list[Piece] = []
+    for at, piece in enumerate(gap[attached:], attached):
+        trails = piece.role in trailing and not has_colon
+        is_left = at < commas[-1 if trails else 0] if commas else trails
+        (left if is_left else right).append(piece)
+    return left, right
+
+
+def _join_range(low: _Labelled, high: _Labelled) -> None:
+    """Both ends have the same labels. In "£18-20k" they also share the thousands."""
+    low.after, high.before = high.after, low.before
+    if low.amount.number and high.amount.number and low.amount.number * 1000 <= high.amount.number:
+        low.amount = low.amount._replace(number=low.amount.number * 1000)
+
+
+def _is_for_something_else(each: _Labelled) -> bool:
+    before = [piece for piece in each.before if piece.role in (Role.CHARGE, Role.ADDITION)]
+    after = []
+    for piece in each.after:
+        if piece.role in (Role.COMMA, Role.DASH) and each.after[-1].role is not Role.CHARGE:
+            break
+        if piece.role is Role.CHARGE and piece.text != NOT_THE_FEE_NEXT:
+            after.append(piece)
+    # The nearest word in front decides, and failing that the nearest behind.
+    nearest = before[-1:] if before and before[-1].role is Role.CHARGE else after[:1] or before
+    return bool(nearest) and nearest[0].text != TUITION
+
+
+def _carry_headings(fees: list[_Labelled]) -> None:
+    """In "Home: £9,000 full-time, £4,500 part-time" the heading covers both amounts."""
+    for role in (Role.AUDIENCE, Role.YEAR):
+        heading: list[Piece] = []
+        for each in fees:
+            own = [piece for piece in each.before if piece.role is role]
+            if own or each.said(role):
+                heading = heading if each.is_aside else own
+                if own:  # What trails it is the heading of something that has no amount.
+                    each.after = [piece for piece in each.after if piece.role is not role]
+            elif all(piece.role is not Role.UNKNOWN for piece in each.before):
+                each.before = [*heading, *each.before]
+
+
+def _as_amount(each: _Labelled, loose: list[Piece]) -> Amount:
+    unknown = each.said(Role.UNKNOWN)
+    currency, periods, years, options = each.amount.text, *map(each.said, (Role.PERIOD, Role.YEAR, Role.OPTION))
+    # "Fee (EUR): 9,000" names its currency apart. A short word after a number may be one that nobody knows.
+    named = [word for word in unknown if word in spellings() and len(word) > 1 and word not in CODES_THAT_ARE_WORDS]
+    is_lone_word = len(unknown) == 1 and [piece.role for piece in (*each.before, *each.after[:1])] == [Role.UNKNOWN]
+    if not currency and named:
+        currency = currency_of(named[0])
+        unknown.remove(named[0])
+    elif not currency and is_lone_word and each.after and unknown[0].isalpha() and len(unknown[0]) <= 3:
+        currency = unknown[0]
+    # "Total" often only sums up a year's charges, or goes with "for 3 years".
+    periods = [period for period in periods if period != "course"] or periods
+    unknown += [piece.text for piece in loose if piece.role in (Role.UNKNOWN, Role.AUDIENCE, Role.OPTION)]
+    return Amount(
+        each.amount.number,
+        currency if each.amount.number else "",
+        " ".join(periods) if each.amount.number else "",
+        frozenset(each.said(Role.AUDIENCE)),
+        max(years, default=""),
+        options[0] if len(options) == 1 else "",
+        " ".join(unknown),
+    )
+
+
+def _with_shared_units(amounts: list[Amount], loose: list[Piece]) -> list[Amount]:
+    """A currency or a period that is stated once covers the amounts for other people, options and years."""
+    currencies = {amount.currency for amount in amounts} - {""}
+    periods = {amount.period for amount in amounts} | {piece.text for piece in loose if piece.role is Role.PERIOD}
+    periods -= {""}
+    with_period = {(amount.audiences, amount.option, amount.year) for amount in amounts if amount.period}
+    shared = []
+    for amount in amounts:
+        if amount.number and len(currencies) == 1:
+            amount = amount._replace(currency=min(currencies))
+        if amount.number and len(periods) == 1 and (amount.audiences, amount.option, amount.year) not in with_period:
+            amount = amount._replace(period=min(periods))
+        shared.append(amount)
+    return shared
