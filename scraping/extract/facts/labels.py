@@ -326,7 +326,7 @@ def _beside(label: HtmlElement) -> list[Line]:
         parts += [sibling, sibling.tail or ""]
         started = started or text != "" or bool(tidy(sibling.tail or ""))
     lines = list(islice(fact_lines(parts), MOST_READ))
-    if label.tag in HEADINGS and len(lines) > 1 and all(line.is_link for line in lines):
+    if label.tag in HEADINGS and len(lines) > 1 and all(line.is_link for line in lines[:2]):
         return []  # A menu.
     # Under a heading, "UK: £9,000" and "Overseas: £20,000" are one fact. Elsewhere a colon starts the next.
     if label.tag in HEADINGS or (lines and _COLON.search(lines[0].text.lstrip(":："))):
