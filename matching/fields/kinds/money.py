@@ -222,6 +222,13 @@ def _agree(stored: list[Amount], site: list[Amount], offering: Offering) -> bool
     # Words that are not understood, such as "MSc" and "PGDip", still pair amounts up if both sides use the same.
     if {amount.remark for amount in stored} == {amount.remark for amount in site}:
         equal = [(ours, theirs) for ours, theirs in equal if ours.remark == theirs.remark]
+    # In "£19,500 (£18,000 if paid early)" the amount with no condition is the one to agree with.
+    elif plain := {amount._replace(number=None) for amount in site if not amount.remark}:
+        equal = [
+            (ours, theirs)
+            for ours, theirs in equal
+            if not theirs.remark or theirs._replace(number=None, remark="") not in plain
+        ]
     further = []
     for at, side in enumerate((stored, site)):
         shared = {pair[at] for pair in equal}

@@ -51,6 +51,7 @@ _POWERS_OF_TEN = {
     **dict.fromkeys(("crore", "crores"), 7),
 }
 _EXPONENT = regex.compile(r"\s*\d(?:[.,]\d{1,15})?[eE]\+?0?\d\s*")
+_SHORT_YEARS = regex.compile(r"(?<![\d\p{Sc},./])([2-4]\d)/([2-4]\d)(?![\d/]|[,.]\d)")
 _NOT_MONEY = regex.compile(
     r"https?://\S+|\b\d\d?[/.]\d\d?[/.]20\d\d\b|\b(?:call|tel|(?:tele)?phone)\b\D{0,12}\d[\d ()-]{6,20}"
 )
@@ -104,6 +105,7 @@ def pieces_of(wording: str, own_audience: str = "") -> list[Piece]:
     if _EXPONENT.fullmatch(wording):  # As a spreadsheet may save a number.
         wording = f"{Decimal(wording.replace(',', '.')):.2f}"
     text = _NOT_MONEY.sub(" ", " ".join(fold(without_footnotes(wording)).split()))
+    text = _SHORT_YEARS.sub(lambda found: f"20{found[0]}" if int(found[2]) == int(found[1]) + 1 else found[0], text)
     lowered = frozenset(word for word in CODES_THAT_ARE_WORDS if word in text and word.upper() not in wording)
     return [piece for found in _pattern(own_audience).finditer(text) for piece in _read(found, lowered)]
 

@@ -51,8 +51,8 @@ SIDE_CHARGE = (
 )
 # These say what the next amount is, and nothing about the one before: "£18,000, scholarships available".
 NOT_THE_FEE_NEXT = (
-    r"was|previously|formerly|instead of|(?:up|down|reduced|increased) from|last year(?:'s)?|statt|vorher|au lieu de"
-    r"|antes|(?:scholarships|bursaries|discounts|loans|grants)(?: (?:are )?available)?"
+    r"was|previously|formerly|instead of|(?:up|down|reduced|increased) from|(?:last|previous|prior) year(?:'s)?"
+    r"|statt|vorher|vorjahr|au lieu de|antes|(?:scholarships|bursaries|discounts|loans|grants)(?: (?:are )?available)?"
 )
 ADDITION = r"plus|\+|zzgl\.?|zuzuglich|inc(?:l|ludes|luding|lusive of)?\.?|excl?(?:udes|uding)?\.?|inkl\.?|of which"
 """What follows is on top of the fee, or a part of it."""

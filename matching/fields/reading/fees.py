@@ -143,6 +143,9 @@ def _amounts(pieces: list[Piece]) -> list[Amount]:
     # "Fees for 2028 are to be confirmed" is about an amount. A bare "to be confirmed" beside a figure is a remark.
     if any(each.amount.number is not None for each in fees):
         unsaid = [each for each in fees if each.amount.number is None and not any(map(each.said, _LABELS[:4]))]
+        # In "Tuition to be confirmed. Uniform: £300" the only amount is for something else.
+        if unsaid:
+            fees = [each for each in fees if not each.said(Role.UNKNOWN) or TUITION in each.said(Role.CHARGE)]
         loose += [Piece(Role.UNKNOWN, "unconfirmed") for _ in unsaid]
         fees = [each for each in fees if each not in unsaid]
     _carry_headings(fees)

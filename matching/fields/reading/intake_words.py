@@ -11,6 +11,8 @@ OTHER_EVENT = (
     r"|(?:application )?deadlines?|closing dates?|open (?:days?|evenings?)|census(?: date)?|exams?|examinations?"
     r"|entrance tests?|graduation|end dates?|bewerbungs(?:frist|schluss|zeitraum)|anmelde(?:frist|schluss)"
     r"|orientierung\w*|einfuhrungswoche|date limite|fecha limite|scadenza|prazo"
+    r"|(?:enrol+ment|registration|arrivals?|welcome|info\w*|taster|applicant|visit) (?:day|week|session|event)s?"
+    r"|move[- ]in|pre-?sessional|webinar|selection(?: day)?"
 )
 """Each may stand before its date or just after it."""
 BEFORE_OTHER_EVENT = (
@@ -29,7 +31,7 @@ CALLED_OFF = (
 """A cell that says only this means that the course is not offered."""
 NOT_OFFERED = (
     r"(?:not|no longer) (?:currently )?available|unavailable|✗|✘|nicht verfugbar|non disponible"
-    r"|no disponible|postponed|deferred"
+    r"|no disponible|nicht moglich|not possible|postponed|deferred"
 )
 NO = r"n/a|no|not|none"
 """These call a date off only as an answer after it, or directly before it."""

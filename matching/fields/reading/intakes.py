@@ -10,7 +10,7 @@ from typing import NamedTuple
 from matching.fields.field import ANY_CALENDAR, Calendar
 from matching.fields.months import MONTH_NAMES, MONTHS, SEASONS
 from matching.fields.reading.intake_labels import Standing, says_called_off, standings
-from matching.fields.reading.intake_words import EVERY_MONTH
+from matching.fields.reading.intake_words import EVERY_MONTH, EXCEPT
 from matching.text import LONGEST_VALUE, fold, without_footnotes
 
 _ORDINALS = {"first": 1, "one": 1, "second": 2, "two": 2, "third": 3, "three": 3, "1st": 1, "2nd": 2, "3rd": 3}
@@ -141,6 +141,9 @@ def read_intake_cell(text: str, calendar: Calendar = ANY_CALENDAR) -> IntakeCell
     offered_months = [each for each in mentions if each.is_offered and not each.is_year]
     if is_monthly and not offered_months and not all(each.is_year for each in mentions):
         return _every_month_but(_with_years(mentions), [each.intake.year for each in mentions if each.is_offered])
+    # "All intakes except July" does not say which there are, but it does say that there are some.
+    if not any(each.is_offered for each in mentions) and re.search(rf"\b(?:{EXCEPT})\b", text):
+        return IntakeCell()
     dated = _with_years(mentions)
     called_off = dict.fromkeys(each.intake for each in dated if not each.is_offered)
     return IntakeCell(tuple(dict.fromkeys(each.intake for each in dated if each.is_offered)), tuple(called_off))

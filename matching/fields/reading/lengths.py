@@ -69,7 +69,10 @@ _IS_A_LOAD = re.compile(
     r"(?:week|wk|month|year|term|semester|fortnight|woche|monat|jahr|semaine|mois|semana|mes)\b| (?:weekly|monthly)"
 )
 _IS_A_PART = re.compile(rf"(?:'| of| for| in)? (?!year){_EXTRA}")
-_BEFORE_A_PART = re.compile(r"\b(?:incl\w*\.?|of which|davon|inkl\w*\.?|dont|every|with|last|first|final)(?: an?)? $")
+_BEFORE_A_PART = re.compile(
+    r"\b(?:incl\w*\.?|of which|davon|inkl\w*\.?|dont|every|with|last|first|final|visa)(?: an?)? $"
+    r"|(?:[(,]|of|in) ?\d\d?(?: ?x)? $"  # "Three 12-week terms"
+)
 _BEFORE_A_LIMIT = re.compile(
     r"\b(?:within|up[- ]to|max\w*|time limit|(?:no|not) (?:more|longer) than|not exceed|at most|registration period"
     r"|candidature|extend\w*|hochst\w*|innerhalb|bis zu|jusqu'a|hasta)\b[^\d;]{0,45}$"
