@@ -1,5 +1,8 @@
 """Why a listing got its outcome, in plain lines."""
 
+from collections.abc import Iterable
+
+from matching.model.listing import Listing
 from matching.model.result import Outcome, Result, Via
 from matching.model.rules import DEFAULT_RULES, Rules
 from matching.names.key import name_key, name_words
@@ -11,7 +14,8 @@ _VIA = {
 }
 
 
-def explain(result: Result, rules: Rules = DEFAULT_RULES) -> list[str]:
+def explain(result: Result, results: Iterable[Result], rules: Rules = DEFAULT_RULES) -> list[str]:
+    """`results` are all of its source's, among which the listings with the same key are looked for."""
     lines = []
     for side, listing in (("Site", result.site), ("Catalogue", result.catalogue)):
         if listing:
@@ -20,9 +24,9 @@ def explain(result: Result, rules: Rules = DEFAULT_RULES) -> list[str]:
             lines.append(f"{side}: {listing.name} ({listing.intake or 'no intake'}{code}). Words: {words}")
     lines.append(f"Key: {result.key}" if result.key else "The name has no words, and an empty key matches nothing.")
     if result.outcome is Outcome.NEW:
-        lines += _why_new(result, rules)
+        lines += _why_new(result, _namesake(result, results, rules), rules)
     elif result.outcome is Outcome.DELETED:
-        lines.append("Deleted: no site listing took this name or an alias of it in this intake.")
+        lines.append(_why_deleted(result, _namesake(result, results, rules)))
     else:
         lines += _why_matched(result, rules)
     if result.group:
@@ -45,16 +49,59 @@ def _why_matched(result: Result, rules: Rules) -> list[str]:
     return lines
 
 
-def _why_new(result: Result, rules: Rules) -> list[str]:
+def _namesake(result: Result, results: Iterable[Result], rules: Rules) -> Result | None:
+    """A result whose listing on the other side has this one's key. The same intake and no partner come first."""
+
+    def keys(listing: Listing | None) -> set[str]:
+        return {name_key(name, rules) for name in (listing.name, *listing.aliases)} - {""} if listing else set()
+
+    own = keys(result.listing)
+    found = [
+        other
+        for other in results
+        if other.listing.source == result.listing.source and own & keys(other.catalogue if result.site else other.site)
+    ]
+    return min(
+        found,
+        key=lambda other: (other.listing.intake != result.listing.intake, bool(other.site and other.catalogue)),
+        default=None,
+    )
+
+
+def _why_deleted(result: Result, namesake: Result | None) -> str:
+    if not (namesake and namesake.site):
+        return "Deleted: no site listing has the key of this name or of an alias of it."
+    return f"Deleted: the site's {_named(namesake.site)} has this key, but {_obstacle(result, namesake)}."
+
+
+def _obstacle(result: Result, namesake: Result) -> str:
+    if namesake.site and namesake.catalogue:
+        return f"is matched with {_named(namesake.site if result.site else namesake.catalogue)}"
+    new, deleted = (result, namesake) if result.site else (namesake, result)
+    for each in new.suggestions:
+        if each.listing.place == deleted.listing.place:
+            return f"is no exact match ({each.reason})"
+    if new.listing.intake != deleted.listing.intake:
+        return "in another intake"
+    return "a reviewer has kept the two apart, or their codes or values differ"
+
+
+def _named(listing: Listing) -> str:
+    return f"{listing.name} ({listing.intake or 'no intake'})"
+
+
+def _why_new(result: Result, namesake: Result | None, rules: Rules) -> list[str]:
+    retired = [each.listing for each in result.suggestions if not each.listing.active]
     if result.tie:
         why = "A tie: several listings share this key, and neither link nor fee singles out a pair."
-    elif result.sibling and result.sibling.intake != result.listing.intake:
+    elif result.sibling and not (namesake and namesake.listing.intake == result.listing.intake):
         why = f"New: the catalogue has this course ({result.sibling.intake or 'no intake'}), but not in this intake."
-    elif namesakes := [each for each in result.suggestions if name_key(each.listing.name, rules) == result.key]:
-        why = f"New: a catalogue listing has this key, but is no exact match ({namesakes[0].reason})."
+    elif namesake and namesake.catalogue:
+        why = f"New: the catalogue's {_named(namesake.catalogue)} has this key, but {_obstacle(result, namesake)}."
+    elif any(name_key(listing.name, rules) == result.key for listing in retired):
+        why = "New: only a retired listing has this key, and a retired listing never matches."
     else:
-        why = "New: no unmatched catalogue listing has this key, as its name or as an alias."
+        why = "New: no active catalogue listing has this key, as its name or as an alias."
     return [why] + [
-        f"Candidate: {each.listing.name} ({each.listing.intake or 'no intake'}), score {each.score}: {each.reason}"
-        for each in result.suggestions
+        f"Candidate: {_named(each.listing)}, score {each.score}: {each.reason}" for each in result.suggestions
     ]

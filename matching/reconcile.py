@@ -67,7 +67,7 @@ class _Reconciliation:
         rows.join_codes()
         rows.read_silence_as_open(site_marks_closures=memory.site_marks_closures)
         self._unknown = behind_failed_pages(rows)
-        self._undated = undated(rows, self._pairing)
+        self._undated = undated(rows, self._pairing, today)
 
     def results(self) -> Iterator[Result]:
         new = [row for row in self._rows.site if not row.partner]
@@ -104,7 +104,7 @@ class _Reconciliation:
 
     def _new_listings(self, new: list[Row], deleted: list[Row]) -> Iterator[Result]:
         known = [row for row in new if row not in self._unknown]
-        advice = advise(self._rows, self._pairing, self._names, known, deleted) if known else {}
+        advice = advise(self._rows, self._pairing, self._names, known, deleted, self._today) if known else {}
         related = siblings(self._rows, new)
         for row in new:
             told_apart_by = self._site_index.told_apart_by(row)

@@ -5,6 +5,7 @@ from datetime import date
 from itertools import combinations, product
 from typing import NamedTuple
 
+from matching.engine.doubts import passed_long_ago
 from matching.engine.pairing import Bucket, Entry, Level, Pairing, buckets_of
 from matching.engine.rows import Row, Rows
 from matching.fields.kinds.intake import NO_INTAKE, Intake, without_anything, without_month, without_year
@@ -22,9 +23,15 @@ class IntakeFit(NamedTuple):
 
 def own_entries(rows: Rows) -> list[Entry]:
     """Each row under its name and its aliases. A code that both sides have is the first part of the key."""
-    names = [(row, row.name, False) for row in (*rows.site, *rows.catalogue) if row.name.key]
-    names += [(row, alias, True) for row in rows.catalogue if row.listing.aliases for alias in rows.reader.aliases(row)]
-    return [Entry(row, _with_code(name.key, row), name.order, is_alias) for row, name, is_alias in names]
+    entries = [
+        Entry(row, _with_code(row.course, row), row.name.order) for row in (*rows.site, *rows.catalogue) if row.course
+    ]
+    return entries + [
+        Entry(row, _with_code(course, row), alias.order, is_alias=True)
+        for row in rows.catalogue
+        if row.listing.aliases
+        for course, alias in rows.aliases(row).items()
+    ]
 
 
 def joined_entries(rows: Rows, courses: Set[str]) -> list[Entry]:
@@ -89,8 +96,10 @@ class Levels:
         vague = {intake: intake for intake in intakes if form(intake) == intake and (intake != NO_INTAKE) == is_stated}
         precise = {intake: form(intake) for intake in intakes if intake not in vague and form(intake) in vague}
         if precise:
-            coming = {intake: slot for intake, slot in precise.items() if not intake.has_passed(self._today)}
-            yield IntakeFit(vague, coming if is_stated else precise, label)
+            # A site that says nothing of intakes may mean the one that has just begun.
+            is_over = Intake.has_passed if is_stated else passed_long_ago
+            current = {intake: slot for intake, slot in precise.items() if not is_over(intake, self._today)}
+            yield IntakeFit(vague, current, label)
             yield IntakeFit(precise, vague, label)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from itertools import islice
 from typing import NamedTuple
 
+from matching.engine.doubts import most_fees_rose, signs_of_another_variant, with_chance_fees
 from matching.engine.rows import Row
 from matching.fields.registry import Fields
 from matching.model.result import Via
@@ -34,6 +35,7 @@ class TieBreak(NamedTuple):
     label: Level
     mark_of: Callable[[Entry], Hashable]
     """An entry with an empty mark takes no part."""
+    rests_on_fee: bool = False
 
 
 def buckets_of(keyed: Iterable[tuple[Hashable, Entry]]) -> list[Bucket]:
@@ -48,14 +50,18 @@ def buckets_of(keyed: Iterable[tuple[Hashable, Entry]]) -> list[Bucket]:
 class Pairing:
     def __init__(self, fields: Fields, apart: Mapping[Row, Set[Row]]) -> None:
         """`apart` gives, for a row of either side, the rows that it must never match."""
-        self._apart = apart
+        self._fields, self._apart = fields, apart
+        self._matched: list[Row] = []
+        self._most_fees_rose = False
         self.ties: list[Bucket] = []
         self._tie_breaks = (
             TieBreak(("url",), lambda entry: fields["url"].match_key(entry.row.listing.url)),
-            TieBreak(("fee",), lambda entry: fields["fee"].match_key(entry.row.listing.value("fee"))),
+            TieBreak(
+                ("fee",), lambda entry: fields["fee"].match_key(entry.row.listing.value("fee")), rests_on_fee=True
+            ),
             TieBreak((), lambda entry: not entry.is_alias),
             TieBreak((Via.WORDING,), lambda entry: entry.row.listing.name),
-            TieBreak((Via.WORDING,), lambda entry: entry.row.listing.content()[1:]),
+            TieBreak((Via.WORDING,), lambda entry: entry.row.listing.content()[1:], rests_on_fee=True),
         )
         """In order of trust."""
 
@@ -65,19 +71,24 @@ class Pairing:
     def match(self, site: Row, catalogue: Row, level: Level) -> None:
         site.partner, catalogue.partner, site.matched_on = catalogue, site, level
         site.is_open = catalogue.is_open = False
+        self._matched.append(site)
 
     def settle(self, buckets: list[Bucket], level: Level) -> None:
         """Match what each bucket singles out. Tied rows are closed, so that no vaguer key can match them."""
         contested = self._match_sole(buckets, level)
+        if not contested:
+            return
+        self._most_fees_rose = most_fees_rose(self._matched, self._fields)
         self._break_ties(contested, level, self._tie_breaks)
         tied = (_where(bucket, lambda row: not (row.is_open or row.partner)) for bucket in contested)
         self.ties += [bucket for bucket in tied if bucket.site]
 
     def _break_ties(self, contested: list[Bucket], level: Level, tie_breaks: Sequence[TieBreak]) -> None:
-        for tried, (label, mark_of) in enumerate(tie_breaks, 1):
+        for tried, (label, mark_of, rests_on_fee) in enumerate(tie_breaks, 1):
             if not contested:
                 return
-            finer = [smaller for bucket in contested for smaller in _divided(bucket, mark_of)]
+            trusted = [self._without_chance_fees(bucket) for bucket in contested] if rests_on_fee else contested
+            finer = [smaller for bucket in trusted for smaller in _divided(bucket, mark_of)]
             finer_level = tuple(dict.fromkeys(level + label))
             self._break_ties(self._match_sole(finer, finer_level), finer_level, tie_breaks[tried:])
             # Taking some pairs out may leave others with only each other.
@@ -85,6 +96,11 @@ class Pairing:
         for bucket in contested:
             for entry in (*bucket.site, *bucket.catalogue):
                 entry.row.is_open = False
+
+    def _without_chance_fees(self, bucket: Bucket) -> Bucket:
+        site, stored = ([entry.row for entry in side] for side in bucket)
+        doubted = with_chance_fees(site, stored, self._fields, most_rose=self._most_fees_rose)
+        return _where(bucket, lambda row: row not in doubted)
 
     def _match_sole(self, buckets: list[Bucket], level: Level) -> list[Bucket]:
         """Match the rows that have only each other. Returns what is left of the buckets, where that is contested."""
@@ -95,6 +111,9 @@ class Pairing:
             self._note_candidates(catalogue, site, candidates)
         for row, found in candidates.items():
             if row.on_site and len(found) == 1 and len(candidates[found[0].row]) == 1:
+                if signs_of_another_variant(row, found[0].row, self._fields):
+                    candidates[found.pop().row].clear()
+                    continue
                 on_code = ("code",) if row.code_is_on_both_sides else ()
                 by_alias = (Via.ALIAS,) if found[0].is_alias else ()
                 self.match(row, found[0].row, on_code + level + by_alias)

@@ -10,6 +10,7 @@ from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intake_cell
 from matching.model.listing import Listing
 from matching.model.rules import Rules
 from matching.names.key import NameKey, read_name
+from matching.names.shape import are_one_course, shape_of
 from matching.names.words import lexicon
 
 
@@ -24,7 +25,7 @@ class Row:
     code: str
     """Empty if it has none, or one that several courses share."""
     course: str
-    """Its name key, or the catalogue's for the course that an alias, a kept rule or a code says it is."""
+    """Its name's course, or the catalogue's course that an alias, a kept rule or a code says it is."""
     code_is_on_both_sides: bool = False
     partner: "Row | None" = None
     matched_on: tuple[str, ...] = ()
@@ -40,14 +41,14 @@ class Row:
 
 class RowReader:
     def __init__(self, rules: Rules) -> None:
-        self._calendar, self._lexicon = rules.calendar, lexicon(rules)
+        self._calendar, self.lexicon = rules.calendar, lexicon(rules)
         self._key_readers = [(field.name, cache(field.match_key)) for field in rules.fields.in_key]
         self._tracks_availability = rules.tracks_availability
         self._code = rules.fields["code"]
         self._intakes = cache(self._read_intakes)
 
     def rows(self, listing: Listing, *, on_site: bool) -> Iterator[Row]:
-        name, values = read_name(listing.name, self._lexicon), listing.values
+        name, values = read_name(listing.name, self.lexicon), listing.values
         variant = tuple([match_key(values.get(field, "")) for field, match_key in self._key_readers])
         code = self._code.key(values["code"]) if "code" in values else ""
         intakes, is_offered = self._intakes(listing.intake)
@@ -62,11 +63,6 @@ class RowReader:
             if (title, spelled) != (listing.name, listing.intake):
                 single = single._replace(name=title, intake=spelled)
             yield Row(single, on_site, intake, name, variant, code, name.key, is_open=listing.active)
-
-    def aliases(self, row: Row) -> list[NameKey]:
-        """An alias that repeats another name of its row adds nothing."""
-        names = {name.key: name for name in sorted(read_name(alias, self._lexicon) for alias in row.listing.aliases)}
-        return [name for key, name in names.items() if key not in ("", row.name.key)]
 
     def _read_intakes(self, cell: str) -> tuple[list[tuple[Intake, str]], bool]:
         """Each intake with its spelling, and whether the listing is offered. It is not if all are called off."""
@@ -84,17 +80,34 @@ class Rows:
         self.site = [row for listing in site if listing.active for row in self.reader.rows(listing, on_site=True)]
         self.catalogue = [row for row in stored if row.listing.active]
         self.retired = [row for row in stored if not row.listing.active and row.name.key]
+        self._split_keys = self._keys_of_several_courses()
+        if self._split_keys:
+            for row in (*self.site, *self.catalogue, *self.retired):
+                row.course = self.course_named(row.listing.name)
         self._settle_codes()
+
+    def course_named(self, name: str) -> str:
+        """The name's key, with its spelling if the source has names with that key whose shapes disagree."""
+        key = read_name(name, self.reader.lexicon).key
+        return f"{key} {shape_of(name, self.reader.lexicon).spelling}" if key in self._split_keys else key
+
+    def aliases(self, row: Row) -> dict[str, NameKey]:
+        """By the courses that they name. An alias that repeats another name of its row adds nothing."""
+        own = self.course_named(row.listing.name)
+        names = sorted(
+            (self.course_named(alias), read_name(alias, self.reader.lexicon)) for alias in row.listing.aliases
+        )
+        return {course: name for course, name in names if course not in ("", own)}
 
     def join_courses(self, renamed: Mapping[str, str]) -> None:
         """Give the site's rows the catalogue's course, where an alias or `renamed` says that they are one."""
         own = {row.course for row in self.catalogue}
         aliases = {
-            (alias.key, row.course)
+            (alias, row.course)
             for row in (*self.catalogue, *self.retired)
             if row.listing.aliases
-            for alias in self.reader.aliases(row)
-            if alias.key not in own
+            for alias in self.aliases(row)
+            if alias not in own
         }
         courses_named = Counter(alias for alias, _ in aliases)
         joined = {**renamed, **{alias: course for alias, course in aliases if courses_named[alias] == 1}}
@@ -120,6 +133,14 @@ class Rows:
             for row in self.site:
                 if row.course in closed and "availability" not in row.listing.values:
                     row.listing = row.listing.with_values({"availability": OPEN})
+
+    def _keys_of_several_courses(self) -> set[str]:
+        names: dict[str, set[str]] = defaultdict(set)
+        for row in (*self.site, *self.catalogue, *self.retired):
+            names[row.name.key].add(row.listing.name)
+            for alias in row.listing.aliases:
+                names[read_name(alias, self.reader.lexicon).key].add(alias)
+        return {key for key, spellings in names.items() if key and not are_one_course(spellings, self.reader.lexicon)}
 
     def _settle_codes(self) -> None:
         """A code that several courses share, such as a faculty's, says nothing about any of them."""

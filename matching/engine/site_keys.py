@@ -9,6 +9,7 @@ from matching.model.listing import Listing
 from matching.model.memory import SeenListing
 from matching.model.rules import Rules
 from matching.names.key import name_key
+from matching.names.shape import are_one_course
 
 DISTINCTIONS: dict[str, Callable[[Listing, Fields], Hashable]] = {
     "code": lambda listing, fields: fields["code"].key(listing.value("code")),
@@ -59,7 +60,12 @@ class SiteIndex:
                 rows, path = parts.get(mark, []), (path, mark)
             else:
                 path = (path,)
-        return [row for row in rows if not (row.code and earlier.code) or row.code == earlier.code]
+        return [row for row in rows if self._can_be(earlier, row)]
+
+    def _can_be(self, earlier: Row, row: Row) -> bool:
+        if row.code and earlier.code and row.code != earlier.code:
+            return False
+        return are_one_course({earlier.listing.name, row.listing.name}, self._reader.lexicon)
 
     def _tell_apart(self, twins: list[Row]) -> None:
         sets = [twins]

@@ -1,8 +1,10 @@
 """Catalogue listings that the site does not show, but does not rule out either."""
 
 from collections.abc import Hashable, Iterable
+from datetime import date
 from typing import NamedTuple
 
+from matching.engine.doubts import passed_long_ago
 from matching.engine.pairing import Pairing
 from matching.engine.rows import Row, Rows
 from matching.fields.kinds.intake import NO_INTAKE, without_year
@@ -35,7 +37,7 @@ def behind_failed_pages(rows: Rows) -> set[Row]:
     return {*failed, *by_link, *(row for row in rows.catalogue if row.course in courses)}
 
 
-def undated(rows: Rows, pairing: Pairing) -> Undated:
+def undated(rows: Rows, pairing: Pairing, today: date | None) -> Undated:
     """A site listing with no intake stands for all of its course's, and a month with no year for all of its years."""
     yearless = [row for row in rows.site if row.course and not row.intake.year]
     left = [row for row in rows.catalogue if not row.partner and row.intake != NO_INTAKE] if yearless else []
@@ -52,7 +54,8 @@ def undated(rows: Rows, pairing: Pairing) -> Undated:
         if (row.course in in_any_intake or (row.intake.year and course_month(row) in in_any_year))
         and (row.course, row.intake) not in shown
     }
-    return Undated(_stood_for(blank, left, pairing), excused)
+    current = [row for row in left if not passed_long_ago(row.intake, today)]
+    return Undated(_stood_for(blank, current, pairing), excused)
 
 
 def course_month(row: Row) -> Hashable:

@@ -1,43 +1,21 @@
 """Name keys: a name's words, sorted wherever their order carries no meaning."""
 
-import re
 from collections.abc import Sequence
-from enum import IntEnum
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from matching.model.rules import DEFAULT_RULES, Rules
-from matching.names.wordlists import AWARD, CONJUNCTIONS, FIELDS, LABELS, LANGUAGES, RELATIONS
+from matching.names.roles import Role, role_of
+from matching.names.wordlists import CONJUNCTIONS, RELATIONS
 from matching.names.words import Lexicon, Words, lexicon
-
-_NUMBER = re.compile(r".*\d.*|[a-z]|[ivx]{2,4}")
-
-
-class Role(IntEnum):
-    PLAIN = 0
-    FIELD = 1
-    NUMBER = 2
-    CONJUNCTION = 3
-    RELATION = 4
-    LABEL = 5
-    AWARD = 6
 
 
 class NameKey(NamedTuple):
     key: str
-    """The course's exact identity. It is empty for a name with no words, and then matches nothing."""
+    """Names match only if it is equal and their shapes agree. It is empty for a name with no words."""
     order: Words
     """The subject's words as they stand. Of names with one key, those in the same order are paired first."""
-
-
-@lru_cache(maxsize=100_000)
-def role_of(word: str) -> Role:
-    tables = {Role.LABEL: LABELS, Role.RELATION: RELATIONS, Role.CONJUNCTION: CONJUNCTIONS, Role.FIELD: FIELDS}
-    for role, table in tables.items():
-        if word in table:
-            return role
-    return Role.AWARD if AWARD.fullmatch(word) else Role.NUMBER if _NUMBER.fullmatch(word) else Role.PLAIN
 
 
 def name_words(name: str, rules: Rules = DEFAULT_RULES) -> Words:
@@ -54,26 +32,26 @@ def read_name(name: str, lexicon: Lexicon) -> NameKey:
     return key_of(lexicon.words(name))
 
 
-def key_of(words: Words) -> NameKey:
+def key_of(words: Words, *, sort_subject: bool = True) -> NameKey:
     """Each award of a double degree keeps its own words; the awards may come in any order."""
     starts = [at for at, word in enumerate(words) if role_of(word) is Role.AWARD]
     if len(starts) < 2:
-        return _degree_key(words)
+        return _degree_key(words, sort_subject)
     order = words
     if starts[0] + len(starts) == len(words):  # "Economics BA/BSc" is "BA/BSc Economics"
         words, starts = words[starts[0] :] + words[: starts[0]], list(range(len(starts)))
     halves = (words[start:end] for start, end in zip([0, *starts], [*starts, len(words)], strict=True))
-    return NameKey(" / ".join(sorted(_degree_key(half).key for half in halves if half)), order)
+    return NameKey(" / ".join(sorted(_degree_key(half, sort_subject).key for half in halves if half)), order)
 
 
-def _degree_key(words: Words) -> NameKey:
+def _degree_key(words: Words, sort_subject: bool) -> NameKey:
     labels = sorted([word for word in words if role_of(word) >= Role.LABEL])
     subject = [word for word in words if word not in labels]
     order = tuple(subject)
     if labels and len(subject) > 1 and subject[0] in ("of", "en", "em", "de", "di"):  # "Diploma of", "Grado en"
         del subject[0]
     clauses = groupby(_with_numbers_bound(subject), lambda word: word in RELATIONS)
-    parts = [" ".join(run) if is_relation else _clause_key(list(run)) for is_relation, run in clauses]
+    parts = [" ".join(run) if is_relation else _clause_key(list(run), sort_subject) for is_relation, run in clauses]
     return NameKey(" ".join(labels + parts), order)
 
 
@@ -91,16 +69,7 @@ def _with_numbers_bound(words: list[str]) -> list[str]:
     return bound
 
 
-def _clause_key(words: Sequence[str]) -> str:
+def _clause_key(words: Sequence[str], sort_subject: bool) -> str:
     """The two sides of "and" may swap, but no word may cross from one to the other."""
-    if CONJUNCTIONS.isdisjoint(words):
-        return _phrase_key(words)
     runs = groupby(words, lambda word: word in CONJUNCTIONS)
-    return ", ".join(sorted(_phrase_key(list(run)) for _, run in runs))
-
-
-def _phrase_key(words: Sequence[str]) -> str:
-    """Fields keep their order among themselves, and so do languages."""
-    return " ".join(
-        sorted(words, key=lambda word: (2, "") if word in FIELDS else (1, "") if word in LANGUAGES else (0, word))
-    )
+    return ", ".join(sorted(" ".join(sorted(run) if sort_subject else run) for _, run in runs))

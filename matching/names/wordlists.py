@@ -31,9 +31,6 @@ SYNONYMS = {
     "mphil": ("master of philosophy",),
     "mres": ("master of research",),
     "msc": ("master of science", "m sc"),
-    "online-education": ("online education",),
-    "online-journalism": ("online journalism",),
-    "online-marketing": ("online marketing",),
     "part-time": ("part time", "parttime"),
     "pgcert": ("postgraduate certificate", "pg cert"),
     "pgdip": ("postgraduate diploma", "pg dip"),
@@ -42,18 +39,6 @@ SYNONYMS = {
     # "A" is no stop word, because "Stream A" is not "Stream".
     "with": ("with a", "with an"),
 }
-
-SUBJECTS_LIKE_AWARDS = (
-    "arts administration",
-    "arts education",
-    "arts management",
-    "engineering management",
-    "engineering science",
-    "research methods",
-    "science communication",
-    "science education",
-)
-"""A Master of Arts Management is no MA in Management."""
 
 STOP_WORDS = _words("in the")
 
@@ -76,19 +61,3 @@ RELATIONS = _words(
     " hauptfach nebenfach"
 )
 """What comes before one of these is not interchangeable with what comes after."""
-
-FIELDS = _words(
-    "administration architecture art arts biology business chemistry communication computing design economics"
-    " education engineering ethics finance geography health history language law leadership literature management"
-    " marketing mathematics media medicine music philosophy physics policy politics psychology research science"
-    " sciences sociology systems teaching technology accounting banking criminology drama film sport statistics"
-    " theatre theology tourism  ekonomi filsafat hukum manajemen pendidikan psikologi sejarah teknik teknologi"
-)
-"""Either of two can be the subject: Engineering Management is not Management Engineering."""
-
-LANGUAGES = _words(
-    "arabic chinese english french german italian japanese korean portuguese russian spanish"
-    " deutsch englisch franzosisch spanisch  allemand anglais espagnol francais"
-    " aleman espanol frances ingles portugues"
-)
-"""Their order is a direction, or says which comes first: English-Spanish Translation is not Spanish-English."""

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise
+from typing import NamedTuple
 
 import regex
 
 from matching.errors import BadInput
 from matching.fields.availability import split_title
 from matching.model.rules import Rules
-from matching.names.wordlists import AWARD, STOP_WORDS, SUBJECTS_LIKE_AWARDS, SYNONYMS
+from matching.names.roles import Role, role_of
+from matching.names.wordlists import AWARD, STOP_WORDS, SYNONYMS
 from matching.patterns import compile_pattern
 from matching.text import fold
 
@@ -20,6 +22,14 @@ _LETTERS = r"[\p{L}\p{M}\p{N}]"
 _WORD = regex.compile(rf"[\p{{L}}\p{{N}}]{_LETTERS}*(?:\+\+|[+#](?!{_LETTERS}))?|[&+]")
 _DOTTED = regex.compile(r"(?<![\w.])[a-z]{1,5}(?:\.[a-z]{1,5}){1,4}\b")
 _POSSESSIVE = regex.compile(r"(?<=\w)'(?=s\b)")
+_BREAK = regex.compile(r"[(\[]([^()\[\]]*)[)\]]|[()\[\]|:;,]|\s[-/]|[-/]\s")
+
+
+class Part(NamedTuple):
+    """A run of a name's words that punctuation sets off."""
+
+    words: Words
+    is_in_brackets: bool
 
 
 class Lexicon:
@@ -39,9 +49,6 @@ class Lexicon:
                 if "of" in phrase:  # "Master of Science (MSc)" is one award.
                     self._replace((*phrase, word), (word,))
                     self._replace((word, *phrase), (word,))
-        for level, subject in product(("bachelor", "master"), SUBJECTS_LIKE_AWARDS):
-            phrase = (level, "of", *subject.split())
-            self._phrases[phrase] = phrase  # The longest phrase wins, so this one keeps its words.
         for one, other in synonyms:
             self._equate(one, other)
         for stop_word in (*STOP_WORDS, *stop_words):
@@ -51,6 +58,15 @@ class Lexicon:
     def words(self, name: str) -> Words:
         """The words that count, in their order. A notice such as "(suspended)" is no part of a name."""
         return self._words(self._stripped(split_title(name)[0]))
+
+    def parts(self, name: str) -> list[Part]:
+        pieces = _BREAK.split(fold(self._stripped(split_title(name)[0])))
+        # Splitting puts what a pair of brackets held at every second place.
+        return [Part(self._words(piece), at % 2 == 1) for at, piece in enumerate(pieces) if piece]
+
+    def abbreviated(self, words: Words) -> Words:
+        """The words with every award shortened, even one that may run on into the subject."""
+        return self._rephrase(words, "")
 
     def _stripped(self, name: str) -> str:
         for pattern in self._strips:
@@ -64,24 +80,37 @@ class Lexicon:
 
     def _words(self, text: str) -> Words:
         words = self._split(text)
-        return words if self._lengths.keys().isdisjoint(words) else self._rephrase(words)
+        return words if self._lengths.keys().isdisjoint(words) else self._rephrase(words, text)
 
     def _split(self, text: str) -> Words:
         return tuple([word for token in text.split() for word in self.token_words(token)])
 
-    def _rephrase(self, words: Words) -> Words:
+    def _rephrase(self, words: Words, text: str) -> Words:
         """Replace phrases from left to right, the longest first."""
         result: list[str] = []
         done = 0
         for at, word in enumerate(words):
-            if word in self._lengths and at >= done:
-                for length in self._lengths[word]:
-                    phrase = words[at : at + length]
-                    if phrase in self._phrases:
-                        result += words[done:at] + self._phrases[phrase]
-                        done = at + len(phrase)
-                        break
+            if word in self._lengths and at >= done and (phrase := self._phrase_at(words, at)):
+                end = at + len(phrase)
+                if not self._runs_on(phrase, words[end:], text):
+                    result += words[done:at] + self._phrases[phrase]
+                    done = end
         return (*result, *words[done:])
+
+    def _phrase_at(self, words: Words, at: int) -> Words:
+        for length in self._lengths.get(words[at], ()):
+            if words[at : at + length] in self._phrases:
+                return words[at : at + length]
+        return ()
+
+    def _runs_on(self, phrase: Words, rest: Words, text: str) -> bool:
+        """Whether an award's last word may open the subject: a Master of Arts Therapy need be no MA in Therapy."""
+        if not ("of" in phrase and rest and _is_award(self._phrases[phrase])) or _is_award(phrase[-1:]):
+            return False
+        if role_of(rest[0]) is not Role.PLAIN or self._phrase_at(rest, 0):
+            return False
+        pieces = _BREAK.split(fold(text))
+        return any((phrase[-1], rest[0]) in pairwise(self._split(piece)) for piece in pieces if piece)
 
     def _read_token(self, token: str) -> Words:
         """The words in a piece of text that has no spaces."""

@@ -1,6 +1,7 @@
 """Turning one source's scored candidates into suggestions, cards worth showing, and groups."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from matching.engine.pairing import Pairing
@@ -8,7 +9,6 @@ from matching.engine.rows import Row, Rows
 from matching.engine.unseen import course_month
 from matching.fields.registry import Fields
 from matching.model.result import Group, Suggestion
-from matching.names.words import lexicon
 from matching.suggestions.candidates import RELATED, SUGGESTIONS, Candidate, Candidates
 from matching.suggestions.groups import NEW_CODE_LABEL, SAME_CODE_LABEL, group_pairs
 from matching.suggestions.leftovers import ENOUGH_VARIANTS, Leftover, Variants, as_leftovers, variants_by
@@ -33,10 +33,15 @@ class Tie(NamedTuple):
 
 
 def advise(
-    rows: Rows, pairing: Pairing, source_names: SourceNames, new: Sequence[Row], deleted: Sequence[Row]
+    rows: Rows,
+    pairing: Pairing,
+    source_names: SourceNames,
+    new: Sequence[Row],
+    deleted: Sequence[Row],
+    today: date | None,
 ) -> dict[Row, Advice]:
     """Advice for each of the new rows, drawn from the deleted rows and the retired ones."""
-    return _Adviser(rows, pairing, source_names, new, _without_outdated(deleted, rows)).advise()
+    return _Adviser(rows, pairing, source_names, new, _without_outdated(deleted, rows), today).advise()
 
 
 def _without_outdated(deleted: Sequence[Row], rows: Rows) -> list[Row]:
@@ -51,13 +56,19 @@ def _without_outdated(deleted: Sequence[Row], rows: Rows) -> list[Row]:
 
 class _Adviser:
     def __init__(
-        self, rows: Rows, pairing: Pairing, source_names: SourceNames, new: Sequence[Row], old: Sequence[Row]
+        self,
+        rows: Rows,
+        pairing: Pairing,
+        source_names: SourceNames,
+        new: Sequence[Row],
+        old: Sequence[Row],
+        today: date | None,
     ) -> None:
         self._pairing, self._source_names, self._fields = pairing, source_names, rows.rules.fields
         self._new = as_leftovers(new, self._fields)
         stored = as_leftovers([*old, *rows.retired], self._fields)
         self._old = {each.row: each for each in stored if each.listing.active}
-        self._candidates = Candidates(self._new, list(self._old.values()), source_names, lexicon(rows.rules))
+        self._candidates = Candidates(self._new, list(self._old.values()), source_names, rows.rules, today)
         retired = [each for each in stored if not each.listing.active]
         self._retired_by_course = variants_by(retired, lambda each: each.row.course)
         self._retired_by_code = variants_by([each for each in retired if each.row.code], lambda each: each.row.code)
@@ -117,7 +128,7 @@ class _Adviser:
             return False
         if not pair.fits:
             return pair.years_on > 0
-        if pair.same_code or pair.same_link or pair.same_course:
+        if pair.same_code or pair.same_link or pair.same_course or pair.names.reads_alike:
             return True
         difference = pair.names.difference
         return bool(difference and pair.score >= PLAUSIBLE_SCORE and not self._source_names.doubts(difference))
@@ -151,12 +162,13 @@ def _reason(pair: Candidate) -> str:
     elif pair.is_renamed:
         reasons.append(SAME_CODE_LABEL)
     elif pair.same_course:
-        alike = pair.new.row.name.key == pair.old.row.name.key
-        reasons.append("same name" if alike else "same course, by an alias or a kept rule")
+        reasons.append("same name" if pair.same_key else "same course, by an alias or a kept rule")
     else:
         reasons.append(pair.names.reason())
     if pair.other_code:
         reasons.append(NEW_CODE_LABEL if pair.has_new_code and pair.same_course else "another code")
+    if pair.contradictions:
+        reasons.append(f"another {', '.join(pair.contradictions[:-1])} and {pair.contradictions[-1]}")
     if not pair.fits:
         reasons.append(f"its intake is {pair.old.intake}")
     return "; ".join(reasons)

@@ -2,10 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from matching.names.words import Lexicon
+from matching.engine.doubts import intakes_fit, signs_of_another_variant
+from matching.fields.registry import Fields
+from matching.lazy import cached_property
+from matching.model.rules import Rules
+from matching.names.words import lexicon
 from matching.suggestions.differences import SLIP, SPACING, Difference, Pattern
 from matching.suggestions.leftovers import Leftover, variants_by
 from matching.suggestions.name import Name
@@ -38,6 +43,10 @@ class NamePair(NamedTuple):
     def patterns(self) -> tuple[Pattern, ...]:
         return self.difference.patterns if self.difference else ()
 
+    @property
+    def reads_alike(self) -> bool:
+        return bool(self.difference and self.difference.reads_alike)
+
     def reason(self) -> str:
         return self.difference.reason() if self.difference else self.site.in_common_with(self.catalogue)
 
@@ -45,12 +54,15 @@ class NamePair(NamedTuple):
 class Candidate:
     """A new listing, and a catalogue listing that it may be."""
 
-    def __init__(self, new: Leftover, old: Leftover, names: NamePair, same_link: bool) -> None:
+    def __init__(
+        self, new: Leftover, old: Leftover, names: NamePair, same_link: bool, fields: Fields, today: date | None
+    ) -> None:
+        self._fields = fields
         self.new, self.old, self.names, self.same_link = new, old, names, same_link
         self.same_course = new.row.course == old.row.course and bool(names.site.words)
         self.same_code = bool(new.row.code) and new.row.code == old.row.code
         self.other_code = not new.row.code_allows(old.row)
-        self.fits = new.intake.fits(old.intake)
+        self.fits = intakes_fit(new.intake, old.intake, today)
         self.years_on = new.intake.years_after(old.intake) if self.same_course else 0
         self.field_score = (
             0 if self.fits else LATER_YEAR - min(self.years_on, 10) / 4 if self.years_on else OTHER_INTAKE
@@ -64,6 +76,15 @@ class Candidate:
         if self.same_code or self.other_code:
             self.score += SAME_CODE if self.same_code else OTHER_CODE
 
+    @cached_property
+    def contradictions(self) -> list[str]:
+        """The fields that make the two look like different variants of a course."""
+        return [self._fields.noun(name) for name in signs_of_another_variant(self.new.row, self.old.row, self._fields)]
+
+    @property
+    def same_key(self) -> bool:
+        return self.new.row.name.key == self.old.row.name.key
+
     @property
     def has_new_code(self) -> bool:
         """Each has a code that the other side lacks, as when a course is registered again."""
@@ -72,15 +93,21 @@ class Candidate:
     @property
     def is_renamed(self) -> bool:
         """Only their code says that the two are one course."""
-        return self.same_code and self.new.row.name.key != self.old.row.name.key
+        return self.same_code and not (self.same_key and self.names.site.agrees_with(self.names.catalogue))
 
 
 class Candidates:
     def __init__(
-        self, new: Sequence[Leftover], old: Sequence[Leftover], source_names: SourceNames, lexicon: Lexicon
+        self,
+        new: Sequence[Leftover],
+        old: Sequence[Leftover],
+        source_names: SourceNames,
+        rules: Rules,
+        today: date | None,
     ) -> None:
-        self._source_names = source_names
-        self._name = cache(lambda text: Name(text, lexicon))
+        self._source_names, self._fields, self._today = source_names, rules.fields, today
+        words = lexicon(rules)
+        self._name = cache(lambda text: Name(text, words))
         self._by_name = variants_by(old, lambda each: self._name(each.listing.name))
         self._by_course = variants_by(old, lambda each: each.row.course)
         self._by_code = variants_by(old, lambda each: each.row.code)
@@ -117,7 +144,10 @@ class Candidates:
     def among(self, new: Leftover, listings: Iterable[Leftover]) -> list[Candidate]:
         name, link = self._name(new.listing.name), new.link if new.row in self._linked else None
         found = [
-            Candidate(new, old, self._compare(name, self._name(old.listing.name)), old.link == link) for old in listings
+            Candidate(
+                new, old, self._compare(name, self._name(old.listing.name)), old.link == link, self._fields, self._today
+            )
+            for old in listings
         ]
         return sorted(found, key=lambda each: (-each.score, each.old.place))
 
@@ -132,7 +162,7 @@ class Candidates:
         if likeness < RELATED:
             return NamePair(site, catalogue, likeness, None)
         difference = self._difference(site, catalogue)
-        if difference.cut or SLIP in difference.patterns or SPACING in difference.patterns:
+        if difference.cut or difference.reads_alike or SLIP in difference.patterns or SPACING in difference.patterns:
             likeness = max(likeness, MERE_SLIP)
         habit = max([1, *(self._habits[pattern] for pattern in difference.patterns)])
         likeness += (100 - likeness) * HABIT_SHARE * (habit - 1) / (habit + 2)

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import regex
 from rapidfuzz.distance import OSA
 
-from matching.names.key import Role, key_of, role_of
+from matching.names.key import key_of
+from matching.names.roles import Role, role_of
+from matching.names.shape import order_of
 from matching.names.words import Words
 from matching.suggestions.name import Name, is_unspaced
 from matching.text import common_ends
@@ -15,6 +17,7 @@ from matching.text import common_ends
 SITE, CATALOGUE = "site", "catalogue"
 AWARD, CODE, ABBREVIATION = "<an award>", "<a code>", "<an abbreviation>"
 SHORTEST_CUT = 20
+_QUANTITY = re.compile(r"\d{1,3}|[ivx]{1,4}")
 _CODE = re.compile(r"(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|years?)$)(?=.*\d).{3,}")
 
 
@@ -29,6 +32,11 @@ class Pattern(NamedTuple):
     def is_exact(self) -> bool:
         """It accounts for every word that differs."""
         return self.kind in ("words", "shapes", "cut")
+
+    @property
+    def has_subject_words(self) -> bool:
+        words = self.site + self.catalogue if self.kind in ("words", "shapes") else ()
+        return any(word[0] != "<" and role_of(word) is Role.PLAIN for word in words)
 
     @property
     def can_be_kept(self) -> bool:
@@ -52,11 +60,22 @@ class Difference:
         self.site, self.catalogue = site, catalogue
         self.added, self.dropped, shared, shared_as_stored = _compared(site.words, catalogue.words)
         self.cut = _cut(site, catalogue, longest)
-        self.is_reordered = shared != shared_as_stored and key_of(shared).key != key_of(shared_as_stored).key
+        self.is_reordered = self._is_reordered(shared, shared_as_stored)
         """The words that both names have stand in an order that means something else."""
         self.is_swap = bool(self.added and self.dropped) and _contradict(self.added, self.dropped)
         self.patterns = self._patterns()
         """The most exact first."""
+
+    @property
+    def reads_alike(self) -> bool:
+        """Both have the same words, though their order, their accents or an award in full may make another course."""
+        return self.site.bare_words == self.catalogue.bare_words
+
+    @property
+    def has_other_accents(self) -> bool:
+        if self.site.text.isascii() or self.catalogue.text.isascii():
+            return False
+        return self.site.shape.has_other_accents_than(self.catalogue.shape)
 
     @property
     def is_slip(self) -> bool:
@@ -67,14 +86,31 @@ class Difference:
         return min(len(one), len(other)) > 4 and OSA.distance(one, other) == 1
 
     @property
+    def swaps_a_quantity(self) -> bool:
+        """Each name has its own number, such as of credits. A year or a code may change while the course stays."""
+        return all(any(_QUANTITY.fullmatch(word) for word in side) for side in (self.added, self.dropped))
+
+    @property
     def adds_a_degree(self) -> bool:
         """Both names have an award, and one has a further one."""
         ours, theirs = (sum(role_of(word) is Role.AWARD for word in name.words) for name in (self.site, self.catalogue))
         return 0 != ours != theirs != 0
 
+    def _is_reordered(self, shared: Words, as_stored: Words) -> bool:
+        if shared == as_stored and (self.added or self.dropped):
+            return False
+        if key_of(shared).key != key_of(as_stored).key:
+            return True
+        ours, theirs = self.site.shape, self.catalogue.shape
+        if not (self.added or self.dropped):
+            return not ours._replace(accents=()).agrees_with(theirs)
+        return ours.modes_in_subject != theirs.modes_in_subject or order_of(shared) != order_of(as_stored)
+
     def _patterns(self) -> tuple[Pattern, ...]:
         if self.site.words != self.catalogue.words and "".join(self.site.words) == "".join(self.catalogue.words):
             return (SPACING,)
+        if self.has_other_accents:
+            return ()
         if not (self.added or self.dropped):
             return (ORDER,) if self.is_reordered else ()
         cut = (self.cut,) if self.cut else ()
@@ -85,6 +121,8 @@ class Difference:
     def reason(self) -> str:
         if self.is_slip:
             return "one letter differs"
+        if self.has_other_accents and not (self.added or self.dropped):
+            return "the accents differ"
         if self.cut or not (self.added or self.dropped) or self.patterns == (SPACING,):
             return self.describe(self.patterns[0]) if self.patterns else "same name"
         if self.added and self.dropped and len(self.added + self.dropped) > len(self.site.words) - len(self.added) + 1:

@@ -2,22 +2,41 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import chain
 
 from matching.engine.rows import Row
 from matching.fields.registry import Fields
 from matching.model.result import Changes, Group, GroupKind
+from matching.names.roles import Role, role_of
 from matching.suggestions.candidates import Candidate
+from matching.suggestions.differences import Difference, Pattern
 from matching.suggestions.kept_rules import rule_of
 from matching.suggestions.source_names import SourceNames
 
 SMALLEST_GROUP = 2
+BEYOND_CHANCE = 3
+"""Two pairs can share a loose or doubtful difference by chance."""
 OWN_GROUP = 10
 """A month with this many rollovers is a group of its own."""
 LEAST_ALIKE = 65
 """The lowest name score in a naming group."""
 SAME_CODE_LABEL = "the same code under another name"
 NEW_CODE_LABEL = "registered again under a new code"
+
+
+@dataclass
+class Spread:
+    """How widely a pattern is shared."""
+
+    listings: int = 0
+    courses: set[str] = field(default_factory=set)
+    subjects: set[frozenset[str]] = field(default_factory=set)
+
+    def add(self, pair: Candidate) -> None:
+        self.listings += 1
+        self.courses.add(pair.new.row.course)
+        self.subjects.add(frozenset(word for word in pair.names.site.words if role_of(word) is Role.PLAIN))
 
 
 def group_pairs(
@@ -31,7 +50,7 @@ def group_pairs(
     renamed, rolled, coded = [], [], {}
     for pair in pairs:
         rivals = (each for each in options[pair.new.row] + suitors[pair.old.row] if each is not pair)
-        if not pair.old.listing.active or any(_is_rival(each, pair) for each in rivals):
+        if not pair.old.listing.active or pair.contradictions or any(_is_rival(each, pair) for each in rivals):
             continue
         if label := _code_label(pair):
             coded[pair.new.row] = Group(GroupKind.CODE, label)
@@ -75,23 +94,47 @@ def _rollover_groups(pairs: list[Candidate]) -> Iterator[tuple[Row, Group]]:
         yield pair.new.row, Group(GroupKind.ROLLOVER, label)
 
 
+def _naming_patterns(pair: Candidate, source_names: SourceNames) -> list[Pattern]:
+    """Those of the pair's patterns that can be a mere difference in naming."""
+    difference = pair.names.difference
+    if not difference or difference.adds_a_degree or source_names.swaps_qualifiers(difference):
+        return []
+    if source_names.uses_on_the_other_side(difference) or source_names.shorter_name_has_variants(difference):
+        return [pattern for pattern in difference.patterns if pattern.kind != "part"]
+    return list(difference.patterns)
+
+
+def _is_habit(pattern: Pattern, spread: Spread, difference: Difference, source_names: SourceNames) -> bool:
+    """Whether enough pairs share the pattern for it to be one side's way of writing names, and not chance."""
+    is_weak = not pattern.is_exact or source_names.doubts(difference)
+    if spread.listings < (BEYOND_CHANCE if is_weak else SMALLEST_GROUP):
+        return False
+    if difference.reads_alike:
+        return True
+    # Words that the other side writes as often as it lacks them tell its courses apart.
+    if pattern.kind == "words" and len(spread.courses) <= source_names.uses_on_the_other_side(difference):
+        return False
+    if pattern.has_subject_words and not difference.is_slip:
+        # A new subject often arrives under several awards at once. One course's listings are one question anyway.
+        return len(spread.subjects) >= BEYOND_CHANCE or len(spread.courses) == 1
+    return True
+
+
 def _naming_groups(pairs: list[Candidate], source_names: SourceNames) -> Iterator[tuple[Row, Group]]:
     """Each pair joins its most widely shared pattern; a loose pattern takes only those that no exact one does."""
-    counts = Counter(pattern for pair in pairs for pattern in pair.names.patterns)
+    possible = {pair: _naming_patterns(pair, source_names) for pair in pairs}
+    spreads: dict[Pattern, Spread] = defaultdict(Spread)
+    for pair, patterns in possible.items():
+        for pattern in patterns:
+            spreads[pattern].add(pair)
     members = defaultdict(list)
-    for pair in pairs:
+    for pair, patterns in possible.items():
         difference = pair.names.difference
-        assert difference
-        doubtful = source_names.doubts(difference)
-        # Two pairs can share a loose or doubtful difference by chance.
-        shared = [
-            each
-            for each in difference.patterns
-            if counts[each] >= (SMALLEST_GROUP if each.is_exact and not doubtful else SMALLEST_GROUP + 1)
-        ]
-        if shared:
-            pattern = max(shared, key=lambda each: (each.is_exact, counts[each]))
-            rule = rule_of(pattern) if pattern.can_be_kept and not doubtful else ""
+        if difference and (
+            shared := [each for each in patterns if _is_habit(each, spreads[each], difference, source_names)]
+        ):
+            pattern = max(shared, key=lambda each: (each.is_exact, spreads[each].listings))
+            rule = rule_of(pattern) if pattern.can_be_kept and not source_names.doubts(difference) else ""
             members[difference.describe(pattern)].append((pair.new.row, rule))
     for label, found in members.items():
         rules = {rule for _, rule in found}

@@ -4,7 +4,9 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from matching.engine.rows import Rows
+from matching.engine.doubts import fees_are_far_apart
+from matching.engine.rows import Row, Rows
+from matching.fields.registry import Fields
 from matching.names.words import Lexicon, Words, lexicon
 from matching.suggestions.differences import Difference, Pattern
 from matching.suggestions.name import LONGEST_READ, Name
@@ -32,8 +34,8 @@ def renamed_courses(rows: Rows, source_names: SourceNames) -> Iterator[tuple[str
     """The (site course, catalogue course) pairs that a kept rule joins.
 
     A rule is not applied where there is room for doubt: if either course is on the other side under its own name,
-    if either has a second partner with the same kind of difference, if the difference tells two courses apart, or if it
-    makes a double degree.
+    if either has a second partner with the same kind of difference, if the difference tells two courses apart or makes
+    a double degree, or if the two have different links or fees that are far apart.
     """
     if not (rows.rules.kept and any(row.is_open for row in rows.site)):
         return
@@ -58,7 +60,27 @@ def renamed_courses(rows: Rows, source_names: SourceNames) -> Iterator[tuple[str
                 ruled[pair] = patterns
     by_pattern = Counter((pattern, course) for pattern, found in pairs.items() for pair in found for course in pair)
     by_rule = Counter(course for pair in ruled for course in pair)
+    on_site, stored = _by_course(rows.site), _by_course(rows.catalogue)
     for pair, patterns in ruled.items():
         alone = all(by_rule[course] == by_pattern[pattern, course] == 1 for pattern in patterns for course in pair)
-        if alone and pair[1] not in shared:
+        if alone and pair[1] not in shared and _values_agree(on_site[pair[0]], stored[pair[1]], rows.rules.fields):
             yield pair
+
+
+def _by_course(rows: list[Row]) -> dict[str, list[Row]]:
+    courses = defaultdict(list)
+    for row in rows:
+        courses[row.course].append(row)
+    return courses
+
+
+def _values_agree(site: list[Row], stored: list[Row], fields: Fields) -> bool:
+    """Whether the two courses share a link and have fees that are near each other, as far as both state them."""
+    ours, theirs = ({fields["url"].key(row.listing.url) for row in side} - {""} for side in (site, stored))
+    if ours and theirs and ours.isdisjoint(theirs):
+        return False
+    new, old = (
+        {key: row for row in side if (key := fields["fee"].key(row.listing.value("fee")))}.values()
+        for side in (site, stored)
+    )
+    return not (new and old) or any(not fees_are_far_apart(one, other, fields) for one in new for other in old)

@@ -7,7 +7,8 @@ from itertools import islice, product
 import regex
 
 from matching.lazy import cached_property
-from matching.names.key import Role, role_of
+from matching.names.roles import Role, role_of
+from matching.names.shape import Shape, shape_of
 from matching.names.words import Lexicon, Words
 from matching.text import fold, plain_words
 
@@ -38,8 +39,21 @@ class Name:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.text, self._lexicon = text, lexicon
         self.words = lexicon.words(text[:LONGEST_READ])
-        self.terms = frozenset(term for word in self.words for term in _terms(word))
+        self._abbreviated = lexicon.abbreviated(self.words) if "of" in self.words else self.words
+        self.terms = frozenset(term for word in {*self.words, *self._abbreviated} for term in _terms(word))
         self.letters = " ".join(sorted(self.words, key=lambda word: role_of(word) >= Role.LABEL))
+
+    @cached_property
+    def shape(self) -> Shape:
+        return shape_of(self.text[:LONGEST_READ], self._lexicon)
+
+    @cached_property
+    def bare_words(self) -> list[str]:
+        """What is left when neither order nor the spelling of an award counts."""
+        return sorted(self._abbreviated)
+
+    def agrees_with(self, other: "Name") -> bool:
+        return self.text == other.text or self.shape.agrees_with(other.shape)
 
     def spelling(self, words: Words) -> str:
         """Some of the name's words as it writes them."""
@@ -72,7 +86,7 @@ class Name:
         )
 
     def in_common_with(self, other: "Name") -> str:
-        shared = [word for word in self.words if word in other.words and role_of(word) <= Role.FIELD]
+        shared = [word for word in self.words if word in other.words and role_of(word) is Role.PLAIN]
         return f"both have '{max(shared, key=len)}'" if shared else "the names have little in common"
 
     def is_start_of(self, other: "Name") -> bool:

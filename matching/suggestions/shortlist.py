@@ -9,7 +9,7 @@ from operator import itemgetter
 from rapidfuzz import fuzz, process
 
 from matching.lazy import cached_property
-from matching.names.key import Role, role_of
+from matching.names.roles import Role, role_of
 from matching.suggestions.name import STEM_MARK, Name
 
 BY_WORDS = 24

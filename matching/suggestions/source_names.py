@@ -1,18 +1,58 @@
 """What all of a source's names, matched or not, say about a difference between two of them."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
-from matching.engine.rows import Rows
+from matching.engine.rows import Row, Rows
 from matching.lazy import cached_property
-from matching.names.key import name_words
+from matching.names.roles import Role, role_of
 from matching.names.wordlists import RELATIONS
-from matching.names.words import Words
+from matching.names.words import Lexicon, Words
 from matching.suggestions.differences import Difference
+
+
+class SideNames:
+    """One side's courses, each as its sorted words."""
+
+    def __init__(self, rows: Sequence[Row], lexicon: Lexicon) -> None:
+        self._rows, self._lexicon = rows, lexicon
+        self._counts: dict[Words, int] = {}
+
+    def count_with(self, words: Words) -> int:
+        """How many courses have all of these words, joining words aside."""
+        if words not in self._counts:
+            telling = tuple(word for word in words if role_of(word) not in (Role.CONJUNCTION, Role.RELATION))
+            self._counts[words] = len(self._courses_with(telling))
+        return self._counts[words]
+
+    def has_pair(self, one: Words, other: Words) -> bool:
+        """Whether some course has the first words, and is another course with the second in their place."""
+        if not all(word in self._holders for word in other):
+            return False
+        swapped = (Counter(course + other) - Counter(one) for course in self._courses_with(one))
+        return any(tuple(sorted(words.elements())) in self._courses for words in swapped)
+
+    def _courses_with(self, words: Words) -> set[Words]:
+        holders = sorted((self._holders.get(word, set()) for word in words), key=len)
+        return set.intersection(*holders) if holders else set()
+
+    @cached_property
+    def _courses(self) -> set[Words]:
+        return {_sorted_words(self._lexicon.words(name)) for name in {row.listing.name for row in self._rows}}
+
+    @cached_property
+    def _holders(self) -> dict[str, set[Words]]:
+        holders = defaultdict(set)
+        for course in self._courses:
+            for word in course:
+                holders[word].add(course)
+        return dict(holders)
 
 
 class SourceNames:
     def __init__(self, rows: Rows) -> None:
         self._rows = rows
+        self.site, self.catalogue = (SideNames(side, rows.reader.lexicon) for side in (rows.site, rows.catalogue))
         self._tells_apart: dict[tuple[Words, Words], bool] = {}
 
     @cached_property
@@ -30,31 +70,29 @@ class SourceNames:
         """Whether two courses of the catalogue differ in just this way."""
         words = _sorted_words(difference.added), _sorted_words(difference.dropped)
         if words not in self._tells_apart:
-            self._tells_apart[words] = self._has_pair(*sorted(words, key=len, reverse=True))
+            self._tells_apart[words] = self.catalogue.has_pair(*sorted(words, key=len, reverse=True))
         return self._tells_apart[words]
 
-    def _has_pair(self, one: Words, other: Words) -> bool:
-        """Whether some course has the first words, and is another course with the second in their place."""
-        if not one or not all(word in self._holders for word in one + other):
+    def swaps_qualifiers(self, difference: Difference) -> bool:
+        """Whether each name has words of its own, and the other side uses them too, for other courses."""
+        added, dropped = difference.added, difference.dropped
+        if not (added and dropped) or difference.cut or difference.reads_alike:
             return False
-        for course in set.intersection(*(self._holders[word] for word in one)):
-            swapped = Counter(course + other) - Counter(one)
-            if tuple(sorted(swapped.elements())) in self._courses:
-                return True
-        return False
+        if difference.swaps_a_quantity or self.tells_apart(difference):
+            return True
+        return self.uses_on_the_other_side(difference) > 0
 
-    @cached_property
-    def _courses(self) -> set[Words]:
-        names = {row.listing.name for row in self._rows.catalogue}
-        return {_sorted_words(name_words(name, self._rows.rules)) for name in names}
+    def uses_on_the_other_side(self, difference: Difference) -> int:
+        """In how many names the side that lacks the differing words does write them."""
+        if difference.added and all(role_of(word) is Role.AWARD for word in difference.dropped):
+            # The site may have its own name for some of the degrees that the catalogue calls BA.
+            return self.catalogue.count_with(difference.added)
+        return max(self.catalogue.count_with(difference.added), self.site.count_with(difference.dropped))
 
-    @cached_property
-    def _holders(self) -> dict[str, set[Words]]:
-        holders = defaultdict(set)
-        for course in self._courses:
-            for word in course:
-                holders[word].add(course)
-        return dict(holders)
+    def shorter_name_has_variants(self, difference: Difference) -> bool:
+        """Whether several courses of one side add words to the shorter name, as specialisations do."""
+        shorter = min(difference.site.words, difference.catalogue.words, key=len)
+        return max(self.site.count_with(shorter), self.catalogue.count_with(shorter)) > 1
 
 
 def _sorted_words(words: Words) -> Words:

@@ -17,6 +17,9 @@ from matching.model.listing import Listing
 from matching.model.memory import IgnoredListing, IgnoredValue, SeenListing
 from matching.model.rules import DEFAULT_RULES
 from matching.names.key import name_key
+from matching.names.roles import Role, role_of
+from matching.names.shape import is_same_name
+from matching.names.words import lexicon
 from storage.connection import Document
 from storage.migrations.upgrade import Upgrade
 from storage.records.files import Files
@@ -64,8 +67,10 @@ class Format1Source:
             return self.seen_in(finding)
         key, intake, *rest = site_key.split("|")
         # The key is the listing's own words, so it can stand for them if nothing else does.
-        names = (decision["name"], *(row.listing.name for row in self._by_name.get(key, ())))
-        name = next((name for name in names if _same_words(name_key(name, self._rules), key)), key)
+        words = self._bare_words(key)
+        own = [decision["name"]] if self._bare_words(decision["name"]) == words else []
+        names = [*own, *self._names_with.get(words, ())]
+        name = max(names, key=lambda name: self._nearness(name, key), default=key)
         wordings = {"name": name, "intake": intake, **dict(zip(_KEY_FIELDS, rest, strict=False))}
         listing, marks = Listing.of(wordings, source=self._name), set(rest[len(_KEY_FIELDS) :])
         twins = (row.listing for row in self._by_name.get(name_key(name, self._rules), ()))
@@ -132,6 +137,23 @@ class Format1Source:
     def _rows_named(self, decision: Document) -> list[Row]:
         return self._by_name.get(name_key(decision["name"], self._rules), [])
 
+    def _nearness(self, name: str, key: str) -> tuple[bool, bool]:
+        """Format 1 kept the order of words in a key only where it told courses apart."""
+        return name_key(name, self._rules) == name_key(key, self._rules), is_same_name(name, key, self._rules)
+
+    def _bare_words(self, name: str) -> tuple[str, ...]:
+        """What a name has in common with its format 1 key, whatever either release made of its order and its award."""
+        words = lexicon(self._rules)
+        subject = words.abbreviated(words.words(name))
+        return tuple(sorted(word for word in subject if role_of(word) not in (Role.CONJUNCTION, Role.RELATION)))
+
+    @cached_property
+    def _names_with(self) -> dict[tuple[str, ...], list[str]]:
+        names = defaultdict(list)
+        for name in sorted({row.listing.name for row in self._rows.site}):
+            names[self._bare_words(name)].append(name)
+        return dict(names)
+
     def _marks(self, listing: Listing) -> set[str]:
         """The marks that format 1 could have added to the listing's site key."""
         fields = self._rules.fields
@@ -171,10 +193,6 @@ class Format1Source:
 def _intakes_fit(one: Listing, other: Listing) -> bool:
     ours, theirs = read_intakes(one.intake), read_intakes(other.intake)
     return not (ours and theirs) or ours[0].fits(theirs[0])
-
-
-def _same_words(key: str, old_key: str) -> bool:
-    return sorted(key.split()) == sorted(old_key.split())
 
 
 def _digest(*parts: str) -> str:

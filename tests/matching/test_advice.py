@@ -120,7 +120,7 @@ def kept(spell):
 def test_a_kept_rule_matches_next_months_courses():
     rules = kept(lambda name, at: f"{name} (AB{at}00)")
     [result] = compare(
-        [course("Music (ZZ912)", "Sep 2027", fee="200")], [course("Music", "Sep 2027", fee="100")], rules=rules
+        [course("Music (ZZ912)", "Sep 2027", fee="105")], [course("Music", "Sep 2027", fee="100")], rules=rules
     )
     assert (result.outcome, result.matched_on) == ("modified", ("name", "intake", "kept rule"))
 
@@ -137,6 +137,63 @@ def test_a_kept_rule_matches_next_months_courses():
 def test_a_kept_rule_stands_back_where_it_could_be_wrong(site, catalogue):
     rules = kept(lambda name, at: f"{name} Hons")
     assert pairs(compare(site, catalogue, rules=rules)) == pairs(compare(site, catalogue))
+
+
+@pytest.mark.parametrize(
+    ("site", "stored"),
+    [
+        (course("Music Hons", url="a.example/1"), course("Music", url="a.example/2")),
+        (course("Music Hons", fee="£6,000"), course("Music", fee="£18,000")),
+        (course("Music Hons", fee="€18,000"), course("Music", fee="£18,000")),
+        (course("Garden History Hons"), course("History Garden")),
+        (course("Tiếng Hàn Hons"), course("Tiếng Hán")),
+        (course("Online Learning Hons"), course("Learning (Online)")),
+    ],
+)
+def test_a_kept_rule_does_not_join_courses_that_differ_in_more(site, stored):
+    [result] = new([site], [stored], rules=kept(lambda name, at: f"{name} Hons"))
+    assert suggested(result) == ["c1"]
+
+
+def test_a_kept_rule_is_checked_against_every_course_of_the_catalogue():
+    rules = kept(lambda name, at: f"{name} Hons")
+    others = [f"Subject{at} Hons" for at in range(1500)]
+    assert not new(["Music Hons", *others], ["Music", *others], rules=rules)
+    others.append("Subject1499")
+    assert len(new(["Music Hons", *others], ["Music", *others], rules=rules)) == 1
+
+
+@pytest.mark.parametrize(
+    ("on_site", "stored", "on_both_sides"),
+    [
+        ("(50 credits)", "(25 credits)", []),
+        ("(Secondary)", "(Primary)", ["Teaching (Primary)", "Teaching (Secondary)"]),
+        ("with French", "with Arabic", ["Law with French"]),
+        ("with Placement", "", [f"{name} with Placement" for name in ("Law", "Art", "Music", "Dance")]),
+    ],
+)
+def test_another_qualifier_is_no_naming_difference(on_site, stored, on_both_sides):
+    site, catalogue = ([*(f"{name} {ending}" for name in SUBJECTS), *on_both_sides] for ending in (on_site, stored))
+    assert labels(new(site, catalogue)) == [None] * 4
+
+
+def test_a_word_that_only_one_side_uses_for_the_others_is_a_naming_difference():
+    site, catalogue = ([f"{name} {ending}" for name in SUBJECTS] for ending in ("Sandwich", "Placement"))
+    assert set(labels(new(site, catalogue))) == {"the site has 'Sandwich' where the catalogue has 'Placement'"}
+
+
+def test_specialisations_in_brackets_are_no_naming_difference():
+    endings = ("Oslo", "Bergen", "Bodø", "Alta")
+    others = [f"{name} (Research)" for name in SUBJECTS]
+    site = [f"{name} ({ending})" for name, ending in zip(SUBJECTS, endings, strict=True)]
+    assert labels(new([*site, *others], [*SUBJECTS, *others])) == [None] * 4
+
+
+def test_a_site_that_runs_its_awards_into_the_subject_is_asked_about_once():
+    site, catalogue = ([f"{award} {name}" for name in SUBJECTS] for award in ("Master of Science", "MSc"))
+    [group] = {result.group for result in new(site, catalogue)}
+    assert group.label == "the site has 'Master of Science' where the catalogue has 'MSc'"
+    assert not new(["Master of Science Optics"], ["MSc Optics"], rules=Rules(kept=(group.rule,)))
 
 
 def test_a_kept_rule_does_not_choose_between_two_awards():

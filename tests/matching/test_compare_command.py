@@ -84,3 +84,11 @@ def test_a_sheet_with_no_source_takes_the_other_sheets_or_is_asked_which(compare
 def test_the_workbook_never_overwrites_an_input(compare, tmp_path):
     assert compare("--xlsx", "site.csv").returncode == 2
     assert (tmp_path / "site.csv").read_text(encoding="utf-8") == SITE
+
+
+def test_codes_and_availability_count_only_if_the_catalogue_has_a_column_for_them(compare):
+    site = "name,code\nBA Latin (suspended),Q600\n"
+    [ignored] = json.loads(compare("--json", site=site, catalogue="name\nBA Latin\n").stdout)["results"]
+    catalogue = "name,code,availability\nBA Latin,,open\n"
+    [tracked] = json.loads(compare("--json", site=site, catalogue=catalogue).stdout)["results"]
+    assert (ignored["outcome"], list(tracked["changes"])) == ("matched", ["code", "availability"])

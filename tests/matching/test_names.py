@@ -1,9 +1,10 @@
 import pytest
 
 from matching.errors import BadInput
+from matching.model.memory import Memory, Pair, SeenListing
 from matching.model.rules import Rules
 from matching.names.key import name_key
-from tests.support.matching import compare, pairs
+from tests.support.matching import compare, course, having, pairs, suggested
 
 
 @pytest.mark.parametrize(
@@ -19,7 +20,7 @@ from tests.support.matching import compare, pairs
         ("Bio\u00adchem\u200bistry\ufeff", "Biochemistry"),
         ("Art &amp; Design", "Art + Design"),
         ("Straßenbau Økonomi", "STRASSENBAU okonomi"),
-        ("Прикладная Математика", "математика прикладная"),
+        ("Прикладная Математика", "математика (прикладная)"),
         ("Diploma of Aviation", "Diploma in Aviation"),
         ("The History of Art BA (Honours)", "BA Hons History of Art"),
         ("Bachelor of Arts/Bachelor of Laws", "LLB / BA"),
@@ -27,6 +28,17 @@ from tests.support.matching import compare, pairs
         ("Part 1 Level 2", "Level 2, Part 1"),
         ("Master of Engineering Management", "Master in Engineering Management"),
         ("English Literature BA", "BA Literature (English)"),
+        ("Dietetics MDiet", "MDiet Dietetics"),
+        ("Distance Learning MSc Optics", "MSc Optics (Distance Learning)"),
+        ("Online MSc Marketing", "MSc Marketing - Online"),
+        ("Part-time Optics MSc", "MSc Optics, part time"),
+        ("BA Music (Jazz) (London)", "Music (London) (Jazz) BA"),
+        ("AB123 Music", "Music (AB123)"),
+        ("Master of Arts (Therapy)", "MA Therapy"),
+        ("Master of Science Full Time Optics", "MSc Optics (Full-time)"),
+        ("Tiếng Hàn", "TIENG HAN"),
+        ("Hoá học", "Hóa Học"),
+        ("Economie appliquée", "Économie appliquée"),
         ("Physics with a Year Abroad MPhys", "MPhys Physics with Year Abroad"),
     ],
 )
@@ -69,8 +81,47 @@ def test_spellings_of_one_name_match(one, other):
     ],
 )
 def test_different_courses_never_match(one, other):
-    assert name_key(one) != name_key(other)
     assert pairs(compare([one], [other])) == set()
+
+
+ALIKE = [
+    ("Women in Film", "Film in Women"),
+    ("Polish-English Translation", "English-Polish Translation"),
+    ("Bachelor of Nursing (Midwifery)", "Bachelor of Midwifery (Nursing)"),
+    ("Master of Arts Therapy", "MA Therapy"),
+    ("MSc Online Learning", "MSc Learning (Online)"),
+    ("Hàn", "Hán"),
+    ("Ngôn ngữ Hàn", "Ngôn ngữ Hán"),
+    ("Kinh tế ban", "Kinh tế bán"),
+    ("MA Translation: Welsh - Irish", "MA Translation: Irish - Welsh"),
+    ("MA Translation (Welsh/Irish)", "MA Translation (Irish/Welsh)"),
+    ("BSc Nursing - Midwifery", "BSc Midwifery - Nursing"),
+    ("BA Garden History", "BA History Garden"),
+    ("Bachelor of Science Journalism", "BSc Journalism"),
+    ("Master of Research Ethics", "Master of Research in Ethics"),
+    ("Online Safety MSc", "Online MSc Safety"),
+    ("MA Distance Learning Design", "MA Design (Distance Learning)"),
+]
+
+
+@pytest.mark.parametrize("names", [*ALIKE, *(pair[::-1] for pair in ALIKE)])
+def test_the_same_words_in_another_shape_are_a_suggestion(names):
+    site, stored = names
+    [new] = having("new", compare([site], ["BA Music", stored, "MSc Optics"]))
+    assert (new.plausible, suggested(new)[0]) == (True, "c2")
+    assert new.suggestions[0].reason != "same name"
+
+
+@pytest.mark.parametrize(("one", "other"), ALIKE)
+def test_names_in_different_shapes_are_different_courses_throughout(one, other):
+    assert pairs(compare([one, other], [other, one])) == {("s1", "c2"), ("s2", "c1")}
+    assert pairs(compare([one], [course(other, aliases=(one,))])) == {("s1", "c1")}
+    # Neither stands for the other's intakes, rolls over from it, or inherits its link.
+    results = compare([one], [course(one, "Sep 2027"), course(other, "Jan 2028")])
+    assert [(result.outcome, result.note) for result in results] == [("matched", ""), ("deleted", "")]
+    [new] = having("new", compare([course(one, "Sep 2028")], [course(other, "Sep 2027")]))
+    assert (new.plausible, new.sibling) == (False, None)
+    assert pairs(compare([one], ["BA Music"], memory=Memory(links=[Pair(SeenListing(course(other)), "c1")]))) == set()
 
 
 def test_a_match_shows_the_key_that_was_compared():

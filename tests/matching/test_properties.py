@@ -6,11 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matching.engine.site_keys import site_key
+from matching.explain import explain
 from matching.fields.field import Field, StoredForm
 from matching.fields.kinds.intake import NO_INTAKE, read_intakes
 from matching.fields.registry import KINDS
 from matching.model.listing import Note
 from matching.model.rules import Rules
+from matching.names.key import name_key
 from matching.reconcile import reconcile
 from tests.support.matching import compare, make_listing, table
 
@@ -26,7 +28,9 @@ def phrases(pieces, longest):
     return st.lists(st.sampled_from(pieces.split("|")), max_size=longest).map(" ".join)
 
 
-NAMES = one_of("BA Law", "Law BA", "BA Law Hons", "BA Art Hons", "BA Art", "Art and Law", "Law & Art", "")
+NAMES = one_of(
+    "BA Law", "Law BA", "BA Law Hons", "BA Art Hons", "BA Art", "Art and Law", "Law & Art", "Art Law", "Law Art", ""
+)
 LISTINGS = st.lists(
     st.builds(
         make_listing,
@@ -93,6 +97,32 @@ def test_only_exact_duplicates_share_a_site_key(rows):
     for result in compare(rows, []):
         content = result.site.content()
         assert rows_by_key.setdefault((result.site.source, site_key(result.seen, Rules())), content) == content
+
+
+@seeded
+@given(LISTINGS, LISTINGS)
+def test_listings_with_different_codes_never_match(site, catalogue):
+    """Each course has its own codes, because one that several share counts for nothing."""
+    site, catalogue = (
+        [
+            row.with_values({"code": row.value("code") and f"{row.value('code')} {row.name.encode().hex()}"})
+            for row in side
+        ]
+        for side in (site, catalogue)
+    )
+    for result in compare(site, catalogue, today=TODAY):
+        if result.site and result.catalogue:
+            assert len({result.site.value("code"), result.catalogue.value("code")} - {""}) < 2
+
+
+@seeded
+@given(LISTINGS, LISTINGS)
+def test_an_explanation_never_denies_a_key_that_the_other_side_has(site, catalogue):
+    results = compare(site, catalogue, today=TODAY)
+    for result in results:
+        if any(line.startswith(("New: no ", "Deleted: no ")) for line in explain(result, results)) and result.key:
+            others = [row for row in (catalogue if result.site else site) if row.active]
+            assert result.key not in {name_key(row.name) for row in others if row.source == result.listing.source}
 
 
 TEXTS = st.text() | phrases(

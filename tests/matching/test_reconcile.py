@@ -1,5 +1,7 @@
 from datetime import date
 
+import pytest
+
 from matching.engine.site_keys import site_key
 from matching.explain import explain
 from matching.model.listing import Note
@@ -77,6 +79,66 @@ def test_link_and_then_fee_break_a_tie():
     assert pairs(compare([course(url="a.example/2?utm_id=1", fee="100")], catalogue)) == {("s1", "c3")}
     assert pairs(compare([course(url="a.example/1", fee="£200")], catalogue)) == {("s1", "c2")}
     assert pairs(compare([course(url="a.example/1", fee="300")], catalogue)) == set()
+
+
+def test_equal_fees_do_not_pair_variants_crosswise_when_fees_have_moved():
+    def priced(*fees):
+        return [course(fee=f"£{fee},000") for fee in fees]
+
+    for site, catalogue in (((20, 19), (19, 18)), ((19, 18), (20, 19)), ((21, 20, 19), (20, 19, 18, 17))):
+        results = compare(priced(*site), priced(*catalogue))
+        assert (pairs(results), {result.tie for result in having("new", results)}) == (set(), {True})
+    assert pairs(compare(priced(19, 30), priced(19, 28))) == {("s1", "c1"), ("s2", "c2")}
+    assert pairs(compare(priced(19), priced(19, 18))) == {("s1", "c1")}
+    # The rest of the list has risen, so the one variant that is left may have too.
+    results = compare([*priced(19), course("BA Law", fee="105")], [*priced(19, 18), course("BA Law", fee="100")])
+    assert pairs(results) == {("s2", "c3")}
+
+
+LONDON = {"campus": "London", "study_mode": "Full-time", "duration": "1 year", "fee": "£18,000"}
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        (
+            {"campus": "Dubai", "study_mode": "Part-time", "duration": "2 years", "fee": "AED 90,000"},
+            "another campus, study mode, duration and fee",
+        ),
+        ({"study_mode": "Part-time", "duration": "2 years"}, "another study mode and duration"),
+        ({"campus": "Dubai", "fee": "AED 90,000"}, "another campus and fee"),
+        ({"campus": "Online", "fee": "£6,000"}, "another campus and fee"),
+    ],
+)
+def test_another_variant_does_not_take_over_a_document(changes, reason):
+    new, deleted = compare([course(**LONDON | changes)], [course(**LONDON)])
+    assert (new.outcome, deleted.outcome, new.plausible) == ("new", "deleted", True)
+    assert new.suggestions[0].reason == f"same name; {reason}"
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"campus": "Leeds", "fee": "£19,000"},
+        {"duration": "2 years", "fee": "£36,000"},
+        {"campus": "London; Leeds", "study_mode": "Full-time or part-time"},
+    ],
+)
+def test_one_contradiction_or_a_longer_list_is_an_ordinary_change(changes):
+    [result] = compare([course(**LONDON | changes)], [course(**LONDON)])
+    assert result.changes.keys() == changes.keys()
+
+
+@pytest.mark.parametrize("name", ["MSc Data Science", "MSc Data Sciences"])
+@pytest.mark.parametrize("intake", ["", "September"])
+def test_a_listing_with_no_year_is_not_a_change_to_an_intake_that_passed_long_ago(name, intake):
+    new, deleted = compare([course(name, intake, fee="200")], [course(intake="Sep 2023", fee="100")], today=TODAY)
+    assert (new.outcome, new.plausible, deleted.note) == ("new", False, Note.EXPIRED)
+
+
+def test_a_listing_with_no_intake_stands_for_one_that_has_just_begun_but_not_for_older_ones():
+    results = compare([course()], [course(intake="Sep 2026"), course(intake="Sep 2023")], today=TODAY)
+    assert [(result.outcome, result.note) for result in results] == [("matched", ""), ("deleted", Note.EXPIRED)]
 
 
 def test_a_cell_with_several_intakes_is_one_listing_each():
@@ -191,7 +253,7 @@ def test_a_rejected_pair_is_never_matched_or_suggested_again():
 def test_an_explanation_gives_the_words_the_key_the_level_and_the_alias():
     stored = course("MSc Analytics", "Sep 2027", campus="Leeds", fee="100", aliases=("Data Science MSc",))
     [result] = compare([course(intake="Sep 2027", campus="Leeds", fee="200")], [stored])
-    assert explain(result) == [
+    assert explain(result, [result]) == [
         "Site: MSc Data Science (September 2027). Words: msc, data, science",
         "Catalogue: MSc Analytics (September 2027). Words: msc, analytics",
         "Key: msc data science",
@@ -201,12 +263,36 @@ def test_an_explanation_gives_the_words_the_key_the_level_and_the_alias():
     ]
 
 
-def test_an_explanation_says_why_nothing_matched():
-    def why(*catalogue):
-        return explain(compare([course(intake="Sep 2027")], catalogue)[0])[2]
+def why(site, catalogue, outcome="new", **options):
+    results = compare(site, catalogue, **options)
+    return explain(having(outcome, results)[0], results)[2]
 
-    assert why("BA Art").startswith("New: no unmatched catalogue listing has this key")
-    assert (
-        why(course(intake="Jan 2028")) == "New: the catalogue has this course (January 2028), but not in this intake."
-    )
-    assert why(course(), course()).startswith("A tie")
+
+def test_an_explanation_says_why_nothing_matched():
+    site = [course(intake="Sep 2027")]
+    assert why(site, ["BA Art"]).startswith("New: no active catalogue listing has this key")
+    assert why(site, ["BA Art"], "deleted").startswith("Deleted: no site listing has the key")
+    assert why(site, [course(intake="Jan 2028")]).endswith("has this course (January 2028), but not in this intake.")
+    assert why(site, [course(intake="Jan 2028")], "deleted").endswith("(same name; its intake is January 2028).")
+    assert why(site, [course(), course()]).startswith("A tie")
+    assert why(site, [course(active=False)]).startswith("New: only a retired listing has this key")
+
+
+@pytest.mark.parametrize(
+    ("site", "catalogue", "obstacle"),
+    [
+        ([course(code="A1")], [course(code="B2")], "is no exact match (same name; registered again under a new code)"),
+        (["Women in Film"], ["Film in Women"], "is no exact match (the same words in another order)"),
+        (["Hàn"], ["Hán"], "is no exact match (the accents differ)"),
+        ([course(campus="Leeds"), course(campus="York")], [course(campus="York")], "is matched with MSc Data Science"),
+    ],
+)
+def test_an_explanation_names_the_listing_that_has_the_same_key(site, catalogue, obstacle):
+    assert f"has this key, but {obstacle}" in why(site, catalogue)
+    assert f"has this key, but {obstacle}" in why(catalogue, site, "deleted")
+
+
+def test_an_explanation_of_a_rejected_pair_does_not_deny_their_key():
+    memory = Memory(apart=[Pair(SeenListing(course()), "c1")])
+    for outcome in ("new", "deleted"):
+        assert "has this key, but a reviewer has kept" in why([course()], [course()], outcome, memory=memory)

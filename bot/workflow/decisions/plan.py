@@ -15,7 +15,7 @@ from matching.model.finding import Action, Finding, FindingKind
 from matching.model.listing import Listing, Note
 from matching.model.memory import IgnoredListing, IgnoredValue, Link, Pair, Remembered
 from matching.model.result import Changes, Result
-from matching.names.key import name_key
+from matching.names.shape import is_same_name
 from storage.catalogue.editor import Editor
 
 NO_COURSE = "none"
@@ -218,7 +218,7 @@ class Planner:
     def _needs_alias(self, site: Listing, stored: Listing) -> bool:
         """A name that is another course's own never becomes an alias: it would then name two courses."""
         names = (stored.name, *stored.aliases, *self._editor.listing(stored.id).aliases)
-        is_known = name_key(site.name, self._rules) in {name_key(name, self._rules) for name in names}
+        is_known = any(is_same_name(site.name, name, self._rules) for name in names)
         return not is_known and not self._comparison.course(site.name)
 
     def _add_intake(self, finding: Finding, model: Listing, may_share: bool) -> str:

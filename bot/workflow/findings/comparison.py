@@ -19,6 +19,7 @@ from matching.model.result import Outcome, Result
 from matching.model.rules import Rules
 from matching.model.source import SourceState
 from matching.names.key import name_key
+from matching.names.shape import is_same_name
 from matching.reconcile import reconcile
 from storage.catalogue.collection import SourceDocuments
 
@@ -109,7 +110,8 @@ class SourceComparison:
 
     def course(self, name: str) -> Sequence[Listing]:
         """The catalogue's active listings of that name."""
-        return self._courses.get(name_key(name, self.rules), ())
+        namesakes = self._courses.get(name_key(name, self.rules), ())
+        return [listing for listing in namesakes if is_same_name(name, listing.name, self.rules)]
 
     def findings_named(self, name: str) -> Sequence[Finding]:
         return self._findings_by_name.get(name_key(name, self.rules), ())

@@ -12,6 +12,7 @@ from matching.model.listing import Listing, Note
 from matching.model.memory import IgnoredListing, IgnoredValue, Link, Memory, Pair, Remembered, SeenListing
 from matching.model.rules import Rules
 from matching.names.key import name_key
+from matching.names.shape import is_same_name
 
 
 class PastDecisions:
@@ -74,6 +75,7 @@ class PastDecisions:
                 if name in site_fields
             )
             for seen, seen_fields in self._ignored_listings.get((name_key(site.name, self.rules), site.intake), ())
+            if is_same_name(site.name, seen.name, self.rules)
         )
 
     def ignores_value(self, stored: Listing, field: str, site_wording: str) -> bool:

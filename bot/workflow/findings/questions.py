@@ -10,7 +10,7 @@ from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing
 from matching.model.result import Outcome, Result
 from matching.model.rules import Rules
-from matching.names.key import name_key
+from matching.names.shape import is_same_name
 
 UNDATED = 200_000
 PASSED = 100_000
@@ -56,7 +56,7 @@ def _kind(result: Result, rules: Rules) -> FindingKind:
         return FindingKind.NEW
     # A retired listing that comes back under its own name is new again, not a guess.
     best, site = result.suggestions[0].listing, result.listing
-    returns = not best.active and not result.tie and name_key(best.name, rules) == name_key(site.name, rules)
+    returns = not best.active and not result.tie and is_same_name(best.name, site.name, rules)
     return FindingKind.NEW if returns and best.intake == site.intake else FindingKind.SUGGESTED
 
 

@@ -75,7 +75,7 @@ def _results_named(current: SourceComparison, name: str) -> Iterator[Result]:
 
 
 def _lines(current: SourceComparison, result: Result) -> list[str]:
-    lines = explain(result, current.rules)
+    lines = explain(result, current.results, current.rules)
     if finding := current.finding_for(result):
         lines.append(f"Its finding is {finding.state}.")
     elif result.outcome is not Outcome.MATCHED and not result.note:

@@ -1,0 +1,27 @@
+"""The part that a word plays in a name."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+from matching.names.wordlists import AWARD, CONJUNCTIONS, LABELS, RELATIONS
+
+_NUMBER = re.compile(r".*\d.*|[a-z]|[ivx]{2,4}")
+
+
+class Role(IntEnum):
+    PLAIN = 0
+    NUMBER = 1
+    CONJUNCTION = 2
+    RELATION = 3
+    LABEL = 4
+    AWARD = 5
+
+
+@lru_cache(maxsize=100_000)
+def role_of(word: str) -> Role:
+    tables = {Role.LABEL: LABELS, Role.RELATION: RELATIONS, Role.CONJUNCTION: CONJUNCTIONS}
+    for role, table in tables.items():
+        if word in table:
+            return role
+    return Role.AWARD if AWARD.fullmatch(word) else Role.NUMBER if _NUMBER.fullmatch(word) else Role.PLAIN
