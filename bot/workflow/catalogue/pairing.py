@@ -11,6 +11,7 @@ from matching.lazy import cached_property
 from matching.model.listing import Listing
 from matching.model.rules import Rules
 from matching.names.key import name_key
+from matching.names.shape import is_same_name
 from matching.text import fold, says_nothing
 from storage.catalogue.bulk import Stored
 
@@ -58,7 +59,7 @@ class RowPairing:
         if self._ids_name_the_same_courses():
             self._pair_sole(lambda row: row.id, lambda known: known.ids, self._same_intake)
         self._pair_sole(self._code, self._codes, self._same_but_for_duration)
-        self._pair_sole(lambda row: name_key(row.name, self._rules), self._names, self._same_but_for_duration)
+        self._pair_sole(lambda row: name_key(row.name, self._rules), self._names, self._same_under_its_name)
 
     def _pair_equal(self, by_id: bool, fields: Sequence[str], versions: Callable[[Known], Sequence[Listing]]) -> None:
         if not self.rows:
@@ -75,7 +76,7 @@ class RowPairing:
             places = waiting.get((row.id if by_id else "", self._key(row, fields)), [])
             while places and places[-1] in taken:
                 places.pop()
-            if places and (by_id or not self._codes_differ(self._known[places[-1]], row)):
+            if places and (by_id or self._same_course(self._known[places[-1]], row)):
                 taken[places.pop()] = at
         self._take(taken)
 
@@ -145,6 +146,14 @@ class RowPairing:
             return False
         others = (field for field in self._key_fields if field != "duration" or has_other_id)
         return self._same_intake(known, row) and not any(self._clashes(known, row, field) for field in others)
+
+    def _same_under_its_name(self, known: Known, row: Listing) -> bool:
+        return self._same_course(known, row) and self._same_but_for_duration(known, row)
+
+    def _same_course(self, known: Known, row: Listing) -> bool:
+        """Names with one key can still be two courses, by their codes or by the order of their words."""
+        names = (name for one in known.versions for name in (one.name, *one.aliases))
+        return not self._codes_differ(known, row) and any(is_same_name(row.name, name, self._rules) for name in names)
 
     def _codes_differ(self, known: Known, row: Listing) -> bool:
         code, held = self._code(row), self._codes(known)
