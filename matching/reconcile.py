@@ -14,7 +14,6 @@ from matching.model.memory import NO_MEMORY, Memory
 from matching.model.result import Outcome, Result, Via
 from matching.model.rules import DEFAULT_RULES, Rules
 from matching.suggestions.adviser import advise
-from matching.suggestions.groups import group_changes
 from matching.suggestions.kept_rules import renamed_courses
 from matching.suggestions.siblings import siblings
 from matching.suggestions.source_names import SourceNames
@@ -88,7 +87,6 @@ class _Reconciliation:
             for row, stored in pairs
             if stored not in self._unknown and (found := fields.changes(stored.listing, row.listing))
         }
-        groups = group_changes(changes, fields)
         for row, stored in pairs:
             yield Result(
                 Outcome.MODIFIED if row in changes else Outcome.MATCHED,
@@ -98,7 +96,6 @@ class _Reconciliation:
                 self._site_index.told_apart_by(row),
                 row.matched_on,
                 changes.get(row, {}),
-                group=groups.get(row),
                 note=Note.UNKNOWN if stored in self._unknown else "",
             )
 

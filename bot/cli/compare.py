@@ -18,8 +18,8 @@ from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
     from matching.fields.registry import Fields
-    from matching.model.result import Result
     from matching.model.rules import Rules
+    from matching.questions.report import Reported
 
 
 @with_sheet_flags
@@ -42,7 +42,8 @@ def compare(
     from bot.cli.results import print_json, print_table
     from bot.settings import load_fields
     from matching.model.rules import Rules
-    from matching.reconcile import count_outcomes, reconcile
+    from matching.questions.report import cards_in, report_on
+    from matching.reconcile import reconcile
 
     fields = load_fields()
     rules = _read_rules(rules_file, fields) if rules_file else Rules(declared=fields)
@@ -61,13 +62,14 @@ def compare(
         if unwanted:
             site = [listing.with_values(unwanted) for listing in site]
         rules = replace(rules, day_first=flags.day_first, tracks_availability="availability" in sheets[1].columns)
-        results = reconcile(site, catalogue, rules=rules, today=datetime.now().astimezone().date())
+        today = datetime.now().astimezone().date()
+        report = report_on(reconcile(site, catalogue, rules=rules, today=today), rules, today)
         if xlsx:
-            _write_workbook(xlsx, results, files, fields)
+            _write_workbook(xlsx, report, files, fields)
         if as_json:
-            print_json(results, count_outcomes(results), {"status": "ok"})
+            print_json(report, cards_in(report, rules.fields, today), {"status": "ok"})
         else:
-            print_table(results, count_outcomes(results), fields)
+            print_table(report, cards_in(report, rules.fields, today), fields)
 
 
 @contextmanager
@@ -115,9 +117,9 @@ def _with_one_source(sides: list[list[Listing]]) -> list[list[Listing]]:
     return [[listing._replace(source=source) for listing in side] for side in sides]
 
 
-def _write_workbook(path: Path, results: list["Result"], files: Mapping[str, Path], fields: "Fields") -> None:
-    from storage.workbook.outcomes import WorkbookRow
+def _write_workbook(path: Path, report: list["Reported"], files: Mapping[str, Path], fields: "Fields") -> None:
+    from storage.workbook.outcomes import rows_in
     from storage.workbook.run import run_workbook
 
     facts = [(role.capitalize(), file.name) for role, file in files.items()]
-    write_file(path, run_workbook("Comparison", facts, map(WorkbookRow, results), fields))
+    write_file(path, run_workbook("Comparison", facts, rows_in(report, confirm_will=lambda finding: ""), fields))

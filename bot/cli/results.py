@@ -1,26 +1,29 @@
 """Printing a reconciliation: as JSON for programs, or as tables for people."""
 
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
 from bot.cli.terminal import show, show_table
 from matching.fields.registry import Fields
 from matching.model.result import Outcome, Result
+from matching.questions.report import CardSummary, Reported
+from matching.reconcile import count_outcomes
 
 ROWS_SHOWN = 30
 RESULTS_AT_ONCE = 2_000
 
 
-def print_json(results: Iterable[Result], counts: Mapping[str, int], extra: Mapping[str, object]) -> None:
+def print_json(report: Sequence[Reported], cards: Sequence[CardSummary], extra: Mapping[str, object]) -> None:
     """`extra` holds the status and any other top-level keys. Results are written as they are built."""
     import orjson
 
     sys.stdout.flush()
     write = sys.stdout.buffer.write
-    write(orjson.dumps({**extra, "counts": counts, "results": []}).removesuffix(b"]}"))
-    records, comma = map(_record, results), b""
+    opening = {**extra, "counts": _counts(report), "cards": [card._asdict() for card in cards], "results": []}
+    write(orjson.dumps(opening).removesuffix(b"]}"))
+    records, comma = map(_record, report), b""
     while batch := list(islice(records, RESULTS_AT_ONCE)):
         write(comma + orjson.dumps(batch)[1:-1])
         comma = b","
@@ -28,29 +31,28 @@ def print_json(results: Iterable[Result], counts: Mapping[str, int], extra: Mapp
     sys.stdout.buffer.flush()
 
 
-def print_table(results: Iterable[Result], counts: Mapping[str, int], fields: Fields) -> None:
-    """The counts, the groups, and the first of the findings that no group covers."""
-    groups: Counter[tuple[str, str]] = Counter()
-    loose: dict[Outcome, list[Result]] = defaultdict(list)
-    grouped: set[tuple[str, str, str]] = set()
-    for result in results:
-        if result.group:
-            groups[result.listing.source, result.group.label] += 1
-            grouped.update(each.listing.place for each in result.suggestions[:1])
-        elif result.outcome is not Outcome.MATCHED and not (result.catalogue and result.catalogue.place in grouped):
-            loose[result.outcome].append(result)
-    rows = ((source, label, f"{count:,}") for (source, label), count in groups.most_common())
-    _print_rows("Groups", ("Source", "Difference", "Listings"), rows, len(groups))
-    for outcome, heading in ((Outcome.MODIFIED, "Changes"), (Outcome.NEW, "May be"), (Outcome.DELETED, "Note")):
-        cells = (
-            (each.listing.source, each.listing.name, each.listing.intake, _detail(each, fields))
-            for each in loose[outcome]
-        )
-        _print_rows(outcome.capitalize(), ("Source", "Name", "Intake", heading), cells, len(loose[outcome]))
-    show(", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()))
+def print_table(report: Sequence[Reported], cards: Sequence[CardSummary], fields: Fields) -> None:
+    """The groups, the first of the findings that no group covers, and the counts."""
+    groups = [card for card in cards if len(card.results) > 1]
+    loose: dict[Outcome, list[tuple[str, ...]]] = defaultdict(list)
+    for result, findings in report:
+        listing = result.listing
+        details = [_detail(each.result, each.caution, fields) for each in findings if not each.group]
+        for detail in [result.note] if result.outcome is Outcome.DELETED and result.note else details:
+            loose[result.outcome].append((listing.source, listing.name, listing.intake, detail))
+    rows = ((card.source, card.title, card.caution or "") for card in groups)
+    _print_rows("Groups", ("Source", "Difference", "Caution"), rows, len(groups))
+    for outcome, heading in ((Outcome.MODIFIED, "Change"), (Outcome.NEW, "May be"), (Outcome.DELETED, "Note")):
+        _print_rows(outcome.capitalize(), ("Source", "Name", "Intake", heading), loose[outcome], len(loose[outcome]))
+    show(", ".join(f"{count:,} {outcome}" for outcome, count in _counts(report).items()))
 
 
-def _record(result: Result) -> dict[str, object]:
+def _counts(report: Sequence[Reported]) -> dict[str, int]:
+    return count_outcomes(row.result for row in report)
+
+
+def _record(reported: Reported) -> dict[str, object]:
+    result, findings = reported
     site, catalogue = result.site, result.catalogue
     listing = site or result.listing
     record: dict[str, object] = {
@@ -71,14 +73,18 @@ def _record(result: Result) -> dict[str, object]:
             for each in result.suggestions
         ]
         record["plausible"], record["tie"] = result.plausible, result.tie
-    if result.changes or not catalogue:
+    if result.outcome is Outcome.NEW:
         record["group"] = result.group and result.group.label
+    elif result.outcome is not Outcome.MATCHED:
+        record["group"] = "; ".join(finding.group for finding in findings if finding.group) or None
     if result.note:
         record["note"] = result.note
     return record
 
 
-def _detail(result: Result, fields: Fields) -> str:
+def _detail(result: Result, caution: str, fields: Fields) -> str:
+    if caution:
+        return f"{_detail(result, '', fields)} (caution: {caution})".strip()
     if result.tie:
         return f"a tie with {', '.join(each.listing.id for each in result.suggestions)}"
     if result.plausible:

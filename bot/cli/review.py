@@ -99,6 +99,7 @@ def undo(reference: Annotated[str, typer.Argument(help="From the last column of 
             undone = receipt.decided
             _show_skipped(receipt.skipped)
             show(f"{counted(undone, 'decision')} undone.")
+            _show_dependents(receipt)
     if not undone:
         raise typer.Exit(1)
 
@@ -147,6 +148,12 @@ def _show_receipt(receipt: "Receipt") -> None:
     show(f"{counted(receipt.decided, 'decision')} made.{waiting}")
     for batch in receipt.batches:
         say(f"To reverse them: intake undo {batch}")
+
+
+def _show_dependents(receipt: "Receipt") -> None:
+    if rows := [(decision.name, decision.summary) for decision in receipt.dependents]:
+        show_table(("Course", "Decision"), rows, "These rested on it")
+        say(f"To reverse them too: intake undo {receipt.undo_dependents}")
 
 
 def _show_skipped(skipped: Sequence[Skip]) -> None:

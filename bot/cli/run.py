@@ -32,7 +32,7 @@ def run(
     check_workbook_path(xlsx, sheet)
     settings = load_settings()
     with open_context(settings) as context:
-        runs = TerminalRuns(context)
+        runs = TerminalRuns(context, xlsx)
         finished = runs.run_all(settings.parallel_runs) if every_source else [runs.run_one(source, sheet, accept_drop)]
-        if not runs.report(finished, as_json, xlsx):
+        if not runs.report(finished, as_json):
             raise typer.Exit(1)

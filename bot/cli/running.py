@@ -15,8 +15,8 @@ from bot.workflow.runs.requests import acceptance_of, sources_to_sweep
 from bot.workflow.sources.stored import find_source
 from bot.workflow.sources.uploads import store_upload
 from bot.workflow.words import counted, outcome_counts
-from matching.model.result import Outcome
 from matching.model.run import Run, RunStep, Status
+from matching.questions.report import Reported, cards_in
 from scraping.health import Acceptance
 from scraping.sheets.files import read_file
 from storage.workbook.outcomes import WorkbookRow
@@ -24,12 +24,13 @@ from storage.workbook.outcomes import WorkbookRow
 
 class Ended(NamedTuple):
     run: Run
-    rows: Sequence[WorkbookRow]
+    report: Sequence[Reported] = ()
 
 
 class TerminalRuns:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, xlsx: Path | None = None) -> None:
+        self._context, self._xlsx = context, xlsx
+        self._rows: dict[str, list[WorkbookRow]] = {}
         self._stops: list[threading.Event] = []
 
     def run_one(self, name: str, sheet: Path | None = None, accept_drop: bool = False) -> Ended:
@@ -54,7 +55,7 @@ class TerminalRuns:
                 raise
         return ended
 
-    def report(self, ended: Sequence[Ended], as_json: bool, xlsx: Path | None) -> bool:
+    def report(self, ended: Sequence[Ended], as_json: bool) -> bool:
         """True if every run was good."""
         runs = [one.run for one in ended]
         for run in runs:
@@ -65,27 +66,32 @@ class TerminalRuns:
                 say(f"{run.source}: {run.status}. Nothing was deleted, and no finding was opened or closed.{accept}")
         worst = next((status for status in (Status.FAILED, Status.HELD) if any(r.status is status for r in runs)), None)
         status = worst or (Status.OK if all(run.status is Status.OK for run in runs) else Status.FAILED)
-        counts = {outcome.value: sum(run.counts.get(outcome, 0) for run in runs) for outcome in Outcome}
-        rows = [row for one in ended for row in one.rows]
-        if xlsx and any(run.status is Status.OK for run in runs):
-            write_file(xlsx, workbook_of(self._context, runs, rows))
-        results = (row.result for row in rows)
+        report = [row for one in ended for row in one.report]
+        cards = cards_in(report, self._context.fields, self._context.today())
+        self.write_workbook(runs)
         if as_json:
             each = [
                 {"source": r.source, "run": r.id, "status": r.status, "reasons": r.reasons, "counts": r.counts}
                 for r in runs
             ]
-            print_json(results, counts, {"status": status, "runs": each})
+            print_json(report, cards, {"status": status, "runs": each})
         elif any(run.status is Status.OK for run in runs):
-            print_table(results, counts, self._context.fields)
-            say(f"{counted(sum(bool(row.reference) for row in rows), 'finding')} open.")
+            print_table(report, cards, self._context.fields)
+            say(f"{counted(sum(len(row.findings) for row in report), 'finding')} open.")
         return status is Status.OK
+
+    def write_workbook(self, runs: Sequence[Run]) -> None:
+        if self._xlsx and self._rows:
+            rows = [row for run in runs for row in self._rows.get(run.source, ())]
+            write_file(self._xlsx, workbook_of(self._context, runs, rows))
 
     def _run(
         self, source: str, on_step: Callable[[RunStep], None], upload: str = "", accepts: Acceptance | None = None
     ) -> Ended:
         self._stops.append(stop := threading.Event())
         finished = run_here(self._context, source, terminal_user(), stop, on_step, upload=upload, accepts=accepts)
-        return Ended(
-            finished.run, list(workbook_rows(self._context, finished.comparison)) if finished.comparison else []
-        )
+        if not finished.comparison:
+            return Ended(finished.run)
+        if self._xlsx:
+            self._rows[source] = list(workbook_rows(self._context, finished.comparison))
+        return Ended(finished.run, finished.comparison.open_report())

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.cli.running import TerminalRuns
-from bot.cli.terminal import say, show, write_file
+from bot.cli.terminal import say, show
 from bot.demo import university
 from bot.logs import start_logging
 from bot.service import Service
@@ -20,7 +20,6 @@ from bot.workflow.decisions.batches import Reviewer
 from bot.workflow.findings.cards import Card, FindingCard
 from bot.workflow.findings.queue import queue_for
 from bot.workflow.outbox.messages import Asker
-from bot.workflow.runs.reports import workbook_of
 from bot.workflow.runs.requests import request_run
 from bot.workflow.sources.stored import read_one_source, save_source
 from bot.workflow.words import DONE, counted, outcome_counts
@@ -87,9 +86,9 @@ def _in_terminal(context: Context) -> None:
     show("\n── A few sample decisions")
     for card in cards:
         if not isinstance(card, FindingCard):
-            receipt = review.decide_group(context, card.roster.id, Action.CONFIRM, VISITOR)
-            show(f"Confirmed the group: {counted(receipt.decided, 'course')} in one click")
-        elif action := SAMPLE_ANSWERS.get(card.finding.kind):
+            review.decide_group(context, card.roster.id, Action.CONFIRM, VISITOR)
+            show(f"Confirmed in one click: {card.title}")
+        elif action := Action.REJECT if card.finding.caution else SAMPLE_ANSWERS.get(card.finding.kind):
             review.decide(context, Choice(card.finding.id, card.finding.fingerprint, action), VISITOR)
             show(f"{DONE[action]} {card.title.lower()}: {card.finding.result.listing.name}")
     _run_and_show(context, "Second run", None)
@@ -98,9 +97,9 @@ def _in_terminal(context: Context) -> None:
 
 def _run_and_show(context: Context, title: str, workbook: Path | None) -> list[Card]:
     show(f"\n── {title}")
-    ended = TerminalRuns(context).run_one(university.NAME)
-    if workbook:
-        write_file(workbook, workbook_of(context, [ended.run], ended.rows))
+    runs = TerminalRuns(context, workbook)
+    ended = runs.run_one(university.NAME)
+    runs.write_workbook([ended.run])
     queue = queue_for(context, VISITOR.id, "", None, limit=20)
     show(outcome_counts(ended.run.counts))
     show(f"The queue: {counted(queue.total, 'finding')} on {counted(len(queue.cards), 'card')}")
@@ -117,13 +116,15 @@ def _run_and_show(context: Context, title: str, workbook: Path | None) -> list[C
 def _card_lines(card: Card) -> list[str]:
     if not isinstance(card, FindingCard):
         return [
-            f"Group of {card.open}: {card.roster.label}",
+            f"Group: {card.title}",
             *(f"  {one.result.listing.name}" for one in card.examples),
             card.promise,
         ]
     result = card.finding.result
     stored = result.suggestions[0].listing if result.plausible else result.catalogue if result.site else None
     lines = [f"{card.title}: {result.listing.name}", f"  in the catalogue: {stored.name}" if stored else ""]
+    if card.finding.caution:
+        lines.append(f"  Caution: {card.finding.caution}")
     return [
         line
         for line in (*lines, f"  {card.fields.describe(result.changes)}", f"{card.reason}.", card.promise)

@@ -30,11 +30,11 @@ COURSES = (
     ("MSc Finance", "Finance MSc", "£22,000", "22000"),
     ("Master of Science in Economics", "M.Sc. Economics", "£19,000", "£19,000"),
     ("MA Film & Television", "Film and Television MA", "See website", "£16,000"),
-    ("LLM International Law", "International Law (LLM)", "£17,500", "£17,500"),
-    ("MBA", "MBA", "£29,000", "£29,000"),
+    ("LLM International Law", "International Law (LLM)", "£17,950", "£17,500"),
+    ("MBA", "MBA", "£0", "£29,000"),
     ("MSc Public Health", "MSc Public Health", "£18,000", "£18,000"),
-    ("MA Creative Writing", "MA Creative Writing", "£15,500", "£15,500"),
-    ("MSc Renewable Energy", "MSc Renewable Energy", "£20,500", "£20,500"),
+    ("MA Creative Writing", "MA Creative Writing", "£16,250", "£15,500"),
+    ("MSc Renewable Energy", "MSc Renewable Energy", "£21,700", "£20,500"),
     *(
         (f"{name} | Northfield Online", name, "£9,800", "£9,800")
         for name in ("MA Education", "MSc Psychology", "MSc Logistics", "MA Translation", "MSc Nutrition", "MA History")

@@ -22,6 +22,7 @@ class Click(StrEnum):
     CANCEL_RUN = "cancel_run"
     EDIT_SOURCE = "edit_source"
     TEST_SOURCE = "test_source"
+    MENU = "menu"
     SAMPLE = "sample"
 
     @property
@@ -37,6 +38,20 @@ class Form(StrEnum):
     UPLOAD = "upload"
     WORKBOOK = "workbook"
     APPLY = "apply"
+    CORRECTION = "correction"
+    RENAME = "rename"
+    REASON = "reason"
+    STOP_TRACKING = "stop_tracking"
+
+
+class MenuItem(StrEnum):
+    """What a card offers besides its buttons."""
+
+    CORRECT = "correct"
+    RENAME = "rename"
+    REASON = "reason"
+    STOP_TRACKING = "stop_tracking"
+    SNOOZE = "snooze"
 
 
 FIELD = "field"

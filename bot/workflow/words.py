@@ -11,6 +11,8 @@ DONE = {
     Action.CONFIRM: "Confirmed",
     Action.REJECT: "Rejected",
     Action.ALIAS: "Aliased",
+    Action.RENAME: "Renamed",
+    Action.STOP_TRACKING: "Stopped",
     Action.KEEP_RULE: "Kept as a rule",
     Action.UNDO: "Undone",
     Action.IMPORT: "Imported",
@@ -26,10 +28,6 @@ def outcome_counts(counts: Mapping[str, int]) -> str:
     return " · ".join(f"{counts.get(outcome, 0):,} {outcome}" for outcome in order)
 
 
-def group_title(size: int, label: str) -> str:
-    return f"{counted(size, 'course')}{' ' if label.startswith('moved') else ': '}{label}"
-
-
 def facts(listing: Listing, fields: Fields) -> str:
     """What tells this listing from others of its name, on one line. "Leeds" and "£9,000" need no label."""
     values = (
@@ -38,14 +36,6 @@ def facts(listing: Listing, fields: Fields) -> str:
         if (wording := listing.value(field.name)) and not field.kind.is_link
     )
     return " · ".join(filter(None, (listing.intake, *values)))
-
-
-def also_changed(changed: Mapping[str, int], fields: Fields) -> list[str]:
-    """As in "290 have a new fee"."""
-    return [
-        f"{count:,} {'has' if count == 1 else 'have'} a new {fields.noun(field)}"
-        for field, count in sorted(changed.items(), key=lambda pair: -pair[1])
-    ]
 
 
 def versus(now: int, before: int) -> str:

@@ -38,6 +38,7 @@ _CLAUSE_END = re.compile(r"[;|\n]|\.\s(?=[A-Z])|(?<=\))[,\s]+|(?<=[\da-z]{4}),\s
 class Availability(Flag):
     """True means open. A catalogue listing that says nothing is taken to be open."""
 
+    belongs_to_an_intake = True
     pairs = ((OPEN, CLOSED), *Flag.pairs)
 
     def read(self, field: Field, wording: str) -> bool | None:

@@ -74,6 +74,8 @@ class Field:
     label: str
     in_key: bool = False
     """It joins name and intake in the match key, where both sides have it."""
+    is_tracked: bool = True
+    """False where a reviewer has stopped it from being compared or written for one source."""
     audience: str = ""
     period: str = ""
     currency: str = ""
@@ -105,6 +107,11 @@ class Field:
         new = self.read(site) if site != stored else None
         return new is not None and self.kind.is_change(self, self.read(stored), new, offering)
 
+    def restates(self, stored: str, site: str, offering: Offering) -> bool:
+        """Whether the site says all that the catalogue does."""
+        says_something = self.is_change("", site, offering)
+        return not (self.is_change(stored, site, offering) if says_something else self.is_change("", stored, offering))
+
     def describe_change(self, stored: str, site: str) -> str:
         return self.kind.describe_change(self, stored, site)
 
@@ -133,6 +140,10 @@ class Kind(ABC, Generic[Meaning]):
     name: ClassVar[str]
     is_link: ClassVar[bool] = False
     """It is read from the address behind an element or a cell, and is shown as a link."""
+    belongs_to_an_intake: ClassVar[bool] = False
+    """It does not carry over to a copy for another intake."""
+    lasts_a_year: ClassVar[bool] = False
+    """Even so, it does to one that starts less than a year later."""
     has_dates: ClassVar[bool] = False
     """The other values of its list can settle what 03/04/2027 means."""
 

@@ -59,8 +59,27 @@ class Fields:
         return {
             name: (stored.value(name), wording)
             for name, field in self._by_name.items()
-            if (wording := site.values.get(name)) and field.is_change(stored.value(name), wording, offering)
+            if (wording := site.values.get(name))
+            and field.is_tracked
+            and field.is_change(stored.value(name), wording, offering)
         }
+
+    def doubts(self, stored: Listing, site: Listing) -> dict[str, str]:
+        """For each change that is more likely a misreading, why."""
+        offering = offering_of(site, stored)
+        doubts = {name: self[name].doubt(*change, offering) for name, change in self.changes(stored, site).items()}
+        return {name: doubt for name, doubt in doubts.items() if doubt}
+
+    def are_one_variant(self, one: Listing, other: Listing) -> bool:
+        """Whether they agree in code, campus, study mode and duration, as far as both have them."""
+        keys = (
+            (field.match_key(one.value(field.name)), field.match_key(other.value(field.name)))
+            for field in (self["code"], *self.in_key)
+        )
+        return all(ours == theirs or not (ours and theirs) for ours, theirs in keys)
+
+    def share_a_code(self, one: Listing, other: Listing) -> bool:
+        return self["code"].key(one.value("code")) == self["code"].key(other.value("code")) != ""
 
     def keys(self, listing: Listing) -> tuple[tuple[str, str], ...]:
         """What the listing's values mean. Those that state nothing are left out."""

@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 from matching.model.finding import Action, Answer, FindingKind
 from matching.model.memory import Remembered
 
+Corrections = tuple[tuple[str, str], ...]
+"""(field, wording) for each value that a reviewer gives in place of the site's."""
+
 
 class Choice(NamedTuple):
     """What a reviewer asked for, about the version of a finding that they saw."""
@@ -18,10 +21,15 @@ class Choice(NamedTuple):
     target: str = ""
     """A catalogue id or course name; on a deleted listing, a new listing's finding id or name.
 
-    For Undo it is the decision to reverse, and for a rule the roster that it comes from.
+    For Undo it is the decision to reverse, for a rule the roster that it comes from, and for
+    Stop tracking the field.
     """
     replaces: str = ""
     """The pending decision that this one carries out."""
+    in_group: bool = False
+    """It was made on a group's card, which shows less of each member than its own card would."""
+    corrections: Corrections = ()
+    reason: str = ""
 
 
 FieldValues = tuple[tuple[str, Any], ...]

@@ -22,6 +22,9 @@ class Action(StrEnum):
     CONFIRM = "confirm"
     REJECT = "reject"
     ALIAS = "alias"
+    RENAME = "rename"
+    """Confirm, and take the site's name as the course's own."""
+    STOP_TRACKING = "stop_tracking"
     KEEP_RULE = "keep_rule"
     UNDO = "undo"
     IMPORT = "import"
@@ -78,11 +81,15 @@ class Finding:
     fingerprint: str
     result: Result
     due: int
-    """Sorts the nearest intake first."""
+    """Sorts cautions first and trivia last, and within those the nearest intake first."""
     group: str = ""
     state: FindingState = FindingState.OPEN
     opened_at: datetime | None = None
     answer: Answer | None = None
+    caution: str = ""
+    """Why it is more likely a misreading than a change."""
+    share: float | None = None
+    """For a changed amount, 0.05 means a rise of 5%."""
     question: str = ""
     version: str = ""
     promises: tuple[Promise, ...] = ()
@@ -99,3 +106,4 @@ class Roster:
     members: tuple[tuple[str, str], ...]
     """(finding id, fingerprint)."""
     rule: str = ""
+    caution: str = ""

@@ -32,6 +32,8 @@ class Listing(NamedTuple):
     aliases: tuple[str, ...] = ()
     active: bool = True
     note: str = ""
+    page: str = ""
+    """Its link, where the catalogue has no place for one and so it is not among the values."""
 
     @classmethod
     def of(cls, wordings: Mapping[str, str], **others: Any) -> "Listing":
@@ -42,6 +44,11 @@ class Listing(NamedTuple):
     @property
     def url(self) -> str:
         return self.value("url")
+
+    @property
+    def link(self) -> str:
+        """Where a reviewer can see it."""
+        return self.url or self.page
 
     @property
     def place(self) -> tuple[str, str, str]:

@@ -33,6 +33,13 @@ class Link(NamedTuple):
     """The site gives no year, so once the intake has passed, its listing stands for the next one."""
 
 
+class SpareAlias(NamedTuple):
+    """An alias for which a document had no room. It names that listing in any intake, but not its other variants."""
+
+    course: Listing
+    alias: str
+
+
 class IgnoredListing(NamedTuple):
     listing: Listing
     fields: tuple[str, ...]
@@ -55,8 +62,7 @@ class Remembered:
 
     links: tuple[Link, ...] = ()
     apart: tuple[Pair, ...] = ()
-    aliases: tuple[tuple[str, str], ...] = ()
-    """(catalogue name, alias), where a document has no room for another alias."""
+    aliases: tuple[SpareAlias, ...] = ()
     notes: tuple[tuple[str, str, str], ...] = ()
     """(catalogue id, intake, the name of a Note)."""
     ignored_listings: tuple[IgnoredListing, ...] = ()
@@ -68,6 +74,8 @@ class Remembered:
     site_marks_closures: bool = False
     """A listing was closed to applications on the site's word, so the loss of that wording will reopen it."""
     rule: str = ""
+    untracked: str = ""
+    """A field that is no longer compared or written for the source."""
 
 
 class Memory(NamedTuple):

@@ -28,7 +28,6 @@ class GroupKind(StrEnum):
     NAMING = "naming"
     ROLLOVER = "rollover"
     CODE = "code"
-    VALUE = "value"
 
 
 class Group(NamedTuple):

@@ -21,6 +21,8 @@ class Rules:
     day_first: bool | None = None
     kept: tuple[str, ...] = ()
     """Naming differences that a reviewer kept as rules: each is a `Group.rule`."""
+    untracked: tuple[str, ...] = ()
+    """The fields that a reviewer has stopped tracking for this source."""
     declared: Fields = BUILT_IN
     tracks_availability: bool = True
     """The catalogue has a place for it, so it is worth reading from titles and intakes."""
@@ -32,7 +34,10 @@ class Rules:
     @cached_property
     def fields(self) -> Fields:
         """The team's fields, set to read this source's values."""
-        fields = {field.name: replace(field, calendar=self.calendar) for field in self.declared}
+        fields = {
+            field.name: replace(field, calendar=self.calendar, is_tracked=field.name not in self.untracked)
+            for field in self.declared
+        }
         if self.fee_audience:
             fields["fee"] = replace(fields["fee"], audience=self.fee_audience)
         return Fields(fields.values())

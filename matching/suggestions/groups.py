@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from matching.engine.rows import Row
-from matching.fields.registry import Fields
-from matching.model.result import Changes, Group, GroupKind
+from matching.model.result import Group, GroupKind
 from matching.names.roles import Role, role_of
 from matching.suggestions.candidates import Candidate
 from matching.suggestions.differences import Difference, Pattern
@@ -140,15 +139,6 @@ def _naming_groups(pairs: list[Candidate], source_names: SourceNames) -> Iterato
         rules = {rule for _, rule in found}
         group = Group(GroupKind.NAMING, label, rules.pop() if len(rules) == 1 else "")
         yield from ((row, group) for row, _ in found)
-
-
-def group_changes(changes: Mapping[Row, Changes], fields: Fields) -> dict[Row, Group]:
-    """Groups one source's modified rows. The label states all of a member's changes, since Confirm writes all."""
-    labels = {
-        row: "; ".join(fields[field].describe_change(*values) for field, values in found.items())
-        for row, found in changes.items()
-    }
-    return _shared({row: Group(GroupKind.VALUE, label) for row, label in labels.items()})
 
 
 def _shared(groups: dict[Row, Group]) -> dict[Row, Group]:

@@ -80,14 +80,32 @@ class Editor:
             document = with_value(document, aliases, [])
         return self._insert(document, listing.values, offering_of(listing, listing))
 
-    def copy(self, record_id: str, values: Mapping[str, str], offering: Offering) -> str:
+    def copy(self, record_id: str, values: Mapping[str, str], offering: Offering, clear: Sequence[str]) -> str:
         """Add the same course in the offering's intake, with all of the team's other fields."""
         current = self._documents[record_id]
         document = (self._whole(current["_id"]) or {}) | current
         document = without(document, [*self._mapping.never_copy, *self._mapping.computed])
         for path, value in self._mapping.reset_on_copy.items():
             document = with_value(document, path, value)
-        return self._insert(document, values, offering)
+        record = self._insert(document, values, offering)
+        # A field is cleared unless it has just been given the site's value, which took its form from the old one.
+        written = self._spelled(values, document, offering)
+        paths = (self._fields.values[field] for field in clear if self._fields.holds(field))
+        self._set(record, {path: ABSENT for path in paths if path not in written})
+        return record
+
+    def rename(self, record_id: str, name: str) -> bool:
+        """The old name becomes an alias, in place of the new one if that was one. False if there is no room for it."""
+        document, old = self._documents[record_id], self.listing(record_id).name
+        self._set(record_id, {self._fields.name: name})
+        for path in self._fields.alias_paths:
+            stored = value_at(document, path)
+            if stored == name or (isinstance(stored, list) and name in stored):
+                self._set(
+                    record_id, {path: old if stored == name else [old if each == name else each for each in stored]}
+                )
+                return True
+        return self.add_alias(record_id, old)
 
     def change(self, record_id: str, values: Mapping[str, str], offering: Offering) -> None:
         self._set(record_id, self._spelled(values, self._documents[record_id], offering))

@@ -78,7 +78,11 @@ class FieldPaths(_Settings):
     def narrow(self, listing: Listing) -> Listing:
         """The listing without what the collection has no place for."""
         values = {field: wording for field, wording in listing.values.items() if field in self.values}
-        return listing._replace(intake=listing.intake if self.holds("intake") else "", values=values)
+        return listing._replace(
+            intake=listing.intake if self.holds("intake") else "",
+            values=values,
+            page="" if "url" in values else listing.url,
+        )
 
 
 class CatalogueMapping(_Settings):

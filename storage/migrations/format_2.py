@@ -6,7 +6,8 @@ findings say what their keys stood for. Ids and fingerprints stay as they are, s
 
 from pymongo import UpdateOne
 
-from matching.model.memory import Link, Pair, Remembered
+from matching.model.listing import Listing
+from matching.model.memory import Link, Pair, Remembered, SpareAlias
 from storage.connection import Document
 from storage.migrations.format_1 import Format1Source, listing_from
 from storage.migrations.upgrade import Upgrade
@@ -39,9 +40,10 @@ def _moved_decision(decision: Document, source: Format1Source) -> UpdateOne:
             for link in lesson["links"]
         ),
         apart=tuple(Pair(source.seen(site_key, decision), record) for site_key, record in lesson["apart"]),
+        aliases=tuple(SpareAlias(Listing(name=name), alias) for name, alias in lesson["aliases"]),
         ignored_listings=source.ignored_listings(decision),
         ignored_values=source.ignored_values(decision),
-        **{name: lesson[name] for name in ("aliases", "notes", "withdrawn", "restored", "rule")},
+        **{name: lesson[name] for name in ("notes", "withdrawn", "restored", "rule")},
     )
     fields = {"remembered": plain(remembered), "names": source.names_in(decision)}
     return UpdateOne({"_id": decision["_id"], **_OLD_DECISION}, {"$set": fields, "$unset": {"lesson": ""}})

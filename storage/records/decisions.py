@@ -7,7 +7,8 @@ from datetime import datetime
 from pymongo import IndexModel
 
 from matching.model.decision import Batch, BatchState, Decision, DecisionState, Write
-from matching.model.finding import Action
+from matching.model.finding import Action, FindingKind
+from matching.model.listing import Note
 from storage.connection import Document
 from storage.records.table import Table, chunks, holding, narrowing, with_ids
 
@@ -77,7 +78,19 @@ class Decisions(Table[Decision]):
         return self._collection.count_documents({"pending": True, "state": STANDING})
 
     def rules(self, source: str) -> list[Decision]:
-        return self._find({"source": source, "state": STANDING, "remembered.rule": {"$gt": ""}})
+        """The naming differences that were kept, and the fields that are no longer tracked."""
+        kinds = ("remembered.rule", "remembered.untracked")
+        return [each for kind in kinds for each in self._find({"source": source, "state": STANDING, kind: {"$gt": ""}})]
+
+    def forget_kept(self, source: str, listings: Sequence[tuple[str, str]]) -> None:
+        """Each (catalogue id, intake) is no longer kept from being asked about. Its decision stays in the history."""
+        notes = {(record, intake, Note.KEPT.name) for record, intake in listings}
+        kept = self._find({"source": source, "state": STANDING, "kind": FindingKind.DELETED.value})
+        ended = [each.id for each in kept if each.remembered and notes.intersection(each.remembered.notes)]
+        self._set_all(ended, {"remembered.notes": []})
+
+    def standing_since(self, source: str, moment: datetime) -> list[Decision]:
+        return self._find({"source": source, "state": STANDING, "at": {"$gte": moment}})
 
     def names(self) -> list[str]:
         """Every course name that a decision involves."""

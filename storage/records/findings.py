@@ -35,6 +35,8 @@ class FindingSummary(NamedTuple):
     version: str = ""
     effects: Sequence[str] = ()
     """What its Confirm does, as a group's card counts it."""
+    moves: Sequence[Document] = ()
+    """The values that a group's Confirm would change, each as a `Change`."""
     promised: str = ""
     """A digest of its promises."""
     answer: Document | None = None
@@ -123,7 +125,20 @@ class Findings(Table[Finding]):
 
     def save(self, findings: Iterable[tuple[Finding, Mapping[str, object]]]) -> None:
         """Store what each finding asks, with the given bookkeeping. Its last answer is left as it is."""
-        asked = ("source", "kind", "fingerprint", "result", "due", "group", "state", "question", "version", "promises")
+        asked = (
+            "source",
+            "kind",
+            "fingerprint",
+            "result",
+            "due",
+            "group",
+            "state",
+            "question",
+            "version",
+            "promises",
+            "caution",
+            "share",
+        )
         self._update(
             UpdateOne(
                 {"_id": finding.id},

@@ -19,7 +19,7 @@ def run_workbook(title: str, facts: Sequence[tuple[str, object]], rows: Iterable
     book, sheets = Book(), OutcomeSheets(fields, (row.result for row in by_outcome[Outcome.NEW]))
     write_summary(book.add_page("Summary"), title, facts, by_outcome)
     for outcome, sheet_rows in by_outcome.items():
-        sheet_rows.sort(key=lambda row: not row.reference)  # What needs a decision comes first.
+        sheet_rows.sort(key=lambda row: (not row.reference, not row.caution))  # What needs care comes first.
         columns = sheets.columns(outcome, sheet_rows)
         has_decisions = any(column.header == DECISION for column in columns)
         book.add_table(outcome.capitalize(), columns, frozen_columns=2 if has_decisions else 1)

@@ -13,7 +13,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from matching.model.result import Outcome
 from storage.workbook.book import LINE_HEIGHT
 from storage.workbook.cells import HEADER_COLOUR, HEADER_FILL, HEADER_FONT, LINK_FONT, new_cell
-from storage.workbook.decisions import ALIAS_TARGET, DECISION, REFERENCE
+from storage.workbook.decisions import ALIAS_TARGET, DECISION
 from storage.workbook.outcomes import WorkbookRow
 from storage.workbook.tables import plain_value
 
@@ -22,7 +22,7 @@ _LISTED_GROUPS = 15
 _MEANINGS = {
     Outcome.NEW: "On the site, and not in the catalogue.",
     Outcome.DELETED: "In the catalogue, and not on the site.",
-    Outcome.MODIFIED: "In both, but changed. The catalogue's value is marked red and the site's green.",
+    Outcome.MODIFIED: "In both, but changed: a row for each field, the catalogue's value red and the site's green.",
     Outcome.MATCHED: "In both, and unchanged.",
 }
 _STEPS = (
@@ -30,7 +30,8 @@ _STEPS = (
     f"2. For alias, fill in {ALIAS_TARGET}: a catalogue id or an exact course name. "
     "On Deleted, it is the new listing's name.",
     "3. Save, then upload this file in Slack or run: intake apply FILE. You see a preview before anything changes.",
-    f"Sort, filter, delete rows and add columns freely. Only {REFERENCE} must stay with its row.",
+    "To correct a value before it is written, type over the site's value and choose confirm.",
+    "Sort, filter, delete rows and add columns freely, but keep each row whole.",
 )
 _EFFECTS = (
     ("New", "Adds the listing.", "Ignored until the site's listing changes.", "It is that catalogue course."),
@@ -51,6 +52,7 @@ _GLOSSARY = (
     ("Matched on", "The fields that agreed when the pair was matched."),
     ("Suggestion, Score", "A catalogue listing that a new one may be, scored out of 100. A score never decides."),
     ("Group", "Rows that differ in the same way. Filter on it to review them together."),
+    ("Caution", "Why a row is more likely a misreading than a change. Check the site before you confirm it."),
     ("Note", "Why a row is not asked about."),
 )
 
@@ -70,7 +72,7 @@ def write_summary(
     if any(to_decide.values()):
         page.section(("How to decide",), [(step,) for step in _STEPS])
         page.section(("On the sheet", "confirm", "reject", "alias"), _EFFECTS)
-    groups = Counter(row.result.group.label for each in rows.values() for row in each if row.result.group)
+    groups = Counter(row.group for each in rows.values() for row in each if row.group)
     if groups:
         largest = [(count, label) for label, count in groups.most_common(_LISTED_GROUPS)]
         page.section(

@@ -47,7 +47,7 @@ def report(
     place, blocks = interaction.origin.place, [*receipt_blocks(receipt, undoable), *extra]
     if place.surface != "thread":
         draw(interaction, place, blocks, replace=True)
-    elif receipt.skipped or not receipt.decided or not has_card:
+    elif receipt.skipped or receipt.dependents or not receipt.decided or not has_card:
         outdated = [CardRef("finding", skip.finding) for skip in receipt.skipped if not skip.winner]
         current = card_list(load_cards(interaction.context, outdated)) if len(outdated) == 1 else []
         interaction.tell(Post(blocks[-1]["text"]["text"], [*blocks, *current]))

@@ -1,10 +1,10 @@
 """Block Kit pieces that keep within Slack's limits whatever they are given."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from bot.slack.ids import FIELD, Click, Form
+from bot.slack.ids import FIELD, Click, Form, MenuItem
 from bot.slack.views.text import clip, cut
 
 Block = dict[str, Any]
@@ -59,6 +59,18 @@ def small(text: str) -> Block:
 def button(label: str, click: Click, *value: object, style: str = "") -> Block:
     element = {"type": "button", "text": plain(label, 75), "action_id": click.value, "value": _packed(value)}
     return element | ({"style": style} if style else {})
+
+
+def asking_first(element: Block, question: str, text: str) -> Block:
+    """The button does nothing until a dialog has been answered."""
+    dialog = {"title": plain(question, 100), "text": plain(text, 300), "confirm": plain("Confirm", 30)}
+    return element | {"confirm": dialog | {"deny": plain("Cancel", 30)}}
+
+
+def menu(items: Mapping[MenuItem, str], *value: object) -> Block:
+    """Slack allows five items, each with a value of 150 characters."""
+    options = [option(label, _packed([item, *value])) for item, label in items.items()]
+    return {"type": "overflow", "action_id": Click.MENU.value, "options": options}
 
 
 def actions(*elements: Block) -> Block:

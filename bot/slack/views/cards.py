@@ -2,18 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot.slack.ids import Click
-from bot.slack.views.blocks import DIVIDER, Block, Post, actions, button, columns, section, small
-from bot.slack.views.text import clip, link, marked, mention, safe, when
+from bot.slack.ids import Click, MenuItem
+from bot.slack.views.blocks import DIVIDER, Block, Post, actions, asking_first, button, columns, menu, section, small
+from bot.slack.views.text import and_more, clip, link, marked, mention, safe, when
 from bot.workflow.findings.cards import Card, FindingCard, GroupCard
-from bot.workflow.words import DONE, also_changed, facts, group_title
+from bot.workflow.words import DONE, facts
 from matching.fields.registry import Fields
 from matching.model.finding import MOST_CANDIDATES, Action, Answer, Finding, FindingKind, FindingState
 from matching.model.listing import Listing
 from matching.model.result import Result
 
 ICONS = {FindingKind.NEW: "🆕", FindingKind.SUGGESTED: "🔗", FindingKind.MODIFIED: "✏️", FindingKind.DELETED: "🗑️"}
-ANSWER_ICONS = {Action.CONFIRM: "✅", Action.REJECT: "🚫", Action.ALIAS: "🔗", Action.KEEP_RULE: "📌", Action.UNDO: "↩️"}
+ANSWER_ICONS = {
+    Action.CONFIRM: "✅",
+    Action.REJECT: "🚫",
+    Action.ALIAS: "🔗",
+    Action.RENAME: "✅",
+    Action.STOP_TRACKING: "🔕",
+    Action.KEEP_RULE: "📌",
+    Action.UNDO: "↩️",
+}
+RANKS = ("Least", "Median", "Most")
+DETAILS_SHOWN = 5
 
 
 def cards_post(cards: Sequence[Card]) -> Post:
@@ -31,7 +41,8 @@ def card_list(cards: Sequence[Card], snooze: bool = False) -> list[Block]:
 
 def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     finding, listing = card.finding, card.finding.result.listing
-    title = f"{ICONS[finding.kind]} {card.title} · {safe(finding.source)}\n*{link(listing.url, safe(listing.name))}*"
+    name = link(_page(finding.result), safe(listing.name))
+    title = f"{ICONS[finding.kind]} {card.title} · {safe(finding.source)}\n*{name}*"
     if finding.state is not FindingState.OPEN:
         yield section(f"{title}\n{safe(facts(listing, card.fields))}".strip())
         if finding.answer and finding.state is not FindingState.CLOSED:
@@ -47,10 +58,11 @@ def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     # An answer can raise the next question: a rejected suggestion leaves a plain new listing.
     if finding.answer:
         yield _answer(finding.answer)
+    yield from _caution(finding.caution)
     yield from _versions(finding, card.fields)
     seen = f" · seen {when(finding.opened_at, with_time=False)}" if finding.opened_at else ""
     yield small(f"{safe(card.reason, 300)}{seen}\n{safe(card.promise, 1500)}")
-    yield _buttons(finding, snooze)
+    yield _buttons(finding, card.fields, snooze)
 
 
 def _versions(finding: Finding, fields: Fields) -> Iterator[Block]:
@@ -63,9 +75,10 @@ def _versions(finding: Finding, fields: Fields) -> Iterator[Block]:
         changed = [*result.differences]
         if site.intake and site.intake != stored[0].intake and not result.catalogue:
             changed.append("intake")
+        move = f" ({finding.share:+.1%})" if finding.share else ""
         yield columns(
             f"*Catalogue*\n{_lines(stored[0], site, changed, fields)}",
-            f"*Site*\n{_lines(site, stored[0], changed, fields)}",
+            f"*Site*\n{_lines(site, stored[0], changed, fields, move)}",
         )
     else:
         wordings = [listing.wordings() for listing in stored]
@@ -80,7 +93,7 @@ def _versions(finding: Finding, fields: Fields) -> Iterator[Block]:
         )
 
 
-def _lines(listing: Listing, other: Listing | None, changed: Sequence[str], fields: Fields) -> str:
+def _lines(listing: Listing, other: Listing | None, changed: Sequence[str], fields: Fields, move: str = "") -> str:
     """The course's own link is on its name, so it has a line only where it has changed."""
     lines = [marked(listing.name, other.name)] if other else []
     own, others = listing.wordings(), other.wordings() if other else {}
@@ -88,25 +101,56 @@ def _lines(listing: Listing, other: Listing | None, changed: Sequence[str], fiel
         wording, label, is_link = own.get(name, ""), safe(fields.label(name)), name in fields.links
         shown = link(wording, safe(wording.partition("://")[2] or wording, 60)) if is_link else safe(wording, 120)
         if name in changed:
-            lines.append(f"*{label}*: {shown or 'blank'}" if is_link else f"{label}: *{shown or 'blank'}*")
+            lines.append(f"*{label}*: {shown or 'blank'}" if is_link else f"{label}: *{shown or 'blank'}*{move}")
         elif name != "url" and (wording or name in others):
             lines.append(f"{label}: {shown or '–'}")
     return "\n".join(lines)
 
 
-def _buttons(finding: Finding, snooze: bool) -> Block:
+def _buttons(finding: Finding, fields: Fields, snooze: bool) -> Block:
     card, offered = (finding.id, finding.fingerprint), finding.result.candidates[:MOST_CANDIDATES]
-    buttons = [button("Confirm", Click.DECIDE, *card, Action.CONFIRM, style="primary")]
+    buttons = [_confirm(button("Confirm", Click.DECIDE, *card, Action.CONFIRM), finding.caution)]
     if len(offered) > 1:
         buttons = [
             button(f"Confirm {n}", Click.DECIDE, *card, Action.CONFIRM, one.listing.id)
             for n, one in enumerate(offered, 1)
         ]
-    buttons.append(button("Reject", Click.DECIDE, *card, Action.REJECT))
-    buttons.append(button("Alias…", Click.ALIAS, *card, finding.kind, clip(finding.result.listing.name, 100)))
+    return actions(
+        *buttons,
+        button("Reject", Click.DECIDE, *card, Action.REJECT),
+        button("Alias…", Click.ALIAS, *card, finding.kind, clip(finding.result.listing.name, 100)),
+        menu(_own_items(finding) | _shared_items(finding, fields, snooze), "finding", *card),
+    )
+
+
+def _confirm(confirm: Block, caution: str) -> Block:
+    if caution:
+        return asking_first(confirm, "Have you checked the site?", f"This may be a misreading: {caution}.")
+    return confirm | {"style": "primary"}
+
+
+def _own_items(finding: Finding) -> dict[MenuItem, str]:
+    """Those that need a single listing."""
+    result, items = finding.result, {}
+    if result.site and result.site.values and len(result.candidates) < 2:
+        items[MenuItem.CORRECT] = "Correct a value…"
+    if len(result.candidates) == 1 and result.candidates[0].listing.name != result.listing.name:
+        items[MenuItem.RENAME] = "Use the site's name…"
+    return items
+
+
+def _shared_items(finding: Finding, fields: Fields, snooze: bool) -> dict[MenuItem, str]:
+    items = {MenuItem.REASON: "Answer with a reason…"}
+    if len(finding.result.changes) == 1:
+        items[MenuItem.STOP_TRACKING] = f"Stop tracking the {fields.noun(*finding.result.changes)}…"
     if snooze:
-        buttons.append(button("Snooze a week", Click.SNOOZE, "finding", finding.id))
-    return actions(*buttons)
+        items[MenuItem.SNOOZE] = "Snooze a week"
+    return items
+
+
+def _caution(caution: str) -> Iterator[Block]:
+    if caution:
+        yield section(f"⚠️ *Caution:* {safe(caution)}.")
 
 
 def _answer(answer: Answer, group: GroupCard | None = None) -> Block:
@@ -120,34 +164,26 @@ def _answer(answer: Answer, group: GroupCard | None = None) -> Block:
 
 
 def _group_card(card: GroupCard, snooze: bool) -> Iterator[Block]:
-    roster, size = card.roster, card.open or len(card.roster.members)
-    extras = (
-        also_changed(card.changed, card.fields)
-        if card.examples and card.examples[0].kind is not FindingKind.MODIFIED
-        else []
-    )
-    statement = "; ".join([roster.label, *extras])
-    yield section(f"🗂️ Group · {safe(roster.source)}\n*{safe(group_title(size, statement), 400)}*")
+    roster, size = card.roster, card.open
+    yield section(f"🗂️ Group · {safe(roster.source)}\n*{safe(card.title, 400)}*")
     if card.open:
-        rest = f"\n…and {size - len(card.examples):,} more" if size > len(card.examples) else ""
-        yield section("\n".join(f"• {_example(finding.result, card.fields)}" for finding in card.examples) + rest)
-        seen = card.examples[0].opened_at
-        yield small(
-            f"All differ in this way{f' · seen {when(seen, False)}' if seen else ''}\n{safe(card.promise, 700)}"
-        )
+        yield from _caution(roster.caution)
+        if card.details:
+            yield section(and_more([safe(line) for line in card.details], DETAILS_SHOWN))
+        yield section("\n".join(_examples(card)))
+        seen = card.examples[0].opened_at if card.examples else None
+        yield small(f"{f'Seen {when(seen, False)}. ' if seen else ''}{safe(card.promise, 700)}")
     if card.answer:
         yield _answer(card.answer, card)
     if card.pending:
         yield small("⏳ Pending: the catalogue is read-only, so nothing has been written yet.")
     if card.open:
-        buttons = [
-            button(f"Confirm all {size:,}", Click.DECIDE_GROUP, roster.id, Action.CONFIRM, style="primary"),
+        yield actions(
+            _confirm(button(f"Confirm all {size:,}", Click.DECIDE_GROUP, roster.id, Action.CONFIRM), roster.caution),
             button("Review…", Click.REVIEW_GROUP, roster.id),
             button(f"Reject all {size:,}", Click.DECIDE_GROUP, roster.id, Action.REJECT),
-        ]
-        if snooze:
-            buttons.append(button("Snooze a week", Click.SNOOZE, "group", roster.id))
-        yield actions(*buttons)
+            menu(_shared_items(card.examples[0], card.fields, snooze), "group", roster.id, ""),
+        )
     elif not card.answer or card.answer.action is Action.UNDO:
         yield small("☑️ These are no longer asked together. Any that are still open are in `/intake queue`.")
     elif card.is_rule:
@@ -157,10 +193,26 @@ def _group_card(card: GroupCard, snooze: bool) -> Iterator[Block]:
         yield section(offer, button("Keep as a rule", Click.KEEP_RULE, roster.id))
 
 
-def _example(result: Result, fields: Fields) -> str:
-    site = result.listing
+def _examples(card: GroupCard) -> Iterator[str]:
+    moves = {finding.share for finding in card.examples}
+    is_ranked = card.open > len(card.examples) == len(RANKS) and len(moves) > 1 and None not in moves
+    for rank, finding in zip(RANKS, card.examples, strict=False):
+        yield f"• {f'{rank}: ' if is_ranked else ''}{_example(finding, card.fields)}"
+    if card.open > len(card.examples):
+        yield f"…and {card.open - len(card.examples):,} more"
+
+
+def _example(finding: Finding, fields: Fields) -> str:
+    result, site = finding.result, finding.result.listing
     stored = result.suggestions[0].listing if result.plausible else None
     if stored and stored.name != site.name:
-        return f"{link(site.url, marked(site.name, stored.name))} (catalogue: {marked(stored.name, site.name)})"
-    detail = fields.describe(result.differences) if stored or result.catalogue else facts(site, fields)
-    return link(site.url, safe(site.name)) + (f": {safe(detail)}" if detail else "")
+        return f"{link(_page(result), marked(site.name, stored.name))} (catalogue: {marked(stored.name, site.name)})"
+    if finding.share:
+        [(old, new)] = result.changes.values()
+        return f"{link(_page(result), safe(site.name))}, {safe(old, 60)} → {safe(new, 60)} (*{finding.share:+.1%}*)"
+    detail = fields.describe(result.differences) if stored or result.changes else facts(site, fields)
+    return link(_page(result), safe(site.name)) + (f": {safe(detail)}" if detail else "")
+
+
+def _page(result: Result) -> str:
+    return result.listing.link or (result.catalogue.link if result.catalogue else "")

@@ -58,6 +58,10 @@ def receipt_blocks(receipt: Receipt, undoable: bool = True) -> list[Block]:
     if receipt.skipped:
         headline = f"{len(receipt.skipped):,} skipped:" if receipt.decided else "Nothing was changed."
         blocks.append(section(f"⚠️ {headline}\n{skip_lines(receipt.skipped)}"))
+    if receipt.dependents:
+        lines = [f"• *{safe(each.name, 120)}*: {safe(each.summary, 200)}" for each in receipt.dependents]
+        text = f"⚠️ {counted(len(lines), 'later decision')} rested on that:\n{and_more(lines, SKIPS_SHOWN)}"
+        blocks.append(section(text, button("Undo these too", Click.UNDO, receipt.undo_dependents)))
     return blocks or [section("There was nothing left to decide.")]
 
 

@@ -16,7 +16,9 @@ EVERYTHING = "*"
 
 
 def queue_post(queue: Queue, most_sources: int) -> Post:
-    text = f"*Your queue*: {counted(queue.total, 'finding')}" + (", nearest intake first" if queue.total else "")
+    text = f"*Your queue*: {counted(queue.total, 'finding')}" + (
+        ", cautions and the nearest intakes first" if queue.total else ""
+    )
     blocks = [*pending_post(queue.ready_to_write).blocks] if queue.ready_to_write else []
     blocks.append(section(text))
     if queue.open_by_source or queue.source or queue.kind:

@@ -9,7 +9,7 @@ from bot.slack.views.history import skip_lines
 from bot.slack.views.text import safe
 from bot.workflow.decisions.from_workbook import Proposal
 from bot.workflow.findings.alias_search import AliasOption
-from bot.workflow.words import counted, facts, group_title
+from bot.workflow.words import counted, facts
 from matching.fields.registry import Fields
 from matching.model.finding import Finding, FindingKind, Roster
 
@@ -57,7 +57,7 @@ def group_modal(
     roster: Roster, page: Sequence[tuple[int, Finding]], start: int, unticked: Set[int], state: object, fields: Fields
 ) -> Block:
     total, end = len(roster.members), min(start + GROUP_PAGE, len(roster.members))
-    blocks = [section(f"*{safe(group_title(total, roster.label), 300)}*\n{UNTICK_HELP}")]
+    blocks = [section(f"*{counted(total, 'course')}: {safe(roster.label, 300)}*\n{UNTICK_HELP}")]
     members = iter(page)
     while boxes := list(islice(members, BOXES_PER_BLOCK)):
         options = {
@@ -100,4 +100,5 @@ def _difference(finding: Finding, fields: Fields) -> str:
     result = finding.result
     if result.plausible and (stored := result.suggestions[0].listing).name != result.listing.name:
         return f"Catalogue: {stored.name}"
-    return fields.describe(result.differences) or facts(result.listing, fields)
+    move = f"{finding.share:+.1%}, " if finding.share else ""
+    return move + fields.describe(result.differences) or facts(result.listing, fields)

@@ -67,7 +67,7 @@ def quiet_post(day: date, runs: Sequence[Run]) -> Post:
 
 
 def more_post(source: str, count: int) -> Post:
-    text = f"And {counted(count, 'more finding')}. The queue has them all, nearest intake first"
+    text = f"And {counted(count, 'more finding')}. The queue has them all"
     text += ", and so does the workbook, where you can decide many at once." if source else "."
     return Post(text, [section(text, button("Open the queue", Click.OPEN_QUEUE, source))])
 

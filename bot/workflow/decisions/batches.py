@@ -40,6 +40,10 @@ class Receipt(NamedTuple):
     skipped: Sequence[Skip] = ()
     batches: Sequence[str] = ()
     """What Undo takes to reverse it all: one reference, or none if nothing was decided."""
+    dependents: Sequence[Decision] = ()
+    """After an Undo, the later decisions that rested on what it reversed. They still stand."""
+    undo_dependents: str = ""
+    """What Undo takes to reverse those too."""
 
 
 def submit(context: Context, choices: Mapping[str, Sequence[Choice]], by: Reviewer, label: str) -> Receipt:

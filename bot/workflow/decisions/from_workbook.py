@@ -2,15 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Receipt, Reviewer, submit
 from bot.workflow.decisions.typed_decisions import read_typed_decisions
 from bot.workflow.decisions.validate import CheckedBatch
+from bot.workflow.decisions.workbook_rows import check_row, corrections_in
 from bot.workflow.findings.comparison import compare_source
-from matching.model.decision import Batch, Choice, Skip
-from matching.model.finding import Action, Finding
+from bot.workflow.sources.stored import rules_of
+from matching.model.decision import Batch, Choice, Decision, Skip
+from matching.model.finding import Action
 
 LABEL = "decisions from a workbook"
 
@@ -24,10 +27,6 @@ class Proposal(NamedTuple):
     skipped: Sequence[Skip]
 
 
-def reference_to(finding: Finding) -> str:
-    return f"{finding.id}-{finding.fingerprint}"
-
-
 def propose(context: Context, workbook: bytes) -> Proposal:
     by_source, skipped = _read(context, workbook)
     counts: Counter[tuple[Action, str]] = Counter()
@@ -35,7 +34,7 @@ def propose(context: Context, workbook: bytes) -> Proposal:
         checked = CheckedBatch(
             context, Batch("", source, "", context.now(), LABEL, tuple(choices)), compare_source(context, source)
         )
-        counts.update((decision.choice.action, str(decision.kind)) for decision in checked.decisions)
+        counts.update((decision.choice.action, _kind_of(decision)) for decision in checked.decisions)
         skipped += checked.skipped
     return Proposal(list(by_source), counts, skipped)
 
@@ -46,16 +45,27 @@ def apply_workbook(context: Context, workbook: bytes, by: Reviewer) -> Receipt:
     return receipt._replace(skipped=[*receipt.skipped, *unknown])
 
 
+def _kind_of(decision: Decision) -> str:
+    return f"{decision.kind}, with a corrected value" if decision.choice.corrections else str(decision.kind)
+
+
 def _read(context: Context, workbook: bytes) -> tuple[dict[str, list[Choice]], list[Skip]]:
     # An alias takes two rows off the table, so it goes before whatever was typed on the other one.
     typed = sorted(read_typed_decisions(workbook), key=lambda row: (row.action != Action.ALIAS, row.reference))
+    rules = cache(partial(rules_of, context))
     ids = (row.reference.partition("-")[0] for row in typed)
-    sources = {summary.id: summary.source for summary in context.store.findings.summaries_of(ids)}
+    findings = {finding.id: finding for finding in context.store.findings.get_many(ids)}
     by_source, unknown = defaultdict(list), []
     for row in typed:
-        finding, _, fingerprint = row.reference.partition("-")
-        if finding in sources:
-            by_source[sources[finding]].append(Choice(finding, fingerprint, Action(row.action), row.target))
-        else:
-            unknown.append(Skip(finding, row.where, "this database has no such finding"))
+        finding_id, _, fingerprint = row.reference.partition("-")
+        if not (finding := findings.get(finding_id)):
+            unknown.append(Skip(finding_id, row.where, "this database has no such finding"))
+            continue
+        choice = Choice(finding_id, fingerprint, Action(row.action), row.target)
+        # An outdated row cannot be held against its finding, and will be skipped.
+        if finding.fingerprint == fingerprint:
+            fields = rules(finding.source).fields
+            check_row(row, finding, rules(finding.source))
+            choice = choice._replace(corrections=corrections_in(row, finding, fields))
+        by_source[finding.source].append(choice)
     return by_source, unknown

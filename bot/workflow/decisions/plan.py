@@ -1,29 +1,23 @@
-"""What each button means: the writes that one choice makes, and what is remembered of it."""
+"""What each answer means: the writes that one choice makes, and what is remembered of it."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bot.workflow.decisions.relations import Relation, intake_of, relation
+from bot.workflow.decisions.edits import Edits, Refused, Values
 from bot.workflow.findings.comparison import SourceComparison
 from bot.workflow.findings.identity import deleted_finding_id
-from matching.errors import IntakeError
 from matching.fields.availability import CLOSED
-from matching.fields.registry import offering_of
 from matching.model.decision import Choice, Write
 from matching.model.finding import Action, Finding, FindingKind
 from matching.model.listing import Listing, Note
 from matching.model.memory import IgnoredListing, IgnoredValue, Link, Pair, Remembered
 from matching.model.result import Changes, Result
-from matching.names.shape import is_same_name
+from matching.questions.changes import to_write
+from matching.questions.relations import Relation, intake_of, relation
 from storage.catalogue.editor import Editor
 
 NO_COURSE = "none"
 """The alias target that splits a match."""
-
-
-class Refused(IntakeError):
-    """A choice that cannot be carried out. The text says why, as the end of a sentence."""
 
 
 class Plan(NamedTuple):
@@ -35,117 +29,130 @@ class Plan(NamedTuple):
     writes: tuple[Write, ...] = ()
     copies: Listing | None = None
     """The listing that a new document is a copy of."""
+    asks_next: tuple[str, ...] = ()
+    """The fields that differ, and are left to cards of their own."""
 
 
 class Planner:
     """Plans the choices of one batch. No two of them may claim the same catalogue listing."""
 
     def __init__(self, comparison: SourceComparison, editor: Editor) -> None:
-        self._comparison = comparison
-        self._rules = comparison.rules
-        self._fields = comparison.rules.fields
-        self._key_fields = {field.name for field in self._fields.in_key}
-        self._editor = editor
+        self._comparison, self._editor, self._fields = comparison, editor, comparison.rules.fields
+        self._edits = Edits(comparison, editor)
         self._claimed: set[tuple[str, str]] = set()
-        self._copies: dict[str, str] = {}
 
     def plan(self, finding: Finding, choice: Choice) -> Plan:
         """The editor is left holding the plan's edits, for the caller to keep or discard."""
-        plan, site = self._edit(finding, choice), finding.result.site
+        for field, wording in choice.corrections:
+            if field not in self._fields or not self._fields[field].read(wording):
+                raise Refused(f"“{wording}” cannot be read as a {self._fields.noun(field)}")
+        plan, site = self._answer(finding, choice), finding.result.site
         closes = site and self._fields["availability"].key(site.value("availability")) == CLOSED
         remembered = replace(plan.remembered, site_marks_closures=bool(closes) and choice.action is Action.CONFIRM)
         return plan._replace(remembered=remembered, writes=self._editor.writes())
 
-    def _edit(self, finding: Finding, choice: Choice) -> Plan:
+    def _answer(self, finding: Finding, choice: Choice) -> Plan:
         result = finding.result
         match finding.kind, choice.action:
             case FindingKind.NEW, Action.CONFIRM if not result.plausible:
-                return self._add(finding)
-            case FindingKind.NEW | FindingKind.SUGGESTED, Action.CONFIRM:
-                return self._accept(finding, self._chosen(result, choice.target))
-            case FindingKind.MODIFIED | FindingKind.DELETED, Action.CONFIRM:
-                return self._update(result) if result.site else self._retire(result.listing)
+                return self._add(finding, choice)
+            case FindingKind.NEW | FindingKind.SUGGESTED, Action.CONFIRM | Action.RENAME:
+                return self._accept(finding, self._chosen(result, choice.target), choice)
+            case FindingKind.MODIFIED, Action.CONFIRM:
+                return self._update(result, choice)
+            case FindingKind.DELETED, Action.CONFIRM:
+                return self._retire(result.listing)
             case _, Action.REJECT:
                 return self._reject(finding)
             case FindingKind.DELETED, Action.ALIAS:
                 return self._reappears_as(self._new_listing(choice.target), result.listing)
             case FindingKind.MODIFIED, Action.ALIAS:
                 return self._split(result, choice.target)
-            case _:
+            case _, Action.ALIAS:
                 return self._alias(result, self._stored_listing(choice.target))
+        raise Refused("that is no answer to this question")
 
-    def _add(self, finding: Finding) -> Plan:
+    def _add(self, finding: Finding, choice: Choice) -> Plan:
         site, sibling = finding.result.listing, finding.result.sibling
         model = sibling if sibling and sibling.active and site.intake else None
         if model:
-            record = self._add_intake(finding, model, may_share=True)
+            values = _values(self._fields.changes(model, site), choice)
+            record = self._edits.add_intake(finding, model, values, may_share=True)
         else:
-            record = self._bring_back(finding) or self._editor.add(site)
-        remembered = Remembered(
-            ignored_values=self._unwritten(record, site.intake, site), restored=self._restored(finding, record)
-        )
-        if model and self._share_a_code(site, model):
+            values = {name: text for name, text in site.values.items() if self._fields[name].is_tracked}
+            record = self._edits.add(finding, values | dict(choice.corrections))
+        added = site._replace(id=record)
+        remembered = self._after_writing(finding, added, site.values, choice)
+        if model and self._fields.share_a_code(site, model):
             # Only the code said that this is the course, and a code alone makes no match.
-            remembered = replace(remembered, aliases=self._name(site, [model._replace(id=record)]).aliases)
-        if self._comparison.past.are_apart(finding.result.seen, record):
-            # It was rejected as one of this document's other intakes, which must not keep it from its own.
-            remembered = replace(remembered, links=(_link(finding.result, site._replace(id=record)),))
-        return Plan("added to the catalogue", remembered, copies=model)
+            remembered = replace(remembered, aliases=self._edits.add_alias(site.name, [model._replace(id=record)]))
+        if choice.corrections or self._comparison.past.are_apart(finding.result.seen, record):
+            # A corrected key field must not keep it from its own document, nor a rejection of another of its intakes.
+            remembered = replace(remembered, links=(_link(finding.result, added),))
+        return Plan(_with_corrections("added to the catalogue", choice), remembered, copies=model)
 
-    def _accept(self, finding: Finding, stored: Listing, with_values: bool = True) -> Plan:
-        result, site = finding.result, finding.result.listing
-        how = relation(site, stored, self._comparison.today)
+    def _accept(self, finding: Finding, stored: Listing, choice: Choice) -> Plan:
+        site, today = finding.result.listing, self._comparison.today
+        how = relation(site, stored, today)
         self._claim(stored)
-        copies = stored if how is Relation.ROLLOVER else None
-        if copies:
-            record = self._add_intake(finding, stored, may_share=False)
-            remembered = replace(
-                self._name(site, [stored._replace(id=record)]),
-                notes=((stored.id, stored.intake, Note.SUPERSEDED.name),),
-                restored=self._restored(finding, record),
+        values = _values(to_write(site, stored, self._fields, today, in_group=choice.in_group), choice)
+        if how is Relation.ROLLOVER:
+            linked = stored._replace(
+                id=self._edits.add_intake(finding, stored, values, may_share=False), intake=site.intake
             )
-            summary, stored = f"copied from {stored.intake} to {site.intake}", stored._replace(id=record)
+            summary = f"copied from {stored.intake} to {site.intake}"
+            notes: tuple[tuple[str, str, str], ...] = ((stored.id, stored.intake, Note.SUPERSEDED.name),)
         else:
-            remembered = self._name(site, [stored, *self._comparison.course(stored.name)])
-            summary = f"it is “{stored.name}”" if stored.active else f"“{stored.name}” is active again"
-            if with_values:
-                self._change(stored, site, self._fields.changes(stored, site))
-            if how is Relation.MOVED:
-                self._editor.swap_intake(stored.id, lose=stored.intake, gain=site.intake)
-                summary += f", now in {site.intake}"
-            if not stored.active:
-                self._editor.set_active(stored.id, True)
-        stored = stored if how is Relation.SAME else stored._replace(intake=site.intake)
-        ignored = self._unwritten(stored.id, stored.intake, site) if with_values else ()
+            linked, notes = stored if how is Relation.SAME else stored._replace(intake=site.intake), ()
+            summary = self._bring_in_line(stored, site, values, how)
+        if choice.action is Action.RENAME:
+            aliases = self._edits.rename(site.name, [*self._edits.other_intakes(stored), linked])
+            summary += f", and is now called “{site.name}”"
+        else:
+            # Last year's documents stay as they are.
+            course = [linked] if how is Relation.ROLLOVER else self._edits.other_intakes(stored)
+            aliases = self._edits.add_alias(site.name, course)
+        remembered = self._after_writing(finding, linked, values, choice)
         return Plan(
-            summary,
-            replace(remembered, links=(_link(result, stored),), ignored_values=ignored),
+            _with_corrections(summary, choice),
+            replace(remembered, links=(_link(finding.result, linked),), aliases=aliases, notes=notes),
             other_name=stored.name,
-            copies=copies,
+            copies=stored if how is Relation.ROLLOVER else None,
+            asks_next=tuple(field for field in self._fields.changes(stored, site) if field not in values),
         )
 
-    def _update(self, result: Result) -> Plan:
-        stored, site = result.catalogue, result.listing
+    def _bring_in_line(self, stored: Listing, site: Listing, values: Values, how: Relation) -> str:
+        """Returns the decision's summary."""
+        summary = f"it is “{stored.name}”" if stored.active else f"“{stored.name}” is active again"
+        self._edits.change(stored, site, values)
+        if how is Relation.MOVED:
+            self._editor.swap_intake(stored.id, lose=stored.intake, gain=site.intake)
+            summary += f", now in {site.intake}"
+        if not stored.active:
+            self._editor.set_active(stored.id, True)
+        return summary
+
+    def _update(self, result: Result, choice: Choice) -> Plan:
+        stored, site, values = result.catalogue, result.listing, _values(result.changes, choice)
         assert stored
-        self._change(stored, site, result.changes)
-        unwritten = tuple(
-            each for each in self._unwritten(stored.id, stored.intake, site) if each.field in result.changes
-        )
-        summary = self._fields.describe(result.changes) + (", as far as the catalogue can hold it" if unwritten else "")
-        return Plan(summary, Remembered(ignored_values=unwritten), other_name=stored.name)
+        self._edits.change(stored, site, values)
+        self._edits.check_written(stored.id, stored.intake, dict(choice.corrections))
+        ignored = self._edits.still_different(stored.id, stored.intake, site, values)
+        summary = self._fields.describe({field: (stored.value(field), new) for field, new in values.items()})
+        if choice.corrections:
+            summary += f", corrected from {'; '.join(site.value(field) or 'blank' for field, _ in choice.corrections)}"
+        elif ignored:
+            summary += ", as far as the catalogue can hold it"
+        return Plan(summary, Remembered(ignored_values=ignored), other_name=stored.name)
 
-    def _change(self, stored: Listing, site: Listing, changes: Changes) -> None:
-        """A document's intakes share its values. Putting one intake right must not put another wrong."""
-        values = _new_values(changes)
-        wanted = stored.with_values(values)
-        for other in self._comparison.shown_as(stored.id):
-            clashes = [field for field in self._fields.changes(wanted, other.listing) if field in values]
-            if clashes and other.catalogue and other.catalogue.intake != stored.intake:
-                raise Refused(
-                    f"its document also holds {other.catalogue.intake}, for which the site gives "
-                    f"“{other.listing.value(clashes[0])}”; reject this, or give each intake a document of its own"
-                )
-        self._editor.change(stored.id, values, offering_of(site, stored))
+    def _after_writing(self, finding: Finding, written: Listing, values: Values, choice: Choice) -> Remembered:
+        corrections = dict(choice.corrections)
+        self._edits.check_written(written.id, written.intake, corrections)
+        ignored = self._edits.still_different(
+            written.id, written.intake, finding.result.listing, {**values, **corrections}
+        )
+        is_restored = self._comparison.past.withdrawn.get(finding.id) == written.id
+        return Remembered(ignored_values=ignored, restored=(written.id,) if is_restored else ())
 
     def _retire(self, stored: Listing) -> Plan:
         self._claim(stored)
@@ -163,9 +170,12 @@ class Planner:
             return Plan(f"it is not “{others[0].name}”", Remembered(apart=apart), other_name=others[0].name)
         if finding.kind is FindingKind.DELETED:
             return Plan("kept in the catalogue", Remembered(notes=((listing.id, listing.intake, Note.KEPT.name),)))
-        assert result.catalogue
-        remembered = Remembered(ignored_values=_as_ignored(result.catalogue, result.changes))
-        return Plan("ignored until the site's value changes again", remembered, other_name=result.catalogue.name)
+        stored = result.catalogue
+        assert stored
+        values = tuple(IgnoredValue(stored.id, stored.intake, field, *each) for field, each in result.changes.items())
+        return Plan(
+            "ignored until the site's value changes again", Remembered(ignored_values=values), other_name=stored.name
+        )
 
     def _split(self, result: Result, target: str) -> Plan:
         assert result.catalogue
@@ -181,80 +191,33 @@ class Planner:
         if how is Relation.SAME:
             plan = self._alias(other.result, stored)
         else:
-            plan = self._accept(other, stored, with_values=how is Relation.ROLLOVER)
+            # The deleted listing's card did not show the site's values, so as few are written as a group would write.
+            plan = self._accept(other, stored, Choice(other.id, other.fingerprint, Action.CONFIRM, in_group=True))
         return plan._replace(also_settles=other.id)
 
     def _alias(self, result: Result, target: Listing) -> Plan:
-        site, course = result.listing, self._comparison.course(target.name)
-        same_variant = [
+        site, course, matches = result.listing, self._edits.other_intakes(target), self._comparison.matches
+        fitting = [
             listing
             for listing in sorted(course, key=lambda one: (one.id != target.id, intake_of(one).year or 0))
             if relation(site, listing, self._comparison.today) is Relation.SAME
-            and self._key_fields.isdisjoint(self._fields.changes(listing, target))
         ]
-        free = [listing for listing in same_variant if (listing.id, listing.intake) not in self._comparison.matches]
-        if same_variant and not free:
-            rival = self._comparison.matches[same_variant[0].id, same_variant[0].intake].listing
+        free = [listing for listing in fitting if (listing.id, listing.intake) not in matches]
+        if fitting and not free:
+            rival = matches[fitting[0].id, fitting[0].intake].listing
             raise Refused(
                 f"“{target.name}” is already matched to the site's “{rival.name}”, and matching is one to one"
             )
-        if not free and (result.sibling or not self._needs_alias(site, target)):
+        if not free and (result.sibling or not self._edits.needs_alias(site.name, target)):
             raise Refused(f"“{target.name}” has no listing for {site.intake}; use Confirm to add one")
         plan = Plan(f"“{site.name}” is “{target.name}”", other_name=target.name)
         if not free:
             others = {found.listing.id for found in result.candidates} - {listing.id for listing in course}
             apart = tuple(Pair(result.seen, other) for other in sorted(others))
-            return plan._replace(remembered=replace(self._name(site, course), apart=apart))
+            return plan._replace(remembered=Remembered(aliases=self._edits.add_alias(site.name, course), apart=apart))
         self._claim(free[0])
-        remembered = replace(self._name(site, course), links=(_link(result, free[0]),))
+        remembered = Remembered(aliases=self._edits.add_alias(site.name, course), links=(_link(result, free[0]),))
         return plan._replace(remembered=remembered, also_settles=deleted_finding_id(free[0]))
-
-    def _name(self, site: Listing, course: Sequence[Listing]) -> Remembered:
-        """Store the site's name on each document, or with the decision if one of them has no room."""
-        lacking = {listing.id for listing in course if self._needs_alias(site, listing)}
-        fitted = [self._editor.add_alias(record, site.name) for record in sorted(lacking)]
-        return Remembered() if all(fitted) else Remembered(aliases=((course[0].name, site.name),))
-
-    def _needs_alias(self, site: Listing, stored: Listing) -> bool:
-        """A name that is another course's own never becomes an alias: it would then name two courses."""
-        names = (stored.name, *stored.aliases, *self._editor.listing(stored.id).aliases)
-        is_known = any(is_same_name(site.name, name, self._rules) for name in names)
-        return not is_known and not self._comparison.course(site.name)
-
-    def _add_intake(self, finding: Finding, model: Listing, may_share: bool) -> str:
-        """Give the course the site's intake: in a document that holds several if it fits one, else in a copy."""
-        site = finding.result.listing
-        for record in (model.id if may_share else "", self._copies.get(model.id, "")):
-            has_room = record in self._editor and self._editor.can_gain(record, site.intake)
-            if has_room and not self._fields.changes(self._editor.listing(record), site):
-                self._editor.swap_intake(record, lose="", gain=site.intake)
-                return record
-        values = _new_values(self._fields.changes(model, site))
-        self._copies[model.id] = self._bring_back(finding) or self._editor.copy(
-            model.id, values, offering_of(site, model)
-        )
-        return self._copies[model.id]
-
-    def _bring_back(self, finding: Finding) -> str | None:
-        """The document that an undone Confirm added, so that confirming again adds no duplicate."""
-        record, site = self._comparison.past.withdrawn.get(finding.id, ""), finding.result.listing
-        if record not in self._editor or (stored := self._editor.listing(record)).active:
-            return None
-        self._editor.change(record, _new_values(self._fields.changes(stored, site)), offering_of(site, stored))
-        self._editor.set_active(record, True)
-        return record
-
-    def _restored(self, finding: Finding, record: str) -> tuple[str, ...]:
-        return (record,) if self._comparison.past.withdrawn.get(finding.id) == record else ()
-
-    def _unwritten(self, record: str, intake: str, site: Listing) -> tuple[IgnoredValue, ...]:
-        """Values that the collection's types cannot hold, which would otherwise be asked about for ever."""
-        written = self._editor.listing(record)._replace(intake=intake)
-        return _as_ignored(written, self._fields.changes(written, site))
-
-    def _share_a_code(self, site: Listing, stored: Listing) -> bool:
-        code = self._fields["code"].key
-        return code(site.value("code")) == code(stored.value("code")) != ""
 
     def _claim(self, stored: Listing) -> None:
         if (stored.id, stored.intake) in self._claimed:
@@ -275,8 +238,10 @@ class Planner:
         course = self._comparison.course(target)
         if not course:
             raise Refused(f"“{target}” is neither the id nor the name of an active course of this source")
-        if any(self._key_fields.intersection(self._fields.changes(other, course[0])) for other in course):
-            raise Refused(f"“{target}” names listings that differ in campus, mode or duration; give the id of one")
+        if not all(self._fields.are_one_variant(other, course[0]) for other in course):
+            raise Refused(
+                f"“{target}” names listings that differ in code, campus, mode or duration; give the id of one"
+            )
         return course[0]
 
     def _new_listing(self, target: str) -> Finding:
@@ -288,12 +253,14 @@ class Planner:
         return min(new, key=lambda finding: finding.due)
 
 
-def _as_ignored(stored: Listing, changes: Changes) -> tuple[IgnoredValue, ...]:
-    return tuple(IgnoredValue(stored.id, stored.intake, field, *change) for field, change in changes.items())
+def _values(changes: Changes, choice: Choice) -> dict[str, str]:
+    """The site's wordings, with the reviewer's corrections in their place."""
+    return {field: new for field, (_, new) in changes.items()} | dict(choice.corrections)
 
 
-def _new_values(changes: Changes) -> Mapping[str, str]:
-    return {field: new for field, (_, new) in changes.items()}
+def _with_corrections(summary: str, choice: Choice) -> str:
+    corrected = ", ".join(f"{field.replace('_', ' ')} corrected to {wording}" for field, wording in choice.corrections)
+    return f"{summary}, with {corrected}" if corrected else summary
 
 
 def _link(result: Result, stored: Listing) -> Link:

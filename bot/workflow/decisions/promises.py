@@ -6,8 +6,10 @@ from datetime import datetime
 
 from bot.workflow.catalogue.computed import computed_effects
 from bot.workflow.context import Context
-from bot.workflow.decisions.plan import Plan, Planner, Refused
-from bot.workflow.findings.comparison import SourceComparison
+from bot.workflow.decisions.edits import Refused
+from bot.workflow.decisions.plan import Plan, Planner
+from bot.workflow.findings.comparison import SourceComparison, compare_source
+from matching.errors import IntakeError
 from matching.model.decision import Choice, Write
 from matching.model.finding import MOST_CANDIDATES, Action, Effect, Finding, Promise
 from storage.catalogue.paths import ABSENT, after_write, value_at
@@ -15,7 +17,6 @@ from storage.catalogue.spelling import Unwritable
 from storage.connection import Document
 
 IS_REFUSED = "would be refused"
-STORES_ALIAS = "stores the site's name as an alias"
 
 
 class DryRun:
@@ -28,9 +29,12 @@ class DryRun:
     def promises(self, finding: Finding) -> tuple[Promise, ...]:
         offered = [found.listing.id for found in finding.result.candidates[:MOST_CANDIDATES]]
         targets = offered if len(offered) > 1 else [""]
-        return tuple(self._promise(finding, Choice(finding.id, "", Action.CONFIRM, target)) for target in targets)
+        return tuple(self.promise(finding, Choice(finding.id, "", Action.CONFIRM, target)) for target in targets)
 
-    def _promise(self, finding: Finding, choice: Choice) -> Promise:
+    def promise_in_group(self, finding: Finding) -> Promise:
+        return self.promise(finding, Choice(finding.id, "", Action.CONFIRM, in_group=True))
+
+    def promise(self, finding: Finding, choice: Choice) -> Promise:
         try:
             plan = Planner(self._comparison, self._editor).plan(finding, choice)
         except (Refused, Unwritable) as refusal:
@@ -46,9 +50,11 @@ class DryRun:
             yield from self._adding(write, plan) if write.inserts else self._updating(write)
         yield from computed_effects(self._mapping, plan.writes, copies=bool(plan.copies))
         if plan.remembered.aliases:
-            yield Effect("remembers the site's name as an alias", "where a document has no room for it")
+            yield Effect("remembers the alias", "where a document has no room for it")
         for ignored in plan.remembered.ignored_values:
             yield Effect(f"leaves {self._name_of(ignored.field)}", f"as it cannot hold “{ignored.site}”")
+        for field in plan.asks_next:
+            yield Effect(f"leaves the {self._fields.noun(field)} to be asked about next")
 
     def _adding(self, write: Write, plan: Plan) -> Iterator[Effect]:
         added = dict(write.after)
@@ -83,9 +89,12 @@ class DryRun:
                 yield Effect(f"sets {whose}{name}", f"to {_shown(new[name])}")
 
     def _aliases(self, before: Document, after: Document) -> Iterator[Effect]:
+        name = self._mapping.fields.name
+        is_renamed = bool(before) and value_at(before, name) != value_at(after, name)
         for path in self._mapping.fields.alias_paths:
             if value_at(after, path) and value_at(before, path) != value_at(after, path):
-                yield Effect(STORES_ALIAS, "" if self._mapping.is_default else f"in {path}")
+                does = "keeps the old name as an alias" if is_renamed else "stores the site's name as an alias"
+                yield Effect(does, "" if self._mapping.is_default else f"in {path}")
 
     def _values(self, document: Document) -> dict[str, object]:
         """What a document says of its listing, under the names that its team knows the fields by."""
@@ -99,6 +108,15 @@ class DryRun:
 
     def _name_of(self, field: str) -> str:
         return self._fields.noun(field) if self._mapping.is_default else self._mapping.fields.values[field]
+
+
+def promise_of(context: Context, source: str, choice: Choice) -> str:
+    """For an answer other than the card's own Confirm, which has no promise stored."""
+    comparison = compare_source(context, source)
+    finding = comparison.findings.get(choice.finding)
+    if not finding or finding.fingerprint != choice.fingerprint:
+        raise IntakeError("The site or the catalogue has changed since that card was drawn. Look in the queue.")
+    return as_sentence(context, in_words([DryRun(context, comparison).promise(finding, choice)]))
 
 
 def in_words(promises: Sequence[Promise]) -> str:

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Receipt, Reviewer, submit
+from bot.workflow.decisions.dependents import DEPENDENTS_OF, dependents_of
 from bot.workflow.decisions.validate import already_decided
 from matching.errors import IntakeError
 from matching.model.decision import Choice, Decision, DecisionState
@@ -27,6 +28,11 @@ def get_roster(context: Context, roster_id: str) -> Roster:
     raise IntakeError(EXPIRED)
 
 
+def finding_on_card(context: Context, of: str, reference: str) -> Finding:
+    """A card's own finding, or the first of a group's."""
+    return get_finding(context, get_roster(context, reference).members[0][0] if of == "group" else reference)
+
+
 def decide(context: Context, choice: Choice, by: Reviewer) -> Receipt:
     finding = get_finding(context, choice.finding)
     if lost := already_decided(finding, choice):
@@ -35,7 +41,7 @@ def decide(context: Context, choice: Choice, by: Reviewer) -> Receipt:
 
 
 def decide_group(
-    context: Context, roster_id: str, action: Action, by: Reviewer, unticked: Set[int] = frozenset()
+    context: Context, roster_id: str, action: Action, by: Reviewer, unticked: Set[int] = frozenset(), reason: str = ""
 ) -> Receipt:
     """Members that were unticked leave the group, to be asked about one by one."""
     roster = get_roster(context, roster_id)
@@ -45,8 +51,12 @@ def decide_group(
     context.message_owed.set()
     # So do those that someone else unticked earlier.
     alone = {summary.id for summary in context.store.findings.summaries_of(dict(roster.members)) if summary.alone}
-    choices = [Choice(finding, fingerprint, action) for finding, fingerprint in roster.members if finding not in alone]
-    return submit(context, {roster.source: choices}, by, roster.label)
+    choices = [
+        Choice(finding, fingerprint, action, in_group=True, reason=reason)
+        for finding, fingerprint in roster.members
+        if finding not in alone
+    ]
+    return submit(context, {roster.source: choices}, by, f"{roster.label} (“{reason}”)" if reason else roster.label)
 
 
 def keep_as_rule(context: Context, roster_id: str, by: Reviewer) -> Receipt:
@@ -57,6 +67,13 @@ def keep_as_rule(context: Context, roster_id: str, by: Reviewer) -> Receipt:
     return submit(context, {roster.source: [choice]}, by, roster.label)
 
 
+def stop_tracking(context: Context, finding: Finding, by: Reviewer) -> Receipt:
+    """Stop comparing and writing, for its source, the field that the finding is about."""
+    field = next(iter(finding.result.changes))
+    choice = Choice(finding.id, "", Action.STOP_TRACKING, field)
+    return submit(context, {finding.source: [choice]}, by, context.fields.label(field))
+
+
 def undo(context: Context, reference: str, by: Reviewer, roster_id: str = "") -> Receipt:
     """Reverse one decision, or the standing decisions of a batch, latest first.
 
@@ -64,7 +81,10 @@ def undo(context: Context, reference: str, by: Reviewer, roster_id: str = "") ->
     """
     store = context.store
     single = store.decisions.get(reference)
-    decisions = [one for one in ([single] if single else store.decisions.of_click(reference)) if can_undo(one)]
+    if reference.startswith(DEPENDENTS_OF):
+        decisions = dependents_of(context, _decisions_of(context, reference.removeprefix(DEPENDENTS_OF)))
+    else:
+        decisions = [one for one in _decisions_of(context, reference) if can_undo(one)]
     if roster_id:
         members = dict(get_roster(context, roster_id).members)
         decisions = [decision for decision in decisions if decision.choice.finding in members]
@@ -75,7 +95,16 @@ def undo(context: Context, reference: str, by: Reviewer, roster_id: str = "") ->
     by_source = defaultdict(list)
     for decision in reversed(decisions):
         by_source[decision.source].append(Choice(decision.choice.finding, "", Action.UNDO, decision.id))
-    return submit(context, by_source, by, label)
+    receipt = submit(context, by_source, by, label)
+    dependents = dependents_of(context, store.decisions.get_many(decision.id for decision in decisions))
+    return receipt._replace(
+        dependents=dependents, undo_dependents=DEPENDENTS_OF + reference.removeprefix(DEPENDENTS_OF)
+    )
+
+
+def _decisions_of(context: Context, reference: str) -> list[Decision]:
+    single = context.store.decisions.get(reference)
+    return [single] if single else context.store.decisions.of_click(reference)
 
 
 def can_undo(decision: Decision) -> bool:

@@ -1,13 +1,13 @@
 """Reads the decisions that people typed into a run's workbook."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from matching.errors import BadInput
 from matching.model.result import Outcome
 from scraping.sheets.formats.grid import Grid
 from scraping.sheets.formats.grids import read_grids
-from scraping.sheets.headers import same_header
+from scraping.sheets.headers import header_words, same_header
 from storage.workbook.decisions import ACTIONS, ALIAS_TARGET, DECISION, REFERENCE
 
 _LISTED_PROBLEMS = 10
@@ -20,6 +20,8 @@ class TypedDecision(NamedTuple):
     target: str
     """For an alias, the id or name that was typed."""
     where: str
+    cells: Mapping[str, str] = {}
+    """The whole row, by the words of each header."""
 
 
 class NoDecisionColumns(BadInput):
@@ -64,11 +66,18 @@ def _header_row(grid: Grid) -> int | None:
 
 def _filled_rows(grid: Grid, header_row: int) -> Iterator[TypedDecision]:
     columns = [_column(grid, header_row, header) for header in (REFERENCE, DECISION, ALIAS_TARGET)]
+    places = {header_words(header): at for at, header in reversed(list(enumerate(grid.row(header_row))))}
     for index, cells in enumerate(zip(*columns, strict=True)):
         reference, action, target = map(str.strip, cells)
         is_title = index < header_row and not reference
         if (action or target) and not is_title and not same_header(action, DECISION):
-            yield TypedDecision(reference, action.casefold(), target, grid.where(index))
+            yield TypedDecision(
+                reference,
+                action.casefold(),
+                target,
+                grid.where(index),
+                {header: grid.columns[at][index].strip() for header, at in places.items()},
+            )
 
 
 def _column(grid: Grid, header_row: int, header: str) -> list[str]:

@@ -4,7 +4,8 @@ from collections.abc import Set
 from dataclasses import replace
 
 from bot.workflow.context import Context
-from bot.workflow.decisions.plan import Planner, Refused
+from bot.workflow.decisions.edits import Refused
+from bot.workflow.decisions.plan import Planner
 from bot.workflow.findings.comparison import SourceComparison
 from matching.model.decision import Batch, Choice, Decision, DecisionState, Skip
 from matching.model.finding import Action, Finding, FindingKind, FindingState
@@ -48,6 +49,8 @@ class CheckedBatch:
             return self._undo(decision)
         if choice.action is Action.KEEP_RULE:
             return self._rule(decision)
+        if choice.action is Action.STOP_TRACKING:
+            return self._stop_tracking(decision)
         finding = self._still_asked(choice)
         plan = self._planner.plan(finding, choice)
         other = self._comparison.findings.get(plan.also_settles)
@@ -63,7 +66,7 @@ class CheckedBatch:
         return replace(
             decision,
             name=name,
-            summary=plan.summary,
+            summary=f"{plan.summary} (“{choice.reason}”)" if choice.reason else plan.summary,
             names=tuple(sorted(names)),
             settles=tuple((one.id, one.fingerprint) for one in settled),
             kind=finding.kind,
@@ -104,6 +107,15 @@ class CheckedBatch:
             decision, name=roster.label, summary="kept as a rule", remembered=Remembered(rule=roster.rule, apart=apart)
         )
 
+    def _stop_tracking(self, decision: Decision) -> Decision:
+        field = decision.choice.target
+        if field in self._comparison.rules.untracked:
+            raise Refused("that field is not tracked for this source")
+        name = self._comparison.rules.fields.label(field)
+        return replace(
+            decision, name=name, summary="no longer tracked for this source", remembered=Remembered(untracked=field)
+        )
+
     def _undo(self, decision: Decision) -> Decision:
         original = self._earlier[decision.choice.target]
         if original.state is not DecisionState.STANDING:
@@ -131,7 +143,7 @@ class CheckedBatch:
         skips = []
         for choice, reason in refusals:
             finding, undoing = stored.get(choice.finding), self._earlier.get(choice.target)
-            if undoing or not finding or choice.action is Action.KEEP_RULE:
+            if undoing or not finding or choice.action in (Action.KEEP_RULE, Action.STOP_TRACKING):
                 skips.append(Skip(choice.finding, undoing.name if undoing else self._batch.label, reason))
                 continue
             listing = finding.result.listing

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.plan import NO_COURSE
-from bot.workflow.decisions.relations import Relation, relation
 from bot.workflow.decisions.review import get_finding
 from bot.workflow.sources.stored import rules_of
 from bot.workflow.words import facts
 from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing
+from matching.questions.relations import Relation, relation
 
 MOST_OPTIONS = 100
 MOST_WORDS = 8

@@ -8,11 +8,13 @@ from typing import Literal, NamedTuple
 from bot.workflow.context import Context, digest_of
 from bot.workflow.decisions.batches import lock_source
 from bot.workflow.decisions.promises import as_sentence, group_in_words, in_words
-from bot.workflow.decisions.relations import Relation, relation
 from bot.workflow.findings.refresh import refresh_findings
 from matching.fields.registry import Fields
 from matching.model.finding import Action, Answer, Finding, FindingKind, FindingState, Roster
-from storage.records.findings import FindingFilter, GroupSize
+from matching.questions.asking import ROUTINE
+from matching.questions.changes import Change, group_title, summed_up
+from matching.questions.relations import Relation, relation
+from storage.records.findings import FindingFilter, FindingSummary, GroupSize
 
 EXAMPLES = 3
 
@@ -33,11 +35,13 @@ class FindingCard(NamedTuple):
 
 class GroupCard(NamedTuple):
     roster: Roster
+    title: str
     open: int
     """Members that are still asked in the words that the roster holds."""
-    changed: Counter[str]
-    """How many of those also differ in each field."""
+    details: Sequence[str]
+    """How the values that Confirm writes would change, beyond what the title says."""
     examples: Sequence[Finding]
+    """Where amounts move: the smallest move, the median and the largest."""
     promise: str
     decided: int
     pending: int
@@ -59,7 +63,9 @@ def nearest_first(item: GroupSize | Finding) -> tuple[int, int]:
 
 
 def groups_first(item: GroupSize | Finding) -> tuple[int, int]:
-    return (0, -item.size) if isinstance(item, GroupSize) and item.size > 1 else nearest_first(item)
+    """In a thread, a group settles most for one click. But it stays behind cautions, and ahead only of its equals."""
+    tier = item.due // ROUTINE * ROUTINE
+    return (tier, -item.size) if isinstance(item, GroupSize) and item.size > 1 else nearest_first(item)
 
 
 def cards_for(
@@ -135,9 +141,19 @@ def _group_card(context: Context, scope: FindingFilter, group: GroupSize) -> tup
     shown = tuple((member.id, member.fingerprint) for member in members)
     first = context.store.findings.get(ids[0])
     rule = first.result.group.rule if first and first.result.group else ""
-    roster = Roster(digest_of(*shown), group.source, group.label, shown, rule)
+    roster = Roster(
+        digest_of(group.label, *shown), group.source, group.label, shown, rule, first.caution if first else ""
+    )
     context.store.rosters.keep(roster, context.now())
     return CardRef("group", roster.id), ids
+
+
+def _examples(context: Context, members: Sequence[FindingSummary]) -> list[Finding]:
+    if all(len(member.moves) == 1 and member.moves[0]["share"] for member in members) and members:
+        members = sorted(members, key=lambda member: abs(member.moves[0]["share"]))
+        members = [members[0], members[len(members) // 2], members[-1]]
+    ids = list(dict.fromkeys(member.id for member in members[:EXAMPLES]))
+    return sorted(context.store.findings.get_many(ids), key=lambda finding: ids.index(finding.id))
 
 
 def _load_group(context: Context, roster: Roster) -> GroupCard:
@@ -149,12 +165,17 @@ def _load_group(context: Context, roster: Roster) -> GroupCard:
     # The card speaks for the click that settled most of it, not for a member decided by itself.
     sizes = Counter(answer.batch for answer in standing or answers)
     answer = max(standing or answers, key=lambda one: (sizes[one.batch], one.at), default=None)
-    examples = store.findings.get_many(s.id for s in (still_open or members)[:EXAMPLES])
+    listed = still_open or members
+    examples = _examples(context, listed)
+    changes = [Change(**move) for member in listed for move in member.moves]
+    is_about_values = bool(examples) and examples[0].kind is FindingKind.MODIFIED
+    size = len(still_open) or len(roster.members)
     return GroupCard(
         roster,
+        title=group_title(size, roster.label, roster.caution, changes if is_about_values else [], context.fields),
         open=len(still_open),
-        changed=Counter(field for s in still_open for field in s.changed),
-        examples=sorted(examples, key=lambda finding: finding.result.listing.name),
+        details=[] if is_about_values else summed_up(changes, context.fields),
+        examples=examples,
         promise=as_sentence(context, group_in_words(member.effects for member in still_open)),
         decided=sizes[answer.batch] if answer else 0,
         pending=sum(s.state == FindingState.PENDING for s in members),

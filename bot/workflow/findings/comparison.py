@@ -8,18 +8,19 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from bot.workflow.context import Context, digest_of
-from bot.workflow.findings.identity import question_key, under_stored_ids
+from bot.workflow.findings.identity import StoredFindings, with_keys
 from bot.workflow.findings.past_decisions import PastDecisions
-from bot.workflow.findings.questions import findings_in
 from bot.workflow.sources.stored import definition, find_source
 from matching.lazy import cached_property
 from matching.model.finding import Finding, FindingState
 from matching.model.listing import Listing, Note
-from matching.model.result import Outcome, Result
+from matching.model.result import Result
 from matching.model.rules import Rules
 from matching.model.source import SourceState
 from matching.names.key import name_key
 from matching.names.shape import is_same_name
+from matching.questions.asking import Questions
+from matching.questions.report import Reported, without_lone_groups
 from matching.reconcile import reconcile
 from storage.catalogue.collection import SourceDocuments
 
@@ -70,23 +71,40 @@ class SourceComparison:
         return reconcile(self.site, self.listings, rules=self.rules, memory=memory, today=self.today)
 
     @cached_property
-    def findings(self) -> dict[str, Finding]:
-        asked = list(findings_in(self.results, self.past, self.site_fields, self.today)) if self.results else []
-        return {
-            finding.id: replace(finding, state=FindingState.PENDING)
-            if (finding.id, finding.fingerprint) in self.past.pending
-            else finding
-            for finding in under_stored_ids(asked, self.source, self._store.findings, self.rules)
-        }
-
-    def finding_for(self, result: Result) -> Finding | None:
-        if result.outcome is Outcome.MATCHED:
-            return None
-        return self._findings_by_question.get(question_key(result, self.rules))
+    def report(self) -> list[Reported]:
+        """Each result, with the findings about it that nobody has answered or whose answers are pending."""
+        questions = Questions(self.results, self.rules, self.today)
+        asked = [
+            [
+                with_keys(each, self.rules)
+                for each in questions.about(result)
+                if not self.past.have_answered(each, self.site_fields)
+            ]
+            for result in self.results
+        ]
+        stored = StoredFindings([each for own in asked for each in own], self.source, self._store.findings, self.rules)
+        return [
+            Reported(result, [self._with_its_state(each) for each in stored.identify(own)])
+            for result, own in zip(self.results, asked, strict=True)
+        ]
 
     @cached_property
-    def _findings_by_question(self) -> dict[str, Finding]:
-        return {finding.question: finding for finding in self.findings.values()}
+    def findings(self) -> dict[str, Finding]:
+        return {finding.id: finding for _, findings in self.report for finding in findings}
+
+    def open_report(self) -> list[Reported]:
+        """Each result, with the findings that wait for a reviewer. Exact duplicates are asked about once."""
+        rows = [
+            Reported(
+                result, [each for each in own if each.state is FindingState.OPEN and self.findings[each.id] is each]
+            )
+            for result, own in self.report
+        ]
+        return without_lone_groups(rows)
+
+    def _with_its_state(self, finding: Finding) -> Finding:
+        is_pending = (finding.id, finding.fingerprint) in self.past.pending
+        return replace(finding, state=FindingState.PENDING) if is_pending else finding
 
     @cached_property
     def matches(self) -> dict[tuple[str, str], Result]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.workflow.context import digest_of
 from matching.engine.site_keys import site_key
-from matching.model.finding import ASKED, Finding
+from matching.model.finding import ASKED, Finding, FindingState
 from matching.model.listing import Listing
 from matching.model.result import Outcome, Result
 from matching.model.rules import Rules
@@ -13,63 +13,93 @@ from matching.names.key import name_key
 from storage.records.findings import Findings, FindingSummary
 
 
-def question_key(result: Result, rules: Rules) -> str:
-    """Equal for results that ask about the same listing in the same way."""
-    if result.catalogue:
-        return _question_about(result.catalogue, result.outcome)
-    return digest_of(result.listing.source, result.outcome, *site_key(result.seen, rules))
+def with_keys(finding: Finding, rules: Rules) -> Finding:
+    """They are also its id and its fingerprint, unless it has been stored before."""
+    question, version = _question_key(finding.result, rules), _version_key(finding.result, rules)
+    return replace(finding, id=question, fingerprint=version, question=question, version=version)
 
 
 def deleted_finding_id(listing: Listing) -> str:
-    return _question_about(listing, Outcome.DELETED)
+    return digest_of(listing.source, Outcome.DELETED, listing.id, listing.intake)
 
 
-def version_key(result: Result, rules: Rules) -> str:
+class StoredFindings:
+    """Gives each of today's findings the id and the fingerprint that its cards already carry."""
+
+    def __init__(self, current: Sequence[Finding], source: str, findings: Findings, rules: Rules) -> None:
+        self._rules = rules
+        stored = findings.summaries_of_source(source)
+        # Stored keys are only a shortcut. Where they fit nothing, they are worked out again from what the card showed.
+        keys = {(finding.question, finding.version) for finding in current}
+        unclaimed = [each.id for each in stored if each.state in ASKED and (each.question, each.version) not in keys]
+        reread = {finding.id: with_keys(finding, rules) for finding in findings.get_many(unclaimed)}
+        self._by_question: dict[str, FindingSummary] = {}
+        # Of two stored findings for one question, the one that is still asked has the live cards.
+        for summary in sorted(stored, key=lambda each: each.state in ASKED):
+            if again := reread.get(summary.id):
+                summary = summary._replace(question=again.question, version=again.version)
+            self._by_question[summary.question] = summary
+        self._taken = {self._by_question[each.question].id for each in current if each.question in self._by_question}
+        self._about_several_fields = {
+            each.result.catalogue.place: each
+            for each in reread.values()
+            if each.result.catalogue and len(each.result.changes) > 1
+        }
+
+    def identify(self, findings: Sequence[Finding]) -> list[Finding]:
+        """The findings are those of one result."""
+        return [self._identified(finding) for finding in self._as_they_were_asked(findings)]
+
+    def _identified(self, finding: Finding) -> Finding:
+        earlier = self._by_question.get(finding.question)
+        if not earlier:
+            return replace(finding, id=digest_of(finding.id, finding.version)) if finding.id in self._taken else finding
+        return replace(
+            finding,
+            id=earlier.id,
+            fingerprint=earlier.fingerprint if earlier.version == finding.version else finding.fingerprint,
+            group="" if earlier.alone and earlier.state == FindingState.OPEN else finding.group,
+        )
+
+    def _as_they_were_asked(self, findings: Sequence[Finding]) -> Sequence[Finding]:
+        """Format 1 asked about all of a listing's changes on one card. That stays whole for as long as it holds."""
+        stored = findings[0].result.catalogue if findings else None
+        earlier = self._about_several_fields.get(stored.place) if stored else None
+        parts = [each for each in findings if earlier and each.result.changes.keys() & earlier.result.changes.keys()]
+        if not (earlier and parts):
+            return findings
+        first = min(parts, key=lambda each: each.due)
+        changes = {field: change for each in parts for field, change in each.result.changes.items()}
+        group = "; ".join(each.group for each in parts)
+        whole = with_keys(
+            replace(first, result=first.result._replace(changes=changes), group=group, share=None), self._rules
+        )
+        return (
+            [whole, *(each for each in findings if each not in parts)] if whole.version == earlier.version else findings
+        )
+
+
+def _question_key(result: Result, rules: Rules) -> str:
+    """Equal for results that ask the same thing about the same listing."""
+    if stored := result.catalogue:
+        return digest_of(stored.source, result.outcome, stored.id, stored.intake, *sorted(result.changes))
+    return digest_of(result.listing.source, result.outcome, *site_key(result.seen, rules))
+
+
+def _version_key(result: Result, rules: Rules) -> str:
     """Equal for results whose cards mean the same."""
     fields, own_name = rules.fields, name_key(result.listing.name, rules)
+    if result.changes and result.catalogue:
+        # It is about its own field alone, so that the listing's other values can be decided meanwhile.
+        changes = [
+            (name, *map(fields[name].key, result.changes[name])) for name in fields.names if name in result.changes
+        ]
+        return digest_of(own_name, name_key(result.catalogue.name, rules), changes)
     stored = [result.catalogue] if result.catalogue else [found.listing for found in result.candidates]
-    changes = sorted((name, fields[name].key(new)) for name, (_, new) in result.changes.items() if name in fields)
-    # A modification is about one name's changed fields alone, so that the rest of the site's listing can drift.
-    asked = (own_name, changes) if changes else result.site and _meaning(result.site, rules)
     # Once an alias has said which course a new listing belongs to, adding it is another question.
     course = name_key(result.sibling.name, rules) if result.sibling and not stored else own_name
-    return digest_of(asked, course, [(one.id, one.active, _meaning(one, rules)) for one in stored])
-
-
-def under_stored_ids(current: Sequence[Finding], source: str, findings: Findings, rules: Rules) -> list[Finding]:
-    """Each finding with the id and fingerprint that its cards already carry, if it has been stored before."""
-    stored = _in_todays_keys(findings.summaries_of_source(source), current, findings, rules)
-    # Of two stored findings for one question, the one that is still asked has the live cards.
-    by_question = {each.question: each for each in sorted(stored, key=lambda each: each.state in ASKED)}
-    taken = {by_question[finding.question].id for finding in current if finding.question in by_question}
-    known = []
-    for finding in current:
-        if earlier := by_question.get(finding.question):
-            fingerprint = earlier.fingerprint if earlier.version == finding.version else finding.fingerprint
-            finding = replace(finding, id=earlier.id, fingerprint=fingerprint)
-        elif finding.id in taken:
-            finding = replace(finding, id=digest_of(finding.id, finding.version))
-        known.append(finding)
-    return known
-
-
-def _in_todays_keys(
-    stored: Sequence[FindingSummary], current: Sequence[Finding], findings: Findings, rules: Rules
-) -> list[FindingSummary]:
-    """Stored keys are only a shortcut. Where they fit nothing, they are worked out again from what the card showed."""
-    keys = {(finding.question, finding.version) for finding in current}
-    unclaimed = [each.id for each in stored if each.state in ASKED and (each.question, each.version) not in keys]
-    results = {finding.id: finding.result for finding in findings.get_many(unclaimed)}
-    return [
-        each._replace(question=question_key(result, rules), version=version_key(result, rules))
-        if (result := results.get(each.id))
-        else each
-        for each in stored
-    ]
-
-
-def _question_about(stored: Listing, outcome: Outcome) -> str:
-    return digest_of(stored.source, outcome, stored.id, stored.intake)
+    site = result.site and _meaning(result.site, rules)
+    return digest_of(site, course, [(one.id, one.active, _meaning(one, rules)) for one in stored])
 
 
 def _meaning(listing: Listing, rules: Rules) -> tuple[object, ...]:

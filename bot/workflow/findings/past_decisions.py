@@ -5,14 +5,15 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 
-from bot.workflow.decisions.relations import first_intake
 from matching.engine.site_keys import site_key
 from matching.model.decision import Decision
+from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing, Note
-from matching.model.memory import IgnoredListing, IgnoredValue, Link, Memory, Pair, Remembered, SeenListing
+from matching.model.memory import IgnoredListing, IgnoredValue, Link, Memory, Pair, Remembered, SeenListing, SpareAlias
 from matching.model.rules import Rules
 from matching.names.key import name_key
 from matching.names.shape import is_same_name
+from matching.questions.relations import first_intake
 
 
 class PastDecisions:
@@ -25,7 +26,8 @@ class PastDecisions:
                 self.pending.update(decision.settles)
             elif decision.remembered:
                 remembered.append(decision.remembered)
-        self.rules = replace(rules, kept=tuple(sorted({each.rule for each in remembered} - {""})))
+        kept, untracked = {each.rule for each in remembered} - {""}, {each.untracked for each in remembered} - {""}
+        self.rules = replace(rules, kept=tuple(sorted(kept)), untracked=tuple(sorted(untracked)))
         self._today = today
         self._site_marks_closures = any(each.site_marks_closures for each in remembered)
         restored = {record for each in remembered for record in each.restored}
@@ -35,7 +37,7 @@ class PastDecisions:
         self._notes = {(record, intake): Note[note] for each in remembered for record, intake, note in each.notes}
         self._links: dict[Hashable, Link] = {}
         self._apart: dict[tuple[Hashable, str], Pair] = {}
-        self._aliases: dict[str, tuple[str, ...]] = defaultdict(tuple)
+        self._aliases: dict[str, list[SpareAlias]] = defaultdict(list)
         self._ignored_listings: dict[tuple[str, str], list[IgnoredListing]] = defaultdict(list)
         self._ignored_values: dict[tuple[str, str, str], list[IgnoredValue]] = defaultdict(list)
         for each in remembered:
@@ -48,8 +50,9 @@ class PastDecisions:
                 continue
             if note := self._notes.get((listing.id, listing.intake)):
                 listing = listing._replace(note=note)
-            if aliases := self._aliases.get(name_key(listing.name, self.rules)):
-                listing = listing._replace(aliases=listing.aliases + aliases)
+            for course, alias in self._aliases.get(name_key(listing.name, self.rules), ()):
+                if self.rules.fields.are_one_variant(course, listing):
+                    listing = listing._replace(aliases=(*listing.aliases, alias))
             yield listing
 
     def memory(self, listings: Iterable[Listing]) -> Memory:
@@ -65,20 +68,26 @@ class PastDecisions:
     def are_apart(self, site: SeenListing, catalogue_id: str) -> bool:
         return (site_key(site, self.rules), catalogue_id) in self._apart
 
-    def ignores_listing(self, site: Listing, site_fields: Collection[str]) -> bool:
+    def have_answered(self, finding: Finding, site_fields: Collection[str]) -> bool:
+        result = finding.result
+        if finding.kind is FindingKind.MODIFIED and result.catalogue:
+            return all(self._ignores_value(result.catalogue, field, new) for field, (_, new) in result.changes.items())
+        return finding.kind is FindingKind.NEW and self._ignores_listing(result.listing, site_fields)
+
+    def _ignores_listing(self, site: Listing, site_fields: Collection[str]) -> bool:
         """Whether it was rejected, and is the same now in every field that the site gave both then and now."""
         fields = self.rules.fields
         return any(
             all(
                 fields[name].key(site.value(name)) == fields[name].key(seen.value(name))
                 for name in seen_fields
-                if name in site_fields
+                if name in site_fields and fields[name].is_tracked
             )
             for seen, seen_fields in self._ignored_listings.get((name_key(site.name, self.rules), site.intake), ())
             if is_same_name(site.name, seen.name, self.rules)
         )
 
-    def ignores_value(self, stored: Listing, field: str, site_wording: str) -> bool:
+    def _ignores_value(self, stored: Listing, field: str, site_wording: str) -> bool:
         key = self.rules.fields[field].key
         return any(
             key(ignored.site) == key(site_wording) and key(ignored.stored) == key(stored.value(field))
@@ -94,8 +103,8 @@ class PastDecisions:
             self._apart.pop((key, link.catalogue_id), None)
             self._links.pop(key, None)
             self._links[key] = link
-        for course, alias in remembered.aliases:
-            self._aliases[name_key(course, self.rules)] += (alias,)
+        for spare in remembered.aliases:
+            self._aliases[name_key(spare.course.name, self.rules)].append(spare)
         for ignored in remembered.ignored_listings:
             self._ignored_listings[name_key(ignored.listing.name, self.rules), ignored.listing.intake].append(ignored)
         for value in remembered.ignored_values:

@@ -15,6 +15,7 @@ from matching.explain import explain
 from matching.fields.registry import Fields
 from matching.model.result import Outcome, Result
 from matching.names.key import name_key, name_words
+from matching.questions.report import Reported
 
 MOST_SHOWN = 5
 MOST_SOURCES = 5
@@ -36,14 +37,14 @@ def why(context: Context, name: str) -> Why:
     if not name_key(name):
         raise BadInput("Give a course name, as in “why MSc Data Science”.")
     found = [
-        (current, result)
+        (current, reported)
         for current in (compare_source(context, source) for source in _sources_knowing(context, name))
-        for result in _results_named(current, name)
+        for reported in _results_named(current, name)
     ]
     if not found:
         words = ", ".join(name_words(name))
         raise BadInput(f"No source's last good run saw “{name}” (its words: {words}).{_nearest(context, name)}")
-    explanations = [Explanation(result, _lines(current, result)) for current, result in found[:MOST_SHOWN]]
+    explanations = [Explanation(each.result, _lines(current, each)) for current, each in found[:MOST_SHOWN]]
     decisions = [entry_of(decision) for decision in decisions_about(context, name, MOST_SHOWN)]
     return Why(explanations, len(found) - len(explanations), decisions, context.fields)
 
@@ -66,19 +67,28 @@ def _sources_knowing(context: Context, name: str) -> list[str]:
     return sources
 
 
-def _results_named(current: SourceComparison, name: str) -> Iterator[Result]:
+def _results_named(current: SourceComparison, name: str) -> Iterator[Reported]:
     key = name_key(name, current.rules)
-    for result in current.results:
+    for reported in current.report:
+        result = reported.result
         names = (known for side in (result.site, result.catalogue) if side for known in (side.name, *side.aliases))
         if any(name_key(known, current.rules) == key for known in names):
-            yield result
+            yield reported
 
 
-def _lines(current: SourceComparison, result: Result) -> list[str]:
+def _lines(current: SourceComparison, reported: Reported) -> list[str]:
+    result, findings = reported
     lines = explain(result, current.results, current.rules)
-    if finding := current.finding_for(result):
-        lines.append(f"Its finding is {finding.state}.")
-    elif result.outcome is not Outcome.MATCHED and not result.note:
+    for finding in findings:
+        about = (
+            f" about the {' and '.join(map(current.rules.fields.noun, finding.result.changes))}"
+            if result.changes
+            else ""
+        )
+        lines.append(
+            f"Its finding{about} is {finding.state}." + (f" Caution: {finding.caution}." if finding.caution else "")
+        )
+    if not findings and result.outcome is not Outcome.MATCHED and not result.note:
         lines.append("It is not asked about: a reviewer has answered it, or it is on a suggested match's card.")
     return lines
 

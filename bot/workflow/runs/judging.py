@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bot.workflow.context import Context
-from bot.workflow.decisions.relations import intake_of
 from bot.workflow.findings.comparison import SourceComparison, compare_source
 from matching.model.listing import Listing, Note
 from matching.model.run import Hold, Run
 from matching.model.source import SourceState
+from matching.questions.relations import intake_of
 from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape
 from scraping.health import Acceptance, Measure, Verdict, judge, measure, remember

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from bot.workflow.context import Context
-from bot.workflow.decisions.from_workbook import reference_to
 from bot.workflow.decisions.promises import DryRun, in_words
 from bot.workflow.findings.comparison import SourceComparison
 from matching.model.finding import Finding, FindingKind, FindingState
 from matching.model.result import Outcome
 from matching.model.rules import Rules
 from matching.model.run import FeeChange, Run
-from storage.workbook.outcomes import WorkbookRow
+from storage.workbook.outcomes import WorkbookRow, rows_in
 from storage.workbook.run import run_workbook
 
 LARGEST_FEE_CHANGES = 10
@@ -40,16 +39,11 @@ def fee_changes(findings: Iterable[Finding], rules: Rules) -> tuple[FeeChange, .
 
 def listings_asked_about(current: SourceComparison) -> int:
     """A suggested match is one question about two listings. Those expired or rejected are asked of nobody."""
-    asked = (finding for finding in current.findings.values() if finding.state is FindingState.OPEN)
+    asked = [row for row in current.report if any(each.state is FindingState.OPEN for each in row.findings)]
     unmatched = sum(result.outcome is not Outcome.MATCHED for result in current.results)
-    return min(sum(2 if finding.kind is FindingKind.SUGGESTED else 1 for finding in asked), unmatched)
+    return min(sum(2 if row.findings[0].kind is FindingKind.SUGGESTED else 1 for row in asked), unmatched)
 
 
 def workbook_rows(context: Context, current: SourceComparison) -> Iterator[WorkbookRow]:
     dry_run = DryRun(context, current)
-    for result in current.results:
-        finding = current.finding_for(result)
-        if finding and finding.state is FindingState.OPEN:
-            yield WorkbookRow(finding.result, reference_to(finding), in_words(dry_run.promises(finding)))
-        else:
-            yield WorkbookRow(result)
+    return rows_in(current.open_report(), lambda finding: in_words(dry_run.promises(finding)))

@@ -66,7 +66,7 @@ Days = tuple[Day, ...]
 
 class Date(Kind[Days]):
     name = "date"
-    has_dates = True
+    has_dates = belongs_to_an_intake = True
 
     def read(self, field: Field, wording: str) -> Days | None:
         return _read_days(wording, field.calendar.day_first)
@@ -78,6 +78,13 @@ class Date(Kind[Days]):
         if old is None or len(old.meaning) != len(new.meaning):
             return True
         return not all(any(day.fits(stored) for stored in old.meaning) for day in new.meaning)
+
+    def describe_change(self, field: Field, old: str, new: str) -> str:
+        """By its shift, so that different dates which have moved alike form a group."""
+        before, after = (_only_date(self.read(field, wording) or ()) for wording in (old, new))
+        if not (before and after):
+            return super().describe_change(field, old, new)
+        return f"{field.noun} moved {_shift(before, after)} {'later' if after > before else 'earlier'}"
 
     def write(self, field: Field, value: Value[Days], form: StoredForm, offering: Offering) -> object:
         day = _only_date(value.meaning)
@@ -177,6 +184,18 @@ def _day_of(found: re.Match[str], day_first: bool | None) -> Day:
 
 def _only_date(days: Days) -> date | None:
     return days[0].as_date() if len(days) == 1 else None
+
+
+def _shift(before: date, after: date) -> str:
+    days = abs((after - before).days)
+    # A deadline that keeps its weekday moves by 364 or 371 days.
+    years, slip = round(days / 365.25), abs(days - 365.25 * round(days / 365.25))
+    if years and slip < 7:
+        return "a year" if years == 1 else f"{years} years"
+    months = abs(12 * (after.year - before.year) + after.month - before.month)
+    if before.day == after.day or all((day + timedelta(days=1)).day == 1 for day in (before, after)):
+        return "a month" if months == 1 else f"{months} months"
+    return "a day" if days == 1 else f"{days} days"
 
 
 def _written_like(day: date, form: StoredForm) -> str | None:

@@ -44,7 +44,7 @@ class Intakes(Kind[tuple[Intake, ...]]):
     """The listing's own intake is read and written by this module too, but it is part of the key and not a value."""
 
     name = "intake"
-    has_dates = True
+    has_dates = belongs_to_an_intake = True
 
     def read(self, field: Field, wording: str) -> tuple[Intake, ...] | None:
         return read_intakes(wording, field.calendar) or None

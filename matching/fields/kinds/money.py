@@ -49,6 +49,7 @@ class _Fit(IntEnum):
 
 class Money(Kind[Fee]):
     name = "money"
+    belongs_to_an_intake = lasts_a_year = True
 
     @property
     def settings(self) -> Mapping[str, Sequence[str]]:

@@ -18,6 +18,21 @@ class WordSet(Kind[frozenset[str]]):
     def key(self, meaning: frozenset[str]) -> str:
         return " ".join(sorted(meaning))
 
+    def describe_change(self, field: Field, old: str, new: str) -> str:
+        """By what was added and removed, so that lists which differ otherwise still form a group."""
+        added, removed = self._only_in(field, new, old), self._only_in(field, old, new)
+        if not old or not (added or removed):
+            return super().describe_change(field, old, new)
+        if added and removed:
+            return super().describe_change(field, removed, added)
+        return f"{field.noun} '{added or removed}' {'added' if added else 'removed'}"
+
+    def _only_in(self, field: Field, wording: str, other: str) -> str:
+        others = self.read(field, other) or frozenset()
+        return ", ".join(
+            sorted({item for item in list_items(wording) if not (self.read(field, item) or others) <= others})
+        )
+
     def write(self, field: Field, value: Value[frozenset[str]], form: StoredForm, offering: Offering) -> object:
         if isinstance(form.example, list):
             return list_items(value.wording)

@@ -33,3 +33,10 @@ def relation(site: Listing, stored: Listing, today: date) -> Relation:
     if ours.has_passed(today) and not (same_season and theirs.year):
         return Relation.ROLLOVER
     return Relation.SAME if same_season else Relation.MOVED
+
+
+def months_between(earlier: Listing, later: Listing) -> int:
+    """An intake with no year is taken to be in the other's, and one with no month to be in the other's month."""
+    one, other = intake_of(earlier), intake_of(later)
+    years = other.year - one.year if one.year and other.year else 0
+    return 12 * years + (other.month - one.month if one.month and other.month else 0)

@@ -1,0 +1,69 @@
+"""The answers behind a card's menu. Each opens a modal, so that nothing is decided by a slip."""
+
+import json
+
+from bot.slack.ids import FIELD, MenuItem
+from bot.slack.interaction import Interaction
+from bot.slack.listeners import queue
+from bot.slack.listeners.surfaces import report
+from bot.slack.views import answer_modals
+from bot.slack.views.source_modals import working
+from bot.workflow.decisions import review
+from bot.workflow.decisions.promises import promise_of
+from matching.errors import IntakeError
+from matching.model.decision import Choice
+from matching.model.finding import Action
+
+
+def choose(interaction: Interaction, value: str) -> None:
+    """`of` is "finding" or "group". Only a finding has a fingerprint."""
+    item, of, reference, fingerprint = json.loads(value)
+    if item == MenuItem.SNOOZE:
+        return queue.snooze(interaction, of, reference)
+    interaction.open(working("Intake Watcher", "Loading…"))
+    context, state = interaction.context, interaction.remembering(of, reference, fingerprint)
+    finding = review.finding_on_card(context, of, reference)
+    match item:
+        case MenuItem.CORRECT:
+            view = answer_modals.correction_modal(finding, context.fields, state)
+        case MenuItem.RENAME:
+            promise = promise_of(context, finding.source, Choice(reference, fingerprint, Action.RENAME))
+            view = answer_modals.rename_modal(finding, promise, state)
+        case MenuItem.REASON:
+            subject = review.get_roster(context, reference) if of == "group" else finding
+            view = answer_modals.reason_modal(subject, state)
+        case _:
+            view = answer_modals.stop_tracking_modal(finding, context.fields, state)
+    interaction.show(view)
+    return None
+
+
+def submit_correction(interaction: Interaction, of: str, finding: str, fingerprint: str) -> None:
+    typed = {block: (entry.get("value") or "").strip() for block, entry in interaction.entered().items()}
+    reason = typed.pop(answer_modals.REASON, "")
+    site = review.get_finding(interaction.context, finding).result.listing
+    corrections = tuple((field, text) for field, text in typed.items() if text and text != site.value(field))
+    if not corrections:
+        raise IntakeError("No value was changed, so nothing was written. To take the site's values, use Confirm.")
+    choice = Choice(finding, fingerprint, Action.CONFIRM, corrections=corrections, reason=reason)
+    report(interaction, review.decide(interaction.context, choice, interaction.reviewer))
+
+
+def submit_rename(interaction: Interaction, of: str, finding: str, fingerprint: str) -> None:
+    choice = Choice(finding, fingerprint, Action.RENAME)
+    report(interaction, review.decide(interaction.context, choice, interaction.reviewer))
+
+
+def submit_reason(interaction: Interaction, of: str, reference: str, fingerprint: str) -> None:
+    entered, context, by = interaction.entered(), interaction.context, interaction.reviewer
+    action = Action(entered[FIELD]["selected_option"]["value"])
+    reason = (entered[answer_modals.REASON]["value"] or "").strip()
+    if of == "group":
+        report(interaction, review.decide_group(context, reference, action, by, reason=reason))
+    else:
+        report(interaction, review.decide(context, Choice(reference, fingerprint, action, reason=reason), by))
+
+
+def submit_stop_tracking(interaction: Interaction, of: str, reference: str, fingerprint: str) -> None:
+    finding = review.finding_on_card(interaction.context, of, reference)
+    report(interaction, review.stop_tracking(interaction.context, finding, interaction.reviewer), has_card=False)

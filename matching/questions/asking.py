@@ -1,0 +1,122 @@
+"""Turns one source's results into findings. Each changed field is a question of its own."""
+
+from collections.abc import Iterator, Mapping, Sequence, Set
+from datetime import date
+from typing import NamedTuple
+
+from matching.fields.registry import offering_of
+from matching.model.finding import Finding, FindingKind
+from matching.model.listing import Listing
+from matching.model.result import Outcome, Result
+from matching.model.rules import Rules
+from matching.names.key import name_key
+from matching.questions.changes import describe_change
+from matching.questions.deletions import Withdrawals
+from matching.questions.relations import Relation, intake_of, relation
+
+KEEPS_FLIPPING = "the site keeps switching between these values"
+PAGE_IS_UP = "the course's page is still up"
+PAGES_ARE_GONE = "the course's page is gone"
+
+# A finding's `due` is the month of its intake, counted from year 0, and these push it further back in the queue.
+PASSED, UNDATED = 100_000, 200_000
+ROUTINE, TRIVIAL = 1_000_000, 2_000_000
+
+
+class Evidence(NamedTuple):
+    """What runs have seen besides the latest list."""
+
+    page_is_up: Mapping[str, bool] = {}
+    """By the catalogue's link, for the deleted courses whose pages gave a clear answer."""
+    flipping: Set[tuple[str, str, str]] = frozenset()
+    """The (catalogue id, intake, field) of each value that the site keeps changing back."""
+
+
+NO_EVIDENCE = Evidence()
+
+
+class Questions:
+    """The findings have no id or fingerprint yet, and nothing that reviewers have answered is left out."""
+
+    def __init__(self, results: Sequence[Result], rules: Rules, today: date, evidence: Evidence = NO_EVIDENCE) -> None:
+        self._rules, self._today, self._evidence = rules, today, evidence
+        self._withdrawals = Withdrawals(results, rules)
+        self._offered = {found.listing.place for result in results if not result.note for found in result.candidates}
+
+    def about(self, result: Result) -> Iterator[Finding]:
+        if result.outcome is Outcome.MATCHED or result.note:
+            return
+        if result.outcome is Outcome.MODIFIED:
+            for field, change in result.changes.items():
+                yield self._modified(result._replace(changes={field: change}), field)
+        elif result.outcome is Outcome.NEW:
+            yield self._new(result)
+        # A suggested match is one card, not a new listing and a deleted one.
+        elif result.listing.place not in self._offered:
+            yield self._deleted(result)
+
+    def _modified(self, result: Result, name: str) -> Finding:
+        assert result.site and result.catalogue
+        field, (old, new) = self._rules.fields[name], result.changes[name]
+        offering = offering_of(result.site, result.catalogue)
+        caution = field.doubt(old, new, offering)
+        if not caution and (result.catalogue.id, result.catalogue.intake, name) in self._evidence.flipping:
+            caution = KEEPS_FLIPPING
+        change = describe_change(field, old, new, offering, is_doubted=bool(caution))
+        is_trivial = field.kind.is_link or (not old and name != "availability")
+        return self._finding(result, FindingKind.MODIFIED, change.label, caution, change.share, is_trivial=is_trivial)
+
+    def _new(self, result: Result) -> Finding:
+        site, kind = result.listing, self._kind_of_new(result)
+        label = result.group.label if result.group else ""
+        # A copy has to take the site's values. In any other match a doubtful one is left to be asked about next.
+        copied = [
+            found.listing
+            for found in result.candidates
+            if relation(site, found.listing, self._today) is Relation.ROLLOVER
+        ]
+        if result.sibling and not result.plausible and site.intake:
+            label, copied = f"known courses that now also start in {site.intake}", [result.sibling]
+        doubts = (doubt for stored in copied for doubt in self._rules.fields.doubts(stored, site).values())
+        return self._finding(result, kind, label, next(doubts, ""))
+
+    def _deleted(self, result: Result) -> Finding:
+        listing = result.listing
+        label = self._withdrawals.of(listing)
+        # A page that serves the course's other intakes or campuses says nothing about this one.
+        page_is_up = None if self._withdrawals.is_still_listed(listing) else self._evidence.page_is_up.get(listing.url)
+        if page_is_up is not None:
+            label = "no longer listed" if page_is_up else PAGES_ARE_GONE
+        return self._finding(result, FindingKind.DELETED, label, PAGE_IS_UP if page_is_up else "")
+
+    def _kind_of_new(self, result: Result) -> FindingKind:
+        if not result.plausible:
+            return FindingKind.NEW
+        # A retired listing that comes back under its own name is new again, not a guess.
+        best, site = result.suggestions[0].listing, result.listing
+        returns = not best.active and not result.tie and name_key(best.name, self._rules) == result.key
+        return FindingKind.NEW if returns and best.intake == site.intake else FindingKind.SUGGESTED
+
+    def _finding(
+        self,
+        result: Result,
+        kind: FindingKind,
+        label: str,
+        caution: str,
+        share: float | None = None,
+        *,
+        is_trivial: bool = False,
+    ) -> Finding:
+        """Findings with a caution group only with those that have the same one."""
+        group = f"{label} ({caution})" if label and caution else label
+        due = _month_due(result.listing, self._today) + (0 if caution else TRIVIAL if is_trivial else ROUTINE)
+        return Finding("", result.listing.source, kind, "", result, due, group, caution=caution, share=share)
+
+
+def _month_due(listing: Listing, today: date) -> int:
+    intake = intake_of(listing)
+    if not (intake.year or intake.month):
+        return UNDATED
+    month = intake.month or 12
+    year = intake.year or (today.year + 1 if month < today.month else today.year)
+    return year * 12 + month + (PASSED if intake.has_passed(today) else 0)

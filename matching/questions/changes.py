@@ -1,0 +1,100 @@
+"""Which changes of value are alike enough to be decided together, and which of them a Confirm writes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from matching.fields.field import Field, Offering
+from matching.fields.registry import Fields, offering_of
+from matching.model.finding import Finding, FindingKind
+from matching.model.listing import Listing
+from matching.model.result import Changes
+from matching.questions.relations import Relation, relation
+
+ROUTINE_RISE = 0.1
+# No band is wider than 15 points, so that no card holds moves of very different sizes.
+_RISES = ((ROUTINE_RISE, "up to 10%"), (0.2, "10% to 20%"), (0.3, "20% to 30%"))
+_FALLS = ((0.15, "up to 15%"), (0.3, "15% to 30%"))
+
+
+class Change(NamedTuple):
+    field: str
+    label: str
+    """Equal for changes that can share a card."""
+    share: float | None
+    """0.05 for a rise of 5%, where the field has amounts."""
+
+
+def describe_change(field: Field, old: str, new: str, offering: Offering, *, is_doubted: bool = False) -> Change:
+    share = field.relative_change(old, new, offering)
+    if not share:
+        return Change(field.name, f"{field.noun} changed" if is_doubted else field.describe_change(old, new), None)
+    label = f"{field.noun}s {'rose' if share > 0 else 'fell'}"
+    size = next((words for most, words in (_RISES if share > 0 else _FALLS) if round(abs(share), 9) <= most), "")
+    return Change(field.name, f"{label} by {size}" if size and not is_doubted else label, share)
+
+
+def to_write(site: Listing, stored: Listing, fields: Fields, today: date, *, in_group: bool) -> Changes:
+    """The differences that confirming a suggested match writes. The others are asked about next, each by itself.
+
+    A group's card does not show each member's values. So it writes only codes and, on a rollover's copies, the
+    values that belong to one intake, which it shows as ranges.
+    """
+    changes = fields.changes(stored, site)
+    is_rollover = relation(site, stored, today) is Relation.ROLLOVER
+    if in_group:
+        shown = {field.name for field in fields if is_rollover and field.kind.belongs_to_an_intake}
+        return {name: change for name, change in changes.items() if name in shown or (name == "code" and change[0])}
+    doubted = {} if is_rollover else fields.doubts(stored, site)
+    return {name: change for name, change in changes.items() if name not in doubted}
+
+
+def changes_confirmed(finding: Finding, fields: Fields, today: date, *, in_group: bool) -> list[Change]:
+    """The stored values that the finding's Confirm would change."""
+    result, site = finding.result, finding.result.listing
+    if finding.kind is FindingKind.DELETED:
+        return []
+    if stored := result.catalogue:
+        changes = result.changes
+    elif result.plausible:
+        stored = result.suggestions[0].listing
+        changes = to_write(site, stored, fields, today, in_group=in_group)
+    else:
+        stored = result.sibling or Listing()
+        changes = fields.changes(stored, site)
+    return [describe_change(fields[name], *change, offering_of(site, stored)) for name, change in changes.items()]
+
+
+def group_title(size: int, label: str, caution: str, moves: Sequence[Change], fields: Fields) -> str:
+    """`moves` are the members' changes, if the group is one of changed values."""
+    if len(moves) == size and all(move.share for move in moves):
+        return _amounts_moved(moves, fields)
+    label = label.removesuffix(f" ({caution})")
+    return f"{size:,} {'course' if size == 1 else 'courses'}{' ' if label.startswith('moved') else ': '}{label}"
+
+
+def summed_up(changes: Iterable[Change], fields: Fields) -> list[str]:
+    """A line for each way in which a group's values change, the commonest first: "140 fees rose by 2% to 6%"."""
+    alike: dict[object, list[Change]] = defaultdict(list)
+    for change in changes:
+        alike[(change.field, change.share > 0) if change.share else change.label].append(change)
+    return [
+        _amounts_moved(each, fields) if each[0].share else f"{len(each):,}: {each[0].label}"
+        for each in sorted(alike.values(), key=len, reverse=True)
+    ]
+
+
+def percent(share: float) -> str:
+    """Without its sign. A small move keeps a decimal place, so that it is not shown as none."""
+    points = abs(share) * 100
+    return f"{points:,.0f}%" if points >= 1 else f"{max(points, 0.1):.1f}%"
+
+
+def _amounts_moved(moves: Sequence[Change], fields: Fields) -> str:
+    shares = sorted((move.share or 0 for move in moves), key=abs)
+    amounts = f"{len(moves):,} {fields.noun(moves[0].field)}{'' if len(moves) == 1 else 's'}"
+    if shares[0] == -1:
+        return f"{amounts} fell to 0"
+    extremes = dict.fromkeys((percent(shares[0]), percent(shares[-1])))
+    return f"{amounts} {'rose' if shares[0] > 0 else 'fell'} by {' to '.join(extremes)}"
