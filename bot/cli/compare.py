@@ -67,9 +67,9 @@ def compare(
         if xlsx:
             _write_workbook(xlsx, report, files, fields)
         if as_json:
-            print_json(report, cards_in(report, rules.fields, today), {"status": "ok"})
+            print_json(report, cards_in(report, today), {"status": "ok"})
         else:
-            print_table(report, cards_in(report, rules.fields, today), fields)
+            print_table(report, cards_in(report, today), fields)
 
 
 @contextmanager

@@ -35,7 +35,7 @@ def print_table(report: Sequence[Reported], cards: Sequence[CardSummary], fields
     """The groups, the first of the findings that no group covers, and the counts."""
     groups = [card for card in cards if len(card.results) > 1]
     loose: dict[Outcome, list[tuple[str, ...]]] = defaultdict(list)
-    for result, findings in report:
+    for result, findings, _ in report:
         listing = result.listing
         details = [_detail(each.result, each.caution, fields) for each in findings if not each.group]
         for detail in [result.note] if result.outcome is Outcome.DELETED and result.note else details:

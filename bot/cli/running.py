@@ -67,7 +67,7 @@ class TerminalRuns:
         worst = next((status for status in (Status.FAILED, Status.HELD) if any(r.status is status for r in runs)), None)
         status = worst or (Status.OK if all(run.status is Status.OK for run in runs) else Status.FAILED)
         report = [row for one in ended for row in one.report]
-        cards = cards_in(report, self._context.fields, self._context.today())
+        cards = cards_in(report, self._context.today())
         self.write_workbook(runs)
         if as_json:
             each = [

@@ -121,7 +121,9 @@ class Field:
 
     def doubt(self, stored: str, site: str, offering: Offering = ANY_OFFERING) -> str:
         old, new = self.read(stored), self.read(site)
-        return self.kind.doubt(self, old.meaning, new.meaning, offering) if old and new else ""
+        if not new:
+            return ""
+        return self.kind.doubt(self, old.meaning, new.meaning, offering) if old else self.kind.doubt_of_first(new)
 
     def as_cell(self, wording: str) -> Decimal | date | None:
         value = self.read(wording)
@@ -184,6 +186,10 @@ class Kind(ABC, Generic[Meaning]):
 
     def doubt(self, field: Field, old: Meaning, new: Meaning, offering: Offering) -> str:
         """Why the change is more likely a misreading, if it is. Fixed words let equal doubts share a card."""
+        return ""
+
+    def doubt_of_first(self, value: Value[Meaning]) -> str:
+        """The same, for a value where there was none."""
         return ""
 
     def write(self, field: Field, value: Value[Meaning], form: StoredForm, offering: Offering) -> object:

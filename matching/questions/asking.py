@@ -69,15 +69,17 @@ class Questions:
     def _new(self, result: Result) -> Finding:
         site, kind = result.listing, self._kind_of_new(result)
         label = result.group.label if result.group else ""
-        # A copy has to take the site's values. In any other match a doubtful one is left to be asked about next.
-        copied = [
+        # A new document has to take the site's values. Elsewhere a doubtful one is left to be asked about next.
+        models = [
             found.listing
             for found in result.candidates
             if relation(site, found.listing, self._today) is Relation.ROLLOVER
         ]
         if result.sibling and not result.plausible and site.intake:
-            label, copied = f"known courses that now also start in {site.intake}", [result.sibling]
-        doubts = (doubt for stored in copied for doubt in self._rules.fields.doubts(stored, site).values())
+            label, models = f"known courses that now also start in {site.intake}", [result.sibling]
+        elif not result.plausible:
+            models = [Listing()]
+        doubts = (doubt for stored in models for doubt in self._rules.fields.doubts(stored, site).values())
         return self._finding(result, kind, label, next(doubts, ""))
 
     def _deleted(self, result: Result) -> Finding:

@@ -16,7 +16,9 @@ from matching.questions.changes import changes_confirmed, group_title
 
 class Reported(NamedTuple):
     result: Result
-    findings: Sequence[Finding] = ()
+    findings: Sequence[Finding]
+    fields: Fields
+    """As its source reads them."""
 
 
 class CardSummary(NamedTuple):
@@ -34,32 +36,38 @@ def report_on(results: Sequence[Result], rules: Rules, today: date) -> list[Repo
     by_source = defaultdict(list)
     for result in results:
         by_source[result.listing.source].append(result)
-    questions = {source: Questions(own, rules, today) for source, own in by_source.items()}
-    return without_lone_groups([Reported(each, list(questions[each.listing.source].about(each))) for each in results])
+    own_rules = {source: _rules_for(own, rules) for source, own in by_source.items()}
+    questions = {source: Questions(own, own_rules[source], today) for source, own in by_source.items()}
+    report = []
+    for result in results:
+        source = result.listing.source
+        report.append(Reported(result, list(questions[source].about(result)), own_rules[source].fields))
+    return without_lone_groups(report)
 
 
 def without_lone_groups(report: Sequence[Reported]) -> list[Reported]:
     """A finding that no other is like has a card of its own."""
-    sizes = Counter((finding.source, finding.group) for _, findings in report for finding in findings)
-    return [
-        Reported(
-            row.result,
-            [each if sizes[each.source, each.group] > 1 else replace(each, group="") for each in row.findings],
-        )
-        if row.findings
-        else row
-        for row in report
-    ]
+    sizes = Counter((finding.source, finding.group) for row in report for finding in row.findings)
+
+    def as_asked(finding: Finding) -> Finding:
+        return replace(finding, group="") if finding.group and sizes[finding.source, finding.group] == 1 else finding
+
+    return [row._replace(findings=list(map(as_asked, row.findings))) if row.findings else row for row in report]
 
 
-def cards_in(report: Sequence[Reported], fields: Fields, today: date) -> list[CardSummary]:
+def cards_in(report: Sequence[Reported], today: date) -> list[CardSummary]:
     """In the queue's order."""
     cards: dict[object, list[tuple[int, Finding]]] = defaultdict(list)
-    for place, (_, findings) in enumerate(report):
-        for number, finding in enumerate(findings):
+    for place, row in enumerate(report):
+        for number, finding in enumerate(row.findings):
             cards[(finding.source, finding.group) if finding.group else (place, number)].append((place, finding))
     in_order = sorted(cards.values(), key=lambda members: (min(each.due for _, each in members), -len(members)))
-    return [_summary(members, fields, today) for members in in_order]
+    return [_summary(members, report[members[0][0]].fields, today) for members in in_order]
+
+
+def _rules_for(results: Sequence[Result], rules: Rules) -> Rules:
+    site = [result.site for result in results if result.site]
+    return rules.for_listings(site, [result.catalogue for result in results if result.catalogue])
 
 
 def _summary(members: list[tuple[int, Finding]], fields: Fields, today: date) -> CardSummary:

@@ -42,7 +42,7 @@ class WorkbookRow(NamedTuple):
 
 def rows_in(report: Iterable[Reported], confirm_will: Callable[[Finding], str]) -> Iterator[WorkbookRow]:
     """A row for each finding, so one for each changed field, and one for each result that has none."""
-    for result, findings in report:
+    for result, findings, _ in report:
         for each in findings:
             reference = f"{each.id}-{each.fingerprint}" if each.id else ""
             yield WorkbookRow(each.result, reference, confirm_will(each), each.group, each.caution, each.share)

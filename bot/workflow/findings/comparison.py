@@ -84,22 +84,20 @@ class SourceComparison:
         ]
         stored = StoredFindings([each for own in asked for each in own], self.source, self._store.findings, self.rules)
         return [
-            Reported(result, [self._with_its_state(each) for each in stored.identify(own)])
+            Reported(result, [self._with_its_state(each) for each in stored.identify(own)], self.rules.fields)
             for result, own in zip(self.results, asked, strict=True)
         ]
 
     @cached_property
     def findings(self) -> dict[str, Finding]:
-        return {finding.id: finding for _, findings in self.report for finding in findings}
+        return {finding.id: finding for row in self.report for finding in row.findings}
 
     def open_report(self) -> list[Reported]:
         """Each result, with the findings that wait for a reviewer. Exact duplicates are asked about once."""
-        rows = [
-            Reported(
-                result, [each for each in own if each.state is FindingState.OPEN and self.findings[each.id] is each]
-            )
-            for result, own in self.report
-        ]
+        rows = []
+        for row in self.report:
+            waiting = [one for one in row.findings if one.state is FindingState.OPEN and self.findings[one.id] is one]
+            rows.append(row._replace(findings=waiting))
         return without_lone_groups(rows)
 
     def _with_its_state(self, finding: Finding) -> Finding:

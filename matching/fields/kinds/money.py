@@ -114,6 +114,10 @@ class Money(Kind[Fee]):
         nearest = [min(each, key=lambda ratio: abs(ratio - 1)) for each in ratios.values()]
         return _doubt_of(max(nearest, key=lambda ratio: abs(ratio - 1), default=Decimal(1)), offering)
 
+    def doubt_of_first(self, value: Value[Fee]) -> str:
+        """A site that means "free" says so in words."""
+        return Doubt.ZERO if value.meaning.amount == 0 and "0" in value.wording else ""
+
     def write(self, field: Field, value: Value[Fee], form: StoredForm, offering: Offering) -> object:
         if isinstance(form.example, Decimal):
             amount = _in_units_of(Amount(form.example), field, value.meaning, offering)
