@@ -52,7 +52,7 @@ def _counts(report: Sequence[Reported]) -> dict[str, int]:
 
 
 def _record(reported: Reported) -> dict[str, object]:
-    result, findings = reported
+    result, findings = reported.result, reported.findings
     site, catalogue = result.site, result.catalogue
     listing = site or result.listing
     record: dict[str, object] = {

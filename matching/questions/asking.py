@@ -9,7 +9,7 @@ from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing
 from matching.model.result import Outcome, Result
 from matching.model.rules import Rules
-from matching.names.key import name_key
+from matching.names.shape import is_same_name
 from matching.questions.changes import describe_change
 from matching.questions.deletions import Withdrawals
 from matching.questions.relations import Relation, intake_of, relation
@@ -96,7 +96,7 @@ class Questions:
             return FindingKind.NEW
         # A retired listing that comes back under its own name is new again, not a guess.
         best, site = result.suggestions[0].listing, result.listing
-        returns = not best.active and not result.tie and name_key(best.name, self._rules) == result.key
+        returns = not best.active and not result.tie and is_same_name(best.name, site.name, self._rules)
         return FindingKind.NEW if returns and best.intake == site.intake else FindingKind.SUGGESTED
 
     def _finding(

@@ -4,7 +4,8 @@ import pytest
 
 from matching.model.listing import Note
 from matching.model.result import GroupKind
-from matching.model.rules import Rules
+from matching.model.rules import DEFAULT_RULES, Rules
+from matching.questions.report import cards_in, report_on
 from tests.support.matching import compare, course, having, pairs, suggested
 
 SUBJECTS = ("Marine Biology", "Urban Planning", "Applied Linguistics", "Film Production")
@@ -250,7 +251,10 @@ def test_one_change_to_many_listings_makes_a_group(field, old, now, label):
         [course(name, **{field: value.format(at)}) for at, name in enumerate(SUBJECTS, 1)] for value in (now, old)
     )
     site[0] = site[0].with_values({"duration": "2 years"})
-    assert labels(compare(site, catalogue)) == [None, label, label, label]
+    today = date(2027, 1, 1)
+    cards = cards_in(report_on(compare(site, catalogue), DEFAULT_RULES, today), today)
+    assert [card.title for card in cards if card.fields == [field]] == [f"4 courses: {label}"]
+    assert len(cards) == 2
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def test_a_modified_card_marks_the_difference_and_says_why_and_when(bot, team):
     card = bot.card("MSc Law")
 
     [sides] = [block["fields"] for block in card.blocks if "fields" in block]
-    assert [side["text"].splitlines()[-1] for side in sides] == ["Fee: *£18,000*", "Fee: *£18,500*"]
+    assert [side["text"].splitlines()[-1] for side in sides] == ["Fee: *£18,000*", "Fee: *£18,500* (+2.8%)"]
     assert f"<{address}|MSc Law>" in json.dumps(card.blocks)
     assert "Matched on name" in card and "seen" in card
 
@@ -81,8 +81,9 @@ def test_no_text_or_cut_leaves_markup_open(text, limit):
 
 def test_overlong_values_stay_within_slacks_limits(bot, team):
     names = [f"MSc {letter * 3} " + "& Théorie < " * 12 for letter in "abcdef"]
-    team.catalogue_holds(*({"name": name, "fee": "£1 " + "&" * 4000, "campus": "&" * 4000} for name in names))
-    team.site_lists(*({"name": name, "fee": f"£2{n} " + "<" * 900} for n, name in enumerate(names)))
+    team.add_source(**CAMPUS)
+    team.catalogue_holds(*({"name": name, "fee": "£1 " + "&" * 4000, "campus": "Hull " + "&" * 4000} for name in names))
+    team.site_lists(*({"name": name, "fee": f"York{n} " + "<" * 900} for n, name in enumerate(names)))
 
     parent = bot.run()
     bot.first.command("/intake queue")

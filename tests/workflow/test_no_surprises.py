@@ -62,11 +62,11 @@ def test_the_promise_follows_the_documents_own_type(team):
 
 
 def test_a_tie_says_what_each_choice_writes(team):
-    team.catalogue_holds(*({"name": "MSc Law", "campus": campus, "fee": "£1"} for campus in ("Leeds", "York")))
-    team.site_lists({"name": "MSc Law", "fee": "£2"})
+    team.catalogue_holds(*({"name": "MSc Law", "campus": campus, "fee": "£100"} for campus in ("Leeds", "York")))
+    team.site_lists({"name": "MSc Law", "fee": "£102"})
     team.run()
 
-    assert team.cards()[0].promise.count("sets fee to “£2”") == 2
+    assert team.cards()[0].promise.count("sets fee to “£102”") == 2
 
 
 def test_cards_and_the_pending_offer_follow_a_mapping_that_now_allows_writes(team, local_slack):

@@ -137,12 +137,13 @@ def test_a_failed_detail_page_leaves_its_open_finding_alone(team):
         team.university["/course/" + "-".join(name.lower().split())] = "<p class=fee>£19,000</p>"
     run_with(team, "MSc Law", *steady)
     asked, before = team.findings(), documents(team)
+    law = next(finding for finding in asked if finding.result.listing.name == "MSc Law")
 
     team.university["/course/msc-law"] = Reply("Forbidden", 403)
     assert team.run().status == "ok"
 
     assert team.findings() == asked
-    assert "its page failed" in reasons(team.decide("MSc Law", "confirm"))
+    assert "its page failed" in reasons(team.decide(law, "confirm"))
     assert documents(team) == before
 
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from openpyxl import load_workbook
 
-from bot.workflow.decisions.typed_decisions import TypedDecision, read_typed_decisions
+from bot.workflow.decisions.typed_decisions import read_typed_decisions
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN
 from matching.model.listing import Listing
@@ -39,7 +39,7 @@ def edited(*typed, rearrange=lambda rows: rows):
 
 
 TYPED = [(" Confirm ", None), (None, None), ("alias", 42)]
-DECIDED = [TypedDecision("000", "confirm", "", "New, row 2"), TypedDecision("002", "alias", "42", "New, row 4")]
+DECIDED = [("000", "confirm", "", "New, row 2"), ("002", "alias", "42", "New, row 4")]
 
 
 def test_an_untouched_workbook_decides_nothing():
@@ -47,7 +47,7 @@ def test_an_untouched_workbook_decides_nothing():
 
 
 def test_typed_decisions_are_read_with_their_rows():
-    assert read_typed_decisions(edited(*TYPED)) == DECIDED
+    assert [each[:4] for each in read_typed_decisions(edited(*TYPED))] == DECIDED
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,8 @@ def test_decisions_survive_saving_by_libreoffice(tmp_path, kind):
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", kind, "--outdir", "saved", "run.xlsx"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    assert read_typed_decisions((tmp_path / "saved" / f"run.{kind}").read_bytes()) == DECIDED
+    found = read_typed_decisions((tmp_path / "saved" / f"run.{kind}").read_bytes())
+    assert [each[:4] for each in found] == DECIDED
 
 
 def test_every_mistake_is_named_with_its_row():

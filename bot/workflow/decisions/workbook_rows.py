@@ -10,7 +10,7 @@ from matching.fields.registry import Fields
 from matching.model.decision import Corrections
 from matching.model.finding import Action, Finding, FindingKind
 from matching.model.rules import Rules
-from matching.names.key import name_key
+from matching.names.shape import is_same_name
 from scraping.sheets.headers import header_words
 from storage.workbook.decisions import CATALOGUE_ID, CHANGED, INTAKE, NAME, REFERENCE, site_header
 
@@ -20,7 +20,7 @@ def check_row(typed: TypedDecision, finding: Finding, rules: Rules) -> None:
     result = finding.result
     listing = result.listing
     tests: dict[str, Callable[[str], bool]] = {
-        NAME: lambda cell: name_key(cell, rules) == name_key(listing.name, rules),
+        NAME: lambda cell: is_same_name(cell, listing.name, rules),
         INTAKE: lambda cell: read_intakes(cell) == read_intakes(listing.intake),
         CHANGED: lambda cell: cell == ", ".join(rules.fields.noun(name) for name in result.changes),
         CATALOGUE_ID: lambda cell: cell == (result.catalogue.id if result.catalogue else ""),

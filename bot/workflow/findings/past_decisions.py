@@ -51,7 +51,8 @@ class PastDecisions:
             if note := self._notes.get((listing.id, listing.intake)):
                 listing = listing._replace(note=note)
             for course, alias in self._aliases.get(name_key(listing.name, self.rules), ()):
-                if self.rules.fields.are_one_variant(course, listing):
+                is_that_course = is_same_name(course.name, listing.name, self.rules)
+                if is_that_course and self.rules.fields.are_one_variant(course, listing):
                     listing = listing._replace(aliases=(*listing.aliases, alias))
             yield listing
 

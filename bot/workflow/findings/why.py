@@ -77,7 +77,7 @@ def _results_named(current: SourceComparison, name: str) -> Iterator[Reported]:
 
 
 def _lines(current: SourceComparison, reported: Reported) -> list[str]:
-    result, findings = reported
+    result, findings = reported.result, reported.findings
     lines = explain(result, current.results, current.rules)
     for finding in findings:
         about = (
