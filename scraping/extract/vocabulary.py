@@ -137,10 +137,6 @@ OTHER_SECTION = _any_of(rf"""
     {OTHER_THING.pattern} \b(?:requirement|eligib|experience\b|how.to.apply|deadline|career|testimonial|visa|age\b)
     \b(?:curriculum|scholarship|profile|statistics|ranking|outcomes|alumni|fees?\b|tuition)
 """)
-CURRENCY_CODES = "|".join(
-    """AED AUD BDT BRL CAD CHF CNY CZK DKK EGP EUR GBP GHS HKD HUF IDR ILS INR JPY KES KRW KZT LKR MXN MYR NGN NOK NZD
-    PHP PKR PLN QAR RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR""".split()  # noqa: SIM905
-)
 OTHER_FACT = _any_of(r"""
     applica\w* apply deadlines? deposits? scholarships? salary end ends closing close closed publish\w* updated?
     modified created ids? urls? codes? keys? path slug image placement experience visa living additional

@@ -5,7 +5,8 @@ HOME, EU, INTERNATIONAL = "home", "eu", "international"
 _EU = r"(?:eu|eea|ue|eee|ewr|efta)"
 AUDIENCES = {
     INTERNATIONAL: rf"(?:non|nicht|hors|no|extra|outside(?: of)?(?: the)?)[- ]?(?:{_EU}|uk|residents?|domestic|local)"
-    rf"(?:(?: ?/ ?| or | and ){_EU})*|internationa\w*|internacion\w*|internazional[ei]|int'?l|overseas|foreign(?:ers)?"
+    rf"(?:(?: ?/ ?| or | and ){_EU})*|internationa\w*|internacion\w*|internazional[ei]|int'?l|overseas"
+    r"|foreign(?: nationals|ers?)?"
     r"|out[- ]of[- ]state|rest of (?:the )?world|auslandisch\w*|drittstaat\w*|etrangers?|extranjer[oa]s?"
     r"|estrangeir[oa]s?|extracomunitari\w*|иностран\w+|留学生|外国人",
     HOME: r"home|uk|domestic|locals?|residents?|in[- ]state|nationals|nacionales|inlandisch\w*|csp"

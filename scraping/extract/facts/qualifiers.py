@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from matching.fields.months import MONTHS
+from matching.fields.reading.currencies import CODES_THAT_ARE_WORDS, codes
 from matching.fields.study_modes import MODE
 from matching.text import fold
 from scraping.extract import vocabulary as words
 from scraping.extract.vocabulary import has_award, has_word, plain
 
-_SIGN = r"[£$€¥₹฿₩₽₺₦]|(?<![A-Za-z])(?:[A-Z]{1,2}\$|Rs\.?|RM|NPR|" + words.CURRENCY_CODES + r")(?![A-Za-z])"
+_CODES = "|".join(code.upper() for code in codes() if code.lower() not in CODES_THAT_ARE_WORDS)
+_SIGN = rf"[£$€¥₹฿₩₽₺₦₪]|(?<![A-Za-z])(?=[A-Z])(?:[A-Z]{{1,2}}\$|Rs\.?|RMB?|TRY|{_CODES})(?![A-Za-z])"
 CURRENCY = re.compile(_SIGN)
 _NUMBER = r"\d(?:\d|[,.' ](?=\d\d)){0,14}"
 MONEY = re.compile(
