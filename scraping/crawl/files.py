@@ -1,6 +1,9 @@
 """Reads a sheet as a source's list: a file at an address, or one that a person hands over."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+
+from w3lib.encoding import http_content_type_encoding
 
 from matching.errors import BadInput
 from scraping.config.source import Source
@@ -19,7 +22,7 @@ def read_sheet(reader: PageReader, source: Source, url: str) -> Iterator[ListPag
     if page.body.lstrip().startswith(b"<"):
         check_page(page)
     try:
-        listed = sheet_as_list(page.body, source)
+        listed = sheet_as_list(page.body, source, http_content_type_encoding(page.content_type))
     except BadInput as error:
         raise PageFailed(page.url, f"cannot be read as a sheet: {str(error).rstrip('.')}") from None
     reader.keep(page)
@@ -27,10 +30,10 @@ def read_sheet(reader: PageReader, source: Source, url: str) -> Iterator[ListPag
     yield listed._replace(url=page.url, is_cut_off=is_text and csv_is_cut_off(page.text))
 
 
-def sheet_as_list(data: bytes, source: Source) -> ListPage:
+def sheet_as_list(data: bytes, source: Source, served_as: str | None = None) -> ListPage:
     from scraping.sheets.reader import read_listings  # Slow to import, and few sources need it.
 
-    sheet = read_listings(data, source.sheet_options())
+    sheet = read_listings(data, replace(source.sheet_options(), served_as=served_as))
     # One sheet may serve several sources, with a column that says whose each row is.
     named = {listing.source for listing in sheet.listings} - {""}
     if len(named) > 1 and source.name not in named:

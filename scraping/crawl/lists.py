@@ -82,7 +82,7 @@ def shape_of(pages: Sequence[ListPage], source: Source, url: str) -> ListShape:
         pages=len(filled),
         last_entry=entry_name(last.rows[-1]),
         ends_on_full_page=len(filled) > 1 and len(last.rows) == len(first.rows) and not pages[-1].is_last,
-        cut_off=[page.url[:300] for page in pages if page.is_cut_off],
+        cut_off=next((page.url[:300] for page in pages if page.is_cut_off), ""),
         repeated=[pages[place].url[:300] for place in repeated],
         may_count_from_one=starts_at_zero and 1 in repeated,
     )

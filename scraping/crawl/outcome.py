@@ -23,7 +23,8 @@ class ListShape(NamedTuple):
     last_entry: str = ""
     """Its name, or else its link."""
     ends_on_full_page: bool = False
-    cut_off: Sequence[str] = ()
+    cut_off: str = ""
+    """The first page that broke off part-way."""
     repeated: Sequence[str] = ()
     """The pages that added nothing, though they were not past the list's end."""
     may_count_from_one: bool = False

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice
 
-from matching.fields.kinds.date import day_comes_first, without_ambiguity
+from matching.fields.kinds.date import without_ambiguity
 from matching.model.listing import Listing
 from scraping.config.sections import Detail, Job
 from scraping.config.source import Source
@@ -20,6 +20,7 @@ from scraping.crawl.sitemaps import read_sitemap
 from scraping.errors import ScrapeError, Stopped
 from scraping.extract.headings import is_not_a_course
 from scraping.extract.scope import Row
+from scraping.sheets.dates import day_order
 from scraping.web.addresses import web_link
 from scraping.web.cache import PageCache
 from scraping.web.fetcher import Fetcher, Request, Web
@@ -204,7 +205,14 @@ def as_listings(rows: list[Row], source: Source) -> list[Listing]:
 def _with_dates_settled(rows: list[Row], source: Source) -> list[Row]:
     """One 15/09/2027 in the list says how to read every 03/04/2027, which would be a guess by itself."""
     dated = ["intake", *(field.name for field in source.declared if field.kind.has_dates)]
-    day_first = day_comes_first({row[field] for row in rows for field in dated if field in row})
-    if source.day_first is not None or day_first is None:
+    if source.day_first is not None:
         return rows
-    return [row | {field: without_ambiguity(row[field], day_first) for field in dated if field in row} for row in rows]
+    texts = {field: {row[field] for row in rows if field in row} for field in dated}
+    whole_list = {text for own in texts.values() for text in own}
+    settled = {
+        (field, text): without_ambiguity(text, order)
+        for field, own in texts.items()
+        if (order := day_order(own, whole_list)) is not None
+        for text in own
+    }
+    return [{field: settled.get((field, text), text) for field, text in row.items()} for row in rows]

@@ -71,7 +71,8 @@ def remember(now: Measure, good_runs: Sequence[Measure], accepted: Sequence[Hold
     runs = [now]
     for run in good_runs:
         filled = {field: share for field, share in run.filled.items() if field not in blank}
-        runs.append(run._replace(filled=filled, links=now.links if Sign.SAME_LINKS in signs else run.links))
+        links = now.links if Sign.SAME_LINKS in signs else run.links
+        runs.append(run._replace(filled=filled, links=links, lists=()))
     best = [
         max(runs, key=lambda run: run.count),
         max(runs, key=lambda run: run.courses),

@@ -26,10 +26,10 @@ def incomplete(scrape: Scrape, usual: Sequence[ListShape], before: Sequence[List
 
 
 def _signs(shape: ListShape, usual: ListShape | None, scrape: Scrape) -> Iterator[Hold]:
-    if len(shape.cut_off) > (len(usual.cut_off) if usual else 0):
-        yield Hold(Sign.CUT_OFF, f"{shape.cut_off[0]} breaks off before its end, so courses may be missing.")
+    if shape.cut_off and not (usual and usual.cut_off):
+        yield Hold(Sign.CUT_OFF, f"{shape.cut_off} breaks off before its end, so courses may be missing.")
     # Page 1 repeats the first page of a site that counts from 1. Only an earlier run can show that this one does not.
-    if usual:
+    if usual and usual.pages > 1:
         repeated = shape.repeated if len(shape.repeated) > len(usual.repeated) else ()
     else:
         repeated = shape.repeated[1:] if shape.may_count_from_one else shape.repeated
@@ -45,15 +45,15 @@ def _signs(shape: ListShape, usual: ListShape | None, scrape: Scrape) -> Iterato
 
 
 def _stops_short(scrape: Scrape, before: Sequence[Listing], source: Source) -> Iterator[Hold]:
-    """With no earlier pages to go by: the list ends on a full page, and the courses that came last are gone."""
+    """With no earlier pages to go by: the list ends on a full page, and the course that came last is gone."""
     if not (scrape.lists and scrape.lists[-1].ends_on_full_page and len(before) > len(scrape.listings)):
         return
     rules = source.rules()
     found = {name_key(listing.name, rules) for listing in scrape.listings}
-    last = [listing.name for listing in before[-2:]]
-    if not any(listing.note for listing in scrape.listings) and found.isdisjoint(name_key(one, rules) for one in last):
+    last = before[-1].name
+    if not any(listing.note for listing in scrape.listings) and name_key(last, rules) not in found:
         reason = (
-            f"The list ends with a full page {scrape.lists[-1].pages:,}, and without the courses that came last, such "
-            f"as {quoted(last[-1])}. The last page may be missing."
+            f"The list ends with a full page {scrape.lists[-1].pages:,}, and without {quoted(last)}, which "
+            "came last before. The last page may be missing."
         )
         yield Hold(Sign.LAST_PAGE, reason)

@@ -78,7 +78,7 @@ class Body:
                 converted[value] = read(value)
             except ValueError as error:
                 raise self.refuse(values.index(value), str(error)) from None
-        return list(map(converted.__getitem__, values))
+        return [converted[value] for value in values]
 
     def blank_non_values(self, column: int) -> None:
         values = self[column]

@@ -4,16 +4,14 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from matching.errors import BadInput
-from matching.fields.kinds.duration import Duration
+from matching.fields.field import Field
 from matching.fields.kinds.flag import FLAGS, Flag
 from matching.fields.kinds.money import Money
 from matching.fields.study_modes import MODE
 from scraping.sheets.body import Body
-from scraping.sheets.headers import HeaderFit, column_names, header_words, meaning_of
+from scraping.sheets.descriptors import described_by, descriptor_names
+from scraping.sheets.headers import HeaderFit, Meaning, column_names, header_words, meaning_of, same_header
 from scraping.sheets.options import SheetOptions
-
-# A column that only completes another: the unit of a duration.
-_COMPLETES = {"duration_unit": Duration, "currency": Money}
 
 
 class Columns(NamedTuple):
@@ -31,7 +29,8 @@ class Columns(NamedTuple):
 
 def choose_columns(body: Body, options: SheetOptions) -> Columns:
     """Raises one error that lists every doubt, so that one more try settles them all."""
-    known = column_names(options.fields)
+    descriptors = descriptor_names(options.fields)
+    known = [*column_names(options.fields), *descriptors]
     if unknown := [field for field in options.columns if field not in known]:
         raise BadInput(f'"{unknown[0]}" is not a field. The fields are: {", ".join(known)}.')
     single = {field: body.find(label) for field, label in options.columns.items() if label}
@@ -39,6 +38,8 @@ def choose_columns(body: Body, options: SheetOptions) -> Columns:
     aliases = [single.pop("aliases")] if "aliases" in single else list(candidates.pop("aliases", ()))
     doubts = []
     for field, fits in candidates.items():
+        if field in descriptors and not _has_use(descriptors[field], field, {*single, *candidates}, options):
+            continue
         rivals = _rivals(body, fits, is_money=_is_of_kind(field, Money, options))
         single[field] = rivals[0]
         if len(rivals) > 1:
@@ -49,9 +50,6 @@ def choose_columns(body: Body, options: SheetOptions) -> Columns:
         doubts.insert(0, f'No column is headed as the course name. {body.list_headers()} Use --column "name=HEADER".')
     if doubts:
         raise BadInput("\n".join(doubts))
-    for unit, kind in _COMPLETES.items():
-        if not any(_is_of_kind(field, kind, options) for field in single):
-            single.pop(unit, None)
     has_mode = "study_mode" in single or "study_mode" in options.columns
     return Columns(single, aliases, [] if has_mode else _mode_columns(body))
 
@@ -59,7 +57,10 @@ def choose_columns(body: Body, options: SheetOptions) -> Columns:
 def _candidates(body: Body, options: SheetOptions, taken: set[int]) -> dict[str, dict[int, HeaderFit]]:
     candidates: dict[str, dict[int, HeaderFit]] = defaultdict(dict)
     for column, header in enumerate(body.headers):
-        meaning = meaning_of(header, options.fields)
+        descriptor = described_by(header, body[column], options.fields)
+        meaning = Meaning(descriptor, HeaderFit.USUAL) if descriptor else meaning_of(header, options.fields)
+        if descriptor and same_header(header, descriptor):
+            meaning = Meaning(descriptor, HeaderFit.OWN_NAME)
         if meaning is None or meaning.field in options.columns or column in taken:
             continue
         if (
@@ -73,6 +74,13 @@ def _candidates(body: Body, options: SheetOptions, taken: set[int]) -> dict[str,
             continue  # "On campus: Yes" is no campus.
         candidates[meaning.field][column] = meaning.fit
     return candidates
+
+
+def _has_use(owner: Field, descriptor: str, read: set[str], options: SheetOptions) -> bool:
+    """The currency column serves every money field. Any other descriptor serves only its own."""
+    if descriptor == "currency":
+        return any(_is_of_kind(field, Money, options) for field in read)
+    return owner.name in read
 
 
 def _is_overruled(body: Body, column: int, source: str) -> bool:

@@ -1,9 +1,10 @@
 """Turns a sheet's dates, months and years into intake text that reads one way only."""
 
 import re
+from collections.abc import Collection
 from datetime import date, timedelta
 
-from matching.fields.kinds.date import with_iso_dates
+from matching.fields.kinds.date import NUMERIC_DATE, day_comes_first, with_iso_dates
 from matching.fields.months import MONTH_NAMES
 
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
@@ -13,6 +14,24 @@ _DAY_COUNTS = (
     (range(946_684_800, 4_102_444_800), date(1970, 1, 1), 86_400),
     (range(946_684_800_000, 4_102_444_800_000), date(1970, 1, 1), 86_400_000),
 )
+
+
+def day_order(own: Collection[str], whole_list: Collection[str]) -> bool | None:
+    """Whether the day comes first in one field's dates. If they do not show it, the list's other dates may."""
+    for texts in (own, whole_list):
+        # Dates with points are always day first, so they say nothing of the others.
+        telling = [found[0] for text in texts for found in NUMERIC_DATE.finditer(text) if found[2] != "."]
+        if telling and (order := day_comes_first(telling)) is not None:
+            return order
+        if not telling:
+            return day_comes_first(own)
+    return None
+
+
+def counted_from_1900(text: str) -> str:
+    """A date that lost its format in a workbook whose days count from 1904, as any other workbook would hold it."""
+    serial = re.fullmatch(r"([3-7]\d{4})(\.\d+)?", text)
+    return str(int(serial[1]) + (date(1904, 1, 1) - date(1899, 12, 30)).days) if serial else text
 
 
 def intake_text(start: str, year: str, day_first: bool | None) -> str:

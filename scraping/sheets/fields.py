@@ -6,7 +6,7 @@ from itertools import chain, compress
 from typing import Any
 
 from matching.fields.field import Field
-from matching.fields.kinds.date import Date, day_comes_first
+from matching.fields.kinds.date import Date
 from matching.fields.kinds.duration import Duration
 from matching.fields.kinds.flag import FLAGS
 from matching.fields.kinds.intake import read_intakes
@@ -15,10 +15,11 @@ from matching.names.key import name_words
 from matching.text import fold, says_nothing
 from scraping.sheets.body import Body
 from scraping.sheets.columns import Columns
-from scraping.sheets.dates import date_text, intake_text
+from scraping.sheets.dates import counted_from_1900, date_text, day_order, intake_text
+from scraping.sheets.descriptors import Aspect, aspects_of, column_name, with_descriptors, with_time_units
 from scraping.sheets.headers import header_words
 from scraping.sheets.options import SheetOptions
-from scraping.sheets.values import alias_list, is_active, time_unit_in, with_unit
+from scraping.sheets.values import alias_list, is_active
 
 _AWARD_HEADER = re.compile("(award|degree|qualification)( type)?|abschluss|diplome")
 
@@ -39,7 +40,7 @@ def read_fields(body: Body, columns: Columns, options: SheetOptions) -> dict[str
         fields["source"] = [source or options.source for source in cells.get("source", blank)]
     _warn_of_twin_sources(body, fields.get("source", []))
     if cells.keys() & {"intake", "intake_month", "intake_year"}:
-        fields["intake"] = _intakes(body, cells, options.day_first)
+        fields["intake"] = _intakes(body, cells, _day_order(body, columns, options, cells.get("intake", blank)))
         _warn_of_unread_intakes(body, fields["intake"])
     if "active" in cells:
         fields["active"] = body.convert(cells["active"], is_active)
@@ -56,15 +57,21 @@ def _values(body: Body, columns: Columns, field: Field, options: SheetOptions) -
     if field.kind.is_link:
         return _addresses(body, column)
     if field.kind.has_dates:
-        order = day_comes_first(set(body[column])) if options.day_first is None else options.day_first
+        cells, order = _date_cells(body, body[column]), _day_order(body, columns, options, body[column])
         if isinstance(field.kind, Date):
-            return body.convert(body[column], lambda text: date_text(text, order))
-        return body.convert(body[column], lambda text: intake_text(text, "", order))
+            return body.convert(cells, lambda text: date_text(text, order))
+        return body.convert(cells, lambda text: intake_text(text, "", order))
+    beside = {
+        aspect: body[columns.single[name]]
+        for aspect in aspects_of(field)
+        if (name := column_name(field, aspect)) in columns.single and name not in options.fields
+    }
     if isinstance(field.kind, Duration):
-        units = columns.single.get(f"{field.name}_unit")
-        return _durations(body, column, None if units is None else body[units])
-    if isinstance(field.kind, Money) and "currency" in columns.single:
-        return list(map(with_unit, body[column], body[columns.single["currency"]]))
+        return with_time_units(body[column], body.headers[column], beside.get(Aspect.UNIT))
+    if isinstance(field.kind, Money):
+        if "currency" in columns.single:
+            beside.setdefault(Aspect.CURRENCY, body[columns.single["currency"]])
+        return with_descriptors(field, body[column], body.headers[column], beside)
     return body[column]
 
 
@@ -99,14 +106,28 @@ def _warn_of_twin_sources(body: Body, sources: list[str]) -> None:
             body.warnings.append(f'"{twin}" and "{source}" are read as two sources. If they are one, spell them alike.')
 
 
-def _intakes(body: Body, cells: dict[str, list[str]], day_first: bool | None) -> list[str]:
+def _intakes(body: Body, cells: dict[str, list[str]], order: bool | None) -> list[str]:
     starts = cells.get("intake") or [""] * len(body.rows)
     if "intake_month" in cells:
         starts = [start or month for start, month in zip(starts, cells["intake_month"], strict=True)]
-    order = day_comes_first(set(starts)) if day_first is None else day_first
+    starts = _date_cells(body, starts)
     if "intake_year" not in cells:
         return body.convert(starts, lambda start: intake_text(start, "", order))
     return body.convert(list(zip(starts, cells["intake_year"], strict=True)), lambda both: intake_text(*both, order))
+
+
+def _day_order(body: Body, columns: Columns, options: SheetOptions, own: list[str]) -> bool | None:
+    """What the person said, or else what the column shows, or else what the sheet's other dates show."""
+    if options.day_first is not None:
+        return options.day_first
+    dated = ["intake", "intake_month", *(field.name for field in options.fields if field.kind.has_dates)]
+    return day_order(
+        set(own), {text for name in dated if name in columns.single for text in body[columns.single[name]]}
+    )
+
+
+def _date_cells(body: Body, cells: list[str]) -> list[str]:
+    return body.convert(cells, counted_from_1900) if body.grid.counts_from_1904 else cells
 
 
 def _addresses(body: Body, column: int) -> list[str]:
@@ -117,13 +138,6 @@ def _addresses(body: Body, column: int) -> list[str]:
         text if "://" in text or not text else body.grid.links.get((row, column), text)
         for row, text in zip(body.rows, body[column], strict=True)
     ]
-
-
-def _durations(body: Body, column: int, units: list[str] | None) -> list[str]:
-    if units:
-        return list(map(with_unit, body[column], units))
-    unit = time_unit_in(header_words(body.headers[column]))
-    return body.convert(body[column], lambda text: with_unit(text, unit)) if unit else body[column]
 
 
 def _aliases(body: Body, columns: Sequence[int]) -> list[tuple[str, ...]]:

@@ -8,6 +8,7 @@ from statistics import median_low
 from typing import NamedTuple
 from unicodedata import combining, normalize
 
+from matching.fields.field import Field
 from matching.fields.registry import BUILT_IN, Fields
 from scraping.sheets.files import MAX_COLUMNS
 from scraping.sheets.formats.grid import Grid
@@ -51,9 +52,7 @@ _NAMES = {
         "delivery( mode)?|mode of delivery|study (type|load|option)s?|studienform|modalidad",
     ),
     "duration": (f"({_COURSE} |study )?(duration|length)|length of (study|{_COURSE})", "dauer|duree|duracion|durata"),
-    "duration_unit": ("(duration|length) (units?|time|type)", ""),
     "fee": (f"({_COURSE} |annual )?(tuition|(tuition )?fees?|costs?|price)", "(studien )?gebuhren|frais|precio"),
-    "currency": ("(fee |tuition )?currency", ""),
     "aliases": (r"alias(es)?( names?)?( \d+)?|(alternative|alternate|other) names?( \d+)?|also known as", ""),
     "availability": ("applications? status", ""),
     "active": ("is active", ""),
@@ -67,9 +66,12 @@ _KEYWORDS = {
     "campus": "campus",
 }
 # With one of these words, a header is about something else: "Application fee", "Gap duration", "Image URL".
+_OTHER_THINGS = (
+    "application|deposit|other|additional|registration|scholarship|discount|living|accommodation|waiver|gap|"
+    "image|logo|photo|video|deadline|visa|exam"
+)
 _OTHER_MATTERS = re.compile(
-    r"\b(application|deposit|other|additional|registration|scholarship|discount|living|accommodation|waiver|gap|"
-    r"image|logo|photo|video|deadline|type|status|notes?|period|basis|id|code|count|size|capacity|visa|payment|exam)s?\b"
+    rf"\b({_OTHER_THINGS}|type|status|notes?|period|basis|id|code|count|size|capacity|payment|currency)s?\b"
 )
 _LONGEST_HEADER = 80
 
@@ -106,13 +108,24 @@ def meaning_of(header: str, fields: Fields = BUILT_IN) -> Meaning | None:
             if unglossed and re.fullmatch(f"{pattern}|{field}".replace(" ", "").replace("_", ""), unglossed):
                 return Meaning(field, fit)
     for own in fields:
-        if own.name not in BUILT_IN and set(header_words(own.name).split()) <= set(words.split()):
+        if own.name not in BUILT_IN and names_field(header, own):
             return Meaning(own.name, HeaderFit.KEYWORD)
     if not _OTHER_MATTERS.search(words):
         for field, keywords in _KEYWORDS.items():
             if re.search(rf"\b({keywords})\b", words):
                 return Meaning(field, HeaderFit.KEYWORD)
     return None
+
+
+def names_field(header: str, field: Field) -> bool:
+    """Whether the header has the field's name or label among its words, as "IELTS score" has."""
+    words = header_words(header)
+    if field.name in ("fee", "duration") and re.search(
+        rf"\b({_KEYWORDS[field.name]})\b", words.replace("length", "duration")
+    ):
+        return not re.search(rf"\b({_OTHER_THINGS})s?\b", words)
+    spellings = (set(header_words(text).split()) for text in (field.name, field.label))
+    return any(spelling and spelling <= set(words.split()) for spelling in spellings)
 
 
 def _declared_meaning(header: str, unglossed: str, fields: Fields) -> Meaning | None:

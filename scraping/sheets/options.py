@@ -23,6 +23,8 @@ class SheetOptions:
     """The column that an unquoted separator split in two, or `IGNORE`."""
     skip_nameless: bool = False
     encoding: str | None = None
+    served_as: str | None = None
+    """The encoding that a server named. Many name one whatever the file, so evident Unicode overrules it."""
     fields: Fields = BUILT_IN
     """The fields to look for."""
 

@@ -46,7 +46,7 @@ def read_listings(data: bytes, options: SheetOptions = DEFAULT_OPTIONS) -> Sheet
     sheet = parts[0] if len(parts) == 1 else _join(parts)
     if others := [grid.name for grid in tables if grid.name not in {each.name for each in chosen}]:
         sheet.warnings.append(f"Read the sheet {_quoted([grid.name for grid in chosen])}, and not {_quoted(others)}.")
-    if grids[0].encoding == "cp1252" and not options.encoding:
+    if grids[0].encoding == "cp1252" and not options.encoding and options.served_as != "cp1252":
         sheet.warnings.append("Read as Windows-1252. If letters look wrong, name the encoding with --encoding.")
     return sheet
 

@@ -38,11 +38,12 @@ def _positions(values: list[str], wanted: str) -> list[int]:
 
 
 def _footer(body: Body, name: int) -> range:
-    """The closing rows: totals, and lone notes that an empty row sets apart from the table."""
+    """The closing rows: totals, rules, and lone notes that an empty row sets apart from the table."""
     start = end = len(body.rows)
     for row in reversed(range(end)):
         filled = [cell for cell in body.cells(row) if cell]
-        if not filled or (_TOTAL.fullmatch(filled[0]) and not any(map(str.isalpha, "".join(filled[1:])))):
+        is_a_rule = not any(map(str.isalnum, "".join(filled)))  # Empty, or a line such as ----- or ```.
+        if is_a_rule or (_TOTAL.fullmatch(filled[0]) and not any(map(str.isalpha, "".join(filled[1:])))):
             start = row
         elif len(filled) > 1 or (body[name][row] and not _NOTE.search(body[name][row])):
             break

@@ -170,7 +170,7 @@ def test_the_last_releases_measures_and_held_runs_still_serve(team):
 
 def serve_pages(team, names, changed=()):
     pages = {str(1 + at // 10): course_list(names[at : at + 10]) for at in range(0, len(names), 10)} | dict(changed)
-    team.university[f"/{SOURCE}/"] = lambda request: pages.get(request.query["page"], Reply("", 404))
+    team.university[f"/{SOURCE}/"] = lambda request: pages.get(request.query.get("page", "1"), Reply("", 404))
 
 
 @pytest.mark.parametrize("is_first", [False, True])
@@ -205,6 +205,14 @@ def test_a_list_that_really_loses_a_page_is_believed(team):
     for names in (course_names(42), course_names(42)[2:]):
         serve_pages(team, names)
         assert team.run().status == "ok"
+
+
+def test_a_site_that_counts_from_one_may_gain_a_second_page(team):
+    team.add_source(paging={"param": "page"})
+    for names in (course_names(10), course_names(14), course_names(25)):
+        serve_pages(team, names)
+        run = team.run()
+        assert (run.status, run.scraped) == ("ok", len(names))
 
 
 def test_a_page_may_leave_out_the_end_tags_that_html_does_not_need(team):

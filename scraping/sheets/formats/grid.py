@@ -27,6 +27,8 @@ class Grid:
     encoding: str = ""
     of_records: bool = False
     """The file holds JSON objects, whose keys make the first row."""
+    counts_from_1904: bool = False
+    """The workbook uses the date system of old Macs."""
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0

@@ -1,5 +1,6 @@
 """Tells a file's format from its content, since extensions are often wrong."""
 
+import codecs
 import math
 import re
 from dataclasses import replace
@@ -23,7 +24,7 @@ def read_grids(data: bytes, options: SheetOptions = DEFAULT_OPTIONS) -> list[Gri
         from scraping.sheets.formats.workbooks import read_workbook
 
         return read_workbook(data)
-    text, encoding = _decode(data, options.encoding)
+    text, encoding = _decode(data, options.encoding or _served_encoding(data, options.served_as))
     if not text or text.isspace():
         raise BadInput("The file is empty.")
     if re.match(r"\s*(<[!?a-zA-Z]|%PDF)", text):
@@ -31,6 +32,13 @@ def read_grids(data: bytes, options: SheetOptions = DEFAULT_OPTIONS) -> list[Gri
     is_json = re.match(r"\s*((//|```).*\s+)?(\{|\[\s*[\[\]{])", text)
     grids = read_json(text) if is_json else [read_delimited(text, options)]
     return [replace(grid, encoding=encoding) for grid in grids]
+
+
+def _served_encoding(data: bytes, served_as: str | None) -> str | None:
+    if served_as in (None, "utf-8") or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return None
+    is_utf_8 = not data.isascii() and data.decode(errors="ignore").encode() == data
+    return None if is_utf_8 else served_as
 
 
 def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:

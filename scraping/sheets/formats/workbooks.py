@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 
 from python_calamine import (
     CalamineError,
@@ -19,13 +20,17 @@ from matching.errors import BadInput
 from scraping.sheets.formats.archives import check_archive
 from scraping.sheets.formats.grid import Grid, cell_text, columns_of
 
+_WORKBOOK_PART = "xl/workbook.xml"
+_FROM_1904 = re.compile(rb"""\bdate1904\s*=\s*["'](?:1|true)["']""")
+
 
 def read_workbook(data: bytes) -> list[Grid]:
     is_xlsx = data.startswith(b"PK")
     try:
         if is_xlsx:
             check_archive(data)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        from_1904 = is_xlsx and bool(_FROM_1904.search(zipfile.ZipFile(io.BytesIO(data)).read(_WORKBOOK_PART)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(_without_later_properties(data) if from_1904 else data))
         grids = [_grid(book, sheet, is_xlsx=is_xlsx) for sheet in book.sheets_metadata]
         if is_xlsx:
             _restore_leading_zeros(data, grids)
@@ -33,7 +38,19 @@ def read_workbook(data: bytes) -> list[Grid]:
         raise BadInput("The workbook is protected by a password. Save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise BadInput(f"The file is damaged, or is not a workbook ({error}). Save it again as xlsx.") from None
-    return grids
+    return [replace(grid, counts_from_1904=from_1904) for grid in grids]
+
+
+def _without_later_properties(data: bytes) -> bytes:
+    """Recent Excel adds a second `workbookPr` in an extension, and calamine then forgets the date system."""
+    original, copy = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
+    with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name in dict.fromkeys(original.namelist()):
+            part = original.read(name)
+            if name == _WORKBOOK_PART:
+                part = re.sub(rb"(</?x15:)workbookPr\b", rb"\1ignored", part)
+            archive.writestr(name, part)
+    return copy.getvalue()
 
 
 def _grid(book: CalamineWorkbook, about: SheetMetadata, *, is_xlsx: bool) -> Grid:

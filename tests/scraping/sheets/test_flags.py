@@ -33,7 +33,7 @@ def test_the_option_that_a_message_offers_settles_that_file_alone(run):
     with pytest.raises(BadInput, match=r"site\.csv: 2 columns") as error:
         run()
     result = run(str(error.value).rpartition(" or ")[2].rstrip("."))
-    assert result.stdout == "2\n3\n"
+    assert result.stdout == "Overseas: 2\n3\n"
     assert '"Overseas fee" as fee' in result.stderr
 
 

@@ -24,7 +24,7 @@ def refusal(text, **options):
 
 def test_usual_header_names_are_read_and_the_output_says_how():
     sheet = read("COURSE  TITLE,StartDate,Tuition (GBP),Application fee,Mode of Study:\nLLM,May,9000,50,Online\n")
-    assert list(sheet.listings) == [make_listing(id="2", name="LLM", intake="May", fee="9000", study_mode="Online")]
+    assert list(sheet.listings) == [make_listing(id="2", name="LLM", intake="May", fee="9000 GBP", study_mode="Online")]
     assert not sheet.has_ids
     assert sheet.describe() == [
         'Read 1 row: "COURSE TITLE" as name, "StartDate" as intake, "Tuition (GBP)" as fee, '
@@ -36,7 +36,7 @@ def test_usual_header_names_are_read_and_the_output_says_how():
 def test_two_fee_columns_are_a_question_that_an_option_settles():
     text = "name,Fee,International fee\nLLM,9000,21000\n"
     assert '--column "fee=Fee" or --column "fee=International fee"' in refusal(text)
-    assert values("fee", text, columns={"fee": "international FEE"}) == ["21000"]
+    assert values("fee", text, columns={"fee": "international FEE"}) == ["International: 21000"]
     assert values("fee", text, columns={"fee": ""}) == [""]
 
 

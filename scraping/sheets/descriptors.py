@@ -1,0 +1,170 @@
+"""What a sheet says of an amount or a length outside its cell: in the header, or in a column beside it."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from enum import StrEnum
+from itertools import repeat
+
+import regex
+
+from matching.fields.field import Field
+from matching.fields.kinds.duration import Duration, single_months
+from matching.fields.kinds.money import Money
+from matching.fields.registry import KINDS, Fields
+from scraping.sheets.headers import header_words, names_field, same_header
+from scraping.sheets.values import time_unit_in, with_unit
+
+
+class Aspect(StrEnum):
+    UNIT = "unit"
+    CURRENCY = "currency"
+    PERIOD = "period"
+    YEAR = "year"
+    AUDIENCE = "audience"
+
+
+_OF_MONEY = (Aspect.CURRENCY, Aspect.PERIOD, Aspect.YEAR, Aspect.AUDIENCE)
+_SPAN = r"(?:academic )?(?:year|yr|annum|semester|trimester|term|month|week|credit|unit|module|course|program(?:me)?)"
+_STATED = {
+    Aspect.PERIOD: re.compile(
+        rf"(?:\bper |/ ?)(?:\d+ )?{_SPAN}s?\b|\b(?:annual(?:ly)?|yearly|monthly|weekly|termly|total|p\.?a\b\.?"
+        r"|(?:full|whole|entire) (?:course|program(?:me)?)|(?:first|1st) year)(?!\w)",
+        re.IGNORECASE,
+    ),
+    Aspect.YEAR: re.compile(r"(?<![\d£$€,.])20[1-4]\d(?: ?[/–-] ?(?:20)?\d\d?)?(?![\d,])"),
+    Aspect.AUDIENCE: re.compile(
+        r"\b(?:non[- ]?(?:eu|eea|uk|resident)|international|overseas|foreign|out[- ]of[- ]state|in[- ]state|home|uk"
+        r"|domestic|local|resident|eu|eea)\b",
+        re.IGNORECASE,
+    ),
+}
+_BARE_SPAN = re.compile(rf"(?:\d+ )?{_SPAN}s?", re.IGNORECASE)
+_AMOUNT = regex.compile(r"\p{Sc}\s?\d|\d{3}|\d[,.]\d")
+_CURRENCY = regex.compile(r"\b[A-Z]{0,2}\p{Sc}|\p{Sc}|\b[A-Z]{3}\b")
+# Codes of currencies that a header in capitals more often uses as words.
+_WORDS = ("ALL", "TOP")
+# Headers that say what they describe without naming the field.
+_ALONE = {
+    Aspect.UNIT: re.compile(r"(?:time )?units?(?: of (?:time|measure))?"),
+    Aspect.CURRENCY: re.compile(r"currency(?: code)?|ccy"),
+    Aspect.PERIOD: re.compile(r"per|basis|charged(?: per)?|(?:billing|payment) (?:period|frequency|basis)|frequency"),
+    Aspect.AUDIENCE: re.compile(r"audience|residency|domicile|student (?:type|status|category)"),
+}
+
+
+def aspects_of(field: Field) -> Sequence[Aspect]:
+    if isinstance(field.kind, Money):
+        return _OF_MONEY
+    return (Aspect.UNIT,) if isinstance(field.kind, Duration) else ()
+
+
+def column_name(field: Field, aspect: Aspect) -> str:
+    """As `--column` takes it."""
+    return "currency" if (field.name, aspect) == ("fee", Aspect.CURRENCY) else f"{field.name}_{aspect}"
+
+
+def descriptor_names(fields: Fields) -> dict[str, Field]:
+    """Each column that only completes a field, unless the team has a field of that name."""
+    names = {column_name(field, aspect): field for field in fields for aspect in aspects_of(field)}
+    return {name: field for name, field in names.items() if name not in fields}
+
+
+def described_by(header: str, cells: Collection[str], fields: Fields) -> str | None:
+    """The name of the descriptor that the column is, if any. Its cells decide: "Fee Year" may hold either."""
+    if any(same_header(header, text) for field in fields for text in (field.name, field.label)):
+        return None
+    # A team's own field comes first, so that "Home fee basis" is not about the fee.
+    owners = [field for field in reversed(list(fields)) if aspects_of(field) and names_field(header, field)]
+    possible = [(owners[0], aspect) for aspect in aspects_of(owners[0])] if owners else []
+    for aspect, pattern in _ALONE.items():
+        if pattern.fullmatch(header_words(header)):
+            possible.append((fields["duration" if aspect is Aspect.UNIT else "fee"], aspect))
+    texts = set(cells) - {""} if possible else set()
+    for field, aspect in possible:
+        is_named = header_words(header).endswith(aspect)
+        if texts and _holds(aspect, texts, is_named=is_named) and column_name(field, aspect) not in fields:
+            return column_name(field, aspect)
+    return None
+
+
+def _holds(aspect: Aspect, texts: Collection[str], *, is_named: bool) -> bool:
+    if aspect is Aspect.YEAR:
+        years = [text for text in texts if any(map(str.isdigit, text))]
+        return bool(years) and all(_STATED[aspect].fullmatch(text.removeprefix("AY").strip()) for text in years)
+    # The number in "per 120 credits" is no amount.
+    if any(_AMOUNT.search(_BARE_SPAN.sub("", text)) for text in texts):
+        return False
+    if aspect is Aspect.UNIT:
+        return not any(text[0].isdigit() for text in texts) and any(map(_is_time_unit, texts))
+    if aspect is Aspect.CURRENCY:
+        return is_named or all(map(_currency_in, texts))
+    return any(_STATED[aspect].search(_as_period(text) if aspect is Aspect.PERIOD else text) for text in texts)
+
+
+def with_time_units(cells: Sequence[str], header: str, units: Sequence[str] | None) -> list[str]:
+    usual = time_unit_in(header_words(header))
+    if units is None:
+        return [with_unit(text, usual) for text in cells] if usual else list(cells)
+    known = {unit: unit if _is_time_unit(unit) else usual for unit in set(units)}
+    return [with_unit(text, known[unit]) for text, unit in zip(cells, units, strict=True)]
+
+
+def with_descriptors(
+    field: Field, cells: Sequence[str], header: str, beside: Mapping[Aspect, Sequence[str]]
+) -> list[str]:
+    """Each amount in full, as in "International 2027/28: 17200 GBP per year". What its own cell says comes first."""
+    in_header = _in_header(field, header)
+    if not beside and not any(in_header.values()):
+        return list(cells)
+    rows = list(zip(cells, *(beside.get(aspect, repeat("")) for aspect in _OF_MONEY), strict=False))
+    worded = {
+        row: _in_full(
+            row[0], {aspect: text or in_header[aspect] for aspect, text in zip(_OF_MONEY, row[1:], strict=True)}
+        )
+        for row in set(rows)
+    }
+    return [worded[row] for row in rows]
+
+
+def _in_header(field: Field, header: str) -> dict[Aspect, str]:
+    """A header that is only the field's name or label adds nothing to what the team has declared."""
+    if same_header(header, field.name) or same_header(header, field.label):
+        return dict.fromkeys(_OF_MONEY, "")
+    header = re.sub(r"(?<=[a-z])(?=[A-Z\d])|_", " ", header)
+    header = re.sub(rf"\(({_SPAN})\)", r"per \1", header, flags=re.IGNORECASE)
+    found = {aspect: list(dict.fromkeys(pattern.findall(header))) for aspect, pattern in _STATED.items()}
+    # "Total annual fee" is for a year.
+    periods = [period for period in found[Aspect.PERIOD] if period.lower() != "total"] or found[Aspect.PERIOD]
+    return {
+        Aspect.CURRENCY: _currency_in(header),
+        Aspect.PERIOD: periods[0].lower() if len(periods) == 1 else "",
+        Aspect.YEAR: found[Aspect.YEAR][0] if len(found[Aspect.YEAR]) == 1 else "",
+        Aspect.AUDIENCE: "/".join(found[Aspect.AUDIENCE]),
+    }
+
+
+def _in_full(amount: str, said: Mapping[Aspect, str]) -> str:
+    if not any(map(str.isdigit, amount)):
+        return amount
+    # An amount such as 2030 would pass for a year.
+    own = "" if amount.isdigit() else amount
+    audience, year, period = (
+        "" if _STATED[aspect].search(own) else said[aspect] for aspect in (Aspect.AUDIENCE, Aspect.YEAR, Aspect.PERIOD)
+    )
+    label = f"{audience} {year if _STATED[Aspect.YEAR].search(year) else ''}".strip()
+    wording = f"{with_unit(amount, said[Aspect.CURRENCY])} {_as_period(period)}".strip()
+    return f"{label}: {wording}" if label else wording
+
+
+def _as_period(text: str) -> str:
+    return f"per {text.lower()}" if _BARE_SPAN.fullmatch(text) else text
+
+
+def _is_time_unit(text: str) -> bool:
+    return bool(time_unit_in(text.casefold()) or single_months(f"1 {text}"))
+
+
+def _currency_in(text: str) -> str:
+    codes = KINDS["money"].settings["currency"]
+    signs = (sign for sign in _CURRENCY.findall(text) if not sign.isalpha() or (sign in codes and sign not in _WORDS))
+    return str(max(signs, key=len, default=""))
