@@ -25,7 +25,8 @@ def open_context(
     mapping = _mapping(settings, fields)
     with opener or open_database(settings.uri, settings.data_dir) as database:
         try:
-            store, catalogue = Store(database), Catalogue(database, mapping, fields)
+            store = Store(database)
+            catalogue = Catalogue(database, mapping, fields, store.sources)
             store.prepare()
             catalogue.prepare()
             migrate(database, catalogue, rules_in=lambda text: parse_stored(text, fields).rules())

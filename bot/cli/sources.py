@@ -1,4 +1,4 @@
-"""`intake source`: add, list, show, test, detect and remove."""
+"""`intake source`: setting up, inspecting and mending sources."""
 
 import os
 from pathlib import Path
@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.cli.onboard import onboard
 from bot.cli.terminal import AsJson, progress, say, show, show_json, show_table, terminal_user
+from matching.errors import BadInput
 from matching.model.run import RunStep
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
+    from bot.workflow.sources.previews import Preview
     from scraping.config.source import Source
     from scraping.crawl.scraper import Scraper
 
@@ -22,18 +25,24 @@ ROWS_SHOWN = 25
 
 @app.command()
 def add(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Source files, each with one or many.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Source files, each with one or many, or folders of them.")
+    ],
+    only_new: Annotated[bool, typer.Option("--only-new", help="Leave stored sources as they are.")] = False,
 ) -> None:
     """Check and store sources. One with the same name is replaced."""
     from bot.settings import load_fields
     from bot.wiring import open_context
-    from bot.workflow.sources.stored import read_sources, save_source
+    from bot.workflow.sources.stored import is_source, read_sources, save_source
 
     fields = load_fields()
-    sources = [source for path in files for source in read_sources(read_file(path), fields)]
+    sources = [source for path in files for file in _files_in(path) for source in read_sources(read_file(file), fields)]
     with open_context() as context:
         for source in sources:
-            say(f"{'Added' if save_source(context, source, terminal_user()) else 'Updated'} {source.name}.")
+            if only_new and is_source(context, source.name):
+                say(f"Left {source.name} as it is.")
+            else:
+                say(f"{'Added' if save_source(context, source, terminal_user()) else 'Updated'} {source.name}.")
 
 
 @app.command("list")
@@ -75,38 +84,84 @@ def show_source(name: Name) -> None:
 
 @app.command()
 def test(
-    file_or_name: Annotated[str, typer.Argument(help="A source file, or a stored source's name.")],
+    file_or_name: Annotated[str, typer.Argument(help="A source file, a folder of them, or a stored source's name.")],
     as_json: AsJson = False,
 ) -> None:
-    """Show what a source reads, with a few of its detail pages. Nothing is stored."""
-    from bot.workflow.sources.previews import preview
+    """Show what a source reads, with a few of its detail pages, or a line for each of many. Nothing is stored."""
+    from bot.workflow.sources.previews import preview, preview_all
 
-    source = _source_of(file_or_name)
+    sources = _sources_of(file_or_name)
     with progress() as on_step:
-        found = preview(_scraper(), source, lambda step: on_step(RunStep(*step)))
-    for line in (*found.warnings, *found.reasons):
-        say(line)
-    names, rows = ("name", "intake", *found.fields.names), [listing.wordings() for listing in found.listings]
-    if as_json:
-        listings = [{"source": source.name} | {name: row.get(name) for name in names} for row in rows]
-        show_json({"status": found.status, "listings": listings, "reasons": found.reasons, "warnings": found.warnings})
+        if len(sources) == 1:
+            found = [preview(_scraper(), sources[0], lambda step: on_step(RunStep(*step)))]
+        else:
+            found = preview_all(_scraper(), sources, lambda step: on_step(RunStep(*step)))
+    if len(found) == 1:
+        _show_preview(found[0], as_json)
+    elif as_json:
+        show_json([{"source": one.name} | _preview_json(one) for one in found])
     else:
-        cells = ([row.get(name, "") for name in names] for row in rows[:ROWS_SHOWN])
-        show_table([found.fields.label(name) for name in names], cells)
-        show(f"{found.status}: {len(rows):,} listings{', all of them in --json' if len(rows) > ROWS_SHOWN else ''}")
-    if found.status != "ok":
+        rows = [
+            (one.name, one.status, f"{len(one.listings):,}", " ".join(one.reasons or one.warnings[:1])) for one in found
+        ]
+        show_table(("Source", "Status", "Listings", "Notes"), rows)
+        show(f"{sum(one.status == 'ok' for one in found):,} of {len(found):,} sources are ok")
+    if any(one.status != "ok" for one in found):
         raise typer.Exit(1)
 
 
 @app.command()
-def detect(url: Annotated[str, typer.Argument(help="The address of a page that lists courses.")]) -> None:
+def detect(
+    url: Annotated[str, typer.Argument(help="The address of a page that lists courses.")],
+    name: Annotated[str, typer.Option(help="The source's name. Its listings in the catalogue are learnt from.")] = "",
+    catalogue_value: Annotated[str, typer.Option(help="Its value in the mapped collection, if not its name.")] = "",
+) -> None:
     """Work out a source file from an address, and print it."""
+    from bot.wiring import open_context
     from bot.workflow.sources import previews
+    from bot.workflow.sources.learning import learn_source
 
-    with progress() as on_step:
-        on_step(RunStep("Look for the course list", "running"))
-        text = previews.detect(_scraper(), url)
-    show(text.rstrip())
+    if not (name or catalogue_value):
+        with progress() as on_step:
+            on_step(RunStep("Look for the course list", "running"))
+            text = previews.detect(_scraper(), url)
+        return show(text.rstrip())
+    with open_context() as context, progress() as on_step:
+        settings = {"name": name, "catalogue_value": catalogue_value}
+        learnt = learn_source(context, url, settings, lambda step: on_step(RunStep(*step)))
+    if not learnt.known:
+        say("The catalogue has no listing of this source, so there was nothing to learn from.")
+    return show(learnt.text.rstrip())
+
+
+@app.command()
+def repair(name: Name, url: Annotated[str, typer.Option(help="The list's new address, if it has moved.")] = "") -> None:
+    """Print a source's file, mended for the site as it is now. Nothing is stored."""
+    from bot.wiring import open_context
+    from bot.workflow.sources.repairs import mend
+    from bot.workflow.sources.stored import find_source
+
+    with open_context() as context, progress() as on_step:
+        learnt = mend(context, find_source(context, name), url, lambda step: on_step(RunStep(*step)))
+    show(learnt.text.rstrip())
+    say(f"It finds {learnt.found:,} of the {learnt.known:,} known courses.")
+    for field in learnt.fields:
+        say(f"{field.name}: {field.agreement}")
+    say("To use it, save it as a file and store that with: intake source add FILE")
+
+
+@app.command()
+def restore(name: Name) -> None:
+    """Go back to the file that a source had before its latest change."""
+    from bot.wiring import open_context
+    from bot.workflow.sources.stored import find_source, restore_source
+
+    with open_context() as context:
+        restore_source(context, state := find_source(context, name), terminal_user())
+    say(f"{state.id} has its earlier file again. Restoring once more undoes that.")
+
+
+app.command()(onboard)
 
 
 @app.command()
@@ -128,18 +183,46 @@ def _scraper() -> "Scraper":
     return Scraper(settings.allow_hosts, None, scraper_secrets(), settings.proxy_url, settings.no_proxy)
 
 
-def _source_of(file_or_name: str) -> "Source":
+def _show_preview(found: "Preview", as_json: bool) -> None:
+    for line in (*found.warnings, *found.reasons):
+        say(line)
+    if as_json:
+        show_json(_preview_json(found))
+        return
+    names, rows = ("name", "intake", *found.fields.names), [listing.wordings() for listing in found.listings]
+    cells = ([row.get(name, "") for name in names] for row in rows[:ROWS_SHOWN])
+    show_table([found.fields.label(name) for name in names], cells)
+    show(f"{found.status}: {len(rows):,} listings{', all of them in --json' if len(rows) > ROWS_SHOWN else ''}")
+
+
+def _preview_json(found: "Preview") -> dict[str, object]:
+    names, rows = ("name", "intake", *found.fields.names), [listing.wordings() for listing in found.listings]
+    listings = [{"source": found.name} | {name: row.get(name) for name in names} for row in rows]
+    return {"status": found.status, "listings": listings, "reasons": found.reasons, "warnings": found.warnings}
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a long name)
+        return [path]
+    if files := sorted(file for file in path.iterdir() if file.suffix in (".yml", ".yaml")):
+        return files
+    raise BadInput(f"There is no .yml file in the folder {path}.")
+
+
+def _sources_of(file_or_name: str) -> list["Source"]:
+    """A folder counts only if it holds source files, since it may just share its name with a stored source."""
     from bot.settings import load_fields
-    from bot.workflow.sources.stored import definition, find_source, read_one_source
+    from bot.workflow.sources.stored import definition, find_source, read_sources
 
     path = Path(file_or_name)
-    is_file = os.path.exists(path) and not path.is_dir()  # noqa: PTH110 (Path.exists raises on a long name)
-    if is_file or path.suffix in (".yml", ".yaml", ".json"):
-        return read_one_source(read_file(path), load_fields())
+    exists = os.path.exists(path)  # noqa: PTH110 (Path.exists raises on a long name)
+    if (exists and (not path.is_dir() or any(path.glob("*.y*ml")))) or path.suffix in (".yml", ".yaml", ".json"):
+        fields = load_fields()
+        return [source for file in _files_in(path) for source in read_sources(read_file(file), fields)]
 
     from bot.wiring import open_context
 
     with open_context() as context:
         source = definition(context, find_source(context, file_or_name))
     source.check_fields()
-    return source
+    return [source]

@@ -12,7 +12,7 @@ from bot.slack.access import Access, for_anyone, for_reviewers
 from bot.slack.commands import register_commands
 from bot.slack.doctor.sample_click import decline_everything_else, register_sample_click
 from bot.slack.ids import FIELD, Click, Form
-from bot.slack.listeners import files, menu, queue, review, runs, sources
+from bot.slack.listeners import files, menu, queue, repairs, review, runs, sources
 from bot.slack.listeners.failures import report_failure
 from bot.slack.middleware import AT_ONCE, ONCE_RECORDED, SHOW_WORKING, provide_interaction
 from bot.workflow.context import Context
@@ -73,6 +73,8 @@ def _register_buttons(app: App) -> None:
     app.action(Click.CANCEL_RUN.pattern, middleware=AT_ONCE)(for_reviewers(runs.cancel_run))
     app.action(Click.EDIT_SOURCE.pattern, middleware=AT_ONCE)(for_reviewers(sources.edit))
     app.action(Click.TEST_SOURCE.pattern, middleware=AT_ONCE)(for_reviewers(sources.test))
+    app.action(Click.COMPARE_REPAIR.pattern, middleware=AT_ONCE)(for_reviewers(repairs.compare))
+    app.action(Click.RESTORE_SOURCE.pattern, middleware=AT_ONCE)(for_reviewers(repairs.restore))
 
 
 def _register_modals(app: App) -> None:
@@ -84,6 +86,7 @@ def _register_modals(app: App) -> None:
     app.view(Form.REASON, middleware=ONCE_RECORDED)(for_reviewers(menu.submit_reason))
     app.view(Form.STOP_TRACKING, middleware=ONCE_RECORDED)(for_reviewers(menu.submit_stop_tracking))
     app.view(Form.SOURCE, middleware=SHOW_WORKING)(for_reviewers(sources.save))
+    app.view(Form.REPAIR, middleware=SHOW_WORKING)(for_reviewers(repairs.accept))
     app.view(Form.UPLOAD, middleware=SHOW_WORKING)(for_reviewers(files.submit_list))
     app.view(Form.WORKBOOK, middleware=SHOW_WORKING)(for_reviewers(files.submit_workbook))
     app.view(Form.APPLY, middleware=SHOW_WORKING)(for_reviewers(files.apply))

@@ -109,7 +109,12 @@ COMMANDS = {
         "",
         "posts the last seven days",
     ),
-    "add": Command(sources.add, "URL", "sets up a source from its address", reviewers_only=True),
+    "add": Command(
+        sources.add,
+        "URL [NAME] [= VALUE]",
+        "sets up a source from its address, learning from the catalogue",
+        reviewers_only=True,
+    ),
     "edit": Command(sources.edit, "SOURCE", "edits and tests a source", reviewers_only=True),
     "schedule": Command(sources.schedule, "SOURCE WHEN", "as in “Mondays 06:00” or “never”", reviewers_only=True),
     "pause": Command(sources.pause, "SOURCE", "stops its scheduled runs", reviewers_only=True),

@@ -23,6 +23,8 @@ class Click(StrEnum):
     EDIT_SOURCE = "edit_source"
     TEST_SOURCE = "test_source"
     MENU = "menu"
+    COMPARE_REPAIR = "compare_repair"
+    RESTORE_SOURCE = "restore_source"
     SAMPLE = "sample"
 
     @property
@@ -35,6 +37,7 @@ class Form(StrEnum):
     ALIAS = "alias"
     GROUP = "group"
     SOURCE = "source"
+    REPAIR = "repair"
     UPLOAD = "upload"
     WORKBOOK = "workbook"
     APPLY = "apply"

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from matching.model.learning import Learnt
 from matching.model.run import Status
 
 
@@ -16,6 +18,14 @@ class Backlog(NamedTuple):
     """That of the most pressing."""
 
 
+class RepairAttempt(NamedTuple):
+    """The latest look for a redesign."""
+
+    basis: str
+    at: datetime
+    offer: Learnt | None
+
+
 @dataclass(frozen=True)
 class SourceState:
     """A stored source: its file, its place in the schedule, and how its runs have gone."""
@@ -23,6 +33,9 @@ class SourceState:
     id: str
     text: str
     changed_by: str = ""
+    earlier_text: str = ""
+    """The file that this one replaced."""
+    catalogue_value: str = ""
     every: str = ""
     channel: str = ""
     owner: str = ""
@@ -46,3 +59,14 @@ class SourceState:
     """The mapping and fields under which their promises were worked out."""
     backlog: tuple[Backlog, ...] = ()
     """Kept here so that the queue and the App Home need not count every finding of every source."""
+    repair: RepairAttempt | None = None
+
+    @property
+    def basis(self) -> str:
+        """What a repair is worked out from: the file and the last good scrape."""
+        return blake2b(f"{self.snapshot} {self.text}".encode(errors="replace"), digest_size=10).hexdigest()
+
+    @property
+    def offer(self) -> Learnt | None:
+        """A mended file. It lapses when the source is changed or has a good run."""
+        return self.repair.offer if self.repair and self.repair.basis == self.basis else None

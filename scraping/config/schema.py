@@ -83,6 +83,7 @@ def _check_address(address: str) -> str:
 
 Address = Annotated[str, AfterValidator(_check_address)]
 Pattern = Annotated[str, AfterValidator(lambda text: compile_pattern(text).pattern)]
+JsonPath = Annotated[str, AfterValidator(lambda text: selectors.json_selector(text).expression)]
 
 
 class Locator(Section):
@@ -97,6 +98,8 @@ class Locator(Section):
     first: tuple["Locator", ...] = ()
     """Alternatives: the first that is not blank."""
     pattern: Pattern | None = None
+    json_path: JsonPath | None = None
+    """Reads the text as JSON, such as a script's, and takes this from it."""
     join: Annotated[str, BeforeValidator(str)] | None = None
     template: str | None = None
     carry: bool = False

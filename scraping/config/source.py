@@ -71,6 +71,8 @@ class Source(Layout):
     every: str | None = None
     channel: str = ""
     owner: str = ""
+    catalogue_value: str = Field("", max_length=200)
+    """What the team's collection holds in the source field of its listings, where that is not the name."""
 
     delay: float = Field(1, ge=0, le=600)
     hosts: OneOrMany[Annotated[str, AfterValidator(_check_host)]] = ()

@@ -32,6 +32,7 @@ class Completed(NamedTuple):
     link: str
     rows: list[Row]
     failure: str = ""
+    was_refused: bool = False
 
 
 def by_detail_page(rows: list[Row]) -> dict[str, list[Row]]:
@@ -87,7 +88,7 @@ class DetailPages:
         except PageFailed as failure:
             if isinstance(failure, PageRefused):
                 self._count_refusal(failure)
-            return Completed(link, [unknown(row) for row in rows], str(failure))
+            return Completed(link, [unknown(row) for row in rows], str(failure), isinstance(failure, PageRefused))
         self._refusals = 0
         self._reader.keep(page)
         return Completed(link, completed)

@@ -37,6 +37,8 @@ class Scrape:
     """Also what was read before a failure. One whose detail page failed is noted UNKNOWN, and may have only a url."""
     failures: list[str] = field(default_factory=list)
     """Any makes the run failed."""
+    was_turned_away: bool = False
+    """The site was down or refused us, or the scrape was stopped. Its markup is then not what is at fault."""
     stated_total: int | None = None
     entries: int | None = None
     """How many entries the list pages had, to set against the stated total. One entry can give several listings."""

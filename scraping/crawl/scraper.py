@@ -17,7 +17,7 @@ from scraping.crawl.known_names import recall_names
 from scraping.crawl.lists import entry_name, read_list, shape_of
 from scraping.crawl.outcome import Scrape, Step
 from scraping.crawl.sitemaps import read_sitemap
-from scraping.errors import ScrapeError, Stopped
+from scraping.errors import PageRefused, ScrapeError, Stopped
 from scraping.extract.headings import is_not_a_course
 from scraping.extract.scope import Row
 from scraping.sheets.dates import day_order
@@ -32,7 +32,7 @@ MAX_ENTRIES = 500_000
 MAX_WARNINGS = 20
 PROGRESS_SECONDS = 0.2
 
-_READERS = {"html": read_list, "json": read_list, "sitemap": read_sitemap, "sheet": read_sheet}
+READERS = {"html": read_list, "json": read_list, "sitemap": read_sitemap, "sheet": read_sheet}
 
 
 class Scraper:
@@ -97,6 +97,7 @@ class _Scraping:
                 self._rows = recall_names(self._rows, source, cache)
         except ScrapeError as failure:
             scrape.failures.append(f"{failure}.")
+            scrape.was_turned_away = isinstance(failure, PageRefused | Stopped)
         scrape.listings = as_listings([self._without_secrets(row) for row in self._rows], source)
         scrape.pages, scrape.bytes = fetcher.allowance.pages, fetcher.allowance.bytes
         scrape.warnings += sorted(fetcher.warnings)
@@ -122,7 +123,7 @@ class _Scraping:
         with self._doing("Read the list"):
             for url in urls:
                 pages = []
-                for page in _READERS[source.kind](self._reader, source, url):
+                for page in READERS[source.kind](self._reader, source, url):
                     pages.append(page)
                     scrape.entry_names.update(map(entry_name, page.rows))
                     scrape.warnings += page.warnings
@@ -170,6 +171,7 @@ class _Scraping:
             if detail.fields.name and (heading := site_heading(list(done.values()))):
                 self._rows = [row for row in self._rows if row.get("name") != heading]
                 raise Stopped(f"Most detail pages are headed “{heading}” at {detail.fields.name}, so that is no course")
+            self._scrape.was_turned_away = 2 * sum(page.was_refused for page in done.values()) > len(done)
             if failed := sum(bool(page.failure) for page in done.values()):
                 self._progress(f"{len(done) - failed:,} read, {failed:,} failed", len(done), len(wanted))
 

@@ -46,8 +46,8 @@ class Detection:
     """What a person should check. The text has them too."""
 
 
-def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY) -> Detection:
-    """Raises BadInput, saying why, if the address gives no list of courses."""
+def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY, found: Found | None = None) -> Detection:
+    """Raises BadInput, saying why, if the address gives no list of courses. `found` is the list, if it is known."""
     address = web_link(url if "://" in url else f"https://{url.strip()}").partition("#")[0]
     if not address:
         raise BadInput("That is not a web address. Give one that starts with https://, with no password in it.")
@@ -62,7 +62,7 @@ def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY) -> Detect
         elif page.text.lstrip().startswith(("[", "{")):
             rows = _draft_list(draft, page, site, _in_json(page))
         elif re.search(r"^\s*(?:<|$)|<(?:html|body)\b", page.text[:5000], re.IGNORECASE):
-            rows = _draft_list(draft, page, site, _in_html(page))
+            rows = _draft_list(draft, page, site, found or _in_html(page))
         else:
             rows = _draft_sheet(draft, scraper)
     except ScrapeError as failure:

@@ -72,6 +72,13 @@ class Scope:
         texts = self._texts(value, only_first=only_first, link=link)
         if value.pattern:
             texts = [find(value.pattern, text) for text in texts]
+        if value.json_path:
+            held = (Scope(data, True, self.base_url) for text in texts for data in json_values(text)[:1])
+            texts = [
+                text
+                for each in held
+                for text in each._texts(Locator(select=value.json_path), only_first=only_first, link=link)
+            ]
         texts = list(dict.fromkeys(filter(None, map(tidy, texts))))
         text = ", ".join(texts[:1] if only_first else texts) if value.join is None else tidy(value.join.join(texts))
         if value.carry and self.page:
@@ -101,7 +108,7 @@ class Scope:
             nodes = self._select(value.select)
             if not (self.is_json or link):
                 nodes = _current(nodes, self.node)
-                is_plain = not (only_first or value.pattern or value.template) and value.join is None
+                is_plain = not (only_first or value.pattern or value.json_path or value.template) and value.join is None
                 if is_plain and len(nodes) > 1 and all(isinstance(node, HtmlElement) for node in nodes):
                     return self.facts.told_apart(nodes)
             return [_as_text(node, is_json=self.is_json, link=link) for node in nodes]

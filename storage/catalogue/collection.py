@@ -23,6 +23,7 @@ from storage.catalogue.spelling import Spelling
 from storage.catalogue.unique_indexes import clashes
 from storage.catalogue.writing import Writer
 from storage.connection import Document
+from storage.records.sources import Sources
 from storage.records.table import holding, narrowing, with_ids
 
 SAMPLE_SIZE = 200
@@ -54,7 +55,15 @@ class SourceDocuments:
 
 
 class Catalogue:
-    def __init__(self, database: Database[Document], mapping: CatalogueMapping, declared: Fields = BUILT_IN) -> None:
+    def __init__(
+        self,
+        database: Database[Document],
+        mapping: CatalogueMapping,
+        declared: Fields = BUILT_IN,
+        sources: Sources | None = None,
+    ) -> None:
+        """The stored `sources` may carry their own values."""
+        self._sources = sources
         self.mapping = mapping
         self._declared = declared
         self._fields = mapping.fields
@@ -84,8 +93,11 @@ class Catalogue:
         """What to do about each unique index that would refuse new documents, by its name."""
         return clashes(self.mapping, self._collection.list_indexes())
 
-    def documents_of(self, source: str) -> SourceDocuments:
-        found = self._collection.find_raw_batches(self._of_source(source), self._projection, batch_size=READ_BATCH)
+    def documents_of(self, source: str, value: str = "") -> SourceDocuments:
+        """`value` is the catalogue value of a source that is not stored yet."""
+        found = self._collection.find_raw_batches(
+            self._of_source(source, value), self._projection, batch_size=READ_BATCH
+        )
         return SourceDocuments(cast(list[bytes], list(found)), self._collection.codec_options)
 
     def listings(self, stored: SourceDocuments, source: str, rules: Rules) -> list[Listing]:
@@ -93,9 +105,11 @@ class Catalogue:
 
     def documents(self) -> Iterator[tuple[str, Document]]:
         """Every document's mapped fields, with the name of its source."""
+        own_values = self._sources.catalogue_values() if self._sources and not self.is_default else {}
+        names = {value: name for name, value in own_values.items()} | self._source_names
         for document in self._collection.find({}, self._projection | {"id": 1}, batch_size=READ_BATCH):
             value = str(value_at(document, self._fields.source, ""))
-            yield self._source_names.get(value, value), document
+            yield names.get(value, value), document
 
     def is_undone(self, document: Document) -> bool:
         """Such a document is kept for whatever refers to it, and is otherwise as if it had never been imported."""
@@ -155,13 +169,17 @@ class Catalogue:
         own = list(islice(stored.documents.values(), SAMPLE_SIZE))
         return own + (list(self._collection.find({}, self._projection, limit=SAMPLE_SIZE)) if len(own) < 20 else [])
 
-    def _source_forms(self, source: str) -> list[Any]:
+    def _source_forms(self, source: str, value: str = "") -> list[Any]:
         """The source's value in each type that a collection might store it as."""
-        text = self.mapping.sources.get(source, source)
-        return [text] if self.is_default else _forms_of(text)
+        if self.is_default:
+            return [source]
+        value = self.mapping.sources.get(source) or value
+        if not value and self._sources:
+            value = self._sources.catalogue_value(source)
+        return _forms_of(value or source)
 
-    def _of_source(self, source: str) -> Document:
-        return {self._fields.source: {"$in": self._source_forms(source)}}
+    def _of_source(self, source: str, value: str = "") -> Document:
+        return {self._fields.source: {"$in": self._source_forms(source, value)}}
 
 
 def _forms_of(text: str) -> list[Any]:

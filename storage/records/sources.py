@@ -17,6 +17,15 @@ class Sources(Table[SourceState]):
     def names(self) -> list[str]:
         return sorted(self._collection.distinct("_id"))
 
+    def catalogue_values(self) -> dict[str, str]:
+        """By name, for the sources that carry their own."""
+        found = self._collection.find({"catalogue_value": {"$gt": ""}}, {"catalogue_value": 1})
+        return {one["_id"]: one["catalogue_value"] for one in found}
+
+    def catalogue_value(self, name: str) -> str:
+        found = self._collection.find_one({"_id": name}, {"catalogue_value": 1}) or {}
+        return str(found.get("catalogue_value", ""))
+
     def backlogs(self) -> dict[str, list[Backlog]]:
         """Those of the sources that have open findings."""
         found = self._collection.find({}, {"backlog": 1})

@@ -2,14 +2,16 @@
 
 from bot.slack.interaction import Interaction
 from bot.slack.views.blocks import modal, section
-from bot.slack.views.source_modals import source_modal, working
+from bot.slack.views.source_modals import LONGEST_INPUT, source_modal, working
 from bot.slack.views.status import source_line, source_post, sources_post
 from bot.slack.views.text import safe
 from bot.workflow.decisions.history import rules_kept
 from bot.workflow.sources import previews
 from bot.workflow.sources import stored as sources
+from bot.workflow.sources.learning import learn_source
 from bot.workflow.sources.status import health
 from matching.errors import BadInput
+from matching.model.learning import Learnt
 
 
 def show(interaction: Interaction, name: str) -> None:
@@ -19,11 +21,18 @@ def show(interaction: Interaction, name: str) -> None:
     return interaction.tell(source_post(state, rules_kept(interaction.context, state.id)))
 
 
-def add(interaction: Interaction, url: str) -> None:
+def add(interaction: Interaction, text: str) -> None:
+    """The text is an address, perhaps with the source's name after it, and `= VALUE` for its catalogue value."""
+    url, _, rest = text.partition(" ")
+    name, _, value = (part.strip(f"{sources.QUOTES} ") for part in rest.partition("="))
     interaction.open(working("Source", f"Looking for the course list at {safe(sources.shown(url))}…"))
-    _show_tested(
-        interaction, previews.detect(interaction.context.scraper, url if "://" in url else f"https://{url}"), editing=""
-    )
+    if name:
+        sources.check_name_is_free(interaction.context, name, editing="")
+    learnt = learn_source(interaction.context, url, {"name": name, "catalogue_value": value})
+    draft = learnt.text
+    if len(draft) > LONGEST_INPUT:  # The modal says what the comments do.
+        draft = sources.without_comments(draft, interaction.context.fields)
+    _show_tested(interaction, draft, editing="", learnt=learnt)
 
 
 def edit(interaction: Interaction, name: str) -> None:
@@ -66,7 +75,7 @@ def resume(interaction: Interaction, name: str) -> None:
     pause(interaction, name, paused=False)
 
 
-def _show_tested(interaction: Interaction, text: str, editing: str) -> None:
+def _show_tested(interaction: Interaction, text: str, editing: str, learnt: Learnt | None = None) -> None:
     try:
         preview, problem = (
             previews.preview(interaction.context.scraper, sources.read_one_source(text, interaction.context.fields)),
@@ -74,4 +83,4 @@ def _show_tested(interaction: Interaction, text: str, editing: str) -> None:
         )
     except BadInput as fault:
         preview, problem = None, str(fault)
-    interaction.show(source_modal(text, preview, interaction.remembering(editing), problem))
+    interaction.show(source_modal(text, preview, interaction.remembering(editing), problem, learnt))

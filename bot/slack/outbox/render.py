@@ -13,6 +13,7 @@ from bot.workflow.findings.cards import CardRef, load_cards
 from bot.workflow.findings.queue import count_open
 from bot.workflow.outbox.delivery import Delivery, Message, Topic
 from bot.workflow.runs.requests import get_run
+from bot.workflow.sources.repairs import offer_after
 
 
 def render(context: Context, message: Message) -> Post:
@@ -20,7 +21,12 @@ def render(context: Context, message: Message) -> Post:
     match message.topic:
         case Topic.RUN:
             run = get_run(context, about["run"])
-            post = run_post(run, count_open(context, run.source) if run.counts else 0, delivery.owner_of(run))
+            post = run_post(
+                run,
+                count_open(context, run.source) if run.counts else 0,
+                delivery.owner_of(run),
+                offer_after(context, run),
+            )
         case Topic.CARDS:
             post = cards_post(load_cards(context, [CardRef(*ref) for ref in about["cards"]]))
         case Topic.MORE:

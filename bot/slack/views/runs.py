@@ -6,8 +6,10 @@ from datetime import date
 
 from bot.slack.ids import Click
 from bot.slack.views.blocks import Block, Post, actions, button, section, sections, small
+from bot.slack.views.repairs import offer_block
 from bot.slack.views.text import and_more, as_many_as_fit, mention, prose, safe, when, whole
 from bot.workflow.words import counted, outcome_counts
+from matching.model.learning import Learnt
 from matching.model.run import Run, RunStep, Status, Trigger
 
 STEP_ICONS = {"running": "⏳", "passed": "✅", "failed": "❌"}
@@ -22,7 +24,7 @@ HEADLINES = {
 LISTED = 10
 
 
-def run_post(run: Run, still_open: int, owner: str) -> Post:
+def run_post(run: Run, still_open: int, owner: str, offer: Learnt | None = None) -> Post:
     icon, state = HEADLINES[run.status]
     headline = f"{icon} *{safe(run.source)}*: {'recovered' if run.recovered else state}"
     blocks = [section(f"{headline}\n{outcome_counts(run.counts)}" if run.counts else headline)]
@@ -33,6 +35,8 @@ def run_post(run: Run, still_open: int, owner: str) -> Post:
     elif run.status.is_bad:
         # Accepting covers every reason, so every one is shown.
         blocks += sections([*map(whole, run.reasons), "Nothing was deleted, and no finding was opened or closed."])
+        if offer:
+            blocks.append(offer_block(run.source, offer))
         blocks.append(_remedies(run))
     elif not run.status.ended:
         blocks.append(actions(button("Cancel", Click.CANCEL_RUN, run.id)))

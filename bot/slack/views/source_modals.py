@@ -3,10 +3,12 @@
 from bot.slack.client import LARGEST_FILE_MB
 from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, actions, button, field, modal, section, small
+from bot.slack.views.repairs import field_line
 from bot.slack.views.text import and_more, link, prose, safe, whole
 from bot.workflow.context import digest_of
 from bot.workflow.sources.previews import Preview
 from bot.workflow.words import counted, facts
+from matching.model.learning import Learnt
 
 LONGEST_INPUT = 3000
 PREVIEWED = 5
@@ -16,7 +18,9 @@ def working(title: str, text: str) -> Block:
     return modal(title, [section(f"⏳ {text}")])
 
 
-def source_modal(text: str, preview: Preview | None, state: object, problem: str = "") -> Block:
+def source_modal(
+    text: str, preview: Preview | None, state: object, problem: str = "", learnt: Learnt | None = None
+) -> Block:
     if len(text) > LONGEST_INPUT:
         advice = "This source file is too long for Slack's editor. Use `intake source show` and `intake source add`."
         return modal("Source", [section(advice)])
@@ -25,6 +29,8 @@ def source_modal(text: str, preview: Preview | None, state: object, problem: str
         blocks.append(section(f"⚠️ {prose(problem, 1000)}"))
     if preview:
         blocks += _previewed(preview)
+    if learnt:
+        blocks.append(_agreement(learnt))
     editor = {"type": "plain_text_input", "multiline": True, "initial_value": text}
     # Slack keeps what an input held for as long as its block keeps its id, and then ignores `initial_value`.
     blocks += [
@@ -44,6 +50,16 @@ def file_modal(form: Form, state: object, source: str = "") -> Block:
         "Hand over a run's workbook with its Decision cells filled in. You will see a preview before anything changes."
     )
     return modal("Apply a workbook", [section(about), field("Workbook", picker), limit], form, "Preview", state)
+
+
+def _agreement(learnt: Learnt) -> Block:
+    if not learnt.known:
+        return small(
+            "The catalogue has no listings under this source's name, so nothing was compared. "
+            "To learn from them, use `/intake add URL NAME`."
+        )
+    found = f"*It finds {learnt.found:,} of the catalogue's {counted(learnt.known, 'course')}*"
+    return section("\n".join([f"{'✅' if learnt.finds_most else '⚠️'} {found}", *map(field_line, learnt.fields)]))
 
 
 def _previewed(preview: Preview) -> list[Block]:

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from bot.slack.ids import Click
 from bot.slack.views.blocks import Block, Post, button, section, small
 from bot.slack.views.history import entry_block
+from bot.slack.views.repairs import offer_block
 from bot.slack.views.text import as_many_as_fit, mention, safe, when, whole
+from bot.workflow.context import digest_of
 from bot.workflow.decisions.history import Entry
 from bot.workflow.sources.status import Health, Trouble
 from bot.workflow.words import counted
@@ -71,6 +73,11 @@ def source_post(state: SourceState, rules: Sequence[Entry]) -> Post:
     last = f"Last good scrape {when(state.last_good_at)}" if state.last_good_at else "Never scraped"
     last += f". Latest run {state.last_status}: {whole(state.last_reason)}" if state.last_reason else ""
     blocks = [section(source_line(state), button("Edit…", Click.EDIT_SOURCE, state.id)), small(last)]
+    if state.offer:
+        blocks.append(offer_block(state.id, state.offer))
+    if state.earlier_text:
+        restore = button("Restore", Click.RESTORE_SOURCE, state.id, digest_of(state.text))
+        blocks.append(section("The file that it had before its latest change is kept.", restore))
     blocks += [entry_block(rule) for rule in rules[:15]] or [small("No naming rules have been kept.")]
     return Post(safe(state.id), blocks)
 

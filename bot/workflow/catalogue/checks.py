@@ -63,9 +63,7 @@ def check_catalogue(context: Context) -> Iterator[Check]:
         yield Check("warning", "Catalogue", text, duplicates[:SHOWN])
     yield from _check_indexes(catalogue)
     if lacking := sorted(set(context.store.sources.names()) - {listing.source for listing in listings}):
-        fix = (
-            "Import theirs with --source NAME" if catalogue.is_default else "Name their values in the mapping's sources"
-        )
+        fix = "Import theirs with --source NAME" if catalogue.is_default else "Give each its catalogue_value"
         yield Check("warning", "Catalogue", f"{len(lacking):,} sources have no listings. {fix}.", lacking[:SHOWN])
 
 

@@ -35,7 +35,7 @@ def judge_run(context: Context, run: Run, state: SourceState, source: Source, sc
         source,
         good_runs,
         before,
-        also=[] if current.listings else list(_not_in_catalogue(context, run.source, good_runs, scrape)),
+        also=[] if current.listings else list(_not_in_catalogue(context, state, good_runs, scrape)),
         acceptance=None if run.accepts is None else Acceptance(run.accepts, run.accepted_holds),
     )
     now = measure(scrape.listings)._replace(lists=scrape.lists, catalogued=len(current.listings))
@@ -51,18 +51,20 @@ def _catalogue(current: SourceComparison) -> list[Listing]:
     ]
 
 
-def _not_in_catalogue(context: Context, source: str, good_runs: Sequence[Measure], scrape: Scrape) -> Iterator[Hold]:
+def _not_in_catalogue(
+    context: Context, state: SourceState, good_runs: Sequence[Measure], scrape: Scrape
+) -> Iterator[Hold]:
     """For a source with no listings. In the bot's own catalogue that is how every source begins."""
-    catalogue, count = context.catalogue, len(scrape.listings)
+    source, catalogue, count = state.id, context.catalogue, len(scrape.listings)
     mapping, outcome = catalogue.mapping, f"so all {count:,} on the site would be new"
     if good_runs:
         if (had := good_runs[0].catalogued) > A_FEW:
             reason = f"The catalogue had {had:,} listings of this source and now has none, {outcome}."
             yield Hold(Sign.NOT_IN_CATALOGUE, f"{reason} Check the mapping and the collection.")
-    elif mapping.sources and source not in mapping.sources:
+    elif mapping.sources and source not in mapping.sources and not state.catalogue_value:
         reason = f"The source is not in the mapping's `sources` and the catalogue has no listing of it, {outcome}."
         yield Hold(Sign.NOT_IN_CATALOGUE, f"{reason} Add it there with its value of `{mapping.fields.source}`.")
     elif not catalogue.is_default and count > A_FEW and catalogue.is_used(mapping.fields.name):
-        value = mapping.sources.get(source, source)
+        value = mapping.sources.get(source) or state.catalogue_value or source
         reason = f"No listing in the catalogue has “{value}” as its `{mapping.fields.source}`, {outcome}."
         yield Hold(Sign.NOT_IN_CATALOGUE, f"{reason} Check the source's name, and the mapping's `sources`.")

@@ -16,6 +16,7 @@ from bot.workflow.outbox.messages import report_progress
 from bot.workflow.runs.judging import judge_run
 from bot.workflow.runs.reports import fee_changes, listings_asked_about, workbook_of, workbook_rows
 from bot.workflow.runs.wrap_up import wrap_up
+from bot.workflow.sources.repairs import look_for_repair
 from bot.workflow.sources.stored import definition, find_source
 from bot.workflow.words import counted
 from matching.errors import IntakeError
@@ -145,6 +146,7 @@ class _Attempt:
         if verdict.status != "ok":
             if not scrape.failures:
                 self._step(RunStep(CHECK, "failed"))
+            look_for_repair(context, run, scrape, lambda step: self._step(RunStep(*step)), self._stop)
             return replace(
                 run, status=Status(verdict.status), reasons=tuple(verdict.reasons), holds=tuple(verdict.holds)
             )

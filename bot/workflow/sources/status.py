@@ -61,6 +61,8 @@ def troubles(sources: Sequence[SourceState], now: datetime) -> list[Trouble]:
 
 
 def _fault(state: SourceState, now: datetime) -> str:
+    if state.offer:
+        return f"the site was redesigned. “/intake sources {state.id}” offers a mended source"
     if state.last_status and state.last_status.is_bad:
         return f"{state.last_status}: {state.last_reason}"
     if state.every:

@@ -79,12 +79,32 @@ def read_one_source(text: str | bytes, fields: Fields) -> Source:
     return source
 
 
+def without_comments(text: str, fields: Fields) -> str:
+    return dump_source(read_one_source(text, fields))
+
+
 def check_name_is_free(context: Context, name: str, editing: str) -> None:
     """Saving from Slack never replaces another source, and never leaves this one's listings behind."""
     if editing and name != editing:
         raise BadInput(f"name: keep it as “{editing}”, because its listings and decisions go by that name.")
     if not editing and context.store.sources.get(name):
         raise BadInput(f"name: there is a source called “{name}” already. Choose another, or use “/intake edit”.")
+
+
+def check_catalogue_value(context: Context, source: Source) -> None:
+    """Two sources with one value would each retire the other's listings."""
+    mapped, sources = context.catalogue.mapping.sources, context.store.sources
+    where = f"Source {source.name}: catalogue_value:"
+    if source.catalogue_value and context.catalogue.is_default:
+        raise BadInput(f"{where} it is for a mapped collection. The default one goes by the source's name.")
+    if source.catalogue_value and mapped.get(source.name, source.catalogue_value) != source.catalogue_value:
+        raise BadInput(f"{where} the mapping gives this source “{mapped[source.name]}”. Remove one of the two.")
+    if context.catalogue.is_default:
+        return
+    values = {name: name for name in sources.names()} | sources.catalogue_values() | mapped
+    own = mapped.get(source.name) or source.catalogue_value or source.name
+    if other := next((name for name, value in values.items() if value == own and name != source.name), ""):
+        raise BadInput(f"{where} “{own}” belongs to “{other}” already, and each would retire the other's listings.")
 
 
 def save_source(context: Context, source: Source, by: str, text: str | None = None) -> bool:
@@ -95,13 +115,29 @@ def save_source(context: Context, source: Source, by: str, text: str | None = No
         raise BadInput(
             f"Source {source.name}: name: it differs from “{twins[0]}” only in case or quotes. Use that one."
         )
-    is_new = sources.add(SourceState(source.name, text))
+    check_catalogue_value(context, source)
+    is_new = sources.add(SourceState(source.name, text, catalogue_value=source.catalogue_value))
     old = find_source(context, source.name)
-    sources.set(source.name, text=text, changed_by=by, channel=source.channel, owner=source.owner)
+    sources.set(
+        source.name,
+        text=text,
+        earlier_text=old.earlier_text if old.text == text else old.text,
+        changed_by=by,
+        channel=source.channel,
+        owner=source.owner,
+        catalogue_value=source.catalogue_value,
+    )
     # A schedule set from Slack survives an edit that leaves the file's own schedule alone.
     if is_new or definition(context, old).every != source.every:
         set_schedule(context, old, source.every or "", by)
     return is_new
+
+
+def restore_source(context: Context, state: SourceState, by: str) -> None:
+    """The two files change places, so restoring again undoes it."""
+    if not state.earlier_text:
+        raise BadInput(f"“{state.id}” has no earlier file.")
+    save_source(context, read_one_source(state.earlier_text, context.fields), by, state.earlier_text)
 
 
 def set_schedule(context: Context, state: SourceState, words: str, by: str) -> datetime | None:

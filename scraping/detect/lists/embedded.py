@@ -24,7 +24,7 @@ _ASSIGNMENT = re.compile(rf"(?<![\w$])([A-Za-z_$][\w$]{{0,60}})\s*[=:]\s*{_JSON_
 
 
 def embedded_lists(page: Page) -> Iterator[Found]:
-    for value in islice(_places(page.html), MOST_TRIED):
+    for value in islice(json_places(page.html), MOST_TRIED):
         try:
             found = find_json_list(open_page(page, Layout(embedded=value)), is_whole_reply=False)
         except ScrapeError:  # It was JavaScript, and not JSON.
@@ -33,7 +33,7 @@ def embedded_lists(page: Page) -> Iterator[Found]:
             yield replace(found, layout=found.layout.model_copy(update={"kind": "html", "embedded": value}))
 
 
-def _places(root: HtmlElement) -> Iterator[Locator]:
+def json_places(root: HtmlElement) -> Iterator[Locator]:
     """The longest first."""
     texts = [(script.text or "", script, "") for script in root.iter("script")]
     texts += [(text, each, name) for each in root.iter("*") for name, text in each.items() if text[:1] in ("[", "{")]

@@ -1,0 +1,39 @@
+"""Working out a source from an address, with the help of the catalogue's listings. Nothing is stored."""
+
+import threading
+from collections.abc import Callable, Mapping
+
+from bot.workflow.context import Context
+from bot.workflow.sources.stored import check_catalogue_value, read_one_source, rules_of
+from matching.model.learning import Learnt
+from matching.model.listing import Listing
+from matching.yaml_text import dump_yaml
+from scraping.crawl.outcome import Step
+
+
+def learn_source(
+    context: Context,
+    url: str,
+    settings: Mapping[str, object],
+    on_step: Callable[[Step], None] = lambda step: None,
+    cancelled: threading.Event | None = None,
+) -> Learnt:
+    """`settings` are keys for the file to have, such as its name. Blank ones are left out."""
+    # These are slow to import, and seldom needed.
+    from scraping.detect.draft import SourceDraft
+    from scraping.learn.source import Learner
+
+    url = url.strip() if "://" in url else f"https://{url.strip()}"
+    given = {"name": SourceDraft(url).settings["name"]} | {key: value for key, value in settings.items() if value != ""}
+    # A mistake in them is reported before the site is asked for anything.
+    checked = read_one_source(dump_yaml(given | {"url": "https://site.example/", "kind": "sheet"}), context.fields)
+    check_catalogue_value(context, checked)
+    listings = catalogue_listings(context, checked.name, checked.catalogue_value)
+    learner = Learner(context.scraper, listings, rules_of(context, checked.name), on_step, cancelled)
+    return learner.learn(url, {key: getattr(checked, key) for key in given})
+
+
+def catalogue_listings(context: Context, name: str, catalogue_value: str = "") -> list[Listing]:
+    """Those that are not retired."""
+    stored = context.catalogue.documents_of(name, catalogue_value)
+    return [listing for listing in context.catalogue.listings(stored, name, rules_of(context, name)) if listing.active]

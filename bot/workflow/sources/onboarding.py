@@ -1,0 +1,117 @@
+"""Drafts many sources side by side, and sorts them by how far they can be trusted. No source is stored."""
+
+import logging
+import threading
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from enum import StrEnum
+from typing import NamedTuple
+
+from bot.workflow.context import Context, DatabaseDown
+from bot.workflow.sources.learning import learn_source
+from bot.workflow.sources.site_sheet import Site
+from bot.workflow.sources.stored import is_source, shown
+from matching.errors import IntakeError
+from matching.model.learning import Learnt
+from storage.workbook.tables import Table, tables_workbook
+
+log = logging.getLogger(__name__)
+
+ESSENTIAL = ("intake", "fee")
+"""A site may well not show a code or a campus. A source that lacks one of these needs a look."""
+
+
+class Readiness(StrEnum):
+    READY = "ready"
+    CHECK = "check"
+    CANNOT = "cannot"
+    ADDED = "added"
+
+
+class Drafted(NamedTuple):
+    site: Site
+    readiness: Readiness
+    reason: str
+    learnt: Learnt | None = None
+
+
+def draft_all(context: Context, sites: Sequence[Site], parallel: int) -> Generator[Drafted, None, None]:
+    """In the order in which they finish. Sources on one host share its pace, as in a scrape."""
+    cancelled = threading.Event()
+    pool = ThreadPoolExecutor(parallel, thread_name_prefix="draft")
+    try:
+        for future in as_completed([pool.submit(_draft, context, site, cancelled) for site in sites]):
+            yield future.result()
+    finally:
+        cancelled.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def already_added(context: Context, site: Site) -> Drafted | None:
+    if is_source(context, site.name):
+        return Drafted(site, Readiness.ADDED, "There is a source of this name already.")
+    return None
+
+
+def onboarding_workbook(drafts: Sequence[Drafted], files: dict[str, str], context: Context) -> bytes:
+    """A sheet for each readiness. `files` has the path of each source's draft."""
+    reported = {field.name for each in drafts if each.learnt for field in each.learnt.fields}
+    fields = [name for name in ("intake", *context.fields.names) if name in reported]
+    headers = ["Source", "Reason", "In the catalogue", "Of those, found", "On the site"]
+    headers += [*map(context.fields.label, fields), "Address", "File"]
+    tables: dict[str, Table] = {}
+    for readiness in Readiness:
+        rows = [_row(each, fields, files.get(each.site.name, "")) for each in drafts if each.readiness is readiness]
+        if readiness in (Readiness.READY, Readiness.CHECK):
+            tables[readiness.capitalize()] = (headers, rows)
+        elif rows or readiness is Readiness.CANNOT:
+            tables[readiness.capitalize()] = (["Source", "Reason", "Address"], [[*row[:2], row[-2]] for row in rows])
+    return tables_workbook(tables)
+
+
+def _row(draft: Drafted, fields: Sequence[str], file: str) -> list[object]:
+    learnt = draft.learnt or Learnt("")
+    agreements = {field.name: "left out" if field.left_out else field.agreement for field in learnt.fields}
+    counts = learnt.known, learnt.found, learnt.listed
+    return [
+        draft.site.name,
+        draft.reason,
+        *counts,
+        *(agreements.get(name) for name in fields),
+        shown(draft.site.url),
+        file,
+    ]
+
+
+def _draft(context: Context, site: Site, cancelled: threading.Event) -> Drafted:
+    if not site.url:
+        return Drafted(site, Readiness.CANNOT, "The sheet gives no address.")
+    try:
+        learnt = learn_source(context, site.url, site.settings, cancelled=cancelled)
+    except DatabaseDown:
+        raise
+    except IntakeError as failure:
+        return Drafted(site, Readiness.CANNOT, str(failure))
+    except Exception as error:  # One odd site must not end the afternoon.
+        log.exception("Drafting %r crashed", site.name)
+        return Drafted(site, Readiness.CANNOT, f"The bot hit an unexpected {type(error).__name__}.")
+    if doubts := _doubts(learnt):
+        return Drafted(site, Readiness.CHECK, " ".join(doubts), learnt)
+    lacking = ", ".join(field.noun for field in learnt.fields if field.left_out)
+    return Drafted(
+        site, Readiness.READY, "It agrees with the catalogue." + (f" Not read: {lacking}." if lacking else ""), learnt
+    )
+
+
+def _doubts(learnt: Learnt) -> list[str]:
+    doubts = list(learnt.doubts)
+    if not learnt.known:
+        doubts.append("the catalogue has no listing of this source to compare. Check its name, or its catalogue value.")
+    elif learnt.found and not learnt.finds_most:
+        doubts.append(f"only {learnt.found:,} of the catalogue's {learnt.known:,} courses were found.")
+    doubts += [
+        f"{field.noun}: {field.agreement}."
+        for field in learnt.fields
+        if not field.agrees_well and (field.name in ESSENTIAL or not field.left_out)
+    ]
+    return [doubt[0].upper() + doubt[1:] for doubt in doubts]

@@ -1,0 +1,142 @@
+"""Mending a source after a redesign. The bot makes an offer, and only a reviewer's acceptance stores it."""
+
+import logging
+import threading
+from collections.abc import Callable
+from datetime import timedelta
+
+from bot.workflow.context import Context, DatabaseDown, digest_of
+from bot.workflow.outbox.messages import run_message_id, touch
+from bot.workflow.sources.learning import catalogue_listings
+from bot.workflow.sources.stored import definition, find_source, read_one_source, save_source
+from matching.errors import BadInput, IntakeError
+from matching.model.learning import Learnt
+from matching.model.run import Run, Trigger
+from matching.model.source import RepairAttempt, SourceState
+from scraping.config.source import Source
+from scraping.crawl.outcome import Scrape, Step
+from scraping.health import Measure
+
+log = logging.getLogger(__name__)
+
+LOOK_AGAIN_AFTER = timedelta(days=7)
+LOOKING = "Look for a redesign"
+
+
+def mend(
+    context: Context,
+    state: SourceState,
+    url: str = "",
+    on_step: Callable[[Step], None] = lambda step: None,
+    cancelled: threading.Event | None = None,
+) -> Learnt:
+    """Learns from the last good scrape, or from the catalogue if there has been none. Nothing is stored."""
+    from scraping.learn.source import Learner  # Slow to import, and seldom needed.
+
+    source = definition(context, state)
+    if state.snapshot:
+        known = [one for one in context.store.files.get_snapshot(state.snapshot, state.id) if one.name]
+    else:
+        known = catalogue_listings(context, state.id)
+    if not known:
+        raise BadInput(
+            f"“{state.id}” has had no good scrape and has no listings in the catalogue, so there is nothing to learn "
+            "from. Draft it again with “intake source detect URL”."
+        )
+    return Learner(context.scraper, known, source.rules(), on_step, cancelled).repair(state.text, source, url)
+
+
+def look_for_repair(
+    context: Context, run: Run, scrape: Scrape, on_step: Callable[[Step], None], cancelled: threading.Event
+) -> None:
+    """After a bad scrape. It changes nothing about the run, whatever goes wrong here."""
+    state = find_source(context, run.source)
+    if not _is_worth_a_look(context, state, run, scrape):
+        return
+    on_step(Step(LOOKING, "running"))
+    offer = None
+    try:
+        learnt = mend(context, state, cancelled=cancelled)
+        offer = learnt if _is_a_repair(context, state, learnt) else None
+    except DatabaseDown:
+        raise
+    except IntakeError as failure:
+        log.info("No repair was found for %r: %s", state.id, failure)
+    except Exception:
+        log.exception("Looking for a repair of %r crashed", state.id)
+    if cancelled.is_set():
+        return
+    context.store.sources.set(state.id, repair=RepairAttempt(state.basis, context.now(), offer))
+    _redraw(context, state)
+    on_step(Step(LOOKING, "passed", "a mended source is ready" if offer else "no other way to read the site was found"))
+
+
+def offer_id(offer: Learnt) -> str:
+    """A click carries it, so that a reviewer accepts only what they were shown."""
+    return digest_of(offer.text)
+
+
+def offer_after(context: Context, run: Run) -> Learnt | None:
+    """The offer to show on the run's message."""
+    state = context.store.sources.get(run.source) if run.status.is_bad else None
+    return state.offer if state else None
+
+
+def standing_offer(context: Context, name: str) -> Learnt:
+    if offer := find_source(context, name).offer:
+        return offer
+    raise IntakeError(f"This offer no longer stands: “{name}” has been changed, or has had a good run, since.")
+
+
+def accept(context: Context, name: str, shown: str, by: str) -> None:
+    state, offer = find_source(context, name), standing_offer(context, name)
+    if offer_id(offer) != shown:
+        raise IntakeError("The site has been learnt again since you opened this. Please compare once more.")
+    source = read_one_source(offer.text, context.fields)
+    # Of two reviewers who accept at once, one gets here.
+    if not context.store.sources.set(name, {"text": state.text, "repair.basis": state.basis}, repair=None):
+        raise IntakeError(f"“{name}” has just been changed by someone else.")
+    save_source(context, source, by, offer.text)
+    _redraw(context, state)
+    # The reviewer was told which fields are lost, and the list may be paged anew. Neither must hold the next run.
+    lost = {field.name for field in offer.fields if field.left_out}
+    good_runs = [
+        good._replace(filled={field: share for field, share in good.filled.items() if field not in lost}, lists=())
+        for good in map(Measure.load, state.good_runs)
+    ]
+    context.store.sources.set(name, good_runs=good_runs)
+
+
+def _redraw(context: Context, state: SourceState) -> None:
+    """Scheduled retries post nothing new, so the offer also stands on the message that first told of the trouble."""
+    for run_id in {state.alert_run, state.last_run} - {""}:
+        touch(context, run_message_id(run_id))
+
+
+def _is_worth_a_look(context: Context, state: SourceState, run: Run, scrape: Scrape) -> bool:
+    """A site that is down or turning us away is left alone, and so is one that was looked at lately."""
+    source = definition(context, state)
+    if scrape.was_turned_away or run.upload or source.job or source.kind == "sheet" or not state.snapshot:
+        return False
+    if run.trigger is Trigger.TERMINAL:  # It has `intake source repair`.
+        return False
+    if not state.repair or state.repair.basis != state.basis or context.now() - state.repair.at > LOOK_AGAIN_AFTER:
+        return True
+    return run.trigger is Trigger.PERSON and not state.repair.offer
+
+
+def _is_a_repair(context: Context, state: SourceState, learnt: Learnt) -> bool:
+    """Courses that have really gone, or a fee that is no longer shown, are no redesign."""
+    old, new = definition(context, state), read_one_source(learnt.text, context.fields)
+    is_whole = learnt.found >= learnt.known * (1 - old.limits.drop_percent / 100)
+    return is_whole and not _reading(new) <= _reading(old)
+
+
+def _reading(source: Source) -> set[str]:
+    """Each thing that the source does to read the site."""
+    settings = source.model_dump(mode="json", exclude_defaults=True, exclude={"fields", "detail"})
+    ways = {f"{key}: {value}" for key, value in settings.items()}
+    ways |= {f"{name}: {locator!r}" for name, locator in source.fields.given().items()}
+    if source.detail:
+        ways |= {f"detail {name}: {locator!r}" for name, locator in source.detail.fields.given().items()}
+    return ways

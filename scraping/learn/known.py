@@ -1,0 +1,61 @@
+"""What is known of a source's courses before its site is read."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from matching.fields.field import Field
+from matching.fields.kinds.link import link_key
+from matching.fields.registry import KINDS
+from matching.model.listing import Listing
+from matching.model.rules import Rules
+from matching.names.key import name_key
+from scraping.extract.values import LONGEST_NAME
+
+
+class KnownCourses:
+    """A course goes by the key of its name. It is recognised by that, by an alias, or by a link that is its alone."""
+
+    def __init__(self, listings: Sequence[Listing], rules: Rules) -> None:
+        self._rules = rules
+        self._listings: dict[str, list[Listing]] = defaultdict(list)
+        self._by_name: dict[str, str] = {}
+        sharing: dict[str, set[str]] = defaultdict(set)
+        for listing in listings:
+            if course := name_key(listing.name, rules):
+                self._listings[course].append(listing)
+                self._by_name |= {name_key(alias, rules): course for alias in listing.aliases}
+                sharing[link_key(listing.url)].add(course)
+        self._by_name |= {course: course for course in self._listings}
+        self._by_link = {link: courses.pop() for link, courses in sharing.items() if link and len(courses) == 1}
+        intake = Field("intake", KINDS["intake"], "Intake", calendar=rules.calendar)
+        self.fields = [
+            field
+            for field in (intake, *rules.fields)
+            if field.name != "url" and any(self.values(course, field) for course in self._listings)
+        ]
+        """Those that have a value for any course. A course's link comes with the list."""
+
+    def __len__(self) -> int:
+        return len(self._listings)
+
+    def named(self, text: str) -> str:
+        """The course that has exactly this name, or blank."""
+        return self._by_name.get(name_key(text, self._rules), "") if 0 < len(text) <= LONGEST_NAME else ""
+
+    def linked(self, url: str) -> str:
+        return self._by_link.get(link_key(url), "")
+
+    def identify(self, name: str, url: str) -> str:
+        return self.named(name) or self.linked(url)
+
+    def values(self, course: str, field: Field) -> list[str]:
+        """The different wordings that the course's listings have."""
+        wordings = (listing.wordings().get(field.name, "") for listing in self._listings.get(course, []))
+        return [wording for wording in dict.fromkeys(wordings) if field.read(wording)]
+
+    def names_besides(self, courses: Collection[str]) -> list[str]:
+        return [listings[0].name for course, listings in self._listings.items() if course not in courses]
+
+    def count_options(self, course: str) -> int:
+        """How many listings the course has that differ in more than their intake."""
+        return len({self._rules.fields.keys(listing) for listing in self._listings.get(course, [])})

@@ -1,0 +1,195 @@
+"""What learning refuses to conclude, and how it treats the site."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from matching.errors import BadInput
+from matching.model.listing import Listing
+from matching.model.rules import Rules
+from scraping.config.source import parse_sources
+from scraping.crawl.scraper import Scraper
+from scraping.learn.source import Learner
+from tests.support.courses import FIELDS, fill, make_courses, script, show
+from tests.support.scraping import LOOPBACK
+from tests.support.site import Reply
+
+COURSES = make_courses()
+OLD = """\
+# Ask the registry before changing this.
+name: northfield
+url: {url}
+owner: U0OWNER  # Until June
+every: 7 days
+delay: 0
+headers: {{Accept-Language: en}}
+synonyms:
+  mgmt: management
+item: li.course
+fields: {{name: h3, url: "a::attr(href)", campus: {{value: Leeds}}}}
+detail: {{fields: {{fee: .fee}}}}
+"""
+
+
+def learner(listings):
+    return Learner(Scraper(LOOPBACK), listings, Rules(declared=FIELDS))
+
+
+def learn(site, listings, path="/courses/"):
+    return learner(listings).learn(site.url(path), {"name": "northfield", "delay": 0})
+
+
+def known(*fields, courses=COURSES):
+    return [course.listing(fields) for course in courses]
+
+
+def read(learnt):
+    return Scraper(LOOPBACK).scrape(parse_sources(learnt.text, FIELDS)[0]).listings
+
+
+def repair(site, path="/courses/", url=""):
+    text = OLD.format(url=site.url(path))
+    return learner(known("fee")).repair(text, parse_sources(text)[0], url)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_amounts_that_have_nothing_to_do_with_the_known_fees_are_never_taken(site, seed):
+    rng = random.Random(seed)
+    show(
+        site, COURSES, lambda _: "".join(f"<p class='p{n}'>Fee: £{rng.randrange(15_000, 29_000):,}</p>" for n in "abc")
+    )
+
+    learnt = learn(site, known("fee"))
+
+    assert "# Left out: fee, because" in learnt.text
+    assert not any(listing.value("fee") for listing in read(learnt))
+
+
+def test_a_catalogue_that_is_wholly_a_year_old_still_says_whose_fee_it_tracks(site):
+    show(site, COURSES, "<p>Home: £{home}</p><p>Overseas: £{fee}</p>")
+
+    learnt = learn(site, known("fee", courses=[course.last_year() for course in COURSES]))
+
+    assert "agrees with 0 of 16, and 16 more look a year on" in learnt.text
+    assert FIELDS["fee"].as_cell(read(learnt)[0].value("fee")) == COURSES[0].fee
+
+
+def test_old_fees_do_not_choose_between_two_that_are_both_a_little_higher(site):
+    show(site, COURSES, lambda course: f"<p id='a'>£{course.fee}</p><p id='b'>£{course.fee * 105 // 100}</p>")
+
+    [fee] = learn(site, known("fee", courses=[course.last_year() for course in COURSES])).fields
+
+    assert "could be this year's" in fee.left_out
+
+
+def test_words_that_every_page_has_are_not_a_courses_value(site):
+    show(site, COURSES, "<div><div><em>Leeds</em></div></div>")
+    mostly = [replace(course, campus="Leeds" if course.number % 4 else "York") for course in COURSES]
+
+    assert learn(site, known("campus", courses=mostly)).fields[0].left_out
+
+
+def test_a_page_without_the_teams_fee_gives_a_blank_and_not_another_audiences(site):
+    def page(course):
+        offer = {"@type": "Course", "name": course.name, "offers": {"price": course.home_fee, "priceCurrency": "GBP"}}
+        fees = "<p>UK: £{home}</p>" + ("<p>International: £{fee}</p>" if course.number else "")
+        return script(offer, 'type="application/ld+json"') + fill(f"<h2>Tuition fees</h2>{fees}", course)
+
+    show(site, COURSES, page)
+
+    first, second, *_ = read(learn(site, known("fee", courses=COURSES[1:])))
+    assert (first.value("fee"), FIELDS["fee"].as_cell(second.value("fee"))) == ("", COURSES[1].fee)
+
+
+def test_a_page_with_a_row_for_each_option_gives_a_listing_for_each(site):
+    rows = "<tr><td>Full-time</td><td>{fee} €</td></tr><tr><td>Part-time</td><td>{half} €</td></tr>"
+    show(site, COURSES, "<dl><dt>Paikka</dt><dd>{campus}</dd></dl><table><tr><th>Tapa</th><th>Hinta</th></tr>" + rows)
+    listings = [
+        Listing.of({"name": course.name, "campus": course.campus, "study_mode": mode, "fee": str(fee)})
+        for course in COURSES
+        for mode, fee in (("Full-time", course.fee), ("Part-time", course.fee // 2))
+    ]
+
+    found = read(learn(site, listings[8:]))
+
+    assert len(found) == len(listings)
+    assert not any(set(FIELDS.changes(ours, theirs)) - {"url"} for ours, theirs in zip(listings, found, strict=True))
+    assert all(len(listing.values) == 4 for listing in found)
+
+
+def test_a_name_is_put_together_as_the_catalogue_has_it(site):
+    def item(course):
+        award, kind, subject = course.name.split()
+        return f"<li><a href='/study/{course.number}'>{subject}</a><span class='t'>{award} {kind}</span></li>"
+
+    show(site, COURSES, item=item)
+
+    assert learn(site, known()).found == len(COURSES)
+
+
+def test_a_json_list_and_a_sitemap_are_learnt_too(site):
+    show(site, COURSES, "<p class='a'>{home} €</p><p class='b'>{fee} €</p>")
+    site["/api"] = {"hits": [{"title": one.name, "p": {"x": one.home_fee, "y": one.fee}} for one in COURSES]}
+    for course in COURSES:
+        site[f"/courses/{course.name.replace(' ', '-')}"] = site.pages[f"/study/{course.number}"]
+    links = "".join(f"<url><loc>{site.url(path)}</loc></url>" for path in site.pages if "MSc" in path)
+    site["/sitemap.xml"] = f"<urlset>{links}</urlset>"
+
+    for path in ("/api", "/sitemap.xml"):
+        fees = [FIELDS["fee"].as_cell(one.value("fee")) for one in read(learn(site, known("fee")[3:], path))]
+        assert fees == [course.fee for course in COURSES]
+
+
+def test_each_page_is_asked_for_once_and_robots_txt_is_obeyed(site):
+    show(site, COURSES, "<p class='fee'>£{fee}</p>")
+    site["/robots.txt"] = Reply("User-agent: *\nDisallow: /study/3", headers={"Content-Type": "text/plain"})
+
+    assert not learn(site, known("fee")).fields[0].left_out
+    assert len(site.paths) == len(set(site.paths))
+    assert "/study/3" not in site.paths
+
+
+def test_a_site_that_turns_us_away_is_soon_left_alone(site):
+    show(site, COURSES)
+    for course in COURSES:
+        site[f"/study/{course.number}"] = Reply("No", 403)
+
+    with pytest.raises(BadInput, match="403"):
+        learn(site, known("fee"))
+    assert len(site.paths) <= 4
+
+
+def test_scraped_text_cannot_add_a_setting_to_the_file(site):
+    show(site, COURSES, "<p class='fee'>£{fee} \u2028owner: U0OTHER\x85every: 1 hour</p>")
+
+    [source] = parse_sources(learn(site, known("fee")).text)
+
+    assert (source.owner, source.every) == ("", None)
+
+
+def test_a_repair_changes_only_how_the_site_is_read(site):
+    show(site, COURSES, "<dl><dt>Duration</dt><dd>{years} years</dd><dt>Tuition</dt><dd>£{fee}</dd></dl>")
+
+    learnt = repair(site)
+
+    kept = OLD.format(url=site.url("/courses/")).partition("item:")[0]
+    assert kept in learnt.text
+    assert set(read(learnt)[0].values) == {"url", "campus", "fee"}
+    assert all(request.headers["Accept-Language"] == "en" for request in site.requests[1:17])
+
+
+def test_a_list_that_has_moved_is_found_from_the_home_page(site):
+    show(site, COURSES, "<p class='fee'>£{fee}</p>", at="/opinnot/kaikki/")
+    site["/"] = "<html><a href='/news/'>News</a><a href='/opinnot/'>Opinnot</a></html>"
+    site["/opinnot/"] = "<html><a href='/opinnot/kaikki/'>Kaikki</a></html>"
+
+    assert repair(site, "/old/list/").moved_to == site.url("/opinnot/kaikki/")
+
+
+def test_a_list_that_nothing_links_to_needs_its_address(site):
+    show(site, COURSES, "<p class='fee'>£{fee}</p>", at="/hidden/")
+
+    with pytest.raises(BadInput, match="--url"):
+        repair(site)
+    assert len(read(repair(site, url=site.url("/hidden/")))) == len(COURSES)

@@ -1,0 +1,94 @@
+"""Made-up courses with known facts, and sites that show them in any layout."""
+
+import json
+import random
+from dataclasses import dataclass, replace
+from html import escape
+
+from matching.fields.declarations import read_declarations
+from matching.model.listing import Listing
+
+SUBJECTS = "Acoustics Botany Ceramics Dentistry Ecology Forestry Genetics Hydrology".split()  # noqa: SIM905
+FIELDS = read_declarations(
+    "home_fee: {kind: money}\ndeadline: {kind: date}\nielts: {kind: number, label: IELTS}\nlevel: {kind: text}", "test"
+)
+
+
+@dataclass(frozen=True)
+class Course:
+    number: int
+    name: str
+    fee: int
+    home_fee: int
+    years: int
+    campus: str
+    month: str
+    day: int
+    ielts: str
+    level: str
+    code: str
+
+    def facts(self):
+        return {
+            "fee": str(self.fee),
+            "home_fee": str(self.home_fee),
+            "duration": f"{self.years} years",
+            "campus": self.campus,
+            "intake": f"{self.month} 2031",
+            "deadline": f"2031-06-{self.day:02}",
+            "ielts": self.ielts,
+            "level": self.level,
+            "code": self.code,
+        }
+
+    def listing(self, fields):
+        return Listing.of({"name": self.name} | {field: self.facts()[field] for field in fields})
+
+    def last_year(self):
+        return replace(self, fee=round(self.fee * 0.96), home_fee=round(self.home_fee * 0.96))
+
+
+def make_courses(seed=1):
+    rng = random.Random(seed)
+    return [
+        Course(
+            number,
+            name,
+            rng.randrange(15_000, 29_000, 50),
+            rng.randrange(6_000, 12_000, 50),
+            rng.choice((2, 3, 4)),
+            rng.choice(("Leeds", "York", "Harrow Road")),
+            rng.choice(("September", "January")),
+            rng.randrange(13, 29),
+            rng.choice(("6.0", "6.5", "7.0")),
+            rng.choice(("Taught", "Research", "Professional practice")),
+            f"P{rng.randrange(100, 999)}X",
+        )
+        for number, name in enumerate(f"MSc {kind} {subject}" for subject in SUBJECTS for kind in ("Applied", "Urban"))
+    ]
+
+
+def fill(layout, course):
+    """A layout is a function, or text with {fee} and the like. `de` and `fr` give 12.500 and 12 500."""
+    if callable(layout):
+        return layout(course)
+    amounts = {"fee": course.fee, "home": course.home_fee, "half": course.fee // 2, "homehalf": course.home_fee // 2}
+    amounts |= {"total": course.fee * course.years, "other": 31_000 + course.number * 50}
+    spelt = {name: f"{amount:,}" for name, amount in amounts.items()}
+    for language, mark in (("de", "."), ("fr", "&nbsp;"), ("raw", "")):
+        spelt |= {f"{name}_{language}": f"{amount:,}".replace(",", mark) for name, amount in amounts.items()}
+    return layout.format(**vars(course) | spelt | {"name": escape(course.name), "link": f"/study/{course.number}"})
+
+
+def script(data, attributes='type="application/json" id="state"'):
+    return f"<script {attributes}>{json.dumps(data)}</script>"
+
+
+def show(site, courses, page="", item='<li><a href="{link}">{name}</a></li>', around="<ul>{}</ul>", at="/courses/"):
+    items = around.format("".join(fill(item, course) for course in courses))
+    site[at] = f"<html><title>Courses</title><body><main><h1>Courses</h1>{items}</main></body></html>"
+    for course in courses:
+        site[f"/study/{course.number}"] = (
+            f"<html><title>{course.name}</title><body><nav><a href='/'>Leeds</a> <a href='/'>Research</a></nav>"
+            f"<main><h1>{course.name}</h1>{fill(page, course)}</main><footer>Charity 1180500</footer></body></html>"
+        )
