@@ -86,6 +86,18 @@ def test_a_typed_credential_is_refused_at_every_door_without_being_shown(bot, te
     assert team.university.requests == []
 
 
+def test_a_failure_stored_by_the_last_release_is_shown_without_its_key(bot, team):
+    team.add_source()
+    reason = f"https://a.example/?api_key={MARK} answered 404 Not Found."
+    team.context.store.sources.set(SOURCE, last_status="failed", last_reason=reason)
+
+    for command in ("status", f"sources {SOURCE}"):
+        bot.first.command(f"/intake {command}")
+    bot.slack.wait_for(lambda: len(bot.first.ephemerals) == 2, "both answers")
+
+    assert all("?api_key=(hidden) answered 404" in answer for answer in bot.first.ephemerals)
+
+
 def test_detect_takes_a_named_secret(team):
     courses = [{"name": f"MSc Subject {letter}", "url": "#"} for letter in "ABCDEFGH"]
     team.university["/list"] = lambda request: course_list(courses if request.query.get("api_key") == KEY else [])

@@ -6,6 +6,8 @@ from itertools import accumulate
 from urllib.parse import quote
 from xml.sax.saxutils import escape
 
+from bot.workflow.sources.stored import shown as without_credentials
+
 LONGEST_LINK = 500
 # Slack has no escape for its style marks, so they are swapped for characters that only look like them.
 _LOOKALIKES = str.maketrans("*~`", "∗∼ˋ")
@@ -34,7 +36,7 @@ def prose(text: str, limit: int = 200) -> str:
 
 def whole(reason: str) -> str:
     """A run's reason, which is of no use with its middle cut out. Only what no section could hold is shortened."""
-    return prose(reason, 2500)
+    return prose(without_credentials(reason), 2500)
 
 
 def cut(markup: str, limit: int) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from bot.workflow.context import Context
 from bot.workflow.digest.figures import KINDS, WEEK, Digest, age_in_days, largest_fee_changes
+from bot.workflow.sources.stored import shown
 from matching.model.result import Outcome
 from storage.workbook.tables import tables_workbook
 
@@ -42,7 +43,7 @@ def digest_workbook(context: Context, digest: Digest, end: datetime) -> bytes:
                     run.status.value,
                     *map(run.counts.get, OUTCOMES),
                     sum(run.opened.values()),
-                    " ".join(run.reasons),
+                    shown(" ".join(run.reasons)),
                 ]
                 for run in runs
             ],

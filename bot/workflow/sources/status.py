@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bot.workflow.context import Context
 from bot.workflow.sources.schedule import read_schedule
+from bot.workflow.sources.stored import shown
 from matching.model.run import Run
 from matching.model.source import SourceState
 
@@ -64,7 +65,7 @@ def _fault(state: SourceState, now: datetime) -> str:
     if state.offer:
         return f"the site was redesigned. “/intake sources {state.id}” offers a mended source"
     if state.last_status and state.last_status.is_bad:
-        return f"{state.last_status}: {state.last_reason}"
+        return f"{state.last_status}: {shown(state.last_reason)}"
     if state.every:
         interval = read_schedule(state.every).interval
         patience = interval + min(max(interval, HOUR), DAY)

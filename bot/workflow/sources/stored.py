@@ -28,7 +28,7 @@ def definition(context: Context, state: SourceState) -> Source:
 
 
 def shown(text: str) -> str:
-    """A stored source's file or a typed address, without any credential that was typed into it."""
+    """A source's file, an address or an older run's reason, without any credential that was typed into it."""
     return without_credentials(text)
 
 
