@@ -93,6 +93,12 @@ def test_another_listing_is_never_taken_for_a_correction(team, header, first, se
     assert plan.new and documents(team)[: len(before)] == before
 
 
+def test_a_name_that_looks_the_same_is_no_correction(team):
+    load(team, "id,name", "1,MA Café Culture")
+
+    assert load(team, "id,name", "1,MA\N{NO-BREAK SPACE}Cafe\N{COMBINING ACUTE ACCENT} Culture").same == 1
+
+
 @pytest.mark.parametrize("ids", ["id,", ""])
 def test_repeating_an_import_after_confirmed_changes_adds_and_reverts_nothing(team, ids):
     rows = ["MSc Law,SEP,£18000", f"MA Dance,{SEPTEMBER.replace('September', 'October')},£9000", "MA Latin,SEP,£9000"]

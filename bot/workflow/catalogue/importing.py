@@ -1,5 +1,6 @@
 """Fills the default catalogue from a sheet."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
@@ -138,11 +139,16 @@ def _earlier(stored: Stored, writes: Sequence[Write], reader: DocumentReader) ->
 def _may_rename(known: Known, row: Listing, rules: Rules) -> bool:
     """Only an id or a code shows that a name is being corrected. Otherwise it is just another way to write it."""
     stored, code = known.stored.listing, rules.fields["code"].key
-    if row.name == stored.name:
+    if _as_it_looks(row.name) == _as_it_looks(stored.name):
         return False
     is_identified = row.id in known.ids or code(row.value("code")) == code(stored.value("code")) != ""
     is_an_alias = name_key(row.name, rules) in {name_key(alias, rules) for alias in stored.aliases}
     return is_identified and not is_an_alias
+
+
+def _as_it_looks(name: str) -> list[str]:
+    """Spreadsheets change spaces and the encoding of accents, which is no correction."""
+    return unicodedata.normalize("NFC", name).split()
 
 
 def _new_values(stored: Listing, row: Listing, rules: Rules, *, may_rename: bool) -> dict[str, Any]:
