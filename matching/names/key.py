@@ -50,6 +50,8 @@ def _degree_key(words: Words, sort_subject: bool) -> NameKey:
     order = tuple(subject)
     if labels and len(subject) > 1 and subject[0] in ("of", "en", "em", "de", "di"):  # "Diploma of", "Grado en"
         del subject[0]
+    if sort_subject and all(role_of(word) is Role.PLAIN for word in subject):
+        return NameKey(" ".join(labels + sorted(subject)), order)
     clauses = groupby(_with_numbers_bound(subject), lambda word: word in RELATIONS)
     parts = [" ".join(run) if is_relation else _clause_key(list(run), sort_subject) for is_relation, run in clauses]
     return NameKey(" ".join(labels + parts), order)

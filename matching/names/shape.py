@@ -11,7 +11,7 @@ import regex
 
 from matching.fields.study_modes import MODE, load_of
 from matching.model.rules import Rules
-from matching.names.key import key_of, name_key
+from matching.names.key import key_of, name_key, read_name
 from matching.names.roles import Role, role_of
 from matching.names.words import Lexicon, Words, lexicon
 from matching.text import fold, plain_words
@@ -103,7 +103,7 @@ def order_of(words: Words) -> str:
 
 def are_one_course(names: Collection[str], lexicon: Lexicon) -> bool:
     """Whether names that have one key all agree."""
-    if len(names) < 2:
+    if len(names) < 2 or _only_awards_move(names, lexicon):
         return True
     shapes = {shape_of(name, lexicon) for name in names}
     return len(shapes) <= MOST_SHAPES and all(one.agrees_with(other) for one, other in combinations(shapes, 2))
@@ -112,6 +112,15 @@ def are_one_course(names: Collection[str], lexicon: Lexicon) -> bool:
 def is_same_name(one: str, other: str, rules: Rules) -> bool:
     """Whether the two would match: they have one key, and their shapes agree."""
     return name_key(one, rules) == name_key(other, rules) and are_one_course({one, other}, lexicon(rules))
+
+
+def _only_awards_move(names: Collection[str], lexicon: Lexicon) -> bool:
+    """By far the commonest case, which needs no shapes: one order, no accents, and no mode that could be a subject."""
+    read = {read_name(name, lexicon) for name in names}
+    if len(read) > 1 or not all(name.isascii() for name in names):
+        return False
+    [(key, order)] = read
+    return "online" not in key and not MODE.search(" ".join(order))
 
 
 def _without_modes(words: Words) -> tuple[Words, list[str]]:

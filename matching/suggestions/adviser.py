@@ -167,7 +167,7 @@ def _reason(pair: Candidate) -> str:
         reasons.append(pair.names.reason())
     if pair.other_code:
         reasons.append(NEW_CODE_LABEL if pair.has_new_code and pair.same_course else "another code")
-    if pair.contradictions:
+    if (pair.same_course or pair.same_code) and pair.contradictions:
         reasons.append(f"another {', '.join(pair.contradictions[:-1])} and {pair.contradictions[-1]}")
     if not pair.fits:
         reasons.append(f"its intake is {pair.old.intake}")

@@ -49,7 +49,7 @@ def group_pairs(
     renamed, rolled, coded = [], [], {}
     for pair in pairs:
         rivals = (each for each in options[pair.new.row] + suitors[pair.old.row] if each is not pair)
-        if not pair.old.listing.active or pair.contradictions or any(_is_rival(each, pair) for each in rivals):
+        if not pair.old.listing.active or any(_is_rival(each, pair) for each in rivals) or pair.contradictions:
             continue
         if label := _code_label(pair):
             coded[pair.new.row] = Group(GroupKind.CODE, label)
