@@ -10,6 +10,7 @@ from matching.errors import BadInput
 from matching.model.learning import Learnt
 from matching.model.listing import Listing
 from matching.model.rules import Rules
+from scraping.config.credentials import refuse_typed
 from scraping.config.schema import FieldLocators, Locator
 from scraping.config.sections import Detail, Layout
 from scraping.config.source import Source, dump_source, parse_stored_sources
@@ -81,6 +82,7 @@ class Learner:
         """`url` is the list's new address, if the person knows it."""
         if old.upload or old.job or old.kind == "sheet":
             raise BadInput(f"“{old.name}” reads a sheet or a scraper job, so it has no pages to learn from.")
+        refuse_typed(url)
         if old.typed_credentials:
             raise BadInput(f"“{old.name}” has a credential typed into an address. Move it to a secret first.")
         self._pages = RememberingScraper(self._scraper, self._cancelled, like=old)

@@ -76,8 +76,15 @@ def test_a_source_runs_and_its_key_is_neither_shown_nor_kept(team, local_slack, 
 def test_a_typed_credential_is_refused_at_every_door_without_being_shown(bot, team):
     address = team.university.url(f"/list?level=pg&api_key={MARK}")
     (team.folder / "source.yml").write_text(team.source_file(url=address))
+    team.catalogue_holds("MSc Law")
+    team.add_source()
 
-    for words in (("add", "source.yml"), ("test", "source.yml"), ("detect", address)):
+    for words in (
+        ("add", "source.yml"),
+        ("test", "source.yml"),
+        ("detect", address),
+        ("repair", SOURCE, "--url", address),
+    ):
         refusal = team.intake("source", *words, status=2)
         assert "INTAKE_SECRET_NAME" in refusal.err and MARK not in refusal.out + refusal.err
     bot.first.command(f"/intake add {address}")
