@@ -48,16 +48,22 @@ def apply(
         return _show_receipt(receipt._replace(skipped=[skip for skip in receipt.skipped if skip not in foreseen]))
 
 
-def why(name: Annotated[list[str], typer.Argument(metavar="NAME", help="A course name, from either side.")]) -> None:
-    """Explain how a course matched, or why it did not."""
+def why(
+    name: Annotated[list[str], typer.Argument(metavar="NAME", help="A course name, from either side.")],
+    as_json: AsJson = False,
+) -> None:
+    """Explain how a course matched, or why it did not, and when its values changed on the site."""
+    from bot.cli.explanations import show_explanation, why_as_json
     from bot.wiring import open_context
     from bot.workflow.findings import why as explaining
 
     with open_context() as context:
         answer = explaining.why(context, " ".join(name))
-    for result, lines in answer.explanations:
-        listing = result.listing
-        show("\n  ".join([" · ".join(filter(None, (listing.name, listing.source, listing.intake))), *lines]))
+    if as_json:
+        show_json(why_as_json(answer))
+        return
+    for explanation in answer.explanations:
+        show_explanation(explanation, answer.fields, context.timezone)
     if answer.more:
         show(f"And {counted(answer.more, 'more listing')} of that name.")
     _show_entries(answer.decisions, context.timezone)

@@ -33,7 +33,7 @@ class Listing(NamedTuple):
     active: bool = True
     note: str = ""
     page: str = ""
-    """Its link, where the catalogue has no place for one and so it is not among the values."""
+    """Its link, where that is not among the values because the source or the catalogue has no `url`."""
 
     @classmethod
     def of(cls, wordings: Mapping[str, str], **others: Any) -> "Listing":

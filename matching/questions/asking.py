@@ -82,11 +82,17 @@ class Questions:
         doubts = (doubt for stored in models for doubt in self._rules.fields.doubts(stored, site).values())
         return self._finding(result, kind, label, next(doubts, ""))
 
+    def has_left_the_site(self, result: Result) -> bool:
+        """Whether it is asked about as deleted, with no other listing of its course left. Its page then says more."""
+        listing = result.listing
+        is_asked = result.outcome is Outcome.DELETED and not result.note and listing.place not in self._offered
+        # A page that serves the course's other intakes or campuses says nothing about this one.
+        return is_asked and not self._withdrawals.is_still_listed(listing)
+
     def _deleted(self, result: Result) -> Finding:
         listing = result.listing
         label = self._withdrawals.of(listing)
-        # A page that serves the course's other intakes or campuses says nothing about this one.
-        page_is_up = None if self._withdrawals.is_still_listed(listing) else self._evidence.page_is_up.get(listing.url)
+        page_is_up = self._evidence.page_is_up.get(listing.url) if self.has_left_the_site(result) else None
         if page_is_up is not None:
             label = "no longer listed" if page_is_up else PAGES_ARE_GONE
         return self._finding(result, FindingKind.DELETED, label, PAGE_IS_UP if page_is_up else "")

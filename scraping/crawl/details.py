@@ -14,6 +14,7 @@ from scraping.errors import PageFailed, PageMissing, PageRefused
 from scraping.extract.facts.qualifiers import audience_in
 from scraping.extract.headings import is_not_a_course
 from scraping.extract.lines import text_of
+from scraping.extract.quotes import PageWords
 from scraping.extract.scope import Row, Scope, open_page, read_rows
 from scraping.web.fetcher import CONNECTIONS, Request
 from scraping.web.page import Page
@@ -125,7 +126,16 @@ class DetailPages:
                 raise PageFailed(page.url, f"has no name at {self._detail.fields.name or 'schema.org data'}")
             if is_not_a_course(row["name"]):
                 raise PageMissing(page.url, f"is headed “{row['name']}”, which is no course")
-        return completed
+        return self._with_quotes(completed, rows, scope) if self._reader.quotes_values else completed
+
+    def _with_quotes(self, completed: list[Row], listed: list[Row], page: Scope) -> list[Row]:
+        """A value that the list gave keeps the list's words."""
+        words = PageWords(page, self._reader.fetcher.without_secrets)
+        from_list = {value for row in listed for value in row.items()}
+        return [
+            words.quote(row, [key for key in row if (key, row[key]) not in from_list and key not in self._link_fields])
+            for row in completed
+        ]
 
     def _says_something(self, found: list[Row]) -> bool:
         """A constant is found on any page, so it proves nothing."""

@@ -9,6 +9,7 @@ from scraping.crawl.cut_off import html_is_cut_off
 from scraping.crawl.outcome import ListShape
 from scraping.crawl.paging import first_position, page_request
 from scraping.errors import PageFailed, PageMissing, PageRefused
+from scraping.extract.quotes import PageWords, values_in
 from scraping.extract.scope import Row, Scope, open_page, read_rows
 from scraping.web.addresses import web_link
 from scraping.web.fetcher import Request
@@ -53,8 +54,8 @@ def read_list(reader: PageReader, source: Source, url: str) -> Iterator[ListPage
     total, repeats = None, 0
     for reading in (_numbered_pages if numbered else _linked_pages)(reader, source, url):
         is_first = not seen
-        rows = [row for row in reading.rows if frozenset(row.items()) not in seen]
-        seen.update(frozenset(row.items()) for row in rows)
+        rows = [row for row in reading.rows if frozenset(values_in(row).items()) not in seen]
+        seen.update(frozenset(values_in(row).items()) for row in rows)
         total = reading.total if is_first else total
         yield ListPage(
             rows,
@@ -145,7 +146,7 @@ def _numbered_pages(reader: PageReader, source: Source, url: str) -> Iterator[_R
 def _read(reader: PageReader, source: Source, request: Request, *, may_be_empty: bool) -> _Reading:
     page = reader.get(request, source)
     scope = open_page(page, source)
-    items = _rows(scope, source)
+    items = _rows(scope, source, reader)
     if rows := [row for row in items if _is_entry(row, source)]:
         reader.keep(page)
     elif complaint := scope.complaint():
@@ -162,13 +163,18 @@ def _read(reader: PageReader, source: Source, request: Request, *, may_be_empty:
     return _Reading(rows, page.url, is_cut_off, total, scope.link(source.next) if source.next else by_header)
 
 
-def _rows(page: Scope, source: Source) -> list[Row]:
+def _rows(page: Scope, source: Source, reader: PageReader) -> list[Row]:
     if source.item == SCHEMA_ORG:
         return page.stated_courses()
     values = source.fields.given()
     if source.detail and source.detail.url:
         values["detail"] = source.detail.url
-    return read_rows(page.items(str(source.item)), values, source.declared.links)
+    items = page.items(str(source.item))
+    rows = read_rows(items, values, source.declared.links)
+    if not reader.quotes_values or page.is_json:
+        return rows
+    hide, links = reader.fetcher.without_secrets, {"detail", *source.declared.links}
+    return [PageWords(item, hide).quote(row, row.keys() - links) for item, row in zip(items, rows, strict=True)]
 
 
 def _is_entry(row: Row, source: Source) -> bool:

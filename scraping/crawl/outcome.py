@@ -35,6 +35,8 @@ class ListShape(NamedTuple):
 class Scrape:
     listings: list[Listing] = field(default_factory=list)
     """Also what was read before a failure. One whose detail page failed is noted UNKNOWN, and may have only a url."""
+    quotes: dict[str, dict[str, str]] = field(default_factory=dict)
+    """If they were asked for, the words around each value, by the listing's id and the field."""
     failures: list[str] = field(default_factory=list)
     """Any makes the run failed."""
     was_turned_away: bool = False

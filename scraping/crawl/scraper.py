@@ -7,9 +7,11 @@ from contextlib import closing, contextmanager
 from itertools import islice
 
 from matching.fields.kinds.date import without_ambiguity
+from matching.model.evidence import Sighting
 from matching.model.listing import Listing
 from scraping.config.sections import Detail, Job
 from scraping.config.source import Source
+from scraping.crawl.deleted_pages import as_a_visitor, look_at_pages
 from scraping.crawl.details import Completed, DetailPages, by_detail_page, site_heading, unknown
 from scraping.crawl.files import read_sheet
 from scraping.crawl.jobs import job_states, start_job, with_id
@@ -19,6 +21,7 @@ from scraping.crawl.outcome import Scrape, Step
 from scraping.crawl.sitemaps import read_sitemap
 from scraping.errors import PageRefused, ScrapeError, Stopped
 from scraping.extract.headings import is_not_a_course
+from scraping.extract.quotes import quotes_in, values_in
 from scraping.extract.scope import Row
 from scraping.sheets.dates import day_order
 from scraping.web.addresses import web_link
@@ -55,12 +58,21 @@ class Scraper:
         on_step: Callable[[Step], None] = lambda step: None,
         cancelled: threading.Event | None = None,
         sample: int | None = None,
+        with_quotes: bool = False,
     ) -> Scrape:
         """Never raises for a site's fault: see `Scrape.failures`. `sample` caps the detail pages read."""
         if source.upload:
             return Scrape(failures=[f"{source.name} has no address. Its list is a sheet that someone uploads."])
         with closing(self._reader(source, cancelled)) as reader:
+            reader.quotes_values = with_quotes
             return _Scraping(source, reader, on_step, sample).run(self._web.cache)
+
+    def look_at(
+        self, source: Source, courses: Mapping[str, Sequence[str]], cancelled: threading.Event
+    ) -> Iterator[tuple[str, Sighting]]:
+        """Whether each page is still up for the courses that link to it. Never raises for a site's fault."""
+        with closing(Fetcher(self._web, as_a_visitor(source), cancelled)) as fetcher:
+            yield from look_at_pages(fetcher, source, courses)
 
     def fetch(self, url: str, *, delay: float = 1, browser: bool = False) -> Page:
         """One page, by the same rules as a scrape. Raises ScrapeError, whose text says why not."""
@@ -98,7 +110,9 @@ class _Scraping:
         except ScrapeError as failure:
             scrape.failures.append(f"{failure}.")
             scrape.was_turned_away = isinstance(failure, PageRefused | Stopped)
-        scrape.listings = as_listings([self._without_secrets(row) for row in self._rows], source)
+        listed = _listings_with_rows([self._without_secrets(row) for row in self._rows], source)
+        scrape.listings = [listing for listing, _ in listed]
+        scrape.quotes = {listing.id: quotes for listing, row in listed if (quotes := quotes_in(row))}
         scrape.pages, scrape.bytes = fetcher.allowance.pages, fetcher.allowance.bytes
         scrape.warnings += sorted(fetcher.warnings)
         if (extra := len(scrape.warnings) - MAX_WARNINGS) > 0:
@@ -106,8 +120,8 @@ class _Scraping:
         return scrape
 
     def _without_secrets(self, row: Row) -> Row:
-        secrets = self._reader.fetcher.secrets
-        return row | {field: secrets.link_to_keep(row[field]) for field in self._source.declared.links if field in row}
+        secrets, links = self._reader.fetcher.secrets, (*self._source.declared.links, "detail")
+        return row | {field: secrets.link_to_keep(row[field]) for field in links if field in row}
 
     def _run_job(self, job: Job) -> list[str]:
         """The addresses of the finished job's data."""
@@ -194,14 +208,19 @@ class _Scraping:
 
 
 def as_listings(rows: list[Row], source: Source) -> list[Listing]:
+    return [listing for listing, _ in _listings_with_rows(rows, source)]
+
+
+def _listings_with_rows(rows: list[Row], source: Source) -> list[tuple[Listing, Row]]:
     """A course that is repeated counts once."""
     rows = _with_dates_settled([row for row in rows if "name" in row or "note" in row], source)
     distinct = {}
     for row in rows:
-        wordings = {field: text for field, text in row.items() if field not in ("detail", "note")}
-        listing = Listing.of(wordings, source=source.name, note=row.get("note", ""))
-        distinct[listing.content(), listing.note] = listing
-    return [listing._replace(id=str(number)) for number, listing in enumerate(distinct.values(), 1)]
+        wordings = {field: text for field, text in values_in(row).items() if field not in ("detail", "note")}
+        page = row.get("detail", "") if "url" not in row and source.detail and source.detail.kind == "html" else ""
+        listing = Listing.of(wordings, source=source.name, note=row.get("note", ""), page=page)
+        distinct[listing.content(), listing.note] = listing, row
+    return [(listing._replace(id=str(number)), row) for number, (listing, row) in enumerate(distinct.values(), 1)]
 
 
 def _with_dates_settled(rows: list[Row], source: Source) -> list[Row]:

@@ -62,7 +62,7 @@ def is_not_a_course(name: str) -> bool:
     """Whether a scraped name is the heading of an error, block or index page, or just the institution's name."""
     if len(name) > LONGEST:
         return False
-    first, *rest = parts = _parts(name)
+    first, *rest = parts = heading_parts(name)
     if _INSTITUTION.fullmatch(first) and any(map(_INDEX.fullmatch, rest)):
         return True
     furniture = [any(kind.fullmatch(part) for kind in (_MISSING, _REFUSED, _INDEX, _INSTITUTION)) for part in parts]
@@ -82,7 +82,7 @@ def check_page(page: Page) -> None:
 
 
 def _failure_in(heading: str) -> type[PageFailed] | None:
-    parts = _parts(heading)
+    parts = heading_parts(heading)
     for kind, failure in ((_MISSING, PageMissing), (_REFUSED, PageRefused)):
         if kind.fullmatch(parts[0]) or any(kind.fullmatch(part) and _is_plainly_an_error(part) for part in parts[1:]):
             return failure
@@ -94,5 +94,5 @@ def _is_plainly_an_error(part: str) -> bool:
     return " " in part and bool(_MISSING.fullmatch(part) or _REFUSED.fullmatch(part))
 
 
-def _parts(heading: str) -> list[str]:
+def heading_parts(heading: str) -> list[str]:
     return _SEPARATOR.split(heading.replace("’", "'"))

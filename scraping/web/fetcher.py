@@ -109,6 +109,10 @@ class Fetcher:
         """Cache a page that proved sound. A cached challenge could be revalidated for ever."""
         self._kept.put(page)
 
+    def without_secrets(self, text: str) -> str:
+        """For a page's text, where markup or entities may have kept a secret from being seen in the reply."""
+        return self.secrets.hide(text.encode(errors="replace")).decode()
+
     def close(self) -> None:
         self._transport.close()
 

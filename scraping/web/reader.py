@@ -28,6 +28,8 @@ class PageReader:
     def __init__(self, fetcher: Fetcher, limits: Limits) -> None:
         self.fetcher = fetcher
         self.keep = fetcher.keep
+        self.quotes_values = False
+        """Whether rows are to carry the words around their values."""
         self._limits = limits
         self._chromium: Chromium | None = None
 

@@ -81,7 +81,7 @@ class FieldPaths(_Settings):
         return listing._replace(
             intake=listing.intake if self.holds("intake") else "",
             values=values,
-            page="" if "url" in values else listing.url,
+            page="" if "url" in values else listing.link,
         )
 
 

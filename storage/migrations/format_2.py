@@ -12,6 +12,7 @@ from storage.connection import Document
 from storage.migrations.format_1 import Format1Source, listing_from
 from storage.migrations.upgrade import Upgrade
 from storage.records.decisions import Batches
+from storage.records.files import Files
 from storage.records.table import chunks, plain
 from storage.records.write_log import WriteLog
 
@@ -30,6 +31,8 @@ def to_format_2(upgrade: Upgrade) -> None:
         for chunk in chunks(_moved_finding(finding, source) for finding in source.findings):
             database.findings.bulk_write(chunk)
     WriteLog(database).begin_with(Batches(database).finished())
+    # Format 1 kept the scrape of every run, though only each source's last is ever read.
+    Files(database).remove_snapshots(keep=set(database.sources.distinct("snapshot")))
 
 
 def _moved_decision(decision: Document, source: Format1Source) -> UpdateOne:

@@ -1,6 +1,7 @@
 """Bytes kept in the database: snapshots, workbooks, uploaded sheets, and pages for revalidation."""
 
 from collections.abc import Iterable, Sequence, Set
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import orjson
@@ -14,6 +15,11 @@ from matching.model.listing import Listing
 from storage.connection import Document
 
 LARGEST_CACHED_PAGE = 15_000_000
+
+_SNAPSHOT = "snapshot.json"
+_UNREAD = "from an earlier scrape"
+_PAGES = "its page"
+"""No field's name has a space."""
 
 
 class Files:
@@ -29,20 +35,37 @@ class Files:
         except NoFile:
             raise IntakeError("That file has expired.") from None
 
-    def put_snapshot(self, listings: Sequence[Listing], now: datetime) -> str:
-        """A scrape's listings are stored by column."""
+    def put_snapshot(self, listings: Sequence[Listing], now: datetime, unread: Sequence[Listing] = ()) -> str:
+        """A scrape's listings are stored by column. `unread` is what an earlier one said where its pages failed."""
+        listings = [*listings, *(listing._replace(note=_UNREAD) for listing in unread)]
         columns = {name: [getattr(listing, name) for listing in listings] for name in ("id", "name", "intake", "note")}
         for field in dict.fromkeys(field for listing in listings for field in listing.values):
             columns[field] = [listing.value(field) for listing in listings]
-        return self.put("snapshot.json", orjson.dumps(columns), now)
+        if any(listing.page for listing in listings):
+            columns[_PAGES] = [listing.page for listing in listings]
+        return self.put(_SNAPSHOT, orjson.dumps(columns), now)
 
     def get_snapshot(self, file_id: str, source: str) -> list[Listing]:
+        return self.get_snapshot_and_unread(file_id, source)[0]
+
+    def get_snapshot_and_unread(self, file_id: str, source: str) -> tuple[list[Listing], list[Listing]]:
         columns: dict[str, list[str]] = orjson.loads(self.get(file_id))
         ids, notes = columns.pop("id"), columns.pop("note")
-        return [
-            Listing.of(dict(zip(columns, wordings, strict=True)), id=number, source=source, note=note)
-            for number, note, *wordings in zip(ids, notes, *columns.values(), strict=True)
+        pages = columns.pop(_PAGES, [""] * len(ids))
+        listings = [
+            Listing.of(dict(zip(columns, wordings, strict=True)), id=number, source=source, note=note, page=page)
+            for number, note, page, *wordings in zip(ids, notes, pages, *columns.values(), strict=True)
         ]
+        unread = [listing._replace(note="") for listing in listings if listing.note == _UNREAD]
+        return [listing for listing in listings if listing.note != _UNREAD], unread
+
+    def remove(self, file_id: str) -> None:
+        with suppress(NoFile):
+            self._bucket.delete(ObjectId(file_id))
+
+    def remove_snapshots(self, keep: Set[str]) -> None:
+        for file_id in {str(file._id) for file in self._bucket.find({"filename": _SNAPSHOT})} - keep:
+            self.remove(file_id)
 
     def names_in_snapshot(self, file_id: str) -> set[str]:
         return set(orjson.loads(self.get(file_id))["name"])

@@ -8,6 +8,7 @@ from pymongo.database import Database
 from matching.errors import BadInput
 from storage.connection import FORMAT_VERSION, Document
 from storage.records.decisions import Batches, Decisions
+from storage.records.evidence import Observations, PageChecks
 from storage.records.files import Files, Pages
 from storage.records.findings import Findings, Rosters
 from storage.records.imports import ImportParts, Imports
@@ -20,6 +21,7 @@ from storage.records.write_log import WriteLog
 OWN_COLLECTIONS = (
     "sources", "runs", "findings", "rosters", "batches", "decisions", "outbox",
     "files.files", "files.chunks", "pages", "leases", "imports", "import_parts", "write_log",
+    "observations", "page_checks",
 )  # fmt: skip
 
 
@@ -38,6 +40,8 @@ class Store:
         self.outbox = Outbox(database)
         self.files = Files(database)
         self.pages = Pages(database)
+        self.observations = Observations(database)
+        self.page_checks = PageChecks(database)
         self.leases = Leases(database)
 
     def prepare(self) -> None:
@@ -48,6 +52,8 @@ class Store:
             table.update_indexes()
         for writes in (self.imports, self.import_parts, self.write_log):
             writes.update_indexes()
+        self.observations.update_indexes()
+        self.page_checks.update_indexes()
 
     def server_version(self) -> str:
         return str(self._database.client.server_info()["version"])
@@ -64,6 +70,8 @@ class Store:
         for table in (self.runs, self.findings, self.rosters, self.outbox, self.pages):
             table.expire(before)
         self.batches.expire_fruitless(before)
+        for evidence in (self.observations, self.page_checks):
+            evidence.expire(before, self.sources.names())
         self.files.expire(before, keep={source.snapshot for source in self.sources.all()})
 
     def _claim(self) -> None:

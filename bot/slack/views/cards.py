@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from bot.slack.ids import Click, MenuItem
 from bot.slack.views.blocks import DIVIDER, Block, Post, actions, asking_first, button, columns, menu, section, small
-from bot.slack.views.text import and_more, clip, link, marked, mention, safe, when
+from bot.slack.views.text import and_more, clip, is_linkable, link, marked, mention, safe, when
 from bot.workflow.findings.cards import Card, FindingCard, GroupCard
 from bot.workflow.words import DONE, facts
 from matching.fields.registry import Fields
+from matching.model.evidence import PageCheck
 from matching.model.finding import MOST_CANDIDATES, Action, Answer, Finding, FindingKind, FindingState
 from matching.model.listing import Listing
 from matching.model.result import Result
@@ -41,7 +42,7 @@ def card_list(cards: Sequence[Card], snooze: bool = False) -> list[Block]:
 
 def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     finding, listing = card.finding, card.finding.result.listing
-    name = link(_page(finding.result), safe(listing.name))
+    name = link(_page(finding.result, card.list_page), safe(listing.name))
     title = f"{ICONS[finding.kind]} {card.title} · {safe(finding.source)}\n*{name}*"
     if finding.state is not FindingState.OPEN:
         yield section(f"{title}\n{safe(facts(listing, card.fields))}".strip())
@@ -60,6 +61,8 @@ def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
         yield _answer(finding.answer)
     yield from _caution(finding.caution)
     yield from _versions(finding, card.fields)
+    if card.page_check:
+        yield small(f"🔎 {page_seen(card.page_check)}")
     seen = f" · seen {when(finding.opened_at, with_time=False)}" if finding.opened_at else ""
     yield small(f"{safe(card.reason, 300)}{seen}\n{safe(card.promise, 1500)}")
     yield _buttons(finding, card.fields, snooze)
@@ -197,22 +200,29 @@ def _examples(card: GroupCard) -> Iterator[str]:
     moves = {finding.share for finding in card.examples}
     is_ranked = card.open > len(card.examples) == len(RANKS) and len(moves) > 1 and None not in moves
     for rank, finding in zip(RANKS, card.examples, strict=False):
-        yield f"• {f'{rank}: ' if is_ranked else ''}{_example(finding, card.fields)}"
+        check = card.page_checks.get(finding.id)
+        example = _example(finding, _page(finding.result, card.list_page), card.fields)
+        yield f"• {f'{rank}: ' if is_ranked else ''}{example}{f'. {page_seen(check)}' if check else ''}"
     if card.open > len(card.examples):
         yield f"…and {card.open - len(card.examples):,} more"
 
 
-def _example(finding: Finding, fields: Fields) -> str:
+def _example(finding: Finding, page: str, fields: Fields) -> str:
     result, site = finding.result, finding.result.listing
     stored = result.suggestions[0].listing if result.plausible else None
     if stored and stored.name != site.name:
-        return f"{link(_page(result), marked(site.name, stored.name))} (catalogue: {marked(stored.name, site.name)})"
+        return f"{link(page, marked(site.name, stored.name))} (catalogue: {marked(stored.name, site.name)})"
     if finding.share:
         [(old, new)] = result.changes.values()
-        return f"{link(_page(result), safe(site.name))}, {safe(old, 60)} → {safe(new, 60)} (*{finding.share:+.1%}*)"
+        return f"{link(page, safe(site.name))}, {safe(old, 60)} → {safe(new, 60)} (*{finding.share:+.1%}*)"
     detail = fields.describe(result.differences) if stored or result.changes else facts(site, fields)
-    return link(_page(result), safe(site.name)) + (f": {safe(detail)}" if detail else "")
+    return link(page, safe(site.name)) + (f": {safe(detail)}" if detail else "")
 
 
-def _page(result: Result) -> str:
-    return result.listing.link or (result.catalogue.link if result.catalogue else "")
+def page_seen(check: PageCheck) -> str:
+    return f"On {when(check.seen_at, with_time=False)} its page {safe(check.sighting.answer)}."
+
+
+def _page(result: Result, list_page: str) -> str:
+    links = (side.link for side in (result.site, result.catalogue) if side)
+    return next(filter(is_linkable, links), list_page)

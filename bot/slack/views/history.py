@@ -4,16 +4,19 @@ from collections.abc import Sequence
 
 from bot.slack.ids import Click
 from bot.slack.views.blocks import DIVIDER, Block, Post, button, notice, section, small
-from bot.slack.views.cards import ANSWER_ICONS
-from bot.slack.views.text import and_more, mention, safe, when
+from bot.slack.views.cards import ANSWER_ICONS, page_seen
+from bot.slack.views.text import and_more, link, mention, safe, when
 from bot.workflow.decisions.batches import Receipt
 from bot.workflow.decisions.history import Entry
-from bot.workflow.findings.why import Why
+from bot.workflow.findings.why import Why, change_in_words
 from bot.workflow.words import DONE, counted, facts
+from matching.fields.registry import Fields
 from matching.model.decision import Skip
+from matching.model.evidence import Observation
 from matching.model.finding import Action
 
 SKIPS_SHOWN = 8
+CHANGES_SHOWN = 5
 
 
 def entry_block(entry: Entry) -> Block:
@@ -71,16 +74,30 @@ def skip_lines(skipped: Sequence[Skip]) -> str:
 
 def why_post(why: Why, name: str) -> Post:
     blocks = []
-    for result, lines in why.explanations:
+    for result, lines, observed, page_check in why.explanations:
         listing = result.listing
         title = " · ".join(
-            filter(None, (f"*{safe(listing.name)}*", safe(listing.source), safe(facts(listing, why.fields))))
+            filter(
+                None,
+                (f"*{link(listing.link, safe(listing.name))}*", safe(listing.source), safe(facts(listing, why.fields))),
+            )
         )
-        blocks += [section(f"{title}\n" + "\n".join(safe(line, 300) for line in lines)), DIVIDER]
+        blocks.append(section(f"{title}\n" + "\n".join(safe(line, 300) for line in lines)))
+        if page_check:
+            blocks.append(small(f"🔎 {page_seen(page_check)}"))
+        if observed:
+            changes = [_observation(each, why.fields) for each in observed]
+            blocks.append(section(f"*Changes on the site*\n{and_more(changes, CHANGES_SHOWN)}"))
+        blocks.append(DIVIDER)
     if why.more:
         blocks.append(small(f"…and {counted(why.more, 'more listing')} of that name."))
     blocks += [entry_block(entry) for entry in why.decisions] or [small("No decision involves this name.")]
     return Post(f"Why: {safe(name)}", blocks)
+
+
+def _observation(observation: Observation, fields: Fields) -> str:
+    line = f"• {when(observation.at, with_time=False)} · {safe(change_in_words(observation, fields), 160)}"
+    return f"{line}\n>{safe(observation.words, 300)}" if observation.words else line
 
 
 def _cause(skip: Skip) -> str:

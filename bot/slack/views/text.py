@@ -60,6 +60,10 @@ def link(url: str, label: str) -> str:
     )
 
 
+def is_linkable(url: str) -> bool:
+    return bool(link(url, ""))
+
+
 def mention(who: str) -> str:
     """A Slack user or group. Anyone else, such as the terminal's user, is named in plain words."""
     if re.fullmatch(r"[UW][A-Z0-9_]+", who):

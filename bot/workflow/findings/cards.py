@@ -1,15 +1,17 @@
 """What a card shows: one finding, or a group with its count and a few examples."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
 from bot.workflow.context import Context, digest_of
 from bot.workflow.decisions.batches import lock_source
 from bot.workflow.decisions.promises import as_sentence, group_in_words, in_words
+from bot.workflow.evidence.pages import list_page_of, page_checks_of
 from bot.workflow.findings.refresh import refresh_findings
 from matching.fields.registry import Fields
+from matching.model.evidence import PageCheck
 from matching.model.finding import Action, Answer, Finding, FindingKind, FindingState, Roster
 from matching.questions.asking import ROUTINE
 from matching.questions.changes import Change, group_title, summed_up
@@ -31,6 +33,9 @@ class FindingCard(NamedTuple):
     """Why it is asked."""
     promise: str
     fields: Fields
+    list_page: str = ""
+    """Where to look for a course that has no link of its own."""
+    page_check: PageCheck | None = None
 
 
 class GroupCard(NamedTuple):
@@ -48,6 +53,9 @@ class GroupCard(NamedTuple):
     answer: Answer | None
     is_rule: bool
     fields: Fields
+    list_page: str = ""
+    page_checks: Mapping[str, PageCheck] = {}
+    """By the example's id."""
 
 
 Card = FindingCard | GroupCard
@@ -109,7 +117,8 @@ def _renew_promises(context: Context, sources: Iterable[str]) -> bool:
 
 def _finding_card(context: Context, finding: Finding) -> FindingCard:
     promise = as_sentence(context, in_words(finding.promises))
-    return FindingCard(finding, *_question(finding, context.today()), promise, context.fields)
+    evidence = list_page_of(context, finding.source), page_checks_of(context, [finding]).get(finding.id)
+    return FindingCard(finding, *_question(finding, context.today()), promise, context.fields, *evidence)
 
 
 def _question(finding: Finding, today: date) -> tuple[str, str]:
@@ -181,6 +190,8 @@ def _load_group(context: Context, roster: Roster) -> GroupCard:
         pending=sum(s.state == FindingState.PENDING for s in members),
         answer=answer and answer._replace(action=Action(answer.action)),
         fields=context.fields,
+        list_page=list_page_of(context, roster.source),
+        page_checks=page_checks_of(context, examples),
         is_rule=bool(roster.rule)
         and any(
             rule.remembered and rule.remembered.rule == roster.rule for rule in store.decisions.rules(roster.source)

@@ -12,6 +12,7 @@ from bot.workflow.findings.identity import StoredFindings, with_keys
 from bot.workflow.findings.past_decisions import PastDecisions
 from bot.workflow.sources.stored import definition, find_source
 from matching.lazy import cached_property
+from matching.model.evidence import Observation
 from matching.model.finding import Finding, FindingState
 from matching.model.listing import Listing, Note
 from matching.model.result import Result
@@ -19,7 +20,8 @@ from matching.model.rules import Rules
 from matching.model.source import SourceState
 from matching.names.key import name_key
 from matching.names.shape import is_same_name
-from matching.questions.asking import Questions
+from matching.questions.asking import Evidence, Questions
+from matching.questions.observing import history_of
 from matching.questions.report import Reported, without_lone_groups
 from matching.reconcile import reconcile
 from storage.catalogue.collection import SourceDocuments
@@ -73,7 +75,7 @@ class SourceComparison:
     @cached_property
     def report(self) -> list[Reported]:
         """Each result, with the findings about it that nobody has answered or whose answers are pending."""
-        questions = Questions(self.results, self.rules, self.today)
+        questions = Questions(self.results, self.rules, self.today, self._evidence())
         asked = [
             [
                 with_keys(each, self.rules)
@@ -99,6 +101,29 @@ class SourceComparison:
             waiting = [one for one in row.findings if one.state is FindingState.OPEN and self.findings[one.id] is one]
             rows.append(row._replace(findings=waiting))
         return without_lone_groups(rows)
+
+    def observed(self, result: Result) -> list[Observation]:
+        """The changes that runs have seen in the listing, the latest first."""
+        names = (result.site.name,) if result.site else (result.listing.name, *result.listing.aliases)
+        keys = {name_key(name, self.rules) for name in names}
+        found = self._store.observations.about(self.source, lambda name: name_key(name, self.rules) in keys)
+        return history_of(result.seen, found, self.rules)
+
+    def _evidence(self) -> Evidence:
+        checks = self._store.page_checks.of_source(self.source).values()
+        returns = self._by_name(
+            (each.listing.name, each) for each in self._store.observations.standing_returns(self.source)
+        )
+        return Evidence(
+            {check.link: check.sighting.is_up for check in checks if check.sighting.is_up is not None},
+            {
+                (*place, observation.field)
+                for place, result in self.matches.items()
+                if result.changes and (of_course := returns.get(name_key(result.listing.name, self.rules)))
+                for observation in of_course
+                if history_of(result.seen, [observation], self.rules)
+            },
+        )
 
     def _with_its_state(self, finding: Finding) -> Finding:
         is_pending = (finding.id, finding.fingerprint) in self.past.pending

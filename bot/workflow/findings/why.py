@@ -8,11 +8,13 @@ from rapidfuzz import fuzz, process
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.history import Entry, decisions_about, entry_of
+from bot.workflow.evidence.pages import page_checks_of
 from bot.workflow.findings.comparison import SourceComparison, compare_source
 from bot.workflow.sources.stored import definition
 from matching.errors import BadInput
 from matching.explain import explain
 from matching.fields.registry import Fields
+from matching.model.evidence import LISTED, Observation, PageCheck
 from matching.model.result import Outcome, Result
 from matching.names.key import name_key, name_words
 from matching.questions.report import Reported
@@ -24,6 +26,9 @@ MOST_SOURCES = 5
 class Explanation(NamedTuple):
     result: Result
     lines: Sequence[str]
+    observed: Sequence[Observation]
+    """The latest first."""
+    page_check: PageCheck | None
 
 
 class Why(NamedTuple):
@@ -44,9 +49,20 @@ def why(context: Context, name: str) -> Why:
     if not found:
         words = ", ".join(name_words(name))
         raise BadInput(f"No source's last good run saw “{name}” (its words: {words}).{_nearest(context, name)}")
-    explanations = [Explanation(each.result, _lines(current, each)) for current, each in found[:MOST_SHOWN]]
+    explanations = [_explanation(context, current, each) for current, each in found[:MOST_SHOWN]]
     decisions = [entry_of(decision) for decision in decisions_about(context, name, MOST_SHOWN)]
     return Why(explanations, len(found) - len(explanations), decisions, context.fields)
+
+
+def change_in_words(observation: Observation, fields: Fields) -> str:
+    if observation.field == LISTED:
+        return "The site began to list it" if observation.after == "yes" else "The site stopped listing it"
+    return f"{fields.label(observation.field)}: {observation.before or '(blank)'} → {observation.after or '(blank)'}"
+
+
+def _explanation(context: Context, current: SourceComparison, reported: Reported) -> Explanation:
+    check = next(iter(page_checks_of(context, reported.findings).values()), None)
+    return Explanation(reported.result, _lines(current, reported), current.observed(reported.result), check)
 
 
 def _sources_knowing(context: Context, name: str) -> list[str]:

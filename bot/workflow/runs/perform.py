@@ -4,12 +4,14 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from bot.workflow.context import Context, DatabaseDown
 from bot.workflow.decisions.batches import lock_source
+from bot.workflow.evidence.observations import keep_observed, observe
+from bot.workflow.evidence.pages import check_deleted_pages
 from bot.workflow.findings.comparison import SourceComparison, compare_source
 from bot.workflow.findings.refresh import refresh_findings
 from bot.workflow.outbox.messages import report_progress
@@ -23,9 +25,7 @@ from matching.errors import IntakeError
 from matching.model.run import Run, RunStep, Status, Trigger
 from matching.model.source import SourceState
 from matching.reconcile import count_outcomes
-from scraping.crawl.outcome import Scrape
 from scraping.crawl.uploads import read_upload
-from scraping.health import Measure
 from storage.records.leases import LeaseUnavailable
 
 log = logging.getLogger(__name__)
@@ -133,13 +133,13 @@ class _Attempt:
             self._step(RunStep("Read the sheet", "passed", counted(len(scrape.listings), "row")))
         else:
             scrape = context.scraper.scrape(
-                source, on_step=lambda step: self._step(RunStep(*step)), cancelled=self._stop
+                source,
+                on_step=lambda step: self._step(RunStep(*step)),
+                cancelled=self._stop,
+                with_quotes=bool(state.snapshot),
             )
-        latest = context.store.runs.get(run.id) or run
-        if latest.cancelled_by:
-            return replace(run, status=Status.CANCELLED)
-        if self._stop.is_set() or latest.attempt != run.attempt:
-            return None
+        if self._is_called_off():
+            return self._as_cancelled()
 
         run = replace(run, scraped=len(scrape.listings), warnings=tuple(scrape.warnings))
         verdict, good_runs = judge_run(context, run, state, source, scrape)
@@ -151,18 +151,35 @@ class _Attempt:
                 run, status=Status(verdict.status), reasons=tuple(verdict.reasons), holds=tuple(verdict.holds)
             )
         self._step(RunStep(CHECK, "passed", "accepted as real" if verdict.holds else ""))
-        return self._reconcile(replace(run, recovered=bool(state.alert_run)), scrape, good_runs)
+        observed = observe(context, state, scrape)
+        # The source takes the new scrape only once its evidence is stored, so that no card is drawn without a caution.
+        snapshot = context.store.files.put_snapshot(scrape.listings, context.now(), observed.unread)
+        check_deleted_pages(context, replace(state, snapshot=snapshot), scrape, self._step, self._stop)
+        if self._is_called_off():
+            context.store.files.remove(snapshot)
+            return self._as_cancelled()
+        keep_observed(context, observed)
+        context.store.sources.set(run.source, snapshot=snapshot, good_runs=good_runs)
+        return self._reconcile(replace(run, recovered=bool(state.alert_run)), state.snapshot)
 
-    def _reconcile(self, run: Run, scrape: Scrape, good_runs: Sequence[Measure]) -> Run:
+    def _is_called_off(self) -> bool:
+        latest = self._context.store.runs.get(self._run.id) or self._run
+        return bool(latest.cancelled_by) or self._stop.is_set() or latest.attempt != self._run.attempt
+
+    def _as_cancelled(self) -> Run | None:
+        """None if nobody cancelled it, and it is to be handed back."""
+        latest = self._context.store.runs.get(self._run.id) or self._run
+        return replace(self._run, status=Status.CANCELLED) if latest.cancelled_by else None
+
+    def _reconcile(self, run: Run, old_snapshot: str) -> Run:
         context, store = self._context, self._context.store
         self._step(RunStep(RECONCILE, "running"))
-        store.sources.set(
-            run.source, snapshot=store.files.put_snapshot(scrape.listings, context.now()), good_runs=good_runs
-        )
         _ = compare_source(context, run.source).findings  # The slow part, done before reviewers have to wait for it.
         with lock_source(context, run.source):
             current = self._comparison = refresh_findings(context, run.source)
             opened = store.findings.credit("counted_by", run.source, run.id)
+        if old_snapshot:  # Only now, since a click that held the source may have been reading it.
+            store.files.remove(old_snapshot)
         run = replace(
             run,
             status=Status.OK,

@@ -1,0 +1,54 @@
+"""What runs have seen besides the latest list: changes on the site, and the pages of deleted courses."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from matching.model.listing import Listing
+
+LISTED = "on the list"
+"""The field of an observation that a listing came or went. Its wordings are "yes" and "no"."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One value that differed between two good scrapes of a source."""
+
+    id: str
+    source: str
+    at: datetime
+    since: datetime | None
+    """The good run before, when the site still said `before`."""
+    listing: Listing
+    """As the site gave it after the change, or before it went."""
+    field: str
+    before: str
+    after: str
+    words: str = ""
+    """Those around the new value on the page."""
+    is_return: bool = False
+    """The site went back to a value that it had left not long before."""
+    is_latest: bool = True
+    """No later change of this value has been seen, and the listing has not gone."""
+
+
+class Sighting(NamedTuple):
+    """What came of asking for a course's page."""
+
+    is_up: bool | None
+    """None if the answer settles nothing, as with an error or a block."""
+    answer: str
+    """In words that follow "its page": "answered 404 Not Found"."""
+
+
+@dataclass(frozen=True)
+class PageCheck:
+    """What is known of the page that a deleted listing links to."""
+
+    id: str
+    source: str
+    link: str
+    sighting: Sighting
+    seen_at: datetime
+    tried_at: datetime
+    """Later than `seen_at` if a clear answer has been followed by unclear ones."""

@@ -1,0 +1,105 @@
+"""Looks at the pages of courses that have left a source's list, to see whether they are still up.
+
+The links come from the catalogue, so they are not trusted: only the source's own site is asked, and without the
+source's headers.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from urllib.parse import urlsplit
+
+from urllib3.util import parse_url
+
+from matching.fields.kinds.link import link_key
+from matching.model.evidence import Sighting
+from matching.model.rules import Rules
+from matching.names.key import Role, name_key, name_words, role_of
+from scraping.config.source import Source
+from scraping.errors import PageFailed, PageMissing, PageRefused, Stopped
+from scraping.extract.headings import LONGEST, check_page, heading_parts
+from scraping.extract.lines import text_of
+from scraping.web.addresses import OwnSite, host_of, web_link
+from scraping.web.fetcher import Fetcher, Request
+from scraping.web.page import Page
+
+MOST_MINUTES = 5
+MOST_REFUSALS = 3
+"""In a row."""
+LONGEST_LINK = 2000
+
+
+def as_a_visitor(source: Source) -> Source:
+    """The source with nothing that only its own requests may carry, and with little time."""
+    limits = source.limits.model_copy(update={"minutes": min(source.limits.minutes, MOST_MINUTES)})
+    return source.model_copy(update={"headers": {}, "job": None, "limits": limits})
+
+
+def may_look_at(link: str, source: Source) -> bool:
+    """Whether the link is to a page of its own on the source's site. A job's addresses are the team's service."""
+    own_urls = () if source.job else source.url
+    if source.upload or len(link) > LONGEST_LINK or not web_link(link):
+        return False
+    if host_of(link) not in OwnSite(own_urls, source.hosts):
+        return False
+    is_usual_port = parse_url(link).port in {None, *(parse_url(url).port for url in own_urls)}
+    return is_usual_port and not _is_list_or_home(link, source)
+
+
+def look_at_pages(
+    fetcher: Fetcher, source: Source, courses: Mapping[str, Sequence[str]]
+) -> Iterator[tuple[str, Sighting]]:
+    """`courses` gives the names that link to each page. It ends early if time runs out or the site refuses us."""
+    refusals = 0
+    for link, names in courses.items():
+        try:
+            page = fetcher.fetch(Request(web_link(link), attempts=1))
+            sighting, refusals = _sighting(link, page, names, source), 0
+        except Stopped:
+            return
+        except PageFailed as failure:
+            refusals = refusals + 1 if isinstance(failure, PageRefused) else 0
+            sighting = Sighting(False if isinstance(failure, PageMissing) else None, failure.reason[:200])
+        yield link, sighting
+        if refusals == MOST_REFUSALS:
+            return
+
+
+def _sighting(link: str, page: Page, names: Sequence[str], source: Source) -> Sighting:
+    if "html" not in (page.content_type or "html").lower():
+        return Sighting(None, "is not a web page")
+    check_page(page)
+    rules, address = source.rules(), link_key(link.partition("#")[0])
+    headings = [text_of(element)[:LONGEST] for element in page.html.iter("title", "h1")][:10]
+    has_moved = link_key(page.url) != address
+    if has_moved and _is_list_or_home(page.url, source):
+        return Sighting(False, "redirected to the site's list or home page")
+    # After a redirect only the whole name will do, since a withdrawn course often leads to a similar one.
+    is_named = _is_named_exactly if has_moved else _is_named
+    if all(any(is_named(name, heading, rules) for heading in headings) for name in names):
+        return Sighting(True, "was still up, and named the course")
+    if has_moved and address.startswith(link_key(page.url).partition("?")[0] + "/"):
+        return Sighting(False, "redirected to the section above it")
+    return Sighting(None, "redirected to another page" if has_moved else "opened, but did not name the course")
+
+
+def _is_list_or_home(url: str, source: Source) -> bool:
+    parts = urlsplit(url)
+    is_home = parts.path in ("", "/") and not parts.query
+    return is_home or link_key(url) in map(link_key, source.url)
+
+
+def _is_named_exactly(name: str, heading: str, rules: Rules) -> bool:
+    return name_key(name, rules) in {name_key(part, rules) for part in (heading, *heading_parts(heading))} - {""}
+
+
+def _is_named(name: str, heading: str, rules: Rules) -> bool:
+    """A page's heading often leaves out the award, and the mode or campus that a catalogue's name ends with."""
+    own = set(name_words(name, rules))
+    if own and own <= set(name_words(heading, rules)):
+        return True
+    subject = _subject(name, rules)
+    return bool(subject) and any(_subject(part, rules) == subject for part in heading_parts(heading))
+
+
+def _subject(name: str, rules: Rules) -> set[str]:
+    words = name_words(heading_parts(name)[0].partition(" (")[0], rules)
+    return {word for word in words if role_of(word) is not Role.AWARD}

@@ -1,0 +1,90 @@
+"""Finds the words around each value on its page, to be kept if the value turns out to have changed."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from scraping.extract.lines import fact_lines
+from scraping.extract.scope import Row, Scope
+
+LONGEST_QUOTE = 300
+AROUND = 100
+"""Characters on each side of the value."""
+LONGEST_TEXT = 200_000
+MOST_PLACES = 50
+
+_MARK = "words around "
+"""A row carries them under this and the field's name, so that they stay with the value when rows are merged."""
+_WORD = re.compile(r"\d+(?:[,.]\d+)*|[^\W\d]+")
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def values_in(row: Row) -> Row:
+    return {key: text for key, text in row.items() if not key.startswith(_MARK)}
+
+
+def quotes_in(row: Row) -> dict[str, str]:
+    """By field."""
+    return {key.removeprefix(_MARK): text for key, text in row.items() if key.startswith(_MARK) and text}
+
+
+class PageWords:
+    """The text of a page, or of one item on it. JSON has none: it was not written for a reader."""
+
+    def __init__(self, scope: Scope, without_secrets: Callable[[str], str]) -> None:
+        lines, length = [], 0
+        for line in () if scope.is_json else fact_lines(scope.node.findall("body") or [scope.node]):
+            lines.append(line.text)
+            if (length := length + len(line.text)) > LONGEST_TEXT:
+                break
+        self._text = _CONTROL_CHARACTERS.sub(" ", without_secrets(" · ".join(lines))[:LONGEST_TEXT])
+        self._passages: dict[str, list[str]] = {}
+
+    def quote(self, row: Row, fields: Iterable[str]) -> Row:
+        """The row, with the words around each of those fields' values."""
+        return row | {_MARK + field: self._around(field, row) for field in fields}
+
+    def _around(self, field: str, row: Row) -> str:
+        # A value may be put together from several places, as a fee is from a cell and its column's heading.
+        words = _WORD.findall(row[field])
+        figures = [word for word in words if word[0].isdigit()]
+        passages = self._passages_with(row[field]) or self._passages_with(max(figures or words, key=len, default=""))
+        if len(passages) < 2:
+            return "".join(passages)
+        own, others = _words_of(f"{field.replace('_', ' ')} {row[field]}"), _words_of(" ".join(values_in(row).values()))
+        return max(passages, key=lambda passage: (len(own & (found := _words_of(passage))), len(others & found)))
+
+    def _passages_with(self, wording: str) -> list[str]:
+        if wording not in self._passages:
+            self._passages[wording] = [self._passage(*span) for span in self._places_of(wording)]
+        return self._passages[wording]
+
+    def _places_of(self, wording: str) -> Iterable[tuple[int, int]]:
+        """Not those where it is only part of a longer figure or word."""
+        text, start = self._text, -1
+        for _ in range(MOST_PLACES if wording else 0):
+            if (start := text.find(wording, start + 1)) < 0:
+                return
+            end = start + len(wording)
+            if not (_runs_on(text, start) or _runs_on(text, end)):
+                yield start, end
+
+    def _passage(self, start: int, end: int) -> str:
+        text = self._text
+        first = max(start - AROUND, 0)
+        last = min(end + AROUND, first + LONGEST_QUOTE - 2, len(text))
+        before, after = text[first:start], text[end:last]
+        if first:
+            before = "…" + before.split(" ", 1)[-1].lstrip("· ")
+        if last < len(text):
+            after = after.rsplit(" ", 1)[0].rstrip("· ") + "…"
+        return before + text[start : min(end, last)] + after
+
+
+def _runs_on(text: str, place: int) -> bool:
+    """Whether one figure, or one word in Latin letters, lies on both sides of the place."""
+    left, right = text[max(place - 2, 0) : place], text[place : place + 2]
+    return bool(re.search(r"\d\|[,.]?\d|\d[,.]\|\d|[A-Za-z]\|[A-Za-z]", f"{left}|{right}"))
+
+
+def _words_of(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))

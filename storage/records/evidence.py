@@ -1,0 +1,58 @@
+"""Stored observations, and the checks of deleted courses' pages."""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+
+from pymongo import IndexModel, ReplaceOne
+
+from matching.model.evidence import Observation, PageCheck
+from storage.records.table import Table, chunks, with_ids
+
+
+class Observations(Table[Observation]):
+    name = "observations"
+    record = Observation
+    indexes = (IndexModel([("source", 1), ("is_return", 1)]),)
+
+    def save(self, observations: Iterable[Observation]) -> None:
+        for chunk in chunks(observations):
+            self._collection.bulk_write([ReplaceOne({"_id": one.id}, self._dump(one), upsert=True) for one in chunk])
+
+    def about(self, source: str, is_wanted: Callable[[str], bool]) -> list[Observation]:
+        """Those whose course has a wanted name, the latest first."""
+        names = self._collection.find({"source": source}, {"listing.name": 1})
+        found = self.get_many(each["_id"] for each in names if is_wanted(each["listing"]["name"]))
+        return sorted(found, key=lambda each: (each.at, each.field), reverse=True)
+
+    def standing_returns(self, source: str) -> list[Observation]:
+        """The values whose last move was back to where they had been."""
+        return self._find({"source": source, "is_return": True, "is_latest": True})
+
+    def supersede(self, ids: Iterable[str]) -> None:
+        self._set_all(ids, {"is_latest": False})
+
+    def expire(self, before: datetime, sources: Sequence[str]) -> None:
+        """A value's latest change stays for as long as its source does, since most fees change only once a year."""
+        self._collection.delete_many({"is_latest": False, "at": {"$lt": before}})
+        self._collection.delete_many({"source": {"$nin": sources}, "at": {"$lt": before}})
+
+
+class PageChecks(Table[PageCheck]):
+    name = "page_checks"
+    record = PageCheck
+    indexes = (IndexModel("source"),)
+
+    def of_source(self, source: str) -> dict[str, PageCheck]:
+        """By link."""
+        return {check.link: check for check in self._find({"source": source})}
+
+    def save(self, check: PageCheck) -> None:
+        self._collection.replace_one({"_id": check.id}, self._dump(check), upsert=True)
+
+    def remove(self, ids: Iterable[str]) -> None:
+        for query in with_ids(ids):
+            self._collection.delete_many(query)
+
+    def expire(self, before: datetime, sources: Sequence[str]) -> None:
+        """Those of a source that is still watched go with their findings instead."""
+        self._collection.delete_many({"source": {"$nin": sources}, "tried_at": {"$lt": before}})
