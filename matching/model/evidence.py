@@ -36,9 +36,11 @@ class Sighting(NamedTuple):
     """What came of asking for a course's page."""
 
     is_up: bool | None
-    """None if the answer settles nothing, as with an error or a block."""
+    """None if the answer settles nothing."""
     answer: str
     """In words that follow "its page": "answered 404 Not Found"."""
+    has_failed: bool = False
+    """There was an error or a block, so nothing was seen and an earlier sighting stands."""
 
 
 @dataclass(frozen=True)
@@ -51,4 +53,4 @@ class PageCheck:
     sighting: Sighting
     seen_at: datetime
     tried_at: datetime
-    """Later than `seen_at` if a clear answer has been followed by unclear ones."""
+    """Later than `seen_at` if the tries since then have failed."""

@@ -1,7 +1,7 @@
 """Looks at the pages of courses that have left a source's list, to see whether they are still up.
 
 The links come from the catalogue, so they are not trusted: only the source's own site is asked, and without the
-source's headers.
+source's headers or secrets.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -25,22 +25,22 @@ MOST_MINUTES = 5
 MOST_REFUSALS = 3
 """In a row."""
 LONGEST_LINK = 2000
+LONGEST_ANSWER = 150
 
 
 def as_a_visitor(source: Source) -> Source:
-    """The source with nothing that only its own requests may carry, and with little time."""
+    """The source's hosts and pace, with little time, and with none of its headers or secrets."""
     limits = source.limits.model_copy(update={"minutes": min(source.limits.minutes, MOST_MINUTES)})
-    return source.model_copy(update={"headers": {}, "job": None, "limits": limits})
+    return Source.model_construct(name=source.name, hosts=_hosts_of(source), delay=source.delay, limits=limits)
 
 
 def may_look_at(link: str, source: Source) -> bool:
-    """Whether the link is to a page of its own on the source's site. A job's addresses are the team's service."""
-    own_urls = () if source.job else source.url
+    """Whether the link is to a page of its own on the source's site."""
     if source.upload or len(link) > LONGEST_LINK or not web_link(link):
         return False
-    if host_of(link) not in OwnSite(own_urls, source.hosts):
+    if host_of(link) not in OwnSite((), _hosts_of(source)):
         return False
-    is_usual_port = parse_url(link).port in {None, *(parse_url(url).port for url in own_urls)}
+    is_usual_port = parse_url(link).port in {None, *(parse_url(url).port for url in source.url)}
     return is_usual_port and not _is_list_or_home(link, source)
 
 
@@ -55,12 +55,19 @@ def look_at_pages(
             sighting, refusals = _sighting(link, page, names, source), 0
         except Stopped:
             return
+        except PageMissing as missing:
+            sighting, refusals = Sighting(False, missing.reason[:LONGEST_ANSWER]), 0
         except PageFailed as failure:
             refusals = refusals + 1 if isinstance(failure, PageRefused) else 0
-            sighting = Sighting(False if isinstance(failure, PageMissing) else None, failure.reason[:200])
+            sighting = Sighting(None, f"could not be read: it {failure.reason[:LONGEST_ANSWER]}", has_failed=True)
         yield link, sighting
         if refusals == MOST_REFUSALS:
             return
+
+
+def _hosts_of(source: Source) -> tuple[str, ...]:
+    """A job's addresses are the team's own service, and not the site."""
+    return source.hosts if source.job else (*map(host_of, source.url), *source.hosts)
 
 
 def _sighting(link: str, page: Page, names: Sequence[str], source: Source) -> Sighting:

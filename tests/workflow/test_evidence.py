@@ -106,6 +106,9 @@ def test_gone_pages_share_a_card_and_a_page_is_looked_at_again_without_asking_ag
         team.university["/welsh"] = Reply("", 503)
         bot.run()
         assert team.finding("BA Welsh").caution == PAGE_IS_UP
+        team.university["/welsh"] = page("Find a course")
+        bot.run()
+        assert team.finding("BA Welsh").caution == ""
         del team.university["/welsh"]
         bot.run()
 

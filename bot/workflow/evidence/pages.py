@@ -47,7 +47,7 @@ def check_deleted_pages(
     try:
         for link, sighting in context.scraper.look_at(source, wanted, stop):
             now, earlier, done = context.now(), known.get(link), done + 1
-            if sighting.is_up is None and earlier and earlier.sighting.is_up is not None:
+            if sighting.has_failed and earlier and not earlier.sighting.has_failed:
                 checks.save(replace(earlier, tried_at=now))
             else:
                 checks.save(PageCheck(digest_of(state.id, link), state.id, link, sighting, now, now))
@@ -74,7 +74,7 @@ def list_page_of(context: Context, name: str) -> str:
     source = definition(context, state) if state else None
     if not source or not source.url or source.job or (source.kind == "json" and (source.body or source.form)):
         return ""
-    return source.url[0]
+    return "" if "${" in source.url[0] else source.url[0]  # It would not open without its secret.
 
 
 def _deleted_courses(
