@@ -15,6 +15,7 @@ MOST_PLACES = 50
 _MARK = "words around "
 """A row carries them under this and the field's name, so that they stay with the value when rows are merged."""
 _WORD = re.compile(r"\d+(?:[,.]\d+)*|[^\W\d]+")
+_YEAR = re.compile(r"20\d\d")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -44,14 +45,20 @@ class PageWords:
         return row | {_MARK + field: self._around(field, row) for field in fields}
 
     def _around(self, field: str, row: Row) -> str:
-        # A value may be put together from several places, as a fee is from a cell and its column's heading.
-        words = _WORD.findall(row[field])
-        figures = [word for word in words if word[0].isdigit()]
-        passages = self._passages_with(row[field]) or self._passages_with(max(figures or words, key=len, default=""))
+        passages = self._passages_with(row[field]) or self._passages_with_parts_of(row[field])
         if len(passages) < 2:
             return "".join(passages)
         own, others = _words_of(f"{field.replace('_', ' ')} {row[field]}"), _words_of(" ".join(values_in(row).values()))
         return max(passages, key=lambda passage: (len(own & (found := _words_of(passage))), len(others & found)))
+
+    def _passages_with_parts_of(self, wording: str) -> list[str]:
+        """A value may be put together from several places, as a fee is from a cell and its column's heading."""
+        words = _WORD.findall(wording)
+        amounts = [word for word in words if word[0].isdigit() and len(word) > 2 and not _YEAR.fullmatch(word)]
+        if amounts:
+            return self._passages_with(max(amounts, key=len))
+        passages = self._passages_with(max(words, key=len, default=""))
+        return [passage for passage in passages if _words_of(wording) <= _words_of(passage)]
 
     def _passages_with(self, wording: str) -> list[str]:
         if wording not in self._passages:
