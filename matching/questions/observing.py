@@ -12,6 +12,7 @@ from matching.model.memory import SeenListing
 from matching.model.result import Result
 from matching.model.rules import Rules
 from matching.names.key import name_key
+from matching.names.shape import is_same_name
 from matching.questions.relations import first_intake
 from matching.reconcile import reconcile
 
@@ -67,7 +68,8 @@ def history_of(seen: SeenListing, observations: Iterable[Observation], rules: Ru
 def _is_same_listing(one: Listing, other: Listing, told_apart_by: Sequence[str], rules: Rules) -> bool:
     marks = (DISTINCTIONS[distinction] for distinction in told_apart_by)
     return (
-        (one.intake == other.intake or first_intake(one.intake).fits(first_intake(other.intake)))
+        any(is_same_name(name, other.name, rules) for name in (one.name, *one.aliases))
+        and (one.intake == other.intake or first_intake(one.intake).fits(first_intake(other.intake)))
         and rules.fields.are_one_variant(one, other)
         and all(mark(one, rules.fields) == mark(other, rules.fields) for mark in marks)
     )

@@ -12,7 +12,9 @@ from urllib3.util import parse_url
 from matching.fields.kinds.link import link_key
 from matching.model.evidence import Sighting
 from matching.model.rules import Rules
-from matching.names.key import Role, name_key, name_words, role_of
+from matching.names.key import name_words
+from matching.names.roles import Role, role_of
+from matching.names.shape import is_same_name
 from scraping.config.source import Source
 from scraping.errors import PageFailed, PageMissing, PageRefused, Stopped
 from scraping.extract.headings import LONGEST, check_page, heading_parts
@@ -95,7 +97,7 @@ def _is_list_or_home(url: str, source: Source) -> bool:
 
 
 def _is_named_exactly(name: str, heading: str, rules: Rules) -> bool:
-    return name_key(name, rules) in {name_key(part, rules) for part in (heading, *heading_parts(heading))} - {""}
+    return any(part and is_same_name(name, part, rules) for part in (heading, *heading_parts(heading)))
 
 
 def _is_named(name: str, heading: str, rules: Rules) -> bool:

@@ -32,7 +32,7 @@ def test_old_run_detail_expires_but_decisions_and_open_questions_never_do(team):
     confirmed = team.decide("MA Dance", "confirm")
     team.decide("BA Welsh", "reject")
     store.expire(database.runs.find_one(sort=[("requested_at", 1)])["requested_at"])
-    assert (database.runs.count_documents({}), database.files.files.count_documents({})) == (2, 4)
+    assert (database.runs.count_documents({}), database.files.files.count_documents({})) == (2, 3)
     team.clock.advance(days=1)
 
     store.expire(team.clock())

@@ -136,6 +136,17 @@ def test_only_the_sources_own_site_is_asked_and_without_its_headers(team, monkey
     assert (sent[LIST], sent["/welsh"]) == (("open-sesame", "us"), (None, None))
 
 
+def test_a_link_that_names_a_secret_does_not_get_it(team, monkeypatch):
+    monkeypatch.setenv("INTAKE_SECRET_KEY", "open-sesame")
+    monkeypatch.setenv("INTAKE_SECRET_KEY_HOSTS", "127.0.0.1")
+    team.context = team.new_context()
+    delete(team, {"BA Welsh": "/welsh?key=${INTAKE_SECRET_KEY}"})
+    team.add_source(url=team.university.url(LIST + "?key=${INTAKE_SECRET_KEY}"))
+
+    assert team.run().status == "ok"
+    assert ["open-sesame" in path for path in team.university.paths] == [True, False]
+
+
 def test_a_run_looks_at_a_bounded_number_of_pages_and_the_next_goes_on(team, monkeypatch):
     monkeypatch.setattr(pages, "MOST_PAGES", 2)
     delete(team, {"BA Welsh": "/welsh", "LLM Tax": "/tax", "MEng Mining": "/mining"})

@@ -104,8 +104,7 @@ class SourceComparison:
 
     def observed(self, result: Result) -> list[Observation]:
         """The changes that runs have seen in the listing, the latest first."""
-        names = (result.site.name,) if result.site else (result.listing.name, *result.listing.aliases)
-        keys = {name_key(name, self.rules) for name in names}
+        keys = {name_key(name, self.rules) for name in (result.listing.name, *result.listing.aliases)}
         found = self._store.observations.about(self.source, lambda name: name_key(name, self.rules) in keys)
         return history_of(result.seen, found, self.rules)
 
