@@ -58,5 +58,7 @@ def _moved_finding(finding: Document, source: Format1Source) -> UpdateOne:
         result["site"], result["told_apart_by"] = plain(list(source.seen_in(finding)))
     for side in ("catalogue", "sibling"):
         result[side] = result[side] and plain(listing_from(result[side]))
+    if result["group"] and result["group"]["kind"] == "value":
+        result["group"] = None  # Changed values now have their group on the finding alone.
     result["suggestions"] = [each | {"listing": plain(listing_from(each["listing"]))} for each in result["suggestions"]]
     return UpdateOne({"_id": finding["_id"], **_OLD_FINDING}, {"$set": {"result": result}})
