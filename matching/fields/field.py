@@ -112,6 +112,10 @@ class Field:
         says_something = self.is_change("", site, offering)
         return not (self.is_change(stored, site, offering) if says_something else self.is_change("", stored, offering))
 
+    def can_correct(self, site: str, typed: str) -> bool:
+        """Whether what a reviewer typed in place of the site's wording is a value at all."""
+        return self.is_change("", typed) or self.is_change(site, typed) or self.key(typed) == self.key(site) != ""
+
     def describe_change(self, stored: str, site: str) -> str:
         return self.kind.describe_change(self, stored, site)
 

@@ -43,8 +43,9 @@ class Planner:
 
     def plan(self, finding: Finding, choice: Choice) -> Plan:
         """The editor is left holding the plan's edits, for the caller to keep or discard."""
+        listing = finding.result.listing
         for field, wording in choice.corrections:
-            if field not in self._fields or not self._fields[field].read(wording):
+            if field not in self._fields or not self._fields[field].can_correct(listing.value(field), wording):
                 raise Refused(f"“{wording}” cannot be read as a {self._fields.noun(field)}")
         plan, site = self._answer(finding, choice), finding.result.site
         closes = site and self._fields["availability"].key(site.value("availability")) == CLOSED

@@ -45,7 +45,7 @@ def corrections_in(typed: TypedDecision, finding: Finding, fields: Fields) -> Co
         shown = site.value(field.name)
         if cell is None or cell == shown:
             continue
-        if not field.read(cell):
+        if not field.can_correct(shown, cell):
             if field.read(shown):
                 raise BadInput(
                     f'{typed.where}: "{cell[:80]}" cannot be read as a {field.noun}. Type the right one, put back '
