@@ -10,6 +10,7 @@ from io import TextIOWrapper
 import typer
 
 from bot.cli import catalogue, operations, review, run, sources
+from bot.cli.approvals import approvals
 from bot.cli.compare import compare
 from bot.cli.terminal import say
 from matching.errors import IntakeError
@@ -34,6 +35,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "history": review.history,
     "undo": review.undo,
     "pending": review.pending,
+    "approvals": approvals,
     "digest": operations.digest,
     "doctor": operations.doctor,
     "health": operations.health,

@@ -61,6 +61,8 @@ class TerminalRuns:
         for run in runs:
             for line in (*run.warnings, *run.reasons):
                 say(f"{run.source}: {line}")
+            if run.approved:
+                say(f"{run.source}: standing approvals confirmed {counted(run.approved, 'change')}.")
             if run.status is not Status.OK:
                 accept = " If this is real, run it again with --accept-drop." if run.status is Status.HELD else ""
                 say(f"{run.source}: {run.status}. Nothing was deleted, and no finding was opened or closed.{accept}")

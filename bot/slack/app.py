@@ -12,7 +12,7 @@ from bot.slack.access import Access, for_anyone, for_reviewers
 from bot.slack.commands import register_commands
 from bot.slack.doctor.sample_click import decline_everything_else, register_sample_click
 from bot.slack.ids import FIELD, Click, Form
-from bot.slack.listeners import files, menu, queue, repairs, review, runs, sources
+from bot.slack.listeners import approvals, files, menu, queue, repairs, review, runs, sources
 from bot.slack.listeners.failures import report_failure
 from bot.slack.middleware import AT_ONCE, ONCE_RECORDED, SHOW_WORKING, provide_interaction
 from bot.workflow.context import Context
@@ -64,6 +64,7 @@ def _register_buttons(app: App) -> None:
     app.action(Click.REVIEW_GROUP.pattern, middleware=AT_ONCE)(for_reviewers(review.open_group))
     app.action(Click.TURN_PAGE.pattern, middleware=AT_ONCE)(for_reviewers(review.turn_page))
     app.action(Click.MENU.pattern, middleware=AT_ONCE)(for_reviewers(menu.choose))
+    app.action(Click.WITHDRAW_APPROVAL.pattern, middleware=AT_ONCE)(for_reviewers(approvals.withdraw))
     app.action(Click.SNOOZE.pattern, middleware=AT_ONCE)(for_reviewers(queue.snooze))
     app.action(Click.OPEN_QUEUE.pattern, middleware=AT_ONCE)(for_anyone(queue.open_queue))
     app.action(Click.FILTER_SOURCE.pattern, middleware=AT_ONCE)(for_anyone(queue.filter_source))
@@ -85,6 +86,7 @@ def _register_modals(app: App) -> None:
     app.view(Form.RENAME, middleware=ONCE_RECORDED)(for_reviewers(menu.submit_rename))
     app.view(Form.REASON, middleware=ONCE_RECORDED)(for_reviewers(menu.submit_reason))
     app.view(Form.STOP_TRACKING, middleware=ONCE_RECORDED)(for_reviewers(menu.submit_stop_tracking))
+    app.view(Form.APPROVAL, middleware=ONCE_RECORDED)(for_reviewers(approvals.submit))
     app.view(Form.SOURCE, middleware=SHOW_WORKING)(for_reviewers(sources.save))
     app.view(Form.REPAIR, middleware=SHOW_WORKING)(for_reviewers(repairs.accept))
     app.view(Form.UPLOAD, middleware=SHOW_WORKING)(for_reviewers(files.submit_list))

@@ -9,7 +9,7 @@ from slack_bolt import App
 
 from bot.slack.access import for_anyone, for_reviewers
 from bot.slack.interaction import Interaction, Place
-from bot.slack.listeners import files, queue, runs, sources
+from bot.slack.listeners import approvals, files, queue, runs, sources
 from bot.slack.listeners.surfaces import draw
 from bot.slack.middleware import AT_ONCE
 from bot.slack.views.blocks import Post, section
@@ -103,6 +103,7 @@ COMMANDS = {
     "history": Command(
         lambda interaction, name: draw(interaction, Place("history", name)), "[NAME]", "lists decisions, with Undo"
     ),
+    "approvals": Command(approvals.show, "[SOURCE]", "lists the standing approvals, with Withdraw"),
     "sources": Command(sources.show, "[SOURCE]", "lists the sources, or shows one with its rules"),
     "digest": Command(
         lambda interaction, _: owe_digest(interaction.context, interaction.asker, interaction.context.now()),

@@ -25,6 +25,7 @@ class Click(StrEnum):
     MENU = "menu"
     COMPARE_REPAIR = "compare_repair"
     RESTORE_SOURCE = "restore_source"
+    WITHDRAW_APPROVAL = "withdraw_approval"
     SAMPLE = "sample"
 
     @property
@@ -41,6 +42,7 @@ class Form(StrEnum):
     UPLOAD = "upload"
     WORKBOOK = "workbook"
     APPLY = "apply"
+    APPROVAL = "approval"
     CORRECTION = "correction"
     RENAME = "rename"
     REASON = "reason"
@@ -50,6 +52,7 @@ class Form(StrEnum):
 class MenuItem(StrEnum):
     """What a card offers besides its buttons."""
 
+    APPROVE = "approve"
     CORRECT = "correct"
     RENAME = "rename"
     REASON = "reason"

@@ -30,6 +30,8 @@ class Choice(NamedTuple):
     """It was made on a group's card, which shows less of each member than its own card would."""
     corrections: Corrections = ()
     reason: str = ""
+    approval: str = ""
+    """The standing approval that made it."""
 
 
 FieldValues = tuple[tuple[str, Any], ...]
@@ -111,3 +113,5 @@ class Batch:
     skipped: tuple[Skip, ...] = ()
     failed: tuple[str, ...] = ()
     """Planned decisions whose writes could not be made."""
+    run: str = ""
+    """The run in which a standing approval made it."""

@@ -88,6 +88,8 @@ class Run:
     """How many of the counted listings it left waiting for a reviewer."""
     opened: dict[str, int] = field(default_factory=dict)
     """The findings that no earlier run reported, by kind."""
+    approved: int = 0
+    """How many changes standing approvals confirmed."""
     fee_changes: tuple[FeeChange, ...] = ()
     workbook: str = ""
     recovered: bool = False

@@ -10,7 +10,7 @@ from matching.model.decision import Batch, BatchState, Decision, DecisionState, 
 from matching.model.finding import Action, FindingKind
 from matching.model.listing import Note
 from storage.connection import Document
-from storage.records.table import Table, chunks, holding, narrowing, with_ids
+from storage.records.table import IDS_PER_QUERY, Table, chunks, holding, narrowing, with_ids
 
 STANDING = DecisionState.STANDING.value
 LATEST_FIRST = [("at", -1), ("_id", -1)]
@@ -92,6 +92,11 @@ class Decisions(Table[Decision]):
     def standing_since(self, source: str, moment: datetime) -> list[Decision]:
         return self._find({"source": source, "state": STANDING, "at": {"$gte": moment}})
 
+    def findings_approved(self, source: str, since: datetime) -> set[str]:
+        """Those that a standing approval has confirmed, whether or not that still stands."""
+        query = {"source": source, "choice.approval": {"$gt": ""}, "at": {"$gte": since}}
+        return {found["choice"]["finding"] for found in self._collection.find(query, {"choice.finding": 1})}
+
     def names(self) -> list[str]:
         """Every course name that a decision involves."""
         stages: list[Document] = [{"$project": {"names": 1}}, {"$unwind": "$names"}, {"$group": {"_id": "$names"}}]
@@ -116,7 +121,7 @@ class Decisions(Table[Decision]):
 class Batches(Table[Batch]):
     name = "batches"
     record = Batch
-    indexes = (IndexModel([("state", 1), ("source", 1)]), IndexModel("at"))
+    indexes = (IndexModel([("state", 1), ("source", 1)]), IndexModel("at"), IndexModel("run"))
 
     def unfinished(self, source: str) -> list[Batch]:
         return self._find({"source": source, **UNFINISHED}, [("at", 1), ("_id", 1)])
@@ -132,6 +137,14 @@ class Batches(Table[Batch]):
         """(id, when) of each batch that decided something, oldest first."""
         found = self._collection.find({"state": BatchState.DONE.value, "decided": {"$gt": 0}}, {"at": 1})
         return sorted(((batch["_id"], batch["at"]) for batch in found), key=lambda pair: (pair[1], pair[0]))
+
+    def of_runs(self, run_ids: Sequence[str]) -> list[Batch]:
+        """Those in which standing approvals decided something."""
+        queries = ({"run": {"$in": chunk}, "decided": {"$gt": 0}} for chunk in chunks(run_ids, IDS_PER_QUERY))
+        return [batch for query in queries for batch in self._find(query)]
+
+    def of_runs_between(self, start: datetime, end: datetime) -> list[Batch]:
+        return self._find({"at": {"$gte": start, "$lt": end}, "run": {"$gt": ""}, "decided": {"$gt": 0}})
 
     def expire_fruitless(self, before: datetime) -> None:
         self._collection.delete_many({"state": BatchState.DONE.value, "decided": 0, "at": {"$lt": before}})

@@ -23,6 +23,7 @@ class Topic(StrEnum):
     RUN = "run"
     CARDS = "cards"
     MORE = "more"
+    APPROVED = "approved"
     FILE = "file"
     SWEEP = "sweep"
     QUIET_RUNS = "quiet_runs"

@@ -7,6 +7,7 @@ from pymongo.database import Database
 
 from matching.errors import BadInput
 from storage.connection import FORMAT_VERSION, Document
+from storage.records.approvals import Approvals
 from storage.records.decisions import Batches, Decisions
 from storage.records.evidence import Observations, PageChecks
 from storage.records.files import Files, Pages
@@ -21,7 +22,7 @@ from storage.records.write_log import WriteLog
 OWN_COLLECTIONS = (
     "sources", "runs", "findings", "rosters", "batches", "decisions", "outbox",
     "files.files", "files.chunks", "pages", "leases", "imports", "import_parts", "write_log",
-    "observations", "page_checks",
+    "observations", "page_checks", "standing_approvals",
 )  # fmt: skip
 
 
@@ -37,6 +38,7 @@ class Store:
         self.imports = Imports(database)
         self.import_parts = ImportParts(database)
         self.write_log = WriteLog(database)
+        self.approvals = Approvals(database)
         self.outbox = Outbox(database)
         self.files = Files(database)
         self.pages = Pages(database)

@@ -7,8 +7,10 @@ from bot.slack.interaction import Interaction
 from bot.slack.listeners import queue
 from bot.slack.listeners.surfaces import report
 from bot.slack.views import answer_modals
+from bot.slack.views.approvals import approval_modal
 from bot.slack.views.source_modals import working
 from bot.workflow.decisions import review
+from bot.workflow.decisions.approvals import kind_on_card
 from bot.workflow.decisions.promises import promise_of
 from matching.errors import IntakeError
 from matching.model.decision import Choice
@@ -24,6 +26,10 @@ def choose(interaction: Interaction, value: str) -> None:
     context, state = interaction.context, interaction.remembering(of, reference, fingerprint)
     finding = review.finding_on_card(context, of, reference)
     match item:
+        case MenuItem.APPROVE:
+            kind = kind_on_card(context, of, reference)
+            state = interaction.remembering(of, reference, fingerprint, kind)
+            view = approval_modal(kind, finding.source, context.fields, state)
         case MenuItem.CORRECT:
             view = answer_modals.correction_modal(finding, context.fields, state)
         case MenuItem.RENAME:

@@ -2,11 +2,13 @@
 
 from datetime import date
 
+from bot.slack.views.approvals import uses_post
 from bot.slack.views.blocks import Post, fitted
 from bot.slack.views.cards import cards_post
 from bot.slack.views.digest import digest_post
 from bot.slack.views.runs import more_post, pending_post, quiet_post, run_post, sweep_post
 from bot.workflow.context import Context
+from bot.workflow.decisions.approvals import uses_in_runs
 from bot.workflow.decisions.review import count_ready_to_write
 from bot.workflow.digest.sending import digest_in
 from bot.workflow.findings.cards import CardRef, load_cards
@@ -31,6 +33,8 @@ def render(context: Context, message: Message) -> Post:
             post = cards_post(load_cards(context, [CardRef(*ref) for ref in about["cards"]]))
         case Topic.MORE:
             post = more_post(about["source"], about["count"])
+        case Topic.APPROVED:
+            post = uses_post(uses_in_runs(context, about["runs"]))
         case Topic.SWEEP:
             post = sweep_post(delivery.sweep_runs(message))
         case Topic.QUIET_RUNS:

@@ -12,6 +12,7 @@ from matching.model.evidence import PageCheck
 from matching.model.finding import MOST_CANDIDATES, Action, Answer, Finding, FindingKind, FindingState
 from matching.model.listing import Listing
 from matching.model.result import Result
+from matching.questions.routine import routine_kind
 
 ICONS = {FindingKind.NEW: "🆕", FindingKind.SUGGESTED: "🔗", FindingKind.MODIFIED: "✏️", FindingKind.DELETED: "🗑️"}
 ANSWER_ICONS = {
@@ -144,6 +145,8 @@ def _own_items(finding: Finding) -> dict[MenuItem, str]:
 
 def _shared_items(finding: Finding, fields: Fields, snooze: bool) -> dict[MenuItem, str]:
     items = {MenuItem.REASON: "Answer with a reason…"}
+    if routine_kind(finding, fields):
+        items[MenuItem.APPROVE] = "Approve such changes in advance…"
     if len(finding.result.changes) == 1:
         items[MenuItem.STOP_TRACKING] = f"Stop tracking the {fields.noun(*finding.result.changes)}…"
     if snooze:

@@ -126,6 +126,8 @@ def _summary(runs: Sequence[Run]) -> list[Block]:
     latest = {run.source: run for run in runs}.values()
     totals = sum((Counter(run.counts) for run in latest), Counter[str]())
     blocks = [small(outcome_counts(totals))] if totals else []
+    if approved := sum(run.approved for run in runs):
+        blocks.append(small(f"📋 Standing approvals confirmed {counted(approved, 'change')}. See `/intake history`."))
     if bad := [run for run in latest if run.status not in (Status.OK, Status.RUNNING)]:
         lines = [
             f"{HEADLINES[run.status][0]} *{safe(run.source, 80)}* {run.status}: {whole(' '.join(run.reasons))}"

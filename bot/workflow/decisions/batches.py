@@ -46,7 +46,9 @@ class Receipt(NamedTuple):
     """What Undo takes to reverse those too."""
 
 
-def submit(context: Context, choices: Mapping[str, Sequence[Choice]], by: Reviewer, label: str) -> Receipt:
+def submit(
+    context: Context, choices: Mapping[str, Sequence[Choice]], by: Reviewer, label: str, run: str = ""
+) -> Receipt:
     """Record one click's choices, which are given by source, and wait until they have been carried out."""
     reference, now = uuid4().hex[:20], context.now()
     parts = [
@@ -56,7 +58,7 @@ def submit(context: Context, choices: Mapping[str, Sequence[Choice]], by: Review
     ]
     ids = [reference] if len(parts) == 1 else [f"{reference}.{number:04}" for number in range(len(parts))]
     for batch_id, (source, part) in zip(ids, parts, strict=True):
-        context.store.batches.add(Batch(batch_id, source, by.id, now, label, part))
+        context.store.batches.add(Batch(batch_id, source, by.id, now, label, part, run=run))
     by.on_recorded()
     try:
         for source in choices:

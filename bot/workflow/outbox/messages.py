@@ -89,6 +89,7 @@ def report_end(context: Context, run: Run, state: SourceState) -> None:
             if run.workbook:
                 owe_file(context, parent, run.workbook, workbook_name(context, run))
             _owe_cards(context, parent, [run.id], run.source)
+            _owe_approved(context, parent, [run])
         else:
             assert run.ended_at
             day = run.ended_at.astimezone(context.timezone).date().isoformat()
@@ -119,6 +120,7 @@ def _finish_sweep(context: Context, sweep: str) -> None:
             run for run in context.store.runs.of_sweep(sweep) if run.trigger is Trigger.SWEEP and run.sweeps[0] == sweep
         ]
         _owe_cards(context, parent, [run.id for run in runs if _claim_findings(context, run)], source="")
+        _owe_approved(context, parent, runs)
 
 
 def _owe_cards(context: Context, parent: Message, runs: Sequence[str], source: str) -> None:
@@ -134,6 +136,16 @@ def _owe_cards(context: Context, parent: Message, runs: Sequence[str], source: s
     if rest := max(context.store.findings.count(scope) - sum(len(findings) for _, findings in cards), 0):
         outbox.add(_reply(context, parent, 2 + CARD_MESSAGES, Topic.MORE, {"source": source, "count": rest}))
     context.message_owed.set()
+
+
+def _owe_approved(context: Context, parent: Message, runs: Sequence[Run]) -> None:
+    if run_ids := [run.id for run in runs if run.approved]:
+        message = _reply(context, parent, 3 + CARD_MESSAGES, Topic.APPROVED, {"runs": run_ids})
+        # Showing these findings is what has the message drawn again after an Undo.
+        batches = context.store.batches.of_runs(run_ids)
+        findings = tuple(choice.finding for batch in batches for choice in batch.choices)
+        context.store.outbox.add(replace(message, findings=findings))
+        context.message_owed.set()
 
 
 def _reply(context: Context, parent: Message, position: int, topic: Topic, about: dict[str, object]) -> Message:

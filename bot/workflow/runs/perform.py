@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.workflow.context import Context, DatabaseDown
+from bot.workflow.decisions.approvals import use_approvals
 from bot.workflow.decisions.batches import lock_source
 from bot.workflow.evidence.observations import keep_observed, observe
 from bot.workflow.evidence.pages import check_deleted_pages
@@ -176,10 +177,15 @@ class _Attempt:
         self._step(RunStep(RECONCILE, "running"))
         _ = compare_source(context, run.source).findings  # The slow part, done before reviewers have to wait for it.
         with lock_source(context, run.source):
-            current = self._comparison = refresh_findings(context, run.source)
+            current = refresh_findings(context, run.source)
             opened = store.findings.credit("counted_by", run.source, run.id)
         if old_snapshot:  # Only now, since a click that held the source may have been reading it.
             store.files.remove(old_snapshot)
+        fees = fee_changes((current.findings[s.id] for s in opened if s.id in current.findings), current.rules)
+        if approved := use_approvals(context, run, current, opened):
+            current = compare_source(context, run.source)
+            opened = store.findings.credit("counted_by", run.source, run.id)
+        self._comparison = current
         run = replace(
             run,
             status=Status.OK,
@@ -187,9 +193,8 @@ class _Attempt:
             counts=count_outcomes(current.results),
             asked=listings_asked_about(current),
             opened=dict(Counter(summary.kind for summary in opened)),
-            fee_changes=fee_changes(
-                (current.findings[s.id] for s in opened if s.id in current.findings), current.rules
-            ),
+            approved=approved,
+            fee_changes=fees,
         )
         self._step(RunStep(RECONCILE, "passed"))
         if run.trigger is Trigger.PERSON or (run.trigger is Trigger.SCHEDULE and current.findings):

@@ -1,0 +1,65 @@
+"""Standing approvals: the modal that gives one, the list of them, and what they did in a run."""
+
+from collections.abc import Sequence
+
+from bot.slack.ids import Click, Form
+from bot.slack.views.blocks import Block, Post, button, field, modal, notice, option, section, small
+from bot.slack.views.text import mention, safe, when
+from bot.workflow.decisions.approvals import Standing, Use
+from bot.workflow.words import counted
+from matching.fields.registry import Fields
+from matching.model.approval import ChangeKind
+from matching.questions.routine import MOST_PERCENT
+
+BOUND, SCOPE = "bound", "scope"
+"""The ids of the modal's blocks."""
+EVERYWHERE = "everywhere"
+USES_SHOWN, APPROVALS_SHOWN = 10, 20
+LIMITS = (
+    "This card is confirmed now. From then on, runs confirm such changes in your name, each value at most once in six "
+    "months, and you can undo them. A caution, a retirement or a held run always waits for a person."
+)
+
+
+def approval_modal(kind: ChangeKind, source: str, fields: Fields, state: object) -> Block:
+    if kind.description:
+        what = section(f"Confirm without asking: *{safe(kind.description, 300)}*")
+    else:
+        bounds = [option(f"{percent}%", str(percent)) for percent in range(kind.most_percent, MOST_PERCENT + 1)]
+        select = {"type": "static_select", "options": bounds, "initial_option": bounds[0]}
+        what = field(f"Confirm {fields.noun(kind.field)} rises of up to", select, BOUND)
+    scopes = [option(f"Only {source}", "source"), option("All sources", EVERYWHERE)]
+    where = field("For", {"type": "radio_buttons", "options": scopes, "initial_option": scopes[0]}, SCOPE)
+    return modal("Approve in advance", [what, where, small(LIMITS)], Form.APPROVAL, "Approve", state)
+
+
+def approval_block(standing: Standing) -> Block:
+    approval = standing.approval
+    text = (
+        f"📋 *{safe(standing.title, 300)}* · {safe(approval.source, 80) or 'all sources'}\n"
+        f"Approved in advance by {mention(approval.by)}, {when(approval.at, with_time=False)}"
+    )
+    return section(text, button("Withdraw", Click.WITHDRAW_APPROVAL, approval.id))
+
+
+def approvals_post(standing: Sequence[Standing]) -> Post:
+    if not standing:
+        return notice("There are no standing approvals. Give one from the menu of a routine card.")
+    title = counted(len(standing), "standing approval")
+    blocks = [section(f"*{title}*"), *map(approval_block, standing[:APPROVALS_SHOWN])]
+    if len(standing) > APPROVALS_SHOWN:
+        blocks.append(small(f"These are the latest {APPROVALS_SHOWN}. `/intake approvals SOURCE` shows one source's."))
+    return Post(title, blocks)
+
+
+def uses_post(uses: Sequence[Use]) -> Post:
+    title = f"Standing approvals confirmed {counted(sum(use.confirmed for use in uses), 'change')}"
+    blocks = [section(f"📋 *{title}*"), *map(_use_block, uses[:USES_SHOWN])]
+    rest = f"…and {len(uses) - USES_SHOWN:,} more uses, in `/intake history`. " if len(uses) > USES_SHOWN else ""
+    return Post(title, [*blocks, small(f"{rest}`/intake approvals` lists them, and withdraws one.")])
+
+
+def _use_block(use: Use) -> Block:
+    text = f"{safe(use.source, 80)}: *{use.confirmed:,}* under {mention(use.by)}'s approval of {safe(use.title)}"
+    undo = button("Undo", Click.UNDO, use.batch) if use.undone < use.confirmed else None
+    return section(f"{text} _({use.undone:,} undone)_" if use.undone else text, undo)

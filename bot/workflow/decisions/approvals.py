@@ -1,0 +1,131 @@
+"""Standing approvals: giving one, using it on what a run finds, and withdrawing it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+from uuid import uuid4
+
+from bot.workflow.context import Context
+from bot.workflow.decisions import review
+from bot.workflow.decisions.batches import Receipt, Reviewer, submit
+from bot.workflow.findings.comparison import SourceComparison
+from matching.errors import IntakeError
+from matching.model.approval import Approval, ChangeKind
+from matching.model.decision import Batch, Choice
+from matching.model.finding import Action, Finding
+from matching.model.run import Run
+from matching.questions.routine import (
+    MOST_PERCENT,
+    are_alike,
+    covers,
+    kind_in_words,
+    routine_kind,
+    shared_routine_kind,
+)
+from storage.records.findings import FindingSummary
+
+# Many small rises would add up to a large one that nobody had seen.
+ONCE_IN = timedelta(days=180)
+LABEL = "Standing approval: "
+
+
+class Standing(NamedTuple):
+    """An approval as it is listed."""
+
+    approval: Approval
+    title: str
+
+
+class Use(NamedTuple):
+    """What one approval did in one run."""
+
+    batch: str
+    source: str
+    title: str
+    by: str
+    confirmed: int
+    undone: int
+
+
+def kind_on_card(context: Context, of: str, reference: str) -> ChangeKind:
+    members = dict(review.get_roster(context, reference).members) if of == "group" else [reference]
+    if kind := shared_routine_kind(context.store.findings.get_many(members), context.fields):
+        return kind
+    raise IntakeError("This is not a routine change, or no longer is, so it cannot be approved in advance.")
+
+
+def approve(
+    context: Context, of: str, reference: str, fingerprint: str, kind: ChangeKind, everywhere: bool, by: Reviewer
+) -> tuple[Standing, Receipt]:
+    """Store the approval in place of any like it, and confirm the card that it was given on."""
+    if not covers(kind, kind_on_card(context, of, reference)) or kind.most_percent > MOST_PERCENT:
+        raise IntakeError("The site or the catalogue has changed since that card was drawn. Look in the queue.")
+    approvals, source = context.store.approvals, review.finding_on_card(context, of, reference).source
+    approval = Approval(uuid4().hex[:12], by.id, context.now(), "" if everywhere else source, kind)
+    for earlier in approvals.standing():
+        if earlier.source == approval.source and are_alike(earlier.covers, kind):
+            approvals.withdraw(earlier.id, by.id, context.now())
+    approvals.add(approval)
+    if of == "group":
+        receipt = review.decide_group(context, reference, Action.CONFIRM, by)
+    else:
+        receipt = review.decide(context, Choice(reference, fingerprint, Action.CONFIRM), by)
+    return Standing(approval, kind_in_words(kind, context.fields)), receipt
+
+
+def standing_approvals(context: Context) -> list[Standing]:
+    return [Standing(each, kind_in_words(each.covers, context.fields)) for each in context.store.approvals.standing()]
+
+
+def withdraw(context: Context, approval_id: str, by: str) -> None:
+    """The decisions that it has made stand."""
+    if not context.store.approvals.withdraw(approval_id, by, context.now()):
+        raise IntakeError("That is not a standing approval, or it has been withdrawn already.")
+
+
+def use_approvals(context: Context, run: Run, current: SourceComparison, opened: Sequence[FindingSummary]) -> int:
+    """Confirm those of the run's new findings that are covered. Returns how many the run has had confirmed.
+
+    Findings that were open before are left alone: they may have come from a scrape that was held.
+    """
+    approvals = [each for each in context.store.approvals.standing() if each.source in ("", run.source)]
+    if not approvals or run.accepts is not None:
+        return 0
+    recent = context.store.decisions.findings_approved(run.source, since=context.now() - ONCE_IN)
+    untouched = (each.id for each in opened if not (each.answer or each.alone or each.id in recent))
+    covered: dict[Approval, list[Finding]] = defaultdict(list)
+    for finding in filter(None, map(current.findings.get, untouched)):
+        kind = routine_kind(finding, context.fields)
+        if approval := next((each for each in approvals if kind and covers(each.covers, kind)), None):
+            covered[approval].append(finding)
+    for approval, findings in covered.items():
+        title = f"{LABEL}{kind_in_words(approval.covers, context.fields)}"
+        choices = [
+            Choice(each.id, each.fingerprint, Action.CONFIRM, reason=title, approval=approval.id) for each in findings
+        ]
+        submit(context, {run.source: choices}, Reviewer(approval.by), title, run=run.id)
+    return sum(batch.decided for batch in context.store.batches.of_runs([run.id]))
+
+
+def uses_in_runs(context: Context, run_ids: Sequence[str]) -> list[Use]:
+    return _uses(context, context.store.batches.of_runs(run_ids))
+
+
+def uses_between(context: Context, start: datetime, end: datetime) -> list[Use]:
+    return _uses(context, context.store.batches.of_runs_between(start, end))
+
+
+def _uses(context: Context, batches: Sequence[Batch]) -> list[Use]:
+    """The largest first."""
+    return [
+        Use(
+            batch.id,
+            batch.source,
+            batch.label.removeprefix(LABEL),
+            batch.by,
+            batch.decided,
+            batch.decided - context.store.decisions.count_standing(batch.id),
+        )
+        for batch in sorted(batches, key=lambda batch: -batch.decided)
+    ]
