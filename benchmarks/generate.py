@@ -69,7 +69,12 @@ def _rows(count: int, per_source: int, rng: random.Random) -> Iterator[tuple[str
         seen.add((source, name))
         url = f"https://www.{source}.example/courses/{name.lower().replace(' ', '-')}"
         mode, years = rng.choice(("Full-time", "Part-time")), rng.randint(1, 4)
-        details = rng.choice(_CAMPUSES), mode, f"{years} year{'s' * (years > 1)}", f"£{rng.randrange(90, 400) * 100:,}"
+        details = (
+            rng.choice(_CAMPUSES),
+            mode,
+            f"{years} year{'s' if years > 1 else ''}",
+            f"£{rng.randrange(90, 400) * 100:,}",
+        )
         for intake in rng.sample(_INTAKES, min(rng.choice((1, 1, 2, 3)), count - made)):
             made += 1
             yield source, name, url, intake, *details

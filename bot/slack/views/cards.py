@@ -217,7 +217,7 @@ def _example(finding: Finding, page: str, fields: Fields) -> str:
         return f"{link(page, marked(site.name, stored.name))} (catalogue: {marked(stored.name, site.name)})"
     if finding.share:
         [(old, new)] = result.changes.values()
-        return f"{link(page, safe(site.name))}, {safe(old, 60)} → {safe(new, 60)} (*{finding.share:+.1%}*)"
+        return f"{link(page, safe(site.name))} · {safe(old, 60)} → {safe(new, 60)} (*{finding.share:+.1%}*)"
     detail = fields.describe(result.differences) if stored or result.changes else facts(site, fields)
     return link(page, safe(site.name)) + (f": {safe(detail)}" if detail else "")
 

@@ -152,4 +152,6 @@ def _shown(value: object) -> str:
         return f"[{', '.join(map(_shown, value))}]"
     if isinstance(value, bool | datetime):
         return str(value).lower().removesuffix(" 00:00:00+00:00")
-    return f"“{value}”" if isinstance(value, str) else "nothing" if value is None else str(value)
+    if isinstance(value, str):
+        return f"“{value}”"
+    return "nothing" if value is None else str(value).removesuffix(".0")

@@ -134,4 +134,4 @@ def _time(found: re.Match[str]) -> time:
     hour, minute = int(found[1] or found[4]), int(found[2] or found[5] or 0)
     if hour > (12 if found[3] else 23) or minute > 59:
         raise ValueError(f"there is no time {found[0]}")
-    return time(hour % 12 + 12 * (found[3] == "p") if found[3] else hour, minute)
+    return time(hour % 12 + (12 if found[3] == "p" else 0) if found[3] else hour, minute)
