@@ -76,6 +76,20 @@ def dump_yaml(settings: dict[str, Any]) -> str:
     return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, width=1000)
 
 
+def with_setting(text: str, key: str, value: str) -> str:
+    """The file of one mapping, with one top-level key set. Its comments and layout are left as they are."""
+    text = _as_meant(text)
+    root = next(node for node in yaml.compose_all(text, _Loader) if isinstance(node, yaml.CollectionNode))
+    mapping = root.value[0] if isinstance(root, yaml.SequenceNode) else root
+    setting = f"{key}: {json.dumps(value)}"
+    for name, old in mapping.value:
+        if name.value == key:
+            return text[: name.start_mark.index] + setting + text[old.end_mark.index :]
+    first = mapping.value[0][0].start_mark
+    separator = ", " if mapping.flow_style else "\n" + " " * first.column
+    return text[: first.index] + setting + separator + text[first.index :]
+
+
 def _as_meant(text: str | bytes) -> str:
     """Without what pasting from a chat or an editor adds: a code fence, no-break spaces and tabs."""
     if isinstance(text, bytes):

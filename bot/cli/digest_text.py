@@ -1,6 +1,6 @@
 """The digest, for the terminal."""
 
-from bot.workflow.digest.figures import Digest
+from bot.workflow.digest.figures import Digest, LiveFeeChange
 from bot.workflow.words import counted, versus
 
 BARS = "▁▂▃▄▅▆▇█"
@@ -25,10 +25,22 @@ def digest_text(digest: Digest) -> str:
         f"Largest fee changes{'' if digest.fee_changes else ': none'}": [
             f"{fee.share:+.1%} {fee.name} ({source}): {fee.before} → {fee.after}" for source, fee in digest.fee_changes
         ],
+        f"Large fee changes now live: {digest.live_fee_change_count:,}": [
+            _live_fee(each) for each in digest.live_fee_changes
+        ],
         f"Decisions: {week.decisions:,} ({versus(week.decisions, before.decisions)})": [
             *(f"{count:,} by {who}" for who, count in digest.reviewers),
             counted(week.reversals, "reversal"),
         ],
-        f"Backlog: {digest.backlog:,} open": [ages] if digest.backlog else [],
+        f"Backlog: {digest.backlog:,} open, {digest.cautions:,} with a caution": [
+            *([ages] if digest.backlog else []),
+            *(f"{each.owner or 'Nobody'}: {each.in_words}" for each in digest.owners),
+        ],
     }
     return "\n".join("\n  ".join([heading, *lines]) for heading, lines in sections.items())
+
+
+def _live_fee(live: LiveFeeChange) -> str:
+    fee = live.change
+    move, caution = f"{fee.share:+.1%} " if fee.share else "", f" (caution: {fee.caution})" if fee.caution else ""
+    return f"{move}{live.name} ({live.source}): {fee.before} → {fee.after}, by {live.by}{caution}"

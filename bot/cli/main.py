@@ -12,6 +12,7 @@ import typer
 from bot.cli import catalogue, operations, review, run, sources
 from bot.cli.approvals import approvals
 from bot.cli.compare import compare
+from bot.cli.queue import queue
 from bot.cli.terminal import say
 from matching.errors import IntakeError
 
@@ -30,6 +31,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "import": catalogue.import_file,
     "export": catalogue.export,
     "changes": catalogue.changes,
+    "queue": queue,
     "apply": review.apply,
     "why": review.why,
     "history": review.history,

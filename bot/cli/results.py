@@ -32,7 +32,12 @@ def print_json(report: Sequence[Reported], cards: Sequence[CardSummary], extra: 
 
 
 def print_table(report: Sequence[Reported], cards: Sequence[CardSummary], fields: Fields) -> None:
-    """The groups, the first of the findings that no group covers, and the counts."""
+    print_findings(report, cards, fields)
+    show(", ".join(f"{count:,} {outcome}" for outcome, count in _counts(report).items()))
+
+
+def print_findings(report: Sequence[Reported], cards: Sequence[CardSummary], fields: Fields) -> None:
+    """The groups, and the first of the findings that no group covers."""
     groups = [card for card in cards if len(card.results) > 1]
     loose: dict[Outcome, list[tuple[str, ...]]] = defaultdict(list)
     for result, findings, _ in report:
@@ -44,7 +49,6 @@ def print_table(report: Sequence[Reported], cards: Sequence[CardSummary], fields
     _print_rows("Groups", ("Source", "Difference", "Caution"), rows, len(groups))
     for outcome, heading in ((Outcome.MODIFIED, "Change"), (Outcome.NEW, "May be"), (Outcome.DELETED, "Note")):
         _print_rows(outcome.capitalize(), ("Source", "Name", "Intake", heading), loose[outcome], len(loose[outcome]))
-    show(", ".join(f"{count:,} {outcome}" for outcome, count in _counts(report).items()))
 
 
 def _counts(report: Sequence[Reported]) -> dict[str, int]:

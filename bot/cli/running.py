@@ -6,15 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from bot.cli.results import print_json, print_table
-from bot.cli.terminal import progress, say, terminal_user, write_file
+from bot.cli.results import print_findings, print_json
+from bot.cli.terminal import progress, say, show, terminal_user, write_file
 from bot.workflow.context import Context
 from bot.workflow.runs.foreground import run_here
 from bot.workflow.runs.reports import workbook_of, workbook_rows
 from bot.workflow.runs.requests import acceptance_of, sources_to_sweep
 from bot.workflow.sources.stored import find_source
 from bot.workflow.sources.uploads import store_upload
-from bot.workflow.words import counted, outcome_counts
+from bot.workflow.words import counted, runs_headline
 from matching.model.run import Run, RunStep, Status
 from matching.questions.report import Reported, cards_in
 from scraping.health import Acceptance
@@ -46,7 +46,7 @@ class TerminalRuns:
             try:
                 for one in pool.map(lambda name: self._run(name, lambda step: None), names):
                     ended.append(one)
-                    say(f"{one.run.source}: {outcome_counts(one.run.counts) if one.run.counts else one.run.status}")
+                    say(f"{one.run.source}: {runs_headline([one.run]) if one.run.counts else one.run.status}")
                     on_step(RunStep("Sources", "running", f"{len(ended):,} of {len(names):,}", len(ended), len(names)))
             except KeyboardInterrupt:
                 pool.shutdown(wait=False, cancel_futures=True)
@@ -78,8 +78,8 @@ class TerminalRuns:
             ]
             print_json(report, cards, {"status": status, "runs": each})
         elif any(run.status is Status.OK for run in runs):
-            print_table(report, cards, self._context.fields)
-            say(f"{counted(sum(len(row.findings) for row in report), 'finding')} open.")
+            print_findings([row for row in report if row.findings], cards, self._context.fields)
+            show(runs_headline(runs))
         return status is Status.OK
 
     def write_workbook(self, runs: Sequence[Run]) -> None:

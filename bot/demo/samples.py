@@ -20,7 +20,7 @@ from bot.workflow.decisions.history import history
 from bot.workflow.decisions.review import decide_group
 from bot.workflow.digest.sending import owe_digest
 from bot.workflow.findings.cards import GroupCard
-from bot.workflow.findings.queue import queue_for
+from bot.workflow.findings.queue import QueueFilter, Viewer, queue_for
 from bot.workflow.findings.why import why
 from bot.workflow.outbox.delivery import Delivery, Topic
 from bot.workflow.outbox.messages import Asker
@@ -51,7 +51,7 @@ def make_samples(settings: Settings) -> Samples:
 def _summaries(context: Context, run: Run) -> dict[str, Post]:
     held = replace(run, status=Status.HELD, counts={}, reasons=("The site listed far fewer courses than usual.",))
     return {
-        "held run": run_post(held, 0, ""),
+        "held run": run_post(held, ""),
         "all sources": sweep_post([run]),
         "scheduled runs": quiet_post(context.today(), [run]),
         "more findings": more_post(run.source, 12),
@@ -60,12 +60,12 @@ def _summaries(context: Context, run: Run) -> dict[str, Post]:
 
 
 def _answers_to_commands(context: Context) -> dict[str, Post]:
-    queue = queue_for(context, ASKER.user, "", None, limit=20)
+    queue = queue_for(context, Viewer(ASKER.user), QueueFilter(everything=True), limit=20)
     for card in queue.cards:
         if isinstance(card, GroupCard):  # So that the history has something in it.
             decide_group(context, card.roster.id, Action.CONFIRM, Reviewer(ASKER.user))
     return {
-        "queue": queue_post(queue._replace(cards=queue.cards[:2]), most_sources=15),
+        "queue": queue_post(queue._replace(cards=queue.cards[:2])),
         "history": history_post(history(context, "", 3), ""),
         "why": why_post(why(context, COURSE), COURSE),
         "status": status_post(health(context)),

@@ -18,11 +18,11 @@ from bot.workflow.context import Context
 from bot.workflow.decisions import review
 from bot.workflow.decisions.batches import Reviewer
 from bot.workflow.findings.cards import Card, FindingCard
-from bot.workflow.findings.queue import queue_for
+from bot.workflow.findings.queue import QueueFilter, Viewer, queue_for
 from bot.workflow.outbox.messages import Asker
 from bot.workflow.runs.requests import request_run
 from bot.workflow.sources.stored import read_one_source, save_source
-from bot.workflow.words import DONE, counted, outcome_counts
+from bot.workflow.words import DONE, counted, runs_headline
 from matching.model.decision import Choice
 from matching.model.finding import Action, FindingKind
 from matching.model.run import Trigger
@@ -100,8 +100,8 @@ def _run_and_show(context: Context, title: str, workbook: Path | None) -> list[C
     runs = TerminalRuns(context, workbook)
     ended = runs.run_one(university.NAME)
     runs.write_workbook([ended.run])
-    queue = queue_for(context, VISITOR.id, "", None, limit=20)
-    show(outcome_counts(ended.run.counts))
+    queue = queue_for(context, Viewer(VISITOR.id), QueueFilter(everything=True), limit=20)
+    show(runs_headline([ended.run]))
     show(f"The queue: {counted(queue.total, 'finding')} on {counted(len(queue.cards), 'card')}")
     for card in queue.cards:
         show(

@@ -40,7 +40,7 @@ class Access:
         is_colleague = interaction.team == self.team or interaction.is_private
         if (is_colleague and not reviewers_only) or interaction.user in self._reviewers:
             return
-        groups = [self._members_of(group) for group in self._reviewers if group.startswith("S")]
+        groups = [self.members_of(group) for group in self._reviewers if group.startswith("S")]
         if any(interaction.user in members for members in groups if members):
             return
         unchecked = ""
@@ -55,13 +55,13 @@ class Access:
             raise NotAReviewer("Nobody can decide or change sources until reviewers are listed in `INTAKE_REVIEWERS`.")
         raise NotAReviewer(f"Only reviewers can do that: {', '.join(map(mention, self._reviewers))}.{unchecked}")
 
-    def _members_of(self, group: str) -> frozenset[str] | None:
+    def members_of(self, group: str) -> frozenset[str] | None:
         until, members = self._members.get(group, (0, frozenset()))
         if until <= time.monotonic():
             try:
                 members = frozenset(self._client.usergroups_users_list(usergroup=group)["users"])
             except (SlackApiError, *NO_ANSWER) as error:
-                log.warning("Could not list the reviewers in %s: %s", group, reason_of(error))
+                log.warning("Could not list the members of %s: %s", group, reason_of(error))
                 return None
             self._members[group] = time.monotonic() + CACHE_SECONDS, members
         return members

@@ -11,8 +11,8 @@ from slack_sdk import WebClient
 from bot.slack.access import Access, for_anyone, for_reviewers
 from bot.slack.commands import register_commands
 from bot.slack.doctor.sample_click import decline_everything_else, register_sample_click
-from bot.slack.ids import FIELD, Click, Form
-from bot.slack.listeners import approvals, files, menu, queue, repairs, review, runs, sources
+from bot.slack.ids import FIELD, SOURCES, Click, Form
+from bot.slack.listeners import approvals, files, menu, queue, repairs, review, runs, several, sources
 from bot.slack.listeners.failures import report_failure
 from bot.slack.middleware import AT_ONCE, ONCE_RECORDED, SHOW_WORKING, provide_interaction
 from bot.workflow.context import Context
@@ -69,6 +69,14 @@ def _register_buttons(app: App) -> None:
     app.action(Click.OPEN_QUEUE.pattern, middleware=AT_ONCE)(for_anyone(queue.open_queue))
     app.action(Click.FILTER_SOURCE.pattern, middleware=AT_ONCE)(for_anyone(queue.filter_source))
     app.action(Click.FILTER_KIND.pattern, middleware=AT_ONCE)(for_anyone(queue.filter_kind))
+    app.action(Click.FILTER_FIELD.pattern, middleware=AT_ONCE)(for_anyone(queue.filter_field))
+    app.action(Click.FILTER_CAUTION.pattern, middleware=AT_ONCE)(for_anyone(queue.filter_caution))
+    app.action(Click.FILTER_OWNER.pattern, middleware=AT_ONCE)(for_anyone(queue.filter_owner))
+    app.options(Click.FILTER_SOURCE.pattern)(for_anyone(queue.search_sources))
+    app.action(Click.OPEN_SEVERAL.pattern, middleware=AT_ONCE)(for_reviewers(several.open_list))
+    app.action(Click.TICK.pattern, middleware=AT_ONCE)(for_reviewers(several.tick))
+    app.action(Click.LIST_SOURCES.pattern, middleware=AT_ONCE)(for_anyone(sources.turn_page))
+    app.action(Click.HAND_OVER.pattern, middleware=AT_ONCE)(for_reviewers(sources.open_hand_over))
     app.action(Click.RETRY.pattern, middleware=AT_ONCE)(for_anyone(runs.retry))
     app.action(Click.ACCEPT_DROP.pattern, middleware=AT_ONCE)(for_reviewers(runs.accept_drop))
     app.action(Click.CANCEL_RUN.pattern, middleware=AT_ONCE)(for_reviewers(runs.cancel_run))
@@ -79,6 +87,7 @@ def _register_buttons(app: App) -> None:
 
 
 def _register_modals(app: App) -> None:
+    app.options(FIELD, matchers=[lambda body: body["block_id"] == SOURCES])(for_reviewers(sources.search))
     app.options(FIELD)(for_reviewers(review.search_aliases))  # Its answer is its acknowledgement.
     app.view(Form.ALIAS, middleware=ONCE_RECORDED)(for_reviewers(review.submit_alias))
     app.view(Form.GROUP, middleware=ONCE_RECORDED)(for_reviewers(review.submit_group))
@@ -87,6 +96,8 @@ def _register_modals(app: App) -> None:
     app.view(Form.REASON, middleware=ONCE_RECORDED)(for_reviewers(menu.submit_reason))
     app.view(Form.STOP_TRACKING, middleware=ONCE_RECORDED)(for_reviewers(menu.submit_stop_tracking))
     app.view(Form.APPROVAL, middleware=ONCE_RECORDED)(for_reviewers(approvals.submit))
+    app.view(Form.SEVERAL, middleware=ONCE_RECORDED)(for_reviewers(several.submit))
+    app.view(Form.HAND_OVER, middleware=SHOW_WORKING)(for_reviewers(sources.hand_over))
     app.view(Form.SOURCE, middleware=SHOW_WORKING)(for_reviewers(sources.save))
     app.view(Form.REPAIR, middleware=SHOW_WORKING)(for_reviewers(repairs.accept))
     app.view(Form.UPLOAD, middleware=SHOW_WORKING)(for_reviewers(files.submit_list))

@@ -94,7 +94,7 @@ COMMANDS = {
         "",
         "shows what is healthy and what is not",
     ),
-    "queue": Command(queue.show_queue, "[SOURCE] [KIND]", "shows your next findings, such as `queue deleted`"),
+    "queue": Command(queue.show_queue, "[SOURCE] [FILTERS]", "shows your next findings, as in `queue fee cautions`"),
     "why": Command(
         lambda interaction, name: interaction.tell(why_post(why(interaction.context, name), name)),
         "NAME",
@@ -117,6 +117,9 @@ COMMANDS = {
         reviewers_only=True,
     ),
     "edit": Command(sources.edit, "SOURCE", "edits and tests a source", reviewers_only=True),
+    "handover": Command(
+        lambda interaction, _: sources.open_hand_over(interaction), "", "gives sources a new owner", reviewers_only=True
+    ),
     "schedule": Command(sources.schedule, "SOURCE WHEN", "as in “Mondays 06:00” or “never”", reviewers_only=True),
     "pause": Command(sources.pause, "SOURCE", "stops its scheduled runs", reviewers_only=True),
     "resume": Command(sources.resume, "SOURCE", "starts them again", reviewers_only=True),

@@ -16,6 +16,13 @@ class Click(StrEnum):
     OPEN_QUEUE = "open_queue"
     FILTER_SOURCE = "filter_source"
     FILTER_KIND = "filter_kind"
+    FILTER_FIELD = "filter_field"
+    FILTER_CAUTION = "filter_caution"
+    FILTER_OWNER = "filter_owner"
+    OPEN_SEVERAL = "open_several"
+    TICK = "tick"
+    LIST_SOURCES = "list_sources"
+    HAND_OVER = "hand_over"
     WRITE_PENDING = "write_pending"
     RETRY = "retry"
     ACCEPT_DROP = "accept_drop"
@@ -36,7 +43,9 @@ class Click(StrEnum):
 
 class Form(StrEnum):
     ALIAS = "alias"
-    GROUP = "group"
+    GROUP = "leave_out"
+    SEVERAL = "several"
+    HAND_OVER = "hand_over"
     SOURCE = "source"
     REPAIR = "repair"
     UPLOAD = "upload"
@@ -62,3 +71,5 @@ class MenuItem(StrEnum):
 
 FIELD = "field"
 """The block and action id of a modal's only input."""
+SOURCES, OLD_OWNER, NEW_OWNER = "sources", "old_owner", "new_owner"
+"""The block ids of the modal that hands sources over."""

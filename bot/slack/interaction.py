@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
@@ -17,6 +17,7 @@ from bot.slack.replies import send_to_url
 from bot.slack.views.blocks import Block, Post, fitted, modal, notice
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Reviewer
+from bot.workflow.findings.queue import Viewer
 from bot.workflow.outbox.messages import Asker
 from matching.errors import IntakeError
 
@@ -32,9 +33,13 @@ class Place(NamedTuple):
     surface: Literal["thread", "queue", "home", "history", "notice"] = "thread"
     name: str = ""
     kind: str = ""
+    field: str = ""
+    caution: str = ""
+    everything: bool = False
 
     def tag(self, blocks: Sequence[Block]) -> list[Block]:
-        place = f"{self.surface}|{self.kind}|{self.name[:150]}"
+        filters = ",".join((self.kind, self.field, self.caution, "all" if self.everything else ""))
+        place = f"{self.surface}|{filters}|{self.name[:150]}"
         # Slack keeps a select's old choice for as long as its block keeps its id, so the filters are part of it.
         return [
             block | {"block_id": f"{number}|{place}"} if block["type"] == "actions" or "accessory" in block else block
@@ -44,8 +49,10 @@ class Place(NamedTuple):
     @classmethod
     def of(cls, block_id: str) -> "Place":
         match block_id.split("|", 3):
-            case [_, "queue" | "home" | "history" | "notice" as surface, kind, name]:
-                return cls(surface, name, kind)
+            case [_, "queue" | "home" | "history" | "notice" as surface, filters, name]:
+                # The queues of earlier releases have only a kind.
+                kind, field, caution, everything, *_ = f"{filters},,,".split(",")
+                return cls(surface, name, kind, field, caution, bool(everything))
             case _:
                 return cls()
 
@@ -76,6 +83,8 @@ class Interaction:
     """The external id of a view that was sent with the acknowledgement, and may not have reached Slack yet."""
     arguments: Sequence[object] = ()
     """What the listener is called with: a button's value, a menu's choice, or a submitted modal's state."""
+    members_of: Callable[[str], frozenset[str] | None] = lambda group: None
+    """The members of a user group, if Slack will list them."""
 
     @classmethod
     def of(cls, context: Context, client: WebClient, body: dict[str, Any], ack: Ack) -> "Interaction":
@@ -112,6 +121,10 @@ class Interaction:
         return Reviewer(self.user, on_recorded=acknowledge)
 
     @property
+    def viewer(self) -> Viewer:
+        return Viewer(self.user, lambda owner: owner.startswith("S") and self.user in (self.members_of(owner) or ()))
+
+    @property
     def asker(self) -> Asker:
         return Asker(self.user, self.origin.channel or self.context.channel, self.origin.reply_url)
 
@@ -122,6 +135,10 @@ class Interaction:
         """The modal's inputs, by block."""
         values = self.body["view"]["state"]["values"]
         return {block: element for block, elements in values.items() for element in elements.values()}
+
+    def ticked(self) -> set[str]:
+        """The values of all that is ticked in the modal. Slack is not relied on to report a box that starts ticked."""
+        return {box["value"] for entry in self.entered().values() for box in entry.get("selected_options") or ()}
 
     def typed(self) -> str:
         """The text in the modal's only input. If the person left it untouched, Slack may report nothing."""
@@ -196,7 +213,7 @@ def _arguments_of(body: dict[str, Any], state: Any) -> Sequence[object]:
     action = body["actions"][0]
     if chosen := action.get("selected_option"):
         return [chosen["value"]]
-    return list(json.loads(action["value"]))
+    return list(json.loads(action.get("value", "[]")))
 
 
 def _thread_of(body: dict[str, Any]) -> str:

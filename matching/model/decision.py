@@ -32,6 +32,8 @@ class Choice(NamedTuple):
     reason: str = ""
     approval: str = ""
     """The standing approval that made it."""
+    routine_only: bool = False
+    """It was made among others, so it is refused if the finding has a caution by now."""
 
 
 FieldValues = tuple[tuple[str, Any], ...]
@@ -47,6 +49,16 @@ class Write(NamedTuple):
 
     def inverse(self) -> "Write":
         return self._replace(before=self.after, after=self.before)
+
+
+class LargeFeeChange(NamedTuple):
+    """A fee that a decision moved by over 10%, or changed in spite of a caution."""
+
+    before: str
+    after: str
+    share: float | None
+    """None where the two cannot be compared, as with another currency."""
+    caution: str
 
 
 class DecisionState(StrEnum):
@@ -77,6 +89,7 @@ class Decision:
     remembered: Remembered | None = None
     pending: bool = False
     state: DecisionState = DecisionState.PLANNED
+    large_fee_change: LargeFeeChange | None = None
 
 
 class BatchState(StrEnum):

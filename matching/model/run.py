@@ -90,6 +90,10 @@ class Run:
     """The findings that no earlier run reported, by kind."""
     approved: int = 0
     """How many changes standing approvals confirmed."""
+    to_review: dict[str, int] | None = None
+    """The findings that were open when it ended, by kind. Runs stored by earlier releases do not say."""
+    cautions: int = 0
+    """How many of those have a caution."""
     fee_changes: tuple[FeeChange, ...] = ()
     workbook: str = ""
     recovered: bool = False

@@ -1,5 +1,6 @@
 """A stored source, and how its runs have gone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import blake2b
@@ -10,12 +11,16 @@ from matching.model.run import Status
 
 
 class Backlog(NamedTuple):
-    """A source's open findings of one kind."""
+    """A source's open findings that are alike in every way that the queue can be filtered."""
 
     kind: str
     size: int
     due: int
     """That of the most pressing."""
+    changed: Sequence[str] = ()
+    """For modified listings, the fields that changed."""
+    has_caution: bool = False
+    is_grouped: bool = False
 
 
 class RepairAttempt(NamedTuple):

@@ -8,11 +8,13 @@ from pymongo import UpdateOne
 
 from matching.model.listing import Listing
 from matching.model.memory import Link, Pair, Remembered, SpareAlias
+from matching.questions.asking import ROUTINE
 from storage.connection import Document
 from storage.migrations.format_1 import Format1Source, listing_from
 from storage.migrations.upgrade import Upgrade
 from storage.records.decisions import Batches
 from storage.records.files import Files
+from storage.records.findings import Findings
 from storage.records.table import chunks, plain
 from storage.records.write_log import WriteLog
 
@@ -30,6 +32,7 @@ def to_format_2(upgrade: Upgrade) -> None:
             database.decisions.bulk_write(chunk)
         for chunk in chunks(_moved_finding(finding, source) for finding in source.findings):
             database.findings.bulk_write(chunk)
+        database.sources.update_one({"_id": name}, {"$set": {"backlog": plain(Findings(database).backlog(name))}})
     WriteLog(database).begin_with(Batches(database).finished())
     # Format 1 kept the scrape of every run, though only each source's last is ever read.
     Files(database).remove_snapshots(keep=set(database.sources.distinct("snapshot")))
@@ -61,4 +64,6 @@ def _moved_finding(finding: Document, source: Format1Source) -> UpdateOne:
     if result["group"] and result["group"]["kind"] == "value":
         result["group"] = None  # Changed values now have their group on the finding alone.
     result["suggestions"] = [each | {"listing": plain(listing_from(each["listing"]))} for each in result["suggestions"]]
-    return UpdateOne({"_id": finding["_id"], **_OLD_FINDING}, {"$set": {"result": result}})
+    # Format 1 had no cautions, so its findings take their place behind them.
+    change = {"$set": {"result": result}, "$inc": {"due": ROUTINE}}
+    return UpdateOne({"_id": finding["_id"], **_OLD_FINDING}, change)

@@ -114,6 +114,12 @@ class Decisions(Table[Decision]):
         found = self._collection.find(query, {"at": 1, "by": 1, "choice.action": 1})
         return [(document["at"], document["by"], document["choice"]["action"]) for document in found]
 
+    def with_large_fee_changes(self, start: datetime, end: datetime) -> list[Decision]:
+        """Those that were written to the catalogue in that time, and have not been undone."""
+        made = {"at": {"$gte": start, "$lt": end}}
+        live = {"large_fee_change": {"$ne": None}, "state": STANDING, "pending": False}
+        return [self._load(found) for found in self._collection.aggregate(narrowing(made, live))]
+
     def between(self, start: datetime, end: datetime) -> list[Decision]:
         return self._find({"at": {"$gte": start, "$lt": end}, **MADE}, [("at", 1), ("position", 1)])
 

@@ -13,6 +13,7 @@ from storage.records.table import Table, chunks, holding, narrowing, plain, with
 
 OPEN = FindingState.OPEN.value
 TOTALS = {"size": {"$sum": 1}, "due": {"$min": "$due"}}
+HAS_CAUTION = {"$gt": ["$caution", ""]}
 NEAREST_FIRST = [("due", 1), ("_id", 1)]
 
 
@@ -51,12 +52,22 @@ class FindingFilter(NamedTuple):
     """A reviewer and the time now, to leave out what they have snoozed."""
     posted_by: Sequence[str] | None = None
     """The runs that first told Slack of them."""
+    field: str = ""
+    """Only modified listings, and only the question about this field."""
+    caution: bool | None = None
+    ties: bool = True
 
     def query(self) -> Document:
         # The source goes first: the embedded server uses the index of the first field that has one.
         query: Document = {"source": self.source, "state": OPEN} if self.source else {"state": OPEN}
+        if self.field:
+            query |= {"kind": FindingKind.MODIFIED.value, "changed": self.field}
         if self.kind:
             query["kind"] = self.kind.value
+        if self.caution is not None:
+            query["caution"] = {"$gt": ""} if self.caution else {"$not": {"$gt": ""}}
+        if not self.ties:
+            query["result.tie"] = {"$ne": True}
         if self.awake_for:
             reviewer, now = self.awake_for
             query[f"snoozed.{reviewer}"] = {"$not": {"$gt": now}}
@@ -70,6 +81,15 @@ class GroupSize(NamedTuple):
     label: str
     size: int
     due: int
+
+
+class BacklogAge(NamedTuple):
+    source: str
+    kind: str
+    size: int
+    cautions: int
+    old: int
+    oldest: datetime
 
 
 class Findings(Table[Finding]):
@@ -113,15 +133,35 @@ class Findings(Table[Finding]):
         return [document["_id"] for document in found]
 
     def backlog(self, source: str) -> list[Backlog]:
-        found = self._collection.aggregate(
-            [{"$match": FindingFilter(source).query()}, {"$group": {"_id": "$kind", **TOTALS}}]
-        )
-        return [Backlog(kind["_id"], kind["size"], kind["due"]) for kind in found]
+        alike = {
+            "kind": "$kind",
+            "changed": {"$cond": [{"$eq": ["$kind", FindingKind.MODIFIED.value]}, "$changed", []]},
+            "has_caution": HAS_CAUTION,
+        }
+        # A finding that no other is like has a group's label, but a card of its own.
+        is_grouped = {"$and": [{"$gt": ["$_id.group", ""]}, {"$gt": ["$size", 1]}]}
+        totals = {"size": {"$sum": "$size"}, "due": {"$min": "$due"}}
+        stages: list[Document] = [
+            {"$match": FindingFilter(source).query()},
+            {"$group": {"_id": {"alike": alike, "group": "$group"}, **TOTALS}},
+            {"$group": {"_id": {"alike": "$_id.alike", "is_grouped": is_grouped}, **totals}},
+        ]
+        return [
+            Backlog(size=part["size"], due=part["due"], is_grouped=part["_id"]["is_grouped"], **part["_id"]["alike"])
+            for part in self._collection.aggregate(stages)
+        ]
 
-    def ages(self) -> list[tuple[str, str, datetime]]:
-        """(source, kind, when opened) of each open finding."""
-        found = self._collection.find({"state": OPEN}, {"_id": 0, "source": 1, "kind": 1, "opened_at": 1})
-        return [(document["source"], document["kind"], document["opened_at"]) for document in found]
+    def ages(self, source: str, old_by: datetime) -> list[BacklogAge]:
+        """The source's open findings, summed up by kind. Those opened by `old_by` count as old."""
+        totals = {
+            "_id": "$kind",
+            "size": {"$sum": 1},
+            "cautions": {"$sum": {"$cond": [HAS_CAUTION, 1, 0]}},
+            "old": {"$sum": {"$cond": [{"$lte": ["$opened_at", old_by]}, 1, 0]}},
+            "oldest": {"$min": "$opened_at"},
+        }
+        found = self._collection.aggregate([{"$match": FindingFilter(source).query()}, {"$group": totals}])
+        return sorted(BacklogAge(source, group.pop("_id"), **group) for group in found)
 
     def save(self, findings: Iterable[tuple[Finding, Mapping[str, object]]]) -> None:
         """Store what each finding asks, with the given bookkeeping. Its last answer is left as it is."""

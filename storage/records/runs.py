@@ -10,7 +10,7 @@ from storage.records.table import Table
 
 OUTCOME = (
     "status", "ended_at", "steps", "reasons", "holds", "warnings", "scraped",
-    "counts", "asked", "opened", "approved", "fee_changes", "workbook", "recovered",
+    "counts", "asked", "opened", "approved", "to_review", "cautions", "fee_changes", "workbook", "recovered",
 )  # fmt: skip
 
 

@@ -2,9 +2,16 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 
 from matching.model.source import Backlog, SourceState
 from storage.records.table import Table, with_ids
+
+
+class SourceBacklog(NamedTuple):
+    source: str
+    owner: str
+    parts: list[Backlog]
 
 
 class Sources(Table[SourceState]):
@@ -26,10 +33,9 @@ class Sources(Table[SourceState]):
         found = self._collection.find_one({"_id": name}, {"catalogue_value": 1}) or {}
         return str(found.get("catalogue_value", ""))
 
-    def backlogs(self) -> dict[str, list[Backlog]]:
-        """Those of the sources that have open findings."""
-        found = self._collection.find({}, {"backlog": 1})
-        return {one["_id"]: [Backlog(**kind) for kind in one["backlog"]] for one in found if one["backlog"]}
+    def backlogs(self) -> list[SourceBacklog]:
+        found = self._collection.find({}, {"owner": 1, "backlog": 1})
+        return [SourceBacklog(one["_id"], one["owner"], [Backlog(**part) for part in one["backlog"]]) for one in found]
 
     def promised_otherwise(self, names: Iterable[str], settings: str) -> list[str]:
         """Those of the sources whose findings' promises were worked out under other settings."""

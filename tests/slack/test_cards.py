@@ -148,11 +148,11 @@ def test_a_group_is_reviewed_in_pages_and_kept_as_a_rule(bot, team):
     bot.click("Review", "35 courses")
     bot.first.wait_for_modal("1 to 10 of 35")
     unticked = [_first_box(bot.first.modal)]
-    bot.first.untick(unticked[0])
+    bot.first.tick(unticked[0])
     bot.first.click("Next")
     bot.first.wait_for_modal("31 to 35 of 35")
     unticked.append(_first_box(bot.first.modal))
-    bot.first.untick(unticked[1])
+    bot.first.tick(unticked[1])
     bot.first.submit()
     bot.settle()
 

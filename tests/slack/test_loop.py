@@ -31,7 +31,7 @@ def test_a_run_gives_one_edited_parent_with_a_workbook_and_cards_in_its_thread(b
     parent = bot.run()
 
     assert bot.slack.parents() == [parent]
-    assert "2 new · 2 deleted · 1 modified · 8 matched" in parent
+    assert "4 findings to review: 1 new · 1 suggested · 1 modified · 1 deleted. 8 listings matched" in parent
     assert "✅ Read the list" in parent
     [file] = bot.slack.files()
     assert load_workbook(io.BytesIO(file.data)).sheetnames == ["Summary", "New", "Deleted", "Modified", "Matched"]
@@ -52,8 +52,7 @@ def test_confirm_writes_what_the_card_says_and_shows_who_decided(bot, team):
     assert team.stored("MSc Cyber Resiliance")["aliases"] == ["MSc Cyber Resilience"]
     assert f"*Confirmed* by @{FIRST}" in card
     again = bot.run()
-    assert "0 new · 0 deleted · 0 modified · 11 matched" in again
-    assert "Nothing is waiting" in again
+    assert "Nothing to review. 11 listings matched" in again
 
 
 def test_reject_changes_nothing_and_is_not_asked_again(bot, team):
@@ -96,7 +95,7 @@ def test_alias_searches_the_source_and_settles_both_halves(bot, team, card, type
 
     assert team.stored("MA Medieval Studies")["aliases"] == ["LLM Maritime Trade"]
     assert all("*Aliased* by" in bot.card(name) for name in (card, chosen))
-    assert "1 new · 1 deleted" in bot.run()
+    assert "2 findings to review: 1 suggested · 1 modified" in bot.run()
 
 
 def test_undo_restores_the_catalogue_and_reopens_the_card(bot, team):
@@ -129,7 +128,7 @@ def test_a_sharp_drop_is_held_until_a_reviewer_accepts_it(bot, team):
     assert "held" in held and team.asked() == []
 
     bot.first.click("Accept the drop", held)
-    bot.slack.wait_for_message("0 new · 8 deleted")
+    bot.slack.wait_for_message("8 deleted")
 
     assert len(team.asked()) == 8
     assert len(team.active()) == 11

@@ -49,6 +49,7 @@ def test_home_shows_health_and_the_queue_and_snoozes_for_one_reviewer(bot, team)
 
     bot.first.select("Snooze", near="LLM Early")
     assert "LLM Early" not in bot.first.wait_for_home("Snoozed")
+    bot.first.search("south")
     bot.first.select("southgate")
     assert order(bot.first.wait_for_home("queue*: 2 findings")) == ["MA Gone", "MSc Late"]
     bot.second.open_home()

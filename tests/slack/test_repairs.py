@@ -41,7 +41,7 @@ def test_two_clicks_mend_a_redesigned_source_and_a_third_restores_it(watched, bo
     assert "item:" not in modal.visible
     bot.first.submit()
 
-    bot.slack.wait_for_message("0 new · 0 deleted · 0 modified · 16 matched")
+    bot.slack.wait_for_message("Nothing to review. 16 listings matched")
     bot.settle()
     assert (stored(team).owner, stored(team).changed_by) == ("U0OWNER", FIRST)
     assert "mgmt: management" in stored(team).text

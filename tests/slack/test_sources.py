@@ -60,7 +60,7 @@ def test_a_sheet_is_taken_as_a_sources_latest_list(bot, team):
     bot.first.attach("list.csv", f"Course title;Start date\nLaw MSc;{SEPTEMBER}\nMA Art;{SEPTEMBER}\n".encode("utf-16"))
     bot.first.submit()
 
-    bot.slack.wait_for_message("1 new · 0 deleted · 0 modified · 1 matched")
+    bot.slack.wait_for_message("1 finding to review: 1 new. 1 listing matched")
     assert team.university.requests == []
 
 
@@ -102,7 +102,7 @@ def test_a_workbook_is_previewed_applied_and_undone_as_one(bot, team):
 
 
 def test_an_untouched_editor_is_tested_and_saved_though_slack_reports_it_empty(bot, team):
-    bot.slack.rules.reports_untouched_text = False
+    bot.slack.rules.untouched_fields = "empty"
     team.site_lists("MSc Law")
     bot.first.command("/intake edit northfield")
     bot.first.wait_for_modal("Source file")

@@ -17,7 +17,7 @@ from bot.settings import Settings
 from bot.wiring import open_context
 from bot.workflow.decisions import review
 from bot.workflow.decisions.batches import Reviewer
-from bot.workflow.findings.queue import queue_for
+from bot.workflow.findings.queue import QueueFilter, Viewer, queue_for
 from bot.workflow.runs.foreground import run_here
 from bot.workflow.sources.stored import read_one_source, save_source
 from matching.model.decision import Choice
@@ -199,7 +199,7 @@ class Team:
         return review.undo(self.context, receipt.batches[0], Reviewer(SECOND))
 
     def cards(self):
-        return queue_for(self.context, FIRST, "", None, limit=50).cards
+        return queue_for(self.context, Viewer(FIRST), QueueFilter(everything=True), limit=50).cards
 
     @contextmanager
     def serving(self, slack, pace=0.0, **env):

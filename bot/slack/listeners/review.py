@@ -1,7 +1,5 @@
 """The buttons and modals that decide findings."""
 
-from typing import Any
-
 from bot.slack.ids import FIELD, Click
 from bot.slack.interaction import Interaction
 from bot.slack.listeners.surfaces import report
@@ -16,7 +14,7 @@ from matching.model.decision import Choice
 from matching.model.finding import Action, FindingKind
 
 # A modal can remember 3,000 characters.
-MOST_UNTICKED = 400
+MOST_LEFT_OUT = 400
 
 
 def decide(interaction: Interaction, finding: str, fingerprint: str, action: str, target: str = "") -> None:
@@ -39,8 +37,8 @@ def submit_alias(interaction: Interaction, finding: str, fingerprint: str) -> No
     decide(interaction, finding, fingerprint, Action.ALIAS, interaction.entered()[FIELD]["selected_option"]["value"])
 
 
-def decide_group(interaction: Interaction, roster: str, action: str, unticked: frozenset[int] = frozenset()) -> None:
-    receipt = review.decide_group(interaction.context, roster, Action(action), interaction.reviewer, unticked)
+def decide_group(interaction: Interaction, roster: str, action: str, left_out: frozenset[int] = frozenset()) -> None:
+    receipt = review.decide_group(interaction.context, roster, Action(action), interaction.reviewer, left_out)
     can_be_a_rule = receipt.decided and action == Action.CONFIRM and review.get_roster(interaction.context, roster).rule
     offer = section(
         "Should future courses that differ in this way match by themselves?",
@@ -55,12 +53,12 @@ def open_group(interaction: Interaction, roster: str) -> None:
 
 
 def turn_page(interaction: Interaction, start: int) -> None:
-    roster, unticked = interaction.state
-    _show_page(interaction, roster, start, _unticked(interaction, unticked))
+    roster, left_out = interaction.state
+    _show_page(interaction, roster, start, _left_out(interaction, left_out))
 
 
-def submit_group(interaction: Interaction, roster: str, unticked: list[int]) -> None:
-    decide_group(interaction, roster, Action.CONFIRM, _unticked(interaction, unticked))
+def submit_group(interaction: Interaction, roster: str, left_out: list[int]) -> None:
+    decide_group(interaction, roster, Action.CONFIRM, _left_out(interaction, left_out))
 
 
 def keep_rule(interaction: Interaction, roster: str) -> None:
@@ -75,9 +73,9 @@ def write_pending(interaction: Interaction) -> None:
     report(interaction, review.write_pending(interaction.context, interaction.reviewer), has_card=False)
 
 
-def _show_page(interaction: Interaction, roster_id: str, start: int, unticked: frozenset[int]) -> None:
-    if len(unticked) > MOST_UNTICKED:
-        raise IntakeError(f"More than {MOST_UNTICKED} are unticked. Decide a group like this in the run's workbook.")
+def _show_page(interaction: Interaction, roster_id: str, start: int, left_out: frozenset[int]) -> None:
+    if len(left_out) > MOST_LEFT_OUT:
+        raise IntakeError(f"More than {MOST_LEFT_OUT} are left out. Decide a group like this in the run's workbook.")
     roster = review.get_roster(interaction.context, roster_id)
     page = members_of(interaction.context, roster, start, GROUP_PAGE)
     interaction.show(
@@ -85,16 +83,13 @@ def _show_page(interaction: Interaction, roster_id: str, start: int, unticked: f
             roster,
             page,
             start,
-            unticked,
-            interaction.remembering(roster_id, sorted(unticked)),
+            left_out,
+            interaction.remembering(roster_id, sorted(left_out)),
             interaction.context.fields,
         )
     )
 
 
-def _unticked(interaction: Interaction, earlier: list[int]) -> frozenset[int]:
-    """Those of other pages, and those of this one. Each block's id lists the places on it."""
-    boxes: dict[str, Any] = {block: entry for block, entry in interaction.entered().items() if block[0].isdigit()}
-    shown = {int(place) for block in boxes for place in block.split(",")}
-    ticked = {int(box["value"]) for entry in boxes.values() for box in entry.get("selected_options") or ()}
-    return frozenset({*earlier, *shown} - ticked)
+def _left_out(interaction: Interaction, earlier: list[int]) -> frozenset[int]:
+    """A tick leaves a member out, or puts back one that was left out before this page was drawn."""
+    return frozenset(earlier) ^ {int(place) for place in interaction.ticked()}

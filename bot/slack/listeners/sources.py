@@ -1,12 +1,14 @@
-"""Setting up, editing and scheduling sources."""
+"""Setting up, editing, scheduling and handing over sources."""
 
+from bot.slack.ids import NEW_OWNER, OLD_OWNER, SOURCES
 from bot.slack.interaction import Interaction
 from bot.slack.views.blocks import modal, section
-from bot.slack.views.source_modals import LONGEST_INPUT, source_modal, working
+from bot.slack.views.queue import source_choices
+from bot.slack.views.source_modals import LONGEST_INPUT, hand_over_modal, handed_over_modal, source_modal, working
 from bot.slack.views.status import source_line, source_post, sources_post
 from bot.slack.views.text import safe
 from bot.workflow.decisions.history import rules_kept
-from bot.workflow.sources import previews
+from bot.workflow.sources import owners, previews
 from bot.workflow.sources import stored as sources
 from bot.workflow.sources.learning import learn_source
 from bot.workflow.sources.status import health
@@ -19,6 +21,27 @@ def show(interaction: Interaction, name: str) -> None:
         return interaction.tell(sources_post(health(interaction.context)))
     state = sources.find_source(interaction.context, name)
     return interaction.tell(source_post(state, rules_kept(interaction.context, state.id)))
+
+
+def turn_page(interaction: Interaction, start: int) -> None:
+    interaction.tell(sources_post(health(interaction.context), start), replace=True)
+
+
+def open_hand_over(interaction: Interaction, source: str = "") -> None:
+    interaction.open(hand_over_modal(source, interaction.remembering()))
+
+
+def search(interaction: Interaction) -> None:
+    interaction.ack(
+        options=source_choices(owners.sources_named(interaction.context, interaction.body.get("value", "")))
+    )
+
+
+def hand_over(interaction: Interaction) -> None:
+    entered = interaction.entered()
+    names = [choice["value"] for choice in entered.get(SOURCES, {}).get("selected_options") or ()]
+    old, new = (entered.get(block, {}).get("selected_user") or "" for block in (OLD_OWNER, NEW_OWNER))
+    interaction.show(handed_over_modal(owners.hand_over(interaction.context, names, old, new, interaction.user), new))
 
 
 def add(interaction: Interaction, text: str) -> None:

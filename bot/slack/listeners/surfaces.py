@@ -6,11 +6,11 @@ from bot.slack.interaction import Interaction, Place
 from bot.slack.views.blocks import DIVIDER, Block, Post
 from bot.slack.views.cards import card_list
 from bot.slack.views.history import history_post, receipt_blocks
-from bot.slack.views.queue import home_blocks, queue_post
+from bot.slack.views.queue import CAUTIONS, home_blocks, queue_post
 from bot.workflow.decisions.batches import Receipt
 from bot.workflow.decisions.history import history
 from bot.workflow.findings.cards import CardRef, load_cards
-from bot.workflow.findings.queue import queue_for
+from bot.workflow.findings.queue import QueueFilter, queue_for
 from bot.workflow.sources.status import health
 from matching.model.finding import FindingKind
 
@@ -19,14 +19,19 @@ CARDS_IN_HOME = 10
 ENTRIES_IN_HISTORY = 12
 
 
+def queue_filter(place: Place) -> QueueFilter:
+    kind = FindingKind(place.kind) if place.kind else None
+    caution = place.caution == CAUTIONS if place.caution else None
+    return QueueFilter(place.name, kind, place.field, caution, place.everything)
+
+
 def draw(interaction: Interaction, place: Place, notice: Sequence[Block] = (), replace: bool = False) -> None:
-    context, kind = interaction.context, FindingKind(place.kind) if place.kind else None
+    context = interaction.context
     if place.surface == "home":
-        queue = queue_for(context, interaction.user, place.name, kind, CARDS_IN_HOME)
+        queue = queue_for(context, interaction.viewer, queue_filter(place), CARDS_IN_HOME)
         return interaction.publish(place.tag(home_blocks(health(context), queue, notice)))
     if place.surface == "queue":
-        queue = queue_for(context, interaction.user, place.name, kind, CARDS_IN_QUEUE)
-        post = queue_post(queue, most_sources=15)
+        post = queue_post(queue_for(context, interaction.viewer, queue_filter(place), CARDS_IN_QUEUE))
     elif place.surface == "history":
         post = history_post(history(context, place.name, ENTRIES_IN_HISTORY), place.name)
     else:

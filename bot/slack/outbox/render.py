@@ -12,7 +12,6 @@ from bot.workflow.decisions.approvals import uses_in_runs
 from bot.workflow.decisions.review import count_ready_to_write
 from bot.workflow.digest.sending import digest_in
 from bot.workflow.findings.cards import CardRef, load_cards
-from bot.workflow.findings.queue import count_open
 from bot.workflow.outbox.delivery import Delivery, Message, Topic
 from bot.workflow.runs.requests import get_run
 from bot.workflow.sources.repairs import offer_after
@@ -23,12 +22,7 @@ def render(context: Context, message: Message) -> Post:
     match message.topic:
         case Topic.RUN:
             run = get_run(context, about["run"])
-            post = run_post(
-                run,
-                count_open(context, run.source) if run.counts else 0,
-                delivery.owner_of(run),
-                offer_after(context, run),
-            )
+            post = run_post(run, delivery.owner_of(run), offer_after(context, run))
         case Topic.CARDS:
             post = cards_post(load_cards(context, [CardRef(*ref) for ref in about["cards"]]))
         case Topic.MORE:

@@ -7,6 +7,7 @@ from bot.workflow.digest.figures import Digest
 from bot.workflow.words import counted, versus
 
 REVIEWERS_SHOWN = 4
+OWNERS_SHOWN = 6
 FEES_SHOWN = 3
 
 
@@ -16,11 +17,15 @@ def digest_post(digest: Digest) -> Post:
         blocks.append(section("🚨 *Nothing ran in these seven days.* Check the schedules with `/intake sources`."))
     blocks += [troubles_block(digest.troubles, digest.sources), columns(_findings(digest), _decisions(digest))]
     blocks.append(columns(*filter(None, (_backlog(digest), _runs(digest)))))
+    if any(each.owner for each in digest.owners):
+        blocks.append(section(f"*Backlog by owner*\n{_owners(digest)}"))
     if digest.busiest:
         sources = (f"{safe(source, 50)} ({count:,})" for source, count in digest.busiest)
         blocks.append(section(f"*Most findings*\n{' · '.join(sources)}"))
     if digest.fee_changes:
         blocks.append(section("\n".join(["*Largest fee changes*", *_fees(digest)])))
+    if digest.live_fee_changes:
+        blocks.append(section(_live_fees(digest)))
     blocks += [_trend(digest), small("Up and down are against the week before. The workbook is in the thread.")]
     alarm = f". No recent good scrape: {counted(len(digest.troubles), 'source')}" if digest.troubles else ""
     return Post(digest.title + alarm, blocks)
@@ -49,7 +54,13 @@ def _backlog(digest: Digest) -> str:
     if not digest.backlog:
         return "*No backlog*"
     age = f"{digest.older_than_a_week:,} over a week old\nOldest: {counted(digest.oldest_days, 'day')}"
-    return f"*Backlog: {digest.backlog:,} open*\n{age}"
+    cautions = f"⚠️ {digest.cautions:,} with a caution" if digest.cautions else "None with a caution"
+    return f"*Backlog: {digest.backlog:,} open*\n{cautions}\n{age}"
+
+
+def _owners(digest: Digest) -> str:
+    lines = [f"{mention(each.owner) or 'Nobody'}: {each.in_words}" for each in digest.owners]
+    return and_more(lines, OWNERS_SHOWN)
 
 
 def _runs(digest: Digest) -> str:
@@ -64,6 +75,18 @@ def _fees(digest: Digest) -> list[str]:
         f"*{fee.share:+.1%}* {safe(fee.name, 50)}, {safe(source, 30)}: {safe(fee.before, 25)} → {safe(fee.after, 25)}"
         for source, fee in digest.fee_changes[:FEES_SHOWN]
     ]
+
+
+def _live_fees(digest: Digest) -> str:
+    lines = [f"*Large fee changes now live: {digest.live_fee_change_count:,}*"]
+    for source, name, by, _, fee in digest.live_fee_changes[:FEES_SHOWN]:
+        move = f"*{fee.share:+.1%}* " if fee.share else ""
+        amounts = f"{safe(fee.before, 25) or 'blank'} → {safe(fee.after, 25) or 'blank'}"
+        caution = f" ⚠️ {safe(fee.caution, 80)}" if fee.caution else ""
+        lines.append(f"{move}{safe(name, 50)}, {safe(source, 30)}: {amounts}, by {mention(by)}{caution}")
+    if digest.live_fee_change_count > FEES_SHOWN:
+        lines.append(f"…and {digest.live_fee_change_count - FEES_SHOWN:,} more in the workbook")
+    return "\n".join(lines)
 
 
 def _trend(digest: Digest) -> Block:

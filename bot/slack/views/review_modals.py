@@ -1,22 +1,26 @@
-"""The modals in which findings are decided: Alias, a group's members, and a workbook's preview."""
+"""The modals in which findings are decided: Alias, a group's members, a list to tick, and a workbook's preview."""
 
 from collections.abc import Sequence, Set
 from itertools import islice
 
 from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, actions, button, field, modal, option, plain, section, small
+from bot.slack.views.cards import ICONS
 from bot.slack.views.history import skip_lines
-from bot.slack.views.text import safe
+from bot.slack.views.text import link, marked, safe
+from bot.workflow.context import digest_of
 from bot.workflow.decisions.from_workbook import Proposal
+from bot.workflow.decisions.ticked import Tick
 from bot.workflow.findings.alias_search import AliasOption
+from bot.workflow.findings.cards import FindingCard
 from bot.workflow.words import counted, facts
 from matching.fields.registry import Fields
-from matching.model.finding import Finding, FindingKind, Roster
+from matching.model.finding import Action, Finding, FindingKind, Roster
 
 GROUP_PAGE = 30
-
-
 BOXES_PER_BLOCK = 10
+MOST_TO_TICK = 25
+ALL_LISTED = "all"
 
 
 ALIAS_HELP = {
@@ -32,7 +36,7 @@ ALIAS_HELP = {
 }
 
 
-UNTICK_HELP = "Untick any that do not belong. They stay open, to be asked one by one."
+LEAVE_OUT_HELP = "Tick any that do *not* belong. They stay open, to be asked one by one, and the rest are confirmed."
 
 
 ALIAS_DEFAULT = ("Which catalogue course is it?", "The site's name is stored on that course, for all its intakes.")
@@ -54,30 +58,52 @@ def alias_choices(options: Sequence[AliasOption]) -> list[Block]:
 
 
 def group_modal(
-    roster: Roster, page: Sequence[tuple[int, Finding]], start: int, unticked: Set[int], state: object, fields: Fields
+    roster: Roster, page: Sequence[tuple[int, Finding]], start: int, left_out: Set[int], state: object, fields: Fields
 ) -> Block:
+    """No box starts ticked. Slack can report such a box as empty until it is touched, just as if it were unticked."""
     total, end = len(roster.members), min(start + GROUP_PAGE, len(roster.members))
-    blocks = [section(f"*{counted(total, 'course')}: {safe(roster.label, 300)}*\n{UNTICK_HELP}")]
+    blocks = [section(f"*{counted(total, 'course')}: {safe(roster.label, 300)}*\n{LEAVE_OUT_HELP}")]
     members = iter(page)
     while boxes := list(islice(members, BOXES_PER_BLOCK)):
-        options = {
-            place: option(finding.result.listing.name, str(place), _difference(finding, fields))
-            for place, finding in boxes
-        }
-        ticked = [box for place, box in options.items() if place not in unticked]
-        element = {"type": "checkboxes", "options": [*options.values()]} | (
-            {"initial_options": ticked} if ticked else {}
-        )
-        label = f"{boxes[0][0] + 1:,} to {boxes[-1][0] + 1:,} of {total:,}"
-        blocks.append(field(label, element, block_id=",".join(map(str, options)), optional=True))
+        options = [_member_box(place, finding, place in left_out, fields) for place, finding in boxes]
+        label = f"Leave out, from {boxes[0][0] + 1:,} to {boxes[-1][0] + 1:,} of {total:,}"
+        # Slack keeps a block's ticks for as long as it keeps its id, so boxes with another meaning get another id.
+        element = {"type": "checkboxes", "options": options}
+        blocks.append(field(label, element, block_id=digest_of(options), optional=True))
     turns = []
     if start > 0:
         turns.append(button("Previous", Click.TURN_PAGE, start - GROUP_PAGE))
     if end < total:
         turns.append(button("Next", Click.TURN_PAGE, end))
     if turns:
-        blocks += [actions(*turns), small(f"Confirm takes every page. Unticked so far: {len(unticked):,}.")]
-    return modal("Review group", blocks, Form.GROUP, "Confirm ticked", state)
+        blocks += [actions(*turns), small(f"Confirm takes every page. Left out so far: {len(left_out):,}.")]
+    return modal("Review group", blocks, Form.GROUP, "Confirm the rest", state)
+
+
+def several_modal(cards: Sequence[FindingCard], state: object) -> Block:
+    apart = small(
+        f"Up to {MOST_TO_TICK} are listed at a time. Groups, cautions and ties are decided on their own cards."
+    )
+    if not cards:
+        return modal("Decide several", [section("There is nothing to tick in this queue."), apart])
+    blocks = [apart]
+    for card in cards:
+        tick = option("Tick", " ".join(Tick.of(card.finding)))
+        box = {"type": "checkboxes", "action_id": Click.TICK.value, "options": [tick]}
+        blocks.append(section(_finding_in_brief(card), box))
+    every_one = option(f"All {len(cards):,} above, ticked or not", ALL_LISTED)
+    answers = [option("Confirm them", Action.CONFIRM.value), option("Reject them", Action.REJECT.value)]
+    blocks += [
+        actions({"type": "checkboxes", "action_id": Click.TICK.value, "options": [every_one]}),
+        field("Your answer", {"type": "radio_buttons", "options": answers}),
+    ]
+    return modal("Decide several", blocks, Form.SEVERAL, "Decide", state)
+
+
+def ticks_offered(view: Block) -> dict[str, Tick]:
+    """What a submitted `several_modal` listed, by each box's value."""
+    values = (block["accessory"]["options"][0]["value"] for block in view["blocks"] if "accessory" in block)
+    return {value: Tick(*value.split(" ")) for value in values}
 
 
 def proposal_modal(proposal: Proposal, state: object) -> Block:
@@ -94,6 +120,30 @@ def proposal_modal(proposal: Proposal, state: object) -> Block:
     if not total:
         return modal("Apply a workbook", blocks)
     return modal("Apply a workbook", [*blocks, small("They can be undone as one batch.")], Form.APPLY, "Apply", state)
+
+
+def _finding_in_brief(card: FindingCard) -> str:
+    finding, result = card.finding, card.finding.result
+    site, stored = result.listing, result.suggestions[0].listing if result.plausible else None
+    page = site.link or (result.catalogue.link if result.catalogue else "")
+    lines = [
+        f"{ICONS[finding.kind]} {card.title} · {safe(finding.source, 80)}",
+        " · ".join(filter(None, (f"*{link(page, safe(site.name))}*", safe(facts(site, card.fields))))),
+    ]
+    if stored:
+        about = (marked(stored.name, site.name), safe(facts(stored, card.fields)))
+        lines.append(f"Catalogue: {' · '.join(filter(None, about))}")
+    if result.differences:
+        move = f" (*{finding.share:+.1%}*)" if finding.share else ""
+        lines.append(safe(card.fields.describe(result.differences), 400) + move)
+    return "\n".join([*lines, safe(card.promise, 1500)])
+
+
+def _member_box(place: int, finding: Finding, is_left_out: bool, fields: Fields) -> Block:
+    name = finding.result.listing.name
+    if is_left_out:
+        return option(f"Put back: {name}", str(place), "You have left this out. Tick it to confirm it after all.")
+    return option(name, str(place), _difference(finding, fields))
 
 
 def _difference(finding: Finding, fields: Fields) -> str:

@@ -1,6 +1,5 @@
 """A run's parent message, and the summaries that stand for many runs."""
 
-from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
@@ -8,7 +7,7 @@ from bot.slack.ids import Click
 from bot.slack.views.blocks import Block, Post, actions, button, section, sections, small
 from bot.slack.views.repairs import offer_block
 from bot.slack.views.text import and_more, as_many_as_fit, mention, prose, safe, when, whole
-from bot.workflow.words import counted, outcome_counts
+from bot.workflow.words import counted, runs_headline
 from matching.model.learning import Learnt
 from matching.model.run import Run, RunStep, Status, Trigger
 
@@ -24,14 +23,14 @@ HEADLINES = {
 LISTED = 10
 
 
-def run_post(run: Run, still_open: int, owner: str, offer: Learnt | None = None) -> Post:
+def run_post(run: Run, owner: str, offer: Learnt | None = None) -> Post:
     icon, state = HEADLINES[run.status]
     headline = f"{icon} *{safe(run.source)}*: {'recovered' if run.recovered else state}"
-    blocks = [section(f"{headline}\n{outcome_counts(run.counts)}" if run.counts else headline)]
+    blocks = [section(f"{headline}\n{runs_headline([run])}" if run.counts else headline)]
     if run.steps:
         blocks.append(small("\n".join(_step(step, run) for step in run.steps)))
     if run.status is Status.OK:
-        blocks += _findings(run, still_open)
+        blocks += _way_to_findings(run)
     elif run.status.is_bad:
         # Accepting covers every reason, so every one is shown.
         blocks += sections([*map(whole, run.reasons), "Nothing was deleted, and no finding was opened or closed."])
@@ -43,7 +42,7 @@ def run_post(run: Run, still_open: int, owner: str, offer: Learnt | None = None)
     if run.warnings:
         blocks.append(small(and_more([f"⚠️ {prose(warning, 250)}" for warning in run.warnings], 3)))
     blocks.append(_footer(run, owner))
-    return Post(f"{safe(run.source)}: {state}" + (f", {outcome_counts(run.counts)}" if run.counts else ""), blocks)
+    return Post(f"{safe(run.source)}: {state}" + (f". {runs_headline([run])}" if run.counts else ""), blocks)
 
 
 def sweep_post(runs: Sequence[Run]) -> Post:
@@ -112,20 +111,23 @@ def _step(step: RunStep, run: Run) -> str:
     return f"{STEP_ICONS[step.state]} {safe(step.name)}" + (f": {detail}" if detail else "")
 
 
-def _findings(run: Run, still_open: int) -> list[Block]:
-    if not still_open:
-        return [section("Nothing is waiting for review.")]
+def _way_to_findings(run: Run) -> list[Block]:
+    waiting = run.asked if run.to_review is None else sum(run.to_review.values())
+    if not waiting:
+        return []
     fresh = sum(run.opened.values())
-    earlier = max(still_open - fresh, 0)
-    text = f"This run left *{counted(still_open, 'finding')}* to review"
-    text += "." if not earlier else f", {earlier:,} from earlier runs." if fresh else ", all from earlier runs."
+    if not fresh:
+        text = "This run found nothing new. What is open is from earlier runs."
+    else:
+        earlier = f", and {waiting - fresh:,} from earlier runs" if waiting > fresh else ""
+        text = f"There {'is' if fresh == 1 else 'are'} *{counted(fresh, 'finding')}* from this run{earlier}."
     return [section(text, button("Open the queue", Click.OPEN_QUEUE, run.source))]
 
 
 def _summary(runs: Sequence[Run]) -> list[Block]:
     latest = {run.source: run for run in runs}.values()
-    totals = sum((Counter(run.counts) for run in latest), Counter[str]())
-    blocks = [small(outcome_counts(totals))] if totals else []
+    good = [run for run in latest if run.counts]
+    blocks = [small(runs_headline(good))] if good else []
     if approved := sum(run.approved for run in runs):
         blocks.append(small(f"📋 Standing approvals confirmed {counted(approved, 'change')}. See `/intake history`."))
     if bad := [run for run in latest if run.status not in (Status.OK, Status.RUNNING)]:

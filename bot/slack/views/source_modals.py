@@ -1,10 +1,12 @@
-"""The modals for a source's file, and for handing over a sheet."""
+"""The modals for a source's file, its owner, and for uploading a sheet."""
+
+from collections.abc import Sequence
 
 from bot.slack.client import LARGEST_FILE_MB
-from bot.slack.ids import Click, Form
-from bot.slack.views.blocks import Block, actions, button, field, modal, section, small
+from bot.slack.ids import NEW_OWNER, OLD_OWNER, SOURCES, Click, Form
+from bot.slack.views.blocks import Block, actions, button, field, modal, option, plain, section, small
 from bot.slack.views.repairs import field_line
-from bot.slack.views.text import and_more, link, prose, safe, whole
+from bot.slack.views.text import and_more, link, mention, prose, safe, whole
 from bot.workflow.context import digest_of
 from bot.workflow.sources.previews import Preview
 from bot.workflow.words import counted, facts
@@ -38,6 +40,24 @@ def source_modal(
         actions(button("Test", Click.TEST_SOURCE)),
     ]
     return modal("Source", blocks, Form.SOURCE, "Save", state)
+
+
+def hand_over_modal(source: str, state: object) -> Block:
+    picker = {"type": "multi_external_select", "min_query_length": 0, "placeholder": plain("Type part of a name", 150)}
+    if source:
+        picker["initial_options"] = [option(source, source)]
+    blocks = [
+        field("Sources", picker, SOURCES, optional=True),
+        field("And every source now owned by", {"type": "users_select"}, OLD_OWNER, optional=True),
+        field("New owner", {"type": "users_select"}, NEW_OWNER, optional=True),
+        small("An owner's queue opens on their sources. With no new owner, these go into everyone's queue."),
+    ]
+    return modal("Hand over sources", blocks, Form.HAND_OVER, "Hand over", state)
+
+
+def handed_over_modal(names: Sequence[str], owner: str) -> Block:
+    headline = f"✅ {mention(owner) if owner else 'Nobody'} now owns {counted(len(names), 'source')}."
+    return modal("Hand over sources", [section(headline), section(and_more([safe(name, 80) for name in names], 20))])
 
 
 def file_modal(form: Form, state: object, source: str = "") -> Block:

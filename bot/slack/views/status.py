@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.slack.ids import Click
-from bot.slack.views.blocks import Block, Post, button, section, small
+from bot.slack.views.blocks import Block, Post, actions, button, notice, section, sections, small
 from bot.slack.views.history import entry_block
 from bot.slack.views.repairs import offer_block
 from bot.slack.views.text import as_many_as_fit, mention, safe, when, whole
@@ -53,26 +53,33 @@ def status_post(health: Health) -> Post:
     )
 
 
-def sources_post(health: Health) -> Post:
+def sources_post(health: Health, start: int = 0) -> Post:
+    """One page of the list. Sources in trouble come first."""
+    if not health.sources:
+        return notice("There are no sources. Try `/intake add URL`.")
     waiting = health.open_findings
     troubled = {trouble.source for trouble in health.troubles}
     ordered = sorted(health.sources, key=lambda state: (state.id not in troubled, state.id))
     lines = [
         f"{'🚨' if state.id in troubled else '✅'} {source_line(state)} · {waiting.get(state.id, 0):,} open"
-        for state in ordered[:SOURCES_SHOWN]
+        for state in ordered[start : start + SOURCES_SHOWN]
     ]
-    blocks = [section("\n".join(lines[start : start + 10])) for start in range(0, len(lines), 10)]
-    rest = f"…and {len(ordered) - len(lines):,} more. " if len(ordered) > len(lines) else ""
-    hint = (
-        "`/intake sources NAME` shows one, with its rules." if lines else "There are no sources. Try `/intake add URL`."
-    )
-    return Post(counted(len(ordered), "source"), [*blocks, small(rest + hint)])
+    end, buttons = start + len(lines), []
+    if start > 0:
+        buttons.append(button("Previous", Click.LIST_SOURCES, max(start - SOURCES_SHOWN, 0)))
+    if end < len(ordered):
+        buttons.append(button("Next", Click.LIST_SOURCES, end))
+    span = f"{start + 1:,} to {end:,} of {len(ordered):,}. " if buttons and lines else ""
+    hint = small(f"{span}`/intake sources NAME` shows one, with its rules.")
+    blocks = [*sections(lines), hint, actions(*buttons, button("Hand over…", Click.HAND_OVER))]
+    return Post(counted(len(ordered), "source"), blocks)
 
 
 def source_post(state: SourceState, rules: Sequence[Entry]) -> Post:
     last = f"Last good scrape {when(state.last_good_at)}" if state.last_good_at else "Never scraped"
     last += f". Latest run {state.last_status}: {whole(state.last_reason)}" if state.last_reason else ""
-    blocks = [section(source_line(state), button("Edit…", Click.EDIT_SOURCE, state.id)), small(last)]
+    buttons = actions(button("Edit…", Click.EDIT_SOURCE, state.id), button("Hand over…", Click.HAND_OVER, state.id))
+    blocks = [section(source_line(state)), small(last), buttons]
     if state.offer:
         blocks.append(offer_block(state.id, state.offer))
     if state.earlier_text:
@@ -88,4 +95,6 @@ def source_line(state: SourceState) -> str:
         parts.append("paused")
     elif state.next_run_at:
         parts.append(f"next {when(state.next_run_at)}")
+    if state.owner:
+        parts.append(f"owner {mention(state.owner)}")
     return " · ".join(parts)

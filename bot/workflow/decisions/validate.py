@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.edits import Refused
+from bot.workflow.decisions.large_fee_changes import large_fee_change
 from bot.workflow.decisions.plan import Planner
 from bot.workflow.findings.comparison import SourceComparison
 from matching.model.decision import Batch, Choice, Decision, DecisionState, Skip
@@ -57,6 +58,7 @@ class CheckedBatch:
         settled = [finding, other] if other else [finding]
         if other and (other.id in self._settled or (other.state is FindingState.PENDING and not choice.replaces)):
             raise Refused(f"another decision already concerns “{other.result.listing.name}”")
+        fee_change = large_fee_change(plan, finding, self._editor, self._comparison.rules.fields)
         self._settled.update(one.id for one in settled)
         self._editor.keep()
         name = finding.result.listing.name
@@ -71,6 +73,7 @@ class CheckedBatch:
             settles=tuple((one.id, one.fingerprint) for one in settled),
             kind=finding.kind,
             writes=plan.writes,
+            large_fee_change=fee_change,
             remembered=None if plan.remembered == Remembered() else plan.remembered,
             pending=needs_a_write and not self._context.catalogue.mapping.allow_writes,
         )
@@ -82,6 +85,8 @@ class CheckedBatch:
         is_misdrawn = choice.action is Action.CONFIRM and not choice.replaces and finding.id in self._misdrawn
         if finding.fingerprint != choice.fingerprint or is_misdrawn:
             raise Refused(OUTDATED)
+        if choice.routine_only and finding.caution:
+            raise Refused(f"it now has a caution: {finding.caution}")
         if choice.replaces:
             is_open = self._earlier[choice.replaces].state is DecisionState.STANDING
         else:

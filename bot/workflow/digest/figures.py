@@ -1,16 +1,20 @@
 """What the digest says."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
 import pandas as pd
 
 from bot.workflow.context import Context
 from bot.workflow.sources.status import Trouble, troubles
+from bot.workflow.words import counted
+from matching.model.decision import LargeFeeChange
 from matching.model.finding import Action, FindingKind
 from matching.model.run import FeeChange, Run, Status
+from storage.records.findings import BacklogAge
 
 WEEK = timedelta(days=7)
 TREND_WEEKS = 8
@@ -29,6 +33,27 @@ class Week(NamedTuple):
     reversals: int
 
 
+class OwnerBacklog(NamedTuple):
+    owner: str
+    """Empty for the sources that nobody owns."""
+    findings: int
+    cautions: int
+    oldest_days: int
+
+    @property
+    def in_words(self) -> str:
+        cautions = f", {self.cautions:,} with a caution" if self.cautions else ""
+        return f"{self.findings:,} open{cautions}, oldest {counted(self.oldest_days, 'day')}"
+
+
+class LiveFeeChange(NamedTuple):
+    source: str
+    name: str
+    by: str
+    at: datetime
+    change: LargeFeeChange
+
+
 @dataclass(frozen=True)
 class Digest:
     weeks: Sequence[Week]
@@ -44,6 +69,12 @@ class Digest:
     backlog: int
     older_than_a_week: int
     oldest_days: int
+    cautions: int = 0
+    """Of `backlog`."""
+    owners: Sequence[OwnerBacklog] = ()
+    live_fee_changes: Sequence[LiveFeeChange] = ()
+    """The first few of `live_fee_change_count`."""
+    live_fee_change_count: int = 0
 
     @property
     def title(self) -> str:
@@ -66,7 +97,7 @@ def build_digest(context: Context, end: datetime) -> Digest:
     all_runs = store.runs.ended_between(since, end)
     runs = _runs_table(all_runs)
     made = pd.DataFrame(store.decisions.acts_between(since, end), columns=["at", "by", "action"])
-    ages = [age_in_days(opened, end) for _, _, opened in store.findings.ages()]
+    ages, live = backlog_ages(context, end), live_fee_changes(context, end)
 
     this_week, decided = _within(runs, end), _within(made, end)
     latest = this_week[this_week.status == Status.OK].groupby("source").tail(1)
@@ -79,10 +110,31 @@ def build_digest(context: Context, end: datetime) -> Digest:
         listings=int(latest.listings.sum()),
         needed_nobody=int((latest.listings - latest.asked).sum()),
         reviewers=_ranked(decided[decided.action != Action.UNDO]["by"].value_counts()),
-        backlog=len(ages),
-        older_than_a_week=sum(age >= WEEK.days for age in ages),
-        oldest_days=max(ages, default=0),
+        backlog=sum(each.size for each in ages),
+        older_than_a_week=sum(each.old for each in ages),
+        oldest_days=max((age_in_days(each.oldest, end) for each in ages), default=0),
+        cautions=sum(each.cautions for each in ages),
+        owners=_by_owner(ages, {state.id: state.owner for state in sources}, end),
+        live_fee_changes=live[:TOP],
+        live_fee_change_count=len(live),
     )
+
+
+def backlog_ages(context: Context, end: datetime) -> list[BacklogAge]:
+    """One source at a time, so that the slowest server replies in time."""
+    store, old_by = context.store, end.astimezone(UTC) - WEEK
+    return [age for source in store.sources.names() for age in store.findings.ages(source, old_by)]
+
+
+def live_fee_changes(context: Context, end: datetime) -> list[LiveFeeChange]:
+    """The large ones that the week's decisions put in the catalogue. Cautions come first, and then the largest."""
+    start = end.astimezone(context.timezone) - WEEK
+    live = [
+        LiveFeeChange(decision.source, decision.name, decision.by, decision.at, decision.large_fee_change)
+        for decision in context.store.decisions.with_large_fee_changes(start, end)
+        if decision.large_fee_change
+    ]
+    return sorted(live, key=lambda one: (not one.change.caution, -abs(one.change.share or 0), one.source, one.name))
 
 
 def age_in_days(opened: datetime, end: datetime) -> int:
@@ -92,6 +144,22 @@ def age_in_days(opened: datetime, end: datetime) -> int:
 def largest_fee_changes(runs: Iterable[Run]) -> list[tuple[str, FeeChange]]:
     changes = {(run.source, fee) for run in runs for fee in run.fee_changes}
     return sorted(changes, key=lambda change: (-abs(change[1].share), change))
+
+
+def _by_owner(ages: Sequence[BacklogAge], owners: Mapping[str, str], end: datetime) -> list[OwnerBacklog]:
+    owned = defaultdict(list)
+    for age in ages:
+        owned[owners.get(age.source, "")].append(age)
+    backlogs = [
+        OwnerBacklog(
+            owner,
+            findings=sum(each.size for each in own),
+            cautions=sum(each.cautions for each in own),
+            oldest_days=age_in_days(min(each.oldest for each in own), end),
+        )
+        for owner, own in owned.items()
+    ]
+    return sorted(backlogs, key=lambda each: (-each.findings, each.owner))
 
 
 def _runs_table(runs: Sequence[Run]) -> pd.DataFrame:

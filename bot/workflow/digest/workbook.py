@@ -4,10 +4,16 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-import pandas as pd
-
 from bot.workflow.context import Context
-from bot.workflow.digest.figures import KINDS, WEEK, Digest, age_in_days, largest_fee_changes
+from bot.workflow.digest.figures import (
+    KINDS,
+    WEEK,
+    Digest,
+    age_in_days,
+    backlog_ages,
+    largest_fee_changes,
+    live_fee_changes,
+)
 from bot.workflow.sources.stored import shown
 from matching.model.result import Outcome
 from storage.workbook.tables import tables_workbook
@@ -22,9 +28,7 @@ def digest_workbook(context: Context, digest: Digest, end: datetime) -> bytes:
     store, start = context.store, end.astimezone(context.timezone) - WEEK
     runs, decisions = store.runs.ended_between(start, end), store.decisions.between(start, end)
     fees = largest_fee_changes(runs)
-    open_findings = [(source, kind, age_in_days(opened, end)) for source, kind, opened in store.findings.ages()]
-    backlog = pd.DataFrame(open_findings, columns=["source", "kind", "days"])
-    ages = backlog.groupby(["source", "kind"]).days.agg(["size", "max"]).reset_index()
+    owners = {state.id: state.owner for state in store.sources.all()}
     tables: dict[str, tuple[Sequence[str], Sequence[Sequence[Any]]]] = {
         "Weeks": (
             ["Week to", "Runs", "Held or failed", *map(str.title, KINDS), "Decisions", "Reversals"],
@@ -52,10 +56,36 @@ def digest_workbook(context: Context, digest: Digest, end: datetime) -> bytes:
             ["Source", "Course", "Was", "Now", "Change (%)"],
             [[source, fee.name, fee.before, fee.after, round(fee.share * 100, 1)] for source, fee in fees],
         ),
+        "Large fee changes live": (
+            ["Source", "Course", "Was", "Now", "Change (%)", "Caution", "Who", "When"],
+            [
+                [
+                    source,
+                    name,
+                    fee.before,
+                    fee.after,
+                    fee.share and round(fee.share * 100, 1),
+                    fee.caution,
+                    by,
+                    local(at),
+                ]
+                for source, name, by, at, fee in live_fee_changes(context, end)
+            ],
+        ),
         "Decisions": (
             ["When", "Who", "Source", "Course", "Action", "Result", "State"],
             [[local(d.at), d.by, d.source, d.name, d.choice.action.value, d.summary, d.state.value] for d in decisions],
         ),
-        "Backlog": (["Source", "Kind", "Open", "Oldest (days)"], ages.to_numpy().tolist()),
+        "Backlog": (
+            ["Source", "Kind", "Open", "Oldest (days)", "Cautions", "Owner"],
+            [
+                [age.source, age.kind, age.size, age_in_days(age.oldest, end), age.cautions, owners.get(age.source, "")]
+                for age in backlog_ages(context, end)
+            ],
+        ),
+        "Backlog by owner": (
+            ["Owner", "Open", "Cautions", "Oldest (days)"],
+            [[each.owner or "Nobody", each.findings, each.cautions, each.oldest_days] for each in digest.owners],
+        ),
     }
     return tables_workbook(tables)

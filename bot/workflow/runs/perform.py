@@ -17,7 +17,7 @@ from bot.workflow.findings.comparison import SourceComparison, compare_source
 from bot.workflow.findings.refresh import refresh_findings
 from bot.workflow.outbox.messages import report_progress
 from bot.workflow.runs.judging import judge_run
-from bot.workflow.runs.reports import fee_changes, listings_asked_about, workbook_of, workbook_rows
+from bot.workflow.runs.reports import fee_changes, listings_asked_about, sizes_by_kind, workbook_of, workbook_rows
 from bot.workflow.runs.wrap_up import wrap_up
 from bot.workflow.sources.repairs import look_for_repair
 from bot.workflow.sources.stored import definition, find_source
@@ -186,6 +186,7 @@ class _Attempt:
             current = compare_source(context, run.source)
             opened = store.findings.credit("counted_by", run.source, run.id)
         self._comparison = current
+        backlog = store.findings.backlog(run.source)
         run = replace(
             run,
             status=Status.OK,
@@ -193,6 +194,8 @@ class _Attempt:
             counts=count_outcomes(current.results),
             asked=listings_asked_about(current),
             opened=dict(Counter(summary.kind for summary in opened)),
+            to_review=sizes_by_kind(backlog),
+            cautions=sum(part.size for part in backlog if part.has_caution),
             approved=approved,
             fee_changes=fees,
         )

@@ -1,5 +1,6 @@
 """What a good run leaves behind besides its findings: the workbook, and figures for the digest."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from bot.workflow.context import Context
@@ -9,6 +10,7 @@ from matching.model.finding import Finding, FindingKind, FindingState
 from matching.model.result import Outcome
 from matching.model.rules import Rules
 from matching.model.run import FeeChange, Run
+from matching.model.source import Backlog
 from storage.workbook.outcomes import WorkbookRow, rows_in
 from storage.workbook.run import run_workbook
 
@@ -42,6 +44,13 @@ def listings_asked_about(current: SourceComparison) -> int:
     asked = [row for row in current.report if any(each.state is FindingState.OPEN for each in row.findings)]
     unmatched = sum(result.outcome is not Outcome.MATCHED for result in current.results)
     return min(sum(2 if row.findings[0].kind is FindingKind.SUGGESTED else 1 for row in asked), unmatched)
+
+
+def sizes_by_kind(backlog: Iterable[Backlog]) -> dict[str, int]:
+    sizes = Counter[str]()
+    for part in backlog:
+        sizes[part.kind] += part.size
+    return dict(sizes)
 
 
 def workbook_rows(context: Context, current: SourceComparison) -> Iterator[WorkbookRow]:

@@ -34,13 +34,16 @@ def state_of(surface, block, element):
     return {"type": element["type"], _KEYS[element["type"]][0]: value_of(surface, block, element)}
 
 
-def state(surface, unreported=()):
+def state(surface, unreported=(), untouched_fields="reported"):
     values = {}
     for block, element in controls(surface.blocks):
-        if element["type"] in FIELDS:
-            values.setdefault(block["block_id"], {})[element["action_id"]] = state_of(surface, block, element)
-            if ids_of(block, element) in unreported and ids_of(block, element) not in surface.entered:
-                values[block["block_id"]][element["action_id"]]["value"] = None
+        is_lost = ids_of(block, element) in unreported and ids_of(block, element) not in surface.entered
+        if element["type"] not in FIELDS or (is_lost and untouched_fields == "missing"):
+            continue
+        reported = state_of(surface, block, element)
+        if is_lost:
+            reported[_KEYS[element["type"]][0]] = [] if holds_several(element) else None
+        values.setdefault(block["block_id"], {})[element["action_id"]] = reported
     return {"values": values}
 
 

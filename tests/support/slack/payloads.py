@@ -84,9 +84,10 @@ class Payloads:
         stack = [each.id for each in self.workspace.modals[view.user]]
         below = stack[: stack.index(view.id)] if view.id in stack else []
         lineage = {"root_view_id": below[0] if below else view.id, "previous_view_id": below[-1] if below else None}
+        entered = state(view, view.unreported, self.workspace.rules.untouched_fields)
         return {
             "container": {"type": "view", "view_id": view.id},
-            "view": {**view.as_json(), **lineage, "state": state(view, view.unreported), "app_installed_team_id": TEAM},
+            "view": {**view.as_json(), **lineage, "state": entered, "app_installed_team_id": TEAM},
         }
 
     def _in_message(self, message):

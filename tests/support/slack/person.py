@@ -95,6 +95,10 @@ class Person:
         ack = self._send("interactive", self._payloads.suggestion(surface, *ids, typed), offer)
         return ack if self._found[ids] else ack._replace(payload={"options": []})
 
+    def pick_user(self, user_id, on=None, *, into=None):
+        surface = self._surface(on)
+        return self._enter(surface, *self._field(surface, into, ("users_select",)), user_id)
+
     def type(self, text, on=None, *, into=None):
         surface = self._surface(on)
         block, field = self._field(surface, into, TYPED_FIELDS)

@@ -143,7 +143,7 @@ class View(Surface):
     user: str
     hash: str = ""
     definition: dict = field(default_factory=dict)  # as the app sent it
-    unreported: set = field(default_factory=set)  # the text inputs whose starting value Slack will not send back
+    unreported: set = field(default_factory=set)  # the fields whose starting value Slack will not send back
     errors: dict = field(default_factory=dict)  # from the last submission, by block_id
 
     @property

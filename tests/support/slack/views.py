@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from tests.support.slack.blocks import HOME, MODAL
 from tests.support.slack.controls import ids_of
-from tests.support.slack.elements import TYPED_FIELDS
 from tests.support.slack.reading import controls
 from tests.support.slack.records import NO_SUCH_EXTERNAL_ID, Refused, View
 
@@ -42,8 +41,8 @@ def update(workspace, arguments):
             "external_id"
         ):
             _redraw(workspace, view, arguments.get("view"), arguments.get("hash"))
-            if not workspace.rules.reports_untouched_text:
-                view.unreported = {ids_of(*pair) for pair in controls(view.blocks) if pair[1]["type"] in TYPED_FIELDS}
+            if workspace.rules.untouched_fields != "reported":
+                view.unreported = {ids_of(*pair) for pair in controls(view.blocks)}
             return {"view": view.as_json()}
     raise Refused("not_found", str(arguments.get("view_id") or NO_SUCH_EXTERNAL_ID))
 

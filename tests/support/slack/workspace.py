@@ -25,7 +25,9 @@ class Rules:
     seconds_between_posts: float = 0  # in one channel, after a burst of `burst`
     burst: int = 3
     ack_travel_seconds: float = 0  # before an acknowledgement takes effect; calls to the Web API can overtake it
-    reports_untouched_text: bool = True  # False: a text input that came by views.update is null until it is typed in
+    # Until it is touched, a field that came by views.update is "reported" with its starting value, as Slack documents,
+    # or is "empty", as its SDKs' users report, or is "missing".
+    untouched_fields: str = "reported"
     handshake_status: int | None = None  # as from a firewall that lets no WebSocket through
     most_connections: int = 10
     files_origin: str = ""  # on Enterprise Grid, the host that a file's address redirects to
