@@ -49,6 +49,7 @@ def choose(
     allowed: Callable[[Locator], bool] = bool,
 ) -> Choice | NoChoice:
     """`present` are the ways that the source has already, which win unless another agrees better."""
+    without = [example for example in examples if example.course and not example.wordings(field)]
     examples = [example for example in examples if example.wordings(field)]
     if len(examples) < 2:
         return NoChoice("too few of the courses that were found have a known value to compare")
@@ -63,6 +64,8 @@ def choose(
     if not agreement.is_supported:
         reason = f"the best reading agrees with only {agreement.fitting} of {len(examples)} courses"
         return NoChoice(reason, agreement.fitting)
+    if _is_on_every_page(field, best, without):
+        return NoChoice(f"“{agreement.example[:60]}” is also read for courses that are not known to have it")
     doubt = ""
     if rivals := _rivals(field, best, trials):
         both = " and ".join(f"“{text[:60]}”" for text in rivals)
@@ -136,6 +139,14 @@ def _is_about_the_course(field: Field, trial: _Trial) -> bool:
     is_named = any(word[:5] in plain(str(candidate.locator)) for word in plain(field.label).split())
     is_rare = isinstance(field.kind, Money | Date) and agreement.count(Fit.SAME) > 0
     return (candidate.is_labelled or is_named or is_rare) and agreement.fitting >= NEARLY_ALL * len(stated)
+
+
+def _is_on_every_page(field: Field, best: _Trial, without: Sequence[Example]) -> bool:
+    """Some sites hold "Applications closed" in every page, and show it on a few. `without` have no known value."""
+    keys = {field.key(reading.text) for reading in best.agreement.readings if reading.fits}
+    if len(keys) > 1 or len(without) < len(best.agreement.readings):
+        return False
+    return all(field.key(example.read(field, best.candidate.locator).text) in keys for example in without)
 
 
 def _best(trials: Sequence[_Trial]) -> _Trial:

@@ -13,7 +13,7 @@ from scraping.errors import PageFailed
 from scraping.extract.facts.course_page import LabelledFact, labelled_facts
 from scraping.extract.facts.labels import without_year
 from scraping.extract.lines import text_of, tidy
-from scraping.extract.scope import Scope, read_rows
+from scraping.extract.scope import LONGEST_VALUE, Scope, read_rows
 from scraping.learn.agreement import LONGEST_TEXT, Reading, compare
 from scraping.learn.known import KnownCourses
 from scraping.markup.visibility import UNSEEN
@@ -30,6 +30,11 @@ class Example:
 
     def compare(self, field: Field, text: str) -> Reading:
         return compare(field, self.wordings(field), text)
+
+    def is_own_value(self, text: str) -> bool:
+        """Such as its campus, which stands beside its fee, and would pass for the fee's label."""
+        facts = (field for field in self.known.fields if field.name != "study_mode")  # A mode may well label a fee.
+        return bool(self.known.named(text)) or any(self.compare(field, text).fits for field in facts)
 
     def read(self, field: Field, locator: Locator) -> Reading:
         """As a scrape would."""
@@ -64,8 +69,9 @@ class Example:
 
     @cached_property
     def texts(self) -> dict[HtmlElement, str]:
-        """The text of each element that is short enough to be a value, or a sentence with one."""
-        short = (each for each in self.content if each.xpath("string-length(normalize-space())") <= LONGEST_TEXT)
+        """The text of each element that is short enough to be a value, or a paragraph with one."""
+        lengths = ((each, each.xpath("string-length(normalize-space())")) for each in self.content)
+        short = (each for each, length in lengths if length <= (LONGEST_VALUE if each.tag == "p" else LONGEST_TEXT))
         return {element: text for element in short if (text := text_of(element))}
 
     @cached_property

@@ -1,13 +1,13 @@
 """Learns a new source from the catalogue, and mends a stored one from its last good scrape."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from matching.errors import BadInput
-from matching.model.learning import Learnt
+from matching.model.learning import FieldReport, Learnt
 from matching.model.listing import Listing
 from matching.model.rules import Rules
 from scraping.config.credentials import refuse_typed
@@ -65,14 +65,17 @@ class Learner:
         self._on_step = on_step
         self._pages = RememberingScraper(scraper, cancelled)
 
-    def learn(self, url: str, settings: dict[str, Any]) -> Learnt:
-        """`settings` are keys for the file to have, such as its name."""
+    def learn(self, url: str, settings: dict[str, Any], unwanted: Collection[str] = ()) -> Learnt:
+        """`settings` are keys for the file to have, such as its name. `unwanted` fields are worth no page."""
         try:
             self._on_step(Step(FIND_LIST, "running"))
             detection = self._detect(url, settings.get("delay", Source.model_fields["delay"].default))
             source = self._checked(detection.source.model_copy(update=settings))
             if not self._known:
                 return self._as_detected(detection, source)
+            if source.detail:
+                fields = {name: way for name, way in source.detail.fields.given().items() if name not in unwanted}
+                source = _with_detail_fields(source, fields)
             source, listed = self._read_list(source)
             return self._learn_fields(detection.text, source, listed, detection.warnings)
         except ScrapeError as failure:
@@ -89,7 +92,7 @@ class Learner:
         try:
             self._on_step(Step(FIND_LIST, "running"))
             source, listed, warnings = self._find_list_again(old, url)
-            learnt = self._learn_fields(text, source, listed, warnings, reads_links=bool(old.fields.url))
+            learnt = self._learn_fields(text, source, listed, warnings, old)
         except ScrapeError as failure:
             raise BadInput(f"{failure}.") from None
         return replace(learnt, moved_to=source.url[0]) if source.url[0] != old.url[0] else learnt
@@ -106,6 +109,8 @@ class Learner:
             lambda: (self._checked(old.model_copy(update={"url": (url,)})) if url else old, []),
             lambda: self._detect_again(old, url or old.url[0]),
         ]
+        if not url and len(old.url) > 1:
+            attempts.insert(1, lambda: self._detect_again(old, old.url[0], addresses=old.url))
         if not url:
             attempts.append(lambda: self._detect_again(old, self._new_address(old)))
         found, complaint = [], ""
@@ -138,12 +143,11 @@ class Learner:
         """Where the list has only links, and they have changed, its length is all there is to go by."""
         return len(listed.rows) if source.fields.name or listed.rows else len(listed.entries)
 
-    def _detect_again(self, old: Source, url: str) -> tuple[Source, list[str]]:
+    def _detect_again(self, old: Source, url: str, addresses: Sequence[str] = ()) -> tuple[Source, list[str]]:
         detection = self._detect(url, old.delay)
         new = detection.source
         changes: dict[str, Any] = {key: getattr(new, key) for key in _LIST_KEYS}
-        if url == old.url[0] and len(new.url) == 1:
-            changes["url"] = old.url
+        changes["url"] = tuple(addresses) or new.url
         # A repair reads the fields that were read before, and no others.
         wanted = {"name", "url", *(field.name for field in self._known.fields)}
         constants = {name: value for name, value in old.fields.given().items() if value.value}
@@ -186,7 +190,7 @@ class Learner:
         return source, listed
 
     def _learn_fields(
-        self, text: str, source: Source, listed: ListSample, warnings: Sequence[str], *, reads_links: bool = True
+        self, text: str, source: Source, listed: ListSample, warnings: Sequence[str], old: Source | None = None
     ) -> Learnt:
         known = self._known
         count = len({row.get("name") or row.get("url") for row in listed.entries})
@@ -206,19 +210,24 @@ class Learner:
             doubts.append(f"the site states {listed.stated_total:,} courses, but only {count:,} were found.")
         source, reports, more_doubts, courses = learn_fields(source, listed, known, get_pages)
         doubts += more_doubts
-        if not reads_links:
-            source = _without_links(source)
+        if old:
+            reports += self._never_seen(old, source)
+            source = source if old.fields.url else _without_links(source)
         notes = [
             f"Learnt from {len(known):,} known courses. The site lists {found:,} of them, and {count:,} in all.",
             *(f"Check: {doubt}" for doubt in doubts),
             *(f"Left out: {report.name}, because {report.left_out}." for report in reports if report.left_out),
         ]
-        given = [*source.fields.given(), *(source.detail.fields.given() if source.detail else ())]
-        remarks = {name: "no known values to compare" for name in given if name not in ("name", "url")}
+        remarks = dict.fromkeys(_fields_read(source), "no known values to compare")
         remarks |= {report.name: f"{report.agreement}: {report.example}" for report in reports}
         text = rewritten(text, self._checked(source), notes, remarks)
         missing = known.names_besides(listed.rows)[:MISSING_NAMED] if found == len(listed.rows) else []
         return Learnt(text, count, len(known), found, tuple(missing), tuple(reports), tuple(doubts), tuple(courses))
+
+    def _never_seen(self, old: Source, mended: Source) -> list[FieldReport]:
+        """The fields that were read, but were blank everywhere, so cannot be found again."""
+        lost = _fields_read(old) - _fields_read(mended) - {field.name for field in self._known.fields}
+        return [FieldReport(name, self._declared.noun(name), left_out="no course had a value") for name in sorted(lost)]
 
     def _with_names_from_pages(self, source: Source, listed: ListSample) -> tuple[Source, list[Example]]:
         """For a sitemap, and for a list that shortens the names which the courses' own pages give in full."""
@@ -226,7 +235,7 @@ class Learner:
         if not source.names_on_detail_pages and (listed.rows or not source.fields.url):
             return source, []
         heading = detail.fields.name or Locator(select="h1")
-        trial = source if source.names_on_detail_pages else _named_by(source, detail, heading)
+        trial = source if source.names_on_detail_pages else _named_by(source, heading)
         pages = sample_pages(self._pages, trial, listed, self._known, self._on_step)
         if (
             not pages
@@ -237,10 +246,14 @@ class Learner:
         if not (name := best_name([page.scope for page in pages], self._known)):
             return source, []
         pages = [replace(page, course=self._known.named(page.scope.text(name))) for page in pages]
-        return _named_by(source, detail, name), pages
+        return _named_by(source, name), pages
 
     def _checked(self, source: Source) -> Source:
         return parse_stored_sources(dump_source(source), self._declared)[0]
+
+
+def _fields_read(source: Source) -> set[str]:
+    return {*source.fields.given(), *(source.detail.fields.given() if source.detail else ())} - {"name", "url"}
 
 
 def _only(locators: FieldLocators, names: set[str]) -> dict[str, Locator]:
@@ -254,6 +267,10 @@ def _without_links(source: Source) -> Source:
     return source.model_copy(update={"fields": fields, "detail": detail})
 
 
-def _named_by(source: Source, detail: Detail, name: Locator) -> Source:
-    fields = FieldLocators(**detail.fields.given() | {"name": name})
-    return source.model_copy(update={"detail": detail.model_copy(update={"fields": fields})})
+def _named_by(source: Source, name: Locator) -> Source:
+    return _with_detail_fields(source, (source.detail or Detail()).fields.given() | {"name": name})
+
+
+def _with_detail_fields(source: Source, fields: dict[str, Locator]) -> Source:
+    detail = (source.detail or Detail()).model_copy(update={"fields": FieldLocators(**fields)})
+    return source.model_copy(update={"detail": detail})

@@ -129,3 +129,15 @@ def test_add_learns_from_the_listings_of_the_name_that_is_given(bot, team):
 
     bot.first.wait_for_modal("Saved")
     assert team.run("Two Words").counts["new"] == 2
+
+
+def test_a_run_that_is_held_for_a_blank_field_is_offered_that_field_mended(watched, bot, team):
+    page = team.university.pages[f"/{SOURCE}/"]
+    team.university[f"/{SOURCE}/"] = page.replace('class="fee"', 'class="price"')
+
+    held = bot.run()
+
+    assert "held" in held
+    assert "A mended source finds 16 of 16" in held
+    assert "fee: .price" in stored(team).offer.text
+    assert "item: li.course" in stored(team).offer.text

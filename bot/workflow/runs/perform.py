@@ -147,7 +147,7 @@ class _Attempt:
         if verdict.status != "ok":
             if not scrape.failures:
                 self._step(RunStep(CHECK, "failed"))
-            look_for_repair(context, run, scrape, lambda step: self._step(RunStep(*step)), self._stop)
+            look_for_repair(context, run, scrape, verdict.holds, lambda step: self._step(RunStep(*step)), self._stop)
             return replace(
                 run, status=Status(verdict.status), reasons=tuple(verdict.reasons), holds=tuple(verdict.holds)
             )

@@ -30,7 +30,10 @@ def learn_source(
     check_catalogue_value(context, checked)
     listings = catalogue_listings(context, checked.name, checked.catalogue_value)
     learner = Learner(context.scraper, listings, rules_of(context, checked.name), on_step, cancelled)
-    return learner.learn(url, {key: getattr(checked, key) for key in given})
+    unmapped = [
+        field for field in ("intake", *context.fields.names) if not context.catalogue.mapping.fields.holds(field)
+    ]
+    return learner.learn(url, {key: getattr(checked, key) for key in given}, unmapped)
 
 
 def catalogue_listings(context: Context, name: str, catalogue_value: str = "") -> list[Listing]:

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from bot.workflow.context import Context, DatabaseDown, digest_of
@@ -11,7 +11,7 @@ from bot.workflow.sources.learning import catalogue_listings
 from bot.workflow.sources.stored import definition, find_source, read_one_source, save_source
 from matching.errors import BadInput, IntakeError
 from matching.model.learning import Learnt
-from matching.model.run import Run, Trigger
+from matching.model.run import Hold, Run, Trigger
 from matching.model.source import RepairAttempt, SourceState
 from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape, Step
@@ -20,6 +20,7 @@ from scraping.health import Measure
 log = logging.getLogger(__name__)
 
 LOOK_AGAIN_AFTER = timedelta(days=7)
+THE_LIST = "the list"
 LOOKING = "Look for a redesign"
 
 
@@ -47,7 +48,12 @@ def mend(
 
 
 def look_for_repair(
-    context: Context, run: Run, scrape: Scrape, on_step: Callable[[Step], None], cancelled: threading.Event
+    context: Context,
+    run: Run,
+    scrape: Scrape,
+    holds: Sequence[Hold],
+    on_step: Callable[[Step], None],
+    cancelled: threading.Event,
 ) -> None:
     """After a bad scrape. It changes nothing about the run, whatever goes wrong here."""
     state = find_source(context, run.source)
@@ -57,7 +63,7 @@ def look_for_repair(
     offer = None
     try:
         learnt = mend(context, state, cancelled=cancelled)
-        offer = learnt if _is_a_repair(context, state, learnt) else None
+        offer = learnt if _is_a_repair(context, state, learnt, holds) else None
     except DatabaseDown:
         raise
     except IntakeError as failure:
@@ -125,18 +131,19 @@ def _is_worth_a_look(context: Context, state: SourceState, run: Run, scrape: Scr
     return run.trigger is Trigger.PERSON and not state.repair.offer
 
 
-def _is_a_repair(context: Context, state: SourceState, learnt: Learnt) -> bool:
-    """Courses that have really gone, or a fee that is no longer shown, are no redesign."""
+def _is_a_repair(context: Context, state: SourceState, learnt: Learnt, holds: Sequence[Hold]) -> bool:
+    """It must read anew what went wrong. Courses that have really gone, or a fee no longer shown, are no redesign."""
     old, new = definition(context, state), read_one_source(learnt.text, context.fields)
-    is_whole = learnt.found >= learnt.known * (1 - old.limits.drop_percent / 100)
-    return is_whole and not _reading(new) <= _reading(old)
+    if learnt.found < learnt.known * (1 - old.limits.drop_percent / 100):
+        return False
+    before, after = _ways_of_reading(old), _ways_of_reading(new)
+    changed = {key for key, way in after.items() if way != before.get(key)}
+    return any((hold.field or THE_LIST) in changed for hold in holds) if holds else bool(changed)
 
 
-def _reading(source: Source) -> set[str]:
-    """Each thing that the source does to read the site."""
-    settings = source.model_dump(mode="json", exclude_defaults=True, exclude={"fields", "detail"})
-    ways = {f"{key}: {value}" for key, value in settings.items()}
-    ways |= {f"{name}: {locator!r}" for name, locator in source.fields.given().items()}
-    if source.detail:
-        ways |= {f"detail {name}: {locator!r}" for name, locator in source.detail.fields.given().items()}
-    return ways
+def _ways_of_reading(source: Source) -> dict[str, object]:
+    """How the source reads each field, and the list as a whole."""
+    on_list, on_pages = source.fields.given(), source.detail.fields.given() if source.detail else {}
+    ways: dict[str, object] = {name: (on_list.get(name), on_pages.get(name)) for name in on_list | on_pages}
+    rest = source.model_dump(exclude={"fields", "detail"})
+    return ways | {THE_LIST: (rest, source.detail and source.detail.item, ways.get("name"), ways.get("url"))}

@@ -20,7 +20,8 @@ ENOUGH_LETTERS = 12
 _DIGITS = r"\d(?:\W?\d)*"
 _FIGURE = re.compile(r"\d{1,3}(?:[,.' ]\d\d){0,3}(?:[,.' ]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d+(?:[.,]\d+)?")
 _SIGN_BEFORE = re.compile(r"(?:[A-Z]{0,3}[$£€¥₹₽₩₺฿]|\b[A-Z]{3}|\bRM|\bRs\.?) ?$")
-_UNIT_AFTER = re.compile(r" ?(?:[$£€¥₹₽₩₺฿]|[A-Z]{3}\b|(?i:euros?|kr|zł|kč|руб)\b|万?[円元원])")
+_UNIT_AFTER = re.compile(r"(?:[.,]-)? ?(?:[$£€¥₹₽₩₺฿]|[A-Z]{3}\b|(?i:euros?|kr|zł|kč|руб)\b|万?[円元원])")
+_NAMED_FIGURE = re.compile(r"\b([A-Za-z_]\w{2,40})[\\\"']{0,3} ?[:=] ?[\\\"']{0,3}[$£€]?(\d(?:[,.]?\d){0,12})")
 _WORD = re.compile(r"[^\s;|·•,:：()]+")
 _PART = re.compile(r"[^;|·•]+")
 _SPECIAL = re.compile(r"([\\^$.|?*+()\[\]{}])")
@@ -45,6 +46,24 @@ def patterns_for(example: Example, field: Field, text: str) -> Iterator[tuple[st
         for pattern, cost in around(text, start, end):
             # One that fits several places reads the right one only for as long as they keep their order.
             yield pattern, cost + 3 if len(set(re.findall(pattern, text))) > 1 else cost
+
+
+def words_before(example: Example, field: Field, text: str) -> list[str]:
+    """The last word before the value and the last three, by which its sentence can be found."""
+    found = []
+    for start, _ in _places(example, field, text)[:1]:
+        words = re.split(r"[\d'\\]", text[:start])[-1].split()
+        found += [" ".join(words[-count:]) for count in (1, 3)]
+    return [each for each in dict.fromkeys(found) if sum(map(str.isalpha, each)) > 3 and len(each) < 60]
+
+
+def in_code(example: Example, field: Field, code: str) -> Iterator[tuple[str, str]]:
+    """For a script that is not JSON: the name before each figure that fits, and a pattern that takes the figure."""
+    for found in _NAMED_FIGURE.finditer(code):
+        if example.compare(field, found[2]).fits:
+            outer = re.findall(r"[A-Za-z_]\w*", code[max(found.start() - 40, 0) : found.start()])[-2:]
+            for names in ([found[1]], [*outer[-1:], found[1]], [*outer, found[1]]):
+                yield found[1], r"\b" + r"\W+".join(names) + rf"\W{{1,8}}({_DIGITS})"
 
 
 def _around_figure(text: str, start: int, end: int) -> Iterator[tuple[str, float]]:

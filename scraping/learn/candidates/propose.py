@@ -8,9 +8,10 @@ from lxml.html import HtmlElement
 
 from matching.fields.field import Field
 from matching.fields.kinds.money import Money
+from matching.fields.kinds.number import Number
 from scraping.config.schema import Locator
 from scraping.config.selectors import MAX_LENGTH
-from scraping.detect.css import select
+from scraping.detect.css import select, tag_of
 from scraping.detect.lists.embedded import MOST_TRIED, json_places
 from scraping.extract.facts.qualifiers import is_label_of
 from scraping.extract.lines import tidy
@@ -22,13 +23,14 @@ from scraping.learn.candidates.candidate import (
     BY_FINDING,
     BY_HOOK,
     BY_LABEL,
+    BY_NEARBY_TEXT,
     IN_JSON,
     WITH_PATTERN,
     Candidate,
     selecting,
 )
 from scraping.learn.candidates.in_json import leaves
-from scraping.learn.candidates.patterns import mentions, patterns_for, surplus
+from scraping.learn.candidates.patterns import in_code, mentions, patterns_for, surplus, words_before
 from scraping.learn.candidates.selectors import selectors_for
 from scraping.learn.example import Example
 from scraping.web.addresses import web_link
@@ -56,7 +58,12 @@ def propose(example: Example, field: Field) -> Iterator[Candidate]:
         untidiness = _untidiness(example, field, reading.text) if reading.fits else 0
         if reading.fits:
             yield candidate._replace(cost=candidate.cost + untidiness)
-        if (reading.fits and not untidiness) or candidate.locator.json_path or field.kind.is_link:
+        if (
+            (reading.fits and not untidiness)
+            or candidate.locator.json_path
+            or candidate.locator.pattern
+            or field.kind.is_link
+        ):
             continue
         if reading.text not in patterns:
             patterns[reading.text] = _working_patterns(example, field, reading.text)
@@ -73,7 +80,7 @@ def _untidiness(example: Example, field: Field, text: str) -> float:
 
 def _working_patterns(example: Example, field: Field, text: str) -> list[tuple[str, float]]:
     working = {}
-    for pattern, cost in patterns_for(example, field, text) if len(text) <= 2 * LONGEST_TEXT else ():
+    for pattern, cost in patterns_for(example, field, text):
         if len(pattern) < MAX_LENGTH and example.compare(field, taken := tidy(find(pattern, text))).fits:
             working[pattern] = cost + _untidiness(example, field, taken)
     # The words near a value may be another of this course's facts, so those with the fewest are tried as well.
@@ -85,9 +92,11 @@ def _by_wording(example: Example, field: Field) -> list[Candidate]:
     found = []
     fact = "fee" if isinstance(field.kind, Money) else field.name
     if fact in FACTS:
-        found.append(Candidate(Locator.model_validate({"find": fact}), BY_FINDING, is_labelled=True))
+        # In a list's item there is little around a value to say what it is, so a name in the markup is safer.
+        cost = BY_NEARBY_TEXT if example.scope.page else BY_FINDING
+        found.append(Candidate(Locator.model_validate({"find": fact}), cost, is_labelled=True))
     for label, text, locator in example.labelled:
-        if mentions(example, field, text):
+        if mentions(example, field, text) and not example.is_own_value(label):
             names_it = field.label.casefold() in label.casefold() or (fact in FACTS and is_label_of(fact, label))
             doubt = 0 if names_it else 0.7 + 0.2 * label.count(" ")  # Any short text can pass for a label.
             if re.search(r"\d", label):
@@ -114,6 +123,8 @@ def _in_elements(example: Example, field: Field) -> list[Candidate]:
     found: list[Candidate] = []
     for element in innermost[:MOST_PLACES]:
         found += selectors_for(element, root)
+        for words in words_before(example, field, texts[element]):
+            found.append(selecting(f"{tag_of(element)}:contains('{words}')", BY_NEARBY_TEXT))
         for above in islice(element.iterancestors(), 2):
             if above in texts and above.find(".//h1") is None:
                 found += (each._replace(cost=each.cost + 0.2) for each in selectors_for(above, root))
@@ -139,7 +150,8 @@ def _in_attributes(example: Example, field: Field) -> list[Candidate]:
     )
     found = []
     for element, name in islice(places, MOST_PLACES):
-        found.append(selecting(f"[{name}]::attr({name})", BY_HOOK + 1.2))
+        if name.startswith("data-"):
+            found.append(selecting(f"[{name}]::attr({name})", BY_HOOK + 1.2))
         for each in selectors_for(element, root):
             selector = str(each.locator.select)
             is_xpath = selector == "." or selector.startswith("./")
@@ -158,6 +170,11 @@ def _in_scripts(example: Example, field: Field) -> list[Candidate]:
         for data in json_values(example.scope.text(place))[:1]:
             for path, cost in _paths_to_value(example, field, data):
                 found.append(Candidate(place.model_copy(update={"json_path": path}), IN_JSON + cost + len(path) / 150))
+    if found or not isinstance(field.kind, Money | Number):
+        return found
+    for script in example.scope.node.iter("script"):
+        for name, pattern in islice(in_code(example, field, script.text or ""), MOST_PLACES):
+            found.append(Candidate(Locator(select=f"script:contains('{name}')", pattern=pattern), IN_JSON + 2))
     return found
 
 

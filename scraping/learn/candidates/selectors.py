@@ -29,6 +29,11 @@ def selectors_for(element: HtmlElement, root: HtmlElement) -> Iterator[Candidate
     own = [*_hooks(element), (tag_of(element), 2.0)]
     for hook, cost in own:
         yield selecting(hook, BY_HOOK + cost)
+    for icon in element.xpath("./*[1][self::i or self::span or self::svg][not(normalize-space())]"):
+        for hook, cost in _hooks(icon)[:3]:
+            yield selecting(f"{tag_of(element)}:has(> {hook})", BY_HOOK + 0.5 + cost)
+    if test := _text_test(element):  # For a value in one of its attributes, or beside its words.
+        yield selecting(f".//{tag_of(element)}[{test}]", BY_NEARBY_TEXT)
     for distance, ancestor in enumerate(above[:NEAREST]):
         for outer, outer_cost in _hooks(ancestor)[:3]:
             for hook, cost in own[:2]:
@@ -127,6 +132,8 @@ def _by_table_headings(element: HtmlElement, root: HtmlElement) -> Iterator[Cand
 
 def _text_test(element: HtmlElement) -> str:
     """An XPath condition on its words. It leaves out figures, such as a year, which will change."""
+    if element.xpath("count(.//text()[normalize-space()]) > 1 and count(.//*) > 1"):
+        return ""  # It is another part of the page, and no label.
     text = str(element.xpath("normalize-space()"))
     words = max(re.split(r"[\d'\xa0]+", text), key=len).strip(" /-–(")
     if len(text) > LONGEST_ANCHOR or not words.isprintable() or sum(map(str.isalpha, words)) < 2:

@@ -54,6 +54,20 @@ PAGES = {
             }
         ),
     ),
+    "a script that is not JSON": (
+        "fee home_fee",
+        "<script>track(); var course = {{ tuition: {{ resident: {home_raw}, visitor: {fee_raw} }} }};</script>",
+    ),
+    "a Japanese table": (
+        "fee duration",
+        "<table><tr><th>修業年限</th><td>{years}年</td></tr><tr><th>入学金</th><td>282,000円</td></tr>"
+        "<tr><th>授業料（国内）</th><td>年額{home}円</td></tr><tr><th>授業料（留学生）</th><td>年額{fee}円</td></tr></table>",
+    ),
+    "icons for labels": (
+        "intake ielts",
+        "<ul><li><i class='icon-clock'></i>1 May 2031</li><li><i class='icon-calendar'></i>{month} 2031</li>"
+        "<li><i class='icon-speech'></i>{ielts}</li></ul>",
+    ),
     "attributes": ("fee home_fee", '<div class="calc" data-near="{home_raw}" data-far="{fee_raw}"></div>'),
     "a schema.org price for the other audience": (
         "fee",

@@ -193,3 +193,32 @@ def test_a_list_that_nothing_links_to_needs_its_address(site):
     with pytest.raises(BadInput, match="--url"):
         repair(site)
     assert len(read(repair(site, url=site.url("/hidden/")))) == len(COURSES)
+
+
+def test_a_notice_that_every_page_holds_does_not_close_every_course(site):
+    show(site, COURSES, "<dl hidden><dt>Availability</dt><dd class='status'>Applications closed</dd></dl>")
+    listings = [one.with_values({"availability": "Closed"}) for one in known()[:4]] + known()[4:]
+
+    assert not any(listing.value("availability") for listing in read(learn(site, listings)))
+
+
+def test_a_repair_follows_new_paging_and_joins_lists_that_became_one(site):
+    pager = "<ul>{}</ul><a rel='next' href='/courses/?page=2'>Next</a>"
+    show(site, COURSES[:10], "<p class='fee'>£{fee}</p>", around=pager)
+    show(site, COURSES[10:], "<p class='fee'>£{fee}</p>", at="/courses/?page=2")
+    text = OLD.format(url=f"[{site.url('/courses/')}, {site.url('/more/')}]")
+
+    learnt = learner(known("fee")).repair(text, parse_sources(text)[0])
+
+    assert (learnt.found, len(read(learnt))) == (16, 16)
+
+
+def test_names_that_the_list_shortens_are_taken_from_the_courses_pages(site):
+    show(
+        site,
+        COURSES,
+        "<p class='fee'>£{fee}</p>",
+        item=lambda one: f"<li><a href='/study/{one.number}'>{one.name[4:]}</a>",
+    )
+
+    assert [listing.name for listing in read(learn(site, known("fee")))] == [course.name for course in COURSES]
