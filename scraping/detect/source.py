@@ -33,6 +33,7 @@ from scraping.web.page import Page
 
 DELAY = Source.model_fields["delay"].default
 MOST_TOTALS = 10
+UNSURE_OF_LIST = "this is the page's likeliest list, but little says that it is a list of courses."
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def _one_course(name: str) -> BadInput:
 def _draft_list(draft: SourceDraft, page: Page, site: SiteSample, found: Found) -> list[Row]:
     layout = found.layout
     if found.evidence.weight < CLEAR:
-        draft.warnings.append("this is the page's likeliest list, but little says that it is a list of courses.")
+        draft.warnings.append(UNSURE_OF_LIST)
     rows = courses_on(page, layout)
     names = {row["name"] for row in rows}
     _warn_of_shared_names(draft, rows)

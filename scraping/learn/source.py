@@ -17,7 +17,7 @@ from scraping.config.source import Source, dump_source, parse_stored_sources
 from scraping.crawl.outcome import Step
 from scraping.crawl.scraper import Scraper
 from scraping.detect.sample import courses_on
-from scraping.detect.source import Detection, detect_source
+from scraping.detect.source import UNSURE_OF_LIST, Detection, detect_source
 from scraping.errors import PageRefused, ScrapeError, Stopped
 from scraping.extract.scope import open_page
 from scraping.learn.example import Example
@@ -202,6 +202,8 @@ class Learner:
         if pages and found < len(known) / 2:
             found = min(len(known), count * sum(bool(page.course) for page in pages) // len(pages))
             doubts.append(f"names are on the courses' own pages, so the count is an estimate from {len(pages)}.")
+        if found > count / 2:  # The known names say so.
+            doubts = [doubt for doubt in doubts if doubt != UNSURE_OF_LIST]
         if not found:
             doubts.append(f"none of the {len(known):,} known courses is on this list, so nothing could be compared.")
             notes = [f"Check: {doubt}" for doubt in doubts]

@@ -59,6 +59,8 @@ def _sites(grid: Grid, top: int, columns: dict[str, int]) -> list[Site]:
             continue
         if "name" not in settings:
             raise BadInput(f"There is no name in {where}.")
+        if re.fullmatch(r"\d+\.0", settings.get("catalogue_value", "")):  # As pandas saves ids beside a blank.
+            settings["catalogue_value"] = settings["catalogue_value"].removesuffix(".0")
         if any(grid.row_lengths[index : index + 1]) and grid.row_lengths[index] > grid.row_lengths[top]:
             raise BadInput(f"There are more cells in {where} than headings. Put quotes around a name with a comma.")
         for key in ("name", "catalogue_value"):

@@ -222,3 +222,13 @@ def test_names_that_the_list_shortens_are_taken_from_the_courses_pages(site):
     )
 
     assert [listing.name for listing in read(learn(site, known("fee")))] == [course.name for course in COURSES]
+
+
+def test_known_names_settle_that_a_list_in_any_language_is_one_of_courses(site):
+    names = ["Akusztika", "Növénytan", "Kerámia", "Fogászat", "Erdészet", "Vízrajz", "Régészet"]
+    courses = [replace(course, name=name) for course, name in zip(COURSES, names, strict=False)]
+    show(site, courses, item="<dt>{name}</dt><dd>4 félév</dd>", around="<dl>{}</dl>")
+
+    learnt = learn(site, known(courses=courses[1:]))
+
+    assert (learnt.found, learnt.listed, learnt.doubts) == (6, 7, ())
