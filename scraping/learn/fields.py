@@ -87,8 +87,10 @@ def _on_list(
     # A sheet's columns and schema.org data are read without selectors, so they can only be compared.
     rows = [(known.values(course, field), row) for course, row in listed.rows.items()]
     agreement = Agreement.of([compare(field, values, row.get(field.name, "")) for values, row in rows if values])
-    is_stated = agreement.count(Fit.BLANK) < len(agreement.readings)
-    return Choice(None, agreement) if is_stated else NoChoice("the list does not give it")
+    if agreement.count(Fit.BLANK) == len(agreement.readings):
+        return NoChoice("the list does not give it")
+    doubt = f"the list's own data gives it, but agrees with only {agreement.fitting} of {len(agreement.readings)}"
+    return Choice(None, agreement, "" if agreement.is_supported else doubt)
 
 
 def _share(choice: Choice | NoChoice) -> float:

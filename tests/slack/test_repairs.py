@@ -78,7 +78,7 @@ def test_a_fee_that_is_no_longer_shown_is_said_to_be_lost_and_holds_no_run(watch
     bot.first.wait_for_modal("left out")
     bot.first.submit()
 
-    bot.slack.wait_for_message("16 matched")
+    bot.slack.wait_for_message("16 listings matched")
 
 
 @pytest.mark.parametrize("answer", [Reply("No", 403), "<html><title>Just a moment...</title></html>"])

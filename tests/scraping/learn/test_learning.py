@@ -232,3 +232,10 @@ def test_known_names_settle_that_a_list_in_any_language_is_one_of_courses(site):
     learnt = learn(site, known(courses=courses[1:]))
 
     assert (learnt.found, learnt.listed, learnt.doubts) == (6, 7, ())
+
+
+def test_a_sheet_that_gives_another_fee_is_marked_for_checking(site):
+    rows = "".join(f"{one.name},{one.home_fee}\n" for one in COURSES)
+    site["/list.csv"] = Reply(f"name,fee\n{rows}", headers={"Content-Type": "text/csv"})
+
+    assert "# Check: fee: the list's own data gives it" in learn(site, known("fee"), "/list.csv").text
