@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
-from pymongo import IndexModel, ReplaceOne
+from pymongo import IndexModel
 
 from matching.model.evidence import Observation, PageCheck
 from storage.records.table import Table, chunks, with_ids
@@ -15,8 +15,11 @@ class Observations(Table[Observation]):
     indexes = (IndexModel([("source", 1), ("is_return", 1)]),)
 
     def save(self, observations: Iterable[Observation]) -> None:
+        """Any that are stored already, by a run that was cut short, are replaced."""
         for chunk in chunks(observations):
-            self._collection.bulk_write([ReplaceOne({"_id": one.id}, self._dump(one), upsert=True) for one in chunk])
+            for query in with_ids(one.id for one in chunk):
+                self._collection.delete_many(query)
+            self._collection.insert_many(map(self._dump, chunk))
 
     def about(self, source: str, is_wanted: Callable[[str], bool]) -> list[Observation]:
         """Those whose course has a wanted name, the latest first."""

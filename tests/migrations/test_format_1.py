@@ -203,3 +203,12 @@ def test_the_writes_of_earlier_decisions_are_among_the_changes(team):
 
     assert written and {change.reference for change in changes} == written
     assert [change.when for change in changes] == sorted(change.when for change in changes)
+
+
+def test_only_each_sources_last_scrape_is_kept(team):
+    team.context.store.files.put_snapshot([], team.clock())
+
+    upgrade(team)
+
+    kept = {str(file["_id"]) for file in team.database.files.files.find({"filename": "snapshot.json"})}
+    assert kept == set(team.database.sources.distinct("snapshot"))
