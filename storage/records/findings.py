@@ -41,6 +41,11 @@ class FindingSummary(NamedTuple):
     promised: str = ""
     """A digest of its promises."""
     answer: Document | None = None
+    caution: str = ""
+
+    def has_left(self, roster: Roster) -> bool:
+        """Whether it was unticked, or has since gained a caution that the roster's card does not show."""
+        return self.alone or self.caution not in ("", roster.caution)
 
 
 class FindingFilter(NamedTuple):

@@ -8,12 +8,16 @@ from itertools import pairwise
 import pytest
 
 from bot.slack.views.cards import card_list
+from bot.workflow.decisions.batches import Reviewer
+from bot.workflow.decisions.review import decide_group
 from bot.workflow.evidence import pages
+from bot.workflow.findings.cards import CardRef, load_cards
 from bot.workflow.findings.why import why
 from bot.workflow.runs.foreground import run_here
 from bot.workflow.runs.requests import cancel
-from bot.workflow.sources.stored import find_source, remove_source
+from bot.workflow.sources.stored import find_source, read_one_source, remove_source, save_source
 from matching.model.evidence import LISTED
+from matching.model.finding import Action
 from matching.questions.asking import KEEPS_FLIPPING, PAGE_IS_UP, PAGES_ARE_GONE
 from tests.support.site import Reply, Site, course_list
 from tests.support.team import FIRST, SEPTEMBER, SOURCE, course_names
@@ -117,6 +121,30 @@ def test_gone_pages_share_a_card_and_a_page_is_looked_at_again_without_asking_ag
         assert PAGE_IS_UP not in card
     assert team.finding("BA Welsh").opened_at == shown.opened_at
     assert team.database.page_checks.count_documents({}) == 1
+
+
+def test_a_group_that_was_drawn_earlier_does_not_confirm_a_course_whose_page_is_back(team):
+    delete(team, {"BA Welsh": "/welsh", "LLM Tax": "/tax", "MEng Mining": "/mining"})
+    team.run()
+    [card] = team.cards()
+    team.university["/welsh"] = page("BA Welsh")
+    team.clock.advance(days=8)
+    team.run()
+
+    assert load_cards(team.context, [CardRef("group", card.roster.id)])[0].open == 2
+    assert decide_group(team.context, card.roster.id, Action.CONFIRM, Reviewer(FIRST)).decided == 2
+    assert team.asked() == [("deleted", "BA Welsh")]
+
+
+def test_an_uploaded_list_fetches_nothing(team):
+    delete(team, {"BA Welsh": "/welsh"})
+    text = f"name: {SOURCE}\nupload: true"
+    save_source(team.context, read_one_source(text, team.context.fields), FIRST, text)
+    sheet = "name,intake\n" + "".join(f"{name},{SEPTEMBER}\n" for name in STAYING)
+
+    team.run(upload=team.context.store.files.put("list.csv", sheet.encode(), team.clock()))
+
+    assert (team.asked(), team.university.requests) == ([("deleted", "BA Welsh")], [])
 
 
 def test_only_the_sources_own_site_is_asked_and_without_its_headers(team, monkeypatch):

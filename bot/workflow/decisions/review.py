@@ -49,8 +49,8 @@ def decide_group(
     context.store.findings.ungroup(left_out)
     context.store.outbox.touch_showing(left_out)
     context.message_owed.set()
-    # So do those that someone else unticked earlier.
-    alone = {summary.id for summary in context.store.findings.summaries_of(dict(roster.members)) if summary.alone}
+    # So do those that someone else unticked earlier, and those that a later run has cast doubt on.
+    alone = {each.id for each in context.store.findings.summaries_of(dict(roster.members)) if each.has_left(roster)}
     choices = [
         Choice(finding, fingerprint, action, in_group=True, reason=reason)
         for finding, fingerprint in roster.members

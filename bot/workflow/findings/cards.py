@@ -168,7 +168,9 @@ def _examples(context: Context, members: Sequence[FindingSummary]) -> list[Findi
 def _load_group(context: Context, roster: Roster) -> GroupCard:
     store, shown = context.store, dict(roster.members)
     members = sorted(store.findings.summaries_of(shown), key=lambda member: (member.handles, member.id))
-    still_open = [s for s in members if s.state == FindingState.OPEN and s.fingerprint == shown[s.id] and not s.alone]
+    still_open = [
+        s for s in members if s.state == FindingState.OPEN and s.fingerprint == shown[s.id] and not s.has_left(roster)
+    ]
     answers = [Answer(**s.answer) for s in members if s.answer and s.answer["fingerprint"] == shown[s.id]]
     standing = [answer for answer in answers if answer.action != Action.UNDO]
     # The card speaks for the click that settled most of it, not for a member decided by itself.
