@@ -1,5 +1,6 @@
 """Learns a new source from the catalogue, and mends a stored one from its last good scrape."""
 
+import re
 import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -31,6 +32,7 @@ from scraping.learn.sampling import ListSample, sample_list, sample_pages
 
 MISSING_NAMED = 5
 FIND_LIST = "Look for the course list"
+_POSITION = re.compile(r"\[\d+]|:nth-")
 _LIST_KEYS = (
     "url",
     "kind",
@@ -210,6 +212,8 @@ class Learner:
             return Learnt(rewritten(text, source, notes, None), count, len(known), doubts=tuple(doubts))
         if len(listed.entries) < listed.stated_total:
             doubts.append(f"the site states {listed.stated_total:,} courses, but only {count:,} were found.")
+        if not old or old.item != source.item:
+            source = self._without_positions(source)
         source, reports, more_doubts, courses = learn_fields(source, listed, known, get_pages)
         doubts += more_doubts
         if old:
@@ -225,6 +229,16 @@ class Learner:
         text = rewritten(text, self._checked(source), notes, remarks)
         missing = known.names_besides(listed.rows)[:MISSING_NAMED] if found == len(listed.rows) else []
         return Learnt(text, count, len(known), found, tuple(missing), tuple(reports), tuple(doubts), tuple(courses))
+
+    def _without_positions(self, source: Source) -> Source:
+        """Detection may read a fact by its place in the item. With known values, a label can be looked for first."""
+        learnable = {field.name for field in self._known.fields}
+        fields = {
+            name: locator
+            for name, locator in source.fields.given().items()
+            if name not in learnable or not _POSITION.search(str(locator))
+        }
+        return source.model_copy(update={"fields": FieldLocators(**fields)})
 
     def _never_seen(self, old: Source, mended: Source) -> list[FieldReport]:
         """The fields that were read, but were blank everywhere, so cannot be found again."""

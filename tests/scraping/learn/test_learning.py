@@ -239,3 +239,11 @@ def test_a_sheet_that_gives_another_fee_is_marked_for_checking(site):
     site["/list.csv"] = Reply(f"name,fee\n{rows}", headers={"Content-Type": "text/csv"})
 
     assert "# Check: fee: the list's own data gives it" in learn(site, known("fee"), "/list.csv").text
+
+
+def test_a_label_is_preferred_to_the_position_that_plain_detection_would_use(site):
+    show(site, COURSES, item="<li><h2>{name}</h2><p>UK: £{home}</p><p>International: £{fee}</p></li>")
+
+    [source] = parse_sources(learn(site, known("fee")).text)
+
+    assert source.fields.given()["fee"].label == ("International",)
