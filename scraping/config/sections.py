@@ -34,6 +34,8 @@ class Layout(Section):
     kind: str = "html"
     browser: bool = False
     wait_for: str | None = None
+    load_more: str | None = None
+    """A button that adds items to the page."""
     embedded: Locator | None = None
     """The JSON inside an HTML page. With it, the other selectors are JMESPath."""
     item: str | None = None
@@ -48,9 +50,12 @@ class Layout(Section):
         for key in ("browser", "embedded"):
             if getattr(self, key) and self.kind != "html":
                 raise Fault(key, f"is for HTML pages, and this has `kind: {self.kind}`")
-        if self.wait_for and not self.browser:
-            raise Fault("wait_for", "needs `browser: true`")
-        check_selectors({"embedded": self.embedded, "wait_for": self.wait_for}, json=False)
+        for key in ("wait_for", "load_more"):
+            if getattr(self, key) and not self.browser:
+                raise Fault(key, "needs `browser: true`")
+        if self.load_more and (self.embedded or not self.item):
+            raise Fault("load_more", "needs an `item` that selects the elements which the button adds")
+        check_selectors({"embedded": self.embedded, "wait_for": self.wait_for, "load_more": self.load_more}, json=False)
         fields = {f"fields.{field}": value for field, value in self.fields.given().items()}
         check_selectors({"item": self.item, **fields}, json=self.reads_json)
         return self

@@ -34,7 +34,7 @@ _SHEET_KEYS = ("sheet", "columns", "header_row", "extra_cells", "skip_nameless",
 _KEYS_BY_KIND = {
     "match": ("sitemap",),
     **dict.fromkeys(_SHEET_KEYS, ("sheet",)),
-    **dict.fromkeys(("item", "fields", "next", "paging", "total"), ("html", "json")),
+    **dict.fromkeys(("index", "item", "fields", "next", "paging", "total"), ("html", "json")),
 }
 
 
@@ -83,6 +83,10 @@ class Source(Layout):
     """POSTed as a form."""
     job: Job | None = None
 
+    index: Locator | None = None
+    """The links from `url` to the lists."""
+    index_has_courses: bool = False
+    """The page at `url` is one of the lists, as the first letter of an A-Z often is."""
     next: Locator | None = None
     paging: Paging | None = None
     total: Locator | None = None
@@ -168,6 +172,8 @@ class Source(Layout):
         if self.item == SCHEMA_ORG:
             if fields:
                 raise Fault("fields", f"cannot go with `item: {SCHEMA_ORG}`, which has its own")
+            if self.load_more:
+                raise Fault("load_more", f"cannot go with `item: {SCHEMA_ORG}`, which a button does not add to")
             return
         if not self.item:
             raise Fault("item", "is missing. It selects each course on the page, such as `li.course`")
@@ -183,6 +189,9 @@ class Source(Layout):
                 raise Fault(other, f"cannot go with `{one}`")
         if self.job and not self.job.id and any("{id}" in url for url in (self.job.status, *self.url)):
             raise Fault("job.id", "is missing. It says where the reply to `start` gives the {id}")
+        if self.index_has_courses and not self.index:
+            raise Fault("index_has_courses", "needs `index`")
+        check_selectors({"index": self.index}, json=self.kind == "json")
         on_the_list: dict[str, Locator | str | None] = {
             "next": self.next,
             "total": self.total,

@@ -36,6 +36,10 @@ class ListPage(NamedTuple):
     """It has courses, but only those of earlier pages."""
     is_last: bool = False
     """The page itself says that none follows."""
+    batches: int = 1
+    """More than one if a "load more" button added to the page."""
+    list_url: str = ""
+    """The first address of its list, if an index led there."""
 
 
 class _Reading(NamedTuple):
@@ -45,14 +49,15 @@ class _Reading(NamedTuple):
     total: int | None = None
     onward: str = ""
     """The next link or cursor."""
+    batches: int = 1
 
 
-def read_list(reader: PageReader, source: Source, url: str) -> Iterator[ListPage]:
+def read_list(reader: PageReader, source: Source, url: str, *, may_be_empty: bool = False) -> Iterator[ListPage]:
     """Raises PageFailed at the first page that cannot be read: a list with a hole in it is no list."""
     numbered = source.paging is not None and source.paging.by != "cursor"
     seen: set[frozenset[tuple[str, str]]] = set()
     total, repeats = None, 0
-    for reading in (_numbered_pages if numbered else _linked_pages)(reader, source, url):
+    for reading in (_numbered_pages if numbered else _linked_pages)(reader, source, url, may_be_empty=may_be_empty):
         is_first = not seen
         rows = [row for row in reading.rows if frozenset(values_in(row).items()) not in seen]
         seen.update(frozenset(values_in(row).items()) for row in rows)
@@ -64,6 +69,7 @@ def read_list(reader: PageReader, source: Source, url: str) -> Iterator[ListPage
             is_cut_off=reading.is_cut_off,
             is_repeat=bool(reading.rows) and not rows,
             is_last=not numbered and not reading.onward,
+            batches=reading.batches,
         )
         # One repeat is not yet the end: page 1 repeats the first page of a site that counts from 1.
         repeats = 0 if rows else repeats + 1
@@ -80,7 +86,7 @@ def shape_of(pages: Sequence[ListPage], source: Source, url: str) -> ListShape:
     repeated = [place for place, page in enumerate(pages) if page.is_repeat and (place < filled[-1] or page.is_last)]
     starts_at_zero = source.paging is not None and source.paging.by == "page" and not first_position(source, url)
     return ListShape(
-        pages=len(filled),
+        pages=sum(pages[place].batches for place in filled),
         last_entry=entry_name(last.rows[-1]),
         ends_on_full_page=len(filled) > 1 and len(last.rows) == len(first.rows) and not pages[-1].is_last,
         cut_off=next((page.url[:300] for page in pages if page.is_cut_off), ""),
@@ -101,27 +107,28 @@ def stated_number(text: str) -> int | None:
     return max([number for number in numbers if not 2000 <= number <= 2100] or numbers, default=None)
 
 
-def _linked_pages(reader: PageReader, source: Source, url: str) -> Iterator[_Reading]:
+def _linked_pages(reader: PageReader, source: Source, url: str, *, may_be_empty: bool) -> Iterator[_Reading]:
     request = page_request(source, url, first_position(source, url))
     followed = {url}
     while True:
-        # An API may end on an empty page, but a link to an HTML page with no courses is a broken page.
-        reading = _read(reader, source, request, may_be_empty=len(followed) > 1 and source.reads_json)
+        reading = _read(reader, source, request, may_be_empty=may_be_empty)
         yield reading
         if not reading.onward or reading.onward in followed:
             return
         followed.add(reading.onward)
+        # An API may end on an empty page, but a link to an HTML page with no courses is a broken page.
+        may_be_empty = source.reads_json
         request = page_request(source, url, reading.onward) if source.paging else page_request(source, reading.onward)
 
 
-def _numbered_pages(reader: PageReader, source: Source, url: str) -> Iterator[_Reading]:
+def _numbered_pages(reader: PageReader, source: Source, url: str, *, may_be_empty: bool) -> Iterator[_Reading]:
     by_offset = source.paging is not None and source.paging.by == "offset"
     start = first_position(source, url)
-    reading = _read(reader, source, page_request(source, url, start), may_be_empty=False)
+    reading = _read(reader, source, page_request(source, url, start), may_be_empty=may_be_empty)
     position, gap = int(start or 0), None
     full_size = size = len(reading.rows)
     yield reading
-    while True:
+    while full_size:
         # An offset moves on by what came back, since a site may cap the size that was asked for.
         position += size if by_offset else 1
         request = page_request(source, url, position)
@@ -156,11 +163,12 @@ def _read(reader: PageReader, source: Source, request: Request, *, may_be_empty:
     total = stated_number(scope.text(source.total)) if source.total else None
     is_cut_off = source.kind == "html" and html_is_cut_off(page.text)
     if source.paging:
-        return _Reading(
-            rows, page.url, is_cut_off, total, scope.text(source.paging.cursor) if source.paging.cursor else ""
-        )
-    by_header = web_link(page.next_url, page.url) if source.kind == "json" else ""
-    return _Reading(rows, page.url, is_cut_off, total, scope.link(source.next) if source.next else by_header)
+        onward = scope.text(source.paging.cursor) if source.paging.cursor else ""
+    elif source.next:
+        onward = scope.link(source.next)
+    else:
+        onward = web_link(page.next_url, page.url) if source.kind == "json" else ""
+    return _Reading(rows, page.url, is_cut_off, total, onward, page.batches)
 
 
 def _rows(page: Scope, source: Source, reader: PageReader) -> list[Row]:

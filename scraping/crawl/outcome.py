@@ -16,7 +16,7 @@ class Step(NamedTuple):
 
 
 class ListShape(NamedTuple):
-    """How the pages from one start address went. It is stored with a good run."""
+    """How the pages of one list went. It is stored with a good run."""
 
     pages: int = 0
     """Those that added courses."""
@@ -29,6 +29,10 @@ class ListShape(NamedTuple):
     """The pages that added nothing, though they were not past the list's end."""
     may_count_from_one: bool = False
     """The first of those is page 1, which followed the address with no number."""
+    url: str = ""
+    """Its first address, if an index led there."""
+    adds_entries: bool = False
+    """It has some that no list before it had."""
 
 
 @dataclass

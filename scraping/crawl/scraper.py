@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from itertools import islice
+from itertools import groupby, islice
 
 from matching.fields.kinds.date import without_ambiguity
 from matching.model.evidence import Sighting
@@ -14,9 +14,10 @@ from scraping.config.source import Source
 from scraping.crawl.deleted_pages import as_a_visitor, look_at_pages
 from scraping.crawl.details import Completed, DetailPages, by_detail_page, site_heading, unknown
 from scraping.crawl.files import read_sheet
+from scraping.crawl.indexes import read_lists
 from scraping.crawl.jobs import job_states, start_job, with_id
 from scraping.crawl.known_names import recall_names
-from scraping.crawl.lists import entry_name, read_list, shape_of
+from scraping.crawl.lists import ListPage, entry_name, shape_of
 from scraping.crawl.outcome import Scrape, Step
 from scraping.crawl.sitemaps import read_sitemap
 from scraping.errors import PageRefused, ScrapeError, Stopped
@@ -35,7 +36,7 @@ MAX_ENTRIES = 500_000
 MAX_WARNINGS = 20
 PROGRESS_SECONDS = 0.2
 
-READERS = {"html": read_list, "json": read_list, "sitemap": read_sitemap, "sheet": read_sheet}
+READERS = {"html": read_lists, "json": read_lists, "sitemap": read_sitemap, "sheet": read_sheet}
 
 
 class Scraper:
@@ -98,6 +99,7 @@ class _Scraping:
         self._scrape = Scrape()
         self._step = Step("", "running")
         self._told_at = 0.0
+        self._lacks_a_total = False
 
     def run(self, cache: PageCache | None) -> Scrape:
         source, scrape, fetcher = self._source, self._scrape, self._reader.fetcher
@@ -136,21 +138,37 @@ class _Scraping:
         source, scrape = self._source, self._scrape
         with self._doing("Read the list"):
             for url in urls:
-                pages = []
-                for page in READERS[source.kind](self._reader, source, url):
-                    pages.append(page)
-                    scrape.entry_names.update(map(entry_name, page.rows))
-                    scrape.warnings += page.warnings
-                    scrape.entries = (scrape.entries or 0) + len(page.rows)
-                    if scrape.entries > MAX_ENTRIES:
-                        raise Stopped(f"The list has more than {MAX_ENTRIES:,} entries")
-                    if page.stated_total is not None:
-                        scrape.stated_total = (scrape.stated_total or 0) + page.stated_total
-                    self._rows += filter(None, map(self._without_error_heading, page.rows))
-                    self._progress(f"{scrape.entries:,} found", scrape.entries, scrape.stated_total)
-                scrape.lists.append(shape_of(pages, source, url))
+                pages = READERS[source.kind](self._reader, source, url)
+                for list_url, own_pages in groupby(pages, key=lambda page: page.list_url):
+                    self._add_list(own_pages, url, list_url)
+            if source.index and self._lacks_a_total:
+                scrape.stated_total = None  # Each list was held to its own, and their sum vouches for no other.
             if source.total and scrape.stated_total is None:
                 scrape.warnings.append(f"The list states no total at {source.total}, so its length went unchecked.")
+
+    def _add_list(self, arriving: Iterable[ListPage], url: str, list_url: str) -> None:
+        scrape, pages = self._scrape, []
+        names_before = len(scrape.entry_names)
+        for page in arriving:
+            pages.append(page)
+            scrape.entry_names.update(map(entry_name, page.rows))
+            scrape.warnings += page.warnings
+            scrape.entries = (scrape.entries or 0) + len(page.rows)
+            if scrape.entries > MAX_ENTRIES:
+                raise Stopped(f"The list has more than {MAX_ENTRIES:,} entries")
+            if page.stated_total is not None:
+                scrape.stated_total = (scrape.stated_total or 0) + page.stated_total
+            self._rows += filter(None, map(self._without_error_heading, page.rows))
+            self._progress(f"{scrape.entries:,} found", scrape.entries, scrape.stated_total)
+        shape = shape_of(pages, self._source, list_url or url)
+        if list_url:
+            address = self._reader.fetcher.secrets.link_to_keep(list_url)[:300]
+            shape = shape._replace(url=address, adds_entries=len(scrape.entry_names) > names_before)
+            if not shape.pages:
+                scrape.warnings.append(f"The index links to {address}, which has no courses.")
+            elif pages[0].stated_total is None:
+                self._lacks_a_total = True
+        scrape.lists.append(shape)
 
     def _without_error_heading(self, row: Row) -> Row | None:
         """Such a row stands for a page that someone else failed to scrape. Its link says which course is unknown."""

@@ -69,17 +69,7 @@ class Scope:
 
     def text(self, value: Locator, *, only_first: bool = True, link: bool = False) -> str:
         """Of several matches, the first or else all the different ones, unless the value says how to `join` them."""
-        texts = self._texts(value, only_first=only_first, link=link)
-        if value.pattern:
-            texts = [find(value.pattern, text) for text in texts]
-        if value.json_path:
-            held = (Scope(data, True, self.base_url) for text in texts for data in json_values(text)[:1])
-            texts = [
-                text
-                for each in held
-                for text in each._texts(Locator(select=value.json_path), only_first=only_first, link=link)
-            ]
-        texts = list(dict.fromkeys(filter(None, map(tidy, texts))))
+        texts = self._matches(value, only_first=only_first, link=link)
         text = ", ".join(texts[:1] if only_first else texts) if value.join is None else tidy(value.join.join(texts))
         if value.carry and self.page:
             text = self.page._above[value] = text or self.page._above.get(value, "")
@@ -87,6 +77,12 @@ class Scope:
 
     def link(self, value: Locator) -> str:
         return web_link(self.text(value, link=True), self.base_url)
+
+    def links(self, value: Locator) -> list[str]:
+        """One for each match."""
+        texts = self._matches(value, only_first=False, link=True)
+        links = (web_link((value.template or "{}").replace("{}", text), self.base_url) for text in texts)
+        return [link for link in links if link]
 
     def stated_courses(self, *, every_one: bool = True) -> list[Row]:
         """What the page says in schema.org terms. On a list, a course that went unread would look deleted."""
@@ -102,6 +98,19 @@ class Scope:
         """What a JSON reply says in place of data."""
         said = self.node if isinstance(self.node, dict) else {}
         return next((str(said[key])[:200] for key in _ERROR_KEYS if said.get(key)), "")
+
+    def _matches(self, value: Locator, *, only_first: bool, link: bool) -> list[str]:
+        texts = self._texts(value, only_first=only_first, link=link)
+        if value.pattern:
+            texts = [find(value.pattern, text) for text in texts]
+        if value.json_path:
+            held = (Scope(data, True, self.base_url) for text in texts for data in json_values(text)[:1])
+            texts = [
+                text
+                for each in held
+                for text in each._texts(Locator(select=value.json_path), only_first=only_first, link=link)
+            ]
+        return list(dict.fromkeys(filter(None, map(tidy, texts))))
 
     def _texts(self, value: Locator, *, only_first: bool, link: bool) -> list[str]:
         if value.select:

@@ -28,6 +28,7 @@ class Sign(StrEnum):
     CUT_OFF = "cut off"
     REPEATED_PAGE = "repeated page"
     LAST_PAGE = "last page"
+    MISSING_LIST = "missing list"
     NOT_IN_CATALOGUE = "not in the catalogue"
 
 

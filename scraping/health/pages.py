@@ -1,5 +1,6 @@
 """Holds a scrape whose list pages look incomplete. Some sites always look so, and that is asked about only once."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from matching.model.listing import Listing
@@ -13,16 +14,55 @@ from scraping.health.wording import quoted
 
 def incomplete(scrape: Scrape, usual: Sequence[ListShape], before: Sequence[Listing], source: Source) -> Iterator[Hold]:
     """`usual` is from the last good run. The first page that shows each sign stands for the rest."""
+    if source.index:
+        yield from _missing_lists(scrape, usual, before, source)
     if scrape.stated_total is not None:
         return  # The site's own count was reached, which says more than any of these signs.
     holds: dict[str, Hold] = {}
-    is_comparable = len(usual) == len(scrape.lists)
-    for place, shape in enumerate(scrape.lists):
-        for hold in _signs(shape, usual[place] if is_comparable else None, scrape):
+    earlier = _earlier_shapes(scrape.lists, usual, source)
+    for shape, was in zip(scrape.lists, earlier, strict=True):
+        for hold in _signs(shape, was, scrape):
             holds.setdefault(hold.sign, hold)
     yield from holds.values()
-    if not is_comparable and not holds:
+    if not any(earlier) and not holds:
         yield from _stops_short(scrape, before, source)
+
+
+def _earlier_shapes(lists: Sequence[ListShape], usual: Sequence[ListShape], source: Source) -> list[ListShape | None]:
+    """An index may gain or reorder its lists, so they are known by their addresses."""
+    if source.index:
+        by_url = {shape.url: shape for shape in usual}
+        return [by_url.get(shape.url) if shape.pages else None for shape in lists]
+    return list(usual) if len(usual) == len(lists) else [None for _ in lists]
+
+
+def _missing_lists(
+    scrape: Scrape, usual: Sequence[ListShape], before: Sequence[Listing], source: Source
+) -> Iterator[Hold]:
+    """However few courses it had. A list that is renamed or merged loses none, and nobody is asked."""
+    faults = list(_list_faults(scrape.lists, usual))
+    if not faults:
+        return
+    rules = source.rules()
+    lost = Counter(name_key(listing.name, rules) for listing in before)
+    lost -= Counter(name_key(listing.name, rules) for listing in scrape.listings)
+    if example := next((listing.name for listing in before if name_key(listing.name, rules) in lost), ""):
+        others = f", and {len(faults) - 1:,} more of the lists may be missing" if len(faults) > 1 else ""
+        reason = f"{faults[0]}{others}. {lost.total():,} of the listings are gone, such as {quoted(example)}."
+        yield Hold(Sign.MISSING_LIST, reason)
+
+
+def _list_faults(lists: Sequence[ListShape], usual: Sequence[ListShape]) -> Iterator[str]:
+    now, earlier = {shape.url: shape for shape in lists}, {shape.url: shape for shape in usual}
+    for url, shape in earlier.items():
+        if url and shape.pages and url not in now:
+            yield f"The index no longer links to {url}"
+    for url, shape in now.items():
+        was = earlier.get(url)
+        if not shape.pages and (was is None or was.pages):
+            yield f"The list at {url} has no courses"
+        elif was and was.adds_entries and not shape.adds_entries:
+            yield f"The list at {url} only repeats other lists"
 
 
 def _signs(shape: ListShape, usual: ListShape | None, scrape: Scrape) -> Iterator[Hold]:
@@ -37,8 +77,9 @@ def _signs(shape: ListShape, usual: ListShape | None, scrape: Scrape) -> Iterato
         yield Hold(Sign.REPEATED_PAGE, f"{repeated[-1]} repeats an earlier page, so its own courses may be missing.")
     elif usual and shape.pages < usual.pages and usual.last_entry not in scrape.entry_names:
         # When a list really shrinks, its last course moves up to an earlier page.
+        which = f"The list at {shape.url}" if shape.url else "The list"
         reason = (
-            f"The list ends after page {shape.pages:,}, and had {usual.pages:,} pages in the last good run. The last "
+            f"{which} ends after page {shape.pages:,}, and had {usual.pages:,} pages in the last good run. The last "
             f"page may be missing: {quoted(usual.last_entry)}, which ended it, is gone."
         )
         yield Hold(Sign.LAST_PAGE, reason)

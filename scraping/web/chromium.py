@@ -12,11 +12,11 @@ from contextlib import suppress
 from playwright.async_api import Browser, BrowserContext, Error, Route, async_playwright
 from playwright.async_api import Page as Tab
 
-from scraping.config import selectors
-from scraping.config.sections import Limits
+from scraping.config.sections import Layout, Limits
 from scraping.errors import PageFailed, PageRefused, ScrapeError, Stopped
 from scraping.web.addresses import host_of
 from scraping.web.fetcher import USER_AGENT, Fetcher, Request
+from scraping.web.load_more import LoadMore, Traffic, locate
 from scraping.web.page import Page
 from scraping.web.transport import check_size
 
@@ -59,12 +59,10 @@ class Chromium:
             self.close()
             raise Stopped(f"Chromium did not start: {error.message.splitlines()[0]}") from None
 
-    def render(self, page: Page, asked_for: str, wait_for: str | None) -> Page:
+    def render(self, page: Page, asked_for: str, layout: Layout) -> Page:
         """`asked_for` keeps the fragment, by which some sites choose what to show."""
         visit = _Visit(self._fetcher, self._limits, page, self._scripts)
-        rendered = self._runner.run(visit.render(self._browser, asked_for.partition("#")[2], wait_for))
-        check_size(page.url, len(rendered.body), self._limits)
-        return rendered
+        return self._runner.run(visit.render(self._browser, asked_for.partition("#")[2], layout))
 
     def close(self) -> None:
         self._runner.run(self._playwright.stop())
@@ -94,30 +92,63 @@ class _Visit:
         self._document: Page | None = page
         self._scripts = scripts
         self._failure: ScrapeError | None = None
-        self._requests = self._in_flight = self._quiet_looks = 0
+        self._traffic = Traffic()
+        self._in_flight = self._quiet_looks = 0
 
-    async def render(self, browser: Browser, fragment: str, wait_for: str | None) -> Page:
+    async def render(self, browser: Browser, fragment: str, layout: Layout) -> Page:
         try:
             context = await browser.new_context(
                 user_agent=USER_AGENT, service_workers="block", accept_downloads=False, offline=True
             )
             try:
-                return await self._render(context, fragment, wait_for)
+                return await self._render(context, fragment, layout)
             finally:
                 await context.close()
         except TimeoutError:
-            awaited = f"show `{wait_for}`" if wait_for else "finish"
+            awaited = f"show `{layout.wait_for}`" if layout.wait_for else "finish"
             reason = f"did not {awaited} in the browser within {self._limits.seconds:g} s (limits.seconds)"
             raise PageRefused(self._url, reason) from None
         except Error as error:
             raise PageFailed(self._url, f"failed in the browser: {error.message.splitlines()[0][:200]}") from None
 
-    async def _render(self, context: BrowserContext, fragment: str, wait_for: str | None) -> Page:
+    async def _render(self, context: BrowserContext, fragment: str, layout: Layout) -> Page:
         await context.route("**/*", self._answer)
         tab = await context.new_page()
+        tab.on("pageerror", lambda error: self._traffic.faults.append("one of the page's scripts failed"))
         async with asyncio.timeout(self._limits.seconds):
             await tab.goto(f"{self._url}#{fragment}" if fragment else self._url, wait_until="commit", timeout=0)
-        size, waited = 0, 0.0
+        await self._settle(tab, layout.wait_for)
+        batches = await self._load_more(tab, layout.load_more, str(layout.item)) if layout.load_more else 1
+        url, body = tab.url.partition("#")[0], await self._markup(tab)
+        return Page(url, body, "text/html; charset=utf-8", is_rendered=True, batches=batches)
+
+    async def _load_more(self, tab: Tab, button: str, item: str) -> int:
+        """Each click has the time and the requests of a page, and counts as one even if it asks for nothing."""
+
+        async def settle() -> None:
+            # Waiting has its own limit, which leaves out the time spent on our pacing.
+            deadline.reschedule(None)
+            await self._settle(tab, None)
+            deadline.reschedule(asyncio.get_running_loop().time() + self._limits.seconds)
+
+        loader = LoadMore(tab, button, item, self._traffic, settle)
+        while True:
+            async with asyncio.timeout(self._limits.seconds) as deadline:
+                if not await loader.click():
+                    return loader.batches
+            if not self._traffic.requests:
+                self._fetcher.allowance.count_page()
+            await self._markup(tab)
+
+    async def _markup(self, tab: Tab) -> bytes:
+        """Raises if the page has grown past the size limit."""
+        async with asyncio.timeout(self._limits.seconds):
+            markup = (await tab.content()).encode(errors="replace")
+        check_size(self._url, len(markup), self._limits)
+        return markup
+
+    async def _settle(self, tab: Tab, wait_for: str | None) -> None:
+        size, waited, self._quiet_looks = 0, 0.0, 0
         while self._in_flight or self._quiet_looks < QUIET_LOOKS:
             began = time.monotonic()
             await asyncio.sleep(LOOK_SECONDS)
@@ -130,16 +161,12 @@ class _Visit:
                 before, size = size, await self._size(tab, wait_for)
             self._quiet_looks = self._quiet_looks + 1 if size and size == before else 0
             waited += time.monotonic() - began
-        async with asyncio.timeout(self._limits.seconds):
-            return Page(
-                tab.url.partition("#")[0], (await tab.content()).encode(errors="replace"), "text/html; charset=utf-8"
-            )
 
     async def _size(self, tab: Tab, wait_for: str | None) -> int:
         """Scroll to the end, for lists that load as they are read. 0 while the page is not ready."""
         with suppress(Error):  # A script has moved to another page.
             size = int(await tab.evaluate(_SCROLL))
-            if not wait_for or await tab.locator(f"xpath={selectors.html_selector(wait_for).path}").count():
+            if not wait_for or await locate(tab, wait_for).count():
                 return size
         return 0
 
@@ -166,9 +193,11 @@ class _Visit:
             return None
         if (host := host_of(asked.url)) not in self._fetcher.site:
             self._fetcher.warnings.add(f"The browser was kept from {host}. If pages need it, add it to `hosts`.")
+            if asked.resource_type in _DATA:
+                self._traffic.faults.append(f"it asked {host} for data. To allow that, add it to `hosts`")
             return None
-        self._requests += 1
-        if self._requests > MOST_REQUESTS:
+        self._traffic.requests += 1
+        if self._traffic.requests > MOST_REQUESTS:
             self._failure = PageRefused(self._url, f"made more than {MOST_REQUESTS} requests in the browser")
             return None
         headers = {name: value for name, value in asked.headers.items() if name not in _NOT_PASSED_ON}
@@ -182,6 +211,8 @@ class _Visit:
             self._quiet_looks = 0
         if asked.resource_type == "script":
             self._scripts[asked.url] = page
+        else:
+            self._traffic.answered += 1
         return page
 
     def _note(self, failure: ScrapeError, *, is_data: bool) -> None:
@@ -189,4 +220,5 @@ class _Visit:
         if isinstance(failure, Stopped) or (is_data and isinstance(failure, PageRefused)):
             self._failure = failure
         else:
+            self._traffic.faults.append(str(failure))
             self._fetcher.warnings.add(f"In the browser, {failure}.")

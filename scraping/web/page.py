@@ -24,6 +24,10 @@ class Page:
     """The headers that ask whether a freshly downloaded page has changed."""
     next_url: str = ""
     """From a `Link: rel=next` header."""
+    is_rendered: bool = False
+    """It comes from the browser."""
+    batches: int = 1
+    """More than one if a "load more" button added to it."""
     # Not a cached_property: before Python 3.12 that holds one lock for all pages, so threads would parse in turn.
     _trees: Trees | None = field(default=None, init=False, repr=False)
 

@@ -42,7 +42,7 @@ class PageReader:
             from scraping.web.chromium import Chromium
 
             self._chromium = Chromium(program, self.fetcher, self._limits)
-        return self._chromium.render(page, request.url, layout.wait_for)
+        return self._chromium.render(page, request.url, layout)
 
     def close(self) -> None:
         if self._chromium:
