@@ -10,7 +10,9 @@ from pydantic import BaseModel
 
 from matching.yaml_text import dump_yaml
 
-_ORDER = "name url kind delay embedded item match fields next paging total detail".split()  # noqa: SIM905
+_ORDER = (  # noqa: SIM905
+    "name url kind delay browser index index_has_courses embedded item match fields next paging load_more total detail"
+).split()
 _HOST_FILLER = re.compile(r"www\d?|api|courses?|study|catalog(?:ue)?|search|ac|edu|com?|org|gov")
 _WIDTH = 100
 

@@ -14,6 +14,7 @@ class SiteSample:
         self._site = OwnSite([url], ())
         self._scraper = scraper
         self._delay = delay
+        self._pages: dict[str, Page] = {}
 
     def is_on_site(self, url: str) -> bool:
         return host_of(url) in self._site
@@ -21,7 +22,9 @@ class SiteSample:
     def get(self, url: str) -> Page:
         if not self.is_on_site(url):
             raise PageFailed(url, "is on another site")
-        return self._scraper.fetch(url, delay=self._delay)
+        if url not in self._pages:
+            self._pages[url] = self._scraper.fetch(url, delay=self._delay)
+        return self._pages[url]
 
     def names_at(self, url: str, layout: Layout) -> set[str]:
         """Empty for a page that cannot be read."""

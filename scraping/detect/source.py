@@ -15,14 +15,12 @@ from scraping.config.source import SCHEMA_ORG, Source, parse_sources
 from scraping.crawl.scraper import Scraper
 from scraping.detect.details import add_details, sample_pages
 from scraping.detect.draft import SourceDraft
-from scraping.detect.lists.dropdowns import find_dropdown_list
-from scraping.detect.lists.embedded import embedded_lists
+from scraping.detect.indexes import LISTS_TRIED, Index, find_index, seems_paged
 from scraping.detect.lists.evidence import CLEAR, Found
-from scraping.detect.lists.html_lists import find_html_list
-from scraping.detect.lists.json_lists import find_json_list, find_stated_list
+from scraping.detect.page_list import NoList, list_in_html, list_in_json
 from scraping.detect.paging import html_paging, json_paging
+from scraping.detect.paging.buttons import add_load_more
 from scraping.detect.paging.trial import add_paging, add_total
-from scraping.detect.refusals import single_course, single_record, why_no_list
 from scraping.detect.sample import SiteSample, courses_on
 from scraping.detect.sitemaps import draft_sitemap, is_sitemap
 from scraping.errors import ScrapeError
@@ -42,7 +40,7 @@ class Detection:
     """The source file, with comments."""
     source: Source
     listings: list[Listing]
-    """From the first page, without what detail pages will add."""
+    """From the first page, or the lists of an index that were tried, without what detail pages will add."""
     warnings: list[str]
     """What a person should check. The text has them too."""
 
@@ -61,9 +59,9 @@ def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY, found: Fo
         if is_sitemap(page):
             rows = draft_sitemap(draft, page, site)
         elif page.text.lstrip().startswith(("[", "{")):
-            rows = _draft_list(draft, page, site, _in_json(page))
+            rows = _draft_list(draft, page, site, list_in_json(page))
         elif re.search(r"^\s*(?:<|$)|<(?:html|body)\b", page.text[:5000], re.IGNORECASE):
-            rows = _draft_list(draft, page, site, found or _in_html(page))
+            rows = _draft_list(draft, page, site, found) if found else _draft_html(draft, page, site)
         else:
             rows = _draft_sheet(draft, scraper)
     except ScrapeError as failure:
@@ -75,40 +73,34 @@ def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY, found: Fo
     return Detection(text, source, listings, draft.warnings)
 
 
-def _in_json(page: Page) -> Found:
-    reply = open_page(page, Layout(kind="json"))
-    stated = find_stated_list(reply)
-    if course := single_record(reply):
-        raise _one_course(course)
-    found = find_json_list(reply, is_whole_reply=True)
-    if stated and (not found or stated.count >= found.count):
-        return stated
-    if found:
-        return found
-    if complaint := reply.complaint():
-        raise BadInput(f"{page.url} answered with a message in place of courses: “{complaint}”")
-    raise BadInput(f"The JSON at {page.url} holds no list of courses.")
+def _draft_html(draft: SourceDraft, page: Page, site: SiteSample) -> list[Row]:
+    try:
+        found = list_in_html(page)
+    except NoList:
+        if index := find_index(page, None, site):
+            return _draft_index(draft, index, site)
+        raise
+    if index := find_index(page, found, site):
+        return _draft_index(draft, index, site)
+    return _draft_list(draft, page, site, found)
 
 
-def _in_html(page: Page) -> Found:
-    scope = open_page(page, Layout())
-    shown = find_html_list(scope, page.url)
-    found = max(embedded_lists(page), key=lambda each: each.evidence.score, default=None)
-    # A page often shows the first few courses and holds them all as JSON.
-    if shown and (not found or found.evidence.score <= 1.1 * shown.evidence.score):
-        found = shown
-    items = [item.node for item in scope.items(str(shown.layout.item))] if shown else []
-    if course := single_course(page, items, found.evidence.names if found else []):
-        raise _one_course(course)
-    if (stated := find_stated_list(scope)) and (not found or stated.count > found.count):
-        return stated
-    if not (found := found or find_dropdown_list(scope)):
-        raise BadInput(why_no_list(page))
-    return found
-
-
-def _one_course(name: str) -> BadInput:
-    return BadInput(f"This is the page of one course, “{name[:100]}”. Give the address of the list that it is on.")
+def _draft_index(draft: SourceDraft, index: Index, site: SiteSample) -> list[Row]:
+    draft.set("index", index.links, f"Links to {len(index.addresses):,} lists of courses, which are all read.")
+    if index.has_courses:
+        draft.set("index_has_courses", True)
+    draft.warnings += index.warnings
+    first, *others = index.pages
+    rows = _draft_list(draft, first, site, index.found)
+    if draft.settings.keys().isdisjoint(("next", "paging", "load_more")):
+        if seems_paged(first, index.found.layout):
+            draft.warnings.append(f"the list at {first.url} seems to go on, and this file reads only its start.")
+        elif len(index.addresses) > LISTS_TRIED:
+            draft.warnings.append(
+                f"{LISTS_TRIED} of the {len(index.addresses):,} lists were tried, and none has a second page. "
+                "If a longer one has, add `next` or `paging`."
+            )
+    return rows + [row for page in others for row in courses_on(page, index.found.layout)]
 
 
 def _draft_list(draft: SourceDraft, page: Page, site: SiteSample, found: Found) -> list[Row]:
@@ -146,22 +138,24 @@ def _warn_of_shared_names(draft: SourceDraft, rows: Sequence[Row]) -> None:
 
 def _draft_paging(draft: SourceDraft, page: Page, site: SiteSample, layout: Layout, names: Sequence[str]) -> None:
     scope, count = open_page(page, layout), len(names)
+    items = []
     if layout.reads_json:
         totals = list(json_paging.stated_total(scope, count))
         is_short = any(total.number > count for total in totals)
         is_whole = bool(totals) and not is_short and all(total.number % 5 for total in totals)
         guesses = () if is_whole else json_paging.paging_guesses(scope, page.url, count, is_short=is_short)
-    elif letters := [link for link in html_paging.letter_pages(scope, names) if site.is_on_site(link)]:
-        draft.set("url", list(dict.fromkeys([draft.settings["url"], *letters])), "A page for each letter.")
-        draft.warnings.append("the letters' pages were not tried. Remove any that has no courses, or runs will fail.")
-        return
     else:
         items = [item.node for item in scope.items(str(layout.item))] if layout.item != SCHEMA_ORG else []
         totals = list(islice(html_paging.stated_total(scope, items, count), MOST_TOTALS))
         guesses = html_paging.paging_guesses(scope, page.url, count)
+    if "index" in draft.settings:
+        # The index gives each list's address, and a bare count on one list may be that of them all.
+        guesses = (guess._replace(url="") for guess in guesses if guess.url in ("", page.url))
+        totals = [total for total in totals if total.is_sure or total.number == count]
     # A scrape follows a JSON reply's Link header without being told to.
     by_header = layout.kind == "json" and bool(page.next_url)
-    add_total(draft, totals, count, goes_on=by_header or add_paging(draft, guesses, site, layout, set(names)))
+    goes_on = by_header or add_paging(draft, guesses, site, layout, set(names)) or add_load_more(draft, page, items)
+    add_total(draft, totals, count, goes_on=goes_on)
 
 
 def _draft_sheet(draft: SourceDraft, scraper: Scraper) -> list[Row]:

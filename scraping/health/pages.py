@@ -40,29 +40,34 @@ def _missing_lists(
     scrape: Scrape, usual: Sequence[ListShape], before: Sequence[Listing], source: Source
 ) -> Iterator[Hold]:
     """However few courses it had. A list that is renamed or merged loses none, and nobody is asked."""
-    faults = list(_list_faults(scrape.lists, usual))
+    faults = _list_faults(scrape.lists, usual)
     if not faults:
         return
     rules = source.rules()
     lost = Counter(name_key(listing.name, rules) for listing in before)
     lost -= Counter(name_key(listing.name, rules) for listing in scrape.listings)
     if example := next((listing.name for listing in before if name_key(listing.name, rules) in lost), ""):
+        first = next(iter(faults.values()))
         others = f", and {len(faults) - 1:,} more of the lists may be missing" if len(faults) > 1 else ""
-        reason = f"{faults[0]}{others}. {lost.total():,} of the listings are gone, such as {quoted(example)}."
-        yield Hold(Sign.MISSING_LIST, reason)
+        reason = f"{first}{others}. Listings gone: {lost.total():,}, such as {quoted(example)}."
+        # The addresses stand in for a field, so that accepting the loss of one list excuses no other.
+        yield Hold(Sign.MISSING_LIST, reason, " ".join(sorted(faults)))
 
 
-def _list_faults(lists: Sequence[ListShape], usual: Sequence[ListShape]) -> Iterator[str]:
+def _list_faults(lists: Sequence[ListShape], usual: Sequence[ListShape]) -> dict[str, str]:
+    """What is wrong with each list, by its address."""
+    faults = {}
     now, earlier = {shape.url: shape for shape in lists}, {shape.url: shape for shape in usual}
     for url, shape in earlier.items():
         if url and shape.pages and url not in now:
-            yield f"The index no longer links to {url}"
+            faults[url] = f"The index no longer links to {url}"
     for url, shape in now.items():
         was = earlier.get(url)
         if not shape.pages and (was is None or was.pages):
-            yield f"The list at {url} has no courses"
+            faults[url] = f"The list at {url} has no courses"
         elif was and was.adds_entries and not shape.adds_entries:
-            yield f"The list at {url} only repeats other lists"
+            faults[url] = f"The list at {url} only repeats other lists"
+    return faults
 
 
 def _signs(shape: ListShape, usual: ListShape | None, scrape: Scrape) -> Iterator[Hold]:

@@ -1,6 +1,7 @@
-"""Finds how an HTML list goes on: a next link, numbered pages or a page for each letter, and its stated total."""
+"""Finds how an HTML list goes on: a next link or numbered pages, and its stated total."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
@@ -16,7 +17,7 @@ from scraping.detect.paging.trial import Guess, Total
 from scraping.extract import vocabulary as words
 from scraping.extract.lines import text_of
 from scraping.extract.scope import Scope
-from scraping.extract.vocabulary import has_award, plain, share
+from scraping.extract.vocabulary import has_award, plain
 from scraping.web.addresses import web_link
 
 MOST_LINKS = 20
@@ -107,17 +108,12 @@ def _only_adds(param: str, address: str, url: str) -> bool:
     return rest(address) == rest(url)
 
 
-def letter_pages(page: Scope, names: Sequence[str]) -> list[str]:
-    """The other pages of an A-Z, if this one holds a single letter."""
-    links = {
-        text: _address(link, page) for link in page.node.iter("a") if len(text := text_of(link)) == 1 and text.isalpha()
-    }
-    addresses = list(dict.fromkeys(filter(None, links.values())))
+def is_one_letter(names: Sequence[str]) -> bool:
+    """Whether these could be the courses under one letter of an A-Z, their awards aside."""
     initials = [
         next((word[0] for word in name.split() if not has_award(word) and word[0].isupper()), "") for name in names
     ]
-    is_one_letter = share(max(set(initials), key=initials.count).__eq__, initials) >= 0.7
-    return addresses if len(addresses) >= 4 and is_one_letter else []
+    return any(count >= 0.7 * len(names) for _, count in Counter(initials).most_common(1))
 
 
 def stated_total(page: Scope, items: Sequence[HtmlElement], count: int) -> Iterator[Total]:
