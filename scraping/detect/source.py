@@ -19,7 +19,7 @@ from scraping.detect.indexes import LISTS_TRIED, Index, find_index, seems_paged
 from scraping.detect.lists.evidence import CLEAR, Found
 from scraping.detect.page_list import NoList, list_in_html, list_in_json
 from scraping.detect.paging import html_paging, json_paging
-from scraping.detect.paging.buttons import add_load_more
+from scraping.detect.paging.buttons import add_load_more, button_after
 from scraping.detect.paging.trial import add_paging, add_total
 from scraping.detect.sample import SiteSample, courses_on
 from scraping.detect.sitemaps import draft_sitemap, is_sitemap
@@ -154,8 +154,12 @@ def _draft_paging(draft: SourceDraft, page: Page, site: SiteSample, layout: Layo
         totals = [total for total in totals if total.is_sure or total.number == count]
     # A scrape follows a JSON reply's Link header without being told to.
     by_header = layout.kind == "json" and bool(page.next_url)
-    goes_on = by_header or add_paging(draft, guesses, site, layout, set(names)) or add_load_more(draft, page, items)
-    add_total(draft, totals, count, goes_on=goes_on)
+    goes_on = by_header or add_paging(draft, guesses, site, layout, set(names))
+    button = None if goes_on else button_after(items)
+    is_followed = goes_on or (button is not None and page.is_rendered)
+    add_total(draft, totals, count, goes_on=goes_on or button is not None, is_followed=is_followed)
+    if button:
+        add_load_more(draft, button, page)
 
 
 def _draft_sheet(draft: SourceDraft, scraper: Scraper) -> list[Row]:

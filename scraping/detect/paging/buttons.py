@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
@@ -25,24 +26,25 @@ _BUTTONS = "//button | //a | //input[@type='button' or @type='submit'] | //*[@ro
 _ELSEWHERE = "ancestor::aside | ancestor::footer | ancestor::fieldset"
 
 
-def add_load_more(draft: SourceDraft, page: Page, items: Sequence[HtmlElement]) -> bool:
-    """Returns whether the list has such a button. Only a page that was read in the browser gets the setting."""
-    if not (button := button_after(items)):
-        return False
-    selector, text = button
+class Button(NamedTuple):
+    selector: str
+    text: str
+
+
+def add_load_more(draft: SourceDraft, button: Button, page: Page) -> None:
+    """Only a page that was read in the browser gets the setting."""
     if page.is_rendered:
         draft.set("browser", True)
-        draft.set("load_more", selector, f"The “{text}” button is clicked until the list is whole.")
+        draft.set("load_more", button.selector, f"The “{button.text}” button is clicked until the list is whole.")
     else:
         draft.warnings.append(
-            f"the list has a “{text}” button, so this file may read only its first {len(items):,} courses. To click "
-            f'it, add `browser: true` and `load_more: "{selector}"`.'
+            f"the list has a “{button.text}” button, so this file may read only its start. To click it, add "
+            f'`browser: true` and `load_more: "{button.selector}"`.'
         )
-    return True
 
 
-def button_after(items: Sequence[HtmlElement]) -> tuple[str, str] | None:
-    """Its selector and its words. One in a card opens a description, and one above the list opens a filter."""
+def button_after(items: Sequence[HtmlElement]) -> Button | None:
+    """A button in a card opens a description, and one above the list opens a filter."""
     if not items:
         return None
     cards, after = set(items), set(items[-1].xpath("following::*"))
@@ -52,14 +54,14 @@ def button_after(items: Sequence[HtmlElement]) -> tuple[str, str] | None:
         text = (text_of(button) or button.get("value") or button.get("aria-label", ""))[:60]
         is_named_so = _MORE_NAME.search(plain(f"{button.get('id', '')} {button.get('class', '')}"))
         if is_named_so or (_MORE.fullmatch(fold(text)) and not leads_away(button)):
-            return _selector(button), text
+            return Button(_selector(button), text)
     return None
 
 
 def _selector(button: HtmlElement) -> str:
-    """By its words if it has no name, since its position changes as the list grows."""
+    """By its words if it has no class or id, since a selector by position could find other buttons as the list grows."""
     selector = selector_for([button])
-    if ":nth" not in selector:
+    if re.search(r"[.#][\w-]+$", selector):
         return selector
     first_words = re.match(r"[^\d'\"(]*", button.xpath("normalize-space()"))
     start = first_words[0].strip() if first_words else ""

@@ -60,8 +60,11 @@ def _write(draft: SourceDraft, guess: Guess, comment: str) -> None:
     draft.set("next" if guess.next else "paging", guess.next or guess.paging, comment)
 
 
-def add_total(draft: SourceDraft, totals: Iterable[Total], count: int, *, goes_on: bool) -> None:
-    """A total that the list can never reach would fail every run, so a doubtful one is left out."""
+def add_total(draft: SourceDraft, totals: Iterable[Total], count: int, *, goes_on: bool, is_followed: bool) -> None:
+    """A total that the list can never reach would fail every run, so a doubtful one is left out.
+
+    `goes_on` says that the site has more than this page, and `is_followed` that the draft can read on.
+    """
     stated = list(totals)
     fitting = [total for total in stated if (total.number > count) == goes_on]
     if len({total.number for total in fitting}) > 1:
@@ -70,7 +73,7 @@ def add_total(draft: SourceDraft, totals: Iterable[Total], count: int, *, goes_o
     if total is None:
         return
     draft.set("total", total.value, f"The site's own count (“{total.wording}”). A run that finds fewer fails.")
-    if total.number > count and not goes_on:
+    if total.number > count and not is_followed:
         draft.warnings.append(
             f"the site states {total.number:,} courses and this page has {count:,}, but no way to the rest was found. "
             "Runs will fail until you add `next` or `paging`."
