@@ -32,6 +32,9 @@ def digest_text(digest: Digest) -> str:
             *(f"{count:,} by {who}" for who, count in digest.reviewers),
             counted(week.reversals, "reversal"),
         ],
+        f"Confirmed by standing approvals: {sum(each.confirmed for each in digest.approvals):,}": [
+            f"{each.title}, by {each.by}: {each.in_words}" for each in digest.approvals
+        ],
         f"Backlog: {digest.backlog:,} open, {digest.cautions:,} with a caution": [
             *([ages] if digest.backlog else []),
             *(f"{each.owner or 'Nobody'}: {each.in_words}" for each in digest.owners),

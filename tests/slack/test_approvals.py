@@ -57,6 +57,9 @@ def test_an_approval_given_on_a_card_is_used_summed_up_undone_and_withdrawn(bot,
     bot.run()
     assert fees(team)[2:4] == [20_000, 20_000]
 
+    bot.second.command("/intake digest")
+    bot.slack.wait_for_message(f"fee rises of up to 6%, by @{FIRST}: 2 confirmed, 2 undone")
+
     bot.second.command("/intake approvals")
     bot.second.click("Withdraw", bot.second.wait_for_ephemeral("1 standing approval"))
     bot.second.wait_for_ephemeral("is withdrawn")

@@ -9,6 +9,7 @@ from bot.workflow.words import counted, versus
 REVIEWERS_SHOWN = 4
 OWNERS_SHOWN = 6
 FEES_SHOWN = 3
+APPROVALS_SHOWN = 4
 
 
 def digest_post(digest: Digest) -> Post:
@@ -19,6 +20,9 @@ def digest_post(digest: Digest) -> Post:
     blocks.append(columns(*filter(None, (_backlog(digest), _runs(digest)))))
     if any(each.owner for each in digest.owners):
         blocks.append(section(f"*Backlog by owner*\n{_owners(digest)}"))
+    if digest.approvals:
+        lines = [f"{safe(each.title, 80)}, by {mention(each.by)}: {each.in_words}" for each in digest.approvals]
+        blocks.append(section(f"*Standing approvals*\n{and_more(lines, APPROVALS_SHOWN)}"))
     if digest.busiest:
         sources = (f"{safe(source, 50)} ({count:,})" for source, count in digest.busiest)
         blocks.append(section(f"*Most findings*\n{' · '.join(sources)}"))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from bot.workflow.context import Context
+from bot.workflow.decisions.approvals import Use, uses_between
 from bot.workflow.sources.status import Trouble, troubles
 from bot.workflow.words import counted
 from matching.model.decision import LargeFeeChange
@@ -46,6 +47,19 @@ class OwnerBacklog(NamedTuple):
         return f"{self.findings:,} open{cautions}, oldest {counted(self.oldest_days, 'day')}"
 
 
+class ApprovalTotal(NamedTuple):
+    """What one reviewer's standing approval of one kind did, in all sources."""
+
+    title: str
+    by: str
+    confirmed: int
+    undone: int
+
+    @property
+    def in_words(self) -> str:
+        return f"{self.confirmed:,} confirmed" + (f", {self.undone:,} undone" if self.undone else "")
+
+
 class LiveFeeChange(NamedTuple):
     source: str
     name: str
@@ -75,6 +89,7 @@ class Digest:
     live_fee_changes: Sequence[LiveFeeChange] = ()
     """The first few of `live_fee_change_count`."""
     live_fee_change_count: int = 0
+    approvals: Sequence[ApprovalTotal] = ()
 
     @property
     def title(self) -> str:
@@ -117,6 +132,7 @@ def build_digest(context: Context, end: datetime) -> Digest:
         owners=_by_owner(ages, {state.id: state.owner for state in sources}, end),
         live_fee_changes=live[:TOP],
         live_fee_change_count=len(live),
+        approvals=_by_approval(uses_between(context, end - WEEK, end)),
     )
 
 
@@ -160,6 +176,17 @@ def _by_owner(ages: Sequence[BacklogAge], owners: Mapping[str, str], end: dateti
         for owner, own in owned.items()
     ]
     return sorted(backlogs, key=lambda each: (-each.findings, each.owner))
+
+
+def _by_approval(uses: Sequence[Use]) -> list[ApprovalTotal]:
+    alike = defaultdict(list)
+    for use in uses:
+        alike[use.title, use.by].append(use)
+    totals = [
+        ApprovalTotal(title, by, sum(use.confirmed for use in own), sum(use.undone for use in own))
+        for (title, by), own in alike.items()
+    ]
+    return sorted(totals, key=lambda total: -total.confirmed)
 
 
 def _runs_table(runs: Sequence[Run]) -> pd.DataFrame:

@@ -76,6 +76,7 @@ def digest_workbook(context: Context, digest: Digest, end: datetime) -> bytes:
             ["When", "Who", "Source", "Course", "Action", "Result", "State"],
             [[local(d.at), d.by, d.source, d.name, d.choice.action.value, d.summary, d.state.value] for d in decisions],
         ),
+        "Standing approvals": (["Approval", "Who", "Confirmed", "Undone"], digest.approvals),
         "Backlog": (
             ["Source", "Kind", "Open", "Oldest (days)", "Cautions", "Owner"],
             [
