@@ -60,7 +60,7 @@ def _summaries(context: Context, run: Run) -> dict[str, Post]:
 
 
 def _answers_to_commands(context: Context) -> dict[str, Post]:
-    queue = queue_for(context, Viewer(ASKER.user), QueueFilter(everything=True), limit=20)
+    queue = queue_for(context, Viewer(ASKER.user), QueueFilter(), limit=20)
     for card in queue.cards:
         if isinstance(card, GroupCard):  # So that the history has something in it.
             decide_group(context, card.roster.id, Action.CONFIRM, Reviewer(ASKER.user))

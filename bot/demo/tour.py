@@ -100,7 +100,7 @@ def _run_and_show(context: Context, title: str, workbook: Path | None) -> list[C
     runs = TerminalRuns(context, workbook)
     ended = runs.run_one(university.NAME)
     runs.write_workbook([ended.run])
-    queue = queue_for(context, Viewer(VISITOR.id), QueueFilter(everything=True), limit=20)
+    queue = queue_for(context, Viewer(VISITOR.id), QueueFilter(), limit=20)
     show(runs_headline([ended.run]))
     show(f"The queue: {counted(queue.total, 'finding')} on {counted(len(queue.cards), 'card')}")
     for card in queue.cards:

@@ -49,7 +49,15 @@ def test_the_figures_tell_of_the_week_against_the_one_before(team):
     assert (digest.backlog, digest.older_than_a_week, digest.oldest_days) == (2, 1, 9)
     book = load_workbook(io.BytesIO(digest_workbook(team.context, digest, team.clock())))
     rows = {sheet.title: sheet.max_row - 1 for sheet in book if sheet.title != "No recent scrape"}
-    assert rows.items() >= {"Weeks": 8, "Runs": 1, "Fee changes": 2, "Decisions": 4, "Backlog": 2}.items()
+    assert rows == {
+        "Weeks": 8,
+        "Runs": 1,
+        "Fee changes": 2,
+        "Large fee changes live": 0,
+        "Decisions": 4,
+        "Backlog": 2,
+        "Backlog by owner": 1,
+    }
 
 
 def test_a_listing_that_has_merely_expired_needed_nobody(team):
