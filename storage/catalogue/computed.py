@@ -32,7 +32,8 @@ class ComputedValues:
         self, collection: Collection[Document], mapping: CatalogueMapping, rules: Rules, now: datetime
     ) -> None:
         self._collection, self._mapping = collection, mapping
-        self._reader = DocumentReader(mapping, rules)
+        self._rules = rules
+        self._readers: dict[str, DocumentReader] = {}
         self.on_every_write = {path: self._time(path, now) for path in mapping.computed_as("updated")}
         self._on_adding = self.on_every_write | {path: self._time(path, now) for path in mapping.computed_as("created")}
         self._slugs_given: dict[str, set[str]] = defaultdict(set)
@@ -55,11 +56,24 @@ class ComputedValues:
         return now
 
     def _free_slug(self, path: str, document: Document) -> str:
-        stem = _slug(self._reader.listings(document, "")[0], self._mapping.slug_from) or str(document["_id"])
+        stem = _slug(self._reader_of(document).listings(document, "")[0], self._mapping.slug_from) or str(
+            document["_id"]
+        )
         slugs = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
         slug = next(slug for slug in slugs if not self._is_taken(path, slug, document["_id"]))
         self._slugs_given[path].add(slug)
         return slug
+
+    def _reader_of(self, document: Document) -> DocumentReader:
+        """The other documents of its source show which day a stored date stands for."""
+        fields = self._mapping.fields
+        source = value_at(document, fields.source, None)
+        if repr(source) not in self._readers:
+            dated = [fields.values.get(field.name) for field in self._rules.fields if field.kind.has_dates]
+            projection = {path.partition(".")[0]: 1 for path in ("_id", fields.intake, *dated) if path}
+            others = list(self._collection.find({fields.source: {"$eq": source}}, projection))
+            self._readers[repr(source)] = DocumentReader(self._mapping, self._rules, others)
+        return self._readers[repr(source)]
 
     def _is_taken(self, path: str, slug: str, own_id: Any) -> bool:
         if slug in self._slugs_given[path]:

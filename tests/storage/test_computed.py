@@ -8,6 +8,7 @@ from bot.workflow.catalogue.checks import check_catalogue
 from bot.workflow.decisions.batches import roll_forward
 from bot.workflow.decisions.promises import in_words
 from matching.errors import BadInput
+from matching.model.rules import Rules
 from storage.catalogue.computed import ComputedValues
 from storage.catalogue.mapping import read_mapping
 from storage.catalogue.writing import Writer
@@ -199,3 +200,11 @@ def test_the_doctor_warns_only_of_an_index_that_would_refuse(team, keys, options
 def test_a_mapping_that_cannot_work_is_refused(lines, fault):
     with pytest.raises(BadInput, match=fault):
         read_mapping(f"collection: courses\nfields: {{source: uni, name: title}}\n{lines}", "catalogue.yml")
+
+
+def test_a_slug_reads_a_local_midnight_as_the_rest_of_its_source_does(team):
+    sydney = [datetime(NEXT_YEAR, month, 30, 14, tzinfo=UTC) for month in (6, 9)]
+    use_courses(team, *(published(str(start), intake=start) for start in sydney), computed=COMPUTED)
+    computed = ComputedValues(team.collection, team.context.catalogue.mapping, Rules(), LONG_AGO)
+
+    assert computed.completed(course("MSc Law", _id=1, intake=sydney[1]))["slug"] == f"msc-law-october-{NEXT_YEAR}"

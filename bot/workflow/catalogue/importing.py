@@ -104,7 +104,8 @@ def _one_for_each_intake(
 
 
 def _plan_source(context: Context, plan: ImportPlan, rows: list[Listing], stored: list[Stored], rules: Rules) -> None:
-    catalogue, reader = context.catalogue, DocumentReader(context.catalogue.mapping, rules)
+    catalogue = context.catalogue
+    reader = DocumentReader(catalogue.mapping, rules, [one.document for one in stored])
     decided = context.store.decisions.standing_updates(rows[0].source) if stored else {}
     present = (one for one in stored if not catalogue.is_undone(one.document))
     pairing = RowPairing(
