@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from scraping.markup.visibility import UNSEEN, Look, look_of
+from scraping.markup.visibility import UNSEEN, Look, is_numerator, look_of
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = frozenset(
@@ -102,7 +102,7 @@ def _lines(
 def _content(element: HtmlElement, *, is_apart: bool) -> Iterator[HtmlElement | str | None]:
     """Its text and children in order, with None wherever a line ends."""
     edge = [None] if is_apart else [" "] if element.tag in ("td", "th") else []
-    yield from edge
+    yield from [" "] if is_numerator(element) else edge
     if element.text:
         yield element.text
     for child in element:

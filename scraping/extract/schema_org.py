@@ -107,10 +107,13 @@ def _fields(thing: Thing) -> dict[str, str]:
     modes = _all(thing.get("courseMode") or thing.get("educationalProgramMode"))
     lengths = (_duration(thing.get(key)) for key in ("timeToComplete", "duration", "timeRequired"))
     prices = [price for offer in _dicts(thing.get("offers")) for price in _prices(offer)]
+    intakes = [re.sub(r"(?<=\d)T\d.*", "", _text(start)) for start in starts]
+    if _text(thing.get("eventStatus")).endswith("EventCancelled"):
+        intakes = [f"{intake} (cancelled)" for intake in intakes]
     fields = {
         "name": _text(thing.get("name")),
         "url": _text(thing.get("url")),
-        "intake": ", ".join(re.sub(r"(?<=\d)T\d.*", "", _text(start)) for start in starts),
+        "intake": ", ".join(intakes),
         "campus": ", ".join(filter(None, map(_place, _all(thing.get("location"))))),
         "study_mode": ", ".join(filter(None, map(_text, modes))),
         "duration": next(filter(None, lengths), ""),
@@ -156,7 +159,8 @@ def _prices(offer: Thing, depth: int = 0) -> list[str]:
         return prices
     ends = [_text(offer.get(key)) for key in ("lowPrice", "minPrice", "highPrice", "maxPrice")]
     amounts = [_text(offer.get("price"))] if _text(offer.get("price")) else list(dict.fromkeys(filter(None, ends)))
-    if not amounts:
+    # A template that must give a price gives 0, even for a course that it calls paid.
+    if not amounts or (_text(offer.get("category")).casefold() == "paid" and not "".join(amounts).strip("0.,")):
         return []
     price = " - ".join(f"{_text(offer.get('priceCurrency'))} {amount}".strip() for amount in amounts)
     if not _text(offer.get("price")) and any(ends[:2]) != any(ends[2:]):
@@ -174,7 +178,8 @@ def _period(price: Thing) -> str:
     quantity = next(iter(_dicts(price.get("referenceQuantity"))), price)
     unit, count = _unit(quantity), _text(quantity.get("value"))
     if not unit:
-        return ""
+        billed_for = _duration(price.get("billingDuration"))
+        return f"per {billed_for}" if " " in billed_for else ""
     if re.match(r"(?i)per\b|/|(?:in )?total|annual|\w+ly$", unit):
         return unit
     return f"per {_counted(count, unit)}" if count not in ("", "1") else f"per {unit}"

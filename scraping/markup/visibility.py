@@ -1,8 +1,10 @@
 """Whether a reader sees an element's text, and takes it as current."""
 
 import re
+from collections import defaultdict
 from enum import Enum
 from functools import cache, lru_cache
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -12,6 +14,7 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|colla
 _STRIKING_STYLE = re.compile(r"text-decoration[\w-]*\s*:[^;]{0,40}line-through", re.IGNORECASE)
 _HIDING_CLASS = re.compile(
     r"(?:is-|u-|uk-|ng-)?(?:hidden|hide|invisible)|d-none|display-none|tooltip-?(?:text|content)"
+    r"|material-(?:icons|symbols)[\w-]*"  # The font draws a word such as "place" as an icon.
 )
 _SHOWING_CLASS = re.compile(r"d-(?:sm|md|lg|x+l)-(?!none).+|(?:sm|md|lg|\d?xl):(?:block|flex|grid|inline|table).*")
 _SPOKEN_CLASS = re.compile(r"sr-only|visually-?hidden|screen-?reader|show-for-sr|element-invisible")
@@ -30,6 +33,8 @@ _LONGEST_ATTRIBUTE = 1000
 _MARK = "data-style"
 """What the page's own style sheets say of an element, as far as it hides it or strikes it out."""
 _SIMPLE_SELECTOR = re.compile(r"[a-z]*([.#][\w-]+)")
+_NESTED_SELECTOR = re.compile(rf"{_SIMPLE_SELECTOR.pattern}[ >]+{_SIMPLE_SELECTOR.pattern}")
+_MOST_ANCESTORS = 30
 _LAST_NAMES = re.compile(r"[.#][\w-]+")
 
 
@@ -74,29 +79,55 @@ def _look_by(pairs: tuple[tuple[str, str], ...]) -> Look:
 def _is_footnote_mark(raised: HtmlElement) -> bool:
     """Not the "st" of 1st, the "e" of 2e, or raised pence."""
     text = "".join(raised.itertext()).strip()
-    return bool(_FOOTNOTE_MARK.fullmatch(text)) and text not in ("e", "00")
+    return bool(_FOOTNOTE_MARK.fullmatch(text)) and text not in ("e", "00") and not is_numerator(raised)
+
+
+def is_numerator(element: HtmlElement) -> bool:
+    """The raised half of a fraction, as in `1<sup>1</sup>/<sub>2</sub>`."""
+    following = element.getnext() if element.tag == "sup" and element.tail in ("/", "⁄") else None
+    return following is not None and following.tag == "sub"
 
 
 def apply_style_sheets(root: HtmlElement) -> None:
     """Marks what a rule such as `.old {display: none}` in the page hides or strikes out. Linked sheets are not read."""
     sheets = [sheet.text or "" for sheet in root.iter("style") if sheet.get("media", "all") in ("all", "screen")]
-    styles = _styles_by_name("\n".join(sheets))
-    if not styles:
+    styles, struck_within = _styles_by_name("\n".join(sheets))
+    if not styles and not struck_within:
         return
 
     @cache
     def style_of(identifier: str | None, classes: str) -> str:
-        names = [f"#{identifier}", *(f".{name}" for name in classes.split())]
-        return ";".join(styles[name] for name in names if name in styles)
+        return ";".join(styles[name] for name in _names(identifier, classes) if name in styles)
 
     for element in root.iter("*"):
         if style := style_of(element.get("id"), element.get("class", "")):
             element.set(_MARK, style)
+        elif struck_within and _is_struck_within(element, struck_within):
+            element.set(_MARK, "text-decoration: line-through")
 
 
-def _styles_by_name(css: str) -> dict[str, str]:
-    """Leaves out whatever another rule shows again, as on a wider screen or once it is opened."""
+def _names(identifier: str | None, classes: str) -> list[str]:
+    return [f"#{identifier}", *(f".{name}" for name in classes.split())]
+
+
+def _is_struck_within(element: HtmlElement, struck_within: dict[str, set[str]]) -> bool:
+    outer = [
+        struck_within[name] for name in _names(element.get("id"), element.get("class", "")) if name in struck_within
+    ]
+    around = islice(element.iterancestors(), _MOST_ANCESTORS if outer else 0)
+    return any(
+        not names.isdisjoint(_names(each.get("id"), each.get("class", ""))) for each in around for names in outer
+    )
+
+
+def _styles_by_name(css: str) -> tuple[dict[str, str], dict[str, set[str]]]:
+    """Each name's style, and the names inside which a rule such as `.fee .old` strikes it out.
+
+    Leaves out whatever another rule shows again, as on a wider screen or once it is opened. A rule that hides one name
+    inside another is left out too, since it tends to be about a state that a script changes, as `.no-js .fee` is.
+    """
     styles: dict[str, str] = {}
+    struck_within: dict[str, set[str]] = defaultdict(set)
     shown: set[str] = set()
     depth = 0
     for rule in css.split("}"):
@@ -108,6 +139,9 @@ def _styles_by_name(css: str) -> dict[str, str]:
         if found := _HIDING_STYLE.search(declarations) or _STRIKING_STYLE.search(declarations):
             simple = filter(None, map(_SIMPLE_SELECTOR.fullmatch, selectors if depth == 0 else ()))
             styles |= {selector[1]: found[0] for selector in simple}
+            if depth == 0 and found.re is _STRIKING_STYLE:
+                for nested in filter(None, map(_NESTED_SELECTOR.fullmatch, selectors)):
+                    struck_within[nested[2]].add(nested[1])
         elif "display" in declarations or "visibility" in declarations:
             shown.update(name for selector in selectors for name in _LAST_NAMES.findall(selector.rpartition(" ")[2]))
-    return {name: style for name, style in styles.items() if name not in shown}
+    return {name: style for name, style in styles.items() if name not in shown}, struck_within

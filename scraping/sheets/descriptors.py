@@ -41,6 +41,7 @@ _STATED = {
 _BARE_SPAN = re.compile(rf"(?:\d+ )?{_SPAN}s?", re.IGNORECASE)
 _AMOUNT = regex.compile(r"\p{Sc}\s?\d|\d{3}|\d[,.]\d")
 _CURRENCY = regex.compile(r"\b[A-Z]{0,2}\p{Sc}|\p{Sc}|\b[A-Z]{3}\b")
+_SCALE = re.compile(r"(?<![\d,.])000(?:'?s)?(?![\d,])|\b(thousand|lakh|million|crore)s?\b", re.IGNORECASE)
 # Codes of currencies that a header in capitals more often uses as words.
 _WORDS = ("ALL", "TOP")
 # Headers that say what they describe without naming the field.
@@ -114,12 +115,13 @@ def with_descriptors(
 ) -> list[str]:
     """Each amount in full, as in "International 2027/28: 17200 GBP per year". What its own cell says comes first."""
     in_header = _in_header(field, header)
-    if not beside and not any(in_header.values()):
+    scale = (found[1] or "thousand").lower() if (found := _SCALE.search(header)) else ""
+    if not (beside or scale or any(in_header.values())):
         return list(cells)
     rows = list(zip(cells, *(beside.get(aspect, repeat("")) for aspect in _OF_MONEY), strict=False))
     worded = {
         row: _in_full(
-            row[0], {aspect: text or in_header[aspect] for aspect, text in zip(_OF_MONEY, row[1:], strict=True)}
+            row[0], scale, {aspect: text or in_header[aspect] for aspect, text in zip(_OF_MONEY, row[1:], strict=True)}
         )
         for row in set(rows)
     }
@@ -143,7 +145,7 @@ def _in_header(field: Field, header: str) -> dict[Aspect, str]:
     }
 
 
-def _in_full(amount: str, said: Mapping[Aspect, str]) -> str:
+def _in_full(amount: str, scale: str, said: Mapping[Aspect, str]) -> str:
     if not any(map(str.isdigit, amount)):
         return amount
     # An amount such as 2030 would pass for a year.
@@ -152,7 +154,8 @@ def _in_full(amount: str, said: Mapping[Aspect, str]) -> str:
         "" if _STATED[aspect].search(own) else said[aspect] for aspect in (Aspect.AUDIENCE, Aspect.YEAR, Aspect.PERIOD)
     )
     label = f"{audience} {year if _STATED[Aspect.YEAR].search(year) else ''}".strip()
-    wording = f"{with_unit(amount, said[Aspect.CURRENCY])} {_as_period(period)}".strip()
+    unit = f"{scale} {said[Aspect.CURRENCY]}".strip()
+    wording = f"{with_unit(amount, unit)} {_as_period(period)}".strip()
     return f"{label}: {wording}" if label else wording
 
 

@@ -13,6 +13,7 @@ from matching.fields.kinds.intake import read_intakes
 from matching.fields.kinds.money import Money
 from matching.names.key import name_words
 from matching.text import fold, says_nothing
+from scraping.extract.loose_json import plain_text
 from scraping.sheets.body import Body
 from scraping.sheets.columns import Columns
 from scraping.sheets.dates import counted_from_1900, date_text, day_order, intake_text
@@ -21,12 +22,14 @@ from scraping.sheets.headers import header_words
 from scraping.sheets.options import SheetOptions
 from scraping.sheets.values import alias_list, is_active
 
+_MARKUP = re.compile(r"<[/b]|&#?\w+;", re.IGNORECASE)
 _AWARD_HEADER = re.compile("(award|degree|qualification)( type)?|abschluss|diplome")
 
 
 def read_fields(body: Body, columns: Columns, options: SheetOptions) -> dict[str, list[Any]]:
     """Every field that the sheet has, but for the id."""
     cells = {field: body[column] for field, column in columns.single.items()}
+    cells["name"] = _without_markup(cells["name"])
     blank = [""] * len(body.rows)
     fields: dict[str, list[Any]] = {field: cells[field] for field in ("source", "name") if field in cells}
     for field in options.fields:
@@ -56,8 +59,9 @@ def _values(body: Body, columns: Columns, field: Field, options: SheetOptions) -
     column = columns.single[field.name]
     if field.kind.is_link:
         return _addresses(body, column)
+    cells = _without_markup(body[column])
     if field.kind.has_dates:
-        cells, order = _date_cells(body, body[column]), _day_order(body, columns, options, body[column])
+        cells, order = _date_cells(body, cells), _day_order(body, columns, options, cells)
         if isinstance(field.kind, Date):
             return body.convert(cells, lambda text: date_text(text, order))
         return body.convert(cells, lambda text: intake_text(text, "", order))
@@ -67,12 +71,17 @@ def _values(body: Body, columns: Columns, field: Field, options: SheetOptions) -
         if (name := column_name(field, aspect)) in columns.single and name not in options.fields
     }
     if isinstance(field.kind, Duration):
-        return with_time_units(body[column], body.headers[column], beside.get(Aspect.UNIT))
+        return with_time_units(cells, body.headers[column], beside.get(Aspect.UNIT))
     if isinstance(field.kind, Money):
         if "currency" in columns.single:
             beside.setdefault(Aspect.CURRENCY, body[columns.single["currency"]])
-        return with_descriptors(field, body[column], body.headers[column], beside)
-    return body[column]
+        return with_descriptors(field, cells, body.headers[column], beside)
+    return cells
+
+
+def _without_markup(cells: list[str]) -> list[str]:
+    """A content system's export keeps its tags and entities."""
+    return [plain_text(text) or text if _MARKUP.search(text) else text for text in cells]
 
 
 def _with_award(name: str, award: str) -> str:

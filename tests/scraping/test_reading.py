@@ -34,6 +34,9 @@ def fees(result):
         "<p class=fee hidden><b>£9,000</b></p>",
         "<style>.last{display:none} @media print{.now{display:none}}</style>"
         "<p class=fee><i class=last>£8,000</i><i class=now>£9,000</i></p>",
+        "<style>.fee .then{text-decoration:line-through} .other .now{text-decoration:line-through}</style>"
+        "<p class=fee><i class=then>£8,000</i><i class=now>£9,000</i></p>",
+        "<p class=fee><i class=material-icons>payments</i>£9,000</p>",
         "<div class=fee><div role=tabpanel hidden>£9,000</div></div>",
         "<div class=fee><p>£9,000</p><button>Pay £500 now</button></div>",
         "<p class=fee>£9,000<sup>2</sup></p>",
@@ -54,6 +57,7 @@ def test_only_what_a_reader_takes_as_the_value_is_read(site, fee):
         ("<del class=fee>£8,000</del>", ""),
         ("<p class=fee><span hidden>£8,000</span></p>", ""),
         ("<p class=fee>£9,000 in the 1<sup>st</sup> year</p>", "£9,000 in the 1st year"),
+        ("<p class=fee>£9,000 for 1<sup>1</sup>/<sub>2</sub> years</p>", "£9,000 for 1 1/2 years"),
         ("<p class=fee><b>£9,000</b><small>2027 entry</small></p>", "£9,000 2027 entry"),
     ],
 )
@@ -149,6 +153,8 @@ def in_pounds(**offer):
     ("offers", "read"),
     [
         ({"price": False}, ""),
+        (in_pounds(price=0, category="Paid"), ""),
+        (in_pounds(priceSpecification={"price": 750, "billingDuration": "P1M"}), "GBP 750 per 1 month"),
         (in_pounds(priceSpecification={"price": 900, "unitText": "module"}), "GBP 900 per module"),
         (in_pounds(price=9000, priceSpecification={"unitCode": "ANN"}), "GBP 9000 per year"),
         (
@@ -171,6 +177,12 @@ def in_pounds(**offer):
 def test_every_stated_price_keeps_its_audience_and_period(site, offers, read):
     site["/courses"] = script(json.dumps({"@type": "Course", "name": "BA Art", "offers": offers}))
     assert fees(scrape(site, STATED)) == [read]
+
+
+def test_a_cancelled_instance_is_not_on_offer(site):
+    instances = [{"startDate": "2028-09-04"}, {"startDate": "2029-01-10", "eventStatus": "EventCancelled"}]
+    site["/courses"] = script(json.dumps({"@type": "Course", "name": "BA Art", "hasCourseInstance": instances}))
+    assert [each.intake for each in scrape(site, STATED).listings] == ["2028-09-04", "2029-01-10 (cancelled)"]
 
 
 @pytest.mark.parametrize("length", ["P2Y0M0DT0H0M0S", "P2Y", {"value": 2, "unitCode": "ANN"}])

@@ -44,6 +44,9 @@ def values(headers, cells):
         ("Fee per semester 2027/28", "€4,000", "2027/28: €4,000 per semester"),
         ("fee_per_year", "9000", "9000 per year"),
         ("Fee Year", "17200", "17200"),
+        ("Fee (£000s)", "19.5", "19.5 thousand £"),
+        ("Fees (in lakhs)", "4.5", "4.5 lakh"),
+        ("Fee", "<p><del>£8,000</del> £9,000</p>", "£9,000"),
         ("Annual fee", "£500 per month", "£500 per month"),
         ("Fee;Fee Term;Fee Year", "TBC;Year;2028", "TBC"),
         ("Fee;Application fee currency;Fee type", "9000;USD;Fixed", "9000"),
@@ -52,6 +55,11 @@ def values(headers, cells):
 def test_a_fee_is_worded_with_what_its_header_and_neighbours_say(headers, cells, fee):
     assert values(headers, cells) == {"fee": fee}
     assert fee == "TBC" or FIELDS["fee"].is_change("1", fee)
+
+
+def test_a_name_loses_its_tags_and_entities():
+    sheet = read_listings(b"Course,Fee\n<b>MA</b> Maps &amp; Charts,9000\nBSc Ages <5 & R&D,9000\n")
+    assert [listing.name for listing in sheet.listings] == ["MA Maps & Charts", "BSc Ages <5 & R&D"]
 
 
 @pytest.mark.parametrize(
