@@ -18,6 +18,7 @@ _PLAIN_FORMS = str.maketrans(
     | dict.fromkeys("’‘ʼ", "'")
     | dict.fromkeys("‐‑‒–—−", "-")
 )
+_TAG = re.compile(r"</?(?:(br|p|div)|b|i|em|strong|span)(?: [^<>]{0,200})?/?>", re.IGNORECASE)
 _DIGIT = re.compile(r"[^\D0-9]")
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
 _PLACEHOLDER = re.compile(
@@ -33,7 +34,9 @@ _ASIDE = re.compile(r"\([^()]*\)")
 
 
 def fold(text: str) -> str:
-    """Lower case, without accents, width, ligatures, invisible characters or HTML entities."""
+    """Lower case, without accents, width, ligatures, invisible characters, HTML entities or tags."""
+    if "<" in text:
+        text = _TAG.sub(lambda tag: " " if tag[1] else "", text)
     if "&" in text:
         text = re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), text)
     if text.isascii():

@@ -15,7 +15,8 @@ _MONTH = "|".join(MONTH_NAMES) + "|jan|feb|apr|jun|jul|aug|sept?|oct|nov|dec"
 _WHEN = re.compile(
     rf"\b(?:{_PERIOD} ?(?:[1-6]|one|two|three)(?: ?(?:,|&|/|and|or) ?[1-6]\b)*"
     rf"|(?:{_SEASON}|first|second|third|1st|2nd|3rd) ?{_PERIOD}|(?:{_SEASON}|{_MONTH}|(?<=[1-6(])) ?20[2-4]\d(?:/\d\d)?"
-    rf"|(?:{_MONTH})(?= ?(?:$|[,;/&)]|and |or |intake|start|entry|only))|(?<=\(){_SEASON}(?=[,)])"
+    rf"|(?:{_MONTH})(?= ?(?:$|[,;/&)]|and |or |intake|start|entry|only))"
+    rf"|(?:(?<=\()|(?<=[:-] )){_SEASON}(?: ?(?:,|/|&|and) ?{_SEASON})*(?=$|[,;)])"
     rf"|{SPELLINGS[FULL_TIME]}|{SPELLINGS[PART_TIME]})(?: (?:intakes?|starts?|entry))?(?: only)?\b",
     re.IGNORECASE,
 )

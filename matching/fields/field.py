@@ -31,6 +31,8 @@ class Units(NamedTuple):
     period: str = ""
     is_mixed: bool = False
     """They are in several currencies, and none has most of them."""
+    audience: str = ""
+    """Whose amount the catalogue keeps, where the site gives several."""
 
 
 class Offering(NamedTuple):

@@ -337,3 +337,14 @@ def test_the_doctor_shows_rows_unreadable_documents_duplicates_and_the_missing_i
     assert "2 documents cannot be read" in report and "courseTitle is empty" in report
     assert "1 listings are stored more than once" in report
     assert 'createIndex({"uni.id": 1})' in report
+
+
+def test_confirm_writes_the_fee_of_the_audience_that_the_collection_keeps(team):
+    names = ("MSc Optics", "MSc Botany", "MSc Logic")
+    use_courses(team, *names, "MA Law")
+    others = ({"name": name, "fee": "Home £9,000, International £18,000"} for name in names)
+    run_with(team, *others, {"name": "MA Law", "fee": "Home £18,000, International £22,000"})
+
+    team.decide("MA Law", "confirm")
+
+    assert titled(team, "MA Law")["fees"]["intl"] == 22000

@@ -19,6 +19,9 @@ _IS_A_BOUND = re.compile(
     r"^\W*(?:up[- ]to|max|within|from|at least|(?:less|more) than|under|bis zu)|\bor (?:more|less)|\d\+"
 )
 _IS_A_LOAD = re.compile(r"(?:\b(?:a|per|each|pro|par) |/ ?)(?:week|woche|semaine)")
+# A year has two to four terms, and three or four quarters. These are the fewest and the most months in one.
+_ROUGH_MONTHS = {"term": (2.5, 6), "quarter": (2.5, 4)}
+_ROUGH_COUNT = re.compile(rf"\b(\d\d?) ({'|'.join(_ROUGH_MONTHS)})\b")
 
 
 class Span(NamedTuple):
@@ -57,6 +60,8 @@ class Duration(Kind[Span]):
             return True
         if old.meaning.lengths and new.meaning.lengths:
             return not _durations_agree(old.meaning.lengths, new.meaning.lengths, load_of(offering.study_mode))
+        if fits := _terms_fit(old.meaning, new.meaning) or _terms_fit(new.meaning, old.meaning):
+            return not any(fits)
         if old.meaning.lengths:
             return _is_number(new.wording) and not _could_count(new.wording, old.meaning.lengths)
         return old.meaning != new.meaning and not _could_count(old.wording, new.meaning.lengths)
@@ -69,6 +74,9 @@ class Duration(Kind[Span]):
             field.unit or form.unit,
         )
         if not (months and unit) or _IS_A_BOUND.search(fold(value.wording)):
+            return None
+        # Among other words, as in "2 days on campus", a few days are more likely a part of the course.
+        if months < 1 and len(plain_words(value.wording)) > 2:
             return None
         numbers = (Decimal(f"{months / UNITS[unit]:.{places}f}") for places in (0, 2, 3))
         return next((number for number in numbers if single_months(f"{number} {unit}") == months), None)
@@ -97,6 +105,15 @@ def _with_unit(wording: str, unit: str) -> str:
 
 def _in_mode(lengths: Lengths, mode: str) -> Lengths:
     return tuple(length for length in lengths if length.mode == mode)
+
+
+def _terms_fit(in_terms: Span, in_months: Span) -> list[bool]:
+    """For each count of terms on one side and each length on the other, whether they can be the same."""
+    return [
+        int(count) * _ROUGH_MONTHS[unit][0] <= length.longest and length.shortest <= int(count) * _ROUGH_MONTHS[unit][1]
+        for count, unit in _ROUGH_COUNT.findall(in_terms.other)
+        for length in in_months.lengths
+    ]
 
 
 def _could_count(number: str, duration: Lengths) -> bool:

@@ -12,9 +12,9 @@ from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Val
 from matching.fields.kinds.duration import single_months
 from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intakes
 from matching.fields.reading.currencies import codes, same_currency
-from matching.fields.reading.fee_words import HOME, INTERNATIONAL, PERIODS
+from matching.fields.reading.fee_words import AUDIENCES, HOME, INTERNATIONAL, PERIODS
 from matching.fields.reading.fees import VARIES as VARIES
-from matching.fields.reading.fees import Amount, Fee, audience_named
+from matching.fields.reading.fees import Amount, Fee, audience_named, is_one_plain_amount
 from matching.fields.reading.fees import read_fee as read_fee
 from matching.fields.reading.units import usual_units
 from matching.fields.study_modes import FULL_TIME, PART_TIME, load_of
@@ -75,7 +75,8 @@ class Money(Kind[Fee]):
         if not new.meaning.amounts:
             # Words with no amount, in whatever language, are another "see website". But "varies" does end "free".
             return bool(old and old.meaning.amount == 0 and new.meaning.wording == VARIES)
-        stored, site = _stored_amounts(field, old.meaning, offering) if old else [], _applying(new.meaning, offering)
+        site = _applying(new.meaning, offering)
+        stored = _stored_amounts(field, old.meaning, new.meaning, offering) if old else []
         known = [amount for amount in site if amount.number is not None]
         # The site has yet to say what these are, which is not to say that they changed.
         awaited = [amount for amount in site if amount.number is None]
@@ -85,7 +86,7 @@ class Money(Kind[Fee]):
         return not _agree(kept, known, offering)
 
     def relative_change(self, field: Field, old: Fee, new: Fee, offering: Offering) -> float | None:
-        stored, site = _stored_amounts(field, old, offering), _applying(new, offering)
+        stored, site = _stored_amounts(field, old, new, offering), _applying(new, offering)
         pairs = {(ours.number, theirs.number) for ours, theirs in _like_pairs(stored, site, offering)}
         if len(pairs) != 1:
             return None
@@ -93,7 +94,7 @@ class Money(Kind[Fee]):
         return float(after / before - 1) if before and after is not None else None
 
     def doubt(self, field: Field, old: Fee, new: Fee, offering: Offering) -> str:
-        stored = [amount for amount in _stored_amounts(field, old, offering) if amount.number]
+        stored = [amount for amount in _stored_amounts(field, old, new, offering) if amount.number]
         site = [amount for amount in _applying(new, offering) if amount.number is not None]
         if not (stored and site):
             return ""
@@ -180,8 +181,19 @@ def _fit(year: str, intake: Intake) -> _Fit:
     return _Fit.POSSIBLE if start in (academic_year, intake.year) else _Fit.OTHER_YEAR
 
 
-def _stored_amounts(field: Field, fee: Fee, offering: Offering) -> list[Amount]:
-    return [_with_units(amount, field) for amount in _applying(fee, offering) if amount.number is not None]
+def _stored_amounts(field: Field, fee: Fee, site: Fee, offering: Offering) -> list[Amount]:
+    known = [_with_units(amount, field) for amount in _applying(fee, offering) if amount.number is not None]
+    return [_with_audience(known[0], field, site)] if len(known) == 1 else known
+
+
+def _with_audience(stored: Amount, field: Field, site: Fee) -> Amount:
+    """An amount that names no audience is for the one that the source's other fees follow, if the site names it."""
+    if stored.audiences or field.audience:
+        return stored
+    named = (amount.audiences for amount in site.amounts if amount.audiences)
+    return stored._replace(
+        audiences=next((each for each in named if field.usual_units().audience in each), frozenset())
+    )
 
 
 def _with_units(amount: Amount, field: Field) -> Amount:
@@ -210,9 +222,17 @@ def _are_alike(one: Amount, other: Amount, offering: Offering) -> bool:
     return (
         same_currency(one.currency, other.currency)
         and _same_period(one.period, other.period, offering)
-        and (bool(one.audiences & other.audiences) or not (one.audiences and other.audiences))
+        and _share_an_audience(one.audiences, other.audiences)
         and (one.option == other.option or {one.option, other.option} in ({"", FULL_TIME}, {"", PART_TIME}))
     )
+
+
+def _share_an_audience(one: frozenset[str], other: frozenset[str]) -> bool:
+    """One that is not stated can be any. England and Scotland are both "home", and yet not each other."""
+    ours, theirs = one.difference(AUDIENCES), other.difference(AUDIENCES)
+    if ours and theirs:
+        return bool(ours & theirs)
+    return bool(one & other) or not (one and other)
 
 
 def _like_pairs(stored: list[Amount], site: list[Amount], offering: Offering) -> Iterator[tuple[Amount, Amount]]:
@@ -266,6 +286,7 @@ def _doubt_of(ratio: Decimal, offering: Offering) -> str:
 def _in_units_of(example: Amount, field: Field, fee: Fee, offering: Offering) -> Amount | None:
     """The one amount that can take the example's place, if all that the site says of it is understood."""
     stored, intake = _with_units(example._replace(number=example.number or None), field), _intake_of(offering)
+    stored = _with_audience(stored, field, fee)
     alike = [amount for amount in _applying(fee, offering) if _are_alike(stored, amount, offering)]
     if len({amount.number for amount in alike}) != 1 or any(amount.remark for amount in alike):
         return None
@@ -298,7 +319,7 @@ def _is_near(ratio: Decimal) -> bool:
 def _worded_like(example: str, field: Field, fee: Fee, offering: Offering) -> str | None:
     """The example's wording around the new amount, if that says the same as the site."""
     stated = read_fee(example)
-    if not stated or len(stated.amounts) != 1 or (ours := stated.amounts[0]).remark or not ours.number:
+    if not (stated and stated.amounts and is_one_plain_amount(example)) or not (ours := stated.amounts[0]).number:
         return None
     amount = _in_units_of(ours, field, fee, offering)
     if not (amount and amount.number) or ours.year not in ("", amount.year) or ours.option not in ("", amount.option):

@@ -11,6 +11,7 @@ import regex
 from matching.fields.months import MONTH_NAMES
 from matching.fields.reading import fee_words as words
 from matching.fields.reading.currencies import CODES_THAT_ARE_WORDS, currency_of, spellings
+from matching.fields.reading.peoples import UK_NATIONS, peoples
 from matching.fields.study_modes import FULL_TIME, PART_TIME, SPELLINGS
 from matching.text import fold, without_footnotes
 
@@ -44,12 +45,15 @@ class Piece(NamedTuple):
 TUITION, SIDE_CHARGE, NOT_THE_FEE_NEXT, FREE = "tuition", "side charge", "not the fee", "free"
 
 _POWERS_OF_TEN = {
-    **dict.fromkeys(("k", "thousand", "тыс", "ribu"), 3),
+    **dict.fromkeys(("k", "thousand", "тыс", "tys", "bin", "ribu"), 3),
     **dict.fromkeys(("万", "萬", "만"), 4),
-    **dict.fromkeys(("l", "lakh", "lakhs", "lac", "lacs"), 5),
+    **dict.fromkeys(("l", "lakh", "lakhs", "lac", "lacs", "lpa"), 5),
     **dict.fromkeys(("m", "mn", "mio", "million", "millions", "millones", "млн", "juta", "trieu"), 6),
-    **dict.fromkeys(("crore", "crores"), 7),
+    **dict.fromkeys(("mln", "millionen", "milioni", "milhoes", "milyon"), 6),
+    **dict.fromkeys(("cr", "crore", "crores"), 7),
+    **dict.fromkeys(("bn", "billion", "miliar", "ty"), 9),
 }
+_ARABIC_MARKS = str.maketrans("٬٫", ",.")
 _EXPONENT = regex.compile(r"\s*\d(?:[.,]\d{1,15})?[eE]\+?0?\d\s*")
 _SHORT_YEARS = regex.compile(r"(?<![\d\p{Sc},./])([2-4]\d)/([2-4]\d)(?![\d/]|[,.]\d)")
 _NOT_MONEY = regex.compile(
@@ -66,7 +70,8 @@ _AMOUNT = rf"""
     (?<!\d)(?P<whole>\d{{1,3}}(?:,\d\d){{1,3}},\d{{3}}
         |[1-9]\d{{0,2}}(?P<mark>[,.'\ ])\d{{3}}(?:(?P=mark)\d{{3}}){{0,3}}(?!\ ?{_COUNTED}s\b)|\d{{1,12}})
     (?:[.,](?P<fraction>\d{{1,20}}))?(?!\d)
-    (?:\ ?(?P<scale>\L<scales>){_EDGE}(?:(?<=тыс|млн|mio)\.)?(?P<rest>(?<=[万萬만])\d,?\d{{0,3}})?)?
+    (?:\ ?(?P<scale>\L<scales>){_EDGE}(?<!\d{{3}}\ ?cr)  # In "$500 cr" it is a credit.
+       (?:(?<=тыс|tys|млн|mio)\.)?(?P<rest>(?<=[万萬만])\d,?\d{{0,3}})?)?
     (?:[.,/]-(?!\d))?
     (?(before)(?:\ ?(?P<after>{_CURRENCY})(?!\ ?\d{{1,3}}(?:[,.]?\d{{3}})+(?![/-])))?
       |(?:\ ?(?P<after>{_CURRENCY})(?!\d))?)"""
@@ -77,6 +82,7 @@ _LABELS = (
      rf"(?P<count>\d{{1,3}}(?:\.\d)?|one|two|three|four|five|six)[- ]?(?P<counted>{_COUNTED})s?(?: points?| hours?)?"),
     (Role.UNKNOWN, "", rf"\d{{1,3}}(?:\.\d+)? ?(?:%|st|nd|rd|th|x)|\d{{1,4}}(?:\.\d)?[- ]?{_COUNTED}s"
      rf"|\d{{1,3}}[- ]?{_COUNTED}"),
+    (None, "", words.ONLY_MENTIONED),
     (Role.CHARGE, NOT_THE_FEE_NEXT, words.NOT_THE_FEE_NEXT),
     (Role.CHARGE, SIDE_CHARGE, words.SIDE_CHARGE),
     (Role.AMOUNT, "", words.NOT_YET_KNOWN),
@@ -84,8 +90,11 @@ _LABELS = (
     (Role.CHARGE, TUITION, words.TUITION),
     *((Role.PERIOD, period, pattern) for period, pattern in words.PERIODS.items()),
     *((Role.AUDIENCE, audience, pattern) for audience, pattern in words.AUDIENCES.items()),
+    (Role.AUDIENCE, words.INTERNATIONAL, r"non[- ]?\L<peoples>s?"),
+    (Role.AUDIENCE, "", rf"(?P<people>\L<peoples>) {words.PERSONS}|(?<!south |new )(?P<people>{'|'.join(UK_NATIONS)})"),
     *((Role.OPTION, load, SPELLINGS[load]) for load in (FULL_TIME, PART_TIME)),
     (Role.OPTION, "", words.LATER_YEAR),
+    (Role.UNKNOWN, "", r"(?<=[\dk])\+(?= ?(?:$|[).,;/]|per |a ))|(?:approx|ca|est)\."),
     (Role.ADDITION, "", words.ADDITION),
     (None, "", r"per (?:student|person|participant)"),
     (Role.PERIOD, "", rf"(?:per |pro |par |por |(?<! )/)(?!{_CURRENCY}|{'|'.join(words.AUDIENCES.values())})"
@@ -104,7 +113,7 @@ def pieces_of(wording: str, own_audience: str = "") -> list[Piece]:
     """`own_audience` is a label that this site uses, in folded text. Words that change nothing are left out."""
     if _EXPONENT.fullmatch(wording):  # As a spreadsheet may save a number.
         wording = f"{Decimal(wording.replace(',', '.')):.2f}"
-    text = _NOT_MONEY.sub(" ", " ".join(fold(without_footnotes(wording)).split()))
+    text = _NOT_MONEY.sub(" ", " ".join(fold(without_footnotes(wording)).translate(_ARABIC_MARKS).split()))
     text = _SHORT_YEARS.sub(lambda found: f"20{found[0]}" if int(found[2]) == int(found[1]) + 1 else found[0], text)
     lowered = frozenset(word for word in CODES_THAT_ARE_WORDS if word in text and word.upper() not in wording)
     return [piece for found in _pattern(own_audience).finditer(text) for piece in _read(found, lowered)]
@@ -117,7 +126,9 @@ def _pattern(own_audience: str) -> regex.Pattern[str]:
     # A year or a count is tried before an amount, and an amount before the words that a currency could be taken for.
     choices = [*own, *labels[:3], f"(?P<amount>(?x:{_AMOUNT}))", *labels[3:]]
     word = rf"(?P<word>{_LETTER}+|\p{{L}}[\p{{L}}\p{{M}}]*?(?=ต่อ|ตลอด|[^\p{{L}}\p{{M}}]|$)|\d+|[<>≈×]|\p{{Sc}})"
-    return regex.compile("|".join([*choices, word]), currencies=list(spellings()), scales=list(_POWERS_OF_TEN))
+    return regex.compile(
+        "|".join([*choices, word]), currencies=list(spellings()), scales=list(_POWERS_OF_TEN), peoples=list(peoples())
+    )
 
 
 def _read(found: regex.Match[str], lowered: frozenset[str]) -> Iterator[Piece]:
@@ -147,7 +158,7 @@ def _meaning(found: regex.Match[str]) -> str:
         if (count, found["counted"]) == ("12", "month"):
             return "year"
         return found["counted"] if count == "1" else f"{count} {found['counted']}s"
-    return found["other_unit"] or found[0]
+    return found["other_unit"] or found["people"] or found[0]
 
 
 def _number(found: regex.Match[str]) -> Decimal:

@@ -11,10 +11,11 @@ AUDIENCES = {
     r"|estrangeir[oa]s?|extracomunitari\w*|иностран\w+|留学生|外国人",
     HOME: r"home|uk|domestic|locals?|residents?|in[- ]state|nationals|nacionales|inlandisch\w*|csp"
     r"|commonwealth supported(?: places?)?",
-    EU: rf"{_EU}|european union|comunitari\w*",
+    EU: rf"{_EU}|european union|comunitari\w*|statutory|wettelijk",
 }
+PERSONS = r"(?:students?|citizens?|nationals?|applicants?|candidates?|(?:permanent )?residents?)"
 
-PER = r"(?:(?:per|pro|par|por|al|each|every|for each|za|в|за) |/ ?)"
+PER = r"(?:(?:per|pro|je|par|por|al|each|every|for each|za|в|за) |/ ?)"
 _A = rf"(?:{PER}|an? )"
 PERIODS = {
     "year": rf"{_A}(?:academic |full[- ]time |study )?(?:year|yr|y|annum|(?:studien)?jahr|an|annee|ano|anno|jaar|ar"
@@ -34,22 +35,32 @@ TUITION = (
     r"tuition|course fees?|program(?:me)? fees?|studiengebuhr(?:en)?|scolarite|collegegeld|授業料|学费|學費|등록금"
 )
 _CHARGED_FOR = (
-    r"application|registration|enrol+ment|admission|acceptance|administrati(?:on|ve)|admin|processing|bench|lab(?:oratory)?"
-    r"|materials?|exam(?:ination)?|resit|graduation|visa|amenities|services?|union|activity|technology|library|late"
-    r"|continuation|writing[- ]up|reservation|booking|assessment|equipment|studio|hostel|caution|security|other|extra"
-    r"|additional|field ?trips?|campus|college|facilit(?:y|ies)|ancillary|incidental|matriculation|confirmation"
+    r"application|registration|enrol+ment|admission|acceptance|admin|processing|bench|lab(?:oratory)?|exam(?:ination)?"
+    r"|resit|graduation|visa|amenities|union|activit(?:y|ies)|late|continuation|writing[- ]up|reservation|booking"
+    r"|assessment|equipment|studio|hostel|caution|other|extra|additional|field ?trips?|(?<!o(?:n|ff)[- ])campus|college"
+    r"|facilit(?:y|ies)|ancillary|incidental|matriculation|confirmation|orientation"
+    # After an award these end a course's name, as in "MSc Cyber Security fee".
+    r"|(?:administrati(?:on|ve)|materials?|services?|technology|library|security|health|sports?|transport|resources?)"
+    r"(?<!\b(?:[bm](?:a|sc|eng|ba)|master|bachelor|diploma)\b[a-z' ]{1,60})"
 )
 SIDE_CHARGE = (
     rf"(?:{_CHARGED_FOR}) (?:fees?|charges?|costs?|levy|money)|(?:tuition (?:fee )?)?(?:deposit|discount|waiver|loan)"
-    r"|(?:application|registration|enrol+ment)(?=:)"
+    r"|(?:application|registration|enrol+ment|processing)(?=:)|room (?:and|&) board|meal plans?|health cover|salary"
+    r"|(?<!(?:and|or|&) |/ ?)(?:continuing|returning|current|existing) students"
     r"|scholarship|bursary|stipend|grant|accommodation|housing|insurance|books|living (?:costs?|expenses)|ssaf|oshc"
-    r"|cost of living|(?:semester|student|social) contribution|field ?trips?|to apply|off|save|(?:first )?instal+ment"
+    r"|cost of living|(?:semester|student|social) contribution|field ?trips?|to apply|save|(?:first )?instal+ment"
+    r"|(?<!one[- ])off(?![- ](?:campus|shore))"
     r"|(?:semester|sozial|verwaltungskosten)beitrag|semesterticket|anzahlung|kaution|stipendium"
     r"|(?:bewerbungs|anmelde|einschreibe|verwaltungs|prufungs|immatrikulations)gebuhr(?:en)?"
     r"|frais de (?:dossier|candidature)|acompte|bourse|cvec|(?:tasa|cuota) de (?:solicitud|inscripcion|admision)"
     r"|reserva de plaza|deposito|beca|taxa de (?:candidatura|inscricao)|tassa (?:di iscrizione|regionale)"
     r"|oplata rekrutacyjna|入学金|検定料|申请费|报名费|입학금"
 )
+ONLY_MENTIONED = (
+    rf"(?:before|without|no|eligible for) (?:(?:an?|any|the|student) ){{0,2}}(?:{SIDE_CHARGE})s?"
+    r"|(?:by|in) instal+ments?"
+)
+"""A side charge that is named here is not what the amount is for: "£19,500 before any scholarship"."""
 # These say what the next amount is, and nothing about the one before: "£18,000, scholarships available".
 NOT_THE_FEE_NEXT = (
     r"was|previously|formerly|instead of|(?:up|down|reduced|increased) from|(?:last|previous|prior) year(?:'s)?"
@@ -63,8 +74,10 @@ LATER_YEAR = (
 )
 
 NOT_YET_KNOWN = (
-    r"[£$€]? ?tb[acd]|n/a|(?:yet )?to be (?:confirmed|announced|advised|determined|set)"
-    r"|not (?:yet )?(?:available|applicable|set|confirmed|offered)|on (?:request|application)|auf anfrage"
+    r"[£$€]? ?tb[acd]|n/a|(?:yet )?to be (?:confirmed|announced|advised|determined|set|published)"
+    r"|will be (?:announced|published)|under review|pending(?! ?\w)|to follow|coming soon"
+    r"|not (?:yet )?(?:available|applicable|set|confirmed|offered|published|announced)"
+    r"|on (?:request|application)|auf anfrage"
     r"|(?<=: )(?:please )?(?:see|contact|visit)(?: (?:our|the|us|website|page|below))*"
 )
 FREE = (

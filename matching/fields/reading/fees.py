@@ -11,6 +11,8 @@ from typing import NamedTuple
 from matching.fields.reading import fee_words as words
 from matching.fields.reading.currencies import CODES_THAT_ARE_WORDS, currency_of, spellings
 from matching.fields.reading.fee_pieces import FREE, NOT_THE_FEE_NEXT, TUITION, Piece, Role, pieces_of
+from matching.fields.reading.peoples import is_at_home
+from matching.fields.study_modes import FULL_TIME, PART_TIME
 from matching.text import LONGEST_VALUE, fold, plain_words, says_nothing
 
 VARIES = "varies"
@@ -81,6 +83,13 @@ def read_fee(text: str, audience: str = "") -> Fee | None:
     return Fee(tuple(dict.fromkeys(amounts))) if any(each.number is not None for each in amounts) else None
 
 
+def is_one_plain_amount(text: str) -> bool:
+    """Whether the text says nothing besides one amount and its labels: no deposit, former price or condition."""
+    pieces = pieces_of(text)
+    has_aside = any(piece.role in (Role.UNKNOWN, Role.ADDITION) or _is_side_charge(piece) for piece in pieces)
+    return not has_aside and sum(piece.role is Role.AMOUNT for piece in pieces) == 1
+
+
 @lru_cache(maxsize=100)
 def audience_named(label: str) -> str:
     """Home, EU or international for any of their spellings. Any other label stands for itself."""
@@ -101,6 +110,9 @@ def _for_audience(amounts: list[Amount], audience: str) -> list[Amount]:
     # A university in the EU calls its home fee the EU fee.
     for wanted in (audience, words.EU) if audience == words.HOME else (audience,):
         if own := [amount for amount in amounts if wanted in amount.audiences]:
+            # England and Scotland each have a home fee, and only their labels tell the two apart.
+            if len({amount.audiences.difference(words.AUDIENCES) for amount in own}) > 1:
+                return own
             return [amount._replace(audiences=frozenset({audience})) for amount in own]
     return [amount for amount in amounts if not amount.audiences]
 
@@ -146,6 +158,7 @@ def _amounts(pieces: list[Piece]) -> list[Amount]:
         # In "Tuition to be confirmed. Uniform: £300" the only amount is for something else.
         if unsaid:
             fees = [each for each in fees if not each.said(Role.UNKNOWN) or TUITION in each.said(Role.CHARGE)]
+            fees = [each for each in fees if set(each.said(Role.OPTION)) <= {FULL_TIME, PART_TIME}]
         loose += [Piece(Role.UNKNOWN, "unconfirmed") for _ in unsaid]
         fees = [each for each in fees if each not in unsaid]
     _carry_headings(fees)
@@ -193,6 +206,12 @@ def _label(clause: list[Piece], is_aside: bool) -> list[_Labelled]:
             gaps.append([])
         else:
             gaps[-1].append(piece)
+    # "Tuition and registration fee: €4,500" is the fee, with something more in it.
+    if gaps[0][:1] == [Piece(Role.CHARGE, TUITION)] and [each.role for each in gaps[0][1:3]] == [
+        Role.COMMA,
+        Role.CHARGE,
+    ]:
+        gaps[0] = [each._replace(role=Role.UNKNOWN) if _is_side_charge(each) else each for each in gaps[0]]
     first, last = ({piece.role for piece in gap} for gap in (gaps[0], gaps[-1]))
     # A clause keeps to one order for each sort of label: "Home £1 Overseas £2", or "£1 home £2 overseas".
     trailing = (last | {Role.PERIOD}) - first
@@ -201,7 +220,23 @@ def _label(clause: list[Piece], is_aside: bool) -> list[_Labelled]:
         left.after, right.before = _divide(gap, trailing)
         if [piece.role for piece in gap] == [Role.DASH]:
             _join_range(left, right)
+    if len(labelled) > 1 and all([piece.text for piece in gap] == ["/"] for gap in gaps[1:-1]):
+        _share_in_turn(labelled)
     return labelled
+
+
+def _share_in_turn(labelled: list[_Labelled]) -> None:
+    """In "UK / International: £9,535 / £24,000" each amount has the label in the same place."""
+    if len({each.amount.text for each in labelled if each.amount.number} - {""}) > 1:
+        return  # One amount, in several currencies.
+    before, after = labelled[0].before, labelled[-1].after
+    for role in (Role.AUDIENCE, Role.OPTION, Role.YEAR):
+        labels = [piece for piece in (*before, *after) if piece.role is role]
+        if len(labels) == len(labelled) and (labels[-1] in before or labels[0] in after):
+            for each, label in zip(labelled, labels, strict=True):
+                each.before = [label, *(piece for piece in before if piece.role is not role)]
+                each.after = [piece for piece in after if piece.role is not role]
+            return
 
 
 def _divide(gap: list[Piece], trailing: set[Role]) -> tuple[list[Piece], list[Piece]]:
@@ -273,11 +308,14 @@ def _as_amount(each: _Labelled, loose: list[Piece]) -> Amount:
     # "Total" often only sums up a year's charges, or goes with "for 3 years".
     periods = [period for period in periods if period != "course"] or periods
     unknown += [piece.text for piece in loose if piece.role in (Role.UNKNOWN, Role.AUDIENCE, Role.OPTION)]
+    audiences = set(each.said(Role.AUDIENCE))
+    if any(is_at_home(audience, currency) for audience in audiences):
+        audiences.add(words.HOME)
     return Amount(
         each.amount.number,
         currency if each.amount.number else "",
         " ".join(periods) if each.amount.number else "",
-        frozenset(each.said(Role.AUDIENCE)),
+        frozenset(audiences),
         max(years, default=""),
         options[0] if len(options) == 1 else "",
         " ".join(unknown),

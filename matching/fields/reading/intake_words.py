@@ -13,6 +13,8 @@ OTHER_EVENT = (
     r"|orientierung\w*|einfuhrungswoche|date limite|fecha limite|scadenza|prazo"
     r"|(?:enrol+ment|registration|arrivals?|welcome|info\w*|taster|applicant|visit) (?:day|week|session|event)s?"
     r"|move[- ]in|pre-?sessional|webinar|selection(?: day)?"
+    r"|(?:application|enrol+ment|registration|admissions?) (?:period|window)s?|offer rounds?|submissions?"
+    r"|(?:last|final|latest) (?:day|date)s?(?! (?:to|of|for) (?:start|entry))(?: (?:to|of|for) [a-z]+)?"
 )
 """Each may stand before its date or just after it."""
 BEFORE_OTHER_EVENT = (
@@ -21,6 +23,7 @@ BEFORE_OTHER_EVENT = (
     r"(?! (?:now )?for\b)|closes|due(?! to)|ends?|ending|finish\w*|completion|graduat(?:e|es|ing)|results|decisions?"
     r"|offers (?:made|sent|released)|(?:last )?updated|published|reviewed|arrival|(?:registration|enrol+ment)(?=:| \d)"
     r"|bewerbung(?:en)? (?:bis|ab)|ende|candidatures? (?:avant|jusqu'au)|plazo|fin"
+    r"|(?<!with )(?:placements?|internships?|residentials?|field ?trips?|dissertation)(?= (?:starts?|begins?|in|from) )"
 )
 CALLED_OFF = (
     r"cancel+ed|withdrawn|discontinued|(?:not|no longer) (?:currently |be |being )?(?:running|run|offered|going ahead)"

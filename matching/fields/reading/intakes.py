@@ -27,6 +27,7 @@ _SPAN = (
     rf"(?<![\w/.])(?P<start>{_DATE}) ?(?:-|to|until|till|through|bis|au|a|al) ?(?P<end>{_DATE})"
     rf"(?P<more>(?: ?- ?{_DATE})*)"
 )
+_MAY_AS_A_VERB = re.compile(r"\b(you|we|they|it|which|students|applicants) may\b(?! ?\d)")
 _BUDDHIST_YEAR = re.compile(r"(?<![\d#])25[6-9]\d(?!\d)")
 _PIECES = rf"""
     (?<![\d#])(?P<iso_year>{_YEAR})\s?(?:[-/.]|[年년]\s?)(?P<iso_month>1[0-2]|0?[1-9])(?:[-/.]\d\d?)?(?!\d)
@@ -133,6 +134,7 @@ def read_intake_cell(text: str, calendar: Calendar = ANY_CALENDAR) -> IntakeCell
         return IntakeCell((Intake(month=int(float(text))),))
     for spelling, month in _own_terms(calendar):
         text = spelling.sub(f" {MONTH_NAMES[month - 1].lower()} ", text)
+    text = _MAY_AS_A_VERB.sub(r"\1", text)
     is_monthly = bool(re.search(EVERY_MONTH, text))
     text = re.sub(_SPAN, _as_every_month if is_monthly else _as_start, text)
     mentions = _mentions(text, calendar)

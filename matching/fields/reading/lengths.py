@@ -30,28 +30,41 @@ _NUMBER_WORDS = (
     "une? deux trois quatre cinq six sept huit neuf dix onze douze",
     "un[oa]? dos tres cuatro cinco seis siete ocho nueve diez once doce",
     "um due|dois tre quattro|quatro cinque sei sette otto|oito",
-    "一 二|两|兩 三 四 五 六",
+    "一 二|两|兩 三 四 五 六 七 八 九",
 )
-_TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
+_TENS_WORDS = (
+    "ten twenty thirty forty fifty sixty seventy eighty ninety",
+    "dix vingt trente quarante cinquante soixante",
+    "dieci veinte treinta cuarenta cincuenta sesenta",
+    "dez vinte trinta quarenta cinquenta sessenta",
+    "十 二十 三十 四十 五十 六十",
+)
+_TENS = {word: 10 * number for words in _TENS_WORDS for number, word in enumerate(words.split(), 1)}
 _NUMBERS = [(word, number) for words in _NUMBER_WORDS for number, word in enumerate(words.split(), 1)]
 _IN_WORDS = "|".join(word for word, _ in _NUMBERS)
-_HALF = r"(?:and a half|and one half|et demie?|y medio|e mezzo|e meio|半)"
+_HALF = r"(?:-?and[- ][a1][- ]half|et demie?|y medio|e mezzo|e meio|半)"
 _REWRITES = (
     (r"\b20[1-4]\d(?!\d)", ";"),  # "2027年" is a date.
-    (r"\b365 days", "1 year"),
-    (rf"\b({'|'.join(_TENS)})(?:[- ]({_IN_WORDS}))?\b", lambda found: str(_TENS[found[1]] + _number_of(found[2]))),
+    (
+        rf"(?<![a-z])({'|'.join(_TENS)})(?:(?:[- ](?:y|et|e))?[- ]?({_IN_WORDS}))?(?![a-z])",
+        lambda found: str(_TENS[found[1]] + _number_of(found[2])),
+    ),
     (rf"(?<![a-z])(?:{_IN_WORDS})(?![a-z])", lambda found: str(_number_of(found[0]))),
+    (r"\b(\d|a) hundred(?: and)?(?: (\d\d?)\b)?", lambda found: f"{found[1].replace('a', '1')}{found[2] or '':0>2}"),
     (r"\b(\d+) \(\1\)", r"\1"),  # "Two (2) years"
-    (rf"\bhalf(?: an?|-)? ?(?={_UNIT})(?<!a half )|半(?=年)", "0.5 "),
+    (rf"\bhalf(?: an?|-)? ?(?={_UNIT})(?<!and[- ][a1][- ]half )|半(?=年)", "0.5 "),
     (rf"^an? (?={_UNIT})", "1 "),
     (rf"(\d) ?({_UNIT}) ?{_HALF}", r"\1.5 \2"),
     (rf"(\d?) ?(?:1⁄2|(?<= )1/2|{_HALF})", lambda found: f"{found[1] or 0}.5"),
+    (r"(\d?) ?([1-3])⁄([34])", lambda found: f"{int(found[1] or 0) + int(found[2]) / int(found[3]):.3f}"),
+    (rf"^(\d\d?) ?[x×] ?(\d\d?)[ -]?(?={_UNIT})", lambda found: f"{int(found[1]) * int(found[2])} "),
     (r"(?<![\w.)])\.(?=\d)", "0."),
     (r"\b(\d) ?\+ ?(\d)\b", lambda found: str(int(found[1]) + int(found[2]))),
     (
         r"^p(?=\d)(?:(\d+)y)?(?:(\d+)m)?(?:(\d+)w)?(?:(\d+)d)?(?:t[0hms]*)?$",
         lambda found: _from_iso(*found.groups("0")),
     ),
+    (r"\b(365|73[01]|109[56]|146[01]) days", lambda found: f"{int(found[1]) // 365} years"),
 )
 _NUMBER = r"\d{1,4}(?:[.,]\d{1,3})?"
 _LENGTH = re.compile(
@@ -66,16 +79,18 @@ _EXTRA = (
 # What stands just after or just before a length can show that it is not the length of the course.
 _IS_A_LOAD = re.compile(
     r"(?: on campus| of \w+)? ?(?:an?|per|each|every|/|pro|par|por|a la|al|in der|im) ?"
-    r"(?:week|wk|month|year|term|semester|fortnight|woche|monat|jahr|semaine|mois|semana|mes)\b| (?:weekly|monthly)"
+    r"(?:week|wk|month|year|term|semester|fortnight|woche|monat|jahr|semaine|mois|semana|mes|block|module)\b"
+    r"| (?:weekly|monthly|old|of age|or older)\b| (?:or|and) over$"
 )
 _IS_A_PART = re.compile(rf"(?:'| of| for| in)? (?!year){_EXTRA}")
 _BEFORE_A_PART = re.compile(
-    r"\b(?:incl\w*\.?|of which|davon|inkl\w*\.?|dont|every|with|last|first|final|visa)(?: an?)? $"
+    r"\b(?:incl\w*\.?|of which|davon|inkl\w*\.?|dont|every|with|last|first|final|visa|stay(?: for)?)(?: an?)? $"
     r"|(?:[(,]|of|in) ?\d\d?(?: ?x)? $"  # "Three 12-week terms"
 )
 _BEFORE_A_LIMIT = re.compile(
     r"\b(?:within|up[- ]to|max\w*|time limit|(?:no|not) (?:more|longer) than|not exceed|at most|registration period"
-    r"|candidature|extend\w*|hochst\w*|innerhalb|bis zu|jusqu'a|hasta)\b[^\d;]{0,45}$"
+    r"|candidature|extend\w*|must (?:be )?(?:complet|finish)\w*|deadline|expires?"
+    r"|hochst\w*|innerhalb|bis zu|jusqu'a|hasta)\b[^\d;]{0,45}$"
 )
 _AFTER_A_LIMIT = re.compile(r" \(?(?:max(?:imum)?\b(?![^;,.]{0,20}\d)|to (?:complete|finish)|time limit|at most)")
 _OTHER_PACE = re.compile(r"\b(?:flexible|accelerated)\b")

@@ -1,12 +1,16 @@
 """What a source's bare numbers are in: the units of most of its fees."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from matching.fields.field import Field, Units
 from matching.fields.reading.currencies import same_currency
 from matching.fields.reading.fees import Amount, read_fee
 from matching.model.listing import Listing
+from matching.text import fold, plain_words
+
+# A team that keeps a document for each audience follows no one of them.
+LEAST_SHARE_OF_AN_AUDIENCE = 0.75
 
 
 def usual_units(field: Field, stored: Sequence[Listing], site: Sequence[Listing]) -> Units:
@@ -20,13 +24,40 @@ def usual_units(field: Field, stored: Sequence[Listing], site: Sequence[Listing]
     is_yearly = stated_periods["year"] * 2 > stated_periods.total()
     period = _of_most(periods[0]) or _of_most(periods[1]) or ("year" if is_yearly else "")
     is_mixed = not currency and any(not same_currency(min(stated_currencies), each) for each in stated_currencies)
-    return Units(currency, period, is_mixed)
+    return Units(currency, period, is_mixed, "" if field.audience else _kept_audience(field, stored, site))
+
+
+def _kept_audience(field: Field, stored: Sequence[Listing], site: Sequence[Listing]) -> str:
+    """The audience whose amount, of those that the site gives for a course, is nearly always nearest the stored one."""
+    choices: dict[str, set[Amount]] = defaultdict(set)
+    for listing in site:
+        labelled = [amount for amount in _amounts(field, listing) if amount.audiences]
+        if len({amount.audiences for amount in labelled}) > 1:
+            choices[_sorted_name(listing)].update(labelled)
+    nearest: list[frozenset[str]] = []
+    for listing in stored if choices else ():
+        ours, theirs = _amounts(field, listing), choices.get(_sorted_name(listing), set())
+        if len(ours) == 1 and len({amount.number for amount in theirs}) > 1:
+            gaps = {amount: abs(float(amount.number or 0) - float(ours[0].number or 0)) for amount in theirs}
+            least = min(gaps.values())
+            nearest.append(frozenset().union(*(amount.audiences for amount, gap in gaps.items() if gap == least)))
+    counts = Counter(audience for audiences in nearest for audience in sorted(audiences))
+    enough = max(len(nearest) * LEAST_SHARE_OF_AN_AUDIENCE, 2)
+    return next((audience for audience, count in counts.most_common(1) if count >= enough), "")
+
+
+def _sorted_name(listing: Listing) -> str:
+    return " ".join(sorted(plain_words(fold(listing.name))))
+
+
+def _amounts(field: Field, listing: Listing) -> list[Amount]:
+    wording = listing.value(field.name)
+    fee = read_fee(wording, field.audience) if wording and listing.active else None
+    return [amount for amount in fee.amounts if amount.number] if fee else []
 
 
 def _main_amount(field: Field, listing: Listing) -> Amount | None:
-    wording = listing.value(field.name)
-    fee = read_fee(wording, field.audience) if wording and listing.active else None
-    return next((amount for amount in fee.amounts if amount.number), None) if fee else None
+    return next(iter(_amounts(field, listing)), None)
 
 
 def _stated(sides: list[Counter[str]]) -> Counter[str]:
