@@ -47,7 +47,7 @@ def at(document, path):
 def as_shown(value):
     if isinstance(value, list):
         return f"[{', '.join(map(as_shown, value))}]"
-    return f"“{value}”" if isinstance(value, str) else str(value).lower()
+    return f"“{value}”" if isinstance(value, str) else str(value).lower().removesuffix(".0")
 
 
 def what_was_written(before, after):
