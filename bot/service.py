@@ -18,7 +18,7 @@ from bot.settings import Settings
 from bot.slack.access import Access
 from bot.slack.app import LISTENER_THREADS, build_app
 from bot.slack.client import identify, web_client
-from bot.slack.connection import PING_SECONDS, Connection
+from bot.slack.connection import PING_SECONDS, SlackConnection
 from bot.slack.outbox.pacing import SECONDS_BETWEEN_POSTS
 from bot.slack.outbox.sender import OutboxSender
 from bot.workflow.context import Context, DatabaseDown
@@ -59,7 +59,7 @@ class Service:
         self._settings, self._context = settings, context
         self._listener_threads = ThreadPoolExecutor(LISTENER_THREADS, "slack-listener")
         app = build_app(context, client, Access(client, settings.reviewers, team), self._listener_threads)
-        self._connection = Connection(app, app_token, ping_seconds)
+        self._connection = SlackConnection(app, app_token, ping_seconds)
         self._outbox_sender = OutboxSender(context, client, pace)
         self._scheduler = Scheduler(context, settings.parallel_runs)
         self._failing: set[str] = set()

@@ -14,7 +14,7 @@ from bot.cli.terminal import progress, say, show, terminal_user, write_file
 from matching.model.run import RunStep
 
 if TYPE_CHECKING:
-    from bot.workflow.catalogue.importing import Difference, ImportPlan
+    from bot.workflow.catalogue.importing import DifferingRow, ImportPlan
 
 SHOWN = 5
 STOPPED_PARTWAY = (
@@ -87,7 +87,7 @@ def _show_import(plan: "ImportPlan", *, dry_run: bool, update: bool) -> None:
         say(f"To reverse it: intake undo {plan.reference}")
 
 
-def _show_differences(heading: str, differences: Sequence["Difference"]) -> None:
+def _show_differences(heading: str, differences: Sequence["DifferingRow"]) -> None:
     show(heading)
     for stored, values in differences[:SHOWN]:
         each = (

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from zoneinfo import ZoneInfo
 
     from bot.workflow.decisions.batches import Receipt, Reviewer
-    from bot.workflow.decisions.history import Entry
+    from bot.workflow.decisions.history import HistoryEntry
 
 SKIPS_SHOWN = 30
 Words = Annotated[list[str] | None, typer.Argument(metavar="NAME", show_default=False)]
@@ -134,7 +134,7 @@ def _begin_deciding(interrupts: Interrupts) -> "Reviewer":
     return Reviewer(terminal_user(), on_recorded=interrupts.allow_stop)
 
 
-def _entry_as_json(entry: "Entry") -> dict[str, object]:
+def _entry_as_json(entry: "HistoryEntry") -> dict[str, object]:
     return {
         "reference": entry.reference,
         "when": entry.at.isoformat(),
@@ -170,7 +170,7 @@ def _show_skipped(skipped: Sequence[Skip]) -> None:
     show_table(("Course", "Why"), rows, f"{len(skipped):,} skipped")
 
 
-def _show_entries(entries: Sequence["Entry"], zone: "ZoneInfo") -> None:
+def _show_entries(entries: Sequence["HistoryEntry"], zone: "ZoneInfo") -> None:
     rows = (
         (
             f"{e.at.astimezone(zone):%Y-%m-%d %H:%M}",

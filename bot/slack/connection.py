@@ -30,7 +30,7 @@ ACK_SECONDS = 3
 REQUESTS_AT_ONCE = 32
 
 
-class Connection:
+class SlackConnection:
     def __init__(self, app: App, app_token: str, ping_seconds: float = PING_SECONDS) -> None:
         self._app, self._app_token, self._ping_seconds = app, app_token, ping_seconds
         self._socket: Socket | None = None

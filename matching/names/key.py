@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from matching.model.rules import DEFAULT_RULES, Rules
-from matching.names.roles import Role, role_of
+from matching.names.roles import WordRole, role_of
 from matching.names.wordlists import CONJUNCTIONS, RELATIONS
 from matching.names.words import Lexicon, Words, lexicon
 
@@ -34,7 +34,7 @@ def read_name(name: str, lexicon: Lexicon) -> NameKey:
 
 def key_of(words: Words, *, sort_subject: bool = True) -> NameKey:
     """Each award of a double degree keeps its own words; the awards may come in any order."""
-    starts = [at for at, word in enumerate(words) if role_of(word) is Role.AWARD]
+    starts = [at for at, word in enumerate(words) if role_of(word) is WordRole.AWARD]
     if len(starts) < 2:
         return _degree_key(words, sort_subject)
     order = words
@@ -45,12 +45,12 @@ def key_of(words: Words, *, sort_subject: bool = True) -> NameKey:
 
 
 def _degree_key(words: Words, sort_subject: bool) -> NameKey:
-    labels = sorted([word for word in words if role_of(word) >= Role.LABEL])
+    labels = sorted([word for word in words if role_of(word) >= WordRole.LABEL])
     subject = [word for word in words if word not in labels]
     order = tuple(subject)
     if labels and len(subject) > 1 and subject[0] in ("of", "en", "em", "de", "di"):  # "Diploma of", "Grado en"
         del subject[0]
-    if sort_subject and all(role_of(word) is Role.PLAIN for word in subject):
+    if sort_subject and all(role_of(word) is WordRole.PLAIN for word in subject):
         return NameKey(" ".join(labels + sorted(subject)), order)
     clauses = groupby(_with_numbers_bound(subject), lambda word: word in RELATIONS)
     parts = [" ".join(run) if is_relation else _clause_key(list(run), sort_subject) for is_relation, run in clauses]
@@ -59,7 +59,7 @@ def _degree_key(words: Words, sort_subject: bool) -> NameKey:
 
 def _with_numbers_bound(words: list[str]) -> list[str]:
     """Tie each number to the word before it, where it could otherwise be read as another word's."""
-    numbers = [word for word in words if role_of(word) is Role.NUMBER]
+    numbers = [word for word in words if role_of(word) is WordRole.NUMBER]
     if not numbers:
         return words
     bound: list[str] = []

@@ -9,7 +9,7 @@ from matching.names.wordlists import AWARD, CONJUNCTIONS, LABELS, RELATIONS
 _NUMBER = re.compile(r".*\d.*|[a-z]|[ivx]{2,4}")
 
 
-class Role(IntEnum):
+class WordRole(IntEnum):
     PLAIN = 0
     NUMBER = 1
     CONJUNCTION = 2
@@ -19,9 +19,9 @@ class Role(IntEnum):
 
 
 @lru_cache(maxsize=100_000)
-def role_of(word: str) -> Role:
-    tables = {Role.LABEL: LABELS, Role.RELATION: RELATIONS, Role.CONJUNCTION: CONJUNCTIONS}
+def role_of(word: str) -> WordRole:
+    tables = {WordRole.LABEL: LABELS, WordRole.RELATION: RELATIONS, WordRole.CONJUNCTION: CONJUNCTIONS}
     for role, table in tables.items():
         if word in table:
             return role
-    return Role.AWARD if AWARD.fullmatch(word) else Role.NUMBER if _NUMBER.fullmatch(word) else Role.PLAIN
+    return WordRole.AWARD if AWARD.fullmatch(word) else WordRole.NUMBER if _NUMBER.fullmatch(word) else WordRole.PLAIN

@@ -12,7 +12,7 @@ import regex
 from matching.fields.study_modes import MODE, load_of
 from matching.model.rules import Rules
 from matching.names.key import key_of, name_key, read_name
-from matching.names.roles import Role, role_of
+from matching.names.roles import WordRole, role_of
 from matching.names.words import Lexicon, Words, lexicon
 from matching.text import fold, plain_words
 
@@ -86,9 +86,9 @@ def shape_of(name: str, lexicon: Lexicon) -> Shape:
     for part in lexicon.parts(name):
         words, leading_modes = _without_modes(part.words)
         modes += leading_modes
-        words = tuple([word for word in words if role_of(word) is not Role.LABEL and word not in awards])
+        words = tuple([word for word in words if role_of(word) is not WordRole.LABEL and word not in awards])
         subject += words
-        if plain := " ".join([word for word in words if role_of(word) is Role.PLAIN]):
+        if plain := " ".join([word for word in words if role_of(word) is WordRole.PLAIN]):
             parts.append(plain)
             if part.is_in_brackets:
                 in_brackets.append(plain)
@@ -97,7 +97,7 @@ def shape_of(name: str, lexicon: Lexicon) -> Shape:
 
 def order_of(words: Words) -> str:
     """The key as it would be if no subject's words were sorted. The key itself settles where numbers stand."""
-    placed = tuple([word for word in words if role_of(word) is not Role.NUMBER])
+    placed = tuple([word for word in words if role_of(word) is not WordRole.NUMBER])
     return key_of(placed, sort_subject=False).key
 
 
@@ -132,7 +132,7 @@ def _without_modes(words: Words) -> tuple[Words, list[str]]:
         # Nothing is the study of "part-time", so that is free to stand before the subject.
         if load_of(mode[0]):
             continue
-        if following and role_of(following[1]) is Role.PLAIN:
+        if following and role_of(following[1]) is WordRole.PLAIN:
             leading.append(f"{mode[0]} {following[1]}")
         elif " " in mode[0]:
             leading.append(mode[0])

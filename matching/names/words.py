@@ -10,7 +10,7 @@ import regex
 from matching.errors import BadInput
 from matching.fields.availability import split_title
 from matching.model.rules import Rules
-from matching.names.roles import Role, role_of
+from matching.names.roles import WordRole, role_of
 from matching.names.wordlists import AWARD, STOP_WORDS, SYNONYMS
 from matching.patterns import compile_pattern
 from matching.text import fold
@@ -108,7 +108,7 @@ class Lexicon:
         """Whether an award's last word may open the subject: a Master of Arts Therapy need be no MA in Therapy."""
         if not ("of" in phrase and rest and _is_award(self._phrases[phrase])) or _is_award(phrase[-1:]):
             return False
-        if role_of(rest[0]) is not Role.PLAIN or self._phrase_at(rest, 0):
+        if role_of(rest[0]) is not WordRole.PLAIN or self._phrase_at(rest, 0):
             return False
         pieces = _BREAK.split(fold(text))
         return any((phrase[-1], rest[0]) in pairwise(self._split(piece)) for piece in pieces if piece)

@@ -23,7 +23,7 @@ PASSED, UNDATED = 100_000, 200_000
 ROUTINE, TRIVIAL = 1_000_000, 2_000_000
 
 
-class Evidence(NamedTuple):
+class RunEvidence(NamedTuple):
     """What runs have seen besides the latest list."""
 
     page_is_up: Mapping[str, bool] = {}
@@ -32,13 +32,15 @@ class Evidence(NamedTuple):
     """The (catalogue id, intake, field) of each value that the site keeps changing back."""
 
 
-NO_EVIDENCE = Evidence()
+NO_EVIDENCE = RunEvidence()
 
 
 class Questions:
     """The findings have no id or fingerprint yet, and nothing that reviewers have answered is left out."""
 
-    def __init__(self, results: Sequence[Result], rules: Rules, today: date, evidence: Evidence = NO_EVIDENCE) -> None:
+    def __init__(
+        self, results: Sequence[Result], rules: Rules, today: date, evidence: RunEvidence = NO_EVIDENCE
+    ) -> None:
         self._rules, self._today, self._evidence = rules, today, evidence
         self._withdrawals = Withdrawals(results, rules)
         self._offered = {found.listing.place for result in results if not result.note for found in result.candidates}

@@ -13,7 +13,7 @@ from matching.model.rules import Rules
 from matching.names.words import lexicon
 from matching.suggestions.differences import SLIP, SPACING, Difference, Pattern
 from matching.suggestions.leftovers import Leftover, variants_by
-from matching.suggestions.name import Name
+from matching.suggestions.name import ParsedName
 from matching.suggestions.shortlist import Shortlist
 from matching.suggestions.source_names import SourceNames
 
@@ -33,8 +33,8 @@ FIELD_AGREES, FIELD_DIFFERS, LATER_YEAR, OTHER_INTAKE = 2, -3, -4, -8
 
 
 class NamePair(NamedTuple):
-    site: Name
-    catalogue: Name
+    site: ParsedName
+    catalogue: ParsedName
     score: float
     difference: Difference | None
     """Worked out only for related names."""
@@ -107,7 +107,7 @@ class Candidates:
     ) -> None:
         self._source_names, self._fields, self._today = source_names, rules.fields, today
         words = lexicon(rules)
-        self._name = cache(lambda text: Name(text, words))
+        self._name = cache(lambda text: ParsedName(text, words))
         self._by_name = variants_by(old, lambda each: self._name(each.listing.name))
         self._by_course = variants_by(old, lambda each: each.row.course)
         self._by_code = variants_by(old, lambda each: each.row.code)
@@ -151,14 +151,14 @@ class Candidates:
         ]
         return sorted(found, key=lambda each: (-each.score, each.old.place))
 
-    def _compare(self, site: Name, catalogue: Name) -> NamePair:
+    def _compare(self, site: ParsedName, catalogue: ParsedName) -> NamePair:
         if known := self._nearest[site].get(catalogue):
             return known
         return self._judge(
             site, catalogue, self._shortlist.likeness(site, catalogue) if catalogue in self._by_name else 0
         )
 
-    def _judge(self, site: Name, catalogue: Name, likeness: float) -> NamePair:
+    def _judge(self, site: ParsedName, catalogue: ParsedName, likeness: float) -> NamePair:
         if likeness < RELATED:
             return NamePair(site, catalogue, likeness, None)
         difference = self._difference(site, catalogue)
@@ -176,7 +176,7 @@ class Candidates:
         return NamePair(site, catalogue, min(likeness, BEST_NAME) + doubt, difference)
 
 
-def _contenders(nearest: list[tuple[float, Name]]) -> list[tuple[float, Name]]:
+def _contenders(nearest: list[tuple[float, ParsedName]]) -> list[tuple[float, ParsedName]]:
     """Beyond the three that are shown, only a name close to the best can rise far enough to matter."""
     return nearest[:SUGGESTIONS] + [
         found for found in nearest[SUGGESTIONS:] if found[0] >= max(RELATED, nearest[0][0] - 20)

@@ -8,10 +8,10 @@ import regex
 from rapidfuzz.distance import OSA
 
 from matching.names.key import key_of
-from matching.names.roles import Role, role_of
+from matching.names.roles import WordRole, role_of
 from matching.names.shape import order_of
 from matching.names.words import Words
-from matching.suggestions.name import Name, is_unspaced
+from matching.suggestions.name import ParsedName, is_unspaced
 from matching.text import common_ends
 
 SITE, CATALOGUE = "site", "catalogue"
@@ -36,7 +36,7 @@ class Pattern(NamedTuple):
     @property
     def has_subject_words(self) -> bool:
         words = self.site + self.catalogue if self.kind in ("words", "shapes") else ()
-        return any(word[0] != "<" and role_of(word) is Role.PLAIN for word in words)
+        return any(word[0] != "<" and role_of(word) is WordRole.PLAIN for word in words)
 
     @property
     def can_be_kept(self) -> bool:
@@ -55,7 +55,7 @@ _PLAIN_LABELS = {
 
 
 class Difference:
-    def __init__(self, site: Name, catalogue: Name, longest: tuple[int, int]) -> None:
+    def __init__(self, site: ParsedName, catalogue: ParsedName, longest: tuple[int, int]) -> None:
         """`longest` is the length of the longest name on each side, where names that are cut short end."""
         self.site, self.catalogue = site, catalogue
         self.added, self.dropped, shared, shared_as_stored = _compared(site.words, catalogue.words)
@@ -93,7 +93,9 @@ class Difference:
     @property
     def adds_a_degree(self) -> bool:
         """Both names have an award, and one has a further one."""
-        ours, theirs = (sum(role_of(word) is Role.AWARD for word in name.words) for name in (self.site, self.catalogue))
+        ours, theirs = (
+            sum(role_of(word) is WordRole.AWARD for word in name.words) for name in (self.site, self.catalogue)
+        )
         return 0 != ours != theirs != 0
 
     def _is_reordered(self, shared: Words, as_stored: Words) -> bool:
@@ -156,11 +158,11 @@ class Difference:
             yield SHORTENED
         if self.is_slip:
             yield SLIP
-        if all(role_of(word) in (Role.CONJUNCTION, Role.RELATION) for word in self.added + self.dropped):
+        if all(role_of(word) in (WordRole.CONJUNCTION, WordRole.RELATION) for word in self.added + self.dropped):
             yield JOINING
 
 
-def _cut(site: Name, catalogue: Name, longest: tuple[int, int]) -> Pattern | None:
+def _cut(site: ParsedName, catalogue: ParsedName, longest: tuple[int, int]) -> Pattern | None:
     # A space at the cut is lost with it.
     if len(site.text) + 1 >= longest[0] >= SHORTEST_CUT and site.is_start_of(catalogue):
         return Pattern("cut", (str(longest[0]),))
@@ -171,7 +173,9 @@ def _cut(site: Name, catalogue: Name, longest: tuple[int, int]) -> Pattern | Non
 
 def _contradict(added: Words, dropped: Words) -> bool:
     """Whether each side has its own award or number. A plain "Master" does not contradict "MSc"."""
-    ours, theirs = ([word for word in side if role_of(word) in (Role.AWARD, Role.NUMBER)] for side in (added, dropped))
+    ours, theirs = (
+        [word for word in side if role_of(word) in (WordRole.AWARD, WordRole.NUMBER)] for side in (added, dropped)
+    )
     return any(
         role_of(one) is role_of(other) and not (one[0] == other[0] and {one, other} & {"bachelor", "master"})
         for one in ours
@@ -210,25 +214,27 @@ def _unshared_letters(*words: str) -> list[list[str]]:
     return ["".join(word[start : len(word) - end]).split() for word in letters]
 
 
-def _shaped(words: Words, name: Name) -> Words:
+def _shaped(words: Words, name: ParsedName) -> Words:
     """The words, with each award, code and abbreviation replaced by what it is. Those come last."""
     literal, shapes = [], set()
     after_code = False
     for word in words:
         role = role_of(word)
         # A code may be in pieces, as in "AB401.1".
-        if after_code := role is Role.NUMBER and bool(after_code or _CODE.fullmatch(word) or name.has_in_code(word)):
+        if after_code := role is WordRole.NUMBER and bool(
+            after_code or _CODE.fullmatch(word) or name.has_in_code(word)
+        ):
             shapes.add(CODE)
-        elif role is Role.AWARD:
+        elif role is WordRole.AWARD:
             shapes.add(AWARD)
-        elif role is Role.PLAIN and name.has_in_capitals(word):
+        elif role is WordRole.PLAIN and name.has_in_capitals(word):
             shapes.add(ABBREVIATION)
         else:
             literal.append(word)
     return (*literal, *sorted(shapes - {ABBREVIATION} if CODE in shapes else shapes))
 
 
-def _listed(words: Sequence[str], name: Name) -> str:
+def _listed(words: Sequence[str], name: ParsedName) -> str:
     literal = tuple(word for word in words if word[0] != "<")
     parts = [f"'{name.spelling(literal)}'"] if literal else []
     return " and ".join(parts + [word[1:-1] for word in words if word[0] == "<"])

@@ -7,7 +7,7 @@ from itertools import chain
 
 from matching.engine.rows import Row
 from matching.model.result import Group, GroupKind
-from matching.names.roles import Role, role_of
+from matching.names.roles import WordRole, role_of
 from matching.suggestions.candidates import Candidate
 from matching.suggestions.differences import Difference, Pattern
 from matching.suggestions.kept_rules import rule_of
@@ -35,7 +35,7 @@ class Spread:
     def add(self, pair: Candidate) -> None:
         self.listings += 1
         self.courses.add(pair.new.row.course)
-        self.subjects.add(frozenset(word for word in pair.names.site.words if role_of(word) is Role.PLAIN))
+        self.subjects.add(frozenset(word for word in pair.names.site.words if role_of(word) is WordRole.PLAIN))
 
 
 def group_pairs(

@@ -9,7 +9,7 @@ from matching.engine.rows import Row, Rows
 from matching.fields.registry import Fields
 from matching.names.words import Lexicon, Words, lexicon
 from matching.suggestions.differences import Difference, Pattern
-from matching.suggestions.name import LONGEST_READ, Name
+from matching.suggestions.name import LONGEST_READ, ParsedName
 from matching.suggestions.shortlist import BY_WORDS, Shortlist
 from matching.suggestions.source_names import SourceNames
 
@@ -45,8 +45,10 @@ def renamed_courses(rows: Rows, source_names: SourceNames) -> Iterator[tuple[str
         {row.listing.name: row.course for row in side if row.course} for side in (rows.site, rows.catalogue)
     )
     shared = set(site.values()) & set(catalogue.values())
-    queries = [Name(text, words) for text, course in site.items() if course not in shared and len(text) < LONGEST_READ]
-    shortlist = Shortlist([Name(text, words) for text in catalogue], queries)
+    queries = [
+        ParsedName(text, words) for text, course in site.items() if course not in shared and len(text) < LONGEST_READ
+    ]
+    shortlist = Shortlist([ParsedName(text, words) for text in catalogue], queries)
     pairs: dict[Pattern, set[tuple[str, str]]] = defaultdict(set)
     ruled: dict[tuple[str, str], list[Pattern]] = {}
     for query in queries:

@@ -7,7 +7,7 @@ from itertools import islice, product
 import regex
 
 from matching.lazy import cached_property
-from matching.names.roles import Role, role_of
+from matching.names.roles import WordRole, role_of
 from matching.names.shape import Shape, shape_of
 from matching.names.words import Lexicon, Words
 from matching.text import fold, plain_words
@@ -35,13 +35,13 @@ def _terms(word: str) -> tuple[str, ...]:
     return word, word[:4] + STEM_MARK
 
 
-class Name:
+class ParsedName:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.text, self._lexicon = text, lexicon
         self.words = lexicon.words(text[:LONGEST_READ])
         self._abbreviated = lexicon.abbreviated(self.words) if "of" in self.words else self.words
         self.terms = frozenset(term for word in {*self.words, *self._abbreviated} for term in _terms(word))
-        self.letters = " ".join(sorted(self.words, key=lambda word: role_of(word) >= Role.LABEL))
+        self.letters = " ".join(sorted(self.words, key=lambda word: role_of(word) >= WordRole.LABEL))
 
     @cached_property
     def shape(self) -> Shape:
@@ -52,7 +52,7 @@ class Name:
         """What is left when neither order nor the spelling of an award counts."""
         return sorted(self._abbreviated)
 
-    def agrees_with(self, other: "Name") -> bool:
+    def agrees_with(self, other: "ParsedName") -> bool:
         return self.text == other.text or self.shape.agrees_with(other.shape)
 
     def spelling(self, words: Words) -> str:
@@ -85,17 +85,17 @@ class Name:
             word in code.split(".") for code in _DOTTED_CODE.findall(self.text[:LONGEST_READ])
         )
 
-    def in_common_with(self, other: "Name") -> str:
-        shared = [word for word in self.words if word in other.words and role_of(word) is Role.PLAIN]
+    def in_common_with(self, other: "ParsedName") -> str:
+        shared = [word for word in self.words if word in other.words and role_of(word) is WordRole.PLAIN]
         return f"both have '{max(shared, key=len)}'" if shared else "the names have little in common"
 
-    def is_start_of(self, other: "Name") -> bool:
+    def is_start_of(self, other: "ParsedName") -> bool:
         if self.text[:1].lower() != other.text[:1].lower() or len(self.text) > len(other.text) + 4:
             return False
         mine, theirs = ("".join(plain_words(fold(name.text))) for name in (self, other))
         return theirs.startswith(mine) or "".join(other.words).startswith("".join(self.words))
 
-    def addition_to(self, other: "Name") -> tuple[str, str] | None:
+    def addition_to(self, other: "ParsedName") -> tuple[str, str] | None:
         """Where this name adds a part to the other, and the mark that sets the part off."""
         for mark in islice(_BREAK.finditer(self.text), MOST_BREAKS):
             sign = mark[0].strip()

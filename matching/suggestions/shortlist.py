@@ -9,18 +9,18 @@ from operator import itemgetter
 from rapidfuzz import fuzz, process
 
 from matching.lazy import cached_property
-from matching.names.roles import Role, role_of
-from matching.suggestions.name import STEM_MARK, Name
+from matching.names.roles import WordRole, role_of
+from matching.suggestions.name import STEM_MARK, ParsedName
 
 BY_WORDS = 24
 """How many names that share rare words are looked at."""
 BY_LETTERS = 100
 """How many alphabetical neighbours are compared letter by letter."""
-_ROLE_WEIGHTS = {Role.CONJUNCTION: 0.2, Role.RELATION: 0.2, Role.LABEL: 0.5}
+_ROLE_WEIGHTS = {WordRole.CONJUNCTION: 0.2, WordRole.RELATION: 0.2, WordRole.LABEL: 0.5}
 
 
 class Shortlist:
-    def __init__(self, names: Sequence[Name], queries: Sequence[Name]) -> None:
+    def __init__(self, names: Sequence[ParsedName], queries: Sequence[ParsedName]) -> None:
         """A word counts for more the rarer it is among the names and the queries."""
         everyone = [*names, *queries]
         ours, theirs = (Counter(term for name in side for term in name.terms) for side in (names, queries))
@@ -32,14 +32,14 @@ class Shortlist:
         self._totals = {name: self._weigh(name.terms) or 1 for name in everyone}
         self._names = sorted(names, key=lambda name: (self._totals[name], name.text))
 
-    def likeness(self, query: Name, name: Name) -> float:
+    def likeness(self, query: ParsedName, name: ParsedName) -> float:
         """From 0 to 100. Words that one name only adds count against it less than words that replace the other's."""
         shared = self._weigh(query.terms & name.terms)
         one, other = self._totals[query], self._totals[name]
         overlap, containment = 2 * shared / (one + other), shared / min(one, other)
         return 50 * overlap + 25 * containment + 0.25 * fuzz.ratio(query.letters, name.letters)
 
-    def nearest(self, query: Name, count: int) -> list[tuple[float, Name]]:
+    def nearest(self, query: ParsedName, count: int) -> list[tuple[float, ParsedName]]:
         names = self._names
         if len(names) > BY_WORDS:
             names = [names[at] for at in sorted(self._sharing_words(query).union(self._sharing_letters(query)))]
@@ -48,7 +48,7 @@ class Shortlist:
     def _weigh(self, terms: Iterable[str]) -> int:
         return sum([self._weights[term] for term in terms])
 
-    def _sharing_words(self, query: Name) -> set[int]:
+    def _sharing_words(self, query: ParsedName) -> set[int]:
         found: set[int] = set()
         together: set[int] = set()
         for size, term in sorted((len(self._holders[term]), term) for term in query.terms & self._holders.keys()):
@@ -59,7 +59,7 @@ class Shortlist:
                 together = (together & self._holders[term] or together) if together else self._holders[term]
         return found.union(sorted(together)[: BY_WORDS // 3])
 
-    def _sharing_letters(self, query: Name) -> list[int]:
+    def _sharing_letters(self, query: ParsedName) -> list[int]:
         letters, places = self._alphabetical
         start = max(0, min(bisect(letters, query.letters) - BY_LETTERS // 2, len(letters) - BY_LETTERS))
         closest = process.extract(query.letters, letters[start : start + BY_LETTERS], scorer=fuzz.ratio, limit=3)

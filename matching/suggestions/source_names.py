@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from matching.engine.rows import Row, Rows
 from matching.lazy import cached_property
-from matching.names.roles import Role, role_of
+from matching.names.roles import WordRole, role_of
 from matching.names.wordlists import RELATIONS
 from matching.names.words import Lexicon, Words
 from matching.suggestions.differences import Difference
@@ -21,7 +21,7 @@ class SideNames:
     def count_with(self, words: Words) -> int:
         """How many courses have all of these words, joining words aside."""
         if words not in self._counts:
-            telling = tuple(word for word in words if role_of(word) not in (Role.CONJUNCTION, Role.RELATION))
+            telling = tuple(word for word in words if role_of(word) not in (WordRole.CONJUNCTION, WordRole.RELATION))
             self._counts[words] = len(self._courses_with(telling))
         return self._counts[words]
 
@@ -84,7 +84,7 @@ class SourceNames:
 
     def uses_on_the_other_side(self, difference: Difference) -> int:
         """In how many names the side that lacks the differing words does write them."""
-        if difference.added and all(role_of(word) is Role.AWARD for word in difference.dropped):
+        if difference.added and all(role_of(word) is WordRole.AWARD for word in difference.dropped):
             # The site may have its own name for some of the degrees that the catalogue calls BA.
             return self.catalogue.count_with(difference.added)
         return max(self.catalogue.count_with(difference.added), self.site.count_with(difference.dropped))

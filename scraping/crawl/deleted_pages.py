@@ -13,7 +13,7 @@ from matching.fields.kinds.link import link_key
 from matching.model.evidence import Sighting
 from matching.model.rules import Rules
 from matching.names.key import name_words
-from matching.names.roles import Role, role_of
+from matching.names.roles import WordRole, role_of
 from matching.names.shape import is_same_name
 from scraping.config.source import Source
 from scraping.errors import PageFailed, PageMissing, PageRefused, Stopped
@@ -111,4 +111,4 @@ def _is_named(name: str, heading: str, rules: Rules) -> bool:
 
 def _subject(name: str, rules: Rules) -> set[str]:
     words = name_words(heading_parts(name)[0].partition(" (")[0], rules)
-    return {word for word in words if role_of(word) is not Role.AWARD}
+    return {word for word in words if role_of(word) is not WordRole.AWARD}

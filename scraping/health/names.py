@@ -7,7 +7,7 @@ from matching.model.listing import Listing
 from matching.model.rules import Rules
 from matching.model.run import Hold
 from matching.names.key import name_key, name_words
-from matching.names.roles import Role, role_of
+from matching.names.roles import WordRole, role_of
 from scraping.config.source import Source
 from scraping.health.measures import A_FEW, Sign
 from scraping.health.wording import quoted, read_from
@@ -53,7 +53,7 @@ class _KnownNames:
         self._places = defaultdict(list)
         for place, words in enumerate(self._words):
             for word in words:
-                if role_of(word) is Role.PLAIN:
+                if role_of(word) is WordRole.PLAIN:
                     self._places[word].append(place)
 
     def __contains__(self, name: str) -> bool:

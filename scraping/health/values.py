@@ -28,7 +28,7 @@ LARGE_FACTOR = 1.3
 FAR_EARLIER_DAYS = 300
 
 
-class Pair(NamedTuple):
+class BeforeAndNow(NamedTuple):
     """One course's value, before and now."""
 
     old: str
@@ -38,7 +38,7 @@ class Pair(NamedTuple):
 
 class Suspicion(NamedTuple):
     sign: Sign
-    pairs: Sequence[Pair]
+    pairs: Sequence[BeforeAndNow]
     what: str
     """What became of the value, to follow "The fee"."""
     why: str = ""
@@ -88,16 +88,16 @@ def _by_name(listings: Sequence[Listing]) -> dict[str, list[Listing]]:
     return by_name
 
 
-def _pair(field: Field, olds: Sequence[Listing], news: Sequence[Listing]) -> Pair | None:
+def _pair(field: Field, olds: Sequence[Listing], news: Sequence[Listing]) -> BeforeAndNow | None:
     """None unless the course had a value and still has a wording. Of several, the most alike stand for it."""
     old = {text: one for text, one in _by_wording(field, olds).items() if _states_a_value(field, text)}
     new = _by_wording(field, news)
     if not old or not new:
         return None
     if kept := next((text for text in new if text in old), None):
-        return Pair(kept, kept, offering_of(new[kept], old[kept]))
+        return BeforeAndNow(kept, kept, offering_of(new[kept], old[kept]))
     text = next((text for text in new if _states_a_value(field, text)), next(iter(new)))
-    pairs = [Pair(was, text, _offering(new[text], listing)) for was, listing in old.items()]
+    pairs = [BeforeAndNow(was, text, _offering(new[text], listing)) for was, listing in old.items()]
     return min(pairs, key=lambda pair: (field.is_change(*pair), bool(_doubt(field, pair))))
 
 
@@ -116,7 +116,7 @@ def _states_a_value(field: Field, wording: str) -> bool:
     return field.is_change("", wording) or (isinstance(field.kind, Money) and field.key(wording) == VARIES)
 
 
-def _suspicions(field: Field, pairs: Sequence[Pair], *, is_first: bool) -> Iterator[Suspicion]:
+def _suspicions(field: Field, pairs: Sequence[BeforeAndNow], *, is_first: bool) -> Iterator[Suspicion]:
     """The most telling first."""
     reworded = [pair for pair in pairs if pair.old != pair.new]
     unreadable = [pair for pair in reworded if not _states_a_value(field, pair.new)]
@@ -137,7 +137,7 @@ def _suspicions(field: Field, pairs: Sequence[Pair], *, is_first: bool) -> Itera
         yield Suspicion(Sign.EARLIER, [pair for pair in changed if _went_back(field, pair)], "went back a year or more")
 
 
-def _collapsed(field: Field, changed: Sequence[Pair]) -> list[Pair]:
+def _collapsed(field: Field, changed: Sequence[BeforeAndNow]) -> list[BeforeAndNow]:
     """Those that came to one value from several. A band of fees that rises together came from one."""
     [(value, _)] = Counter(field.key(pair.new) for pair in changed).most_common(1)
     pairs = [pair for pair in changed if field.key(pair.new) == value]
@@ -147,7 +147,7 @@ def _collapsed(field: Field, changed: Sequence[Pair]) -> list[Pair]:
     return pairs if len(origins) >= several and max(origins.values()) <= 0.75 * len(pairs) else []
 
 
-def _doubt(field: Field, pair: Pair) -> str:
+def _doubt(field: Field, pair: BeforeAndNow) -> str:
     if isinstance(field.kind, Money):
         return field.doubt(*pair)
     old, new = _size(field, pair.old), _size(field, pair.new)
@@ -156,7 +156,7 @@ def _doubt(field: Field, pair: Pair) -> str:
     return field.doubt(*pair)
 
 
-def _differs_by_the_years(field: Field, pair: Pair) -> bool:
+def _differs_by_the_years(field: Field, pair: BeforeAndNow) -> bool:
     """Loosely, since the two amounts may also be for different years."""
     share, years = field.relative_change(*pair), (single_months(pair.offering.duration) or 0) / 12
     if share is None or not years or not isinstance(field.kind, Money):
@@ -175,7 +175,7 @@ def _size(field: Field, wording: str) -> float | None:
     return float(cell) if isinstance(cell, Decimal) else None
 
 
-def _went_back(field: Field, pair: Pair) -> bool:
+def _went_back(field: Field, pair: BeforeAndNow) -> bool:
     """As when an address begins to serve last year's list."""
     if isinstance(field.kind, Intakes):
         old_years, new_years = (

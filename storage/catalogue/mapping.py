@@ -20,7 +20,7 @@ FieldPath = Annotated[str, StringConstraints(pattern=DOTTED)]
 Computed = Literal["updated", "created", "slug"]
 
 
-class _Settings(BaseModel):
+class _MappingFile(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
@@ -29,7 +29,7 @@ class _Settings(BaseModel):
         return {name: value for name, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
-class FieldPaths(_Settings):
+class FieldPaths(_MappingFile):
     """Besides these, each field of the registry may be given a path under its own name."""
 
     model_config = ConfigDict(extra="allow")
@@ -85,7 +85,7 @@ class FieldPaths(_Settings):
         )
 
 
-class CatalogueMapping(_Settings):
+class CatalogueMapping(_MappingFile):
     is_default: ClassVar[bool] = False
 
     database: Annotated[str, StringConstraints(pattern=r'^[^ ./\\"$\x00]+$')] | None = None

@@ -17,7 +17,7 @@ from matching.model.listing import Listing
 from matching.model.memory import IgnoredListing, IgnoredValue, SeenListing
 from matching.model.rules import DEFAULT_RULES
 from matching.names.key import name_key
-from matching.names.roles import Role, role_of
+from matching.names.roles import WordRole, role_of
 from matching.names.shape import is_same_name
 from matching.names.words import lexicon
 from storage.connection import Document
@@ -145,7 +145,7 @@ class Format1Source:
         """What a name has in common with its format 1 key, whatever either release made of its order and its award."""
         words = lexicon(self._rules)
         subject = words.abbreviated(words.words(name))
-        return tuple(sorted(word for word in subject if role_of(word) not in (Role.CONJUNCTION, Role.RELATION)))
+        return tuple(sorted(word for word in subject if role_of(word) not in (WordRole.CONJUNCTION, WordRole.RELATION)))
 
     @cached_property
     def _names_with(self) -> dict[tuple[str, ...], list[str]]:

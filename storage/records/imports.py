@@ -33,7 +33,7 @@ class Import:
 
 
 @dataclass(frozen=True)
-class Part:
+class ImportPart:
     """Writes of one import to one source. It is stored before they are made."""
 
     id: str
@@ -57,16 +57,16 @@ class Imports(Table[Import]):
         return self._find({"undoes": reference})
 
 
-class ImportParts(Table[Part]):
+class ImportParts(Table[ImportPart]):
     """A part's writes are packed into one value, so that recording them costs far less than making them."""
 
     name = "import_parts"
-    record = Part
+    record = ImportPart
     indexes = (IndexModel("reference"),)
 
     def store(
         self, reference: str, writes: Iterable[tuple[str, Sequence[Write]]]
-    ) -> Iterator[tuple[Part, list[Write]]]:
+    ) -> Iterator[tuple[ImportPart, list[Write]]]:
         """Takes each source's writes. A part is stored only when the caller asks for the next."""
         pieces = (
             (source, *piece)
@@ -75,11 +75,11 @@ class ImportParts(Table[Part]):
             for piece in _small_enough(chunk)
         )
         for number, (source, chunk, packed) in enumerate(pieces):
-            part = Part(f"{reference}.{number:05}", source, len(chunk))
+            part = ImportPart(f"{reference}.{number:05}", source, len(chunk))
             self.add(part, reference=reference, writes=packed)
             yield part, chunk
 
-    def of_import(self, reference: str) -> list[Part]:
+    def of_import(self, reference: str) -> list[ImportPart]:
         found = self._collection.find({"reference": reference}, {"writes": 0})
         return sorted(map(self._load, found), key=lambda part: part.id)
 

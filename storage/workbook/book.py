@@ -18,8 +18,8 @@ from storage.workbook.cells import (
     HEADER_FILL,
     HEADER_FONT,
     MAX_WIDTH,
+    CellStyle,
     Column,
-    Look,
     Styled,
     blank_cell,
     new_cell,
@@ -70,7 +70,7 @@ class _TableSheet:
         self._columns = columns
         self._links = 0
         # Styling a cell costs several times as much as writing it, so each look is styled once and then copied.
-        self._blanks: dict[Look, Cell] = {}
+        self._blanks: dict[CellStyle, Cell] = {}
 
     def write(self, frozen_columns: int) -> None:
         sheet, columns = self._sheet, self._columns
@@ -98,7 +98,7 @@ class _TableSheet:
     def _cell(self, column: Column, content: Hashable) -> Cell | None:
         if content is None or content == "":
             return None
-        value, look = content if isinstance(content, Styled) else (content, Look())
+        value, look = content if isinstance(content, Styled) else (content, CellStyle())
         if column.wraps:
             look = look._replace(wraps=True)
         target = None

@@ -26,7 +26,7 @@ _GRID_LINE = Side("thin", color="D0D0D0")
 _NEEDS_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}[_\x00-\x1f\ufffe\uffff])")
 
 
-class Look(NamedTuple):
+class CellStyle(NamedTuple):
     number_format: str = "General"
     fill: str = ""
     is_link: bool = False
@@ -37,7 +37,7 @@ class Look(NamedTuple):
 
 class Styled(NamedTuple):
     value: Hashable
-    look: Look
+    look: CellStyle
 
 
 class Column(NamedTuple):
@@ -90,7 +90,7 @@ def new_cell(sheet: Worksheet, value: object, *, styled_like: Cell | None = None
     return cell
 
 
-def suited_to(value: object, look: Look) -> Look:
+def suited_to(value: object, look: CellStyle) -> CellStyle:
     """The look, with what the value itself calls for."""
     if isinstance(value, str) and value.startswith(("=", "+", "-", "@")):
         return look._replace(is_quoted=True)
@@ -99,7 +99,7 @@ def suited_to(value: object, look: Look) -> Look:
     return look
 
 
-def blank_cell(sheet: Worksheet, look: Look) -> Cell:
+def blank_cell(sheet: Worksheet, look: CellStyle) -> Cell:
     cell = new_cell(sheet, None)
     cell.number_format = look.number_format
     cell.quotePrefix = look.is_quoted

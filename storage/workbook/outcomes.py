@@ -9,7 +9,7 @@ from matching.model.finding import Finding
 from matching.model.listing import Listing
 from matching.model.result import Outcome, Result, Suggestion
 from matching.questions.report import Reported
-from storage.workbook.cells import Column, Look, Styled
+from storage.workbook.cells import CellStyle, Column, Styled
 from storage.workbook.decisions import (
     ACTIONS,
     ALIAS_TARGET,
@@ -25,8 +25,8 @@ from storage.workbook.values import ValueCells, intake_cell, marked
 
 TO_FILL_IN, OLD_VALUE, NEW_VALUE = "FFF2CC", "F8D7DA", "D4EDDA"
 
-_INPUT_CELL = Styled(None, Look("@", TO_FILL_IN))  # As text, so that a typed id keeps its zeros.
-_PERCENTAGE = Look("+0.0%;-0.0%")
+_INPUT_CELL = Styled(None, CellStyle("@", TO_FILL_IN))  # As text, so that a typed id keeps its zeros.
+_PERCENTAGE = CellStyle("+0.0%;-0.0%")
 _NO_SUGGESTION = Suggestion(Listing(), 0, "", {})
 
 

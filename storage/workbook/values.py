@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from matching.fields.field import Field
 from matching.fields.kinds.intake import read_intakes
-from storage.workbook.cells import Look, Styled
+from storage.workbook.cells import CellStyle, Styled
 
 _SIGNS = "£$€¥₹"
 _ONE_AMOUNT = re.compile(
@@ -31,7 +31,7 @@ class ValueCells:
     def _cell(self, field: Field, text: str) -> Hashable:
         plain = field.as_cell(text)
         if isinstance(plain, date):
-            return Styled(plain, Look("d mmmm yyyy"))
+            return Styled(plain, CellStyle("d mmmm yyyy"))
         if plain is None or not (parts := _ONE_AMOUNT.fullmatch(text)):
             return text
         before, after = (f'"{words}"' if words else "" for words in parts.group("before", "after"))
@@ -40,17 +40,17 @@ class ValueCells:
         number_format = f"{before}#,##0{decimals}{after}"
         if len(self._formats) < _MAX_FORMATS:
             self._formats.add(number_format)
-        return Styled(plain, Look(number_format)) if number_format in self._formats else text
+        return Styled(plain, CellStyle(number_format)) if number_format in self._formats else text
 
 
 @lru_cache(maxsize=4096)
 def intake_cell(text: str) -> Hashable:
     for intake in read_intakes(text):
         if intake.year and intake.month and str(intake) == text:
-            return Styled(date(intake.year, intake.month, 1), Look("mmmm yyyy"))
+            return Styled(date(intake.year, intake.month, 1), CellStyle("mmmm yyyy"))
     return text
 
 
 def marked(cell: Hashable, fill: str) -> Styled:
-    value, look = cell if isinstance(cell, Styled) else (cell, Look())
+    value, look = cell if isinstance(cell, Styled) else (cell, CellStyle())
     return Styled(value, look._replace(fill=fill))

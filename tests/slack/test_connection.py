@@ -6,7 +6,7 @@ import pytest
 from slack_bolt import App
 
 from bot.slack.client import web_client
-from bot.slack.connection import Connection
+from bot.slack.connection import SlackConnection
 from matching.errors import BadInput
 from tests.support.operations import Gate, steady_source
 from tests.support.team import SOURCE
@@ -18,7 +18,7 @@ PING = 0.5
 def connection(local_slack):
     app = App(client=web_client(local_slack.bot_token, local_slack.api_url))
     app.command("/intake")(lambda ack: ack("Here"))
-    connection = Connection(app, local_slack.app_token, PING)
+    connection = SlackConnection(app, local_slack.app_token, PING)
     supervise_until(connection, local_slack, lambda: local_slack.connections)
     yield connection
     connection.close()

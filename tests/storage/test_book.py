@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 from python_calamine import CalamineWorkbook
 
 from storage.workbook.book import Book
-from storage.workbook.cells import MAX_CHARACTERS, Column, Look, Styled, is_overlong
+from storage.workbook.cells import MAX_CHARACTERS, CellStyle, Column, Styled, is_overlong
 from storage.workbook.links import link_target
 
 # RFC 3986, less a user's name and any % in the host.
@@ -76,7 +76,7 @@ def test_text_is_cut_only_when_it_is_called_overlong_and_then_shows_it(text):
 
 
 def test_a_row_has_room_for_its_wrapped_text_up_to_four_lines():
-    names = ["short", "long " * 15, Styled("one\ntwo\nthree", Look(fill="FFF2CC")), "long " * 500]
+    names = ["short", "long " * 15, Styled("one\ntwo\nthree", CellStyle(fill="FFF2CC")), "long " * 500]
     sheet = load_workbook(saved(Column("Name", names, wraps=True), Column("Key", ["k" * 200] * 4))).active
     assert [sheet.row_dimensions[row].height for row in range(2, 6)] == [None, 30, 45, 60]
     assert all(cell.alignment.wrap_text for cell in sheet["A"][1:])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, Post, button, field, modal, notice, option, section, small
 from bot.slack.views.text import mention, safe, when
-from bot.workflow.decisions.approvals import Standing, Use
+from bot.workflow.decisions.approvals import ListedApproval, Use
 from bot.workflow.words import counted
 from matching.fields.registry import Fields
 from matching.model.approval import ChangeKind
@@ -33,7 +33,7 @@ def approval_modal(kind: ChangeKind, source: str, fields: Fields, state: object)
     return modal("Approve in advance", [what, where, small(LIMITS)], Form.APPROVAL, "Approve", state)
 
 
-def approval_block(standing: Standing) -> Block:
+def approval_block(standing: ListedApproval) -> Block:
     approval = standing.approval
     text = (
         f"📋 *{safe(standing.title, 300)}* · {safe(approval.source, 80) or 'all sources'}\n"
@@ -42,7 +42,7 @@ def approval_block(standing: Standing) -> Block:
     return section(text, button("Withdraw", Click.WITHDRAW_APPROVAL, approval.id))
 
 
-def approvals_post(standing: Sequence[Standing]) -> Post:
+def approvals_post(standing: Sequence[ListedApproval]) -> Post:
     if not standing:
         return notice("There are no standing approvals. Give one from the menu of a routine card.")
     title = counted(len(standing), "standing approval")

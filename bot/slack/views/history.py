@@ -7,7 +7,7 @@ from bot.slack.views.blocks import DIVIDER, Block, Post, button, notice, section
 from bot.slack.views.cards import ANSWER_ICONS, page_seen
 from bot.slack.views.text import and_more, link, mention, safe, when
 from bot.workflow.decisions.batches import Receipt
-from bot.workflow.decisions.history import Entry
+from bot.workflow.decisions.history import HistoryEntry
 from bot.workflow.findings.why import Why, change_in_words
 from bot.workflow.words import DONE, counted, facts
 from matching.fields.registry import Fields
@@ -19,7 +19,7 @@ SKIPS_SHOWN = 8
 CHANGES_SHOWN = 5
 
 
-def entry_block(entry: Entry) -> Block:
+def entry_block(entry: HistoryEntry) -> Block:
     if entry.action is Action.IMPORT:
         return _import_block(entry)
     text = (
@@ -30,7 +30,7 @@ def entry_block(entry: Entry) -> Block:
     return section(text + (f" _({entry.remark})_" if entry.remark else ""), undo)
 
 
-def _import_block(entry: Entry) -> Block:
+def _import_block(entry: HistoryEntry) -> Block:
     """It has no button, because one stray click could retire the whole catalogue."""
     lines = [
         f"📥 *{safe(entry.name)}* · {safe(entry.source, 80)}",
@@ -43,7 +43,7 @@ def _import_block(entry: Entry) -> Block:
     return section("\n".join(lines))
 
 
-def history_post(entries: Sequence[Entry], name: str) -> Post:
+def history_post(entries: Sequence[HistoryEntry], name: str) -> Post:
     about = f" about “{safe(name)}”" if name else ""
     if not entries:
         return notice(f"There are no decisions{about} yet.")

@@ -8,7 +8,7 @@ from bot.slack.views.history import entry_block
 from bot.slack.views.repairs import offer_block
 from bot.slack.views.text import as_many_as_fit, mention, safe, when, whole
 from bot.workflow.context import digest_of
-from bot.workflow.decisions.history import Entry
+from bot.workflow.decisions.history import HistoryEntry
 from bot.workflow.sources.status import Health, Trouble
 from bot.workflow.words import counted
 from matching.model.source import SourceState
@@ -75,7 +75,7 @@ def sources_post(health: Health, start: int = 0) -> Post:
     return Post(counted(len(ordered), "source"), blocks)
 
 
-def source_post(state: SourceState, rules: Sequence[Entry]) -> Post:
+def source_post(state: SourceState, rules: Sequence[HistoryEntry]) -> Post:
     last = f"Last good scrape {when(state.last_good_at)}" if state.last_good_at else "Never scraped"
     last += f". Latest run {state.last_status}: {whole(state.last_reason)}" if state.last_reason else ""
     buttons = actions(button("Edit…", Click.EDIT_SOURCE, state.id), button("Hand over…", Click.HAND_OVER, state.id))

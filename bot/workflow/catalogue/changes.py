@@ -20,7 +20,7 @@ _AGO = re.compile(r"([0-9]{1,5}) ?([mhd])")
 _UNITS = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(days=1)}
 
 
-class Change(NamedTuple):
+class FieldWrite(NamedTuple):
     """One field of one document, in the collection's own terms."""
 
     cursor: str
@@ -53,7 +53,7 @@ def log_writes(context: Context, batch: str, decisions: Sequence[Decision]) -> N
         context.store.write_log.append(batch, context.now(), computed=computed)
 
 
-def changes_since(context: Context, since: str) -> Iterator[Change]:
+def changes_since(context: Context, since: str) -> Iterator[FieldWrite]:
     """`since` is a change's cursor, a date or time, or a span such as 7d. Without one, it is all of them."""
     record_interrupted(context)
     number, lines_seen = _start(context, since.strip())
@@ -89,7 +89,7 @@ def _moment(context: Context, text: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=context.timezone)
 
 
-def _changes_of(context: Context, entry: LogEntry) -> Iterator[Change]:
+def _changes_of(context: Context, entry: LogEntry) -> Iterator[FieldWrite]:
     computed: dict[str, dict[str, Any]] = defaultdict(dict)
     for record_id, path, value in entry.computed:
         computed[record_id][path] = value
@@ -104,7 +104,7 @@ def _changes_of(context: Context, entry: LogEntry) -> Iterator[Change]:
                 if path != "_id" and old != new:
                     line += 1
                     cursor = f"w{entry.id}.{line}"
-                    yield Change(
+                    yield FieldWrite(
                         cursor, entry.at, who, action, reference, source, write.id, write.inserts, path, old, new
                     )
 

@@ -26,7 +26,7 @@ from storage.catalogue.reading import DocumentReader, Unreadable
 from storage.connection import Document
 
 
-class Difference(NamedTuple):
+class DifferingRow(NamedTuple):
     stored: Stored
     values: dict[str, Any]
     """The file's, by the document's field."""
@@ -40,8 +40,8 @@ class ImportPlan:
     new: list[tuple[Listing, Document | None]] = field(default_factory=list)
     """Each with its document from an import that was undone, if it has one."""
     same: int = 0
-    differing: list[Difference] = field(default_factory=list)
-    overruled: list[Difference] = field(default_factory=list)
+    differing: list[DifferingRow] = field(default_factory=list)
+    overruled: list[DifferingRow] = field(default_factory=list)
     """Values that a reviewer has since replaced. They are never written."""
     reference: str = ""
     """Once it is written: what Undo takes."""
@@ -117,9 +117,9 @@ def _plan_source(context: Context, plan: ImportPlan, rows: list[Listing], stored
         values = _new_values(known.stored.listing, row, rules, may_rename=_may_rename(known, row, rules))
         replaced = {name: values.pop(name) for name in list(values) if _was_replaced(known, row, name, rules)}
         if replaced:
-            plan.overruled.append(Difference(known.stored, replaced))
+            plan.overruled.append(DifferingRow(known.stored, replaced))
         if values:
-            plan.differing.append(Difference(known.stored, values))
+            plan.differing.append(DifferingRow(known.stored, values))
         else:
             plan.same += 1
     again = RowPairing(pairing.rows, (Known(one, ()) for one in stored if catalogue.is_undone(one.document)), rules)

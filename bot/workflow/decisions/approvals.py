@@ -30,7 +30,7 @@ ONCE_IN = timedelta(days=180)
 LABEL = "Standing approval: "
 
 
-class Standing(NamedTuple):
+class ListedApproval(NamedTuple):
     """An approval as it is listed."""
 
     approval: Approval
@@ -57,7 +57,7 @@ def kind_on_card(context: Context, of: str, reference: str) -> ChangeKind:
 
 def approve(
     context: Context, of: str, reference: str, fingerprint: str, kind: ChangeKind, everywhere: bool, by: Reviewer
-) -> tuple[Standing, Receipt]:
+) -> tuple[ListedApproval, Receipt]:
     """Store the approval in place of any like it, and confirm the card that it was given on."""
     if not covers(kind, kind_on_card(context, of, reference)) or kind.most_percent > MOST_PERCENT:
         raise IntakeError("The site or the catalogue has changed since that card was drawn. Look in the queue.")
@@ -71,11 +71,13 @@ def approve(
         receipt = review.decide_group(context, reference, Action.CONFIRM, by)
     else:
         receipt = review.decide(context, Choice(reference, fingerprint, Action.CONFIRM), by)
-    return Standing(approval, kind_in_words(kind, context.fields)), receipt
+    return ListedApproval(approval, kind_in_words(kind, context.fields)), receipt
 
 
-def standing_approvals(context: Context) -> list[Standing]:
-    return [Standing(each, kind_in_words(each.covers, context.fields)) for each in context.store.approvals.standing()]
+def standing_approvals(context: Context) -> list[ListedApproval]:
+    return [
+        ListedApproval(each, kind_in_words(each.covers, context.fields)) for each in context.store.approvals.standing()
+    ]
 
 
 def withdraw(context: Context, approval_id: str, by: str) -> None:

@@ -14,7 +14,7 @@ from matching.names.key import name_key
 from storage.records.imports import Import
 
 
-class Entry(NamedTuple):
+class HistoryEntry(NamedTuple):
     reference: str
     """What Undo takes: the id of a decision, a whole batch or an import."""
     source: str
@@ -27,7 +27,7 @@ class Entry(NamedTuple):
     remark: str = ""
 
 
-def history(context: Context, name: str, limit: int) -> list[Entry]:
+def history(context: Context, name: str, limit: int) -> list[HistoryEntry]:
     """The latest decisions and imports: all of them or a source's. Or else a course's decisions."""
     store, source = context.store, find_source(context, name).id if is_source(context, name) else ""
     if name and not source:
@@ -45,17 +45,17 @@ def decisions_about(context: Context, name: str, limit: int) -> list[Decision]:
     return decisions.about([known for known in decisions.names() if name_key(known) == key], limit)
 
 
-def pending_entries(context: Context) -> list[Entry]:
+def pending_entries(context: Context) -> list[HistoryEntry]:
     return [entry_of(decision) for decision in context.store.decisions.pending()]
 
 
-def rules_kept(context: Context, source: str) -> list[Entry]:
+def rules_kept(context: Context, source: str) -> list[HistoryEntry]:
     return [entry_of(decision) for decision in context.store.decisions.rules(source)]
 
 
-def entry_of(decision: Decision) -> Entry:
+def entry_of(decision: Decision) -> HistoryEntry:
     remarks = {DecisionState.UNDONE: "undone", DecisionState.REPLACED: "was pending"}
-    return Entry(
+    return HistoryEntry(
         decision.id,
         decision.source,
         decision.choice.action,
@@ -68,18 +68,20 @@ def entry_of(decision: Decision) -> Entry:
     )
 
 
-def _import_entry(context: Context, made: Import) -> Entry:
+def _import_entry(context: Context, made: Import) -> HistoryEntry:
     source = made.sources[0] if len(made.sources) == 1 else counted(len(made.sources), "source")
     listings = counted(made.written, "listing")
     if made.undoes:
-        return Entry(made.id, source, Action.UNDO, made.by, made.at, made.label, f"the import of {listings}", False)
+        return HistoryEntry(
+            made.id, source, Action.UNDO, made.by, made.at, made.label, f"the import of {listings}", False
+        )
     standing = count_standing(context, made)
     remark = f"{standing:,} still stand" if standing else "undone"
-    entry = Entry(made.id, source, Action.IMPORT, made.by, made.at, made.label, listings, standing > 0)
+    entry = HistoryEntry(made.id, source, Action.IMPORT, made.by, made.at, made.label, listings, standing > 0)
     return entry if standing == made.written else entry._replace(remark=remark)
 
 
-def _batch_entry(context: Context, batch: Batch) -> Entry:
+def _batch_entry(context: Context, batch: Batch) -> HistoryEntry:
     entry = entry_of(context.store.decisions.of_batch(batch.id, limit=1)[0])
     if batch.decided == 1:
         return entry

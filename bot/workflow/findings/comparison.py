@@ -20,7 +20,7 @@ from matching.model.rules import Rules
 from matching.model.source import SourceState
 from matching.names.key import name_key
 from matching.names.shape import is_same_name
-from matching.questions.asking import Evidence, Questions
+from matching.questions.asking import Questions, RunEvidence
 from matching.questions.observing import history_of
 from matching.questions.report import Reported, without_lone_groups
 from matching.reconcile import reconcile
@@ -108,12 +108,12 @@ class SourceComparison:
         found = self._store.observations.about(self.source, lambda name: name_key(name, self.rules) in keys)
         return history_of(result.seen, found, self.rules)
 
-    def _evidence(self) -> Evidence:
+    def _evidence(self) -> RunEvidence:
         checks = self._store.page_checks.of_source(self.source).values()
         returns = self._by_name(
             (each.listing.name, each) for each in self._store.observations.standing_returns(self.source)
         )
-        return Evidence(
+        return RunEvidence(
             {check.link: check.sighting.is_up for check in checks if check.sighting.is_up is not None},
             {
                 (*place, observation.field)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from bot.workflow.context import Context
-from bot.workflow.decisions.history import Entry, decisions_about, entry_of
+from bot.workflow.decisions.history import HistoryEntry, decisions_about, entry_of
 from bot.workflow.evidence.pages import page_checks_of
 from bot.workflow.findings.comparison import SourceComparison, compare_source
 from bot.workflow.sources.stored import definition
@@ -34,7 +34,7 @@ class Explanation(NamedTuple):
 class Why(NamedTuple):
     explanations: Sequence[Explanation]
     more: int
-    decisions: Sequence[Entry]
+    decisions: Sequence[HistoryEntry]
     fields: Fields
 
 
