@@ -11,7 +11,8 @@ from matching.lazy import cached_property
 from scraping.config.schema import Locator
 from scraping.extract import vocabulary as words
 from scraping.extract.facts.fees import MOST_FEES, find_fees
-from scraping.extract.facts.labels import Labels, without_year
+from scraping.extract.facts.labelled_values import Labels
+from scraping.extract.facts.labels import without_year
 from scraping.extract.facts.outline import Outline
 from scraping.extract.facts.page_data import Record, course_record, fact_in
 from scraping.extract.facts.qualifiers import (
