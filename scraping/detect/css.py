@@ -114,9 +114,12 @@ def _cost(selector: str) -> float:
     is_anchored = any(not is_about_looks(name) for name in names) or re.match(r"main|article|table", selector)
     is_telling = any(COURSES.search(name.lower()) or NAME.search(name.lower()) for name in names)
     steps = len(selector.replace(" > ", " ").split())
-    return (
-        steps + 2 * sum(map(is_about_looks, names)) + 1.5 * (not is_anchored) - 0.5 * is_telling + len(selector) / 100
-    )
+    cost: float = steps + 2 * sum(map(is_about_looks, names))
+    if not is_anchored:
+        cost += 1.5
+    if is_telling:
+        cost -= 0.5
+    return cost + len(selector) / 100
 
 
 def _parts(elements: Sequence[HtmlElement]) -> list[list[HtmlElement]]:

@@ -40,9 +40,13 @@ def single_course(page: Page, items: Sequence[HtmlElement], names: Sequence[str]
     in_items = plain(" ".join(map(text_of, items[:5])))
     course = CoursePage(page.html)
     stated = [field for field in FACTS if any(plain(label) not in in_items for label, _ in course.labelled_as(field))]
-    is_course_name = has_award(title) + bool(words.SUBJECTS.search(plain(title)))
+    signs = len(stated)
+    if has_award(title):
+        signs += 1
+    if words.SUBJECTS.search(plain(title)):
+        signs += 1
     has_own_facts = not {"duration", "fee"}.isdisjoint(stated)
-    return title if has_own_facts and len(stated) + is_course_name >= 3 and len(names) < 60 else ""
+    return title if has_own_facts and signs >= 3 and len(names) < 60 else ""
 
 
 def single_record(reply: Scope) -> str:

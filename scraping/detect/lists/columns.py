@@ -1,7 +1,7 @@
 """Chooses a list's fields among its columns: the ways of reading one value from every item."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from statistics import fmean
@@ -47,10 +47,15 @@ class ListColumn:
         if len(set(names)) < 2:
             return 0
         hint = plain(self.hint)
-        support = 1 + 0.3 * bool(words.NAME.search(hint)) + 0.15 * bool(words.COURSES.search(hint))
+        support = 1.0
+        if words.NAME.search(hint):
+            support += 0.3
+        if words.COURSES.search(hint):
+            support += 0.15
         support += 0.15 * share(has_award, names) + 0.3 * share_with(words.SUBJECTS, names)
         support *= 1 - 0.5 * share_with(words.MENU, names)
-        support *= 1 - 0.7 * share(is_bare_award, names) * (len(set(names)) < 0.8 * len(names) or len(names) < 8)
+        if len(set(names)) < 0.8 * len(names) or len(names) < 8:
+            support *= 1 - 0.7 * share(is_bare_award, names)
         support *= 1 - 0.5 * share(lambda name: name.count(" ") > 11, names)
         variety = len(set(names)) / len(names)
         return float(
@@ -126,6 +131,11 @@ def _is_award_of(name: ListColumn, column: ListColumn) -> bool:
     tells_apart = len(set(pairs)) > len({own for own, _ in pairs})
     longest = LONGEST_AWARD * (2 if tells_apart else 1)
     return share(lambda text: len(set(re.findall(r"\w+", text))) <= longest, column.filled) >= 0.95
+
+
+def count_facts(fields: Mapping[str, Locator]) -> int:
+    """What stands beside the name. An award that is joined to it counts as one."""
+    return len(fields) if fields["name"].parts else len(fields) - 1
 
 
 def fact_fields(name: ListColumn, columns: Sequence[ListColumn]) -> dict[str, Locator]:

@@ -52,7 +52,7 @@ class Evidence:
         folders = [re.sub(r"[^/?]*/?$", "", path) for path in paths]
         hint = plain(self.hint)
         certainty = min(1, len(names) / 6)
-        return (
+        weight = (
             self.setting
             + 2.5 * share(has_award, names)
             + 2.5 * share_with(words.SUBJECTS, names)
@@ -65,10 +65,12 @@ class Evidence:
             - 3 * max(share_with(words.NOT_COURSES, folders), share(_DATED.search, paths))
             - 1.5 * share(lambda folder: words.GROUPS.search(plain(folder).rpartition(" ")[2]), folders)
             + 0.8 * min(self.facts, 2)
-            + 0.8 * bool(words.COURSES.search(hint))
-            - 2.5 * bool(words.NOT_COURSES.search(hint))
-            - 1.5 * (1 - certainty)
         )
+        if words.COURSES.search(hint):
+            weight += 0.8
+        if words.NOT_COURSES.search(hint):
+            weight -= 2.5
+        return weight - 1.5 * (1 - certainty)
 
     @cached_property
     def family(self) -> tuple[str, float]:

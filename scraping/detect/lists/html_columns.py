@@ -163,7 +163,14 @@ def _standing(element: HtmlElement) -> float:
     text = "".join(element.itertext()).strip()
     near += [each for each in element.iterdescendants("a", *HEADINGS) if "".join(each.itertext()).strip() == text]
     tags = {each.tag for each in near}
-    return 1 + 0.5 * (not tags.isdisjoint(HEADINGS)) + 0.4 * ("a" in tags) + 0.1 * bool(tags & {"strong", "b", "th"})
+    standing = 1.0
+    if not tags.isdisjoint(HEADINGS):
+        standing += 0.5
+    if "a" in tags:
+        standing += 0.4
+    if tags & {"strong", "b", "th"}:
+        standing += 0.1
+    return standing
 
 
 def _own_texts(found: list[HtmlElement]) -> list[str]:

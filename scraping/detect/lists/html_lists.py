@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 from scraping.config.schema import FieldLocators, Locator
 from scraping.config.sections import Layout
 from scraping.detect.css import classes, common_ancestor, is_about_looks, select, selector_for
-from scraping.detect.lists.columns import ListColumn, best_name, fact_fields, with_award
+from scraping.detect.lists.columns import ListColumn, best_name, count_facts, fact_fields, with_award
 from scraping.detect.lists.evidence import CONVINCING, THOROUGH, Evidence, Found, sample, top_folder
 from scraping.detect.lists.html_columns import ItemReader, matches_by_selector, table_headings
 from scraping.detect.lists.repeats import Repeat, repeats_in
@@ -82,7 +82,7 @@ class _Finder:
         links = [found for scope in sample(scopes) if link and (found := scope.link(Locator(select=link)))]
         facts = self._fields(some, name) if thorough else {"name": name.value}
         setting = self._setting(repeat, some, links) + min(0.6, 1.5 * math.log(name.name_quality / 1.3))
-        count = len(facts) - 1 + bool(facts["name"].parts)
+        count = count_facts(facts)
         return _Candidate(repeat, name, link, Evidence(names, links, self._hint(items), count, setting))
 
     def _sample(self, items: Sequence[HtmlElement], size: int) -> list[HtmlElement]:
@@ -109,23 +109,25 @@ class _Finder:
     def _setting(self, repeat: Repeat, some: Sequence[HtmlElement], links: Sequence[str]) -> float:
         """What the list's place on the page, and the make of its items, say for it."""
         first, last = repeat.elements[0], repeat.elements[-1]
-        is_in_main = bool(first.xpath("ancestor::main | ancestor::*[@role='main']"))
-        after_title = 0 if self._title_at is None else 0.5 if self._order[last] > self._title_at else -1.5
+        place = 0.7 if first.xpath("ancestor::main | ancestor::*[@role='main']") else 0.0
+        if self._title_at is not None:
+            place += 0.5 if self._order[last] > self._title_at else -1.5
         pieces = [len([text for text in item.itertext() if text.strip()]) for item in some]
-        are_records = share(lambda count: 1 < count < 40, pieces)
-        are_choices = share(lambda item: item.xpath("ancestor-or-self::label | self::*[not(.//a)]//input"), some)
-        are_dated = share(lambda item: item.find(".//time") is not None, some)
-        stay_here = share(lambda link: urlsplit(link).path == self._path, links)
-        return (
-            0.7 * is_in_main
-            + after_title
-            + 0.7 * are_records
+        record_share = share(lambda count: 1 < count < 40, pieces)
+        choice_share = share(lambda item: item.xpath("ancestor-or-self::label | self::*[not(.//a)]//input"), some)
+        dated_share = share(lambda item: item.find(".//time") is not None, some)
+        same_page_share = share(lambda link: urlsplit(link).path == self._path, links)
+        setting = (
+            place
+            + 0.7 * record_share
             - 5 * repeat.furniture
-            - 4 * are_choices
-            - 0.7 * are_dated
-            - 1.2 * stay_here
-            - (0 if links else 0.3 if first.tag == "tr" else 1.2)
+            - 4 * choice_share
+            - 0.7 * dated_share
+            - 1.2 * same_page_share
         )
+        if not links:
+            setting -= 0.3 if first.tag == "tr" else 1.2
+        return setting
 
     def _hint(self, items: Sequence[HtmlElement]) -> str:
         near = [each for each in (items[0], *list(items[0].iterancestors())[:3]) if each.tag not in ("body", "html")]

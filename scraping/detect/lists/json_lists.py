@@ -10,7 +10,7 @@ from typing import Any
 from scraping.config.schema import FieldLocators, Locator
 from scraping.config.sections import Layout
 from scraping.config.source import SCHEMA_ORG
-from scraping.detect.lists.columns import ListColumn, best_name, fact_fields, with_award
+from scraping.detect.lists.columns import ListColumn, best_name, count_facts, fact_fields, with_award
 from scraping.detect.lists.evidence import CLEAR, CONVINCING, THOROUGH, Evidence, Found, sample
 from scraping.extract import vocabulary as words
 from scraping.extract.scope import Scope
@@ -97,12 +97,17 @@ def _weigh(path: str, records: list[Any], reply: Scope, is_whole_reply: bool) ->
     if not (name := best_name([column for column in columns if not column.has_several])):
         return None
     fields = {"name": with_award(name, columns), **fact_fields(name, columns)}
-    facts = len(fields) - 1 + bool(fields["name"].parts)
+    facts = count_facts(fields)
     if link := _link_column(columns):
         fields["url"] = link.value
-    setting = 2 * is_whole_reply + 0.7 * (len(columns) > 3) + min(0.6, 1.5 * math.log(name.name_quality))
-    setting -= 4 * bool(_FURNITURE.search(plain(path)))
-    setting -= 2 * (len(columns) < 5 and any(re.search(r"count$", plain(leaf)) for leaf in paths))
+    setting = 2.0 if is_whole_reply else 0.0
+    if len(columns) > 3:
+        setting += 0.7
+    setting += min(0.6, 1.5 * math.log(name.name_quality))
+    if _FURNITURE.search(plain(path)):
+        setting -= 4
+    if len(columns) < 5 and any(re.search(r"count$", plain(leaf)) for leaf in paths):
+        setting -= 2  # A filter's choices, each with its count.
     names = list(filter(None, (item.text(name.value) for item in items)))
     links = list(filter(None, (item.link(link.value) for item in some))) if link else []
     layout = Layout(
@@ -138,12 +143,13 @@ def _columns(path: str, items: Sequence[Scope]) -> Iterator[ListColumn]:
 
 def _link_column(columns: Sequence[ListColumn]) -> ListColumn | None:
     def worth(column: ListColumn) -> float:
-        is_named = bool(_LINK_KEY.search(plain(column.hint)))
         pages = [text for text in column.filled if _LINK.fullmatch(text) and not _NOT_A_PAGE.search(text)]
         if re.search(r"image|thumb|logo|photo|apply|cache|click|\[\]", column.hint.lower()):
             return 0
-        is_rooted = share(lambda text: text.startswith(("http", "/")), pages) > 0.9
-        return len(set(pages)) / len(column.texts) * (is_named + 0.7 * is_rooted)
+        support = 1.0 if _LINK_KEY.search(plain(column.hint)) else 0.0
+        if share(lambda text: text.startswith(("http", "/")), pages) > 0.9:
+            support += 0.7
+        return len(set(pages)) / len(column.texts) * support
 
     best = max(columns, key=worth)
     return best if worth(best) > 0.5 else None

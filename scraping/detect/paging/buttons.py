@@ -59,7 +59,7 @@ def button_after(items: Sequence[HtmlElement]) -> Button | None:
 
 
 def _selector(button: HtmlElement) -> str:
-    """By its words if it has no class or id, since a selector by position could find other buttons as the list grows."""
+    """By its words if it has no class or id, since its position could be another button's as the list grows."""
     selector = selector_for([button])
     if re.search(r"[.#][\w-]+$", selector):
         return selector
