@@ -1,6 +1,7 @@
 """Recognises an index of faculties or letters, by reading a few of the pages that it links to."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,13 +13,13 @@ from matching.errors import BadInput
 from scraping.config.schema import Locator
 from scraping.config.sections import Layout
 from scraping.config.source import SCHEMA_ORG
-from scraping.detect.css import selector_for
+from scraping.detect.css import select, selector_for
 from scraping.detect.lists.evidence import CLEAR, Found, sample
 from scraping.detect.lists.repeats import repeats_in
 from scraping.detect.lists.strays import leads_away
 from scraping.detect.page_list import list_in_html
 from scraping.detect.paging.buttons import button_after
-from scraping.detect.paging.html_paging import is_one_letter, paging_guesses
+from scraping.detect.paging.html_paging import paging_guesses
 from scraping.detect.sample import SiteSample, courses_on
 from scraping.errors import PageFailed
 from scraping.extract import vocabulary as words
@@ -58,10 +59,12 @@ class _Links:
     elements: list[HtmlElement]
     addresses: list[str]
     texts: list[str]
+    selector: str = ""
+    """Given if their words tell them from their neighbours."""
 
     @property
     def are_letters(self) -> bool:
-        return len(self.addresses) >= 3 and share(_LETTERS.fullmatch, self.texts) >= 0.7
+        return len(self.texts) >= 3 and share(_LETTERS.fullmatch, self.texts) >= 0.7
 
     @property
     def are_groups(self) -> bool:
@@ -90,17 +93,28 @@ def _sets_of_links(scope: Scope, url: str, site: SiteSample) -> Iterator[_Links]
     for repeat in repeats_in(scope.node):
         if repeat.tags[-1] != "a":
             continue
-        elements = [link for link in repeat.elements if leads_away(link)]
+        elements, selector = _to_courses([link for link in repeat.elements if leads_away(link)], scope.node)
         targets = (web_link(link.get("href"), scope.base_url).partition("#")[0] for link in elements)
         addresses = [address for address in dict.fromkeys(targets) if address != url]
         if not 2 <= len(addresses) <= MOST_LISTS or frozenset(addresses) in seen:
             continue
-        links = _Links(elements, addresses, [text_of(link) for link in elements])
+        links = _Links(elements, addresses, [text_of(link) for link in elements], selector)
         # An A-Z is often marked up as a menu. Faculties in a menu are on every page of the site.
         is_placed_well = links.are_letters or not repeat.furniture
         if is_placed_well and share(site.is_on_site, addresses) > 0.5:
             seen.add(frozenset(addresses))
             yield links
+
+
+def _to_courses(links: list[HtmlElement], root: HtmlElement) -> tuple[list[HtmlElement], str]:
+    """Where each faculty has several links, those that say "Courses", and their selector. Otherwise all of them."""
+    counts = Counter(link.xpath("normalize-space()") for link in links)
+    for text, count in counts.most_common(3):
+        if 1 < count <= len(links) / 2 and "'" not in text and words.COURSES.search(plain(text)):
+            selector = f"//a[normalize-space()='{text}'][not(ancestor::nav | ancestor::header | ancestor::footer)]"
+            if (worded := select(selector, root)) and set(worded) <= set(links):
+                return worded, selector
+    return links, ""
 
 
 def _is_worth_trying(links: _Links, own: Found | None, page: Page) -> bool:
@@ -111,7 +125,7 @@ def _is_worth_trying(links: _Links, own: Found | None, page: Page) -> bool:
         return links.are_groups or share_with(words.MENU, links.texts) < 0.5
     if _lists_these(own, links):
         return share(has_award, own.evidence.names) <= 0.3 and (links.are_groups or not own.evidence.facts)
-    if links.are_letters and is_one_letter(own.evidence.names):
+    if _is_one_of_the_letters(own, links):
         return True
     if not links.are_groups:
         return False
@@ -130,9 +144,7 @@ def seems_paged(page: Page, layout: Layout) -> bool:
 
 
 def _try(links: _Links, page: Page, own: Found | None, site: SiteSample) -> Index | None:
-    is_first_letter = bool(
-        own and links.are_letters and not _lists_these(own, links) and is_one_letter(own.evidence.names)
-    )
+    is_first_letter = own is not None and not _lists_these(own, links) and _is_one_of_the_letters(own, links)
     pages, lists, failures = _read_some(links, site)
     if own and is_first_letter:
         pages, lists = [page, *pages], [own, *lists]
@@ -153,7 +165,7 @@ def _try(links: _Links, page: Page, own: Found | None, site: SiteSample) -> Inde
         warnings.append(f"no courses were read at {empty[0]}. If it has some, widen `item`.")
     if elsewhere := [address for address in links.addresses if not site.is_on_site(address)]:
         warnings.append(f"the index links to another site, {elsewhere[0]}. Runs will fail until it is in `hosts`.")
-    selector = Locator(select=selector_for(links.elements))
+    selector = Locator(select=links.selector or selector_for(links.elements))
     return Index(selector, links.addresses, best, filled, is_first_letter, warnings)
 
 
@@ -185,6 +197,18 @@ def _is_list_below(found: Found, links: _Links) -> bool:
     if links.are_groups:
         return links.are_letters or _is_of_courses(found) or bool(found.evidence.links)
     return share(has_award, found.evidence.names) > 0.5
+
+
+def _is_one_of_the_letters(own: Found, links: _Links) -> bool:
+    """Whether the page's courses fall under one link, such as "A" or "A-D", or under none, as its own is no link."""
+    if not links.are_letters:
+        return False
+    ranges = [text.upper() for text in links.texts if _LETTERS.fullmatch(text)]
+    under: Counter[str] = Counter()
+    for name in own.evidence.names:
+        initial = next((word[0] for word in name.split() if not has_award(word) and word[0].isupper()), "")
+        under[next((each for each in ranges if each[0] <= initial <= each[-1]), "")] += 1
+    return max(under.values(), default=0) >= 0.7 * under.total()
 
 
 def _is_of_courses(found: Found) -> bool:

@@ -49,6 +49,7 @@ INDEXES = {
     "bare subjects": "<ul>" + links("<li><a href=/in/{0}>{0}</a></li>") + "</ul>",
     "cards": links("<div class=tile><h2>{0}</h2><p>Study {0} with us.</p><a href=/in/{0}>View courses</a></div>"),
     "counts": "<table>" + links("<tr><td><a href=/in/{0}>{0} (8)</a></td></tr>") + "</table>",
+    "several links each": links("<p><a href=/about/{0}>School of {0}</a> <a href=/in/{0}>Courses</a></p>"),
     "under featured courses": cards([some[0] for some in DEGREES.values()]) + FACULTY_LINKS,
 }
 
@@ -84,6 +85,14 @@ def test_letters_are_an_index_from_their_own_page_or_from_the_first_letter(site,
     for letter in "ABCDEGHMP":
         site[f"/az/{letter}"] = page(letters.format("") + cards(name for name in ALL if name[3] == letter))
     assert scraped(detect(site, start)) == ALL
+
+
+def test_the_first_range_of_letters_leads_to_the_others(site):
+    paths = {"A-B": "/study", "C-G": "/c-g", "H-Z": "/h-z"}
+    tabs = "<p>" + "".join(f"<a href={path}>{letters}</a>" for letters, path in paths.items()) + "</p>"
+    for letters, path in paths.items():
+        site[path] = page(tabs + cards(name for name in ALL if letters[0] <= name[3] <= letters[2]))
+    assert scraped(detect(site)) == ALL
 
 
 @pytest.mark.parametrize("shown", [ALL, DEGREES["Business"]], ids=["all courses", "one faculty's"])

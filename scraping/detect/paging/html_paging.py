@@ -1,7 +1,6 @@
 """Finds how an HTML list goes on: a next link or numbered pages, and its stated total."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
@@ -17,7 +16,7 @@ from scraping.detect.paging.trial import Guess, Total
 from scraping.extract import vocabulary as words
 from scraping.extract.lines import text_of
 from scraping.extract.scope import Scope
-from scraping.extract.vocabulary import has_award, plain
+from scraping.extract.vocabulary import plain
 from scraping.web.addresses import web_link
 
 MOST_LINKS = 20
@@ -106,14 +105,6 @@ def _only_adds(param: str, address: str, url: str) -> bool:
         return urlsplit(link).path, {pair for pair in parse_qsl(urlsplit(link).query) if pair[0] != param}
 
     return rest(address) == rest(url)
-
-
-def is_one_letter(names: Sequence[str]) -> bool:
-    """Whether these could be the courses under one letter of an A-Z, their awards aside."""
-    initials = [
-        next((word[0] for word in name.split() if not has_award(word) and word[0].isupper()), "") for name in names
-    ]
-    return any(count >= 0.7 * len(names) for _, count in Counter(initials).most_common(1))
 
 
 def stated_total(page: Scope, items: Sequence[HtmlElement], count: int) -> Iterator[Total]:
