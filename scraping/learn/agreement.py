@@ -27,7 +27,7 @@ class Fit(Enum):
     BLANK = "blank"
 
 
-class Reading(NamedTuple):
+class ValueRead(NamedTuple):
     text: str
     fit: Fit
     rise: float = 0
@@ -45,10 +45,10 @@ class Reading(NamedTuple):
 class Agreement(NamedTuple):
     """What one way of reading a field gave on each sampled course."""
 
-    readings: Sequence[Reading]
+    readings: Sequence[ValueRead]
 
     @classmethod
-    def of(cls, readings: Sequence[Reading]) -> "Agreement":
+    def of(cls, readings: Sequence[ValueRead]) -> "Agreement":
         usual = median([each.rise for each in readings if each.fit is Fit.LATER] or [0])
         return cls(
             [
@@ -79,21 +79,21 @@ class Agreement(NamedTuple):
         return next((reading.text for reading in self.readings if reading.fits), "")
 
 
-def compare(field: Field, known: Sequence[str], text: str) -> Reading:
+def compare(field: Field, known: Sequence[str], text: str) -> ValueRead:
     """`known` has a wording for each of the course's listings. The text may give one of them, or all together."""
     if not text or field.read(text[:LONGEST_TEXT]) is None:
-        return Reading(text, Fit.BLANK)
+        return ValueRead(text, Fit.BLANK)
     if len(text) > LONGEST_TEXT:
-        return Reading(text, Fit.OTHER)
+        return ValueRead(text, Fit.OTHER)
     if isinstance(field.kind, Intakes):
-        return Reading(text, _intake_fit(field, known, text))
+        return ValueRead(text, _intake_fit(field, known, text))
     wordings = list(dict.fromkeys([*known, "; ".join(known)]))
     if isinstance(field.kind, Money):
         return _money_reading(field, wordings, text)
     if any(_is_same(field, wording, text) for wording in wordings):
-        return Reading(text, Fit.SAME)
+        return ValueRead(text, Fit.SAME)
     is_later = isinstance(field.kind, Date) and any(_is_a_year_on(field, wording, text) for wording in known)
-    return Reading(text, Fit.LATER if is_later else Fit.OTHER)
+    return ValueRead(text, Fit.LATER if is_later else Fit.OTHER)
 
 
 def _is_same(field: Field, known: str, text: str) -> bool:
@@ -101,16 +101,16 @@ def _is_same(field: Field, known: str, text: str) -> bool:
     return not (field.is_change(known, text) or field.is_change(text, known))
 
 
-def _money_reading(field: Field, known: Sequence[str], text: str) -> Reading:
+def _money_reading(field: Field, known: Sequence[str], text: str) -> ValueRead:
     """Text that gives other amounts too does not fit, or the source would not know which is the team's."""
     rises = []
     for wording in known:
         rise = field.relative_change(wording, text)
         if _is_same(field, wording, text) and (rise is not None or field.match_key(wording) == field.match_key(text)):
-            return Reading(text, Fit.SAME)
+            return ValueRead(text, Fit.SAME)
         if rise is not None and -LARGEST_FALL <= rise <= LARGEST_RISE:
             rises.append(rise)
-    return Reading(text, Fit.LATER, min(rises, key=abs)) if rises else Reading(text, Fit.OTHER)
+    return ValueRead(text, Fit.LATER, min(rises, key=abs)) if rises else ValueRead(text, Fit.OTHER)
 
 
 def _intake_fit(field: Field, known: Sequence[str], text: str) -> Fit:

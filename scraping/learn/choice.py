@@ -11,8 +11,8 @@ from scraping.config.schema import Locator
 from scraping.detect.lists.evidence import sample
 from scraping.extract.facts.qualifiers import audience_in
 from scraping.extract.vocabulary import plain
-from scraping.learn.agreement import Agreement, Fit, Reading
-from scraping.learn.candidates.candidate import AS_IT_WAS, BY_POSITION, Candidate
+from scraping.learn.agreement import Agreement, Fit, ValueRead
+from scraping.learn.candidates.candidate import AS_IT_WAS, BY_POSITION, LocatorCandidate
 from scraping.learn.candidates.propose import propose
 from scraping.learn.example import Example
 
@@ -25,7 +25,7 @@ AS_GOOD = 0.5
 NEARLY_ALL = 0.8
 
 
-class Choice(NamedTuple):
+class ChosenLocator(NamedTuple):
     locator: Locator | None
     """None for a value that the source reads with no selector, as from schema.org data."""
     agreement: Agreement
@@ -38,7 +38,7 @@ class NoChoice(NamedTuple):
 
 
 class _Trial(NamedTuple):
-    candidate: Candidate
+    candidate: LocatorCandidate
     agreement: Agreement
 
 
@@ -47,13 +47,13 @@ def choose(
     examples: Sequence[Example],
     present: Sequence[Locator] = (),
     allowed: Callable[[Locator], bool] = bool,
-) -> Choice | NoChoice:
+) -> ChosenLocator | NoChoice:
     """`present` are the ways that the source has already, which win unless another agrees better."""
     without = [example for example in examples if example.course and not example.wordings(field)]
     examples = [example for example in examples if example.wordings(field)]
     if len(examples) < 2:
         return NoChoice("too few of the courses that were found have a known value to compare")
-    kept = [Candidate(locator, AS_IT_WAS, is_labelled=True) for locator in present]
+    kept = [LocatorCandidate(locator, AS_IT_WAS, is_labelled=True) for locator in present]
     trials = _try(field, examples, kept)
     if not any(trial.agreement.count(Fit.SAME) == len(examples) for trial in trials):
         trials = _try(field, examples, kept + _proposals(field, examples, allowed))
@@ -75,12 +75,12 @@ def choose(
             doubt = f"pages state both {both}. The first agrees, but the second may be a later year's"
     if best.candidate.cost >= BY_POSITION:
         doubt = "it is read by its place on the page, since nothing names it"
-    return Choice(best.candidate.locator, agreement, doubt)
+    return ChosenLocator(best.candidate.locator, agreement, doubt)
 
 
-def _proposals(field: Field, examples: Sequence[Example], allowed: Callable[[Locator], bool]) -> list[Candidate]:
+def _proposals(field: Field, examples: Sequence[Example], allowed: Callable[[Locator], bool]) -> list[LocatorCandidate]:
     """The sturdiest first, and of those the ones that several examples proposed."""
-    found: dict[Locator, Candidate] = {}
+    found: dict[Locator, LocatorCandidate] = {}
     votes: Counter[Locator] = Counter()
     proposers = 0
     for example in dict.fromkeys([*sample(examples, PROPOSERS), *sample(examples, 3 * PROPOSERS)]):
@@ -96,7 +96,7 @@ def _proposals(field: Field, examples: Sequence[Example], allowed: Callable[[Loc
     return sorted(found.values(), key=lambda each: each.cost - 2 * votes[each.locator])[:MOST_CANDIDATES]
 
 
-def _try(field: Field, examples: Sequence[Example], candidates: Sequence[Candidate]) -> list[_Trial]:
+def _try(field: Field, examples: Sequence[Example], candidates: Sequence[LocatorCandidate]) -> list[_Trial]:
     """The sturdiest first. Most of the rest soon show that they cannot do better, and are not read on every page."""
     trials: list[_Trial] = []
     leader: _Trial | None = None
@@ -110,7 +110,9 @@ def _try(field: Field, examples: Sequence[Example], candidates: Sequence[Candida
     return trials
 
 
-def _could_matter(field: Field, examples: Sequence[Example], candidate: Candidate, leader: _Trial | None) -> bool:
+def _could_matter(
+    field: Field, examples: Sequence[Example], candidate: LocatorCandidate, leader: _Trial | None
+) -> bool:
     """Whether it might beat the leader, or be its rival. It is read first where the leader does worst."""
     if leader is None:
         return True
@@ -126,7 +128,7 @@ def _could_matter(field: Field, examples: Sequence[Example], candidate: Candidat
     return True
 
 
-def _is_rival_reading(field: Field, ours: Reading, theirs: Reading) -> bool:
+def _is_rival_reading(field: Field, ours: ValueRead, theirs: ValueRead) -> bool:
     return ours.fits and theirs.fit is Fit.LATER and theirs.rise > 0 and field.is_change(ours.text, theirs.text)
 
 

@@ -14,7 +14,7 @@ from scraping.extract.facts.course_page import LabelledFact, labelled_facts
 from scraping.extract.facts.labels import without_year
 from scraping.extract.lines import text_of, tidy
 from scraping.extract.scope import LONGEST_VALUE, Scope, read_rows
-from scraping.learn.agreement import LONGEST_TEXT, Reading, compare
+from scraping.learn.agreement import LONGEST_TEXT, ValueRead, compare
 from scraping.learn.known import KnownCourses
 from scraping.markup.visibility import UNSEEN
 
@@ -28,7 +28,7 @@ class Example:
     def wordings(self, field: Field) -> list[str]:
         return self.known.values(self.course, field)
 
-    def compare(self, field: Field, text: str) -> Reading:
+    def compare(self, field: Field, text: str) -> ValueRead:
         return compare(field, self.wordings(field), text)
 
     def is_own_value(self, text: str) -> bool:
@@ -36,7 +36,7 @@ class Example:
         facts = (field for field in self.known.fields if field.name != "study_mode")  # A mode may well label a fee.
         return bool(self.known.named(text)) or any(self.compare(field, text).fits for field in facts)
 
-    def read(self, field: Field, locator: Locator) -> Reading:
+    def read(self, field: Field, locator: Locator) -> ValueRead:
         """As a scrape would."""
         return self.compare(field, self._text(locator, field.kind.is_link))
 

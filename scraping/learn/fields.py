@@ -10,7 +10,7 @@ from scraping.config.sections import Detail
 from scraping.config.source import SCHEMA_ORG, Source
 from scraping.extract.scope import Row
 from scraping.learn.agreement import Agreement, Fit, compare
-from scraping.learn.choice import Choice, NoChoice, choose
+from scraping.learn.choice import ChosenLocator, NoChoice, choose
 from scraping.learn.example import Example
 from scraping.learn.known import KnownCourses
 from scraping.learn.options import learn_options, rows_on
@@ -43,7 +43,7 @@ def learn_fields(
     if options:
         detail, on_pages = options.detail, options.detail.fields.given()
 
-    choices: dict[str, Choice | NoChoice] = {}
+    choices: dict[str, ChosenLocator | NoChoice] = {}
     for field in wanted:
         present = on_pages.pop(field.name, None)
         choice, section = from_list[field.name], on_list
@@ -54,7 +54,7 @@ def learn_fields(
             if _is_better(on_page, choice):
                 choice, section = on_page, on_pages
         choices[field.name] = choice
-        if isinstance(choice, Choice) and choice.locator:
+        if isinstance(choice, ChosenLocator) and choice.locator:
             section[field.name] = choice.locator
 
     if not options:
@@ -68,7 +68,7 @@ def learn_fields(
     doubts = [
         f"{field.noun}: {choice.doubt}."
         for field in wanted
-        if isinstance(choice := choices[field.name], Choice) and choice.doubt
+        if isinstance(choice := choices[field.name], ChosenLocator) and choice.doubt
     ]
     reports = [_report(field, choices[field.name]) for field in wanted]
     return LearntFields(source, reports, doubts, _sampled(source, listed, pages, known))
@@ -81,7 +81,7 @@ def _is_constant(locator: Locator | None) -> bool:
 
 def _on_list(
     field: Field, source: Source, listed: ListSample, known: KnownCourses, present: Locator | None
-) -> Choice | NoChoice:
+) -> ChosenLocator | NoChoice:
     if source.kind in ("html", "json") and source.item != SCHEMA_ORG:
         return choose(field, listed.items, [present] if present else [])
     # A sheet's columns and schema.org data are read without selectors, so they can only be compared.
@@ -90,17 +90,17 @@ def _on_list(
     if agreement.count(Fit.BLANK) == len(agreement.readings):
         return NoChoice("the list does not give it")
     doubt = f"the list's own data gives it, but agrees with only {agreement.fitting} of {len(agreement.readings)}"
-    return Choice(None, agreement, "" if agreement.is_supported else doubt)
+    return ChosenLocator(None, agreement, "" if agreement.is_supported else doubt)
 
 
-def _share(choice: Choice | NoChoice) -> float:
-    return choice.agreement.fitting / len(choice.agreement.readings) if isinstance(choice, Choice) else 0
+def _share(choice: ChosenLocator | NoChoice) -> float:
+    return choice.agreement.fitting / len(choice.agreement.readings) if isinstance(choice, ChosenLocator) else 0
 
 
-def _is_better(on_page: Choice | NoChoice, on_list: Choice | NoChoice) -> bool:
+def _is_better(on_page: ChosenLocator | NoChoice, on_list: ChosenLocator | NoChoice) -> bool:
     """The courses' pages make a run many times longer, so they must do clearly better than the list."""
     if isinstance(on_list, NoChoice):
-        return isinstance(on_page, Choice) or on_page.fitting >= on_list.fitting
+        return isinstance(on_page, ChosenLocator) or on_page.fitting >= on_list.fitting
     return _share(on_page) > _share(on_list) + 0.1
 
 
@@ -115,7 +115,7 @@ def _plain_detail(
     return detail.model_copy(update={"item": None}) if pages else detail
 
 
-def _report(field: Field, choice: Choice | NoChoice) -> FieldReport:
+def _report(field: Field, choice: ChosenLocator | NoChoice) -> FieldReport:
     if isinstance(choice, NoChoice):
         return FieldReport(field.name, field.noun, left_out=choice.reason)
     agreement = choice.agreement

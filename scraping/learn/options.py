@@ -14,9 +14,9 @@ from scraping.detect.lists.strays import without_strays
 from scraping.errors import ScrapeError
 from scraping.extract.lines import short_text
 from scraping.extract.scope import Row, read_rows
-from scraping.learn.agreement import LONGEST_TEXT, Agreement, Fit, Reading
+from scraping.learn.agreement import LONGEST_TEXT, Agreement, Fit, ValueRead
 from scraping.learn.candidates.patterns import mentions
-from scraping.learn.choice import Choice, choose
+from scraping.learn.choice import ChosenLocator, choose
 from scraping.learn.example import Example
 
 MOST_OPTIONS = 12
@@ -25,7 +25,7 @@ MOST_TRIED = 3
 
 class Options(NamedTuple):
     detail: Detail
-    choices: dict[str, Choice]
+    choices: dict[str, ChosenLocator]
 
 
 def rows_on(page: Example, detail: Detail) -> list[Row]:
@@ -58,20 +58,20 @@ def _judged(detail: Detail, fields: Sequence[Field], pages: Sequence[Example]) -
     for field in fields:
         agreement = Agreement.of([_together(page, field, rows[page]) for page in pages if page.wordings(field)])
         if agreement.is_supported:
-            choices[field.name] = Choice(detail.fields.given().get(field.name), agreement)
+            choices[field.name] = ChosenLocator(detail.fields.given().get(field.name), agreement)
     return Options(detail, choices)
 
 
-def _together(page: Example, field: Field, rows: Sequence[Row]) -> Reading:
+def _together(page: Example, field: Field, rows: Sequence[Row]) -> ValueRead:
     """The page agrees if each of its rows does, and they give as many values as are known."""
     readings = [page.compare(field, text) for text in dict.fromkeys(row.get(field.name, "") for row in rows) if text]
     if not readings:
-        return Reading("", Fit.BLANK)
+        return ValueRead("", Fit.BLANK)
     if field.name == "intake":
         return page.compare(field, "; ".join(reading.text for reading in readings))
     is_whole = len(readings) >= len({field.key(wording) for wording in page.wordings(field)})
     if not (is_whole and all(reading.fits for reading in readings)):
-        return Reading(readings[0].text, Fit.OTHER)
+        return ValueRead(readings[0].text, Fit.OTHER)
     return max(readings, key=lambda reading: reading.fit is Fit.LATER)
 
 
@@ -105,11 +105,11 @@ def _with_item(detail: Detail, item: str, fields: Sequence[Field], pages: Sequen
     locators: dict[str, Locator] = {}
     for field in fields:
         choice = choose(field, options)
-        if not isinstance(choice, Choice):
+        if not isinstance(choice, ChosenLocator):
             choice = choose(field, pages, allowed=_starts_at_the_page)
-            if isinstance(choice, Choice) and choice.locator:
+            if isinstance(choice, ChosenLocator) and choice.locator:
                 choice = choice._replace(locator=_from_the_top(choice.locator))
-        if isinstance(choice, Choice) and choice.locator:
+        if isinstance(choice, ChosenLocator) and choice.locator:
             locators[field.name] = choice.locator
     if detail.fields.name:
         locators["name"] = Locator(select="//h1")

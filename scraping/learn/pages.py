@@ -20,7 +20,7 @@ _ACCESS = ("hosts", "headers", "delay", "limits")
 
 
 @dataclass
-class _Memory:
+class _PagesRead:
     answers: dict[object, Page | PageMissing] = field(default_factory=dict)
     latest: list[Page] = field(default_factory=list)
     refusals: list[ScrapeError] = field(default_factory=list)
@@ -34,7 +34,7 @@ class RememberingScraper(Scraper):
         self._web = scraper._web
         self._cancelled = cancelled or threading.Event()
         self._like = like
-        self._memory = _Memory()
+        self._memory = _PagesRead()
 
     @property
     def latest(self) -> list[Page]:
@@ -66,7 +66,7 @@ class RememberingScraper(Scraper):
 
 
 class _Reader(PageReader):
-    def __init__(self, fetcher: Fetcher, source: Source, memory: _Memory) -> None:
+    def __init__(self, fetcher: Fetcher, source: Source, memory: _PagesRead) -> None:
         super().__init__(fetcher, source.limits)
         self._memory = memory
 

@@ -38,7 +38,7 @@ class Doubt(StrEnum):
     LARGE_MOVE = "a move of over 30% is rare"
 
 
-class _Fit(IntEnum):
+class _YearFit(IntEnum):
     """How well a fee's year suits an intake, from worst to best."""
 
     OTHER_YEAR = auto()
@@ -166,19 +166,19 @@ def _applying(fee: Fee, offering: Offering) -> list[Amount]:
         applying += [amount for amount in alike if amount.year == best]
     # "2028 fees to be confirmed" is about everybody's.
     awaited = [amount for amount in applying if amount.number is None and not amount.audiences]
-    if any(_fit(amount.year, intake) is _Fit.EXACT for amount in awaited):
-        return [amount for amount in applying if _fit(amount.year, intake) > _Fit.POSSIBLE]
+    if any(_fit(amount.year, intake) is _YearFit.EXACT for amount in awaited):
+        return [amount for amount in applying if _fit(amount.year, intake) > _YearFit.POSSIBLE]
     return applying
 
 
-def _fit(year: str, intake: Intake) -> _Fit:
+def _fit(year: str, intake: Intake) -> _YearFit:
     if not (year and intake.year):
-        return _Fit.POSSIBLE if year else _Fit.UNDATED
+        return _YearFit.POSSIBLE if year else _YearFit.UNDATED
     start = int(year[:4])
     academic_year = intake.year - 1 if intake.month and intake.month < 7 else intake.year
     if start == (academic_year if "/" in year else intake.year):
-        return _Fit.EXACT
-    return _Fit.POSSIBLE if start in (academic_year, intake.year) else _Fit.OTHER_YEAR
+        return _YearFit.EXACT
+    return _YearFit.POSSIBLE if start in (academic_year, intake.year) else _YearFit.OTHER_YEAR
 
 
 def _stored_amounts(field: Field, fee: Fee, site: Fee, offering: Offering) -> list[Amount]:
@@ -291,7 +291,7 @@ def _in_units_of(example: Amount, field: Field, fee: Fee, offering: Offering) ->
     if len({amount.number for amount in alike}) != 1 or any(amount.remark for amount in alike):
         return None
     amount = alike[0]
-    if amount.number is None or _fit(amount.year, intake) is _Fit.OTHER_YEAR:
+    if amount.number is None or _fit(amount.year, intake) is _YearFit.OTHER_YEAR:
         return None
     if amount.number == 0:
         return None if amount.audiences and not (field.audience or example.audiences) else amount

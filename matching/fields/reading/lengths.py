@@ -116,7 +116,7 @@ class Length(NamedTuple):
 Lengths = tuple[Length, ...]
 
 
-class _Found(NamedTuple):
+class _FoundLength(NamedTuple):
     start: int
     end: int
     shortest: float
@@ -154,10 +154,10 @@ def _from_iso(years: str, months: str, weeks: str, days: str) -> str:
     return " ".join(f"{number} {unit}" for number, unit in parts if number.strip("0"))
 
 
-def _lengths(text: str) -> list[_Found]:
+def _lengths(text: str) -> list[_FoundLength]:
     """The parts of a course, such as its placement, count only where the text gives nothing else."""
-    found: list[_Found] = []
-    parts: list[_Found] = []
+    found: list[_FoundLength] = []
+    parts: list[_FoundLength] = []
     end, last_unit = 0, 0.0
     for match in _LENGTH.finditer(text):
         unit = next(months for spellings, months in _MONTHS_IN.items() if re.fullmatch(spellings, match["unit"]))
@@ -166,17 +166,17 @@ def _lengths(text: str) -> list[_Found]:
         if _IS_A_LOAD.match(text, end):
             unit = 0
         elif _IS_A_PART.match(text, end) or (found and _BEFORE_A_PART.search(between[-20:])):
-            parts.append(_Found(start, end, low, high))
+            parts.append(_FoundLength(start, end, low, high))
             unit = 0
         elif high < last_unit and _PLUS.fullmatch(between):  # "1 year, 4 months"
-            found[-1] = _Found(found[-1].start, end, found[-1].shortest + low, found[-1].longest + high)
+            found[-1] = _FoundLength(found[-1].start, end, found[-1].shortest + low, found[-1].longest + high)
         elif last_unit and high > found[-1].longest and _TO.fullmatch(between):
             found[-1] = found[-1]._replace(end=end, longest=high)
         elif match["link"] in ("or", "/", "oder", "ou", "o"):
-            found += [_Found(start, start, low, low), _Found(start, end, high, high)]
+            found += [_FoundLength(start, start, low, low), _FoundLength(start, end, high, high)]
         else:
             is_limit = bool(_BEFORE_A_LIMIT.search(between[-70:]) or _AFTER_A_LIMIT.match(text, end))
-            found.append(_Found(start, end, low, high, is_limit))
+            found.append(_FoundLength(start, end, low, high, is_limit))
         last_unit = unit
     return found or parts
 

@@ -30,7 +30,7 @@ _PARTS_OF_ITEMS = ("br", "img", "i", "input", "label", "option", "thead", "tbody
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _ListCandidate:
     repeat: Repeat
     name: ListColumn
     link: str
@@ -69,7 +69,7 @@ class _Finder:
             best = self._weigh(self._with_its_other_sections(inner), thorough=True) or best
         return Found(layout_of_unlike_tables(self._page, best.repeat.elements) or self._layout(best), best.evidence)
 
-    def _weigh(self, repeat: Repeat, *, thorough: bool = False) -> _Candidate | None:
+    def _weigh(self, repeat: Repeat, *, thorough: bool = False) -> _ListCandidate | None:
         items = repeat.elements
         if len(items) < 2 or items[0].tag in _PARTS_OF_ITEMS:
             return None
@@ -83,7 +83,7 @@ class _Finder:
         facts = self._fields(some, name) if thorough else {"name": name.value}
         setting = self._setting(repeat, some, links) + min(0.6, 1.5 * math.log(name.name_quality / 1.3))
         count = count_facts(facts)
-        return _Candidate(repeat, name, link, Evidence(names, links, self._hint(items), count, setting))
+        return _ListCandidate(repeat, name, link, Evidence(names, links, self._hint(items), count, setting))
 
     def _sample(self, items: Sequence[HtmlElement], size: int) -> list[HtmlElement]:
         rows = [item for item in items if not is_table_heading(item)]
@@ -140,7 +140,7 @@ class _Finder:
                 break
         return " ".join([*hints, *table_headings(items[0])])
 
-    def _with_its_other_sections(self, seed: _Candidate) -> Repeat:
+    def _with_its_other_sections(self, seed: _ListCandidate) -> Repeat:
         """A list goes on in sections with other classes, and in lists nested within it."""
         own = seed.repeat
         elements = set(own.elements)
@@ -154,7 +154,7 @@ class _Finder:
                 elements.update(other.elements)
         return Repeat(sorted(elements, key=lambda element: self._order[element]), own.tags, own.furniture)
 
-    def _continues(self, seed: _Candidate, other: Repeat) -> bool:
+    def _continues(self, seed: _ListCandidate, other: Repeat) -> bool:
         own, first = seed.repeat, other.elements[0]
         own_classes, other_classes = set(classes(own.elements[0])), set(classes(first))
         is_sibling = first.getparent() is own.elements[0].getparent() and len(first) > 0
@@ -178,7 +178,7 @@ class _Finder:
         is_nested = len(other.tags) != len(own.tags) and common_ancestor(own.elements) in first.iterancestors()
         return is_family or sounds_alike or is_nested
 
-    def _layout(self, best: _Candidate) -> Layout:
+    def _layout(self, best: _ListCandidate) -> Layout:
         fields = self._fields(self._sample(best.repeat.elements, THOROUGH), best.name)
         name = str(best.name.value.select)
         items = [item for item in best.repeat.elements if select(name, item)]
@@ -189,7 +189,7 @@ class _Finder:
         return Layout(item=without_strays(selector, items, has_links=bool(best.link)), fields=FieldLocators(**fields))
 
 
-def _is_grouped_by(inner: _Candidate, outer: _Candidate) -> bool:
+def _is_grouped_by(inner: _ListCandidate, outer: _ListCandidate) -> bool:
     """Subject headings over lists of links look like a tidy list themselves. A course's card has an award or facts."""
     if outer.evidence.facts or share(has_award, outer.evidence.names) > 0.5:
         return False

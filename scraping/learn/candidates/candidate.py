@@ -15,12 +15,12 @@ BY_POSITION = 8.0
 WITH_PATTERN = 0.8
 
 
-class Candidate(NamedTuple):
+class LocatorCandidate(NamedTuple):
     locator: Locator
     cost: float
     is_labelled: bool = False
     """The page itself says what the value is."""
 
 
-def selecting(selector: str, cost: float, *, is_labelled: bool = False) -> Candidate:
-    return Candidate(Locator(select=selector), cost + len(selector) / 150, is_labelled)
+def selecting(selector: str, cost: float, *, is_labelled: bool = False) -> LocatorCandidate:
+    return LocatorCandidate(Locator(select=selector), cost + len(selector) / 150, is_labelled)

@@ -28,7 +28,8 @@ def leaves(value: Any, paths: list[tuple[str, float]] | None = None, depth: int 
         for key, child in value.items():
             # A key with a number in it is often the course's own id.
             ways = [(f"{path}.*" if path else "*", cost + 1) for path, cost in paths if re.search(r"\d", key)]
-            ways += [(step(path, key), cost + 1.5 * bool(ways)) for path, cost in paths]
+            extra_cost = 1.5 if ways else 0
+            ways += [(step(path, key), cost + extra_cost) for path, cost in paths]
             yield from leaves(child, ways, depth + 1)
     elif isinstance(value, list):
         if value and all(type(each) is str for each in value):

@@ -83,7 +83,7 @@ def _looseness(lead: str, ending: str) -> float:
     """A word or two would also be found in other sentences, and a whole sentence will be reworded."""
     before, after = (len(re.findall(r"(?<!\\)[^\W\d]", side)) for side in (lead, ending))
     is_label = lead.rstrip().endswith((":", "："))
-    letters = before + after / 2 + 6 * is_label
+    letters = before + after / 2 + (6 if is_label else 0)
     return 0.2 + 0.12 * max(ENOUGH_LETTERS - letters, 0) + 0.01 * (before + 2 * after)
 
 

@@ -26,7 +26,7 @@ from scraping.learn.candidates.candidate import (
     BY_NEARBY_TEXT,
     IN_JSON,
     WITH_PATTERN,
-    Candidate,
+    LocatorCandidate,
     selecting,
 )
 from scraping.learn.candidates.in_json import leaves
@@ -45,7 +45,7 @@ LONGEST_PLAIN_VALUE = 80
 _VALUE_ATTRIBUTE = re.compile(r"data-[a-z0-9-]+|content|datetime|value")
 
 
-def propose(example: Example, field: Field) -> Iterator[Candidate]:
+def propose(example: Example, field: Field) -> Iterator[LocatorCandidate]:
     """Each of them reads what is known of this one course."""
     if example.scope.is_json:
         starts = _in_record(example, field)
@@ -70,7 +70,7 @@ def propose(example: Example, field: Field) -> Iterator[Candidate]:
         for pattern, cost in patterns[reading.text]:
             locator = candidate.locator.model_copy(update={"pattern": pattern})
             has_label = candidate.is_labelled or bool(re.match(r"[^(]*\w[:：] ?\(", pattern))
-            yield Candidate(locator, candidate.cost + WITH_PATTERN + cost, has_label)
+            yield LocatorCandidate(locator, candidate.cost + WITH_PATTERN + cost, has_label)
 
 
 def _untidiness(example: Example, field: Field, text: str) -> float:
@@ -88,13 +88,13 @@ def _working_patterns(example: Example, field: Field, text: str) -> list[tuple[s
     return [(pattern, working[pattern]) for pattern in dict.fromkeys(best + sorted(working, key=len)[:MOST_PATTERNS])]
 
 
-def _by_wording(example: Example, field: Field) -> list[Candidate]:
+def _by_wording(example: Example, field: Field) -> list[LocatorCandidate]:
     found = []
     fact = "fee" if isinstance(field.kind, Money) else field.name
     if fact in FACTS:
         # In a list's item there is little around a value to say what it is, so a name in the markup is safer.
         cost = BY_NEARBY_TEXT if example.scope.page else BY_FINDING
-        found.append(Candidate(Locator.model_validate({"find": fact}), cost, is_labelled=True))
+        found.append(LocatorCandidate(Locator.model_validate({"find": fact}), cost, is_labelled=True))
     for label, text, locator in example.labelled:
         if mentions(example, field, text) and not example.is_own_value(label):
             names_it = field.label.casefold() in label.casefold() or (fact in FACTS and is_label_of(fact, label))
@@ -103,11 +103,11 @@ def _by_wording(example: Example, field: Field) -> list[Candidate]:
                 doubt += 3
             if example.own_texts[label.casefold()] > 1:  # Such as "Fee" in each audience's tab.
                 doubt += 2.5
-            found.append(Candidate(locator, BY_LABEL + doubt, is_labelled=True))
+            found.append(LocatorCandidate(locator, BY_LABEL + doubt, is_labelled=True))
     return found
 
 
-def _in_elements(example: Example, field: Field) -> list[Candidate]:
+def _in_elements(example: Example, field: Field) -> list[LocatorCandidate]:
     """The elements that hold the value, and those around them, whose text may say whose it is."""
     root = example.scope.node
     if field.kind.is_link:
@@ -120,7 +120,7 @@ def _in_elements(example: Example, field: Field) -> list[Candidate]:
     outer = {above for element in holders for above in element.iterancestors()}
     innermost = [element for element in holders if element not in outer or _has_it_itself(example, field, element)]
     innermost.sort(key=lambda element: example.compare(field, texts[element]).fit is not Fit.SAME)
-    found: list[Candidate] = []
+    found: list[LocatorCandidate] = []
     for element in innermost[:MOST_PLACES]:
         found += selectors_for(element, root)
         for words in words_before(example, field, texts[element]):
@@ -140,7 +140,7 @@ def _has_it_itself(example: Example, field: Field, element: HtmlElement) -> bool
     return mentions(example, field, tidy(" ".join(element.xpath("text()"))))
 
 
-def _in_attributes(example: Example, field: Field) -> list[Candidate]:
+def _in_attributes(example: Example, field: Field) -> list[LocatorCandidate]:
     root = example.scope.node
     places = (
         (element, name)
@@ -159,22 +159,24 @@ def _in_attributes(example: Example, field: Field) -> list[Candidate]:
     return found
 
 
-def _in_record(example: Example, field: Field) -> list[Candidate]:
+def _in_record(example: Example, field: Field) -> list[LocatorCandidate]:
     paths = _paths_to_value(example, field, example.scope.node)
     return [selecting(path, BY_HOOK + cost, is_labelled=True) for path, cost in paths]
 
 
-def _in_scripts(example: Example, field: Field) -> list[Candidate]:
+def _in_scripts(example: Example, field: Field) -> list[LocatorCandidate]:
     found = []
     for place in islice(json_places(example.scope.node), MOST_TRIED):
         for data in json_values(example.scope.text(place))[:1]:
             for path, cost in _paths_to_value(example, field, data):
-                found.append(Candidate(place.model_copy(update={"json_path": path}), IN_JSON + cost + len(path) / 150))
+                found.append(
+                    LocatorCandidate(place.model_copy(update={"json_path": path}), IN_JSON + cost + len(path) / 150)
+                )
     if found or not isinstance(field.kind, Money | Number):
         return found
     for script in example.scope.node.iter("script"):
         for name, pattern in islice(in_code(example, field, script.text or ""), MOST_PLACES):
-            found.append(Candidate(Locator(select=f"script:contains('{name}')", pattern=pattern), IN_JSON + 2))
+            found.append(LocatorCandidate(Locator(select=f"script:contains('{name}')", pattern=pattern), IN_JSON + 2))
     return found
 
 

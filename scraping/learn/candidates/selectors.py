@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 
 from scraping.detect.css import classes, is_about_looks, place_of, tag_of
 from scraping.extract.lines import HEADINGS
-from scraping.learn.candidates.candidate import BY_HOOK, BY_NEARBY_TEXT, BY_POSITION, Candidate, selecting
+from scraping.learn.candidates.candidate import BY_HOOK, BY_NEARBY_TEXT, BY_POSITION, LocatorCandidate, selecting
 
 NEAREST = 8
 LONGEST_ANCHOR = 80
@@ -20,7 +20,7 @@ _HOOK_ATTRIBUTE = re.compile(r"data-[a-z0-9-]+|itemprop|headers|aria-label(?:led
 _HOOK_VALUE = re.compile(r"[^\W\d](?:[^\W\d]|[ :./-]){0,40}")
 
 
-def selectors_for(element: HtmlElement, root: HtmlElement) -> Iterator[Candidate]:
+def selectors_for(element: HtmlElement, root: HtmlElement) -> Iterator[LocatorCandidate]:
     """`root` is the page or the item in which the selector will be applied."""
     if element is root:
         yield selecting(".", BY_HOOK + 1)
@@ -75,7 +75,7 @@ def _as_test(element: HtmlElement) -> str:
     return f"@id='{hook[1:]}'" if hook.startswith("#") else f"contains(@class, '{hook[1:]}')"
 
 
-def _by_nearby_text(element: HtmlElement, root: HtmlElement) -> Iterator[Candidate]:
+def _by_nearby_text(element: HtmlElement, root: HtmlElement) -> Iterator[LocatorCandidate]:
     """By a label, and by a label within a section, as where each audience's tab has its own "Tuition"."""
     routes = list(_routes_from_labels(element, root))
     for route, _, cost in routes:
@@ -95,7 +95,7 @@ def _routes_from_labels(element: HtmlElement, root: HtmlElement) -> Iterator[tup
     for distance, branch in enumerate([element, *_ancestors(element, root)][:NEAREST]):
         down = _path(branch, element)
         for number, (_, step) in enumerate(islice(_labels_before(branch), 3)):
-            cost = 0.2 * distance + 0.4 * number + 0.8 * down.count("[") + 0.6 * (not step.endswith("[1]"))
+            cost = 0.2 * distance + 0.4 * number + 0.8 * down.count("[") + (0 if step.endswith("[1]") else 0.6)
             yield step + down, branch.getparent(), cost
         caption = next(branch.itersiblings("*"), None)
         if distance < 2 and caption is not None and (test := _text_test(caption)):
@@ -114,7 +114,7 @@ def _labels_before(branch: HtmlElement) -> Iterator[tuple[HtmlElement, str]]:
             steps += 1
 
 
-def _by_table_headings(element: HtmlElement, root: HtmlElement) -> Iterator[Candidate]:
+def _by_table_headings(element: HtmlElement, root: HtmlElement) -> Iterator[LocatorCandidate]:
     """By its column's heading and its row's, wherever the table puts them."""
     cell = next((each for each in (element, *_ancestors(element, root)) if each.tag == "td"), None)
     if cell is None:
