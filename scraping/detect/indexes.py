@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
@@ -86,6 +86,14 @@ def find_index(page: Page, own: Found | None, site: SiteSample) -> Index | None:
     candidates.sort(key=lambda links: (links.are_letters, links.are_groups, len(links.addresses)), reverse=True)
     tried = (_try(links, page, own, site) for links in candidates[:SETS_TRIED])
     return next(filter(None, tried), None)
+
+
+def find_other_letters(page: Page, known: Found, site: SiteSample) -> Index | None:
+    """For a list that is known to be of courses. It is no index, but it may be one letter of an A-Z."""
+    for links in _sets_of_links(open_page(page, Layout()), page.url, site):
+        if _is_one_of_the_letters(known, links) and (index := _try(links, page, known, site)):
+            return replace(index, found=known)
+    return None
 
 
 def _sets_of_links(scope: Scope, url: str, site: SiteSample) -> Iterator[_Links]:

@@ -15,7 +15,7 @@ from scraping.config.source import SCHEMA_ORG, Source, parse_sources
 from scraping.crawl.scraper import Scraper
 from scraping.detect.details import add_details, sample_pages
 from scraping.detect.draft import SourceDraft
-from scraping.detect.indexes import LISTS_TRIED, Index, find_index, seems_paged
+from scraping.detect.indexes import LISTS_TRIED, Index, find_index, find_other_letters, seems_paged
 from scraping.detect.lists.evidence import CLEAR, Found
 from scraping.detect.page_list import NoList, list_in_html, list_in_json
 from scraping.detect.paging import html_paging, json_paging
@@ -61,7 +61,7 @@ def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY, found: Fo
         elif page.text.lstrip().startswith(("[", "{")):
             rows = _draft_list(draft, page, site, list_in_json(page))
         elif re.search(r"^\s*(?:<|$)|<(?:html|body)\b", page.text[:5000], re.IGNORECASE):
-            rows = _draft_list(draft, page, site, found) if found else _draft_html(draft, page, site)
+            rows = _draft_html(draft, page, site, found)
         else:
             rows = _draft_sheet(draft, scraper)
     except ScrapeError as failure:
@@ -73,14 +73,15 @@ def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY, found: Fo
     return Detection(text, source, listings, draft.warnings)
 
 
-def _draft_html(draft: SourceDraft, page: Page, site: SiteSample) -> list[Row]:
+def _draft_html(draft: SourceDraft, page: Page, site: SiteSample, known: Found | None) -> list[Row]:
     try:
-        found = list_in_html(page)
+        found = known or list_in_html(page)
     except NoList:
         if index := find_index(page, None, site):
             return _draft_index(draft, index, site)
         raise
-    if index := find_index(page, found, site):
+    index = find_other_letters(page, known, site) if known else find_index(page, found, site)
+    if index:
         return _draft_index(draft, index, site)
     return _draft_list(draft, page, site, found)
 

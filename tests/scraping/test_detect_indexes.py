@@ -2,6 +2,7 @@ import pytest
 
 from matching.errors import BadInput
 from scraping.crawl.scraper import Scraper
+from scraping.detect.page_list import list_in_html
 from scraping.detect.source import detect_source
 from tests.support.scraping import LOOPBACK, names
 
@@ -85,6 +86,15 @@ def test_letters_are_an_index_from_their_own_page_or_from_the_first_letter(site,
     for letter in "ABCDEGHMP":
         site[f"/az/{letter}"] = page(letters.format("") + cards(name for name in ALL if name[3] == letter))
     assert scraped(detect(site, start)) == ALL
+
+
+def test_a_list_that_is_already_known_still_leads_to_the_other_letters(site):
+    for letter in "ABCEGHMP":
+        letters = links("<a href=/az/{0}>{0}</a>", "ABCEGHMP")
+        site[f"/az/{letter}"] = page(letters + cards(name for name in ALL if name[3] == letter))
+    scraper = Scraper(LOOPBACK)
+    known = list_in_html(scraper.fetch(site.url("/az/A"), delay=0))
+    assert scraped(detect_source(site.url("/az/A"), scraper, delay=0, found=known)) == ALL
 
 
 def test_the_first_range_of_letters_leads_to_the_others(site):
