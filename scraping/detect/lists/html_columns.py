@@ -13,7 +13,7 @@ from scraping.detect.css import classes, is_about_looks, place_of, tag_of
 from scraping.detect.lists.columns import ListColumn
 from scraping.extract import vocabulary as words
 from scraping.extract.facts.course_page import CoursePage
-from scraping.extract.facts.tables import Table, columns_of
+from scraping.extract.facts.tables import HeadedTable, columns_of
 from scraping.extract.lines import HEADINGS, lines_of, text_of, tidy
 from scraping.extract.scope import Scope
 from scraping.extract.values import LONGEST_NAME, is_bare_award, is_bare_fact, is_sentence
@@ -182,7 +182,7 @@ def table_headings(item: HtmlElement) -> list[str]:
     element = next(item.iterancestors("table"), None) if item.tag == "tr" else None
     if element is None:
         return []
-    table, columns = Table(element), columns_of(item)
+    table, columns = HeadedTable(element), columns_of(item)
     if table.has_column_headings:
         places = [columns.index(cell) if cell in columns else WIDEST for cell in cells_of(item)]
         return [" ".join(table.column_names(place)) for place in places]

@@ -14,7 +14,7 @@ from scraping.detect.lists.evidence import sample, top_folder
 from scraping.detect.lists.strays import is_table_heading, without_strays
 from scraping.extract import vocabulary as words
 from scraping.extract.facts.labels import label_key, without_year
-from scraping.extract.facts.tables import Table
+from scraping.extract.facts.tables import HeadedTable
 from scraping.extract.scope import Scope
 from scraping.extract.vocabulary import has_award, plain, share, share_with
 from scraping.markup.spans import WIDEST, cells_of
@@ -54,7 +54,7 @@ def layout_of_unlike_tables(page: Scope, items: Sequence[HtmlElement]) -> Layout
 
 
 def _read(element: HtmlElement, page: Scope) -> _CourseTable | None:
-    table = Table(element)
+    table = HeadedTable(element)
     body = [row for row in table.body_rows if not is_table_heading(row)]
     if not body:
         return None

@@ -39,7 +39,7 @@ _LARGE_NUMBER = re.compile(r"\d[\d,. ]{2,12}\*?")
 _PERIOD_FIRST = re.compile(r"\(?(?:per|a|each|/|in total|for the)", re.IGNORECASE)
 
 
-class Amount(NamedTuple):
+class StatedAmount(NamedTuple):
     text: str
     """The clause that states it."""
     captions: list[str]
@@ -57,7 +57,7 @@ class Amount(NamedTuple):
         return any(map(names_side_charge, (self.text, *self.captions)))
 
 
-def amounts_in(lines: Sequence[Line], outline: Outline) -> Iterator[Amount]:
+def amounts_in(lines: Sequence[Line], outline: Outline) -> Iterator[StatedAmount]:
     """Only this course's. A bare number counts where its heading names a currency."""
     likely = (at for at, line in enumerate(lines) if MONEY.search(line.text) or _LARGE_NUMBER.fullmatch(line.text))
     for at in islice(likely, MOST_AMOUNTS):
@@ -71,7 +71,7 @@ def amounts_in(lines: Sequence[Line], outline: Outline) -> Iterator[Amount]:
             text = f"{text} {lines[at + 1].text}"
         for clause in _CLAUSE_END.split(text)[:20]:
             if len(clause) <= LONGEST_CLAUSE and MONEY.search(clause := _ASIDE.sub(_unless_side_charge, clause)):
-                yield Amount(clause.strip(":： "), captions, outline.section_names(element), at, element)
+                yield StatedAmount(clause.strip(":： "), captions, outline.section_names(element), at, element)
 
 
 def names_side_charge(text: str) -> bool:

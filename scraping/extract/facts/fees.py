@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from scraping.extract import vocabulary as words
-from scraping.extract.facts.amounts import Amount, amounts_in, names_fee, names_side_charge
+from scraping.extract.facts.amounts import StatedAmount, amounts_in, names_fee, names_side_charge
 from scraping.extract.facts.outline import Outline
 from scraping.extract.facts.qualifiers import (
     MONEY,
@@ -47,7 +47,7 @@ def find_fees(lines: Sequence[Line], outline: Outline) -> str:
     return "; ".join(_without_repeats(fees)[:MOST_FEES])
 
 
-def wording_of(fee: Amount, label: str = "") -> str:
+def wording_of(fee: StatedAmount, label: str = "") -> str:
     """A label in front of the amount gives way to the usual wording, so that all of a page's fees read alike."""
     amounts = list(MONEY.finditer(fee.text))
     lead = fee.text[: amounts[0].start()]
@@ -63,7 +63,7 @@ def _has_count(text: str) -> bool:
     return bool(re.search(r"(?<![\d/-])\d{1,3} \w", text))
 
 
-def _is_tuition(amount: Amount) -> bool:
+def _is_tuition(amount: StatedAmount) -> bool:
     if amount.is_side_charge or not re.search(r"[1-9]", "".join(MONEY.findall(amount.text))):
         return False
     # "Fees and funding" holds the fees, and "Funding" does not.
@@ -85,15 +85,15 @@ def _is_tuition(amount: Amount) -> bool:
     return is_unexplained and (in_fees or bool(nearest(audience_in, [amount.text, *amount.captions])))
 
 
-def _is_prose(amount: Amount) -> bool:
+def _is_prose(amount: StatedAmount) -> bool:
     return amount.text.count(" ") > 8 and len(other_words(amount.text)) > 3
 
 
-def _audience(fee: Amount) -> str:
+def _audience(fee: StatedAmount) -> str:
     return nearest(audience_in, [fee.text, *fee.names]).casefold()
 
 
-def _first_statement(fees: list[Amount]) -> list[Amount]:
+def _first_statement(fees: list[StatedAmount]) -> list[StatedAmount]:
     """And any later one under the same words, which may be the same box for another audience."""
     kept = fees[:1]
     for fee in fees[1:]:
@@ -103,7 +103,7 @@ def _first_statement(fees: list[Amount]) -> list[Amount]:
     return kept
 
 
-def _without_repeats(fees: list[Amount]) -> list[str]:
+def _without_repeats(fees: list[StatedAmount]) -> list[str]:
     """Of two wordings of one fee, the one that says all that the other does."""
     wordings = list(dict.fromkeys(map(wording_of, fees)))
     parts = [set(re.findall(r"[\w,.]*\w", wording.casefold())) for wording in wordings]

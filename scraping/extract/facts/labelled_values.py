@@ -31,7 +31,7 @@ from scraping.extract.facts.qualifiers import (
     with_unit,
     year_in,
 )
-from scraping.extract.facts.tables import Table, columns_of
+from scraping.extract.facts.tables import HeadedTable, columns_of
 from scraping.extract.lines import short_text, text_of, tidy
 from scraping.extract.values import is_bare_award
 from scraping.markup.visibility import UNSEEN, Look, look_of
@@ -40,12 +40,12 @@ MOST_PLACES = 20
 """Where one label is read on one page."""
 
 
-class _Place(NamedTuple):
+class _LabelOnPage(NamedTuple):
     holder: HtmlElement
     label: str
 
 
-class _Value(NamedTuple):
+class _LabelledValue(NamedTuple):
     text: str
     whose: str
     """What sets it apart from the label's other values: an audience, a mode or an award."""
@@ -88,7 +88,7 @@ class Labels:
         return next((name for holder in islice(holders, 1) for name in self._outline.section_names(holder)), "")
 
     @cached_property
-    def _places(self) -> dict[str, list[_Place]]:
+    def _places(self) -> dict[str, list[_LabelOnPage]]:
         places = defaultdict(list)
         for element in self._scope.iter("*"):
             own = None if element.tag in UNSEEN else element.text
@@ -98,7 +98,7 @@ class Labels:
                 for part in text.split(" | "):
                     for label in possible_labels(part.lstrip()[: LONGEST_LABEL * 2]):
                         if len(label) <= LONGEST_LABEL * 1.5 and (key := label_key(label)):
-                            places[key].append(_Place(element.getparent() if is_tail else element, label))
+                            places[key].append(_LabelOnPage(element.getparent() if is_tail else element, label))
         return places
 
     def _in_row(self, key: str) -> str:
@@ -107,7 +107,7 @@ class Labels:
             return ""
         return (table and self._under_column_heading(table, key)) or self._at_every_place(key)
 
-    def _under_column_heading(self, table: Table, key: str) -> str:
+    def _under_column_heading(self, table: HeadedTable, key: str) -> str:
         if len(set(columns := columns_of(self._scope))) < 2:
             return ""
         cells = {cell: table.column_names(place) for place, cell in enumerate(columns)}
@@ -118,7 +118,7 @@ class Labels:
 
     def _at_every_place(self, key: str) -> str:
         """The first place that has a value, and any later one that is for another audience, mode or year."""
-        values: list[_Value] = []
+        values: list[_LabelledValue] = []
         in_content = (place for place in self._places.get(key, [])[: MOST_PLACES * 5] if self._is_label(place.holder))
         for place in islice(in_content, MOST_PLACES):
             taken = {value.option for value in values}
@@ -146,7 +146,7 @@ class Labels:
             self._outline.cell_around(holder) is not None or self._outline.is_about_this_course(holder)
         )
 
-    def _values_at(self, place: _Place, key: str) -> Iterator[_Value]:
+    def _values_at(self, place: _LabelOnPage, key: str) -> Iterator[_LabelledValue]:
         lines = list(islice(lines_at(place.holder, key, self._outline), MOST_READ))
         lines = [line._replace(element=place.holder) if line.element is None else line for line in lines]
         lines = [line._replace(text=text) for line in lines if (text := line.text.lstrip(":： ").rstrip("|·•; "))]
@@ -163,7 +163,7 @@ class Labels:
                     text = wording_of(
                         amount._replace(captions=[each for each in amount.captions if each != label]), label
                     )
-                    yield _Value(text, MONEY.sub("", text).strip() if is_qualified(text) else "")
+                    yield _LabelledValue(text, MONEY.sub("", text).strip() if is_qualified(text) else "")
             return
         for line in without_neighbours(stated[:MOST_LINES]):
             assert line.element is not None
@@ -173,7 +173,7 @@ class Labels:
                 if names_fee(label) and re.fullmatch(r"[\d,. ]+", text):
                     text = f"{text} {period_in(label)}".strip()
                 when = nearest(start_in, self._outline.section_names(line.element)[:1]) or year_in(label)
-                yield _Value(text, self._whose(line.element, names), when)
+                yield _LabelledValue(text, self._whose(line.element, names), when)
 
     def _whose(self, element: HtmlElement, in_table: list[str]) -> str:
         names = in_table + self._outline.section_names(element)
@@ -181,7 +181,7 @@ class Labels:
         return " ".join(filter(None, (nearest(audience_in, names), award, nearest(mode_in, names))))
 
 
-def _told_apart(value: _Value) -> str:
+def _told_apart(value: _LabelledValue) -> str:
     """A place or a mode is a set of words, which a prefix would add to."""
     needs_prefix = value.whose and re.search(r"\d", value.text) and not MONEY.search(value.text)
     return f"{value.whose}: {value.text}" if needs_prefix else value.text

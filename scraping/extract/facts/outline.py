@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 from matching.lazy import cached_property
 from scraping.extract import vocabulary as words
 from scraping.extract.facts.qualifiers import MONEY, audience_in, is_plain, mode_in, other_words, year_in
-from scraping.extract.facts.tables import Table, heading_text
+from scraping.extract.facts.tables import HeadedTable, heading_text
 from scraping.extract.lines import HEADINGS, short_text, tidy
 from scraping.extract.values import is_bare_award
 from scraping.extract.vocabulary import has_award, has_word, plain
@@ -37,7 +37,7 @@ _TAB_TARGETS = ("aria-controls", "href", "data-target", "data-bs-target", "data-
 _NO_RANK = 7
 
 
-class Name(NamedTuple):
+class SectionTitle(NamedTuple):
     text: str
     rank: int = _NO_RANK
     """1 for an h1. A tab or a panel has no rank."""
@@ -51,9 +51,9 @@ class Outline:
         self.scope = scope
         self._passed_over = (Look.STRUCK,) if reads_hidden else (Look.STRUCK, Look.HIDDEN)
         self._text = cache(heading_text)
-        self._names: dict[HtmlElement, list[Name]] = {}
+        self._names: dict[HtmlElement, list[SectionTitle]] = {}
         self._is_about_this_course: dict[HtmlElement, bool] = {}
-        self._tables: dict[HtmlElement, Table] = page._tables if page else {}
+        self._tables: dict[HtmlElement, HeadedTable] = page._tables if page else {}
 
     @cached_property
     def title(self) -> HtmlElement | None:
@@ -76,11 +76,11 @@ class Outline:
     def is_own_award(self, award: str) -> bool:
         return not self._title_words.isdisjoint(other_words(award))
 
-    def table_of(self, cell: HtmlElement) -> Table | None:
+    def table_of(self, cell: HtmlElement) -> HeadedTable | None:
         """Also of a row."""
         table = next(cell.iterancestors("table"), None)
         if table is not None and table not in self._tables:
-            self._tables[table] = Table(table)
+            self._tables[table] = HeadedTable(table)
         return None if table is None else self._tables[table]
 
     def cell_around(self, element: HtmlElement) -> HtmlElement | None:
@@ -162,7 +162,7 @@ class Outline:
         outwards = takewhile(lambda each: each is not self.scope, chain([element], element.iterancestors()))
         return list(islice(outwards, FARTHEST_UP))
 
-    def _sections(self, element: HtmlElement) -> list[Name]:
+    def _sections(self, element: HtmlElement) -> list[SectionTitle]:
         """A heading covers a value unless a heading of the same rank or higher stands between them."""
         found, rank = [], _NO_RANK
         for each in self._around(element):
@@ -176,9 +176,9 @@ class Outline:
                 rank = min(rank, name.rank)
         return found
 
-    def _headings_before(self, element: HtmlElement) -> list[Name]:
+    def _headings_before(self, element: HtmlElement) -> list[SectionTitle]:
         """Among its earlier siblings, the nearest first. A line that only names an audience serves as a heading too."""
-        found: list[Name] = []
+        found: list[SectionTitle] = []
         for sibling in islice(element.itersiblings("*", preceding=True), FARTHEST_BACK):
             if sibling.find(".//p") is not None and sibling.find(".//li") is not None:
                 continue  # A section of its own, which is quicker seen than read.
@@ -188,14 +188,14 @@ class Outline:
             heading = next(sibling.iter(*HEADINGS), None)
             if heading is not None and self._text(heading) == text:
                 is_link = any(map(_leads_away, chain(sibling.iter("a"), sibling.iterancestors("a"))))
-                found.append(Name(text, int(heading.tag[1]), is_link))
+                found.append(SectionTitle(text, int(heading.tag[1]), is_link))
             elif not found and sibling.getprevious() is None and _leads_away(sibling) and has_award(text):
-                found.append(Name(text, leads_away=True))  # A card that opens with its course's link.
+                found.append(SectionTitle(text, leads_away=True))  # A card that opens with its course's link.
             elif not found and (sibling.tag in ("summary", "legend") or _stands_as_heading(sibling, text)):
-                found.append(Name(text))
+                found.append(SectionTitle(text))
         return found
 
-    def _panel_names(self, panel: HtmlElement) -> list[Name]:
+    def _panel_names(self, panel: HtmlElement) -> list[SectionTitle]:
         """Its tab's words, or else what its attributes say."""
         if panel in self._around_title:
             return []
@@ -205,7 +205,7 @@ class Outline:
                 len(texts := {heading_text(tab) for tab in self._tabs.get(key, [])[:MOST_TABS] if tab is not panel})
                 == 1
             ):
-                return [Name(texts.pop())]
+                return [SectionTitle(texts.pop())]
         stated = [panel.get(attribute, "") for attribute in ("aria-label", "data-label", "data-title")]
         hooks = [
             " ".join(word for word in plain(hook).split() if not _HOOK_WORD.fullmatch(word)) for hook in _hooks(panel)
@@ -215,7 +215,7 @@ class Outline:
             hook for hook in hooks if _is_telling(hook) and not re.fullmatch(r"home|local|[fp]t|uk(?! fee).*", hook)
         ]
         by_place = [] if any(map(audience_in, telling)) else _tab_by_place(panel)
-        return [Name(text) for text in (*stated, *by_place, *telling) if text]
+        return [SectionTitle(text) for text in (*stated, *by_place, *telling) if text]
 
     @cached_property
     def _tabs(self) -> dict[str, list[HtmlElement]]:

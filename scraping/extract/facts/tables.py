@@ -23,7 +23,7 @@ def columns_of(row: HtmlElement) -> list[HtmlElement]:
     return [cell for cell in cells for _ in range(span(cell, "colspan"))][:WIDEST]
 
 
-class Table:
+class HeadedTable:
     def __init__(self, table: HtmlElement) -> None:
         rows = [row for row in table.xpath("tr | */tr") if cells_of(row)]
         self.heading_rows: list[HtmlElement] = []
