@@ -4,6 +4,10 @@ import io
 
 from openpyxl import load_workbook
 
+from bot.workflow.decisions import review
+from bot.workflow.decisions.batches import Reviewer
+from matching.model.decision import Choice
+from matching.model.finding import Action
 from tests.support.catalogues import decide_group
 from tests.support.team import FIRST, NEXT_YEAR, SECOND, course_names
 
@@ -65,3 +69,20 @@ def test_a_fee_is_live_once_a_copy_holds_it_and_not_while_its_decision_is_pendin
 
     [live] = team.json("digest")["live_fee_changes"]
     assert (live["change"]["before"], live["change"]["after"]) == ("£10,000", "£12,000")
+
+
+def test_a_corrected_fee_is_judged_by_what_was_typed_and_not_by_the_sites_caution(team):
+    steady = [{"name": name, "fee": "£9,000"} for name in course_names(18)]
+    typed = {"MA Art": "£10,300", "MA Logic": "£12,000"}
+    team.catalogue_holds(*steady, *({"name": name, "fee": "£10,000"} for name in typed))
+    team.site_lists(*steady, *({"name": name, "fee": "£0"} for name in typed))
+    team.run()
+
+    for name, fee in typed.items():
+        finding = team.finding(name)
+        assert finding.caution
+        choice = Choice(finding.id, finding.fingerprint, Action.CONFIRM, corrections=(("fee", fee),))
+        review.decide(team.context, choice, Reviewer(FIRST))
+
+    [live] = team.json("digest")["live_fee_changes"]
+    assert (live["change"]["after"], bool(live["change"]["caution"])) == ("£12,000", False)

@@ -58,7 +58,7 @@ class CheckedBatch:
         settled = [finding, other] if other else [finding]
         if other and (other.id in self._settled or (other.state is FindingState.PENDING and not choice.replaces)):
             raise Refused(f"another decision already concerns “{other.result.listing.name}”")
-        fee_change = large_fee_change(plan, finding, self._editor, self._comparison.rules.fields)
+        fee_change = large_fee_change(plan, finding, choice, self._editor, self._comparison.rules.fields)
         self._settled.update(one.id for one in settled)
         self._editor.keep()
         name = finding.result.listing.name
