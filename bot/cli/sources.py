@@ -192,6 +192,8 @@ def _show_preview(found: "Preview", as_json: bool) -> None:
     names, rows = ("name", "intake", *found.fields.names), [listing.wordings() for listing in found.listings]
     cells = ([row.get(name, "") for name in names] for row in rows[:ROWS_SHOWN])
     show_table([found.fields.label(name) for name in names], cells)
+    if found.unsampled_pages:
+        say("A test reads only the first few detail pages, so the later rows lack their values. A run reads them all.")
     show(f"{found.status}: {len(rows):,} listings{', all of them in --json' if len(rows) > ROWS_SHOWN else ''}")
 
 

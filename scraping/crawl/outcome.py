@@ -51,6 +51,8 @@ class Scrape:
     lists: list[ListShape] = field(default_factory=list)
     entry_names: set[str] = field(default_factory=set)
     """Each entry's name on its list page, or else its link."""
+    unsampled_pages: int = 0
+    """The detail pages that were left unread because only a sample was asked for."""
     pages: int = 0
     bytes: int = 0
     warnings: list[str] = field(default_factory=list)

@@ -181,6 +181,7 @@ class _Scraping:
         pages = by_detail_page([row for row in self._rows if "note" not in row])
         pages.pop("", None)
         wanted = dict(islice(pages.items(), self._sample))
+        self._scrape.unsampled_pages = len(pages) - len(wanted)
         done: dict[str, Completed] = {}
         listings = 0
         with self._doing("Read the detail pages"):

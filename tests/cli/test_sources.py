@@ -6,6 +6,7 @@ from openpyxl import load_workbook
 from bot.workflow.sources.site_sheet import read_sites
 from matching.errors import BadInput
 from tests.support.courses import make_courses, show
+from tests.support.team import course_names
 
 COURSES = make_courses()
 ITEM = "<li><h3>{name}</h3><span class='near'>£{home}</span><span class='far'>£{fee}</span></li>"
@@ -88,3 +89,17 @@ def test_a_file_of_many_sources_is_tested_a_line_each(team):
 def test_a_faulty_sheet_is_refused_before_any_site_is_read(sheet, complaint):
     with pytest.raises(BadInput, match=complaint):
         read_sites(sheet.encode())
+
+
+def test_a_test_says_why_the_rows_past_its_sample_lack_values(team):
+    names = course_names(7)
+    team.site_lists(*names)
+    for name in names:
+        team.university["/course/" + "-".join(name.lower().split())] = f"<h1>{name}</h1><p class='cost'>£9,000</p>"
+    assert "only the first few" not in team.intake("source", "test", "northfield").err
+
+    team.add_source(fields={"name": "h3", "url": "a::attr(href)"}, detail={"fields": {"fee": ".cost"}})
+    tested = team.intake("source", "test", "northfield")
+
+    assert tested.out.count("£9,000") == 5
+    assert "only the first few detail pages" in tested.err

@@ -25,6 +25,7 @@ class Preview(NamedTuple):
     reasons: Sequence[str]
     warnings: Sequence[str]
     fields: Fields
+    unsampled_pages: int
 
 
 def preview(
@@ -36,7 +37,9 @@ def preview(
     scrape = scraper.scrape(source, on_step=on_step, cancelled=cancelled, sample=SAMPLED_DETAIL_PAGES)
     verdict = judge(scrape, source, [], [])
     named = [listing for listing in scrape.listings if listing.name]
-    return Preview(source.name, verdict.status, named, verdict.reasons, scrape.warnings, source.declared)
+    return Preview(
+        source.name, verdict.status, named, verdict.reasons, scrape.warnings, source.declared, scrape.unsampled_pages
+    )
 
 
 def preview_all(scraper: Scraper, sources: Sequence[Source], on_step: Callable[[Step], None]) -> list[Preview]:
