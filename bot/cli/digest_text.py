@@ -17,7 +17,9 @@ def digest_text(digest: Digest) -> str:
             f"{source} ({f'last good {last:%d %b %Y}' if last else 'never scraped'}): {reason}"
             for source, last, reason, _ in digest.troubles
         ],
-        f"Runs: {week.runs:,}, {week.bad_runs:,} held or failed": [f"Needed nobody: {digest.share_that_needed_nobody}"],
+        f"Runs: {week.runs:,}, {week.bad_runs:,} held or failed": [
+            f"Needed no review: {digest.share_that_needed_nobody}"
+        ],
         f"Findings: {totals[-1]:,} ({versus(totals[-1], totals[-2])} on the week before)  {trend}": [
             *(f"{count:,} {kind} ({versus(count, before.found[kind])})" for kind, count in week.found.items()),
             *(f"{count:,} in {source}" for source, count in digest.busiest),

@@ -180,3 +180,13 @@ def test_on_enterprise_grid_a_colleague_can_filter_their_queue_but_not_decide(bo
 
     colleague.wait_for_ephemeral("Nothing is waiting")
     assert team.active() == []
+
+
+def test_a_word_like_no_source_is_met_with_the_queues_filters_and_no_guess(bot, team):
+    team.add_source("northfield")
+
+    bot.first.command("/intake queue nonsense")
+
+    told = bot.first.wait_for_ephemeral("no source called “nonsense”")
+    assert "Did you mean" not in told
+    assert "cautions" in told and "fee" in told

@@ -8,7 +8,8 @@ from bot.slack.views.blocks import section
 from bot.slack.views.queue import ALL_SOURCES, CAUTIONS, ROUTINE, UNFILTERED, source_choices
 from bot.workflow.decisions import review
 from bot.workflow.sources.owners import sources_named
-from bot.workflow.sources.stored import find_source, is_source
+from bot.workflow.sources.stored import NoSuchSource, find_source, is_source
+from matching.errors import BadInput
 from matching.model.finding import FindingKind
 
 
@@ -66,7 +67,11 @@ def show_queue(interaction: Interaction, text: str) -> None:
     for end in (-1, 0):
         while words and words[end].lower() in filters and not is_source(context, " ".join(words)):
             place = place._replace(**filters[words.pop(end).lower()])
-    draw(interaction, place._replace(name=find_source(context, " ".join(words)).id if words else ""))
+    try:
+        source = find_source(context, " ".join(words)).id if words else ""
+    except NoSuchSource as unknown:
+        raise BadInput(f"{unknown} The queue's filters are: {', '.join(filters)}.") from None
+    draw(interaction, place._replace(name=source))
 
 
 def _refilter(interaction: Interaction, part: str, choice: object) -> None:

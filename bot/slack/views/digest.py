@@ -70,7 +70,7 @@ def _owners(digest: Digest) -> str:
 def _runs(digest: Digest) -> str:
     if not (week := digest.weeks[-1]).runs:
         return ""
-    share = f"\n{digest.share_that_needed_nobody} needed nobody" if digest.listings else ""
+    share = f"\n{digest.share_that_needed_nobody} needed no review" if digest.listings else ""
     return f"*{counted(week.runs, 'run')}*\n{week.bad_runs:,} held or failed{share}"
 
 

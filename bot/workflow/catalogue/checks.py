@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from bot.workflow.context import Context
 from bot.workflow.sources.status import troubles
 from bot.workflow.sources.stored import read_one_source, rules_of
+from bot.workflow.words import counted
 from matching.errors import BadInput
 from matching.fields.registry import Fields
 from matching.model.listing import Listing
@@ -64,7 +65,9 @@ def check_catalogue(context: Context) -> Iterator[Check]:
     yield from _check_indexes(catalogue)
     if lacking := sorted(set(context.store.sources.names()) - {listing.source for listing in listings}):
         fix = "Import theirs with --source NAME" if catalogue.is_default else "Give each its catalogue_value"
-        yield Check("warning", "Catalogue", f"{len(lacking):,} sources have no listings. {fix}.", lacking[:SHOWN])
+        yield Check(
+            "warning", "Catalogue", f"No listings for {counted(len(lacking), 'source')}. {fix}.", lacking[:SHOWN]
+        )
 
 
 def _check_indexes(catalogue: Catalogue) -> Iterator[Check]:
@@ -94,7 +97,7 @@ def check_sources(context: Context) -> Iterator[Check]:
         except BadInput as fault:
             yield Check("fault", "Sources", f"{fault} Store it again with “intake source add FILE”.")
     if stale := troubles(states, context.now()):
-        text = f"{len(stale):,} have no recent good scrape. Try each with “intake source test NAME”."
+        text = f"No recent good scrape for {counted(len(stale), 'source')}. Try each with “intake source test NAME”."
         yield Check("warning", "Sources", text, [f"{trouble.source}: {trouble.reason}" for trouble in stale[:SHOWN]])
 
 

@@ -14,6 +14,8 @@ from matching.model.source import SourceState
 from scraping.config.credentials import without_credentials
 from scraping.config.source import Source, dump_source, parse_sources, parse_stored_sources
 
+LEAST_LIKENESS = 60
+"""Out of 100. A name less alike than this is not offered as what was meant."""
 QUOTES = "\"'“”‘’„«»`"
 NO_SCHEDULE = ("", "never", "off", "none", "manual", "on request")
 
@@ -37,6 +39,10 @@ def rules_of(context: Context, name: str) -> Rules:
     return definition(context, state).rules() if state else Rules(declared=context.fields)
 
 
+class NoSuchSource(BadInput):
+    """There are sources, but none of that name."""
+
+
 def find_source(context: Context, name: str) -> SourceState:
     if state := context.store.sources.get(name):
         return state
@@ -45,9 +51,13 @@ def find_source(context: Context, name: str) -> SourceState:
         return find_source(context, alike[0])
     if not names:
         raise BadInput("There are no sources yet. Add one with “intake source add FILE” or “/intake add URL”.")
-    nearest = process.extract(name[:200], names, scorer=fuzz.WRatio, processor=_as_typed, limit=3)
+    nearest = process.extract(
+        name[:200], names, scorer=fuzz.WRatio, processor=_as_typed, limit=3, score_cutoff=LEAST_LIKENESS
+    )
+    if not nearest:
+        raise NoSuchSource(f"There is no source called “{name[:100]}”.")
     offered = " or ".join(f"“{known}”" for known, score, _ in nearest if score >= nearest[0][1] - 10)
-    raise BadInput(f"There is no source called “{name[:100]}”. Did you mean {offered}?")
+    raise NoSuchSource(f"There is no source called “{name[:100]}”. Did you mean {offered}?")
 
 
 def is_source(context: Context, name: str) -> bool:
