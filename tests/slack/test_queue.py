@@ -43,6 +43,14 @@ def test_the_queue_is_filtered_by_words_and_keeps_its_filter(bot):
     assert order(bot.first.wait_for_ephemeral("2 findings")) == ["MA Gone", "MSc Late"]
 
 
+def test_a_queue_that_is_all_snoozed_says_so(bot, team):
+    bot.first.command("/intake queue deleted")
+
+    bot.first.select("Snooze", bot.first.wait_for_ephemeral("1 finding"))
+
+    assert "Nothing is waiting" not in bot.first.wait_for_ephemeral("You have snoozed all")
+
+
 def test_home_shows_health_and_the_queue_and_snoozes_for_one_reviewer(bot, team):
     bot.first.open_home()
     assert "Every source has a recent good scrape" in bot.first.wait_for_home("4 findings")

@@ -27,7 +27,14 @@ def queue_post(queue: Queue) -> Post:
     if queue.total or queue.elsewhere or queue.filter.is_narrowed:
         blocks.append(_filters(queue))
     cards = card_list(queue.cards, snooze=True)
-    return Post(text, [*blocks, *([DIVIDER, *cards] if cards else [small("Nothing is waiting for you here.")])])
+    return Post(text, [*blocks, *([DIVIDER, *cards] if cards else [small(_why_empty(queue))])])
+
+
+def _why_empty(queue: Queue) -> str:
+    """The headline counts snoozed findings too, since they are still open."""
+    if queue.total:
+        return "You have snoozed all that is open here. Each card comes back after a week."
+    return "Nothing is waiting for you here."
 
 
 def home_blocks(health: Health, queue: Queue, notice: Sequence[Block]) -> list[Block]:
