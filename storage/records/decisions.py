@@ -46,6 +46,9 @@ class Decisions(Table[Decision]):
         for query in with_ids(ids):
             self._collection.delete_many(query | {"state": DecisionState.PLANNED.value})
 
+    def count_undone(self, batch: str) -> int:
+        return self._collection.count_documents({"batch": batch, "state": DecisionState.UNDONE.value})
+
     def count_standing(self, batch: str) -> int:
         return self._collection.count_documents({"batch": batch, "state": STANDING})
 

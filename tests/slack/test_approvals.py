@@ -132,3 +132,28 @@ def test_a_narrower_approval_replaces_a_wider_one_and_none_passes_a_tenth(team):
     assert "fee rises of up to 2%" in listed
     team.intake("approvals", "--withdraw", listed.split()[-1])
     assert approvals.standing_approvals(team.context) == []
+
+
+def test_what_an_approval_confirms_while_read_only_is_shown_as_pending_and_never_as_undone(team, local_slack):
+    documents = [{"uni": SOURCE, "name": name, "fee": "£20,000", "live": True} for name in NAMES]
+    fields = {"source": "uni", "name": "name", "fee": "fee", "active": "live"}
+    team.use_collection(documents, fields=fields)
+    run_with(team, *priced(20_200))
+    card, kind = team.finding(NAMES[0]), ChangeKind("fee", 6)
+    approvals.approve(team.context, "finding", card.id, card.fingerprint, kind, False, Reviewer(FIRST))
+    team.site_lists(*priced(20_200, 20_400, 20_600))
+    with team.serving(local_slack) as bot:
+        bot.run()
+        summary = bot.card("Standing approvals confirmed 2 changes")
+        assert "2 pending" in summary
+
+    team.use_collection(fields=fields, allow_writes=True)
+    with team.serving(local_slack) as bot:
+        bot.first.click("Confirm all 3", local_slack.wait_for_message("now allows writes"))
+        local_slack.wait_for(lambda: "pending" not in summary)
+        bot.settle()
+
+    assert fees(team)[:3] == [20_200, 20_400, 20_600]
+    assert "undone" not in summary and summary.buttons == []
+    run_with(team, *priced(20_200, 20_800, 20_600))
+    assert team.asked() == [("modified", NAMES[1])]

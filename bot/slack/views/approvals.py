@@ -61,5 +61,9 @@ def uses_post(uses: Sequence[Use]) -> Post:
 
 def _use_block(use: Use) -> Block:
     text = f"{safe(use.source, 80)}: *{use.confirmed:,}* under {mention(use.by)}'s approval of {safe(use.title)}"
-    undo = button("Undo", Click.UNDO, use.batch) if use.undone < use.confirmed else None
-    return section(f"{text} _({use.undone:,} undone)_" if use.undone else text, undo)
+    undo = button("Undo", Click.UNDO, use.batch) if use.standing else None
+    if use.pending:
+        text += f" _({use.pending:,} pending: not yet written to the catalogue)_"
+    if use.undone:
+        text += f" _({use.undone:,} undone)_"
+    return section(text, undo)

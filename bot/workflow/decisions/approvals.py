@@ -46,6 +46,9 @@ class Use(NamedTuple):
     by: str
     confirmed: int
     undone: int
+    standing: int
+    """What Undo would reverse. A pending decision that has since been written belongs to another batch."""
+    pending: int
 
 
 def kind_on_card(context: Context, of: str, reference: str) -> ChangeKind:
@@ -120,14 +123,18 @@ def uses_between(context: Context, start: datetime, end: datetime) -> list[Use]:
 
 def _uses(context: Context, batches: Sequence[Batch]) -> list[Use]:
     """The largest first."""
-    return [
-        Use(
-            batch.id,
-            batch.source,
-            batch.label.removeprefix(LABEL),
-            batch.by,
-            batch.decided,
-            batch.decided - context.store.decisions.count_standing(batch.id),
-        )
-        for batch in sorted(batches, key=lambda batch: -batch.decided)
-    ]
+    return [_use(context, batch) for batch in sorted(batches, key=lambda batch: -batch.decided)]
+
+
+def _use(context: Context, batch: Batch) -> Use:
+    standing = context.store.decisions.count_standing(batch.id)
+    return Use(
+        batch.id,
+        batch.source,
+        batch.label.removeprefix(LABEL),
+        batch.by,
+        confirmed=batch.decided,
+        undone=context.store.decisions.count_undone(batch.id),
+        standing=standing,
+        pending=min(batch.pending, standing),
+    )
