@@ -214,7 +214,7 @@ def _files_in(path: Path) -> list[Path]:
 def _sources_of(file_or_name: str) -> list["Source"]:
     """A folder counts only if it holds source files, since it may just share its name with a stored source."""
     from bot.settings import load_fields
-    from bot.workflow.sources.stored import definition, find_source, read_sources
+    from bot.workflow.sources.stored import definition, find_source, is_source, read_sources
 
     path = Path(file_or_name)
     exists = os.path.exists(path)  # noqa: PTH110 (Path.exists raises on a long name)
@@ -225,6 +225,8 @@ def _sources_of(file_or_name: str) -> list["Source"]:
     from bot.wiring import open_context
 
     with open_context() as context:
+        if exists and not is_source(context, file_or_name):
+            raise BadInput(f"There is no .yml file in the folder {path}, and no source of that name.")
         source = definition(context, find_source(context, file_or_name))
     source.check_fields()
     return [source]

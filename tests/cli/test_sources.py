@@ -103,3 +103,9 @@ def test_a_test_says_why_the_rows_past_its_sample_lack_values(team):
 
     assert tested.out.count("£9,000") == 5
     assert "only the first few detail pages" in tested.err
+
+
+def test_testing_an_empty_folder_says_that_it_is_empty(team):
+    (team.folder / "check").mkdir()
+
+    assert "no .yml file in the folder check" in team.intake("source", "test", "check", status=2).err
