@@ -43,7 +43,7 @@ def card_list(cards: Sequence[Card], snooze: bool = False) -> list[Block]:
 
 def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     finding, listing = card.finding, card.finding.result.listing
-    name = link(_page(finding.result, card.list_page), safe(listing.name))
+    name = link(page_of(finding.result, card.list_page), safe(listing.name))
     title = f"{ICONS[finding.kind]} {card.title} · {safe(finding.source)}\n*{name}*"
     if finding.state is not FindingState.OPEN:
         yield section(f"{title}\n{safe(facts(listing, card.fields))}".strip())
@@ -204,7 +204,7 @@ def _examples(card: GroupCard) -> Iterator[str]:
     is_ranked = card.open > len(card.examples) == len(RANKS) and len(moves) > 1 and None not in moves
     for rank, finding in zip(RANKS, card.examples, strict=False):
         check = card.page_checks.get(finding.id)
-        example = _example(finding, _page(finding.result, card.list_page), card.fields)
+        example = _example(finding, page_of(finding.result, card.list_page), card.fields)
         yield f"• {f'{rank}: ' if is_ranked else ''}{example}{f'. {page_seen(check)}' if check else ''}"
     if card.open > len(card.examples):
         yield f"…and {card.open - len(card.examples):,} more"
@@ -226,6 +226,6 @@ def page_seen(check: PageCheck) -> str:
     return f"On {when(check.seen_at, with_time=False)} its page {safe(check.sighting.answer)}."
 
 
-def _page(result: Result, list_page: str) -> str:
+def page_of(result: Result, list_page: str) -> str:
     links = (side.link for side in (result.site, result.catalogue) if side)
     return next(filter(is_linkable, links), list_page)

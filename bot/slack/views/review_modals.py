@@ -5,7 +5,7 @@ from itertools import islice
 
 from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, actions, button, field, modal, option, plain, section, small
-from bot.slack.views.cards import ICONS
+from bot.slack.views.cards import ICONS, page_of
 from bot.slack.views.history import skip_lines
 from bot.slack.views.text import link, marked, safe
 from bot.workflow.context import digest_of
@@ -125,7 +125,7 @@ def proposal_modal(proposal: Proposal, state: object) -> Block:
 def _finding_in_brief(card: FindingCard) -> str:
     finding, result = card.finding, card.finding.result
     site, stored = result.listing, result.suggestions[0].listing if result.plausible else None
-    page = site.link or (result.catalogue.link if result.catalogue else "")
+    page = page_of(result, card.list_page)
     lines = [
         f"{ICONS[finding.kind]} {card.title} · {safe(finding.source, 80)}",
         " · ".join(filter(None, (f"*{link(page, safe(site.name))}*", safe(facts(site, card.fields))))),
