@@ -11,7 +11,19 @@ from scraping.learn.fields import WHOLE_PAGE
 
 _BLOCK = re.compile(r"((?:^(?:#.*| *)\n)*)^(\w+):.*\n(?:(?:^ *\n|^#.*\n)*^[ -].*\n)*", re.MULTILINE)
 """A key with the comments above it and the lines below it."""
-_READING = ("embedded", "item", "match", "fields", "next", "paging", "total", "detail")
+_READING = (
+    "index",
+    "index_has_courses",
+    "embedded",
+    "item",
+    "match",
+    "fields",
+    "next",
+    "paging",
+    "load_more",
+    "total",
+    "detail",
+)
 _OUR_NOTE = re.compile(r"^# (?:Check:|Left out:|Learnt from)(?:.*[^.\n]\n#)*.*\n", re.MULTILINE)
 
 

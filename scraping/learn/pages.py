@@ -71,7 +71,7 @@ class _Reader(PageReader):
         self._memory = memory
 
     def get(self, request: Request, layout: Layout) -> Page:
-        answers, key = self._memory.answers, (request.url, request.body, layout.browser)
+        answers, key = self._memory.answers, (request.url, request.body, layout.browser, layout.load_more)
         answer = answers.get(key) or self._download(request, layout)
         if len(answers) < MOST_KEPT:
             answers[key] = answer

@@ -14,7 +14,7 @@ from matching.model.rules import Rules
 from scraping.config.credentials import refuse_typed
 from scraping.config.schema import FieldLocators, Locator
 from scraping.config.sections import Detail, Layout
-from scraping.config.source import Source, dump_source, parse_stored_sources
+from scraping.config.source import SCHEMA_ORG, Source, dump_source, parse_stored_sources
 from scraping.crawl.outcome import Step
 from scraping.crawl.scraper import Scraper
 from scraping.detect.sample import courses_on
@@ -36,12 +36,15 @@ _POSITION = re.compile(r"\[\d+]|:nth-")
 _LIST_KEYS = (
     "url",
     "kind",
+    "index",
+    "index_has_courses",
     "embedded",
     "item",
     "fields",
     "match",
     "next",
     "paging",
+    "load_more",
     "total",
     "body",
     "form",
@@ -149,7 +152,9 @@ class Learner:
         detection = self._detect(url, old.delay)
         new = detection.source
         changes: dict[str, Any] = {key: getattr(new, key) for key in _LIST_KEYS}
-        changes["url"] = tuple(addresses) or new.url
+        changes["url"] = tuple(addresses) if addresses and not new.index else new.url
+        if not (new.load_more or new.reads_json or new.kind != "html" or new.item == SCHEMA_ORG):
+            changes["load_more"] = old.load_more  # Its words may be in a language that detection does not know.
         # A repair reads the fields that were read before, and no others.
         wanted = {"name", "url", *(field.name for field in self._known.fields)}
         constants = {name: value for name, value in old.fields.given().items() if value.value}
