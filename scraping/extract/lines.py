@@ -16,6 +16,7 @@ _ZERO_WIDTH = dict.fromkeys(map(ord, "\u00ad\u200b\u200d\u2060\ufeff"))
 # Two elements that a style sheet sets apart would otherwise run together, as "£9,000" and "2027" do. Word processors
 # also cut numbers and words into elements, so only what cannot be one number or word is parted.
 _APART = re.compile(r"[,.]\d{3}\|\d|\d\|(?:[^\W\d]{3}|[£$€])|[^\W\d]{3}\|[\d£€]")
+_NEW_PHRASE = re.compile(r"[a-z]{2}\|[A-Z]")
 _AUDIENCE_CLASS = re.compile(r"(?i:domestic|international|overseas|intl\b|[-_](?:home|uk|eu)\b|\b(?:home|uk)[-_]fee)")
 POINTER = re.compile(
     r"(?:see|view|show|find out|learn more|read more|more info\w*|click|apply|enquire|download|book|register|get)\b",
@@ -113,12 +114,14 @@ def _content(element: HtmlElement, *, is_apart: bool) -> Iterator[HtmlElement | 
 
 
 def _is_own_statement(element: HtmlElement, before: list[str]) -> bool:
-    """A cell, a link that is no part of the words before it, or words that are marked as one audience's."""
+    """A cell, a link or a span that is no part of the words before it, or words that are marked as one audience's."""
     if len(before) > _MOST_PIECES:
         return True
     if element.tag == "a":
         is_pointer = POINTER.match((element.text or "").lstrip()) or BUTTON_CLASS.search(element.get("class", ""))
         return bool(is_pointer or re.search(r"[\d)*] ?$", "".join(before[-2:])[-3:]))
+    if element.tag == "span" and before and _NEW_PHRASE.search(f"{before[-1][-2:]}|{(element.text or '')[:1]}"):
+        return True
     return element.tag in ("td", "th") or bool(_AUDIENCE_CLASS.search(element.get("class", "")))
 
 
@@ -136,6 +139,7 @@ def _is_read(
         return look is Look.SHOWN and not is_control
     # The title of a closed section is a button inside a heading.
     is_button = (element.tag == "button" or element.get("role") == "button") and (
-        asked_for is None or element.get("aria-expanded") is None
+        element.get("aria-expanded") is None
+        or (asked_for is None and not (opens_line and element.getparent().tag in HEADINGS))
     )
     return not is_button and (look is Look.SHOWN or (look is Look.SPOKEN and opens_line))

@@ -85,21 +85,32 @@ SPECIALISM = _any_of(r"""
 # Whole labels that have none of those words.
 FIELD_PHRASES = {
     "intake": _any_of(r"""
-        (?:next.|year.of.)?entry(?:.(?:dates?|months?|points?|terms?))? when.(?:can|do).(?:i|you).start
+        (?:next.|year.of.)?entry(?:.(?:date|month|point|term|semester)s?)? when.(?:can|do).(?:i|you).start
         (?:month|term|semester)s?.of.entry admission.(?:terms?|semesters?) (?:next.)?cohorts? sessions?.available
+        admission.intakes? (?:next|upcoming).(?:batch|session|class|term)(?:es|s)?
+        when.(?:you.can|does.(?:it|the.\w+)).(?:start|begin)
     """),
     "campus": _any_of(r"""
-        where(?:.(?:will.)?(?:you|i)\S*(?:.will|.can)?.study)? (?:study|taught|offered|available|based).at
+        where(?:.(?:will.)?(?:you|i)\S*(?:.will|.can)?.study)? (?:study|taught|offered|available|based|delivered).at
+        place.of.study study.(?:place|site|cent(?:re|er))s? offered.in
     """),
     "study_mode": _any_of(r"""
         how.you\S*(?:.will)?.study (?:study|learning).(?:options?|type|method|pattern)s? type.of.study ways.to.study
-        full.time.(?:or.)?part.time
+        full(?:.time)?.(?:or.)?part.time (?:study|available).as (?:course|program(?:me)?).(?:type|form|schedule)
+        (?:method|form).of.(?:study|instruction|education) (?:instruction(?:al)?|teaching).method learning.style
+        schedule enrol+ment.status
     """),
     "duration": _any_of(r"""
         time.to.(?:complete|completion|degree|graduate) how.long(?:.does.it.take)? (?:study.period|period.of.study)
         completion.time (?:years|months|semesters).of.study (?:no|number).of.(?:years|semesters) volume.of.learning
+        (?:(?:average|minimum|typical|estimated).)?(?:(?:time|years|months).to.complet\w+|completion(?:.time)?)
+        how.long.(?:is|does|will).(?:the|this|it)\b.{0,16}(?:program(?:me)?|course|degree)(?:.take|.last)?
+        study.time time.?frame what.is.the.(?:duration|length).of.(?:the|this).{1,40}
     """),
-    "fee": _any_of(r"how.much(?:.does.it.cost)? investment"),
+    "fee": _any_of(r"""
+        how.much(?:.does.it.cost)? (?:(?:your|total|program(?:me)?|course).)?investment inversion
+        (?:school|participation).fees?
+    """),
 }
 AUDIENCE = _any_of(r"home uk eu domestic local international intl overseas? foreign resident non")
 LOAD = _any_of(r"(?:full|part)(?:time)? vollzeit teilzeit")
@@ -117,12 +128,15 @@ HEADING_FILLER = _any_of(r"""
     offered it credits? points ects didattica education training
     equivalent fully per studia studiow standardn[ai] egitim ogrenim enseignement x
     studium studiums studiengangs des der annuels? inscription matricula nominal official
+    overall regular base net gross range possible batch(?:es)? normative es if you
+    incl(?:usive|uding)? excl(?:usive|uding)? gst vat tax(?:es)?
 """)
 NOT_TUITION = _any_of(r"""
     \b(?:deposit|scholarship|bursar|loan|grant|stipend|discount|waive|refund|salar|earn|income|living|accommodation)
     \b(?:housing|insurance|applica(?:tion).fee|additional|extra\b(?!.(?:ue|eu))|other.(?:cost|fee)|emi\b|instal+ment)
     \b(?:funding|financial.aid|sav(?:e|ing)|worth\b|off\b|reduc|non.tuition|amenities|cost.of.attendance|placement.year)
     \b(?:year.abroad|sandwich.year|bourse|stipendi|beca|semesterbeitrag|стипенди|зарплат)
+    \b(?:room.and.board|books\b|hostel|health.cover|(?:reserve|secure).(?:your|a)\b)
 """)
 HEARSAY = _any_of(r"\b(?:average|typical|other|most|national|compared|upwards|than|example|was|were|if)\b")
 INVITATION = _any_of(
@@ -131,11 +145,12 @@ INVITATION = _any_of(
 # Under these headings, a "Duration" or a "Location" is not the course's.
 OTHER_THING = _any_of(r"""
     \b(?:news\b|events?\b|open.days?|modules?\b|placements?\b|internship|webinar|exams?\b|examination|video|contact)
-    \b(?:accommodation|information.session|thesis|exchange)
+    \b(?:accommodation|information.session|thesis|exchange|abroad|pre.?sessional|get.in.touch|director\b)
+    \b(?:application.(?:period|window))
 """)
 OTHER_SECTION = _any_of(rf"""
     {OTHER_THING.pattern} \b(?:requirement|eligib|experience\b|how.to.apply|deadline|career|testimonial|visa|age\b)
-    \b(?:curriculum|scholarship|profile|statistics|ranking|outcomes|alumni|fees?\b|tuition)
+    \b(?:curriculum|scholarship|profile|statistics|ranking|outcomes|alumni|payment|fees?\b|tuition)
 """)
 OTHER_FACT = _any_of(r"""
     applica\w* apply deadlines? deposits? scholarships? salary end ends closing close closed publish\w* updated?

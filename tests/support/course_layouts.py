@@ -260,4 +260,57 @@ MORE_LAYOUTS = {
         "$1,200<tr><th>Total<td>$27,200<td>$46,200</table>",
         {"fee": "Resident: $12,000; Non-Resident: $31,000"},
     ),
+    "a page builder's footer, and a student's words": (
+        "<div class=testimonial-item><p>It is a two-year, part-time course.</p></div>"
+        "<div class=elementor-location-footer><h4>Location</h4><p>Ring Road</p></div>"
+        "<div><h4>Campuses</h4><a href=/a>Hull</a>, <a href=/b>York</a><p><a href=/c>Jobs</a></p><p>© 2027</p></div>",
+        {},
+    ),
+    "the facts of an event, a payment and an office": (
+        "<div><h2>Events</h2><div><h3>Welcome party</h3><p>Start date: 5 May 2027</p></div></div>"
+        "<div><h2>Payment</h2><p>Mode: Online</p></div>"
+        "<div><div><h4>Location</h4><p>Hull</p></div><div><h4>Phone</h4><p>0100</p></div></div>",
+        {},
+    ),
+    "a slogan and a boast": (
+        "<div><h3>10 Years</h3><p>of excellence</p></div><h2>Location</h2><p>Study in the heart of the city</p>",
+        {},
+    ),
+    "closed sections": (
+        "<div><h2><button aria-expanded=false>Campus</button></h2><div class=collapse>Hull</div></div>"
+        "<div><h2><button aria-expanded=false>School fees</button></h2><div class=collapse>KSh 85,000</div></div>",
+        {"campus": "Hull", "fee": "KSh 85,000"},
+    ),
+    "spans with no space between them": (
+        "<div><span>Full program fee</span><span>INR 1,35,000</span></div>",
+        {"fee": "INR 1,35,000 in total"},
+    ),
+    "a figure apart from its unit, and a label with brackets": (
+        "<div><div>24</div><div>Months</div></div><div><b>Intake(s)</b><div>May 2027</div></div>",
+        {"duration": "24 Months", "intake": "May 2027"},
+    ),
+    "a value in the same type as its label": (
+        "<div><h4>Maximum duration</h4><h4>6 years</h4></div>"
+        "<div><h4>Duration</h4><h4>3 years (max 6 years)</h4></div>",
+        {"duration": "3 years"},
+    ),
+    "a deadline and a last day after the start": (
+        "<h3>Intakes</h3><p>6 May 2027 to 9 June 2028</p><p>Application deadline</p><p>1 March 2027</p>",
+        {"intake": "6 May 2027"},
+    ),
+    "every course's fee in one table": (
+        "<h2>Fees</h2><table><tr><th>Course<th>Annual fee<tr><td>MBA<td>£30,000<tr><td>NAME<td>£9,500</table>",
+        {"fee": "£9,500 per year"},
+    ),
+    "audiences in other words": (
+        "<h2>Fees</h2><table><tr><td>If you are a UK student<td>£9,500"
+        "<tr><td>International (Band 2)<td>£21,000</table>",
+        {"fee": "UK: £9,500; International: £21,000"},
+    ),
+    "a statement far down the page": (
+        "<p>Applications are now open for May 2027.</p>"
+        + "<p>Light bends.</p>" * 40
+        + "<p>This is a two-year degree.</p>",
+        {"duration": "two-year", "intake": "May 2027"},
+    ),
 }

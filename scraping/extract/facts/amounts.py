@@ -20,7 +20,7 @@ from scraping.extract.facts.qualifiers import (
     states_a_fact,
     with_unit,
 )
-from scraping.extract.lines import Line
+from scraping.extract.lines import HEADINGS, Line
 from scraping.extract.vocabulary import has_award, has_word, plain
 
 LONGEST_CAPTION = 80
@@ -30,7 +30,7 @@ LONGEST_RUN = 16
 """In lines, of amounts under one heading."""
 
 _CLAUSE_END = re.compile(r"(?<=[a-z\d)*]{2}[.!?]) (?=[A-Z])|; | [|•·] ")
-_ASIDE = re.compile(r" ?\([^()]{0,100}\)")
+_ASIDE = re.compile(r" ?\([^()]{0,100}\)|(?<=\d),? (?:which )?(?:in|ex)clud\w+ .*")
 _KIND_OF_FEE = re.compile(
     r"\b([^\W\d]+) (?:fees?|costs?|charges?)\b"
     r"|\b(?:costs? of (?:the |a |an )?|(?:frais|precio|cost[eo]) d(?:e |'))([^\W\d]+)"
@@ -71,7 +71,9 @@ def amounts_in(lines: Sequence[Line], outline: Outline) -> Iterator[StatedAmount
             text = f"{text} {lines[at + 1].text}"
         for clause in _CLAUSE_END.split(text)[:20]:
             if len(clause) <= LONGEST_CLAUSE and MONEY.search(clause := _ASIDE.sub(_unless_side_charge, clause)):
-                yield StatedAmount(clause.strip(":： "), captions, outline.section_names(element), at, element)
+                yield StatedAmount(
+                    clause.strip(":： ").removesuffix("."), captions, outline.section_names(element), at, element
+                )
 
 
 def names_side_charge(text: str) -> bool:
@@ -79,6 +81,8 @@ def names_side_charge(text: str) -> bool:
     folded = plain(text)
     if words.NOT_TUITION.search(folded):
         return True
+    if words.FIELD_PHRASES["fee"].fullmatch(folded):
+        return False
     kinds = [before or after for before, after in _KIND_OF_FEE.findall(fold(MONEY.sub(",", text)))]
     if kinds in (["student"], ["students"]):  # In North America, what is paid on top of tuition.
         return not audience_in(text) and "tuition" not in folded
@@ -87,7 +91,8 @@ def names_side_charge(text: str) -> bool:
 
 
 def names_fee(text: str) -> bool:
-    return has_word(words.FIELD_WORDS["fee"], re.sub(r"[,*!?]", " ", text))
+    is_phrase = bool(words.FIELD_PHRASES["fee"].fullmatch(plain(text)))
+    return is_phrase or has_word(words.FIELD_WORDS["fee"], re.sub(r"[,*!?]", " ", text))
 
 
 def _unless_side_charge(aside: re.Match[str]) -> str:
@@ -127,7 +132,8 @@ def _captions(lines: Sequence[Line], at: int, outline: Outline) -> list[str]:
     is_last_tab = _is_audience(lines, at - 1) and (_is_audience(lines, at - 2) or lines[at - 1].is_link)
     if not _is_caption(lines, at - 1) or is_last_tab or lines[at - 1].element is outline.title:
         return []
-    is_in_box_above = _closeness(lines, at - 1, at - 2) > before and (after > before or _is_amount(lines, at - 2))
+    needs_no_caption = after > before or names_fee(lines[at].text)
+    is_in_box_above = _closeness(lines, at - 1, at - 2) > before and (needs_no_caption or _is_amount(lines, at - 2))
     belongs_above = is_in_box_above or (_is_amount(lines, at - 2) and _is_period(lines, at - 1))
     return [] if belongs_above else [lines[at - 1].text]
 
@@ -144,6 +150,9 @@ def _option_above(lines: Sequence[Line], at: int) -> list[str]:
 
 def _captions_follow(lines: Sequence[Line], at: int) -> bool:
     """Whether a run of amounts and audiences, turn by turn, starts with an amount and ends with an audience."""
+    below = lines[at + 1].element
+    if below is not None and below.tag in HEADINGS:
+        return False
     first = last = at
     while _is_audience(lines, first - 1) and _is_amount(lines, first - 2) and at - first < LONGEST_RUN:
         first -= 2

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
@@ -11,6 +11,8 @@ from matching.lazy import cached_property
 from scraping.config.schema import Locator
 from scraping.extract import vocabulary as words
 from scraping.extract.facts.fees import MOST_FEES, find_fees
+from scraping.extract.facts.fitting import fitting_part
+from scraping.extract.facts.label_lines import with_figures_joined
 from scraping.extract.facts.labelled_values import Labels
 from scraping.extract.facts.labels import without_year
 from scraping.extract.facts.outline import Outline
@@ -28,15 +30,16 @@ from scraping.extract.facts.qualifiers import (
     worded_amount,
 )
 from scraping.extract.facts.statements import modes_offered, opening_lines, stated_fact
-from scraping.extract.lines import Line, fact_lines, text_of
+from scraping.extract.lines import Line, fact_lines, short_text, text_of
 from scraping.extract.values import FACTS, could_be
 from scraping.extract.vocabulary import has_word, plain
 
 MOST_LABELS = 500
+LONGEST_CONTACT_BOX = 250
 
-_DEADLINE = re.compile(
-    r"(?:[,(]|; | [-–] )[^,;(]{0,40}?\b(?:appl[yi]|deadline|clos(?:es|ing)|ends?\b)[^;]*", re.IGNORECASE
-)
+_APPLYING = re.compile(r"\b(?:pay|appl[yi]cation|apply)")
+_CONTACT = re.compile(r"\w@\w|\b(?:e-?mail|(?:tele)?phone|call us)\b", re.IGNORECASE)
+_COURSE_FACT = re.compile(r"\b(?:duration|start|intake|mode)", re.IGNORECASE)
 
 
 class LabelledFact(NamedTuple):
@@ -100,10 +103,8 @@ class CoursePage:
     def labelled_as(self, field: str) -> Iterator[tuple[str, str]]:
         """The labels of this field that have a fitting value, each with as much of its value as fits."""
         for label in self._labels_for(field):
-            text = self.labels.value(label)
-            parts = (_DEADLINE.sub("", text) if field == "intake" else text).split("; ")
-            if _fits(field, parts[0]) or (is_plain(parts[0]) and _fits(field, "; ".join(parts[:2]))):
-                yield label, "; ".join(part for part in parts if _fits(field, part) or _only_qualifies(field, part))
+            if text := fitting_part(field, self.labels.value(label)):
+                yield label, text
 
     def _fees(self) -> str:
         """A page may show one audience's fee, and hold them all in its data."""
@@ -125,9 +126,23 @@ class CoursePage:
         return {label: value for label, value in values.items() if len(value) < 30 and could_be("duration", value)}
 
     def _labels_for(self, field: str) -> list[str]:
-        """Those that are nothing but the field's name come first."""
-        labels = sorted(filter(partial(is_label_of, field), self._field_labels), key=lambda each: not is_plain(each))
-        return [label for label in labels if not words.OTHER_THING.search(plain(self.labels.section_of(label)))]
+        """Those that are nothing but the field's name come first. In America a "course" is part of a "program"."""
+        labels = [label for label in self._field_labels if is_label_of(field, label)]
+        labels.sort(key=lambda each: (not is_plain(each), not each.casefold().startswith("program")))
+        return [label for label in labels if not self._labels_something_else(field, label)]
+
+    def _labels_something_else(self, field: str, label: str) -> bool:
+        """Such as the date of an event, the mode of payment, or the address beside a telephone number."""
+        holder = self.labels.holder_of(label)
+        if holder is None:
+            return False
+        names = self._outline.section_names(holder)
+        # "Key facts" says what a box is. "Welcome party" does not, but "Events" above it does.
+        sections = plain(" ".join(names[:1] if names and is_plain(names[0]) else names[:2]))
+        if words.OTHER_THING.search(sections) or (field == "study_mode" and _APPLYING.search(sections)):
+            return True
+        boxes = (short_text(box, LONGEST_CONTACT_BOX) or "" for box in islice(holder.iterancestors(), 4))
+        return field == "campus" and any(_CONTACT.search(box) and not _COURSE_FACT.search(box) for box in boxes)
 
     def _modes(self, labelled: list[str]) -> list[str]:
         """Full-time or part-time comes first, since that is the kind of mode that catalogues keep."""
@@ -139,7 +154,7 @@ class CoursePage:
 
     @cached_property
     def _lines(self) -> list[Line]:
-        return list(fact_lines(self._outline.scope.findall("body") or [self._outline.scope]))
+        return with_figures_joined(fact_lines(self._outline.scope.findall("body") or [self._outline.scope]))
 
     @cached_property
     def _hidden_labels(self) -> Labels:
@@ -156,21 +171,6 @@ class CoursePage:
     @cached_property
     def _record(self) -> Record:
         return course_record(self._outline)
-
-
-def _fits(field: str, text: str) -> bool:
-    if field == "study_mode" and (len(other_words(text)) > 2 or not modes_offered(text)):
-        return False
-    if field == "intake" and ("?" in text or len(other_words(text)) > 5):
-        return False
-    if field == "campus" and (words.MENU.search(plain(text)) or text.casefold() in ("on campus", "on-campus")):
-        return False
-    return could_be(field, text)
-
-
-def _only_qualifies(field: str, text: str) -> bool:
-    """A line such as "Full-time" between the lengths."""
-    return field == "duration" and bool(modes_in(text)) and is_plain(text)
 
 
 def _figures(fees: str) -> set[str]:

@@ -29,7 +29,15 @@ _RANGE_WORD = re.compile(r"\b(?:from|up to|for|over|about|around|approx\w*)\W*$"
 
 
 def find_fees(lines: Sequence[Line], outline: Outline) -> str:
-    fees = [amount for amount in amounts_in(lines, outline) if _is_tuition(amount)]
+    amounts = list(amounts_in(lines, outline))
+    # In a table of all the courses' fees, one row has this course's name.
+    own_row = [
+        amount._replace(captions=others)
+        for amount in amounts
+        if outline.table_names(amount.element)
+        and (others := [each for each in amount.captions if not outline.is_this_course(each)]) != amount.captions
+    ]
+    fees = list(filter(_is_tuition, own_row)) or list(filter(_is_tuition, amounts))
     # Where tuition is one row among several costs, their total is not the fee.
     if any("tuition" in plain(" ".join(fee.captions)) for fee in fees):
         fees = [fee for fee in fees if not any(_SUM.fullmatch(plain(caption)) for caption in fee.captions)]
@@ -40,9 +48,9 @@ def find_fees(lines: Sequence[Line], outline: Outline) -> str:
         fees = figures if has_audiences else [fee for fee in fees if not _is_prose(fee) or _audience(fee)]
     # Beside fees that say whose they are, one that does not is a headline for just one of them.
     fees = [fee for fee in fees if _audience(fee)] or _first_statement(fees)
-    # An MSc's page may also price the PGDip.
+    # An MSc's page may also price the PGDip. Of several awards that the title lacks, none is known to be its own.
     awards = [nearest(award_in, [fee.text, *fee.names[:3]]) for fee in fees]
-    if any(map(outline.is_own_award, awards)):
+    if any(map(outline.is_own_award, awards)) or len(set(awards) - {""}) > 1:
         fees = [fee for fee, award in zip(fees, awards, strict=True) if not award or outline.is_own_award(award)]
     return "; ".join(_without_repeats(fees)[:MOST_FEES])
 
@@ -52,7 +60,7 @@ def wording_of(fee: StatedAmount, label: str = "") -> str:
     amounts = list(MONEY.finditer(fee.text))
     lead = fee.text[: amounts[0].start()]
     if lead and len(amounts) == 1 and is_plain(lead) and not _RANGE_WORD.search(lead) and not _has_count(lead):
-        return worded_amount(fee.text[len(lead) :].rstrip("."), [lead.strip(":：-–— "), *fee.names], label)
+        return worded_amount(fee.text[len(lead) :], [lead.strip(":：-–— "), *fee.names], label)
     # "Fees from", on the line above, is part of the amount.
     bound = None if lead else _BOUND.search(" ".join(fee.captions[:1]) or label)
     return worded_amount(f"{bound[1].lower()} {fee.text}" if bound else fee.text, fee.names, label)
@@ -81,7 +89,8 @@ def _is_tuition(amount: StatedAmount) -> bool:
         return len(other_words(amount.text)) < 4 and not is_named_aside
     if not only_qualifies(amount.text):
         return in_fees and bool(audience_in(amount.text))
-    is_unexplained = all(map(only_qualifies, amount.captions)) or bool(audience_in(amount.text))
+    only_says_whose = all(only_qualifies(caption) or audience_in(caption) for caption in amount.captions)
+    is_unexplained = only_says_whose or bool(audience_in(amount.text))
     return is_unexplained and (in_fees or bool(nearest(audience_in, [amount.text, *amount.captions])))
 
 

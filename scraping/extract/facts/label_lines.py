@@ -21,6 +21,7 @@ MOST_READ = 60
 """Lines under one label, of which a table of fees has many that are no fee."""
 
 _CONTROLS = ("select", "input", "textarea")
+_FIGURE_AND_UNIT = re.compile(r"\d[\d.–-]{0,4} (?:year|month|semester|week)s?|[£$€₹] \d[\d,.]+", re.IGNORECASE)
 
 
 def lines_at(holder: HtmlElement, key: str, outline: Outline) -> Iterable[Line]:
@@ -169,13 +170,26 @@ def _ends_value(sibling: HtmlElement, text: str | None, label: HtmlElement, *, f
     if text and text.endswith((":", "：")) and not audience_in(text):
         return True
     if sibling.tag == label.tag and sibling.tag in (*HEADINGS, "li"):
-        return True
+        # Page builders set a value in the same type as its label.
+        return not (first and text and is_plain(text) and (text[0].isdigit() or MONEY.match(text)))
     if first:
         return False
-    if sibling.tag in HEADINGS:
-        is_lower = label.tag in HEADINGS and sibling.tag > label.tag
+    is_bold_line = sibling.tag in ("b", "strong") and sibling.getprevious().tag in ("p", "div", "ul")
+    if sibling.tag in HEADINGS or is_bold_line:
+        is_lower = is_bold_line or (label.tag in HEADINGS and sibling.tag > label.tag)
         return not (is_lower and text and is_plain(text) and is_qualified(text))
     return (sibling.tag, sibling.get("class")) == (label.tag, label.get("class"))
+
+
+def with_figures_joined(lines: Iterable[Line]) -> list[Line]:
+    """A figure in large type often has a box of its own, apart from its unit: "24" over "Months"."""
+    joined: list[Line] = []
+    for line in lines:
+        if joined and _FIGURE_AND_UNIT.fullmatch(text := f"{joined[-1].text} {line.text}"):
+            joined[-1] = joined[-1]._replace(text=text)
+        else:
+            joined.append(line)
+    return joined
 
 
 def stated_lines(lines: list[Line], limit: int) -> list[Line]:

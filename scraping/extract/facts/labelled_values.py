@@ -17,6 +17,7 @@ from scraping.extract.facts.label_lines import (
     is_qualified,
     lines_at,
     stated_lines,
+    with_figures_joined,
     without_neighbours,
 )
 from scraping.extract.facts.labels import COLON, LONGEST_LABEL, is_whole_label, label_key, possible_labels
@@ -32,7 +33,7 @@ from scraping.extract.facts.qualifiers import (
     year_in,
 )
 from scraping.extract.facts.tables import HeadedTable, columns_of
-from scraping.extract.lines import short_text, text_of, tidy
+from scraping.extract.lines import HEADINGS, short_text, text_of, tidy
 from scraping.extract.values import is_bare_award
 from scraping.markup.visibility import UNSEEN, Look, look_of
 
@@ -80,12 +81,10 @@ class Labels:
         looks = ({look_of(each) for each in (holder, *holder.iterancestors())} for holder in holders)
         return bool(holders) and all(Look.HIDDEN in around for around in looks)
 
-    def section_of(self, label: str) -> str:
-        """The title of the section in which the label first stands, if any."""
-        holders = (
-            place.holder for place in self._places[label_key(label)][:MOST_PLACES] if self._is_label(place.holder)
-        )
-        return next((name for holder in islice(holders, 1) for name in self._outline.section_names(holder)), "")
+    def holder_of(self, label: str) -> HtmlElement | None:
+        """The element in which the label first stands."""
+        holders = (place.holder for place in self._places[label_key(label)][:MOST_PLACES])
+        return next(filter(self._is_label, holders), None)
 
     @cached_property
     def _places(self) -> dict[str, list[_LabelOnPage]]:
@@ -139,7 +138,8 @@ class Labels:
         return "; ".join(dict.fromkeys(value.text for value in values))
 
     def _is_label(self, holder: HtmlElement) -> bool:
-        is_button = holder.tag == "button" or next(holder.iterancestors("button"), None) is not None
+        button = holder if holder.tag == "button" else next(holder.iterancestors("button"), None)
+        is_button = button is not None and button.getparent().tag not in HEADINGS
         if holder.tag == "a" and not len(holder) and not COLON.search(holder.text or ""):
             return False
         return not is_button and (
@@ -147,7 +147,7 @@ class Labels:
         )
 
     def _values_at(self, place: _LabelOnPage, key: str) -> Iterator[_LabelledValue]:
-        lines = list(islice(lines_at(place.holder, key, self._outline), MOST_READ))
+        lines = with_figures_joined(islice(lines_at(place.holder, key, self._outline), MOST_READ))
         lines = [line._replace(element=place.holder) if line.element is None else line for line in lines]
         lines = [line._replace(text=text) for line in lines if (text := line.text.lstrip(":： ").rstrip("|·•; "))]
         label = tidy(place.label)
@@ -165,6 +165,8 @@ class Labels:
                     )
                     yield _LabelledValue(text, MONEY.sub("", text).strip() if is_qualified(text) else "")
             return
+        if stated and label_key(stated[0].text) == key:
+            return  # A heading over a table or box that has the label itself.
         for line in without_neighbours(stated[:MOST_LINES]):
             assert line.element is not None
             if self._outline.is_about_this_course(line.element):

@@ -34,6 +34,7 @@ def is_whole_label(text: str | None, key: str) -> bool:
     """Perhaps with a note in brackets, as in "Fee <small>(per year)</small>"."""
     if text is None:
         return False
-    label, bracket, note = text.partition("(")
-    is_note = bool(bracket) and is_plain(note) and not MONEY.search(note) and not COLON.search(text.rstrip(":："))
+    label, _, note = text.rstrip(":：* ").partition("(")
+    is_note = note.endswith(")") and note.count(")") == 1 and is_plain(note)
+    is_note = is_note and not MONEY.search(note) and not COLON.search(label + note)
     return label_key(text) == key or (is_note and label_key(label) == key)

@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 
 from matching.lazy import cached_property
 from scraping.extract import vocabulary as words
-from scraping.extract.facts.qualifiers import MONEY, audience_in, is_plain, mode_in, other_words, year_in
+from scraping.extract.facts.qualifiers import MONEY, audience_in, is_label_of, is_plain, mode_in, other_words, year_in
 from scraping.extract.facts.tables import HeadedTable, heading_text
 from scraping.extract.lines import HEADINGS, short_text, tidy
 from scraping.extract.values import is_bare_award
@@ -21,12 +21,18 @@ FARTHEST_UP = 30
 FARTHEST_BACK = 30
 """How many elements around a value, and before each of those, are searched for a heading."""
 MOST_TABS = 8
+LONGEST_FOOTER = 1500
 
 # In these, "Fees" or "Location" names a menu entry, a tab or a search box.
 _NOT_CONTENT = frozenset({"nav", "footer", "head", "dialog", *UNSEEN}) - {"noscript"}
-_FURNITURE = re.compile(r"(?:site|global|main|mega|page)? ?(?:footer|menu|navbar|navigation)")
+_FURNITURE = re.compile(
+    r"(?:site|global|main|mega|page|sub)? ?(?:menu|navbar|navigation)|colophon|contentinfo"
+    r"|(?:.* )?testimonials?(?: .*)?"
+    r"|(?!.*\b(?:card|panel|box|entry|table|course|program\w*|modal|pric\w+|fees?|hero|banner)\b).*\bfooter\b.*"
+)
+_COPYRIGHT = re.compile(r"© ?20\d\d|all rights reserved", re.IGNORECASE)
 _OTHER_COURSES = re.compile(
-    r"\b(?:(?:related|similar|recommended|other|more|popular|featured) (?:\w+ )?(?:course|program|degree|master)"
+    r"\b(?:(?:related|similar|recommended|other|more|popular|featured) (?:\w+ )?(?:course|program|degree|master|ways)"
     r"|(?:explore|browse|discover) (?:\w+ ){1,2}(?:courses|programmes|programs|degrees)"
     r"|(?:may|might) (?:also )?(?:like|be interested)|also (?:like|viewed|consider))|^(?:related|similar)$"
 )
@@ -110,6 +116,8 @@ class Outline:
                 return False
         if self.scope.tag != "html":
             return True
+        if self._unmarked_footer in around:
+            return False
         hooks = [plain(hook) for each in around if each not in self._around_title for hook in _hooks(each)]
         if any(_FURNITURE.fullmatch(hook) or _OTHER_COURSES.search(hook) for hook in hooks):
             return False
@@ -158,6 +166,15 @@ class Outline:
         """A wrapper of the whole page is often named after its menu or sidebar."""
         return set(self.scope.iterchildren("body")) | set(() if self.title is None else self.title.iterancestors())
 
+    @cached_property
+    def _unmarked_footer(self) -> HtmlElement | None:
+        """The box of links that ends with the site's copyright."""
+        notices = [each for each in self.scope.iter("p", "div", "span", "small") if _COPYRIGHT.search(each.text or "")]
+        for box in reversed(self._around(notices[-1]) if notices else []):
+            if box not in self._around_title and (text := short_text(box, LONGEST_FOOTER)):
+                return box if len(box.findall(".//a")) > 2 and _COPYRIGHT.search(text[-150:]) else None
+        return None
+
     def _around(self, element: HtmlElement) -> list[HtmlElement]:
         outwards = takewhile(lambda each: each is not self.scope, chain([element], element.iterancestors()))
         return list(islice(outwards, FARTHEST_UP))
@@ -166,6 +183,8 @@ class Outline:
         """A heading covers a value unless a heading of the same rank or higher stands between them."""
         found, rank = [], _NO_RANK
         for each in self._around(element):
+            if each.tag == "aside":
+                break  # It stands beside the text, not under the text's last heading.
             if each.tag in HEADINGS and not MONEY.search(self._text(each)):
                 rank = min(rank, int(each.tag[1]))
             if each not in self._names:
@@ -177,7 +196,7 @@ class Outline:
         return found
 
     def _headings_before(self, element: HtmlElement) -> list[SectionTitle]:
-        """Among its earlier siblings, the nearest first. A line that only names an audience serves as a heading too."""
+        """Among its earlier siblings, the nearest first. A line such as "Overseas" or "Fees" is a heading too."""
         found: list[SectionTitle] = []
         for sibling in islice(element.itersiblings("*", preceding=True), FARTHEST_BACK):
             if sibling.find(".//p") is not None and sibling.find(".//li") is not None:
@@ -235,7 +254,9 @@ class Outline:
 
 def _hooks(element: HtmlElement) -> list[str]:
     data = [value for name, value in element.items() if name.startswith("data-") and len(value) < 30]
-    return [hook for hook in (element.get("id"), *element.get("class", "").split()[:12], *data) if hook]
+    return [
+        hook for hook in (element.get("id"), element.get("role"), *element.get("class", "").split()[:12], *data) if hook
+    ]
 
 
 def _leads_away(element: HtmlElement) -> bool:
@@ -248,7 +269,8 @@ def _is_telling(text: str) -> bool:
 
 def _stands_as_heading(element: HtmlElement, text: str) -> bool:
     """Not one of a row of tabs, whose last would claim every panel, and not a caption under the amount before it."""
-    if element.tag in ("li", "dd", "td", "th", "tr") or not (audience_in(text) and is_plain(text)):
+    is_telling = is_label_of("fee", text) or (audience_in(text) and is_plain(text))
+    if element.tag in ("li", "dd", "td", "th", "tr") or not is_telling:
         return False
     if next(element.iter("a"), None) is not None or len(_choices(element)) > 1:
         return False

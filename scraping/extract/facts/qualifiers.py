@@ -12,7 +12,8 @@ from scraping.extract import vocabulary as words
 from scraping.extract.vocabulary import has_award, has_word, plain
 
 _CODES = "|".join(code.upper() for code in codes() if code.lower() not in CODES_THAT_ARE_WORDS)
-_SIGN = rf"[£$€¥₹฿₩₽₺₦₪]|(?<![A-Za-z])(?=[A-Z])(?:[A-Z]{{1,2}}\$|Rs\.?|RMB?|TRY|{_CODES})(?![A-Za-z])"
+_LOCAL_SIGNS = r"(?:N?Rs|Tk|K[Ss]hs?|Dhs?|Rp)\.?|RMB?|TRY|[RN](?= ?\d{1,3}[, ]\d{3})"
+_SIGN = rf"[£$€¥₹฿₩₽₺₦₪₱]|(?<![A-Za-z])(?=[A-Z])(?:[A-Z]{{1,2}}\$|{_LOCAL_SIGNS}|{_CODES})(?![A-Za-z])"
 CURRENCY = re.compile(_SIGN)
 _NUMBER = r"\d(?:\d|[,.' ](?=\d\d)){0,14}"
 MONEY = re.compile(
@@ -25,8 +26,14 @@ _BARE_NUMBER = re.compile(r"\d[\d,. ]{0,12}(?:[-–] ?\d[\d,.]{0,9})?\*?")
 _YEAR = re.compile(r"(?<![\d£$€,.])20[1-4]\d(?: ?[/–-] ?(?:20)?\d\d)?(?![\d,])")
 _UNIT = re.compile(r"\b(?:year|month|week|semester|trimester)s\b|(?<=\()(?:yrs|mths)\b", re.IGNORECASE)
 
+_NUMBERING = re.compile(r"^\d\d?[.)] ")
+_BRACKETS = re.compile(r" \([^()]*\)$")
+_OTHER_LENGTH = re.compile(r"^max|\b(?:term|semester|class) (?:length|duration)")
+
 _ONE_AUDIENCE = (
     r"(?:non[- ]?|rest of (?:the )?)(?:EU|EEA|UK|world|resident(?: indian)?|local|citizen|european|malaysian)s?"
+    r"|outside (?:of )?(?:the )?(?:EU|EEA|UK)|(?<=\()(?-i:[A-Z])\w{2,12}(?:ian|ean|ese)(?=\))"
+    r"|other (?:countries|nationalities)|(?:non-)?(?-i:[A-Z])\w{2,14} residents?"
     r"|international(?:es|e)?|intl|overseas|foreign(?:ers?| nationals)?|(?:out[- ]of|in)[- ]state|home|domestic|local"
     r"|UK|EU|EEA|ROI|RUK|NRI"
     r"|(?:permanent )?residents?|citizens?|england|scotland|wales|(?:northern |republic of )?ireland"
@@ -58,7 +65,8 @@ def audience_in(text: str) -> str:
         following = re.match(r" ([^\W\d]+)", text[found.end() :])
         if following and not is_plain(following[1]):
             continue
-        if is_plain(text) or MONEY.search(text) or has_word(words.FIELD_WORDS["fee"], text):
+        is_only_audience = is_plain(text[: found.end()] + _BRACKETS.sub("", text[found.end() :]))
+        if is_only_audience or MONEY.search(text) or has_word(words.FIELD_WORDS["fee"], text):
             return "International" if found[0].lower() == "intl" else found[0][0].upper() + found[0][1:]
     return ""
 
@@ -112,7 +120,7 @@ def states_a_fact(text: str) -> bool:
 
 def award_in(text: str) -> str:
     """The award that a heading such as "PGDip (part-time)" is about."""
-    awards = [word for word in re.findall(r"[\w.]+", text) if has_award(word)]
+    awards = [word for word in re.findall(r"[\w.]+", text) if has_award(word) and word != "March"]
     return "/".join(awards) if awards and only_qualifies(text) else ""
 
 
@@ -139,6 +147,7 @@ def other_words(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=8192)
 def is_label_of(field: str, label: str) -> bool:
     """Whether the text is a name for the field, and little else."""
+    label = _NUMBERING.sub("", label)
     text = plain(label).rstrip("? ")
     if words.FIELD_PHRASES[field].fullmatch(text):
         return True
@@ -147,6 +156,8 @@ def is_label_of(field: str, label: str) -> bool:
     if words.INVITATION.search(text) or words.OTHER_SECTION.search(text.replace("fee", "").replace("tuition", "")):
         return False
     if any(word in MONTHS for word in text.split() if len(word) > 3):
+        return False
+    if field == "duration" and _OTHER_LENGTH.search(text):
         return False
     if field != "fee" and has_word(words.FIELD_WORDS["fee"], text):
         return False

@@ -33,8 +33,8 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 _COUNT = r"(?:\d{1,2}(?:\.\d)?|one|two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|sixteen|eighteen)"
 _LENGTH = (
-    rf"(?<![\w.-]){_COUNT}(?:(?: ?[-–] ?|-? to |-? or ){_COUNT})?(?:[ -]and[ -]a[ -]half)?[ -](?:academic )?"
-    r"(?:year|month|semester|week)s?\b"
+    rf"(?<![\w.-]){_COUNT}(?:(?: ?[-–] ?|-? to |-? or ){_COUNT})?(?: \(\d\d?\))?(?:[ -]and[ -]a[ -]half)?"
+    r"[ -](?:academic )?(?:year|month|semester|week)s?\b"
 )
 _MODE = (
     r"(?:(?:full|part)[- ]time|full-? (?:or|and) part[- ]time|online|on[- ]campus|in[- ]person|distance[- ]learning)"
@@ -51,22 +51,27 @@ _PATTERNS = {
     "duration": [
         _pattern(rf"{_THIS}({_LENGTH}{_LOAD}){_WORDS_BETWEEN}{_COURSE}\b"),
         _pattern(
-            r"\b(?:complet(?:e|ed)|finish|taken|studied|taught|delivered|spread|runs?)(?: [\w-]{1,15}){0,3}? "
-            rf"(?:(?:in|over|for) (?:just )?|(?=within|in as))((?:within |in as (?:little|few) as )?{_LENGTHS})"
+            r"\b(?:complet(?:e|ed)|finish|graduate|earn|taken|studied|taught|delivered|spread|runs?)"
+            r"(?: [\w-]{1,15}){0,3}? (?:(?:in|over|for) (?:just |a period of )?|(?=within|in as))"
+            rf"((?:within |in as (?:little|few) as )?{_LENGTHS})"
         ),
-        _pattern(rf"\b(?:{_COURSE} (?:lasts|takes|spans|is)|(?:duration|length) of [\w ]{{1,30}} is) ({_LENGTHS})"),
+        _pattern(rf"\b{_COURSE} (?:lasts|takes|spans|(?:duration |length )?is) ({_LENGTHS})"),
+        _pattern(rf"\b(?:duration|length) of [\w. ]{{1,40}} (?:is|shall be) ({_LENGTHS})"),
+        _pattern(rf"^duration ({_LENGTHS})$"),
+        _pattern(rf"\btakes ({_LENGTHS}) to complete"),
     ],
     "study_mode": [
         _pattern(rf"{_THIS}\b({_MODE}(?:(?:,| or| and) {_MODE}){{0,2}}){_WORDS_BETWEEN}{_COURSE}\b"),
         _pattern(
-            r"\b(?:delivered|offered|taught|studied|taken|available)(?: (?:entirely|fully|100%|both|either|on a))? "
+            r"\b(?:delivered|offered|taught|studied|taken|available|study (?:this|the) \w+)"
+            r"(?: (?:entirely|fully|100%|both|either|on a))? "
             rf"({_MODE}(?:(?:,| or| and) {_MODE}){{0,2}})"
         ),
     ],
     "intake": [
         _pattern(
-            rf"\b(?:start(?:s|ing)?|begins?|commenc(?:es?|ing)|intakes?)(?: dates?)?(?: is| are)?"
-            rf"(?: in| on| each| every)? ({_DATES})"
+            rf"\b(?:start(?:s|ing)?|begins?|commenc(?:es?|ing)|intakes?|admitted)(?: dates?)?(?: is| are|:)?"
+            rf"(?: in| on| each| every)?(?: the)? ({_DATES})"
         ),
         _pattern(rf"({_DATES}) (?:start|entry|intake)s?\b"),
         _pattern(r"\b(?:starts?|intakes?)(?: dates?)? ((?:the \w+ of )?every month)"),
@@ -80,10 +85,16 @@ _PATTERNS = {
 # A sentence with one of these is about applying, or another course, or a part of this one.
 _ABOUT_SOMETHING_ELSE = _pattern(
     r"\b(?:not|no|cannot|also|proceed|progress\w*|after|before|prior|previous\w*|holds?|applica\w+|deadlines?|until"
-    r"|require(?:d|ments?)"
+    r"|require(?:d|ments?)|registrations?|orientation|brochure|prospectus|materials|resources|(?-i:I)|my"
     r"|placements?|internships?|abroad|experience in|visas?|version|pre-?\w+al|foundation year|most|other"
     r"|than|launched|since|instead|unavailable)\b|n[’']t\b|\?"
 )
+_OPEN_FOR = _pattern(r"\b(?:applications (?:are )?(?:now )?(?:open|invited)|accepting applications) for")
+_SPEAKS_OF_ITSELF = _pattern(
+    r"(?:duration|next (?:intake|start)|this is an?|this (?:[\w-]+,? ){0,3}(?:course|program(?:me)?|degree)"
+    r"|the (?:course|program(?:me)?|(?:duration|length) of (?:the|this) (?:course|program(?:me)?|degree))) "
+)
+_CARRIES_ON = re.compile(r"(?!to complet|of stud)(?:[a-z]|Of |No$|N/A$|Not )")
 _LAYOUT_CLASS = re.compile(
     r"(?:\w+:)?(?:(?:justify|items|align|text|flex|self|content|float|col|row|border)-|duration-\d)"
 )
@@ -103,6 +114,7 @@ def stated_fact(field: str, lines: Sequence[Line], opening: Sequence[Line], outl
         or _in_sentences(field, list(islice(_under_heading(field, lines, outline), OPENING)))
         or _in_sentences(field, opening)
         or (modes_offered(_in_sentences("duration", opening)) if field == "study_mode" else "")
+        or _in_sentences(field, list(islice(_about_itself(lines, outline), OPENING)))
     )
 
 
@@ -125,9 +137,17 @@ def _under_heading(field: str, lines: Sequence[Line], outline: Outline) -> Itera
     """Anywhere on the page, the line under one such as "Duration". A duration often names the modes."""
     fields = (field, "duration") if field == "study_mode" else (field,)
     for heading, line in pairwise(lines):
-        is_heading = len(heading.text) < 40 and any(is_label_of(each, heading.text) for each in fields)
+        is_heading = len(heading.text) < 70 and any(is_label_of(each, heading.text) for each in fields)
         if is_heading and line.element is not None and _is_about_the_course(line.element, outline):
             yield line
+
+
+def _about_itself(lines: Sequence[Line], outline: Outline) -> Iterator[Line]:
+    """Anywhere on the page, the sentences that open with words such as "This programme" or "Next intake"."""
+    for line in lines:
+        for sentence in filter(_SPEAKS_OF_ITSELF.match, _SENTENCE_END.split(line.text)):
+            if line.element is not None and _is_about_the_course(line.element, outline):
+                yield line._replace(text=sentence)
 
 
 def _is_about_the_course(element: HtmlElement, outline: Outline) -> bool:
@@ -186,14 +206,19 @@ def _are_alike(one: Line, other: Line) -> bool:
 def _is_captioned_otherwise(lines: Sequence[Line], at: int) -> bool:
     """With "Work experience" above it, or alone in a box with it, "2 years" is not the course's length."""
     above = lines[at - 1].text if at else ""
-    if (above.endswith(":") and not is_plain(above)) or (
-        above.count(" ") < 6 and words.OTHER_SECTION.search(plain(above))
-    ):
+    is_short = above.count(" ") < 6
+    if (above.endswith(":") and not is_plain(above)) or (is_short and words.OTHER_SECTION.search(plain(above))):
+        return True
+    is_own_label = is_label_of("duration", above) or is_label_of("study_mode", above)
+    if is_short and plain(above).endswith((" mode", " duration")) and not is_own_label:
         return True
     element = lines[at].element
     box = None if element is None else element.getparent()
     whole = "" if box is None else short_text(box, len(lines[at].text) + 40) or ""
-    return bool(words.OTHER_SECTION.search(plain(whole))) and box is not None and len(box) == 2
+    if box is None or len(box) != 2:
+        return False
+    caption = whole.partition(lines[at].text)[2].strip()  # "10 years" over "of excellence".
+    return bool(words.OTHER_SECTION.search(plain(whole)) or (_CARRIES_ON.match(caption) and not is_plain(caption)))
 
 
 def _could_be_marked(field: str, text: str) -> bool:
@@ -226,7 +251,7 @@ def _in_sentences(field: str, opening: Sequence[Line]) -> str:
     for at, line in enumerate(opening):
         # A figure in large type may end the sentence that the line above began.
         text = f"{line.text} {opening[at + 1].text}" if _runs_on(line.text) and at + 1 < len(opening) else line.text
-        for sentence in _SENTENCE_END.split(text)[:6]:
+        for sentence in _SENTENCE_END.split(_OPEN_FOR.sub("intake", text))[:6]:
             if len(sentence) > LONGEST_SENTENCE:
                 continue
             for pattern in _PATTERNS[field]:
