@@ -16,7 +16,7 @@ _ZERO_WIDTH = dict.fromkeys(map(ord, "\u00ad\u200b\u200d\u2060\ufeff"))
 # Two elements that a style sheet sets apart would otherwise run together, as "£9,000" and "2027" do. Word processors
 # also cut numbers and words into elements, so only what cannot be one number or word is parted.
 _APART = re.compile(r"[,.]\d{3}\|\d|\d\|(?:[^\W\d]{3}|[£$€])|[^\W\d]{3}\|[\d£€]")
-_NEW_PHRASE = re.compile(r"[a-z]{2}\|[A-Z]")
+_NEW_PHRASE = re.compile(r"[a-z]{2}\|[A-Z]|\)\|[A-Z]")
 _AUDIENCE_CLASS = re.compile(r"(?i:domestic|international|overseas|intl\b|[-_](?:home|uk|eu)\b|\b(?:home|uk)[-_]fee)")
 POINTER = re.compile(
     r"(?:see|view|show|find out|learn more|read more|more info\w*|click|apply|enquire|download|book|register|get)\b",

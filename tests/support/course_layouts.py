@@ -268,6 +268,7 @@ MORE_LAYOUTS = {
     ),
     "the facts of an event, a payment and an office": (
         "<div><h2>Events</h2><div><h3>Welcome party</h3><p>Start date: 5 May 2027</p></div></div>"
+        "<div><h2>Study abroad</h2><p>Cost: $14,000</p></div>"
         "<div><h2>Payment</h2><p>Mode: Online</p></div>"
         "<div><div><h4>Location</h4><p>Hull</p></div><div><h4>Phone</h4><p>0100</p></div></div>",
         {},

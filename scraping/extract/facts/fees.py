@@ -78,7 +78,8 @@ def _is_tuition(amount: StatedAmount) -> bool:
     telling = next((name for name in amount.sections if names_fee(name) or names_side_charge(name)), "")
     in_fees = names_fee(telling) and (not names_side_charge(telling) or bool(re.search(r"&| and |,", telling)))
     says_tuition = any("tuition" in plain(text) for text in (amount.text, *amount.captions))
-    if telling and not in_fees and not says_tuition:
+    is_elsewhere = any(words.OTHER_THING.search(plain(name)) and not names_fee(name) for name in amount.sections[:1])
+    if (is_elsewhere or (telling and not in_fees)) and not says_tuition:
         return False
     if names_fee(amount.text):
         return not _is_prose(amount) or not words.HEARSAY.search(plain(amount.text))

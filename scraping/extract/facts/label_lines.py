@@ -171,7 +171,8 @@ def _ends_value(sibling: HtmlElement, text: str | None, label: HtmlElement, *, f
         return True
     if sibling.tag == label.tag and sibling.tag in (*HEADINGS, "li"):
         # Page builders set a value in the same type as its label.
-        return not (first and text and is_plain(text) and (text[0].isdigit() or MONEY.match(text)))
+        figure = (text or "").partition("(")[0]
+        return not (first and is_plain(figure) and (MONEY.match(figure) or re.match(r"\d[\d.]*(?<!\.) ", figure)))
     if first:
         return False
     is_bold_line = sibling.tag in ("b", "strong") and sibling.getprevious().tag in ("p", "div", "ul")
