@@ -86,13 +86,27 @@ class DraftFolder:
     def keep(self, draft: "Drafted") -> None:
         try:
             if before := self._recorded(draft.site):
-                self.file_of(before).unlink(missing_ok=True)
+                self._clear_away(before)
                 self._record_of(draft.site).unlink()
             if draft.learnt:
                 self.file_of(draft).write_text(draft.learnt.text, encoding="utf-8")
                 self._record_of(draft.site).write_bytes(self._adapter.dump_json(draft))
         except OSError as error:
             raise BadInput(f"Cannot write in {self.path}: {error.strerror}.") from None
+
+    def _clear_away(self, draft: "Drafted") -> None:
+        """Somebody's edits are never lost. They may also have moved the file to the other folder."""
+        for part in ("ready", "check"):
+            file = self.path / part / self.file_of(draft).name
+            if (
+                file.exists()
+                and draft.learnt
+                and file.read_bytes().splitlines() != draft.learnt.text.encode().splitlines()
+            ):
+                (self.path / "edited").mkdir(exist_ok=True)
+                kept = file.replace(self.path / "edited" / f"{file.stem}-{file.stat().st_mtime_ns}.yml")
+                say(f"{draft.site.name} is drafted afresh. Your edited file is now {kept}.")
+            file.unlink(missing_ok=True)
 
     def _recorded(self, site: "Site") -> "Drafted | None":
         with suppress(OSError, ValueError):  # There is none, or the process died while writing it.

@@ -42,6 +42,12 @@ def test_a_sheet_of_sites_is_drafted_sorted_resumed_and_added(team, mapped):
     assert team.context.store.sources.get("North/field").every == "7 days"
     assert team.run("North/field").counts == {"new": 1, "deleted": 0, "modified": 0, "matched": 15}
 
+    draft = team.folder / first[1]["file"]
+    draft.write_text(edited := draft.read_text() + "# Mine\n")
+    assert "Your edited file is now" in team.intake("source", "onboard", "sites.csv", "--every", "daily").err
+    assert [file.read_text() for file in (team.folder / "sites-drafts" / "edited").iterdir()] == [edited]
+    assert "daily" in draft.read_text()
+
 
 def test_a_source_is_learnt_mended_and_restored(team, mapped):
     address = team.university.url("/courses/")

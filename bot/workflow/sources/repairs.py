@@ -60,7 +60,7 @@ def look_for_repair(
     if not _is_worth_a_look(context, state, run, scrape):
         return
     on_step(Step(LOOKING, "running"))
-    offer = None
+    offer, step = None, Step(LOOKING, "passed", "no other way to read the site was found")
     try:
         learnt = mend(context, state, cancelled=cancelled)
         offer = learnt if _is_a_repair(context, state, learnt, holds) else None
@@ -70,11 +70,12 @@ def look_for_repair(
         log.info("No repair was found for %r: %s", state.id, failure)
     except Exception:
         log.exception("Looking for a repair of %r crashed", state.id)
+        step = Step(LOOKING, "failed")
     if cancelled.is_set():
         return
     context.store.sources.set(state.id, repair=RepairAttempt(state.basis, context.now(), offer))
     _redraw(context, state)
-    on_step(Step(LOOKING, "passed", "a mended source is ready" if offer else "no other way to read the site was found"))
+    on_step(step._replace(detail="a mended source is ready") if offer else step)
 
 
 def offer_id(offer: Learnt) -> str:
