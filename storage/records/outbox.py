@@ -86,6 +86,11 @@ class Outbox(Table[Message]):
     def count_alerts(self, channel: str, since: datetime) -> int:
         return self._collection.count_documents({"channel": channel, "about.alert": True, "created_at": {"$gt": since}})
 
+    def count_scheduled(self, channel: str, since: datetime) -> int:
+        """The runs that nobody asked for, and that have a message of their own."""
+        query = {"channel": channel, "topic": Topic.RUN.value, "asked_by": "", "created_at": {"$gt": since}}
+        return self._collection.count_documents(query)
+
     def refused(self) -> list[Message]:
         return self._find({"error": {"$gt": ""}, "ts": ""}, [("created_at", -1)], 100)
 

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from bot.workflow.outbox import messages
 from tests.support.operations import Gate, statuses, steady_source
 from tests.support.site import Reply
 from tests.support.team import NEXT_YEAR, SECOND, SOURCE
@@ -46,6 +47,19 @@ def test_a_finding_gets_one_thread_in_the_sources_own_channel_and_its_owner_is_t
     assert "✅ Read the list" in thread and f"@{SECOND}" in thread.pings
     assert "MA Dance" in bot.slack.thread(thread)[1] and "nothing new to review" in quiet
     assert bot.slack.messages(bot.slack.channel) == []
+
+
+def test_sources_that_fall_due_together_get_only_so_many_threads(bot, team, monkeypatch):
+    monkeypatch.setattr(messages, "SCHEDULED_THREADS_AN_HOUR", 2)
+    for runs, name in enumerate("abcd", 1):
+        team.site_lists("MSc Law", source=name)
+        team.add_source(name, every="daily")
+        wait_for_runs(bot, runs)
+
+    *threads, shared = bot.slack.parents()
+    assert len(threads) == 2
+    assert "c: 1 finding" in shared and "d: 1 finding" in shared and shared.buttons == ["Open the queue"]
+    assert len(team.findings()) == 4
 
 
 def test_a_failing_source_alerts_once_and_again_on_recovery(bot, team):

@@ -53,17 +53,14 @@ def sweep_post(runs: Sequence[Run]) -> Post:
     blocks = [section(headline if is_over else f"{headline}\n{'█' * filled}{'░' * (20 - filled)}"), *_summary(ended)]
     if running := [safe(run.source, 60) for run in runs if run.status is Status.RUNNING]:
         blocks.append(small(f"Running: {', '.join(running[:LISTED])}"))
-    busiest = sorted((run for run in ended if run.opened), key=lambda run: -sum(run.opened.values()))
-    if lines := [f"• {safe(run.source, 80)}: {counted(sum(run.opened.values()), 'finding')}" for run in busiest]:
-        blocks.append(
-            section(f"*Found this time*\n{and_more(lines, LISTED)}", button("Open the queue", Click.OPEN_QUEUE, ""))
-        )
-    return Post(headline, blocks)
+    return Post(headline, [*blocks, *_found(ended)])
 
 
 def quiet_post(day: date, runs: Sequence[Run]) -> Post:
-    headline = f"🗓️ *{day:%A} {day.day} {day:%B}*: {counted(len(runs), 'scheduled run')} with nothing new to review"
-    blocks = [section(headline), *_summary(runs)]
+    found = _found(runs)
+    outcome = "with no thread of their own" if found else "with nothing new to review"
+    headline = f"🗓️ *{day:%A} {day.day} {day:%B}*: {counted(len(runs), 'scheduled run')} {outcome}"
+    blocks = [section(headline), *_summary(runs), *found]
     if good := list(dict.fromkeys(safe(run.source, 60) for run in runs if run.status is Status.OK)):
         blocks.append(small("✅ " + and_more(good, 25).replace("\n", ", ")))
     return Post(headline, blocks)
@@ -122,6 +119,13 @@ def _way_to_findings(run: Run) -> list[Block]:
         earlier = f", and {waiting - fresh:,} from earlier runs" if waiting > fresh else ""
         text = f"There {'is' if fresh == 1 else 'are'} *{counted(fresh, 'finding')}* from this run{earlier}."
     return [section(text, button("Open the queue", Click.OPEN_QUEUE, run.source))]
+
+
+def _found(runs: Sequence[Run]) -> list[Block]:
+    busiest = sorted((run for run in runs if run.opened), key=lambda run: -sum(run.opened.values()))
+    lines = [f"• {safe(run.source, 80)}: {counted(sum(run.opened.values()), 'finding')}" for run in busiest]
+    queue = button("Open the queue", Click.OPEN_QUEUE, "")
+    return [section(f"*Found this time*\n{and_more(lines, LISTED)}", queue)] if lines else []
 
 
 def _summary(runs: Sequence[Run]) -> list[Block]:

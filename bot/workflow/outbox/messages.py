@@ -16,6 +16,7 @@ from storage.records.outbox import Message, Topic
 CARD_MESSAGES = 6
 CARDS_PER_MESSAGE = 3
 ALERTS_AN_HOUR = 5
+SCHEDULED_THREADS_AN_HOUR = 20
 
 
 class Asker(NamedTuple):
@@ -83,7 +84,8 @@ def report_end(context: Context, run: Run, state: SourceState) -> None:
     """A sweep's runs are told of in its summary, and a terminal's not at all."""
     channel = run.channel or state.channel or context.channel
     if channel and run.trigger in (Trigger.PERSON, Trigger.SCHEDULE):
-        is_wanted = _claim_findings(context, run) or run.trigger is Trigger.PERSON
+        has_findings = _may_start_a_thread(context, run, channel) and _claim_findings(context, run)
+        is_wanted = has_findings or run.trigger is Trigger.PERSON
         if is_wanted or ((run.recovered or state.alert_run == run.id) and _may_alert(context, channel)):
             parent = owe_run(context, run, Asker(run.by, channel), is_alert=not is_wanted)
             if run.workbook:
@@ -102,6 +104,14 @@ def report_end(context: Context, run: Run, state: SourceState) -> None:
 def workbook_name(context: Context, run: Run) -> str:
     name = "".join(letter if letter.isalnum() else "-" for letter in run.source).strip("-")
     return f"{name[:60]}-{run.requested_at.astimezone(context.timezone):%Y-%m-%d}.xlsx"
+
+
+def _may_start_a_thread(context: Context, run: Run, channel: str) -> bool:
+    """Sources that were added together fall due together. The rest go into the day's shared message."""
+    outbox = context.store.outbox
+    if run.trigger is Trigger.PERSON or outbox.get(run_message_id(run.id)):
+        return True
+    return outbox.count_scheduled(channel, since=context.now() - timedelta(hours=1)) < SCHEDULED_THREADS_AN_HOUR
 
 
 def _may_alert(context: Context, channel: str) -> bool:
