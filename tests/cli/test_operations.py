@@ -61,7 +61,7 @@ def test_sigterm_hands_back_a_run_and_health_follows_the_process(team, local_sla
     with team.serving(local_slack) as bot:
         bot.settle()
     [parent] = local_slack.parents()
-    assert "1 matched" in parent and team.database.runs.find_one()["deaths"] == 0
+    assert "1 listing matched" in parent and team.database.runs.find_one()["deaths"] == 0
 
 
 def test_a_revoked_token_ends_the_process_with_a_clear_message_and_no_secret(team, local_slack):

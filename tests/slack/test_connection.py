@@ -80,7 +80,7 @@ def test_a_run_outlives_a_cut_socket_and_the_next_command_works(bot, team):
     bot.slack.drop_sockets()
     gate.open()
 
-    bot.slack.wait_for_message("1 matched")
+    bot.slack.wait_for_message("1 listing matched")
     bot.slack.wait_for_connection()
     bot.first.command("/intake status")
     bot.first.wait_for_ephemeral("Every source has a recent good scrape")
