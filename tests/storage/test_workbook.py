@@ -5,7 +5,7 @@ from openpyxl import load_workbook
 
 from matching.fields.registry import BUILT_IN
 from matching.model.listing import Note
-from matching.model.result import Group, GroupKind, Outcome, Result, Suggestion
+from matching.model.result import Outcome, Result, Suggestion
 from storage.workbook import book
 from storage.workbook.outcomes import WorkbookRow
 from storage.workbook.run import run_workbook
@@ -51,8 +51,8 @@ def test_every_sheet_is_there_with_a_frozen_filterable_header():
 
 
 def test_the_summary_counts_and_explains():
-    grouped = MODIFIED._replace(group=Group(GroupKind.VALUE, "fees rose"))
-    summary = lines(opened((grouped, "f1"), (grouped, ""), facts=[("Pages", 12)])["Summary"])
+    rows = [WorkbookRow(MODIFIED, reference, group="fees rose") for reference in ("f1", "")]
+    summary = lines(opened(*rows, facts=[("Pages", 12)])["Summary"])
     assert {("Pages", 12), (2, "fees rose")} <= set(summary)
     assert ("Modified", 2, 1) in [line[:3] for line in summary]
     assert "a catalogue id or an exact course name" in str(summary)

@@ -55,6 +55,7 @@ def test_the_figures_tell_of_the_week_against_the_one_before(team):
         "Fee changes": 2,
         "Large fee changes live": 0,
         "Decisions": 4,
+        "Standing approvals": 0,
         "Backlog": 2,
         "Backlog by owner": 1,
     }
