@@ -151,10 +151,10 @@ class Findings(Table[Finding]):
             {"$group": {"_id": {"alike": alike, "group": "$group"}, **TOTALS}},
             {"$group": {"_id": {"alike": "$_id.alike", "is_grouped": is_grouped}, **totals}},
         ]
-        return [
+        return sorted(
             Backlog(size=part["size"], due=part["due"], is_grouped=part["_id"]["is_grouped"], **part["_id"]["alike"])
             for part in self._collection.aggregate(stages)
-        ]
+        )
 
     def ages(self, source: str, old_by: datetime) -> list[BacklogAge]:
         """The source's open findings, summed up by kind. Those opened by `old_by` count as old."""
