@@ -45,7 +45,7 @@ def _looking(world: World, times: int) -> Iterator[tuple[str, str]]:
         "Home",
         _percentiles([_timed(reviewer.open_home, lambda: len(slack.calls("views.publish"))) for _ in range(times)]),
     )
-    reviewer.select("Modified")
+    reviewer.select("New")
     slack.wait_for(lambda: "Alias…" in reviewer.home.buttons)
     reviewer.click("Alias", reviewer.home, nth=0)
     reviewer.wait_for_modal()
