@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.cli import main, sources
+from bot.cli import main
+from bot.cli.commands import sources
 from bot.settings import Settings
 from bot.slack.commands import COMMANDS
 

@@ -9,10 +9,10 @@ from io import TextIOWrapper
 
 import typer
 
-from bot.cli import catalogue, operations, review, run, sources
-from bot.cli.approvals import approvals
-from bot.cli.compare import compare
-from bot.cli.queue import queue
+from bot.cli.commands import catalogue, operations, review, run, sources
+from bot.cli.commands.approvals import approvals
+from bot.cli.commands.compare import compare
+from bot.cli.commands.queue import queue
 from bot.cli.terminal import say
 from matching.errors import IntakeError
 

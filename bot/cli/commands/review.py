@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.catalogue import import_progress
+from bot.cli.commands.catalogue import import_progress
 from bot.cli.interrupts import Interrupts, honest_interrupts
 from bot.cli.terminal import AsJson, say, show, show_json, show_table, terminal_user
 from bot.workflow.words import DONE, counted
@@ -53,7 +53,7 @@ def why(
     as_json: AsJson = False,
 ) -> None:
     """Explain how a course matched, or why it did not, and when its values changed on the site."""
-    from bot.cli.explanations import show_explanation, why_as_json
+    from bot.cli.output.explanations import show_explanation, why_as_json
     from bot.wiring import open_context
     from bot.workflow.findings import why as explaining
 

@@ -39,7 +39,7 @@ def compare(
     flags: SheetFlags,
 ) -> None:
     """Reconcile two sheets, with no database."""
-    from bot.cli.results import print_json, print_table
+    from bot.cli.output.results import print_json, print_table
     from bot.settings import load_fields
     from matching.model.rules import Rules
     from matching.questions.report import cards_in, report_on

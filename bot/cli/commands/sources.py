@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.onboard import onboard
+from bot.cli.commands.onboard import onboard
 from bot.cli.terminal import AsJson, progress, say, show, show_json, show_table, terminal_user
 from matching.errors import BadInput
 from matching.model.run import RunStep

@@ -36,7 +36,7 @@ def serve() -> None:
 
 def digest(as_json: AsJson = False, xlsx: WorkbookFile = None) -> None:
     """Print the digest of the last seven days."""
-    from bot.cli.digest_text import digest_text
+    from bot.cli.output.digest_text import digest_text
     from bot.wiring import open_context
     from bot.workflow.digest.figures import build_digest
     from bot.workflow.digest.sending import as_plain_data

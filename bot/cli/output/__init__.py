@@ -1,0 +1,1 @@
+"""How results, explanations and the digest are printed."""
