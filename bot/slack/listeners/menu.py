@@ -64,10 +64,7 @@ def submit_reason(interaction: Interaction, of: str, reference: str, fingerprint
     entered, context, by = interaction.entered(), interaction.context, interaction.reviewer
     action = Action(entered[FIELD]["selected_option"]["value"])
     reason = (entered[answer_modals.REASON]["value"] or "").strip()
-    if of == "group":
-        report(interaction, review.decide_group(context, reference, action, by, reason=reason))
-    else:
-        report(interaction, review.decide(context, Choice(reference, fingerprint, action, reason=reason), by))
+    report(interaction, review.decide_card(context, of, reference, fingerprint, action, by, reason))
 
 
 def submit_stop_tracking(interaction: Interaction, of: str, reference: str, fingerprint: str) -> None:

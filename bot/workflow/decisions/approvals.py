@@ -70,10 +70,7 @@ def approve(
         if earlier.source == approval.source and are_alike(earlier.covers, kind):
             approvals.withdraw(earlier.id, by.id, context.now())
     approvals.add(approval)
-    if of == "group":
-        receipt = review.decide_group(context, reference, Action.CONFIRM, by)
-    else:
-        receipt = review.decide(context, Choice(reference, fingerprint, Action.CONFIRM), by)
+    receipt = review.decide_card(context, of, reference, fingerprint, Action.CONFIRM, by)
     return ListedApproval(approval, kind_in_words(kind, context.fields)), receipt
 
 

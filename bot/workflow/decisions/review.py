@@ -59,6 +59,15 @@ def decide_group(
     return submit(context, {roster.source: choices}, by, f"{roster.label} (“{reason}”)" if reason else roster.label)
 
 
+def decide_card(
+    context: Context, of: str, reference: str, fingerprint: str, action: Action, by: Reviewer, reason: str = ""
+) -> Receipt:
+    """All of a group's card, or a single finding's."""
+    if of == "group":
+        return decide_group(context, reference, action, by, reason=reason)
+    return decide(context, Choice(reference, fingerprint, action, reason=reason), by)
+
+
 def keep_as_rule(context: Context, roster_id: str, by: Reviewer) -> Receipt:
     roster = get_roster(context, roster_id)
     if not roster.rule:
