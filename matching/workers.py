@@ -1,0 +1,114 @@
+"""Child processes for heavy work, so that it uses every core, holds up no other thread, and can be ended."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar, cast
+
+from pebble import ProcessExpired, ProcessPool
+from pebble.common.types import MultiprocessingContext
+
+from matching.errors import IntakeError
+
+Answer = TypeVar("Answer")
+
+CORES = min(os.cpu_count() or 1, 8)
+"""Those worth using. Each worker needs memory, and a container may be shown its host's cores."""
+CHECK_SECONDS = 0.2
+MOST_DEATHS = 3
+MOST_ATTEMPTS = 20
+"""More, since one worker's death also cuts short the work of the others."""
+
+# Forking a process that has threads is unsafe. So workers are forked from a quiet one, which has their modules loaded.
+_PROCESSES = multiprocessing.get_context("forkserver")
+_preloaded: list[str] = []
+
+
+class WorkerDied(IntakeError):
+    def __init__(self) -> None:
+        super().__init__("The process doing this work kept dying. Check that the bot has enough memory.")
+
+
+class TookTooLong(Exception):
+    """The work ran for longer than it was allowed, and was ended."""
+
+
+class Workers:
+    """A pool that starts when it is first needed, and lasts as long as the process.
+
+    Its work must write nothing, since it may be ended at any point and done again.
+    """
+
+    def __init__(self, module: str, size: int = CORES, *, in_background: bool = True) -> None:
+        """`module` holds the work. Workers in the background give way to the process that answers people."""
+        _preloaded.append(module)
+        _PROCESSES.set_forkserver_preload(_preloaded)
+        self._size, self._in_background = size, in_background
+        self._pool: ProcessPool | None = None
+        self._lock = threading.Lock()
+
+    def run(
+        self, work: Callable[[], Answer], check: Callable[[], None] = lambda: None, seconds: float | None = None
+    ) -> Answer:
+        """The work is ended if `check` raises, or once it has run for that many seconds. It must pickle."""
+        deaths = 0
+        for _ in range(MOST_ATTEMPTS):
+            pool = self._running_pool()
+            try:
+                return self._wait_for(pool, work, check, seconds)
+            except (ProcessExpired, BrokenExecutor) as error:
+                # A worker that was killed may have been holding the pipe that they all share.
+                pool.stop()
+                threading.Thread(target=pool.join, name="ending workers", daemon=True).start()
+                if isinstance(error, ProcessExpired) and (deaths := deaths + 1) == MOST_DEATHS:
+                    break
+        raise WorkerDied
+
+    def _running_pool(self) -> ProcessPool:
+        with self._lock:
+            if self._pool is None or not self._pool.active:
+                start = partial(_start_worker, in_background=self._in_background)
+                self._pool = ProcessPool(
+                    self._size, initializer=start, context=cast(MultiprocessingContext, _PROCESSES)
+                )
+            return self._pool
+
+    def _wait_for(
+        self, pool: ProcessPool, work: Callable[[], Answer], check: Callable[[], None], seconds: float | None
+    ) -> Answer:
+        try:
+            future = pool.schedule(work, timeout=seconds)
+        except RuntimeError:  # Another thread has just stopped the pool.
+            raise BrokenExecutor from None
+        try:
+            while not future.done():
+                check()
+                if not pool.active:
+                    raise BrokenExecutor
+                with suppress(TimeoutError):
+                    future.exception(CHECK_SECONDS)
+            return future.result()
+        except TimeoutError:
+            raise TookTooLong from None
+        finally:
+            future.cancel()
+
+
+def _start_worker(*, in_background: bool) -> None:
+    # The pool's own handler would wait for a call into C to return.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if in_background:
+        os.nice(10)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(0)

@@ -1,0 +1,70 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from matching.errors import BadInput
+from matching.workers import TookTooLong, WorkerDied, Workers
+from tests.support.work import die_once, has_ended, note_pid_and_spin, refuse, wait_for_pid
+
+WORKERS = Workers("tests.support.work", 2)
+
+
+def test_work_is_done_in_another_process():
+    assert WORKERS.run(os.getpid) != os.getpid()
+
+
+def test_an_error_comes_back_as_itself():
+    with pytest.raises(BadInput, match="no good"):
+        WORKERS.run(refuse)
+
+
+def test_work_past_its_time_is_ended(tmp_path):
+    with pytest.raises(TookTooLong):
+        WORKERS.run(partial(note_pid_and_spin, tmp_path / "pid"), seconds=1)
+    assert has_ended(wait_for_pid(tmp_path / "pid"))
+
+
+def test_work_that_is_called_off_is_ended_and_other_work_goes_on(tmp_path):
+    def check():
+        if (tmp_path / "pid").exists():
+            raise BadInput("called off")
+
+    with ThreadPoolExecutor() as threads:
+        other = threads.submit(WORKERS.run, partial(time.sleep, 0.5))
+        with pytest.raises(BadInput, match="called off"):
+            WORKERS.run(partial(note_pid_and_spin, tmp_path / "pid"), check)
+        assert has_ended(wait_for_pid(tmp_path / "pid"))
+        assert other.result() is None
+
+
+def test_the_work_of_a_killed_worker_is_done_again(tmp_path):
+    with ThreadPoolExecutor() as threads:
+        others = [threads.submit(WORKERS.run, partial(pow, number, 2)) for number in range(20)]
+        assert WORKERS.run(partial(die_once, tmp_path / "died")) == "done"
+        assert [other.result() for other in others] == [number**2 for number in range(20)]
+
+
+def test_work_that_always_kills_its_worker_is_given_up():
+    with pytest.raises(WorkerDied, match="enough memory"):
+        WORKERS.run(partial(os._exit, 9))
+    assert WORKERS.run(partial(pow, 2, 3)) == 8
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_a_busy_worker_does_not_outlive_its_parent(tmp_path, number):
+    program = (
+        "import functools, pathlib, sys; from matching.workers import Workers; from tests.support import work;"
+        "Workers(work.__name__).run(functools.partial(work.note_pid_and_spin, pathlib.Path(sys.argv[1])))"
+    )
+    command = [sys.executable, "-c", program, tmp_path / "pid"]
+    with subprocess.Popen(command, cwd=Path(__file__).parents[2], stderr=subprocess.DEVNULL) as parent:
+        worker = wait_for_pid(tmp_path / "pid")
+        parent.send_signal(number)
+    assert has_ended(worker)
