@@ -1,14 +1,13 @@
 """`intake serve`: Slack's socket, the outbox and the scheduler, until it is told to stop."""
 
-import gc
 import logging
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.background import BackgroundScheduler
@@ -24,6 +23,7 @@ from bot.slack.outbox.sender import OutboxSender
 from bot.workflow.context import Context, DatabaseDown
 from bot.workflow.decisions.batches import roll_forward
 from bot.workflow.digest.sending import owe_digest_if_due
+from bot.workflow.findings.catching_up import catch_up_with_clicks
 from bot.workflow.outbox.messages import offer_pending, redraw_if_mapping_changed
 from bot.workflow.runs.scheduler import Scheduler
 
@@ -31,17 +31,6 @@ log = logging.getLogger(__name__)
 
 RUN_GRACE_SECONDS = 20
 DECISION_GRACE_SECONDS = 5
-
-
-def favour_quick_answers() -> None:
-    """Keep a large run from holding up the threads that answer Slack.
-
-    A click takes the interpreter's lock some hundred times, and by default waits 5 ms for it each time. A full
-    garbage collection stops every thread for as long as it takes to go through each listing in memory.
-    """
-    sys.setswitchinterval(0.0002)
-    gc.freeze()
-    gc.set_threshold(20_000, 10, 50)
 
 
 class Service:
@@ -56,6 +45,7 @@ class Service:
         self._digest_schedule = settings.digest_schedule()
         client = web_client(bot_token, settings.slack_api_url)
         team, _ = identify(client)
+        context = replace(context, has_workers=True)
         self._settings, self._context = settings, context
         self._listener_threads = ThreadPoolExecutor(LISTENER_THREADS, "slack-listener")
         app = build_app(context, client, Access(client, settings.reviewers, team), self._listener_threads)
@@ -107,6 +97,7 @@ class Service:
         jobs: dict[str, tuple[float, Callable[[], object]]] = {
             "Scheduling runs": (1, self._tick),
             "Finishing interrupted decisions": (2, lambda: roll_forward(context)),
+            "Refreshing findings": (1, lambda: catch_up_with_clicks(context)),
             "Writing the health file": (2, self._beat),
             "The digest": (30, lambda: owe_digest_if_due(context, self._digest_schedule)),
             "Redrawing cards": (60, lambda: redraw_if_mapping_changed(context)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -25,6 +26,29 @@ Handle = Database[Document]
 DatabaseFault = PyMongoError
 DatabaseDown = ConnectionFailure
 DatabaseRefusal = OperationFailure
+
+
+@dataclass(frozen=True)
+class DatabaseAddress:
+    """All that a child process needs to open the same database. Printing it shows no password."""
+
+    uri: str = field(repr=False)
+    name: str
+
+
+class _Client(MongoClient[Document]):
+    def __init__(self, uri: str, **options: Any) -> None:
+        super().__init__(uri, **options)
+        self.uri = uri
+
+
+def address_of(database: Handle) -> DatabaseAddress:
+    assert isinstance(database.client, _Client)
+    return DatabaseAddress(database.client.uri, database.name)
+
+
+def reopen(address: DatabaseAddress) -> Handle:
+    return _client(address.uri, "MONGODB_URI")[address.name]
 
 
 @contextmanager
@@ -54,7 +78,7 @@ def throwaway_database(uri: str | None, folder: Path) -> Iterator[Database[Docum
 
 def _client(uri: str, setting: str) -> MongoClient[Document]:
     try:
-        return MongoClient(
+        return _Client(
             uri,
             appname="intake-watcher",
             tz_aware=True,

@@ -26,6 +26,8 @@ class Context:
     fields: Fields
     channel: str = ""
     """Where scheduled runs and the digest are reported."""
+    has_workers: bool = False
+    """Whether heavy work goes to child processes."""
     now: Callable[[], datetime] = field(default=partial(datetime.now, UTC))
     message_owed: threading.Event = field(default_factory=threading.Event)
     run_wanted: threading.Event = field(default_factory=threading.Event)

@@ -1,7 +1,7 @@
 """A stored source, and how its runs have gone."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import blake2b
 from typing import Any, NamedTuple
@@ -21,6 +21,34 @@ class Backlog(NamedTuple):
     """For modified listings, the fields that changed."""
     has_caution: bool = False
     is_grouped: bool = False
+
+
+class DeletedPage(NamedTuple):
+    link: str
+    names: Sequence[str]
+    """Those of the deleted courses that link to it."""
+
+
+class Tally(NamedTuple):
+    """A source's figures when its findings were last refreshed."""
+
+    listings: int = 0
+    """In the catalogue."""
+    counts: Mapping[str, int] = {}
+    """By outcome."""
+    asked: int = 0
+    deleted_pages: Sequence[DeletedPage] | None = None
+    """None if there are too many to keep."""
+
+
+class SinceRefresh(NamedTuple):
+    """What clicks have done to a large source since its findings were last refreshed."""
+
+    stamp: str = ""
+    """The inputs as they are if nothing else has happened, without the documents that the clicks wrote."""
+    batches: Sequence[str] = ()
+    names: Sequence[str] = ()
+    documents: Sequence[str] = ()
 
 
 class RepairAttempt(NamedTuple):
@@ -60,6 +88,10 @@ class SourceState:
     """Counts decisions, so that a reconciliation knows when it is out of date."""
     stamp: str = ""
     """The inputs that the stored findings were last brought in line with."""
+    since_refresh: SinceRefresh = field(default_factory=SinceRefresh)
+    refresh_at: datetime | None = None
+    """When to bring them in line with those clicks."""
+    tally: Tally = field(default_factory=Tally)
     promised_with: str = ""
     """The mapping and fields under which their promises were worked out."""
     backlog: tuple[Backlog, ...] = ()

@@ -1,9 +1,9 @@
 """Every call to the catalogue's collection."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
 from typing import Any, cast
 
 from bson import ObjectId, decode_all
@@ -27,8 +27,8 @@ from storage.records.sources import Sources
 from storage.records.table import holding, narrowing, with_ids
 
 SAMPLE_SIZE = 200
-# Small enough that decoding one batch never keeps Slack's threads waiting.
-READ_BATCH = 5_000
+# Small enough that the embedded server keeps no other caller waiting while it prepares one batch.
+READ_BATCH = 2_000
 
 
 class SourceDocuments:
@@ -37,10 +37,15 @@ class SourceDocuments:
     def __init__(self, batches: list[bytes], options: Any) -> None:
         self._batches = batches
         self._options = options
-        digest = blake2b(digest_size=12)
-        for batch in batches:
-            digest.update(batch)
-        self.stamp = digest.hexdigest()
+        self.stamp, self.size = _digest(batches), sum(map(len, batches))
+
+    def stamp_without(self, ids: Collection[str]) -> str:
+        """The stamp that the other documents would have by themselves."""
+        if not ids:
+            return self.stamp
+        left_out = set(ids)
+        each = zip(self.documents, chain.from_iterable(map(_split, self._batches)), strict=False)
+        return _digest(stored for record_id, stored in each if record_id not in left_out)
 
     def added_since(self, file_id: str) -> set[str]:
         """The documents made after a stored file was, as far as their ids tell: an ObjectId holds its time."""
@@ -103,6 +108,18 @@ class Catalogue:
     def listings(self, stored: SourceDocuments, source: str, rules: Rules) -> list[Listing]:
         return self._read(list(stored.documents.values()), source, rules)
 
+    def listings_named(
+        self, stored: SourceDocuments, source: str, rules: Rules, is_wanted: Callable[[str], bool], ids: Collection[str]
+    ) -> list[Listing]:
+        """Those of the documents that have a wanted name or alias, or one of these ids."""
+        reader, wanted = DocumentReader(self.mapping, rules, stored.documents.values()), set(ids)
+        documents = (
+            document
+            for record_id, document in stored.documents.items()
+            if record_id in wanted or any(map(is_wanted, reader.names(document)))
+        )
+        return self._read_with(reader, documents, source)
+
     def documents(self) -> Iterator[tuple[str, Document]]:
         """Every document's mapped fields, with the name of its source."""
         own_values = self._sources.catalogue_values() if self._sources and not self.is_default else {}
@@ -155,7 +172,10 @@ class Catalogue:
         )
 
     def _read(self, documents: Sequence[Document], source: str, rules: Rules) -> list[Listing]:
-        reader, listings = DocumentReader(self.mapping, rules, documents), []
+        return self._read_with(DocumentReader(self.mapping, rules, documents), documents, source)
+
+    def _read_with(self, reader: DocumentReader, documents: Iterable[Document], source: str) -> list[Listing]:
+        listings = []
         for document in filterfalse(self.is_undone, documents):
             try:
                 listings += reader.listings(document, source)
@@ -180,6 +200,22 @@ class Catalogue:
 
     def _of_source(self, source: str, value: str = "") -> Document:
         return {self._fields.source: {"$in": self._source_forms(source, value)}}
+
+
+def _digest(pieces: Iterable[bytes]) -> str:
+    digest = blake2b(digest_size=12)
+    for piece in pieces:
+        digest.update(piece)
+    return digest.hexdigest()
+
+
+def _split(batch: bytes) -> Iterator[bytes]:
+    """In BSON, each document starts with its length."""
+    start = 0
+    while start < len(batch):
+        end = start + int.from_bytes(batch[start : start + 4], "little")
+        yield batch[start:end]
+        start = end
 
 
 def _forms_of(text: str) -> list[Any]:

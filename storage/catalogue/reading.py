@@ -107,6 +107,13 @@ class DocumentReader:
     def intake(self, spelled: str) -> Intake | None:
         return next(iter(read_intakes(spelled, self._calendar)), None)
 
+    def names(self, document: Document) -> tuple[str, ...]:
+        """Its name and aliases, if they can be read."""
+        try:
+            return text_of(value_at(document, self._fields.name)), *self.aliases(document)
+        except Unreadable:
+            return ()
+
     def aliases(self, document: Document) -> tuple[str, ...]:
         names: list[Any] = []
         for path in self._fields.alias_paths:

@@ -45,7 +45,7 @@ class Format1Source:
         self.findings = list(upgrade.database.findings.find({"source": name, "result.site_key": {"$exists": True}}))
         self._by_id = {finding["_id"]: finding for finding in self.findings}
         self._by_site_key = {each["result"]["site_key"]: each for each in self.findings if each["result"]["site"]}
-        scrape = Files(upgrade.database).get_snapshot(state["snapshot"], name) if state.get("snapshot") else []
+        scrape = Files(upgrade.database).get_snapshot(state["snapshot"]).listings(name) if state.get("snapshot") else []
         self._rows = Rows((upgrade.catalogue.mapping.fields.narrow(listing) for listing in scrape), (), self._rules)
         self._index = SiteIndex(self._rows)
         self._site_fields = tuple(name for name in FIELDS if any(row.listing.value(name) for row in self._rows.site))

@@ -49,6 +49,11 @@ class PageChecks(Table[PageCheck]):
         """By link."""
         return {check.link: check for check in self._find({"source": source})}
 
+    def answers(self, source: str) -> dict[str, bool]:
+        """Whether each page is up, where it gave a clear answer."""
+        sightings = {link: check.sighting for link, check in self.of_source(source).items()}
+        return {link: sighting.is_up for link, sighting in sightings.items() if sighting.is_up is not None}
+
     def save(self, check: PageCheck) -> None:
         self._collection.replace_one({"_id": check.id}, self._dump(check), upsert=True)
 

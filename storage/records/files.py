@@ -1,25 +1,21 @@
 """Bytes kept in the database: snapshots, workbooks, uploaded sheets, and pages for revalidation."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from datetime import UTC, datetime
 
-import orjson
 from bson import ObjectId
 from gridfs import GridFSBucket, NoFile
 from pymongo import WriteConcern
 from pymongo.database import Database
 
 from matching.errors import IntakeError
-from matching.model.listing import Listing
 from storage.connection import Document
+from storage.records.snapshots import Snapshot
 
 LARGEST_CACHED_PAGE = 15_000_000
 
 _SNAPSHOT = "snapshot.json"
-_UNREAD = "from an earlier scrape"
-_PAGES = "its page"
-"""No field's name has a space."""
 
 
 class Files:
@@ -35,29 +31,11 @@ class Files:
         except NoFile:
             raise IntakeError("That file has expired.") from None
 
-    def put_snapshot(self, listings: Sequence[Listing], now: datetime, unread: Sequence[Listing] = ()) -> str:
-        """A scrape's listings are stored by column. `unread` is what an earlier one said where its pages failed."""
-        listings = [*listings, *(listing._replace(note=_UNREAD) for listing in unread)]
-        columns = {name: [getattr(listing, name) for listing in listings] for name in ("id", "name", "intake", "note")}
-        for field in dict.fromkeys(field for listing in listings for field in listing.values):
-            columns[field] = [listing.value(field) for listing in listings]
-        if any(listing.page for listing in listings):
-            columns[_PAGES] = [listing.page for listing in listings]
-        return self.put(_SNAPSHOT, orjson.dumps(columns), now)
+    def put_snapshot(self, packed: bytes, now: datetime) -> str:
+        return self.put(_SNAPSHOT, packed, now)
 
-    def get_snapshot(self, file_id: str, source: str) -> list[Listing]:
-        return self.get_snapshot_and_unread(file_id, source)[0]
-
-    def get_snapshot_and_unread(self, file_id: str, source: str) -> tuple[list[Listing], list[Listing]]:
-        columns: dict[str, list[str]] = orjson.loads(self.get(file_id))
-        ids, notes = columns.pop("id"), columns.pop("note")
-        pages = columns.pop(_PAGES, [""] * len(ids))
-        listings = [
-            Listing.of(dict(zip(columns, wordings, strict=True)), id=number, source=source, note=note, page=page)
-            for number, note, page, *wordings in zip(ids, notes, pages, *columns.values(), strict=True)
-        ]
-        unread = [listing._replace(note="") for listing in listings if listing.note == _UNREAD]
-        return [listing for listing in listings if listing.note != _UNREAD], unread
+    def get_snapshot(self, file_id: str) -> Snapshot:
+        return Snapshot(self.get(file_id))
 
     def remove(self, file_id: str) -> None:
         with suppress(NoFile):
@@ -66,9 +44,6 @@ class Files:
     def remove_snapshots(self, keep: Set[str]) -> None:
         for file_id in {str(file._id) for file in self._bucket.find({"filename": _SNAPSHOT})} - keep:
             self.remove(file_id)
-
-    def names_in_snapshot(self, file_id: str) -> set[str]:
-        return set(orjson.loads(self.get(file_id))["name"])
 
     def expire(self, before: datetime, keep: Set[str]) -> None:
         old: Iterable[ObjectId] = [file._id for file in self._bucket.find({"metadata.at": {"$lt": before}})]

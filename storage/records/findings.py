@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+import bson
+from bson.raw_bson import RawBSONDocument
 from pymongo import IndexModel, UpdateOne
 
 from matching.model.finding import Answer, Finding, FindingKind, FindingState, Roster
@@ -15,6 +17,10 @@ OPEN = FindingState.OPEN.value
 TOTALS = {"size": {"$sum": 1}, "due": {"$min": "$due"}}
 HAS_CAUTION = {"$gt": ["$caution", ""]}
 NEAREST_FIRST = [("due", 1), ("_id", 1)]
+QUESTION = (
+    "source", "kind", "fingerprint", "result", "due", "group", "state", "question", "version", "promises", "caution",
+    "share",
+)  # fmt: skip
 
 
 class FindingSummary(NamedTuple):
@@ -42,10 +48,25 @@ class FindingSummary(NamedTuple):
     """A digest of its promises."""
     answer: Document | None = None
     caution: str = ""
+    fee_change: Document | None = None
 
     def has_left(self, roster: Roster) -> bool:
         """Whether it was unticked, or has since gained a caution that the roster's card does not show."""
         return self.alone or self.caution not in ("", roster.caution)
+
+
+class PackedFinding(NamedTuple):
+    """A finding that is ready to store. As bytes, thousands cost little to hand from one process to another."""
+
+    id: str
+    promised: str
+    fields: bytes
+
+
+def packed(finding: Finding, extra: Mapping[str, object]) -> PackedFinding:
+    """What the finding asks, with the given bookkeeping. Saving it leaves its last answer as it is."""
+    asked = {name: plain(getattr(finding, name)) for name in QUESTION}
+    return PackedFinding(finding.id, str(extra["promised"]), bson.encode(asked | dict(extra)))
 
 
 class FindingFilter(NamedTuple):
@@ -168,29 +189,10 @@ class Findings(Table[Finding]):
         found = self._collection.aggregate([{"$match": FindingFilter(source).query()}, {"$group": totals}])
         return sorted(BacklogAge(source, group.pop("_id"), **group) for group in found)
 
-    def save(self, findings: Iterable[tuple[Finding, Mapping[str, object]]]) -> None:
-        """Store what each finding asks, with the given bookkeeping. Its last answer is left as it is."""
-        asked = (
-            "source",
-            "kind",
-            "fingerprint",
-            "result",
-            "due",
-            "group",
-            "state",
-            "question",
-            "version",
-            "promises",
-            "caution",
-            "share",
-        )
+    def save(self, findings: Iterable[PackedFinding]) -> None:
         self._update(
-            UpdateOne(
-                {"_id": finding.id},
-                {"$set": {**{name: plain(getattr(finding, name)) for name in asked}, **extra}},
-                upsert=True,
-            )
-            for finding, extra in findings
+            UpdateOne({"_id": finding.id}, {"$set": RawBSONDocument(finding.fields)}, upsert=True)
+            for finding in findings
         )
 
     def close(self, ids: Sequence[str], now: datetime) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
+from pymongo import IndexModel
+
 from matching.model.source import Backlog, SourceState
 from storage.records.table import Table, with_ids
 
@@ -17,6 +19,7 @@ class SourceBacklog(NamedTuple):
 class Sources(Table[SourceState]):
     name = "sources"
     record = SourceState
+    indexes = (IndexModel("next_run_at"), IndexModel("retry_at"), IndexModel("refresh_at"))
 
     def all(self) -> list[SourceState]:
         return self._find({}, [("_id", 1)])
@@ -43,10 +46,13 @@ class Sources(Table[SourceState]):
         return [found["_id"] for query in queries for found in self._collection.find(query, {"_id": 1})]
 
     def due(self, now: datetime) -> list[SourceState]:
-        return self._find(
-            {"paused": False, "$or": [{"next_run_at": {"$lte": now}}, {"retry_at": {"$lte": now}}]},
-            [("next_run_at", 1), ("_id", 1)],
-        )
+        """Asked for every second, so by index. Given `$or`, the embedded server would use none."""
+        queries = ({time: {"$lte": now}, "paused": False} for time in ("next_run_at", "retry_at"))
+        due = {state.id: state for query in queries for state in self._find(query, [("next_run_at", 1), ("_id", 1)])}
+        return list(due.values())
+
+    def awaiting_refresh(self, now: datetime) -> list[str]:
+        return [found["_id"] for found in self._collection.find({"refresh_at": {"$lte": now}}, {"_id": 1})]
 
     def count_decision(self, name: str) -> None:
         self._collection.update_one({"_id": name}, {"$inc": {"revision": 1}})

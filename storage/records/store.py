@@ -6,7 +6,7 @@ from typing import Any
 from pymongo.database import Database
 
 from matching.errors import BadInput
-from storage.connection import FORMAT_VERSION, Document
+from storage.connection import FORMAT_VERSION, DatabaseAddress, Document, address_of
 from storage.records.approvals import Approvals
 from storage.records.decisions import Batches, Decisions
 from storage.records.evidence import Observations, PageChecks
@@ -50,12 +50,18 @@ class Store:
         """Claim an empty database, and bring the indexes of any database up to date."""
         if not self._is_prepared():
             self._claim()
-        for table in (self.runs, self.findings, self.batches, self.decisions, self.outbox):
+        for table in (self.sources, self.runs, self.findings, self.batches, self.decisions, self.outbox):
             table.update_indexes()
         for writes in (self.imports, self.import_parts, self.write_log):
             writes.update_indexes()
         self.observations.update_indexes()
         self.page_checks.update_indexes()
+
+    def address(self) -> DatabaseAddress:
+        return address_of(self._database)
+
+    def close(self) -> None:
+        self._database.client.close()
 
     def server_version(self) -> str:
         return str(self._database.client.server_info()["version"])

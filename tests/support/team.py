@@ -173,7 +173,7 @@ class Team:
         return sorted(self.collection.find({"active": {"$ne": False}}), key=lambda document: str(document["_id"]))
 
     def run(self, source=SOURCE, **options):
-        return run_here(self.context, source, "setup", threading.Event(), lambda step: None, **options).run
+        return run_here(self.context, source, "setup", threading.Event(), lambda step: None, **options)
 
     def accept(self, held):
         return self.run(held.source, accepts=Acceptance(held.scraped, held.holds))

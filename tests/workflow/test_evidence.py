@@ -203,7 +203,7 @@ def test_a_run_that_is_cancelled_while_it_looks_leaves_nothing(team):
 
     team.university["/welsh"] = cancel_it
 
-    assert run_here(team.context, SOURCE, FIRST, threading.Event(), lambda step: None).run.status == "cancelled"
+    assert run_here(team.context, SOURCE, FIRST, threading.Event(), lambda step: None).status == "cancelled"
     assert (team.asked(), team.database.files.files.count_documents({})) == ([], 0)
 
 

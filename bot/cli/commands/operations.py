@@ -20,7 +20,7 @@ def demo() -> None:
 def serve() -> None:
     """Start the bot and its scheduler."""
     from bot.logs import start_logging
-    from bot.service import Service, favour_quick_answers
+    from bot.service import Service
     from bot.settings import load_settings
     from bot.wiring import open_context
 
@@ -30,7 +30,6 @@ def serve() -> None:
     with open_context(settings) as context:
         service = Service(settings, context)
         service.stop_on_signals()
-        favour_quick_answers()
         service.run()
 
 

@@ -9,7 +9,6 @@ from uuid import uuid4
 from bot.workflow.context import Context
 from bot.workflow.decisions import review
 from bot.workflow.decisions.batches import Receipt, Reviewer, submit
-from bot.workflow.findings.comparison import SourceComparison
 from matching.errors import IntakeError
 from matching.model.approval import Approval, ChangeKind
 from matching.model.decision import Batch, Choice
@@ -86,7 +85,7 @@ def withdraw(context: Context, approval_id: str, by: str) -> None:
         raise IntakeError("That is not a standing approval, or it has been withdrawn already.")
 
 
-def use_approvals(context: Context, run: Run, current: SourceComparison, opened: Sequence[FindingSummary]) -> int:
+def use_approvals(context: Context, run: Run, opened: Sequence[FindingSummary]) -> int:
     """Confirm those of the run's new findings that are covered. Returns how many the run has had confirmed.
 
     Findings that were open before are left alone: they may have come from a scrape that was held.
@@ -97,7 +96,7 @@ def use_approvals(context: Context, run: Run, current: SourceComparison, opened:
     recent = context.store.decisions.findings_approved(run.source, since=context.now() - ONCE_IN)
     untouched = (each.id for each in opened if not (each.answer or each.alone or each.id in recent))
     covered: dict[Approval, list[Finding]] = defaultdict(list)
-    for finding in filter(None, map(current.findings.get, untouched)):
+    for finding in context.store.findings.get_many(untouched):
         kind = routine_kind(finding, context.fields)
         if approval := next((each for each in approvals if kind and covers(each.covers, kind)), None):
             covered[approval].append(finding)

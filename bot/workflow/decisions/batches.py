@@ -5,16 +5,20 @@ move can be repeated. So a crash at any point leaves work that the next holder f
 """
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import timedelta
+from functools import partial
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 from bot.workflow.catalogue.changes import log_writes
 from bot.workflow.context import Context, DatabaseDown
-from bot.workflow.decisions.validate import CheckedBatch
-from bot.workflow.findings.refresh import refresh_findings
+from bot.workflow.decisions.checking import check_batch
+from bot.workflow.decisions.validate import skips_for
+from bot.workflow.findings.refresh import refresh_findings, store_refresh
+from bot.workflow.workers import FOR_PEOPLE, in_worker
 from matching.errors import IntakeError
 from matching.model.decision import Batch, BatchState, Choice, Decision, DecisionState, Skip
 from matching.model.finding import Action, Answer, FindingState
@@ -24,6 +28,7 @@ from storage.records.outbox import Topic
 log = logging.getLogger(__name__)
 
 WAIT_SECONDS = 120
+QUIET_BEFORE_REFRESH = timedelta(seconds=3)
 # A batch is one document, which must hold every choice and a reason for skipping each.
 MOST_CHOICES = 20_000
 
@@ -83,16 +88,24 @@ def lock_source(context: Context, source: str, wait: float = WAIT_SECONDS) -> It
 
 
 def roll_forward(context: Context) -> None:
-    for source in context.store.batches.sources_with_unfinished():
+    def finish(source: str) -> None:
+        with lock_source(context, source, wait=0):
+            log.info("Finished interrupted decisions of source %r", source)
+
+    for_each_source(context.store.batches.sources_with_unfinished(), finish, "Finishing the interrupted decisions")
+
+
+def for_each_source(sources: Iterable[str], work: Callable[[str], object], doing: str) -> None:
+    """One source's trouble must not keep the others waiting."""
+    for source in sources:
         try:
-            with lock_source(context, source, wait=0):
-                log.info("Finished interrupted decisions of source %r", source)
+            work(source)
         except LeaseUnavailable:
             continue
         except DatabaseDown:
             raise
-        except Exception:  # One source's trouble must not keep the others' decisions waiting.
-            log.exception("Interrupted decisions of source %r could not be finished", source)
+        except Exception:
+            log.exception("%s of source %r failed", doing, source)
 
 
 def _finish(context: Context, batch: Batch, lease: Lease) -> None:
@@ -107,13 +120,17 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
     try:
         if not context.store.sources.get(batch.source):
             raise IntakeError(f"its source, “{batch.source}”, has been removed; add it again first")
-        shown = _promises_stored(context, batch)
-        comparison = refresh_findings(context, batch.source)
-        misdrawn = {finding for finding, _ in shown - _promises_stored(context, batch)}
-        checked = CheckedBatch(context, batch, comparison, misdrawn)
+        checked = in_worker(FOR_PEOPLE, context, partial(check_batch, batch=batch))
+        lease.renew()
+        if checked.refresh:
+            store_refresh(context, checked.refresh)
+        # A terminal would be gone before the time came.
+        if checked.since_refresh and context.has_workers:
+            due = context.now() + QUIET_BEFORE_REFRESH
+            context.store.sources.set(batch.source, since_refresh=checked.since_refresh, refresh_at=due)
+        skipped = skips_for(context, batch, checked.refusals)
         lease.renew()
         context.store.decisions.replace_plan(batch.id, checked.decisions)
-        skipped = checked.skipped
     except (DatabaseDown, LeaseUnavailable):
         raise
     except Exception as error:
@@ -125,12 +142,6 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
         context.store.decisions.replace_plan(batch.id, [])
         skipped = (Skip("", batch.label, reason, may_pass=True),)
     return _move(context, batch, BatchState.PLANNED, skipped=skipped)
-
-
-def _promises_stored(context: Context, batch: Batch) -> set[tuple[str, str]]:
-    """Cards are drawn from these, so one that a refresh changes was not what the reviewer saw."""
-    summaries = context.store.findings.summaries_of(choice.finding for choice in batch.choices)
-    return {(summary.id, summary.promised) for summary in summaries if summary.promised}
 
 
 def _write(context: Context, batch: Batch, lease: Lease) -> Batch:
@@ -168,7 +179,10 @@ def _record(context: Context, batch: Batch) -> None:
         if replaced:
             store.outbox.touch_all(Topic.PENDING)
         context.message_owed.set()
-        if store.sources.get(batch.source):
+        state = store.sources.get(batch.source)
+        if state and batch.id in state.since_refresh.batches:
+            store.sources.set(batch.source, backlog=store.findings.backlog(batch.source))
+        elif state:
             refresh_findings(context, batch.source, after=batch.id)
         log.info("%s made %d decisions in source %r (batch %s)", batch.by, len(decisions), batch.source, batch.id)
     _move(context, batch, BatchState.DONE)

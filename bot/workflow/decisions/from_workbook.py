@@ -8,10 +8,11 @@ from typing import NamedTuple
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Receipt, Reviewer, submit
 from bot.workflow.decisions.typed_decisions import read_typed_decisions
-from bot.workflow.decisions.validate import CheckedBatch
+from bot.workflow.decisions.validate import CheckedBatch, skips_for
 from bot.workflow.decisions.workbook_rows import check_row, corrections_in
 from bot.workflow.findings.comparison import compare_source
 from bot.workflow.sources.stored import rules_of
+from bot.workflow.workers import FOR_PEOPLE, in_worker
 from matching.model.decision import Batch, Choice, Decision, Skip
 from matching.model.finding import Action
 
@@ -28,21 +29,24 @@ class Proposal(NamedTuple):
 
 
 def propose(context: Context, workbook: bytes) -> Proposal:
-    by_source, skipped = _read(context, workbook)
-    counts: Counter[tuple[Action, str]] = Counter()
-    for source, choices in by_source.items():
-        checked = CheckedBatch(
-            context, Batch("", source, "", context.now(), LABEL, tuple(choices)), compare_source(context, source)
-        )
-        counts.update((decision.choice.action, _kind_of(decision)) for decision in checked.decisions)
-        skipped += checked.skipped
-    return Proposal(list(by_source), counts, skipped)
+    return in_worker(FOR_PEOPLE, context, partial(_propose, workbook=workbook))
 
 
 def apply_workbook(context: Context, workbook: bytes, by: Reviewer) -> Receipt:
-    by_source, unknown = _read(context, workbook)
+    by_source, unknown = in_worker(FOR_PEOPLE, context, partial(_read, workbook=workbook))
     receipt = submit(context, by_source, by, LABEL)
     return receipt._replace(skipped=[*receipt.skipped, *unknown])
+
+
+def _propose(context: Context, workbook: bytes) -> Proposal:
+    by_source, skipped = _read(context, workbook)
+    counts: Counter[tuple[Action, str]] = Counter()
+    for source, choices in by_source.items():
+        batch = Batch("", source, "", context.now(), LABEL, tuple(choices))
+        checked = CheckedBatch(context, batch, compare_source(context, source))
+        counts.update((decision.choice.action, _kind_of(decision)) for decision in checked.decisions)
+        skipped += skips_for(context, batch, checked.refusals)
+    return Proposal(list(by_source), counts, skipped)
 
 
 def _kind_of(decision: Decision) -> str:

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 
 from bot.workflow.catalogue.computed import computed_effects
-from bot.workflow.context import Context
+from bot.workflow.context import Context, digest_of
 from bot.workflow.decisions.edits import Refused
 from bot.workflow.decisions.plan import Plan, Planner
 from bot.workflow.findings.comparison import SourceComparison, compare_source
+from bot.workflow.workers import FOR_PEOPLE, in_worker
 from matching.errors import IntakeError
 from matching.model.decision import Choice, Write
 from matching.model.finding import MOST_CANDIDATES, Action, Effect, Finding, Promise
@@ -31,8 +33,11 @@ class DryRun:
         targets = offered if len(offered) > 1 else [""]
         return tuple(self.promise(finding, Choice(finding.id, "", Action.CONFIRM, target)) for target in targets)
 
-    def promise_in_group(self, finding: Finding) -> Promise:
-        return self.promise(finding, Choice(finding.id, "", Action.CONFIRM, in_group=True))
+    def alone_and_in_group(self, finding: Finding) -> tuple[tuple[Promise, ...], Promise]:
+        """A group's Confirm writes less than a card's own only where it accepts a suggestion."""
+        promises = self.promises(finding)
+        in_group = Choice(finding.id, "", Action.CONFIRM, in_group=True)
+        return promises, self.promise(finding, in_group) if finding.result.plausible else promises[0]
 
     def promise(self, finding: Finding, choice: Choice) -> Promise:
         try:
@@ -112,6 +117,14 @@ class DryRun:
 
 def promise_of(context: Context, source: str, choice: Choice) -> str:
     """For an answer other than the card's own Confirm, which has no promise stored."""
+    return in_worker(FOR_PEOPLE, context, partial(_promise_of, source=source, choice=choice))
+
+
+def digest_of_promises(alone: Sequence[Promise], in_group: Promise) -> str:
+    return digest_of(alone, in_group)
+
+
+def _promise_of(context: Context, source: str, choice: Choice) -> str:
     comparison = compare_source(context, source)
     finding = comparison.findings.get(choice.finding)
     if not finding or finding.fingerprint != choice.fingerprint:

@@ -1,7 +1,8 @@
 """Checks each choice of a batch against the source as it is now, and plans its decision."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import replace
+from typing import NamedTuple
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.edits import Refused
@@ -18,6 +19,11 @@ PAGE_FAILED = "its page failed in the last run, so it cannot be checked until th
 GONE = "it is no longer a question: the site or the catalogue has changed since this was shown"
 
 
+class Refusal(NamedTuple):
+    choice: Choice
+    reason: str
+
+
 class CheckedBatch:
     def __init__(
         self, context: Context, batch: Batch, comparison: SourceComparison, misdrawn: Set[str] = frozenset()
@@ -32,7 +38,7 @@ class CheckedBatch:
         self._earlier = {decision.id: decision for decision in context.store.decisions.get_many(filter(None, earlier))}
 
         self.decisions: list[Decision] = []
-        refusals: list[tuple[Choice, str]] = []
+        self.refusals: list[Refusal] = []
         for position, choice in enumerate(batch.choices):
             blank = Decision(
                 f"{batch.id}-{position}", batch.id, position, batch.source, choice, batch.by, batch.at, "", ""
@@ -41,8 +47,7 @@ class CheckedBatch:
                 self.decisions.append(self._decide(blank))
             except (Refused, Unwritable) as refusal:
                 self._editor.discard()
-                refusals.append((choice, str(refusal)))
-        self.skipped = self._explained(refusals)
+                self.refusals.append(Refusal(choice, str(refusal)))
 
     def _decide(self, decision: Decision) -> Decision:
         choice = decision.choice
@@ -81,7 +86,7 @@ class CheckedBatch:
     def _still_asked(self, choice: Choice) -> Finding:
         finding = self._comparison.findings.get(choice.finding)
         if finding is None:
-            raise Refused(GONE)
+            raise Refused(PAGE_FAILED if self._is_behind_a_failed_page(choice.finding) else GONE)
         is_misdrawn = choice.action is Action.CONFIRM and not choice.replaces and finding.id in self._misdrawn
         if finding.fingerprint != choice.fingerprint or is_misdrawn:
             raise Refused(OUTDATED)
@@ -94,6 +99,11 @@ class CheckedBatch:
         if not is_open or finding.id in self._settled:
             raise Refused("it has been decided already")
         return finding
+
+    def _is_behind_a_failed_page(self, finding_id: str) -> bool:
+        unknown = self._comparison.unknown
+        finding = self._context.store.findings.get(finding_id) if unknown else None
+        return finding is not None and not unknown.isdisjoint(self._comparison.handles(finding.result.listing))
 
     def _rule(self, decision: Decision) -> Decision:
         """Members that were unticked do not belong, so the rule must not match them either."""
@@ -143,19 +153,22 @@ class CheckedBatch:
             remembered=Remembered(withdrawn=withdrawn) if withdrawn else None,
         )
 
-    def _explained(self, refusals: list[tuple[Choice, str]]) -> tuple[Skip, ...]:
-        stored = {found.id: found for found in self._context.store.findings.get_many(c.finding for c, _ in refusals)}
-        skips = []
-        for choice, reason in refusals:
-            finding, undoing = stored.get(choice.finding), self._earlier.get(choice.target)
-            if undoing or not finding or choice.action in (Action.KEEP_RULE, Action.STOP_TRACKING):
-                skips.append(Skip(choice.finding, undoing.name if undoing else self._batch.label, reason))
-                continue
-            listing = finding.result.listing
-            is_unread = reason == GONE and not self._comparison.unknown.isdisjoint(self._comparison.handles(listing))
-            skip = Skip(finding.id, listing.name, PAGE_FAILED if is_unread else reason, may_pass=is_unread)
+
+def skips_for(context: Context, batch: Batch, refusals: Sequence[Refusal]) -> tuple[Skip, ...]:
+    """Each refusal as the reviewer is told of it."""
+    store, choices = context.store, [refusal.choice for refusal in refusals]
+    findings = {found.id: found for found in store.findings.get_many(choice.finding for choice in choices)}
+    undoing = store.decisions.get_many(choice.target for choice in choices if choice.action is Action.UNDO)
+    names = {decision.id: decision.name for decision in undoing}
+    skips = []
+    for choice, reason in refusals:
+        finding = findings.get(choice.finding)
+        if not finding or choice.action in (Action.UNDO, Action.KEEP_RULE, Action.STOP_TRACKING):
+            skips.append(Skip(choice.finding, names.get(choice.target, batch.label), reason))
+        else:
+            skip = Skip(finding.id, finding.result.listing.name, reason, may_pass=reason == PAGE_FAILED)
             skips.append(already_decided(finding, choice) or skip)
-        return tuple(skips)
+    return tuple(skips)
 
 
 def already_decided(finding: Finding, choice: Choice) -> Skip | None:

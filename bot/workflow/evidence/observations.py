@@ -14,6 +14,7 @@ from matching.model.source import SourceState
 from matching.names.key import name_key
 from matching.questions.observing import SiteChange, changes_between, history_of
 from scraping.crawl.outcome import Scrape
+from storage.records.snapshots import Snapshot
 
 FLIPS_WITHIN = timedelta(days=56)
 """No longer than the shortest INTAKE_KEEP_DAYS, so that a flip's first half has never expired."""
@@ -27,12 +28,10 @@ class Observed(NamedTuple):
     """See `SiteChanges`."""
 
 
-def observe(context: Context, state: SourceState, scrape: Scrape) -> Observed:
-    """It stores nothing. A source's first scrape has nothing to differ from."""
-    if not state.snapshot:
-        return Observed()
+def observe(context: Context, state: SourceState, last: Snapshot, scrape: Scrape) -> Observed:
+    """It stores nothing."""
     rules, now = definition(context, state).rules(), context.now()
-    changes, unread = changes_between(_last_read(context, state, rules), scrape.listings, rules)
+    changes, unread = changes_between(_last_read(last, state.id, rules), scrape.listings, rules)
     # A run that is cut short and run again gives the same ids, so it records nothing twice.
     by_id = {digest_of(state.snapshot, each.seen.listing.content(), each.field): each for each in changes}
     earlier = _earlier_by_course(context, state.id, changes, rules)
@@ -68,9 +67,9 @@ def keep_observed(context: Context, observed: Observed) -> None:
     context.store.observations.supersede(observed.superseded)
 
 
-def _last_read(context: Context, state: SourceState, rules: Rules) -> list[Listing]:
+def _last_read(last: Snapshot, source: str, rules: Rules) -> list[Listing]:
     """Each course as it was when its pages were last read."""
-    scraped, unread = context.store.files.get_snapshot_and_unread(state.snapshot, state.id)
+    scraped, unread = last.listings(source), last.unread(source)
     failed = {name_key(listing.name, rules) for listing in unread}
     return [*unread, *(one for one in scraped if not one.note and name_key(one.name, rules) not in failed)]
 

@@ -2,23 +2,16 @@
 
 import logging
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 from bot.workflow.context import Context, DatabaseDown, digest_of
-from bot.workflow.findings.comparison import SourceComparison, compare_source
 from bot.workflow.sources.stored import definition
 from matching.model.evidence import PageCheck
 from matching.model.finding import Finding, FindingKind
 from matching.model.run import RunStep
-from matching.model.source import SourceState
-from matching.names.key import name_key
-from matching.questions.asking import Questions
-from scraping.config.source import Source
-from scraping.crawl.deleted_pages import may_look_at
-from scraping.crawl.outcome import Scrape
+from matching.model.source import DeletedPage, SourceState
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +22,15 @@ STEP = "Look at deleted courses' pages"
 
 
 def check_deleted_pages(
-    context: Context, state: SourceState, scrape: Scrape, on_step: Callable[[RunStep], None], stop: threading.Event
+    context: Context,
+    state: SourceState,
+    pages: Sequence[DeletedPage],
+    on_step: Callable[[RunStep], None],
+    stop: threading.Event,
 ) -> None:
-    """`state` holds the new scrape's snapshot. Nothing that a page does can fail the run."""
+    """Nothing that a page does can fail the run."""
     source, checks = definition(context, state), context.store.page_checks
-    courses, known = _deleted_courses(context, state, source, scrape), checks.of_source(state.id)
+    courses, known = {page.link: page.names for page in pages}, checks.of_source(state.id)
     checks.remove(check.id for link, check in known.items() if link not in courses)
     due = [link for link in courses if link not in known]
     for check in sorted(known.values(), key=lambda each: each.tried_at):
@@ -75,29 +72,3 @@ def list_page_of(context: Context, name: str) -> str:
     if not source or not source.url or source.job or (source.kind == "json" and (source.body or source.form)):
         return ""
     return "" if "${" in source.url[0] else source.url[0]  # It would not open without its secret.
-
-
-def _deleted_courses(
-    context: Context, state: SourceState, source: Source, scrape: Scrape
-) -> Mapping[str, Sequence[str]]:
-    """The names of the courses that have left the site, by each link that may be looked at."""
-    before = compare_source(context, state.id)
-    listed = {name_key(listing.name, before.rules) for listing in scrape.listings}
-    unlisted = (one for one in before.listings if one.active and name_key(one.name, before.rules) not in listed)
-    if not any(may_look_at(listing.url, source) for listing in unlisted):
-        return {}  # The usual case, which is known without reconciling.
-    after = SourceComparison(context, state, before.stored, stamp="")
-    questions, link_key = Questions(after.results, after.rules, after.today), after.rules.fields["url"].key
-    # A page that a listed course links to is up for that course's sake.
-    in_use = {
-        link_key(each.link)
-        for result in after.results
-        if result.site
-        for each in (result.site, result.catalogue)
-        if each
-    }
-    courses = defaultdict(list)
-    for listing in (result.listing for result in after.results if questions.has_left_the_site(result)):
-        if may_look_at(listing.url, source) and link_key(listing.url) not in in_use:
-            courses[listing.url].append(listing.name)
-    return courses

@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import date
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -24,39 +25,64 @@ from matching.questions.asking import Questions, RunEvidence
 from matching.questions.observing import history_of
 from matching.questions.report import Reported, without_lone_groups
 from matching.reconcile import reconcile
+from matching.release import code_digest
 from storage.catalogue.collection import SourceDocuments
+from storage.records.findings import FindingSummary
+from storage.records.store import Store
 
 KEPT_COMPARISONS = 8
-KEPT_LISTINGS = 250_000
+KEPT_BYTES = 30_000_000
+"""Of stored documents. That is some 120,000 listings."""
 
 Named = TypeVar("Named")
 
-_recent: WeakKeyDictionary[Context, OrderedDict[str, "SourceComparison"]] = WeakKeyDictionary()
+_recent: WeakKeyDictionary[Store, OrderedDict[str, "SourceComparison"]] = WeakKeyDictionary()
 _recent_lock = threading.Lock()
 
 
 class SourceComparison:
-    def __init__(self, context: Context, state: SourceState, stored: SourceDocuments, stamp: str) -> None:
-        self.source, self.stored, self.stamp, self.today = state.id, stored, stamp, context.today()
-        self._store, self._paths, self._snapshot = context.store, context.catalogue.mapping.fields, state.snapshot
-        rules = replace(definition(context, state).rules(), tracks_availability=self._paths.holds("availability"))
-        self.past = PastDecisions(context.store.decisions.remembered(state.id), rules, self.today)
-        # The site may have gained a course since it was read, so an old scrape cannot call a newer listing deleted.
-        unseen = stored.added_since(state.snapshot) if state.snapshot else ()
-        listings = context.catalogue.listings(stored, state.id, self.past.rules)
-        noted = (listing._replace(note=Note.UNSEEN) if listing.id in unseen else listing for listing in listings)
-        self.listings = list(self.past.applied_to(noted))
+    """Each part is worked out when it is first needed."""
+
+    def __init__(self, context: Context, state: SourceState, stored: SourceDocuments) -> None:
+        self.source, self.stored, self.stamp = state.id, stored, stamp_of(context, state, stored.stamp)
+        self.today = _this_month(context)
+        self._store, self._catalogue, self._snapshot = context.store, context.catalogue, state.snapshot
+        self._has_scrape = bool(state.snapshot)
+        self._paths, self._definition = context.catalogue.mapping.fields, definition(context, state)
+
+    @cached_property
+    def past(self) -> PastDecisions:
+        rules = replace(self._definition.rules(), tracks_availability=self._paths.holds("availability"))
+        return PastDecisions(self._store.decisions.remembered(self.source), rules, self.today)
+
+    @cached_property
+    def unseen(self) -> set[str]:
+        """The site may have gained a course since it was read, so an old scrape cannot call these documents deleted."""
+        return self.stored.added_since(self._snapshot) if self._snapshot else set()
+
+    @cached_property
+    def listings(self) -> list[Listing]:
+        noted = (each._replace(note=Note.UNSEEN) if each.id in self.unseen else each for each in self._catalogued())
+        return list(self.past.applied_to(noted))
 
     @cached_property
     def rules(self) -> Rules:
-        return self.past.rules.for_listings(self.site if self._snapshot else [], self.listings)
+        return self.past.rules.for_listings(self.site, self.listings)
 
     @cached_property
     def site(self) -> list[Listing]:
         """The scrape, without the fields that the catalogue has no place for. That can make two listings one."""
-        scrape = self._store.files.get_snapshot(self._snapshot, self.source)
-        narrowed = (self._paths.narrow(listing) for listing in scrape)
+        narrowed = (self._paths.narrow(listing) for listing in self._scraped())
         return list({(listing.content(), listing.note): listing for listing in narrowed}.values())
+
+    def stored_findings(self) -> list[FindingSummary]:
+        return self._store.findings.summaries_of_source(self.source)
+
+    def _catalogued(self) -> list[Listing]:
+        return self._catalogue.listings(self.stored, self.source, self.past.rules)
+
+    def _scraped(self) -> list[Listing]:
+        return self._store.files.get_snapshot(self._snapshot).listings(self.source) if self._snapshot else []
 
     @cached_property
     def site_fields(self) -> tuple[str, ...]:
@@ -67,7 +93,7 @@ class SourceComparison:
     @cached_property
     def results(self) -> list[Result]:
         # Before a first good scrape nothing is known of the site, which is not to say that it lists nothing.
-        if not self._snapshot:
+        if not self._has_scrape:
             return []
         memory = self.past.memory(self.listings)
         return reconcile(self.site, self.listings, rules=self.rules, memory=memory, today=self.today)
@@ -84,7 +110,8 @@ class SourceComparison:
             ]
             for result in self.results
         ]
-        stored = StoredFindings([each for own in asked for each in own], self.source, self._store.findings, self.rules)
+        current = [each for own in asked for each in own]
+        stored = StoredFindings(current, self.stored_findings(), self._store.findings, self.rules)
         return [
             Reported(result, [self._with_its_state(each) for each in stored.identify(own)], self.rules.fields)
             for result, own in zip(self.results, asked, strict=True)
@@ -109,12 +136,11 @@ class SourceComparison:
         return history_of(result.seen, found, self.rules)
 
     def _evidence(self) -> RunEvidence:
-        checks = self._store.page_checks.of_source(self.source).values()
         returns = self._by_name(
             (each.listing.name, each) for each in self._store.observations.standing_returns(self.source)
         )
         return RunEvidence(
-            {check.link: check.sighting.is_up for check in checks if check.sighting.is_up is not None},
+            self._store.page_checks.answers(self.source),
             {
                 (*place, observation.field)
                 for place, result in self.matches.items()
@@ -180,19 +206,41 @@ class SourceComparison:
         return index
 
 
+class ScrapeComparison(SourceComparison):
+    """With a scrape that has just been made and is not stored yet."""
+
+    def __init__(self, context: Context, state: SourceState, stored: SourceDocuments, scraped: list[Listing]) -> None:
+        super().__init__(context, replace(state, snapshot=""), stored)
+        self._listings_scraped, self._has_scrape = scraped, True
+
+    def _scraped(self) -> list[Listing]:
+        return self._listings_scraped
+
+
+def stamp_of(context: Context, state: SourceState, documents: str) -> str:
+    """A digest of everything that a source's findings follow from."""
+    setting = code_digest(), context.catalogue_settings(), _this_month(context)
+    pages = sorted(context.store.page_checks.answers(state.id).items())
+    return digest_of(setting, state.text, state.snapshot, state.revision, documents, pages)
+
+
 def compare_source(context: Context, source: str) -> SourceComparison:
+    return compare_state(context, find_source(context, source))
+
+
+def compare_state(context: Context, state: SourceState, stored: SourceDocuments | None = None) -> SourceComparison:
     """The source as it is now. The work is reused for as long as none of its inputs has changed."""
-    state, stored = find_source(context, source), context.catalogue.documents_of(source)
-    stamp = digest_of(
-        state.text, state.snapshot, state.revision, stored.stamp, context.catalogue_settings(), context.today()
-    )
+    current = SourceComparison(context, state, stored or context.catalogue.documents_of(state.id))
     with _recent_lock:
-        known = _recent.setdefault(context, OrderedDict()).get(source)
-    current = known if known and known.stamp == stamp else SourceComparison(context, state, stored, stamp)
-    with _recent_lock:
-        recent = _recent[context]
-        recent[source] = current
-        recent.move_to_end(source)
-        while len(recent) > KEPT_COMPARISONS or sum(len(kept.listings) for kept in recent.values()) > KEPT_LISTINGS:
+        recent = _recent.setdefault(context.store, OrderedDict())
+        if (known := recent.pop(state.id, None)) and known.stamp == current.stamp:
+            current = known
+        recent[state.id] = current
+        while len(recent) > KEPT_COMPARISONS or sum(kept.stored.size for kept in recent.values()) > KEPT_BYTES:
             recent.popitem(last=False)
     return current
+
+
+def _this_month(context: Context) -> date:
+    """Intakes pass by the month. Reconciling as of its first day lets one day's work serve the next."""
+    return context.today().replace(day=1)

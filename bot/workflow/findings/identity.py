@@ -26,9 +26,10 @@ def deleted_finding_id(listing: Listing) -> str:
 class StoredFindings:
     """Gives each of today's findings the id and the fingerprint that its cards already carry."""
 
-    def __init__(self, current: Sequence[Finding], source: str, findings: Findings, rules: Rules) -> None:
+    def __init__(
+        self, current: Sequence[Finding], stored: Sequence[FindingSummary], findings: Findings, rules: Rules
+    ) -> None:
         self._rules = rules
-        stored = findings.summaries_of_source(source)
         # Stored keys are only a shortcut. Where they fit nothing, they are worked out again from what the card showed.
         keys = {(finding.question, finding.version) for finding in current}
         unclaimed = [each.id for each in stored if each.state in ASKED and (each.question, each.version) not in keys]

@@ -1,62 +1,109 @@
 """Keeps a source's stored findings in step with its comparison.
 
-A run does this after scraping, and every decision does it before and after writing. That one rule is what
-closes a finding that fixed itself, and what stops an outdated card from writing.
+A run does this after scraping, and a decision before and after writing. That one rule is what closes a finding that
+fixed itself, and what stops an outdated card from writing. A worker works out what to change, and the holder of the
+source's lease changes it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from bot.workflow.context import Context, digest_of
-from bot.workflow.decisions.promises import DryRun
-from bot.workflow.findings.comparison import SourceComparison, compare_source
+from bot.workflow.decisions.promises import DryRun, digest_of_promises
+from bot.workflow.findings.comparison import SourceComparison, compare_state
+from bot.workflow.findings.tally import fee_change_in, tally_of
+from bot.workflow.sources.stored import find_source
+from bot.workflow.workers import FOR_PEOPLE, in_worker
 from matching.model.finding import ASKED, Finding, FindingState
 from matching.model.listing import Note
+from matching.model.source import SinceRefresh, SourceState, Tally
 from matching.questions.changes import changes_confirmed
-from storage.records.findings import FindingSummary
+from storage.records.findings import FindingSummary, PackedFinding, packed
 from storage.records.table import plain
 
 
-def refresh_findings(context: Context, source: str, after: str = "") -> SourceComparison:
-    """Open, update and close the source's findings. The caller holds the source's lease.
+class Refresh(NamedTuple):
+    """What to change, so that the stored findings agree with a comparison."""
 
-    A question that follows from the batch named by `after` keeps that batch's answer on its card.
-    """
-    store, current = context.store, compare_source(context, source)
-    if store.sources.set(source, {"stamp": {"$ne": current.stamp}}, stamp=""):
-        stored = {summary.id: summary for summary in store.findings.summaries_of_source(source)}
-        changed = list(_changed(context, current, stored, after))
-        gone = [
-            summary.id
-            for summary in stored.values()
-            if summary.state in ASKED
-            and summary.id not in current.findings
-            and current.unknown.isdisjoint(summary.handles)
-        ]
-        # A listing that a reviewer kept has come back, so it will be news if it goes again.
-        matched = (result.catalogue for result in current.matches.values())
-        if returned := [(each.id, each.intake) for each in matched if each and each.note == Note.KEPT]:
-            store.decisions.forget_kept(source, returned)
-        store.findings.save(changed)
-        store.findings.close(gone, context.now())
-        store.outbox.touch_showing([*gone, *(finding.id for finding, _ in changed if finding.id in stored)])
-        store.sources.set(
-            source,
-            stamp=current.stamp,
-            promised_with=context.catalogue_settings(),
-            backlog=store.findings.backlog(source),
-        )
-        context.message_owed.set()
-    return current
+    was: SourceState
+    """The source when this was worked out."""
+    stamp: str
+    changed: Sequence[PackedFinding]
+    gone: Sequence[str]
+    to_redraw: Sequence[str]
+    returned: Sequence[tuple[str, str]]
+    """The listings that a reviewer kept, and that are back on the site. It will be news if they go again."""
+    tally: Tally
+
+
+def refresh_findings(context: Context, source: str, after: str = "") -> None:
+    """Open, update and close the source's findings. The caller holds the source's lease."""
+    if refresh := in_worker(FOR_PEOPLE, context, partial(work_out_refresh, source=source, after=after)):
+        store_refresh(context, refresh)
+
+
+def work_out_refresh(context: Context, source: str, after: str = "") -> Refresh | None:
+    state = find_source(context, source)
+    return refresh_for(context, state, compare_state(context, state), after)
+
+
+def refresh_for(context: Context, state: SourceState, current: SourceComparison, after: str = "") -> Refresh | None:
+    """None if they agree already. A question that follows from the batch `after` keeps its answer on the card."""
+    if state.stamp == current.stamp and state.since_refresh.stamp == current.stamp:
+        return None
+    stored = {summary.id: summary for summary in current.stored_findings()}
+    changed = list(_changed(context, current, stored, {after, *state.since_refresh.batches}))
+    gone = [
+        summary.id
+        for summary in stored.values()
+        if summary.state in ASKED and summary.id not in current.findings and current.unknown.isdisjoint(summary.handles)
+    ]
+    matched = (result.catalogue for result in current.matches.values())
+    return Refresh(
+        state,
+        current.stamp,
+        [packed(finding, extra) for finding, extra in changed],
+        gone,
+        to_redraw=[*gone, *(finding.id for finding, _ in changed if finding.id in stored)],
+        returned=[(each.id, each.intake) for each in matched if each and each.note == Note.KEPT],
+        tally=tally_of(context, state, current),
+    )
+
+
+def store_refresh(context: Context, refresh: Refresh) -> bool:
+    """The caller holds the source's lease. False, with nothing stored, if the source has moved on meanwhile."""
+    store, was = context.store, refresh.was
+    unmoved = {"text": was.text, "snapshot": was.snapshot, "revision": was.revision, "stamp": was.stamp}
+    # With its stamps blank, a source whose findings are half stored is worked out again.
+    if not store.sources.set(was.id, unmoved, stamp="", since_refresh=was.since_refresh._replace(stamp="")):
+        return False
+    if refresh.returned:
+        store.decisions.forget_kept(was.id, refresh.returned)
+    store.findings.save(refresh.changed)
+    store.findings.close(refresh.gone, context.now())
+    store.outbox.touch_showing(refresh.to_redraw)
+    store.sources.set(
+        was.id,
+        stamp=refresh.stamp,
+        since_refresh=SinceRefresh(refresh.stamp),
+        refresh_at=None,
+        promised_with=context.catalogue_settings(),
+        backlog=store.findings.backlog(was.id),
+        tally=refresh.tally,
+    )
+    context.message_owed.set()
+    return True
 
 
 def _changed(
-    context: Context, current: SourceComparison, stored: dict[str, FindingSummary], after: str
+    context: Context, current: SourceComparison, stored: Mapping[str, FindingSummary], after: Collection[str]
 ) -> Iterator[tuple[Finding, dict[str, object]]]:
     now, dry_run = context.now(), DryRun(context, current)
     for finding in current.findings.values():
-        finding = replace(finding, promises=dry_run.promises(finding))
-        in_group = dry_run.promise_in_group(finding) if finding.result.plausible else finding.promises[0]
+        promises, in_group = dry_run.alone_and_in_group(finding)
+        finding = replace(finding, promises=promises)
         old, result = stored.get(finding.id), finding.result
         is_back = old is not None and old.state not in (FindingState.OPEN, finding.state)
         if old and old.alone and not is_back:
@@ -79,13 +126,14 @@ def _changed(
             "handles": current.handles(result.listing),
             "effects": [effect.does for effect in in_group],
             "moves": plain(changes_confirmed(finding, current.rules.fields, current.today, in_group=True)),
-            "promised": digest_of(finding.promises, in_group),
+            "promised": digest_of_promises(promises, in_group),
             "changed": [*result.differences],
+            "fee_change": plain(fee_change_in(result, current.rules)),
         }
         if is_back:
             extra["alone"] = False
         if not old or is_back or old.fingerprint != finding.fingerprint:
             extra |= {"opened_at": now, "counted_by": "", "posted_by": "", "snoozed": {}}
-            if old and old.answer and old.answer["batch"] != after:
+            if old and old.answer and old.answer["batch"] not in after:
                 extra["answer"] = None
         yield finding, extra

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -11,6 +12,7 @@ from bot.workflow.decisions.history import HistoryEntry, decisions_about, entry_
 from bot.workflow.evidence.pages import page_checks_of
 from bot.workflow.findings.comparison import SourceComparison, compare_source
 from bot.workflow.sources.stored import definition
+from bot.workflow.workers import FOR_PEOPLE, in_worker
 from matching.errors import BadInput
 from matching.explain import explain
 from matching.fields.registry import Fields
@@ -41,6 +43,10 @@ class Why(NamedTuple):
 def why(context: Context, name: str) -> Why:
     if not name_key(name):
         raise BadInput("Give a course name, as in “why MSc Data Science”.")
+    return in_worker(FOR_PEOPLE, context, partial(_why, name=name))
+
+
+def _why(context: Context, name: str) -> Why:
     found = [
         (current, reported)
         for current in (compare_source(context, source) for source in _sources_knowing(context, name))
@@ -74,7 +80,7 @@ def _sources_knowing(context: Context, name: str) -> list[str]:
             rules = definition(context, state).rules()
             stored = context.catalogue.search(state.id, [word], rules, limit=0)
             names = {known for listing in stored for known in (listing.name, *listing.aliases)}
-            names.update(context.store.files.names_in_snapshot(state.snapshot))
+            names.update(context.store.files.get_snapshot(state.snapshot).names)
             key = name_key(name, rules)
             if any(name_key(known, rules) == key for known in names):
                 sources.append(state.id)
@@ -111,7 +117,7 @@ def _lines(current: SourceComparison, reported: Reported) -> list[str]:
 
 def _nearest(context: Context, name: str) -> str:
     snapshots = (state.snapshot for state in context.store.sources.all() if state.snapshot)
-    names = {known for snapshot in snapshots for known in context.store.files.names_in_snapshot(snapshot)}
+    names = {known for snapshot in snapshots for known in context.store.files.get_snapshot(snapshot).names}
     nearest = process.extract(
         name, sorted(names), scorer=fuzz.token_set_ratio, processor=str.casefold, limit=3, score_cutoff=60
     )

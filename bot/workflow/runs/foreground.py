@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bot.workflow.context import Context
 from bot.workflow.outbox.messages import Asker
-from bot.workflow.runs.perform import Finished, perform, revive
+from bot.workflow.runs.perform import perform, revive
 from bot.workflow.runs.requests import get_run, request_run
 from bot.workflow.runs.wrap_up import wrap_up
 from matching.model.run import Run, RunStep, Status, Trigger
@@ -22,7 +22,7 @@ def run_here(
     *,
     upload: str = "",
     accepts: Acceptance | None = None,
-) -> Finished:
+) -> Run:
     """If the source is running elsewhere, the outcome is a failure that points to that run, and is not stored."""
     if (other := context.store.runs.unfinished(source)) and other.status is not Status.QUEUED:
         revive(context, other)
@@ -35,7 +35,7 @@ def run_here(
         if is_new and not finished:
             _abandon(context, run, by)
     reason = f"It is already running: run {run.id}, asked for by {run.by or 'the schedule'}."
-    return finished or Finished(replace(run, status=Status.FAILED, reasons=(reason,), counts={}), None)
+    return finished or replace(run, status=Status.FAILED, reasons=(reason,), counts={})
 
 
 def _abandon(context: Context, run: Run, by: str) -> None:

@@ -4,42 +4,75 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bot.workflow.context import Context
-from bot.workflow.findings.comparison import SourceComparison, compare_source
+from bot.workflow.evidence.observations import Observed, observe
+from bot.workflow.findings.comparison import ScrapeComparison, SourceComparison, compare_state
+from bot.workflow.findings.tally import deleted_pages
+from bot.workflow.sources.stored import definition, find_source
 from matching.model.listing import Listing, Note
 from matching.model.run import Hold, Run
-from matching.model.source import SourceState
+from matching.model.source import DeletedPage, SourceState
 from matching.questions.relations import intake_of
-from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape
 from scraping.health import Acceptance, Measure, Verdict, judge, measure, remember
 from scraping.health.measures import A_FEW, Sign
+from storage.records.snapshots import Snapshot, pack_snapshot
 
 
 class Judged(NamedTuple):
+    """All but the verdict is what to store, or to do next, if the scrape is believed."""
+
     verdict: Verdict
-    good_runs: Sequence[Measure]
-    """What to store if the scrape is believed."""
+    good_runs: Sequence[Measure] = ()
+    snapshot: bytes | None = None
+    """None if the last one serves, and so do the findings."""
+    observed: Observed = Observed()
+    deleted_pages: Sequence[DeletedPage] = ()
 
 
-def judge_run(context: Context, run: Run, state: SourceState, source: Source, scrape: Scrape) -> Judged:
+def judge_run(context: Context, run: Run, state: SourceState, scrape: Scrape) -> Judged:
+    """It stores nothing. `state` is the source as it was scraped."""
     if scrape.failures:
-        return Judged(Verdict("failed", scrape.failures), [])
+        return Judged(Verdict("failed", scrape.failures))
+    latest, source = find_source(context, state.id), definition(context, state)
+    current = compare_state(context, latest)
+    last = context.store.files.get_snapshot(state.snapshot) if state.snapshot else None
+    is_unchanged = last is not None and _nothing_changed(latest, current, last, scrape)
+    catalogued = latest.tally.listings if is_unchanged else len(current.listings)
     good_runs = [Measure.load(stored) for stored in state.good_runs]
-    current = compare_source(context, run.source)
-    if good_runs:
-        before = context.store.files.get_snapshot(state.snapshot, run.source) if state.snapshot else []
-    else:
+    if not good_runs:
         before = _catalogue(current)
+    else:
+        before = scrape.listings if is_unchanged else last.listings(state.id) if last else []
     verdict = judge(
         scrape,
         source,
         good_runs,
         before,
-        also=[] if current.listings else list(_not_in_catalogue(context, state, good_runs, scrape)),
+        also=[] if catalogued else list(_not_in_catalogue(context, state, good_runs, scrape)),
         acceptance=None if run.accepts is None else Acceptance(run.accepts, run.accepted_holds),
     )
-    now = measure(scrape.listings)._replace(lists=scrape.lists, catalogued=len(current.listings))
-    return Judged(verdict, remember(now, good_runs, verdict.holds))
+    if verdict.status != "ok":
+        return Judged(verdict)
+    now = measure(scrape.listings)._replace(lists=scrape.lists, catalogued=catalogued)
+    judged = Judged(verdict, remember(now, good_runs, verdict.holds))
+    if is_unchanged:
+        return judged._replace(deleted_pages=latest.tally.deleted_pages or ())
+    observed = observe(context, state, last, scrape) if last else Observed()
+    return judged._replace(
+        snapshot=pack_snapshot(scrape.listings, observed.unread),
+        observed=observed,
+        deleted_pages=deleted_pages(ScrapeComparison(context, state, current.stored, scrape.listings), source),
+    )
+
+
+def _nothing_changed(state: SourceState, current: SourceComparison, last: Snapshot, scrape: Scrape) -> bool:
+    """A listing that was added after the last scrape makes this one news, since it can now be called deleted."""
+    return (
+        state.stamp == current.stamp
+        and state.tally.deleted_pages is not None
+        and last.packed == pack_snapshot(scrape.listings)
+        and not current.unseen
+    )
 
 
 def _catalogue(current: SourceComparison) -> list[Listing]:

@@ -5,33 +5,35 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
 from bot.workflow.context import Context, DatabaseDown
 from bot.workflow.decisions.approvals import use_approvals
-from bot.workflow.decisions.batches import lock_source
-from bot.workflow.evidence.observations import keep_observed, observe
+from bot.workflow.evidence.observations import keep_observed
 from bot.workflow.evidence.pages import check_deleted_pages
-from bot.workflow.findings.comparison import SourceComparison, compare_source
-from bot.workflow.findings.refresh import refresh_findings
+from bot.workflow.findings.catching_up import bring_up_to_date
 from bot.workflow.outbox.messages import report_progress
-from bot.workflow.runs.judging import judge_run
-from bot.workflow.runs.reports import fee_changes, listings_asked_about, sizes_by_kind, workbook_of, workbook_rows
+from bot.workflow.runs.judging import Judged, judge_run
+from bot.workflow.runs.reports import largest_fee_changes, sizes_by_kind, workbook_of_run
+from bot.workflow.runs.turns import TURNS
 from bot.workflow.runs.wrap_up import wrap_up
 from bot.workflow.sources.repairs import look_for_repair
 from bot.workflow.sources.stored import definition, find_source
 from bot.workflow.words import counted
+from bot.workflow.workers import FOR_RUNS, in_worker
 from matching.errors import IntakeError
 from matching.model.run import Run, RunStep, Status, Trigger
 from matching.model.source import SourceState
-from matching.reconcile import count_outcomes
 from scraping.crawl.uploads import read_upload
+from storage.records.findings import FindingFilter
 from storage.records.leases import LeaseUnavailable
 
 log = logging.getLogger(__name__)
 
 PROGRESS_SECONDS = 5
+UNWATCHED_SECONDS = 60
 MOST_DEATHS = 3
 NO_LISTINGS = (
     "The catalogue has no listing of this source, so all are new. If it should have, check the source's name against "
@@ -40,14 +42,9 @@ NO_LISTINGS = (
 CHECK, RECONCILE = "Check the scrape", "Reconcile"
 
 
-class Finished(NamedTuple):
-    run: Run
-    comparison: SourceComparison | None
-
-
 def perform(
     context: Context, run: Run, stop: threading.Event, on_step: Callable[[RunStep], None] = lambda step: None
-) -> Finished | None:
+) -> Run | None:
     """None if another process has the run, or if `stop` was set and the run has been handed back."""
     runs = context.store.runs
     try:
@@ -95,20 +92,25 @@ def _lease_name(run: Run) -> str:
     return f"run:{run.id}"
 
 
+class _Stopped(Exception):
+    """Ends a worker's part in a run that has been called off."""
+
+
 class _Attempt:
     def __init__(self, context: Context, run: Run, stop: threading.Event, on_step: Callable[[RunStep], None]) -> None:
         self._context, self._run, self._stop, self._on_step = context, run, stop, on_step
         self._steps: dict[str, RunStep] = {}
-        self._told_at = 0.0
-        self._comparison: SourceComparison | None = None
+        self._told_at = float("-inf")
 
-    def go(self) -> Finished | None:
+    def go(self) -> Run | None:
         context, run = self._context, self._run
         log.info("Run %s of %r started", run.id, run.source)
         try:
             ended = self._scrape_and_reconcile(find_source(context, run.source))
         except DatabaseDown:
             raise  # Its lease runs out, and it is run again.
+        except _Stopped:
+            ended = self._as_cancelled()
         except IntakeError as error:
             ended = replace(run, status=Status.FAILED, reasons=(str(error),))
         except Exception as error:
@@ -123,7 +125,7 @@ class _Attempt:
         if context.store.runs.end(ended, was=Status.RUNNING):
             wrap_up(context, ended)
         log.info("Run %s of %r ended %s %s", run.id, run.source, ended.status, ended.counts or " ".join(ended.reasons))
-        return Finished(ended, self._comparison)
+        return ended
 
     def _scrape_and_reconcile(self, state: SourceState) -> Run | None:
         context, run, source = self._context, self._run, definition(self._context, state)
@@ -143,7 +145,10 @@ class _Attempt:
             return self._as_cancelled()
 
         run = replace(run, scraped=len(scrape.listings), warnings=tuple(scrape.warnings))
-        verdict, good_runs = judge_run(context, run, state, source, scrape)
+        with self._turn():
+            work = partial(judge_run, run=run, state=state, scrape=scrape)
+            judged = in_worker(FOR_RUNS, context, work, self._check_not_stopped)
+        verdict = judged.verdict
         if verdict.status != "ok":
             if not scrape.failures:
                 self._step(RunStep(CHECK, "failed"))
@@ -152,16 +157,19 @@ class _Attempt:
                 run, status=Status(verdict.status), reasons=tuple(verdict.reasons), holds=tuple(verdict.holds)
             )
         self._step(RunStep(CHECK, "passed", "accepted as real" if verdict.holds else ""))
-        observed = observe(context, state, scrape)
-        # The source takes the new scrape only once its evidence is stored, so that no card is drawn without a caution.
-        snapshot = context.store.files.put_snapshot(scrape.listings, context.now(), observed.unread)
-        check_deleted_pages(context, replace(state, snapshot=snapshot), scrape, self._step, self._stop)
-        if self._is_called_off():
-            context.store.files.remove(snapshot)
-            return self._as_cancelled()
-        keep_observed(context, observed)
-        context.store.sources.set(run.source, snapshot=snapshot, good_runs=good_runs)
-        return self._reconcile(replace(run, recovered=bool(state.alert_run)), state.snapshot)
+        check_deleted_pages(context, state, judged.deleted_pages, self._step, self._stop)
+        with self._turn():
+            if self._is_called_off():
+                return self._as_cancelled()
+            self._take_in(state, judged)
+            return self._report(replace(run, recovered=bool(state.alert_run)))
+
+    def _turn(self) -> AbstractContextManager[None]:
+        return nullcontext() if self._run.trigger is Trigger.PERSON else TURNS.take()
+
+    def _check_not_stopped(self) -> None:
+        if self._stop.is_set():
+            raise _Stopped
 
     def _is_called_off(self) -> bool:
         latest = self._context.store.runs.get(self._run.id) or self._run
@@ -172,45 +180,63 @@ class _Attempt:
         latest = self._context.store.runs.get(self._run.id) or self._run
         return replace(self._run, status=Status.CANCELLED) if latest.cancelled_by else None
 
-    def _reconcile(self, run: Run, old_snapshot: str) -> Run:
+    def _take_in(self, state: SourceState, judged: Judged) -> None:
         context, store = self._context, self._context.store
         self._step(RunStep(RECONCILE, "running"))
-        _ = compare_source(context, run.source).findings  # The slow part, done before reviewers have to wait for it.
-        with lock_source(context, run.source):
-            current = refresh_findings(context, run.source)
-            opened = store.findings.credit("counted_by", run.source, run.id)
-        if old_snapshot:  # Only now, since a click that held the source may have been reading it.
-            store.files.remove(old_snapshot)
-        fees = fee_changes((current.findings[s.id] for s in opened if s.id in current.findings), current.rules)
-        if approved := use_approvals(context, run, current, opened):
-            current = compare_source(context, run.source)
-            opened = store.findings.credit("counted_by", run.source, run.id)
-        self._comparison = current
-        backlog = store.findings.backlog(run.source)
+        # The source takes the new scrape only once its evidence is stored, so that no card is drawn without a caution.
+        keep_observed(context, judged.observed)
+        snapshot = store.files.put_snapshot(judged.snapshot, context.now()) if judged.snapshot else state.snapshot
+        store.sources.set(state.id, snapshot=snapshot, good_runs=judged.good_runs, repair=None)
+        if judged.snapshot or judged.deleted_pages:
+            bring_up_to_date(context, state.id)
+        if state.snapshot not in (
+            "",
+            snapshot,
+        ):  # Only now, since a click that held the source may have been reading it.
+            store.files.remove(state.snapshot)
+
+    def _report(self, run: Run) -> Run:
+        context, findings = self._context, self._context.store.findings
+        opened = findings.credit("counted_by", run.source, run.id)
+        fees = largest_fee_changes(opened)
+        if approved := use_approvals(context, run, opened):
+            bring_up_to_date(context, run.source)
+            opened = findings.credit("counted_by", run.source, run.id)
+        state = find_source(context, run.source)
         run = replace(
             run,
             status=Status.OK,
-            warnings=run.warnings if current.listings else (NO_LISTINGS, *run.warnings),
-            counts=count_outcomes(current.results),
-            asked=listings_asked_about(current),
+            warnings=run.warnings if state.tally.listings else (NO_LISTINGS, *run.warnings),
+            counts=dict(state.tally.counts),
+            asked=state.tally.asked,
             opened=dict(Counter(summary.kind for summary in opened)),
-            to_review=sizes_by_kind(backlog),
-            cautions=sum(part.size for part in backlog if part.has_caution),
+            to_review=sizes_by_kind(state.backlog),
+            cautions=sum(part.size for part in state.backlog if part.has_caution),
             approved=approved,
             fee_changes=fees,
         )
         self._step(RunStep(RECONCILE, "passed"))
-        if run.trigger is Trigger.PERSON or (run.trigger is Trigger.SCHEDULE and current.findings):
-            workbook = workbook_of(context, [run], list(workbook_rows(context, current)))
-            run = replace(run, workbook=store.files.put("run.xlsx", workbook, context.now()))
+        if self._needs_a_workbook(run):
+            workbook = in_worker(FOR_RUNS, context, partial(workbook_of_run, run=run))
+            run = replace(run, workbook=context.store.files.put("run.xlsx", workbook, context.now()))
         return run
+
+    def _needs_a_workbook(self, run: Run) -> bool:
+        """It goes in the run's thread, and a scheduled run has one only if it has something to tell."""
+        if run.trigger is not Trigger.SCHEDULE:
+            return run.trigger is Trigger.PERSON
+        unposted = FindingFilter(run.source, posted_by=[""])
+        return bool(run.to_review) and (run.recovered or self._context.store.findings.count(unposted) > 0)
 
     def _step(self, step: RunStep) -> None:
         self._on_step(step)
         before, self._steps[step.name] = self._steps.get(step.name), step
-        if before and before.state == step.state and time.monotonic() - self._told_at < PROGRESS_SECONDS:
+        run, has_moved_on = self._run, not before or before.state != step.state
+        # Only a person's run has a message that shows its steps as they go.
+        pause = UNWATCHED_SECONDS if run.trigger in (Trigger.SWEEP, Trigger.SCHEDULE) else PROGRESS_SECONDS
+        if time.monotonic() - self._told_at < pause and not (has_moved_on and run.trigger is Trigger.PERSON):
             return
-        self._told_at, run = time.monotonic(), self._run
+        self._told_at = time.monotonic()
         if not self._context.store.runs.set(
             run.id, {"attempt": run.attempt, "cancelled_by": ""}, steps=[*self._steps.values()]
         ):

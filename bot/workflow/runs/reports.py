@@ -5,12 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.promises import DryRun, in_words
-from bot.workflow.findings.comparison import SourceComparison
-from matching.model.finding import Finding, FindingKind, FindingState
-from matching.model.result import Outcome
-from matching.model.rules import Rules
+from bot.workflow.findings.comparison import SourceComparison, compare_source
 from matching.model.run import FeeChange, Run
 from matching.model.source import Backlog
+from storage.records.findings import FindingSummary
 from storage.workbook.outcomes import WorkbookRow, rows_in
 from storage.workbook.run import run_workbook
 
@@ -30,20 +28,13 @@ def workbook_of(context: Context, runs: Sequence[Run], rows: Sequence[WorkbookRo
     return run_workbook(f"Intake Watcher: {name}", facts, rows, context.fields)
 
 
-def fee_changes(findings: Iterable[Finding], rules: Rules) -> tuple[FeeChange, ...]:
-    changes = []
-    for result in (finding.result for finding in findings):
-        fees = result.differences.get("fee")
-        if fees and (share := rules.fields["fee"].relative_change(*fees)) is not None:
-            changes.append(FeeChange(result.listing.name, *fees, share))
-    return tuple(sorted(dict.fromkeys(changes), key=lambda change: -abs(change.share))[:LARGEST_FEE_CHANGES])
+def workbook_of_run(context: Context, run: Run) -> bytes:
+    return workbook_of(context, [run], list(workbook_rows(context, compare_source(context, run.source))))
 
 
-def listings_asked_about(current: SourceComparison) -> int:
-    """A suggested match is one question about two listings. Those expired or rejected are asked of nobody."""
-    asked = [row for row in current.report if any(each.state is FindingState.OPEN for each in row.findings)]
-    unmatched = sum(result.outcome is not Outcome.MATCHED for result in current.results)
-    return min(sum(2 if row.findings[0].kind is FindingKind.SUGGESTED else 1 for row in asked), unmatched)
+def largest_fee_changes(findings: Iterable[FindingSummary]) -> tuple[FeeChange, ...]:
+    changes = dict.fromkeys(FeeChange(**finding.fee_change) for finding in findings if finding.fee_change)
+    return tuple(sorted(changes, key=lambda change: -abs(change.share))[:LARGEST_FEE_CHANGES])
 
 
 def sizes_by_kind(backlog: Iterable[Backlog]) -> dict[str, int]:

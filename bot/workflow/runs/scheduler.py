@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from bot.workflow.context import Context, DatabaseDown, digest_of
 from bot.workflow.runs.perform import hand_back, perform, revive
+from bot.workflow.runs.turns import AT_ONCE, TURNS
 from bot.workflow.runs.wrap_up import advance_schedule
 from matching.model.run import Run, Trigger
 from matching.model.source import SourceState
@@ -24,19 +25,23 @@ TERMINAL_PATIENCE = timedelta(minutes=1)
 LATE = timedelta(hours=1)
 CATCH_UP_GAP = timedelta(minutes=1)
 CATCH_UP_WINDOW = timedelta(hours=2)
+STARTS_A_SECOND = 24
+"""Hundreds at one moment would keep the database from answering clicks."""
+JUST_NOW_SECONDS = 0.8
 
 
-class _Worker(NamedTuple):
+class _RunThread(NamedTuple):
     run: Run
     thread: threading.Thread
     stop: threading.Event
+    since: float
 
 
 class Scheduler:
     def __init__(self, context: Context, parallel: int) -> None:
         self._context = context
         self._parallel = parallel
-        self._workers: dict[str, _Worker] = {}
+        self._running: dict[str, _RunThread] = {}
         self._lock = threading.Lock()
         self._stopped = False
 
@@ -47,33 +52,34 @@ class Scheduler:
 
     def start_runs(self) -> None:
         with self._lock:
-            while not self._stopped and (run := self._next_run()):
-                stop = threading.Event()
-                thread = threading.Thread(target=self._work, args=[run, stop], name=f"run-{run.id}", daemon=True)
-                self._workers[run.id] = _Worker(run, thread, stop)
-                thread.start()
+            for trigger in (Trigger.PERSON, Trigger.SWEEP, Trigger.SCHEDULE):
+                if not self._stopped and (places := self._places_for(trigger)) > 0:
+                    # A run that has only just been started may still be marked as queued.
+                    ready = self._context.store.runs.ready(trigger, self._context.now(), places + self._just_started())
+                    for run in [run for run in ready if run.id not in self._running][:places]:
+                        self._start(run)
 
     def wait(self, seconds: float) -> bool:
         """Wait for the runs in progress. True if none is left."""
         deadline = time.monotonic() + seconds
         with self._lock:
-            threads = [worker.thread for worker in self._workers.values()]
+            threads = [each.thread for each in self._running.values()]
         for thread in threads:
             thread.join(max(deadline - time.monotonic(), 0))
-        return not self._workers
+        return not self._running
 
     def stop(self, grace: float) -> None:
         """Runs that are reconciling finish. Those still scraping are handed back for the next process."""
         with self._lock:
             self._stopped = True
-            workers = list(self._workers.values())
-        for worker in workers:
-            worker.stop.set()
+            running_now = list(self._running.values())
+        for running in running_now:
+            running.stop.set()
         if not self.wait(grace):
             # One is stuck on a slow site. Left as it is, it would count as a run whose process had died.
             with suppress(DatabaseDown):
-                for worker in workers:
-                    hand_back(self._context, replace(worker.run, attempt=worker.run.attempt + 1))
+                for running in running_now:
+                    hand_back(self._context, replace(running.run, attempt=running.run.attempt + 1))
 
     def _queue_due_sources(self) -> None:
         context, now = self._context, self._context.now()
@@ -88,23 +94,30 @@ class Scheduler:
         runs = self._context.store.runs
         # A terminal starts its own run at once. If that is still waiting, the terminal has died.
         for run in [*runs.started(), *runs.ready(Trigger.TERMINAL, self._context.now() - TERMINAL_PATIENCE)]:
-            if not (worker := self._workers.get(run.id)):
+            if not (running := self._running.get(run.id)):
                 with _contained(run.source):
                     revive(self._context, run)
             elif run.cancelled_by:
-                worker.stop.set()
+                running.stop.set()
 
-    def _next_run(self) -> Run | None:
-        busy = [worker.run.trigger for worker in self._workers.values()]
-        if len(busy) >= self._parallel:
-            return None
+    def _places_for(self, trigger: Trigger) -> int:
+        free = self._parallel - len(self._running)
+        if trigger is Trigger.PERSON:
+            return free
+        if TURNS.are_in_demand:
+            return 0
         # The backlog leaves one place free, so that a person never waits behind it.
-        has_room = sum(trigger is not Trigger.PERSON for trigger in busy) < max(self._parallel - 1, 1)
-        for trigger in (Trigger.PERSON, Trigger.SWEEP, Trigger.SCHEDULE) if has_room else (Trigger.PERSON,):
-            ready = self._context.store.runs.ready(trigger, self._context.now(), limit=len(busy) + 1)
-            if run := next((run for run in ready if run.id not in self._workers), None):
-                return run
-        return None
+        backlog = sum(each.run.trigger is not Trigger.PERSON for each in self._running.values())
+        return min(free, max(self._parallel - 1, 1) - backlog, STARTS_A_SECOND - self._just_started())
+
+    def _just_started(self) -> int:
+        return sum(time.monotonic() - each.since < JUST_NOW_SECONDS for each in self._running.values())
+
+    def _start(self, run: Run) -> None:
+        stop = threading.Event()
+        thread = threading.Thread(target=self._work, args=[run, stop], name=f"run-{run.id}", daemon=True)
+        self._running[run.id] = _RunThread(run, thread, stop, time.monotonic())
+        thread.start()
 
     def _work(self, run: Run, stop: threading.Event) -> None:
         finished = None
@@ -116,8 +129,9 @@ class Scheduler:
             log.exception("Run %s of %r could not be recorded", run.id, run.source)
         finally:
             with self._lock:
-                del self._workers[run.id]
-        if finished:
+                del self._running[run.id]
+        # With plenty still running, the next tick is soon enough to fill its place.
+        if finished and len(self._running) < AT_ONCE:
             self._context.run_wanted.set()
 
 

@@ -36,7 +36,7 @@ def mend(
 
     source = definition(context, state)
     if state.snapshot:
-        known = [one for one in context.store.files.get_snapshot(state.snapshot, state.id) if one.name]
+        known = [one for one in context.store.files.get_snapshot(state.snapshot).listings(state.id) if one.name]
     else:
         known = catalogue_listings(context, state.id)
     if not known:

@@ -1,0 +1,68 @@
+"""Doing a use case's heavy part in a child process, which reads the database for itself and writes nothing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from typing import TypeVar
+from zoneinfo import ZoneInfo
+
+from bot.workflow.context import Context
+from matching.fields.registry import Fields
+from matching.workers import CORES, Workers
+from scraping.crawl.scraper import Scraper
+from storage.catalogue.collection import Catalogue
+from storage.catalogue.mapping import CatalogueMapping
+from storage.connection import DatabaseAddress, reopen
+from storage.records.store import Store
+
+Answer = TypeVar("Answer")
+
+# There are two pools, so that a click never waits behind the runs.
+FOR_RUNS = Workers("bot.workflow.runs.perform")
+FOR_PEOPLE = Workers("bot.workflow.decisions.review", max(CORES, 3), in_background=False)
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    """What a worker makes its own context from."""
+
+    address: DatabaseAddress
+    settings: str
+    mapping: CatalogueMapping
+    fields: Fields
+    timezone: ZoneInfo
+    now: datetime
+
+
+_opened: dict[tuple[DatabaseAddress, str], Context] = {}
+"""In a worker, the context of its last piece of work."""
+
+
+def in_worker(
+    workers: Workers, context: Context, work: Callable[[Context], Answer], check: Callable[[], None] = lambda: None
+) -> Answer:
+    """A terminal has nobody else to answer, so it does the work itself, and is spared starting the workers."""
+    if not context.has_workers:
+        return work(context)
+    recipe = _Recipe(
+        context.store.address(),
+        context.catalogue_settings(),
+        context.catalogue.mapping,
+        context.fields,
+        context.timezone,
+        context.now(),
+    )
+    return workers.run(partial(_with_own_context, recipe, work), check)
+
+
+def _with_own_context(recipe: _Recipe, work: Callable[[Context], Answer]) -> Answer:
+    key = recipe.address, recipe.settings
+    if key not in _opened:
+        while _opened:
+            _opened.popitem()[1].store.close()
+        database = reopen(recipe.address)
+        store = Store(database)
+        catalogue = Catalogue(database, recipe.mapping, recipe.fields, store.sources)
+        _opened[key] = Context(store, catalogue, Scraper(), recipe.timezone, recipe.fields)
+    return work(replace(_opened[key], timezone=recipe.timezone, now=lambda: recipe.now))

@@ -1,0 +1,16 @@
+"""Tells this code from any other release's, so that work which was kept is never reused after an upgrade."""
+
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+
+PACKAGES = ("bot", "matching", "scraping", "storage")
+
+
+@cache
+def code_digest() -> str:
+    digest, root = blake2b(digest_size=10), Path(__file__).parents[1]
+    for package in PACKAGES:
+        for path in sorted((root / package).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,52 @@
+"""A scrape's listings as they are stored: by column, in JSON."""
+
+from collections.abc import Callable, Sequence
+
+import orjson
+
+from matching.model.listing import Listing
+
+_UNREAD = "from an earlier scrape"
+_PAGES = "its page"
+"""No field's name has a space."""
+
+
+def pack_snapshot(listings: Sequence[Listing], unread: Sequence[Listing] = ()) -> bytes:
+    """`unread` is what an earlier scrape said, where this one's pages failed."""
+    listings = [*listings, *(listing._replace(note=_UNREAD) for listing in unread)]
+    columns = {name: [getattr(listing, name) for listing in listings] for name in ("id", "name", "intake", "note")}
+    for field in dict.fromkeys(field for listing in listings for field in listing.values):
+        columns[field] = [listing.value(field) for listing in listings]
+    if any(listing.page for listing in listings):
+        columns[_PAGES] = [listing.page for listing in listings]
+    return orjson.dumps(columns)
+
+
+class Snapshot:
+    def __init__(self, packed: bytes) -> None:
+        self.packed = packed
+        self._wordings: dict[str, list[str]] = orjson.loads(packed)
+        self._ids, self._notes = self._wordings.pop("id"), self._wordings.pop("note")
+        self._pages = self._wordings.pop(_PAGES, [""] * len(self._ids))
+        self.names = self._wordings["name"]
+
+    def listings(self, source: str, is_wanted: Callable[[str], bool] = lambda name: True) -> list[Listing]:
+        places = (place for place in self._scraped() if is_wanted(self.names[place]))
+        return [self._listing(place, source) for place in places]
+
+    def unread(self, source: str) -> list[Listing]:
+        places = (place for place, note in enumerate(self._notes) if note == _UNREAD)
+        return [self._listing(place, source)._replace(note="") for place in places]
+
+    def fields_given(self) -> set[str]:
+        places = self._scraped()
+        return {field for field, column in self._wordings.items() if any(column[place] for place in places)}
+
+    def _scraped(self) -> list[int]:
+        return [place for place, note in enumerate(self._notes) if note != _UNREAD]
+
+    def _listing(self, place: int, source: str) -> Listing:
+        wordings = {field: column[place] for field, column in self._wordings.items()}
+        return Listing.of(
+            wordings, id=self._ids[place], source=source, note=self._notes[place], page=self._pages[place]
+        )
