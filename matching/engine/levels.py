@@ -1,6 +1,6 @@
 """The order in which keys are tried: each level over all of a source's rows, from the most precise to the vaguest."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from datetime import date
 from itertools import combinations, product
 from typing import NamedTuple
@@ -73,15 +73,7 @@ class Levels:
                         break
 
     def _buckets(self, entries: list[Entry], same_order: bool, places: tuple[int, ...], fit: IntakeFit) -> list[Bucket]:
-        """A row takes part only if it has a value at each of these places in its variant."""
-        keyed = []
-        for entry in entries:
-            row = entry.row
-            slot = (fit.on_site if row.on_site else fit.in_catalogue).get(row.intake)
-            values = [row.variant[place] for place in places]
-            if slot is not None and all(values):
-                keyed.append(((entry.course, entry.order if same_order else (), slot, *values), entry))
-        buckets = buckets_of(keyed)
+        buckets = buckets_of(_keyed(entries, same_order, places, fit))
         if not fit.soonest_first:
             return buckets
         return [Bucket(self._soonest(site), self._soonest(catalogue)) for site, catalogue in buckets]
@@ -101,6 +93,19 @@ class Levels:
             current = {intake: slot for intake, slot in precise.items() if not is_over(intake, self._today)}
             yield IntakeFit(vague, current, label)
             yield IntakeFit(precise, vague, label)
+
+
+def _keyed(
+    entries: list[Entry], same_order: bool, places: tuple[int, ...], fit: IntakeFit
+) -> Iterator[tuple[Hashable, Entry]]:
+    """A row takes part only if it has a value at each of these places in its variant."""
+    variants = {entry.row.variant for entry in entries}
+    values_of = {variant: tuple([variant[place] for place in places]) for variant in variants}
+    for entry in entries:
+        row = entry.row
+        slot, values = (fit.on_site if row.on_site else fit.in_catalogue).get(row.intake), values_of[row.variant]
+        if slot is not None and all(values):
+            yield (entry.course, entry.order if same_order else (), slot, values), entry
 
 
 def _exact_fits(intakes: Set[Intake]) -> Iterator[IntakeFit]:

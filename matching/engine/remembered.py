@@ -13,6 +13,8 @@ from matching.model.result import Via
 
 def recall(rows: Rows, site: SiteIndex, memory: Memory, today: date | None) -> Pairing:
     """A pairing that keeps rejected pairs apart, with the stored links already matched."""
+    if not (memory.apart or memory.links):
+        return Pairing(rows.rules.fields, {})
     documents = defaultdict(list)
     for row in (*rows.catalogue, *rows.retired):
         documents[row.listing.id].append(row)

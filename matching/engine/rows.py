@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
-from matching.fields.availability import CLOSED, OPEN, split_title, with_stated_availability
+from matching.fields.availability import CLOSED, OPEN, notices_by_intake, split_title, with_stated_availability
 from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intake_cell
 from matching.model.listing import Listing
 from matching.model.rules import Rules
@@ -39,36 +40,59 @@ class Row:
         return not (self.code and other.code) and not (self.code_is_on_both_sides or other.code_is_on_both_sides)
 
 
+class _IntakeCell(NamedTuple):
+    intakes: list[tuple[Intake, str]]
+    """Each with its spelling."""
+    is_offered: bool
+    """It is not if all of its intakes are called off."""
+    has_notice: bool
+
+
 class RowReader:
+    """A source repeats a few intakes, campuses, modes and durations, so each wording of those is read once."""
+
     def __init__(self, rules: Rules) -> None:
         self._calendar, self.lexicon = rules.calendar, lexicon(rules)
-        self._key_readers = [(field.name, cache(field.match_key)) for field in rules.fields.in_key]
+        self._key_names = [field.name for field in rules.fields.in_key]
+        self._key_readers = [cache(field.match_key) for field in rules.fields.in_key]
         self._tracks_availability = rules.tracks_availability
         self._code = rules.fields["code"]
-        self._intakes = cache(self._read_intakes)
+        self._cells: dict[str, _IntakeCell] = {}
+        self._variants: dict[tuple[str | None, ...], tuple[str, ...]] = {}
 
     def rows(self, listing: Listing, *, on_site: bool) -> Iterator[Row]:
         name, values = read_name(listing.name, self.lexicon), listing.values
-        variant = tuple([match_key(values.get(field, "")) for field, match_key in self._key_readers])
+        variant = self._variant(tuple(map(values.get, self._key_names)))
         code = self._code.key(values["code"]) if "code" in values else ""
-        intakes, is_offered = self._intakes(listing.intake)
+        intakes, is_offered, has_notice = self._cell(listing.intake)
         if not is_offered:
             if on_site:
                 return
             listing = listing._replace(active=False)
+        bare_name, notice = split_title(listing.name)
+        # The site's name may be written to the catalogue, and a notice is no part of it.
+        title = bare_name if on_site else listing.name
         for intake, spelled in intakes:
-            single = with_stated_availability(listing, intake, self._calendar) if self._tracks_availability else listing
-            # The site's name may be written to the catalogue, and a notice is no part of it.
-            title = split_title(listing.name)[0] if on_site else listing.name
-            if (title, spelled) != (listing.name, listing.intake):
+            single = listing
+            if (notice or has_notice) and self._tracks_availability:
+                single = with_stated_availability(listing, intake, self._calendar)
+            if title != listing.name or spelled != listing.intake:
                 single = single._replace(name=title, intake=spelled)
             yield Row(single, on_site, intake, name, variant, code, name.key, is_open=listing.active)
 
-    def _read_intakes(self, cell: str) -> tuple[list[tuple[Intake, str]], bool]:
-        """Each intake with its spelling, and whether the listing is offered. It is not if all are called off."""
-        offered, called_off = read_intake_cell(cell, self._calendar)
-        intakes = offered or called_off or (NO_INTAKE,)
-        return [(intake, str(intake)) for intake in intakes], bool(offered or not called_off)
+    def _variant(self, wordings: tuple[str | None, ...]) -> tuple[str, ...]:
+        if wordings not in self._variants:
+            keys = [match_key(wording or "") for match_key, wording in zip(self._key_readers, wordings, strict=True)]
+            self._variants[wordings] = tuple(keys)
+        return self._variants[wordings]
+
+    def _cell(self, cell: str) -> _IntakeCell:
+        if cell not in self._cells:
+            offered, called_off = read_intake_cell(cell, self._calendar)
+            intakes = [(intake, str(intake)) for intake in offered or called_off or (NO_INTAKE,)]
+            has_notice = bool(notices_by_intake(cell, self._calendar))
+            self._cells[cell] = _IntakeCell(intakes, bool(offered or not called_off), has_notice)
+        return self._cells[cell]
 
 
 class Rows:

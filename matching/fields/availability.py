@@ -83,7 +83,7 @@ def with_stated_availability(listing: Listing, intake: Intake, calendar: Calenda
     if "availability" in listing.values:
         return listing
     in_title = split_title(listing.name)[1]
-    notices = _notices_by_intake(listing.intake, calendar)
+    notices = notices_by_intake(listing.intake, calendar)
     notice = notices.get(intake) or notices.get(NO_INTAKE)
     if not notice and in_title and _covers(in_title, intake, calendar):
         notice = in_title
@@ -115,7 +115,7 @@ def _covers(notice: Notice, intake: Intake, calendar: Calendar) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _notices_by_intake(cell: str, calendar: Calendar) -> dict[Intake, Notice]:
+def notices_by_intake(cell: str, calendar: Calendar) -> dict[Intake, Notice]:
     """A notice is about the intakes in its own clause, or else in the clause before it, or else about all of them."""
     notices: dict[Intake, Notice] = {}
     named: list[Intake] = []

@@ -58,8 +58,7 @@ class StoredForm(NamedTuple):
         return isinstance(self.example, str | list | None)
 
 
-@dataclass(frozen=True)
-class Value(Generic[Meaning]):
+class Value(NamedTuple, Generic[Meaning]):
     wording: str
     meaning: Meaning
 

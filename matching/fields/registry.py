@@ -55,14 +55,12 @@ class Fields:
         """The catalogue's and the site's wording, for each field in which the site says something new."""
         if site.values == stored.values:
             return {}
-        offering = offering_of(site, stored)
-        return {
-            name: (stored.value(name), wording)
-            for name, field in self._by_name.items()
-            if (wording := site.values.get(name))
-            and field.is_tracked
-            and field.is_change(stored.value(name), wording, offering)
-        }
+        changes, offering = {}, offering_of(site, stored)
+        for name, field in self._by_name.items():
+            old, new = stored.values.get(name, ""), site.values.get(name, "")
+            if old != new and field.is_tracked and field.is_change(old, new, offering):
+                changes[name] = old, new
+        return changes
 
     def doubts(self, stored: Listing, site: Listing) -> dict[str, str]:
         """For each change that is more likely a misreading, why."""
@@ -88,7 +86,8 @@ class Fields:
 
 
 def offering_of(site: Listing, stored: Listing) -> Offering:
-    study_mode, duration = (site.value(name) or stored.value(name) for name in ("study_mode", "duration"))
+    study_mode = site.value("study_mode") or stored.value("study_mode")
+    duration = site.value("duration") or stored.value("duration")
     return Offering(site.intake or stored.intake, study_mode, duration)
 
 

@@ -21,7 +21,8 @@ _SPELLINGS = {
 }
 _MODES = list(_SPELLINGS)
 SPELLINGS = {mode: spellings.replace(" ", "[-_/ .]{0,2}") for mode, spellings in _SPELLINGS.items()}
-MODE = re.compile("|".join(rf"(?<![^\W_])({spellings})(?![^\W_])" for spellings in SPELLINGS.values()))
+_ANY_MODE = "|".join(f"({spellings})" for spellings in SPELLINGS.values())
+MODE = re.compile(rf"(?<![^\W_])(?:{_ANY_MODE})(?![^\W_])")
 """Finds any study mode in folded text. `mode_of` says which one was found."""
 
 

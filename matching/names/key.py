@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from matching.model.rules import DEFAULT_RULES, Rules
-from matching.names.roles import WordRole, role_of
+from matching.names.roles import LABELLING, WordRole, role_of
 from matching.names.wordlists import CONJUNCTIONS, RELATIONS
 from matching.names.words import Lexicon, Words, lexicon
 
@@ -34,10 +34,10 @@ def read_name(name: str, lexicon: Lexicon) -> NameKey:
 
 def key_of(words: Words, *, sort_subject: bool = True) -> NameKey:
     """Each award of a double degree keeps its own words; the awards may come in any order."""
-    starts = [at for at, word in enumerate(words) if role_of(word) is WordRole.AWARD]
-    if len(starts) < 2:
+    roles = [role_of(word) for word in words]
+    if roles.count(WordRole.AWARD) < 2:
         return _degree_key(words, sort_subject)
-    order = words
+    order, starts = words, [at for at, role in enumerate(roles) if role is WordRole.AWARD]
     if starts[0] + len(starts) == len(words):  # "Economics BA/BSc" is "BA/BSc Economics"
         words, starts = words[starts[0] :] + words[: starts[0]], list(range(len(starts)))
     halves = (words[start:end] for start, end in zip([0, *starts], [*starts, len(words)], strict=True))
@@ -45,26 +45,36 @@ def key_of(words: Words, *, sort_subject: bool = True) -> NameKey:
 
 
 def _degree_key(words: Words, sort_subject: bool) -> NameKey:
-    labels = sorted([word for word in words if role_of(word) >= WordRole.LABEL])
-    subject = [word for word in words if word not in labels]
+    labels, subject = [], []
+    for word in words:
+        if role_of(word) in LABELLING:
+            labels.append(word)
+        else:
+            subject.append(word)
     order = tuple(subject)
     if labels and len(subject) > 1 and subject[0] in ("of", "en", "em", "de", "di"):  # "Diploma of", "Grado en"
         del subject[0]
-    if sort_subject and all(role_of(word) is WordRole.PLAIN for word in subject):
-        return NameKey(" ".join(labels + sorted(subject)), order)
-    clauses = groupby(_with_numbers_bound(subject), lambda word: word in RELATIONS)
-    parts = [" ".join(run) if is_relation else _clause_key(list(run), sort_subject) for is_relation, run in clauses]
-    return NameKey(" ".join(labels + parts), order)
+    return NameKey(" ".join([*sorted(labels), *_clauses(tuple(subject), sort_subject)]), order)
 
 
-def _with_numbers_bound(words: list[str]) -> list[str]:
+@lru_cache(maxsize=20_000)
+def _clauses(subject: Words, sort_subject: bool) -> tuple[str, ...]:
+    """The key of each clause, and the words such as "with" that stand between them. Many names share a subject."""
+    clauses = []
+    for is_relation, run in groupby(_with_numbers_bound(subject), lambda word: word in RELATIONS):
+        clauses.append(" ".join(run) if is_relation else _clause_key(list(run), sort_subject))
+    return tuple(clauses)
+
+
+def _with_numbers_bound(words: Words) -> Sequence[str]:
     """Tie each number to the word before it, where it could otherwise be read as another word's."""
-    numbers = [word for word in words if role_of(word) is WordRole.NUMBER]
+    roles = [role_of(word) for word in words]
+    numbers = roles.count(WordRole.NUMBER)
     if not numbers:
         return words
     bound: list[str] = []
-    for word in words:
-        if bound and word in numbers and (len(numbers) > 1 or bound[-1] == "year"):
+    for word, role in zip(words, roles, strict=True):
+        if bound and role is WordRole.NUMBER and (numbers > 1 or bound[-1] == "year"):
             bound[-1] += f"={word}"
         else:
             bound.append(word)
@@ -73,5 +83,7 @@ def _with_numbers_bound(words: list[str]) -> list[str]:
 
 def _clause_key(words: Sequence[str], sort_subject: bool) -> str:
     """The two sides of "and" may swap, but no word may cross from one to the other."""
-    runs = groupby(words, lambda word: word in CONJUNCTIONS)
-    return ", ".join(sorted(" ".join(sorted(run) if sort_subject else run) for _, run in runs))
+    sides = []
+    for _, run in groupby(words, lambda word: word in CONJUNCTIONS):
+        sides.append(" ".join(sorted(run) if sort_subject else run))
+    return ", ".join(sorted(sides))

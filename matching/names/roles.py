@@ -18,6 +18,10 @@ class WordRole(IntEnum):
     AWARD = 5
 
 
+LABELLING = frozenset((WordRole.LABEL, WordRole.AWARD))
+"""The roles of the words that describe the whole course, wherever they stand."""
+
+
 @lru_cache(maxsize=100_000)
 def role_of(word: str) -> WordRole:
     tables = {WordRole.LABEL: LABELS, WordRole.RELATION: RELATIONS, WordRole.CONJUNCTION: CONJUNCTIONS}

@@ -1,29 +1,31 @@
 """What a deleted listing has in common with others: an intake or a campus that the site no longer offers."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from matching.lazy import cached_property
 from matching.model.listing import Listing
 from matching.model.result import Result
 from matching.model.rules import Rules
-from matching.names.key import name_key
+from matching.names.key import name_key, read_name
+from matching.names.words import lexicon
 from matching.questions.relations import first_intake
 
 
 class Withdrawals:
     def __init__(self, results: Sequence[Result], rules: Rules) -> None:
         self._results, self._rules, self._campus = results, rules, rules.fields["campus"]
+        self._offers: dict[str, set[tuple[str, str]]] = {}
 
     def is_still_listed(self, listing: Listing) -> bool:
-        return name_key(listing.name, self._rules) in self._offers_by_course
+        return name_key(listing.name, self._rules) in self._listed
 
     def of(self, listing: Listing) -> str:
         """The label of its group, or nothing.
 
         A course that is still listed is judged by its own other listings, and one that has gone by the whole site's.
         """
-        offers = self._offers_by_course.get(name_key(listing.name, self._rules)) or self._all_offers
+        offers = self._offers_of(name_key(listing.name, self._rules)) or self._all_offers
         intake, campus = first_intake(listing.intake), listing.value("campus")
         intakes = {first_intake(text) for text, _ in offers}
         if intakes and not any(intake.fits(other) for other in intakes):
@@ -34,16 +36,27 @@ class Withdrawals:
             return f"no longer offered at {campus}"
         return ""
 
+    def _offers_of(self, course: str) -> set[tuple[str, str]]:
+        if course not in self._offers:
+            self._offers[course] = self._offers_in(self._listed.get(course, ()))
+        return self._offers[course]
+
+    def _offers_in(self, listings: Iterable[Listing]) -> set[tuple[str, str]]:
+        """The intakes that they give, each with the key of its campus."""
+        wordings = {(listing.intake, listing.value("campus")) for listing in listings}
+        return {(intake, self._campus.key(campus)) for intake, campus in wordings}
+
     @cached_property
-    def _offers_by_course(self) -> dict[str, set[tuple[str, str]]]:
-        """The intakes and campuses that the site gives, under its own name for the course and the catalogue's."""
-        offers = defaultdict(set)
+    def _listed(self) -> dict[str, list[Listing]]:
+        """The site's listings, under the key of its own name for the course and that of the catalogue's."""
+        listed, words = defaultdict(list), lexicon(self._rules)
         for result in self._results:
             if site := result.site:
-                for name in {site.name, (result.catalogue or site).name}:
-                    offers[name_key(name, self._rules)].add((site.intake, self._campus.key(site.value("campus"))))
-        return dict(offers)
+                listed[read_name(site.name, words).key].append(site)
+                if result.catalogue and result.catalogue.name != site.name:
+                    listed[read_name(result.catalogue.name, words).key].append(site)
+        return dict(listed)
 
     @cached_property
     def _all_offers(self) -> set[tuple[str, str]]:
-        return {offer for offers in self._offers_by_course.values() for offer in offers}
+        return self._offers_in(result.site for result in self._results if result.site)

@@ -7,7 +7,7 @@ from itertools import islice, product
 import regex
 
 from matching.lazy import cached_property
-from matching.names.roles import WordRole, role_of
+from matching.names.roles import LABELLING, WordRole, role_of
 from matching.names.shape import Shape, shape_of
 from matching.names.words import Lexicon, Words
 from matching.text import fold, plain_words
@@ -41,7 +41,7 @@ class ParsedName:
         self.words = lexicon.words(text[:LONGEST_READ])
         self._abbreviated = lexicon.abbreviated(self.words) if "of" in self.words else self.words
         self.terms = frozenset(term for word in {*self.words, *self._abbreviated} for term in _terms(word))
-        self.letters = " ".join(sorted(self.words, key=lambda word: role_of(word) >= WordRole.LABEL))
+        self.letters = " ".join(sorted(self.words, key=lambda word: role_of(word) in LABELLING))
 
     @cached_property
     def shape(self) -> Shape:

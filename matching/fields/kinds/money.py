@@ -191,19 +191,19 @@ def _with_audience(stored: Amount, field: Field, site: Fee) -> Amount:
     if stored.audiences or field.audience:
         return stored
     named = (amount.audiences for amount in site.amounts if amount.audiences)
-    return stored._replace(
-        audiences=next((each for each in named if field.usual_units().audience in each), frozenset())
-    )
+    audiences = next((each for each in named if field.usual_units().audience in each), None)
+    return stored._replace(audiences=audiences) if audiences else stored
 
 
 def _with_units(amount: Amount, field: Field) -> Amount:
     """A bare number is in the field's declared units, or else in those of most of the source's fees."""
     if amount.number == 0:
         return amount
-    return amount._replace(
-        currency=amount.currency or field.currency or field.usual_units().currency,
-        period=amount.period or field.period or field.usual_units().period,
-    )
+    currency = amount.currency or field.currency or field.usual_units().currency
+    period = amount.period or field.period or field.usual_units().period
+    if (currency, period) == (amount.currency, amount.period):
+        return amount
+    return amount._replace(currency=currency, period=period)
 
 
 def _same_period(one: str, other: str, offering: Offering) -> bool:
@@ -244,6 +244,8 @@ def _agree(stored: list[Amount], site: list[Amount], offering: Offering) -> bool
     # Less than one unit is no difference, because one side often rounds.
     pairs = _like_pairs(stored, site, offering)
     equal = [(ours, theirs) for ours, theirs in pairs if -1 < (ours.number or 0) - (theirs.number or 0) < 1]
+    if not equal:
+        return False
     # Words that are not understood, such as "MSc" and "PGDip", still pair amounts up if both sides use the same.
     if {amount.remark for amount in stored} == {amount.remark for amount in site}:
         equal = [(ours, theirs) for ours, theirs in equal if ours.remark == theirs.remark]

@@ -1,7 +1,8 @@
 """What a source's bare numbers are in: the units of most of its fees."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from matching.fields.field import Field, Units
 from matching.fields.reading.currencies import same_currency
@@ -12,31 +13,47 @@ from matching.text import fold, plain_words
 # A team that keeps a document for each audience follows no one of them.
 LEAST_SHARE_OF_AN_AUDIENCE = 0.75
 
+AmountsByWording = Mapping[str, Sequence[Amount]]
+
 
 def usual_units(field: Field, stored: Sequence[Listing], site: Sequence[Listing]) -> Units:
     """What most of the catalogue's fees state, or else most of the site's, or else most of those that state any."""
-    sides = [[amount for listing in side if (amount := _main_amount(field, listing))] for side in (stored, site)]
-    currencies = [Counter(amount.currency for amount in side) for side in sides]
-    periods = [Counter(amount.period for amount in side) for side in sides]
+    wordings = [Counter(listing.value(field.name) for listing in side if listing.active) for side in (stored, site)]
+    amounts = {wording: _amounts(wording, field.audience) for wording in wordings[0].keys() | wordings[1].keys()}
+    currencies, periods = zip(*(_main_units(side, amounts) for side in wordings), strict=True)
     stated_currencies, stated_periods = _stated(currencies), _stated(periods)
     currency = _of_most(currencies[0]) or _of_most(currencies[1]) or _of_most(stated_currencies)
     # A few fees "per month" among many that name no period are the exceptions, and a few "per year" are not.
     is_yearly = stated_periods["year"] * 2 > stated_periods.total()
     period = _of_most(periods[0]) or _of_most(periods[1]) or ("year" if is_yearly else "")
     is_mixed = not currency and any(not same_currency(min(stated_currencies), each) for each in stated_currencies)
-    return Units(currency, period, is_mixed, "" if field.audience else _kept_audience(field, stored, site))
+    audience = "" if field.audience else _kept_audience(field, stored, site, amounts)
+    return Units(currency, period, is_mixed, audience)
 
 
-def _kept_audience(field: Field, stored: Sequence[Listing], site: Sequence[Listing]) -> str:
+def _main_units(wordings: Counter[str], amounts: AmountsByWording) -> tuple[Counter[str], Counter[str]]:
+    """How many fees have their first amount in each currency, and for each period."""
+    currencies: Counter[str] = Counter()
+    periods: Counter[str] = Counter()
+    for wording, count in wordings.items():
+        if found := amounts[wording]:
+            currencies[found[0].currency] += count
+            periods[found[0].period] += count
+    return currencies, periods
+
+
+def _kept_audience(field: Field, stored: Sequence[Listing], site: Sequence[Listing], amounts: AmountsByWording) -> str:
     """The audience whose amount, of those that the site gives for a course, is nearly always nearest the stored one."""
+    if not any(len(found) > 1 for found in amounts.values()):
+        return ""
     choices: dict[str, set[Amount]] = defaultdict(set)
-    for listing in site:
-        labelled = [amount for amount in _amounts(field, listing) if amount.audiences]
+    for listing in (listing for listing in site if listing.active):
+        labelled = [amount for amount in amounts[listing.value(field.name)] if amount.audiences]
         if len({amount.audiences for amount in labelled}) > 1:
             choices[_sorted_name(listing)].update(labelled)
     nearest: list[frozenset[str]] = []
-    for listing in stored if choices else ():
-        ours, theirs = _amounts(field, listing), choices.get(_sorted_name(listing), set())
+    for listing in (listing for listing in stored if listing.active and choices):
+        ours, theirs = amounts[listing.value(field.name)], choices.get(_sorted_name(listing), set())
         if len(ours) == 1 and len({amount.number for amount in theirs}) > 1:
             gaps = {amount: abs(float(amount.number or 0) - float(ours[0].number or 0)) for amount in theirs}
             least = min(gaps.values())
@@ -50,17 +67,13 @@ def _sorted_name(listing: Listing) -> str:
     return " ".join(sorted(plain_words(fold(listing.name))))
 
 
-def _amounts(field: Field, listing: Listing) -> list[Amount]:
-    wording = listing.value(field.name)
-    fee = read_fee(wording, field.audience) if wording and listing.active else None
-    return [amount for amount in fee.amounts if amount.number] if fee else []
+@lru_cache(maxsize=20_000)
+def _amounts(wording: str, audience: str) -> tuple[Amount, ...]:
+    fee = read_fee(wording, audience) if wording else None
+    return tuple(amount for amount in fee.amounts if amount.number) if fee else ()
 
 
-def _main_amount(field: Field, listing: Listing) -> Amount | None:
-    return next(iter(_amounts(field, listing)), None)
-
-
-def _stated(sides: list[Counter[str]]) -> Counter[str]:
+def _stated(sides: Sequence[Counter[str]]) -> Counter[str]:
     both = sides[0] + sides[1]
     del both[""]
     return both
