@@ -1,7 +1,7 @@
 """Reconciling a site's listings with the catalogue's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
 from matching.engine.levels import Levels, joined_entries, own_entries
@@ -18,7 +18,8 @@ from matching.suggestions.kept_rules import renamed_courses
 from matching.suggestions.siblings import siblings
 from matching.suggestions.source_names import SourceNames
 
-_ORDER = {Outcome.MATCHED: 0, Outcome.MODIFIED: 0, Outcome.NEW: 1, Outcome.DELETED: 2}
+SECTION_OF = {Outcome.MATCHED: 0, Outcome.MODIFIED: 0, Outcome.NEW: 1, Outcome.DELETED: 2}
+"""The order in which results are given."""
 
 
 def reconcile(
@@ -37,12 +38,17 @@ def reconcile(
     for side, listings in enumerate((site, catalogue)):
         for listing in listings:
             sources[listing.source][side].append(listing)
-    results = [
-        result
-        for sides in sources.values()
-        for result in _Reconciliation(Rows(*sides, rules.for_listings(*sides)), memory, today).results()
-    ]
-    return sorted(results, key=lambda result: _ORDER[result.outcome])
+    results = []
+    for sides in sources.values():
+        results += reconcile_source(*sides, rules.for_listings(*sides), memory, today)
+    return sorted(results, key=lambda result: SECTION_OF[result.outcome])
+
+
+def reconcile_source(
+    site: Sequence[Listing], catalogue: Sequence[Listing], rules: Rules, memory: Memory, today: date | None
+) -> list[Result]:
+    """The same for one source, with rules that `Rules.for_listings` has made for it."""
+    return list(_Reconciliation(Rows(site, catalogue, rules), memory, today).results())
 
 
 def count_outcomes(results: Iterable[Result]) -> dict[str, int]:

@@ -62,7 +62,8 @@ def _clauses(subject: Words, sort_subject: bool) -> tuple[str, ...]:
     """The key of each clause, and the words such as "with" that stand between them. Many names share a subject."""
     clauses = []
     for is_relation, run in groupby(_with_numbers_bound(subject), lambda word: word in RELATIONS):
-        clauses.append(" ".join(run) if is_relation else _clause_key(list(run), sort_subject))
+        words = list(run)
+        clauses.append(" ".join(words) if is_relation else _clause_key(words, sort_subject))
     return tuple(clauses)
 
 
@@ -83,7 +84,5 @@ def _with_numbers_bound(words: Words) -> Sequence[str]:
 
 def _clause_key(words: Sequence[str], sort_subject: bool) -> str:
     """The two sides of "and" may swap, but no word may cross from one to the other."""
-    sides = []
-    for _, run in groupby(words, lambda word: word in CONJUNCTIONS):
-        sides.append(" ".join(sorted(run) if sort_subject else run))
-    return ", ".join(sorted(sides))
+    runs = groupby(words, lambda word: word in CONJUNCTIONS)
+    return ", ".join(sorted([" ".join(sorted(run) if sort_subject else run) for _, run in runs]))

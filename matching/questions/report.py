@@ -1,17 +1,20 @@
 """A reconciliation as a report gives it: each result with its open findings, and the cards that those make."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
 from matching.fields.registry import Fields
 from matching.model.finding import Finding, FindingKind
+from matching.model.listing import Listing
+from matching.model.memory import NO_MEMORY
 from matching.model.result import Result
 from matching.model.rules import Rules
 from matching.questions.asking import Questions
 from matching.questions.changes import changes_confirmed, group_title
+from matching.reconcile import reconcile_source
 
 
 class Reported(NamedTuple):
@@ -29,20 +32,15 @@ class CardSummary(NamedTuple):
     """Those that Confirm would write."""
     results: list[int]
     """Places in the report."""
+    due: int
 
 
-def report_on(results: Sequence[Result], rules: Rules, today: date) -> list[Reported]:
-    """For results of any sources, of which nothing has been answered."""
-    by_source = defaultdict(list)
-    for result in results:
-        by_source[result.listing.source].append(result)
-    own_rules = {source: _rules_for(own, rules) for source, own in by_source.items()}
-    questions = {source: Questions(own, own_rules[source], today) for source, own in by_source.items()}
-    report = []
-    for result in results:
-        source = result.listing.source
-        report.append(Reported(result, list(questions[source].about(result)), own_rules[source].fields))
-    return without_lone_groups(report)
+def report_on(site: Sequence[Listing], catalogue: Sequence[Listing], rules: Rules, today: date) -> list[Reported]:
+    """For one source, of which nothing has been answered."""
+    rules = rules.for_listings(site, catalogue)
+    results = reconcile_source(site, catalogue, rules, NO_MEMORY, today)
+    questions = Questions(results, rules, today)
+    return without_lone_groups([Reported(result, list(questions.about(result)), rules.fields) for result in results])
 
 
 def without_lone_groups(report: Sequence[Reported]) -> list[Reported]:
@@ -61,13 +59,11 @@ def cards_in(report: Sequence[Reported], today: date) -> list[CardSummary]:
     for place, row in enumerate(report):
         for number, finding in enumerate(row.findings):
             cards[(finding.source, finding.group) if finding.group else (place, number)].append((place, finding))
-    in_order = sorted(cards.values(), key=lambda members: (min(each.due for _, each in members), -len(members)))
-    return [_summary(members, report[members[0][0]].fields, today) for members in in_order]
+    return in_queue_order(_summary(members, report[members[0][0]].fields, today) for members in cards.values())
 
 
-def _rules_for(results: Sequence[Result], rules: Rules) -> Rules:
-    site = [result.site for result in results if result.site]
-    return rules.for_listings(site, [result.catalogue for result in results if result.catalogue])
+def in_queue_order(cards: Iterable[CardSummary]) -> list[CardSummary]:
+    return sorted(cards, key=lambda card: (card.due, -len(card.results), card.results[0]))
 
 
 def _summary(members: list[tuple[int, Finding]], fields: Fields, today: date) -> CardSummary:
@@ -78,4 +74,5 @@ def _summary(members: list[tuple[int, Finding]], fields: Fields, today: date) ->
         moves = changes if first.kind is FindingKind.MODIFIED else []
         title = group_title(len(members), first.group, first.caution, moves, fields)
     written = list(dict.fromkeys(change.field for change in changes))
-    return CardSummary(first.source, title, first.caution or None, written, [place for place, _ in members])
+    places, due = [place for place, _ in members], min(each.due for _, each in members)
+    return CardSummary(first.source, title, first.caution or None, written, places, due)

@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any
 
 from matching.errors import BadInput
+from matching.lazy import cached_property
 from matching.model.listing import Listing
 from scraping.sheets.body import Body
 from scraping.sheets.columns import Columns, choose_columns
@@ -15,11 +16,12 @@ from scraping.sheets.formats.grids import read_grids
 from scraping.sheets.headers import count_known, find_header, meaning_of
 from scraping.sheets.options import ALL_SHEETS, DEFAULT_OPTIONS, SheetOptions
 from scraping.sheets.rows import clashing_id, drop_other_rows, row_ids
+from scraping.sheets.table import ListingTable, joined
 
 
 @dataclass(frozen=True)
 class Sheet:
-    listings: list[Listing]
+    table: ListingTable
     columns: dict[str, str]
     """Field to the header that it was read from."""
     ignored: list[str]
@@ -30,10 +32,14 @@ class Sheet:
     warnings: list[str] = field(default_factory=list)
     """What was left out or assumed."""
 
+    @cached_property
+    def listings(self) -> list[Listing]:
+        return self.table.listings()
+
     def describe(self) -> list[str]:
         read = ", ".join(f'"{header}" as {field}' for field, header in self.columns.items())
         ignored = ", ".join(f'"{header}"' for header in self.ignored)
-        count = "1 row" if len(self.listings) == 1 else f"{len(self.listings):,} rows"
+        count = "1 row" if len(self.table) == 1 else f"{len(self.table):,} rows"
         return [f"Read {count}: {read}.", *([f"Ignored {ignored}."] if ignored else []), *self.warnings]
 
 
@@ -94,24 +100,13 @@ def _read_table(grid: Grid, header_row: int, options: SheetOptions, *, with_shee
     by_field = columns.by_field()
     unread = sorted(set(range(len(body.headers))).difference(*by_field.values()))
     return Sheet(
-        _as_listings(fields, options),
+        ListingTable(fields, options.fields.names),
         {field: ", ".join(map(body.title, each)) for field, each in by_field.items()},
         [body.title(column) for column in unread if body.headers[column] or any(body[column])],
         has_ids=given is not None,
         numbered=frozenset(fields["id"]).difference(given) if given and given is not fields["id"] else frozenset(),
         warnings=body.warnings,
     )
-
-
-def _as_listings(columns: dict[str, list[Any]], options: SheetOptions) -> list[Listing]:
-    values: list[dict[str, str]] = [{} for _ in columns["id"]]
-    for name in options.fields.names:
-        for own, text in zip(values, columns.get(name, ()), strict=False):
-            if text:
-                own[name] = text
-    given = columns | {"values": values}
-    parts = [given.get(name, repeat(default)) for name, default in Listing._field_defaults.items()]
-    return list(map(Listing, *parts))
 
 
 def _given_ids(body: Body, columns: Columns, fields: dict[str, list[Any]], options: SheetOptions) -> list[str] | None:
@@ -135,16 +130,16 @@ def _given_ids(body: Body, columns: Columns, fields: dict[str, list[Any]], optio
 
 def _join(parts: list[Sheet]) -> Sheet:
     seen: set[tuple[str, str]] = set()
-    for ids in ({(listing.id, listing.source) for listing in part.listings} for part in parts):
+    for ids in (set(zip(part.table.column("id"), part.table.column("source"), strict=True)) for part in parts):
         if shared := seen & ids:
             raise BadInput(
                 f'The id "{min(shared)[0]}" is on two sheets. Correct it, or ignore ids with --column "id=".'
             )
         seen |= ids
     has_ids = any(part.has_ids for part in parts)
-    numbered = (part.numbered if part.has_ids else [each.id for each in part.listings] for part in parts if has_ids)
+    numbered = (part.numbered if part.has_ids else part.table.column("id") for part in parts if has_ids)
     return Sheet(
-        [listing for part in parts for listing in part.listings],
+        joined([part.table for part in parts]),
         {field: header for part in reversed(parts) for field, header in part.columns.items()},
         list(dict.fromkeys(header for part in parts for header in part.ignored)),
         has_ids,

@@ -1,9 +1,15 @@
 import json
+import os
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import openpyxl
 import pytest
+
+from benchmarks.generate import listings, write_csv
+from tests.support.work import has_ended, wait_for_pid
 
 SITE = """id,source,name,intake,campus,fee
 s1,northfield,MSc Data Science (Full Time),Sep 2031,City,"£18,500"
@@ -92,3 +98,60 @@ def test_codes_and_availability_count_only_if_the_catalogue_has_a_column_for_the
     catalogue = "name,code,availability\nBA Latin,,open\n"
     [tracked] = json.loads(compare("--json", site=site, catalogue=catalogue).stdout)["results"]
     assert (ignored["outcome"], list(tracked["changes"])) == ("matched", ["code", "availability"])
+
+
+def in_workers(setup=""):
+    """The command, with even a small sheet shared between two workers."""
+    program = (
+        "from bot.cli import comparing; from bot.cli.main import main\n"
+        f"comparing.CORES, comparing.ROWS_IN_A_BATCH = 2, 100\n{setup}\nmain()"
+    )
+    return [sys.executable, "-c", program, "compare", "site.csv", "catalogue.csv"]
+
+
+@pytest.fixture
+def estate(tmp_path, monkeypatch):
+    """Some thirty sources, with rows in no order. One is only on the site, and one only in the catalogue."""
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+    monkeypatch.chdir(tmp_path)
+    for name, columns in zip(("site", "catalogue"), listings(1500, per_source=50), strict=True):
+        columns["source"][7] = f"only-{name}"
+        write_csv(columns, tmp_path / f"{name}.csv")
+
+
+@pytest.mark.parametrize("options", [["--json"], []])
+def test_workers_print_what_one_process_does(estate, options):
+    # A workbook needs every result in one process.
+    alone, shared = (
+        subprocess.run([*in_workers(), *options, *more], capture_output=True, check=True).stdout
+        for more in (["--xlsx", "out.xlsx"], [])
+    )
+    assert shared == alone
+
+
+def test_results_are_in_order_and_each_card_points_at_its_own(estate):
+    report = json.loads(subprocess.run([*in_workers(), "--json"], capture_output=True, check=True).stdout)
+    results = report["results"]
+    sections = [{"new": 1, "deleted": 2}.get(result["outcome"], 0) for result in results]
+    assert sections == sorted(sections)
+    assert sum(report["counts"].values()) == len(results)
+    assert {"only-site", "only-catalogue"} <= {card["source"] for card in report["cards"]}
+    for card in report["cards"]:
+        members = [results[place] for place in card["results"]]
+        assert {member["source"] for member in members} == {card["source"]}
+        assert "matched" not in {member["outcome"] for member in members}
+        assert len(members) > 1 or card["title"].endswith(members[0]["name"])
+
+
+def test_ctrl_c_ends_a_comparison_and_its_workers(estate, tmp_path):
+    endless = (
+        "import functools, pathlib; from tests.support.work import note_pid_and_spin as spin\n"
+        "run = comparing._WORKERS.run\n"
+        "comparing._WORKERS.run = lambda work: run(functools.partial(spin, pathlib.Path('pid')))"
+    )
+    with subprocess.Popen(in_workers(endless), stderr=subprocess.PIPE, start_new_session=True) as command:
+        worker = wait_for_pid(tmp_path / "pid")
+        os.killpg(command.pid, signal.SIGINT)
+        assert command.wait(timeout=5) == 130
+
+    assert has_ended(worker)

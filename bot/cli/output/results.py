@@ -3,9 +3,10 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 
-from bot.cli.terminal import show, show_table
+import orjson
+
+from bot.cli.terminal import show_table
 from matching.fields.registry import Fields
 from matching.model.result import Outcome, Result
 from matching.questions.report import CardSummary, Reported
@@ -14,45 +15,61 @@ from matching.reconcile import count_outcomes
 ROWS_SHOWN = 30
 RESULTS_AT_ONCE = 2_000
 
+LooseFindings = Mapping[Outcome, list[tuple[str, ...]]]
+"""A table's row for each finding that no group covers."""
+
 
 def print_json(report: Sequence[Reported], cards: Sequence[CardSummary], extra: Mapping[str, object]) -> None:
     """`extra` holds the status and any other top-level keys. Results are written as they are built."""
-    import orjson
+    starts = range(0, len(report), RESULTS_AT_ONCE)
+    records = (json_records(report[start : start + RESULTS_AT_ONCE]) for start in starts)
+    write_json(records, count_outcomes(row.result for row in report), cards, extra)
 
+
+def json_records(report: Sequence[Reported]) -> bytes:
+    """The items of a JSON list, without its brackets."""
+    return orjson.dumps([_record(row) for row in report])[1:-1]
+
+
+def write_json(
+    records: Iterable[bytes], counts: Mapping[str, int], cards: Sequence[CardSummary], extra: Mapping[str, object]
+) -> None:
     sys.stdout.flush()
     write = sys.stdout.buffer.write
-    opening = {**extra, "counts": _counts(report), "cards": [card._asdict() for card in cards], "results": []}
+    opening = {**extra, "counts": counts, "cards": [_card_record(card) for card in cards], "results": []}
     write(orjson.dumps(opening).removesuffix(b"]}"))
-    records, comma = map(_record, report), b""
-    while batch := list(islice(records, RESULTS_AT_ONCE)):
-        write(comma + orjson.dumps(batch)[1:-1])
+    comma = b""
+    for items in filter(None, records):
+        write(comma + items)
         comma = b","
     write(b"]}\n")
     sys.stdout.buffer.flush()
 
 
-def print_table(report: Sequence[Reported], cards: Sequence[CardSummary], fields: Fields) -> None:
-    print_findings(report, cards, fields)
-    show(", ".join(f"{count:,} {outcome}" for outcome, count in _counts(report).items()))
-
-
 def print_findings(report: Sequence[Reported], cards: Sequence[CardSummary], fields: Fields) -> None:
-    """The groups, and the first of the findings that no group covers."""
-    groups = [card for card in cards if len(card.results) > 1]
+    print_tables(cards, loose_findings(report, fields))
+
+
+def loose_findings(report: Sequence[Reported], fields: Fields) -> LooseFindings:
     loose: dict[Outcome, list[tuple[str, ...]]] = defaultdict(list)
     for result, findings, _ in report:
         listing = result.listing
         details = [_detail(each.result, each.caution, fields) for each in findings if not each.group]
         for detail in [result.note] if result.outcome is Outcome.DELETED and result.note else details:
             loose[result.outcome].append((listing.source, listing.name, listing.intake, detail))
-    rows = ((card.source, card.title, card.caution or "") for card in groups)
-    _print_rows("Groups", ("Source", "Difference", "Caution"), rows, len(groups))
+    return loose
+
+
+def print_tables(cards: Sequence[CardSummary], loose: LooseFindings) -> None:
+    """The groups, and the first of the findings that no group covers."""
+    groups = [(card.source, card.title, card.caution or "") for card in cards if len(card.results) > 1]
+    _print_rows("Groups", ("Source", "Difference", "Caution"), groups)
     for outcome, heading in ((Outcome.MODIFIED, "Change"), (Outcome.NEW, "May be"), (Outcome.DELETED, "Note")):
-        _print_rows(outcome.capitalize(), ("Source", "Name", "Intake", heading), loose[outcome], len(loose[outcome]))
+        _print_rows(outcome.capitalize(), ("Source", "Name", "Intake", heading), loose.get(outcome, []))
 
 
-def _counts(report: Sequence[Reported]) -> dict[str, int]:
-    return count_outcomes(row.result for row in report)
+def _card_record(card: CardSummary) -> dict[str, object]:
+    return {key: value for key, value in card._asdict().items() if key != "due"}
 
 
 def _record(reported: Reported) -> dict[str, object]:
@@ -96,6 +113,6 @@ def _detail(result: Result, caution: str, fields: Fields) -> str:
     return fields.describe(result.changes) or result.note
 
 
-def _print_rows(title: str, headings: tuple[str, ...], rows: Iterable[tuple[str, ...]], total: int) -> None:
-    more = f"{total - ROWS_SHOWN:,} more: --json and --xlsx give them all." if total > ROWS_SHOWN else ""
-    show_table(headings, islice(rows, ROWS_SHOWN), title, more)
+def _print_rows(title: str, headings: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> None:
+    more = f"{len(rows) - ROWS_SHOWN:,} more: --json and --xlsx give them all." if len(rows) > ROWS_SHOWN else ""
+    show_table(headings, rows[:ROWS_SHOWN], title, more)
