@@ -5,7 +5,7 @@ import os
 import platform
 from importlib import import_module
 
-NAMES = ("start_up", "matching", "scraping", "workbook", "slack", "estate")
+NAMES = ("start_up", "matching", "scraping", "workbook", "slack", "paced", "estate")
 
 
 def main() -> None:

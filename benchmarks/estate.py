@@ -16,10 +16,8 @@ def sweep(sources: int) -> Iterator[tuple[str, str]]:
     with World() as world:
         estate = f"{sources:,} sources, {size:,} listings, on {world.server}"
         yield f"{estate}: import", str(world.fill(*listings(round(size / 1.02))))
-        for number, stage in enumerate(("first sweep", "second sweep, unchanged"), 1):
-            with world.serving() as usage:
-                world.reviewer.command("/intake run all")
-                world.wait_for_runs(sources * number)
-            findings = world.database.findings.estimated_document_count()
-            yield f"{estate}: {stage}", f"{usage[0]}, {findings:,} findings"
+        with world.serving():
+            for stage in ("first sweep", "second sweep, unchanged"):
+                usage, findings = world.sweep(), world.database.findings.estimated_document_count()
+                yield f"{estate}: {stage}", f"{usage}, {findings:,} findings"
         yield f"{estate}: digest", str(world.intake("digest", "--xlsx", "digest.xlsx"))

@@ -3,7 +3,9 @@
 import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import cycle
+from typing import Any
 
 from benchmarks.generate import LISTINGS_PER_SOURCE, listings
 from benchmarks.world import World
@@ -14,6 +16,8 @@ POLL_SECONDS = 0.002
 
 def run(quick: bool) -> Iterator[tuple[str, str]]:
     yield from with_a_backlog(3_000 if quick else 150_000, times=10 if quick else 60)
+    for size in (200, 2_000 if quick else 20_000):
+        yield from on_a_source_of(size)
     yield from during_a_run(5_000 if quick else 100_000)
 
 
@@ -21,20 +25,43 @@ def with_a_backlog(size: int, times: int) -> Iterator[tuple[str, str]]:
     with World() as world:
         world.fill(*listings(size))
         with world.serving():
-            world.reviewer.command("/intake run all")
-            world.wait_for_runs(world.database.sources.count_documents({}))
+            world.sweep()
             setting = f"{world.database.findings.count_documents({}):,} open findings, on {world.server}"
             yield from ((f"{what}, {setting}", figure) for what, figure in _looking(world, times))
+
+
+def on_a_source_of(size: int) -> Iterator[tuple[str, str]]:
+    """Each single card of the run's thread is confirmed, a second after the last."""
+    with World() as world:
+        _fill_one_source(world, size)
+        with world.serving():
+            slack, reviewer, seconds = world.slack, world.reviewer, []
+            reviewer.command("/intake run large")
+            slack.wait_for(lambda: [one for one in slack.parents() if "done" in one], timeout=600)
+            slack.wait_for(lambda: not world.database.outbox.find_one({"owed": True}), timeout=120)
+            for message in slack.messages():
+                while "Confirm" in message.buttons:
+                    time.sleep(1)
+                    seconds.append(_timed(partial(reviewer.click, "Confirm", message, nth=0), partial(_undos, message)))
+        yield f"Click to updated card, on a source of {size:,}, on {world.server}", _percentiles(seconds)
 
 
 def during_a_run(size: int) -> Iterator[tuple[str, str]]:
     with World() as world:
         world.fill(*listings(2 * LISTINGS_PER_SOURCE))
-        sides = listings(size, seed=2, per_source=2 * size)
-        world.fill(*(side | {"source": ["large"] * len(side["id"])} for side in sides))
+        _fill_one_source(world, size)
         with world.serving():
             setting = f"during a {size:,}-listing run, on {world.server}"
             yield from ((f"{what} {setting}", figure) for what, figure in _clicking(world))
+
+
+def _fill_one_source(world: World, size: int) -> None:
+    sides = listings(size, seed=2, per_source=2 * size)
+    world.fill(*(side | {"source": ["large"] * len(side["id"])} for side in sides))
+
+
+def _undos(message: Any) -> int:
+    return sum(label.startswith("Undo") for label in message.buttons)
 
 
 def _looking(world: World, times: int) -> Iterator[tuple[str, str]]:

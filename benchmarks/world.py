@@ -1,7 +1,6 @@
 """A generated estate on loopback: its sites, its database, a local Slack, and the real `intake` command."""
 
 import os
-import re
 import subprocess
 import sys
 import time
@@ -11,12 +10,12 @@ from contextlib import ExitStack, contextmanager
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import yaml
 from pymongo import MongoClient
 
 from benchmarks.generate import FIELDS, Columns, write_csv
+from benchmarks.usage import Usage, measuring
 from storage.embedded.client import embedded_uri
 from tests.support.mongo import Mongod
 from tests.support.site import Site
@@ -24,16 +23,9 @@ from tests.support.slack.local import LocalSlack
 
 REVIEWER = "U0BENCH"
 PER_PAGE = 500
+SETTLE_SECONDS = 3
+"""So that starting up is no part of any figure."""
 FACTS = FIELDS[4:]
-
-
-class Usage(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    peak_mib: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.1f} s ({self.cpu_seconds:.1f} s of the bot's CPU), peak {self.peak_mib:,.0f} MiB"
 
 
 class World:
@@ -51,7 +43,7 @@ class World:
         self.reviewer = self.slack.user(REVIEWER)
         outside = {name: value for name, value in os.environ.items() if not name.startswith("INTAKE_")}
         self._env = outside | self.slack.env | {"MONGODB_URI": uri, "INTAKE_DATA_DIR": str(self.folder)}
-        self._env |= {"INTAKE_ALLOW_HOSTS": "127.0.0.1", "INTAKE_REVIEWERS": REVIEWER}
+        self._env |= {"INTAKE_ALLOW_HOSTS": "127.0.0.0/8", "INTAKE_REVIEWERS": REVIEWER}
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -65,33 +57,45 @@ class World:
             items[source].append(f'<li><a href="{url}">{escape(name)}</a>{cells}</li>')
         sources = [self._publish(source, listed) for source, listed in items.items()]
         for start in range(0, len(sources), 1000):
-            (self.folder / "sources.yml").write_text(yaml.safe_dump_all(sources[start : start + 1000]))
-            self.intake("source", "add", "sources.yml")
+            self.add_sources(yaml.safe_dump_all(sources[start : start + 1000]))
+        return self.import_listings(catalogue)
+
+    def add_sources(self, text: str) -> None:
+        (self.folder / "sources.yml").write_text(text)
+        self.intake("source", "add", "sources.yml")
+
+    def import_listings(self, catalogue: Columns) -> Usage:
         write_csv(catalogue, self.folder / "catalogue.csv")
         return self.intake("import", "catalogue.csv")
 
     def intake(self, *words: str) -> Usage:
-        start = time.perf_counter()
-        return self._usage(self._start(*words), start)
+        process = self._start(*words)
+        with measuring(process.pid) as usage:
+            os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # Its figures go once it is reaped.
+        self._check_end(process)
+        return usage
 
     @contextmanager
-    def serving(self) -> Iterator[list[Usage]]:
-        """Yields a list that holds the bot's usage once it has stopped."""
-        process, usage = self._start("serve"), []
+    def serving(self) -> Iterator[None]:
+        self._bot = self._start("serve")
         try:
             self.slack.wait_for(lambda: self.slack.connections, timeout=120)
-            start = time.perf_counter()
-            yield usage
+            time.sleep(SETTLE_SECONDS)
+            yield
         finally:
-            process.terminate()
-        usage.append(self._usage(process, start))
+            self._bot.terminate()
+        self._check_end(self._bot)
 
-    def wait_for_runs(self, count: int) -> None:
-        while self.database.runs.estimated_document_count() < count or self.database.runs.find_one(
-            {"occupies": {"$gt": ""}}
-        ):
-            time.sleep(1)
-        assert not self.database.runs.find_one({"status": {"$ne": "ok"}}), "a run was not ok"
+    def sweep(self) -> Usage:
+        """`/intake run all`, until its last run has been wrapped up."""
+        runs = self.database.runs
+        expected = runs.estimated_document_count() + self.database.sources.estimated_document_count()
+        with measuring(self._bot.pid) as usage:
+            self.reviewer.command("/intake run all")
+            while runs.estimated_document_count() < expected or runs.find_one({"occupies": {"$gt": ""}}):
+                time.sleep(max(0.1, expected / 2000))
+        assert not (bad := runs.find_one({"status": {"$ne": "ok"}})), bad["reasons"]
+        return usage
 
     def _publish(self, source: str, items: list[str]) -> dict[str, object]:
         for page, start in enumerate(range(0, len(items), PER_PAGE)):
@@ -106,14 +110,5 @@ class World:
             command = [sys.executable, "-m", "bot.cli", *words]
             return subprocess.Popen(command, env=self._env, cwd=self.folder, stdout=log, stderr=log)
 
-    def _usage(self, process: subprocess.Popen[bytes], start: float) -> Usage:
-        # A child's own rusage starts from its parent's peak, so the kernel's figure for the process is read instead.
-        peak_kib = done = 0
-        while not done:
-            if found := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
-                peak_kib = int(found[1])
-            time.sleep(0.02)
-            done, status, used = os.wait4(process.pid, os.WNOHANG)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        assert process.returncode == 0, (self.folder / "log").read_text()[-3000:]
-        return Usage(time.perf_counter() - start, used.ru_utime + used.ru_stime, peak_kib / 1024)
+    def _check_end(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.wait() == 0, (self.folder / "log").read_text()[-3000:]

@@ -1,0 +1,35 @@
+"""Many sites with course pages, at the default pace and settings, through a real `intake serve`. Linux only."""
+
+from collections.abc import Iterator
+
+from benchmarks.generate import LISTINGS_PER_SOURCE
+from benchmarks.scraping import FACTS, course, sites, source_at
+from benchmarks.world import World
+from scraping.config.source import dump_source
+
+
+def run(quick: bool) -> Iterator[tuple[str, str]]:
+    yield from sweep(1, 30)
+    yield from sweep(48, 30)
+    if not quick:
+        yield from sweep(400, LISTINGS_PER_SOURCE)
+
+
+def sweep(hosts: int, courses: int) -> Iterator[tuple[str, str]]:
+    with World() as world, sites(hosts, courses) as (urls, _):
+        names = [f"university-{number}" for number in range(hosts)]
+        files = (
+            dump_source(source_at(url).model_copy(update={"name": name})) for name, url in zip(names, urls, strict=True)
+        )
+        world.add_sources("\n---\n".join(files))
+        rows = [(name, *_as_stored(number)) for name in names for number in range(courses)]
+        world.import_listings(dict(zip(("source", "name", *FACTS), map(list, zip(*rows, strict=True)), strict=True)))
+        with world.serving():
+            usage = world.sweep()
+        yield f"{hosts:,} sites of {courses:,} course pages, on {world.server}", str(usage)
+
+
+def _as_stored(number: int) -> tuple[str, ...]:
+    """One fee in ten has risen since."""
+    *rest, fee = course(number)
+    return *rest, fee if number % 10 else f"£{8700 + number:,}"
