@@ -102,7 +102,8 @@ def _pair(field: Field, olds: Sequence[Listing], news: Sequence[Listing]) -> Bef
 
 
 def _by_wording(field: Field, listings: Sequence[Listing]) -> dict[str, Listing]:
-    return {text: listing for listing in listings if (text := listing.wordings().get(field.name))}
+    texts = (listing.intake if field.name == "intake" else listing.value(field.name) for listing in listings)
+    return {text: listing for text, listing in zip(texts, listings, strict=True) if text}
 
 
 def _offering(new: Listing, old: Listing) -> Offering:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import is_dataclass
 from enum import Enum
+from functools import cache
 from itertools import islice
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -73,7 +74,6 @@ class Table(Generic[Record]):
 
     def __init__(self, database: Database[Document]) -> None:
         self._collection = database[self.name]
-        self._adapter = TypeAdapter(self.record)
 
     def update_indexes(self) -> None:
         """Add those that are missing, and replace those whose options have changed. Other people's are left alone."""
@@ -120,4 +120,10 @@ class Table(Generic[Record]):
         return {"_id": document.pop("id"), **document}
 
     def _load(self, document: Document) -> Record:
-        return self._adapter.validate_python({**document, "id": document["_id"]})
+        return self._adapter().validate_python({**document, "id": document["_id"]})
+
+    @classmethod
+    @cache
+    def _adapter(cls) -> TypeAdapter[Record]:
+        """Slow to make, and most commands load few kinds of record."""
+        return TypeAdapter(cls.record)

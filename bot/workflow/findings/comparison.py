@@ -62,7 +62,7 @@ class SourceComparison:
 
     @cached_property
     def listings(self) -> list[Listing]:
-        noted = (each._replace(note=Note.UNSEEN) if each.id in self.unseen else each for each in self._catalogued())
+        noted = (each._replace(note=Note.UNSEEN) if each.id in self.unseen else each for each in self.catalogued)
         return list(self.past.applied_to(noted))
 
     @cached_property
@@ -78,7 +78,9 @@ class SourceComparison:
     def stored_findings(self) -> list[FindingSummary]:
         return self._store.findings.summaries_of_source(self.source)
 
-    def _catalogued(self) -> list[Listing]:
+    @cached_property
+    def catalogued(self) -> list[Listing]:
+        """As the documents have them, with nothing that was decided."""
         return self._catalogue.listings(self.stored, self.source, self.past.rules)
 
     def _scraped(self) -> list[Listing]:
@@ -209,8 +211,9 @@ class SourceComparison:
 class ScrapeComparison(SourceComparison):
     """With a scrape that has just been made and is not stored yet."""
 
-    def __init__(self, context: Context, state: SourceState, stored: SourceDocuments, scraped: list[Listing]) -> None:
-        super().__init__(context, replace(state, snapshot=""), stored)
+    def __init__(self, context: Context, state: SourceState, before: SourceComparison, scraped: list[Listing]) -> None:
+        super().__init__(context, replace(state, snapshot=""), before.stored)
+        self.past, self.catalogued = before.past, before.catalogued
         self._listings_scraped, self._has_scrape = scraped, True
 
     def _scraped(self) -> list[Listing]:

@@ -40,7 +40,8 @@ class CourseComparison(SourceComparison):
     def _scraped(self) -> list[Listing]:
         return self._scrape.listings(self.source, self._is_wanted)
 
-    def _catalogued(self) -> list[Listing]:
+    @cached_property
+    def catalogued(self) -> list[Listing]:
         return self._catalogue.listings_named(self.stored, self.source, self._rules, self._is_wanted, self._documents)
 
     def _is_wanted(self, name: str) -> bool:

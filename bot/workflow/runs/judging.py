@@ -61,7 +61,7 @@ def judge_run(context: Context, run: Run, state: SourceState, scrape: Scrape) ->
     return judged._replace(
         snapshot=pack_snapshot(scrape.listings, observed.unread),
         observed=observed,
-        deleted_pages=deleted_pages(ScrapeComparison(context, state, current.stored, scrape.listings), source),
+        deleted_pages=deleted_pages(ScrapeComparison(context, latest, current, scrape.listings), source),
     )
 
 
