@@ -4,10 +4,12 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
+from multiprocessing import forkserver, resource_tracker
+from multiprocessing.connection import Connection
 from typing import TypeVar, cast
 
 from pebble import ProcessExpired, ProcessPool
@@ -52,6 +54,11 @@ class Workers:
         self._pool: ProcessPool | None = None
         self._lock = threading.Lock()
 
+    def warm_up(self) -> None:
+        """Has the workers' modules loaded in the background, for work that is about to come."""
+        if self._pool is None:
+            _start_fork_server()
+
     def run(
         self, work: Callable[[], Answer], check: Callable[[], None] = lambda: None, seconds: float | None = None
     ) -> Answer:
@@ -72,6 +79,7 @@ class Workers:
     def _running_pool(self) -> ProcessPool:
         with self._lock:
             if self._pool is None or not self._pool.active:
+                _start_fork_server()
                 start = partial(_start_worker, in_background=self._in_background)
                 self._pool = ProcessPool(
                     self._size, initializer=start, context=cast(MultiprocessingContext, _PROCESSES)
@@ -97,6 +105,39 @@ class Workers:
             raise TookTooLong from None
         finally:
             future.cancel()
+
+
+@contextmanager
+def own_process(work: Callable[[Connection], None]) -> Iterator[Connection]:
+    """For work that talks to its caller as it goes. Each has one end of a pipe, and the work ends with the block."""
+    _start_fork_server()
+    ours, theirs = _PROCESSES.Pipe()
+    with ours:
+        with theirs:
+            process = _PROCESSES.Process(target=_work_alone, args=(work, theirs), daemon=True)
+            process.start()
+        try:
+            yield ours
+        except (EOFError, ConnectionError):
+            raise WorkerDied from None
+        finally:
+            process.kill()
+            process.join()
+
+
+def _work_alone(work: Callable[[Connection], None], caller: Connection) -> None:
+    _start_worker(in_background=True)
+    work(caller)
+
+
+def _start_fork_server() -> None:
+    """It is born deaf to Ctrl-C, which would otherwise print its traceback if it came during the imports."""
+    resource_tracker.ensure_running()  # First, since starting it lets the signal through again.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        forkserver.ensure_running()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start_worker(*, in_background: bool) -> None:

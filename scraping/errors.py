@@ -15,8 +15,11 @@ class PageFailed(ScrapeError):
     """One page cannot be had or believed."""
 
     def __init__(self, url: str, reason: str) -> None:
-        super().__init__(f"{url[:300]} {reason}")
-        self.reason = reason
+        super().__init__(url, reason)  # These are what it is rebuilt from when it leaves a worker.
+        self._url, self.reason = url, reason
+
+    def __str__(self) -> str:
+        return f"{self._url[:300]} {self.reason}"
 
 
 class PageMissing(PageFailed):

@@ -5,6 +5,7 @@ source's headers or secrets.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from urllib.parse import urlsplit
 
 from urllib3.util import parse_url
@@ -19,6 +20,7 @@ from scraping.config.source import Source
 from scraping.errors import PageFailed, PageMissing, PageRefused, Stopped
 from scraping.extract.headings import LONGEST, check_page, heading_parts
 from scraping.extract.lines import text_of
+from scraping.reading.workers import parse_in_worker
 from scraping.web.addresses import OwnSite, host_of, web_link
 from scraping.web.fetcher import Fetcher, Request
 from scraping.web.page import Page
@@ -54,7 +56,8 @@ def look_at_pages(
     for link, names in courses.items():
         try:
             page = fetcher.fetch(Request(web_link(link), attempts=1))
-            sighting, refusals = _sighting(link, page, names, source), 0
+            look = partial(_sighting, link=link, names=names, source=source)
+            sighting, refusals = parse_in_worker(look, page, fetcher.allowance), 0
         except Stopped:
             return
         except PageMissing as missing:
@@ -72,7 +75,7 @@ def _hosts_of(source: Source) -> tuple[str, ...]:
     return source.hosts if source.job else (*map(host_of, source.url), *source.hosts)
 
 
-def _sighting(link: str, page: Page, names: Sequence[str], source: Source) -> Sighting:
+def _sighting(page: Page, link: str, names: Sequence[str], source: Source) -> Sighting:
     if "html" not in (page.content_type or "html").lower():
         return Sighting(None, "is not a web page")
     check_page(page)

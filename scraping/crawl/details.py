@@ -3,22 +3,26 @@
 import re
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from matching.model.listing import Note
 from scraping.config.sections import Detail
+from scraping.config.source import Source
 from scraping.errors import PageFailed, PageMissing, PageRefused
 from scraping.extract.facts.qualifiers import audience_in
 from scraping.extract.headings import is_not_a_course
 from scraping.extract.lines import text_of
-from scraping.extract.quotes import PageWords
+from scraping.extract.quotes import PageWords, values_in
 from scraping.extract.scope import Row, Scope, open_page, read_rows
-from scraping.web.fetcher import CONNECTIONS, Request
+from scraping.reading.reader import ScrapeReader
+from scraping.reading.reading import Reading
+from scraping.web.fetcher import Request
 from scraping.web.page import Page
-from scraping.web.reader import PageReader
+from scraping.web.secrets import Echoes
 
 MOST_REFUSALS = 10
 """In a row. A site that has begun to block us is not asked for thousands more pages."""
@@ -56,49 +60,61 @@ def site_heading(pages: list[Completed]) -> str:
 
 
 class DetailPages:
-    def __init__(
-        self, reader: PageReader, detail: Detail, list_urls: tuple[str, ...], link_fields: tuple[str, ...]
-    ) -> None:
+    def __init__(self, reader: ScrapeReader, source: Source, detail: Detail, connections: int) -> None:
         self._reader = reader
         self._detail = detail
-        self._values = detail.fields.given()
-        self._list_urls = list_urls
-        self._link_fields = link_fields
+        self._parser = _DetailParser(detail, source.url, source.declared.links, reader.quoting)
+        self._connections = connections
         self._refusals = 0
         self._lock = threading.Lock()
 
-    def complete(self, pages: dict[str, list[Row]]) -> Iterator[Completed]:
+    def complete(self, pages: dict[str, list[Row]]) -> Generator[Completed, None, None]:
         """In the list's order. A page that fails leaves its rows as they were, noted as unknown."""
         if self._detail.browser:
             yield from map(self._complete, pages, pages.values())
             return
-        pool = ThreadPoolExecutor(CONNECTIONS, thread_name_prefix="detail")
+        pool = ThreadPoolExecutor(self._connections, thread_name_prefix="detail")
         try:
             yield from pool.map(self._complete, pages, pages.values())
         except BaseException:
-            self._reader.fetcher.allowance.stop("The scrape was stopped")
+            self._reader.allowance.stop("The scrape was stopped")
             raise
         finally:
             pool.shutdown(cancel_futures=True)
 
     def _complete(self, link: str, rows: list[Row]) -> Completed:
+        parse = partial(self._parser.parse, link=link, rows=rows)
         try:
-            page = self._reader.get(Request(link), self._detail)
-            self._check_landing(link, page)
-            completed = self._read(page, rows)
+            reading = self._reader.read(Request(link), self._detail, parse, about=list(map(values_in, rows)))
         except PageFailed as failure:
             if isinstance(failure, PageRefused):
                 self._count_refusal(failure)
             return Completed(link, [unknown(row) for row in rows], str(failure), isinstance(failure, PageRefused))
         self._refusals = 0
-        self._reader.keep(page)
-        return Completed(link, completed)
+        return Completed(link, reading.rows)
 
     def _count_refusal(self, failure: PageRefused) -> None:
         with self._lock:
             self._refusals += 1
             if self._refusals >= MOST_REFUSALS:
-                self._reader.fetcher.allowance.stop(f"{MOST_REFUSALS} detail pages in a row were refused: {failure}")
+                self._reader.allowance.stop(f"{MOST_REFUSALS} detail pages in a row were refused: {failure}")
+
+
+class _DetailParser:
+    """The part that goes to a worker."""
+
+    def __init__(
+        self, detail: Detail, list_urls: tuple[str, ...], link_fields: tuple[str, ...], quoting: Echoes | None
+    ) -> None:
+        self._detail = detail
+        self._values = detail.fields.given()
+        self._list_urls = list_urls
+        self._link_fields = link_fields
+        self._quoting = quoting
+
+    def parse(self, page: Page, link: str, rows: list[Row]) -> Reading:
+        self._check_landing(link, page)
+        return Reading(page.url, self._read(page, rows))
 
     def _check_landing(self, link: str, page: Page) -> None:
         if page.url != link.partition("#")[0]:
@@ -126,11 +142,14 @@ class DetailPages:
                 raise PageFailed(page.url, f"has no name at {self._detail.fields.name or 'schema.org data'}")
             if is_not_a_course(row["name"]):
                 raise PageMissing(page.url, f"is headed “{row['name']}”, which is no course")
-        return self._with_quotes(completed, rows, scope) if self._reader.quotes_values else completed
+        return (
+            self._with_quotes(completed, rows, PageWords(scope, self._quoting.hide_in_text))
+            if self._quoting
+            else completed
+        )
 
-    def _with_quotes(self, completed: list[Row], listed: list[Row], page: Scope) -> list[Row]:
+    def _with_quotes(self, completed: list[Row], listed: list[Row], words: PageWords) -> list[Row]:
         """A value that the list gave keeps the list's words."""
-        words = PageWords(page, self._reader.fetcher.without_secrets)
         from_list = {value for row in listed for value in row.items()}
         return [
             words.quote(row, [key for key in row if (key, row[key]) not in from_list and key not in self._link_fields])

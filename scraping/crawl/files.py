@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from w3lib.encoding import http_content_type_encoding
 
@@ -12,22 +13,26 @@ from scraping.crawl.lists import ListPage
 from scraping.crawl.paging import page_request
 from scraping.errors import PageFailed
 from scraping.extract.headings import check_page
+from scraping.reading.reading import Reader, Reading
 from scraping.sheets.files import WORKBOOK_SIGNATURES
 from scraping.web.addresses import web_link
-from scraping.web.reader import PageReader
+from scraping.web.page import Page
 
 
-def read_sheet(reader: PageReader, source: Source, url: str) -> Iterator[ListPage]:
-    page = reader.get(page_request(source, url), source)
+def read_sheet(reader: Reader, source: Source, url: str) -> Iterator[ListPage]:
+    sheet = reader.read(page_request(source, url), source, partial(parse_sheet, source=source), about="sheet")
+    yield ListPage(sheet.rows, warnings=sheet.warnings, url=sheet.url, is_cut_off=sheet.is_cut_off)
+
+
+def parse_sheet(page: Page, source: Source) -> Reading:
     if page.body.lstrip().startswith(b"<"):
         check_page(page)
     try:
         listed = sheet_as_list(page.body, source, http_content_type_encoding(page.content_type))
     except BadInput as error:
         raise PageFailed(page.url, f"cannot be read as a sheet: {str(error).rstrip('.')}") from None
-    reader.keep(page)
     is_text = not page.body.startswith(WORKBOOK_SIGNATURES)
-    yield listed._replace(url=page.url, is_cut_off=is_text and csv_is_cut_off(page.text))
+    return Reading(page.url, listed.rows, warnings=listed.warnings, is_cut_off=is_text and csv_is_cut_off(page.text))
 
 
 def sheet_as_list(data: bytes, source: Source, served_as: str | None = None) -> ListPage:

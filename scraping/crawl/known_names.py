@@ -6,7 +6,7 @@ import orjson
 
 from scraping.config.source import Source
 from scraping.extract.scope import Row
-from scraping.web.cache import MAX_ENTRY_BYTES, PageCache
+from scraping.reading.cache import MAX_ENTRY_BYTES, PageCache
 
 
 def recall_names(rows: list[Row], source: Source, cache: PageCache) -> list[Row]:

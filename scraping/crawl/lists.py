@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from scraping.config.source import SCHEMA_ORG, Source
@@ -11,9 +13,11 @@ from scraping.crawl.paging import first_position, page_request
 from scraping.errors import PageFailed, PageMissing, PageRefused
 from scraping.extract.quotes import PageWords, values_in
 from scraping.extract.scope import Row, Scope, open_page, read_rows
+from scraping.reading.reading import Reader, Reading
 from scraping.web.addresses import web_link
 from scraping.web.fetcher import Request
-from scraping.web.reader import PageReader
+from scraping.web.page import Page
+from scraping.web.secrets import Echoes
 
 _NUMBER = r"\d{1,3}(?:[,. ']\d{3})+(?!\d)|\d{1,12}"
 _NOT_THE_TOTAL = re.compile(
@@ -42,17 +46,7 @@ class ListPage(NamedTuple):
     """The first address of its list, if an index led there."""
 
 
-class _Reading(NamedTuple):
-    rows: list[Row]
-    url: str
-    is_cut_off: bool
-    total: int | None = None
-    onward: str = ""
-    """The next link or cursor."""
-    batches: int = 1
-
-
-def read_list(reader: PageReader, source: Source, url: str, *, may_be_empty: bool = False) -> Iterator[ListPage]:
+def read_list(reader: Reader, source: Source, url: str, *, may_be_empty: bool = False) -> Iterator[ListPage]:
     """Raises PageFailed at the first page that cannot be read: a list with a hole in it is no list."""
     numbered = source.paging is not None and source.paging.by != "cursor"
     seen: set[frozenset[tuple[str, str]]] = set()
@@ -107,7 +101,7 @@ def stated_number(text: str) -> int | None:
     return max([number for number in numbers if not 2000 <= number <= 2100] or numbers, default=None)
 
 
-def _linked_pages(reader: PageReader, source: Source, url: str, *, may_be_empty: bool) -> Iterator[_Reading]:
+def _linked_pages(reader: Reader, source: Source, url: str, *, may_be_empty: bool) -> Iterator[Reading]:
     request = page_request(source, url, first_position(source, url))
     followed = {url}
     while True:
@@ -121,7 +115,7 @@ def _linked_pages(reader: PageReader, source: Source, url: str, *, may_be_empty:
         request = page_request(source, url, reading.onward) if source.paging else page_request(source, reading.onward)
 
 
-def _numbered_pages(reader: PageReader, source: Source, url: str, *, may_be_empty: bool) -> Iterator[_Reading]:
+def _numbered_pages(reader: Reader, source: Source, url: str, *, may_be_empty: bool) -> Iterator[Reading]:
     by_offset = source.paging is not None and source.paging.by == "offset"
     start = first_position(source, url)
     reading = _read(reader, source, page_request(source, url, start), may_be_empty=may_be_empty)
@@ -150,28 +144,33 @@ def _numbered_pages(reader: PageReader, source: Source, url: str, *, may_be_empt
         yield reading
 
 
-def _read(reader: PageReader, source: Source, request: Request, *, may_be_empty: bool) -> _Reading:
-    page = reader.get(request, source)
+def _read(reader: Reader, source: Source, request: Request, *, may_be_empty: bool) -> Reading:
+    parse = partial(_parse, source=source, quoting=reader.quoting, may_be_empty=may_be_empty)
+    reading = reader.read(request, source, parse, about=("list", may_be_empty))
+    if source.kind == "json" and not (source.paging or source.next):
+        return replace(reading, onward=web_link(reading.next_url, reading.url))
+    return reading
+
+
+def _parse(page: Page, source: Source, quoting: Echoes | None, *, may_be_empty: bool) -> Reading:
     scope = open_page(page, source)
-    items = _rows(scope, source, reader)
-    if rows := [row for row in items if _is_entry(row, source)]:
-        reader.keep(page)
-    elif complaint := scope.complaint():
+    items = _rows(scope, source, quoting)
+    rows = [row for row in items if _is_entry(row, source)]
+    if not rows and (complaint := scope.complaint()):
         raise PageRefused(page.url, f"answered with a message in place of courses: “{complaint}”")
-    elif not may_be_empty or (items and source.reads_json):  # An empty table still has its heading row.
+    # An empty table still has its heading row.
+    if not rows and (not may_be_empty or (items and source.reads_json)):
         raise PageFailed(page.url, _nothing_found(source, len(items)))
     total = stated_number(scope.text(source.total)) if source.total else None
     is_cut_off = source.kind == "html" and html_is_cut_off(page.text)
     if source.paging:
         onward = scope.text(source.paging.cursor) if source.paging.cursor else ""
-    elif source.next:
-        onward = scope.link(source.next)
     else:
-        onward = web_link(page.next_url, page.url) if source.kind == "json" else ""
-    return _Reading(rows, page.url, is_cut_off, total, onward, page.batches)
+        onward = scope.link(source.next) if source.next else ""
+    return Reading(page.url, rows, total=total, onward=onward, is_cut_off=is_cut_off, batches=page.batches)
 
 
-def _rows(page: Scope, source: Source, reader: PageReader) -> list[Row]:
+def _rows(page: Scope, source: Source, quoting: Echoes | None) -> list[Row]:
     if source.item == SCHEMA_ORG:
         return page.stated_courses()
     values = source.fields.given()
@@ -179,9 +178,9 @@ def _rows(page: Scope, source: Source, reader: PageReader) -> list[Row]:
         values["detail"] = source.detail.url
     items = page.items(str(source.item))
     rows = read_rows(items, values, source.declared.links)
-    if not reader.quotes_values or page.is_json:
+    if not quoting or page.is_json:
         return rows
-    hide, links = reader.fetcher.without_secrets, {"detail", *source.declared.links}
+    hide, links = quoting.hide_in_text, {"detail", *source.declared.links}
     return [PageWords(item, hide).quote(row, row.keys() - links) for item, row in zip(items, rows, strict=True)]
 
 

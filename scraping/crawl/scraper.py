@@ -24,13 +24,12 @@ from scraping.errors import PageRefused, ScrapeError, Stopped
 from scraping.extract.headings import is_not_a_course
 from scraping.extract.quotes import quotes_in, values_in
 from scraping.extract.scope import Row
+from scraping.reading.cache import KeptReadings, PageCache, code_version
+from scraping.reading.reader import ScrapeReader
 from scraping.sheets.dates import day_order
-from scraping.web.addresses import web_link
-from scraping.web.cache import PageCache
-from scraping.web.fetcher import Fetcher, Request, Web
+from scraping.web.fetcher import Fetcher, Web
 from scraping.web.guard import Guard
-from scraping.web.page import Page
-from scraping.web.reader import PageReader
+from scraping.web.visit import Visit, Visitor
 
 MAX_ENTRIES = 500_000
 MAX_WARNINGS = 20
@@ -39,7 +38,7 @@ PROGRESS_SECONDS = 0.2
 READERS = {"html": read_lists, "json": read_lists, "sitemap": read_sitemap, "sheet": read_sheet}
 
 
-class Scraper:
+class Scraper(Visitor):
     """One for the whole process, so that all sources share each host's pace. Safe to call from many threads."""
 
     def __init__(
@@ -50,7 +49,10 @@ class Scraper:
         proxy: str | None = None,
         no_proxy: Sequence[str] = (),
     ) -> None:
-        self._web = Web(Guard(allow_hosts, proxy, no_proxy), cache, secrets)
+        self._web = Web(Guard(allow_hosts, proxy, no_proxy), secrets)
+        self._cache = cache
+        if cache is not None:
+            code_version()  # Now, while the files are those of the code that is running.
 
     def scrape(
         self,
@@ -64,9 +66,12 @@ class Scraper:
         """Never raises for a site's fault: see `Scrape.failures`. `sample` caps the detail pages read."""
         if source.upload:
             return Scrape(failures=[f"{source.name} has no address. Its list is a sheet that someone uploads."])
-        with closing(self._reader(source, cancelled)) as reader:
-            reader.quotes_values = with_quotes
-            return _Scraping(source, reader, on_step, sample).run(self._web.cache)
+        # A sample is a trial of a source, which must not take the place of what the stored one has read.
+        cache = self._cache if sample is None else None
+        with closing(self.visit(source, cancelled)) as visit:
+            readings = None if cache is None else KeptReadings(cache, source, visit.fetcher.secrets.echoes)
+            reader = ScrapeReader(visit, readings, with_quotes=with_quotes)
+            return _Scraping(source, visit, reader, on_step, sample).run(cache)
 
     def look_at(
         self, source: Source, courses: Mapping[str, Sequence[str]], cancelled: threading.Event
@@ -75,23 +80,18 @@ class Scraper:
         with closing(Fetcher(self._web, as_a_visitor(source), cancelled)) as fetcher:
             yield from look_at_pages(fetcher, source, courses)
 
-    def fetch(self, url: str, *, delay: float = 1, browser: bool = False) -> Page:
-        """One page, by the same rules as a scrape. Raises ScrapeError, whose text says why not."""
-        if not web_link(url):
-            raise Stopped("That is not an address that starts with https:// or http://")
-        source = Source.model_construct(name="page", url=(url,), delay=delay, browser=browser)
-        with closing(self._reader(source, None)) as reader:
-            return reader.get(Request(url), source)
-
-    def _reader(self, source: Source, cancelled: threading.Event | None) -> PageReader:
-        return PageReader(Fetcher(self._web, source, cancelled or threading.Event()), source.limits)
+    def visit(self, source: Source, cancelled: threading.Event | None = None) -> Visit:
+        return Visit(self._web, source, cancelled or threading.Event())
 
 
 class _Scraping:
     """One scrape in progress."""
 
-    def __init__(self, source: Source, reader: PageReader, on_step: Callable[[Step], None], sample: int | None) -> None:
+    def __init__(
+        self, source: Source, visit: Visit, reader: ScrapeReader, on_step: Callable[[Step], None], sample: int | None
+    ) -> None:
         self._source = source
+        self._visit = visit
         self._reader = reader
         self._on_step = on_step
         self._sample = sample
@@ -102,12 +102,12 @@ class _Scraping:
         self._lacks_a_total = False
 
     def run(self, cache: PageCache | None) -> Scrape:
-        source, scrape, fetcher = self._source, self._scrape, self._reader.fetcher
+        source, scrape, fetcher = self._source, self._scrape, self._visit.fetcher
         try:
             self._read_lists(self._run_job(source.job) if source.job else source.url)
             if source.detail:
                 self._read_details(source.detail)
-            if source.names_on_detail_pages and cache is not None and self._sample is None:
+            if source.names_on_detail_pages and cache is not None:
                 self._rows = recall_names(self._rows, source, cache)
         except ScrapeError as failure:
             scrape.failures.append(f"{failure}.")
@@ -122,15 +122,15 @@ class _Scraping:
         return scrape
 
     def _without_secrets(self, row: Row) -> Row:
-        secrets, links = self._reader.fetcher.secrets, (*self._source.declared.links, "detail")
+        secrets, links = self._visit.fetcher.secrets, (*self._source.declared.links, "detail")
         return row | {field: secrets.link_to_keep(row[field]) for field in links if field in row}
 
     def _run_job(self, job: Job) -> list[str]:
         """The addresses of the finished job's data."""
         with self._doing("Start the scraper job"):
-            job_id = start_job(self._reader.fetcher, job)
+            job_id = start_job(self._visit.fetcher, job)
         with self._doing("Wait for the job"):
-            for state in job_states(self._reader.fetcher, job, job_id):
+            for state in job_states(self._visit.fetcher, job, job_id):
                 self._progress(state, at_once=True)
         return [with_id(url, job_id) for url in self._source.url]
 
@@ -162,7 +162,7 @@ class _Scraping:
             self._progress(f"{scrape.entries:,} found", scrape.entries, scrape.stated_total)
         shape = shape_of(pages, self._source, list_url or url)
         if list_url:
-            address = self._reader.fetcher.secrets.link_to_keep(list_url)[:300]
+            address = self._visit.fetcher.secrets.link_to_keep(list_url)[:300]
             shape = shape._replace(url=address, adds_entries=len(scrape.entry_names) > names_before)
             if not shape.pages:
                 scrape.warnings.append(f"The index links to {address}, which has no courses.")
@@ -184,11 +184,12 @@ class _Scraping:
         self._scrape.unsampled_pages = len(pages) - len(wanted)
         done: dict[str, Completed] = {}
         listings = 0
-        with self._doing("Read the detail pages"):
+        if not detail.browser:
+            self._visit.close_browser()
+        arriving = DetailPages(self._reader, self._source, detail, self._visit.fetcher.connections).complete(wanted)
+        with self._doing("Read the detail pages"), closing(arriving):
             try:
-                for page in DetailPages(self._reader, detail, self._source.url, self._source.declared.links).complete(
-                    wanted
-                ):
+                for page in arriving:
                     done[page.link] = page
                     if (listings := listings + len(page.rows)) > MAX_ENTRIES:
                         raise Stopped(f"The detail pages give more than {MAX_ENTRIES:,} listings")

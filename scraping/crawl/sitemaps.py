@@ -5,6 +5,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from functools import partial
 
 from lxml import etree
 
@@ -12,29 +13,33 @@ from scraping.config.source import Source
 from scraping.crawl.lists import ListPage
 from scraping.errors import PageFailed
 from scraping.extract.scope import find
+from scraping.reading.reading import Reader, Reading
 from scraping.web.addresses import web_link
 from scraping.web.fetcher import Request
 from scraping.web.page import Page
-from scraping.web.reader import PageReader
 from scraping.web.transport import check_size
 
 
-def read_sitemap(reader: PageReader, source: Source, url: str) -> Iterator[ListPage]:
+def read_sitemap(reader: Reader, source: Source, url: str) -> Iterator[ListPage]:
     sitemaps, known, courses = [url], {url}, 0
     for sitemap in sitemaps:
-        page = reader.get(Request(sitemap), source)
-        root = parse_sitemap(page, source)
-        reader.keep(page)
-        links = [link for place in root.iterfind("*/{*}loc") if (link := web_link(place.text or "", page.url))]
-        if etree.QName(root).localname == "sitemapindex":
-            sitemaps += [link for link in dict.fromkeys(links) if link not in known]
-            known.update(links)
+        reading = reader.read(Request(sitemap), source, partial(_parse, source=source), about="sitemap")
+        if reading.links:
+            sitemaps += [link for link in dict.fromkeys(reading.links) if link not in known]
+            known.update(reading.links)
         else:
-            rows = [{"url": link} for link in links if not source.match or find(source.match, link)]
-            courses += len(rows)
-            yield ListPage(rows)
+            courses += len(reading.rows)
+            yield ListPage(reading.rows)
     if not courses:
         raise PageFailed(url, f"has no address that matches `{source.match}`" if source.match else "has no addresses")
+
+
+def _parse(page: Page, source: Source) -> Reading:
+    root = parse_sitemap(page, source)
+    links = [link for place in root.iterfind("*/{*}loc") if (link := web_link(place.text or "", page.url))]
+    if etree.QName(root).localname == "sitemapindex":
+        return Reading(page.url, links=links)
+    return Reading(page.url, [{"url": link} for link in links if not source.match or find(source.match, link)])
 
 
 def parse_sitemap(page: Page, source: Source) -> etree._Element:

@@ -2,15 +2,15 @@
 
 from scraping.config.sections import Layout
 from scraping.config.source import SCHEMA_ORG
-from scraping.crawl.scraper import Scraper
 from scraping.errors import PageFailed, ScrapeError
 from scraping.extract.scope import Row, open_page, read_rows
 from scraping.web.addresses import OwnSite, host_of
 from scraping.web.page import Page
+from scraping.web.visit import Visitor
 
 
 class SiteSample:
-    def __init__(self, url: str, scraper: Scraper, delay: float) -> None:
+    def __init__(self, url: str, scraper: Visitor, delay: float) -> None:
         self._site = OwnSite([url], ())
         self._scraper = scraper
         self._delay = delay

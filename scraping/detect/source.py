@@ -12,7 +12,7 @@ from matching.model.listing import Listing
 from scraping.config.credentials import refuse_typed
 from scraping.config.sections import Layout
 from scraping.config.source import SCHEMA_ORG, Source, parse_sources
-from scraping.crawl.scraper import Scraper
+from scraping.crawl.files import parse_sheet
 from scraping.detect.details import add_details, sample_pages
 from scraping.detect.draft import SourceDraft
 from scraping.detect.indexes import LISTS_TRIED, Index, find_index, find_other_letters, seems_paged
@@ -24,10 +24,12 @@ from scraping.detect.paging.trial import add_paging, add_total
 from scraping.detect.sample import SiteSample, courses_on
 from scraping.detect.sitemaps import draft_sitemap, is_sitemap
 from scraping.errors import ScrapeError
+from scraping.extract.headings import is_not_a_course
 from scraping.extract.scope import Row, open_page
 from scraping.extract.vocabulary import FIELD_WORDS
 from scraping.web.addresses import web_link
 from scraping.web.page import Page
+from scraping.web.visit import Visitor
 
 DELAY = Source.model_fields["delay"].default
 MOST_TOTALS = 10
@@ -45,7 +47,7 @@ class Detection:
     """What a person should check. The text has them too."""
 
 
-def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY, found: Found | None = None) -> Detection:
+def detect_source(url: str, scraper: Visitor, *, delay: float = DELAY, found: Found | None = None) -> Detection:
     """Raises BadInput, saying why, if the address gives no list of courses. `found` is the list, if it is known."""
     address = web_link(url if "://" in url else f"https://{url.strip()}").partition("#")[0]
     if not address:
@@ -63,7 +65,7 @@ def detect_source(url: str, scraper: Scraper, *, delay: float = DELAY, found: Fo
         elif re.search(r"^\s*(?:<|$)|<(?:html|body)\b", page.text[:5000], re.IGNORECASE):
             rows = _draft_html(draft, page, site, found)
         else:
-            rows = _draft_sheet(draft, scraper)
+            rows = _draft_sheet(draft, page)
     except ScrapeError as failure:
         raise BadInput(f"{failure}.") from None
     text = draft.text()
@@ -163,9 +165,7 @@ def _draft_paging(draft: SourceDraft, page: Page, site: SiteSample, layout: Layo
         add_load_more(draft, button, page)
 
 
-def _draft_sheet(draft: SourceDraft, scraper: Scraper) -> list[Row]:
+def _draft_sheet(draft: SourceDraft, page: Page) -> list[Row]:
     draft.set("kind", "sheet", "Columns are found by their headings. `columns` can name others.")
-    scrape = scraper.scrape(parse_sources(draft.text())[0])
-    if scrape.failures:
-        raise BadInput(scrape.failures[0])
-    return [listing.wordings() for listing in scrape.listings]
+    rows = parse_sheet(page, parse_sources(draft.text())[0]).rows
+    return [row for row in rows if "name" in row and not is_not_a_course(row["name"])]

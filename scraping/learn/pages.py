@@ -1,17 +1,20 @@
 """The pages that learning asks for. It reads each several times, and downloads it once."""
 
 import threading
+from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from scraping.config.sections import Layout
 from scraping.config.source import Source
 from scraping.crawl.lists import ListPage
-from scraping.crawl.scraper import READERS, Scraper
+from scraping.crawl.scraper import READERS
 from scraping.errors import PageMissing, PageRefused, ScrapeError, Stopped
-from scraping.web.fetcher import Fetcher, Request
+from scraping.reading.reading import Reading
+from scraping.web.fetcher import Request
 from scraping.web.page import Page
-from scraping.web.reader import PageReader
+from scraping.web.secrets import Echoes
+from scraping.web.visit import Visiting, Visitor
 
 MOST_KEPT = 60
 MOST_REFUSALS = 3
@@ -26,13 +29,12 @@ class _PagesRead:
     refusals: list[ScrapeError] = field(default_factory=list)
 
 
-class RememberingScraper(Scraper):
+class RememberingScraper(Visitor):
     """Shares the scraper's robots.txt, pace, address guard and proxy."""
 
-    def __init__(self, scraper: Scraper, cancelled: threading.Event | None = None, like: Source | None = None) -> None:
+    def __init__(self, scraper: Visitor, like: Source | None = None) -> None:
         """Pages are asked for as the source `like` asks: with its hosts, headers, delay, limits and browser."""
-        self._web = scraper._web
-        self._cancelled = cancelled or threading.Event()
+        self._scraper = scraper
         self._like = like
         self._memory = _PagesRead()
 
@@ -51,24 +53,33 @@ class RememberingScraper(Scraper):
 
     def page(self, url: str, source: Source, layout: Layout) -> Page:
         """One page, as a scrape of the source would get it."""
-        with closing(self._reader(source, None)) as reader:
+        with closing(self.visit(source)) as reader:
             return reader.get(Request(url), layout)
 
     def read_list(self, source: Source) -> list[ListPage]:
-        with closing(self._reader(source, None)) as reader:
+        with closing(self.visit(source)) as reader:
             return [page for url in source.url for page in READERS[source.kind](reader, source, url)]
 
-    def _reader(self, source: Source, cancelled: threading.Event | None) -> PageReader:
+    def visit(self, source: Source, cancelled: threading.Event | None = None) -> "_RememberedVisit":
         if self._like:
             source = source.model_copy(update={key: getattr(self._like, key) for key in _ACCESS})
         self._memory.latest = []
-        return _Reader(Fetcher(self._web, source, self._cancelled), source, self._memory)
+        return _RememberedVisit(self._scraper.visit(source, cancelled), self._memory)
 
 
-class _Reader(PageReader):
-    def __init__(self, fetcher: Fetcher, source: Source, memory: _PagesRead) -> None:
-        super().__init__(fetcher, source.limits)
-        self._memory = memory
+class _RememberedVisit:
+    quoting: Echoes | None = None
+
+    def __init__(self, visit: Visiting, memory: _PagesRead) -> None:
+        self._visit, self._memory = visit, memory
+
+    def read(self, request: Request, layout: Layout, parse: Callable[[Page], Reading], about: object) -> Reading:
+        """In this process, which is learning's own."""
+        page = self.get(request, layout)
+        return replace(parse(page), next_url=page.next_url)
+
+    def close(self) -> None:
+        self._visit.close()
 
     def get(self, request: Request, layout: Layout) -> Page:
         answers, key = self._memory.answers, (request.url, request.body, layout.browser, layout.load_more)
@@ -86,7 +97,7 @@ class _Reader(PageReader):
         if len(refusals) >= MOST_REFUSALS:
             raise Stopped(str(refusals[-1]))
         try:
-            answer: Page | PageMissing = super().get(request, layout)
+            answer: Page | PageMissing = self._visit.get(request, layout)
         except PageMissing as missing:
             answer = missing
         except (PageRefused, Stopped) as refusal:

@@ -1,7 +1,6 @@
 """Learns a new source from the catalogue, and mends a stored one from its last good scrape."""
 
 import re
-import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cache
@@ -16,7 +15,6 @@ from scraping.config.schema import FieldLocators, Locator
 from scraping.config.sections import Detail, Layout
 from scraping.config.source import SCHEMA_ORG, Source, dump_source, parse_stored_sources
 from scraping.crawl.outcome import Step
-from scraping.crawl.scraper import Scraper
 from scraping.detect.sample import courses_on
 from scraping.detect.source import UNSURE_OF_LIST, Detection, detect_source
 from scraping.errors import PageRefused, ScrapeError, Stopped
@@ -29,6 +27,7 @@ from scraping.learn.lists import CLEARLY_MORE, best_name, find_known_list, with_
 from scraping.learn.moved import find_moved_list
 from scraping.learn.pages import RememberingScraper
 from scraping.learn.sampling import ListSample, sample_list, sample_pages
+from scraping.web.visit import Visitor
 
 MISSING_NAMED = 5
 FIND_LIST = "Look for the course list"
@@ -58,17 +57,16 @@ class Learner:
 
     def __init__(
         self,
-        scraper: Scraper,
+        scraper: Visitor,
         listings: Sequence[Listing],
         rules: Rules,
         on_step: Callable[[Step], None] = lambda step: None,
-        cancelled: threading.Event | None = None,
     ) -> None:
-        self._scraper, self._cancelled = scraper, cancelled
+        self._scraper = scraper
         self._known = KnownCourses(listings, rules)
         self._declared = rules.declared
         self._on_step = on_step
-        self._pages = RememberingScraper(scraper, cancelled)
+        self._pages = RememberingScraper(scraper)
 
     def learn(self, url: str, settings: dict[str, Any], unwanted: Collection[str] = ()) -> Learnt:
         """`settings` are keys for the file to have, such as its name. `unwanted` fields are worth no page."""
@@ -93,7 +91,7 @@ class Learner:
         refuse_typed(url)
         if old.typed_credentials:
             raise BadInput(f"“{old.name}” has a credential typed into an address. Move it to a secret first.")
-        self._pages = RememberingScraper(self._scraper, self._cancelled, like=old)
+        self._pages = RememberingScraper(self._scraper, like=old)
         try:
             self._on_step(Step(FIND_LIST, "running"))
             source, listed, warnings = self._find_list_again(old, url)

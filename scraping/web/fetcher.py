@@ -15,16 +15,17 @@ from urllib3.util import Retry
 from scraping.config.source import Source
 from scraping.errors import PageFailed, PageMissing, PageRefused, TryAgain
 from scraping.web.addresses import OwnSite, host_of
-from scraping.web.cache import KeptPages, PageCache
+from scraping.web.allowance import Allowance
 from scraping.web.guard import Guard
-from scraping.web.pacing import Allowance, Pace
+from scraping.web.pacing import Pace, Turns
 from scraping.web.page import Page
 from scraping.web.robots import AGENT, Robots
 from scraping.web.secrets import Secrets
 from scraping.web.transport import Reply, Transport
 
 USER_AGENT = f"{AGENT}/0.1 (checks course listings for changes; obeys robots.txt)"
-CONNECTIONS = 4
+MOST_BROWSERS = 4
+POLITE_DELAY = 0.5
 ATTEMPTS = 3
 MAX_REDIRECTS = 10
 SHORTEST_BACKOFF = 0.1
@@ -51,10 +52,10 @@ class Request(NamedTuple):
 class Web:
     """What all the scrapes of a process share."""
 
-    def __init__(self, guard: Guard, cache: PageCache | None, secrets: Mapping[str, str]) -> None:
+    def __init__(self, guard: Guard, secrets: Mapping[str, str]) -> None:
         self.guard = guard
-        self.cache = cache
         self.secrets = secrets
+        self.browsers = Turns(MOST_BROWSERS)
         self._paces: dict[str, Pace] = {}
         self._robots: dict[str, Robots] = {}
 
@@ -76,12 +77,12 @@ class Fetcher:
         self.warnings: set[str] = set()
         self._web = web
         self._delay = source.delay
-        # Two sources' typed credentials go by the same names, so those sources share no pages.
-        self._kept = KeptPages(web.cache, source.headers | ({"": source.name} if source.typed_credentials else {}))
-        self._transport = Transport(web.guard, source.limits, CONNECTIONS)
+        # At a polite pace, two keep up with a site that takes twice the delay to answer.
+        self.connections = 2 if source.delay >= POLITE_DELAY else 4
+        self._transport = Transport(web.guard, source.limits, self.connections, self.allowance.check)
 
-    def fetch(self, request: Request) -> Page:
-        """Raises PageFailed for anything but a whole, successful reply."""
+    def fetch(self, request: Request, known: Page | None = None) -> Page:
+        """Raises PageFailed for anything but a whole, successful reply. `known` is the page as it last was."""
         self.secrets.check()
         if request.is_page:
             self.allowance.count_page()
@@ -91,7 +92,7 @@ class Fetcher:
             with_secrets = with_secrets and host_of(request.url) == first_host
             delay = self._permitted_delay(request)
             cacheable = request.is_page and request.method == "GET"
-            kept = self._kept.get(request.url) if cacheable else None
+            kept = known if cacheable and known and known.validators and known.url == request.url else None
             headers = {
                 **request.headers,
                 **self.secrets.headers_for(request.url, with_secrets=with_secrets),
@@ -99,19 +100,11 @@ class Fetcher:
             }
             reply = self._send(request._replace(headers=headers, with_secrets=with_secrets), delay)
             if kept and reply.status == 304:
-                return replace(kept, validators={}, next_url=self._next_url(reply) or kept.next_url)
+                return replace(kept, is_unchanged=True, next_url=self._next_url(reply) or kept.next_url)
             if reply.status not in _REDIRECTS:
                 return self._page(request.url, reply, cacheable=cacheable)
             request = self._redirected(request, reply)
         raise PageFailed(request.url, f"redirects more than {MAX_REDIRECTS} times")
-
-    def keep(self, page: Page) -> None:
-        """Cache a page that proved sound. A cached challenge could be revalidated for ever."""
-        self._kept.put(page)
-
-    def without_secrets(self, text: str) -> str:
-        """For a page's text, where markup or entities may have kept a secret from being seen in the reply."""
-        return self.secrets.hide(text.encode(errors="replace")).decode()
 
     def close(self) -> None:
         self._transport.close()
@@ -130,7 +123,7 @@ class Fetcher:
         except ValueError:
             raise PageFailed(request.url, "is not a usable address") from None
         robots = self._web.robots(origin)
-        robots.refresh(lambda: self._download_robots(origin, request.url))
+        robots.refresh(lambda: self._download_robots(origin, request.url), self.allowance)
         if not robots.allows(request.url):
             raise PageFailed(request.url, "is closed to crawlers by the site's robots.txt")
         return max(self._delay, robots.crawl_delay)
@@ -174,7 +167,7 @@ class Fetcher:
 
     def _header(self, reply: Reply, name: str) -> str:
         """http.client reads headers as Latin-1, but servers write addresses in UTF-8."""
-        return self.secrets.hide(reply.headers.get(name, "").encode("latin-1")).decode(errors="replace")
+        return self.secrets.echoes.hide(reply.headers.get(name, "").encode("latin-1")).decode(errors="replace")
 
     def _next_url(self, reply: Reply) -> str:
         links = parse_header_links(self._header(reply, "Link"))
@@ -198,7 +191,7 @@ class Fetcher:
             for told, ask in (("ETag", "If-None-Match"), ("Last-Modified", "If-Modified-Since"))
             if cacheable and told in headers
         }
-        body = self.secrets.hide(reply.body)
+        body = self.secrets.echoes.hide(reply.body)
         return Page(url, body, headers.get("Content-Type", ""), validators, self._next_url(reply))
 
 

@@ -21,13 +21,15 @@ class Page:
     body: bytes
     content_type: str = ""
     validators: dict[str, str] = field(default_factory=dict)
-    """The headers that ask whether a freshly downloaded page has changed."""
+    """The headers that ask whether it has changed."""
     next_url: str = ""
     """From a `Link: rel=next` header."""
     is_rendered: bool = False
     """It comes from the browser."""
     batches: int = 1
     """More than one if a "load more" button added to it."""
+    is_unchanged: bool = False
+    """The site said that it is as it was, and sent no body."""
     # Not a cached_property: before Python 3.12 that holds one lock for all pages, so threads would parse in turn.
     _trees: Trees | None = field(default=None, init=False, repr=False)
 

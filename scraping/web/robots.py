@@ -1,10 +1,12 @@
 """What each site's robots.txt allows, remembered between scrapes."""
 
-import threading
 import time
 from collections.abc import Callable
 
 from protego import Protego
+
+from scraping.web.allowance import Allowance
+from scraping.web.pacing import Turns
 
 AGENT = "IntakeWatcher"
 KEEP_SECONDS = 3600
@@ -18,10 +20,13 @@ class Robots:
     def __init__(self) -> None:
         self._rules = Protego.parse("")
         self._expires = float("-inf")
-        self._lock = threading.Lock()
+        self._downloading = Turns(1)
 
-    def refresh(self, download: Callable[[], str]) -> None:
-        with self._lock:
+    def refresh(self, download: Callable[[], str], allowance: Allowance) -> None:
+        if (arrived := time.monotonic()) <= self._expires:
+            return
+        with self._downloading.take(allowance.check_not_stopped):
+            allowance.excuse(arrived, time.monotonic())
             if time.monotonic() > self._expires:
                 self._rules = Protego.parse(download()[:MAX_CHARACTERS])
                 self._expires = time.monotonic() + KEEP_SECONDS

@@ -22,6 +22,23 @@ SHORTEST_HIDDEN = 6
 _IN_ADDRESS = re.compile(r"(?:\$|%24)(?:\{|%7B)(INTAKE_SECRET_[A-Z0-9_]+)(?:\}|%7D)")
 
 
+class Echoes:
+    """A server may echo a secret, which would then reach a listing, a message or the cache."""
+
+    def __init__(self, stand_ins: Mapping[str, str]) -> None:
+        longest_first = sorted(stand_ins, key=len, reverse=True)
+        self._stand_ins = [(echo.encode(), stand_ins[echo].encode()) for echo in longest_first]
+
+    def hide(self, reply: bytes) -> bytes:
+        for echo, stand_in in self._stand_ins:
+            reply = reply.replace(echo, stand_in)
+        return reply
+
+    def hide_in_text(self, text: str) -> str:
+        """For a page's text, where markup or entities may have kept a secret from being seen in the reply."""
+        return self.hide(text.encode(errors="replace")).decode()
+
+
 class Secrets:
     def __init__(self, source: Source, secrets: Mapping[str, str], guard: Guard, own_urls: Sequence[str]) -> None:
         self._own_urls = own_urls
@@ -34,7 +51,7 @@ class Secrets:
         names = sorted({*SECRET.findall(" ".join(self._headers.values())), *self._in_addresses} - set(self._typed))
         self._values = {name: secrets.get(name, "").strip() for name in names}
         self._hosts = {name: secrets.get(f"{name}_HOSTS", "").lower().replace(",", " ").split() for name in names}
-        self._echoes = self._possible_echoes()
+        self.echoes = Echoes(self._possible_echoes())
 
     def check(self) -> None:
         """Refuse a source whose secrets cannot go where it needs them."""
@@ -75,12 +92,6 @@ class Secrets:
         assert origin is not None
         return origin[0] + _IN_ADDRESS.sub(value_of, url[origin.end() :])
 
-    def hide(self, reply: bytes) -> bytes:
-        """A server may echo a secret, which would then reach a listing, a message or the cache."""
-        for echo, stand_in in self._echoes:
-            reply = reply.replace(echo, stand_in)
-        return reply
-
     def link_to_keep(self, link: str) -> str:
         """The link without the parameters that carry a secret, or "" if one is elsewhere in it."""
         if not self._in_addresses:
@@ -92,9 +103,9 @@ class Secrets:
 
     def _holds_one(self, text: str) -> bool:
         """A link from a compressed file has not been through `hide`."""
-        return bool(_IN_ADDRESS.search(self.hide(text.encode()).decode()))
+        return bool(_IN_ADDRESS.search(self.echoes.hide_in_text(text)))
 
-    def _possible_echoes(self) -> list[tuple[bytes, bytes]]:
+    def _possible_echoes(self) -> dict[str, str]:
         """A secret of an address is replaced by its name, so that a "next" link which repeats it still works."""
         echoes = {}
         for name, value in (self._values | {name: unquote(one.value) for name, one in self._typed.items()}).items():
@@ -105,7 +116,7 @@ class Secrets:
                 echoes[f"{typed.parameter}={typed.value}"] = f"{typed.parameter}={stand_in}"
             elif len(value) >= SHORTEST_HIDDEN:
                 echoes |= dict.fromkeys(_spellings(value) | ({typed.value} if typed else set()), stand_in)
-        return [(echo.encode(), echoes[echo].encode()) for echo in sorted(echoes, key=len, reverse=True)]
+        return echoes
 
     def _may_go(self, name: str, url: str) -> bool:
         host = host_of(url)

@@ -1,24 +1,19 @@
 """One HTTP exchange, bounded in time and size, over connections that the guard has approved."""
 
-import http.client
-import io
-import os
 import re
 import socket
-import time
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import requests
 import urllib3
-from requests.adapters import HTTPAdapter
 from requests.cookies import RequestsCookieJar, extract_cookies_to_jar
-from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import DecodeError, HTTPError, ReadTimeoutError
 
 from scraping.config.sections import Limits
 from scraping.errors import PageFailed, PageRefused, ScrapeError, Stopped, TryAgain
+from scraping.web.connections import Adapter, Check, wait_for
 from scraping.web.guard import Guard, PrivateAddress
 
 CONNECT_SECONDS = 10
@@ -37,12 +32,12 @@ class Transport:
     and read a redirect's body with no limit.
     """
 
-    def __init__(self, guard: Guard, limits: Limits, connections: int) -> None:
+    def __init__(self, guard: Guard, limits: Limits, connections: int, check: Check) -> None:
         self._guard = guard
         self._limits = limits
         self._cookies = RequestsCookieJar()
-        self._verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
-        self._adapter = _Adapter(guard, connections)
+        self._check = check
+        self._adapter = Adapter(guard, connections, check)
 
     def exchange(self, method: str, address: str, headers: dict[str, str], body: bytes | None, url: str) -> Reply:
         """`address` is asked for. `url` is the same without its secrets, and is the one that messages show."""
@@ -76,9 +71,7 @@ class Transport:
             request.prepare(method, address, headers, data=body, cookies=self._cookies)
         timeout = min(CONNECT_SECONDS, self._limits.seconds), self._limits.seconds
         proxies = self._proxies(request, url)
-        with self._adapter.send(
-            request, stream=True, timeout=timeout, verify=self._verify, proxies=proxies
-        ) as response:
+        with self._adapter.send(request, stream=True, timeout=timeout, proxies=proxies) as response:
             raw = response.raw
             if proxies and url.lower().startswith("http:") and raw.status == _PROXY_WANTS_LOGIN:
                 raise _proxy_failure(url, raw.status)
@@ -98,7 +91,7 @@ class Transport:
         if not proxy:
             return {}
         try:
-            self._guard.check_for_proxy(host)
+            wait_for(partial(self._guard.check_for_proxy, host), self._check)
         except socket.gaierror:
             reason = f"was not sent to the proxy, since {host} cannot be looked up here to check that it is public"
             raise TryAgain(url, reason) from None
@@ -117,95 +110,3 @@ def _proxy_failure(url: str, status: int | None) -> ScrapeError:
 def check_size(url: str, size: int, limits: Limits) -> None:
     if size > limits.megabytes * 1_000_000:
         raise PageFailed(url, f"is larger than {limits.megabytes:g} MB (limits.megabytes)")
-
-
-class _ReaderWithDeadline(io.RawIOBase):
-    """A socket's timeout restarts with each byte. This makes it cover the whole reply, headers included."""
-
-    def __init__(self, sock: socket.socket, reader: io.RawIOBase) -> None:
-        self._sock, self._reader = sock, reader
-        self._deadline = time.monotonic() + (sock.gettimeout() or 0)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int | None:
-        left = self._deadline - time.monotonic()
-        if left <= 0:
-            raise TimeoutError
-        self._sock.settimeout(left)
-        return self._reader.readinto(buffer)
-
-    def close(self) -> None:
-        self._reader.close()
-        super().close()
-
-
-class _Response(http.client.HTTPResponse):
-    def __init__(self, sock: socket.socket, *args: Any, **options: Any) -> None:
-        super().__init__(sock, *args, **options)
-        self.fp = io.BufferedReader(_ReaderWithDeadline(sock, self.fp.detach()))
-
-
-class _Connection(HTTPConnection):
-    response_class = _Response
-
-    def __init__(self, *args: Any, guard: Guard, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self._guard = guard
-
-    def _new_conn(self) -> socket.socket:
-        for address in self._guard.addresses(self.host, self.port)[:4]:
-            try:
-                return urllib3.util.connection.create_connection(
-                    (address, self.port), self.timeout, socket_options=self.socket_options
-                )
-            except OSError:
-                continue
-        raise ConnectionError
-
-
-class _SecureConnection(_Connection, HTTPSConnection):
-    pass
-
-
-class _Pool(urllib3.HTTPConnectionPool):
-    ConnectionCls = _Connection
-
-
-class _SecurePool(urllib3.HTTPSConnectionPool):
-    ConnectionCls = _SecureConnection
-
-
-class _ProxyConnection(HTTPConnection):
-    """Unguarded, since the operator chose the proxy, which is usually on a private network."""
-
-    response_class = _Response
-
-
-class _Tunnel(_ProxyConnection, HTTPSConnection):
-    pass
-
-
-class _ProxyPool(urllib3.HTTPConnectionPool):
-    ConnectionCls = _ProxyConnection
-
-
-class _TunnelPool(urllib3.HTTPSConnectionPool):
-    ConnectionCls = _Tunnel
-
-
-class _Adapter(HTTPAdapter):
-    """Makes requests use the connections above."""
-
-    def __init__(self, guard: Guard, connections: int) -> None:
-        super().__init__(pool_maxsize=connections)
-        self.poolmanager.pool_classes_by_scheme = {
-            "http": partial(_Pool, guard=guard),
-            "https": partial(_SecurePool, guard=guard),
-        }
-
-    def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
-        manager = super().proxy_manager_for(proxy, **options)
-        manager.pool_classes_by_scheme = {"http": _ProxyPool, "https": _TunnelPool}
-        return manager

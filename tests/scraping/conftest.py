@@ -1,7 +1,7 @@
 import pytest
 
 from scraping.errors import Stopped
-from scraping.web.reader import find_chromium
+from scraping.web.visit import find_chromium
 from tests.support.site import Site
 
 

@@ -128,7 +128,7 @@ def test_an_echoed_secret_reaches_no_listing_message_cache_or_log(site, caplog):
     result = with_secret(site.url(), cache=(cache := Pages()))
     [(key, entry)] = cache.items()
     assert [listing.name for listing in result.listings] == ["Bearer hidden"]
-    cached = zlib.decompress(entry.partition(b"\n")[2])
+    cached = zlib.decompress(entry)
     assert KEY not in f"{result} {key} {cached} {caplog.text}"
 
 

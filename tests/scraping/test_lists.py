@@ -158,8 +158,7 @@ def test_deep_embedded_json_is_refused(site):
     assert "has no JSON at `script`" in failure(scrape(site, "embedded: script\nitem: a\nfields: {name: t}"))
 
 
-def test_a_pattern_that_runs_away_is_stopped(site, monkeypatch):
-    monkeypatch.setattr("scraping.extract.scope.PATTERN_SECONDS", 0.05)
+def test_a_pattern_that_runs_away_is_stopped(site):
     site["/courses"] = results(["a" * 60 + "!"])
     runaway = "kind: json\nitem: results\nfields: {name: {select: title, pattern: '^(a|aa)+$'}}"
     assert "Simplify it" in failure(scrape(site, runaway))

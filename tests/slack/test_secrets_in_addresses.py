@@ -38,7 +38,7 @@ def everything_kept(team):
     for name in database.list_collection_names():
         kept += map(str, database[name].find({}, {"text": 0} if name == "sources" else None))
     for page in database.pages.find():
-        kept.append(str(zlib.decompress(page["value"].partition(b"\n")[2])))
+        kept.append(str(zlib.decompress(page["value"])))
     for chunk in database["files.chunks"].find():
         if chunk["data"].startswith(b"PK"):
             archive = zipfile.ZipFile(io.BytesIO(chunk["data"]))

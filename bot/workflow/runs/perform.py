@@ -132,7 +132,7 @@ class _Attempt:
         source.check_fields()
         if run.upload:
             self._step(RunStep("Read the sheet", "running"))
-            scrape = read_upload(context.store.files.get(run.upload), source)
+            scrape = read_upload(context.store.files.get(run.upload), source, self._stop)
             self._step(RunStep("Read the sheet", "passed", counted(len(scrape.listings), "row")))
         else:
             scrape = context.scraper.scrape(

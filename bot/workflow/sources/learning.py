@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from bot.workflow.context import Context
 from bot.workflow.sources.stored import check_catalogue_value, read_one_source, rules_of
@@ -9,6 +10,9 @@ from matching.model.learning import Learnt
 from matching.model.listing import Listing
 from matching.yaml_text import dump_yaml
 from scraping.crawl.outcome import Step
+from scraping.detect.draft import SourceDraft
+from scraping.learn.tasks import learnt_source
+from scraping.reading.apart import work_apart
 
 
 def learn_source(
@@ -19,21 +23,18 @@ def learn_source(
     cancelled: threading.Event | None = None,
 ) -> Learnt:
     """`settings` are keys for the file to have, such as its name. Blank ones are left out."""
-    # These are slow to import, and seldom needed.
-    from scraping.detect.draft import SourceDraft
-    from scraping.learn.source import Learner
-
     url = url.strip() if "://" in url else f"https://{url.strip()}"
     given = {"name": SourceDraft(url).settings["name"]} | {key: value for key, value in settings.items() if value != ""}
     # A mistake in them is reported before the site is asked for anything.
     checked = read_one_source(dump_yaml(given | {"url": "https://site.example/", "kind": "sheet"}), context.fields)
     check_catalogue_value(context, checked)
     listings = catalogue_listings(context, checked.name, checked.catalogue_value)
-    learner = Learner(context.scraper, listings, rules_of(context, checked.name), on_step, cancelled)
     unmapped = [
         field for field in ("intake", *context.fields.names) if not context.catalogue.mapping.fields.holds(field)
     ]
-    return learner.learn(url, {key: getattr(checked, key) for key in given}, unmapped)
+    keys = {key: getattr(checked, key) for key in given}
+    work = partial(learnt_source, listings, rules_of(context, checked.name), url, keys, unmapped)
+    return work_apart(work, context.scraper, on_step, cancelled)
 
 
 def catalogue_listings(context: Context, name: str, catalogue_value: str = "") -> list[Listing]:

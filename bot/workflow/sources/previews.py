@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 from matching.fields.registry import Fields
@@ -11,6 +12,8 @@ from scraping.config.source import Source
 from scraping.crawl.outcome import Step
 from scraping.crawl.scraper import Scraper
 from scraping.health import judge
+from scraping.learn.tasks import detected_source
+from scraping.reading.apart import work_apart
 
 SAMPLED_DETAIL_PAGES = 5
 SIDE_BY_SIDE = 8
@@ -58,6 +61,4 @@ def preview_all(scraper: Scraper, sources: Sequence[Source], on_step: Callable[[
 
 def detect(scraper: Scraper, url: str) -> str:
     """A source file for the course list at the address."""
-    from scraping.detect.source import detect_source  # Slow to import, and seldom needed.
-
-    return detect_source(url, scraper).text
+    return work_apart(partial(detected_source, url), scraper)

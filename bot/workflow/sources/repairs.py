@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from functools import partial
 
 from bot.workflow.context import Context, DatabaseDown, digest_of
 from bot.workflow.outbox.messages import run_message_id, touch
@@ -15,13 +16,20 @@ from matching.model.run import Hold, Run, Trigger
 from matching.model.source import RepairAttempt, SourceState
 from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape, Step
+from scraping.errors import Stopped
 from scraping.health import Measure
+from scraping.learn.tasks import mended_source
+from scraping.reading.apart import work_apart
+from scraping.web.pacing import Turns
 
 log = logging.getLogger(__name__)
 
 LOOK_AGAIN_AFTER = timedelta(days=7)
 THE_LIST = "the list"
 LOOKING = "Look for a redesign"
+
+# Each look is a process, and one change to a platform can break hundreds of sources in one sweep.
+_LOOKS = Turns(4)
 
 
 def mend(
@@ -32,8 +40,6 @@ def mend(
     cancelled: threading.Event | None = None,
 ) -> Learnt:
     """Learns from the last good scrape, or from the catalogue if there has been none. Nothing is stored."""
-    from scraping.learn.source import Learner  # Slow to import, and seldom needed.
-
     source = definition(context, state)
     if state.snapshot:
         known = [one for one in context.store.files.get_snapshot(state.snapshot).listings(state.id) if one.name]
@@ -44,7 +50,8 @@ def mend(
             f"“{state.id}” has had no good scrape and has no listings in the catalogue, so there is nothing to learn "
             "from. Draft it again with “intake source detect URL”."
         )
-    return Learner(context.scraper, known, source.rules(), on_step, cancelled).repair(state.text, source, url)
+    work = partial(mended_source, known, state.text, source, url)
+    return work_apart(work, context.scraper, on_step, cancelled, source.limits.minutes)
 
 
 def look_for_repair(
@@ -62,7 +69,8 @@ def look_for_repair(
     on_step(Step(LOOKING, "running"))
     offer, step = None, Step(LOOKING, "passed", "no other way to read the site was found")
     try:
-        learnt = mend(context, state, cancelled=cancelled)
+        with _LOOKS.take(partial(_check_not_cancelled, cancelled)):
+            learnt = mend(context, state, cancelled=cancelled)
         offer = learnt if _is_a_repair(context, state, learnt, holds) else None
     except DatabaseDown:
         raise
@@ -112,6 +120,11 @@ def accept(context: Context, name: str, shown: str, by: str) -> None:
         for good in map(Measure.load, state.good_runs)
     ]
     context.store.sources.set(name, good_runs=good_runs)
+
+
+def _check_not_cancelled(cancelled: threading.Event) -> None:
+    if cancelled.is_set():
+        raise Stopped("The run was cancelled")
 
 
 def _redraw(context: Context, state: SourceState) -> None:

@@ -7,6 +7,7 @@ robots.txt, pace and limits apply.
 import asyncio
 import os
 import time
+from collections.abc import Coroutine
 from contextlib import suppress
 
 from playwright.async_api import Browser, BrowserContext, Error, Route, async_playwright
@@ -15,8 +16,9 @@ from playwright.async_api import Page as Tab
 from scraping.config.sections import Layout, Limits
 from scraping.errors import PageFailed, PageRefused, ScrapeError, Stopped
 from scraping.web.addresses import host_of
+from scraping.web.allowance import CHECK_SECONDS
+from scraping.web.browser.load_more import LoadMore, Traffic, locate
 from scraping.web.fetcher import USER_AGENT, Fetcher, Request
-from scraping.web.load_more import LoadMore, Traffic, locate
 from scraping.web.page import Page
 from scraping.web.transport import check_size
 
@@ -61,12 +63,24 @@ class Chromium:
 
     def render(self, page: Page, asked_for: str, layout: Layout) -> Page:
         """`asked_for` keeps the fragment, by which some sites choose what to show."""
-        visit = _Visit(self._fetcher, self._limits, page, self._scripts)
-        return self._runner.run(visit.render(self._browser, asked_for.partition("#")[2], layout))
+        rendering = _Rendering(self._fetcher, self._limits, page, self._scripts)
+        return self._runner.run(self._watch(rendering.render(self._browser, asked_for.partition("#")[2], layout)))
 
     def close(self) -> None:
         self._runner.run(self._playwright.stop())
         self._runner.close()
+
+    async def _watch(self, rendering: Coroutine[None, None, Page]) -> Page:
+        """A page's script can keep the browser from answering, and must not hold up a scrape that has been stopped."""
+        task = asyncio.create_task(rendering)
+        try:
+            while not task.done():
+                await asyncio.wait([task], timeout=CHECK_SECONDS)
+                self._fetcher.allowance.check()
+            return task.result()
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
 
     async def _launch(self, program: str) -> Browser:
         without_secrets: dict[str, str | float | bool] = {
@@ -84,7 +98,7 @@ class Chromium:
         return await launch(sandbox=False)
 
 
-class _Visit:
+class _Rendering:
     def __init__(self, fetcher: Fetcher, limits: Limits, page: Page, scripts: dict[str, Page]) -> None:
         self._fetcher = fetcher
         self._limits = limits
@@ -152,7 +166,6 @@ class _Visit:
         while self._in_flight or self._quiet_looks < QUIET_LOOKS:
             began = time.monotonic()
             await asyncio.sleep(LOOK_SECONDS)
-            self._fetcher.allowance.check()
             if self._failure:
                 raise self._failure
             if self._in_flight:
