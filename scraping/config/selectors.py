@@ -10,6 +10,8 @@ from jmespath.parser import ParsedResult
 from lxml import etree
 from parsel.csstranslator import css2xpath
 
+from scraping.config.absolute_paths import is_absolute, with_variables
+
 MAX_LENGTH = 1000
 WHOLE_REPLY = "$."
 """Starts a JMESPath at the top of the reply, as // does in XPath. JMESPath has no way up from an item."""
@@ -43,6 +45,18 @@ def json_selector(text: str) -> ParsedResult:
         return jmespath.compile(text.removeprefix(WHOLE_REPLY))
     except (JMESPathError, RecursionError):
         raise ValueError(f'{text!r} is not valid JMESPath. A key with punctuation needs double quotes: "@id"') from None
+
+
+def reads_whole_page(text: str, *, json: bool) -> bool:
+    """Whether the selector gives the same for every item on a page."""
+    return text.startswith(WHOLE_REPLY) if json else bool(_XPATH_START.match(text)) and is_absolute(text)
+
+
+@lru_cache(maxsize=4096)
+def parted_selector(text: str) -> tuple[etree.XPath, dict[str, str]]:
+    """An HTML selector with variables in place of its absolute paths, and those paths by the variables' names."""
+    rest, paths = with_variables(text) if _XPATH_START.match(text) else (text, {})
+    return etree.XPath(rest, smart_strings=False, regexp=False) if paths else html_selector(text), paths
 
 
 def _from_css(css: str) -> str:

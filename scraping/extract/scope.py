@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice, takewhile
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from jmespath.exceptions import JMESPathError
 from lxml import etree
@@ -29,9 +29,12 @@ from scraping.web.page import Page
 
 Row = dict[str, str]
 """A listing's fields by name, blanks left out."""
+Answer = TypeVar("Answer")
 
 LONGEST_VALUE = 2000
 PATTERN_SECONDS = 1
+_MOST_IN_A_VARIABLE = 200
+"""Elements. lxml is slower to take in more than to find them again."""
 _NEAREST = 8
 """How many of the elements around a value are asked whether they hide it."""
 
@@ -55,6 +58,8 @@ class Scope:
     """The page that an item is on."""
     _above: dict[Locator, str] = field(default_factory=dict)
     """On a page, the latest text of each value that is carried down its items."""
+    _for_all_items: dict[object, Any] = field(default_factory=dict)
+    """On a page, what its items have asked of it. Searching the page again for each would be quadratic."""
 
     @cached_property
     def facts(self) -> CoursePage:
@@ -69,6 +74,8 @@ class Scope:
 
     def text(self, value: Locator, *, only_first: bool = True, link: bool = False) -> str:
         """Of several matches, the first or else all the different ones, unless the value says how to `join` them."""
+        if self.page and all(self._reads_whole_page(leaf.select) for leaf in value.leaves()):
+            return self.page._once(self.page.text, value, only_first=only_first, link=link)
         texts = self._matches(value, only_first=only_first, link=link)
         text = ", ".join(texts[:1] if only_first else texts) if value.join is None else tidy(value.join.join(texts))
         if value.carry and self.page:
@@ -132,19 +139,45 @@ class Scope:
             return [next(filter(None, parts), "")]
         return [(" " if value.join is None else value.join).join(filter(None, parts))]
 
+    def _reads_whole_page(self, selector: str | None) -> bool:
+        return selector is not None and selectors.reads_whole_page(selector, json=self.is_json)
+
+    def _once(self, read: Callable[..., Answer], what: Locator | str, **options: bool) -> Answer:
+        key = read.__name__, what, *options.values()
+        if key not in self._for_all_items:
+            self._for_all_items[key] = read(what, **options)
+        return cast(Answer, self._for_all_items[key])
+
     def _select(self, selector: str) -> list[Any]:
+        if self.page and self._reads_whole_page(selector):
+            return self.page._once(self.page._select, selector)
         try:
             if self.is_json:
-                start = self.page if self.page and selector.startswith(selectors.WHOLE_REPLY) else self
-                found = selectors.json_selector(selector).search(start.node)
+                found = selectors.json_selector(selector).search(self.node)
             else:
-                found = selectors.html_selector(selector)(self.node)
+                found = self._evaluate(selector)
                 # A selector copied from a browser names the tbody that the browser adds to every table.
                 if found == [] and "tbody" in selector and self.node.find(".//tbody") is None:
-                    found = selectors.html_selector(_TBODY_STEP.sub("", selector))(self.node)
+                    found = self._evaluate(_TBODY_STEP.sub("", selector))
         except (JMESPathError, etree.XPathError, TypeError, ValueError, RecursionError) as error:
             raise PageFailed(self.base_url, f"cannot be read with `{selector}`: {str(error)[:200]}") from None
         return found if isinstance(found, list) else [] if found is None else [found]
+
+    def _evaluate(self, selector: str) -> Any:
+        """The absolute paths within it, as in `td[count(//th)]`, are followed once for the page."""
+        rest, paths = selectors.parted_selector(selector)
+        if paths and self.page:
+            found = {name: self.page._once(self.page._few_elements, path) for name, path in paths.items()}
+            if None not in found.values():
+                return rest(self.node, **found)
+        return selectors.html_selector(selector)(self.node)
+
+    def _few_elements(self, path: str) -> Any:
+        """None if the path gives many, or anything else."""
+        found = selectors.html_selector(path)(self.node)
+        if not isinstance(found, list) or len(found) > _MOST_IN_A_VARIABLE:
+            return None
+        return found if all(isinstance(node, HtmlElement) for node in found) else None
 
 
 def open_page(page: Page, layout: Layout) -> Scope:

@@ -12,6 +12,9 @@ from selectolax.lexbor import LexborHTMLParser
 MOST_UNCLOSED = 5000
 MOST_UNCLOSED_FORMATTING = 100
 
+# By itself, lxml.html calls into Python for every element that is touched, to give forms classes of their own.
+_ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
+
 _VOID = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr")
 _FORMATTING = ("b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")
 _FORMATTING_END = re.compile(rf"</(?:{'|'.join(_FORMATTING)})\s*>".encode(), re.IGNORECASE)
@@ -46,6 +49,7 @@ def parse_html(text: str) -> Trees:
 def _parse(markup: bytes) -> tuple[HtmlElement, bool]:
     """The tree, and whether lxml met a tag that it did not expect."""
     parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False)
+    parser.set_element_class_lookup(_ONE_CLASS)
     root = etree.fromstring(markup, parser)
     levels = {error.level for error in parser.error_log}
     if etree.ErrorLevels.FATAL in levels:

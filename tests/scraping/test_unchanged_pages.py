@@ -1,0 +1,115 @@
+from dataclasses import replace
+
+import pytest
+
+from matching.fields.registry import BUILT_IN, Fields
+from scraping.config.source import dump_source, parse_sources
+from scraping.crawl.scraper import Scraper
+from scraping.reading import cache, reader
+from tests.support.scraping import API, LOOPBACK, SIMPLE, Pages, names, results, source_at
+from tests.support.site import Reply, course_list
+
+DETAIL = "detail: {fields: {fee: .fee}}"
+
+
+class CountedPages(Pages):
+    reads = writes = 0
+
+    def get(self, key):
+        self.reads += 1
+        return super().get(key)
+
+    def put(self, key, value):
+        self.writes += 1
+        self[key] = value
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """The last part of the address of each page that went to a worker."""
+    pages, parse_in_worker = [], reader.parse_in_worker
+
+    def noted(parse, page, allowance):
+        pages.append(page.url.rpartition("/")[2])
+        return parse_in_worker(parse, page, allowance)
+
+    monkeypatch.setattr(reader, "parse_in_worker", noted)
+    return pages
+
+
+@pytest.fixture
+def scraper(site, parsed):
+    """It has scraped the site once."""
+    site["/courses"], site["/course/ba-art"] = course_list(["BA Art"]), "<p class=fee>Fee: £9</p>"
+    scraper = Scraper(LOOPBACK, Pages())
+    assert fees(scraper, site) == ["Fee: £9"]
+    parsed.clear()
+    return scraper
+
+
+def fees(scraper, site, detail=DETAIL, **options):
+    result = scraper.scrape(source_at(site.url("/courses"), SIMPLE, detail), **options)
+    return [listing.value("fee") for listing in result.listings]
+
+
+@pytest.mark.parametrize("headers", [{}, {"ETag": "1"}], ids=["same bytes", "304"])
+def test_an_unchanged_page_costs_one_read_of_the_cache_and_nothing_else(site, parsed, headers):
+    for path, body in {"/courses": course_list(["BA Art"]), "/course/ba-art": "<p class=fee>£9</p>"}.items():
+        site[path] = lambda asked, body=body: (
+            Reply("", 304) if asked.headers["If-None-Match"] else Reply(body, 200, headers)
+        )
+    pages, source = CountedPages(), source_at(site.url("/courses"), SIMPLE, DETAIL)
+    first, second = (Scraper(LOOPBACK, pages).scrape(source, with_quotes=quotes) for quotes in (False, True))
+    assert second.listings == first.listings != []
+    assert (parsed, pages.reads, pages.writes) == (["courses", "ba-art"], 4, 2)
+
+
+def test_a_changed_page_is_read_again_with_its_words(site, scraper, parsed):
+    site["/course/ba-art"] = "<p>Now</p><p class=fee>£10</p>"
+    result = scraper.scrape(source_at(site.url("/courses"), SIMPLE, DETAIL), with_quotes=True)
+    assert (parsed, result.quotes["1"]["fee"]) == (["ba-art"], "Now · £10")
+
+
+def test_a_changed_row_of_the_list_reaches_the_listing(site, scraper):
+    site["/courses"] = course_list([{"name": "BA Art", "intake": "May 2028"}])
+    [listing] = scraper.scrape(source_at(site.url("/courses"), SIMPLE, DETAIL)).listings
+    assert listing.intake == "May 2028"
+
+
+def test_an_edited_source_reads_afresh(site, scraper):
+    assert fees(scraper, site, "detail: {fields: {fee: {select: .fee, pattern: '£.'}}}") == ["£9"]
+
+
+def test_other_declared_fields_read_afresh(site, scraper, parsed):
+    fields = Fields(replace(field, audience="home") for field in BUILT_IN)
+    scraper.scrape(parse_sources(dump_source(source_at(site.url("/courses"), SIMPLE, DETAIL)), fields)[0])
+    assert parsed == ["courses", "ba-art"]
+
+
+def test_an_upgrade_reads_afresh(site, scraper, parsed, monkeypatch):
+    monkeypatch.setattr(cache, "code_version", lambda: "next")
+    fees(scraper, site)
+    assert parsed == ["courses", "ba-art"]
+
+
+def test_a_trial_of_a_source_leaves_the_cache_alone(site, scraper, parsed):
+    fees(scraper, site, "detail: {fields: {fee: p}}", sample=5)
+    parsed.clear()
+    assert (fees(scraper, site), parsed) == (["Fee: £9"], [])
+
+
+def test_a_damaged_entry_costs_one_reading(site):
+    site["/courses"], pages = course_list(["BA Art"]), Pages()
+    scraper, source = Scraper(LOOPBACK, pages), source_at(site.url("/courses"), SIMPLE)
+    scraper.scrape(source)
+    pages.update(dict.fromkeys(pages, b"nonsense"))
+    assert names(scraper.scrape(source)) == ["BA Art"]
+
+
+@pytest.mark.parametrize("status", [200, 304])
+def test_an_unchanged_page_can_gain_a_next_one_in_its_headers(site, status):
+    site["/courses"], site["/2"] = Reply(results(["BA Art"]), headers={"ETag": "1"}), results(["BA Law"])
+    scraper, source = Scraper(LOOPBACK, Pages()), source_at(site.url("/courses"), API)
+    assert names(scraper.scrape(source)) == ["BA Art"]
+    site["/courses"] = Reply(results(["BA Art"]) if status == 200 else "", status, {"Link": '</2>; rel="next"'})
+    assert names(scraper.scrape(source)) == ["BA Art", "BA Law"]
