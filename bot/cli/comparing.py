@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from bot.cli.output.printout import Printout, printout_of
 from matching.model.rules import Rules
+from matching.names.shape import forget_names
 from matching.questions.report import Reported, report_on
 from matching.workers import CORES, Workers
 from scraping.sheets.table import ListingTable
@@ -76,6 +77,7 @@ def _in_batches(sources: list[SourceRows]) -> list[list[SourceRows]]:
 def _printouts(
     sources: list[tuple[ListingTable, ListingTable]], rules: Rules, today: date, *, as_json: bool
 ) -> list[Printout]:
+    forget_names()  # Those of earlier sources.
     return [printout_of(_report(*tables, rules, today), today, as_json=as_json) for tables in sources]
 
 

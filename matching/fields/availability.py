@@ -68,7 +68,7 @@ class Notice(NamedTuple):
         return OPEN if self.is_open else CLOSED
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=2_000)
 def split_title(title: str) -> tuple[str, Notice | None]:
     """The course's name, and its notice. Only a part that is set off counts, so "Closed Loop Control" has none."""
     for part in _TITLE_PART.finditer(title):

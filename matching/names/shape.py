@@ -114,13 +114,19 @@ def is_same_name(one: str, other: str, rules: Rules) -> bool:
     return name_key(one, rules) == name_key(other, rules) and are_one_course({one, other}, lexicon(rules))
 
 
+def forget_names() -> None:
+    """Frees what was kept of the names read so far, for a caller that will not meet them again."""
+    read_name.cache_clear()
+    shape_of.cache_clear()
+
+
 def _only_awards_move(names: Collection[str], lexicon: Lexicon) -> bool:
     """By far the commonest case, which needs no shapes: one order, no accents, and no mode that could be a subject."""
-    read = {read_name(name, lexicon) for name in names}
-    if len(read) > 1 or not all(name.isascii() for name in names):
-        return False
-    [(key, order)] = read
-    return "online" not in key and not MODE.search(" ".join(order))
+    first, *others = [read_name(name, lexicon) for name in names]
+    for other in others:
+        if (other.key, other.order) != (first.key, first.order):
+            return False
+    return "".join(names).isascii() and "online" not in first.key and not MODE.search(" ".join(first.order))
 
 
 def _without_modes(words: Words) -> tuple[Words, list[str]]:

@@ -41,7 +41,6 @@ class Lexicon:
         self._lengths: dict[str, list[int]] = {}
         """For each word that opens a phrase, the lengths of those phrases, the longest first."""
         self.token_words = lru_cache(maxsize=100_000)(self._read_token)
-        self.words = lru_cache(maxsize=100_000)(self._read_name)
 
         for word, spellings in SYNONYMS.items():
             for spelling in spellings:
@@ -56,7 +55,7 @@ class Lexicon:
             if words := self._words(stop_word):
                 self._replace(words, ())
 
-    def _read_name(self, name: str) -> Words:
+    def words(self, name: str) -> Words:
         """The words that count, in their order. A notice such as "(suspended)" is no part of a name."""
         return self._words(self._stripped(split_title(name)[0]))
 

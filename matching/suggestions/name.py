@@ -7,6 +7,7 @@ from itertools import islice, product
 import regex
 
 from matching.lazy import cached_property
+from matching.names.key import read_name
 from matching.names.roles import LABELLING, WordRole, role_of
 from matching.names.shape import Shape, shape_of
 from matching.names.words import Lexicon, Words
@@ -38,7 +39,7 @@ def _terms(word: str) -> tuple[str, ...]:
 class ParsedName:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.text, self._lexicon = text, lexicon
-        self.words = lexicon.words(text[:LONGEST_READ])
+        self.words = read_name(text[:LONGEST_READ], lexicon).words
         self._abbreviated = lexicon.abbreviated(self.words) if "of" in self.words else self.words
         self.terms = frozenset(term for word in {*self.words, *self._abbreviated} for term in _terms(word))
         self.letters = " ".join(sorted(self.words, key=lambda word: role_of(word) in LABELLING))

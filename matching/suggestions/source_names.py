@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from matching.engine.rows import Row, Rows
 from matching.lazy import cached_property
+from matching.names.key import read_name
 from matching.names.roles import WordRole, role_of
 from matching.names.wordlists import RELATIONS
 from matching.names.words import Lexicon, Words
@@ -38,7 +39,8 @@ class SideNames:
 
     @cached_property
     def _courses(self) -> set[Words]:
-        return {_sorted_words(self._lexicon.words(name)) for name in {row.listing.name for row in self._rows}}
+        names = {row.listing.name for row in self._rows}
+        return {_sorted_words(read_name(name, self._lexicon).words) for name in names}
 
     @cached_property
     def _holders(self) -> dict[str, set[Words]]:
@@ -96,4 +98,4 @@ class SourceNames:
 
 
 def _sorted_words(words: Words) -> Words:
-    return tuple(sorted(word for word in words if word not in RELATIONS))
+    return tuple(sorted([word for word in words if word not in RELATIONS]))

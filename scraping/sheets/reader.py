@@ -100,7 +100,7 @@ def _read_table(grid: Grid, header_row: int, options: SheetOptions, *, with_shee
     by_field = columns.by_field()
     unread = sorted(set(range(len(body.headers))).difference(*by_field.values()))
     return Sheet(
-        ListingTable(fields, options.fields.names),
+        ListingTable({name: tuple(cells) for name, cells in fields.items()}, options.fields.names),
         {field: ", ".join(map(body.title, each)) for field, each in by_field.items()},
         [body.title(column) for column in unread if body.headers[column] or any(body[column])],
         has_ids=given is not None,
