@@ -21,6 +21,7 @@ from storage.workbook.cells import (
     CellStyle,
     Column,
     Styled,
+    as_bare_text,
     blank_cell,
     new_cell,
     suited_to,
@@ -86,7 +87,7 @@ class _TableSheet:
             lines = max((_lines(value) for column, value in row if column.wraps), default=1)
             if lines > 1:  # LibreOffice does not make room for wrapped text by itself.
                 sheet.row_dimensions[number].height = LINE_HEIGHT * min(lines, _MAX_LINES)
-            sheet.append([self._cell(column, value) for column, value in row])
+            sheet.append([self._cell(column, value, is_one_line=lines == 1) for column, value in row])
 
     def _header(self, column: Column) -> Cell:
         cell = new_cell(self._sheet, column.header)
@@ -95,9 +96,12 @@ class _TableSheet:
         cell.alignment = Alignment(vertical="center")
         return cell
 
-    def _cell(self, column: Column, content: Hashable) -> Cell | None:
+    def _cell(self, column: Column, content: Hashable, *, is_one_line: bool) -> Cell | str | None:
         if content is None or content == "":
             return None
+        # Most cells are such text. It needs no style, and openpyxl writes it sooner without a cell.
+        if is_one_line and not (column.wraps or column.has_links) and (text := as_bare_text(content)):
+            return text
         value, look = content if isinstance(content, Styled) else (content, CellStyle())
         if column.wraps:
             look = look._replace(wraps=True)

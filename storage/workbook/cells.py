@@ -21,6 +21,7 @@ HEADER_COLOUR = "1F3864"
 HEADER_FILL = PatternFill("solid", fgColor=HEADER_COLOUR)
 LINK_FONT = Font(name="Calibri", size=11, color="0563C1", underline="single")
 _GRID_LINE = Side("thin", color="D0D0D0")
+_FORMULA_SIGNS = ("=", "+", "-", "@")
 
 # Excel stores a control character as _x0007_, so a literal _x0007_ needs its underscore stored that way.
 _NEEDS_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}[_\x00-\x1f\ufffe\uffff])")
@@ -72,6 +73,13 @@ def _exceeds_a_cell(text: str) -> bool:
     return len(text.encode("utf-16-le")) > 2 * MAX_CHARACTERS
 
 
+def as_bare_text(value: object) -> str | None:
+    """The text to append in place of a cell, unless it could be taken for a formula or an error such as #N/A."""
+    if isinstance(value, str) and not value.startswith((*_FORMULA_SIGNS, "#")):
+        return storable(value)
+    return None
+
+
 def new_cell(sheet: Worksheet, value: object, *, styled_like: Cell | None = None) -> Cell:
     """A cell to append to the sheet. Anything but a number or a date is stored as text."""
     cell = Cell(sheet, row=1, column=1, style_array=styled_like._style if styled_like else None)  # type: ignore[attr-defined]
@@ -92,7 +100,7 @@ def new_cell(sheet: Worksheet, value: object, *, styled_like: Cell | None = None
 
 def suited_to(value: object, look: CellStyle) -> CellStyle:
     """The look, with what the value itself calls for."""
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@")):
+    if isinstance(value, str) and value.startswith(_FORMULA_SIGNS):
         return look._replace(is_quoted=True)
     if isinstance(value, date) and look.number_format == "General":
         return look._replace(number_format="yyyy-mm-dd hh:mm" if isinstance(value, datetime) else "yyyy-mm-dd")

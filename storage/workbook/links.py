@@ -1,6 +1,7 @@
 """Which addresses become links. One badly formed link makes Excel call the whole workbook damaged."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 from urllib3.util import parse_url
@@ -21,17 +22,22 @@ def link_target(address: str) -> str | None:
         return None
     try:
         parts = urlsplit(address)
-        # This checks the port, and spells a host such as uni-münster.example in ASCII.
-        server = parse_url(f"{parts.scheme}://{unquote(parts.netloc)}")
+        host = _host(parts.scheme, parts.netloc)
     except ValueError:
         return None
-    is_only_a_host = server.url == f"{parts.scheme}://{server.netloc}" and _HOST.fullmatch(server.host or "")
-    if not is_only_a_host:
+    if not host:
         return None
-    target = urlunsplit(
-        (parts.scheme, server.netloc, _encoded(parts.path), _encoded(parts.query), _encoded(parts.fragment))
-    )
+    target = urlunsplit((parts.scheme, host, _encoded(parts.path), _encoded(parts.query), _encoded(parts.fragment)))
     return target if len(target) <= LONGEST_LINK else None
+
+
+@lru_cache(maxsize=1024)
+def _host(scheme: str, written: str) -> str | None:
+    """With its port, if it has one."""
+    # This checks the port, and spells a host such as uni-münster.example in ASCII.
+    server = parse_url(f"{scheme}://{unquote(written)}")
+    is_only_a_host = server.url == f"{scheme}://{server.netloc}" and _HOST.fullmatch(server.host or "")
+    return server.netloc if is_only_a_host else None
 
 
 def _encoded(part: str) -> str:
