@@ -24,7 +24,7 @@ from matching.names.shape import is_same_name
 from matching.questions.asking import Questions, RunEvidence
 from matching.questions.observing import history_of
 from matching.questions.report import Reported, without_lone_groups
-from matching.reconcile import reconcile
+from matching.reconcile import reconcile_source
 from matching.release import code_digest
 from storage.catalogue.collection import SourceDocuments
 from storage.records.findings import FindingSummary
@@ -98,7 +98,7 @@ class SourceComparison:
         if not self._has_scrape:
             return []
         memory = self.past.memory(self.listings)
-        return reconcile(self.site, self.listings, rules=self.rules, memory=memory, today=self.today)
+        return reconcile_source(self.site, self.listings, self.rules, memory, self.today)
 
     @cached_property
     def report(self) -> list[Reported]:
