@@ -9,6 +9,7 @@ from bot.slack.doctor.checks import PostTest, check_slack
 from bot.slack.doctor.round_trip import Samples
 from bot.wiring import open_context
 from bot.workflow.catalogue.checks import Check, check_catalogue, check_sources
+from bot.workflow.context import Context
 from matching.errors import BadInput, IntakeError
 from storage.connection import DatabaseFault
 
@@ -29,6 +30,7 @@ def examine(wait_for_click: float | None = None, say: Callable[[str], None] = pr
                     f"The embedded one, in {settings.data_dir}. It is for a trial: move on with “intake copy-to URI”."
                 )
                 yield Check("warning", "Database", text)
+            yield from _check_rights(context)
             yield from check_catalogue(context)
             yield from check_sources(context)
             channels.update(state.channel for state in context.store.sources.all())
@@ -58,6 +60,19 @@ def _check_settings(settings: Settings) -> Iterator[Check]:
         settings.digest_schedule()
     except BadInput as fault:
         yield Check("fault", "Digest", str(fault))
+
+
+def _check_rights(context: Context) -> Iterator[Check]:
+    """Nothing else here writes, so a user who may only read would pass every other check."""
+    if lacking := context.store.rights_lacking_to_write():
+        text = f"The user may not {' or '.join(lacking)} the bot's records. Give it readWrite on the bot's database."
+        yield Check("fault", "Database", text)
+    elif context.catalogue.mapping.allow_writes and (lacking := context.catalogue.rights_lacking_to_write()):
+        text = (
+            f"The mapping allows writes, but the user may not {' or '.join(lacking)} documents in "
+            f"{context.catalogue.full_name}. Give it readWrite on that database, or set allow_writes: false."
+        )
+        yield Check("fault", "Catalogue", text)
 
 
 def _check_slack(settings: Settings, channels: Set[str], post_test: PostTest | None) -> Iterator[Check]:

@@ -20,7 +20,7 @@ from bot.slack.client import identify, web_client
 from bot.slack.connection import PING_SECONDS, SlackConnection
 from bot.slack.outbox.pacing import SECONDS_BETWEEN_POSTS
 from bot.slack.outbox.sender import OutboxSender
-from bot.workflow.context import Context, DatabaseDown
+from bot.workflow.context import Context, DatabaseDown, recognising_outages
 from bot.workflow.decisions.batches import roll_forward
 from bot.workflow.digest.sending import owe_digest_if_due
 from bot.workflow.findings.catching_up import catch_up_with_clicks
@@ -126,7 +126,8 @@ class Service:
 
     def _guarded(self, name: str, job: Callable[[], object]) -> None:
         try:
-            job()
+            with recognising_outages():
+                job()
             self._failing.discard(name)
         except DatabaseDown:
             if self._database_is_up:

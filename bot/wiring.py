@@ -11,8 +11,9 @@ from matching.fields.registry import Fields
 from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
 from storage.catalogue.mapping import CatalogueMapping, default_mapping, read_mapping
-from storage.connection import DatabaseDown, DatabaseRefusal, Handle, open_database
+from storage.connection import UNAUTHORIZED, DatabaseRefusal, Handle, open_database
 from storage.migrations.runner import migrate
+from storage.outages import DatabaseDown, is_outage
 from storage.records.store import Store
 
 
@@ -34,13 +35,19 @@ def open_context(
                 settings.allow_hosts, store.pages, scraper_secrets(), settings.proxy_url, settings.no_proxy
             )
             yield Context(store, catalogue, scraper, settings.timezone, fields, settings.channel)
-        except DatabaseDown:
-            raise BadInput(
-                "The connection to MongoDB was lost. It is safe to repeat the command once it is back."
-            ) from None
-        except DatabaseRefusal as refusal:
-            cause = (refusal.details or {}).get("errmsg", "")[:200]
-            raise BadInput(f"MongoDB refused a request. Check the roles of the user in MONGODB_URI. {cause}") from None
+        except (DatabaseDown, DatabaseRefusal) as error:
+            raise BadInput(_in_words(error, database.name, mapping)) from None
+
+
+def _in_words(error: DatabaseDown | DatabaseRefusal, database: str, mapping: CatalogueMapping) -> str:
+    if not isinstance(error, DatabaseRefusal) or is_outage(error):
+        return "The connection to MongoDB was lost. It is safe to repeat the command once it is back."
+    if error.code != UNAUTHORIZED:
+        return f"MongoDB refused a request: {(error.details or {}).get('errmsg', error.code)!s:.200}"
+    needs = f"the readWrite role on {database!r}"
+    if mapping.database and mapping.database != database:
+        needs += f", and {'readWrite' if mapping.allow_writes else 'read'} on {mapping.database!r}"
+    return f"MongoDB refused a request. The user in MONGODB_URI needs {needs}."
 
 
 def _mapping(settings: Settings, fields: Fields) -> CatalogueMapping:

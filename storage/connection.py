@@ -1,5 +1,6 @@
 """Opens the database: the server that the settings name, or else the embedded one."""
 
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -10,21 +11,24 @@ from uuid import uuid4
 from dns.exception import DNSException
 from pymongo import MongoClient, ReadPreference
 from pymongo.database import Database
-from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError
+from pymongo.errors import OperationFailure, PyMongoError
 
 from matching.errors import BadInput
 from storage.embedded.client import embedded_uri, is_available
+from storage.outages import DatabaseDown, recognising_outages
 
 DEFAULT_NAME = "intake"
 FORMAT_VERSION = 2
 CONNECT_TIMEOUT_MS = 5_000
+# A replica set that loses its primary usually has another within 12 seconds.
+ELECTION_TIMEOUT_MS = 20_000
 REPLY_TIMEOUT_MS = 120_000
+UNAUTHORIZED = 13
 _AUTHENTICATION_FAILED = 18
 
 Document = dict[str, Any]
 Handle = Database[Document]
 DatabaseFault = PyMongoError
-DatabaseDown = ConnectionFailure
 DatabaseRefusal = OperationFailure
 
 
@@ -57,8 +61,10 @@ def open_database(uri: str | None, data_dir: Path, setting: str = "MONGODB_URI")
         client = stack.enter_context(_client(uri or stack.enter_context(embedded_uri(data_dir)), setting))
         database = client.get_default_database(DEFAULT_NAME)
         try:
-            _check_format(database)
-        except ConnectionFailure:
+            _wait_for_any_server(client)
+            with recognising_outages():
+                _check_format(database)
+        except DatabaseDown:
             raise BadInput(_why_unreachable(client, setting)) from None
         except OperationFailure as error:
             raise BadInput(_why_refused(error, database.name, setting)) from None
@@ -81,6 +87,7 @@ def _client(uri: str, setting: str) -> MongoClient[Document]:
         return _Client(
             uri,
             appname="intake-watcher",
+            connect=True,
             tz_aware=True,
             datetime_conversion="DATETIME_AUTO",
             # An acknowledged decision must survive a crash and a failover, and be what the next read sees.
@@ -88,7 +95,7 @@ def _client(uri: str, setting: str) -> MongoClient[Document]:
             journal=True,
             # Given as an object, it also overrides the URI's readPreferenceTags and maxStalenessSeconds.
             read_preference=ReadPreference.PRIMARY,
-            serverSelectionTimeoutMS=CONNECT_TIMEOUT_MS,
+            serverSelectionTimeoutMS=ELECTION_TIMEOUT_MS,
             connectTimeoutMS=CONNECT_TIMEOUT_MS,
             socketTimeoutMS=REPLY_TIMEOUT_MS,
         )
@@ -108,9 +115,23 @@ def _client(uri: str, setting: str) -> MongoClient[Document]:
         ) from None
 
 
+def _wait_for_any_server(client: MongoClient[Document]) -> None:
+    """A wrong address is reported sooner than an election could end."""
+    deadline = time.monotonic() + CONNECT_TIMEOUT_MS / 1000
+    while not client.topology_description.has_known_servers:
+        if time.monotonic() > deadline:
+            raise DatabaseDown
+        time.sleep(0.005)
+
+
 def _why_unreachable(client: MongoClient[Document], setting: str) -> str:
-    servers = client.topology_description.server_descriptions()
+    topology = client.topology_description
+    servers = topology.server_descriptions()
     hosts = ", ".join(f"{host}:{port}" for host, port in servers)
+    if not servers:  # pymongo forgets each server that is not of the replica set that was asked for.
+        return f"No server in {setting} belongs to the replica set {topology.replica_set_name!r}. Check replicaSet."
+    if topology.has_known_servers and not topology.has_writable_server():
+        return f"The replica set at {hosts} has no primary. Check that most of its members are up and within reach."
     # pymongo gives every failure to connect one type, so only its wording tells them apart.
     errors = " ".join(str(server.error) for server in servers.values())
     if "CERTIFICATE_VERIFY_FAILED" in errors:

@@ -11,10 +11,10 @@ from zoneinfo import ZoneInfo
 from matching.fields.registry import Fields
 from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
-from storage.connection import DatabaseDown
+from storage.outages import DatabaseDown, is_outage, recognising_outages
 from storage.records.store import Store
 
-__all__ = ["Context", "DatabaseDown", "digest_of"]
+__all__ = ["Context", "DatabaseDown", "digest_of", "is_outage", "recognising_outages"]
 
 
 @dataclass(frozen=True, eq=False)

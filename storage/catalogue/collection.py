@@ -25,6 +25,7 @@ from storage.catalogue.writing import Writer
 from storage.connection import Document
 from storage.records.sources import Sources
 from storage.records.table import holding, narrowing, with_ids
+from storage.rights import rights_lacking_to_write
 
 SAMPLE_SIZE = 200
 # Small enough that the embedded server keeps no other caller waiting while it prepares one batch.
@@ -90,6 +91,9 @@ class Catalogue:
         """Index the default catalogue. The team's own collection is theirs to index."""
         if self.is_default:
             self._collection.create_index("source")
+
+    def rights_lacking_to_write(self) -> list[str]:
+        return rights_lacking_to_write(self._collection)
 
     def has_index_on(self, path: str) -> bool:
         return any(next(iter(index["key"])) == path for index in self._collection.list_indexes())

@@ -14,7 +14,8 @@ from storage.catalogue.computed import ComputedValues
 from storage.catalogue.mapping import CatalogueMapping
 from storage.catalogue.paths import ABSENT, after_write, overlap, value_at, with_value, without
 from storage.catalogue.unique_indexes import clashes
-from storage.connection import Document
+from storage.connection import UNAUTHORIZED, Document
+from storage.outages import is_outage
 from storage.records.table import chunks, with_ids
 
 EDITED = "its document was edited at the same moment"
@@ -89,18 +90,31 @@ class Writer:
             operations = [self._operation(write) for write in writes]
             try:
                 self._collection.bulk_write(operations, ordered=False)
-            except BulkWriteError as error:
-                if error.details["writeConcernErrors"]:
-                    raise  # A failover could still lose the writes, so the batch is left to be rolled forward.
-                faults |= {str(writes[fault["index"]].id): fault for fault in error.details["writeErrors"]}
             except OperationFailure as error:
-                faults |= {str(write.id): error.details or {} for write in writes}
+                if is_outage(error):
+                    raise  # The writes may yet be kept or lost, so the batch is left to be rolled forward.
+                if isinstance(error, BulkWriteError):
+                    faults |= {str(writes[fault["index"]].id): fault for fault in error.details["writeErrors"]}
+                else:
+                    faults |= {str(write.id): error.details or {} for write in writes}
         return faults
 
     def _in_words(self, faults: Mapping[str, Fault]) -> dict[str, str]:
         has_duplicates = any(fault.get("code") == DUPLICATE_KEY for fault in faults.values())
         advice = clashes(self._mapping, self._collection.list_indexes()) if has_duplicates else {}
-        return {record: _refusal(fault.get("errmsg", ""), advice) for record, fault in faults.items()}
+        return {record: self._refusal(fault, advice) for record, fault in faults.items()}
+
+    def _refusal(self, fault: Fault, advice: Mapping[str, str]) -> str:
+        if fault.get("code") == UNAUTHORIZED:
+            return (
+                f"the bot's MongoDB user may not write to {self._collection.full_name}; "
+                f"give it the readWrite role on “{self._collection.database.name}”"
+            )
+        message = fault.get("errmsg", "")
+        for index, fix in advice.items():
+            if f"index: {index} " in message:
+                return f"MongoDB refused the write, because of the unique index {index}: {fix}"
+        return f"MongoDB refused the write: {message[:200]}"
 
     def _holds(self, document: Document, chain: Iterable[Write]) -> bool:
         expected: Document = {}
@@ -142,10 +156,3 @@ class Writer:
 
 def _touching(spoilt: Mapping[str, str], plans: Mapping[str, Sequence[Write]]) -> Iterator[tuple[str, str]]:
     return ((name, spoilt[str(w.id)]) for name, writes in plans.items() for w in writes if str(w.id) in spoilt)
-
-
-def _refusal(message: str, advice: Mapping[str, str]) -> str:
-    for index, fix in advice.items():
-        if f"index: {index} " in message:
-            return f"MongoDB refused the write, because of the unique index {index}: {fix}"
-    return f"MongoDB refused the write: {message[:200]}"

@@ -13,6 +13,7 @@ from pymongo.errors import DuplicateKeyError, PyMongoError
 
 from matching.errors import IntakeError
 from storage.connection import Document
+from storage.outages import recognising_outages
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +44,10 @@ class Lease:
 
     def renew(self) -> None:
         """Raises if the lease was lost, so call it before a write that only the holder may make."""
-        if not self._collection.update_one(self._mine, {"$set": {"until": time.time() + self._seconds}}).matched_count:
-            raise LeaseUnavailable("Another process took over this work, and will finish it.")
+        started = time.monotonic()
+        self._extend()
+        if time.monotonic() - started > self._seconds / 2:
+            self._extend()  # The first waited out an election, so the time that it wrote may have passed already.
 
     def keep_alive(self, released: threading.Event) -> None:
         while not released.wait(self._seconds / 5):
@@ -58,6 +61,10 @@ class Lease:
     def release(self) -> None:
         with suppress(PyMongoError):  # It runs out by itself.
             self._collection.delete_one(self._mine)
+
+    def _extend(self) -> None:
+        if not self._collection.update_one(self._mine, {"$set": {"until": time.time() + self._seconds}}).matched_count:
+            raise LeaseUnavailable("Another process took over this work, and will finish it.")
 
 
 class Leases:
@@ -82,7 +89,8 @@ class Leases:
                 time.sleep(RETRY_SECONDS)
             threading.Thread(target=lease.keep_alive, args=[released], name="lease", daemon=True).start()
             try:
-                yield lease
+                with recognising_outages():  # Work under a lease is left for the next holder, not given up.
+                    yield lease
             finally:
                 released.set()
                 lease.release()

@@ -18,6 +18,7 @@ from storage.records.outbox import Outbox
 from storage.records.runs import Runs
 from storage.records.sources import Sources
 from storage.records.write_log import WriteLog
+from storage.rights import rights_lacking_to_write
 
 OWN_COLLECTIONS = (
     "sources", "runs", "findings", "rosters", "batches", "decisions", "outbox",
@@ -65,6 +66,9 @@ class Store:
 
     def server_version(self) -> str:
         return str(self._database.client.server_info()["version"])
+
+    def rights_lacking_to_write(self) -> list[str]:
+        return rights_lacking_to_write(self._database.batches)
 
     def recall(self, name: str) -> Any:
         found = self._database.meta.find_one({"_id": name})

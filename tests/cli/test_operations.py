@@ -88,7 +88,9 @@ def test_serve_says_which_setting_stops_it_from_starting(team, local_slack):
         assert process.returncode == 2 and message in log and "hunter2" not in log and "Traceback" not in log
 
 
-def test_a_database_outage_is_reported_and_ridden_out(team, local_slack, tmp_path):
+def test_a_database_outage_is_reported_and_ridden_out(team, local_slack, tmp_path, monkeypatch):
+    monkeypatch.setattr("storage.connection.ELECTION_TIMEOUT_MS", 3_000)
+
     def faults():
         return read_faults(tmp_path / "data")
 

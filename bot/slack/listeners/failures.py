@@ -13,7 +13,7 @@ from bot.slack.interaction import Interaction
 from bot.slack.listeners.surfaces import draw
 from bot.slack.views.blocks import section
 from bot.slack.views.text import prose, safe
-from bot.workflow.context import DatabaseDown
+from bot.workflow.context import DatabaseDown, is_outage
 from matching.errors import IntakeError
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ def _tell(interaction: Interaction, error: Exception) -> None:
             _tell_in_place(interaction, str(error))
         case IntakeError():
             _tell_in_place(interaction, f"⚠️ {prose(str(error), 1500)}")
-        case DatabaseDown():
+        case _ if is_outage(error):
             log.warning("%s could not be served: the database cannot be reached", interaction.user)
             interaction.tell(DATABASE_DOWN)
         case SlackApiError():

@@ -6,7 +6,7 @@ move can be repeated. So a crash at any point leaves work that the next holder f
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from bot.workflow.catalogue.changes import log_writes
-from bot.workflow.context import Context, DatabaseDown
+from bot.workflow.context import Context, DatabaseDown, is_outage
 from bot.workflow.decisions.checking import check_batch
 from bot.workflow.decisions.validate import skips_for
 from bot.workflow.findings.refresh import refresh_findings, store_refresh
@@ -31,6 +31,9 @@ WAIT_SECONDS = 120
 QUIET_BEFORE_REFRESH = timedelta(seconds=3)
 # A batch is one document, which must hold every choice and a reason for skipping each.
 MOST_CHOICES = 20_000
+RECORDED_BUT_DOWN = (
+    "The database stopped answering. Your decision is recorded, and the bot will carry it out once it can."
+)
 
 
 class Reviewer(NamedTuple):
@@ -67,10 +70,13 @@ def submit(
     by.on_recorded()
     try:
         for source in choices:
-            with lock_source(context, source):
-                pass
+            _finish_waiting(context, source)
     except LeaseUnavailable:
         raise IntakeError("This source is busy. Your decision is recorded, and will be carried out shortly.") from None
+    except DatabaseDown:
+        if run:
+            raise  # Nobody is waiting to be told, and the run must be done again, not fail.
+        raise IntakeError(RECORDED_BUT_DOWN) from None
     batches = context.store.batches.get_many(ids)
     decided, pending = sum(batch.decided for batch in batches), sum(batch.pending for batch in batches)
     return Receipt(
@@ -108,6 +114,14 @@ def for_each_source(sources: Iterable[str], work: Callable[[str], object], doing
             log.exception("%s of source %r failed", doing, source)
 
 
+def _finish_waiting(context: Context, source: str) -> None:
+    """A failover can cut the work short. The second try goes to the new primary."""
+    with suppress(DatabaseDown), lock_source(context, source):
+        return
+    with lock_source(context, source):
+        return
+
+
 def _finish(context: Context, batch: Batch, lease: Lease) -> None:
     if batch.state is BatchState.REQUESTED:
         batch = _plan(context, batch, lease)
@@ -131,9 +145,9 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
         skipped = skips_for(context, batch, checked.refusals)
         lease.renew()
         context.store.decisions.replace_plan(batch.id, checked.decisions)
-    except (DatabaseDown, LeaseUnavailable):
-        raise
     except Exception as error:
+        if is_outage(error) or isinstance(error, LeaseUnavailable):
+            raise
         # Nothing is written yet. Left unfinished, the batch would block every later click and run of its source.
         if not isinstance(error, IntakeError):
             log.exception("Batch %s of source %r could not be planned", batch.id, batch.source)

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 
-from bot.workflow.context import Context, DatabaseDown
+from bot.workflow.context import Context, DatabaseDown, recognising_outages
 from bot.workflow.decisions.approvals import use_approvals
 from bot.workflow.evidence.observations import keep_observed
 from bot.workflow.evidence.pages import check_deleted_pages
@@ -106,7 +106,8 @@ class _Attempt:
         context, run = self._context, self._run
         log.info("Run %s of %r started", run.id, run.source)
         try:
-            ended = self._scrape_and_reconcile(find_source(context, run.source))
+            with recognising_outages():
+                ended = self._scrape_and_reconcile(find_source(context, run.source))
         except DatabaseDown:
             raise  # Its lease runs out, and it is run again.
         except _Stopped:

@@ -1,0 +1,27 @@
+"""What the bot's MongoDB user may do, as the server reports it."""
+
+from pymongo.collection import Collection
+
+from storage.connection import Document
+
+WRITING = ("insert", "update", "remove")
+
+
+def rights_lacking_to_write(collection: Collection[Document]) -> list[str]:
+    """In MongoDB's own words. Without a login there are no roles, and nothing is lacking."""
+    login = collection.database.command("connectionStatus", showPrivileges=True)["authInfo"]
+    if not login["authenticatedUsers"]:
+        return []
+    allowed = {
+        action
+        for privilege in login.get("authenticatedUserPrivileges", ())
+        if _covers(privilege["resource"], collection.database.name, collection.name)
+        for action in privilege["actions"]
+    }
+    return [] if "anyAction" in allowed else [action for action in WRITING if action not in allowed]
+
+
+def _covers(resource: Document, database: str, collection: str) -> bool:
+    """A blank name stands for every database, or every collection."""
+    is_named = resource.get("db") in ("", database) and resource.get("collection") in ("", collection)
+    return is_named or bool(resource.get("anyResource"))
