@@ -14,12 +14,13 @@ PATIENCE = 120  # seconds; an emulated server is slow
 class Mongod:
     """`with Mongod(binary, folder) as server:` gives `server.uri`. The port and the data outlive restarts."""
 
-    def __init__(self, binary, folder):
-        self.binary = binary
+    def __init__(self, binary, folder, *options):
+        self.binary, self._options = binary, options
         self.folder = Path(folder)
         with socket.create_server(("127.0.0.1", 0)) as placeholder:
             self.port = placeholder.getsockname()[1]
-        self.uri = f"mongodb://127.0.0.1:{self.port}/"
+        self.host = f"127.0.0.1:{self.port}"
+        self.uri = f"mongodb://{self.host}/"
         self._process = None
 
     def __enter__(self):
@@ -36,7 +37,9 @@ class Mongod:
         options = ["--bind_ip=127.0.0.1", f"--port={self.port}", "--nounixsocket", "--wiredTigerCacheSizeGB=0.25"]
         with log.open("w") as output:
             self._process = subprocess.Popen(
-                [self.binary, f"--dbpath={self.folder}", *options], stdout=output, stderr=subprocess.STDOUT
+                [self.binary, f"--dbpath={self.folder}", *options, *self._options],
+                stdout=output,
+                stderr=subprocess.STDOUT,
             )
         deadline = time.monotonic() + PATIENCE
         while not self._answers():
@@ -59,7 +62,7 @@ class Mongod:
         self.start()
 
     def _answers(self):
-        with MongoClient(self.uri, serverSelectionTimeoutMS=500) as client:
+        with MongoClient(self.uri, directConnection=True, serverSelectionTimeoutMS=500) as client:
             try:
                 client.admin.command("ping")
             except ConnectionFailure:
