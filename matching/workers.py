@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing import forkserver, resource_tracker
@@ -81,9 +81,11 @@ class Workers:
             if self._pool is None or not self._pool.active:
                 _start_fork_server()
                 start = partial(_start_worker, in_background=self._in_background)
-                self._pool = ProcessPool(
-                    self._size, initializer=start, context=cast(MultiprocessingContext, _PROCESSES)
-                )
+                pool = ProcessPool(self._size, initializer=start, context=cast(MultiprocessingContext, _PROCESSES))
+                # Asking starts it. Ctrl-C reaches only the main thread, where it would leave a worker half made.
+                with ThreadPoolExecutor(1) as thread:
+                    thread.submit(lambda: pool.active).result()
+                self._pool = pool
             return self._pool
 
     def _wait_for(
@@ -105,6 +107,12 @@ class Workers:
             raise TookTooLong from None
         finally:
             future.cancel()
+
+
+def load_ahead(*modules: str) -> None:
+    """Has these loaded for the workers to come, while this process goes on."""
+    _PROCESSES.set_forkserver_preload([*_preloaded, *modules])
+    _start_fork_server()
 
 
 @contextmanager

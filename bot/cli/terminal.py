@@ -100,3 +100,10 @@ def terminal_user() -> str:
         return f"terminal:{getpass.getuser()}"
     except (KeyError, OSError):  # A container's user often has no name.
         return f"terminal:{os.getuid()}"
+
+
+def prepare_to_read_pages() -> None:
+    """Called before a command's own slow imports, so that the workers' run beside them."""
+    from matching.workers import load_ahead
+
+    load_ahead("bot.cli.main", "scraping.crawl.scraper")  # Each worker imports the program that started it.

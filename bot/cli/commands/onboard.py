@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.terminal import AsJson, check_workbook_path, progress, say, show_json, show_table, write_file
+from bot.cli.terminal import (
+    AsJson,
+    check_workbook_path,
+    prepare_to_read_pages,
+    progress,
+    say,
+    show_json,
+    show_table,
+    write_file,
+)
 from matching.errors import BadInput
 from matching.model.run import RunStep
 from scraping.sheets.files import read_file
@@ -32,6 +41,7 @@ def onboard(
     as_json: AsJson = False,
 ) -> None:
     """Draft a source for each name and address in a sheet, and report on each. Run it again to resume."""
+    prepare_to_read_pages()
     from bot.wiring import open_context
     from bot.workflow.sources.onboarding import already_added, draft_all, onboarding_workbook
     from bot.workflow.sources.schedule import read_schedule

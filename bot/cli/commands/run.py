@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.terminal import AsJson, WorkbookFile, check_workbook_path
+from bot.cli.terminal import AsJson, WorkbookFile, check_workbook_path, prepare_to_read_pages
 from matching.errors import BadInput
 
 
@@ -22,6 +22,7 @@ def run(
     xlsx: WorkbookFile = None,
 ) -> None:
     """Scrape a source and reconcile it, without Slack."""
+    prepare_to_read_pages()
     from bot.cli.running import TerminalRuns
     from bot.settings import load_settings
     from bot.wiring import open_context

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.commands.onboard import onboard
-from bot.cli.terminal import AsJson, progress, say, show, show_json, show_table, terminal_user
+from bot.cli.terminal import AsJson, prepare_to_read_pages, progress, say, show, show_json, show_table, terminal_user
 from matching.errors import BadInput
 from matching.model.run import RunStep
 from scraping.sheets.files import read_file
@@ -88,6 +88,7 @@ def test(
     as_json: AsJson = False,
 ) -> None:
     """Show what a source reads, with a few of its detail pages, or a line for each of many. Nothing is stored."""
+    prepare_to_read_pages()
     from bot.workflow.sources.previews import preview, preview_all
 
     sources = _sources_of(file_or_name)
@@ -117,6 +118,7 @@ def detect(
     catalogue_value: Annotated[str, typer.Option(help="Its value in the mapped collection, if not its name.")] = "",
 ) -> None:
     """Work out a source file from an address, and print it."""
+    prepare_to_read_pages()
     from bot.wiring import open_context
     from bot.workflow.sources import previews
     from bot.workflow.sources.learning import learn_source
@@ -137,6 +139,7 @@ def detect(
 @app.command()
 def repair(name: Name, url: Annotated[str, typer.Option(help="The list's new address, if it has moved.")] = "") -> None:
     """Print a source's file, mended for the site as it is now. Nothing is stored."""
+    prepare_to_read_pages()
     from bot.wiring import open_context
     from bot.workflow.sources.repairs import mend
     from bot.workflow.sources.stored import find_source

@@ -89,7 +89,11 @@ class Chromium:
 
         async def launch(*, sandbox: bool) -> Browser:
             return await self._playwright.chromium.launch(
-                executable_path=program, args=_NO_NETWORK, env=without_secrets, chromium_sandbox=sandbox
+                executable_path=program,
+                args=_NO_NETWORK,
+                env=without_secrets,
+                chromium_sandbox=sandbox,
+                handle_sigint=False,  # We close it ourselves.
             )
 
         with suppress(Error):
