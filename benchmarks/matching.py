@@ -9,21 +9,34 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import median_low
 from tempfile import TemporaryDirectory
 from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
 from benchmarks.generate import Columns, listings, strangers, write_csv
-from benchmarks.matching_peers import with_datacompy, with_pandas, with_splink
+from benchmarks.matching_peers import Found, with_datacompy, with_pandas, with_splink
 from matching.model.listing import Listing
-from matching.reconcile import reconcile
+from matching.model.result import Result
+from matching.reconcile import count_outcomes, reconcile
 
 Row = tuple[str, str]
 T = TypeVar("T")
 
 PEERS = {"pandas": with_pandas, "datacompy": with_datacompy, "splink": with_splink}
-SIDES = ("site.csv", "catalogue.csv")
+
+
+class Totals(NamedTuple):
+    """Shown beside each time, as a check that every tool did the whole job."""
+
+    pairs: int
+    changes: int
+    new: int
+    deleted: int
+
+    def __str__(self) -> str:
+        return ", ".join(f"{count:,} {what}" for what, count in self._asdict().items())
 
 
 class Figures(NamedTuple):
@@ -31,10 +44,10 @@ class Figures(NamedTuple):
     cpu_seconds: float
     peak_gib: float
     """The whole process's, input included."""
-    found: int
+    totals: Totals
 
     def __str__(self) -> str:
-        return f"{self.seconds:.3g} s ({self.cpu_seconds:.3g} s CPU), {self.peak_gib:.2f} GiB"
+        return f"{self.seconds:.3g} s ({self.cpu_seconds:.3g} s CPU), {self.peak_gib:.2f} GiB; {self.totals}"
 
 
 def run(quick: bool) -> list[Row]:
@@ -49,23 +62,22 @@ def run(quick: bool) -> list[Row]:
 
 
 def _against_peers(folder: Path, size: int) -> Iterator[Row]:
-    _apart(_write, folder, listings, size)
-    repeats, label = 1 if size > 10_000 else 7, f"Matching {size:,} a side"
-    ours, fastest = _apart(_measure, folder, _as_listings, _match, repeats), float("inf")
-    yield f"{label}: Intake Watcher", f"{ours}, {ours.found:,} pairs"
+    inputs = [_apart(_write, folder, listings, size, seed) for seed in range(1, 2 if size > 10_000 else 8)]
+    label = f"Matching {size:,} a side"
+    ours, fastest = _apart(_measure, inputs, _as_listings, reconcile), float("inf")
+    yield f"{label}: Intake Watcher", str(ours)
     for peer, work in PEERS.items():
         if find_spec(peer) is None:
             yield f"{label}: {peer}", "skipped, not installed"
             continue
-        theirs = _apart(_measure, folder, _as_frame, work, repeats)
+        theirs = _apart(_measure, inputs, _as_frame, work)
         fastest = min(fastest, theirs.seconds)
-        yield f"{label}: {peer}", f"{theirs}, {theirs.found:,} pairs"
-    yield f"{label}: speed against the fastest peer", f"{fastest / ours.seconds:.1f}x"
+        yield f"{label}: {peer}", str(theirs)
+    yield f"{label}: speed against the fastest peer", f"{fastest / ours.seconds:.2f}x"
 
 
 def _whole_command(folder: Path, size: int) -> Iterator[Row]:
-    _apart(_write, folder, listings, size)
-    files = [str(folder / side) for side in SIDES]
+    files = [str(file) for file in _apart(_write, folder, listings, size, 1)]
     ours = _command_seconds("-c", "from bot.cli.main import main; main()", "compare", *files, "--json")
     plain = _command_seconds("-m", "benchmarks.matching_peers", *files)
     yield (
@@ -75,17 +87,16 @@ def _whole_command(folder: Path, size: int) -> Iterator[Row]:
 
 
 def _strangers(folder: Path, size: int) -> Row:
-    _apart(_write, folder, strangers, size)
+    inputs = [_apart(_write, folder, strangers, size, 1)]
     label = f"One source of {size:,} where nothing matches, with suggestions"
-    return label, str(_apart(_measure, folder, _as_listings, _advise, 1))
+    return label, str(_apart(_measure, inputs, _as_listings, reconcile))
 
 
-def _match(site: list[Listing], catalogue: list[Listing]) -> int:
-    return sum(bool(result.site and result.catalogue) for result in reconcile(site, catalogue))
-
-
-def _advise(site: list[Listing], catalogue: list[Listing]) -> int:
-    return sum(len(result.suggestions) for result in reconcile(site, catalogue))
+def _totals(found: Found | list[Result]) -> Totals:
+    if isinstance(found, Found):
+        return Totals(len(found.pairs), sum(map(len, found.changes.values())), len(found.new), len(found.deleted))
+    counts, changes = count_outcomes(found), sum(len(result.changes) for result in found)
+    return Totals(counts["matched"] + counts["modified"], changes, counts["new"], counts["deleted"])
 
 
 def _as_frame(path: Path, rows: int | None) -> pd.DataFrame:
@@ -97,22 +108,30 @@ def _as_listings(path: Path, rows: int | None) -> list[Listing]:
     return [Listing.of(row, id=row.pop("id"), source=row.pop("source")) for row in frame.to_dict("records")]
 
 
-def _write(folder: Path, generate: Callable[[int], tuple[Columns, Columns]], size: int) -> None:
-    for side, columns in zip(SIDES, generate(size), strict=True):
-        write_csv(columns, folder / side)
+def _write(folder: Path, generate: Callable[..., tuple[Columns, Columns]], size: int, seed: int) -> list[Path]:
+    files = [folder / f"{side}-{seed}.csv" for side in ("site", "catalogue")]
+    for file, columns in zip(files, generate(size, seed=seed), strict=True):
+        write_csv(columns, file)
+    return files
 
 
-def _measure(folder: Path, load: Callable[[Path, int | None], T], work: Callable[[T, T], int], repeats: int) -> Figures:
-    """The best of the repeats, after a warm-up for imports. Each tool starts from its own kind of table, untimed."""
-    work(*(load(folder / side, 50) for side in SIDES))
-    times = []
-    for _ in range(repeats):
-        sides = [load(folder / side, None) for side in SIDES]
+def _measure(
+    inputs: list[list[Path]], load: Callable[[Path, int | None], T], work: Callable[[T, T], Found | list[Result]]
+) -> Figures:
+    """The median over the inputs. They all differ, so that no tool gains by remembering names.
+
+    Loading each tool's own kind of table is not timed, and nor is a warm-up for imports.
+    """
+    work(*(load(file, 50) for file in inputs[0]))
+    runs = []
+    for files in inputs:
+        sides = [load(file, None) for file in files]
         start, cpu_start = time.perf_counter(), time.process_time()
         found = work(*sides)
-        times.append((time.perf_counter() - start, time.process_time() - cpu_start))
+        runs.append((time.perf_counter() - start, time.process_time() - cpu_start, _totals(found)))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (30 if sys.platform == "darwin" else 20)
-    return Figures(*min(times), peak, found)
+    seconds, cpu_seconds, _ = median_low(runs)
+    return Figures(seconds, cpu_seconds, peak, totals=runs[0][2])
 
 
 def _apart(function: Callable[..., T], *arguments: object) -> T:
