@@ -21,7 +21,7 @@ Answer = TypeVar("Answer")
 
 CORES = min(os.cpu_count() or 1, 8)
 """Those worth using. Each worker needs memory, and a container may be shown its host's cores."""
-CHECK_SECONDS = 0.2
+CHECK_SECONDS = 0.5
 MOST_DEATHS = 3
 MOST_ATTEMPTS = 20
 """More, since one worker's death also cuts short the work of the others."""

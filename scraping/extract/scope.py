@@ -188,11 +188,10 @@ def open_page(page: Page, layout: Layout) -> Scope:
         return Scope(page.json, True, page.url)
     check_page(page)
     scope = Scope(page.html, False, page.base_url)
-    if page.trees.literal is not page.html and not layout.embedded:
-        # Selectors may have been written for broken markup as it stands, such as rows inside a form inside a table.
-        literal = Scope(page.trees.literal, False, page.base_url)
-        missed = _selectors_that_miss(scope, layout)
-        if missed and _selectors_that_miss(literal, layout) < missed:
+    # Selectors may have been written for broken markup as it stands, such as rows inside a form inside a table.
+    if page.is_mended and not layout.embedded and (missed := _selectors_that_miss(scope, layout)):
+        literal = Scope(page.literal_html, False, page.base_url)
+        if _selectors_that_miss(literal, layout) < missed:
             return literal
     return Scope(_embedded_json(scope, layout.embedded), True, scope.base_url) if layout.embedded else scope
 

@@ -53,27 +53,40 @@ def look_of(element: HtmlElement) -> Look:
         return Look.STRUCK
     if tag == "sup" and _is_footnote_mark(element):
         return Look.FOOTNOTE
-    attributes = tuple((name, value[:_LONGEST_ATTRIBUTE]) for name, value in element.items())
-    return _look_by(attributes) if attributes else Look.SHOWN
+    if not (attributes := dict(element.items())):
+        return Look.SHOWN
+    style = f"{attributes.get('style', '')[:_LONGEST_ATTRIBUTE]};{attributes.get(_MARK, '')}"
+    look = _look_by(attributes.get("class", "")[:_LONGEST_ATTRIBUTE], style, attributes.get("role", "")[:100])
+    if look in (Look.STRUCK, Look.SPOKEN, Look.FOOTNOTE):
+        return look
+    if "href" in attributes and _FOOTNOTE_NAME.search(attributes["href"][:_LONGEST_ATTRIBUTE]):
+        return Look.FOOTNOTE
+    is_hidden = look is Look.HIDDEN or "hidden" in attributes
+    return Look.HIDDEN if is_hidden and not _is_panel(attributes) else Look.SHOWN
 
 
-@lru_cache(maxsize=4096)
-def _look_by(pairs: tuple[tuple[str, str], ...]) -> Look:
-    attributes = dict(pairs)
-    style = f"{attributes.get('style', '')};{attributes.get(_MARK, '')}"
-    names = attributes.get("class", "").lower()
-    classes, role = names.split(), attributes.get("role", "")
+@lru_cache(maxsize=8192)
+def _look_by(names: str, style: str, role: str) -> Look:
+    """By the attributes that many elements share."""
+    names = names.lower()
+    classes = names.split()
     if _STRIKING_STYLE.search(style) or any(map(_STRUCK_CLASS.fullmatch, classes)):
         return Look.STRUCK
     if _SPOKEN_CLASS.search(names):
         return Look.SPOKEN
-    if any(map(_FOOTNOTE_NAME.search, (names, role, attributes.get("href", "")))):
+    if _FOOTNOTE_NAME.search(names) or _FOOTNOTE_NAME.search(role):
         return Look.FOOTNOTE
     is_hidden_by_class = any(map(_HIDING_CLASS.fullmatch, classes)) and not any(map(_SHOWING_CLASS.fullmatch, classes))
-    if "hidden" in attributes or _HIDING_STYLE.search(style) or is_hidden_by_class or role == "tooltip":
-        hooks = " ".join(value for name, value in pairs if name in ("id", "class", "role") or name.startswith("data-"))
-        return Look.SHOWN if _PANEL.search(hooks.lower()) or "aria-labelledby" in attributes else Look.HIDDEN
-    return Look.SHOWN
+    return Look.HIDDEN if _HIDING_STYLE.search(style) or is_hidden_by_class or role == "tooltip" else Look.SHOWN
+
+
+def _is_panel(attributes: dict[str, str]) -> bool:
+    hooks = " ".join(
+        value[:_LONGEST_ATTRIBUTE]
+        for name, value in attributes.items()
+        if name in ("id", "class", "role") or name.startswith("data-")
+    )
+    return bool(_PANEL.search(hooks.lower())) or "aria-labelledby" in attributes
 
 
 def _is_footnote_mark(raised: HtmlElement) -> bool:

@@ -7,6 +7,7 @@ import orjson
 from lxml.html import HtmlElement
 from w3lib.encoding import html_to_unicode
 
+from matching.lazy import cached_property
 from scraping.errors import PageFailed
 from scraping.markup.spans import TooManySpans, fill_spans
 from scraping.markup.tree import NestedTooDeeply, Trees, parse_html
@@ -30,32 +31,24 @@ class Page:
     """More than one if a "load more" button added to it."""
     is_unchanged: bool = False
     """The site said that it is as it was, and sent no body."""
-    # Not a cached_property: before Python 3.12 that holds one lock for all pages, so threads would parse in turn.
-    _trees: Trees | None = field(default=None, init=False, repr=False)
 
     @property
     def text(self) -> str:
         return html_to_unicode(self.content_type, self.body)[1].replace("\0", "")
 
-    @property
+    @cached_property
     def html(self) -> HtmlElement:
         """As a browser builds it."""
-        return self.trees.browser
+        return self._prepared(self._trees.browser)
 
     @property
-    def trees(self) -> Trees:
-        if self._trees is None:
-            try:
-                trees = parse_html(self.text)
-                for root in set(trees):
-                    fill_spans(root)
-                    apply_style_sheets(root)
-            except NestedTooDeeply:
-                raise PageFailed(self.url, "is nested too deeply to be read to its end") from None
-            except TooManySpans:
-                raise PageFailed(self.url, "has tables whose cells span too many rows to be read") from None
-            self._trees = trees
-        return self._trees
+    def is_mended(self) -> bool:
+        return self._trees.literal is not self._trees.browser
+
+    @cached_property
+    def literal_html(self) -> HtmlElement:
+        """As the tags are written."""
+        return self._prepared(self._trees.literal) if self.is_mended else self.html
 
     @property
     def base_url(self) -> str:
@@ -69,3 +62,19 @@ class Page:
             return orjson.loads(self.text)
         except orjson.JSONDecodeError as error:
             raise PageFailed(self.url, f"is not JSON ({error.msg})") from None
+
+    @cached_property
+    def _trees(self) -> Trees:
+        try:
+            return parse_html(self.text)
+        except NestedTooDeeply:
+            raise PageFailed(self.url, "is nested too deeply to be read to its end") from None
+
+    def _prepared(self, root: HtmlElement) -> HtmlElement:
+        try:
+            fill_spans(root)
+        except TooManySpans:
+            del self._trees  # They are half filled.
+            raise PageFailed(self.url, "has tables whose cells span too many rows to be read") from None
+        apply_style_sheets(root)
+        return root

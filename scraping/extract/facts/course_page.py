@@ -31,7 +31,7 @@ from scraping.extract.facts.qualifiers import (
 )
 from scraping.extract.facts.statements import modes_offered, opening_lines, stated_fact
 from scraping.extract.lines import Line, fact_lines, short_text, text_of
-from scraping.extract.values import FACTS, could_be
+from scraping.extract.values import could_be
 from scraping.extract.vocabulary import has_word, plain
 
 MOST_LABELS = 500
@@ -121,13 +121,13 @@ class CoursePage:
     @cached_property
     def _lengths_by_mode(self) -> dict[str, str]:
         """As in "Full-time: 1 year"."""
-        labels = (label for label in self.labels.spellings() if len(label) < 20 and modes_in(label) == [label])
+        labels = (label for label in self._spellings if len(label) < 20 and modes_in(label) == [label])
         values = {label: self.labels.value(label).split("; ")[0] for label in labels}
         return {label: value for label, value in values.items() if len(value) < 30 and could_be("duration", value)}
 
     def _labels_for(self, field: str) -> list[str]:
         """Those that are nothing but the field's name come first. In America a "course" is part of a "program"."""
-        labels = [label for label in self._field_labels if is_label_of(field, label)]
+        labels = [label for label in self._spellings if is_label_of(field, label)]
         labels.sort(key=lambda each: (not is_plain(each), not each.casefold().startswith("program")))
         return [label for label in labels if not self._labels_something_else(field, label)]
 
@@ -165,8 +165,8 @@ class CoursePage:
         return opening_lines(self._lines, self._outline)
 
     @cached_property
-    def _field_labels(self) -> list[str]:
-        return [label for label in self.labels.spellings() if any(is_label_of(field, label) for field in FACTS)]
+    def _spellings(self) -> list[str]:
+        return self.labels.spellings()
 
     @cached_property
     def _record(self) -> Record:

@@ -27,7 +27,8 @@ def without_year(label: str) -> str:
 
 def possible_labels(text: str) -> list[str]:
     """What comes before a colon, and before a dash in that: either may be the label of "Fee - UK: £9,000"."""
-    return list(dict.fromkeys(pattern.split(text, 1)[0].rstrip() for pattern in (COLON, SEPARATOR)))
+    longer, shorter = COLON.split(text, 1)[0].rstrip(), SEPARATOR.split(text, 1)[0].rstrip()
+    return [longer] if longer == shorter else [longer, shorter]
 
 
 def is_whole_label(text: str | None, key: str) -> bool:

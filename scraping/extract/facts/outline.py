@@ -57,6 +57,8 @@ class Outline:
         self.scope = scope
         self._passed_over = (Look.STRUCK,) if reads_hidden else (Look.STRUCK, Look.HIDDEN)
         self._text = cache(heading_text)
+        self._sections_of: dict[HtmlElement, list[SectionTitle]] = {}
+        self._is_furniture = cache(_is_furniture)
         self._names: dict[HtmlElement, list[SectionTitle]] = {}
         self._is_about_this_course: dict[HtmlElement, bool] = {}
         self._tables: dict[HtmlElement, HeadedTable] = page._tables if page else {}
@@ -118,8 +120,7 @@ class Outline:
             return True
         if self._unmarked_footer in around:
             return False
-        hooks = [plain(hook) for each in around if each not in self._around_title for hook in _hooks(each)]
-        if any(_FURNITURE.fullmatch(hook) or _OTHER_COURSES.search(hook) for hook in hooks):
+        if any(self._is_furniture(each) for each in around if each not in self._around_title):
             return False
         sections, in_table = self._sections(element), self.table_names(element)
         if any(map(self.is_this_course, in_table)):
@@ -180,6 +181,11 @@ class Outline:
         return list(islice(outwards, FARTHEST_UP))
 
     def _sections(self, element: HtmlElement) -> list[SectionTitle]:
+        if element not in self._sections_of:
+            self._sections_of[element] = self._find_sections(element)
+        return self._sections_of[element]
+
+    def _find_sections(self, element: HtmlElement) -> list[SectionTitle]:
         """A heading covers a value unless a heading of the same rank or higher stands between them."""
         found, rank = [], _NO_RANK
         for each in self._around(element):
@@ -257,6 +263,11 @@ def _hooks(element: HtmlElement) -> list[str]:
     return [
         hook for hook in (element.get("id"), element.get("role"), *element.get("class", "").split()[:12], *data) if hook
     ]
+
+
+def _is_furniture(element: HtmlElement) -> bool:
+    """By what its attributes call it: a menu, a footer, or a box of other courses."""
+    return any(_FURNITURE.fullmatch(hook) or _OTHER_COURSES.search(hook) for hook in map(plain, _hooks(element)))
 
 
 def _leads_away(element: HtmlElement) -> bool:

@@ -151,9 +151,8 @@ def _about_itself(lines: Sequence[Line], outline: Outline) -> Iterator[Line]:
 
 
 def _is_about_the_course(element: HtmlElement, outline: Outline) -> bool:
-    sections = outline.section_names(element)
     return outline.is_about_this_course(element) and not any(
-        words.OTHER_SECTION.search(plain(name)) for name in sections
+        words.OTHER_SECTION.search(plain(name)) for name in outline.section_names(element)
     )
 
 
