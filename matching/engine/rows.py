@@ -58,11 +58,11 @@ class RowReader:
         self._tracks_availability = rules.tracks_availability
         self._code = rules.fields["code"]
         self._cells: dict[str, _IntakeCell] = {}
-        self._variants: dict[tuple[str | None, ...], tuple[str, ...]] = {}
+        self._variants: dict[tuple[str, ...], tuple[str, ...]] = {}
 
     def rows(self, listing: Listing, *, on_site: bool) -> Iterator[Row]:
         name, values = read_name(listing.name, self.lexicon), listing.values
-        variant = self._variant(tuple(map(values.get, self._key_names)))
+        variant = self._variant(tuple([values.get(field, "") for field in self._key_names]))
         code = self._code.key(values["code"]) if "code" in values else ""
         intakes, is_offered, has_notice = self._cell(listing.intake)
         if not is_offered:
@@ -80,9 +80,9 @@ class RowReader:
                 single = single._replace(name=title, intake=spelled)
             yield Row(single, on_site, intake, name, variant, code, name.key, is_open=listing.active)
 
-    def _variant(self, wordings: tuple[str | None, ...]) -> tuple[str, ...]:
+    def _variant(self, wordings: tuple[str, ...]) -> tuple[str, ...]:
         if wordings not in self._variants:
-            keys = [match_key(wording or "") for match_key, wording in zip(self._key_readers, wordings, strict=True)]
+            keys = [match_key(wording) for match_key, wording in zip(self._key_readers, wordings, strict=True)]
             self._variants[wordings] = tuple(keys)
         return self._variants[wordings]
 
