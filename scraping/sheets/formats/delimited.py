@@ -13,6 +13,8 @@ from scraping.sheets.formats.grid import TOP_ROWS, Grid, columns_of
 from scraping.sheets.headers import count_known
 from scraping.sheets.options import SheetOptions
 
+LONG_TEXT = 4_000_000
+"""In characters. Anything shorter is read in less time than it takes to import pandas."""
 _SEPARATORS = ",;\t|"
 _SAMPLE_CHARACTERS = 200_000
 # How CSV writers keep a cell from becoming a formula ('=1+1) or losing its zeros (="007").
@@ -29,7 +31,8 @@ def read_delimited(text: str, options: SheetOptions) -> Grid:
         lines = max(text.count("\n"), text.count("\r"), 1)
         check_shape(lines, text.count(separator) // lines)
     widths = {len(row) for row in samples[separator]}
-    columns = _rectangle(text, separator, widths.pop()) if len(widths) == 1 else None
+    is_for_pandas = len(widths) == 1 and len(text) > LONG_TEXT
+    columns = _rectangle(text, separator, widths.pop()) if is_for_pandas else None
     row_lengths = []
     if columns is None:
         _check_quotes(text, separator)
