@@ -230,18 +230,22 @@ def unchanged_site(courses: int) -> tuple[str, str]:
 
 def many_hosts(hosts: int, courses: int) -> tuple[str, str]:
     with sites(hosts, courses) as (urls, _), ThreadPoolExecutor(hosts) as pool:
-        scraper, sources = Scraper(["127.0.0.0/24"]), list(map(source_at, urls))
-        began = time.perf_counter()
+        scraper, sources = Scraper(["127.0.0.0/24"], Pages()), list(map(source_at, urls))
+        began, used = time.perf_counter(), time.process_time()
         for found in pool.map(lambda source: scraped(scraper, source), sources):
             check(found, courses)
-        seconds = time.perf_counter() - began
+        seconds, each = time.perf_counter() - began, (time.process_time() - used) / (hosts * courses)
     polite = courses + 1  # A second after robots.txt comes the list, then a course each second.
-    return f"{hosts} hosts at once, default delay", f"{seconds:.1f} s ({seconds / polite:.2f}x politeness alone)"
+    cost = f"{each * 1000:.1f} ms of CPU a page outside the workers"
+    return (
+        f"{hosts} hosts at once, default delay",
+        f"{seconds:.1f} s ({seconds / polite:.2f}x politeness alone), {cost}",
+    )
 
 
 def run(quick: bool) -> list[tuple[str, str]]:
     courses = 300 if quick else 3000
-    return [*against_peers(courses), unchanged_site(courses), many_hosts(*((20, 3) if quick else (100, 20)))]
+    return [*against_peers(courses), unchanged_site(courses), many_hosts(*((20, 3) if quick else (200, 20)))]
 
 
 if __name__ == "__main__":

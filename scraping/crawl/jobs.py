@@ -2,13 +2,17 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from urllib.parse import quote
 
+from scraping.config.schema import Locator
 from scraping.config.sections import Job
 from scraping.crawl.paging import json_request
 from scraping.errors import PageFailed, Stopped, TryAgain
 from scraping.extract.scope import Scope
+from scraping.reading.workers import parse_in_worker
 from scraping.web.fetcher import Fetcher, Request
+from scraping.web.page import Page
 
 MOST_MISSED_POLLS = 5
 
@@ -19,7 +23,7 @@ def start_job(fetcher: Fetcher, job: Job) -> str:
     page = fetcher.fetch(request._replace(attempts=1, is_page=False))
     if job.id is None:
         return ""
-    if job_id := Scope(page.json, True, page.url).text(job.id):
+    if job_id := parse_in_worker(partial(_text_at, job.id), page, fetcher.allowance):
         return job_id
     raise PageFailed(job.start, f"gave no job id at {job.id}")
 
@@ -52,6 +56,10 @@ def with_id(url: str, job_id: str) -> str:
 
 def _poll(fetcher: Fetcher, job: Job, job_id: str) -> str:
     page = fetcher.fetch(Request(with_id(job.status, job_id), attempts=1, is_page=False))
-    if state := Scope(page.json, True, page.url).text(job.state):
+    if state := parse_in_worker(partial(_text_at, job.state), page, fetcher.allowance):
         return state[:100]
     raise PageFailed(page.url, f"gave no job state at {job.state}")
+
+
+def _text_at(locator: Locator, reply: Page) -> str:
+    return Scope(reply.json, True, reply.url).text(locator)

@@ -53,8 +53,9 @@ def read_list(reader: Reader, source: Source, url: str, *, may_be_empty: bool = 
     total, repeats = None, 0
     for reading in (_numbered_pages if numbered else _linked_pages)(reader, source, url, may_be_empty=may_be_empty):
         is_first = not seen
-        rows = [row for row in reading.rows if frozenset(values_in(row).items()) not in seen]
-        seen.update(frozenset(values_in(row).items()) for row in rows)
+        identities = [frozenset(values_in(row).items()) for row in reading.rows]
+        rows = [row for row, identity in zip(reading.rows, identities, strict=True) if identity not in seen]
+        seen.update(identities)
         total = reading.total if is_first else total
         yield ListPage(
             rows,

@@ -112,7 +112,7 @@ class _Scraping:
         except ScrapeError as failure:
             scrape.failures.append(f"{failure}.")
             scrape.was_turned_away = isinstance(failure, PageRefused | Stopped)
-        listed = _listings_with_rows([self._without_secrets(row) for row in self._rows], source)
+        listed = _listings_with_rows(self._without_secrets(self._rows), source)
         scrape.listings = [listing for listing, _ in listed]
         scrape.quotes = {listing.id: quotes for listing, row in listed if (quotes := quotes_in(row))}
         scrape.pages, scrape.bytes = fetcher.allowance.pages, fetcher.allowance.bytes
@@ -121,9 +121,9 @@ class _Scraping:
             scrape.warnings[MAX_WARNINGS:] = [f"And {extra:,} more."]
         return scrape
 
-    def _without_secrets(self, row: Row) -> Row:
+    def _without_secrets(self, rows: list[Row]) -> list[Row]:
         secrets, links = self._visit.fetcher.secrets, (*self._source.declared.links, "detail")
-        return row | {field: secrets.link_to_keep(row[field]) for field in links if field in row}
+        return [row | {field: secrets.link_to_keep(row[field]) for field in links if field in row} for row in rows]
 
     def _run_job(self, job: Job) -> list[str]:
         """The addresses of the finished job's data."""

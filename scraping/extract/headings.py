@@ -50,6 +50,7 @@ _INDEX = _whole(
 # "University of Leeds" or "Queen's University Belfast", but not "University Certificate" or "Pathway to University".
 _PLACE = r"(?!(?:Cert|Dip|Found|Prep|Path|Stud|Teach|Access|Entr|Bridg|Enabl|Lang|Engl|Pre\b))[A-Z][a-z']+"
 _INSTITUTION = re.compile(rf"(?:The )?(?:University of {_PLACE}(?: {_PLACE})?|{_PLACE} University(?: {_PLACE})?)")
+_NOT_COURSES = (_MISSING, _REFUSED, _INDEX, _INSTITUTION)
 _SEPARATOR = re.compile(r"\s+[-–—|·:]+\s+|\s*\|\s*")
 
 _CHALLENGES = (b"_cf_chl_opt", b"window.gokuProps", b"Incapsula incident ID", b"geo.captcha-delivery.com")
@@ -65,8 +66,8 @@ def is_not_a_course(name: str) -> bool:
     first, *rest = parts = heading_parts(name)
     if _INSTITUTION.fullmatch(first) and any(map(_INDEX.fullmatch, rest)):
         return True
-    furniture = [any(kind.fullmatch(part) for kind in (_MISSING, _REFUSED, _INDEX, _INSTITUTION)) for part in parts]
-    return all(furniture) or any(_is_plainly_an_error(part) for part in parts)
+    furniture = [part for part in parts if any(kind.fullmatch(part) for kind in _NOT_COURSES)]
+    return furniture == parts or any(map(_is_plainly_an_error, furniture))
 
 
 def check_page(page: Page) -> None:

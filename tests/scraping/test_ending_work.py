@@ -1,5 +1,6 @@
 """Every limit ends the work, and one source's trouble is no other's."""
 
+import multiprocessing
 import signal
 import socket
 import threading
@@ -9,12 +10,13 @@ from functools import partial
 
 import pytest
 
-from matching.workers import CORES
+from bot.workflow.sources.previews import detect
+from matching.workers import CORES, WorkerDied
 from scraping.crawl.scraper import Scraper
 from scraping.reading import workers
 from scraping.web import fetcher
 from tests.support.operations import statuses
-from tests.support.scraping import LOOPBACK, SIMPLE, courses, failure, names, scrape, source_at
+from tests.support.scraping import LOOPBACK, PAGED, SIMPLE, courses, failure, names, scrape, source_at
 from tests.support.site import course_list
 from tests.support.team import SOURCE
 
@@ -124,6 +126,22 @@ def test_its_own_pace_does_use_a_scrapes_time(site):
     assert "limits.minutes" in failure(Scraper(LOOPBACK).scrape(source))
 
 
+def test_a_long_scrape_gives_up_its_browser_to_one_that_waits(site, elsewhere, chromium, monkeypatch):
+    monkeypatch.setattr(fetcher, "MOST_BROWSERS", 1)
+    monkeypatch.setattr("scraping.web.visit.BROWSER_TURN_SECONDS", 0)
+    site["/courses"] = lambda request: course_list([f"BA {len(site.paths)}"], f"?{len(site.paths)}")
+    elsewhere["/"], scraper, cancelled = course_list(["BA Art"]), Scraper(LOOPBACK), threading.Event()
+    with ThreadPoolExecutor() as threads:
+        source = source_at(site.url("/courses"), PAGED, "browser: true", "limits: {minutes: 1}")
+        endless = threads.submit(scraper.scrape, source, cancelled=cancelled)
+        until(lambda: len(site.paths) > 1)
+        assert names(scraper.scrape(source_at(elsewhere.url(), SIMPLE, "browser: true"))) == ["BA Art"]
+        asked = len(site.paths)
+        until(lambda: len(site.paths) > asked)
+        cancelled.set()
+        assert "cancelled" in failure(endless.result())
+
+
 def test_only_a_few_browsers_run_at_once(site, elsewhere, chromium, monkeypatch):
     monkeypatch.setattr(fetcher, "MOST_BROWSERS", 1)
     site["/"], site["/ping"] = "<script>fetch('/ping').then(() => { for (;;); })</script>", ""
@@ -138,6 +156,24 @@ def test_only_a_few_browsers_run_at_once(site, elsewhere, chromium, monkeypatch)
         cancelled.set()
         assert "cancelled" in failure(stuck.result(10))
         assert names(waiting.result()) == ["BA Art"]
+
+
+def test_a_costly_selector_ends_a_repair_at_the_time_limit(team):
+    team.university["/list"] = LONG_PAGE
+    team.catalogue_holds(*courses(8))
+    team.add_source(url=team.university.url("/list"), fields={"name": COSTLY}, limits={"minutes": 0.05})
+    assert "took more than 0.05 minutes" in team.intake("source", "repair", SOURCE, status=2).err
+
+
+def test_detection_whose_process_is_killed_says_so(site):
+    def kill_it(request):
+        [child] = (each for each in multiprocessing.active_children() if each.name.startswith("ForkServer"))
+        child.kill()
+        return LONG_PAGE
+
+    site["/courses"] = kill_it
+    with pytest.raises(WorkerDied):
+        detect(Scraper(LOOPBACK), site.url("/courses"))
 
 
 def test_cancel_in_slack_ends_a_costly_selector(bot, team):
@@ -161,6 +197,7 @@ def test_cancel_in_slack_ends_a_costly_selector(bot, team):
         (f"source test {SOURCE}", "selector"),
         (f"source repair {SOURCE}", "selector"),
         ("source detect URL", "silence"),
+        ("source onboard sites.csv", "silence"),
     ],
 )
 def test_ctrl_c_is_answered_at_once(team, silence, command, trouble):
@@ -169,6 +206,7 @@ def test_ctrl_c_is_answered_at_once(team, silence, command, trouble):
     team.catalogue_holds(*courses(8))
     fields = {"name": COSTLY if "repair" in command else "h3", "url": "a"}
     team.add_source(url=site.url("/courses"), fields=fields, detail={"fields": {"fee": COSTLY}})
+    (team.folder / "sites.csv").write_text(f"name,url\nother,{site.url('/courses')}\n")
     process = team.start(*command.replace("URL", site.url("/courses")).split())
     until(lambda: len(site.paths) >= (1 if "repair" in command else 2))
     time.sleep(1)
