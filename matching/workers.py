@@ -70,30 +70,37 @@ class Workers:
                 return self._wait_for(pool, work, check, seconds)
             except (ProcessExpired, BrokenExecutor) as error:
                 # A worker that was killed may have been holding the pipe that they all share.
-                pool.stop()
-                threading.Thread(target=pool.join, name="ending workers", daemon=True).start()
+                self._retire(pool)
                 if isinstance(error, ProcessExpired) and (deaths := deaths + 1) == MOST_DEATHS:
                     break
         raise WorkerDied
 
     def _running_pool(self) -> ProcessPool:
         with self._lock:
-            if self._pool is None or not self._pool.active:
+            if self._pool is None:
                 _start_fork_server()
                 start = partial(_start_worker, in_background=self._in_background)
                 pool = ProcessPool(self._size, initializer=start, context=cast(MultiprocessingContext, _PROCESSES))
-                # Asking starts it. Ctrl-C reaches only the main thread, where it would leave a worker half made.
+                # Ctrl-C reaches only the main thread, where it would leave a worker half made.
                 with ThreadPoolExecutor(1) as thread:
-                    thread.submit(lambda: pool.active).result()
+                    thread.submit(_start_pool, pool).result()
                 self._pool = pool
             return self._pool
+
+    def _retire(self, pool: ProcessPool) -> None:
+        """A pool that has broken leaves the rest of its workers running."""
+        with self._lock:
+            if pool is self._pool:
+                self._pool = None
+                pool.stop()
+                threading.Thread(target=pool.join, name="ending workers", daemon=True).start()
 
     def _wait_for(
         self, pool: ProcessPool, work: Callable[[], Answer], check: Callable[[], None], seconds: float | None
     ) -> Answer:
         try:
             future = pool.schedule(work, timeout=seconds)
-        except RuntimeError:  # Another thread has just stopped the pool.
+        except RuntimeError:  # The pool has broken, or another thread has just stopped it.
             raise BrokenExecutor from None
         try:
             while not future.done():
@@ -107,6 +114,14 @@ class Workers:
             raise TookTooLong from None
         finally:
             future.cancel()
+
+
+def _start_pool(pool: ProcessPool) -> None:
+    """Asking starts it. If the fork server is killed meanwhile, the pool is stopped, and so will be replaced."""
+    try:
+        _ = pool.active
+    except BrokenExecutor:
+        pool.stop()
 
 
 def load_ahead(*modules: str) -> None:

@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 
 from matching.errors import BadInput
 from matching.workers import TookTooLong, WorkerDied, Workers
-from tests.support.work import die_once, has_ended, note_pid_and_spin, refuse, wait_for_pid
+from tests.support.work import die_once, has_ended, note_pid_and_spin, pid_after, refuse, wait_for_pid
 
 WORKERS = Workers("tests.support.work", 2)
 
@@ -49,6 +50,18 @@ def test_the_work_of_a_killed_worker_is_done_again(tmp_path):
         others = [threads.submit(WORKERS.run, partial(pow, number, 2)) for number in range(20)]
         assert WORKERS.run(partial(die_once, tmp_path / "died")) == "done"
         assert [other.result() for other in others] == [number**2 for number in range(20)]
+
+
+@pytest.mark.parametrize("victim", ["worker", "fork server"])
+def test_a_kill_between_two_pieces_of_work_leaves_no_worker_behind(victim):
+    workers = Workers("tests.support.work", 2)
+    with ThreadPoolExecutor() as threads:
+        first, second = threads.map(workers.run, [partial(pid_after, 1)] * 2)
+    (psutil.Process(first) if victim == "worker" else psutil.Process(first).parent()).kill()
+    time.sleep(0.5)
+
+    assert workers.run(os.getpid) not in (first, second)
+    assert has_ended(second)
 
 
 def test_work_that_always_kills_its_worker_is_given_up():

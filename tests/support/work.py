@@ -22,6 +22,11 @@ def note_pid_and_spin(path):
     etree.fromstring(f"<a>{'<b/>' * 500}</a>").xpath("//*[count(//*[count(//*[count(//*)])])]")
 
 
+def pid_after(seconds):
+    time.sleep(seconds)
+    return os.getpid()
+
+
 def die_once(path):
     if not path.exists():
         path.touch()
