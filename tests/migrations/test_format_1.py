@@ -4,10 +4,8 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from itertools import count
-from pathlib import Path
 
 import pytest
-from bson import json_util
 from pymongo import MongoClient
 
 from bot.wiring import open_context
@@ -19,45 +17,23 @@ from matching.errors import BadInput
 from storage.connection import FORMAT_VERSION
 from storage.records import leases
 from tests.support.catalogues import documents, titled, use_courses
+from tests.support.format_1 import ASKED, MADE, asked, restore
 from tests.support.lifeline import Death, Lifeline
 from tests.support.operations import CHANNEL
 from tests.support.site import course_list
 from tests.support.synonyms import with_built_in_synonym
 from tests.support.team import FIRST
 
-TEXT = Path(__file__).with_name("format_1.json").read_text("utf-8")
-MADE = json_util.loads(TEXT, json_options=json_util.JSONOptions(tz_aware=True))
-ASKED = sorted(map(tuple, MADE["asked"]))
-
-
-def restore(team):
-    """The data as it was left, but for the address of the university's site."""
-    for name in {*MADE["collections"], "leases"}:
-        team.database[name].delete_many({})
-    for name, stored in MADE["collections"].items():
-        if stored:
-            team.database[name].insert_many(stored)
-    for source in MADE["collections"]["sources"]:
-        text = source["text"].replace(MADE["address"], team.university.url(""))
-        team.database.sources.update_one({"_id": source["_id"]}, {"$set": {"text": text}})
-
 
 @pytest.fixture(autouse=True)
 def format_1(team):
     use_courses(team, sources=MADE["sources"])
     team.clock.set(MADE["at"])
-    for name, listed in MADE["site"].items():
-        team.university[f"/{name}/"] = course_list(listed)
     restore(team)
 
 
 def upgrade(team):
     team.context = team.new_context()
-
-
-def asked(team):
-    """A notice is no longer part of a name."""
-    return sorted((kind, name.replace("Zoology", "Zoology (applications closed)")) for kind, name in team.asked())
 
 
 def all_stored(team):
