@@ -2,6 +2,7 @@
 
     python -m benchmarks.soak --faults 200 --seed 1 [--mongod PATH]
 
+It starts from a database of format 1, whose upgrade is among the things that are interrupted.
 The seed fixes which faults come, in what order, and how the sites change. How they interleave is up to the machine.
 """
 
@@ -18,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.soaking.audit import audit, figures
-from benchmarks.soaking.faults import deal
+from benchmarks.soaking.faults import UPGRADE, deal
 from benchmarks.soaking.world import World
 
 
@@ -30,35 +31,35 @@ class Report(NamedTuple):
     seconds: float
 
 
-def soak(
-    faults: int, seed: int, folder: Path, mongod: str | None = None, minutes: float = 30, gap: float = 4
-) -> Report:
-    """Faults stop after `minutes`. `gap` is the mean time between two that hit the bot, its socket or its database."""
+def soak(world: World, faults: int, gap: float = 4) -> Report:
+    """`gap` is the mean time between two faults that kill a process or break the socket."""
     started, struck = time.monotonic(), []
-    with World(seed, folder, mongod, deadline=started + minutes * 60) as world:
+    hands = deal(faults, random.Random(world.seed))
 
-        def inflict(lane, hand):
-            pauses = random.Random(f"{seed} {lane}")
-            for fault in hand:
-                world.pause(pauses.uniform(0, 2 * gap if lane == "machine" else gap / 4))
-                if world.has_time() and fault.strike(world):
-                    struck.append(fault.name)
-                    print(f"{time.monotonic() - started:4.0f} s  {len(struck):4}  {fault.name}", file=sys.stderr)
+    def inflict(lane, hand):
+        pauses = random.Random(f"{world.seed} {lane}")
+        for fault in hand:
+            world.pause(pauses.uniform(0, 2 * gap if lane in ("machine", "workers") else gap / 4))
+            if world.has_time() and fault.strike(world):
+                struck.append(fault.name)
+                print(f"{time.monotonic() - started:4.0f} s  {len(struck):4}  {fault.name}", file=sys.stderr)
 
-        calm = threading.Event()
-        with ThreadPoolExecutor(16) as pool:
-            work = [pool.submit(task, calm) for task in (world.keep_running, world.keep_clicking, world.keep_clicking)]
-            try:
-                # On a slow machine a short soak could otherwise be over before there was anything to lose.
-                world.wait_for(lambda: world.database.decisions.find_one({}))
-                for lane in [pool.submit(inflict, *dealt) for dealt in deal(faults, random.Random(seed)).items()]:
-                    lane.result()
-            finally:
-                calm.set()
-            for task in work:
-                task.result()
-        world.settle()
-        return Report(Counter(struck), figures(world), audit(world), time.monotonic() - started)
+    inflict(UPGRADE, hands.pop(UPGRADE, []))
+    world.open_for_business()
+    calm = threading.Event()
+    with ThreadPoolExecutor(16) as pool:
+        work = [pool.submit(task, calm) for task in (world.keep_running, world.keep_clicking, world.keep_clicking)]
+        try:
+            # On a slow machine a short soak could otherwise be over before there was anything to lose.
+            world.wait_for(lambda: any(click.acknowledged for click in world.clicks))
+            for lane in [pool.submit(inflict, *dealt) for dealt in hands.items()]:
+                lane.result()
+        finally:
+            calm.set()
+        for task in work:
+            task.result()
+    world.settle()
+    return Report(Counter(struck), figures(world), audit(world), time.monotonic() - started)
 
 
 def main() -> None:
@@ -69,7 +70,8 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=30, help="inflict no more faults after this long")
     options = parser.parse_args()
     folder = Path(tempfile.mkdtemp(prefix="intake-soak-"))
-    report = soak(options.faults, options.seed, folder, options.mongod, options.minutes)
+    with World(options.seed, folder, options.mongod, options.minutes) as world:
+        report = soak(world, options.faults)
 
     print(f"{report.struck.total()} faults in {report.seconds:.0f} s, seed {options.seed}")
     for name, count in [*sorted(report.struck.items()), *report.figures.items()]:

@@ -12,6 +12,8 @@ from typing import NamedTuple
 from benchmarks.soaking.world import PAGE_SECONDS, World
 from tests.support.site import Reply
 
+UPGRADE = "upgrade"
+"""The lane that goes first, and alone."""
 OPENING = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<html><body><ul>"
 
 
@@ -20,7 +22,8 @@ class Fault(NamedTuple):
     name: str
     weight: float
     """Restarts are the rarest, since little else can strike while one lasts."""
-    strike: Callable[[World], bool]
+    strike: Callable[[World], object]
+    """Returns whether it struck."""
 
 
 def deal(count: int, chance: random.Random) -> dict[str, list[Fault]]:
@@ -51,7 +54,7 @@ def _on_call(lane: str, method: str, name: str, weight: int, **fault: object) ->
 
 def _on_page(name: str, page: Callable[[], object]) -> Fault:
     def strike(world: World) -> bool:
-        with world.second_page_broken(page) as requests:
+        with world.sites.second_page_broken(page) as requests:
             if is_asked_for := world.wait_for(lambda: requests):
                 world.pause(3 * PAGE_SECONDS)  # Long enough to outlast some runs' retries.
         return is_asked_for
@@ -83,14 +86,18 @@ POST, EDIT, SHARE = "chat.postMessage", "chat.update", "files.completeUploadExte
 FAULTS = [
     Fault("machine", "bot: SIGKILL", 2, World.kill_bot),
     Fault("machine", "database: SIGKILL", 0.5, lambda world: world.restart_database(kill=True)),
+    Fault(UPGRADE, "upgrade: SIGKILL", 2, World.kill_upgrade),
+    Fault("workers", "busy worker: SIGKILL", 5, lambda world: world.kill_child(world.bot.busy_workers)),
+    Fault("redesigns", "site: redesigned", 2, World.redesign_a_site),
     _on_socket("dropped", 4, lambda slack: slack.drop_sockets()),
     _on_call("posts", POST, "lost reply", 5),
-    _on_call("posts", POST, "429", 3, status=429),
     _on_call("edits", EDIT, "503", 5, status=503),
     _on_page("slow", _slow),
+    _on_call("files", SHARE, "lost reply", 2),
+    Fault("workers", "any child process: SIGKILL", 3, lambda world: world.kill_child(world.bot.descendants)),
     _on_page("endless", _endless),
     _on_page("huge", _huge),
-    _on_call("files", SHARE, "lost reply", 2),
+    _on_call("posts", POST, "429", 3, status=429),
     _on_call("posts", POST, "500 after posting", 3, status=500, accepted=True),
     _on_call("posts", POST, "503", 2, status=503),
     _on_call("edits", EDIT, "429", 5, status=429),

@@ -2,47 +2,38 @@
 
 import itertools
 import json
+import math
 import os
 import random
 import signal
-import string
-import subprocess
-import sys
 import time
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
+import psutil
+from bson import ObjectId
 from pymongo import MongoClient
 from pymongo.errors import ConnectionFailure
 
+from benchmarks.soaking.process import BotProcess
+from benchmarks.soaking.sites import APPROVED_PERCENT, SOURCES, Sites
+from benchmarks.soaking.upgrade import Upgrade
 from storage.embedded.client import embedded_uri
+from tests.support.catalogues import course, use_courses
+from tests.support.format_1 import MADE
 from tests.support.mongo import Mongod
-from tests.support.site import Site, course_list
+from tests.support.site import Site
 from tests.support.slack.local import LocalSlack
-from tests.support.team import SEPTEMBER, Team
+from tests.support.team import Team
 
-SOURCES = ("north", "south", "east", "west")
-COURSES = 40
-# So few that losing them is no sharp drop: only noticing that the page failed can save them.
-ON_SECOND_PAGE = 3
 PAGE_SECONDS = 2
 RUN_SECONDS = 2.5
 SETTLE_SECONDS = 240
+MODAL_SECONDS = 10
 # Each click is by another person, so that what they were told is plainly about that click.
 REVIEWERS = [f"U{number}" for number in range(10_000)]
-
-
-@dataclass
-class Course:
-    """It changes once at most, so that its right state in the catalogue follows from one decision."""
-
-    source: str
-    name: str
-    fee: str
-    change: str = ""
-    """The kind of finding that it should raise."""
-    new_fee: str = ""
+APPROVER = "U0APPROVER"
+UNIVERSITIES = {source: ObjectId(f"{number:024x}") for number, source in enumerate(SOURCES, 1)}
 
 
 class Click(NamedTuple):
@@ -53,11 +44,13 @@ class Click(NamedTuple):
 
 
 class World:
-    def __init__(self, seed, folder, mongod, deadline):
-        self._chance, self._folder, self._binary, self._deadline = random.Random(seed), folder, mongod, deadline
-        self._reviewers, self._broken, self._bot = iter(REVIEWERS), {}, None
-        self.courses = [self._new_course(source) for source in SOURCES for _ in range(COURSES)]
-        self.clicks, self.exits, self.last_runs_asked_at = [], [], None
+    def __init__(self, seed, folder, mongod, minutes):
+        """`mongod` is a binary, or None for the embedded database. Faults stop after `minutes`."""
+        self.seed, self._chance, self._folder, self._binary = seed, random.Random(seed), folder, mongod
+        self._deadline, self._reviewers = time.monotonic() + minutes * 60, iter(REVIEWERS)
+        self.clicks, self.last_runs_asked_at = [], None
+        self.source_files = {}
+        """For each source, the files that people have stored or accepted since its site was last redesigned."""
 
     def __enter__(self):
         with ExitStack() as stack:
@@ -65,12 +58,13 @@ class World:
                 self._mongod = stack.enter_context(Mongod(self._binary, self._folder / "mongod"))
             self._server = self._mongod.uri if self._binary else stack.enter_context(embedded_uri(self._folder))
             self.slack, site = stack.enter_context(LocalSlack()), stack.enter_context(Site())
-            self._team = stack.enter_context(Team(self._server + "soak", site, self._folder))
-            self.database = self._team.database
-            for source in SOURCES:
-                self._open(source, site)
-            self._start_bot()
-            stack.callback(self._stop_bot)
+            self._team = team = stack.enter_context(Team(self._server + "soak", site, self._folder))
+            self.database, self.sites = team.database, Sites(site, self._chance)
+            use_courses(team, sources=MADE["sources"] | {name: str(value) for name, value in UNIVERSITIES.items()})
+            reviewers = {"INTAKE_REVIEWERS": ",".join([APPROVER, *REVIEWERS])}
+            self.bot = BotProcess(self._folder, team.env | self.slack.env | reviewers)
+            stack.callback(self.bot.kill)
+            self.upgrade = Upgrade(team, self.bot)
             self._stack = stack.pop_all()
         return self
 
@@ -83,17 +77,40 @@ class World:
     def pause(self, seconds):
         time.sleep(max(min(seconds, self._deadline - time.monotonic()), 0))
 
-    def wait_for(self, condition):
-        """False if the soak's time ran out first."""
-        while not (is_so := bool(condition())) and self.has_time():
+    def wait_for(self, condition, seconds=math.inf):
+        """What the condition gave. It is false if those seconds, or the soak's time, ran out first."""
+        give_up_at = time.monotonic() + seconds
+        while True:
+            found = None
+            with suppress(ConnectionFailure):  # Another fault may be restarting the database.
+                found = condition()
+            if found or not self.has_time() or time.monotonic() >= give_up_at:
+                return found
             time.sleep(0.1)
-        return is_so
 
     # What people do
 
+    def open_for_business(self):
+        """Add the soak's own sources to the upgraded database, start the bot, and approve small fee rises."""
+        self._team.collection.insert_many(
+            course(each.name, uni={"id": UNIVERSITIES[each.source]}, fees={"intl": each.fee})
+            for each in self.sites.courses
+        )
+        settings = {"next": "a.next::attr(href)", "limits": {"seconds": PAGE_SECONDS, "megabytes": 1}}
+        for source in SOURCES:
+            self._team.add_source(
+                source, every="1 minute", channel=self.slack.add_channel(_channel(source)), **settings
+            )
+            self.source_files[source] = {self.stored_file(source)}
+        first_rise = self.sites.raise_a_fee(SOURCES[0], 2)
+        self._start_bot()
+        self.wait_for(lambda: self._approve_on_card_of(first_rise.name))
+        # A redesign can be mended only from a good scrape.
+        self.wait_for(lambda: not self.database.sources.find_one({"last_good_at": None}))
+
     def keep_running(self, calm):
         for source in itertools.cycle(SOURCES):
-            self._change(source)
+            self.sites.change(source)
             self._ask_for_run(source)
             if calm.wait(RUN_SECONDS):
                 return
@@ -102,10 +119,7 @@ class World:
         """Two of these often go for the same card."""
         chance = random.Random(self._chance.random())
         while not calm.wait(chance.uniform(0.1, 1)) and (user := next(self._reviewers, None)):
-            with self.slack.workspace.lock:
-                cards = (message.snapshot() for message in reversed(self.slack.messages()) if _answers(message))
-                card = next(cards, None)
-            if card:
+            if card := self._newest(_answers):
                 label = chance.choice(
                     [label for label in _answers(card) if label.startswith("Confirm")] * 2 + _answers(card)
                 )
@@ -130,17 +144,39 @@ class World:
         return self.database[collection].distinct("_id", queries.get(collection, {"owed": True}))
 
     def lately_scraped(self):
-        return self.database.sources.distinct("_id", {"last_good_at": {"$gte": self.last_runs_asked_at}})
+        return self.database.sources.distinct(
+            "_id", {"_id": {"$in": SOURCES}, "last_good_at": {"$gte": self.last_runs_asked_at}}
+        )
+
+    def stored_file(self, source):
+        return self.database.sources.find_one({"_id": source})["text"]
 
     # What goes wrong
 
+    def kill_upgrade(self):
+        return self.upgrade.interrupt(self.wait_for)
+
     def kill_bot(self):
-        if self._bot.poll() is not None:
-            self.exits.append(self._bot.returncode)
-        self._bot.kill()
-        self._bot.wait()
+        self.bot.kill()
         self._start_bot()
         return True
+
+    def kill_child(self, candidates):
+        """`candidates` lists some of the bot's descendants. No other process is ever touched."""
+        while children := self.wait_for(candidates):
+            with suppress(psutil.NoSuchProcess):
+                random.choice(children).kill()
+                return True
+        return False
+
+    def redesign_a_site(self):
+        """It has struck once a reviewer has accepted a mended source, and that has had a good run."""
+        source = self.sites.redesign()
+        before, self.source_files[source] = self.wait_for(lambda: self.stored_file(source)), set()
+        if not self.wait_for(lambda: self.stored_file(source) != before or self._accept_repair(source)):
+            return False
+        since = {"_id": source, "last_good_at": {"$gt": self._team.clock()}}
+        return bool(self.wait_for(lambda: self.database.sources.find_one(since)))
 
     def restart_database(self, kill):
         if self._binary:
@@ -151,76 +187,47 @@ class World:
         os.kill(pid, signal.SIGKILL)  # It has no gentler way to stop while it is in use.
         return self.wait_for(lambda: self._embedded_pid() not in (pid, None))  # `embedded_uri` starts it again.
 
-    @contextmanager
-    def second_page_broken(self, page):
-        """On one of the sites. Yields the requests that have had the broken page."""
-        requests = []
-        self._broken[page] = self._chance.choice(SOURCES), requests
-        try:
-            yield requests
-        finally:
-            del self._broken[page]
-
     def _embedded_pid(self):
         with suppress(ConnectionFailure), MongoClient(self._server, serverSelectionTimeoutMS=5000) as client:
             return client.admin.command("serverStatus")["pid"]
 
-    def _open(self, source, site):
-        courses = [course for course in self.courses if course.source == source]
-        self._team.catalogue_holds(*({"name": course.name, "fee": course.fee} for course in courses), source=source)
-        site[f"/{source}/"] = lambda _: course_list(self._listed(source)[ON_SECOND_PAGE:], f"/{source}/2")
-        site[f"/{source}/2"] = lambda request: self._second_page(source, request)
-        settings = {"next": "a.next::attr(href)", "limits": {"seconds": PAGE_SECONDS, "megabytes": 1}}
-        self._team.add_source(source, every="1 minute", channel=self.slack.add_channel(_channel(source)), **settings)
+    def _newest(self, is_wanted, sources=SOURCES):
+        """Of the messages in those sources' channels. What is asked about the earlier sources is left alone."""
+        channels = {_channel(source) for source in sources}
+        with self.slack.workspace.lock:
+            messages = (message for message in reversed(self.slack.messages()) if message.channel in channels)
+            return next((message.snapshot() for message in messages if is_wanted(message)), None)
 
-    def _second_page(self, source, request):
-        for page, (broken, requests) in list(self._broken.items()):
-            if broken == source:
-                requests.append(request)
-                return page()
-        return course_list(self._listed(source)[:ON_SECOND_PAGE])
+    def _approve_on_card_of(self, name):
+        """One try. True once the approval is stored."""
+        approver = self.slack.user(APPROVER)
+        if card := self._newest(lambda message: name in message and _answers(message)):
+            approver.select("Approve such changes in advance", card)
+            if self.wait_for(lambda: approver.modal, MODAL_SECONDS):
+                approver.select(f"{APPROVED_PERCENT}%")
+                approver.select("All sources")
+                approver.submit()
+        return self.wait_for(lambda: self.database.standing_approvals.find_one({}), MODAL_SECONDS if card else 0)
 
-    def _listed(self, source):
-        return [
-            {"name": course.name, "intake": SEPTEMBER, "fee": course.new_fee or course.fee}
-            for course in self.courses
-            if course.source == source and course.change != "deleted"
-        ]
-
-    def _new_course(self, source, change=""):
-        words = ("".join(self._chance.choices(string.ascii_lowercase, k=9)).title() for _ in range(2))
-        return Course(source, f"MSc {' '.join(words)}", f"£{self._chance.randrange(10_000, 20_000):,}", change)
-
-    def _change(self, source):
-        """The second page's courses never change, and the list never shrinks for long."""
-        untouched = [course for course in self.courses if course.source == source and not course.change]
-        kind = self._chance.choice(["new", "new", "modified", "deleted"])
-        if kind == "new" or len(untouched) == ON_SECOND_PAGE:
-            self.courses.append(self._new_course(source, "new"))
-        elif kind == "modified":
-            untouched[-1].change, untouched[-1].new_fee = kind, f"£{self._chance.randrange(20_000, 30_000):,}"
-        elif len(self._listed(source)) >= COURSES:
-            untouched[-1].change = kind
+    def _accept_repair(self, source):
+        """One try, by a reviewer who accepts whatever is offered. It returns nothing, since any step may be lost."""
+        if message := self._newest(lambda message: "Compare…" in message.buttons, [source]):
+            reviewer = self.slack.user(next(self._reviewers))
+            reviewer.click("Compare…", message)
+            if self.wait_for(lambda: reviewer.modal and "Loading" not in reviewer.modal, MODAL_SECONDS):
+                offer = self._team.context.store.sources.get(source).offer
+                if offer and "submit" in reviewer.modal.definition:
+                    self.source_files[source].add(offer.text)
+                    reviewer.submit()
+        self.pause(1)
 
     def _ask_for_run(self, source):
         self.slack.user("U0ASKER").command(f"/intake run {source}", channel=_channel(source))
 
     def _start_bot(self):
-        outside = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-        env = {name: value for name, value in outside.items() if not name.startswith(("SLACK_", "INTAKE_"))}
-        env |= self._team.env | self.slack.env | {"INTAKE_REVIEWERS": ",".join(REVIEWERS)}
         opened = self.slack.connections_opened
-        with (self._folder / "serve.log").open("a") as log:
-            command = [sys.executable, "-m", "bot.cli", "serve"]
-            self._bot = subprocess.Popen(command, env=env, cwd=self._folder, stdout=log, stderr=log)
-        self.wait_for(lambda: self.slack.connections_opened > opened or self._bot.poll() is not None)
-
-    def _stop_bot(self):
-        self._bot.kill()
-        self._bot.wait()
-
-    def unexpected_exits(self):
-        return self.exits + ([] if self._bot.poll() is None else [self._bot.returncode])
+        self.bot.start()
+        self.wait_for(lambda: self.slack.connections_opened > opened or self.bot.status() is not None)
 
 
 def _channel(source):
