@@ -99,7 +99,7 @@ def sites(hosts: int, courses: int) -> Iterator[tuple[list[str], "Synchronized[i
     """Each host's first list page, and a count of the bytes served, headers included."""
     sent = PROCESSES.Value("q", 0)
     ours, theirs = PROCESSES.Pipe()
-    addresses = [f"127.0.0.{number + 1}" for number in range(hosts)]
+    addresses = [f"127.0.{number // 250}.{number % 250 + 1}" for number in range(hosts)]
     server = PROCESSES.Process(target=serve, args=(addresses, courses, sent, theirs), daemon=True)
     server.start()
     theirs.close()

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import cycle
 from typing import Any
 
-from benchmarks.generate import LISTINGS_PER_SOURCE, listings
+from benchmarks.generate import LISTINGS_PER_SOURCE, listings, with_single_findings
 from benchmarks.world import World
 
 TYPED = ("law", "msc", "applied bio", "his", "", "marine eco")
@@ -31,14 +31,15 @@ def with_a_backlog(size: int, times: int) -> Iterator[tuple[str, str]]:
 
 
 def on_a_source_of(size: int) -> Iterator[tuple[str, str]]:
-    """Each single card of the run's thread is confirmed, a second after the last."""
+    """Each single card of the run's thread is confirmed, a second after the last. One fee in ten stays open."""
     with World() as world:
-        _fill_one_source(world, size)
+        world.fill(*with_single_findings(size, "large"))
         with world.serving():
             slack, reviewer, seconds = world.slack, world.reviewer, []
             reviewer.command("/intake run large")
-            slack.wait_for(lambda: [one for one in slack.parents() if "done" in one], timeout=600)
-            slack.wait_for(lambda: not world.database.outbox.find_one({"owed": True}), timeout=120)
+            slack.wait_for(lambda: len(slack.messages()) > 2, timeout=600)
+            while world.database.runs.find_one({"occupies": "large"}) or world.database.outbox.find_one({"owed": True}):
+                time.sleep(0.2)
             for message in slack.messages():
                 while "Confirm" in message.buttons:
                     time.sleep(1)
@@ -49,15 +50,11 @@ def on_a_source_of(size: int) -> Iterator[tuple[str, str]]:
 def during_a_run(size: int) -> Iterator[tuple[str, str]]:
     with World() as world:
         world.fill(*listings(2 * LISTINGS_PER_SOURCE))
-        _fill_one_source(world, size)
+        sides = listings(size, seed=2, per_source=2 * size)
+        world.fill(*(side | {"source": ["large"] * len(side["id"])} for side in sides))
         with world.serving():
             setting = f"during a {size:,}-listing run, on {world.server}"
             yield from ((f"{what} {setting}", figure) for what, figure in _clicking(world))
-
-
-def _fill_one_source(world: World, size: int) -> None:
-    sides = listings(size, seed=2, per_source=2 * size)
-    world.fill(*(side | {"source": ["large"] * len(side["id"])} for side in sides))
 
 
 def _undos(message: Any) -> int:

@@ -26,6 +26,7 @@ from bot.workflow.digest.sending import owe_digest_if_due
 from bot.workflow.findings.catching_up import catch_up_with_clicks
 from bot.workflow.outbox.messages import offer_pending, redraw_if_mapping_changed
 from bot.workflow.runs.scheduler import Scheduler
+from bot.workflow.workers import start_workers
 
 log = logging.getLogger(__name__)
 
@@ -108,6 +109,7 @@ class Service:
         clock = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
         for name, (seconds, job) in jobs.items():
             clock.add_job(self._guarded, "interval", args=[name, job], seconds=seconds, next_run_time=datetime.now(UTC))
+        clock.add_job(self._guarded, args=["Starting the workers", lambda: start_workers(context)])
         clock.start()
         return clock
 

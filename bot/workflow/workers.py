@@ -56,6 +56,15 @@ def in_worker(
     return workers.run(partial(_with_own_context, recipe, work), check)
 
 
+def start_workers(context: Context) -> None:
+    """So that the first click does not wait for them."""
+    in_worker(FOR_PEOPLE, context, _do_nothing)
+
+
+def _do_nothing(context: Context) -> None:
+    pass
+
+
 def _with_own_context(recipe: _Recipe, work: Callable[[Context], Answer]) -> Answer:
     key = recipe.address, recipe.settings
     if key not in _opened:
