@@ -203,7 +203,7 @@ class World:
         approver = self.slack.user(APPROVER)
         if card := self._newest(lambda message: name in message and _answers(message)):
             approver.select("Approve such changes in advance", card)
-            if self.wait_for(lambda: approver.modal, MODAL_SECONDS):
+            if self._gets_a_form(approver):
                 approver.select(f"{APPROVED_PERCENT}%")
                 approver.select("All sources")
                 approver.submit()
@@ -214,12 +214,15 @@ class World:
         if message := self._newest(lambda message: "Compare…" in message.buttons, [source]):
             reviewer = self.slack.user(next(self._reviewers))
             reviewer.click("Compare…", message)
-            if self.wait_for(lambda: reviewer.modal and "Loading" not in reviewer.modal, MODAL_SECONDS):
-                offer = self._team.context.store.sources.get(source).offer
-                if offer and "submit" in reviewer.modal.definition:
-                    self.source_files[source].add(offer.text)
-                    reviewer.submit()
+            if self._gets_a_form(reviewer) and (offer := self._team.context.store.sources.get(source).offer):
+                self.source_files[source].add(offer.text)
+                reviewer.submit()
         self.pause(1)
+
+    def _gets_a_form(self, person):
+        """False if their window never opens, or shows a refusal."""
+        is_loaded = self.wait_for(lambda: person.modal and "Loading" not in person.modal, MODAL_SECONDS)
+        return is_loaded and "submit" in person.modal.definition
 
     def _ask_for_run(self, source):
         self.slack.user("U0ASKER").command(f"/intake run {source}", channel=_channel(source))
