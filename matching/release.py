@@ -1,5 +1,6 @@
 """Tells this code from any other release's, so that work which was kept is never reused after an upgrade."""
 
+import sys
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -9,7 +10,9 @@ PACKAGES = ("bot", "matching", "scraping", "storage")
 
 @cache
 def code_digest() -> str:
-    digest, root = blake2b(digest_size=10), Path(__file__).parents[1]
+    """Of our own code, and of the versions of Python and of every library."""
+    libraries = {library.name for folder in sys.path for library in Path(folder).glob("*.dist-info")}
+    digest, root = blake2b(f"{sys.version} {sorted(libraries)}".encode(), digest_size=10), Path(__file__).parents[1]
     for package in PACKAGES:
         for path in sorted((root / package).rglob("*.py")):
             digest.update(path.read_bytes())

@@ -9,6 +9,7 @@ from itertools import groupby, islice
 from matching.fields.kinds.date import without_ambiguity
 from matching.model.evidence import Sighting
 from matching.model.listing import Listing
+from matching.release import code_digest
 from scraping.config.sections import Detail, Job
 from scraping.config.source import Source
 from scraping.crawl.deleted_pages import as_a_visitor, look_at_pages
@@ -24,7 +25,7 @@ from scraping.errors import PageRefused, ScrapeError, Stopped
 from scraping.extract.headings import is_not_a_course
 from scraping.extract.quotes import quotes_in, values_in
 from scraping.extract.scope import Row
-from scraping.reading.cache import KeptReadings, PageCache, code_version
+from scraping.reading.cache import KeptReadings, PageCache
 from scraping.reading.reader import ScrapeReader
 from scraping.sheets.dates import day_order
 from scraping.web.fetcher import Fetcher, Web
@@ -52,7 +53,7 @@ class Scraper(Visitor):
         self._web = Web(Guard(allow_hosts, proxy, no_proxy), secrets)
         self._cache = cache
         if cache is not None:
-            code_version()  # Now, while the files are those of the code that is running.
+            code_digest()  # Now, while the files are those of the code that is running.
 
     def scrape(
         self,

@@ -1,17 +1,13 @@
 """Keeps what was read from each page, so that an unchanged page is neither downloaded nor parsed again."""
 
 import hashlib
-import sys
 import zlib
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import orjson
 
-import matching
-import scraping
+from matching.release import code_digest
 from scraping.config.source import Source
 from scraping.reading.reading import Reading
 from scraping.web.fetcher import Request
@@ -46,7 +42,7 @@ class KeptReadings:
 
     def __init__(self, pages: PageCache, source: Source, secrets: Echoes) -> None:
         self._pages, self._name, self._secrets = pages, source.name, secrets
-        self._basis = _digest(code_version(), source.model_dump_json(), [repr(field) for field in source.declared])
+        self._basis = _digest(code_digest(), source.model_dump_json(), [repr(field) for field in source.declared])
 
     def get(self, request: Request, about: object) -> Kept | None:
         if entry := self._pages.get(self._key(request, about)):
@@ -69,15 +65,6 @@ class KeptReadings:
 
 def digest_of_page(page: Page) -> str:
     return _digest(page.url, page.content_type, page.batches, hashlib.sha256(page.body).hexdigest())
-
-
-@cache
-def code_version() -> str:
-    """A digest of our own code, and of the versions of Python and of every library."""
-    files = [file for package in (matching, scraping) for file in Path(package.__path__[0]).rglob("*")]
-    own = (file for file in sorted(files) if file.suffix != ".pyc" and file.is_file())
-    libraries = {library.name for folder in sys.path for library in Path(folder).glob("*.dist-info")}
-    return _digest(sys.version, sorted(libraries), [hashlib.sha256(file.read_bytes()).hexdigest() for file in own])
 
 
 def _digest(*parts: object) -> str:

@@ -23,8 +23,8 @@ class Turns:
         self._lock = threading.Lock()
 
     @property
-    def is_waited_for(self) -> bool:
-        return len(self._line) > self._places
+    def waiting(self) -> int:
+        return max(len(self._line) - self._places, 0)
 
     @contextmanager
     def take(self, check: Callable[[], None]) -> Iterator[None]:

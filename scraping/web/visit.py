@@ -68,7 +68,7 @@ class Visit:
         if not layout.browser:
             return self.fetcher.fetch(request, known)
         page = self.fetcher.fetch(request)
-        if time.monotonic() > self._turn_ends and self._browsers.is_waited_for:
+        if time.monotonic() > self._turn_ends and self._browsers.waiting:
             self.close_browser()
         self._chromium = self._chromium or self._start_browser()
         return self._chromium.render(page, request.url, layout)

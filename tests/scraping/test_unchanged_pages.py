@@ -87,7 +87,7 @@ def test_other_declared_fields_read_afresh(site, scraper, parsed):
 
 
 def test_an_upgrade_reads_afresh(site, scraper, parsed, monkeypatch):
-    monkeypatch.setattr(cache, "code_version", lambda: "next")
+    monkeypatch.setattr(cache, "code_digest", lambda: "next")
     fees(scraper, site)
     assert parsed == ["courses", "ba-art"]
 

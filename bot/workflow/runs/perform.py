@@ -17,7 +17,6 @@ from bot.workflow.findings.catching_up import bring_up_to_date
 from bot.workflow.outbox.messages import report_progress
 from bot.workflow.runs.judging import Judged, judge_run
 from bot.workflow.runs.reports import largest_fee_changes, sizes_by_kind, workbook_of_run
-from bot.workflow.runs.turns import TURNS
 from bot.workflow.runs.wrap_up import wrap_up
 from bot.workflow.sources.repairs import look_for_repair
 from bot.workflow.sources.stored import definition, find_source
@@ -26,7 +25,9 @@ from bot.workflow.workers import FOR_RUNS, in_worker
 from matching.errors import IntakeError
 from matching.model.run import Run, RunStep, Status, Trigger
 from matching.model.source import SourceState
+from matching.workers import CORES
 from scraping.crawl.uploads import read_upload
+from scraping.web.pacing import Turns
 from storage.records.findings import FindingFilter
 from storage.records.leases import LeaseUnavailable
 
@@ -40,6 +41,11 @@ NO_LISTINGS = (
     "the import or the mapping before you confirm any."
 )
 CHECK, RECONCILE = "Check the scrape", "Reconcile"
+
+RECONCILING_AT_ONCE = 2 * CORES
+"""One run stores its findings while a worker reconciles another's."""
+RECONCILING = Turns(RECONCILING_AT_ONCE)
+"""Many runs can wait on their sites at once, but only a few can use the processor and the database."""
 
 
 def perform(
@@ -93,7 +99,7 @@ def _lease_name(run: Run) -> str:
 
 
 class _Stopped(Exception):
-    """Ends a worker's part in a run that has been called off."""
+    """Ends the wait for a turn, or a worker's part, in a run that has been called off."""
 
 
 class _Attempt:
@@ -166,7 +172,7 @@ class _Attempt:
             return self._report(replace(run, recovered=bool(state.alert_run)))
 
     def _turn(self) -> AbstractContextManager[None]:
-        return nullcontext() if self._run.trigger is Trigger.PERSON else TURNS.take()
+        return nullcontext() if self._run.trigger is Trigger.PERSON else RECONCILING.take(self._check_not_stopped)
 
     def _check_not_stopped(self) -> None:
         if self._stop.is_set():
