@@ -2,8 +2,8 @@
 
     python -m benchmarks.scraping [--quick]
 
-The site is generated, and served on loopback by a process of its own. Each contender runs in a fresh process,
-and is timed from its first request to its last course.
+The site is generated, and served on loopback by a process of its own. Each peer runs in a fresh process.
+All are timed from the first request to the last course, and our time includes starting the workers.
 """
 
 import asyncio
@@ -201,7 +201,8 @@ def timed(contender: Callable[[str], tuple[float, Courses]], url: str, courses: 
 def against_peers(courses: int) -> Iterator[tuple[str, str]]:
     label = f"{courses:,} detail pages of 50 kB"
     with sites(1, courses) as ([url], _):
-        ours = timed(with_intake_watcher, url, courses)
+        ours, found = with_intake_watcher(url)  # Here, since a pool's process would wait for our workers to end.
+        check(found, courses)
         yield label, f"{ours:.2f} s"
         for peer, module, contender in (
             ("Scrapy", "scrapy", with_scrapy),
