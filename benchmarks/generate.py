@@ -53,19 +53,17 @@ def strangers(size: int, *, seed: int = 1) -> tuple[Columns, Columns]:
 
 
 def with_single_findings(size: int, source: str) -> tuple[Columns, Columns]:
-    """One source whose fee rises make one group, so that its thread has room for 15 cards of one listing each."""
+    """One source whose fee rises make one group, so that its thread has room for cards of one listing each."""
     rng = random.Random(3)
     rows = [(source, *row[1:]) for row in _rows(size, size, rng)]
     catalogue, site = list(rows), []
     for number, (*start, campus, mode, duration, fee) in enumerate(rows):
         risen = f"£{int(fee[1:].replace(',', '')) * 103 // 100:,}" if number % 10 == 0 else fee
         site.append((*start, campus, mode, duration, risen))
-    for number, subject in enumerate(_SUBJECTS[:5]):
+    for number, subject in enumerate(_SUBJECTS[:8]):
         details, link = rows[0][3:], f"https://www.{source}.example/{number}"
         site.append((source, f"PhD {subject}", f"{link}/new", *details))
         catalogue.append((source, f"HND {_ANGLES[number]} Welding", f"{link}/gone", *details))
-        site.append((source, f"MPhil {subject}", link, *details[:3], f"{number + 2} years", details[4]))
-        catalogue.append((source, f"MPhil {subject}", link, *details[:3], f"{number + 3} years", details[4]))
     return _columns(site, "s", rng), _columns(catalogue, "c", rng)
 
 

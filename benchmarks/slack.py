@@ -43,7 +43,9 @@ def on_a_source_of(size: int) -> Iterator[tuple[str, str]]:
             for message in slack.messages():
                 while "Confirm" in message.buttons:
                     time.sleep(1)
-                    seconds.append(_timed(partial(reviewer.click, "Confirm", message, nth=0), partial(_undos, message)))
+                    place = [label for label in message.buttons if label.startswith("Confirm")].index("Confirm")
+                    click = partial(reviewer.click, "Confirm", message, nth=place)
+                    seconds.append(_timed(click, partial(_undos, message)))
         yield f"Click to updated card, on a source of {size:,}, on {world.server}", _percentiles(seconds)
 
 

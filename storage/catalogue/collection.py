@@ -28,8 +28,7 @@ from storage.records.table import holding, narrowing, with_ids
 from storage.rights import rights_lacking_to_write
 
 SAMPLE_SIZE = 200
-# Small enough that the embedded server keeps no other caller waiting while it prepares one batch.
-READ_BATCH = 2_000
+READ_BATCH = 5_000
 
 
 class SourceDocuments:
@@ -104,9 +103,9 @@ class Catalogue:
 
     def documents_of(self, source: str, value: str = "") -> SourceDocuments:
         """`value` is the catalogue value of a source that is not stored yet."""
-        found = self._collection.find_raw_batches(
-            self._of_source(source, value), self._projection, batch_size=READ_BATCH
-        )
+        # The default catalogue holds little else, and leaving that out takes longer than sending it.
+        projection = None if self.is_default else self._projection
+        found = self._collection.find_raw_batches(self._of_source(source, value), projection, batch_size=READ_BATCH)
         return SourceDocuments(cast(list[bytes], list(found)), self._collection.codec_options)
 
     def listings(self, stored: SourceDocuments, source: str, rules: Rules) -> list[Listing]:
