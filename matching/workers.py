@@ -155,6 +155,8 @@ def _work_alone(work: Callable[[Connection], None], caller: Connection) -> None:
 
 def _start_fork_server() -> None:
     """It is born deaf to Ctrl-C, which would otherwise print its traceback if it came during the imports."""
+    # It is started with `python -c`, which would import a stray file of the current folder in place of a library.
+    os.environ["PYTHONSAFEPATH"] = "1"
     resource_tracker.ensure_running()  # First, since starting it lets the signal through again.
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:

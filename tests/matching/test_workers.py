@@ -81,3 +81,12 @@ def test_a_busy_worker_does_not_outlive_its_parent(tmp_path, number):
         worker = wait_for_pid(tmp_path / "pid")
         parent.send_signal(number)
     assert has_ended(worker)
+
+
+def test_a_file_in_the_current_folder_is_not_taken_for_a_library(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
+    (tmp_path / "random.py").write_text("raise SystemExit('imported')")
+    program = "import os; from matching.workers import Workers; Workers('random').run(os.getpid)"
+    (tmp_path / "elsewhere").mkdir()
+    (script := tmp_path / "elsewhere" / "program.py").write_text(f"if __name__ == '__main__':\n    {program}")
+    subprocess.run([sys.executable, script], cwd=tmp_path, check=True)
