@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from collections import Counter, defaultdict
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +19,7 @@ from scraping.extract.headings import is_not_a_course
 from scraping.extract.lines import text_of
 from scraping.extract.quotes import PageWords, values_in
 from scraping.extract.scope import Row, Scope, open_page, read_rows
-from scraping.reading.reader import ScrapeReader
+from scraping.reading.reader import Fetched, ScrapeReader
 from scraping.reading.reading import Reading
 from scraping.web.fetcher import Request
 from scraping.web.page import Page
@@ -28,6 +29,9 @@ MOST_REFUSALS = 10
 """In a row. A site that has begun to block us is not asked for thousands more pages."""
 MOST_LISTINGS = 10_000
 FEWEST_SHARING_A_HEADING = 5
+MOST_TOGETHER = 16
+GATHERING_SECONDS = 0.05
+"""Handing a page to a worker costs as much as parsing it, so pages that arrive within this time go together."""
 
 _ANCHOR = re.compile(r"#[^/!=]*$")
 """A place within a page. A fragment such as #/course/12 is a page of its own."""
@@ -64,34 +68,61 @@ class DetailPages:
         self._reader = reader
         self._detail = detail
         self._parser = _DetailParser(detail, source.url, source.declared.links, reader.quoting)
-        self._connections = connections
+        self._connections, self._is_paced = connections, source.delay > 0
         self._refusals = 0
         self._lock = threading.Lock()
 
     def complete(self, pages: dict[str, list[Row]]) -> Generator[Completed, None, None]:
         """In the list's order. A page that fails leaves its rows as they were, noted as unknown."""
         if self._detail.browser:
-            yield from map(self._complete, pages, pages.values())
+            for link in pages:
+                yield from self._complete([link], pages)
             return
+        # Each thread takes a few links at a time, if there are so many that none is then left idle for long.
+        links, share = list(pages), len(pages) // (self._connections * 8)
+        size = 1 if self._is_paced else max(1, min(share, MOST_TOGETHER))
+        shares = [links[start : start + size] for start in range(0, len(links), size)]
         pool = ThreadPoolExecutor(self._connections, thread_name_prefix="detail")
         try:
-            yield from pool.map(self._complete, pages, pages.values())
+            for completed in pool.map(partial(self._complete, pages=pages), shares):
+                yield from completed
         except BaseException:
             self._reader.allowance.stop("The scrape was stopped")
             raise
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _complete(self, link: str, rows: list[Row]) -> Completed:
-        parse = partial(self._parser.parse, link=link, rows=rows)
-        try:
-            reading = self._reader.read(Request(link), self._detail, parse, about=list(map(values_in, rows)))
-        except PageFailed as failure:
-            if isinstance(failure, PageRefused):
-                self._count_refusal(failure)
-            return Completed(link, [unknown(row) for row in rows], str(failure), isinstance(failure, PageRefused))
-        self._refusals = 0
-        return Completed(link, reading.rows)
+    def _complete(self, links: list[str], pages: dict[str, list[Row]]) -> list[Completed]:
+        completed: list[Completed] = []
+        while len(completed) < len(links):
+            rest = links[len(completed) :]
+            for link, outcome in zip(rest, self._read_next(rest, pages), strict=False):
+                completed.append(self._completed(link, pages[link], outcome))
+        return completed
+
+    def _read_next(self, links: list[str], pages: dict[str, list[Row]]) -> list[Reading | PageFailed]:
+        """The first page, and those that arrive straight after it. While the site refuses us, one at a time."""
+        fetched: list[Fetched] = []
+        until = time.monotonic() + GATHERING_SECONDS
+        for link in links:
+            parse = partial(self._parser.parse, link=link, rows=pages[link])
+            try:
+                fetched.append(
+                    self._reader.fetch(Request(link), self._detail, parse, list(map(values_in, pages[link])))
+                )
+            except PageFailed as failure:
+                return [*self._reader.read_together(fetched), failure]
+            if self._refusals or time.monotonic() > until:
+                break
+        return self._reader.read_together(fetched)
+
+    def _completed(self, link: str, rows: list[Row], outcome: Reading | PageFailed) -> Completed:
+        if isinstance(outcome, Reading):
+            self._refusals = 0
+            return Completed(link, outcome.rows)
+        if isinstance(outcome, PageRefused):
+            self._count_refusal(outcome)
+        return Completed(link, [unknown(row) for row in rows], str(outcome), isinstance(outcome, PageRefused))
 
     def _count_refusal(self, failure: PageRefused) -> None:
         with self._lock:

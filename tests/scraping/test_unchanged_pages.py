@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import pytest
@@ -27,13 +28,13 @@ class CountedPages(Pages):
 @pytest.fixture
 def parsed(monkeypatch):
     """The last part of the address of each page that went to a worker."""
-    pages, parse_in_worker = [], reader.parse_in_worker
+    pages, parse_together = [], reader.parse_together
 
-    def noted(parse, page, allowance):
-        pages.append(page.url.rpartition("/")[2])
-        return parse_in_worker(parse, page, allowance)
+    def noted(some, allowance):
+        pages.extend(page.url.rpartition("/")[2] for _, page in some)
+        return parse_together(some, allowance)
 
-    monkeypatch.setattr(reader, "parse_in_worker", noted)
+    monkeypatch.setattr(reader, "parse_together", noted)
     return pages
 
 
@@ -113,3 +114,14 @@ def test_an_unchanged_page_can_gain_a_next_one_in_its_headers(site, status):
     assert names(scraper.scrape(source)) == ["BA Art"]
     site["/courses"] = Reply(results(["BA Art"]) if status == 200 else "", status, {"Link": '</2>; rel="next"'})
     assert names(scraper.scrape(source)) == ["BA Art", "BA Law"]
+
+
+def test_pages_that_are_read_together_each_keep_their_own_outcome(site):
+    site["/courses"] = course_list({"name": f"BA {number}", "url": f"/{number}"} for number in range(300))
+    scraper, chance = Scraper(LOOPBACK, Pages()), random.Random(1)
+    troubles = [Reply("", 404), "<title>Page not found</title>"]
+    for _ in range(2):
+        expected = [chance.choice(["", f"£{number}", f"£{number}.50"]) for number in range(300)]
+        for number, fee in enumerate(expected):
+            site[f"/{number}"] = f"<p class=fee>{fee}</p>" if fee else chance.choice(troubles)
+        assert fees(scraper, site) == expected
