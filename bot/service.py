@@ -81,6 +81,8 @@ class Service:
             self._connection.supervise()
             undo.callback(self._start_clock().shutdown, wait=False)
             threading.Thread(target=self._start_runs_when_wanted, name="dispatcher", daemon=True).start()
+            warm_up = ["Starting the workers", lambda: start_workers(self._context)]
+            threading.Thread(target=self._guarded, args=warm_up, name="warm-up", daemon=True).start()
             while not self._stopping.wait(0.25):
                 self._connection.supervise()
             log.info("Stopping: runs that are still scraping are handed back")
@@ -109,7 +111,6 @@ class Service:
         clock = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
         for name, (seconds, job) in jobs.items():
             clock.add_job(self._guarded, "interval", args=[name, job], seconds=seconds, next_run_time=datetime.now(UTC))
-        clock.add_job(self._guarded, args=["Starting the workers", lambda: start_workers(context)])
         clock.start()
         return clock
 
