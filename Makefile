@@ -10,8 +10,9 @@ demo: install
 
 install: $(VENV)/installed
 
+# A -m in ARGS takes the place of this one.
 test: $(VENV)/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m "not slow" $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

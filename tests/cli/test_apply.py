@@ -14,6 +14,8 @@ from storage.workbook.decisions import ALIAS_TARGET, DECISION
 from tests.support.catalogues import documents, reasons, run_with, titled, use_courses
 from tests.support.team import FIRST, SOURCE
 
+pytestmark = pytest.mark.slow
+
 SITE = [{"name": "MSc Law", "fee": "£19,000"}, "BEng Robotics", "BSc Zoology", "Moving Pictures", "BA Welsh"]
 TYPED = {
     "MSc Law": ("confirm", None),

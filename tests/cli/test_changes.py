@@ -27,6 +27,7 @@ def since(team, when=""):
     return list(changes_since(team.context, when))
 
 
+@pytest.mark.slow
 def test_a_write_and_its_undo_are_printed_in_the_collections_own_terms(team):
     use_courses(team, course("MSc Law", fees={"intl": Decimal128("18000")}))
     run_with(team, DEARER, "BA Welsh")
@@ -47,6 +48,7 @@ def test_a_write_and_its_undo_are_printed_in_the_collections_own_terms(team):
     assert confirmed["reference"] in [entry["reference"] for entry in team.json("history", "MSc Law")]
 
 
+@pytest.mark.slow
 def test_replaying_the_changes_rebuilds_the_catalogue_from_any_cursor(team):
     (team.folder / "a.csv").write_text(f"name,intake,fee\nMSc Law,{SEPTEMBER},£18000\nMA Latin,{SEPTEMBER},\n")
     (team.folder / "b.csv").write_text(f"name,intake,fee\nMSc Law,{SEPTEMBER},£1\nMA Film,{SEPTEMBER},\n")
@@ -91,6 +93,7 @@ def test_a_decision_that_is_finished_late_is_not_missed(team, monkeypatch):
     assert since(team, seen[-1].when.isoformat()) == late and since(team) == seen + late
 
 
+@pytest.mark.slow
 def test_a_reader_misses_and_repeats_nothing_while_sources_are_decided_at_once(team):
     for number, name in enumerate(course_names(8)):
         team.site_lists(name, source=f"university{number}")

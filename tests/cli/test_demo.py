@@ -3,9 +3,12 @@
 import re
 import signal
 
+import pytest
 from openpyxl import load_workbook
 
 from tests.support.team import FIRST
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_demo_shrinks_its_queue_leaves_a_workbook_and_touches_no_real_database(team):

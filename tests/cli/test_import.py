@@ -30,6 +30,7 @@ def without_ids(team):
     return [{**document, "_id": None} for document in documents(team)]
 
 
+@pytest.mark.slow
 def test_a_dry_run_writes_nothing_and_a_repeat_adds_nothing(team):
     (team.folder / "courses.csv").write_text(SHEET)
 
@@ -45,6 +46,7 @@ def test_a_dry_run_writes_nothing_and_a_repeat_adds_nothing(team):
     }  # fmt: skip
 
 
+@pytest.mark.slow
 def test_a_fault_in_the_last_row_stops_the_first_from_being_written(team):
     (team.folder / "courses.csv").write_text(SHEET + "011,,MA Film,Sep 2031,,,,,yes\n")
 
@@ -52,6 +54,7 @@ def test_a_fault_in_the_last_row_stops_the_first_from_being_written(team):
     assert documents(team) == []
 
 
+@pytest.mark.slow
 def test_an_import_that_was_killed_resumes_with_no_duplicates(team):
     # In pairs that only the fee tells apart, one of which the kill splits.
     rows = [f"Course {(n + 1) // 2},Sep 2031,{9000 + n % 2}" for n in range(WRITES_PER_PART + 10)]
@@ -78,6 +81,7 @@ def test_export_then_import_loses_nothing_in_any_format(team):
         assert without_ids(team) == before, suffix
 
 
+@pytest.mark.slow
 def test_export_dumps_a_mapped_collection_and_import_will_not_write_to_one(team):
     use_courses(team, "MSc Law")
 

@@ -43,6 +43,7 @@ def test_a_value_that_says_nothing_overwrites_nothing(team, nothing):
     assert documents(team) == [before | {"ielts": "7"}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("header", "first", "corrected", "expected"),
     [
@@ -99,6 +100,7 @@ def test_a_name_that_looks_the_same_is_no_correction(team):
     assert load(team, "id,name", "1,MA\N{NO-BREAK SPACE}Cafe\N{COMBINING ACUTE ACCENT} Culture").same == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ids", ["id,", ""])
 def test_repeating_an_import_after_confirmed_changes_adds_and_reverts_nothing(team, ids):
     rows = ["MSc Law,SEP,£18000", f"MA Dance,{SEPTEMBER.replace('September', 'October')},£9000", "MA Latin,SEP,£9000"]
@@ -119,6 +121,7 @@ def test_repeating_an_import_after_confirmed_changes_adds_and_reverts_nothing(te
     assert team.undo(receipts[0]).decided == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 def test_an_export_imports_though_sources_and_sheets_share_ids(team, suffix):
     load(team, "id,name,intake", "1,MSc Law,SEP")
@@ -135,6 +138,7 @@ def test_an_export_imports_though_sources_and_sheets_share_ids(team, suffix):
     assert (held(team, "source", "name"), held(team, "id")[:2]) == (before, [("1",), ("1",)])
 
 
+@pytest.mark.slow
 def test_an_import_is_listed_undone_and_made_again(team):
     load(team, "name,intake,fee", "MSc Law,SEP,£18000")
     before = documents(team)
@@ -181,6 +185,7 @@ def test_slack_lists_an_import_and_says_how_to_undo_it(team, bot):
     bot.slack.wait_for(lambda: f"intake undo {plan.reference}" in bot.slack.transcript(), "the history")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("dies_after", "written"), [("import_parts", 0), ("listings", 2)])
 def test_an_import_that_was_killed_can_be_undone_as_far_as_it_got(team, dies_after, written):
     (team.folder / "courses.csv").write_text("name\nMSc Law\nMA Dance\n")

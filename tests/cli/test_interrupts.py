@@ -12,6 +12,8 @@ from tests.support.catalogues import run_with, titled, use_courses
 from tests.support.mortal import start_mortal
 from tests.support.team import SOURCE
 
+pytestmark = pytest.mark.slow
+
 DEARER = {"name": "MSc Law", "fee": "£19,000"}
 
 

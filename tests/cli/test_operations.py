@@ -43,6 +43,7 @@ def doctor(monkeypatch, env):
     return [f"{check.subject}: {check.text}" for check in examine() if check.verdict == "fault"]
 
 
+@pytest.mark.slow
 def test_sigterm_hands_back_a_run_and_health_follows_the_process(team, local_slack):
     steady_source(team)
     gate = Gate(team)
@@ -64,6 +65,7 @@ def test_sigterm_hands_back_a_run_and_health_follows_the_process(team, local_sla
     assert "1 listing matched" in parent and team.database.runs.find_one()["deaths"] == 0
 
 
+@pytest.mark.slow
 def test_a_revoked_token_ends_the_process_with_a_clear_message_and_no_secret(team, local_slack):
     with serving(team, local_slack) as process:
         local_slack.revoke(local_slack.app_token)
@@ -73,6 +75,7 @@ def test_a_revoked_token_ends_the_process_with_a_clear_message_and_no_secret(tea
     assert not any(text in log for text in (local_slack.app_token, local_slack.bot_token, "Traceback"))
 
 
+@pytest.mark.slow
 def test_serve_says_which_setting_stops_it_from_starting(team, local_slack):
     port = closed_port()
     cases = {
@@ -88,6 +91,7 @@ def test_serve_says_which_setting_stops_it_from_starting(team, local_slack):
         assert process.returncode == 2 and message in log and "hunter2" not in log and "Traceback" not in log
 
 
+@pytest.mark.slow
 def test_a_database_outage_is_reported_and_ridden_out(team, local_slack, tmp_path, monkeypatch):
     monkeypatch.setattr("storage.connection.ELECTION_TIMEOUT_MS", 3_000)
 
@@ -111,6 +115,7 @@ def test_a_database_outage_is_reported_and_ridden_out(team, local_slack, tmp_pat
     assert team.stored("MA Dance")["active"]
 
 
+@pytest.mark.slow
 def test_a_terminal_shares_the_embedded_database_of_a_running_bot(team, local_slack):
     steady_source(team)
     (team.folder / "source.yml").write_text(team.source_file(every="daily"))
@@ -124,6 +129,7 @@ def test_a_terminal_shares_the_embedded_database_of_a_running_bot(team, local_sl
     assert (team.folder / "week.xlsx").stat().st_size
 
 
+@pytest.mark.slow
 def test_copy_to_moves_a_trial_whole_and_only_into_an_empty_database(team, server):
     target = server + "moved"
     with embedded_uri(team.folder / "data") as trial:
@@ -154,6 +160,7 @@ def test_the_example_settings_load_as_they_are_and_the_manual_names_every_settin
     assert [name for name in names if f"`{name}`" not in (project / "docs/operations.md").read_text()] == []
 
 
+@pytest.mark.slow
 def test_doctor_passes_a_sound_set_up(team, local_slack):
     steady_source(team)
 

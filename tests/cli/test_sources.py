@@ -21,6 +21,7 @@ def mapped(team):
     show(team.university, COURSES, item="<li><h3>{name}</h3><span>Fee: £{home}</span></li>", at="/other/")
 
 
+@pytest.mark.slow
 def test_a_sheet_of_sites_is_drafted_sorted_resumed_and_added(team, mapped):
     url = team.university.url
     rows = [f"North/field,{url('/courses/')},7,0", f"Southfield,{url('/other/')},8,0", f"Westfield,{url('/gone/')},9,0"]
@@ -49,6 +50,7 @@ def test_a_sheet_of_sites_is_drafted_sorted_resumed_and_added(team, mapped):
     assert "daily" in draft.read_text()
 
 
+@pytest.mark.slow
 def test_a_source_is_learnt_mended_and_restored(team, mapped):
     address = team.university.url("/courses/")
     draft = team.intake("source", "detect", address, "--name", "northfield", "--catalogue-value", "7").out
@@ -73,6 +75,7 @@ def test_two_sources_cannot_share_a_catalogue_value(team, mapped):
             team.add_source(name, **settings)
 
 
+@pytest.mark.slow
 def test_a_file_of_many_sources_is_tested_a_line_each(team):
     team.site_lists("MSc Law")
     (team.folder / "all.yml").write_text(team.source_file() + "---\n" + team.source_file("gone"))
@@ -97,6 +100,7 @@ def test_a_faulty_sheet_is_refused_before_any_site_is_read(sheet, complaint):
         read_sites(sheet.encode())
 
 
+@pytest.mark.slow
 def test_a_test_says_why_the_rows_past_its_sample_lack_values(team):
     names = course_names(7)
     team.site_lists(*names)
@@ -111,6 +115,7 @@ def test_a_test_says_why_the_rows_past_its_sample_lack_values(team):
     assert "only the first few detail pages" in tested.err
 
 
+@pytest.mark.slow
 def test_testing_an_empty_folder_says_that_it_is_empty(team):
     (team.folder / "check").mkdir()
 

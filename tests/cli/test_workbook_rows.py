@@ -6,6 +6,8 @@ from openpyxl import load_workbook
 from storage.workbook.decisions import DECISION, REFERENCE
 from tests.support.team import SOURCE, course_names
 
+pytestmark = pytest.mark.slow
+
 NAMES = course_names(8)
 
 

@@ -11,6 +11,8 @@ import pytest
 from benchmarks.generate import listings, write_csv
 from tests.support.work import has_ended, wait_for_pid
 
+pytestmark = pytest.mark.slow
+
 SITE = """id,source,name,intake,campus,fee
 s1,northfield,MSc Data Science (Full Time),Sep 2031,City,"£18,500"
 s2,northfield,BSc (Hons) Biology,Sep 2031,City,

@@ -136,6 +136,7 @@ FEES = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=400)
 @given(st.sampled_from([FEE, YEARLY]), FEES | st.integers(0, 99_000).map(Decimal), FEES)
 def test_reading_back_what_was_written_gives_the_sites_fee(field, example, wording):
@@ -269,6 +270,7 @@ def test_an_aside_is_no_part_of_a_value(field, plain, wording):
     assert field.key(wording) == field.key(plain) != ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("piece", ["£{0},000 home, ", "not May 20{0}, ", "{0} years or ", "( ", "{0} "])
 def test_a_page_of_text_in_one_cell_is_read_quickly(piece):
     text = "".join(piece.format(10 + at % 80) for at in range(2000))[:LONGEST_VALUE]

@@ -2,6 +2,7 @@ from collections import Counter
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -58,6 +59,7 @@ def split(rows):
     )
 
 
+@pytest.mark.slow
 @seeded
 @given(LISTINGS, LISTINGS)
 def test_every_listing_gets_exactly_one_outcome(site, catalogue):
@@ -71,6 +73,7 @@ def test_every_listing_gets_exactly_one_outcome(site, catalogue):
     assert set(offered.values()) <= {1}
 
 
+@pytest.mark.slow
 @seeded
 @given(LISTINGS, LISTINGS, st.randoms(use_true_random=False))
 def test_shuffling_rows_changes_nothing(site, catalogue, random):
@@ -131,6 +134,7 @@ TEXTS = st.text() | phrases(
 )
 
 
+@pytest.mark.slow
 @settings(seeded, max_examples=300)
 @given(TEXTS, TEXTS)
 def test_the_value_readers_never_raise(text, other):

@@ -52,6 +52,7 @@ def test_the_work_of_a_killed_worker_is_done_again(tmp_path):
         assert [other.result() for other in others] == [number**2 for number in range(20)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("victim", ["worker", "fork server"])
 def test_a_kill_between_two_pieces_of_work_leaves_no_worker_behind(victim):
     workers = Workers("tests.support.work", 2)
@@ -70,6 +71,7 @@ def test_work_that_always_kills_its_worker_is_given_up():
     assert WORKERS.run(partial(pow, 2, 3)) == 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
 def test_a_busy_worker_does_not_outlive_its_parent(tmp_path, number):
     program = (

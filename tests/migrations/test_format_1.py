@@ -66,6 +66,7 @@ def test_answers_whose_findings_have_expired_are_kept_too(team):
     assert_nothing_is_asked_again(team)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("word", ["robotics", "law", "music", "physics", "cyber", "taught", "welsh", "revenue"])
 def test_a_release_that_also_adds_a_synonym_asks_nothing_again(team, word):
     with with_built_in_synonym(word, "anything"):
@@ -91,6 +92,7 @@ def test_a_pending_decision_is_written_and_an_undone_listing_is_not_added_twice(
     assert (titled(team, "MA Latin")["isActive"], titled(team, "BA Welsh")["isActive"]) == (False, True)
 
 
+@pytest.mark.slow
 def test_buttons_already_in_slack_still_work_and_nothing_is_posted_again(team, local_slack):
     for message in MADE["messages"]:
         posted = local_slack.client().chat_postMessage(channel=CHANNEL, text="Earlier", blocks=message["blocks"])
@@ -118,6 +120,7 @@ def test_buttons_already_in_slack_still_work_and_nothing_is_posted_again(team, l
     assert (bot.first.ephemerals, local_slack.refused) == ([], [])
 
 
+@pytest.mark.slow
 def test_a_migration_that_dies_at_any_write_resumes_to_the_same_result(team, monkeypatch):
     monkeypatch.setattr(leases, "LEASE_SECONDS", 600)  # Renewals would be writes too.
     upgrade(team)

@@ -33,6 +33,7 @@ def test_a_selector_finds_what_lxml_finds_from_each_item():
             )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "selector",
     ["//h1", "//td", "//nothing", "string((//h1)[1])", "./td[count(//th[. = 'Fee']/preceding-sibling::th) + 1]"],
@@ -48,6 +49,7 @@ def test_an_absolute_path_costs_the_same_for_each_item_however_many_there_are(se
     assert min(seconds(4000) for _ in range(3)) < 30 * seconds(400)
 
 
+@pytest.mark.slow
 def test_a_long_list_takes_a_value_from_its_page(site):
     site["/courses"] = table(10_000)
     site["/api"] = {"school": "Science", "all": [{"title": f"BA {number}"} for number in range(10_000)]}

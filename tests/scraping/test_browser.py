@@ -6,6 +6,8 @@ from scraping.crawl.scraper import Scraper
 from tests.support.scraping import SIMPLE, courses, failure, names, scrape, source_at
 from tests.support.site import Reply
 
+pytestmark = pytest.mark.slow
+
 BROWSER = SIMPLE + "browser: true\n"
 LOAD = """
 async function load(url) {

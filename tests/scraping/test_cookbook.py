@@ -14,6 +14,7 @@ RECIPES = dict(recipe.split("\n", 1) for recipe in (DOCS / "cookbook.md").read_t
 SECRETS = {"INTAKE_SECRET_NORTHFIELD": "made-up-key", "INTAKE_SECRET_NORTHFIELD_HOSTS": "127.0.0.1"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("title", RECIPES)
 def test_a_recipe_gives_the_listings_that_it_shows(site, title, request):
     recipe = re.sub(r"https://[\w.]+\.example", site.url(""), RECIPES[title])

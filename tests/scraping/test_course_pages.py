@@ -191,6 +191,7 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_detected_source_reads_what_the_page_states(site, layout):
     body, expected = LAYOUTS[layout]

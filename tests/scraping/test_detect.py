@@ -79,6 +79,7 @@ def test_the_file_is_short_commented_and_reads_back(site):
     assert [listing.name for listing in detection.listings] == NAMES
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("beside", "expected"),
     [
@@ -401,6 +402,7 @@ TREES = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(TAGS, TREES, TREES)
 def test_what_is_previewed_is_what_a_scrape_reads(tag, item, around):

@@ -145,6 +145,7 @@ def test_a_load_more_button_is_pointed_out_and_one_in_a_card_is_not(site):
     assert "load_more" not in detect(site).text
 
 
+@pytest.mark.slow
 def test_a_load_more_button_is_proposed_in_the_browser(site, chromium):
     class InBrowser(Scraper):
         def fetch(self, url, *, delay=1, browser=False):

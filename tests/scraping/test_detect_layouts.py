@@ -198,6 +198,7 @@ PAGES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("layout", "language", "clutter"), PAGES)
 def test_the_list_is_found_among_longer_menus(detect, layout, language, clutter):
     language = LANGUAGES[language]
@@ -216,6 +217,7 @@ SECTIONS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sections", SECTIONS)
 @pytest.mark.parametrize("language", ["english", "hungarian"])
 @pytest.mark.parametrize("layout", ["bare links", "cards with a button", "table"])
@@ -251,6 +253,7 @@ def test_a_few_featured_courses_do_not_hide_the_whole_list(detect, language):
     assert [listing.name for listing in detect(f"<main>{featured}{body}</main>").listings] == names
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clutter", CLUTTER)
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_menus_news_and_filters_are_no_list(detect, language, clutter):

@@ -52,6 +52,7 @@ def until(condition):
         time.sleep(0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("page", "layout"),
     [
@@ -74,6 +75,7 @@ def test_one_page_has_a_time_limit_of_its_own(site, monkeypatch):
     assert "/courses took more than 1 s to read" in failure(scrape(site, f"item: '{COSTLY}'\nfields: {{name: h3}}"))
 
 
+@pytest.mark.slow
 def test_a_silent_site_ends_at_the_time_limit(site, silence):
     with_details(site, silence)
     began = time.monotonic()
@@ -81,6 +83,7 @@ def test_a_silent_site_ends_at_the_time_limit(site, silence):
     assert time.monotonic() - began < 10
 
 
+@pytest.mark.slow
 def test_a_handshake_that_is_never_answered_ends_at_the_time_limit():
     with socket.create_server(("127.0.0.1", 0)) as deaf:
         source, began = source_at(f"https://127.0.0.1:{deaf.getsockname()[1]}/", SIMPLE, SHORT), time.monotonic()
@@ -101,6 +104,7 @@ def test_a_costly_source_leaves_workers_for_the_others(site, elsewhere):
         assert "cancelled" in failure(slow.result(5))
 
 
+@pytest.mark.slow
 def test_waiting_for_a_worker_uses_none_of_the_time_limit(site):
     site["/courses"] = course_list(["BA Art"])
     with ThreadPoolExecutor(CORES + 2) as threads:
@@ -109,6 +113,7 @@ def test_waiting_for_a_worker_uses_none_of_the_time_limit(site):
         assert names(scrape(site, SIMPLE, "detail: {fields: {fee: p}}", SHORT)) == ["BA Art"]
 
 
+@pytest.mark.slow
 def test_sources_on_one_host_take_turns_and_the_wait_uses_none_of_their_time(site):
     with_details(site, "<p>£9</p>", count=2)
     scraper, source = (
@@ -126,6 +131,7 @@ def test_its_own_pace_does_use_a_scrapes_time(site):
     assert "limits.minutes" in failure(Scraper(LOOPBACK).scrape(source))
 
 
+@pytest.mark.slow
 def test_a_long_scrape_gives_up_its_browser_to_one_that_waits(site, elsewhere, chromium, monkeypatch):
     monkeypatch.setattr(fetcher, "MOST_BROWSERS", 1)
     monkeypatch.setattr("scraping.web.visit.BROWSER_TURN_SECONDS", 0)
@@ -142,6 +148,7 @@ def test_a_long_scrape_gives_up_its_browser_to_one_that_waits(site, elsewhere, c
         assert "cancelled" in failure(endless.result())
 
 
+@pytest.mark.slow
 def test_only_a_few_browsers_run_at_once(site, elsewhere, chromium, monkeypatch):
     monkeypatch.setattr(fetcher, "MOST_BROWSERS", 1)
     site["/"], site["/ping"] = "<script>fetch('/ping').then(() => { for (;;); })</script>", ""
@@ -158,6 +165,7 @@ def test_only_a_few_browsers_run_at_once(site, elsewhere, chromium, monkeypatch)
         assert names(waiting.result()) == ["BA Art"]
 
 
+@pytest.mark.slow
 def test_a_costly_selector_ends_a_repair_at_the_time_limit(team):
     team.university["/list"] = LONG_PAGE
     team.catalogue_holds(*courses(8))
@@ -176,6 +184,7 @@ def test_detection_whose_process_is_killed_says_so(site):
         detect(Scraper(LOOPBACK), site.url("/courses"))
 
 
+@pytest.mark.slow
 def test_cancel_in_slack_ends_a_costly_selector(bot, team):
     team.university["/list"] = LONG_PAGE
     team.add_source(url=team.university.url("/list"), fields={"name": COSTLY})
@@ -187,6 +196,7 @@ def test_cancel_in_slack_ends_a_costly_selector(bot, team):
     assert time.monotonic() - began < 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "trouble"),
     [

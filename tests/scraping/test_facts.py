@@ -182,6 +182,7 @@ ANY_JSON = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.dictionaries(KEYS, ANY_JSON))
 def test_values_of_the_wrong_shape_give_text_or_nothing(thing):

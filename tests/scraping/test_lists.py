@@ -233,6 +233,7 @@ FRAGMENTS = st.sampled_from(
 ).map(str.encode)
 
 
+@pytest.mark.slow
 @settings(
     derandomize=True, max_examples=100, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
 )

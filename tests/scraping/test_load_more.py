@@ -25,6 +25,7 @@ def finder(site, on_click, *batches):
     site["/more"] = lambda request: [*batches, []][int(request.query["page"]) - 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "on_click",
     [
@@ -42,6 +43,7 @@ def test_the_button_is_clicked_until_the_list_is_whole(site, on_click):
     assert result.lists[0].pages == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("on_click", "second", "reason"),
     [
@@ -56,12 +58,14 @@ def test_a_failed_click_fails_the_scrape(site, on_click, second, reason):
     assert reason in failure(scrape(site, LOAD_MORE))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", ["pages: 3", "megabytes: 0.002"])
 def test_a_list_without_end_fails_at_a_limit(site, limit):
     finder(site, "add(['MSc ' + 'x'.repeat(400) + ++page])")
     assert f"limits.{limit.partition(':')[0]}" in failure(scrape(site, LOAD_MORE, f"limits: {{{limit}}}"))
 
 
+@pytest.mark.slow
 def test_cancelling_stops_the_clicks(site):
     cancelled = threading.Event()
     finder(site, FETCH + "add(more)")

@@ -67,12 +67,14 @@ def through(proxy, url, *settings, **options):
     return Scraper(proxy=proxy.url, **options).scrape(source_at(url, SIMPLE, *settings))
 
 
+@pytest.mark.slow
 def test_pages_come_through_the_proxy_and_the_site_never_sees_the_login(proxy, uni):
     assert names(through(proxy, uni.url())) == ["BA Art"]
     assert proxy.asked in ([f"GET {uni.url('/robots.txt')}", f"GET {uni.url()}"], [f"CONNECT uni.example:{uni.port}"])
     assert [request.headers["Proxy-Authorization"] for request in uni.requests] == [None, None]
 
 
+@pytest.mark.slow
 def test_the_browser_goes_the_same_way_under_the_same_guard(proxy, uni, chromium):
     inside = uni.url("/private").replace("uni.", "inside.uni.")
     uni["/"] = f"""<body><script>fetch("{inside}");
@@ -147,6 +149,7 @@ def test_a_refused_tunnel_and_a_bad_certificate_are_told_apart(proxy, uni, monke
     assert "the proxy answered 403" in failure(through(proxy, uni.url()))
 
 
+@pytest.mark.slow
 def test_a_dripping_reply_still_runs_out_of_time(proxy, uni):
     def drip(_):
         yield b"HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\n"
@@ -174,6 +177,7 @@ def test_the_log_blanks_the_password(proxy, monkeypatch):
     assert {PASSWORD, "hunter2%40%2F%3A"} <= set(load_settings().secrets())
 
 
+@pytest.mark.slow
 def test_the_setting_reaches_the_terminals_scraper(proxy, site, tmp_path):
     site["/"] = ART
     proxy.sites.append(site)

@@ -88,6 +88,7 @@ def test_selectors_work_for_the_browsers_tree_and_for_the_markup_as_written(site
     assert names(scrape(site, f"item: '{item}'\nfields: {{name: .}}")) == ["BA Art", "BA Law"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", ["<div/>", "<p><b id=n{}>x", "<x><section></x>"])
 def test_markup_that_is_never_closed_is_read_or_refused_quickly(site, unit):
     site["/courses"] = "<h3>BA Art</h3></i>" + "".join(unit.format(number) for number in range(60_000))
@@ -114,6 +115,7 @@ def test_cells_that_span_rows_or_columns_shift_no_others(site):
     ]
 
 
+@pytest.mark.slow
 def test_spans_that_would_multiply_a_page_are_refused(site):
     site["/courses"] = "<table><tr>" + "<td rowspan=0>BA Art</td>" * 1000 + "</tr>" + "<tr></tr>" * 1000 + "</table>"
     assert "span too many rows" in failure(scrape(site, "item: tr\nfields: {name: td}"))

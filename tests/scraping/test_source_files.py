@@ -108,6 +108,7 @@ def test_a_source_carries_its_matching_rules():
     assert source.rules() == Rules((("mgmt", "management"),), ("online",), ("NEW$",), (("Semester 1", 2),), "", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -2,7 +2,11 @@
 
 import json
 
+import pytest
+
 from tests.support.team import SOURCE, course_names
+
+pytestmark = pytest.mark.slow
 
 NAMES = course_names(12)
 

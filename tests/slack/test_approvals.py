@@ -32,6 +32,7 @@ def approve(team, percent=6, everywhere=False):
     return approvals.approve(team.context, "finding", card.id, card.fingerprint, kind, everywhere, Reviewer(FIRST))[0]
 
 
+@pytest.mark.slow
 def test_an_approval_given_on_a_card_is_used_summed_up_undone_and_withdrawn(bot, team):
     team.catalogue_holds(*priced())
     team.site_lists(*priced(20_400, 20_600))
@@ -87,6 +88,7 @@ def test_nothing_is_confirmed_without_an_approval_or_for_another_source(team):
     assert team.asked() == [("modified", NAMES[0])]
 
 
+@pytest.mark.slow
 def test_an_approval_for_all_sources_reaches_another(team):
     approve(team, everywhere=True)
     team.catalogue_holds(*priced(), source="southfield")
@@ -115,6 +117,7 @@ def test_what_a_held_run_found_waits_for_a_person_even_after_the_next_run(team):
     assert len(team.active()) == len(NAMES)
 
 
+@pytest.mark.slow
 def test_a_narrower_approval_replaces_a_wider_one_and_none_passes_a_tenth(team):
     approve(team, percent=9)
     review.undo(team.context, team.context.store.batches.latest(SOURCE, 1)[0].id, Reviewer(FIRST))
@@ -134,6 +137,7 @@ def test_a_narrower_approval_replaces_a_wider_one_and_none_passes_a_tenth(team):
     assert approvals.standing_approvals(team.context) == []
 
 
+@pytest.mark.slow
 def test_what_an_approval_confirms_while_read_only_is_shown_as_pending_and_never_as_undone(team, local_slack):
     documents = [{"uni": SOURCE, "name": name, "fee": "£20,000", "live": True} for name in NAMES]
     fields = {"source": "uni", "name": "name", "fee": "fee", "active": "live"}

@@ -4,6 +4,7 @@ import json
 import re
 import threading
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -28,6 +29,7 @@ def test_a_modified_card_marks_the_difference_and_says_why_and_when(bot, team):
     assert "Matched on name" in card and "seen" in card
 
 
+@pytest.mark.slow
 def test_a_tie_offers_each_candidate_with_what_tells_them_apart(bot, team):
     team.catalogue_holds({"name": "MSc Law", "campus": "Leeds"}, {"name": "MSc Law", "campus": "York"})
     team.site_lists("MSc Law")
@@ -42,6 +44,7 @@ def test_a_tie_offers_each_candidate_with_what_tells_them_apart(bot, team):
     assert (left.kind, left.result.listing.value("campus")) == ("deleted", ({"Leeds", "York"} - {second}).pop())
 
 
+@pytest.mark.slow
 def test_a_match_with_another_campus_can_be_split(bot, team):
     team.add_source(**CAMPUS)
     team.catalogue_holds({"name": "MSc Law", "campus": "Leeds"})
@@ -58,6 +61,7 @@ def test_a_match_with_another_campus_can_be_split(bot, team):
     assert sorted(team.asked()) == [("deleted", "MSc Law"), ("new", "MSc Law")]
 
 
+@pytest.mark.slow
 def test_scraped_text_pings_nobody_and_forges_no_link(bot, team):
     names = ["MSc <!channel> Law", "MA <@U0FIRST> @here *Art*", "BSc <https://evil.example|Click> `x` &amp;"]
     team.site_lists(*({"name": name, "fee": "<!everyone>"} for name in names))
@@ -79,6 +83,7 @@ def test_no_text_or_cut_leaves_markup_open(text, limit):
     assert not re.search(r"[<>*]|&(?!amp;|lt;|gt;)", outside)
 
 
+@pytest.mark.slow
 def test_overlong_values_stay_within_slacks_limits(bot, team):
     names = [f"MSc {letter * 3} " + "& Théorie < " * 12 for letter in "abcdef"]
     team.add_source(**CAMPUS)
@@ -94,6 +99,7 @@ def test_overlong_values_stay_within_slacks_limits(bot, team):
     assert bot.first.wait_for_home("Your queue").buttons.count("Confirm") == 6
 
 
+@pytest.mark.slow
 def test_a_message_refused_as_too_long_is_shortened_and_keeps_its_buttons(team, local_slack):
     team.site_lists(*({"name": f"MSc {letter * 3} " + "Theory " * 25, "fee": "£2 " * 60} for letter in "abc"))
     local_slack.fail("chat.postMessage", "msg_blocks_too_long", times=1)
@@ -102,6 +108,7 @@ def test_a_message_refused_as_too_long_is_shortened_and_keeps_its_buttons(team, 
     assert [label for message in local_slack.thread(parent) for label in message.buttons].count("Confirm") == 3
 
 
+@pytest.mark.slow
 def test_two_people_deciding_cards_of_one_message_both_show(bot, team):
     team.site_lists("MSc Law", "MA Art")
     bot.run()
@@ -123,6 +130,7 @@ def test_two_people_deciding_cards_of_one_message_both_show(bot, team):
     bot.second.wait_for_ephemeral(f"already confirmed by @{FIRST}")
 
 
+@pytest.mark.slow
 def test_an_outdated_card_writes_nothing_and_shows_the_current_state(bot, team):
     team.catalogue_holds({"name": "MSc Law", "fee": "£100"})
     team.site_lists({"name": "MSc Law", "fee": "£200"})
@@ -138,6 +146,7 @@ def test_an_outdated_card_writes_nothing_and_shows_the_current_state(bot, team):
     assert team.stored("MSc Law")["fee"] == "£200"
 
 
+@pytest.mark.slow
 def test_a_group_is_reviewed_in_pages_and_kept_as_a_rule(bot, team):
     names = sorted(course_names(36))
     team.catalogue_holds(*names[:35])
@@ -168,6 +177,7 @@ def _first_box(modal):
     return next(block for block in modal.blocks if block["type"] == "input")["element"]["options"][0]["text"]["text"]
 
 
+@pytest.mark.slow
 def test_alias_search_is_capped_and_takes_typed_text_as_text(bot, team):
     names = course_names(130)
     team.catalogue_holds(*names, "BSc C++ (Games)")
@@ -181,6 +191,7 @@ def test_alias_search_is_capped_and_takes_typed_text_as_text(bot, team):
     assert bot.first.search(".*").options == []
 
 
+@pytest.mark.slow
 def test_a_modal_that_slack_will_not_open_asks_for_another_try(bot, team):
     team.site_lists("MSc Law")
     bot.run()
@@ -191,6 +202,7 @@ def test_a_modal_that_slack_will_not_open_asks_for_another_try(bot, team):
     bot.first.wait_for_ephemeral("Please try again")
 
 
+@pytest.mark.slow
 def test_commands_and_searches_are_answered_while_a_scrape_hangs(bot, team):
     team.catalogue_holds("MA Art")
     team.site_lists("MSc Law")

@@ -97,6 +97,7 @@ def test_why_history_and_status_answer_privately(bot, team):
     assert team.stored("Data Science MSc - Full Time")["fee"] == "1"
 
 
+@pytest.mark.slow
 def test_only_reviewers_decide_or_change_sources(bot, team):
     team.site_lists("MSc Law")
     bot.run()
@@ -151,6 +152,7 @@ def test_someone_from_another_workspace_can_do_nothing(team, local_slack):
     assert (team.active(), len(local_slack.parents())) == ([], 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("listed", [FIRST, "S0TEAM"])
 def test_on_enterprise_grid_a_reviewer_decides_whichever_workspace_their_click_names(team, local_slack, listed):
     team.catalogue_holds("MSc Law", "MA Medieval Studies")

@@ -32,6 +32,7 @@ def answers(slack):
     return slack.user("U0ANY").command("/intake").payload.get("text") == "Here"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["drop_sockets", "go_silent", "disconnect"])
 def test_a_broken_silent_or_refreshed_socket_is_replaced_exactly_once(connection, local_slack, fault):
     getattr(local_slack, fault)()
@@ -63,6 +64,7 @@ def test_an_outage_shows_as_a_dead_socket_and_is_ridden_out(connection, local_sl
     assert answers(local_slack) and connection.is_alive()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("token", ["bot", "app"])
 def test_a_revoked_token_is_named_and_not_retried(connection, local_slack, token):
     local_slack.revoke(getattr(local_slack, f"{token}_token"))
@@ -86,6 +88,7 @@ def test_a_run_outlives_a_cut_socket_and_the_next_command_works(bot, team):
     bot.first.wait_for_ephemeral("Every source has a recent good scrape")
 
 
+@pytest.mark.slow
 def test_a_modal_opened_on_one_process_is_submitted_on_another_which_warns_of_its_twin(bot, team, caplog):
     steady_source(team)
     team.catalogue_holds("MA Medieval Studies")
@@ -104,6 +107,7 @@ def test_a_modal_opened_on_one_process_is_submitted_on_another_which_warns_of_it
     assert "The app has 2 connections" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_refused_handshake_is_logged_with_its_cause_and_tried_less_and_less_often(connection, local_slack, caplog):
     local_slack.rules.handshake_status = 403
     local_slack.drop_sockets()

@@ -10,6 +10,8 @@ from bot.slack.views.blocks import Post
 from tests.support.operations import steady_source
 from tests.support.team import SOURCE, course_names
 
+pytestmark = pytest.mark.slow
+
 POST, EDIT, SHARE = "chat.postMessage", "chat.update", "files.completeUploadExternal"
 
 

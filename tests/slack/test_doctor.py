@@ -56,6 +56,7 @@ def contents(database):
     return {name: list(database[name].find()) for name in ("listings", "findings", "decisions", "runs", "outbox")}
 
 
+@pytest.mark.slow
 def test_the_command_proves_the_whole_path_and_leaves_nothing_behind(team, local_slack):
     team.site_lists("MSc Law")
     team.run()
@@ -76,6 +77,7 @@ def test_the_command_proves_the_whole_path_and_leaves_nothing_behind(team, local
     assert local_slack.refused == [] and contents(team.database) == before
 
 
+@pytest.mark.slow
 def test_ctrl_c_clears_up(team, local_slack):
     with team.start("doctor", "--post", **local_slack.env) as process:
         local_slack.wait_for(lambda: len(local_slack.messages()) > 1, timeout=120)
@@ -85,6 +87,7 @@ def test_ctrl_c_clears_up(team, local_slack):
     assert_cleared_up(local_slack)
 
 
+@pytest.mark.slow
 def test_without_the_option_it_opens_the_socket_and_posts_nothing(start, local_slack):
     assert "the socket opens" in start(wait=None).result()
 
@@ -103,6 +106,7 @@ def test_a_socket_that_will_not_open_is_a_fault_with_its_cause(start, local_slac
     assert local_slack.calls("chat.postMessage") == []
 
 
+@pytest.mark.slow
 def test_beside_a_running_bot_it_takes_no_clicks_and_a_samples_button_decides_nothing(bot, team, start):
     team.site_lists("MSc Law")
     real = bot.run()
@@ -173,5 +177,6 @@ def test_with_no_throwaway_database_the_file_and_the_click_are_still_tried(start
     assert all(words in report.result() for words in ("warning Samples", "came back whole", "ok Click"))
 
 
+@pytest.mark.slow
 def test_the_option_needs_a_channel(team):
     assert "Set INTAKE_CHANNEL" in team.intake("doctor", "--post", status=2).err

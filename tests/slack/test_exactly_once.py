@@ -8,6 +8,8 @@ import pytest
 from tests.support.mortal import assert_killed, start_mortal
 from tests.support.team import FIRST, NEXT_YEAR, SECOND, course_names
 
+pytestmark = pytest.mark.slow
+
 
 @contextmanager
 def another_process(team, slack):

@@ -31,6 +31,7 @@ def test_a_deciding_click_is_acknowledged_only_once_it_is_recorded(bot, team, ca
     assert team.database.batches.count_documents({}) == 1 or "not recorded yet" in bot.first.ephemerals[0]
 
 
+@pytest.mark.slow
 def test_if_recording_is_slow_the_person_is_told_before_slack_is_acknowledged(bot, team, card, monkeypatch, release):
     add = type(team.context.store.batches).add
     monkeypatch.setattr(
@@ -44,6 +45,7 @@ def test_if_recording_is_slow_the_person_is_told_before_slack_is_acknowledged(bo
     bot.slack.wait_for(team.active)
 
 
+@pytest.mark.slow
 def test_if_recording_fails_the_person_is_told_before_slack_is_acknowledged(bot, team, card, monkeypatch, caplog):
     monkeypatch.setattr(type(team.context.store.batches), "add", lambda *_: 1 / 0)
 

@@ -341,6 +341,7 @@ def test_ordered_faults_strike_in_turn(slack, client):
     assert (len(slack.messages()), slack.refused) == (2, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["drop_sockets", "disconnect"])
 def test_bolt_reconnects_after_losing_its_socket(slack, app, ana, fault):
     getattr(slack, fault)()

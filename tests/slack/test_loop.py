@@ -39,6 +39,7 @@ def test_a_run_gives_one_edited_parent_with_a_workbook_and_cards_in_its_thread(b
     assert buttons == ["Confirm", "Reject", "Alias…"] * 4
 
 
+@pytest.mark.slow
 def test_confirm_writes_what_the_card_says_and_shows_who_decided(bot, team):
     bot.run()
     assert "Confirm sets fee to “£18,500”" in bot.card("MSc Data Science")
@@ -55,6 +56,7 @@ def test_confirm_writes_what_the_card_says_and_shows_who_decided(bot, team):
     assert "Nothing to review. 11 listings matched" in again
 
 
+@pytest.mark.slow
 def test_reject_changes_nothing_and_is_not_asked_again(bot, team):
     before = team.active()
     bot.run()
@@ -69,6 +71,7 @@ def test_reject_changes_nothing_and_is_not_asked_again(bot, team):
     assert not any(message.buttons for message in bot.slack.thread(again))
 
 
+@pytest.mark.slow
 def test_rejecting_a_suggestion_leaves_a_new_and_a_deleted_listing(bot, team):
     bot.run()
 
@@ -78,6 +81,7 @@ def test_rejecting_a_suggestion_leaves_a_new_and_a_deleted_listing(bot, team):
     assert {("new", "MSc Cyber Resilience"), ("deleted", "MSc Cyber Resiliance")} < set(team.asked())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("card", "typed", "chosen"),
     [("LLM Maritime Trade", "mediev", "MA Medieval Studies"), ("MA Medieval Studies", "marit", "LLM Maritime Trade")],
@@ -98,6 +102,7 @@ def test_alias_searches_the_source_and_settles_both_halves(bot, team, card, type
     assert "2 findings to review: 1 suggested · 1 modified" in bot.run()
 
 
+@pytest.mark.slow
 def test_undo_restores_the_catalogue_and_reopens_the_card(bot, team):
     before = team.active()
     bot.run()
@@ -122,6 +127,7 @@ def test_a_failed_scrape_reports_its_cause_and_deletes_nothing(bot, team):
     assert (team.active(), team.asked()) == (before, [])
 
 
+@pytest.mark.slow
 def test_a_sharp_drop_is_held_until_a_reviewer_accepts_it(bot, team):
     team.site_lists(*STEADY[:3])
     held = bot.run()

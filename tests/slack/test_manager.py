@@ -2,6 +2,7 @@
 
 import io
 
+import pytest
 from openpyxl import load_workbook
 
 from bot.workflow.decisions import review
@@ -10,6 +11,8 @@ from matching.model.decision import Choice
 from matching.model.finding import Action
 from tests.support.catalogues import decide_group
 from tests.support.team import FIRST, NEXT_YEAR, SECOND, course_names
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_headline_counts_what_needs_a_person_after_a_rollover(bot, team):

@@ -6,6 +6,8 @@ from tests.support.courses import make_courses, show
 from tests.support.site import Reply
 from tests.support.team import FIRST, SEPTEMBER, SOURCE
 
+pytestmark = pytest.mark.slow
+
 COURSES = make_courses()
 CARD = "<div class='tile'><h2><a href='{link}'>{name}</a></h2><p>Starts: " + SEPTEMBER + "</p>%s</div>"
 FEES = "<p>UK: £{home}</p><p>International: £{fee}</p>"

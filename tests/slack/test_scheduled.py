@@ -21,6 +21,7 @@ def wait_for_runs(bot, count):
     bot.settle()
 
 
+@pytest.mark.slow
 def test_quiet_runs_share_one_message_a_day(bot, team):
     for name in ("a", "b", "c"):
         steady_source(team, name)
@@ -49,6 +50,7 @@ def test_a_finding_gets_one_thread_in_the_sources_own_channel_and_its_owner_is_t
     assert bot.slack.messages(bot.slack.channel) == []
 
 
+@pytest.mark.slow
 def test_sources_that_fall_due_together_get_only_so_many_threads(bot, team, monkeypatch):
     monkeypatch.setattr(messages, "SCHEDULED_THREADS_AN_HOUR", 2)
     for runs, name in enumerate("abcd", 1):
@@ -62,6 +64,7 @@ def test_sources_that_fall_due_together_get_only_so_many_threads(bot, team, monk
     assert len(team.findings()) == 4
 
 
+@pytest.mark.slow
 def test_a_failing_source_alerts_once_and_again_on_recovery(bot, team):
     steady_source(team)
     team.university[f"/{SOURCE}/"] = Reply("Gone", 404)
@@ -79,6 +82,7 @@ def test_a_failing_source_alerts_once_and_again_on_recovery(bot, team):
     assert "2 scheduled runs" in rolling and "recovered" in recovery
 
 
+@pytest.mark.slow
 def test_a_recovery_seen_first_in_a_terminal_is_still_announced(bot, team):
     steady_source(team)
     team.university[f"/{SOURCE}/"] = Reply("Gone", 404)

@@ -46,6 +46,7 @@ def everything_kept(team):
     return "\n".join(kept)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("written", [NAMED, ENCODED], ids=["named", "typed before that was refused"])
 def test_a_source_runs_and_its_key_is_neither_shown_nor_kept(team, local_slack, monkeypatch, caplog, written):
     for name, value in SECRETS.items():
@@ -73,6 +74,7 @@ def test_a_source_runs_and_its_key_is_neither_shown_nor_kept(team, local_slack, 
     assert MARK not in "".join([*shown, everything_kept(team)])
 
 
+@pytest.mark.slow
 def test_a_typed_credential_is_refused_at_every_door_without_being_shown(bot, team):
     address = team.university.url(f"/list?level=pg&api_key={MARK}")
     (team.folder / "source.yml").write_text(team.source_file(url=address))
@@ -105,6 +107,7 @@ def test_a_failure_stored_by_the_last_release_is_shown_without_its_key(bot, team
     assert all("?api_key=(hidden) answered 404" in answer for answer in bot.first.ephemerals)
 
 
+@pytest.mark.slow
 def test_detect_takes_a_named_secret(team):
     courses = [{"name": f"MSc Subject {letter}", "url": "#"} for letter in "ABCDEFGH"]
     team.university["/list"] = lambda request: course_list(courses if request.query.get("api_key") == KEY else [])

@@ -2,12 +2,14 @@
 
 import io
 
+import pytest
 from openpyxl import load_workbook
 
 from tests.support.site import course_list
 from tests.support.team import FIRST, SEPTEMBER, course_names
 
 
+@pytest.mark.slow
 def test_add_previews_a_detected_source_and_saves_it_on_approval(bot, team):
     team.university["/study/"] = course_list([{"name": name, "url": "#"} for name in course_names(14)])
 
@@ -51,6 +53,7 @@ def test_a_source_is_edited_and_tested_before_it_is_saved(bot, team):
     assert "delay: 2" in team.context.store.sources.get("northfield").text
 
 
+@pytest.mark.slow
 def test_a_sheet_is_taken_as_a_sources_latest_list(bot, team):
     team.add_source()
     team.catalogue_holds("MSc Law")
@@ -76,6 +79,7 @@ def test_an_ambiguous_sheet_is_explained_and_runs_nothing(bot, team):
     assert team.database.runs.count_documents({}) == 0
 
 
+@pytest.mark.slow
 def test_a_workbook_is_previewed_applied_and_undone_as_one(bot, team):
     team.site_lists("MSc Law", "MA Art", "BSc Maths")
     bot.run()
@@ -116,6 +120,7 @@ def test_an_untouched_editor_is_tested_and_saved_though_slack_reports_it_empty(b
     assert "delay: 0.01" in team.context.store.sources.get("northfield").text
 
 
+@pytest.mark.slow
 def test_a_slow_acknowledgement_does_not_cover_the_outcome(bot, team):
     team.add_source()
     bot.first.command("/intake edit northfield")

@@ -58,6 +58,7 @@ def test_cautions_lead_and_trivia_trail_whether_grouped_or_not(bot, team):
     assert shown(queue, "MA Art", "LLM Tax", "BA Welsh") == ["LLM Tax", "MA Art", "BA Welsh"]
 
 
+@pytest.mark.slow
 def test_field_and_caution_filter_slack_and_the_terminal_alike(bot, team):
     reprices(team, {"MA Art": "£10,300", "LLM Tax": "£15,000"}, "BA Welsh")
     names = ("MA Art", "LLM Tax", "BA Welsh")
@@ -78,6 +79,7 @@ def test_field_and_caution_filter_slack_and_the_terminal_alike(bot, team):
     assert "no field called" in team.intake("queue", "--field", "fees", status=2).err
 
 
+@pytest.mark.slow
 def test_the_filter_and_the_list_reach_every_one_of_many_sources(bot, team):
     names = [f"college {number:03}" for number in range(130)]
     for name in names:
@@ -102,6 +104,7 @@ def test_the_filter_and_the_list_reach_every_one_of_many_sources(bot, team):
     assert [name for name in names if name not in seen] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "layout",
     [
@@ -188,6 +191,7 @@ def test_a_tick_on_something_that_has_changed_since_is_refused(bot, team):
     assert team.asked() == [("new", "BSc Later"), ("modified", "MA Art")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("untouched", ["reported", "empty", "missing"])
 def test_reviewing_a_group_confirms_the_untouched_however_slack_reports_them(bot, team, untouched):
     bot.slack.rules.untouched_fields = untouched

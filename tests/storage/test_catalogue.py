@@ -118,6 +118,7 @@ def first_of(year, month):
     return datetime(year, month, 1, tzinfo=UTC)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stored", "gained", "lost"),
     [
@@ -191,6 +192,7 @@ def test_one_intakes_fee_is_not_written_over_anothers(team):
     assert documents(team) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stored", "written"),
     [
@@ -214,6 +216,7 @@ def test_a_new_intake_is_spelled_like_the_others(team, stored, written):
     assert exactly({field: added[field] for field in written}) == exactly(written)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("own_id", ["law-1", Binary.from_uuid(UUID(int=1))])
 def test_a_new_document_gets_the_collections_kind_of_id_and_flag(team, own_id):
     use_courses(team, course("MSc Law", _id=own_id, isActive="Y"), defaults={"seo.index": False})

@@ -52,6 +52,7 @@ def test_a_sources_value_is_taken_as_typed(tmp_path, value):
     assert load(tmp_path, EXAMPLE.replace(str(UNIVERSITY), value)).sources == {"northfield": value}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [

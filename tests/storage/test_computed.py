@@ -151,6 +151,7 @@ def test_a_slug_that_is_taken_at_the_same_moment_is_chosen_again(team, monkeypat
     assert titled(team, "BA Welsh")["slug"] == "ba-welsh-2"
 
 
+@pytest.mark.slow
 def test_the_doctor_and_a_refusal_give_advice_that_works(team):
     use_courses(team, *map(published, NAMES), never_copy=["slug"])
     team.collection.create_index("slug", unique=True)

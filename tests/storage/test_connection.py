@@ -71,6 +71,7 @@ def test_a_refused_handshake_points_to_the_access_list(tmp_path, impatient):
         assert "IP access list" in refusal(f"mongodb://bot:hunter2@127.0.0.1:{port}/?tls=true", tmp_path)
 
 
+@pytest.mark.slow
 def test_an_untrusted_certificate_is_named(tmp_path, impatient):
     tls, _ = self_signed(tmp_path, "localhost")
     with Site(tls=tls) as server:

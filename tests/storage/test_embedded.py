@@ -67,6 +67,7 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
+@pytest.mark.slow
 def test_data_outlives_the_server_whatever_the_folder_is_called(tmp_path):
     data_dir = tmp_path / "Données, 100% Mine" / ("deep" * 30)
     with embedded_uri(data_dir) as uri:
@@ -90,6 +91,7 @@ def test_users_that_start_at_once_share_one_server(start_user):
     assert len({server_pid(uri_of(user)) for user in users}) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_the_server_outlives_the_user_that_started_it(tmp_path, start_user, ending):
     starter = start_user()
@@ -100,6 +102,7 @@ def test_the_server_outlives_the_user_that_started_it(tmp_path, start_user, endi
         assert server_pid(uri) == first_pid
 
 
+@pytest.mark.slow
 def test_the_server_stops_cleanly_when_its_last_user_is_killed(tmp_path, start_user):
     user = start_user()
     with MongoClient(uri_of(user)) as client:
@@ -118,6 +121,7 @@ def test_a_user_killed_while_starting_the_server_does_not_lock_out_the_next(tmp_
         assert notes(uri) == []
 
 
+@pytest.mark.slow
 def test_a_server_that_dies_comes_back_at_the_same_address_with_its_journaled_writes(tmp_path):
     with embedded_uri(tmp_path) as uri:
         add_note(uri, "journaled")

@@ -38,6 +38,7 @@ LISTING = st.builds(
 FORMULAS = [Listing(id=f"{at}", name=f"{start}SUM(A1)") for at, start in enumerate(["=", "+", "-", "@", "\t=", "\r="])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @settings(derandomize=True, max_examples=50, deadline=None)
 @given(st.lists(LISTING, min_size=1, max_size=4, unique_by=lambda listing: listing.id))

@@ -66,6 +66,7 @@ def test_there_is_a_field_of_every_kind_here():
     assert {fields[name].kind.name for name in VALUES} == set(KINDS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", VALUES)
 def test_a_field_goes_from_a_page_to_a_card_a_mapped_document_and_undo(team, declared, local_slack, field):
     stored, page, written = VALUES[field]
@@ -89,6 +90,7 @@ def test_a_field_goes_from_a_page_to_a_card_a_mapped_document_and_undo(team, dec
     assert row[f"{team.context.fields[field].label} (site)"] and f"sets about.{field} to" in row["Confirm will"]
 
 
+@pytest.mark.slow
 def test_they_are_imported_compared_explained_and_exported(team, declared):
     headers = "Course,Start date,Fee,Home fee,Application deadline,IELTS score"
     (team.folder / "old.csv").write_text(f"{headers}\nMSc Law,{SEPTEMBER},18000,9000,30/06/{NEXT_YEAR},6.0\n")

@@ -23,6 +23,7 @@ def digests(team):
     return [digest_in(team.context.store.outbox.get(one)) for one in ids]
 
 
+@pytest.mark.slow
 def test_the_figures_tell_of_the_week_against_the_one_before(team):
     steady = course_names(6)
     team.catalogue_holds(*steady, {"name": "MA Art", "fee": "£10,000"}, {"name": "MA Logic", "fee": "£10,000"})
@@ -70,6 +71,7 @@ def test_a_listing_that_has_merely_expired_needed_nobody(team):
     assert build_digest(team.context, team.clock()).share_that_needed_nobody == "100.0% of 2 listings"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("monday", [datetime(2026, 3, 23, tzinfo=LONDON), datetime(2026, 10, 19, tzinfo=LONDON)])
 def test_across_a_clock_change_each_monday_has_one_digest_and_each_run_is_in_one(team, monday):
     steady_source(team)

@@ -56,6 +56,7 @@ def observed(team, name="MSc Law", place=0):
     return [(each.field, each.before, each.after) for each in why(team.context, name).explanations[place].observed]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reply", "is_up"),
     [
@@ -96,6 +97,7 @@ def test_a_deleted_courses_page_is_up_or_gone_or_says_nothing(team, reply, is_up
     assert "/robots-closed" not in team.university.paths
 
 
+@pytest.mark.slow
 def test_gone_pages_share_a_card_and_a_page_is_looked_at_again_without_asking_again(team, local_slack):
     delete(team, {"BA Welsh": "/welsh", "LLM Tax": "/tax", "MEng Mining": "/mining"})
     team.university["/welsh"] = page("BA Welsh")
@@ -207,6 +209,7 @@ def test_a_run_that_is_cancelled_while_it_looks_leaves_nothing(team):
     assert (team.asked(), team.database.files.files.count_documents({})) == ([], 0)
 
 
+@pytest.mark.slow
 def test_why_says_when_a_fee_changed_and_what_the_page_said(team, local_slack):
     team.catalogue_holds({"name": "MSc Law", "fee": "£9,000"}, *STAYING)
     run_with_fee(team, "£9,000")
@@ -287,6 +290,7 @@ def test_a_value_that_goes_back_has_a_caution_until_it_moves_on(team):
     assert team.finding("MSc Law").caution == ""
 
 
+@pytest.mark.slow
 def test_storage_grows_with_changes_and_a_values_latest_change_outlasts_expiry(team):
     fees = random.Random(4).choices(["£9,000", "£9,200", "£9,400"], weights=[4, 1, 1], k=12)
     for fee in fees:

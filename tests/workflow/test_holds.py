@@ -55,6 +55,7 @@ BROKEN = [
 ]
 
 
+@pytest.mark.slow
 def test_what_cannot_be_true_is_held(known):
     for changes, words in BROKEN:
         known.site_lists(*listed(**changes))
@@ -64,6 +65,7 @@ def test_what_cannot_be_true_is_held(known):
     assert known.asked() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes",
     [
@@ -91,6 +93,7 @@ def test_a_catalogue_of_whole_course_fees_is_no_reason_to_doubt_yearly_ones(team
     assert team.run().status == "ok"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "usual", "broken"),
     [
@@ -112,6 +115,7 @@ def test_a_declared_field_is_judged_too(team, kind, usual, broken):
     assert team.run().reasons[0].startswith("The entry mark")
 
 
+@pytest.mark.slow
 def test_a_list_cannot_shrink_slowly_but_an_accepted_drop_is_the_new_normal(team):
     statuses = []
     for count in (100, 97, 94, 91, 88, 85, 82, 79):
@@ -123,6 +127,7 @@ def test_a_list_cannot_shrink_slowly_but_an_accepted_drop_is_the_new_normal(team
     assert team.run().status == "ok"
 
 
+@pytest.mark.slow
 def test_an_acceptance_covers_what_was_shown_and_nothing_else(bot, team):
     team.site_lists(*listed())
     team.run()
@@ -145,6 +150,7 @@ def test_an_acceptance_covers_what_was_shown_and_nothing_else(bot, team):
     assert team.run().status == "ok"
 
 
+@pytest.mark.slow
 def test_a_reason_is_shown_whole_wherever_it_appears(bot, team):
     team.site_lists(*listed())
     team.run()
@@ -157,6 +163,7 @@ def test_a_reason_is_shown_whole_wherever_it_appears(bot, team):
     assert all(reasons.replace("`", "") in answer.visible.replace("`", "") for answer in bot.first.ephemerals)
 
 
+@pytest.mark.slow
 def test_the_last_releases_measures_and_held_runs_still_serve(team):
     team.site_lists(*listed())
     team.run()
@@ -173,6 +180,7 @@ def serve_pages(team, names, changed=()):
     team.university[f"/{SOURCE}/"] = lambda request: pages.get(request.query.get("page", "1"), Reply("", 404))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_first", [False, True])
 @pytest.mark.parametrize(
     ("page", "becomes", "words"),
@@ -221,6 +229,7 @@ def test_a_page_may_leave_out_the_end_tags_that_html_does_not_need(team):
     assert team.run().status == "ok"
 
 
+@pytest.mark.slow
 def test_a_served_csv_that_breaks_off_is_held(team):
     text = f"name: {SOURCE}\nurl: {team.university.url(f'/{SOURCE}/')}\nkind: sheet\ndelay: 0"
     (team.folder / "source.yml").write_text(text)
@@ -229,6 +238,7 @@ def test_a_served_csv_that_breaks_off_is_held(team):
     assert "breaks off" in team.run().reasons[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sources", [{"southgate": "7"}, {SOURCE: "a slip"}, {}])
 def test_a_source_that_the_mapping_does_not_find_is_held_once(team, sources):
     use_courses(team, *NAMES, sources=sources)

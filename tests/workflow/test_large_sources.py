@@ -53,6 +53,7 @@ def test_one_click_after_another_is_carried_out_before_the_source_is_reconciled_
     assert large.asked() == []
 
 
+@pytest.mark.slow
 def test_the_question_that_follows_a_rejection_comes_once_the_reviewer_pauses(large):
     large.decide("MSc Geologgy", "reject")
     catch_up_with_clicks(large.context)
@@ -62,6 +63,7 @@ def test_the_question_that_follows_a_rejection_comes_once_the_reviewer_pauses(la
     assert large.finding("MSc Geologgy").answer.action == "reject"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("clicked", "edited", "edit"),
     [
@@ -83,6 +85,7 @@ def test_a_card_that_someone_has_outdated_between_two_clicks_is_refused(large, c
     assert "has changed since this was shown" in receipt.skipped[0].reason
 
 
+@pytest.mark.slow
 def test_undoing_a_decision_from_before_the_last_refresh_reconciles_the_whole_source(large):
     receipt = large.decide("PhD Astronomy", "reject")
     large.catalogue_holds("PhD Astronommy")
@@ -92,6 +95,7 @@ def test_undoing_a_decision_from_before_the_last_refresh_reconciles_the_whole_so
     assert large.finding("PhD Astronomy").kind == "suggested"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1])
 def test_quick_clicks_leave_the_catalogue_as_whole_reconciliations_would(team, monkeypatch, seed):
     def outcome(source, context):

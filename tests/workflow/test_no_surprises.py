@@ -69,6 +69,7 @@ def test_a_tie_says_what_each_choice_writes(team):
     assert team.cards()[0].promise.count("sets fee to “£102”") == 2
 
 
+@pytest.mark.slow
 def test_cards_and_the_pending_offer_follow_a_mapping_that_now_allows_writes(team, local_slack):
     team.use_collection([course("MA Art", 100)], fields=FIELDS)
     team.site_lists({"name": "MA Art", "fee": "£200"}, "MSc Law")

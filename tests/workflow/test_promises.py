@@ -80,6 +80,7 @@ def what_was_promised(promise):
     return cleared | set(re.findall(rf"adds a (?:copy|listing)|alias in \w+|(?:{paths}) (?:to )?{value}", promise))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_a_card_promises_exactly_what_its_click_writes(team, seed):
     random, refused, clicks = Random(seed), set(), 0

@@ -7,6 +7,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
+
 from bot.workflow.digest.sending import digest_in, owe_digest_if_due
 from bot.workflow.runs.scheduler import Scheduler
 from bot.workflow.sources.schedule import read_schedule
@@ -48,6 +50,7 @@ def review_some(team, chance):
                 team.undo(receipt)
 
 
+@pytest.mark.slow
 def test_every_due_run_happens_once_and_each_week_has_one_true_digest(team):
     chance, clock = random.Random(1), StillClock(TICKS[0])
     processes = [Process(team, clock=clock, INTAKE_TIMEZONE="Europe/London") for _ in range(2)]

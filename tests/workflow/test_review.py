@@ -265,6 +265,7 @@ def test_a_click_that_cannot_be_planned_does_not_block_its_source(team, monkeypa
 # Undo
 
 
+@pytest.mark.slow
 def test_undo_reverses_every_kind_of_decision_and_reopens_its_question(team):
     team.catalogue_holds(LAW, "MA Latin", "MSc Cyber Resiliance", "MA Film")
     run_with(team, DEARER_LAW, "BEng Robotics", "MSc Cyber Resilience", "MA Film")

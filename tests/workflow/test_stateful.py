@@ -166,6 +166,7 @@ class Life:
         return {"name": f"MSc {subject}", "month": "September", "year": NEXT_YEAR, "fee": FEES[0]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("collection", ["default", "mapped"])
 @pytest.mark.parametrize("seed", range(int(os.environ["TEST_SEEDS"])) if "TEST_SEEDS" in os.environ else SEEDS)
 def test_no_answered_question_comes_back_and_undoing_everything_restores_the_catalogue(team, collection, seed):

@@ -67,6 +67,7 @@ def test_decisions_survive_rearranging(rearrange):
     assert sorted(each[:3] for each in found) == [each[:3] for each in DECIDED]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 @pytest.mark.parametrize("kind", ["xlsx", "xls"])
 def test_decisions_survive_saving_by_libreoffice(tmp_path, kind):

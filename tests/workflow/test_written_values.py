@@ -31,6 +31,7 @@ def confirm_all(team):
         assert not team.decide(finding, "confirm").skipped
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("stored", "site", "written"), TABLE)
 def test_a_fee_is_written_in_the_stored_form_only_if_it_is_in_the_stored_units(team, stored, site, written):
     use_courses(team, *STEADY, course("MA Law", fees={"intl": stored}))

@@ -150,6 +150,7 @@ def check_learning(site, courses, fields):
     return source, learnt
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", PAGES)
 def test_facts_are_learnt_from_the_courses_pages(site, layout):
     (fields, page), courses = PAGES[layout], make_courses()

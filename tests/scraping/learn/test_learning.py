@@ -53,6 +53,7 @@ def repair(site, path="/courses/", url=""):
     return learner(known("fee")).repair(text, parse_sources(text)[0], url)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_amounts_that_have_nothing_to_do_with_the_known_fees_are_never_taken(site, seed):
     rng = random.Random(seed)

@@ -1,5 +1,7 @@
 """Learning and repair on sites with an index, or a "load more" button."""
 
+import pytest
+
 from matching.model.listing import Listing
 from matching.model.rules import Rules
 from scraping.config.source import parse_sources
@@ -59,6 +61,7 @@ def test_a_repair_makes_one_index_of_an_address_for_each_letter(site):
     assert len(site.paths) <= 4
 
 
+@pytest.mark.slow
 def test_a_repair_finds_a_redesigned_button(site, chromium, monkeypatch):
     monkeypatch.setattr("scraping.web.browser.chromium.QUIET_LOOKS", 3)
     script = f"this.insertAdjacentHTML('beforebegin', '{cards(ALL[8:])}'); this.remove()"

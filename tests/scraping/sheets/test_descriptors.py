@@ -94,6 +94,7 @@ def test_a_closing_line_of_marks_is_no_course(closing):
     assert [listing.name for listing in sheet.listings] == ["MSc Law"]
 
 
+@pytest.mark.slow
 def test_compare_sees_a_change_that_only_a_neighbouring_column_shows(tmp_path):
     site = "Course,Duration,Duration Term,Fee,Fee Term\nMA Art,2,Trimesters,9000,Year\nMA Law,2,Years,9000,Term\n"
     (tmp_path / "site.csv").write_text(site)
@@ -118,6 +119,7 @@ def test_a_workbook_that_counts_from_1904_is_read_as_it_shows(site):
     assert [listing.intake for listing in scrape(site, "kind: sheet").listings] == ["2028-09-01"] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "written_in", "served_as"),
     [

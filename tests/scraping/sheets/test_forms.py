@@ -150,6 +150,7 @@ def test_row_numbers_count_a_cell_with_line_breaks_once():
 PIECES = ["name", "id", "fee", "intake", "active", "alias_1", "aliases", "Total", "1", "03/04/27", "[", "{", "}", "]"]
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=400, deadline=None)
 @given(st.lists(st.sampled_from([*PIECES, *",,,;\t\n\n\r\"':= \0é"]), max_size=30).map("".join))
 def test_any_text_gives_listings_or_a_message(text):
