@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
+from bot.open_files import allow_many_open_files
 from bot.settings import Settings, load_settings, read_settings_file, scraper_secrets
 from bot.workflow.context import Context
 from bot.workflow.sources.stored import parse_stored
@@ -22,6 +23,7 @@ def open_context(
     settings: Settings | None = None, opener: AbstractContextManager[Handle] | None = None
 ) -> Iterator[Context]:
     settings = settings or load_settings()
+    allow_many_open_files()
     fields = settings.declared_fields()
     mapping = _mapping(settings, fields)
     with opener or open_database(settings.uri, settings.data_dir) as database:

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
@@ -27,7 +28,10 @@ MOST_ATTEMPTS = 20
 """More, since one worker's death also cuts short the work of the others."""
 
 # Forking a process that has threads is unsafe. So workers are forked from a quiet one, which has their modules loaded.
-_PROCESSES = multiprocessing.get_context("forkserver")
+if sys.platform == "win32":
+    _PROCESSES = multiprocessing.get_context("spawn")
+else:
+    _PROCESSES = multiprocessing.get_context("forkserver")
 _preloaded: list[str] = []
 
 
@@ -155,6 +159,8 @@ def _work_alone(work: Callable[[Connection], None], caller: Connection) -> None:
 
 def _start_fork_server() -> None:
     """It is born deaf to Ctrl-C, which would otherwise print its traceback if it came during the imports."""
+    if sys.platform == "win32":
+        return
     # It is started with `python -c`, which would import a stray file of the current folder in place of a library.
     os.environ["PYTHONSAFEPATH"] = "1"
     resource_tracker.ensure_running()  # First, since starting it lets the signal through again.
@@ -168,7 +174,7 @@ def _start_fork_server() -> None:
 def _start_worker(*, in_background: bool) -> None:
     # The pool's own handler would wait for a call into C to return.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    if in_background:
+    if in_background and sys.platform != "win32":
         os.nice(10)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

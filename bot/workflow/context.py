@@ -9,6 +9,7 @@ from hashlib import blake2b
 from zoneinfo import ZoneInfo
 
 from matching.fields.registry import Fields
+from matching.release import code_digest
 from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
 from storage.outages import DatabaseDown, is_outage, recognising_outages
@@ -28,6 +29,7 @@ class Context:
     """Where scheduled runs and the digest are reported."""
     has_workers: bool = False
     """Whether heavy work goes to child processes."""
+    release: str = field(default_factory=code_digest)
     now: Callable[[], datetime] = field(default=partial(datetime.now, UTC))
     message_owed: threading.Event = field(default_factory=threading.Event)
     run_wanted: threading.Event = field(default_factory=threading.Event)

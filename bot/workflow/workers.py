@@ -32,6 +32,7 @@ class _Recipe:
     mapping: CatalogueMapping
     fields: Fields
     timezone: ZoneInfo
+    release: str
     now: datetime
 
 
@@ -51,6 +52,7 @@ def in_worker(
         context.catalogue.mapping,
         context.fields,
         context.timezone,
+        context.release,
         context.now(),
     )
     return workers.run(partial(_with_own_context, recipe, work), check)
@@ -74,4 +76,4 @@ def _with_own_context(recipe: _Recipe, work: Callable[[Context], Answer]) -> Ans
         store = Store(database)
         catalogue = Catalogue(database, recipe.mapping, recipe.fields, store.sources)
         _opened[key] = Context(store, catalogue, Scraper(), recipe.timezone, recipe.fields)
-    return work(replace(_opened[key], timezone=recipe.timezone, now=lambda: recipe.now))
+    return work(replace(_opened[key], timezone=recipe.timezone, release=recipe.release, now=lambda: recipe.now))

@@ -66,8 +66,9 @@ class ScrapeReader:
 
     def _keep(self, fetched: Fetched, reading: Reading) -> Reading:
         reading = replace(reading, next_url=fetched.page.next_url)
-        # A page that gave nothing may be a challenge, which could be revalidated for ever.
-        latest = Kept(reading, fetched.digest, fetched.page.validators if reading.rows or reading.links else {})
+        # A page that gave nothing may be a challenge. Like one that broke off, it could be revalidated for ever.
+        is_sound = (reading.rows or reading.links) and not reading.is_cut_off
+        latest = Kept(reading, fetched.digest, fetched.page.validators if is_sound else {})
         if self._readings and latest != fetched.kept:
             self._readings.put(fetched.request, fetched.about, latest)
         return reading

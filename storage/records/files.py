@@ -31,8 +31,12 @@ class Files:
         except NoFile:
             raise IntakeError("That file has expired.") from None
 
-    def put_snapshot(self, packed: bytes, now: datetime) -> str:
-        return self.put(_SNAPSHOT, packed, now)
+    def new_id(self) -> str:
+        """It holds the time at which it was made."""
+        return str(ObjectId())
+
+    def put_snapshot(self, file_id: str, packed: bytes, now: datetime) -> None:
+        self._bucket.upload_from_stream_with_id(ObjectId(file_id), _SNAPSHOT, packed, metadata={"at": now})
 
     def get_snapshot(self, file_id: str) -> Snapshot:
         return Snapshot(self.get(file_id))

@@ -185,7 +185,7 @@ def test_the_writes_of_earlier_decisions_are_among_the_changes(team):
 
 
 def test_only_each_sources_last_scrape_is_kept(team):
-    team.context.store.files.put_snapshot(b"{}", team.clock())
+    team.context.store.files.put_snapshot(team.context.store.files.new_id(), b"{}", team.clock())
 
     upgrade(team)
 

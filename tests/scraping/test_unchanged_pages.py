@@ -125,3 +125,13 @@ def test_pages_that_are_read_together_each_keep_their_own_outcome(site):
         for number, fee in enumerate(expected):
             site[f"/{number}"] = f"<p class=fee>{fee}</p>" if fee else chance.choice(troubles)
         assert fees(scraper, site) == expected
+
+
+def test_a_page_that_broke_off_is_downloaded_again_though_its_validator_is_the_same(site):
+    whole = course_list(["BA Art", "BA Law"])
+    bodies = iter([whole[: whole.rindex("<li")], whole])
+    site["/courses"] = lambda asked: (
+        Reply("", 304) if asked.headers["If-None-Match"] else Reply(next(bodies), 200, {"ETag": "1"})
+    )
+    scraper, source = Scraper(LOOPBACK, Pages()), source_at(site.url("/courses"), SIMPLE)
+    assert [names(scraper.scrape(source)) for _ in range(2)] == [["BA Art"], ["BA Art", "BA Law"]]

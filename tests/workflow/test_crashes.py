@@ -1,6 +1,6 @@
 """Wherever a process dies, the next one brings its decision to the same result."""
 
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from itertools import count
 
@@ -113,3 +113,21 @@ def test_a_group_that_is_half_written_is_finished_except_where_someone_has_edite
     assert [document["fee"] for document in documents(team)] == ["£19,000"] * 3 + ["£1"]
     assert sorted(team.database.decisions.distinct("name")) == names[:3]
     assert team.asked() == [("modified", names[3])]
+
+
+def test_a_click_on_a_promise_that_no_longer_holds_writes_nothing_wherever_it_dies(team):
+    use_courses(team, "MSc Cyber Resiliance")
+    run_with(team, "MSc Cyber Resilience")
+    [finding] = team.findings()
+    team.collection.update_one({}, {"$set": {"altName1": "Cyber"}})
+    before = documents(team)
+    saved = {name: list(team.database[name].find()) for name in ("findings", "sources")}
+
+    for writes in range(1, 10):
+        with suppress(Death), dying_after(team, writes):
+            team.decide(finding, "confirm")
+        roll_forward(team.context)
+        assert documents(team) == before
+        for name, stored in saved.items():
+            team.database[name].delete_many({})
+            team.database[name].insert_many(stored)

@@ -136,8 +136,6 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
             raise IntakeError(f"its source, “{batch.source}”, has been removed; add it again first")
         checked = in_worker(FOR_PEOPLE, context, partial(check_batch, batch=batch))
         lease.renew()
-        if checked.refresh:
-            store_refresh(context, checked.refresh)
         # A terminal would be gone before the time came.
         if checked.since_refresh and context.has_workers:
             due = context.now() + QUIET_BEFORE_REFRESH
@@ -154,8 +152,12 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
         reason = str(error) if isinstance(error, IntakeError) else f"the bot hit an unexpected {type(error).__name__}"
         lease.renew()
         context.store.decisions.replace_plan(batch.id, [])
-        skipped = (Skip("", batch.label, reason, may_pass=True),)
-    return _move(context, batch, BatchState.PLANNED, skipped=skipped)
+        return _move(context, batch, BatchState.PLANNED, skipped=(Skip("", batch.label, reason, may_pass=True),))
+    batch = _move(context, batch, BatchState.PLANNED, skipped=skipped)
+    # Not sooner. A batch that was planned again would then take the new promises for those that its cards showed.
+    if checked.refresh:
+        store_refresh(context, checked.refresh)
+    return batch
 
 
 def _write(context: Context, batch: Batch, lease: Lease) -> Batch:
@@ -185,9 +187,10 @@ def _record(context: Context, batch: Batch) -> None:
     store.decisions.move(undone, DecisionState.STANDING, DecisionState.UNDONE)
     store.decisions.move(replaced, DecisionState.STANDING, DecisionState.REPLACED)
     if decisions or replaced or batch.failed:
-        store.sources.count_decision(batch.source)
         answers = [answer for decision in decisions for answer in _answers(decision)]
         store.findings.record_answers(answers)
+        # This comes last, so that a refresh worked out from half of the above is thrown away.
+        store.sources.count_decision(batch.source)
         # A rule settles no finding, but the card that offered it shows it.
         store.outbox.touch_showing([*{answer[0] for answer in answers} | {one.choice.finding for one in decisions}])
         if replaced:

@@ -25,7 +25,6 @@ from matching.questions.asking import Questions, RunEvidence
 from matching.questions.observing import history_of
 from matching.questions.report import Reported, without_lone_groups
 from matching.reconcile import reconcile_source
-from matching.release import code_digest
 from storage.catalogue.collection import SourceDocuments
 from storage.records.findings import FindingSummary
 from storage.records.store import Store
@@ -222,7 +221,7 @@ class ScrapeComparison(SourceComparison):
 
 def stamp_of(context: Context, state: SourceState, documents: str) -> str:
     """A digest of everything that a source's findings follow from."""
-    setting = code_digest(), context.catalogue_settings(), _this_month(context)
+    setting = context.release, context.catalogue_settings(), _this_month(context)
     pages = sorted(context.store.page_checks.answers(state.id).items())
     return digest_of(setting, state.text, state.snapshot, state.revision, documents, pages)
 

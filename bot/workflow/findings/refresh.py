@@ -40,8 +40,11 @@ class Refresh(NamedTuple):
 
 def refresh_findings(context: Context, source: str, after: str = "") -> None:
     """Open, update and close the source's findings. The caller holds the source's lease."""
-    if refresh := in_worker(FOR_PEOPLE, context, partial(work_out_refresh, source=source, after=after)):
-        store_refresh(context, refresh)
+    work = partial(work_out_refresh, source=source, after=after)
+    # Editing a source and taking in a scrape need no lease, so either can overtake the work.
+    while refresh := in_worker(FOR_PEOPLE, context, work):
+        if store_refresh(context, refresh):
+            return
 
 
 def work_out_refresh(context: Context, source: str, after: str = "") -> Refresh | None:

@@ -107,6 +107,8 @@ class _Attempt:
         self._context, self._run, self._stop, self._on_step = context, run, stop, on_step
         self._steps: dict[str, RunStep] = {}
         self._told_at = float("-inf")
+        # Made before the site is read, so that no listing added to the catalogue after that is called deleted.
+        self._snapshot_id = context.store.files.new_id()
 
     def go(self) -> Run | None:
         context, run = self._context, self._run
@@ -192,7 +194,9 @@ class _Attempt:
         self._step(RunStep(RECONCILE, "running"))
         # The source takes the new scrape only once its evidence is stored, so that no card is drawn without a caution.
         keep_observed(context, judged.observed)
-        snapshot = store.files.put_snapshot(judged.snapshot, context.now()) if judged.snapshot else state.snapshot
+        snapshot = self._snapshot_id if judged.snapshot else state.snapshot
+        if judged.snapshot:
+            store.files.put_snapshot(snapshot, judged.snapshot, context.now())
         store.sources.set(state.id, snapshot=snapshot, good_runs=judged.good_runs, repair=None)
         if judged.snapshot or judged.deleted_pages:
             bring_up_to_date(context, state.id)
