@@ -42,7 +42,9 @@ class World:
         self.site, self.slack = stack.enter_context(Site()), stack.enter_context(LocalSlack())
         self.reviewer = self.slack.user(REVIEWER)
         outside = {name: value for name, value in os.environ.items() if not name.startswith("INTAKE_")}
-        self._env = outside | self.slack.env | {"MONGODB_URI": uri, "INTAKE_DATA_DIR": str(self.folder)}
+        self._env = (
+            outside | self.slack.env | {"MONGODB_URI": uri if binary else "", "INTAKE_DATA_DIR": str(self.folder)}
+        )
         self._env |= {"INTAKE_ALLOW_HOSTS": "127.0.0.0/8", "INTAKE_REVIEWERS": REVIEWER}
         return self
 

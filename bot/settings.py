@@ -55,7 +55,7 @@ class Settings(FieldSettings):
     proxy: SecretStr | None = None
     no_proxy: CommaSeparated = ()
     catalogue: Path | None = None
-    parallel_runs: int = Field(200, ge=1, le=500)
+    parallel_runs: int = Field(220, ge=1, le=500)
     keep_days: int = Field(90, ge=56, le=36_500)  # The digest looks back eight weeks.
     digest: str = "Mondays 09:00"
 

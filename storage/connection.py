@@ -23,6 +23,8 @@ CONNECT_TIMEOUT_MS = 5_000
 # A replica set that loses its primary usually has another within 12 seconds.
 ELECTION_TIMEOUT_MS = 20_000
 REPLY_TIMEOUT_MS = 120_000
+EMBEDDED_CONNECTIONS = 3
+"""That server works on one core, and gets less done the more requests it has in hand."""
 UNAUTHORIZED = 13
 _AUTHENTICATION_FAILED = 18
 
@@ -58,7 +60,8 @@ def reopen(address: DatabaseAddress) -> Handle:
 @contextmanager
 def open_database(uri: str | None, data_dir: Path, setting: str = "MONGODB_URI") -> Iterator[Database[Document]]:
     with ExitStack() as stack:
-        client = stack.enter_context(_client(uri or stack.enter_context(embedded_uri(data_dir)), setting))
+        uri = uri or f"{stack.enter_context(embedded_uri(data_dir))}?maxPoolSize={EMBEDDED_CONNECTIONS}"
+        client = stack.enter_context(_client(uri, setting))
         database = client.get_default_database(DEFAULT_NAME)
         try:
             _wait_for_any_server(client)

@@ -207,8 +207,10 @@ class Findings(Table[Finding]):
     def credit(self, mark: Literal["counted_by", "posted_by"], source: str, run_id: str) -> list[FindingSummary]:
         """Put the run's mark on each open finding that lacks one, and return all that bear it."""
         still_open = FindingFilter(source).query()
-        self._collection.update_many(still_open | {mark: ""}, {"$set": {mark: run_id}})
-        return self._summaries(still_open | {mark: run_id})
+        ids = [found["_id"] for found in self._collection.find(still_open | {mark: {"$in": ["", run_id]}}, {"_id": 1})]
+        # A few at a time. One update of thousands would keep every click waiting on the embedded server.
+        self._set_all(ids, {mark: run_id}, only_if={mark: ""})
+        return self._summaries(still_open | {mark: run_id}) if ids else []
 
     def unpost(self, ids: Sequence[str]) -> None:
         self._set_all(ids, {"posted_by": ""})
