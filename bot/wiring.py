@@ -12,10 +12,11 @@ from matching.fields.registry import Fields
 from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
 from storage.catalogue.mapping import CatalogueMapping, default_mapping, read_mapping
-from storage.connection import UNAUTHORIZED, DatabaseRefusal, Handle, open_database
+from storage.connection import DatabaseRefusal, Handle, open_database
 from storage.migrations.runner import migrate
 from storage.outages import DatabaseDown, is_outage
 from storage.records.store import Store
+from storage.rights import why_refused
 
 
 @contextmanager
@@ -44,12 +45,7 @@ def open_context(
 def _in_words(error: DatabaseDown | DatabaseRefusal, database: str, mapping: CatalogueMapping) -> str:
     if not isinstance(error, DatabaseRefusal) or is_outage(error):
         return "The connection to MongoDB was lost. It is safe to repeat the command once it is back."
-    if error.code != UNAUTHORIZED:
-        return f"MongoDB refused a request: {(error.details or {}).get('errmsg', error.code)!s:.200}"
-    needs = f"the readWrite role on {database!r}"
-    if mapping.database and mapping.database != database:
-        needs += f", and {'readWrite' if mapping.allow_writes else 'read'} on {mapping.database!r}"
-    return f"MongoDB refused a request. The user in MONGODB_URI needs {needs}."
+    return why_refused(error, database, mapping)
 
 
 def _mapping(settings: Settings, fields: Fields) -> CatalogueMapping:

@@ -2,7 +2,8 @@
 
 from pymongo.collection import Collection
 
-from storage.connection import Document
+from storage.catalogue.mapping import CatalogueMapping
+from storage.connection import UNAUTHORIZED, DatabaseRefusal, Document
 
 WRITING = ("insert", "update", "remove")
 
@@ -19,6 +20,16 @@ def rights_lacking_to_write(collection: Collection[Document]) -> list[str]:
         for action in privilege["actions"]
     }
     return [] if "anyAction" in allowed else [action for action in WRITING if action not in allowed]
+
+
+def why_refused(error: DatabaseRefusal, database: str, mapping: CatalogueMapping) -> str:
+    """`database` is the bot's own."""
+    if error.code != UNAUTHORIZED:
+        return f"MongoDB refused a request: {(error.details or {}).get('errmsg', error.code)!s:.200}"
+    needs = f"the readWrite role on {database!r}"
+    if mapping.database and mapping.database != database:
+        needs += f", and {'readWrite' if mapping.allow_writes else 'read'} on {mapping.database!r}"
+    return f"MongoDB refused a request. The user in MONGODB_URI needs {needs}."
 
 
 def _covers(resource: Document, database: str, collection: str) -> bool:

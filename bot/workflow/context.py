@@ -12,10 +12,12 @@ from matching.fields.registry import Fields
 from matching.release import code_digest
 from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
+from storage.connection import DatabaseRefusal
 from storage.outages import DatabaseDown, is_outage, recognising_outages
 from storage.records.store import Store
+from storage.rights import why_refused
 
-__all__ = ["Context", "DatabaseDown", "digest_of", "is_outage", "recognising_outages"]
+__all__ = ["Context", "DatabaseDown", "DatabaseRefusal", "digest_of", "is_outage", "recognising_outages"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,9 @@ class Context:
     def catalogue_settings(self) -> str:
         """A digest of the mapping and the fields. What Confirm writes depends on both."""
         return digest_of(self.catalogue.mapping.model_dump_json(), *self.fields)
+
+    def why_refused(self, error: DatabaseRefusal) -> str:
+        return why_refused(error, self.store.address().name, self.catalogue.mapping)
 
     def today(self) -> date:
         return self.now().astimezone(self.timezone).date()

@@ -210,6 +210,24 @@ def test_the_doctor_names_the_role_that_is_missing(team, members, local_slack, r
     assert advice in team.intake("doctor", status=2, **local_slack.env).out
 
 
+def test_a_run_a_click_and_a_command_name_a_role_that_was_taken_away(team, members, local_slack):
+    use_shop(team, members, "read", "MSc Law", allow_writes=False)
+    team.site_lists("MSc Law", "MA Dance")
+    advice = "needs the readWrite role on 'intake', and read on 'shop'"
+    with team.serving(local_slack) as bot:
+        run(bot)
+        members.set_roles("bot", intake="readWrite")
+
+        bot.first.click("Confirm", bot.card("MA Dance"))
+        bot.first.wait_for_ephemeral(advice, timeout=PATIENCE)
+        bot.second.command("/intake why MA Dance")
+        bot.second.wait_for_ephemeral(advice, timeout=PATIENCE)
+        run(bot)
+        local_slack.wait_for_message(advice, timeout=PATIENCE)
+
+    assert team.asked() == [("new", "MA Dance")]
+
+
 def test_a_wrong_name_for_the_replica_set_is_named(team):
     wrong = team.env["MONGODB_URI"].replace("replicaSet=", "replicaSet=other-")
 

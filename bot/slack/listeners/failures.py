@@ -13,7 +13,7 @@ from bot.slack.interaction import Interaction
 from bot.slack.listeners.surfaces import draw
 from bot.slack.views.blocks import section
 from bot.slack.views.text import prose, safe
-from bot.workflow.context import DatabaseDown, is_outage
+from bot.workflow.context import DatabaseDown, DatabaseRefusal, is_outage
 from matching.errors import IntakeError
 
 log = logging.getLogger(__name__)
@@ -52,6 +52,9 @@ def _tell(interaction: Interaction, error: Exception) -> None:
         case _ if is_outage(error):
             log.warning("%s could not be served: the database cannot be reached", interaction.user)
             interaction.tell(DATABASE_DOWN)
+        case DatabaseRefusal():
+            log.error("%s could not be served", interaction.user, exc_info=error)
+            interaction.tell(f"⚠️ {prose(interaction.context.why_refused(error), 1500)}")
         case SlackApiError():
             log.error("Slack refused a call made for %s: %s", interaction.user, reason_of(error))
             interaction.tell(f"⚠️ Slack refused the bot's request ({safe(reason_of(error), 500)}). {CHECK_FIRST}")

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from bot.workflow.catalogue.changes import log_writes
-from bot.workflow.context import Context, DatabaseDown, is_outage
+from bot.workflow.context import Context, DatabaseDown, DatabaseRefusal, is_outage
 from bot.workflow.decisions.checking import check_batch
 from bot.workflow.decisions.validate import skips_for
 from bot.workflow.findings.refresh import refresh_findings, store_refresh
@@ -147,9 +147,13 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
         if is_outage(error) or isinstance(error, LeaseUnavailable):
             raise
         # Nothing is written yet. Left unfinished, the batch would block every later click and run of its source.
-        if not isinstance(error, IntakeError):
+        if isinstance(error, IntakeError):
+            reason = str(error)
+        elif isinstance(error, DatabaseRefusal):
+            reason = context.why_refused(error)
+        else:
             log.exception("Batch %s of source %r could not be planned", batch.id, batch.source)
-        reason = str(error) if isinstance(error, IntakeError) else f"the bot hit an unexpected {type(error).__name__}"
+            reason = f"the bot hit an unexpected {type(error).__name__}"
         lease.renew()
         context.store.decisions.replace_plan(batch.id, [])
         return _move(context, batch, BatchState.PLANNED, skipped=(Skip("", batch.label, reason, may_pass=True),))

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 
-from bot.workflow.context import Context, DatabaseDown, recognising_outages
+from bot.workflow.context import Context, DatabaseDown, DatabaseRefusal, recognising_outages
 from bot.workflow.decisions.approvals import use_approvals
 from bot.workflow.evidence.observations import keep_observed
 from bot.workflow.evidence.pages import check_deleted_pages
@@ -122,6 +122,8 @@ class _Attempt:
             ended = self._as_cancelled()
         except IntakeError as error:
             ended = replace(run, status=Status.FAILED, reasons=(str(error),))
+        except DatabaseRefusal as error:
+            ended = replace(run, status=Status.FAILED, reasons=(context.why_refused(error),))
         except Exception as error:
             log.exception("Run %s of %r crashed", run.id, run.source)
             reason = f"The bot hit an unexpected {type(error).__name__}. Its log has the detail under run {run.id}."
