@@ -27,7 +27,7 @@ from scraping.errors import ScrapeError
 from scraping.extract.headings import is_not_a_course
 from scraping.extract.scope import Row, open_page
 from scraping.extract.vocabulary import FIELD_WORDS
-from scraping.web.addresses import web_link
+from scraping.web.addresses import web_link, with_scheme
 from scraping.web.page import Page
 from scraping.web.visit import Visitor
 
@@ -49,7 +49,7 @@ class Detection:
 
 def detect_source(url: str, scraper: Visitor, *, delay: float = DELAY, found: Found | None = None) -> Detection:
     """Raises BadInput, saying why, if the address gives no list of courses. `found` is the list, if it is known."""
-    address = web_link(url if "://" in url else f"https://{url.strip()}").partition("#")[0]
+    address = web_link(with_scheme(url)).partition("#")[0]
     if not address:
         raise BadInput("That is not a web address. Give one that starts with https://, with no password in it.")
     refuse_typed(address)

@@ -27,6 +27,7 @@ from scraping.learn.lists import CLEARLY_MORE, best_name, find_known_list, with_
 from scraping.learn.moved import find_moved_list
 from scraping.learn.pages import RememberingScraper
 from scraping.learn.sampling import ListSample, sample_list, sample_pages
+from scraping.web.addresses import with_scheme
 from scraping.web.visit import Visitor
 
 MISSING_NAMED = 5
@@ -167,7 +168,7 @@ class Learner:
 
     def _detect(self, url: str, delay: float) -> Detection:
         """Plain detection, unless the known names point to another list on the page."""
-        url = url if "://" in url else f"https://{url.strip()}"
+        url = with_scheme(url)
         try:
             detection = detect_source(url, self._pages, delay=delay)
         except BadInput:

@@ -27,6 +27,11 @@ def web_link(link: str, base: str = "") -> str:
     return parts._replace(path=_SESSION.sub("", parts.path), query=query).geturl().replace(" ", "%20")
 
 
+def with_scheme(typed: str) -> str:
+    """People often leave out the https://."""
+    return typed.strip() if "://" in typed else f"https://{typed.strip()}"
+
+
 @lru_cache(maxsize=1024)
 def host_of(url: str) -> str:
     """The host as the HTTP library will read it, so that no check can be shown a different one."""

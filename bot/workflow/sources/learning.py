@@ -13,6 +13,7 @@ from scraping.crawl.outcome import Step
 from scraping.detect.draft import SourceDraft
 from scraping.learn.tasks import learnt_source
 from scraping.reading.apart import work_apart
+from scraping.web.addresses import with_scheme
 
 
 def learn_source(
@@ -23,7 +24,7 @@ def learn_source(
     cancelled: threading.Event | None = None,
 ) -> Learnt:
     """`settings` are keys for the file to have, such as its name. Blank ones are left out."""
-    url = url.strip() if "://" in url else f"https://{url.strip()}"
+    url = with_scheme(url)
     given = {"name": SourceDraft(url).settings["name"]} | {key: value for key, value in settings.items() if value != ""}
     # A mistake in them is reported before the site is asked for anything.
     checked = read_one_source(dump_yaml(given | {"url": "https://site.example/", "kind": "sheet"}), context.fields)
