@@ -1,12 +1,13 @@
 """Stored sources."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from pymongo import IndexModel
 
 from matching.model.source import Backlog, SourceState
+from storage.connection import Document
 from storage.records.table import Table, with_ids
 
 
@@ -47,15 +48,20 @@ class Sources(Table[SourceState]):
 
     def due(self, now: datetime) -> list[SourceState]:
         """Asked for every second, so by index. Given `$or`, the embedded server would use none."""
-        queries = ({time: {"$lte": now}, "paused": False} for time in ("next_run_at", "retry_at"))
+        queries = ({time: _reached_by(now), "paused": False} for time in ("next_run_at", "retry_at"))
         due = {state.id: state for query in queries for state in self._find(query, [("next_run_at", 1), ("_id", 1)])}
         return list(due.values())
 
     def awaiting_refresh(self, now: datetime) -> list[str]:
-        return [found["_id"] for found in self._collection.find({"refresh_at": {"$lte": now}}, {"_id": 1})]
+        return [found["_id"] for found in self._collection.find({"refresh_at": _reached_by(now)}, {"_id": 1})]
 
     def count_decision(self, name: str) -> None:
         self._collection.update_one({"_id": name}, {"$inc": {"revision": 1}})
 
     def remove(self, name: str) -> None:
         self._collection.delete_one({"_id": name})
+
+
+def _reached_by(now: datetime) -> Document:
+    """Without the lower bound, the embedded server would also read every source that has no such time."""
+    return {"$gte": datetime.min.replace(tzinfo=UTC), "$lte": now}
