@@ -1,6 +1,7 @@
 """Many sites with course pages, at the default pace and settings, through a real `intake serve`. Linux only."""
 
 from collections.abc import Iterator
+from urllib.parse import urljoin
 
 from benchmarks.generate import LISTINGS_PER_SOURCE
 from benchmarks.scraping import FACTS, course, sites, source_at
@@ -22,11 +23,17 @@ def sweep(hosts: int, courses: int) -> Iterator[tuple[str, str]]:
             dump_source(source_at(url).model_copy(update={"name": name})) for name, url in zip(names, urls, strict=True)
         )
         world.add_sources("\n---\n".join(files))
-        rows = [(name, *_as_stored(number)) for name in names for number in range(courses)]
-        world.import_listings(dict(zip(("source", "name", *FACTS), map(list, zip(*rows, strict=True)), strict=True)))
+        rows = [
+            (name, urljoin(url, f"/course/{number}"), *_as_stored(number))
+            for name, url in zip(names, urls, strict=True)
+            for number in range(courses)
+        ]
+        columns = ("source", "url", "name", *FACTS)
+        world.import_listings(dict(zip(columns, map(list, zip(*rows, strict=True)), strict=True)))
         with world.serving():
             usage = world.sweep()
-        yield f"{hosts:,} sites of {courses:,} course pages, on {world.server}", str(usage)
+        findings = world.database.findings.estimated_document_count()
+        yield f"{hosts:,} sites of {courses:,} course pages, on {world.server}", f"{usage}, {findings:,} findings"
 
 
 def _as_stored(number: int) -> tuple[str, ...]:
