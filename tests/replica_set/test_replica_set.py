@@ -212,7 +212,7 @@ def test_the_doctor_names_the_role_that_is_missing(team, members, local_slack, r
 
 def test_a_run_a_click_and_a_command_name_a_role_that_was_taken_away(team, members, local_slack):
     use_shop(team, members, "read", "MSc Law", allow_writes=False)
-    team.site_lists("MSc Law", "MA Dance")
+    team.site_lists(*priced(["MSc Law"], 18_000), "MA Dance")
     advice = "needs the readWrite role on 'intake', and read on 'shop'"
     with team.serving(local_slack) as bot:
         run(bot)
