@@ -13,7 +13,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from bot.workflow.context import Context, DatabaseDown, digest_of
-from bot.workflow.runs.perform import RECONCILING, RECONCILING_AT_ONCE, hand_back, perform, revive
+from bot.workflow.runs.perform import RECONCILING_AT_ONCE, hand_back, perform, revive
 from bot.workflow.runs.wrap_up import advance_schedule
 from matching.model.run import Run, Trigger
 from matching.model.source import SourceState
@@ -103,8 +103,6 @@ class Scheduler:
         free = self._parallel - len(self._running)
         if trigger is Trigger.PERSON:
             return free
-        if RECONCILING.waiting > RECONCILING_AT_ONCE:
-            return 0  # Another run would only join the queue.
         # The backlog leaves one place free, so that a person never waits behind it.
         backlog = sum(each.run.trigger is not Trigger.PERSON for each in self._running.values())
         return min(free, max(self._parallel - 1, 1) - backlog, STARTS_A_SECOND - self._just_started())
