@@ -18,8 +18,8 @@ from bot.slack.views.status import status_post
 from bot.slack.views.text import safe
 from bot.workflow.digest.sending import owe_digest
 from bot.workflow.findings.why import why
+from bot.workflow.sources.names import QUOTES
 from bot.workflow.sources.status import health
-from bot.workflow.sources.stored import QUOTES
 
 _WRAPPED_LINK = re.compile(r"<((?:https?|mailto):[^|>]*)(?:\|([^>]*))?>")
 

@@ -76,6 +76,18 @@ def test_two_sources_cannot_share_a_catalogue_value(team, mapped):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("second", "problem"), [("name: two\ncatalogue_value: 7", "belongs to “one”"), ("name: One", "only in case")]
+)
+def test_two_sources_in_one_file_cannot_share_a_name_or_a_catalogue_value(team, mapped, second, problem):
+    rest = "\nurl: https://northfield.example/\nitem: li\nfields: {name: a}\n"
+    (team.folder / "two.yml").write_text(f"name: one\ncatalogue_value: 7{rest}---\n{second}{rest}")
+
+    assert problem in team.intake("source", "add", "two.yml", status=2).err
+    assert team.context.store.sources.names() == ["one"]
+
+
+@pytest.mark.slow
 def test_a_file_of_many_sources_is_tested_a_line_each(team):
     team.site_lists("MSc Law")
     (team.folder / "all.yml").write_text(team.source_file() + "---\n" + team.source_file("gone"))

@@ -33,16 +33,19 @@ def add(
     """Check and store sources. One with the same name is replaced."""
     from bot.settings import load_fields
     from bot.wiring import open_context
-    from bot.workflow.sources.stored import is_source, read_sources, save_source
+    from bot.workflow.sources.names import TakenNames
+    from bot.workflow.sources.stored import read_sources, save_source
 
     fields = load_fields()
     sources = [source for path in files for file in _files_in(path) for source in read_sources(read_file(file), fields)]
     with open_context() as context:
+        taken = TakenNames(context)
         for source in sources:
-            if only_new and is_source(context, source.name):
+            if only_new and source.name in taken:
                 say(f"Left {source.name} as it is.")
             else:
-                say(f"{'Added' if save_source(context, source, terminal_user()) else 'Updated'} {source.name}.")
+                is_new = save_source(context, source, terminal_user(), taken=taken)
+                say(f"{'Added' if is_new else 'Updated'} {source.name}.")
 
 
 @app.command("list")

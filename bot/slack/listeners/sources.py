@@ -11,6 +11,7 @@ from bot.workflow.decisions.history import rules_kept
 from bot.workflow.sources import owners, previews
 from bot.workflow.sources import stored as sources
 from bot.workflow.sources.learning import learn_source
+from bot.workflow.sources.names import QUOTES
 from bot.workflow.sources.status import health
 from matching.errors import BadInput
 from matching.model.learning import Learnt
@@ -47,7 +48,7 @@ def hand_over(interaction: Interaction) -> None:
 def add(interaction: Interaction, text: str) -> None:
     """The text is an address, perhaps with the source's name after it, and `= VALUE` for its catalogue value."""
     url, _, rest = text.partition(" ")
-    name, _, value = (part.strip(f"{sources.QUOTES} ") for part in rest.partition("="))
+    name, _, value = (part.strip(f"{QUOTES} ") for part in rest.partition("="))
     interaction.open(working("Source", f"Looking for the course list at {safe(sources.shown(url))}…"))
     if name:
         sources.check_name_is_free(interaction.context, name, editing="")

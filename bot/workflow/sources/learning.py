@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from bot.workflow.context import Context
-from bot.workflow.sources.stored import check_catalogue_value, read_one_source, rules_of
+from bot.workflow.sources.names import TakenNames
+from bot.workflow.sources.stored import read_one_source, rules_of
 from matching.model.learning import Learnt
 from matching.model.listing import Listing
 from matching.yaml_text import dump_yaml
@@ -28,7 +29,7 @@ def learn_source(
     given = {"name": SourceDraft(url).settings["name"]} | {key: value for key, value in settings.items() if value != ""}
     # A mistake in them is reported before the site is asked for anything.
     checked = read_one_source(dump_yaml(given | {"url": "https://site.example/", "kind": "sheet"}), context.fields)
-    check_catalogue_value(context, checked)
+    TakenNames(context).check_catalogue_value(checked)
     listings = catalogue_listings(context, checked.name, checked.catalogue_value)
     unmapped = [
         field for field in ("intake", *context.fields.names) if not context.catalogue.mapping.fields.holds(field)

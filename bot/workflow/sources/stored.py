@@ -6,6 +6,7 @@ from functools import lru_cache
 from rapidfuzz import fuzz, process
 
 from bot.workflow.context import Context
+from bot.workflow.sources.names import QUOTES, TakenNames, as_typed
 from bot.workflow.sources.schedule import read_schedule
 from matching.errors import BadInput
 from matching.fields.registry import Fields
@@ -16,7 +17,6 @@ from scraping.config.source import Source, dump_source, parse_sources, parse_sto
 
 LEAST_LIKENESS = 60
 """Out of 100. A name less alike than this is not offered as what was meant."""
-QUOTES = "\"'“”‘’„«»`"
 NO_SCHEDULE = ("", "never", "off", "none", "manual", "on request")
 
 
@@ -47,12 +47,12 @@ def find_source(context: Context, name: str) -> SourceState:
     if state := context.store.sources.get(name):
         return state
     names = context.store.sources.names()
-    if len(alike := [known for known in names if _as_typed(known) == _as_typed(name)]) == 1:
+    if len(alike := [known for known in names if as_typed(known) == as_typed(name)]) == 1:
         return find_source(context, alike[0])
     if not names:
         raise BadInput("There are no sources yet. Add one with “intake source add FILE” or “/intake add URL”.")
     nearest = process.extract(
-        name[:200], names, scorer=fuzz.WRatio, processor=_as_typed, limit=3, score_cutoff=LEAST_LIKENESS
+        name[:200], names, scorer=fuzz.WRatio, processor=as_typed, limit=3, score_cutoff=LEAST_LIKENESS
     )
     if not nearest:
         raise NoSuchSource(f"There is no source called “{name[:100]}”.")
@@ -61,13 +61,13 @@ def find_source(context: Context, name: str) -> SourceState:
 
 
 def is_source(context: Context, name: str) -> bool:
-    return _as_typed(name) in map(_as_typed, context.store.sources.names())
+    return as_typed(name) in map(as_typed, context.store.sources.names())
 
 
 def split_source(context: Context, text: str) -> tuple[SourceState, str]:
     """The source whose name starts the text, spaces and all, and the words after it."""
-    words, names = text.split(), {_as_typed(name) for name in context.store.sources.names()}
-    length = next((n for n in range(len(words), 0, -1) if _as_typed(" ".join(words[:n])) in names), 1)
+    words, names = text.split(), {as_typed(name) for name in context.store.sources.names()}
+    length = next((n for n in range(len(words), 0, -1) if as_typed(" ".join(words[:n])) in names), 1)
     return find_source(context, " ".join(words[:length])), " ".join(words[length:])
 
 
@@ -101,31 +101,12 @@ def check_name_is_free(context: Context, name: str, editing: str) -> None:
         raise BadInput(f"name: there is a source called “{name}” already. Choose another, or use “/intake edit”.")
 
 
-def check_catalogue_value(context: Context, source: Source) -> None:
-    """Two sources with one value would each retire the other's listings."""
-    mapped, sources = context.catalogue.mapping.sources, context.store.sources
-    where = f"Source {source.name}: catalogue_value:"
-    if source.catalogue_value and context.catalogue.is_default:
-        raise BadInput(f"{where} it is for a mapped collection. The default one goes by the source's name.")
-    if source.catalogue_value and mapped.get(source.name, source.catalogue_value) != source.catalogue_value:
-        raise BadInput(f"{where} the mapping gives this source “{mapped[source.name]}”. Remove one of the two.")
-    if context.catalogue.is_default:
-        return
-    values = {name: name for name in sources.names()} | sources.catalogue_values() | mapped
-    own = mapped.get(source.name) or source.catalogue_value or source.name
-    if other := next((name for name, value in values.items() if value == own and name != source.name), ""):
-        raise BadInput(f"{where} “{own}” belongs to “{other}” already, and each would retire the other's listings.")
-
-
-def save_source(context: Context, source: Source, by: str, text: str | None = None) -> bool:
-    """Store the source, in its author's own text if given. True if it is new."""
-    text = text or dump_source(source)
-    sources = context.store.sources
-    if twins := [name for name in sources.names() if name != source.name and _as_typed(name) == _as_typed(source.name)]:
-        raise BadInput(
-            f"Source {source.name}: name: it differs from “{twins[0]}” only in case or quotes. Use that one."
-        )
-    check_catalogue_value(context, source)
+def save_source(
+    context: Context, source: Source, by: str, text: str | None = None, taken: TakenNames | None = None
+) -> bool:
+    """Store the source, in its author's own text if given. True if it is new. A caller with many shares `taken`."""
+    text, sources = text or dump_source(source), context.store.sources
+    (taken or TakenNames(context)).take(source)
     is_new = sources.add(SourceState(source.name, text, catalogue_value=source.catalogue_value))
     old = find_source(context, source.name)
     sources.set(
@@ -186,7 +167,3 @@ def _checked_schedule(words: str) -> str:
         return ""
     read_schedule(words)
     return " ".join(words.split())
-
-
-def _as_typed(name: str) -> str:
-    return " ".join(name.casefold().translate(dict.fromkeys(map(ord, QUOTES))).split())
