@@ -26,3 +26,13 @@ def test_progress_takes_turns_within_its_share_and_never_holds_up_a_card():
 
     assert sent[:4] == ["sweep", "run", "sweep", "run"] and len(sent) == PROGRESS_BURST + 1
     assert pacing.choose([*owed, message("card", Topic.CARDS, ts="3")]).id == "card"
+
+
+def test_a_summary_that_was_slow_to_draw_rests_while_other_progress_goes_on():
+    pacing, sweep, run = Pacing(1000), message("sweep", Topic.SWEEP, ts="1"), message("run", ts="2")
+
+    pacing.sent(sweep, seconds_taken=1)
+    pacing.sent(run, seconds_taken=1)
+
+    assert pacing.choose([sweep]) is None
+    assert pacing.choose([sweep, run]) == run

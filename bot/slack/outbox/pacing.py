@@ -14,6 +14,9 @@ SHORTEST_FILE_BACK_OFF = 8
 # chat.update allows about 50 calls a minute. Progress may use half, so that clicks never wait.
 BETWEEN_PROGRESS = 2.4
 PROGRESS_BURST = 6
+# A summary reads every run that it tells of, so one of thousands rests for this many times as long as it took.
+SUMMARY_REST = 10
+SUMMARIES = (Topic.SWEEP, Topic.QUIET_RUNS)
 
 
 class Pacing:
@@ -38,10 +41,11 @@ class Pacing:
         )
         return min(ready, key=lambda message: (_is_progress(message), self._turn(message)), default=None)
 
-    def sent(self, message: Message) -> None:
+    def sent(self, message: Message, seconds_taken: float = 0) -> None:
         now = time.monotonic()
         self._failures.pop(_queue(message), None)
-        self._not_before[_queue(message)] = now if message.ts else now + self._pace
+        rest = min(SUMMARY_REST * seconds_taken, LONGEST_BACK_OFF) if message.topic in SUMMARIES else 0
+        self._not_before[_queue(message)] = now + (rest if message.ts else 1) * self._pace
         if _is_progress(message):
             self._progress_spent_until = max(self._progress_spent_until, now) + BETWEEN_PROGRESS * self._pace
 

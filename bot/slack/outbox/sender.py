@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
@@ -64,6 +65,7 @@ class OutboxSender:
                 self._stopped.wait(5)
 
     def _attempt(self, message: Message, pacing: Pacing) -> None:
+        started = time.monotonic()
         try:
             (self._sender.edit if message.ts else self._sender.post)(message)
         except SlackApiError as error:
@@ -82,7 +84,7 @@ class OutboxSender:
         except Exception:  # A bug. Trying again would only hold up everything behind this message.
             log.exception("Message %s could not be drawn", message.id)
             self._give_up(message, "an unexpected error, which is in the bot's log")
-        return pacing.sent(message)
+        return pacing.sent(message, time.monotonic() - started)
 
     def _try_later(self, message: Message, pacing: Pacing, cause: str) -> None:
         log.warning("Message %s did not get through (%s), and will be tried again", message.id, cause)
