@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from pymongo import MongoClient
@@ -10,6 +11,11 @@ from tests.support.mongo import Mongod
 from tests.support.site import Site
 from tests.support.slack.local import LocalSlack
 from tests.support.team import Team
+
+
+def pytest_configure():
+    # A script's background job ignores Ctrl-C, and so would the commands that the tests start and then interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):
