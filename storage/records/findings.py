@@ -73,6 +73,7 @@ class FindingFilter(NamedTuple):
     """Which open findings are wanted."""
 
     source: str = ""
+    """Needed for a query. One over thousands of sources could outlast the wait for the database's reply."""
     kind: FindingKind | None = None
     awake_for: tuple[str, datetime] | None = None
     """A reviewer and the time now, to leave out what they have snoozed."""
@@ -85,7 +86,7 @@ class FindingFilter(NamedTuple):
 
     def query(self) -> Document:
         # The source goes first: the embedded server uses the index of the first field that has one.
-        query: Document = {"source": self.source, "state": OPEN} if self.source else {"state": OPEN}
+        query: Document = {"source": self.source, "state": OPEN}
         if self.field:
             query |= {"kind": FindingKind.MODIFIED.value, "changed": self.field}
         if self.kind:
@@ -204,13 +205,14 @@ class Findings(Table[Finding]):
             for finding, state, answer in answers
         )
 
-    def credit(self, mark: Literal["counted_by", "posted_by"], source: str, run_id: str) -> list[FindingSummary]:
-        """Put the run's mark on each open finding that lacks one, and return all that bear it."""
-        still_open = FindingFilter(source).query()
-        ids = [found["_id"] for found in self._collection.find(still_open | {mark: {"$in": ["", run_id]}}, {"_id": 1})]
-        # A few at a time. One update of thousands would keep every click waiting on the embedded server.
-        self._set_all(ids, {mark: run_id}, only_if={mark: ""})
-        return self._summaries(still_open | {mark: run_id}) if ids else []
+    def credit(self, source: str, run_id: str) -> list[FindingSummary]:
+        """Count the open findings that no run has counted as this run's, and return all that are its."""
+        has_any = self._mark("counted_by", source, run_id)
+        return self._summaries(FindingFilter(source).query() | {"counted_by": run_id}) if has_any else []
+
+    def claim_posting(self, source: str, run_id: str) -> int:
+        """Have the run post the open findings that no run has posted. Returns how many it has to post."""
+        return self._mark("posted_by", source, run_id)
 
     def unpost(self, ids: Sequence[str]) -> None:
         self._set_all(ids, {"posted_by": ""})
@@ -224,6 +226,14 @@ class Findings(Table[Finding]):
     def expire(self, before: datetime) -> None:
         settled = [FindingState.CLOSED.value, FindingState.DECIDED.value]
         self._collection.delete_many({"state": {"$in": settled}, "settled_at": {"$lt": before}})
+
+    def _mark(self, mark: Literal["counted_by", "posted_by"], source: str, run_id: str) -> int:
+        """Put the run's mark on each open finding that lacks one, and count those that bear it."""
+        query = FindingFilter(source).query() | {mark: {"$in": ["", run_id]}}
+        ids = [found["_id"] for found in self._collection.find(query, {"_id": 1})]
+        # A few at a time. One update of thousands would keep every click waiting on the embedded server.
+        self._set_all(ids, {mark: run_id}, only_if={mark: ""})
+        return len(ids)
 
     def _summaries(self, query: Document) -> list[FindingSummary]:
         found = self._collection.find(query, FindingSummary._fields[1:])

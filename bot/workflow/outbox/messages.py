@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from heapq import nsmallest
 from typing import Any, NamedTuple
 
 from bot.workflow.context import Context, digest_of
@@ -23,6 +24,13 @@ class Asker(NamedTuple):
     user: str
     channel: str = ""
     reply_url: str = ""
+
+
+class _Claim(NamedTuple):
+    """The findings that one run has to post."""
+
+    scope: FindingFilter
+    size: int
 
 
 def owe_parent(context: Context, message_id: str, topic: Topic, about: dict[str, Any], asker: Asker) -> Message:
@@ -84,13 +92,13 @@ def report_end(context: Context, run: Run, state: SourceState) -> None:
     """A sweep's runs are told of in its summary, and a terminal's not at all."""
     channel = run.channel or state.channel or context.channel
     if channel and run.trigger in (Trigger.PERSON, Trigger.SCHEDULE):
-        has_findings = _may_start_a_thread(context, run, channel) and _claim_findings(context, run)
-        is_wanted = has_findings or run.trigger is Trigger.PERSON
+        claims = _claim_findings(context, [run]) if _may_start_a_thread(context, run, channel) else []
+        is_wanted = bool(claims) or run.trigger is Trigger.PERSON
         if is_wanted or ((run.recovered or state.alert_run == run.id) and _may_alert(context, channel)):
             parent = owe_run(context, run, Asker(run.by, channel), is_alert=not is_wanted)
             if run.workbook:
                 owe_file(context, parent, run.workbook, workbook_name(context, run))
-            _owe_cards(context, parent, [run.id], run.source)
+            _owe_cards(context, parent, claims, run.source)
             _owe_approved(context, parent, [run])
         else:
             assert run.ended_at
@@ -119,9 +127,14 @@ def _may_alert(context: Context, channel: str) -> bool:
     return context.store.outbox.count_alerts(channel, since=context.now() - timedelta(hours=1)) < ALERTS_AN_HOUR
 
 
-def _claim_findings(context: Context, run: Run) -> bool:
-    """Take on the posting of the source's findings that no run has posted. True if there are any."""
-    return run.status is Status.OK and bool(context.store.findings.credit("posted_by", run.source, run.id))
+def _claim_findings(context: Context, runs: Sequence[Run]) -> list[_Claim]:
+    """Have each good run take on its source's findings that no run has posted. A run with none has no claim."""
+    findings = context.store.findings
+    return [
+        _Claim(FindingFilter(run.source, posted_by=[run.id]), size)
+        for run in runs
+        if run.status is Status.OK and (size := findings.claim_posting(run.source, run.id))
+    ]
 
 
 def _finish_sweep(context: Context, sweep: str) -> None:
@@ -129,21 +142,21 @@ def _finish_sweep(context: Context, sweep: str) -> None:
         runs = [
             run for run in context.store.runs.of_sweep(sweep) if run.trigger is Trigger.SWEEP and run.sweeps[0] == sweep
         ]
-        _owe_cards(context, parent, [run.id for run in runs if _claim_findings(context, run)], source="")
+        _owe_cards(context, parent, _claim_findings(context, runs), source="")
         _owe_approved(context, parent, runs)
 
 
-def _owe_cards(context: Context, parent: Message, runs: Sequence[str], source: str) -> None:
-    outbox, scope = context.store.outbox, FindingFilter(source, posted_by=runs)
-    most = CARD_MESSAGES * CARDS_PER_MESSAGE
-    cards = cards_for(context, scope, sorted(next_in(context, scope, most), key=groups_first)[:most])
+def _owe_cards(context: Context, parent: Message, claims: Sequence[_Claim], source: str) -> None:
+    """Cards for the most pressing of the claimed findings, and a count of the rest."""
+    outbox, most = context.store.outbox, CARD_MESSAGES * CARDS_PER_MESSAGE
+    scopes = {claim.scope.source: claim.scope for claim in claims}
+    items = nsmallest(most, (item for scope in scopes.values() for item in next_in(context, scope, most)), groups_first)
+    cards = [card for item in items for card in cards_for(context, scopes[item.source], [item])]
     for number, start in enumerate(range(0, len(cards), CARDS_PER_MESSAGE)):
         page = cards[start : start + CARDS_PER_MESSAGE]
-        message = _reply(
-            context, parent, 2 + number, Topic.CARDS, {"cards": [list(ref) for ref, _ in page], "runs": runs}
-        )
+        message = _reply(context, parent, 2 + number, Topic.CARDS, {"cards": [list(ref) for ref, _ in page]})
         outbox.add(replace(message, findings=tuple(finding for _, findings in page for finding in findings)))
-    if rest := max(context.store.findings.count(scope) - sum(len(findings) for _, findings in cards), 0):
+    if rest := max(sum(claim.size for claim in claims) - sum(len(findings) for _, findings in cards), 0):
         outbox.add(_reply(context, parent, 2 + CARD_MESSAGES, Topic.MORE, {"source": source, "count": rest}))
     context.message_owed.set()
 

@@ -210,11 +210,11 @@ class _Attempt:
 
     def _report(self, run: Run) -> Run:
         context, findings = self._context, self._context.store.findings
-        opened = findings.credit("counted_by", run.source, run.id)
+        opened = findings.credit(run.source, run.id)
         fees = largest_fee_changes(opened)
         if approved := use_approvals(context, run, opened):
             bring_up_to_date(context, run.source)
-            opened = findings.credit("counted_by", run.source, run.id)
+            opened = findings.credit(run.source, run.id)
         state = find_source(context, run.source)
         run = replace(
             run,
