@@ -77,8 +77,8 @@ class FindingFilter(NamedTuple):
     kind: FindingKind | None = None
     awake_for: tuple[str, datetime] | None = None
     """A reviewer and the time now, to leave out what they have snoozed."""
-    posted_by: Sequence[str] | None = None
-    """The runs that first told Slack of them."""
+    posted_by: str | None = None
+    """The run that first told Slack of them, or "" for those that no run has."""
     field: str = ""
     """Only modified listings, and only the question about this field."""
     caution: bool | None = None
@@ -99,7 +99,7 @@ class FindingFilter(NamedTuple):
             reviewer, now = self.awake_for
             query[f"snoozed.{reviewer}"] = {"$not": {"$gt": now}}
         if self.posted_by is not None:
-            query["posted_by"] = {"$in": list(self.posted_by)}
+            query["posted_by"] = self.posted_by
         return query
 
 

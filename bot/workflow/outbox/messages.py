@@ -131,7 +131,7 @@ def _claim_findings(context: Context, runs: Sequence[Run]) -> list[_Claim]:
     """Have each good run take on its source's findings that no run has posted. A run with none has no claim."""
     findings = context.store.findings
     return [
-        _Claim(FindingFilter(run.source, posted_by=[run.id]), size)
+        _Claim(FindingFilter(run.source, posted_by=run.id), size)
         for run in runs
         if run.status is Status.OK and (size := findings.claim_posting(run.source, run.id))
     ]

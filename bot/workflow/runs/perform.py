@@ -238,7 +238,7 @@ class _Attempt:
         """It goes in the run's thread, and a scheduled run has one only if it has something to tell."""
         if run.trigger is not Trigger.SCHEDULE:
             return run.trigger is Trigger.PERSON
-        unposted = FindingFilter(run.source, posted_by=[""])
+        unposted = FindingFilter(run.source, posted_by="")
         return bool(run.to_review) and (run.recovered or self._context.store.findings.count(unposted) > 0)
 
     def _step(self, step: RunStep) -> None:
