@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bot.workflow.decisions.typed_decisions import TypedDecision
+from bot.workflow.decisions.workbook.typed_decisions import TypedDecision
 from matching.errors import BadInput
 from matching.fields.field import Field, StoredForm
 from matching.fields.kinds.intake import read_intakes

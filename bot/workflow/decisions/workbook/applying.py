@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Receipt, Reviewer, submit
-from bot.workflow.decisions.typed_decisions import read_typed_decisions
 from bot.workflow.decisions.validate import CheckedBatch, skips_for
-from bot.workflow.decisions.workbook_rows import check_row, corrections_in
+from bot.workflow.decisions.workbook.rows import check_row, corrections_in
+from bot.workflow.decisions.workbook.typed_decisions import read_typed_decisions
 from bot.workflow.findings.comparison import compare_source
 from bot.workflow.sources.stored import rules_of
 from bot.workflow.workers import FOR_PEOPLE, in_worker

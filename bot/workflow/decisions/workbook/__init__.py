@@ -1,0 +1,1 @@
+"""Decisions that people typed into a run's workbook."""
