@@ -13,7 +13,8 @@ from matching.fields.field import Field, Offering
 from matching.fields.kinds.duration import Duration, single_months
 from matching.fields.kinds.flag import Flag
 from matching.fields.kinds.intake import Intakes, read_intakes
-from matching.fields.kinds.money import VARIES, Doubt, Money
+from matching.fields.kinds.money import Doubt, Money
+from matching.fields.reading.fees import VARIES
 from matching.fields.registry import KINDS, offering_of
 from matching.model.listing import Listing
 from matching.model.rules import Rules

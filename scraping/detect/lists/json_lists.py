@@ -1,6 +1,5 @@
 """Finds the list of courses in a JSON value."""
 
-import json
 import math
 import re
 from collections import Counter, defaultdict
@@ -15,6 +14,7 @@ from scraping.detect.lists.evidence import CLEAR, CONVINCING, THOROUGH, Evidence
 from scraping.extract import vocabulary as words
 from scraping.extract.scope import Scope
 from scraping.extract.vocabulary import has_word, plain, share
+from scraping.json_tree import Node, jmespath_of, step, walk
 
 DEEPEST_LIST = 10
 DEEPEST_FIELD = 4
@@ -32,8 +32,7 @@ _FURNITURE = re.compile(r"\b(?:nav\w*|menus?|footer|header|breadcrumbs?|filters?
 
 def find_json_list(reply: Scope, *, is_whole_reply: bool) -> Found | None:
     """A whole reply was given as the list, so it needs less evidence than JSON that a page happens to hold."""
-    lists: dict[str, list[Any]] = defaultdict(list)
-    _collect(reply.node, "", lists, DEEPEST_LIST)
+    lists = _records_by_path(reply.node)
     largest = sorted(lists, key=lambda path: -len(lists[path]))[:MOST_LISTS]
     found = [each for path in largest if (each := _weigh(path, lists[path], reply, is_whole_reply))]
     convincing = [each for each in found if each.evidence.weight >= CONVINCING]
@@ -47,31 +46,38 @@ def find_stated_list(page: Scope) -> Found | None:
     return Found(layout, Evidence(names, [], "courses", 0, CLEAR * 2)) if len(set(names)) > 1 else None
 
 
-def step(path: str, key: str) -> str:
-    """The JMESPath of a key below `path`."""
-    name = key if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else json.dumps(key, ensure_ascii=False)
-    return f"{path}.{name}" if path else name
+def _records_by_path(reply: Any) -> dict[str, list[Any]]:
+    """Records are gathered by their JMESPath, so that the courses of every faculty are one list."""
+    records: dict[str, list[Any]] = defaultdict(list)
+    list_paths: dict[tuple[str | int, ...], str] = {}
+
+    def path_of(node: Node) -> str:
+        if node.parent is None:
+            return ""
+        return list_paths.get(node.parent.path) or step(path_of(node.parent), str(node.path[-1]))
+
+    for node in walk(reply, DEEPEST_LIST - 1, enter=lambda node: not _is_row(node)):
+        if isinstance(node.value, list) and node.parent and node.parent.path in list_paths:
+            list_paths[node.path] = path_of(node)  # A row, or one letter's records, belongs to the list around it.
+        elif isinstance(node.value, list) or (isinstance(node.value, dict) and _is_keyed_list(node.value)):
+            path, items = _items_of(node.value, path_of(node))
+            list_paths[node.path] = path
+            records[path] += [each for each in items if isinstance(each, dict | list)]
+    return records
 
 
-def _collect(value: Any, path: str, lists: dict[str, list[Any]], depth: int) -> None:
-    """Gathers records by their path, so that the courses of every faculty are one list."""
-    if not depth or not isinstance(value, list | dict):
-        return
-    if isinstance(value, dict) and not _is_keyed_list(value):
-        for key, child in value.items():
-            _collect(child, step(path, key), lists, depth - 1)
-        return
-    if isinstance(value, dict):
-        path, value = f"{path}.* | []" if path else "*", list(value.values())
-        if isinstance(value[0], list):
-            path, value = path if path != "*" else "*[]", [each for group in value for each in group]
-    else:
-        path += "[*]" if value and isinstance(value[0], list) else "[]"
-    records = [each for each in value if isinstance(each, dict | list)]
-    lists[path] += records
-    for record in records:
-        if isinstance(record, dict):
-            _collect(record, path, lists, depth - 1)
+def _is_row(node: Node) -> bool:
+    return isinstance(node.value, list) and node.parent is not None and isinstance(node.parent.value, list)
+
+
+def _items_of(value: list[Any] | dict[str, Any], path: str) -> tuple[str, list[Any]]:
+    """The items of the list or keyed list at `path`, and their JMESPath."""
+    if isinstance(value, list):
+        return path + ("[*]" if value and isinstance(value[0], list) else "[]"), value
+    items = list(value.values())
+    if isinstance(items[0], list):
+        return f"{path}.* | []" if path else "*[]", [each for group in items for each in group]
+    return f"{path}.* | []" if path else "*", items
 
 
 def _is_keyed_list(value: dict[str, Any]) -> bool:
@@ -90,7 +96,7 @@ def _weigh(path: str, records: list[Any], reply: Scope, is_whole_reply: bool) ->
         return None
     items = [Scope(record, True, reply.base_url) for record in records]
     some = sample(items, THOROUGH)
-    counts = Counter(leaf for item in some for leaf in dict.fromkeys(_leaves(item.node, "", DEEPEST_FIELD)))
+    counts = Counter(leaf for item in some for leaf in dict.fromkeys(_value_paths(item.node)))
     common = [leaf for leaf, count in counts.items() if count >= 0.2 * len(some) and len(leaf) < 200]
     paths = sorted(common, key=lambda leaf: leaf.count("."))[:MOST_COLUMNS]
     columns = [column for leaf in paths for column in _columns(leaf, some)]
@@ -118,15 +124,8 @@ def _weigh(path: str, records: list[Any], reply: Scope, is_whole_reply: bool) ->
     return Found(layout, Evidence(names, links, f"{path} {name.hint}", facts, setting))
 
 
-def _leaves(value: Any, path: str, depth: int) -> Iterator[str]:
-    if isinstance(value, dict):
-        for key, child in value.items() if depth else ():
-            yield from _leaves(child, step(path, key), depth - 1)
-    elif isinstance(value, list):
-        for place, child in enumerate(value[:20] if depth else ()):
-            yield from _leaves(child, f"{path}[]" if path else f"[{place}]", depth - 1)
-    elif value is not None and not isinstance(value, bool):
-        yield path
+def _value_paths(record: Any) -> list[str]:
+    return [jmespath_of(node) for node in walk(record, DEEPEST_FIELD, most_items=20) if node.is_scalar]
 
 
 def _columns(path: str, items: Sequence[Scope]) -> Iterator[ListColumn]:

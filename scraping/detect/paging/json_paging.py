@@ -9,10 +9,10 @@ from scraping.config.schema import Locator
 from scraping.config.sections import Paging
 from scraping.config.source import Source
 from scraping.crawl.paging import page_request
-from scraping.detect.lists.json_lists import step
 from scraping.detect.paging.trial import Guess, Total
 from scraping.extract.scope import Scope
 from scraping.extract.vocabulary import plain
+from scraping.json_tree import Node, jmespath_of, walk
 
 _TOTAL = re.compile(
     r"(?:^| )(?:total(?: value| count| results?| items| records| hits| elements| entries| matching| courses)?"
@@ -70,10 +70,10 @@ def stated_total(reply: Scope, count: int) -> Iterator[Total]:
             yield Total(Locator(select=path), int(value), str(value), is_sure=True)
 
 
-def _beside_the_list(value: Any, path: str = "", depth: int = 5) -> Iterator[tuple[str, Any]]:
-    """The plain values that are in no list."""
-    if not isinstance(value, dict | list):
-        yield path, value
-    elif isinstance(value, dict) and depth and len(value) < 50 and len(path) < 200:
-        for key, child in value.items():
-            yield from _beside_the_list(child, step(path, key), depth - 1)
+def _beside_the_list(reply: Any) -> list[tuple[str, Any]]:
+    """The plain values that are in no list, with their JMESPaths."""
+
+    def is_small_object(node: Node) -> bool:
+        return isinstance(node.value, dict) and len(node.value) < 50 and len(jmespath_of(node)) < 200
+
+    return [(jmespath_of(node), node.value) for node in walk(reply, 5, enter=is_small_object) if node.is_scalar]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from scraping.detect.lists.json_lists import step
+from scraping.json_tree import step
 
 DEEPEST = 12
 LONGEST_LIST = 30
