@@ -4,6 +4,7 @@ A message records what it is about, not what it says. It is drawn from the prese
 sent, so two updates can never undo each other.
 """
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,11 +13,14 @@ from typing import Any
 
 from pymongo import IndexModel
 
+from storage.connection import Document
 from storage.records.table import Table, with_ids
 
 MOST_AT_ONCE = 500
 MOST_BY_INDEX = 50
-STALE = {"$set": {"owed": True}, "$inc": {"version": 1}}
+POSTING_ORDER = [("created_at", 1), ("position", 1)]
+# People look at what they have just clicked, and then at the newest threads.
+EDITING_ORDER = [("clicked_at", -1), ("created_at", -1), ("position", 1)]
 
 
 class Topic(StrEnum):
@@ -53,6 +57,8 @@ class Message:
     tried_at: float | None = None
     """Set before a post is attempted: until `ts` is known, Slack may or may not have it."""
     error: str = ""
+    clicked_at: float = 0
+    """When a reviewer last decided something that it shows."""
 
 
 class Outbox(Table[Message]):
@@ -61,27 +67,29 @@ class Outbox(Table[Message]):
     indexes = (IndexModel("owed"), IndexModel("findings"), IndexModel("error"))
 
     def owed(self, already_posted: bool) -> list[Message]:
-        """Oldest first, without their lists of findings."""
+        """Without their lists of findings."""
         query = {"owed": True, "ts": {"$ne": ""} if already_posted else ""}
-        found = self._collection.find(
-            query, {"findings": 0}, sort=[("created_at", 1), ("position", 1)], limit=MOST_AT_ONCE
-        )
+        order = EDITING_ORDER if already_posted else POSTING_ORDER
+        found = self._collection.find(query, {"findings": 0}, sort=order, limit=MOST_AT_ONCE)
         return [self._load(document) for document in found]
 
     def touch(self, message_id: str) -> None:
-        self._collection.update_one({"_id": message_id}, STALE)
+        self._touch({"_id": message_id})
 
     def touch_all(self, topic: Topic) -> None:
-        self._collection.update_many({"topic": topic.value}, STALE)
+        self._touch({"topic": topic.value})
 
-    def touch_showing(self, findings: Sequence[str]) -> None:
+    def touch_showing(self, findings: Sequence[str], *, clicked: bool = False) -> None:
+        """`clicked` says that a reviewer is waiting to see the change, so these go before any other redraw."""
+        marks = {"clicked_at": time.time()} if clicked else {}
         if len(findings) > MOST_BY_INDEX:
             # The embedded server compares each wanted id with each stored one, which is quadratic.
-            wanted, cards = set(findings), self._collection.find({"topic": Topic.CARDS.value}, {"findings": 1})
-            for query in with_ids(card["_id"] for card in cards if not wanted.isdisjoint(card["findings"])):
-                self._collection.update_many(query, STALE)
+            topics, wanted = [Topic.CARDS.value, Topic.APPROVED.value], set(findings)
+            messages = self._collection.find({"topic": {"$in": topics}}, {"findings": 1})
+            for query in with_ids(each["_id"] for each in messages if not wanted.isdisjoint(each["findings"])):
+                self._touch(query, **marks)
         elif findings:
-            self._collection.update_many({"findings": {"$in": list(findings)}}, STALE)
+            self._touch({"findings": {"$in": list(findings)}}, **marks)
 
     def count_alerts(self, channel: str, since: datetime) -> int:
         return self._collection.count_documents({"channel": channel, "about.alert": True, "created_at": {"$gt": since}})
@@ -96,3 +104,6 @@ class Outbox(Table[Message]):
 
     def expire(self, before: datetime) -> None:
         self._collection.delete_many({"created_at": {"$lt": before}})
+
+    def _touch(self, query: Document, **marks: float) -> None:
+        self._collection.update_many(query, {"$set": {"owed": True, **marks}, "$inc": {"version": 1}})

@@ -11,9 +11,11 @@ SECONDS_BETWEEN_POSTS = 1.0
 LONGEST_BACK_OFF = 30
 # Slack shares a file a little after it has answered, so a lost upload is not looked for at once.
 SHORTEST_FILE_BACK_OFF = 8
-# chat.update allows about 50 calls a minute. Progress may use half, so that clicks never wait.
-BETWEEN_PROGRESS = 2.4
-PROGRESS_BURST = 6
+# chat.update allows about 50 calls a minute. Edits that nobody is waiting for may use half, so that clicks never wait.
+BACKGROUND_INTERVAL = 2.4
+BACKGROUND_BURST = 6
+# A click can change its card twice: once with the answer, and again with the question that follows from it.
+AWAITED_SECONDS = 60
 # A summary reads every run that it tells of, so one of thousands rests for this many times as long as it took.
 SUMMARY_REST = 10
 SUMMARIES = (Topic.SWEEP, Topic.QUIET_RUNS)
@@ -24,30 +26,30 @@ class Pacing:
 
     def __init__(self, pace: float) -> None:
         self._pace = pace
-        self._paused_until = self._progress_spent_until = 0.0
+        self._paused_until = self._background_spent_until = 0.0
         self._not_before: dict[str, float] = {}
         self._failures: Counter[str] = Counter()
 
     def choose(self, owed: Sequence[Message]) -> Message | None:
-        """Cards come before progress. Then the queue that has waited longest goes, so that none is starved."""
+        """A click's card comes first. Then the queue that has waited longest goes, so that none is starved."""
         now = time.monotonic()
         if not owed:
             self._not_before = {queue: moment for queue, moment in self._not_before.items() if moment > now}
-        may_show_progress = self._progress_spent_until <= now + BETWEEN_PROGRESS * PROGRESS_BURST * self._pace
+        has_allowance = self._background_spent_until <= now + BACKGROUND_INTERVAL * BACKGROUND_BURST * self._pace
         ready = (
             message
             for message in owed
-            if max(self._paused_until, self._turn(message)) <= now and (may_show_progress or not _is_progress(message))
+            if max(self._paused_until, self._turn(message)) <= now and (has_allowance or not _is_background(message))
         )
-        return min(ready, key=lambda message: (_is_progress(message), self._turn(message)), default=None)
+        return min(ready, key=lambda message: (_is_background(message), self._turn(message)), default=None)
 
     def sent(self, message: Message, seconds_taken: float = 0) -> None:
         now = time.monotonic()
         self._failures.pop(_queue(message), None)
         rest = min(SUMMARY_REST * seconds_taken, LONGEST_BACK_OFF) if message.topic in SUMMARIES else 0
         self._not_before[_queue(message)] = now + (rest if message.ts else 1) * self._pace
-        if _is_progress(message):
-            self._progress_spent_until = max(self._progress_spent_until, now) + BETWEEN_PROGRESS * self._pace
+        if _is_background(message):
+            self._background_spent_until = max(self._background_spent_until, now) + BACKGROUND_INTERVAL * self._pace
 
     def failed(self, message: Message) -> None:
         self._failures[_queue(message)] += 1
@@ -63,9 +65,14 @@ class Pacing:
 
 
 def _queue(message: Message) -> str:
-    """New messages queue behind each other in their channel, which also keeps a thread in order."""
-    return message.id if message.ts else message.channel
+    """New messages queue behind each other in their channel, which also keeps a thread in order.
+
+    Cards that nobody clicked share one queue, so that a run's progress takes turns with any number of them.
+    """
+    if not message.ts:
+        return message.channel
+    return Topic.CARDS if message.topic is Topic.CARDS and _is_background(message) else message.id
 
 
-def _is_progress(message: Message) -> bool:
-    return bool(message.ts) and message.topic is not Topic.CARDS
+def _is_background(message: Message) -> bool:
+    return bool(message.ts) and time.time() - message.clicked_at > AWAITED_SECONDS

@@ -2,20 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
 from typing import Literal, NamedTuple
 
 from bot.workflow.context import Context, digest_of
-from bot.workflow.decisions.batches import lock_source
 from bot.workflow.decisions.promises import as_sentence, group_in_words, in_words
 from bot.workflow.evidence.pages import list_page_of, page_checks_of
-from bot.workflow.findings.refresh import refresh_findings
 from matching.fields.registry import Fields
 from matching.model.evidence import PageCheck
-from matching.model.finding import Action, Answer, Finding, FindingKind, FindingState, Roster
+from matching.model.finding import Action, Answer, Finding, FindingState, Roster
 from matching.questions.asking import ROUTINE
-from matching.questions.changes import Change, group_title, summed_up
-from matching.questions.relations import Relation, relation
+from matching.questions.cards import SMALLEST_GROUP, group_details, group_title, heading_of, queue_rank
+from matching.questions.changes import Change
 from storage.records.findings import FindingFilter, FindingSummary, GroupSize
 
 EXAMPLES = 3
@@ -67,13 +64,14 @@ def next_in(context: Context, scope: FindingFilter, limit: int) -> list[GroupSiz
 
 
 def nearest_first(item: GroupSize | Finding) -> tuple[int, int]:
-    return item.due, -item.size if isinstance(item, GroupSize) else 0
+    return queue_rank(item.due, item.size if isinstance(item, GroupSize) else 1)
 
 
 def groups_first(item: GroupSize | Finding) -> tuple[int, int]:
     """In a thread, a group settles most for one click. But it stays behind cautions, and ahead only of its equals."""
-    tier = item.due // ROUTINE * ROUTINE
-    return (tier, -item.size) if isinstance(item, GroupSize) and item.size > 1 else nearest_first(item)
+    if isinstance(item, GroupSize) and item.size >= SMALLEST_GROUP:
+        return queue_rank(item.due // ROUTINE * ROUTINE, item.size)
+    return nearest_first(item)
 
 
 def cards_for(
@@ -89,11 +87,9 @@ def cards_for(
 
 def load_cards(context: Context, refs: Sequence[CardRef]) -> list[Card]:
     """The cards as things stand now. One whose records have expired is left out."""
-    store, finding_ids = context.store, [ref.id for ref in refs if ref.of == "finding"]
-    findings = store.findings.get_many(finding_ids)
+    store = context.store
+    findings = store.findings.get_many(ref.id for ref in refs if ref.of == "finding")
     rosters = store.rosters.get_many(ref.id for ref in refs if ref.of == "group")
-    if _renew_promises(context, {each.source for each in findings} | {each.source for each in rosters}):
-        findings = store.findings.get_many(finding_ids)
     cards: dict[str, Card] = {finding.id: _finding_card(context, finding) for finding in findings}
     cards |= {roster.id: _load_group(context, roster) for roster in rosters}
     return [cards[ref.id] for ref in refs if ref.id in cards]
@@ -106,46 +102,17 @@ def members_of(context: Context, roster: Roster, start: int, count: int) -> list
     return [(place, found[member]) for place, member in enumerate(page, start) if member in found]
 
 
-def _renew_promises(context: Context, sources: Iterable[str]) -> bool:
-    """After a change to the mapping or the fields, plan again before showing a card. True if any source needed it."""
-    outdated = context.store.sources.promised_otherwise(sources, context.catalogue_settings())
-    for source in outdated:
-        with lock_source(context, source):
-            refresh_findings(context, source)
-    return bool(outdated)
-
-
 def _finding_card(context: Context, finding: Finding) -> FindingCard:
     promise = as_sentence(context, in_words(finding.promises))
     evidence = list_page_of(context, finding.source), page_checks_of(context, [finding]).get(finding.id)
-    return FindingCard(finding, *_question(finding, context.today()), promise, context.fields, *evidence)
-
-
-def _question(finding: Finding, today: date) -> tuple[str, str]:
-    result = finding.result
-    if finding.kind is FindingKind.DELETED:
-        return "Deleted", "The site no longer lists it"
-    if finding.kind is FindingKind.MODIFIED:
-        return "Modified", f"Matched on {', '.join(result.matched_on)}, but the site says otherwise".replace("_", " ")
-    if result.tie:
-        return "Tie", "The name fits more than one way, and nothing singles one out"
-    if not result.plausible:
-        return (
-            "New",
-            "The catalogue has the course, but not this intake" if result.sibling else "It is not in the catalogue",
-        )
-    best = result.suggestions[0]
-    if finding.kind is FindingKind.NEW:
-        return "New", "A retired listing is back on the site"
-    is_rollover = relation(result.listing, best.listing, today) is Relation.ROLLOVER
-    return "Rollover" if is_rollover else "Suggested match", f"No exact match: {best.reason}"
+    return FindingCard(finding, *heading_of(finding, context.today()), promise, context.fields, *evidence)
 
 
 def _group_card(context: Context, scope: FindingFilter, group: GroupSize) -> tuple[CardRef, list[str]] | None:
     members = context.store.findings.summaries_in(scope._replace(source=group.source), group.label)
     members.sort(key=lambda member: (member.handles, member.id))
     ids = [member.id for member in members]
-    if len(ids) < 2:
+    if len(ids) < SMALLEST_GROUP:
         return (CardRef("finding", ids[0]), ids) if ids else None
     shown = tuple((member.id, member.fingerprint) for member in members)
     first = context.store.findings.get(ids[0])
@@ -179,13 +146,13 @@ def _load_group(context: Context, roster: Roster) -> GroupCard:
     listed = still_open or members
     examples = _examples(context, listed)
     changes = [Change(**move) for member in listed for move in member.moves]
-    is_about_values = bool(examples) and examples[0].kind is FindingKind.MODIFIED
+    kind = examples[0].kind if examples else None
     size = len(still_open) or len(roster.members)
     return GroupCard(
         roster,
-        title=group_title(size, roster.label, roster.caution, changes if is_about_values else [], context.fields),
+        title=group_title(size, roster.label, roster.caution, kind, changes, context.fields),
         open=len(still_open),
-        details=[] if is_about_values else summed_up(changes, context.fields),
+        details=group_details(kind, changes, context.fields),
         examples=examples,
         promise=as_sentence(context, group_in_words(member.effects for member in still_open)),
         decided=sizes[answer.batch] if answer else 0,

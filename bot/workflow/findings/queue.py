@@ -93,7 +93,7 @@ def cards_to_tick(context: Context, viewer: Viewer, wanted: QueueFilter, limit: 
     shares = _shares(_narrowed(context.store.sources.backlogs(), _is_routine_single), viewer, wanted)
     items = _most_pressing(shares, limit, singles_of)
     cards = load_cards(context, [ref for ref, _ in cards_for(context, scope, items)])
-    # Loading a card may have brought its source up to date.
+    # A run or a click may have changed a finding since it was chosen.
     return [
         card
         for card in cards
