@@ -10,7 +10,8 @@ import regex
 from matching.fields.field import Field
 from matching.fields.kinds.duration import Duration, single_months
 from matching.fields.kinds.money import Money
-from matching.fields.registry import KINDS, Fields
+from matching.fields.registry import Fields
+from matching.fields.vocabulary import audiences_in, currency_in, period_in, periods_in, year_in, years_in
 from scraping.sheets.headers import header_words, names_field, same_header
 from scraping.sheets.values import time_unit_in, with_unit
 
@@ -24,26 +25,9 @@ class Aspect(StrEnum):
 
 
 _OF_MONEY = (Aspect.CURRENCY, Aspect.PERIOD, Aspect.YEAR, Aspect.AUDIENCE)
-_SPAN = r"(?:academic )?(?:year|yr|annum|semester|trimester|term|month|week|credit|unit|module|course|program(?:me)?)"
-_STATED = {
-    Aspect.PERIOD: re.compile(
-        rf"(?:\bper |/ ?)(?:\d+ )?{_SPAN}s?\b|\b(?:annual(?:ly)?|yearly|monthly|weekly|termly|total|p\.?a\b\.?"
-        r"|(?:full|whole|entire) (?:course|program(?:me)?)|(?:first|1st) year)(?!\w)",
-        re.IGNORECASE,
-    ),
-    Aspect.YEAR: re.compile(r"(?<![\d£$€,.])20[1-4]\d(?: ?[/–-] ?(?:20)?\d\d?)?(?![\d,])"),
-    Aspect.AUDIENCE: re.compile(
-        r"\b(?:non[- ]?(?:eu|eea|uk|resident)|international|overseas|foreign|out[- ]of[- ]state|in[- ]state|home|uk"
-        r"|domestic|local|resident|eu|eea)\b",
-        re.IGNORECASE,
-    ),
-}
-_BARE_SPAN = re.compile(rf"(?:\d+ )?{_SPAN}s?", re.IGNORECASE)
+_STATED = {Aspect.PERIOD: periods_in, Aspect.YEAR: years_in, Aspect.AUDIENCE: audiences_in}
 _AMOUNT = regex.compile(r"\p{Sc}\s?\d|\d{3}|\d[,.]\d")
-_CURRENCY = regex.compile(r"\b[A-Z]{0,2}\p{Sc}|\p{Sc}|\b[A-Z]{3}\b")
 _SCALE = re.compile(r"(?<![\d,.])000(?:'?s)?(?![\d,])|\b(thousand|lakh|million|crore)s?\b", re.IGNORECASE)
-# Codes of currencies that a header in capitals more often uses as words.
-_WORDS = ("ALL", "TOP")
 # Headers that say what they describe without naming the field.
 _ALONE = {
     Aspect.UNIT: re.compile(r"(?:time )?units?(?: of (?:time|measure))?"),
@@ -91,15 +75,15 @@ def described_by(header: str, cells: Collection[str], fields: Fields) -> str | N
 def _holds(aspect: Aspect, texts: Collection[str], *, is_named: bool) -> bool:
     if aspect is Aspect.YEAR:
         years = [text for text in texts if any(map(str.isdigit, text))]
-        return bool(years) and all(_STATED[aspect].fullmatch(text.removeprefix("AY").strip()) for text in years)
+        return bool(years) and all(year_in(text) == text.removeprefix("AY").strip() for text in years)
     # The number in "per 120 credits" is no amount.
-    if any(_AMOUNT.search(_BARE_SPAN.sub("", text)) for text in texts):
+    if any(_AMOUNT.search(text) and not _is_period(_as_period(text)) for text in texts):
         return False
     if aspect is Aspect.UNIT:
         return not any(text[0].isdigit() for text in texts) and any(map(_is_time_unit, texts))
     if aspect is Aspect.CURRENCY:
-        return is_named or all(map(_currency_in, texts))
-    return any(_STATED[aspect].search(_as_period(text) if aspect is Aspect.PERIOD else text) for text in texts)
+        return is_named or all(map(currency_in, texts))
+    return any(_STATED[aspect](_as_period(text) if aspect is Aspect.PERIOD else text) for text in texts)
 
 
 def with_time_units(cells: Sequence[str], header: str, units: Sequence[str] | None) -> list[str]:
@@ -133,15 +117,14 @@ def _in_header(field: Field, header: str) -> dict[Aspect, str]:
     if same_header(header, field.name) or same_header(header, field.label):
         return dict.fromkeys(_OF_MONEY, "")
     header = re.sub(r"(?<=[a-z])(?=[A-Z\d])|_", " ", header)
-    header = re.sub(rf"\(({_SPAN})\)", r"per \1", header, flags=re.IGNORECASE)
-    found = {aspect: list(dict.fromkeys(pattern.findall(header))) for aspect, pattern in _STATED.items()}
+    header = re.sub(r"(?<=\()[^()]+(?=\))", lambda note: _as_period(note[0]), header)
     # "Total annual fee" is for a year.
-    periods = [period for period in found[Aspect.PERIOD] if period.lower() != "total"] or found[Aspect.PERIOD]
+    periods = {period.meaning for period in periods_in(header)} - {"course"}
     return {
-        Aspect.CURRENCY: _currency_in(header),
-        Aspect.PERIOD: periods[0].lower() if len(periods) == 1 else "",
-        Aspect.YEAR: found[Aspect.YEAR][0] if len(found[Aspect.YEAR]) == 1 else "",
-        Aspect.AUDIENCE: "/".join(found[Aspect.AUDIENCE]),
+        Aspect.CURRENCY: currency_in(header),
+        Aspect.PERIOD: period_in(header) if len(periods) < 2 else "",
+        Aspect.YEAR: year_in(header),
+        Aspect.AUDIENCE: "/".join(dict.fromkeys(audience.wording for audience in audiences_in(header))),
     }
 
 
@@ -151,23 +134,22 @@ def _in_full(amount: str, scale: str, said: Mapping[Aspect, str]) -> str:
     # An amount such as 2030 would pass for a year.
     own = "" if amount.isdigit() else amount
     audience, year, period = (
-        "" if _STATED[aspect].search(own) else said[aspect] for aspect in (Aspect.AUDIENCE, Aspect.YEAR, Aspect.PERIOD)
+        "" if _STATED[aspect](own) else said[aspect] for aspect in (Aspect.AUDIENCE, Aspect.YEAR, Aspect.PERIOD)
     )
-    label = f"{audience} {year if _STATED[Aspect.YEAR].search(year) else ''}".strip()
+    label = f"{audience} {year if years_in(year) else ''}".strip()
     unit = f"{scale} {said[Aspect.CURRENCY]}".strip()
     wording = f"{with_unit(amount, unit)} {_as_period(period)}".strip()
     return f"{label}: {wording}" if label else wording
 
 
 def _as_period(text: str) -> str:
-    return f"per {text.lower()}" if _BARE_SPAN.fullmatch(text) else text
+    """A bare "Year" or "20 credits" is one."""
+    return f"per {text.lower()}" if _is_period(f"per {text}") else text
+
+
+def _is_period(text: str) -> bool:
+    return [period.wording for period in periods_in(text)] == [text]
 
 
 def _is_time_unit(text: str) -> bool:
     return bool(time_unit_in(text.casefold()) or single_months(f"1 {text}"))
-
-
-def _currency_in(text: str) -> str:
-    codes = KINDS["money"].settings["currency"]
-    signs = (sign for sign in _CURRENCY.findall(text) if not sign.isalpha() or (sign in codes and sign not in _WORDS))
-    return str(max(signs, key=len, default=""))

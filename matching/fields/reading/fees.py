@@ -8,11 +8,10 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from matching.fields.reading import fee_words as words
-from matching.fields.reading.currencies import CODES_THAT_ARE_WORDS, currency_of, spellings
+from matching.fields.currencies import CODES_THAT_ARE_WORDS, currency_of, is_at_home, spellings
 from matching.fields.reading.fee_pieces import FREE, NOT_THE_FEE_NEXT, TUITION, Piece, Role, pieces_of
-from matching.fields.reading.peoples import is_at_home
 from matching.fields.study_modes import FULL_TIME, PART_TIME
+from matching.fields.vocabulary import AUDIENCES, EU, HOME
 from matching.text import LONGEST_VALUE, fold, plain_words, says_nothing
 
 VARIES = "varies"
@@ -76,7 +75,7 @@ def read_fee(text: str, audience: str = "") -> Fee | None:
     if _BARE_NUMBER.fullmatch(text):
         return Fee((Amount(Decimal(text)),))
     known = audience_named(audience)
-    pieces = _with_real_amounts(pieces_of(text, "" if known in words.AUDIENCES else known))
+    pieces = _with_real_amounts(pieces_of(text, "" if known in AUDIENCES else known))
     if not any(piece.number is not None for piece in pieces):
         return _without_amount(fold(text))
     amounts = _for_audience(_amounts(pieces), known)
@@ -108,10 +107,10 @@ def _for_audience(amounts: list[Amount], audience: str) -> list[Amount]:
     if not audience:
         return amounts
     # A university in the EU calls its home fee the EU fee.
-    for wanted in (audience, words.EU) if audience == words.HOME else (audience,):
+    for wanted in (audience, EU) if audience == HOME else (audience,):
         if own := [amount for amount in amounts if wanted in amount.audiences]:
             # England and Scotland each have a home fee, and only their labels tell the two apart.
-            if len({amount.audiences.difference(words.AUDIENCES) for amount in own}) > 1:
+            if len({amount.audiences.difference(AUDIENCES) for amount in own}) > 1:
                 return own
             return [amount._replace(audiences=frozenset({audience})) for amount in own]
     return [amount for amount in amounts if not amount.audiences]
@@ -310,7 +309,7 @@ def _as_amount(each: _Labelled, loose: list[Piece]) -> Amount:
     unknown += [piece.text for piece in loose if piece.role in (Role.UNKNOWN, Role.AUDIENCE, Role.OPTION)]
     audiences = set(each.said(Role.AUDIENCE))
     if any(is_at_home(audience, currency) for audience in audiences):
-        audiences.add(words.HOME)
+        audiences.add(HOME)
     return Amount(
         each.amount.number,
         currency if each.amount.number else "",

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from matching.fields.currencies import same_currency
 from matching.fields.field import Field, Units
-from matching.fields.reading.currencies import same_currency
 from matching.fields.reading.fees import Amount, read_fee
 from matching.model.listing import Listing
 from matching.text import fold, plain_words

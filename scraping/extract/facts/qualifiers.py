@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from matching.fields.currencies import CODES_THAT_ARE_WORDS, codes
 from matching.fields.months import MONTHS
-from matching.fields.reading.currencies import CODES_THAT_ARE_WORDS, codes
 from matching.fields.study_modes import MODE
 from matching.text import fold
 from scraping.extract import vocabulary as words
