@@ -188,19 +188,7 @@ def open_page(page: Page, layout: Layout) -> Scope:
         return Scope(page.json, True, page.url)
     check_page(page)
     scope = Scope(page.html, False, page.base_url)
-    # Selectors may have been written for broken markup as it stands, such as rows inside a form inside a table.
-    if page.is_mended and not layout.embedded and (missed := _selectors_that_miss(scope, layout)):
-        literal = Scope(page.literal_html, False, page.base_url)
-        if _selectors_that_miss(literal, layout) < missed:
-            return literal
     return Scope(_embedded_json(scope, layout.embedded), True, scope.base_url) if layout.embedded else scope
-
-
-def _selectors_that_miss(page: Scope, layout: Layout) -> set[str]:
-    """The layout's selectors that find nothing in any item."""
-    items = page.items(layout.item) if layout.item else [page]
-    used = {leaf.select for value in layout.fields.given().values() for leaf in value.leaves() if leaf.select}
-    return {selector for selector in used if not any(item._select(selector) for item in items)}
 
 
 def read_rows(items: list[Scope], values: dict[str, Locator], links: Collection[str] = ("url",)) -> list[Row]:

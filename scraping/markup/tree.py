@@ -1,7 +1,6 @@
 """Builds the tree of an HTML page as a browser does, for lxml to select from."""
 
 import re
-from typing import NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
@@ -27,23 +26,17 @@ class NestedTooDeeply(ValueError):
     """lxml stopped before the end of the page."""
 
 
-class Trees(NamedTuple):
-    browser: HtmlElement
-    literal: HtmlElement
-    """As lxml reads the tags. It is the same object where the markup is sound."""
-
-
-def parse_html(text: str) -> Trees:
-    """Neither tree has a `tbody` that the page did not write, so `table > tr` means what the markup says."""
+def parse_html(text: str) -> HtmlElement:
+    """It has no `tbody` that the page did not write, so `table > tr` means what the markup says."""
     markup = text.encode()
-    literal, has_errors = _parse(markup)
-    unclosed = _count_unclosed(literal, markup)
+    root, has_errors = _parse(markup)
+    unclosed = _count_unclosed(root, markup)
     if not has_errors and unclosed <= 0:
-        return Trees(literal, literal)
-    unclosed_formatting = len(list(literal.iter(*_FORMATTING))) - len(_FORMATTING_END.findall(markup))
-    if unclosed > MOST_UNCLOSED or unclosed_formatting > MOST_UNCLOSED_FORMATTING or _has_loose_rows(literal):
-        return Trees(literal, literal)
-    return Trees(_mend(markup), literal)
+        return root
+    unclosed_formatting = len(list(root.iter(*_FORMATTING))) - len(_FORMATTING_END.findall(markup))
+    if unclosed > MOST_UNCLOSED or unclosed_formatting > MOST_UNCLOSED_FORMATTING or _has_loose_rows(root):
+        return root
+    return _mend(markup)
 
 
 def _parse(markup: bytes) -> tuple[HtmlElement, bool]:

@@ -10,7 +10,7 @@ from w3lib.encoding import html_to_unicode
 from matching.lazy import cached_property
 from scraping.errors import PageFailed
 from scraping.markup.spans import TooManySpans, fill_spans
-from scraping.markup.tree import NestedTooDeeply, Trees, parse_html
+from scraping.markup.tree import NestedTooDeeply, parse_html
 from scraping.markup.visibility import apply_style_sheets
 from scraping.web.addresses import web_link
 
@@ -39,16 +39,15 @@ class Page:
     @cached_property
     def html(self) -> HtmlElement:
         """As a browser builds it."""
-        return self._prepared(self._trees.browser)
-
-    @property
-    def is_mended(self) -> bool:
-        return self._trees.literal is not self._trees.browser
-
-    @cached_property
-    def literal_html(self) -> HtmlElement:
-        """As the tags are written."""
-        return self._prepared(self._trees.literal) if self.is_mended else self.html
+        try:
+            root = parse_html(self.text)
+            fill_spans(root)
+        except NestedTooDeeply:
+            raise PageFailed(self.url, "is nested too deeply to be read to its end") from None
+        except TooManySpans:
+            raise PageFailed(self.url, "has tables whose cells span too many rows to be read") from None
+        apply_style_sheets(root)
+        return root
 
     @property
     def base_url(self) -> str:
@@ -62,19 +61,3 @@ class Page:
             return orjson.loads(self.text)
         except orjson.JSONDecodeError as error:
             raise PageFailed(self.url, f"is not JSON ({error.msg})") from None
-
-    @cached_property
-    def _trees(self) -> Trees:
-        try:
-            return parse_html(self.text)
-        except NestedTooDeeply:
-            raise PageFailed(self.url, "is nested too deeply to be read to its end") from None
-
-    def _prepared(self, root: HtmlElement) -> HtmlElement:
-        try:
-            fill_spans(root)
-        except TooManySpans:
-            del self._trees  # They are half filled.
-            raise PageFailed(self.url, "has tables whose cells span too many rows to be read") from None
-        apply_style_sheets(root)
-        return root

@@ -79,11 +79,11 @@ def test_a_withdrawn_value_is_blank_and_neighbours_do_not_run_together(site, fee
         ("<table><tr><td>BA Art<tr><td><span>BA Law</table>", "//table/tr"),
         ("<table><tr><td>BA Art<tr><td><span>BA Law</table>", "table > tbody > tr"),
         ("<table><tr><th>Name</tr><tbody><tr><td>BA Art<tr><td>BA Law</table>", "tbody tr"),
-        ("<table><form><tr><td>BA Art</td></tr><tr><td>BA Law</td></tr></form></table></b>", "form tr"),
+        ("<table><form><tr><td>BA Art</td></tr><tr><td>BA Law</td></tr></form></table></b>", "table > tr"),
         ("<tr><td>BA Art<tr><td>BA Law", "tr"),
     ],
 )
-def test_selectors_work_for_the_browsers_tree_and_for_the_markup_as_written(site, page, item):
+def test_selectors_work_on_the_tree_that_a_browser_builds(site, page, item):
     site["/courses"] = page
     assert names(scrape(site, f"item: '{item}'\nfields: {{name: .}}")) == ["BA Art", "BA Law"]
 
