@@ -16,9 +16,9 @@ from scraping.config.source import Source
 from scraping.errors import PageFailed, PageMissing, PageRefused
 from scraping.extract.facts.qualifiers import audience_in
 from scraping.extract.headings import is_not_a_course
-from scraping.extract.lines import text_of
+from scraping.extract.locators import Row, Scope, open_page, read_rows
 from scraping.extract.quotes import PageWords, values_in
-from scraping.extract.scope import Row, Scope, open_page, read_rows
+from scraping.page.text import text_of
 from scraping.reading.reader import Fetched, ScrapeReader
 from scraping.reading.reading import Reading
 from scraping.web.fetcher import Request

@@ -8,7 +8,7 @@ from scraping.config.sections import Layout
 from scraping.config.source import Source
 from scraping.crawl.lists import ListPage, read_list
 from scraping.errors import PageFailed
-from scraping.extract.scope import open_page
+from scraping.extract.locators import open_page
 from scraping.reading.reading import Reader, Reading
 from scraping.web.fetcher import Request
 from scraping.web.page import Page

@@ -9,7 +9,7 @@ from scraping.config.schema import Locator
 from scraping.config.sections import Job
 from scraping.crawl.paging import json_request
 from scraping.errors import PageFailed, Stopped, TryAgain
-from scraping.extract.scope import Scope
+from scraping.extract.locators import Scope
 from scraping.reading.workers import parse_in_worker
 from scraping.web.fetcher import Fetcher, Request
 from scraping.web.page import Page

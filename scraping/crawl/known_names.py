@@ -5,7 +5,7 @@ import hashlib
 import orjson
 
 from scraping.config.source import Source
-from scraping.extract.scope import Row
+from scraping.extract.locators import Row
 from scraping.reading.cache import MAX_ENTRY_BYTES, PageCache
 
 

@@ -11,8 +11,8 @@ from scraping.crawl.cut_off import html_is_cut_off
 from scraping.crawl.outcome import ListShape
 from scraping.crawl.paging import first_position, page_request
 from scraping.errors import PageFailed, PageMissing, PageRefused
+from scraping.extract.locators import Row, Scope, open_page, read_rows
 from scraping.extract.quotes import PageWords, values_in
-from scraping.extract.scope import Row, Scope, open_page, read_rows
 from scraping.reading.reading import Reader, Reading
 from scraping.web.addresses import web_link
 from scraping.web.fetcher import Request

@@ -23,8 +23,8 @@ from scraping.crawl.outcome import Scrape, Step
 from scraping.crawl.sitemaps import read_sitemap
 from scraping.errors import PageRefused, ScrapeError, Stopped
 from scraping.extract.headings import is_not_a_course
+from scraping.extract.locators import Row
 from scraping.extract.quotes import quotes_in, values_in
-from scraping.extract.scope import Row
 from scraping.reading.cache import KeptReadings, PageCache
 from scraping.reading.reader import ScrapeReader
 from scraping.sheets.dates import day_order

@@ -12,7 +12,7 @@ from lxml import etree
 from scraping.config.source import Source
 from scraping.crawl.lists import ListPage
 from scraping.errors import PageFailed
-from scraping.extract.scope import find
+from scraping.extract.locators import find
 from scraping.reading.reading import Reader, Reading
 from scraping.web.addresses import web_link
 from scraping.web.fetcher import Request

@@ -11,9 +11,9 @@ from scraping.errors import ScrapeError
 from scraping.extract.facts.course_page import CoursePage
 from scraping.extract.facts.labels import label_key, without_year
 from scraping.extract.headings import check_page
-from scraping.extract.schema_org import course_facts
 from scraping.extract.values import FACTS
 from scraping.extract.vocabulary import share
+from scraping.page.schema_org import course_facts
 from scraping.web.addresses import host_of
 from scraping.web.page import Page
 

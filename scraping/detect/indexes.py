@@ -23,9 +23,9 @@ from scraping.detect.paging.html_paging import paging_guesses
 from scraping.detect.sample import SiteSample, courses_on
 from scraping.errors import PageFailed
 from scraping.extract import vocabulary as words
-from scraping.extract.lines import text_of
-from scraping.extract.scope import Scope, open_page
+from scraping.extract.locators import Scope, open_page
 from scraping.extract.vocabulary import has_award, plain, share, share_with
+from scraping.page.text import text_of
 from scraping.web.addresses import web_link
 from scraping.web.page import Page
 

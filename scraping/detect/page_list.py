@@ -8,7 +8,7 @@ from scraping.detect.lists.evidence import Found
 from scraping.detect.lists.html_lists import find_html_list
 from scraping.detect.lists.json_lists import find_json_list, find_stated_list
 from scraping.detect.refusals import single_course, single_record, why_no_list
-from scraping.extract.scope import open_page
+from scraping.extract.locators import open_page
 from scraping.web.page import Page
 
 

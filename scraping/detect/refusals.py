@@ -7,11 +7,11 @@ from lxml.html import HtmlElement
 
 from scraping.extract import vocabulary as words
 from scraping.extract.facts.course_page import CoursePage
-from scraping.extract.lines import text_of
-from scraping.extract.schema_org import course_facts
-from scraping.extract.scope import Scope
+from scraping.extract.locators import Scope
 from scraping.extract.values import FACTS, could_be, could_be_name
 from scraping.extract.vocabulary import has_award, has_word, plain, share
+from scraping.page.schema_org import course_facts
+from scraping.page.text import text_of
 from scraping.web.page import Page
 
 _PLURAL = re.compile(

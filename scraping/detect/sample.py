@@ -3,7 +3,7 @@
 from scraping.config.sections import Layout
 from scraping.config.source import SCHEMA_ORG
 from scraping.errors import PageFailed, ScrapeError
-from scraping.extract.scope import Row, open_page, read_rows
+from scraping.extract.locators import Row, open_page, read_rows
 from scraping.web.addresses import OwnSite, host_of
 from scraping.web.page import Page
 from scraping.web.visit import Visitor

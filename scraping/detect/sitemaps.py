@@ -16,7 +16,7 @@ from scraping.detect.draft import SourceDraft
 from scraping.detect.lists.evidence import CONVINCING, Evidence
 from scraping.detect.sample import SiteSample
 from scraping.extract import vocabulary as words
-from scraping.extract.scope import Row, Scope, find
+from scraping.extract.locators import Row, Scope, find
 from scraping.extract.values import could_be_name
 from scraping.extract.vocabulary import plain
 from scraping.web.addresses import web_link

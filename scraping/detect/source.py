@@ -25,7 +25,7 @@ from scraping.detect.sample import SiteSample, courses_on
 from scraping.detect.sitemaps import draft_sitemap, is_sitemap
 from scraping.errors import ScrapeError
 from scraping.extract.headings import is_not_a_course
-from scraping.extract.scope import Row, open_page
+from scraping.extract.locators import Row, open_page
 from scraping.extract.vocabulary import FIELD_WORDS
 from scraping.web.addresses import web_link, with_scheme
 from scraping.web.page import Page

@@ -5,7 +5,7 @@ import re
 from lxml import etree
 
 from scraping.errors import PageFailed, PageMissing, PageRefused
-from scraping.extract.lines import text_of
+from scraping.page.text import text_of
 from scraping.web.page import Page
 
 LONGEST = 400

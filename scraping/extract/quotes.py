@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
-from scraping.extract.lines import fact_lines
-from scraping.extract.scope import Row, Scope
+from scraping.extract.locators import Row, Scope
+from scraping.page.text import fact_lines
 
 LONGEST_QUOTE = 300
 AROUND = 100

@@ -12,11 +12,11 @@ from scraping.detect.lists.html_columns import table_headings
 from scraping.errors import PageFailed
 from scraping.extract.facts.course_page import LabelledFact, labelled_facts
 from scraping.extract.facts.labels import without_year
-from scraping.extract.lines import text_of, tidy
-from scraping.extract.scope import LONGEST_VALUE, Scope, read_rows
+from scraping.extract.locators import LONGEST_VALUE, Scope, read_rows
 from scraping.learn.agreement import LONGEST_TEXT, ValueRead, compare
 from scraping.learn.known import KnownCourses
-from scraping.markup.visibility import UNSEEN
+from scraping.page.text import text_of, tidy
+from scraping.page.visibility import UNSEEN
 
 
 @dataclass(frozen=True, eq=False)

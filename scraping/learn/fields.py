@@ -8,7 +8,7 @@ from matching.model.learning import FieldReport, SampledCourse
 from scraping.config.schema import FieldLocators, Locator
 from scraping.config.sections import Detail
 from scraping.config.source import SCHEMA_ORG, Source
-from scraping.extract.scope import Row
+from scraping.extract.locators import Row
 from scraping.learn.agreement import Agreement, Fit, compare
 from scraping.learn.choice import ChosenLocator, NoChoice, choose
 from scraping.learn.example import Example

@@ -13,12 +13,12 @@ from scraping.detect.css import classes, selector_for
 from scraping.detect.lists.evidence import CLEAR, Evidence, Found, sample
 from scraping.detect.lists.html_columns import matches_by_selector
 from scraping.detect.lists.strays import leads_away, without_strays
-from scraping.extract.lines import short_text, tidy
-from scraping.extract.scope import Scope
+from scraping.extract.locators import Scope
 from scraping.extract.values import LONGEST_NAME
 from scraping.learn.candidates.in_json import leaves
 from scraping.learn.known import KnownCourses
-from scraping.markup.visibility import UNSEEN
+from scraping.page.text import short_text, tidy
+from scraping.page.visibility import UNSEEN
 from scraping.web.addresses import web_link
 
 MOST_PARTS = 25

@@ -9,12 +9,12 @@ from scraping.config.sections import Layout
 from scraping.config.source import Source
 from scraping.errors import PageFailed, PageRefused
 from scraping.extract import vocabulary as words
-from scraping.extract.lines import text_of
-from scraping.extract.scope import Scope, open_page
+from scraping.extract.locators import Scope, open_page
 from scraping.extract.vocabulary import plain
 from scraping.learn.known import KnownCourses
 from scraping.learn.lists import known_elements
 from scraping.learn.pages import RememberingScraper
+from scraping.page.text import text_of
 from scraping.web.addresses import OwnSite, host_of, web_link
 
 MOST_PAGES = 12

@@ -12,12 +12,12 @@ from scraping.config.sections import Detail
 from scraping.detect.css import classes, selector_for
 from scraping.detect.lists.strays import without_strays
 from scraping.errors import ScrapeError
-from scraping.extract.lines import short_text
-from scraping.extract.scope import Row, read_rows
+from scraping.extract.locators import Row, read_rows
 from scraping.learn.agreement import LONGEST_TEXT, Agreement, Fit, ValueRead
 from scraping.learn.candidates.patterns import mentions
 from scraping.learn.choice import ChosenLocator, choose
 from scraping.learn.example import Example
+from scraping.page.text import short_text
 
 MOST_OPTIONS = 12
 MOST_TRIED = 3

@@ -10,7 +10,7 @@ from scraping.config.source import SCHEMA_ORG, Source
 from scraping.crawl.outcome import Step
 from scraping.detect.lists.evidence import sample
 from scraping.errors import PageFailed, PageRefused
-from scraping.extract.scope import Row, Scope, open_page, read_rows
+from scraping.extract.locators import Row, Scope, open_page, read_rows
 from scraping.learn.example import Example
 from scraping.learn.known import KnownCourses
 from scraping.learn.pages import RememberingScraper

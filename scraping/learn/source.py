@@ -18,7 +18,7 @@ from scraping.crawl.outcome import Step
 from scraping.detect.sample import courses_on
 from scraping.detect.source import UNSURE_OF_LIST, Detection, detect_source
 from scraping.errors import PageRefused, ScrapeError, Stopped
-from scraping.extract.scope import open_page
+from scraping.extract.locators import open_page
 from scraping.learn.example import Example
 from scraping.learn.fields import learn_fields
 from scraping.learn.file_text import rewritten

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from scraping.config.sections import Layout
-from scraping.extract.scope import Row
+from scraping.extract.locators import Row
 from scraping.web.fetcher import Request
 from scraping.web.page import Page
 from scraping.web.secrets import Echoes

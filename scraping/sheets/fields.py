@@ -13,7 +13,7 @@ from matching.fields.kinds.intake import read_intakes
 from matching.fields.kinds.money import Money
 from matching.names.key import name_words
 from matching.text import fold, says_nothing
-from scraping.extract.loose_json import plain_text
+from scraping.page.scripts import plain_text
 from scraping.sheets.body import Body
 from scraping.sheets.columns import Columns
 from scraping.sheets.dates import counted_from_1900, date_text, day_order, intake_text

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from scraping.config.schema import Locator
-from scraping.extract.scope import Scope, read_rows
+from scraping.extract.locators import Scope, read_rows
 from scraping.web.page import Page
 from tests.support.scraping import scrape
 

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scraping.extract.facts.course_page import CoursePage, labelled_facts
-from scraping.extract.schema_org import course_facts, courses_in
-from scraping.extract.scope import Scope
+from scraping.extract.locators import Scope
+from scraping.page.schema_org import course_facts, courses_in
 from scraping.web.page import Page
 
 

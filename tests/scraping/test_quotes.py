@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from scraping.extract.locators import Scope
 from scraping.extract.quotes import LONGEST_QUOTE, PageWords, quotes_in
-from scraping.extract.scope import Scope
 from scraping.web.page import Page
 
 PROSE = "<p>" + "lorem ipsum " * 30 + "</p>"

@@ -7,10 +7,10 @@ from lxml.html import HtmlElement
 from scraping.config.schema import FieldLocators, Locator
 from scraping.config.sections import Layout
 from scraping.detect.lists.evidence import Evidence, Found
-from scraping.extract.lines import text_of
-from scraping.extract.scope import Scope
+from scraping.extract.locators import Scope
 from scraping.extract.values import could_be_name, is_bare_award
 from scraping.extract.vocabulary import has_award, share
+from scraping.page.text import text_of
 
 FEWEST_OPTIONS = 6
 

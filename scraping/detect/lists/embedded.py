@@ -13,7 +13,7 @@ from scraping.detect.css import selector_for, tag_of
 from scraping.detect.lists.evidence import Found
 from scraping.detect.lists.json_lists import find_json_list
 from scraping.errors import ScrapeError
-from scraping.extract.scope import open_page
+from scraping.extract.locators import open_page
 from scraping.web.page import Page
 
 SHORTEST = 80

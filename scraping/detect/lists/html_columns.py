@@ -14,12 +14,12 @@ from scraping.detect.lists.columns import ListColumn
 from scraping.extract import vocabulary as words
 from scraping.extract.facts.course_page import CoursePage
 from scraping.extract.facts.tables import HeadedTable, columns_of
-from scraping.extract.lines import HEADINGS, lines_of, text_of, tidy
-from scraping.extract.scope import Scope
+from scraping.extract.locators import Scope
 from scraping.extract.values import LONGEST_NAME, is_bare_award, is_bare_fact, is_sentence
 from scraping.extract.vocabulary import has_word, plain, share
-from scraping.markup.spans import WIDEST, cells_of
-from scraping.markup.visibility import UNSEEN
+from scraping.page.text import HEADINGS, lines_of, text_of, tidy
+from scraping.page.tree import WIDEST, cells_of
+from scraping.page.visibility import UNSEEN
 
 Matches = list[list[HtmlElement]]
 """What one selector finds in each item."""

@@ -17,10 +17,10 @@ from scraping.detect.lists.repeats import Repeat, repeats_in
 from scraping.detect.lists.strays import is_table_heading, leads_away, without_strays
 from scraping.detect.lists.tables import layout_of_unlike_tables
 from scraping.extract import vocabulary as words
-from scraping.extract.lines import HEADINGS
-from scraping.extract.scope import Scope
+from scraping.extract.locators import Scope
 from scraping.extract.values import could_be_name
 from scraping.extract.vocabulary import has_award, plain, share, share_with
+from scraping.page.text import HEADINGS
 
 LARGEST_ITEM = 250
 """In elements. Anything larger is a section of the page."""

@@ -12,7 +12,7 @@ from scraping.config.source import SCHEMA_ORG
 from scraping.detect.lists.columns import ListColumn, best_name, count_facts, fact_fields, with_award
 from scraping.detect.lists.evidence import CLEAR, CONVINCING, THOROUGH, Evidence, Found, sample
 from scraping.extract import vocabulary as words
-from scraping.extract.scope import Scope
+from scraping.extract.locators import Scope
 from scraping.extract.vocabulary import has_word, plain, share
 from scraping.json_tree import Node, jmespath_of, step, walk
 

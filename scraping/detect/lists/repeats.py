@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 
 from scraping.detect.css import classes, is_about_looks
 from scraping.extract.vocabulary import plain
-from scraping.markup.visibility import UNSEEN
+from scraping.page.visibility import UNSEEN
 
 DEEPEST = 60
 

@@ -6,8 +6,8 @@ from lxml.html import HtmlElement
 
 from scraping.detect.css import classes
 from scraping.extract import vocabulary as words
-from scraping.extract.lines import HEADINGS
 from scraping.extract.vocabulary import has_award, plain
+from scraping.page.text import HEADINGS
 from scraping.web.addresses import web_link
 
 

@@ -15,9 +15,9 @@ from scraping.detect.lists.strays import is_table_heading, without_strays
 from scraping.extract import vocabulary as words
 from scraping.extract.facts.labels import label_key, without_year
 from scraping.extract.facts.tables import HeadedTable
-from scraping.extract.scope import Scope
+from scraping.extract.locators import Scope
 from scraping.extract.vocabulary import has_award, plain, share, share_with
-from scraping.markup.spans import WIDEST, cells_of
+from scraping.page.tree import WIDEST, cells_of
 
 MOST_TABLES = 100
 

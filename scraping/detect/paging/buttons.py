@@ -10,8 +10,8 @@ from matching.text import fold
 from scraping.detect.css import select, selector_for
 from scraping.detect.draft import SourceDraft
 from scraping.detect.lists.strays import leads_away
-from scraping.extract.lines import text_of
 from scraping.extract.vocabulary import plain
+from scraping.page.text import text_of
 from scraping.web.page import Page
 
 _MORE = re.compile(

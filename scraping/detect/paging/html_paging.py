@@ -14,9 +14,9 @@ from scraping.crawl.lists import stated_number
 from scraping.detect.css import select, selector_for
 from scraping.detect.paging.trial import Guess, Total
 from scraping.extract import vocabulary as words
-from scraping.extract.lines import text_of
-from scraping.extract.scope import Scope
+from scraping.extract.locators import Scope
 from scraping.extract.vocabulary import plain
+from scraping.page.text import text_of
 from scraping.web.addresses import web_link
 
 MOST_LINKS = 20

@@ -10,7 +10,7 @@ from scraping.config.sections import Paging
 from scraping.config.source import Source
 from scraping.crawl.paging import page_request
 from scraping.detect.paging.trial import Guess, Total
-from scraping.extract.scope import Scope
+from scraping.extract.locators import Scope
 from scraping.extract.vocabulary import plain
 from scraping.json_tree import Node, jmespath_of, walk
 

@@ -20,8 +20,8 @@ from scraping.extract.facts.qualifiers import (
     states_a_fact,
     with_unit,
 )
-from scraping.extract.lines import HEADINGS, Line
 from scraping.extract.vocabulary import has_award, has_word, plain
+from scraping.page.text import HEADINGS, Line
 
 LONGEST_CAPTION = 80
 LONGEST_CLAUSE = 220

@@ -30,9 +30,9 @@ from scraping.extract.facts.qualifiers import (
     worded_amount,
 )
 from scraping.extract.facts.statements import modes_offered, opening_lines, stated_fact
-from scraping.extract.lines import Line, fact_lines, short_text, text_of
 from scraping.extract.values import could_be
 from scraping.extract.vocabulary import has_word, plain
+from scraping.page.text import Line, fact_lines, short_text, text_of
 
 MOST_LABELS = 500
 LONGEST_CONTACT_BOX = 250

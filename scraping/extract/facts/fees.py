@@ -16,8 +16,8 @@ from scraping.extract.facts.qualifiers import (
     other_words,
     worded_amount,
 )
-from scraping.extract.lines import Line
 from scraping.extract.vocabulary import plain
+from scraping.page.text import Line
 
 MOST_FEES = 16
 NEARBY = 6

@@ -11,8 +11,8 @@ from scraping.extract.facts.labels import COLON, LONGEST_LABEL, is_whole_label, 
 from scraping.extract.facts.outline import Outline
 from scraping.extract.facts.qualifiers import MONEY, SEPARATOR, audience_in, is_label_of, is_plain, mode_in, year_in
 from scraping.extract.facts.tables import heading_text
-from scraping.extract.lines import BUTTON_CLASS, HEADINGS, POINTER, Line, fact_lines, short_text, tidy
 from scraping.extract.values import FACTS
+from scraping.page.text import BUTTON_CLASS, HEADINGS, POINTER, Line, fact_lines, short_text, tidy
 
 LONGEST_LINE = 200
 """A longer line under a label is prose, not a fact."""

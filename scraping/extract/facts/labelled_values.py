@@ -33,9 +33,9 @@ from scraping.extract.facts.qualifiers import (
     year_in,
 )
 from scraping.extract.facts.tables import HeadedTable, columns_of
-from scraping.extract.lines import HEADINGS, short_text, text_of, tidy
 from scraping.extract.values import is_bare_award
-from scraping.markup.visibility import UNSEEN, Look, look_of
+from scraping.page.text import HEADINGS, short_text, text_of, tidy
+from scraping.page.visibility import UNSEEN, Look, look_of
 
 MOST_PLACES = 20
 """Where one label is read on one page."""

@@ -12,10 +12,10 @@ from matching.lazy import cached_property
 from scraping.extract import vocabulary as words
 from scraping.extract.facts.qualifiers import MONEY, audience_in, is_label_of, is_plain, mode_in, other_words, year_in
 from scraping.extract.facts.tables import HeadedTable, heading_text
-from scraping.extract.lines import HEADINGS, short_text, tidy
 from scraping.extract.values import is_bare_award
 from scraping.extract.vocabulary import has_award, has_word, plain
-from scraping.markup.visibility import UNSEEN, Look, look_of
+from scraping.page.text import HEADINGS, short_text, tidy
+from scraping.page.visibility import UNSEEN, Look, look_of
 
 FARTHEST_UP = 30
 FARTHEST_BACK = 30

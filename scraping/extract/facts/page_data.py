@@ -9,10 +9,10 @@ from scraping.extract import vocabulary as words
 from scraping.extract.facts.amounts import names_side_charge
 from scraping.extract.facts.outline import Outline
 from scraping.extract.facts.qualifiers import CURRENCY, MONEY, mode_in, nearest, other_words, with_unit, worded_amount
-from scraping.extract.lines import short_text, tidy
-from scraping.extract.loose_json import json_values, plain_text
 from scraping.extract.values import could_be
 from scraping.extract.vocabulary import has_word, plain
+from scraping.page.scripts import json_values, plain_text
+from scraping.page.text import short_text, tidy
 
 DEEPEST_RECORD = 12
 DEEPEST_FACT = 4

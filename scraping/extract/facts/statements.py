@@ -18,9 +18,9 @@ from scraping.extract.facts.qualifiers import (
     only_qualifies,
     start_in,
 )
-from scraping.extract.lines import HEADINGS, Line, short_text
 from scraping.extract.values import could_be
 from scraping.extract.vocabulary import has_word, plain
+from scraping.page.text import HEADINGS, Line, short_text
 
 OPENING = 30
 """How many lines after the title are its opening."""

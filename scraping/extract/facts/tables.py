@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from lxml.html import HtmlElement
 
 from scraping.extract.facts.qualifiers import CURRENCY, MONEY, is_plain, year_in
-from scraping.extract.lines import short_text
-from scraping.markup.spans import FILLER, WIDEST, cells_of, span
+from scraping.page.text import short_text
+from scraping.page.tree import FILLER, WIDEST, cells_of, span
 
 LONGEST_HEADING = 120
 MOST_HEADING_ROWS = 4

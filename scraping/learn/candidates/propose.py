@@ -14,9 +14,7 @@ from scraping.config.selectors import MAX_LENGTH
 from scraping.detect.css import select, tag_of
 from scraping.detect.lists.embedded import MOST_TRIED, json_places
 from scraping.extract.facts.qualifiers import is_label_of
-from scraping.extract.lines import tidy
-from scraping.extract.loose_json import json_values
-from scraping.extract.scope import find
+from scraping.extract.locators import find
 from scraping.extract.values import FACTS
 from scraping.learn.agreement import LONGEST_TEXT, Fit
 from scraping.learn.candidates.candidate import (
@@ -33,6 +31,8 @@ from scraping.learn.candidates.in_json import leaves
 from scraping.learn.candidates.patterns import in_code, mentions, patterns_for, surplus, words_before
 from scraping.learn.candidates.selectors import selectors_for
 from scraping.learn.example import Example
+from scraping.page.scripts import json_values
+from scraping.page.text import tidy
 from scraping.web.addresses import web_link
 
 MOST_PLACES = 10

@@ -7,8 +7,8 @@ from itertools import islice, takewhile
 from lxml.html import HtmlElement
 
 from scraping.detect.css import classes, is_about_looks, place_of, tag_of
-from scraping.extract.lines import HEADINGS
 from scraping.learn.candidates.candidate import BY_HOOK, BY_NEARBY_TEXT, BY_POSITION, LocatorCandidate, selecting
+from scraping.page.text import HEADINGS
 
 NEAREST = 8
 LONGEST_ANCHOR = 80

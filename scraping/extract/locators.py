@@ -20,10 +20,10 @@ from scraping.config.sections import Layout
 from scraping.errors import PageFailed, Stopped
 from scraping.extract.facts.course_page import CoursePage
 from scraping.extract.headings import check_page
-from scraping.extract.lines import text_of, tidy
-from scraping.extract.loose_json import json_values, plain_text
-from scraping.extract.schema_org import course_facts, courses_in, has_unreadable_course
-from scraping.markup.visibility import Look, look_of
+from scraping.page.schema_org import course_facts, courses_in, has_unreadable_course
+from scraping.page.scripts import json_values, plain_text
+from scraping.page.text import text_of, tidy
+from scraping.page.visibility import Look, look_of
 from scraping.web.addresses import web_link
 from scraping.web.page import Page
 

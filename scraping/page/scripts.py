@@ -7,8 +7,8 @@ from typing import Any
 
 import pyjson5
 
-from scraping.extract.lines import text_of, tidy
-from scraping.markup.tree import NestedTooDeeply, parse_html
+from scraping.page.text import text_of, tidy
+from scraping.page.tree import NestedTooDeeply, parse_html
 
 _START = re.compile(r"[\[{]")
 _BETWEEN_VALUES = re.compile(r"[\s,;]*(?=[\[{])")

@@ -6,8 +6,8 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from scraping.extract.lines import text_of, tidy
-from scraping.extract.loose_json import json_values, plain_text
+from scraping.page.scripts import json_values, plain_text
+from scraping.page.text import text_of, tidy
 
 Thing = dict[str, Any]
 

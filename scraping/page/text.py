@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from scraping.markup.visibility import UNSEEN, Look, is_numerator, look_of
+from scraping.page.visibility import UNSEEN, Look, is_numerator, look_of
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = frozenset(
