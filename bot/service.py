@@ -22,8 +22,8 @@ from bot.slack.outbox.pacing import SECONDS_BETWEEN_POSTS
 from bot.slack.outbox.sender import OutboxSender
 from bot.workflow.context import Context, DatabaseDown, recognising_outages
 from bot.workflow.decisions.batches import roll_forward
+from bot.workflow.decisions.catch_up import catch_up_with_clicks
 from bot.workflow.digest.sending import owe_digest_if_due
-from bot.workflow.findings.catching_up import catch_up_with_clicks
 from bot.workflow.outbox.messages import offer_pending, redraw_if_mapping_changed
 from bot.workflow.runs.scheduler import Scheduler
 from bot.workflow.workers import start_workers

@@ -7,7 +7,7 @@ import pytest
 from openpyxl import load_workbook
 
 from bot.workflow.decisions import batches as ledger
-from bot.workflow.decisions.workbook.applying import apply_workbook
+from bot.workflow.decisions.workbook import apply_workbook
 from bot.workflow.findings.comparison import compare_source
 from bot.workflow.runs.reports import workbook_of, workbook_rows
 from storage.workbook.decisions import ALIAS_TARGET, DECISION

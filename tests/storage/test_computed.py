@@ -6,7 +6,7 @@ import pytest
 
 from bot.workflow.catalogue.checks import check_catalogue
 from bot.workflow.decisions.batches import roll_forward
-from bot.workflow.decisions.promises import in_words
+from bot.workflow.plans.promises import in_words
 from matching.errors import BadInput
 from matching.model.rules import Rules
 from storage.catalogue.computed import ComputedValues

@@ -10,7 +10,7 @@ import pytest
 from bot.slack.views.cards import card_list
 from bot.workflow.decisions.batches import Reviewer
 from bot.workflow.decisions.review import decide_group
-from bot.workflow.evidence import pages
+from bot.workflow.findings import deleted_pages as pages
 from bot.workflow.findings.cards import CardRef, load_cards
 from bot.workflow.findings.why import why
 from bot.workflow.runs.foreground import run_here

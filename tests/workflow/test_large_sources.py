@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from bot.workflow.decisions import checking
-from bot.workflow.findings.catching_up import catch_up_with_clicks
+from bot.workflow.decisions.catch_up import catch_up_with_clicks
 from tests.support.team import NEXT_YEAR, SOURCE, course_names
 
 FILLER = [f"BA Subject {number}" for number in range(checking.LARGE_SOURCE)]

@@ -9,8 +9,8 @@ from random import Random
 import pytest
 
 from bot.workflow.decisions import review
+from bot.workflow.decisions.alias_search import alias_options
 from bot.workflow.decisions.batches import Reviewer
-from bot.workflow.findings.alias_search import alias_options
 from bot.workflow.findings.cards import GroupCard
 from bot.workflow.findings.comparison import compare_source
 from tests.support.catalogues import course, decide_group, documents, reasons, run_with, use_courses

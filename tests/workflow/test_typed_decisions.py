@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from openpyxl import load_workbook
 
-from bot.workflow.decisions.workbook.typed_decisions import read_typed_decisions
+from bot.workflow.decisions.workbook import read_typed_decisions
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN
 from matching.model.listing import Listing

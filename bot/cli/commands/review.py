@@ -31,7 +31,7 @@ def apply(
 ) -> None:
     """Carry out the decisions typed into a run's workbook."""
     from bot.wiring import open_context
-    from bot.workflow.decisions.workbook.applying import apply_workbook, propose
+    from bot.workflow.decisions.workbook import apply_workbook, propose
 
     data = read_file(workbook)
     with honest_interrupts() as interrupts, open_context() as context:

@@ -7,7 +7,7 @@ from bot.slack.views.blocks import Post
 from bot.slack.views.history import receipt_blocks
 from bot.slack.views.review_modals import proposal_modal
 from bot.slack.views.source_modals import file_modal
-from bot.workflow.decisions.workbook.applying import apply_workbook, propose
+from bot.workflow.decisions.workbook import apply_workbook, propose
 from bot.workflow.runs.requests import request_run
 from bot.workflow.sources.stored import find_source
 from bot.workflow.sources.uploads import store_upload

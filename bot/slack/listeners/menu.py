@@ -11,7 +11,7 @@ from bot.slack.views.approvals import approval_modal
 from bot.slack.views.source_modals import working
 from bot.workflow.decisions import review
 from bot.workflow.decisions.approvals import kind_on_card
-from bot.workflow.decisions.promises import promise_of
+from bot.workflow.plans.promises import promise_of
 from matching.errors import IntakeError
 from matching.model.decision import Choice
 from matching.model.finding import Action

@@ -7,7 +7,7 @@ from bot.slack.views.blocks import button, section
 from bot.slack.views.review_modals import GROUP_PAGE, alias_choices, alias_modal, group_modal
 from bot.slack.views.source_modals import working
 from bot.workflow.decisions import review
-from bot.workflow.findings.alias_search import alias_options
+from bot.workflow.decisions.alias_search import alias_options
 from bot.workflow.findings.cards import members_of
 from matching.errors import IntakeError
 from matching.model.decision import Choice

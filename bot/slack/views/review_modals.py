@@ -9,9 +9,9 @@ from bot.slack.views.cards import ICONS, page_of
 from bot.slack.views.history import skip_lines
 from bot.slack.views.text import link, marked, safe
 from bot.workflow.context import digest_of
+from bot.workflow.decisions.alias_search import AliasOption
 from bot.workflow.decisions.ticked import Tick
-from bot.workflow.decisions.workbook.applying import Proposal
-from bot.workflow.findings.alias_search import AliasOption
+from bot.workflow.decisions.workbook import Proposal
 from bot.workflow.findings.cards import FindingCard
 from bot.workflow.words import counted, facts
 from matching.fields.registry import Fields

@@ -196,7 +196,9 @@ def _record(context: Context, batch: Batch) -> None:
         # This comes last, so that a refresh worked out from half of the above is thrown away.
         store.sources.count_decision(batch.source)
         # A rule settles no finding, but the card that offered it shows it.
-        store.outbox.touch_showing([*{answer[0] for answer in answers} | {one.choice.finding for one in decisions}])
+        store.outbox.touch_showing(
+            [*{answer[0] for answer in answers} | {one.choice.finding for one in decisions}], clicked=True
+        )
         if replaced:
             store.outbox.touch_all(Topic.PENDING)
         context.message_owed.set()

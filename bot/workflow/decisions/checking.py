@@ -10,11 +10,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.workflow.context import Context
-from bot.workflow.decisions.promises import DryRun, digest_of_promises
 from bot.workflow.decisions.validate import CheckedBatch, Refusal
 from bot.workflow.findings.comparison import compare_state, stamp_of
 from bot.workflow.findings.courses import CourseComparison
 from bot.workflow.findings.refresh import Refresh, refresh_for
+from bot.workflow.plans.promises import DryRun, digest_of_promises
 from bot.workflow.sources.stored import find_source
 from matching.model.decision import Batch, Decision
 from matching.model.finding import Action, Finding, FindingState

@@ -1,6 +1,6 @@
 """Notes the fee changes that a manager should hear of, from what a plan really writes."""
 
-from bot.workflow.decisions.plan import Plan
+from bot.workflow.plans.planner import Plan
 from matching.fields.registry import Fields, offering_of
 from matching.model.decision import Choice, LargeFeeChange
 from matching.model.finding import Finding

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.workflow.context import Context
-from bot.workflow.decisions.edits import Refused
 from bot.workflow.decisions.large_fee_changes import large_fee_change
-from bot.workflow.decisions.plan import Planner
 from bot.workflow.findings.comparison import SourceComparison
+from bot.workflow.plans.edits import Refused
+from bot.workflow.plans.planner import Planner
 from matching.model.decision import Batch, Choice, Decision, DecisionState, Skip
 from matching.model.finding import Action, Finding, FindingKind, FindingState
 from matching.model.memory import Pair, Remembered

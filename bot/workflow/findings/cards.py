@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from bot.workflow.context import Context, digest_of
-from bot.workflow.decisions.promises import as_sentence, group_in_words, in_words
-from bot.workflow.evidence.pages import list_page_of, page_checks_of
+from bot.workflow.findings.deleted_pages import list_page_of, page_checks_of
+from bot.workflow.plans.promises import as_sentence, group_in_words, in_words
 from matching.fields.registry import Fields
 from matching.model.evidence import PageCheck
 from matching.model.finding import Action, Answer, Finding, FindingState, Roster

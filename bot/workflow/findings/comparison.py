@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from bot.workflow.context import Context, digest_of
 from bot.workflow.findings.identity import StoredFindings, with_keys
-from bot.workflow.findings.past_decisions import PastDecisions
+from bot.workflow.plans.past_decisions import PastDecisions
 from bot.workflow.sources.stored import definition, find_source
 from matching.lazy import cached_property
 from matching.model.evidence import Observation

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bot.workflow.context import Context
-from bot.workflow.evidence.observations import Observed, observe
 from bot.workflow.findings.comparison import ScrapeComparison, SourceComparison, compare_state
-from bot.workflow.findings.tally import deleted_pages
+from bot.workflow.findings.observations import Observed, observe
+from bot.workflow.findings.refresh import deleted_pages
 from bot.workflow.sources.stored import definition, find_source
 from matching.model.listing import Listing, Note
 from matching.model.run import Hold, Run

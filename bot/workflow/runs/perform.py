@@ -11,9 +11,9 @@ from functools import partial
 
 from bot.workflow.context import Context, DatabaseDown, DatabaseRefusal, recognising_outages
 from bot.workflow.decisions.approvals import use_approvals
-from bot.workflow.evidence.observations import keep_observed
-from bot.workflow.evidence.pages import check_deleted_pages
-from bot.workflow.findings.catching_up import bring_up_to_date
+from bot.workflow.decisions.catch_up import bring_up_to_date
+from bot.workflow.findings.deleted_pages import check_deleted_pages
+from bot.workflow.findings.observations import keep_observed
 from bot.workflow.outbox.messages import report_progress
 from bot.workflow.runs.judging import Judged, judge_run
 from bot.workflow.runs.reports import largest_fee_changes, sizes_by_kind, workbook_of_run

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from bot.workflow.context import Context
-from bot.workflow.decisions.promises import DryRun, in_words
 from bot.workflow.findings.comparison import SourceComparison, compare_source
+from bot.workflow.plans.promises import DryRun, in_words
 from matching.model.run import FeeChange, Run
 from matching.model.source import Backlog
 from storage.records.findings import FindingSummary

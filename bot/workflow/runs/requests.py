@@ -26,7 +26,7 @@ class RunRequest(NamedTuple):
 def request_run(
     context: Context,
     source: str,
-    trigger: Trigger,
+    trigger: Trigger = Trigger.PERSON,
     asker: Asker = NOBODY,
     *,
     upload: str = "",

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 
-from bot.workflow.catalogue.computed import computed_effects
 from bot.workflow.context import Context, digest_of
-from bot.workflow.decisions.edits import Refused
-from bot.workflow.decisions.plan import Plan, Planner
 from bot.workflow.findings.comparison import SourceComparison, compare_source
+from bot.workflow.plans.edits import Refused
+from bot.workflow.plans.planner import Plan, Planner
 from bot.workflow.workers import FOR_PEOPLE, in_worker
 from matching.errors import IntakeError
 from matching.model.decision import Choice, Write
 from matching.model.finding import MOST_CANDIDATES, Action, Effect, Finding, Promise
+from storage.catalogue.mapping import CatalogueMapping
 from storage.catalogue.paths import ABSENT, after_write, value_at
 from storage.catalogue.spelling import Unwritable
 from storage.connection import Document
@@ -53,7 +53,7 @@ class DryRun:
             yield Effect("links the two")
         for write in plan.writes:
             yield from self._adding(write, plan) if write.inserts else self._updating(write)
-        yield from computed_effects(self._mapping, plan.writes, copies=bool(plan.copies))
+        yield from _computed_effects(self._mapping, plan.writes, copies=bool(plan.copies))
         if plan.remembered.aliases:
             yield Effect("remembers the alias", "where a document has no room for it")
         for ignored in plan.remembered.ignored_values:
@@ -168,3 +168,12 @@ def _shown(value: object) -> str:
     if isinstance(value, str):
         return f"“{value}”"
     return "nothing" if value is None else str(value).removesuffix(".0")
+
+
+def _computed_effects(mapping: CatalogueMapping, writes: Sequence[Write], *, copies: bool) -> Iterator[Effect]:
+    adds = any(write.inserts for write in writes)
+    if adds and copies and mapping.reset_on_copy:
+        yield Effect(f"resets the copy's {', '.join(mapping.reset_on_copy)}")
+    paths = list(mapping.computed) if adds else mapping.computed_as("updated")
+    if writes and paths:
+        yield Effect(f"fills in {', '.join(paths)}")

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from bot.workflow.decisions.edits import Edits, Refused, Values
 from bot.workflow.findings.comparison import SourceComparison
 from bot.workflow.findings.identity import deleted_finding_id
+from bot.workflow.plans.edits import Edits, Refused, Values
 from matching.fields.availability import CLOSED
 from matching.model.decision import Choice, Write
 from matching.model.finding import Action, Finding, FindingKind

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.workflow.context import Context
-from bot.workflow.decisions.plan import NO_COURSE
 from bot.workflow.decisions.review import get_finding
+from bot.workflow.plans.planner import NO_COURSE
 from bot.workflow.sources.stored import rules_of
 from bot.workflow.words import facts
 from matching.model.finding import Finding, FindingKind

@@ -1,1 +1,0 @@
-"""Decisions that people typed into a run's workbook."""
