@@ -12,11 +12,10 @@ from matching.fields.registry import Fields
 from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
 from storage.catalogue.mapping import CatalogueMapping, default_mapping, read_mapping
-from storage.connection import DatabaseRefusal, Handle, open_database
+from storage.catalogue.refusals import why_refused
+from storage.connection import DatabaseDown, DatabaseRefusal, Handle, is_outage, open_database
 from storage.migrations.runner import migrate
-from storage.outages import DatabaseDown, is_outage
 from storage.records.store import Store
-from storage.rights import why_refused
 
 
 @contextmanager

@@ -1,4 +1,8 @@
-"""Opens the database: the server that the settings name, or else the embedded one."""
+"""The connection to the database: opening it, what its user may do, and telling an outage from a refusal.
+
+The database is the server that the settings name, or else the embedded one. After an outage, such as a failover, a
+write may or may not have been made. Nothing has failed: the work is done again.
+"""
 
 import time
 from collections.abc import Iterator
@@ -10,15 +14,15 @@ from uuid import uuid4
 
 from dns.exception import DNSException
 from pymongo import MongoClient, ReadPreference
+from pymongo.collection import Collection
 from pymongo.database import Database
-from pymongo.errors import OperationFailure, PyMongoError
+from pymongo.errors import BulkWriteError, ConnectionFailure, OperationFailure, PyMongoError, WriteConcernError
 
 from matching.errors import BadInput
 from storage.embedded.client import embedded_uri, is_available
-from storage.outages import DatabaseDown, recognising_outages
 
 DEFAULT_NAME = "intake"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CONNECT_TIMEOUT_MS = 5_000
 # A replica set that loses its primary usually has another within 12 seconds.
 ELECTION_TIMEOUT_MS = 20_000
@@ -27,10 +31,16 @@ EMBEDDED_CONNECTIONS = 3
 """That server works on one core, and gets less done the more requests it has in hand."""
 UNAUTHORIZED = 13
 _AUTHENTICATION_FAILED = 18
+_MEMBER_CHANGED_STATE = {91, 189, 10107, 11600, 11602, 13435, 13436}
+_MEMBER_OUT_OF_REACH = {6, 7, 89, 133, 134, 262, 9001}
+_CURSOR_OR_OPERATION_KILLED = {43, 175, 237, 11601}
+_PASSING_CODES = _MEMBER_CHANGED_STATE | _MEMBER_OUT_OF_REACH | _CURSOR_OR_OPERATION_KILLED
+_WRITING = ("insert", "update", "remove")
 
 Document = dict[str, Any]
 Handle = Database[Document]
 DatabaseFault = PyMongoError
+DatabaseDown = ConnectionFailure
 DatabaseRefusal = OperationFailure
 
 
@@ -83,6 +93,45 @@ def throwaway_database(uri: str | None, folder: Path) -> Iterator[Database[Docum
             yield throwaway
         finally:
             database.client.drop_database(throwaway)
+
+
+def is_outage(error: BaseException) -> bool:
+    """pymongo tries most commands twice, but not a cursor's next batch or a write to many documents."""
+    match error:
+        case ConnectionFailure() | WriteConcernError():
+            return True
+        case BulkWriteError():
+            codes = {fault.get("code") for fault in error.details["writeErrors"]}
+            return bool(error.details["writeConcernErrors"] or codes & _PASSING_CODES)
+        case OperationFailure():
+            return error.code in _PASSING_CODES
+        case _:
+            return False
+
+
+@contextmanager
+def recognising_outages() -> Iterator[None]:
+    """Raises every outage as DatabaseDown. pymongo gives many of them the types that it gives refusals."""
+    try:
+        yield
+    except OperationFailure as error:
+        if is_outage(error):
+            raise DatabaseDown(f"MongoDB was interrupted (code {error.code})") from error
+        raise
+
+
+def rights_lacking_to_write(collection: Collection[Document]) -> list[str]:
+    """In MongoDB's own words. Without a login there are no roles, and nothing is lacking."""
+    login = collection.database.command("connectionStatus", showPrivileges=True)["authInfo"]
+    if not login["authenticatedUsers"]:
+        return []
+    allowed = {
+        action
+        for privilege in login.get("authenticatedUserPrivileges", ())
+        if _covers(privilege["resource"], collection.database.name, collection.name)
+        for action in privilege["actions"]
+    }
+    return [] if "anyAction" in allowed else [action for action in _WRITING if action not in allowed]
 
 
 def _client(uri: str, setting: str) -> MongoClient[Document]:
@@ -168,3 +217,9 @@ def _check_format(database: Database[Document]) -> None:
             f"This database is in format {stored['version']}, and this release reads format {FORMAT_VERSION}. "
             "Upgrade Intake Watcher."
         )
+
+
+def _covers(resource: Document, database: str, collection: str) -> bool:
+    """A blank name stands for every database, or every collection."""
+    is_named = resource.get("db") in ("", database) and resource.get("collection") in ("", collection)
+    return is_named or bool(resource.get("anyResource"))

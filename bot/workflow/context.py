@@ -12,10 +12,9 @@ from matching.fields.registry import Fields
 from matching.release import code_digest
 from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
-from storage.connection import DatabaseRefusal
-from storage.outages import DatabaseDown, is_outage, recognising_outages
+from storage.catalogue.refusals import why_refused
+from storage.connection import DatabaseDown, DatabaseRefusal, is_outage, recognising_outages
 from storage.records.store import Store
-from storage.rights import why_refused
 
 __all__ = ["Context", "DatabaseDown", "DatabaseRefusal", "digest_of", "is_outage", "recognising_outages"]
 

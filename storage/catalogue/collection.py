@@ -14,18 +14,16 @@ from matching.lazy import cached_property
 from matching.model.decision import Write
 from matching.model.listing import Listing
 from matching.model.rules import Rules
-from storage.catalogue.computed import ComputedValues
 from storage.catalogue.editor import Editor
 from storage.catalogue.mapping import IMPORT_UNDONE, CatalogueMapping
 from storage.catalogue.paths import value_at
 from storage.catalogue.reading import DocumentReader, Unreadable
+from storage.catalogue.refusals import clashes
 from storage.catalogue.spelling import Spelling
-from storage.catalogue.unique_indexes import clashes
-from storage.catalogue.writing import Writer
-from storage.connection import Document
+from storage.catalogue.writer import ComputedValues, Writer
+from storage.connection import Document, rights_lacking_to_write
 from storage.records.sources import Sources
 from storage.records.table import holding, narrowing, with_ids
-from storage.rights import rights_lacking_to_write
 
 SAMPLE_SIZE = 200
 READ_BATCH = 5_000

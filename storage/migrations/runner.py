@@ -3,24 +3,28 @@
 import logging
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 
 from matching.errors import BadInput
 from matching.model.rules import Rules
 from storage.catalogue.collection import Catalogue
 from storage.connection import FORMAT_VERSION, Handle
 from storage.migrations.format_2 import to_format_2
-from storage.migrations.upgrade import Upgrade
+from storage.migrations.format_3 import to_format_3
 from storage.records.leases import Leases, LeaseUnavailable
 
 log = logging.getLogger(__name__)
 
-MIGRATIONS: dict[int, Callable[[Upgrade], None]] = {2: to_format_2}
-"""By the format that each one leads to. Each must be safe to run again after stopping at any point."""
 LONGEST_WAIT_SECONDS = 3600
 
 
 def migrate(database: Handle, catalogue: Catalogue, rules_in: Callable[[str], Rules]) -> None:
-    """`rules_in` reads a source's rules from its file."""
+    """The catalogue is only read. `rules_in` reads a source's rules from its file."""
+    # By the format that each one leads to. Each must be safe to run again after stopping at any point.
+    migrations: dict[int, Callable[[], None]] = {
+        2: partial(to_format_2, database, catalogue, rules_in),
+        3: partial(to_format_3, database),
+    }
     if not _formats_to_reach(database):
         return
     leases = Leases(database)
@@ -33,7 +37,7 @@ def migrate(database: Handle, catalogue: Catalogue, rules_in: Callable[[str], Ru
             log.info("Moving the database to format %d", version)
             # The version goes up first, so that an earlier release refuses a database that is half moved.
             database.meta.update_one({"_id": "format"}, {"$set": {"version": version, "unfinished": True}})
-            MIGRATIONS[version](Upgrade(database, catalogue, rules_in))
+            migrations[version]()
             lease.renew()
             database.meta.update_one({"_id": "format"}, {"$unset": {"unfinished": ""}})
 

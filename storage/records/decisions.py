@@ -1,8 +1,13 @@
-"""Stored decisions, and the batches that they were made in. No decision is ever expired."""
+"""The record of what was decided: decisions, the batches that they were made in, and the log of finished writes.
+
+No decision is ever expired.
+"""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
 
 from pymongo import IndexModel
 
@@ -16,6 +21,12 @@ STANDING = DecisionState.STANDING.value
 LATEST_FIRST = [("at", -1), ("_id", -1)]
 MADE = {"state": {"$ne": DecisionState.PLANNED.value}}
 UNFINISHED = {"state": {"$in": [state.value for state in BatchState if state is not BatchState.DONE]}}
+# MongoDB keeps times to the millisecond.
+TICK = timedelta(milliseconds=1)
+PAGE = 100
+
+Computed = tuple[tuple[str, str, Any], ...]
+"""(document id, path, value) for what the mapping computed in each new document."""
 
 
 class Decisions(Table[Decision]):
@@ -142,11 +153,6 @@ class Batches(Table[Batch]):
         query: Document = {"state": BatchState.DONE.value, "decided": {"$gt": 0}}
         return self._find(query | ({"source": source} if source else {}), LATEST_FIRST, limit)
 
-    def finished(self) -> list[tuple[str, datetime]]:
-        """(id, when) of each batch that decided something, oldest first."""
-        found = self._collection.find({"state": BatchState.DONE.value, "decided": {"$gt": 0}}, {"at": 1})
-        return sorted(((batch["_id"], batch["at"]) for batch in found), key=lambda pair: (pair[1], pair[0]))
-
     def of_runs(self, run_ids: Sequence[str]) -> list[Batch]:
         """Those in which standing approvals decided something."""
         queries = ({"run": {"$in": chunk}, "decided": {"$gt": 0}} for chunk in chunks(run_ids, IDS_PER_QUERY))
@@ -157,3 +163,50 @@ class Batches(Table[Batch]):
 
     def expire_fruitless(self, before: datetime) -> None:
         self._collection.delete_many({"state": BatchState.DONE.value, "decided": 0, "at": {"$lt": before}})
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    id: int
+    batch: str
+    at: datetime
+    """Later than that of every entry before it, whatever the machines' clocks say."""
+    is_import: bool = False
+    computed: Computed = ()
+
+
+class WriteLog(Table[LogEntry]):
+    """The order in which the catalogue's writes were finished, for applications that follow them.
+
+    An entry takes the number after the last one stored, and MongoDB lets only one writer have that number. So no
+    entry can ever appear behind one that a reader has seen.
+    """
+
+    name = "write_log"
+    record = LogEntry
+    indexes = (IndexModel("batch", unique=True), IndexModel("at"))
+
+    def append(self, batch: str, at: datetime, *, is_import: bool = False, computed: Computed = ()) -> None:
+        """Repeating it adds nothing."""
+        while not self.holds(batch):
+            if self.add(LogEntry(*_after(self.last(), batch, at), is_import, computed)):
+                return
+
+    def holds(self, batch: str) -> bool:
+        return self._collection.find_one({"batch": batch}, {"_id": 1}) is not None
+
+    def last(self) -> LogEntry | None:
+        return next(iter(self._find({}, [("at", -1)], limit=1)), None)
+
+    def first_after(self, moment: datetime) -> LogEntry | None:
+        return next(iter(self._find({"at": {"$gt": moment}}, [("at", 1)], limit=1)), None)
+
+    def starting_at(self, number: int) -> Iterator[LogEntry]:
+        """A page at a time, since a slow reader would outlast a cursor."""
+        while page := self._find({"_id": {"$gte": number}}, [("_id", 1)], PAGE):
+            yield from page
+            number = page[-1].id + 1
+
+
+def _after(last: LogEntry | None, batch: str, at: datetime) -> tuple[int, str, datetime]:
+    return (last.id + 1, batch, max(at, last.at + TICK)) if last else (1, batch, at)

@@ -45,10 +45,6 @@ class Files:
         with suppress(NoFile):
             self._bucket.delete(ObjectId(file_id))
 
-    def remove_snapshots(self, keep: Set[str]) -> None:
-        for file_id in {str(file._id) for file in self._bucket.find({"filename": _SNAPSHOT})} - keep:
-            self.remove(file_id)
-
     def expire(self, before: datetime, keep: Set[str]) -> None:
         old: Iterable[ObjectId] = [file._id for file in self._bucket.find({"metadata.at": {"$lt": before}})]
         for file_id in old:

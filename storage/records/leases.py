@@ -12,8 +12,7 @@ from pymongo.database import Database
 from pymongo.errors import DuplicateKeyError, PyMongoError
 
 from matching.errors import IntakeError
-from storage.connection import Document
-from storage.outages import recognising_outages
+from storage.connection import Document, recognising_outages
 from storage.records.table import IDS_PER_QUERY, chunks
 
 log = logging.getLogger(__name__)

@@ -6,9 +6,9 @@ from typing import Any
 from pymongo.database import Database
 
 from matching.errors import BadInput
-from storage.connection import FORMAT_VERSION, DatabaseAddress, Document, address_of
+from storage.connection import FORMAT_VERSION, DatabaseAddress, Document, address_of, rights_lacking_to_write
 from storage.records.approvals import Approvals
-from storage.records.decisions import Batches, Decisions
+from storage.records.decisions import Batches, Decisions, WriteLog
 from storage.records.evidence import Observations, PageChecks
 from storage.records.files import Files, Pages
 from storage.records.findings import Findings, Rosters
@@ -17,8 +17,6 @@ from storage.records.leases import Leases
 from storage.records.outbox import Outbox
 from storage.records.runs import Runs
 from storage.records.sources import Sources
-from storage.records.write_log import WriteLog
-from storage.rights import rights_lacking_to_write
 
 OWN_COLLECTIONS = (
     "sources", "runs", "findings", "rosters", "batches", "decisions", "outbox",

@@ -11,7 +11,7 @@ from bot.workflow.catalogue.changes import changes_since
 from bot.workflow.decisions import review
 from bot.workflow.decisions.batches import Reviewer, roll_forward
 from matching.errors import BadInput
-from storage.records.write_log import WriteLog
+from storage.records.decisions import WriteLog
 from tests.support.catalogues import course, run_with, titled, use_courses
 from tests.support.lifeline import Death
 from tests.support.team import FIRST, NEXT_YEAR, SECOND, SEPTEMBER, SOURCE, course_names

@@ -9,9 +9,8 @@ from bot.workflow.decisions.batches import roll_forward
 from bot.workflow.plans.promises import in_words
 from matching.errors import BadInput
 from matching.model.rules import Rules
-from storage.catalogue.computed import ComputedValues
 from storage.catalogue.mapping import read_mapping
-from storage.catalogue.writing import Writer
+from storage.catalogue.writer import ComputedValues, Writer
 from tests.support.catalogues import course, decide_group, reasons, run_with, titled, use_courses
 from tests.support.lifeline import Death
 from tests.support.team import NEXT_YEAR

@@ -6,7 +6,7 @@ import pytest
 from pymongo import MongoClient, monitoring
 from pymongo.errors import BulkWriteError, CursorNotFound, DuplicateKeyError, OperationFailure, WriteConcernError
 
-from storage.outages import DatabaseDown, recognising_outages
+from storage.connection import DatabaseDown, recognising_outages
 from storage.records.leases import Lease
 
 

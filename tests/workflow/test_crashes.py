@@ -9,7 +9,7 @@ from pymongo import MongoClient
 
 from bot.wiring import open_context
 from bot.workflow.decisions.batches import roll_forward
-from storage.catalogue import writing
+from storage.catalogue import writer as writing
 from tests.support.catalogues import decide_group, documents, only_group, run_with, use_courses
 from tests.support.lifeline import Death, Lifeline
 from tests.support.team import NEXT_YEAR, course_names

@@ -12,8 +12,8 @@ from bot.workflow.context import Context
 from matching.errors import BadInput
 from matching.model.decision import Decision, Write
 from matching.model.finding import Action
+from storage.records.decisions import LogEntry
 from storage.records.imports import reference_of
-from storage.records.write_log import LogEntry
 
 _CURSOR = re.compile(r"w([0-9]{1,15})\.([0-9]{1,15})")
 _AGO = re.compile(r"([0-9]{1,5}) ?([mhd])")

@@ -6,14 +6,15 @@ from datetime import timedelta
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Receipt, Reviewer, submit
-from bot.workflow.decisions.dependents import DEPENDENTS_OF, dependents_of
 from bot.workflow.decisions.validate import already_decided
 from matching.errors import IntakeError
-from matching.model.decision import Choice, Decision, DecisionState
-from matching.model.finding import Action, Finding, Roster
+from matching.model.decision import Choice, Corrections, Decision, DecisionState
+from matching.model.finding import Action, Finding, FindingKind, Roster
 
 SNOOZE = timedelta(days=7)
 EXPIRED = "That card is too old to act on. Look in the queue for what is open now."
+DEPENDENTS_OF = "after:"
+"""Before a decision's or a click's reference, it stands for their dependents."""
 
 
 def get_finding(context: Context, finding_id: str) -> Finding:
@@ -60,12 +61,20 @@ def decide_group(
 
 
 def decide_card(
-    context: Context, of: str, reference: str, fingerprint: str, action: Action, by: Reviewer, reason: str = ""
+    context: Context,
+    of: str,
+    reference: str,
+    fingerprint: str,
+    action: Action,
+    by: Reviewer,
+    reason: str = "",
+    target: str = "",
+    corrections: Corrections = (),
 ) -> Receipt:
-    """All of a group's card, or a single finding's."""
+    """All of a group's card, or a single finding's. Only the latter takes a target or corrections."""
     if of == "group":
         return decide_group(context, reference, action, by, reason=reason)
-    return decide(context, Choice(reference, fingerprint, action, reason=reason), by)
+    return decide(context, Choice(reference, fingerprint, action, target, corrections=corrections, reason=reason), by)
 
 
 def keep_as_rule(context: Context, roster_id: str, by: Reviewer) -> Receipt:
@@ -91,7 +100,7 @@ def undo(context: Context, reference: str, by: Reviewer, roster_id: str = "") ->
     store = context.store
     single = store.decisions.get(reference)
     if reference.startswith(DEPENDENTS_OF):
-        decisions = dependents_of(context, _decisions_of(context, reference.removeprefix(DEPENDENTS_OF)))
+        decisions = _dependents_of(context, _decisions_of(context, reference.removeprefix(DEPENDENTS_OF)))
     else:
         decisions = [one for one in _decisions_of(context, reference) if can_undo(one)]
     if roster_id:
@@ -105,15 +114,10 @@ def undo(context: Context, reference: str, by: Reviewer, roster_id: str = "") ->
     for decision in reversed(decisions):
         by_source[decision.source].append(Choice(decision.choice.finding, "", Action.UNDO, decision.id))
     receipt = submit(context, by_source, by, label)
-    dependents = dependents_of(context, store.decisions.get_many(decision.id for decision in decisions))
+    dependents = _dependents_of(context, store.decisions.get_many(decision.id for decision in decisions))
     return receipt._replace(
         dependents=dependents, undo_dependents=DEPENDENTS_OF + reference.removeprefix(DEPENDENTS_OF)
     )
-
-
-def _decisions_of(context: Context, reference: str) -> list[Decision]:
-    single = context.store.decisions.get(reference)
-    return [single] if single else context.store.decisions.of_click(reference)
 
 
 def can_undo(decision: Decision) -> bool:
@@ -137,3 +141,39 @@ def write_pending(context: Context, by: Reviewer) -> Receipt:
 
 def snooze(context: Context, finding_ids: Sequence[str], reviewer: str) -> None:
     context.store.findings.snooze(finding_ids, reviewer, context.now() + SNOOZE)
+
+
+def _decisions_of(context: Context, reference: str) -> list[Decision]:
+    single = context.store.decisions.get(reference)
+    return [single] if single else context.store.decisions.of_click(reference)
+
+
+def _dependents_of(context: Context, decisions: Sequence[Decision]) -> list[Decision]:
+    """The standing decisions, oldest first, that went through a site name or a link which these had joined."""
+    joins = [decision for decision in decisions if _joins_two_listings(decision)]
+    found = {}
+    for source in {join.source for join in joins}:
+        own = [join for join in joins if join.source == source]
+        by_name = defaultdict(list)
+        for join in own:
+            for name in join.names:
+                by_name[name].append(join)
+        for later in context.store.decisions.standing_since(source, min(join.at for join in own)):
+            if any(_depends_on(later, join) for join in by_name.get(later.name, ())):
+                found[later.id] = later
+    return sorted(found.values(), key=lambda decision: (decision.at, decision.position))
+
+
+def _joins_two_listings(decision: Decision) -> bool:
+    is_match = decision.kind is FindingKind.SUGGESTED and decision.choice.action in (Action.CONFIRM, Action.RENAME)
+    return decision.state is DecisionState.UNDONE and (is_match or decision.choice.action is Action.ALIAS)
+
+
+def _depends_on(later: Decision, join: Decision) -> bool:
+    if later.at <= join.at or later.choice.action not in (Action.CONFIRM, Action.RENAME):
+        return False
+    links = join.remembered.links if join.remembered else ()
+    joined = {link.catalogue_id for link in links} | {str(write.id) for write in join.writes}
+    # A new document is a copy of the course under the catalogue's name, which only the alias led to.
+    through_the_alias = len(join.names) > 1 and later.kind is not FindingKind.DELETED
+    return any(str(write.id) in joined or (write.inserts and through_the_alias) for write in later.writes)

@@ -1,16 +1,43 @@
-"""Foresees which of a collection's unique indexes would refuse a new document, and says what would put that right."""
+"""Why MongoDB refuses a request, or would refuse a new document, and what would put that right."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from pymongo.collection import Collection
+
 from storage.catalogue.mapping import CatalogueMapping
 from storage.catalogue.paths import overlap
+from storage.connection import UNAUTHORIZED, DatabaseRefusal, Document
 
 Index = Mapping[str, Any]
 
 
+def why_refused(error: DatabaseRefusal, database: str, mapping: CatalogueMapping) -> str:
+    """`database` is the bot's own."""
+    if error.code != UNAUTHORIZED:
+        return f"MongoDB refused a request: {(error.details or {}).get('errmsg', error.code)!s:.200}"
+    needs = f"the readWrite role on {database!r}"
+    if mapping.database and mapping.database != database:
+        needs += f", and {'readWrite' if mapping.allow_writes else 'read'} on {mapping.database!r}"
+    return f"MongoDB refused a request. The user in MONGODB_URI needs {needs}."
+
+
+def why_write_refused(fault: Mapping[str, Any], collection: Collection[Document], advice: Mapping[str, str]) -> str:
+    """As the end of a sentence. The advice is that of `clashes`."""
+    if fault.get("code") == UNAUTHORIZED:
+        return (
+            f"the bot's MongoDB user may not write to {collection.full_name}; "
+            f"give it the readWrite role on “{collection.database.name}”"
+        )
+    message = fault.get("errmsg", "")
+    for index, fix in advice.items():
+        if f"index: {index} " in message:
+            return f"MongoDB refused the write, because of the unique index {index}: {fix}"
+    return f"MongoDB refused the write: {message[:200]}"
+
+
 def clashes(mapping: CatalogueMapping, indexes: Iterable[Index]) -> dict[str, str]:
-    """The advice for each such index, by its name."""
+    """The advice for each unique index that would refuse a new document, by its name."""
     unique = (index for index in indexes if index.get("unique") and "_id" not in index["key"])
     return {index["name"]: _advice(mapping, index) for index in unique if _would_refuse(mapping, index)}
 
