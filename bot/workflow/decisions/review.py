@@ -48,7 +48,7 @@ def decide_group(
     roster = get_roster(context, roster_id)
     left_out = [finding for place, (finding, _) in enumerate(roster.members) if place in unticked]
     context.store.findings.ungroup(left_out)
-    context.store.outbox.touch_showing(left_out)
+    context.store.outbox.touch_showing(left_out, clicked=True)
     context.message_owed.set()
     # So do those that someone else unticked earlier, and those that a later run has cast doubt on.
     alone = {each.id for each in context.store.findings.summaries_of(dict(roster.members)) if each.has_left(roster)}
