@@ -3,7 +3,14 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo install test lint bench
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4
+# The path of a real mongod. Unless one is named, conda-forge's is installed.
+MONGOD ?= $$(.ci/install-mongod)
+
+# The tests start many processes, and each would otherwise compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo install test test-mongodb soak lint bench
 
 demo: install
 	@$(BIN)/intake demo
@@ -12,7 +19,13 @@ install: $(VENV)/installed
 
 # A -m in ARGS takes the place of this one.
 test: $(VENV)/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m "not slow" $(ARGS)
+	$(PYTEST) -m "not slow and not soak" $(ARGS)
+
+test-mongodb: $(VENV)/installed-dev
+	mongod=$(MONGOD) && TEST_MONGOD=$$mongod $(PYTEST) -m real_mongodb $(ARGS)
+
+soak: $(VENV)/installed-dev
+	mongod=$(MONGOD) && TEST_MONGOD=$$mongod $(PYTEST) -m soak $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

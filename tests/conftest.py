@@ -4,9 +4,9 @@ import signal
 import pytest
 from pymongo import MongoClient
 
-from bot.settings import Settings
 from storage.connection import FORMAT_VERSION
 from storage.embedded.client import embedded_uri
+from tests.support.command import Terminal
 from tests.support.mongo import Mongod
 from tests.support.site import Site
 from tests.support.slack.local import LocalSlack
@@ -20,14 +20,14 @@ def pytest_configure():
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "uri" in item.fixturenames:
-            item.add_marker(pytest.mark.database)
+        if item.nodeid.startswith(("tests/storage/", "tests/migrations/")) and "server" in item.fixturenames:
+            item.add_marker(pytest.mark.real_mongodb)
 
 
 @pytest.fixture(autouse=True)
-def no_outside_settings(monkeypatch):
+def no_outside_settings(monkeypatch, tmp_path_factory):
     """A developer's own tokens and database must never be used by a test."""
-    monkeypatch.setitem(Settings.model_config, "env_file", None)
+    monkeypatch.chdir(tmp_path_factory.getbasetemp())  # Away from any .env file.
     for name in list(os.environ):
         if name.startswith(("SLACK_", "INTAKE_", "MONGODB_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
@@ -58,6 +58,12 @@ def uri(server):
                 client.tests[name].delete_many(
                     {"$or": [{"_id": {"$ne": "format"}}, {"version": {"$ne": FORMAT_VERSION}}]}
                 )
+
+
+@pytest.fixture
+def terminal(tmp_path):
+    """For commands that need no database."""
+    return Terminal(tmp_path)
 
 
 @pytest.fixture

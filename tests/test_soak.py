@@ -20,8 +20,7 @@ def do_harm(world):
     database.runs.update_one(OWN, {"$set": {"status": "failed", "reasons": ["The bot hit an unexpected KeyError."]}})
 
 
-@pytest.mark.slow
-@pytest.mark.database
+@pytest.mark.soak
 def test_every_promise_holds_through_a_short_soak_and_the_audit_sees_harm(tmp_path):
     with World(1, tmp_path, os.environ.get("TEST_MONGOD"), minutes=8) as world:
         report = soak(world, faults=10, gap=2)

@@ -15,10 +15,10 @@ from storage.connection import FORMAT_VERSION
 from tests.replica_set.members import ReplicaSet
 from tests.support.catalogues import course, reasons, titled, use_courses
 from tests.support.format_1 import ASKED, MADE, asked, restore
-from tests.support.team import FIRST, SECOND, SEPTEMBER, SOURCE, VISITOR, Bot, Team, course_names
+from tests.support.team import FIRST, SEPTEMBER, SOURCE, Bot, Team, course_names
 
 pytestmark = [
-    pytest.mark.database,
+    pytest.mark.soak,
     pytest.mark.xdist_group("replica set"),
     pytest.mark.skipif(not os.environ.get("TEST_MONGOD"), reason="needs a real MongoDB"),
 ]
@@ -62,7 +62,7 @@ def serving(team, slack):
     process = team.start("serve", **slack.env)
     try:
         slack.wait_for_connection(timeout=PATIENCE)
-        yield Bot(slack, None, team.database, *map(slack.user, (FIRST, SECOND, VISITOR)))
+        yield Bot(slack, team.database)
         assert process.poll() is None
     finally:
         process.terminate()

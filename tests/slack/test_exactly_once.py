@@ -8,7 +8,7 @@ import pytest
 from tests.support.mortal import assert_killed, start_mortal
 from tests.support.team import FIRST, NEXT_YEAR, SECOND, course_names
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.real_mongodb]
 
 
 @contextmanager

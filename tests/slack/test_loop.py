@@ -8,6 +8,8 @@ from openpyxl import load_workbook
 from tests.support.site import Reply
 from tests.support.team import FIRST, SECOND, course_names
 
+pytestmark = pytest.mark.real_mongodb
+
 STEADY = course_names(8)
 
 

@@ -111,7 +111,6 @@ def test_scheduled_retries_do_not_learn_the_site_again(watched, team, local_slac
         team.university.requests.clear()
 
         team.clock.advance(minutes=20)
-        bot.service._context.run_wanted.set()
         bot.slack.wait_for(lambda: stored(team).failures == 2)
         bot.settle()
 

@@ -78,7 +78,7 @@ def test_an_untrusted_certificate_is_named(tmp_path, impatient):
         assert "tlsCAFile" in refusal(f"mongodb://bot:hunter2@127.0.0.1:{server.port}/?tls=true", tmp_path)
 
 
-@pytest.mark.database
+@pytest.mark.real_mongodb
 @pytest.mark.skipif(not os.environ.get("TEST_MONGOD"), reason="needs a server with users")
 def test_a_login_that_fails_because_the_path_changed_points_to_auth_source(tmp_path):
     with Mongod(os.environ["TEST_MONGOD"], tmp_path) as server, MongoClient(server.uri) as client:

@@ -2,11 +2,7 @@
 
 from bson import ObjectId
 
-from bot.workflow.decisions import review
-from bot.workflow.decisions.batches import Reviewer
-from bot.workflow.findings.cards import GroupCard
-from matching.model.finding import Action
-from tests.support.team import FIRST, NEXT_YEAR, SOURCE
+from tests.support.team import NEXT_YEAR, SOURCE
 
 UNIVERSITY = ObjectId("64b7f0c2a1d3e4f5a6b7c8d9")
 SEP = f"Sep {NEXT_YEAR}"
@@ -50,13 +46,12 @@ def run_with(team, *courses):
 
 
 def only_group(team):
-    [card] = [card for card in team.cards() if isinstance(card, GroupCard)]
+    [card] = team.groups()
     return card
 
 
 def decide_group(team, card=None, action="confirm", unticked=()):
-    roster = (card or only_group(team)).roster
-    return review.decide_group(team.context, roster.id, Action(action), Reviewer(FIRST), frozenset(unticked))
+    return team.decide_group(card or only_group(team), action, unticked)
 
 
 def reasons(receipt):

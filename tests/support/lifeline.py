@@ -2,9 +2,7 @@
 
 from pymongo import monitoring
 
-
-class Death(BaseException):
-    """Not an Exception, so that nothing in the product can tidy up after it."""
+from tests.support.traffic import Death
 
 
 class Lifeline(monitoring.CommandListener):

@@ -1,13 +1,16 @@
-"""A team with a database, a university to watch, a clock that tests can move, and every door to the bot."""
+"""A team with a database, a university to watch, a clock that tests can move, and every door to the bot.
 
-import json
-import os
-import subprocess
-import sys
+A reviewer's acts are also here without Slack, since a test of what a decision writes needs no socket.
+"""
+
 import threading
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import partialmethod
+from itertools import count
+from unittest.mock import patch
 
 import yaml
 from pymongo import MongoClient
@@ -15,18 +18,26 @@ from pymongo import MongoClient
 from bot.service import Service
 from bot.settings import Settings
 from bot.wiring import open_context
-from bot.workflow.decisions import review
-from bot.workflow.decisions.batches import Reviewer
+from bot.workflow.context import Context
+from bot.workflow.decisions import approvals, review
+from bot.workflow.decisions.alias_search import alias_options
+from bot.workflow.decisions.batches import Reviewer, roll_forward, submit
+from bot.workflow.findings.cards import CardRef, GroupCard, load_cards
 from bot.workflow.findings.queue import QueueFilter, Viewer, queue_for
 from bot.workflow.runs.foreground import run_here
 from bot.workflow.sources.stored import read_one_source, save_source
+from matching.errors import IntakeError
+from matching.model.approval import ChangeKind
 from matching.model.decision import Choice
 from matching.model.finding import Action
 from scraping.health import Acceptance
+from tests.support.command import Terminal
 from tests.support.site import course_list
+from tests.support.traffic import Death, dying_at, written_to
 
 SOURCE = "northfield"
 FIRST, SECOND, VISITOR = "U0FIRST", "U0SECOND", "U0VISITOR"
+PING_SECONDS = 0.5
 NEXT_YEAR = datetime.now(UTC).year + 1
 SEPTEMBER = f"September {NEXT_YEAR}"
 SUBJECTS = (
@@ -35,13 +46,13 @@ SUBJECTS = (
 )  # fmt: skip
 
 
-def course_names(count):
+def course_names(number):
     """Distinct, and no two alike but for the order of their words."""
     size = len(SUBJECTS)
     return [
         f"MSc {SUBJECTS[n % size]}"
         + (f" Pathway {chr(ord('A') + n // size % 26)}{n // size // 26}" if n >= size else "")
-        for n in range(count)
+        for n in range(number)
     ]
 
 
@@ -63,12 +74,15 @@ class Clock:
 
 @dataclass
 class Bot:
+    """A bot that is serving, and three people in its workspace."""
+
     slack: object
-    service: Service
     database: object
-    first: object
-    second: object
-    visitor: object
+    ending: Future | None = None
+    """Done once the bot has stopped, with the error that stopped it."""
+
+    def __post_init__(self):
+        self.first, self.second, self.visitor = map(self.slack.user, (FIRST, SECOND, VISITOR))
 
     def run(self, source=SOURCE):
         """Type the command, and wait for the whole thread."""
@@ -103,19 +117,15 @@ class Bot:
         return card
 
 
-class Team:
+class Team(Terminal):
     def __init__(self, uri, university, folder):
-        self.university, self.folder, self.clock = university, folder, Clock()
-        self.env = {
-            "MONGODB_URI": uri,
-            "INTAKE_ALLOW_HOSTS": "127.0.0.1",
-            "INTAKE_DATA_DIR": str(folder / "data"),
-            "INTAKE_REVIEWERS": f"{FIRST},{SECOND}",
-        }
+        super().__init__(folder)
+        self.university, self.clock = university, Clock()
+        self.env |= {"MONGODB_URI": uri, "INTAKE_REVIEWERS": f"{FIRST},{SECOND}"}
         self._stack = ExitStack()
         self.database = self._stack.enter_context(MongoClient(uri, tz_aware=True)).get_default_database()
         self.collection = self.database.listings
-        self.context = self.new_context()
+        self.restart()
 
     def __enter__(self):
         return self
@@ -123,8 +133,20 @@ class Team:
     def __exit__(self, *_):
         self._stack.close()
 
+    # Processes
+
+    def intake(self, *words, status=0, **env):
+        """The command goes by the team's clock."""
+        with patch.object(Context, "__init__", partialmethod(Context.__init__, now=self.clock)):
+            return super().intake(*words, status=status, **env)
+
+    def restart(self, **env):
+        """Go on as a new process would, with these settings from here on."""
+        self.env |= env
+        self.context = self.new_context()
+
     def settings(self, **env):
-        values = self.env | env
+        values = {name: value for name, value in (self.env | env).items() if value is not None}
         return Settings(
             **{name.removeprefix("INTAKE_").lower() if "INTAKE_" in name else name: values[name] for name in values}
         )
@@ -133,15 +155,75 @@ class Team:
         """What another process would have: its own connections and caches."""
         return replace(self._stack.enter_context(open_context(self.settings(**env))), now=self.clock)
 
+    @contextmanager
+    def serving(self, slack, pace=0.0, **env):
+        """`intake serve`, in a thread. `pace` is the seconds between its posts."""
+        env = slack.env | env
+        service = Service(self.settings(**env), self.new_context(**env), pace=pace, ping_seconds=PING_SECONDS)
+        connected = slack.connections
+        with ThreadPoolExecutor(1) as thread:
+            ending = thread.submit(service.run)
+            try:
+                slack.wait_for_connection(connected + 1)
+                yield Bot(slack, self.database, ending)
+            finally:
+                service.stop()
+        with suppress(IntakeError):
+            ending.result()
+
+    def dies_after(self, writes, act):
+        """Does `act` in a process that dies once it has made so many writes. False if it finished first."""
+        made = count()
+        return self._dies(lambda command: next(made) >= writes, act)
+
+    def dies_writing(self, collection, act, documents=0):
+        """Does `act` in a process that dies in its first update or insert there, once so many documents are written."""
+
+        def is_fatal(command):
+            if written_to(command) != collection or "delete" in command:
+                return False
+            if documents:
+                verb, part = ("update", "updates") if "update" in command else ("insert", "documents")
+                with ThreadPoolExecutor(1) as survivor:
+                    survivor.submit(self.database.command, {verb: collection, part: command[part][:documents]}).result()
+            return True
+
+        assert self._dies(is_fatal, act), f"Nothing was written to {collection}"
+
+    def _dies(self, is_fatal, act):
+        try:
+            with dying_at(is_fatal):
+                act()
+        except Death:
+            self.database.leases.update_many({}, {"$set": {"until": 0}})
+            return True
+        return False
+
+    def recover(self):
+        """What the next process to start does: finish the decisions that were interrupted."""
+        self.restart()
+        roll_forward(self.context)
+
+    def source_is_busy(self, source=SOURCE):
+        """For the length of the block, as if another process were working on it."""
+        return self.context.store.leases.hold(f"source:{source}")
+
+    def expire_old_records(self):
+        """As the bot does once they are older than INTAKE_KEEP_DAYS."""
+        self.context.store.expire(self.clock() + timedelta(days=1))
+
+    # Setting up
+
+    def declare_fields(self, declarations):
+        self.restart(INTAKE_FIELDS=str(self.write("fields.yml", declarations)))
+
     def use_collection(self, documents=(), **mapping):
         """Point the bot at the team's own collection, `courses`."""
-        path = self.folder / "catalogue.yml"
-        path.write_text(yaml.safe_dump({"collection": "courses", **mapping}))
-        self.env["INTAKE_CATALOGUE"] = str(path)
+        path = self.write("catalogue.yml", yaml.safe_dump({"collection": "courses", **mapping}))
         self.collection = self.database.courses
         if documents:
             self.collection.insert_many(documents)
-        self.context = self.new_context()
+        self.restart(INTAKE_CATALOGUE=str(path))
 
     def source_file(self, name=SOURCE, **settings):
         fields = {"name": "h3", "intake": ".start", "fee": ".fee"}
@@ -149,7 +231,10 @@ class Team:
         return yaml.safe_dump(basics | {"item": "li.course", "fields": fields} | settings)
 
     def add_source(self, name=SOURCE, **settings):
-        text = self.source_file(name, **settings)
+        self.save_source(self.source_file(name, **settings))
+
+    def save_source(self, text):
+        """Word for word, as Slack's editor does."""
         save_source(self.context, read_one_source(text, self.context.fields), "setup", text)
 
     def site_lists(self, *courses, source=SOURCE):
@@ -158,12 +243,20 @@ class Team:
             {"intake": SEPTEMBER} | ({"name": course} if isinstance(course, str) else course) for course in courses
         ]
         self.university[f"/{source.replace(' ', '-')}/"] = course_list(listed)
-        if not self.context.store.sources.get(source):
+        if not self.source(source):
             self.add_source(source)
 
     def catalogue_holds(self, *courses, source=SOURCE):
         basics = {"source": source, "intake_month": 9, "intake_year": NEXT_YEAR, "aliases": [], "active": True}
         self.collection.insert_many(basics | ({"name": one} if isinstance(one, str) else one) for one in courses)
+
+    # Looking
+
+    def source(self, name=SOURCE):
+        return self.context.store.sources.get(name)
+
+    def source_names(self):
+        return sorted(self.database.sources.distinct("_id"))
 
     def stored(self, name):
         [document] = self.collection.find({"name": name})
@@ -171,12 +264,6 @@ class Team:
 
     def active(self):
         return sorted(self.collection.find({"active": {"$ne": False}}), key=lambda document: str(document["_id"]))
-
-    def run(self, source=SOURCE, **options):
-        return run_here(self.context, source, "setup", threading.Event(), lambda step: None, **options)
-
-    def accept(self, held):
-        return self.run(held.source, accepts=Acceptance(held.scraped, held.holds))
 
     def findings(self, state="open"):
         found = self.context.store.findings.get_many(self.database.findings.distinct("_id", {"state": state}))
@@ -189,50 +276,61 @@ class Team:
         [finding] = [finding for finding in self.findings() if finding.result.listing.name == name]
         return finding
 
-    def decide(self, finding, action, target="", by=FIRST):
-        finding = self.finding(finding) if isinstance(finding, str) else finding
-        return review.decide(
-            self.context, Choice(finding.id, finding.fingerprint, Action(action), target), Reviewer(by)
-        )
-
-    def undo(self, receipt):
-        return review.undo(self.context, receipt.batches[0], Reviewer(SECOND))
-
     def cards(self):
         return queue_for(self.context, Viewer(FIRST), QueueFilter(everything=True), limit=50).cards
 
-    @contextmanager
-    def serving(self, slack, pace=0.0, **env):
-        env = slack.env | env
-        service = Service(self.settings(**env), self.new_context(**env), pace=pace, ping_seconds=0.5)
-        connected = slack.connections
-        thread = threading.Thread(target=service.run, daemon=True)
-        thread.start()
-        try:
-            slack.wait_for_connection(connected + 1)
-            yield Bot(slack, service, self.database, *map(slack.user, (FIRST, SECOND, VISITOR)))
-        finally:
-            service.stop()
-            thread.join(60)
+    def groups(self):
+        return [card for card in self.cards() if isinstance(card, GroupCard)]
 
-    def start(self, *words, **env):
-        """The real command, in a process of its own."""
-        return subprocess.Popen(
-            [sys.executable, "-m", "bot.cli", *map(str, words)],
-            env={name: value for name, value in (os.environ | self.env | env).items() if value is not None},
-            cwd=self.folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
+    def card_for(self, finding):
+        return load_cards(self.context, [CardRef("finding", finding.id)])[0]
 
-    def intake(self, *words, status=0, **env):
-        process = self.start(*words, **env)
-        process.out, process.err = process.communicate(timeout=150)
-        assert process.returncode == status, process.out + process.err
-        assert "Traceback" not in process.err
-        return process
+    def redrawn(self, group):
+        return load_cards(self.context, [CardRef("group", group.roster.id)])[0]
 
-    def json(self, *words, status=0, **env):
-        return json.loads(self.intake(*words, "--json", status=status, **env).out)
+    def alias_targets(self, finding):
+        return [option.target for option in alias_options(self.context, finding.id, "")]
+
+    def decisions(self, receipt=None):
+        """Oldest first: all of them, or one click's."""
+        stored = self.context.store.decisions
+        if receipt:
+            return [decision for batch in receipt.batches for decision in stored.of_click(batch)]
+        return sorted(stored.get_many(self.database.decisions.distinct("_id")), key=lambda one: (one.at, one.position))
+
+    # Running and deciding
+
+    def run(self, source=SOURCE, **options):
+        return run_here(self.context, source, "setup", threading.Event(), lambda step: None, **options)
+
+    def accept(self, held):
+        return self.run(held.source, accepts=Acceptance(held.scraped, held.holds))
+
+    def decide(self, finding, action, target="", by=FIRST, **corrections):
+        finding = self.finding(finding) if isinstance(finding, str) else finding
+        choice = Choice(finding.id, finding.fingerprint, Action(action), target, corrections=(*corrections.items(),))
+        return review.decide(self.context, choice, Reviewer(by))
+
+    def decide_together(self, findings, action):
+        """In one batch, as a workbook does."""
+        choices = [Choice(finding.id, finding.fingerprint, Action(action)) for finding in findings]
+        return submit(self.context, {findings[0].source: choices}, Reviewer(FIRST), "a workbook")
+
+    def decide_group(self, group, action="confirm", unticked=()):
+        return review.decide_group(self.context, group.roster.id, Action(action), Reviewer(FIRST), frozenset(unticked))
+
+    def keep_as_rule(self, group):
+        return review.keep_as_rule(self.context, group.roster.id, Reviewer(FIRST))
+
+    def approve_fee_rises(self, finding, percent, everywhere=False):
+        """Gives a standing approval on the finding's card, which confirms that card too."""
+        card, kind = ("finding", finding.id, finding.fingerprint), ChangeKind("fee", percent)
+        return approvals.approve(self.context, *card, kind, everywhere, Reviewer(FIRST))[1]
+
+    def undo(self, what, group=None):
+        """A click's receipt, or one decision. With a group, it is the Undo on that group's card."""
+        reference = what.batches[0] if hasattr(what, "batches") else what.id
+        return review.undo(self.context, reference, Reviewer(SECOND), group.roster.id if group else "")
+
+    def write_pending(self):
+        return review.write_pending(self.context, Reviewer(SECOND))

@@ -14,7 +14,7 @@ from tests.support.catalogues import decide_group, documents, only_group, run_wi
 from tests.support.lifeline import Death, Lifeline
 from tests.support.team import NEXT_YEAR, course_names
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.real_mongodb]
 
 
 @contextmanager

@@ -1,0 +1,83 @@
+"""What no user can arrange: a bug at a chosen step, and a limit low enough for a small test to reach.
+
+Each is found by its name in every module that holds it. A worker process sees none of them.
+"""
+
+import importlib
+import pkgutil
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from unittest.mock import patch
+
+import pytest
+
+from matching.errors import IntakeError
+
+PACKAGES = ("bot", "matching", "scraping", "storage")
+PROGRAMS = ("__main__", "embedded.server")
+
+STEPS = {
+    "judging a scrape": "judge_run",
+    "reporting a run": "wrap_up",
+    "recording a click": "Batches.add",
+    "planning a decision": "Planner.plan",
+    "searching for an alias": "alias_options",
+    "drawing the digest": "digest_post",
+    "making the doctor's samples": "make_samples",
+}
+LIMITS = {
+    "choices in a batch": "MOST_CHOICES",
+    "deleted pages checked in a run": "MOST_PAGES",
+    "scheduled threads an hour": "SCHEDULED_THREADS_AN_HOUR",
+    "threads for Slack's listeners": "LISTENER_THREADS",
+    "seconds between posts": "SECONDS_BETWEEN_POSTS",
+    "seconds between polls": "POLL_SECONDS",
+    "seconds until a heartbeat is stale": "STALE_SECONDS",
+    "milliseconds to reach the database": "CONNECT_TIMEOUT_MS",
+    "milliseconds to wait for an election": "ELECTION_TIMEOUT_MS",
+}
+
+
+def refused(words=None):
+    """The block must end in a message for the user that matches this pattern."""
+    return pytest.raises(IntakeError, match=words)
+
+
+def bug_in(step):
+    """The step raises ZeroDivisionError."""
+    return instead_of(step, lambda *_, **__: 1 / 0)
+
+
+def refusal_in(step, words):
+    def refuse(*_, **__):
+        raise IntakeError(words)
+
+    return instead_of(step, refuse)
+
+
+def instead_of(step, stand_in):
+    return _replacing(STEPS[step], stand_in)
+
+
+def limit(name, value):
+    return _replacing(LIMITS[name], value)
+
+
+@contextmanager
+def _replacing(name, value):
+    name, _, method = name.partition(".")
+    holders = [module for module in _modules() if name in vars(module)]
+    assert holders, f"The product has nothing called {name}. Bring the tables in {__name__} up to date."
+    with ExitStack() as stack:
+        for module in holders:
+            owner = getattr(module, name) if method else module
+            stack.enter_context(patch.object(owner, method or name, value))
+        yield
+
+
+@cache
+def _modules():
+    """All of them, since one that was first imported during a replacement would keep it."""
+    packages = map(importlib.import_module, PACKAGES)
+    found = (each.name for one in packages for each in pkgutil.walk_packages(one.__path__, f"{one.__name__}."))
+    return [importlib.import_module(name) for name in found if not name.endswith(PROGRAMS)]
