@@ -13,9 +13,9 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.workflow.sources.schedule import Schedule, read_schedule
 from matching.errors import BadInput
-from matching.fields.declarations import read_declarations
+from matching.fields.declarations import MOST_FIELDS, BadDeclaration, declared_fields
 from matching.fields.registry import BUILT_IN, Fields
-from matching.yaml_text import MAX_BYTES
+from scraping.config.yaml_text import MAX_BYTES, key_lines, load_yaml
 
 
 def _split(value: object) -> object:
@@ -127,6 +127,21 @@ def read_settings_file(setting: str, path: Path) -> bytes:
             return file.read(MAX_BYTES + 1)  # Enough for the YAML loader to know that it is too large.
     except OSError as error:
         raise BadInput(f"{setting}: cannot read {path}: {error.strerror}.") from None
+
+
+def read_declarations(text: str | bytes, file_name: str) -> Fields:
+    """Reads the file in which a team declares its own fields."""
+    documents = [document for document in load_yaml(text, file_name) if document is not None] or [{}]
+    if len(documents) > 1 or not isinstance(declarations := documents[0], dict):
+        raise BadInput(f"{file_name}, line 1: expected one field on each line, as in `deadline: {{kind: date}}`.")
+    if len(declarations) > MOST_FIELDS:
+        raise BadInput(f"{file_name} declares {len(declarations):,} fields, and the limit is {MOST_FIELDS}.")
+    try:
+        return declared_fields(declarations)
+    except BadDeclaration as fault:
+        lines = key_lines(text)
+        line = lines.get((fault.field, fault.key)) or lines.get((fault.field,), 1)
+        raise BadInput(f"{file_name}, line {line}: {fault}") from None
 
 
 def scraper_secrets() -> dict[str, str]:

@@ -1,21 +1,25 @@
 """The one place where settings become a working whole."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from bot.open_files import allow_many_open_files
+from bot.release import code_digest
 from bot.settings import Settings, load_settings, read_settings_file, scraper_secrets
 from bot.workflow.context import Context
 from bot.workflow.sources.stored import parse_stored
 from matching.errors import BadInput
-from matching.fields.registry import Fields
+from matching.fields.registry import BUILT_IN, Fields
+from scraping.config.yaml_text import load_yaml
 from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
-from storage.catalogue.mapping import CatalogueMapping, default_mapping, read_mapping
+from storage.catalogue.mapping import STORED_AS_GIVEN, CatalogueMapping, checked_mapping, default_mapping
 from storage.catalogue.refusals import why_refused
 from storage.connection import DatabaseDown, DatabaseRefusal, Handle, is_outage, open_database
 from storage.migrations.runner import migrate
 from storage.records.store import Store
+
+OPEN_FILES = 10_000
 
 
 @contextmanager
@@ -23,7 +27,7 @@ def open_context(
     settings: Settings | None = None, opener: AbstractContextManager[Handle] | None = None
 ) -> Iterator[Context]:
     settings = settings or load_settings()
-    allow_many_open_files()
+    _allow_many_open_files()
     fields = settings.declared_fields()
     mapping = _mapping(settings, fields)
     with opener or open_database(settings.uri, settings.data_dir) as database:
@@ -34,11 +38,21 @@ def open_context(
             catalogue.prepare()
             migrate(database, catalogue, rules_in=lambda text: parse_stored(text, fields).rules())
             scraper = Scraper(
-                settings.allow_hosts, store.pages, scraper_secrets(), settings.proxy_url, settings.no_proxy
+                settings.allow_hosts,
+                store.pages,
+                scraper_secrets(),
+                settings.proxy_url,
+                settings.no_proxy,
+                code_digest(),
             )
             yield Context(store, catalogue, scraper, settings.timezone, fields, settings.channel)
         except (DatabaseDown, DatabaseRefusal) as error:
             raise BadInput(_in_words(error, database.name, mapping)) from None
+
+
+def read_mapping(text: str | bytes, file_name: str, fields: Fields = BUILT_IN) -> CatalogueMapping:
+    documents = load_yaml(text, file_name, typed_under=STORED_AS_GIVEN)
+    return checked_mapping(documents[0] if len(documents) == 1 else None, file_name, fields)
 
 
 def _in_words(error: DatabaseDown | DatabaseRefusal, database: str, mapping: CatalogueMapping) -> str:
@@ -52,3 +66,14 @@ def _mapping(settings: Settings, fields: Fields) -> CatalogueMapping:
         return default_mapping(fields)
     text = read_settings_file("INTAKE_CATALOGUE", settings.catalogue)
     return read_mapping(text, f"INTAKE_CATALOGUE: {settings.catalogue}", fields)
+
+
+def _allow_many_open_files() -> None:
+    """Each run in progress holds a few sockets. The usual allowance, 256 on a Mac, is too small for hundreds."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if most == resource.RLIM_INFINITY else min(OPEN_FILES, most)
+        if allowed != resource.RLIM_INFINITY and allowed < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))

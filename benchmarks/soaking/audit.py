@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from benchmarks.soaking.sites import SOURCES
 from benchmarks.soaking.world import APPROVER, UNIVERSITIES, World
-from matching.workers import WorkerDied
+from scraping.workers import WorkerDied
 from tests.support.format_1 import MADE
 
 # What a reviewer is told when their click may not have been recorded.

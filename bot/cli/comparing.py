@@ -11,8 +11,8 @@ from bot.cli.output.printout import Printout, printout_of
 from matching.model.rules import Rules
 from matching.names.shape import forget_names
 from matching.questions.report import Reported, report_on
-from matching.workers import CORES, Workers
 from scraping.sheets.table import ListingTable
+from scraping.workers import CORES, Workers
 
 ROWS_IN_A_BATCH = 10_000
 FEWEST_BATCHES = 5

@@ -104,6 +104,6 @@ def terminal_user() -> str:
 
 def prepare_to_read_pages() -> None:
     """Called before a command's own slow imports, so that the workers' run beside them."""
-    from matching.workers import load_ahead
+    from scraping.workers import load_ahead
 
     load_ahead("bot.cli.main", "scraping.crawl.scraper")  # Each worker imports the program that started it.

@@ -8,8 +8,8 @@ from functools import partial
 from hashlib import blake2b
 from zoneinfo import ZoneInfo
 
+from bot.release import code_digest
 from matching.fields.registry import Fields
-from matching.release import code_digest
 from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
 from storage.catalogue.refusals import why_refused

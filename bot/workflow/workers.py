@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from bot.workflow.context import Context
 from matching.fields.registry import Fields
-from matching.workers import CORES, Workers
 from scraping.crawl.scraper import Scraper
+from scraping.workers import CORES, Workers
 from storage.catalogue.collection import Catalogue
 from storage.catalogue.mapping import CatalogueMapping
 from storage.connection import DatabaseAddress, reopen

@@ -1,15 +1,14 @@
-"""Reads the file in which a team declares its own fields, and says more about the built-in ones."""
+"""Checks the fields that a team declares for itself, and what it says about the built-in ones."""
 
 import difflib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
 from matching.errors import BadInput
 from matching.fields.field import Field
 from matching.fields.registry import BUILT_IN, KINDS, Fields, label_for
-from matching.yaml_text import key_lines, load_yaml
 
 MOST_FIELDS = 50
 LONGEST_TEXT = 40
@@ -21,6 +20,14 @@ _RESERVED = re.compile(
 )
 
 
+class BadDeclaration(BadInput):
+    """It names the field and the key at fault, so that the caller can give their line."""
+
+    def __init__(self, message: str, field: str, key: str) -> None:
+        super().__init__(message)
+        self.field, self.key = field, key
+
+
 class _DeclarationFault(Exception):
     """A mistake in one field's declaration, and the key that holds it, if it is in one."""
 
@@ -29,22 +36,15 @@ class _DeclarationFault(Exception):
         self.key = key
 
 
-def read_declarations(text: str | bytes, file_name: str) -> Fields:
-    """The built-in fields, followed by the team's."""
-    documents = [document for document in load_yaml(text, file_name) if document is not None] or [{}]
-    if len(documents) > 1 or not isinstance(declarations := documents[0], dict):
-        raise BadInput(f"{file_name}, line 1: expected one field on each line, as in `deadline: {{kind: date}}`.")
-    if len(declarations) > MOST_FIELDS:
-        raise BadInput(f"{file_name} declares {len(declarations):,} fields, and the limit is {MOST_FIELDS}.")
+def declared_fields(declarations: Mapping[Any, Any]) -> Fields:
+    """The built-in fields, followed by the team's. Raises BadDeclaration."""
     fields = {field.name: field for field in BUILT_IN}
     for name, settings in declarations.items():
         try:
             fields[name] = _declared(str(name), settings)
             _check_label(fields[name], fields.values())
         except _DeclarationFault as fault:
-            lines = key_lines(text)
-            line = lines.get((str(name), fault.key)) or lines.get((str(name),), 1)
-            raise BadInput(f"{file_name}, line {line}: {str(name)[:LONGEST_TEXT]}: {fault}.") from None
+            raise BadDeclaration(f"{str(name)[:LONGEST_TEXT]}: {fault}.", str(name), fault.key) from None
     return Fields(fields.values())
 
 

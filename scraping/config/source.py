@@ -10,7 +10,6 @@ from pydantic_core import ErrorDetails
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN, Fields
 from matching.model.rules import Rules
-from matching.yaml_text import dump_yaml, load_yaml
 from scraping.config.credentials import TYPED_IS_REFUSED, TypedCredential, lift_typed
 from scraping.config.schema import (
     Address,
@@ -23,6 +22,7 @@ from scraping.config.schema import (
     unknown_key,
 )
 from scraping.config.sections import Detail, Headers, Job, Layout, Limits, Paging
+from scraping.config.yaml_text import dump_yaml, load_yaml
 from scraping.sheets.options import SheetOptions
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905

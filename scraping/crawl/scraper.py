@@ -9,7 +9,6 @@ from itertools import groupby, islice
 from matching.fields.kinds.date import without_ambiguity
 from matching.model.evidence import Sighting
 from matching.model.listing import Listing
-from matching.release import code_digest
 from scraping.config.sections import Detail, Job
 from scraping.config.source import Source
 from scraping.crawl.deleted_pages import as_a_visitor, look_at_pages
@@ -49,11 +48,11 @@ class Scraper(Visitor):
         secrets: Mapping[str, str] = {},
         proxy: str | None = None,
         no_proxy: Sequence[str] = (),
+        release: str = "",
     ) -> None:
+        """`release` names the running code. What another release put in the cache is not used."""
         self._web = Web(Guard(allow_hosts, proxy, no_proxy), secrets)
-        self._cache = cache
-        if cache is not None:
-            code_digest()  # Now, while the files are those of the code that is running.
+        self._cache, self._release = cache, release
 
     def scrape(
         self,
@@ -70,7 +69,9 @@ class Scraper(Visitor):
         # A sample is a trial of a source, which must not take the place of what the stored one has read.
         cache = self._cache if sample is None else None
         with closing(self.visit(source, cancelled)) as visit:
-            readings = None if cache is None else KeptReadings(cache, source, visit.fetcher.secrets.echoes)
+            readings = (
+                None if cache is None else KeptReadings(cache, source, visit.fetcher.secrets.echoes, self._release)
+            )
             reader = ScrapeReader(visit, readings, with_quotes=with_quotes)
             return _Scraping(source, visit, reader, on_step, sample).run(cache)
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel
 
-from matching.yaml_text import dump_yaml
+from scraping.config.yaml_text import dump_yaml
 
 _ORDER = (  # noqa: SIM905
     "name url kind delay browser index index_has_courses embedded item match fields next paging load_more total detail"

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from matching.errors import BadInput
-from matching.yaml_text import dump_yaml, load_yaml
 from scraping.config.source import Source
+from scraping.config.yaml_text import dump_yaml, load_yaml
 from scraping.learn.fields import WHOLE_PAGE
 
 _BLOCK = re.compile(r"((?:^(?:#.*| *)\n)*)^(\w+):.*\n(?:(?:^ *\n|^#.*\n)*^[ -].*\n)*", re.MULTILINE)

@@ -7,7 +7,6 @@ from typing import NamedTuple, Protocol
 
 import orjson
 
-from matching.release import code_digest
 from scraping.config.source import Source
 from scraping.reading.reading import Reading
 from scraping.web.fetcher import Request
@@ -40,9 +39,9 @@ class KeptReadings:
     It serves whether or not it has the words around its values: those matter only for a value that has changed.
     """
 
-    def __init__(self, pages: PageCache, source: Source, secrets: Echoes) -> None:
+    def __init__(self, pages: PageCache, source: Source, secrets: Echoes, release: str) -> None:
         self._pages, self._name, self._secrets = pages, source.name, secrets
-        self._basis = _digest(code_digest(), source.model_dump_json(), [repr(field) for field in source.declared])
+        self._basis = _digest(release, source.model_dump_json(), [repr(field) for field in source.declared])
 
     def get(self, request: Request, about: object) -> Kept | None:
         if entry := self._pages.get(self._key(request, about)):

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from matching.workers import CORES
 from scraping.config.sections import Layout
 from scraping.errors import PageFailed
 from scraping.reading.cache import Kept, KeptReadings, digest_of_page
 from scraping.reading.reading import Reading
-from scraping.reading.workers import WORKERS, parse_together
+from scraping.reading.workers import parse_together
 from scraping.web.fetcher import Request
 from scraping.web.pacing import Turns
 from scraping.web.page import Page
 from scraping.web.visit import Visit
+from scraping.workers import CORES, FOR_RUNS
 
 
 class Fetched(NamedTuple):
@@ -48,7 +48,7 @@ class ScrapeReader:
     def fetch(self, request: Request, layout: Layout, parse: Callable[[Page], Reading], about: object) -> Fetched:
         kept = self._readings.get(request, about) if self._readings else None
         if not kept:
-            WORKERS.warm_up()
+            FOR_RUNS.warm_up()
         page = self._visit.get(request, layout, kept.page if kept else None)
         digest = kept.page_digest if kept and page.is_unchanged else digest_of_page(page)
         return Fetched(request, about, parse, page, digest, kept)

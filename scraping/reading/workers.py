@@ -5,18 +5,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from matching.workers import CORES, TookTooLong, Workers
 from scraping.errors import PageFailed, Stopped
 from scraping.web.allowance import Allowance
 from scraping.web.page import Page
+from scraping.workers import FOR_RUNS, TookTooLong, preload
 
 Parsed = TypeVar("Parsed")
 
 PAGE_SECONDS = 60
 """For any page, and as much again for each megabyte. An ordinary page takes a few hundredths of a second."""
 
-# A scrape uses at most one worker for each core, so some are left while a costly source has all that it may.
-WORKERS = Workers("scraping.crawl.scraper", CORES + 2)
+preload("scraping.crawl.scraper")
 
 
 def parse_in_worker(parse: Callable[[Page], Parsed], page: Page, allowance: Allowance) -> Parsed:
@@ -35,7 +34,7 @@ def parse_together(
     allowed = PAGE_SECONDS * (1 + len(largest.body) // 1_000_000)
     asked, left = time.monotonic(), allowance.seconds_left
     try:
-        started, outcomes = WORKERS.run(
+        started, outcomes = FOR_RUNS.run(
             partial(_parse_each, pages), allowance.check_not_stopped, min(allowed, max(left, 0.01))
         )
     except TookTooLong:

@@ -8,14 +8,15 @@ from bson.errors import InvalidDocument
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
 
 from matching.errors import BadInput
-from matching.fields.registry import BUILT_IN, Fields
+from matching.fields.registry import Fields
 from matching.model.listing import Listing
-from matching.yaml_text import load_yaml
 from storage.catalogue.paths import overlap
 
 DOTTED = r"^[^.$\x00]+(\.[^.$\x00]+)*$"
 IMPORT_UNDONE = "import_undone"
 """Marks a document of the default collection that was retired by undoing the import that added it."""
+STORED_AS_GIVEN = ("defaults", "reset_on_copy", "active_value", "retired_value")
+"""The keys whose values are written to MongoDB as they stand, so need more types than text."""
 FieldPath = Annotated[str, StringConstraints(pattern=DOTTED)]
 Computed = Literal["updated", "created", "slug"]
 
@@ -155,11 +156,9 @@ def default_mapping(fields: Fields) -> CatalogueMapping:
     return DefaultMapping(collection="listings", allow_writes=True, fields=paths, never_copy=("id", IMPORT_UNDONE))
 
 
-def read_mapping(text: str | bytes, file_name: str, fields: Fields = BUILT_IN) -> CatalogueMapping:
-    # These are written to MongoDB as they stand, so they need more types than text.
-    documents = load_yaml(text, file_name, typed_under=("defaults", "reset_on_copy", "active_value", "retired_value"))
+def checked_mapping(settings: object, file_name: str, fields: Fields) -> CatalogueMapping:
     try:
-        mapping = CatalogueMapping.model_validate(documents[0] if len(documents) == 1 else None)
+        mapping = CatalogueMapping.model_validate(settings)
     except ValidationError as error:
         faults = (
             ": ".join(filter(None, [".".join(map(str, fault["loc"])), _in_words(fault["type"], fault["msg"])]))

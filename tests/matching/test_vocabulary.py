@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from matching.fields.declarations import read_declarations
+from bot.settings import read_declarations
 from scraping.sheets.reader import read_listings
 
 FIELDS = read_declarations("abroad: {kind: money, audience: international}", "fields.yml")

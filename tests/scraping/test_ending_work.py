@@ -11,10 +11,10 @@ from functools import partial
 import pytest
 
 from bot.workflow.sources.previews import detect
-from matching.workers import CORES, WorkerDied
 from scraping.crawl.scraper import Scraper
 from scraping.reading import workers
 from scraping.web import fetcher
+from scraping.workers import CORES, FOR_RUNS, WorkerDied
 from tests.support.operations import statuses
 from tests.support.scraping import LOOPBACK, PAGED, SIMPLE, courses, failure, names, scrape, source_at
 from tests.support.site import course_list
@@ -37,7 +37,7 @@ def silence():
 
 @pytest.fixture(autouse=True)
 def started_workers():
-    workers.WORKERS.run(int)
+    FOR_RUNS.run(int)
 
 
 def with_details(site, page, count=8):
@@ -109,7 +109,7 @@ def test_waiting_for_a_worker_uses_none_of_the_time_limit(site):
     site["/courses"] = course_list(["BA Art"])
     with ThreadPoolExecutor(CORES + 2) as threads:
         for _ in range(CORES + 2):
-            threads.submit(workers.WORKERS.run, partial(time.sleep, 3))
+            threads.submit(FOR_RUNS.run, partial(time.sleep, 3))
         assert names(scrape(site, SIMPLE, "detail: {fields: {fee: p}}", SHORT)) == ["BA Art"]
 
 
@@ -173,15 +173,24 @@ def test_a_costly_selector_ends_a_repair_at_the_time_limit(team):
     assert "took more than 0.05 minutes" in team.intake("source", "repair", SOURCE, status=2).err
 
 
-def test_detection_whose_process_is_killed_says_so(site):
+@pytest.mark.slow
+@pytest.mark.parametrize("kills", [1, 3])
+def test_detection_whose_process_is_killed_starts_again_and_in_the_end_says_so(site, kills):
+    others = multiprocessing.active_children()
+
     def kill_it(request):
-        [child] = (each for each in multiprocessing.active_children() if each.name.startswith("ForkServer"))
-        child.kill()
+        if site.paths.count("/courses") <= kills:
+            for child in set(multiprocessing.active_children()) - set(others):
+                child.kill()
         return LONG_PAGE
 
     site["/courses"] = kill_it
-    with pytest.raises(WorkerDied):
-        detect(Scraper(LOOPBACK), site.url("/courses"))
+    if kills == 1:
+        assert "item:" in detect(Scraper(LOOPBACK), site.url("/courses"))
+    else:
+        with pytest.raises(WorkerDied):
+            detect(Scraper(LOOPBACK), site.url("/courses"))
+    until(lambda: set(multiprocessing.active_children()) <= set(others))
 
 
 @pytest.mark.slow

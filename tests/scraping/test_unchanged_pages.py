@@ -6,7 +6,7 @@ import pytest
 from matching.fields.registry import BUILT_IN, Fields
 from scraping.config.source import dump_source, parse_sources
 from scraping.crawl.scraper import Scraper
-from scraping.reading import cache, reader
+from scraping.reading import reader
 from tests.support.scraping import API, LOOPBACK, SIMPLE, Pages, names, results, source_at
 from tests.support.site import Reply, course_list
 
@@ -87,10 +87,11 @@ def test_other_declared_fields_read_afresh(site, scraper, parsed):
     assert parsed == ["courses", "ba-art"]
 
 
-def test_an_upgrade_reads_afresh(site, scraper, parsed, monkeypatch):
-    monkeypatch.setattr(cache, "code_digest", lambda: "next")
-    fees(scraper, site)
-    assert parsed == ["courses", "ba-art"]
+def test_an_upgrade_reads_afresh(site, parsed):
+    site["/courses"], pages = course_list(["BA Art"]), Pages()
+    for release in ("this", "this", "next"):
+        Scraper(LOOPBACK, pages, release=release).scrape(source_at(site.url("/courses"), SIMPLE))
+    assert parsed == ["courses", "courses"]
 
 
 def test_a_trial_of_a_source_leaves_the_cache_alone(site, scraper, parsed):

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from bot.wiring import read_mapping
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN
-from storage.catalogue.mapping import CatalogueMapping, FieldPaths, read_mapping
+from storage.catalogue.mapping import CatalogueMapping, FieldPaths
 from tests.support.catalogues import UNIVERSITY, course, run_with, titled
 from tests.support.team import NEXT_YEAR
 

@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass, replace
 from html import escape
 
-from matching.fields.declarations import read_declarations
+from bot.settings import read_declarations
 from matching.model.listing import Listing
 
 SUBJECTS = "Acoustics Botany Ceramics Dentistry Ecology Forestry Genetics Hydrology".split()  # noqa: SIM905

@@ -8,8 +8,8 @@ import pytest
 from bson import Decimal128, encode
 from openpyxl import load_workbook
 
+from bot.settings import read_declarations
 from matching.errors import BadInput
-from matching.fields.declarations import read_declarations
 from matching.fields.registry import KINDS
 from tests.support.catalogues import FIELDS, course, documents, use_courses
 from tests.support.team import NEXT_YEAR, SEPTEMBER, SOURCE, course_names

@@ -70,8 +70,8 @@ def compare(
 
 
 def _read_rules(path: Path, fields: "Fields") -> "Rules":
-    from matching.yaml_text import dump_yaml, load_yaml
     from scraping.config.source import parse_stored_sources
+    from scraping.config.yaml_text import dump_yaml, load_yaml
 
     match list(load_yaml(read_file(path))):
         case [dict(settings)]:

@@ -25,9 +25,9 @@ from bot.workflow.workers import FOR_RUNS, in_worker
 from matching.errors import IntakeError
 from matching.model.run import Run, RunStep, Status, Trigger
 from matching.model.source import SourceState
-from matching.workers import CORES
 from scraping.crawl.uploads import read_upload
 from scraping.web.pacing import Turns
+from scraping.workers import CORES
 from storage.records.findings import FindingFilter
 from storage.records.leases import LeaseUnavailable
 

@@ -2,18 +2,16 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from functools import partial
 
 from bot.workflow.context import Context
 from bot.workflow.sources.names import TakenNames
 from bot.workflow.sources.stored import read_one_source, rules_of
 from matching.model.learning import Learnt
 from matching.model.listing import Listing
-from matching.yaml_text import dump_yaml
+from scraping import drafting
+from scraping.config.yaml_text import dump_yaml
 from scraping.crawl.outcome import Step
 from scraping.detect.draft import SourceDraft
-from scraping.learn.tasks import learnt_source
-from scraping.reading.apart import work_apart
 from scraping.web.addresses import with_scheme
 
 
@@ -35,8 +33,8 @@ def learn_source(
         field for field in ("intake", *context.fields.names) if not context.catalogue.mapping.fields.holds(field)
     ]
     keys = {key: getattr(checked, key) for key in given}
-    work = partial(learnt_source, listings, rules_of(context, checked.name), url, keys, unmapped)
-    return work_apart(work, context.scraper, on_step, cancelled)
+    rules = rules_of(context, checked.name)
+    return drafting.learn(context.scraper, listings, rules, url, keys, unmapped, on_step, cancelled)
 
 
 def catalogue_listings(context: Context, name: str, catalogue_value: str = "") -> list[Listing]:

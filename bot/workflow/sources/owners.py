@@ -8,7 +8,7 @@ from bot.workflow.context import Context
 from bot.workflow.sources.stored import definition, find_source, parse_stored
 from matching.errors import BadInput
 from matching.model.source import SourceState
-from matching.yaml_text import with_setting
+from scraping.config.yaml_text import with_setting
 
 
 class SourceOption(NamedTuple):

@@ -3,17 +3,15 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import NamedTuple
 
 from matching.fields.registry import Fields
 from matching.model.listing import Listing
+from scraping import drafting
 from scraping.config.source import Source
 from scraping.crawl.outcome import Step
 from scraping.crawl.scraper import Scraper
 from scraping.health import judge
-from scraping.learn.tasks import detected_source
-from scraping.reading.apart import work_apart
 
 SAMPLED_DETAIL_PAGES = 5
 SIDE_BY_SIDE = 8
@@ -61,4 +59,4 @@ def preview_all(scraper: Scraper, sources: Sequence[Source], on_step: Callable[[
 
 def detect(scraper: Scraper, url: str) -> str:
     """A source file for the course list at the address."""
-    return work_apart(partial(detected_source, url), scraper)
+    return drafting.detect(scraper, url)

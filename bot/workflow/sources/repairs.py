@@ -14,12 +14,11 @@ from matching.errors import BadInput, IntakeError
 from matching.model.learning import Learnt
 from matching.model.run import Hold, Run, Trigger
 from matching.model.source import RepairAttempt, SourceState
+from scraping import drafting
 from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape, Step
 from scraping.errors import Stopped
 from scraping.health import Measure
-from scraping.learn.tasks import mended_source
-from scraping.reading.apart import work_apart
 from scraping.web.pacing import Turns
 
 log = logging.getLogger(__name__)
@@ -50,8 +49,7 @@ def mend(
             f"“{state.id}” has had no good scrape and has no listings in the catalogue, so there is nothing to learn "
             "from. Draft it again with “intake source detect URL”."
         )
-    work = partial(mended_source, known, state.text, source, url)
-    return work_apart(work, context.scraper, on_step, cancelled, source.limits.minutes)
+    return drafting.repair(context.scraper, known, state.text, source, url, on_step, cancelled)
 
 
 def look_for_repair(

@@ -11,7 +11,7 @@ import pytest
 from openpyxl import Workbook
 from openpyxl.utils.datetime import MAC_EPOCH
 
-from matching.fields.declarations import read_declarations
+from bot.settings import read_declarations
 from scraping.config.source import parse_sources
 from scraping.crawl.scraper import Scraper
 from scraping.sheets.options import SheetOptions

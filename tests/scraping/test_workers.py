@@ -3,15 +3,17 @@ import signal
 import subprocess
 import sys
 import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from operator import methodcaller
 from pathlib import Path
 
 import psutil
 import pytest
 
 from matching.errors import BadInput
-from matching.workers import TookTooLong, WorkerDied, Workers
+from scraping.workers import TookTooLong, WorkerDied, Workers, shared_with_workers
 from tests.support.work import die_once, has_ended, note_pid_and_spin, pid_after, refuse, wait_for_pid
 
 WORKERS = Workers("tests.support.work", 2)
@@ -24,6 +26,15 @@ def test_work_is_done_in_another_process():
 def test_an_error_comes_back_as_itself():
     with pytest.raises(BadInput, match="no good"):
         WORKERS.run(refuse)
+
+
+def test_a_worker_calls_a_shared_object_here_and_gets_its_answers_and_errors():
+    waiting = deque(["first"])
+    with shared_with_workers(waiting) as proxy:
+        assert WORKERS.run(partial(methodcaller("pop"), proxy)) == "first"
+        with pytest.raises(IndexError):
+            WORKERS.run(partial(methodcaller("pop"), proxy))
+    assert not waiting
 
 
 def test_work_past_its_time_is_ended(tmp_path):
@@ -75,7 +86,7 @@ def test_work_that_always_kills_its_worker_is_given_up():
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
 def test_a_busy_worker_does_not_outlive_its_parent(tmp_path, number):
     program = (
-        "import functools, pathlib, sys; from matching.workers import Workers; from tests.support import work;"
+        "import functools, pathlib, sys; from scraping.workers import Workers; from tests.support import work;"
         "Workers(work.__name__).run(functools.partial(work.note_pid_and_spin, pathlib.Path(sys.argv[1])))"
     )
     command = [sys.executable, "-c", program, tmp_path / "pid"]
@@ -88,7 +99,7 @@ def test_a_busy_worker_does_not_outlive_its_parent(tmp_path, number):
 def test_a_file_in_the_current_folder_is_not_taken_for_a_library(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
     (tmp_path / "random.py").write_text("raise SystemExit('imported')")
-    program = "import os; from matching.workers import Workers; Workers('random').run(os.getpid)"
+    program = "import os; from scraping.workers import Workers; Workers('random').run(os.getpid)"
     (tmp_path / "elsewhere").mkdir()
     (script := tmp_path / "elsewhere" / "program.py").write_text(f"if __name__ == '__main__':\n    {program}")
     subprocess.run([sys.executable, script], cwd=tmp_path, check=True)

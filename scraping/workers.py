@@ -1,24 +1,28 @@
-"""Child processes for heavy work, so that it uses every core, holds up no other thread, and can be ended."""
+"""Child processes for heavy work, so that it uses every core, holds up no other thread, and can be ended.
+
+There are two pools, `FOR_RUNS` and `FOR_PEOPLE`, so that a click never waits behind the runs.
+"""
 
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from multiprocessing import forkserver, resource_tracker
-from multiprocessing.connection import Connection
-from typing import TypeVar, cast
+from multiprocessing.managers import BaseManager
+from typing import Any, TypeVar, cast
 
 from pebble import ProcessExpired, ProcessPool
-from pebble.common.types import MultiprocessingContext
 
 from matching.errors import IntakeError
 
 Answer = TypeVar("Answer")
+Shared = TypeVar("Shared")
 
 CORES = min(os.cpu_count() or 1, 8)
 """Those worth using. Each worker needs memory, and a container may be shown its host's cores."""
@@ -45,15 +49,15 @@ class TookTooLong(Exception):
 
 
 class Workers:
-    """A pool that starts when it is first needed, and lasts as long as the process.
+    """A pool that starts when it is first needed, and lasts until it is closed or the process ends.
 
     Its work must write nothing, since it may be ended at any point and done again.
     """
 
-    def __init__(self, module: str, size: int = CORES, *, in_background: bool = True) -> None:
-        """`module` holds the work. Workers in the background give way to the process that answers people."""
-        _preloaded.append(module)
-        _PROCESSES.set_forkserver_preload(_preloaded)
+    def __init__(self, module: str = "", size: int = CORES, *, in_background: bool = True) -> None:
+        """Workers in the background give way to the process that answers people."""
+        if module:
+            preload(module)
         self._size, self._in_background = size, in_background
         self._pool: ProcessPool | None = None
         self._lock = threading.Lock()
@@ -79,12 +83,16 @@ class Workers:
                     break
         raise WorkerDied
 
+    def close(self) -> None:
+        if pool := self._pool:
+            self._retire(pool)
+
     def _running_pool(self) -> ProcessPool:
         with self._lock:
             if self._pool is None:
                 _start_fork_server()
                 start = partial(_start_worker, in_background=self._in_background)
-                pool = ProcessPool(self._size, initializer=start, context=cast(MultiprocessingContext, _PROCESSES))
+                pool = ProcessPool(self._size, initializer=start, context=cast(Any, _PROCESSES))
                 # Ctrl-C reaches only the main thread, where it would leave a worker half made.
                 with ThreadPoolExecutor(1) as thread:
                     thread.submit(_start_pool, pool).result()
@@ -120,41 +128,59 @@ class Workers:
             future.cancel()
 
 
+FOR_RUNS = Workers(size=CORES + 2)
+"""Parses pages and reconciles. No scrape takes more than a worker for each core, so a costly one leaves some free."""
+FOR_PEOPLE = Workers(size=max(CORES, 3), in_background=False)
+"""Does what someone is waiting for, such as checking a click."""
+
+
+def preload(*modules: str) -> None:
+    """Has workers born with these modules loaded. It has no effect once the first has been started or warmed up."""
+    _preloaded.extend(modules)
+    _PROCESSES.set_forkserver_preload(_preloaded)
+
+
+def load_ahead(*modules: str) -> None:
+    """Has these loaded for the workers to come, while this process goes on."""
+    preload(*modules)
+    _start_fork_server()
+
+
+@contextmanager
+def shared_with_workers(target: Shared) -> Iterator[Shared]:
+    """A proxy to put in a piece of work. The public methods that a worker calls on it run in a thread here."""
+    _shared[id(target)] = target
+    try:
+        yield _manager().proxy(id(target))
+    finally:
+        del _shared[id(target)]
+
+
+class _Manager(BaseManager):
+    proxy: Callable[[int], Any]
+
+
+_shared: dict[int, object] = {}
+# The reference is weak because a worker that is killed never releases its proxy.
+_Manager.register("proxy", lambda key: weakref.proxy(_shared[key]))
+
+
+@cache
+def _manager() -> _Manager:
+    """It listens on a private local socket, and answers only processes that have this one's key."""
+    server = _Manager().get_server()
+    threading.Thread(target=server.serve_forever, name="answering workers", daemon=True).start()
+    manager = _Manager(server.address)
+    manager.connect()
+    return manager
+
+
 def _start_pool(pool: ProcessPool) -> None:
     """Asking starts it. If the fork server is killed meanwhile, the pool is stopped, and so will be replaced."""
     try:
         _ = pool.active
     except BrokenExecutor:
         pool.stop()
-
-
-def load_ahead(*modules: str) -> None:
-    """Has these loaded for the workers to come, while this process goes on."""
-    _PROCESSES.set_forkserver_preload([*_preloaded, *modules])
-    _start_fork_server()
-
-
-@contextmanager
-def own_process(work: Callable[[Connection], None]) -> Iterator[Connection]:
-    """For work that talks to its caller as it goes. Each has one end of a pipe, and the work ends with the block."""
-    _start_fork_server()
-    ours, theirs = _PROCESSES.Pipe()
-    with ours:
-        with theirs:
-            process = _PROCESSES.Process(target=_work_alone, args=(work, theirs), daemon=True)
-            process.start()
-        try:
-            yield ours
-        except (EOFError, ConnectionError):
-            raise WorkerDied from None
-        finally:
-            process.kill()
-            process.join()
-
-
-def _work_alone(work: Callable[[Connection], None], caller: Connection) -> None:
-    _start_worker(in_background=True)
-    work(caller)
 
 
 def _start_fork_server() -> None:
