@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from matching.model.listing import Listing
 from matching.model.result import Outcome, Result, Via
-from matching.model.rules import DEFAULT_RULES, Rules
 from matching.names.key import name_key, name_words
+from matching.rules import DEFAULT_RULES, Rules
 
 _VIA = {
     Via.DECISION: "Linked by a reviewer's decision, which is tried before any key.",

@@ -4,18 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
-from matching.engine.levels import Levels, joined_entries, own_entries
-from matching.engine.remembered import recall
+from matching.engine.pairing import Levels, joined_entries, own_entries
 from matching.engine.rows import Row, Rows
-from matching.engine.site_keys import SiteIndex
-from matching.engine.unseen import behind_failed_pages, undated
+from matching.engine.site_keys import SiteIndex, recall
+from matching.engine.unlisted import behind_failed_pages, undated
 from matching.model.listing import Listing, Note
 from matching.model.memory import NO_MEMORY, Memory
 from matching.model.result import Outcome, Result, Via
-from matching.model.rules import DEFAULT_RULES, Rules
-from matching.suggestions.adviser import advise
+from matching.rules import DEFAULT_RULES, Rules
+from matching.suggestions.adviser import advise, siblings
 from matching.suggestions.kept_rules import renamed_courses
-from matching.suggestions.siblings import siblings
 from matching.suggestions.source_names import SourceNames
 
 SECTION_OF = {Outcome.MATCHED: 0, Outcome.MODIFIED: 0, Outcome.NEW: 1, Outcome.DELETED: 2}

@@ -8,9 +8,9 @@ from multiprocessing.pool import ThreadPool
 from typing import NamedTuple
 
 from bot.cli.output.printout import Printout, printout_of
-from matching.model.rules import Rules
 from matching.names.shape import forget_names
 from matching.questions.report import Reported, report_on
+from matching.rules import Rules
 from scraping.sheets.table import ListingTable
 from scraping.workers import CORES, Workers
 

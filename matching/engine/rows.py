@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from matching.fields.availability import CLOSED, OPEN, notices_by_intake, split_title, with_stated_availability
+from matching.fields.kinds.availability import CLOSED, OPEN, notices_by_intake, split_title, with_stated_availability
 from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intake_cell
 from matching.model.listing import Listing
-from matching.model.rules import Rules
 from matching.names.key import NameKey, read_name
 from matching.names.shape import are_one_course, shape_of
 from matching.names.words import lexicon
+from matching.rules import Rules
 
 
 @dataclass(slots=True, eq=False)

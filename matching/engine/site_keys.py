@@ -1,15 +1,21 @@
-"""A site listing's identity from one run to the next, which no row number or fee change disturbs."""
+"""A site listing's identity from one run to the next, by which the pairs that reviewers settled are found again.
+
+No row number or fee change disturbs it.
+"""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from datetime import date
 
+from matching.engine.pairing import Pairing
 from matching.engine.rows import Row, Rows
 from matching.fields.registry import Fields
 from matching.model.listing import Listing
-from matching.model.memory import SeenListing
-from matching.model.rules import Rules
+from matching.model.memory import Memory, Pair, SeenListing
+from matching.model.result import Via
 from matching.names.key import name_key
 from matching.names.shape import are_one_course
+from matching.rules import Rules
 
 DISTINCTIONS: dict[str, Callable[[Listing, Fields], Hashable]] = {
     "code": lambda listing, fields: fields["code"].key(listing.value("code")),
@@ -84,5 +90,38 @@ class SiteIndex:
         return parts
 
 
+def recall(rows: Rows, site: SiteIndex, memory: Memory, today: date | None) -> Pairing:
+    """A pairing that keeps rejected pairs apart, with the stored links already matched."""
+    if not (memory.apart or memory.links):
+        return Pairing(rows.rules.fields, {})
+    documents = defaultdict(list)
+    for row in (*rows.catalogue, *rows.retired):
+        documents[row.listing.id].append(row)
+
+    def as_rows(pairs: Sequence[Pair]) -> list[tuple[Row, Row]]:
+        found = [(row, stored) for seen, record in pairs for row in site.find(seen) for stored in documents[record]]
+        return sorted(
+            found, key=lambda pair: (_intake_gap(pair[0], pair[1], today), pair[0].listing.id, pair[1].listing.id)
+        )
+
+    apart = defaultdict(set)
+    for row, stored in as_rows(memory.apart):
+        apart[row].add(stored)
+        apart[stored].add(row)
+    pairing = Pairing(rows.rules.fields, dict(apart))
+    for row, stored in as_rows(memory.links):
+        # A link names a document. Of one with several intakes, it never takes an intake that the site does not give.
+        fits = len(documents[stored.listing.id]) == 1 or row.intake.fits(stored.intake)
+        if fits and row.is_open and stored.is_open and not pairing.are_apart(row, stored):
+            pairing.match(row, stored, (Via.DECISION,))
+    return pairing
+
+
 def _key_fields(row: Row) -> Hashable:
     return row.name.key, row.intake, row.variant
+
+
+def _intake_gap(site: Row, stored: Row, today: date | None) -> tuple[object, ...]:
+    """Of a document's several intakes, a link takes the one that fits best."""
+    ours, theirs = site.intake, stored.intake
+    return ours != theirs, not ours.fits(theirs), ours.month != theirs.month, theirs.soonest_first(today)

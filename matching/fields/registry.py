@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from matching.fields.availability import Availability
-from matching.fields.campuses import Campuses
 from matching.fields.field import Field, Kind, Offering
+from matching.fields.kinds.availability import Availability
+from matching.fields.kinds.campuses import Campuses
 from matching.fields.kinds.date import Date
 from matching.fields.kinds.duration import Duration
 from matching.fields.kinds.flag import Flag

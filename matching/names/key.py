@@ -5,10 +5,9 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from matching.model.rules import DEFAULT_RULES, Rules
-from matching.names.roles import LABELLING, WordRole, role_of
-from matching.names.wordlists import CONJUNCTIONS, RELATIONS
+from matching.names.wordlists import CONJUNCTIONS, LABELLING, RELATIONS, WordRole, role_of
 from matching.names.words import Lexicon, Words, lexicon
+from matching.rules import DEFAULT_RULES, Rules
 
 
 class NameKey(NamedTuple):

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import regex
 
 from matching.fields.study_modes import MODE, load_of
-from matching.model.rules import Rules
 from matching.names.key import key_of, name_key, read_name
-from matching.names.roles import WordRole, role_of
+from matching.names.wordlists import WordRole, role_of
 from matching.names.words import Lexicon, Words, lexicon
+from matching.rules import Rules
 from matching.text import fold, plain_words
 
 MOST_SHAPES = 20

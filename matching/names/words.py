@@ -8,11 +8,10 @@ from typing import NamedTuple
 import regex
 
 from matching.errors import BadInput
-from matching.fields.availability import split_title
-from matching.model.rules import Rules
-from matching.names.roles import WordRole, role_of
-from matching.names.wordlists import AWARD, STOP_WORDS, SYNONYMS
+from matching.fields.kinds.availability import split_title
+from matching.names.wordlists import AWARD, STOP_WORDS, SYNONYMS, WordRole, role_of
 from matching.patterns import compile_pattern
+from matching.rules import Rules
 from matching.text import fold
 
 Words = tuple[str, ...]

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from matching.fields.registry import Fields
 from matching.model.finding import Finding, FindingKind
-from matching.questions.changes import Change, changes_confirmed
-from matching.questions.relations import Relation, relation
+from matching.questions.changes import Change, Relation, changes_confirmed, relation
 
 SMALLEST_GROUP = 2
 """A finding that no other is like has a card of its own."""

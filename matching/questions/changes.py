@@ -1,16 +1,53 @@
-"""Which changes of value are alike enough to be decided together, and which of them a Confirm writes."""
+"""What confirming a finding changes: how the intake moves, which values are written, and which changes are alike."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
+from enum import Enum, auto
 from typing import NamedTuple
 
 from matching.fields.field import Field, Offering
+from matching.fields.kinds.intake import Intake, read_intakes
 from matching.fields.registry import Fields, offering_of
 from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing
 from matching.model.result import Changes
-from matching.questions.relations import Relation, relation
+
+
+class Relation(Enum):
+    SAME = auto()
+    ROLLOVER = auto()
+    """A later year's: it gets a document of its own."""
+    MOVED = auto()
+    """The start has moved, or is given for the first time."""
+
+
+def first_intake(text: str) -> Intake:
+    return next(iter(read_intakes(text)), Intake())
+
+
+def intake_of(listing: Listing) -> Intake:
+    return first_intake(listing.intake)
+
+
+def relation(site: Listing, stored: Listing, today: date) -> Relation:
+    ours, theirs = intake_of(stored), intake_of(site)
+    if theirs == Intake():
+        return Relation.SAME
+    same_season = (ours.month, ours.term) == (theirs.month, theirs.term) or not (theirs.month or theirs.term)
+    if same_season and ours.year and theirs.year and ours.year != theirs.year:
+        return Relation.ROLLOVER if theirs.year > ours.year else Relation.MOVED
+    if ours.has_passed(today) and not (same_season and theirs.year):
+        return Relation.ROLLOVER
+    return Relation.SAME if same_season else Relation.MOVED
+
+
+def months_between(earlier: Listing, later: Listing) -> int:
+    """An intake with no year is taken to be in the other's, and one with no month to be in the other's month."""
+    one, other = intake_of(earlier), intake_of(later)
+    years = other.year - one.year if one.year and other.year else 0
+    return 12 * years + (other.month - one.month if one.month and other.month else 0)
+
 
 ROUTINE_RISE = 0.1
 # No band is wider than 15 points, so that no card holds moves of very different sizes.

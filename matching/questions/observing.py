@@ -10,11 +10,11 @@ from matching.model.evidence import LISTED, Observation
 from matching.model.listing import Listing, Note
 from matching.model.memory import SeenListing
 from matching.model.result import Result
-from matching.model.rules import Rules
 from matching.names.key import name_key
 from matching.names.shape import is_same_name
-from matching.questions.relations import first_intake
+from matching.questions.changes import first_intake
 from matching.reconcile import reconcile
+from matching.rules import Rules
 
 
 class SiteChange(NamedTuple):

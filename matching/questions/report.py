@@ -11,10 +11,10 @@ from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing
 from matching.model.memory import NO_MEMORY
 from matching.model.result import Result
-from matching.model.rules import Rules
 from matching.questions.asking import Questions
 from matching.questions.changes import changes_confirmed, group_title
 from matching.reconcile import reconcile_source
+from matching.rules import Rules
 
 
 class Reported(NamedTuple):

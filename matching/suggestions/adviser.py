@@ -1,17 +1,28 @@
-"""Turning one source's scored candidates into suggestions, cards worth showing, and groups."""
+"""What is said of one source's new listings: their suggestions, ties, groups and siblings."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date
+from functools import partial
 from typing import NamedTuple
 
 from matching.engine.pairing import Pairing
 from matching.engine.rows import Row, Rows
-from matching.engine.unseen import course_month
+from matching.engine.unlisted import course_month
 from matching.fields.registry import Fields
+from matching.model.listing import Listing
 from matching.model.result import Group, Suggestion
-from matching.suggestions.candidates import RELATED, SUGGESTIONS, Candidate, Candidates
+from matching.suggestions.candidates import (
+    ENOUGH_VARIANTS,
+    RELATED,
+    SUGGESTIONS,
+    Candidate,
+    Candidates,
+    Leftover,
+    Variants,
+    as_leftovers,
+    variants_by,
+)
 from matching.suggestions.groups import NEW_CODE_LABEL, SAME_CODE_LABEL, group_pairs
-from matching.suggestions.leftovers import ENOUGH_VARIANTS, Leftover, Variants, as_leftovers, variants_by
 from matching.suggestions.source_names import SourceNames
 
 PLAUSIBLE_SCORE = 75
@@ -42,16 +53,6 @@ def advise(
 ) -> dict[Row, Advice]:
     """Advice for each of the new rows, drawn from the deleted rows and the retired ones."""
     return _Adviser(rows, pairing, source_names, new, _without_outdated(deleted, rows), today).advise()
-
-
-def _without_outdated(deleted: Sequence[Row], rows: Rows) -> list[Row]:
-    """Nothing rolls over from a row whose course has been matched in the same month of a later year."""
-    courses = {row.course for row in deleted}
-    matched = [row for row in rows.catalogue if row.partner and row.course in courses]
-    latest = {course_month(row): row.intake.year or 0 for row in sorted(matched, key=lambda row: row.intake.year or 0)}
-    return [
-        row for row in deleted if not (row.is_open and 0 < (row.intake.year or 0) < latest.get(course_month(row), 0))
-    ]
 
 
 class _Adviser:
@@ -138,6 +139,29 @@ class _Adviser:
         return Suggestion(pair.old.listing, round(min(max(pair.score, 0), 100)), reason, changes)
 
 
+def siblings(rows: Rows, new: Sequence[Row]) -> dict[Row, Listing]:
+    """For each new row of a known course, the catalogue's listing in another intake that is most like it."""
+    wanted = {row.course for row in new} - {""}
+    known = as_leftovers([row for row in rows.catalogue if row.course in wanted], rows.rules.fields)
+    courses = variants_by(known, lambda each: each.row.course)
+    found = {}
+    for each in as_leftovers([row for row in new if row.course in courses], rows.rules.fields):
+        nearest = courses[each.row.course].nearest(each)
+        if others := [old for old in nearest if old.intake != each.intake and each.row.code_allows(old.row)]:
+            found[each.row] = max(others, key=partial(_likeness, each)).listing
+    return found
+
+
+def _without_outdated(deleted: Sequence[Row], rows: Rows) -> list[Row]:
+    """Nothing rolls over from a row whose course has been matched in the same month of a later year."""
+    courses = {row.course for row in deleted}
+    matched = [row for row in rows.catalogue if row.partner and row.course in courses]
+    latest = {course_month(row): row.intake.year or 0 for row in sorted(matched, key=lambda row: row.intake.year or 0)}
+    return [
+        row for row in deleted if not (row.is_open and 0 < (row.intake.year or 0) < latest.get(course_month(row), 0))
+    ]
+
+
 def _one_to_one(options: Mapping[Row, list[Candidate]], reserved: set[Row]) -> dict[Row, Candidate]:
     """Give each catalogue listing to the new listing that is most like it, among those not far from their best."""
     worthy = [
@@ -185,3 +209,9 @@ def _tie_reason(pair: Candidate, tied: Sequence[Candidate], fields: Fields) -> s
         if any(other.get(field) != own.get(field) for other in others)
     ]
     return f"same name; {', '.join(telling) or 'a duplicate in the catalogue'}"
+
+
+def _likeness(new: Leftover, old: Leftover) -> tuple[object, ...]:
+    """The same campus and mode count most, then the same month, then the latest year."""
+    alike = [one == other for one, other in zip(new.traits, old.traits, strict=True)]
+    return alike[:2], new.intake[1:] == old.intake[1:], old.intake.year or 0, alike[2:]

@@ -8,10 +8,10 @@ import regex
 from rapidfuzz.distance import OSA
 
 from matching.names.key import key_of
-from matching.names.roles import WordRole, role_of
 from matching.names.shape import order_of
+from matching.names.wordlists import WordRole, role_of
 from matching.names.words import Words
-from matching.suggestions.name import ParsedName, is_unspaced
+from matching.suggestions.parsed_name import ParsedName, is_unspaced
 from matching.text import common_ends
 
 SITE, CATALOGUE = "site", "catalogue"

@@ -7,7 +7,7 @@ from itertools import chain
 
 from matching.engine.rows import Row
 from matching.model.result import Group, GroupKind
-from matching.names.roles import WordRole, role_of
+from matching.names.wordlists import WordRole, role_of
 from matching.suggestions.candidates import Candidate
 from matching.suggestions.differences import Difference, Pattern
 from matching.suggestions.kept_rules import rule_of

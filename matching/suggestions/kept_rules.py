@@ -4,12 +4,12 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from matching.engine.doubts import fees_are_far_apart
+from matching.engine.conflicts import fees_are_far_apart
 from matching.engine.rows import Row, Rows
 from matching.fields.registry import Fields
 from matching.names.words import Lexicon, Words, lexicon
 from matching.suggestions.differences import Difference, Pattern
-from matching.suggestions.name import LONGEST_READ, ParsedName
+from matching.suggestions.parsed_name import LONGEST_READ, ParsedName
 from matching.suggestions.shortlist import BY_WORDS, Shortlist
 from matching.suggestions.source_names import SourceNames
 

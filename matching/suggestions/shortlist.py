@@ -9,8 +9,8 @@ from operator import itemgetter
 from rapidfuzz import fuzz, process
 
 from matching.lazy import cached_property
-from matching.names.roles import WordRole, role_of
-from matching.suggestions.name import STEM_MARK, ParsedName
+from matching.names.wordlists import WordRole, role_of
+from matching.suggestions.parsed_name import STEM_MARK, ParsedName
 
 BY_WORDS = 24
 """How many names that share rare words are looked at."""

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from matching.engine.rows import Row, Rows
 from matching.lazy import cached_property
 from matching.names.key import read_name
-from matching.names.roles import WordRole, role_of
-from matching.names.wordlists import RELATIONS
+from matching.names.wordlists import RELATIONS, WordRole, role_of
 from matching.names.words import Lexicon, Words
 from matching.suggestions.differences import Difference
 

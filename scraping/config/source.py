@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN, Fields
-from matching.model.rules import Rules
+from matching.rules import Rules
 from scraping.config.credentials import TYPED_IS_REFUSED, TypedCredential, lift_typed
 from scraping.config.schema import (
     Address,

@@ -12,10 +12,10 @@ from urllib3.util import parse_url
 
 from matching.fields.kinds.link import link_key
 from matching.model.evidence import Sighting
-from matching.model.rules import Rules
 from matching.names.key import name_words
-from matching.names.roles import WordRole, role_of
 from matching.names.shape import is_same_name
+from matching.names.wordlists import WordRole, role_of
+from matching.rules import Rules
 from scraping.config.source import Source
 from scraping.errors import PageFailed, PageMissing, PageRefused, Stopped
 from scraping.extract.headings import LONGEST, check_page, heading_parts

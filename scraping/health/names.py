@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from matching.model.listing import Listing
-from matching.model.rules import Rules
 from matching.model.run import Hold
 from matching.names.key import name_key, name_words
-from matching.names.roles import WordRole, role_of
+from matching.names.wordlists import WordRole, role_of
+from matching.rules import Rules
 from scraping.config.source import Source
 from scraping.health.measures import A_FEW, Sign
 from scraping.health.wording import quoted, read_from

@@ -17,9 +17,9 @@ from matching.fields.kinds.money import Doubt, Money
 from matching.fields.reading.fees import VARIES
 from matching.fields.registry import KINDS, offering_of
 from matching.model.listing import Listing
-from matching.model.rules import Rules
 from matching.model.run import Hold
 from matching.names.key import name_key
+from matching.rules import Rules
 from scraping.config.source import Source
 from scraping.health.measures import A_FEW, Sign
 from scraping.health.wording import quoted, read_from

@@ -7,8 +7,8 @@ from matching.fields.field import Field
 from matching.fields.kinds.link import link_key
 from matching.fields.registry import KINDS
 from matching.model.listing import Listing
-from matching.model.rules import Rules
 from matching.names.key import name_key
+from matching.rules import Rules
 from scraping.extract.values import LONGEST_NAME
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from matching.errors import BadInput
 from matching.model.learning import FieldReport, Learnt
 from matching.model.listing import Listing
-from matching.model.rules import Rules
+from matching.rules import Rules
 from scraping.config.credentials import refuse_typed
 from scraping.config.schema import FieldLocators, Locator
 from scraping.config.sections import Detail, Layout

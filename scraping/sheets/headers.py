@@ -11,7 +11,7 @@ from unicodedata import combining, normalize
 from matching.fields.field import Field
 from matching.fields.registry import BUILT_IN, Fields
 from scraping.sheets.files import MAX_COLUMNS
-from scraping.sheets.formats.grid import Grid
+from scraping.sheets.grid import Grid
 from scraping.sheets.options import SheetOptions
 
 

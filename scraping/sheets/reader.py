@@ -8,14 +8,13 @@ from typing import Any
 from matching.errors import BadInput
 from matching.lazy import cached_property
 from matching.model.listing import Listing
-from scraping.sheets.body import Body
+from scraping.sheets.body import Body, clashing_id, drop_other_rows, row_ids
 from scraping.sheets.columns import Columns, choose_columns
 from scraping.sheets.fields import read_fields
-from scraping.sheets.formats.grid import Grid
-from scraping.sheets.formats.grids import read_grids
+from scraping.sheets.formats import read_grids
+from scraping.sheets.grid import Grid
 from scraping.sheets.headers import count_known, find_header, meaning_of
 from scraping.sheets.options import ALL_SHEETS, DEFAULT_OPTIONS, SheetOptions
-from scraping.sheets.rows import clashing_id, drop_other_rows, row_ids
 from scraping.sheets.table import ListingTable, joined
 
 

@@ -10,7 +10,7 @@ from bson import ObjectId
 from matching.fields.kinds.intake import NO_INTAKE, read_intakes
 from matching.model.decision import Write
 from matching.model.listing import Listing
-from matching.model.rules import Rules
+from matching.rules import Rules
 from storage.catalogue.collection import Catalogue
 from storage.catalogue.mapping import IMPORT_UNDONE
 from storage.catalogue.reading import DocumentReader, Unreadable, text_of

@@ -13,7 +13,7 @@ from matching.fields.registry import BUILT_IN, Fields
 from matching.lazy import cached_property
 from matching.model.decision import Write
 from matching.model.listing import Listing
-from matching.model.rules import Rules
+from matching.rules import Rules
 from storage.catalogue.editor import Editor
 from storage.catalogue.mapping import IMPORT_UNDONE, CatalogueMapping
 from storage.catalogue.paths import value_at

@@ -10,12 +10,12 @@ from typing import Any
 from bson import Decimal128
 
 from matching.fields.field import Field
+from matching.fields.kinds.date import local_midnights
 from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intake_cell, read_intakes
 from matching.fields.months import MONTH_NAMES
-from matching.fields.reading.moments import local_midnights
 from matching.fields.registry import KINDS
 from matching.model.listing import Listing
-from matching.model.rules import Rules
+from matching.rules import Rules
 from storage.catalogue.mapping import CatalogueMapping
 from storage.catalogue.paths import value_at
 from storage.connection import Document

@@ -15,7 +15,7 @@ from matching.errors import IntakeError
 from matching.fields.field import Field, Offering, StoredForm
 from matching.fields.kinds.intake import Intake, write_intake
 from matching.fields.registry import KINDS
-from matching.model.rules import Rules
+from matching.rules import Rules
 from storage.catalogue.mapping import CatalogueMapping
 from storage.catalogue.paths import ABSENT, value_at
 from storage.catalogue.reading import NUMBER, DocumentReader, Unreadable, as_plain, text_of

@@ -17,7 +17,7 @@ from pymongo.errors import BulkWriteError, OperationFailure
 
 from matching.model.decision import Write
 from matching.model.listing import Listing
-from matching.model.rules import Rules
+from matching.rules import Rules
 from matching.text import fold, plain_words
 from storage.catalogue.mapping import CatalogueMapping
 from storage.catalogue.paths import ABSENT, after_write, overlap, value_at, with_value, without

@@ -18,12 +18,12 @@ from matching.engine.site_keys import SiteIndex
 from matching.fields.kinds.intake import read_intakes
 from matching.model.listing import Listing
 from matching.model.memory import IgnoredListing, IgnoredValue, Link, Pair, Remembered, SeenListing, SpareAlias
-from matching.model.rules import DEFAULT_RULES, Rules
 from matching.names.key import name_key
-from matching.names.roles import WordRole, role_of
 from matching.names.shape import is_same_name
+from matching.names.wordlists import WordRole, role_of
 from matching.names.words import lexicon
 from matching.questions.asking import ROUTINE
+from matching.rules import DEFAULT_RULES, Rules
 from storage.catalogue.collection import Catalogue
 from storage.connection import Document, Handle
 from storage.records.files import Files

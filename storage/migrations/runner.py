@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 
 from matching.errors import BadInput
-from matching.model.rules import Rules
+from matching.rules import Rules
 from storage.catalogue.collection import Catalogue
 from storage.connection import FORMAT_VERSION, Handle
 from storage.migrations.format_2 import to_format_2

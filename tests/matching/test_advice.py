@@ -4,8 +4,8 @@ import pytest
 
 from matching.model.listing import Note
 from matching.model.result import GroupKind
-from matching.model.rules import DEFAULT_RULES, Rules
 from matching.questions.report import cards_in, report_on
+from matching.rules import DEFAULT_RULES, Rules
 from tests.support.matching import compare, course, having, pairs, suggested, table
 
 SUBJECTS = ("Marine Biology", "Urban Planning", "Applied Linguistics", "Film Production")

@@ -3,7 +3,7 @@
 import pytest
 
 from matching.model.memory import Memory
-from matching.model.rules import Rules
+from matching.rules import Rules
 from tests.support.matching import compare, course, having, pairs
 
 SEPTEMBER = "September 2027"

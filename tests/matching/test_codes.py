@@ -4,7 +4,7 @@ import pytest
 
 from matching.model.memory import Memory, Pair, SeenListing
 from matching.model.result import GroupKind
-from matching.model.rules import Rules
+from matching.rules import Rules
 from tests.support.matching import compare, course, having, pairs, suggested
 
 SUBJECTS = ("Marine Biology", "Urban Planning", "Applied Linguistics")

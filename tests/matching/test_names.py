@@ -2,8 +2,8 @@ import pytest
 
 from matching.errors import BadInput
 from matching.model.memory import Memory, Pair, SeenListing
-from matching.model.rules import Rules
 from matching.names.key import name_key
+from matching.rules import Rules
 from tests.support.matching import compare, course, having, pairs, suggested
 
 

@@ -12,9 +12,9 @@ from matching.fields.field import Field, StoredForm
 from matching.fields.kinds.intake import NO_INTAKE, read_intakes
 from matching.fields.registry import KINDS
 from matching.model.listing import Note
-from matching.model.rules import Rules
 from matching.names.key import name_key
 from matching.reconcile import reconcile
+from matching.rules import Rules
 from tests.support.matching import compare, make_listing, table
 
 TODAY = date(2027, 3, 1)

@@ -6,7 +6,7 @@ from matching.engine.site_keys import site_key
 from matching.explain import explain
 from matching.model.listing import Note
 from matching.model.memory import Memory, Pair, SeenListing
-from matching.model.rules import DEFAULT_RULES
+from matching.rules import DEFAULT_RULES
 from tests.support.matching import compare, course, having, pairs, suggested
 
 TODAY = date(2027, 3, 1)

@@ -7,7 +7,7 @@ from matching.fields.kinds.duration import single_months
 from matching.fields.kinds.intake import Intake, read_intakes
 from matching.fields.kinds.money import read_fee
 from matching.fields.registry import BUILT_IN
-from matching.model.rules import Rules
+from matching.rules import Rules
 from tests.support.matching import course
 
 

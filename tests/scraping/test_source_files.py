@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matching.errors import BadInput
-from matching.model.rules import Rules
+from matching.rules import Rules
 from scraping.config.source import Source, dump_source, parse_sources
 
 SMALLEST = """\

@@ -9,7 +9,7 @@ from bot.workflow.catalogue.checks import check_catalogue
 from bot.workflow.decisions.batches import roll_forward
 from bot.workflow.plans.promises import in_words
 from matching.errors import BadInput
-from matching.model.rules import Rules
+from matching.rules import Rules
 from storage.catalogue.writer import ComputedValues, Writer
 from tests.support.catalogues import course, decide_group, reasons, run_with, titled, use_courses
 from tests.support.lifeline import Death

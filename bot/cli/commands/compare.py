@@ -16,8 +16,8 @@ from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
     from matching.fields.registry import Fields
-    from matching.model.rules import Rules
     from matching.questions.report import Reported
+    from matching.rules import Rules
     from scraping.sheets.table import ListingTable
 
 
@@ -41,7 +41,7 @@ def compare(
     from bot.cli.comparing import SheetComparison
     from bot.cli.output.printout import print_as_json, print_as_tables, printout_of
     from bot.settings import load_fields
-    from matching.model.rules import Rules
+    from matching.rules import Rules
 
     fields = load_fields()
     rules = _read_rules(rules_file, fields) if rules_file else Rules(declared=fields)

@@ -17,8 +17,8 @@ from matching.errors import BadInput
 from matching.fields.kinds.intake import read_intakes
 from matching.model.decision import Write
 from matching.model.listing import Listing
-from matching.model.rules import Rules
 from matching.names.key import name_key
+from matching.rules import Rules
 from scraping.sheets.reader import Sheet
 from storage.catalogue.bulk import Stored, adding, bringing_back, intake_fields, setting, stored_listings
 from storage.catalogue.paths import after_write

@@ -9,9 +9,9 @@ from rapidfuzz.fuzz import token_set_ratio
 from matching.fields.kinds.intake import read_intakes
 from matching.lazy import cached_property
 from matching.model.listing import Listing
-from matching.model.rules import Rules
 from matching.names.key import name_key
 from matching.names.shape import is_same_name
+from matching.rules import Rules
 from matching.text import fold, says_nothing
 from storage.catalogue.bulk import Stored
 

@@ -10,7 +10,7 @@ from bot.workflow.sources.stored import rules_of
 from bot.workflow.words import facts
 from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing
-from matching.questions.relations import Relation, relation
+from matching.questions.changes import Relation, relation
 
 MOST_OPTIONS = 100
 MOST_WORDS = 8

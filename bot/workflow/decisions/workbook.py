@@ -18,10 +18,10 @@ from matching.fields.registry import Fields
 from matching.model.decision import Batch, Choice, Corrections, Decision, Skip
 from matching.model.finding import Action, Finding, FindingKind
 from matching.model.result import Outcome
-from matching.model.rules import Rules
 from matching.names.shape import is_same_name
-from scraping.sheets.formats.grid import Grid
-from scraping.sheets.formats.grids import read_grids
+from matching.rules import Rules
+from scraping.sheets.formats import read_grids
+from scraping.sheets.grid import Grid
 from scraping.sheets.headers import header_words, same_header
 from storage.workbook.decisions import (
     ACTIONS,

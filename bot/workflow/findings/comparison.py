@@ -17,7 +17,6 @@ from matching.model.evidence import Observation
 from matching.model.finding import Finding, FindingState
 from matching.model.listing import Listing, Note
 from matching.model.result import Result
-from matching.model.rules import Rules
 from matching.model.source import SourceState
 from matching.names.key import name_key
 from matching.names.shape import is_same_name
@@ -25,6 +24,7 @@ from matching.questions.asking import Questions, RunEvidence
 from matching.questions.observing import history_of
 from matching.questions.report import Reported, without_lone_groups
 from matching.reconcile import reconcile_source
+from matching.rules import Rules
 from storage.catalogue.collection import SourceDocuments
 from storage.records.findings import FindingSummary
 from storage.records.store import Store

@@ -8,8 +8,8 @@ from matching.engine.site_keys import site_key
 from matching.model.finding import ASKED, Finding, FindingState
 from matching.model.listing import Listing
 from matching.model.result import Outcome, Result
-from matching.model.rules import Rules
 from matching.names.key import name_key
+from matching.rules import Rules
 from storage.records.findings import Findings, FindingSummary
 
 

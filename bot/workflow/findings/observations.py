@@ -9,10 +9,10 @@ from bot.workflow.context import Context, digest_of
 from bot.workflow.sources.stored import definition
 from matching.model.evidence import LISTED, Observation
 from matching.model.listing import Listing
-from matching.model.rules import Rules
 from matching.model.source import SourceState
 from matching.names.key import name_key
 from matching.questions.observing import SiteChange, changes_between, history_of
+from matching.rules import Rules
 from scraping.crawl.outcome import Scrape
 from storage.records.snapshots import Snapshot
 

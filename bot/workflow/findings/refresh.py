@@ -19,13 +19,13 @@ from bot.workflow.workers import FOR_PEOPLE, in_worker
 from matching.model.finding import ASKED, Finding, FindingKind, FindingState
 from matching.model.listing import Note
 from matching.model.result import Outcome, Result
-from matching.model.rules import Rules
 from matching.model.run import FeeChange
 from matching.model.source import DeletedPage, SinceRefresh, SourceState, Tally
 from matching.names.key import name_key
 from matching.questions.asking import Questions
 from matching.questions.changes import changes_confirmed
 from matching.reconcile import count_outcomes
+from matching.rules import Rules
 from scraping.config.source import Source
 from scraping.crawl.deleted_pages import may_look_at
 from storage.records.findings import FindingSummary, PackedFinding, packed

@@ -9,7 +9,7 @@ from matching.model.finding import Finding
 from matching.model.listing import Listing
 from matching.model.memory import IgnoredValue, SpareAlias
 from matching.names.shape import is_same_name
-from matching.questions.relations import months_between
+from matching.questions.changes import months_between
 from storage.catalogue.editor import Editor
 
 Values = Mapping[str, str]

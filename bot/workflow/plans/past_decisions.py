@@ -10,10 +10,10 @@ from matching.model.decision import Decision
 from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing, Note
 from matching.model.memory import IgnoredListing, IgnoredValue, Link, Memory, Pair, Remembered, SeenListing, SpareAlias
-from matching.model.rules import Rules
 from matching.names.key import name_key
 from matching.names.shape import is_same_name
-from matching.questions.relations import first_intake
+from matching.questions.changes import first_intake
+from matching.rules import Rules
 
 
 class PastDecisions:

@@ -6,14 +6,13 @@ from typing import NamedTuple
 from bot.workflow.findings.comparison import SourceComparison
 from bot.workflow.findings.identity import deleted_finding_id
 from bot.workflow.plans.edits import Edits, Refused, Values
-from matching.fields.availability import CLOSED
+from matching.fields.kinds.availability import CLOSED
 from matching.model.decision import Choice, Write
 from matching.model.finding import Action, Finding, FindingKind
 from matching.model.listing import Listing, Note
 from matching.model.memory import IgnoredListing, IgnoredValue, Link, Pair, Remembered
 from matching.model.result import Changes, Result
-from matching.questions.changes import to_write
-from matching.questions.relations import Relation, intake_of, relation
+from matching.questions.changes import Relation, intake_of, relation, to_write
 from storage.catalogue.editor import Editor
 
 NO_COURSE = "none"

@@ -11,7 +11,7 @@ from bot.workflow.sources.stored import definition, find_source
 from matching.model.listing import Listing, Note
 from matching.model.run import Hold, Run
 from matching.model.source import DeletedPage, SourceState
-from matching.questions.relations import intake_of
+from matching.questions.changes import intake_of
 from scraping.crawl.outcome import Scrape
 from scraping.health import Acceptance, Measure, Verdict, judge, measure, remember
 from scraping.health.measures import A_FEW, Sign

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from matching.errors import BadInput
-from scraping.sheets.formats.grid import Grid
-from scraping.sheets.formats.grids import read_grids
+from scraping.sheets.formats import read_grids
+from scraping.sheets.grid import Grid
 from scraping.sheets.options import SheetOptions
 
 MOST_SITES = 5000

@@ -10,8 +10,8 @@ from bot.workflow.sources.names import QUOTES, TakenNames, as_typed
 from bot.workflow.sources.schedule import read_schedule
 from matching.errors import BadInput
 from matching.fields.registry import Fields
-from matching.model.rules import Rules
 from matching.model.source import SourceState
+from matching.rules import Rules
 from scraping.config.credentials import without_credentials
 from scraping.config.source import Source, dump_source, parse_sources, parse_stored_sources
 

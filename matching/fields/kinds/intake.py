@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from matching.fields.field import Calendar, Field, Kind, Offering, Scalar, StoredForm, Value, as_text
+from matching.fields.kinds.date import stored_day
 from matching.fields.months import MONTH_NAMES
 from matching.fields.reading.intakes import (
     NO_INTAKE,
@@ -17,7 +18,6 @@ from matching.fields.reading.intakes import (
     without_month,
     without_year,
 )
-from matching.fields.reading.moments import stored_day
 
 __all__ = [
     "NO_INTAKE",

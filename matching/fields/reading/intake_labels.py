@@ -5,7 +5,63 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import cache
 
-from matching.fields.reading import intake_words as words
+# The words that say what a date is. Each is a pattern over folded text.
+_INTAKE = r"(?:intakes?|entry|starts?|admissions?|cohort)"
+
+_START = (
+    rf"{_INTAKE}|start\w+|begin\w*|commenc\w+|classes|teaching|next|available|offered|running|confirmed|yes|✓|✔"
+    r"|(?:studien|vorlesungs)beginn|rentree|debut|inicio|inizio"
+)
+_OTHER_EVENT = (
+    r"orientation(?: week| day)?|o-week|induction(?: week)?|(?:welcome|freshers'?) week|interviews?|auditions?"
+    r"|(?:application )?deadlines?|closing dates?|open (?:days?|evenings?)|census(?: date)?|exams?|examinations?"
+    r"|entrance tests?|graduation|end dates?|bewerbungs(?:frist|schluss|zeitraum)|anmelde(?:frist|schluss)"
+    r"|orientierung\w*|einfuhrungswoche|date limite|fecha limite|scadenza|prazo"
+    r"|(?:enrol+ment|registration|arrivals?|welcome|info\w*|taster|applicant|visit) (?:day|week|session|event)s?"
+    r"|move[- ]in|pre-?sessional|webinar|selection(?: day)?"
+    r"|(?:application|enrol+ment|registration|admissions?) (?:period|window)s?|offer rounds?|submissions?"
+    r"|(?:last|final|latest) (?:day|date)s?(?! (?:to|of|for) (?:start|entry))(?: (?:to|of|for) [a-z]+)?"
+)
+"""Each may stand before its date or just after it."""
+_BEFORE_OTHER_EVENT = (
+    r"(?:apply|register|enrol+|book|pay|arrive|accept) (?:by|before|from|until|between)"
+    r"|(?:applications?|registrations?|enrol+ments?) (?:will )?(?:closes?|opens?|due|by|from|accepted)"
+    r"(?! (?:now )?for\b)|closes|due(?! to)|ends?|ending|finish\w*|completion|graduat(?:e|es|ing)|results|decisions?"
+    r"|offers (?:made|sent|released)|(?:last )?updated|published|reviewed|arrival|(?:registration|enrol+ment)(?=:| \d)"
+    r"|bewerbung(?:en)? (?:bis|ab)|ende|candidatures? (?:avant|jusqu'au)|plazo|fin"
+    r"|(?<!with )(?:placements?|internships?|residentials?|field ?trips?|dissertation)(?= (?:starts?|begins?|in|from) )"
+)
+_CALLED_OFF = (
+    r"cancel+ed|withdrawn|discontinued|(?:not|no longer) (?:currently |be |being )?(?:running|run|offered|going ahead)"
+    rf"|no {_INTAKE}|abgesagt|entfallt|fallt aus|kein (?:studien)?(?:beginn|start)|nicht angeboten|annulee?s?"
+    r"|pas de rentree|cancelad[oa]s?|no se oferta|annullat[oa]|geannuleerd|vervalt|installd|odwolan[ya]|отменен\w*"
+    r"|中止|募集停止|取消"
+)
+"""A cell that says only this means that the course is not offered."""
+_NOT_OFFERED = (
+    r"(?:not|no longer) (?:currently )?available|unavailable|✗|✘|nicht verfugbar|non disponible"
+    r"|no disponible|nicht moglich|not possible|postponed|deferred"
+)
+_NO = r"n/a|no|not|none"
+"""These call a date off only as an answer after it, or directly before it."""
+_MOVED = (
+    r"(?:postponed|deferred|moved|delayed|rescheduled|changed) (?:to|until)|replaced by|verschoben auf"
+    r"|reportee? (?:a|en)"
+)
+"""The date before it is off, and the date after it is on."""
+EXCEPT = (
+    r"except(?: for)?|excluding|excl\.?|apart from|other than|but not|instead of|rather than|was|previously|formerly"
+    r"|(?:moved|postponed|deferred) from|ausser|sauf|excepto|salvo|exceto|tranne|behalve|кроме"
+)
+EVERY_MONTH = (
+    r"(?:every|each|any|all) months?|monthly|all year|year[- ]round|jede[nm]? monat|monatlich|tous les mois|chaque mois"
+    r"|cada mes|todos los meses|ogni mese|elke maand"
+)
+_FILLER_WORDS = """the a an in for of on this that is are has have been will be there currently now sorry please note
+    unfortunately course programme program date dates intake intakes entry start starts cohort admission admissions
+    semester term year academic and or nor st nd rd th im zum fur en de und et ou y"""
+_FILLER = frozenset(_FILLER_WORDS.split())
+
 
 Place = tuple[int, int]
 """Where something starts and ends in the text."""
@@ -49,20 +105,20 @@ def standings(text: str, dates: Sequence[Place]) -> list[Standing]:
 
 def says_called_off(text: str) -> bool:
     """For a cell with no date, such as "Cancelled"."""
-    label = re.search(rf"\b(?:{words.CALLED_OFF})\b", text)
+    label = re.search(rf"\b(?:{_CALLED_OFF})\b", text)
     return label is not None and _is_filler(text[: label.start()] + _GIVES_A_REASON.sub("", text[label.end() :]))
 
 
 @cache
 def _labels() -> re.Pattern[str]:
     patterns = {
-        "moved": words.MOVED,
-        "exception": words.EXCEPT,
-        "off": f"{words.CALLED_OFF}|{words.NOT_OFFERED}",
-        "no": words.NO,
-        "event": words.OTHER_EVENT,
-        "before_event": words.BEFORE_OTHER_EVENT,
-        "start": words.START,
+        "moved": _MOVED,
+        "exception": EXCEPT,
+        "off": f"{_CALLED_OFF}|{_NOT_OFFERED}",
+        "no": _NO,
+        "event": _OTHER_EVENT,
+        "before_event": _BEFORE_OTHER_EVENT,
+        "start": _START,
     }
     return re.compile("|".join(rf"(?<![a-z])(?P<{name}>{pattern})(?![a-z])" for name, pattern in patterns.items()))
 
@@ -124,8 +180,8 @@ def _dates_before(rest: str, claimed: int, label_start: int) -> Place | None:
 def _breaks(rest: str, start: int, end: int) -> Iterator[re.Match[str]]:
     yield from _STOP.finditer(rest, start, end)
     yield from _COMMA.finditer(rest, start, end)
-    yield from (label for label in _labels().finditer(rest, start, end) if label[0] not in words.FILLER)
+    yield from (label for label in _labels().finditer(rest, start, end) if label[0] not in _FILLER)
 
 
 def _is_filler(text: str) -> bool:
-    return all(word in words.FILLER for word in re.findall(r"[^\W\d]+", text))
+    return all(word in _FILLER for word in re.findall(r"[^\W\d]+", text))

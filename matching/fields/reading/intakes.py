@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from matching.fields.field import ANY_CALENDAR, Calendar
 from matching.fields.months import MONTH_NAMES, MONTHS, SEASONS
-from matching.fields.reading.intake_labels import Standing, says_called_off, standings
-from matching.fields.reading.intake_words import EVERY_MONTH, EXCEPT
+from matching.fields.reading.intake_labels import EVERY_MONTH, EXCEPT, Standing, says_called_off, standings
 from matching.text import LONGEST_VALUE, fold, without_footnotes
 
 _ORDINALS = {"first": 1, "one": 1, "second": 2, "two": 2, "third": 3, "three": 3, "1st": 1, "2nd": 2, "3rd": 3}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from matching.model.rules import Rules
+from matching.rules import Rules
 from scraping.config.source import parse_sources
 from scraping.crawl.scraper import Scraper
 from scraping.learn.source import Learner

@@ -7,7 +7,7 @@ import pytest
 
 from matching.errors import BadInput
 from matching.model.listing import Listing
-from matching.model.rules import Rules
+from matching.rules import Rules
 from scraping.config.source import parse_sources
 from scraping.crawl.scraper import Scraper
 from scraping.learn.source import Learner

@@ -25,13 +25,6 @@ EXPECTED = [make_listing(**dict(zip(HEADERS, row, strict=True))) for row in ROWS
 RECORDS = [dict(zip(HEADERS, row, strict=True)) for row in ROWS]
 
 
-@pytest.fixture(autouse=True, params=["short", "long"])
-def read_as(request, monkeypatch):
-    """Long text goes through pandas."""
-    if request.param == "long":
-        monkeypatch.setattr("scraping.sheets.formats.delimited.LONG_TEXT", 0)
-
-
 def delimited(rows, separator=",", line_end="\n"):
     text = io.StringIO()
     csv.writer(text, delimiter=separator, lineterminator=line_end).writerows(rows)

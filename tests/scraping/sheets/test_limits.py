@@ -7,9 +7,8 @@ import pytest
 from openpyxl import Workbook
 
 from matching.errors import BadInput
-from scraping.sheets import files
+from scraping.sheets import files, workbooks
 from scraping.sheets.files import read_file
-from scraping.sheets.formats import archives
 from scraping.sheets.reader import read_listings
 
 MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
@@ -41,7 +40,7 @@ def test_a_missing_file_is_named(tmp_path):
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused_even_if_it_claims_less(monkeypatch):
-    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 1_000_000)
+    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1_000_000)
     honest = workbook(" " * 2_000_000)
     size = zipfile.ZipFile(io.BytesIO(honest)).getinfo("xl/worksheets/sheet1.xml").file_size
     lying = honest.replace(size.to_bytes(4, "little"), (100).to_bytes(4, "little"))

@@ -8,8 +8,8 @@ import regex
 
 from matching.lazy import cached_property
 from matching.names.key import read_name
-from matching.names.roles import LABELLING, WordRole, role_of
 from matching.names.shape import Shape, shape_of
+from matching.names.wordlists import LABELLING, WordRole, role_of
 from matching.names.words import Lexicon, Words
 from matching.text import fold, plain_words
 

@@ -1,4 +1,4 @@
-"""What speaks against two listings being one, although their names fit."""
+"""Conflicts: what speaks against two listings being one, although their names fit."""
 
 from collections.abc import Sequence
 from datetime import date, timedelta

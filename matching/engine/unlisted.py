@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from datetime import date
 from typing import NamedTuple
 
-from matching.engine.doubts import passed_long_ago
+from matching.engine.conflicts import passed_long_ago
 from matching.engine.pairing import Pairing
 from matching.engine.rows import Row, Rows
 from matching.fields.kinds.intake import NO_INTAKE, without_year

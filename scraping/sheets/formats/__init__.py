@@ -1,1 +1,0 @@
-"""Turning each format of file into a grid of text."""
