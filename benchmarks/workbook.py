@@ -6,8 +6,7 @@ import time
 from matching.fields.registry import BUILT_IN
 from matching.model.listing import Listing
 from matching.model.result import Outcome, Result, Suggestion
-from storage.workbook.outcomes import WorkbookRow
-from storage.workbook.run import run_workbook
+from storage.workbook.run import WorkbookRow, run_workbook
 
 SUBJECTS = ("Data", "Marine", "Public", "Applied", "Finance", "Law", "Health", "Design", "History", "Robotics")
 

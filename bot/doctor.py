@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Set
 from bot.demo.samples import make_samples
 from bot.settings import Settings, load_settings
 from bot.slack.client import web_client
-from bot.slack.doctor.checks import PostTest, check_slack
-from bot.slack.doctor.round_trip import Samples
+from bot.slack.doctor import PostTest, Samples, check_slack
 from bot.wiring import open_context
 from bot.workflow.catalogue.checks import Check, check_catalogue, check_sources
 from bot.workflow.context import Context

@@ -23,7 +23,7 @@ from bot.slack.outbox.sender import OutboxSender
 from bot.workflow.context import Context, DatabaseDown, recognising_outages
 from bot.workflow.decisions.batches import roll_forward
 from bot.workflow.decisions.catch_up import catch_up_with_clicks
-from bot.workflow.digest.sending import owe_digest_if_due
+from bot.workflow.outbox.digests import owe_digest_if_due
 from bot.workflow.outbox.messages import offer_pending, redraw_if_mapping_changed
 from bot.workflow.runs.scheduler import Scheduler
 from bot.workflow.workers import start_workers

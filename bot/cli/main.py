@@ -9,10 +9,8 @@ from io import TextIOWrapper
 
 import typer
 
-from bot.cli.commands import catalogue, operations, review, run, sources
-from bot.cli.commands.approvals import approvals
+from bot.cli.commands import catalogue, operations, reports, review, sources
 from bot.cli.commands.compare import compare
-from bot.cli.commands.queue import queue
 from bot.cli.terminal import say
 from matching.errors import IntakeError
 
@@ -26,19 +24,19 @@ app = typer.Typer(
 COMMANDS: dict[str, Callable[..., None]] = {
     "demo": operations.demo,
     "serve": operations.serve,
-    "run": run.run,
+    "run": operations.run,
     "compare": compare,
     "import": catalogue.import_file,
     "export": catalogue.export,
     "changes": catalogue.changes,
-    "queue": queue,
+    "queue": reports.queue,
     "apply": review.apply,
-    "why": review.why,
-    "history": review.history,
+    "why": reports.why,
+    "history": reports.history,
     "undo": review.undo,
     "pending": review.pending,
-    "approvals": approvals,
-    "digest": operations.digest,
+    "approvals": reports.approvals,
+    "digest": reports.digest,
     "doctor": operations.doctor,
     "health": operations.health,
     "copy-to": operations.copy_to,

@@ -20,7 +20,7 @@ from matching.model.run import Run, RunStep, Status
 from matching.questions.report import Reported, cards_in
 from scraping.health import Acceptance
 from scraping.sheets.files import read_file
-from storage.workbook.outcomes import WorkbookRow
+from storage.workbook.run import WorkbookRow
 
 
 class Ended(NamedTuple):

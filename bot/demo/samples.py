@@ -7,23 +7,23 @@ from bot.demo import university
 from bot.demo.tour import open_demo
 from bot.settings import Settings
 from bot.slack.commands import help_post
-from bot.slack.doctor.round_trip import Samples
-from bot.slack.outbox.render import render
+from bot.slack.doctor import Samples
+from bot.slack.outbox.posting import render
 from bot.slack.views.blocks import Post
 from bot.slack.views.history import history_post, why_post
 from bot.slack.views.queue import queue_post
 from bot.slack.views.runs import more_post, pending_post, quiet_post, run_post, sweep_post
-from bot.slack.views.status import sources_post, status_post
+from bot.slack.views.sources import sources_post, status_post
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Reviewer
 from bot.workflow.decisions.history import history
 from bot.workflow.decisions.review import decide_group
-from bot.workflow.digest.sending import owe_digest
 from bot.workflow.findings.cards import GroupCard
-from bot.workflow.findings.queue import QueueFilter, Viewer, queue_for
-from bot.workflow.findings.why import why
 from bot.workflow.outbox.delivery import Delivery, Topic
+from bot.workflow.outbox.digests import owe_digest
 from bot.workflow.outbox.messages import Asker
+from bot.workflow.reports.queue import QueueFilter, Viewer, queue_for
+from bot.workflow.reports.why import why
 from bot.workflow.runs.perform import perform
 from bot.workflow.runs.requests import get_run, request_run
 from bot.workflow.sources.status import health

@@ -18,8 +18,8 @@ from bot.workflow.context import Context
 from bot.workflow.decisions import review
 from bot.workflow.decisions.batches import Reviewer
 from bot.workflow.findings.cards import Card, FindingCard
-from bot.workflow.findings.queue import QueueFilter, Viewer, queue_for
 from bot.workflow.outbox.messages import Asker
+from bot.workflow.reports.queue import QueueFilter, Viewer, queue_for
 from bot.workflow.runs.requests import request_run
 from bot.workflow.sources.stored import read_one_source, save_source
 from bot.workflow.words import DONE, counted, runs_headline

@@ -1,5 +1,6 @@
-"""Slack over HTTPS: the Web API's client, the two tokens, and files that people hand over."""
+"""Slack over HTTPS: the Web API's client, the two tokens, private replies, and files that people hand over."""
 
+import logging
 import ssl
 from http.client import HTTPMessage
 from typing import IO
@@ -9,13 +10,16 @@ from urllib.request import HTTPRedirectHandler, HTTPSHandler, Request, build_ope
 import certifi
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
+from slack_sdk.webhook import WebhookClient
 
-from bot.slack.errors import BAD_TOKEN, NO_ANSWER, code_of, reason_of, token_refused, unreachable
+from bot.slack.errors import BAD_TOKEN, NO_ANSWER, code_of, one_line, reason_of, token_refused, unreachable
+from bot.slack.views.blocks import LARGEST_FILE_MB, Post, fitted, simplified
 from matching.errors import BadInput, IntakeError
 
 TIMEOUT_SECONDS = 20
-LARGEST_FILE_MB = 10
-"""All that Slack's file input takes."""
+log = logging.getLogger(__name__)
+
+REPLY_TIMEOUT_SECONDS = 10
 
 
 def web_client(token: str, api_url: str) -> WebClient:
@@ -76,10 +80,23 @@ def is_slack(url: str, api_url: str) -> bool:
     return address.scheme == "https" and f".{address.hostname}".endswith((".slack.com", f".{api.hostname}"))
 
 
-def _signed(request: Request, client: WebClient) -> Request:
-    if is_slack(request.full_url, client.base_url):
-        request.add_unredirected_header("Authorization", f"Bearer {client.token}")
-    return request
+def send_to_url(client: WebClient, url: str, post: Post, replace: bool = False) -> bool:
+    """A private answer, through the address that came with a command or click.
+
+    False if it did not arrive: the address is good for five uses and half an hour.
+    """
+    if not url:
+        return False
+    webhook = WebhookClient(url, timeout=REPLY_TIMEOUT_SECONDS, ssl=client.ssl)
+    try:
+        for text, blocks in (fitted(post), simplified(post)):
+            reply = webhook.send(text=text, blocks=blocks, response_type="ephemeral", replace_original=replace)
+            if reply.status_code == 200:
+                return True
+            log.warning("Slack refused a private reply (HTTP %d): %s", reply.status_code, one_line(reply.body))
+    except NO_ANSWER as error:
+        log.warning("A private reply did not get through: %s", reason_of(error))
+    return False
 
 
 class _Redirects(HTTPRedirectHandler):
@@ -93,3 +110,9 @@ class _Redirects(HTTPRedirectHandler):
     ) -> Request | None:
         following = super().redirect_request(req, fp, code, msg, headers, newurl)
         return _signed(following, self._client) if following else None
+
+
+def _signed(request: Request, client: WebClient) -> Request:
+    if is_slack(request.full_url, client.base_url):
+        request.add_unredirected_header("Authorization", f"Bearer {client.token}")
+    return request

@@ -9,15 +9,15 @@ from slack_bolt import App
 
 from bot.slack.access import for_anyone, for_reviewers
 from bot.slack.interaction import Interaction, Place
-from bot.slack.listeners import approvals, files, queue, runs, sources
-from bot.slack.listeners.surfaces import draw
+from bot.slack.listeners import files, menu, runs, sources
+from bot.slack.listeners.surfaces import draw, show_queue
 from bot.slack.middleware import AT_ONCE
 from bot.slack.views.blocks import Post, section
 from bot.slack.views.history import why_post
-from bot.slack.views.status import status_post
+from bot.slack.views.sources import status_post
 from bot.slack.views.text import safe
-from bot.workflow.digest.sending import owe_digest
-from bot.workflow.findings.why import why
+from bot.workflow.outbox.digests import owe_digest
+from bot.workflow.reports.why import why
 from bot.workflow.sources.names import QUOTES
 from bot.workflow.sources.status import health
 
@@ -94,7 +94,7 @@ COMMANDS = {
         "",
         "shows what is healthy and what is not",
     ),
-    "queue": Command(queue.show_queue, "[SOURCE] [FILTERS]", "shows your next findings, as in `queue fee cautions`"),
+    "queue": Command(show_queue, "[SOURCE] [FILTERS]", "shows your next findings, as in `queue fee cautions`"),
     "why": Command(
         lambda interaction, name: interaction.tell(why_post(why(interaction.context, name), name)),
         "NAME",
@@ -103,7 +103,7 @@ COMMANDS = {
     "history": Command(
         lambda interaction, name: draw(interaction, Place("history", name)), "[NAME]", "lists decisions, with Undo"
     ),
-    "approvals": Command(approvals.show, "[SOURCE]", "lists the standing approvals, with Withdraw"),
+    "approvals": Command(menu.show_approvals, "[SOURCE]", "lists the standing approvals, with Withdraw"),
     "sources": Command(sources.show, "[SOURCE]", "lists the sources, or shows one with its rules"),
     "digest": Command(
         lambda interaction, _: owe_digest(interaction.context, interaction.asker, interaction.context.now()),

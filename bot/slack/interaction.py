@@ -12,13 +12,13 @@ from slack_bolt import Ack
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
+from bot.slack.client import send_to_url
 from bot.slack.errors import NO_ANSWER, code_of, reason_of
-from bot.slack.replies import send_to_url
 from bot.slack.views.blocks import Block, Post, fitted, modal, notice
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Reviewer
-from bot.workflow.findings.queue import Viewer
 from bot.workflow.outbox.messages import Asker
+from bot.workflow.reports.queue import Viewer
 from matching.errors import IntakeError
 
 log = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ from slack_sdk import WebClient
 
 from bot.slack.access import Access
 from bot.slack.interaction import Interaction
-from bot.slack.views.source_modals import working
+from bot.slack.views.blocks import working
 from bot.workflow.context import Context
 
 RECORDING_SECONDS = 2.0

@@ -3,9 +3,11 @@
 import io
 import math
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from decimal import Decimal
 from itertools import groupby
+from numbers import Integral, Real
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell
@@ -23,10 +25,11 @@ from storage.workbook.cells import (
     Styled,
     as_bare_text,
     blank_cell,
+    is_web_address,
+    link_target,
     new_cell,
     suited_to,
 )
-from storage.workbook.links import link_target
 
 SHEET_ROWS = 1_048_575
 """What a sheet holds under its header."""
@@ -34,6 +37,7 @@ SHEET_LINKS = 65_530
 """Excel calls a sheet with more links than this damaged. Later addresses stay text."""
 LINE_HEIGHT = 15
 _MAX_LINES = 4
+Table = tuple[Sequence[str], Iterable[Sequence[object]]]
 
 
 class Book:
@@ -63,6 +67,38 @@ class Book:
         output = io.BytesIO()
         self._workbook.save(output)
         return output.getvalue()
+
+
+def tables_workbook(tables: Mapping[str, Table]) -> bytes:
+    """One sheet for each (headers, rows). Numbers and dates stay what they are, and web addresses become links."""
+    book = Book()
+    for name, (headers, rows) in tables.items():
+        columns = list(zip(*rows, strict=True)) or [()] * len(headers)
+        book.add_table(
+            name,
+            [
+                Column(header, list(map(plain_value, values)), has_links=any(map(is_web_address, values[:100])))
+                for header, values in zip(headers, columns, strict=True)
+            ],
+        )
+    return book.to_bytes()
+
+
+def plain_value(value: object) -> Hashable:
+    match value:
+        case str() | None | Decimal():
+            return value
+        case bool():
+            return "yes" if value else "no"
+        case _ if value != value:  # NaN and NaT, pandas' blanks.
+            return None
+        case date():
+            return value
+        case Integral():
+            return int(value)
+        case Real():
+            return float(value)
+    return str(value)
 
 
 class _TableSheet:

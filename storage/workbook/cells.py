@@ -1,15 +1,18 @@
-"""What a cell holds and how it looks, and the openpyxl cell that stores it."""
+"""What a cell holds and how it looks, which addresses become links, and the openpyxl cell that stores it."""
 
 import math
 import re
 from collections.abc import Hashable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 from openpyxl.cell import Cell
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.worksheet.worksheet import Worksheet
+from urllib3.util import parse_url
 
 MAX_CHARACTERS = 32_767
 """What Excel holds in a cell, counted in UTF-16 units."""
@@ -25,6 +28,10 @@ _FORMULA_SIGNS = ("=", "+", "-", "@")
 
 # Excel stores a control character as _x0007_, so a literal _x0007_ needs its underscore stored that way.
 _NEEDS_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}[_\x00-\x1f\ufffe\uffff])")
+LONGEST_LINK = 2_000
+
+_HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?|\[[0-9a-f:.]+\]")
+_STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
 
 
 class CellStyle(NamedTuple):
@@ -63,14 +70,6 @@ def storable(text: str) -> str:
     if _exceeds_a_cell(text):
         return text.encode("utf-16-le")[: 2 * (MAX_CHARACTERS - 1)].decode("utf-16-le", "ignore") + "…"
     return text
-
-
-def _coded(text: str) -> str:
-    return _NEEDS_CODE.sub(lambda found: f"_x{ord(found[0]):04X}_", text.encode(errors="replace").decode())
-
-
-def _exceeds_a_cell(text: str) -> bool:
-    return len(text.encode("utf-16-le")) > 2 * MAX_CHARACTERS
 
 
 def as_bare_text(value: object) -> str | None:
@@ -119,3 +118,46 @@ def blank_cell(sheet: Worksheet, look: CellStyle) -> Cell:
     # Numbers too sit left, since they share their columns with wording such as "Free".
     cell.alignment = Alignment(horizontal="left", vertical="top", wrap_text=look.wraps)
     return cell
+
+
+def is_web_address(value: object) -> bool:
+    return isinstance(value, str) and value.startswith(("https://", "http://"))
+
+
+def link_target(address: str) -> str | None:
+    """The address as a strict URI, or None if it must stay text, as a scraped file: or javascript: one does.
+
+    One badly formed link makes Excel call the whole workbook damaged.
+    """
+    if not is_web_address(address) or len(address) > LONGEST_LINK:
+        return None
+    try:
+        parts = urlsplit(address)
+        host = _host(parts.scheme, parts.netloc)
+    except ValueError:
+        return None
+    if not host:
+        return None
+    target = urlunsplit((parts.scheme, host, _encoded(parts.path), _encoded(parts.query), _encoded(parts.fragment)))
+    return target if len(target) <= LONGEST_LINK else None
+
+
+def _coded(text: str) -> str:
+    return _NEEDS_CODE.sub(lambda found: f"_x{ord(found[0]):04X}_", text.encode(errors="replace").decode())
+
+
+def _exceeds_a_cell(text: str) -> bool:
+    return len(text.encode("utf-16-le")) > 2 * MAX_CHARACTERS
+
+
+@lru_cache(maxsize=1024)
+def _host(scheme: str, written: str) -> str | None:
+    """With its port, if it has one."""
+    # This checks the port, and spells a host such as uni-münster.example in ASCII.
+    server = parse_url(f"{scheme}://{unquote(written)}")
+    is_only_a_host = server.url == f"{scheme}://{server.netloc}" and _HOST.fullmatch(server.host or "")
+    return server.netloc if is_only_a_host else None
+
+
+def _encoded(part: str) -> str:
+    return quote(_STRAY_PERCENT.sub("%25", part), safe="!$%&'()*+,/:;=?@", errors="replace")

@@ -10,7 +10,7 @@ from bot.workflow.decisions import batches as ledger
 from bot.workflow.decisions.workbook import apply_workbook
 from bot.workflow.findings.comparison import compare_source
 from bot.workflow.runs.reports import workbook_of, workbook_rows
-from storage.workbook.decisions import ALIAS_TARGET, DECISION
+from storage.workbook.run import ALIAS_TARGET, DECISION
 from tests.support.catalogues import documents, reasons, run_with, titled, use_courses
 from tests.support.team import FIRST, SOURCE
 

@@ -6,7 +6,7 @@ import pytest
 
 from bot.workflow.catalogue.import_records import undo_import
 from bot.workflow.catalogue.importing import import_sheet
-from bot.workflow.digest.figures import build_digest
+from bot.workflow.reports.weekly_figures import build_digest
 from matching.errors import IntakeError
 from scraping.sheets.options import SheetOptions
 from scraping.sheets.reader import read_listings

@@ -3,7 +3,7 @@
 import pytest
 from openpyxl import load_workbook
 
-from storage.workbook.decisions import DECISION, REFERENCE
+from storage.workbook.run import DECISION, REFERENCE
 from tests.support.team import SOURCE, course_names
 
 pytestmark = pytest.mark.slow

@@ -7,9 +7,8 @@ import subprocess
 import certifi
 import pytest
 
-from bot.slack.client import download, identify, is_slack, web_client
+from bot.slack.client import download, identify, is_slack, send_to_url, web_client
 from bot.slack.errors import SlackUnreachable, one_line
-from bot.slack.replies import send_to_url
 from bot.slack.views.blocks import notice
 from matching.errors import IntakeError
 from tests.support.slack.local import LocalSlack

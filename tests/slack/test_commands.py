@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.slack.commands import COMMANDS, parse
-from bot.slack.doctor.checks import SCOPES
+from bot.slack.doctor import SCOPES
 from tests.support.team import FIRST, SECOND, VISITOR
 
 

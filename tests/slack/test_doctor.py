@@ -9,8 +9,8 @@ import pytest
 from bot import doctor
 from bot.demo.samples import make_samples
 from bot.settings import Settings
-from bot.slack.doctor import round_trip
-from bot.slack.doctor.round_trip import LABEL
+from bot.slack import doctor as slack_doctor
+from bot.slack.doctor import LABEL
 from matching.errors import BadInput
 from tests.support.slack.reading import controls
 from tests.support.team import FIRST
@@ -27,8 +27,8 @@ def start(team, local_slack, samples, monkeypatch):
     for name, value in (team.env | local_slack.env).items():
         monkeypatch.setenv(name, value)
     monkeypatch.setattr(doctor, "make_samples", lambda settings: samples)
-    monkeypatch.setattr(round_trip, "SECONDS_BETWEEN_POSTS", 0)
-    monkeypatch.setattr(round_trip, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(slack_doctor, "SECONDS_BETWEEN_POSTS", 0)
+    monkeypatch.setattr(slack_doctor, "POLL_SECONDS", 0.05)
 
     def report(wait, say):
         return "\n".join(f"{check.verdict} {check.subject}: {check.text}" for check in doctor.examine(wait, say))

@@ -10,8 +10,7 @@ from openpyxl import load_workbook
 from python_calamine import CalamineWorkbook
 
 from storage.workbook.book import Book
-from storage.workbook.cells import MAX_CHARACTERS, CellStyle, Column, Styled, is_overlong
-from storage.workbook.links import link_target
+from storage.workbook.cells import MAX_CHARACTERS, CellStyle, Column, Styled, is_overlong, link_target
 
 # RFC 3986, less a user's name and any % in the host.
 PART = r"([\w!$&'()*+,/:;=?@.~-]|%[0-9A-Fa-f]{2})*"

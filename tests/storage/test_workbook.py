@@ -7,9 +7,8 @@ from matching.fields.registry import BUILT_IN
 from matching.model.listing import Note
 from matching.model.result import Outcome, Result, Suggestion
 from storage.workbook import book
-from storage.workbook.outcomes import WorkbookRow
-from storage.workbook.run import run_workbook
-from storage.workbook.tables import tables_workbook
+from storage.workbook.book import tables_workbook
+from storage.workbook.run import WorkbookRow, run_workbook
 from tests.support.matching import course, make_listing
 
 SITE = course(

@@ -23,7 +23,7 @@ from bot.workflow.decisions import approvals, review
 from bot.workflow.decisions.alias_search import alias_options
 from bot.workflow.decisions.batches import Reviewer, roll_forward, submit
 from bot.workflow.findings.cards import CardRef, GroupCard, load_cards
-from bot.workflow.findings.queue import QueueFilter, Viewer, queue_for
+from bot.workflow.reports.queue import QueueFilter, Viewer, queue_for
 from bot.workflow.runs.foreground import run_here
 from bot.workflow.sources.stored import read_one_source, save_source
 from matching.errors import IntakeError

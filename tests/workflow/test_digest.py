@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 import pytest
 from openpyxl import load_workbook
 
-from bot.workflow.digest.figures import build_digest
-from bot.workflow.digest.sending import digest_in, owe_digest_if_due
-from bot.workflow.digest.workbook import digest_workbook
+from bot.workflow.outbox.digests import digest_in, owe_digest_if_due
+from bot.workflow.reports.digest import digest_workbook
+from bot.workflow.reports.weekly_figures import build_digest
 from bot.workflow.sources.schedule import read_schedule
 from tests.support.operations import Process, StillClock, steady_source
 from tests.support.team import FIRST, SECOND, course_names

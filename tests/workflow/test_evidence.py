@@ -12,7 +12,7 @@ from bot.workflow.decisions.batches import Reviewer
 from bot.workflow.decisions.review import decide_group
 from bot.workflow.findings import deleted_pages as pages
 from bot.workflow.findings.cards import CardRef, load_cards
-from bot.workflow.findings.why import why
+from bot.workflow.reports.why import why
 from bot.workflow.runs.foreground import run_here
 from bot.workflow.runs.requests import cancel
 from bot.workflow.sources.stored import find_source, read_one_source, remove_source, save_source

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.workflow.digest.sending import digest_in, owe_digest_if_due
+from bot.workflow.outbox.digests import digest_in, owe_digest_if_due
 from bot.workflow.runs.scheduler import Scheduler
 from bot.workflow.sources.schedule import read_schedule
 from tests.support.operations import Process, StillClock, steady_source

@@ -9,7 +9,7 @@ from bot.workflow.decisions import review
 from bot.workflow.decisions import validate as drafting
 from bot.workflow.decisions.batches import Reviewer
 from bot.workflow.decisions.history import history, rules_kept
-from bot.workflow.findings.why import why
+from bot.workflow.reports.why import why
 from matching.errors import BadInput, IntakeError
 from storage.catalogue.collection import Catalogue
 from tests.support.catalogues import decide_group, documents, only_group, reasons, run_with

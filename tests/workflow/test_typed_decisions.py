@@ -10,8 +10,7 @@ from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN
 from matching.model.listing import Listing
 from matching.model.result import Outcome, Result
-from storage.workbook.outcomes import WorkbookRow
-from storage.workbook.run import run_workbook
+from storage.workbook.run import WorkbookRow, run_workbook
 
 NAME, DECISION, TARGET, REFERENCE = 0, 1, 2, -1
 ROWS = [

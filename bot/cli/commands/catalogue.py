@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.interrupts import Interrupts, honest_interrupts
 from bot.cli.sheet_options import SheetFlags, with_sheet_flags
-from bot.cli.terminal import progress, say, show, terminal_user, write_file
+from bot.cli.terminal import Interrupts, honest_interrupts, progress, say, show, terminal_user, write_file
 from matching.model.run import RunStep
 
 if TYPE_CHECKING:

@@ -104,8 +104,7 @@ def _with_one_source(sides: list["ListingTable"]) -> list["ListingTable"]:
 
 
 def _write_workbook(path: Path, reports: list[list["Reported"]], files: Mapping[str, Path], fields: "Fields") -> None:
-    from storage.workbook.outcomes import rows_in
-    from storage.workbook.run import run_workbook
+    from storage.workbook.run import rows_in, run_workbook
 
     facts = [(role.capitalize(), file.name) for role, file in files.items()]
     rows = rows_in(chain.from_iterable(reports), confirm_will=lambda finding: "")

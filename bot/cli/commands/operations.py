@@ -1,13 +1,52 @@
-"""Running and looking after the bot: demo, serve, digest, doctor, health and copy-to."""
+"""Running the bot and looking after it: run, demo, serve, doctor, health and copy-to."""
 
 import logging
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bot.cli.terminal import AsJson, WorkbookFile, progress, say, show, show_json, write_file
+from bot.cli.terminal import (
+    AsJson,
+    WorkbookFile,
+    check_workbook_path,
+    prepare_to_read_pages,
+    progress,
+    say,
+    show,
+)
 from matching.errors import BadInput
 from matching.model.run import RunStep
+
+
+def run(
+    source: Annotated[str, typer.Argument(help="A stored source's name.", show_default=False)] = "",
+    every_source: Annotated[bool, typer.Option("--all", help="Run every source that is not paused.")] = False,
+    sheet: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take this sheet as the source's latest list.")
+    ] = None,
+    accept_drop: Annotated[
+        bool, typer.Option("--accept-drop", "--accept", help="Take whatever held the last run as real.")
+    ] = False,
+    as_json: AsJson = False,
+    xlsx: WorkbookFile = None,
+) -> None:
+    """Scrape a source and reconcile it, without Slack."""
+    prepare_to_read_pages()
+    from bot.cli.running import TerminalRuns
+    from bot.settings import load_settings
+    from bot.wiring import open_context
+
+    every_source = every_source or source.lower() == "all"
+    if not (source or every_source) or (every_source and (sheet or accept_drop or source.lower() not in ("", "all"))):
+        raise BadInput("Name one source, or use --all. --sheet and --accept-drop take one source.")
+    check_workbook_path(xlsx, sheet)
+    settings = load_settings()
+    with open_context(settings) as context:
+        runs = TerminalRuns(context, xlsx)
+        finished = runs.run_all(settings.parallel_runs) if every_source else [runs.run_one(source, sheet, accept_drop)]
+        if not runs.report(finished, as_json):
+            raise typer.Exit(1)
 
 
 def demo() -> None:
@@ -31,24 +70,6 @@ def serve() -> None:
         service = Service(settings, context)
         service.stop_on_signals()
         service.run()
-
-
-def digest(as_json: AsJson = False, xlsx: WorkbookFile = None) -> None:
-    """Print the digest of the last seven days."""
-    from bot.cli.output.digest_text import digest_text
-    from bot.wiring import open_context
-    from bot.workflow.digest.figures import build_digest
-    from bot.workflow.digest.sending import as_plain_data
-    from bot.workflow.digest.workbook import digest_workbook
-
-    with open_context() as context:
-        figures = build_digest(context, end := context.now())
-        if xlsx:
-            write_file(xlsx, digest_workbook(context, figures, end))
-    if as_json:
-        show_json(as_plain_data(figures))
-    else:
-        show(digest_text(figures))
 
 
 def doctor(

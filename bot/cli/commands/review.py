@@ -1,4 +1,4 @@
-"""Review from the terminal: apply a workbook, explain a name, and see or undo decisions."""
+"""Deciding from the terminal: apply a workbook, undo, and write what is pending."""
 
 import sys
 from collections.abc import Sequence
@@ -8,20 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.commands.catalogue import import_progress
-from bot.cli.interrupts import Interrupts, honest_interrupts
-from bot.cli.terminal import AsJson, say, show, show_json, show_table, terminal_user
+from bot.cli.commands.reports import show_entries
+from bot.cli.terminal import Interrupts, honest_interrupts, say, show, show_table, terminal_user
 from bot.workflow.words import DONE, counted
 from matching.model.decision import Skip
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
-    from zoneinfo import ZoneInfo
-
     from bot.workflow.decisions.batches import Receipt, Reviewer
-    from bot.workflow.decisions.history import HistoryEntry
 
 SKIPS_SHOWN = 30
-Words = Annotated[list[str] | None, typer.Argument(metavar="NAME", show_default=False)]
 
 
 def apply(
@@ -46,46 +42,6 @@ def apply(
         receipt = apply_workbook(context, data, _begin_deciding(interrupts))
         foreseen = set(proposal.skipped)
         return _show_receipt(receipt._replace(skipped=[skip for skip in receipt.skipped if skip not in foreseen]))
-
-
-def why(
-    name: Annotated[list[str], typer.Argument(metavar="NAME", help="A course name, from either side.")],
-    as_json: AsJson = False,
-) -> None:
-    """Explain how a course matched, or why it did not, and when its values changed on the site."""
-    from bot.cli.output.explanations import show_explanation, why_as_json
-    from bot.wiring import open_context
-    from bot.workflow.findings import why as explaining
-
-    with open_context() as context:
-        answer = explaining.why(context, " ".join(name))
-    if as_json:
-        show_json(why_as_json(answer))
-        return
-    for explanation in answer.explanations:
-        show_explanation(explanation, answer.fields, context.timezone)
-    if answer.more:
-        show(f"And {counted(answer.more, 'more listing')} of that name.")
-    _show_entries(answer.decisions, context.timezone)
-
-
-def history(
-    name: Words = None,
-    limit: Annotated[int, typer.Option(min=1, max=10_000, help="How many to show.")] = 30,
-    as_json: AsJson = False,
-) -> None:
-    """List the latest decisions and imports: all, a source's or a course's."""
-    from bot.wiring import open_context
-    from bot.workflow.decisions.history import history as latest
-
-    with open_context() as context:
-        entries = latest(context, " ".join(name or ()), limit)
-    if as_json:
-        show_json([_entry_as_json(entry) for entry in entries])
-    elif entries:
-        _show_entries(entries, context.timezone)
-    else:
-        say("There are no such decisions.")
 
 
 def undo(reference: Annotated[str, typer.Argument(help="From the last column of `intake history`.")]) -> None:
@@ -122,7 +78,7 @@ def pending(
         if write:
             return _show_receipt(write_pending(context, _begin_deciding(interrupts)))
         entries = pending_entries(context)
-    _show_entries(entries, context.timezone)
+    show_entries(entries, context.timezone)
     return show(f"{counted(len(entries), 'decision')} pending.")
 
 
@@ -132,20 +88,6 @@ def _begin_deciding(interrupts: Interrupts) -> "Reviewer":
 
     interrupts.begin()
     return Reviewer(terminal_user(), on_recorded=interrupts.allow_stop)
-
-
-def _entry_as_json(entry: "HistoryEntry") -> dict[str, object]:
-    return {
-        "reference": entry.reference,
-        "when": entry.at.isoformat(),
-        "who": entry.by,
-        "action": entry.action,
-        "source": entry.source,
-        "name": entry.name,
-        "summary": entry.summary,
-        "state": entry.remark or None,
-        "undoable": entry.undoable,
-    }
 
 
 def _show_receipt(receipt: "Receipt") -> None:
@@ -168,19 +110,3 @@ def _show_skipped(skipped: Sequence[Skip]) -> None:
         for skip in skipped[:SKIPS_SHOWN]
     ]
     show_table(("Course", "Why"), rows, f"{len(skipped):,} skipped")
-
-
-def _show_entries(entries: Sequence["HistoryEntry"], zone: "ZoneInfo") -> None:
-    rows = (
-        (
-            f"{e.at.astimezone(zone):%Y-%m-%d %H:%M}",
-            e.by,
-            e.source,
-            e.name,
-            f"{DONE[e.action]}: {e.summary}",
-            e.remark,
-            e.reference if e.undoable else "",
-        )
-        for e in entries
-    )
-    show_table(("When", "Who", "Source", "Course", "Decision", "State", "Undo with"), rows)

@@ -1,6 +1,6 @@
 """The digest, for the terminal."""
 
-from bot.workflow.digest.figures import Digest, LiveFeeChange
+from bot.workflow.reports.weekly_figures import Digest, LiveFeeChange
 from bot.workflow.words import counted, versus
 
 BARS = "▁▂▃▄▅▆▇█"

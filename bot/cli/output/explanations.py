@@ -3,7 +3,7 @@
 from zoneinfo import ZoneInfo
 
 from bot.cli.terminal import show
-from bot.workflow.findings.why import Explanation, Why, change_in_words
+from bot.workflow.reports.why import Explanation, Why, change_in_words
 from matching.fields.registry import Fields
 
 CHANGES_SHOWN = 20

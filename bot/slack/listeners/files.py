@@ -47,7 +47,7 @@ def submit_workbook(interaction: Interaction) -> None:
     )
 
 
-def apply(interaction: Interaction, file_id: str) -> None:
+def apply_decisions(interaction: Interaction, file_id: str) -> None:
     receipt = apply_workbook(interaction.context, download(interaction.client, file_id), interaction.reviewer)
     interaction.tell(Post("The workbook was applied.", receipt_blocks(receipt)))
 

@@ -1,18 +1,22 @@
-"""The answers behind a card's menu. Each opens a modal, so that nothing is decided by a slip."""
+"""The answers behind a card's menu, and the standing approvals that one of them gives.
+
+Each opens a modal, so that nothing is decided by a slip.
+"""
 
 import json
 
 from bot.slack.ids import FIELD, MenuItem
 from bot.slack.interaction import Interaction
-from bot.slack.listeners import queue
-from bot.slack.listeners.surfaces import report
-from bot.slack.views import answer_modals
-from bot.slack.views.approvals import approval_modal
-from bot.slack.views.source_modals import working
-from bot.workflow.decisions import review
+from bot.slack.listeners.surfaces import report, snooze
+from bot.slack.views import review_modals
+from bot.slack.views.approvals import BOUND, EVERYWHERE, SCOPE, approval_block, approval_modal, approvals_post
+from bot.slack.views.blocks import working
+from bot.workflow.decisions import approvals, review
 from bot.workflow.decisions.approvals import kind_on_card
 from bot.workflow.plans.promises import promise_of
+from bot.workflow.sources.stored import find_source
 from matching.errors import IntakeError
+from matching.model.approval import ChangeKind
 from matching.model.decision import Choice
 from matching.model.finding import Action
 
@@ -21,7 +25,7 @@ def choose(interaction: Interaction, value: str) -> None:
     """`of` is "finding" or "group". Only a finding has a fingerprint."""
     item, of, reference, fingerprint = json.loads(value)
     if item == MenuItem.SNOOZE:
-        return queue.snooze(interaction, of, reference)
+        return snooze(interaction, of, reference)
     interaction.open(working("Intake Watcher", "Loading…"))
     context, state = interaction.context, interaction.remembering(of, reference, fingerprint)
     finding = review.finding_on_card(context, of, reference)
@@ -31,22 +35,22 @@ def choose(interaction: Interaction, value: str) -> None:
             state = interaction.remembering(of, reference, fingerprint, kind)
             view = approval_modal(kind, finding.source, context.fields, state)
         case MenuItem.CORRECT:
-            view = answer_modals.correction_modal(finding, context.fields, state)
+            view = review_modals.correction_modal(finding, context.fields, state)
         case MenuItem.RENAME:
             promise = promise_of(context, finding.source, Choice(reference, fingerprint, Action.RENAME))
-            view = answer_modals.rename_modal(finding, promise, state)
+            view = review_modals.rename_modal(finding, promise, state)
         case MenuItem.REASON:
             subject = review.get_roster(context, reference) if of == "group" else finding
-            view = answer_modals.reason_modal(subject, state)
+            view = review_modals.reason_modal(subject, state)
         case _:
-            view = answer_modals.stop_tracking_modal(finding, context.fields, state)
+            view = review_modals.stop_tracking_modal(finding, context.fields, state)
     interaction.show(view)
     return None
 
 
 def submit_correction(interaction: Interaction, of: str, finding: str, fingerprint: str) -> None:
     typed = {block: (entry.get("value") or "").strip() for block, entry in interaction.entered().items()}
-    reason = typed.pop(answer_modals.REASON, "")
+    reason = typed.pop(review_modals.REASON, "")
     site = review.get_finding(interaction.context, finding).result.listing
     corrections = tuple((field, text) for field, text in typed.items() if text and text != site.value(field))
     if not corrections:
@@ -63,10 +67,39 @@ def submit_rename(interaction: Interaction, of: str, finding: str, fingerprint: 
 def submit_reason(interaction: Interaction, of: str, reference: str, fingerprint: str) -> None:
     entered, context, by = interaction.entered(), interaction.context, interaction.reviewer
     action = Action(entered[FIELD]["selected_option"]["value"])
-    reason = (entered[answer_modals.REASON]["value"] or "").strip()
+    reason = (entered[review_modals.REASON]["value"] or "").strip()
     report(interaction, review.decide_card(context, of, reference, fingerprint, action, by, reason))
 
 
 def submit_stop_tracking(interaction: Interaction, of: str, reference: str, fingerprint: str) -> None:
     finding = review.finding_on_card(interaction.context, of, reference)
     report(interaction, review.stop_tracking(interaction.context, finding, interaction.reviewer), has_card=False)
+
+
+def submit_approval(
+    interaction: Interaction, of: str, reference: str, fingerprint: str, offered: list[str | int]
+) -> None:
+    """An input that reports nothing was left as it was offered: the narrowest bound, and this source alone."""
+    chosen = {
+        block: (entry.get("selected_option") or {}).get("value") for block, entry in interaction.entered().items()
+    }
+    field, least, description = offered
+    kind = ChangeKind(str(field), int(chosen.get(BOUND) or least), str(description))
+    everywhere = chosen.get(SCOPE) == EVERYWHERE
+    standing, receipt = approvals.approve(
+        interaction.context, of, reference, fingerprint, kind, everywhere, interaction.reviewer
+    )
+    report(interaction, receipt, [approval_block(standing)], has_card=False)
+
+
+def show_approvals(interaction: Interaction, name: str) -> None:
+    standing = approvals.standing_approvals(interaction.context)
+    if name:
+        source = find_source(interaction.context, name).id
+        standing = [each for each in standing if each.approval.source in ("", source)]
+    interaction.tell(approvals_post(standing))
+
+
+def withdraw_approval(interaction: Interaction, approval: str) -> None:
+    approvals.withdraw(interaction.context, approval, interaction.user)
+    interaction.tell("The approval is withdrawn. What it has confirmed stands, and `/intake history` can undo that.")

@@ -1,14 +1,24 @@
-"""The buttons and modals that decide findings."""
+"""The buttons and modals that decide findings: one, a group, or several that are ticked in the queue."""
 
 from bot.slack.ids import FIELD, Click
 from bot.slack.interaction import Interaction
-from bot.slack.listeners.surfaces import report
-from bot.slack.views.blocks import button, section
-from bot.slack.views.review_modals import GROUP_PAGE, alias_choices, alias_modal, group_modal
-from bot.slack.views.source_modals import working
+from bot.slack.listeners.surfaces import queue_filter, report
+from bot.slack.views.blocks import button, section, working
+from bot.slack.views.review_modals import (
+    ALL_LISTED,
+    GROUP_PAGE,
+    MOST_TO_TICK,
+    alias_choices,
+    alias_modal,
+    group_modal,
+    several_modal,
+    ticks_offered,
+)
 from bot.workflow.decisions import review
 from bot.workflow.decisions.alias_search import alias_options
+from bot.workflow.decisions.ticked import decide_ticked
 from bot.workflow.findings.cards import members_of
+from bot.workflow.reports.queue import cards_to_tick
 from matching.errors import IntakeError
 from matching.model.decision import Choice
 from matching.model.finding import Action, FindingKind
@@ -71,6 +81,24 @@ def undo(interaction: Interaction, reference: str, roster: str = "") -> None:
 
 def write_pending(interaction: Interaction) -> None:
     report(interaction, review.write_pending(interaction.context, interaction.reviewer), has_card=False)
+
+
+def open_several(interaction: Interaction) -> None:
+    interaction.open(working("Decide several", "Loading…"))
+    wanted = queue_filter(interaction.origin.place)
+    cards = cards_to_tick(interaction.context, interaction.viewer, wanted, MOST_TO_TICK)
+    interaction.show(several_modal(cards, interaction.remembering()))
+
+
+def tick(interaction: Interaction) -> None:
+    """Slack reports each tick as it is made, and wants an acknowledgement. The submission carries them all again."""
+
+
+def submit_several(interaction: Interaction) -> None:
+    offered, ticked = ticks_offered(interaction.body["view"]), interaction.ticked()
+    ticks = [each for value, each in offered.items() if value in ticked or ALL_LISTED in ticked]
+    action = Action(interaction.entered()[FIELD]["selected_option"]["value"])
+    report(interaction, decide_ticked(interaction.context, ticks, action, interaction.reviewer))
 
 
 def _show_page(interaction: Interaction, roster_id: str, start: int, left_out: frozenset[int]) -> None:

@@ -1,20 +1,30 @@
-"""Setting up, editing, scheduling and handing over sources."""
+"""Setting up, editing, mending, scheduling and handing over sources."""
 
 from bot.slack.ids import NEW_OWNER, OLD_OWNER, SOURCES
 from bot.slack.interaction import Interaction
-from bot.slack.views.blocks import modal, section
+from bot.slack.views.blocks import modal, section, working
 from bot.slack.views.queue import source_choices
-from bot.slack.views.source_modals import LONGEST_INPUT, hand_over_modal, handed_over_modal, source_modal, working
-from bot.slack.views.status import source_line, source_post, sources_post
+from bot.slack.views.source_modals import (
+    LONGEST_INPUT,
+    accepted_modal,
+    hand_over_modal,
+    handed_over_modal,
+    repair_modal,
+    source_modal,
+)
+from bot.slack.views.sources import source_line, source_post, sources_post
 from bot.slack.views.text import safe
+from bot.workflow.context import digest_of
 from bot.workflow.decisions.history import rules_kept
-from bot.workflow.sources import owners, previews
+from bot.workflow.runs.requests import request_run
+from bot.workflow.sources import owners, previews, repairs
 from bot.workflow.sources import stored as sources
 from bot.workflow.sources.learning import learn_source
 from bot.workflow.sources.names import QUOTES
 from bot.workflow.sources.status import health
-from matching.errors import BadInput
+from matching.errors import BadInput, IntakeError
 from matching.model.learning import Learnt
+from matching.model.run import Trigger
 
 
 def show(interaction: Interaction, name: str) -> None:
@@ -97,6 +107,26 @@ def pause(interaction: Interaction, name: str, paused: bool = True) -> None:
 
 def resume(interaction: Interaction, name: str) -> None:
     pause(interaction, name, paused=False)
+
+
+def compare_repair(interaction: Interaction, name: str) -> None:
+    interaction.open(working("Mended source", "Loading…"))
+    offer = repairs.standing_offer(interaction.context, name)
+    interaction.show(repair_modal(name, offer, interaction.remembering(name, repairs.offer_id(offer))))
+
+
+def accept_repair(interaction: Interaction, name: str, shown: str) -> None:
+    repairs.accept(interaction.context, name, shown, interaction.user)
+    request = request_run(interaction.context, name, Trigger.PERSON, interaction.asker)
+    interaction.show(accepted_modal(name, request.is_new))
+
+
+def restore(interaction: Interaction, name: str, shown: str) -> None:
+    state = sources.find_source(interaction.context, name)
+    if digest_of(state.text) != shown:  # A second click would swap the files back.
+        raise IntakeError(f"“{name}” has been changed since this was shown. See “/intake sources {name}”.")
+    sources.restore_source(interaction.context, state, interaction.user)
+    interaction.tell(f"✅ *{safe(name)}* has its earlier file again.")
 
 
 def _show_tested(interaction: Interaction, text: str, editing: str, learnt: Learnt | None = None) -> None:

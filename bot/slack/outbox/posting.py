@@ -1,9 +1,13 @@
-"""Gets one owed message into Slack, and never twice: after a try whose outcome is unknown, it looks first."""
+"""Draws one owed message from the present state, and gets it into Slack.
+
+It is never posted twice: after a try whose outcome is unknown, the poster looks for it first.
+"""
 
 import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from datetime import date
 from functools import partial
 from typing import Any
 
@@ -11,11 +15,20 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
 from bot.slack.errors import BAD_TOKEN, MAY_HAVE_WORKED, SLOW_DOWN, TOO_RICH, code_of, reason_of
-from bot.slack.outbox.render import render
-from bot.slack.views.blocks import Post, notice, simplified
+from bot.slack.views.approvals import uses_post
+from bot.slack.views.blocks import Post, fitted, notice, simplified
+from bot.slack.views.cards import cards_post
+from bot.slack.views.digest import digest_post
+from bot.slack.views.runs import more_post, pending_post, quiet_post, run_post, sweep_post
 from bot.slack.views.text import safe
 from bot.workflow.context import Context, digest_of
+from bot.workflow.decisions.approvals import uses_in_runs
+from bot.workflow.decisions.review import count_ready_to_write
+from bot.workflow.findings.cards import CardRef, load_cards
 from bot.workflow.outbox.delivery import Delivery, Message, Topic
+from bot.workflow.outbox.digests import digest_in
+from bot.workflow.runs.requests import get_run
+from bot.workflow.sources.repairs import offer_after
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +38,7 @@ EVENT_TYPE = "intake_message"
 UPLOADED = "uploaded"
 
 
-class Sender:
+class Poster:
     def __init__(self, context: Context, client: WebClient) -> None:
         self._context, self._client = context, client
         self._delivery = Delivery(context)
@@ -116,6 +129,29 @@ def post_message(client: WebClient, channel: str, thread: str | None, post: Post
         metadata={"event_type": EVENT_TYPE, "event_payload": {"id": message_id}},
     )
     return str(reply["ts"])
+
+
+def render(context: Context, message: Message) -> Post:
+    about, delivery = message.about, Delivery(context)
+    match message.topic:
+        case Topic.RUN:
+            run = get_run(context, about["run"])
+            post = run_post(run, delivery.owner_of(run), offer_after(context, run))
+        case Topic.CARDS:
+            post = cards_post(load_cards(context, [CardRef(*ref) for ref in about["cards"]]))
+        case Topic.MORE:
+            post = more_post(about["source"], about["count"])
+        case Topic.APPROVED:
+            post = uses_post(uses_in_runs(context, about["runs"]))
+        case Topic.SWEEP:
+            post = sweep_post(delivery.sweep_runs(message))
+        case Topic.QUIET_RUNS:
+            post = quiet_post(date.fromisoformat(about["day"]), delivery.quiet_runs(message))
+        case Topic.DIGEST:
+            post = digest_post(digest_in(message))
+        case _:
+            post = pending_post(count_ready_to_write(context))
+    return fitted(post)
 
 
 def _no_workbook(cause: str, fix: str) -> Post:

@@ -7,10 +7,10 @@ import time
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
+from bot.slack.client import send_to_url
 from bot.slack.errors import ADVICE, BAD_TOKEN, MAY_HAVE_WORKED, NO_ANSWER, SLOW_DOWN, code_of, reason_of, retry_after
 from bot.slack.outbox.pacing import SECONDS_BETWEEN_POSTS, Pacing
-from bot.slack.outbox.posting import Sender
-from bot.slack.replies import send_to_url
+from bot.slack.outbox.posting import Poster
 from bot.slack.views.blocks import notice
 from bot.slack.views.text import safe
 from bot.workflow.context import Context, DatabaseDown
@@ -27,7 +27,7 @@ class OutboxSender:
 
     def __init__(self, context: Context, client: WebClient, pace: float = SECONDS_BETWEEN_POSTS) -> None:
         self._context, self._client, self._pace = context, client, pace
-        self._delivery, self._sender = Delivery(context), Sender(context, client)
+        self._delivery, self._poster = Delivery(context), Poster(context, client)
         self._stopped = threading.Event()
         self._lanes = [
             threading.Thread(target=self._keep_sending, args=[edits], name="outbox", daemon=True)
@@ -67,7 +67,7 @@ class OutboxSender:
     def _attempt(self, message: Message, pacing: Pacing) -> None:
         started = time.monotonic()
         try:
-            (self._sender.edit if message.ts else self._sender.post)(message)
+            (self._poster.edit if message.ts else self._poster.post)(message)
         except SlackApiError as error:
             code = code_of(error)
             if code in SLOW_DOWN:

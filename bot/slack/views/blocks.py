@@ -12,6 +12,8 @@ DIVIDER: Block = {"type": "divider"}
 # Slack documents no limit for a whole message, but refuses some from about 11,000 characters.
 MESSAGE_BUDGET = 10_000
 MOST_BLOCKS = 50
+LARGEST_FILE_MB = 10
+"""All that Slack's file input takes."""
 
 
 class Post(NamedTuple):
@@ -105,6 +107,10 @@ def modal(
         "close": plain("Cancel", 24),
         "private_metadata": _packed(state),
     }
+
+
+def working(title: str, text: str) -> Block:
+    return modal(title, [section(f"⏳ {text}")])
 
 
 def notice(text: str) -> Post:

@@ -1,9 +1,9 @@
 """The weekly digest, on one screen."""
 
 from bot.slack.views.blocks import Block, Post, columns, header, section, small
-from bot.slack.views.status import troubles_block
+from bot.slack.views.sources import troubles_block
 from bot.slack.views.text import and_more, mention, safe
-from bot.workflow.digest.figures import Digest
+from bot.workflow.reports.weekly_figures import Digest
 from bot.workflow.words import counted, versus
 
 REVIEWERS_SHOWN = 4

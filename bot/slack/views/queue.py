@@ -7,8 +7,8 @@ from bot.slack.ids import Click
 from bot.slack.views.blocks import DIVIDER, Block, Post, actions, button, header, option, section, small
 from bot.slack.views.cards import card_list
 from bot.slack.views.runs import pending_post
-from bot.slack.views.status import status_post
-from bot.workflow.findings.queue import Queue
+from bot.slack.views.sources import status_post
+from bot.workflow.reports.queue import Queue
 from bot.workflow.sources.owners import SourceOption
 from bot.workflow.sources.status import Health
 from bot.workflow.words import counted

@@ -1,4 +1,7 @@
-"""The modals in which findings are decided: Alias, a group's members, a list to tick, and a workbook's preview."""
+"""The modals in which findings are decided.
+
+They are Alias, a card's menu, a group's members, a list to tick, and a workbook's preview.
+"""
 
 from collections.abc import Sequence, Set
 from itertools import islice
@@ -21,8 +24,6 @@ GROUP_PAGE = 30
 BOXES_PER_BLOCK = 10
 MOST_TO_TICK = 25
 ALL_LISTED = "all"
-
-
 ALIAS_HELP = {
     FindingKind.DELETED: (
         "Which of the site's new listings is it?",
@@ -34,12 +35,11 @@ ALIAS_HELP = {
         "The two are never matched again, and the site's name is stored on the course that you choose.",
     ),
 }
-
-
 LEAVE_OUT_HELP = "Tick any that do *not* belong. They stay open, to be asked one by one, and the rest are confirmed."
-
-
 ALIAS_DEFAULT = ("Which catalogue course is it?", "The site's name is stored on that course, for all its intakes.")
+REASON = "_reason"
+"""Its block's id. No field can have this name."""
+LONGEST_REASON, LONGEST_VALUE = 300, 2000
 
 
 def alias_modal(kind: FindingKind, name: str, state: object) -> Block:
@@ -122,6 +122,44 @@ def proposal_modal(proposal: Proposal, state: object) -> Block:
     return modal("Apply a workbook", [*blocks, small("They can be undone as one batch.")], Form.APPLY, "Apply", state)
 
 
+def correction_modal(finding: Finding, fields: Fields, state: object) -> Block:
+    result, site = finding.result, finding.result.listing
+    names = result.changes if finding.kind is FindingKind.MODIFIED else site.values
+    inputs = [
+        field(fields.label(name), _text_input(LONGEST_VALUE, site.value(name)), block_id=name, optional=True)
+        for name in names
+    ]
+    effect = "What you type is written in place of the site's value, which is not asked about again until it changes."
+    blocks = [section(f"*{safe(site.name)}*"), *inputs, _reason_input(optional=True), small(effect)]
+    return modal("Correct a value", blocks, Form.CORRECTION, "Confirm", state)
+
+
+def rename_modal(finding: Finding, promise: str, state: object) -> Block:
+    old, new = finding.result.suggestions[0].listing.name, finding.result.listing.name
+    blocks = [section(f"*{safe(old)}* will be called *{safe(new)}*."), small(safe(promise, 1500))]
+    return modal("Use the site's name", blocks, Form.RENAME, "Confirm", state)
+
+
+def reason_modal(subject: Finding | Roster, state: object) -> Block:
+    if isinstance(subject, Roster):
+        title, can_confirm = f"{len(subject.members):,} courses: {subject.label}", True
+    else:
+        title, can_confirm = subject.result.listing.name, len(subject.result.candidates) < 2
+    answers = (Action.CONFIRM, Action.REJECT) if can_confirm else (Action.REJECT,)
+    buttons = {"type": "radio_buttons", "options": [option(answer.title(), answer.value) for answer in answers]}
+    blocks = [section(f"*{safe(title, 300)}*"), field("Answer", buttons), _reason_input(optional=False)]
+    return modal("Answer with a reason", blocks, Form.REASON, "Save", state)
+
+
+def stop_tracking_modal(finding: Finding, fields: Fields, state: object) -> Block:
+    noun, source = safe(fields.noun(next(iter(finding.result.changes)))), safe(finding.source)
+    blocks = [
+        section(f"The *{noun}* of *{source}* will no longer be compared or written, and its open findings will close."),
+        small(f"To track it again, use Undo in `/intake sources {source}`."),
+    ]
+    return modal("Stop tracking", blocks, Form.STOP_TRACKING, "Stop tracking", state)
+
+
 def _finding_in_brief(card: FindingCard) -> str:
     finding, result = card.finding, card.finding.result
     site, stored = result.listing, result.suggestions[0].listing if result.plausible else None
@@ -152,3 +190,11 @@ def _difference(finding: Finding, fields: Fields) -> str:
         return f"Catalogue: {stored.name}"
     move = f"{finding.share:+.1%}, " if finding.share else ""
     return move + fields.describe(result.differences) or facts(result.listing, fields)
+
+
+def _reason_input(*, optional: bool) -> Block:
+    return field("Reason", _text_input(LONGEST_REASON), block_id=REASON, optional=optional)
+
+
+def _text_input(longest: int, text: str = "") -> Block:
+    return {"type": "plain_text_input", "max_length": longest} | ({"initial_value": text[:longest]} if text else {})

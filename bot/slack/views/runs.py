@@ -5,7 +5,7 @@ from datetime import date
 
 from bot.slack.ids import Click
 from bot.slack.views.blocks import Block, Post, actions, button, section, sections, small
-from bot.slack.views.repairs import offer_block
+from bot.slack.views.source_modals import offer_block
 from bot.slack.views.text import and_more, as_many_as_fit, mention, prose, safe, when, whole
 from bot.workflow.words import counted, runs_headline
 from matching.model.learning import Learnt

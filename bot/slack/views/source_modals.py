@@ -1,23 +1,31 @@
-"""The modals for a source's file, its owner, and for uploading a sheet."""
+"""The modals for a source: its file, a mended file, its owner, and uploading a sheet."""
 
 from collections.abc import Sequence
 
-from bot.slack.client import LARGEST_FILE_MB
 from bot.slack.ids import NEW_OWNER, OLD_OWNER, SOURCES, Click, Form
-from bot.slack.views.blocks import Block, actions, button, field, modal, option, plain, section, small
-from bot.slack.views.repairs import field_line
+from bot.slack.views.blocks import (
+    DIVIDER,
+    LARGEST_FILE_MB,
+    Block,
+    actions,
+    button,
+    columns,
+    field,
+    modal,
+    option,
+    plain,
+    section,
+    small,
+)
 from bot.slack.views.text import and_more, link, mention, prose, safe, whole
 from bot.workflow.context import digest_of
 from bot.workflow.sources.previews import Preview
 from bot.workflow.words import counted, facts
-from matching.model.learning import Learnt
+from matching.model.learning import FieldReport, Learnt, SampledCourse
 
 LONGEST_INPUT = 3000
 PREVIEWED = 5
-
-
-def working(title: str, text: str) -> Block:
-    return modal(title, [section(f"⏳ {text}")])
+FIELDS_SHOWN = 12
 
 
 def source_modal(
@@ -72,6 +80,52 @@ def file_modal(form: Form, state: object, source: str = "") -> Block:
     return modal("Apply a workbook", [section(about), field("Workbook", picker), limit], form, "Preview", state)
 
 
+def offer_block(source: str, offer: Learnt) -> Block:
+    read = [field for field in offer.fields if not field.left_out]
+    same, compared = sum(field.same for field in read), sum(field.compared for field in read)
+    text = f"🔧 *The site was redesigned.* A mended source finds {offer.found:,} of {counted(offer.known, 'course')}"
+    text += f", and {100 * same // compared}% of the values that were compared agree." if compared else "."
+    if lost := [safe(field.noun, 40) for field in offer.fields if field.left_out]:
+        text += f" It cannot read the {' or the '.join(lost)}."
+    return section(text, button("Compare…", Click.COMPARE_REPAIR, source, style="primary"))
+
+
+def repair_modal(source: str, offer: Learnt, state: object) -> Block:
+    new = offer.listed - offer.found
+    lines = [
+        f"*{safe(source)}* was learnt again from its last good scrape.",
+        f"{_icon(offer.finds_most)} *Courses*: finds {offer.found:,} of {offer.known:,}"
+        + (f", and {new:,} that {'is' if new == 1 else 'are'} new" if new > 0 else ""),
+        *map(_field_line, offer.fields),
+    ]
+    if offer.moved_to:
+        lines.append(f"📍 The list has moved to {link(offer.moved_to, safe(offer.moved_to, 120))}")
+    blocks = [section("\n".join(lines))]
+    if offer.missing:
+        others = offer.known - offer.found - len(offer.missing)
+        names = "; ".join(safe(name, 80) for name in offer.missing)
+        blocks.append(small(f"Not found: {names}" + (f", and {others:,} more" if others else "")))
+    if offer.doubts:
+        blocks.append(small(and_more([f"⚠️ Check: {prose(doubt, 300)}" for doubt in offer.doubts], 3)))
+    for course in offer.courses:
+        blocks += [DIVIDER, *_course(course, offer.fields)]
+    note = (
+        "Accepting changes how the site is read, and runs the source. Its owner, schedule and rules stay, and the "
+        "earlier file can be restored. The catalogue changes only when you decide a finding."
+    )
+    return modal("Mended source", [*blocks, DIVIDER, small(note)], Form.REPAIR, "Accept and run", state)
+
+
+def accepted_modal(source: str, is_started: bool) -> Block:
+    running = (
+        "Its run has started." if is_started else "A run with the earlier file is under way, so run it again after."
+    )
+    text = (
+        f"✅ *{safe(source)}* is mended. {running}\nTo go back, use *Restore* under `/intake sources {safe(source)}`."
+    )
+    return modal("Mended source", [section(text)])
+
+
 def _agreement(learnt: Learnt) -> Block:
     if not learnt.known:
         return small(
@@ -79,7 +133,7 @@ def _agreement(learnt: Learnt) -> Block:
             "To learn from them, use `/intake add URL NAME`."
         )
     found = f"*It finds {learnt.found:,} of the catalogue's {counted(learnt.known, 'course')}*"
-    return section("\n".join([f"{'✅' if learnt.finds_most else '⚠️'} {found}", *map(field_line, learnt.fields)]))
+    return section("\n".join([f"{'✅' if learnt.finds_most else '⚠️'} {found}", *map(_field_line, learnt.fields)]))
 
 
 def _previewed(preview: Preview) -> list[Block]:
@@ -93,3 +147,29 @@ def _previewed(preview: Preview) -> list[Block]:
     blocks = [section("\n".join([f"{icon} *{counted(len(preview.listings), 'listing')} found*", *lines]))]
     notes = [f"⚠️ {whole(note)}" for note in (*preview.reasons, *preview.warnings)]
     return [*blocks, small(and_more(notes, 3))] if notes else blocks
+
+
+def _field_line(field: FieldReport) -> str:
+    return f"{_icon(field.agrees_well)} *{safe(_label(field), 60)}*: {safe(field.agreement, 300)}"
+
+
+def _course(course: SampledCourse, fields: tuple[FieldReport, ...]) -> list[Block]:
+    def side(title: str, values: dict[str, str]) -> str:
+        lines = [f"_{title}_"]
+        for each in fields[:FIELDS_SHOWN]:
+            value = safe(values.get(each.name) or "(blank)", 90)
+            lines.append(f"{safe(_label(each), 40)}: " + (f"*{value}*" if each.name in course.differing else value))
+        return "\n".join(lines)
+
+    heading = section(f"*{link(course.url, safe(course.name, 120))}*")
+    if not fields:
+        return [heading]
+    return [heading, columns(side("Last good scrape", course.before), side("Mended source", course.after))]
+
+
+def _label(field: FieldReport) -> str:
+    return field.noun[:1].upper() + field.noun[1:]
+
+
+def _icon(is_good: bool) -> str:
+    return "✅" if is_good else "⚠️"

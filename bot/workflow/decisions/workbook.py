@@ -23,7 +23,7 @@ from matching.rules import Rules
 from scraping.sheets.formats import read_grids
 from scraping.sheets.grid import Grid
 from scraping.sheets.headers import header_words, same_header
-from storage.workbook.decisions import (
+from storage.workbook.run import (
     ACTIONS,
     ALIAS_TARGET,
     CATALOGUE_ID,

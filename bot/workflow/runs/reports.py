@@ -9,8 +9,7 @@ from bot.workflow.plans.promises import DryRun, in_words
 from matching.model.run import FeeChange, Run
 from matching.model.source import Backlog
 from storage.records.findings import FindingSummary
-from storage.workbook.outcomes import WorkbookRow, rows_in
-from storage.workbook.run import run_workbook
+from storage.workbook.run import WorkbookRow, rows_in, run_workbook
 
 LARGEST_FEE_CHANGES = 10
 

@@ -13,7 +13,7 @@ from bot.workflow.sources.site_sheet import Site
 from bot.workflow.sources.stored import is_source, shown
 from matching.errors import IntakeError
 from matching.model.learning import Learnt
-from storage.workbook.tables import Table, tables_workbook
+from storage.workbook.book import Table, tables_workbook
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.slack.ids import Click
 from bot.slack.views.blocks import Block, Post, actions, button, notice, section, sections, small
 from bot.slack.views.history import entry_block
-from bot.slack.views.repairs import offer_block
+from bot.slack.views.source_modals import offer_block
 from bot.slack.views.text import as_many_as_fit, mention, safe, when, whole
 from bot.workflow.context import digest_of
 from bot.workflow.decisions.history import HistoryEntry

@@ -11,10 +11,10 @@ from slack_bolt.error import BoltUnhandledRequestError
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
+from bot.slack.client import send_to_url
 from bot.slack.errors import NO_ANSWER, reason_of
 from bot.slack.ids import Click
 from bot.slack.middleware import AT_ONCE
-from bot.slack.replies import send_to_url
 from bot.slack.views.blocks import modal, notice, section
 from bot.slack.views.text import safe
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from bot.workflow.context import Context
-from bot.workflow.digest.figures import (
+from bot.workflow.reports.weekly_figures import (
     KINDS,
     WEEK,
     Digest,
@@ -16,7 +16,7 @@ from bot.workflow.digest.figures import (
 )
 from bot.workflow.sources.stored import shown
 from matching.model.result import Outcome
-from storage.workbook.tables import tables_workbook
+from storage.workbook.book import tables_workbook
 
 OUTCOMES = [outcome.value for outcome in Outcome]
 

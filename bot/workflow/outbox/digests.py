@@ -8,9 +8,9 @@ import orjson
 from pydantic import TypeAdapter
 
 from bot.workflow.context import Context
-from bot.workflow.digest.figures import Digest, build_digest
-from bot.workflow.digest.workbook import digest_workbook
 from bot.workflow.outbox.messages import Asker, owe_file, owe_parent
+from bot.workflow.reports.digest import digest_workbook
+from bot.workflow.reports.weekly_figures import Digest, build_digest
 from bot.workflow.sources.schedule import Schedule
 from storage.records.outbox import Message, Topic
 from storage.records.table import plain

@@ -1,0 +1,167 @@
+"""The commands that show how things stand: queue, why, history, approvals and digest."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.terminal import AsJson, WorkbookFile, say, show, show_json, show_table, terminal_user, write_file
+from bot.workflow.words import DONE, counted
+from matching.errors import BadInput
+from matching.model.finding import FindingKind
+
+if TYPE_CHECKING:
+    from zoneinfo import ZoneInfo
+
+    from bot.workflow.decisions.history import HistoryEntry
+    from bot.workflow.findings.cards import Card
+
+Words = Annotated[list[str] | None, typer.Argument(metavar="NAME", show_default=False)]
+
+
+def queue(
+    source: Annotated[str, typer.Argument(help="Only this source.", show_default=False)] = "",
+    kind: Annotated[FindingKind | None, typer.Option(help="Only findings of this kind.")] = None,
+    field: Annotated[str, typer.Option(metavar="NAME", help="Only changes to this field.")] = "",
+    caution: Annotated[
+        bool | None, typer.Option("--cautions/--routine", help="Only findings with a caution, or only those without.")
+    ] = None,
+    owner: Annotated[str, typer.Option(metavar="ID", help="Only this owner's sources.")] = "",
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many cards to show.")] = 30,
+    as_json: AsJson = False,
+) -> None:
+    """List the open cards, with cautions and the nearest intakes first."""
+    from bot.wiring import open_context
+    from bot.workflow.reports.queue import QueueFilter, Viewer, queue_for
+    from bot.workflow.sources.stored import find_source
+
+    with open_context() as context:
+        if field and field not in context.fields:
+            raise BadInput(f"There is no field called “{field}”. The fields are {', '.join(context.fields.names)}.")
+        name = find_source(context, source).id if source else ""
+        found = queue_for(context, Viewer(""), QueueFilter(name, kind, field, caution, True, owner), limit)
+    cards = [_record(card) for card in found.cards]
+    if as_json:
+        return show_json({"findings": found.total, "cautions": found.cautions, "cards": cards})
+    rows = [[str(card[key] or "") for key in ("source", "title", "caution", "confirm")] for card in cards]
+    show_table(("Source", "Card", "Caution", "What Confirm does"), rows)
+    return show(f"{counted(found.total, 'finding')} open, {found.cautions:,} with a caution.")
+
+
+def _record(card: "Card") -> dict[str, object]:
+    from bot.workflow.findings.cards import FindingCard
+
+    if isinstance(card, FindingCard):
+        source, caution, size = card.finding.source, card.finding.caution, 1
+        title = f"{card.title}: {card.finding.result.listing.name}"
+    else:
+        source, caution, size, title = card.roster.source, card.roster.caution, card.open, card.title
+    return {"source": source, "title": title, "findings": size, "caution": caution or None, "confirm": card.promise}
+
+
+def approvals(
+    withdraw: Annotated[str, typer.Option(metavar="ID", help="Withdraw the approval with this id.")] = "",
+) -> None:
+    """List the kinds of change that reviewers have approved in advance."""
+    from bot.wiring import open_context
+    from bot.workflow.decisions import approvals as approving
+
+    with open_context() as context:
+        if withdraw:
+            approving.withdraw(context, withdraw, terminal_user())
+            return show("The approval is withdrawn. What it has confirmed stands.")
+        standing = approving.standing_approvals(context)
+    rows = [
+        (title, each.source or "all sources", each.by, f"{each.at.astimezone(context.timezone):%Y-%m-%d}", each.id)
+        for each, title in standing
+    ]
+    show_table(("Confirms", "For", "Approved by", "Since", "Id"), rows)
+    return None if rows else say("There are no standing approvals. Reviewers give them on routine cards in Slack.")
+
+
+def digest(as_json: AsJson = False, xlsx: WorkbookFile = None) -> None:
+    """Print the digest of the last seven days."""
+    from bot.cli.output.digest_text import digest_text
+    from bot.wiring import open_context
+    from bot.workflow.outbox.digests import as_plain_data
+    from bot.workflow.reports.digest import digest_workbook
+    from bot.workflow.reports.weekly_figures import build_digest
+
+    with open_context() as context:
+        figures = build_digest(context, end := context.now())
+        if xlsx:
+            write_file(xlsx, digest_workbook(context, figures, end))
+    if as_json:
+        show_json(as_plain_data(figures))
+    else:
+        show(digest_text(figures))
+
+
+def why(
+    name: Annotated[list[str], typer.Argument(metavar="NAME", help="A course name, from either side.")],
+    as_json: AsJson = False,
+) -> None:
+    """Explain how a course matched, or why it did not, and when its values changed on the site."""
+    from bot.cli.output.explanations import show_explanation, why_as_json
+    from bot.wiring import open_context
+    from bot.workflow.reports import why as explaining
+
+    with open_context() as context:
+        answer = explaining.why(context, " ".join(name))
+    if as_json:
+        show_json(why_as_json(answer))
+        return
+    for explanation in answer.explanations:
+        show_explanation(explanation, answer.fields, context.timezone)
+    if answer.more:
+        show(f"And {counted(answer.more, 'more listing')} of that name.")
+    show_entries(answer.decisions, context.timezone)
+
+
+def history(
+    name: Words = None,
+    limit: Annotated[int, typer.Option(min=1, max=10_000, help="How many to show.")] = 30,
+    as_json: AsJson = False,
+) -> None:
+    """List the latest decisions and imports: all, a source's or a course's."""
+    from bot.wiring import open_context
+    from bot.workflow.decisions.history import history as latest
+
+    with open_context() as context:
+        entries = latest(context, " ".join(name or ()), limit)
+    if as_json:
+        show_json([_entry_as_json(entry) for entry in entries])
+    elif entries:
+        show_entries(entries, context.timezone)
+    else:
+        say("There are no such decisions.")
+
+
+def _entry_as_json(entry: "HistoryEntry") -> dict[str, object]:
+    return {
+        "reference": entry.reference,
+        "when": entry.at.isoformat(),
+        "who": entry.by,
+        "action": entry.action,
+        "source": entry.source,
+        "name": entry.name,
+        "summary": entry.summary,
+        "state": entry.remark or None,
+        "undoable": entry.undoable,
+    }
+
+
+def show_entries(entries: Sequence["HistoryEntry"], zone: "ZoneInfo") -> None:
+    rows = (
+        (
+            f"{e.at.astimezone(zone):%Y-%m-%d %H:%M}",
+            e.by,
+            e.source,
+            e.name,
+            f"{DONE[e.action]}: {e.summary}",
+            e.remark,
+            e.reference if e.undoable else "",
+        )
+        for e in entries
+    )
+    show_table(("When", "Who", "Source", "Course", "Decision", "State", "Undo with"), rows)

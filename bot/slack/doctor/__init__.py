@@ -1,1 +1,0 @@
-"""What `intake doctor` does in Slack."""
