@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from matching.model.learning import Learnt
 from matching.model.listing import Listing
 from matching.rules import Rules
-from scraping.config.sections import Layout
+from scraping.config.schema import Layout
 from scraping.config.source import Source
 from scraping.crawl.outcome import Step
 from scraping.errors import Stopped

@@ -13,8 +13,7 @@ from bot.workflow.findings.comparison import compare_source
 from bot.workflow.runs.foreground import run_here
 from bot.workflow.runs.reports import workbook_of, workbook_rows
 from bot.workflow.runs.requests import acceptance_of, sources_to_sweep
-from bot.workflow.sources.stored import find_source
-from bot.workflow.sources.uploads import store_upload
+from bot.workflow.sources.stored import find_source, store_upload
 from bot.workflow.words import counted, runs_headline
 from matching.model.run import Run, RunStep, Status
 from matching.questions.report import Reported, cards_in

@@ -18,8 +18,8 @@ from bot.slack.views.sources import status_post
 from bot.slack.views.text import safe
 from bot.workflow.outbox.digests import owe_digest
 from bot.workflow.reports.why import why
-from bot.workflow.sources.names import QUOTES
 from bot.workflow.sources.status import health
+from bot.workflow.sources.stored import QUOTES
 
 _WRAPPED_LINK = re.compile(r"<((?:https?|mailto):[^|>]*)(?:\|([^>]*))?>")
 

@@ -4,13 +4,12 @@ import re
 from functools import lru_cache
 
 import jmespath
+import regex
 from cssselect import SelectorError
 from jmespath.exceptions import JMESPathError
 from jmespath.parser import ParsedResult
 from lxml import etree
 from parsel.csstranslator import css2xpath
-
-from scraping.config.absolute_paths import is_absolute, with_variables
 
 MAX_LENGTH = 1000
 WHOLE_REPLY = "$."
@@ -22,6 +21,15 @@ _XPATH_START = re.compile(
 
 
 _LEADING_CLASS = re.compile(r"^(descendant-or-self::\*)\[@class and contains\(@class, ('[\w-]+')\) and ")
+
+_QUOTED = regex.compile(r"""'[^']*'|"[^"]*\"""")
+_PREDICATE = r"(?P<predicate>\[(?:[^\[\]]++|(?&predicate))*+\])"
+_STEPS = regex.compile(r"(?://?(?:[a-z-]+::)?@?(?:\*|[\w.:-]+)(?:\(\))?)+")
+# A function that is given nothing reads the item, and so does lang().
+_NOTHING_OF_THE_ITEM = regex.compile(r"(?:[\s\d(),|]|(?!lang\()[a-z-]+\((?!\s*\)))*+")
+_PATH_TO_ELEMENTS = regex.compile(
+    rf"(?<=(?:^|[(\[,|=<>+]|\s(?:and|or)\s)\s*)(?://?[\w.:*-]++(?!\s*[(:])(?:\s*{_PREDICATE})*+)+"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -49,14 +57,35 @@ def json_selector(text: str) -> ParsedResult:
 
 def reads_whole_page(text: str, *, json: bool) -> bool:
     """Whether the selector gives the same for every item on a page."""
-    return text.startswith(WHOLE_REPLY) if json else bool(_XPATH_START.match(text)) and is_absolute(text)
+    return text.startswith(WHOLE_REPLY) if json else bool(_XPATH_START.match(text)) and _is_absolute(text)
 
 
 @lru_cache(maxsize=4096)
 def parted_selector(text: str) -> tuple[etree.XPath, dict[str, str]]:
-    """An HTML selector with variables in place of its absolute paths, and those paths by the variables' names."""
-    rest, paths = with_variables(text) if _XPATH_START.match(text) else (text, {})
+    """An HTML selector with variables in place of its absolute paths, and those paths by the variables' names.
+
+    What starts at the top of the page can then be looked for once, and not for every item.
+    """
+    rest, paths = _with_variables(text) if _XPATH_START.match(text) else (text, {})
     return etree.XPath(rest, smart_strings=False, regexp=False) if paths else html_selector(text), paths
+
+
+@lru_cache(maxsize=4096)
+def _is_absolute(xpath: str) -> bool:
+    """Whether it gives the same from anywhere on a page, as `//h1` and `string((//h1)[1])` do."""
+    outline = regex.sub(_PREDICATE, "", _QUOTED.sub("0", xpath))
+    return bool(_NOTHING_OF_THE_ITEM.fullmatch(_STEPS.sub(" 0 ", outline)))
+
+
+@lru_cache(maxsize=4096)
+def _with_variables(xpath: str) -> tuple[str, dict[str, str]]:
+    """The XPath with a variable in place of each absolute path to elements, and those paths by the variables' names."""
+    without_quotes = _QUOTED.sub(lambda quoted: "0" * len(quoted[0]), xpath)
+    paths: dict[str, str] = {}
+    for number, found in enumerate(reversed(list(_PATH_TO_ELEMENTS.finditer(without_quotes)))):
+        paths[f"path{number}"] = xpath[found.start() : found.end()]
+        xpath = f"{xpath[: found.start()]}($path{number}){xpath[found.end() :]}"
+    return xpath, paths
 
 
 def _from_css(css: str) -> str:

@@ -13,15 +13,20 @@ from matching.rules import Rules
 from scraping.config.credentials import TYPED_IS_REFUSED, TypedCredential, lift_typed
 from scraping.config.schema import (
     Address,
+    Detail,
     Fault,
     FieldLocators,
+    Headers,
+    Job,
+    Layout,
+    Limits,
     Locator,
     OneOrMany,
+    Paging,
     Pattern,
     check_selectors,
     unknown_key,
 )
-from scraping.config.sections import Detail, Headers, Job, Layout, Limits, Paging
 from scraping.config.yaml_text import dump_yaml, load_yaml
 from scraping.sheets.options import SheetOptions
 

@@ -17,10 +17,10 @@ from matching.names.shape import is_same_name
 from matching.names.wordlists import WordRole, role_of
 from matching.rules import Rules
 from scraping.config.source import Source
+from scraping.crawl.reader import parse_in_worker
 from scraping.errors import PageFailed, PageMissing, PageRefused, Stopped
 from scraping.extract.headings import LONGEST, check_page, heading_parts
 from scraping.page.text import text_of
-from scraping.reading.workers import parse_in_worker
 from scraping.web.addresses import OwnSite, host_of, web_link
 from scraping.web.fetcher import Fetcher, Request
 from scraping.web.page import Page

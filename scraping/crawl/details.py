@@ -11,16 +11,16 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from matching.model.listing import Note
-from scraping.config.sections import Detail
+from scraping.config.schema import Detail
 from scraping.config.source import Source
+from scraping.crawl.cache import ParsedPage
+from scraping.crawl.reader import Fetched, ScrapeReader
 from scraping.errors import PageFailed, PageMissing, PageRefused
 from scraping.extract.facts.qualifiers import audience_in
 from scraping.extract.headings import is_not_a_course
 from scraping.extract.locators import Row, Scope, open_page, read_rows
 from scraping.extract.quotes import PageWords, values_in
 from scraping.page.text import text_of
-from scraping.reading.reader import Fetched, ScrapeReader
-from scraping.reading.reading import Reading
 from scraping.web.fetcher import Request
 from scraping.web.page import Page
 from scraping.web.secrets import Echoes
@@ -100,7 +100,7 @@ class DetailPages:
                 completed.append(self._completed(link, pages[link], outcome))
         return completed
 
-    def _read_next(self, links: list[str], pages: dict[str, list[Row]]) -> list[Reading | PageFailed]:
+    def _read_next(self, links: list[str], pages: dict[str, list[Row]]) -> list[ParsedPage | PageFailed]:
         """The first page, and those that arrive straight after it. While the site refuses us, one at a time."""
         fetched: list[Fetched] = []
         until = time.monotonic() + GATHERING_SECONDS
@@ -116,8 +116,8 @@ class DetailPages:
                 break
         return self._reader.read_together(fetched)
 
-    def _completed(self, link: str, rows: list[Row], outcome: Reading | PageFailed) -> Completed:
-        if isinstance(outcome, Reading):
+    def _completed(self, link: str, rows: list[Row], outcome: ParsedPage | PageFailed) -> Completed:
+        if isinstance(outcome, ParsedPage):
             self._refusals = 0
             return Completed(link, outcome.rows)
         if isinstance(outcome, PageRefused):
@@ -143,9 +143,9 @@ class _DetailParser:
         self._link_fields = link_fields
         self._quoting = quoting
 
-    def parse(self, page: Page, link: str, rows: list[Row]) -> Reading:
+    def parse(self, page: Page, link: str, rows: list[Row]) -> ParsedPage:
         self._check_landing(link, page)
-        return Reading(page.url, self._read(page, rows))
+        return ParsedPage(page.url, self._read(page, rows))
 
     def _check_landing(self, link: str, page: Page) -> None:
         if page.url != link.partition("#")[0]:

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from urllib.parse import quote
 
-from scraping.config.schema import Locator
-from scraping.config.sections import Job
+from scraping.config.schema import Job, Locator
 from scraping.crawl.paging import json_request
+from scraping.crawl.reader import parse_in_worker
 from scraping.errors import PageFailed, Stopped, TryAgain
 from scraping.extract.locators import Scope
-from scraping.reading.workers import parse_in_worker
 from scraping.web.fetcher import Fetcher, Request
 from scraping.web.page import Page
 

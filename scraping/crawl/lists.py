@@ -1,19 +1,21 @@
-"""Reads a list, page after page, and knows where it ends."""
+"""Reads a list, or each list of an index, page after page, and knows where it ends."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from scraping.config.schema import Layout, Locator
 from scraping.config.source import SCHEMA_ORG, Source
-from scraping.crawl.cut_off import html_is_cut_off
+from scraping.crawl.cache import ParsedPage
 from scraping.crawl.outcome import ListShape
 from scraping.crawl.paging import first_position, page_request
+from scraping.crawl.reader import Reader
 from scraping.errors import PageFailed, PageMissing, PageRefused
 from scraping.extract.locators import Row, Scope, open_page, read_rows
 from scraping.extract.quotes import PageWords, values_in
-from scraping.reading.reading import Reader, Reading
 from scraping.web.addresses import web_link
 from scraping.web.fetcher import Request
 from scraping.web.page import Page
@@ -26,6 +28,11 @@ _NOT_THE_TOTAL = re.compile(
     r"|\b20\d\d[/–-](?:20)?\d\d\b",
     re.IGNORECASE,
 )
+
+_DOCUMENT = re.compile(r"<(?:!doctype html|html|body)\b", re.IGNORECASE)
+_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+# HTML lets a page leave out many end tags, those of `html` and `body` among them, but never these.
+_CONTAINER = re.compile(r"<(/?)(div|ul|ol|dl|table|main|section|article|select|script)\b", re.IGNORECASE)
 
 
 class ListPage(NamedTuple):
@@ -46,30 +53,22 @@ class ListPage(NamedTuple):
     """The first address of its list, if an index led there."""
 
 
-def read_list(reader: Reader, source: Source, url: str, *, may_be_empty: bool = False) -> Iterator[ListPage]:
-    """Raises PageFailed at the first page that cannot be read: a list with a hole in it is no list."""
-    numbered = source.paging is not None and source.paging.by != "cursor"
-    seen: set[frozenset[tuple[str, str]]] = set()
-    total, repeats = None, 0
-    for reading in (_numbered_pages if numbered else _linked_pages)(reader, source, url, may_be_empty=may_be_empty):
-        is_first = not seen
-        identities = [frozenset(values_in(row).items()) for row in reading.rows]
-        rows = [row for row, identity in zip(reading.rows, identities, strict=True) if identity not in seen]
-        seen.update(identities)
-        total = reading.total if is_first else total
-        yield ListPage(
-            rows,
-            total if is_first else None,
-            url=reading.url,
-            is_cut_off=reading.is_cut_off,
-            is_repeat=bool(reading.rows) and not rows,
-            is_last=not numbered and not reading.onward,
-            batches=reading.batches,
-        )
-        # One repeat is not yet the end: page 1 repeats the first page of a site that counts from 1.
-        repeats = 0 if rows else repeats + 1
-        if repeats == 2 or (numbered and total is not None and len(seen) == total):
-            return
+def read_lists(reader: Reader, source: Source, url: str) -> Iterator[ListPage]:
+    """The pages of the list at this address or, if the source has an `index`, of each list that it leads to."""
+    if not source.index:
+        yield from _read_list(reader, source, url)
+        return
+    layout = Layout(kind=source.kind, browser=source.browser)
+    index = reader.read(
+        Request(url), layout, partial(_parse_index, layout=layout, way=source.index, url=url), about="index"
+    )
+    if source.index_has_courses:
+        yield from _read_linked_list(reader, source, url)
+    for link in index.links:
+        for page in _read_linked_list(reader, source, link):
+            if page.url == index.url and "#" not in link and not source.index_has_courses:
+                raise PageFailed(link, "leads back to the index")
+            yield page
 
 
 def shape_of(pages: Sequence[ListPage], source: Source, url: str) -> ListShape:
@@ -102,34 +101,60 @@ def stated_number(text: str) -> int | None:
     return max([number for number in numbers if not 2000 <= number <= 2100] or numbers, default=None)
 
 
-def _linked_pages(reader: Reader, source: Source, url: str, *, may_be_empty: bool) -> Iterator[Reading]:
+def _read_list(reader: Reader, source: Source, url: str, *, may_be_empty: bool = False) -> Iterator[ListPage]:
+    """Raises PageFailed at the first page that cannot be read: a list with a hole in it is no list."""
+    numbered = source.paging is not None and source.paging.by != "cursor"
+    seen: set[frozenset[tuple[str, str]]] = set()
+    total, repeats = None, 0
+    for parsed in (_numbered_pages if numbered else _linked_pages)(reader, source, url, may_be_empty=may_be_empty):
+        is_first = not seen
+        identities = [frozenset(values_in(row).items()) for row in parsed.rows]
+        rows = [row for row, identity in zip(parsed.rows, identities, strict=True) if identity not in seen]
+        seen.update(identities)
+        total = parsed.total if is_first else total
+        yield ListPage(
+            rows,
+            total if is_first else None,
+            url=parsed.url,
+            is_cut_off=parsed.is_cut_off,
+            is_repeat=bool(parsed.rows) and not rows,
+            is_last=not numbered and not parsed.onward,
+            batches=parsed.batches,
+        )
+        # One repeat is not yet the end: page 1 repeats the first page of a site that counts from 1.
+        repeats = 0 if rows else repeats + 1
+        if repeats == 2 or (numbered and total is not None and len(seen) == total):
+            return
+
+
+def _linked_pages(reader: Reader, source: Source, url: str, *, may_be_empty: bool) -> Iterator[ParsedPage]:
     request = page_request(source, url, first_position(source, url))
     followed = {url}
     while True:
-        reading = _read(reader, source, request, may_be_empty=may_be_empty)
-        yield reading
-        if not reading.onward or reading.onward in followed:
+        parsed = _read(reader, source, request, may_be_empty=may_be_empty)
+        yield parsed
+        if not parsed.onward or parsed.onward in followed:
             return
-        followed.add(reading.onward)
+        followed.add(parsed.onward)
         # An API may end on an empty page, but a link to an HTML page with no courses is a broken page.
         may_be_empty = source.reads_json
-        request = page_request(source, url, reading.onward) if source.paging else page_request(source, reading.onward)
+        request = page_request(source, url, parsed.onward) if source.paging else page_request(source, parsed.onward)
 
 
-def _numbered_pages(reader: Reader, source: Source, url: str, *, may_be_empty: bool) -> Iterator[Reading]:
+def _numbered_pages(reader: Reader, source: Source, url: str, *, may_be_empty: bool) -> Iterator[ParsedPage]:
     by_offset = source.paging is not None and source.paging.by == "offset"
     start = first_position(source, url)
-    reading = _read(reader, source, page_request(source, url, start), may_be_empty=may_be_empty)
+    parsed = _read(reader, source, page_request(source, url, start), may_be_empty=may_be_empty)
     position, gap = int(start or 0), None
-    full_size = size = len(reading.rows)
-    yield reading
+    full_size = size = len(parsed.rows)
+    yield parsed
     while full_size:
         # An offset moves on by what came back, since a site may cap the size that was asked for.
         position += size if by_offset else 1
         request = page_request(source, url, position)
         try:
-            reading = _read(reader, source, request, may_be_empty=True)
-            if not (reading.rows or source.reads_json):
+            parsed = _read(reader, source, request, may_be_empty=True)
+            if not (parsed.rows or source.reads_json):
                 raise PageMissing(request.url, "has no courses, though the page after it has")
         except PageMissing as missing:
             # Many sites end their list with a 404 or an empty page. It was a hole if the page after it has courses.
@@ -137,23 +162,23 @@ def _numbered_pages(reader: Reader, source: Source, url: str, *, may_be_empty: b
                 return
             gap = missing
             continue
-        if not reading.rows:
+        if not parsed.rows:
             return
         if gap:
             raise gap
-        size, gap = len(reading.rows), None
-        yield reading
+        size, gap = len(parsed.rows), None
+        yield parsed
 
 
-def _read(reader: Reader, source: Source, request: Request, *, may_be_empty: bool) -> Reading:
-    parse = partial(_parse, source=source, quoting=reader.quoting, may_be_empty=may_be_empty)
-    reading = reader.read(request, source, parse, about=("list", may_be_empty))
+def _read(reader: Reader, source: Source, request: Request, *, may_be_empty: bool) -> ParsedPage:
+    parse = partial(_parse_list, source=source, quoting=reader.quoting, may_be_empty=may_be_empty)
+    parsed = reader.read(request, source, parse, about=("list", may_be_empty))
     if source.kind == "json" and not (source.paging or source.next):
-        return replace(reading, onward=web_link(reading.next_url, reading.url))
-    return reading
+        return replace(parsed, onward=web_link(parsed.next_url, parsed.url))
+    return parsed
 
 
-def _parse(page: Page, source: Source, quoting: Echoes | None, *, may_be_empty: bool) -> Reading:
+def _parse_list(page: Page, source: Source, quoting: Echoes | None, *, may_be_empty: bool) -> ParsedPage:
     scope = open_page(page, source)
     items = _rows(scope, source, quoting)
     rows = [row for row in items if _is_entry(row, source)]
@@ -163,12 +188,12 @@ def _parse(page: Page, source: Source, quoting: Echoes | None, *, may_be_empty: 
     if not rows and (not may_be_empty or (items and source.reads_json)):
         raise PageFailed(page.url, _nothing_found(source, len(items)))
     total = stated_number(scope.text(source.total)) if source.total else None
-    is_cut_off = source.kind == "html" and html_is_cut_off(page.text)
+    is_cut_off = source.kind == "html" and _is_cut_off(page.text)
     if source.paging:
         onward = scope.text(source.paging.cursor) if source.paging.cursor else ""
     else:
         onward = scope.link(source.next) if source.next else ""
-    return Reading(page.url, rows, total=total, onward=onward, is_cut_off=is_cut_off, batches=page.batches)
+    return ParsedPage(page.url, rows, total=total, onward=onward, is_cut_off=is_cut_off, batches=page.batches)
 
 
 def _rows(page: Scope, source: Source, quoting: Echoes | None) -> list[Row]:
@@ -196,3 +221,34 @@ def _nothing_found(source: Source, items: int) -> str:
         return f"has nothing that matches item `{source.item}`"
     field = "name" if source.fields.name else "url"
     return f"has {items:,} of item `{source.item}`, but none with a {field} at {source.fields.given().get(field, '')}"
+
+
+def _parse_index(page: Page, layout: Layout, way: Locator, url: str) -> ParsedPage:
+    links = open_page(page, layout).links(way)
+    if not layout.browser:  # Only a page's scripts can choose a list by the fragment.
+        links = [link.partition("#")[0] for link in links]
+    links = [link for link in dict.fromkeys(links) if link not in (url, page.url)]
+    if not links:
+        raise PageFailed(page.url, f"has no link to a list at index {way}")
+    return ParsedPage(page.url, links=links)
+
+
+def _read_linked_list(reader: Reader, source: Source, url: str) -> Iterator[ListPage]:
+    """A letter may have no courses, so whether an empty list is a fault is left to the health checks."""
+    entries, total = 0, 0
+    for page in _read_list(reader, source, url, may_be_empty=True):
+        entries += len(page.rows)
+        total = page.stated_total or total
+        yield page._replace(list_url=url)
+    if entries < total:
+        raise PageFailed(url, f"states {total:,} courses, but only {entries:,} were found. Check the source's paging")
+
+
+def _is_cut_off(text: str) -> bool:
+    """A server that fails while writing a page can still call its reply whole."""
+    if _END.search(text):
+        return False
+    if re.match(r"</?[a-zA-Z][^>]*\Z", text[text.rfind("<") :]):
+        return True
+    tags = Counter((name.lower(), slash) for slash, name in _CONTAINER.findall(text))
+    return bool(_DOCUMENT.search(text)) and any(tags[name, ""] > tags[name, "/"] for name, _ in tags)

@@ -4,36 +4,40 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from itertools import groupby, islice
 
 from matching.fields.kinds.date import without_ambiguity
 from matching.model.evidence import Sighting
 from matching.model.listing import Listing
-from scraping.config.sections import Detail, Job
+from scraping.config.schema import Detail, Job
 from scraping.config.source import Source
+from scraping.crawl.cache import PageCache, ScrapeCache, recall_names
 from scraping.crawl.deleted_pages import as_a_visitor, look_at_pages
 from scraping.crawl.details import Completed, DetailPages, by_detail_page, site_heading, unknown
-from scraping.crawl.files import read_sheet
-from scraping.crawl.indexes import read_lists
+from scraping.crawl.files import read_sheet, sheet_as_list
 from scraping.crawl.jobs import job_states, start_job, with_id
-from scraping.crawl.known_names import recall_names
-from scraping.crawl.lists import ListPage, entry_name, shape_of
+from scraping.crawl.lists import ListPage, entry_name, read_lists, shape_of
 from scraping.crawl.outcome import Scrape, Step
+from scraping.crawl.reader import ScrapeReader, parse_in_worker
 from scraping.crawl.sitemaps import read_sitemap
 from scraping.errors import PageRefused, ScrapeError, Stopped
 from scraping.extract.headings import is_not_a_course
 from scraping.extract.locators import Row
 from scraping.extract.quotes import quotes_in, values_in
-from scraping.reading.cache import KeptReadings, PageCache
-from scraping.reading.reader import ScrapeReader
 from scraping.sheets.dates import day_order
 from scraping.web.fetcher import Fetcher, Web
 from scraping.web.guard import Guard
+from scraping.web.pacing import Allowance
+from scraping.web.page import Page
 from scraping.web.visit import Visit, Visitor
+from scraping.workers import preload
 
 MAX_ENTRIES = 500_000
 MAX_WARNINGS = 20
 PROGRESS_SECONDS = 0.2
+
+preload(__name__)
 
 READERS = {"html": read_lists, "json": read_lists, "sitemap": read_sitemap, "sheet": read_sheet}
 
@@ -69,10 +73,8 @@ class Scraper(Visitor):
         # A sample is a trial of a source, which must not take the place of what the stored one has read.
         cache = self._cache if sample is None else None
         with closing(self.visit(source, cancelled)) as visit:
-            readings = (
-                None if cache is None else KeptReadings(cache, source, visit.fetcher.secrets.echoes, self._release)
-            )
-            reader = ScrapeReader(visit, readings, with_quotes=with_quotes)
+            entries = None if cache is None else ScrapeCache(cache, source, visit.fetcher.secrets.echoes, self._release)
+            reader = ScrapeReader(visit, entries, with_quotes=with_quotes)
             return _Scraping(source, visit, reader, on_step, sample).run(cache)
 
     def look_at(
@@ -84,6 +86,15 @@ class Scraper(Visitor):
 
     def visit(self, source: Source, cancelled: threading.Event | None = None) -> Visit:
         return Visit(self._web, source, cancelled or threading.Event())
+
+
+def read_upload(data: bytes, source: Source, cancelled: threading.Event | None = None) -> Scrape:
+    """A sheet that a person hands over, as a scrape. Raises BadInput for a sheet that cannot be read."""
+    allowance = Allowance(source.limits, cancelled or threading.Event())
+    try:
+        return parse_in_worker(partial(_parse_upload, source=source), Page("The sheet", data), allowance)
+    except Stopped as reason:
+        return Scrape(failures=[f"{reason}."], was_turned_away=True)
 
 
 class _Scraping:
@@ -229,10 +240,6 @@ class _Scraping:
             self._on_step(self._step)
 
 
-def as_listings(rows: list[Row], source: Source) -> list[Listing]:
-    return [listing for listing, _ in _listings_with_rows(rows, source)]
-
-
 def _listings_with_rows(rows: list[Row], source: Source) -> list[tuple[Listing, Row]]:
     """A course that is repeated counts once."""
     rows = _with_dates_settled([row for row in rows if "name" in row or "note" in row], source)
@@ -259,3 +266,12 @@ def _with_dates_settled(rows: list[Row], source: Source) -> list[Row]:
         for text in own
     }
     return [{field: settled.get((field, text), text) for field, text in row.items()} for row in rows]
+
+
+def _parse_upload(sheet: Page, source: Source) -> Scrape:
+    listed = sheet_as_list(sheet.body, source)
+    rows = [row for row in listed.rows if not is_not_a_course(row.get("name", ""))]
+    warnings = list(listed.warnings)
+    if left_out := len(listed.rows) - len(rows):
+        warnings.append(f"Left out {left_out:,} rows whose names are not courses, such as error pages' headings.")
+    return Scrape([listing for listing, _ in _listings_with_rows(rows, source)], warnings=warnings)

@@ -10,10 +10,11 @@ from functools import partial
 from lxml import etree
 
 from scraping.config.source import Source
+from scraping.crawl.cache import ParsedPage
 from scraping.crawl.lists import ListPage
+from scraping.crawl.reader import Reader
 from scraping.errors import PageFailed
 from scraping.extract.locators import find
-from scraping.reading.reading import Reader, Reading
 from scraping.web.addresses import web_link
 from scraping.web.fetcher import Request
 from scraping.web.page import Page
@@ -23,23 +24,23 @@ from scraping.web.transport import check_size
 def read_sitemap(reader: Reader, source: Source, url: str) -> Iterator[ListPage]:
     sitemaps, known, courses = [url], {url}, 0
     for sitemap in sitemaps:
-        reading = reader.read(Request(sitemap), source, partial(_parse, source=source), about="sitemap")
-        if reading.links:
-            sitemaps += [link for link in dict.fromkeys(reading.links) if link not in known]
-            known.update(reading.links)
+        parsed = reader.read(Request(sitemap), source, partial(_parse, source=source), about="sitemap")
+        if parsed.links:
+            sitemaps += [link for link in dict.fromkeys(parsed.links) if link not in known]
+            known.update(parsed.links)
         else:
-            courses += len(reading.rows)
-            yield ListPage(reading.rows)
+            courses += len(parsed.rows)
+            yield ListPage(parsed.rows)
     if not courses:
         raise PageFailed(url, f"has no address that matches `{source.match}`" if source.match else "has no addresses")
 
 
-def _parse(page: Page, source: Source) -> Reading:
+def _parse(page: Page, source: Source) -> ParsedPage:
     root = parse_sitemap(page, source)
     links = [link for place in root.iterfind("*/{*}loc") if (link := web_link(place.text or "", page.url))]
     if etree.QName(root).localname == "sitemapindex":
-        return Reading(page.url, links=links)
-    return Reading(page.url, [{"url": link} for link in links if not source.match or find(source.match, link)])
+        return ParsedPage(page.url, links=links)
+    return ParsedPage(page.url, [{"url": link} for link in links if not source.match or find(source.match, link)])
 
 
 def parse_sitemap(page: Page, source: Source) -> etree._Element:

@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from scraping.config.schema import FieldLocators, Locator
-from scraping.config.sections import Detail
+from scraping.config.schema import Detail, FieldLocators, Locator
 from scraping.detect.draft import SourceDraft
 from scraping.detect.lists.evidence import sample
 from scraping.detect.sample import SiteSample

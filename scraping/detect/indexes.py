@@ -10,16 +10,14 @@ from urllib.parse import urlsplit
 from lxml.html import HtmlElement
 
 from matching.errors import BadInput
-from scraping.config.schema import Locator
-from scraping.config.sections import Layout
+from scraping.config.schema import Layout, Locator
 from scraping.config.source import SCHEMA_ORG
 from scraping.detect.css import select, selector_for
 from scraping.detect.lists.evidence import CLEAR, Found, sample
 from scraping.detect.lists.repeats import repeats_in
 from scraping.detect.lists.strays import leads_away
 from scraping.detect.page_list import list_in_html
-from scraping.detect.paging.buttons import button_after
-from scraping.detect.paging.html_paging import paging_guesses
+from scraping.detect.paging import button_after, html_guesses
 from scraping.detect.sample import SiteSample, courses_on
 from scraping.errors import PageFailed
 from scraping.extract import vocabulary as words
@@ -145,10 +143,10 @@ def _is_worth_trying(links: _Links, own: Found | None, page: Page) -> bool:
 
 def seems_paged(page: Page, layout: Layout) -> bool:
     if layout.reads_json or layout.item == SCHEMA_ORG:
-        return any(paging_guesses(open_page(page, Layout()), page.url, len(_names(page, layout))))
+        return any(html_guesses(open_page(page, Layout()), page.url, len(_names(page, layout))))
     scope = open_page(page, layout)
     items = [item.node for item in scope.items(str(layout.item))]
-    return any(paging_guesses(scope, page.url, len(items))) or button_after(items) is not None
+    return any(html_guesses(scope, page.url, len(items))) or button_after(items) is not None
 
 
 def _try(links: _Links, page: Page, own: Found | None, site: SiteSample) -> Index | None:

@@ -1,6 +1,6 @@
 """The few pages that detection asks for, all on the site of the address that it was given."""
 
-from scraping.config.sections import Layout
+from scraping.config.schema import Layout
 from scraping.config.source import SCHEMA_ORG
 from scraping.errors import PageFailed, ScrapeError
 from scraping.extract.locators import Row, open_page, read_rows

@@ -10,7 +10,7 @@ from matching.errors import BadInput
 from matching.fields.kinds.link import link_key
 from matching.model.listing import Listing
 from scraping.config.credentials import refuse_typed
-from scraping.config.sections import Layout
+from scraping.config.schema import Layout
 from scraping.config.source import SCHEMA_ORG, Source, parse_sources
 from scraping.crawl.files import parse_sheet
 from scraping.detect.details import add_details, sample_pages
@@ -18,9 +18,16 @@ from scraping.detect.draft import SourceDraft
 from scraping.detect.indexes import LISTS_TRIED, Index, find_index, find_other_letters, seems_paged
 from scraping.detect.lists.evidence import CLEAR, Found
 from scraping.detect.page_list import NoList, list_in_html, list_in_json
-from scraping.detect.paging import html_paging, json_paging
-from scraping.detect.paging.buttons import add_load_more, button_after
-from scraping.detect.paging.trial import add_paging, add_total
+from scraping.detect.paging import (
+    add_load_more,
+    add_paging,
+    add_total,
+    button_after,
+    html_guesses,
+    html_totals,
+    json_guesses,
+    json_totals,
+)
 from scraping.detect.sample import SiteSample, courses_on
 from scraping.detect.sitemaps import draft_sitemap, is_sitemap
 from scraping.errors import ScrapeError
@@ -143,14 +150,14 @@ def _draft_paging(draft: SourceDraft, page: Page, site: SiteSample, layout: Layo
     scope, count = open_page(page, layout), len(names)
     items = []
     if layout.reads_json:
-        totals = list(json_paging.stated_total(scope, count))
+        totals = list(json_totals(scope, count))
         is_short = any(total.number > count for total in totals)
         is_whole = bool(totals) and not is_short and all(total.number % 5 for total in totals)
-        guesses = () if is_whole else json_paging.paging_guesses(scope, page.url, count, is_short=is_short)
+        guesses = () if is_whole else json_guesses(scope, page.url, count, is_short=is_short)
     else:
         items = [item.node for item in scope.items(str(layout.item))] if layout.item != SCHEMA_ORG else []
-        totals = list(islice(html_paging.stated_total(scope, items, count), MOST_TOTALS))
-        guesses = html_paging.paging_guesses(scope, page.url, count)
+        totals = list(islice(html_totals(scope, items, count), MOST_TOTALS))
+        guesses = html_guesses(scope, page.url, count)
     if "index" in draft.settings:
         # The index gives each list's address, and a bare count on one list may be that of them all.
         guesses = (guess._replace(url="") for guess in guesses if guess.url in ("", page.url))

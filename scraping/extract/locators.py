@@ -15,8 +15,7 @@ from lxml.html import HtmlElement
 from matching.lazy import cached_property
 from matching.patterns import compile_pattern
 from scraping.config import selectors
-from scraping.config.schema import Locator
-from scraping.config.sections import Layout
+from scraping.config.schema import Layout, Locator
 from scraping.errors import PageFailed, Stopped
 from scraping.extract.facts.course_page import CoursePage
 from scraping.extract.headings import check_page

@@ -2,34 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
 from typing import Any, NamedTuple
 
 from matching.model.listing import Listing
 from matching.model.run import Hold
 from scraping.crawl.outcome import ListShape
+from scraping.health.holds import Sign
 
 RECENT_RUNS = 5
-A_FEW = 3
-
-
-class Sign(StrEnum):
-    """What a hold is about. The values are stored with runs."""
-
-    DROP = "drop"
-    BLANK = "blank"
-    SAME_LINKS = "same links"
-    REPLACED = "replaced"
-    UNREADABLE = "unreadable"
-    COLLAPSED = "collapsed"
-    SHUFFLED = "shuffled"
-    DOUBTFUL = "doubtful"
-    EARLIER = "earlier"
-    CUT_OFF = "cut off"
-    REPEATED_PAGE = "repeated page"
-    LAST_PAGE = "last page"
-    MISSING_LIST = "missing list"
-    NOT_IN_CATALOGUE = "not in the catalogue"
 
 
 class Measure(NamedTuple):

@@ -7,12 +7,10 @@ from matching.model.listing import Listing
 from matching.model.run import Hold
 from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape
-from scraping.health.counts import unlike_catalogue, unlike_good_runs
-from scraping.health.measures import A_FEW, Measure, Sign, measure
-from scraping.health.names import replaced
-from scraping.health.pages import incomplete
-from scraping.health.values import implausible
-from scraping.health.wording import with_item
+from scraping.health.completeness import incomplete, unlike_catalogue, unlike_good_runs
+from scraping.health.holds import A_FEW, Sign, with_item
+from scraping.health.measures import Measure, measure
+from scraping.health.plausibility import implausible, replaced
 
 # A reviewer accepted the drop that they saw, not a further one.
 ACCEPTED_SHARE = 0.95

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 from matching.fields.field import Field
 from matching.model.learning import FieldReport, SampledCourse
-from scraping.config.schema import FieldLocators, Locator
-from scraping.config.sections import Detail
+from scraping.config.schema import Detail, FieldLocators, Locator
 from scraping.config.source import SCHEMA_ORG, Source
 from scraping.extract.locators import Row
 from scraping.learn.agreement import Agreement, Fit, compare

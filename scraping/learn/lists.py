@@ -6,8 +6,7 @@ from itertools import islice, permutations
 
 from lxml.html import HtmlElement
 
-from scraping.config.schema import FieldLocators, Locator
-from scraping.config.sections import Layout
+from scraping.config.schema import FieldLocators, Layout, Locator
 from scraping.config.source import SCHEMA_ORG
 from scraping.detect.css import classes, selector_for
 from scraping.detect.lists.evidence import CLEAR, Evidence, Found, sample

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import unquote, urljoin, urlsplit
 
-from scraping.config.sections import Layout
+from scraping.config.schema import Layout
 from scraping.config.source import Source
 from scraping.errors import PageFailed, PageRefused
 from scraping.extract import vocabulary as words

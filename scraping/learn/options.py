@@ -7,8 +7,7 @@ from typing import NamedTuple
 from lxml.html import HtmlElement
 
 from matching.fields.field import Field
-from scraping.config.schema import FieldLocators, Locator
-from scraping.config.sections import Detail
+from scraping.config.schema import Detail, FieldLocators, Locator
 from scraping.detect.css import classes, selector_for
 from scraping.detect.lists.strays import without_strays
 from scraping.errors import ScrapeError

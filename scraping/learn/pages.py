@@ -5,12 +5,12 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
-from scraping.config.sections import Layout
+from scraping.config.schema import Layout
 from scraping.config.source import Source
+from scraping.crawl.cache import ParsedPage as Reading
 from scraping.crawl.lists import ListPage
 from scraping.crawl.scraper import READERS
 from scraping.errors import PageMissing, PageRefused, ScrapeError, Stopped
-from scraping.reading.reading import Reading
 from scraping.web.fetcher import Request
 from scraping.web.page import Page
 from scraping.web.secrets import Echoes

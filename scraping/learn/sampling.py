@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from scraping.config.schema import Locator
-from scraping.config.sections import Detail
+from scraping.config.schema import Detail, Locator
 from scraping.config.source import SCHEMA_ORG, Source
 from scraping.crawl.outcome import Step
 from scraping.detect.lists.evidence import sample

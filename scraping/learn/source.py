@@ -11,8 +11,7 @@ from matching.model.learning import FieldReport, Learnt
 from matching.model.listing import Listing
 from matching.rules import Rules
 from scraping.config.credentials import refuse_typed
-from scraping.config.schema import FieldLocators, Locator
-from scraping.config.sections import Detail, Layout
+from scraping.config.schema import Detail, FieldLocators, Layout, Locator
 from scraping.config.source import SCHEMA_ORG, Source, dump_source, parse_stored_sources
 from scraping.crawl.outcome import Step
 from scraping.detect.sample import courses_on

@@ -1,13 +1,15 @@
 """Fetches pages for one scrape: robots.txt, pacing, retries, redirects and revalidation."""
 
 import threading
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from http.client import responses
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
+from protego import Protego
 from requests.utils import parse_header_links
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
@@ -15,14 +17,13 @@ from urllib3.util import Retry
 from scraping.config.source import Source
 from scraping.errors import PageFailed, PageMissing, PageRefused, TryAgain
 from scraping.web.addresses import OwnSite, host_of
-from scraping.web.allowance import Allowance
 from scraping.web.guard import Guard
-from scraping.web.pacing import Pace, Turns
+from scraping.web.pacing import Allowance, Pace, Turns
 from scraping.web.page import Page
-from scraping.web.robots import AGENT, Robots
 from scraping.web.secrets import Secrets
 from scraping.web.transport import Reply, Transport
 
+AGENT = "IntakeWatcher"
 USER_AGENT = f"{AGENT}/0.1 (checks course listings for changes; obeys robots.txt)"
 MOST_BROWSERS = 4
 POLITE_DELAY = 0.5
@@ -36,6 +37,10 @@ _ALWAYS = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip, deflate"}
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING = (408, 429, 500, 502, 503, 504)
 
+ROBOTS_KEEP_SECONDS = 3600
+ROBOTS_MAX_CHARACTERS = 512 * 1024
+"""As much as RFC 9309 asks a crawler to read."""
+
 
 class Request(NamedTuple):
     url: str
@@ -47,6 +52,31 @@ class Request(NamedTuple):
     """False for a call that starts or polls a job, which is neither cached nor counted."""
     with_secrets: bool = False
     """Whether the secrets that its address names may be filled in. The fetcher decides."""
+
+
+class Robots:
+    """What one origin's robots.txt allows, remembered between scrapes."""
+
+    def __init__(self) -> None:
+        self._rules = Protego.parse("")
+        self._expires = float("-inf")
+        self._downloading = Turns(1)
+
+    def refresh(self, download: Callable[[], str], allowance: Allowance) -> None:
+        if (arrived := time.monotonic()) <= self._expires:
+            return
+        with self._downloading.take(allowance.check_not_stopped):
+            allowance.excuse(arrived, time.monotonic())
+            if time.monotonic() > self._expires:
+                self._rules = Protego.parse(download()[:ROBOTS_MAX_CHARACTERS])
+                self._expires = time.monotonic() + ROBOTS_KEEP_SECONDS
+
+    def allows(self, url: str) -> bool:
+        return self._rules.can_fetch(url, AGENT)
+
+    @property
+    def crawl_delay(self) -> float:
+        return self._rules.crawl_delay(AGENT) or 0
 
 
 class Web:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Protocol
 
-from scraping.config.sections import Layout
+from scraping.config.schema import Layout
 from scraping.config.source import Source
 from scraping.errors import Stopped
 from scraping.web.addresses import web_link
@@ -16,7 +16,7 @@ from scraping.web.fetcher import Fetcher, Request, Web
 from scraping.web.page import Page
 
 if TYPE_CHECKING:
-    from scraping.web.browser.chromium import Chromium
+    from scraping.web.browser import Chromium
 
 BROWSER_TURN_SECONDS = 60
 """After this long, a visit gives up its browser between two pages if others are waiting for one."""
@@ -84,7 +84,7 @@ class Visit:
 
     def _start_browser(self) -> "Chromium":
         program = find_chromium()
-        from scraping.web.browser.chromium import Chromium
+        from scraping.web.browser import Chromium
 
         allowance, arrived = self.fetcher.allowance, time.monotonic()
         self._browser_turn.enter_context(self._browsers.take(allowance.check_not_stopped))

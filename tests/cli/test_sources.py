@@ -3,7 +3,7 @@
 import pytest
 from openpyxl import load_workbook
 
-from bot.workflow.sources.site_sheet import read_sites
+from bot.workflow.sources.onboarding import read_sites
 from matching.errors import BadInput
 from tests.support.courses import make_courses, show
 from tests.support.team import course_names

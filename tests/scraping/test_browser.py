@@ -44,7 +44,7 @@ def test_data_that_fails_to_load_fails_the_page(site, chromium):
 
 
 def test_a_page_that_never_stops_asking_is_given_up(site, chromium, monkeypatch):
-    monkeypatch.setattr("scraping.web.browser.chromium.MOST_REQUESTS", 5)
+    monkeypatch.setattr("scraping.web.browser.MOST_REQUESTS", 5)
     site["/courses"], site["/ping"] = "<script>setInterval(() => fetch('/ping'), 20)</script>", ""
     assert "more than 5 requests" in failure(scrape(site, BROWSER))
 

@@ -3,8 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from scraping.config.schema import FieldLocators, Locator
-from scraping.config.sections import Detail, Job, Limits, Paging
+from scraping.config.schema import Detail, FieldLocators, Job, Limits, Locator, Paging
 from scraping.config.source import Source, dump_source, parse_sources
 from scraping.crawl.scraper import Scraper
 from tests.support.scraping import LOOPBACK

@@ -10,9 +10,9 @@ from functools import partial
 
 import pytest
 
-from bot.workflow.sources.previews import detect
+from bot.workflow.sources.drafts import detect
+from scraping.crawl import reader as workers
 from scraping.crawl.scraper import Scraper
-from scraping.reading import workers
 from scraping.web import fetcher
 from scraping.workers import CORES, FOR_RUNS, WorkerDied
 from tests.support.operations import statuses

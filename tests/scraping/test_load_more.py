@@ -13,7 +13,7 @@ FETCH = "const more = await (await fetch('/more?page=' + ++page)).json();"
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch, chromium):
-    monkeypatch.setattr("scraping.web.browser.chromium.QUIET_LOOKS", 3)
+    monkeypatch.setattr("scraping.web.browser.QUIET_LOOKS", 3)
 
 
 def finder(site, on_click, *batches):

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 import pytest
 
 from scraping.crawl.scraper import Scraper
-from scraping.web import allowance, pacing
+from scraping.web import pacing
 from tests.support.scraping import LOOPBACK, PAGED, SIMPLE, Pages, failure, names, scrape, source_at
 from tests.support.site import Reply, course_list
 
@@ -33,7 +33,6 @@ class Clock:
 @pytest.fixture
 def clock(monkeypatch):
     monkeypatch.setattr(pacing, "time", clock := Clock())
-    monkeypatch.setattr(allowance, "time", clock)
     return clock
 
 

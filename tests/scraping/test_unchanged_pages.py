@@ -5,8 +5,8 @@ import pytest
 
 from matching.fields.registry import BUILT_IN, Fields
 from scraping.config.source import dump_source, parse_sources
+from scraping.crawl import reader
 from scraping.crawl.scraper import Scraper
-from scraping.reading import reader
 from tests.support.scraping import API, LOOPBACK, SIMPLE, Pages, names, results, source_at
 from tests.support.site import Reply, course_list
 
@@ -28,13 +28,13 @@ class CountedPages(Pages):
 @pytest.fixture
 def parsed(monkeypatch):
     """The last part of the address of each page that went to a worker."""
-    pages, parse_together = [], reader.parse_together
+    pages, parse_together = [], reader._parse_together
 
     def noted(some, allowance):
         pages.extend(page.url.rpartition("/")[2] for _, page in some)
         return parse_together(some, allowance)
 
-    monkeypatch.setattr(reader, "parse_together", noted)
+    monkeypatch.setattr(reader, "_parse_together", noted)
     return pages
 
 

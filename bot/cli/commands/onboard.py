@@ -24,8 +24,7 @@ from matching.model.run import RunStep
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
-    from bot.workflow.sources.onboarding import Drafted
-    from bot.workflow.sources.site_sheet import Site
+    from bot.workflow.sources.onboarding import Drafted, Site
 
 STEP = "Draft the sources"
 ROWS_SHOWN = 25
@@ -43,9 +42,8 @@ def onboard(
     """Draft a source for each name and address in a sheet, and report on each. Run it again to resume."""
     prepare_to_read_pages()
     from bot.wiring import open_context
-    from bot.workflow.sources.onboarding import already_added, draft_all, onboarding_workbook
+    from bot.workflow.sources.onboarding import already_added, draft_all, onboarding_workbook, read_sites
     from bot.workflow.sources.schedule import read_schedule
-    from bot.workflow.sources.site_sheet import read_sites
 
     sites = read_sites(read_file(file), encoding)
     if every:

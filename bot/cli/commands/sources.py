@@ -13,7 +13,7 @@ from matching.model.run import RunStep
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
-    from bot.workflow.sources.previews import Preview
+    from bot.workflow.sources.drafts import Preview
     from scraping.config.source import Source
     from scraping.crawl.scraper import Scraper
 
@@ -33,8 +33,7 @@ def add(
     """Check and store sources. One with the same name is replaced."""
     from bot.settings import load_fields
     from bot.wiring import open_context
-    from bot.workflow.sources.names import TakenNames
-    from bot.workflow.sources.stored import read_sources, save_source
+    from bot.workflow.sources.stored import TakenNames, read_sources, save_source
 
     fields = load_fields()
     sources = [source for path in files for file in _files_in(path) for source in read_sources(read_file(file), fields)]
@@ -92,7 +91,7 @@ def test(
 ) -> None:
     """Show what a source reads, with a few of its detail pages, or a line for each of many. Nothing is stored."""
     prepare_to_read_pages()
-    from bot.workflow.sources.previews import preview, preview_all
+    from bot.workflow.sources.drafts import preview, preview_all
 
     sources = _sources_of(file_or_name)
     with progress() as on_step:
@@ -123,8 +122,8 @@ def detect(
     """Work out a source file from an address, and print it."""
     prepare_to_read_pages()
     from bot.wiring import open_context
-    from bot.workflow.sources import previews
-    from bot.workflow.sources.learning import learn_source
+    from bot.workflow.sources import drafts as previews
+    from bot.workflow.sources.drafts import learn_source
 
     if not (name or catalogue_value):
         with progress() as on_step:

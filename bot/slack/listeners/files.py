@@ -9,8 +9,7 @@ from bot.slack.views.review_modals import proposal_modal
 from bot.slack.views.source_modals import file_modal
 from bot.workflow.decisions.workbook import apply_workbook, propose
 from bot.workflow.runs.requests import request_run
-from bot.workflow.sources.stored import find_source
-from bot.workflow.sources.uploads import store_upload
+from bot.workflow.sources.stored import find_source, store_upload
 from matching.errors import IntakeError
 from matching.model.run import Trigger
 

@@ -17,11 +17,12 @@ from bot.slack.views.text import safe
 from bot.workflow.context import digest_of
 from bot.workflow.decisions.history import rules_kept
 from bot.workflow.runs.requests import request_run
-from bot.workflow.sources import owners, previews, repairs
+from bot.workflow.sources import drafts as previews
+from bot.workflow.sources import owners, repairs
 from bot.workflow.sources import stored as sources
-from bot.workflow.sources.learning import learn_source
-from bot.workflow.sources.names import QUOTES
+from bot.workflow.sources.drafts import learn_source
 from bot.workflow.sources.status import health
+from bot.workflow.sources.stored import QUOTES
 from matching.errors import BadInput, IntakeError
 from matching.model.learning import Learnt
 from matching.model.run import Trigger

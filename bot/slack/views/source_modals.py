@@ -19,7 +19,7 @@ from bot.slack.views.blocks import (
 )
 from bot.slack.views.text import and_more, link, mention, prose, safe, whole
 from bot.workflow.context import digest_of
-from bot.workflow.sources.previews import Preview
+from bot.workflow.sources.drafts import Preview
 from bot.workflow.words import counted, facts
 from matching.model.learning import FieldReport, Learnt, SampledCourse
 

@@ -14,7 +14,7 @@ from matching.model.source import DeletedPage, SourceState
 from matching.questions.changes import intake_of
 from scraping.crawl.outcome import Scrape
 from scraping.health import Acceptance, Measure, Verdict, judge, measure, remember
-from scraping.health.measures import A_FEW, Sign
+from scraping.health.holds import A_FEW, Sign
 from storage.records.snapshots import Snapshot, pack_snapshot
 
 

@@ -25,7 +25,7 @@ from bot.workflow.workers import FOR_RUNS, in_worker
 from matching.errors import IntakeError
 from matching.model.run import Run, RunStep, Status, Trigger
 from matching.model.source import SourceState
-from scraping.crawl.uploads import read_upload
+from scraping.crawl.scraper import read_upload
 from scraping.web.pacing import Turns
 from scraping.workers import CORES
 from storage.records.findings import FindingFilter

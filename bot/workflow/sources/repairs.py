@@ -8,7 +8,7 @@ from functools import partial
 
 from bot.workflow.context import Context, DatabaseDown, digest_of
 from bot.workflow.outbox.messages import run_message_id, touch
-from bot.workflow.sources.learning import catalogue_listings
+from bot.workflow.sources.drafts import catalogue_listings
 from bot.workflow.sources.stored import definition, find_source, read_one_source, save_source
 from matching.errors import BadInput, IntakeError
 from matching.model.learning import Learnt

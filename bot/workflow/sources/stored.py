@@ -1,4 +1,4 @@
-"""Adding, finding and changing sources."""
+"""Adding, finding and changing the stored sources, and keeping each one's name and catalogue value its own."""
 
 from datetime import datetime
 from functools import lru_cache
@@ -6,7 +6,6 @@ from functools import lru_cache
 from rapidfuzz import fuzz, process
 
 from bot.workflow.context import Context
-from bot.workflow.sources.names import QUOTES, TakenNames, as_typed
 from bot.workflow.sources.schedule import read_schedule
 from matching.errors import BadInput
 from matching.fields.registry import Fields
@@ -14,10 +13,53 @@ from matching.model.source import SourceState
 from matching.rules import Rules
 from scraping.config.credentials import without_credentials
 from scraping.config.source import Source, dump_source, parse_sources, parse_stored_sources
+from scraping.crawl.scraper import read_upload
+
+QUOTES = "\"'“”‘’„«»`"
 
 LEAST_LIKENESS = 60
 """Out of 100. A name less alike than this is not offered as what was meant."""
 NO_SCHEDULE = ("", "never", "off", "none", "manual", "on request")
+
+
+def as_typed(name: str) -> str:
+    return " ".join(name.casefold().translate(dict.fromkeys(map(ord, QUOTES))).split())
+
+
+class TakenNames:
+    """Those of the stored sources, read once, so that adding thousands does not read them all for each."""
+
+    def __init__(self, context: Context) -> None:
+        sources, self._catalogue = context.store.sources, context.catalogue
+        names = sources.names()
+        self._names = {as_typed(name): name for name in names}
+        self._values = {name: name for name in names} | sources.catalogue_values()
+
+    def __contains__(self, name: str) -> bool:
+        return as_typed(name) in self._names
+
+    def take(self, source: Source) -> None:
+        twin = self._names.get(as_typed(source.name), source.name)
+        if twin != source.name:
+            raise BadInput(
+                f"Source {source.name}: name: it differs from “{twin}” only in case or quotes. Use that one."
+            )
+        self.check_catalogue_value(source)
+        self._names[as_typed(source.name)] = source.name
+        self._values[source.name] = source.catalogue_value or source.name
+
+    def check_catalogue_value(self, source: Source) -> None:
+        """Two sources with one value would each retire the other's listings."""
+        mapped, where = self._catalogue.mapping.sources, f"Source {source.name}: catalogue_value:"
+        if source.catalogue_value and self._catalogue.is_default:
+            raise BadInput(f"{where} it is for a mapped collection. The default one goes by the source's name.")
+        if source.catalogue_value and mapped.get(source.name, source.catalogue_value) != source.catalogue_value:
+            raise BadInput(f"{where} the mapping gives this source “{mapped[source.name]}”. Remove one of the two.")
+        if self._catalogue.is_default:
+            return
+        values, own = self._values | mapped, mapped.get(source.name) or source.catalogue_value or source.name
+        if other := next((name for name, value in values.items() if value == own and name != source.name), ""):
+            raise BadInput(f"{where} “{own}” belongs to “{other}” already, and each would retire the other's listings.")
 
 
 @lru_cache(maxsize=1024)
@@ -159,6 +201,13 @@ def remove_source(context: Context, state: SourceState) -> None:
     asked = [found.id for found in context.store.findings.summaries_of_source(state.id) if found.state == "open"]
     context.store.findings.close(asked, context.now())
     context.store.outbox.touch_showing(asked)
+
+
+def store_upload(context: Context, state: SourceState, sheet: bytes) -> str:
+    """Stores a sheet for the source's next run. One that cannot be read is the person's to fix, not a failed run."""
+    if failures := read_upload(sheet, definition(context, state)).failures:
+        raise BadInput(failures[0])
+    return context.store.files.put("upload", sheet, context.now())
 
 
 def _checked_schedule(words: str) -> str:

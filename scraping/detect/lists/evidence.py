@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from matching.lazy import cached_property
 from matching.text import fold
-from scraping.config.sections import Layout
+from scraping.config.schema import Layout
 from scraping.extract import vocabulary as words
 from scraping.extract.vocabulary import has_award, plain, share, share_with
 

@@ -7,8 +7,7 @@ from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 
-from scraping.config.schema import FieldLocators, Locator
-from scraping.config.sections import Layout
+from scraping.config.schema import FieldLocators, Layout, Locator
 from scraping.detect.css import classes, common_ancestor, is_about_looks, select, selector_for
 from scraping.detect.lists.columns import ListColumn, best_name, count_facts, fact_fields, with_award
 from scraping.detect.lists.evidence import CONVINCING, THOROUGH, Evidence, Found, sample, top_folder

@@ -1,20 +1,26 @@
-"""Finds the list of courses in a JSON value."""
+"""Finds the list of courses in a JSON reply, or in the JSON that a page holds in its scripts and attributes."""
 
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
-from scraping.config.schema import FieldLocators, Locator
-from scraping.config.sections import Layout
+from lxml.html import HtmlElement
+
+from scraping.config.schema import FieldLocators, Layout, Locator
 from scraping.config.source import SCHEMA_ORG
+from scraping.detect.css import selector_for, tag_of
 from scraping.detect.lists.columns import ListColumn, best_name, count_facts, fact_fields, with_award
 from scraping.detect.lists.evidence import CLEAR, CONVINCING, THOROUGH, Evidence, Found, sample
+from scraping.errors import ScrapeError
 from scraping.extract import vocabulary as words
-from scraping.extract.locators import Scope
+from scraping.extract.locators import Scope, open_page
 from scraping.extract.vocabulary import has_word, plain, share
 from scraping.json_tree import Node, jmespath_of, step, walk
+from scraping.web.page import Page
 
 DEEPEST_LIST = 10
 DEEPEST_FIELD = 4
@@ -28,6 +34,11 @@ _NOT_ITS_NAME = re.compile(
     r"department|facult|school|college|provider|institution|subject|categor|sort|seo|meta\b|image"
 )
 _FURNITURE = re.compile(r"\b(?:nav\w*|menus?|footer|header|breadcrumbs?|filters?|aggregations?|buckets|related)\b")
+
+SHORTEST = 80
+MOST_TRIED = 30
+_JSON_START = r"""(?=\[\s*\{\s*"|\{\s*")"""
+_ASSIGNMENT = re.compile(rf"(?<![\w$])([A-Za-z_$][\w$]{{0,60}})\s*[=:]\s*{_JSON_START}")
 
 
 def find_json_list(reply: Scope, *, is_whole_reply: bool) -> Found | None:
@@ -44,6 +55,37 @@ def find_stated_list(page: Scope) -> Found | None:
     names = [course["name"] for course in page.stated_courses() if "name" in course]
     layout = Layout(kind="json" if page.is_json else "html", item=SCHEMA_ORG)
     return Found(layout, Evidence(names, [], "courses", 0, CLEAR * 2)) if len(set(names)) > 1 else None
+
+
+def embedded_lists(page: Page) -> Iterator[Found]:
+    for value in islice(json_places(page.html), MOST_TRIED):
+        try:
+            found = find_json_list(open_page(page, Layout(embedded=value)), is_whole_reply=False)
+        except ScrapeError:  # It was JavaScript, and not JSON.
+            continue
+        if found:
+            yield replace(found, layout=found.layout.model_copy(update={"kind": "html", "embedded": value}))
+
+
+def json_places(root: HtmlElement) -> Iterator[Locator]:
+    """The longest first."""
+    texts = [(script.text or "", script, "") for script in root.iter("script")]
+    texts += [(text, each, name) for each in root.iter("*") for name, text in each.items() if text[:1] in ("[", "{")]
+    for text, element, attribute in sorted(texts, key=lambda each: -len(each[0])):
+        if len(text) < SHORTEST:
+            return
+        if re.fullmatch(r"[a-z][a-z0-9_-]*", attribute):
+            yield Locator(select=f"{selector_for([element])}::attr({attribute})")
+        elif re.fullmatch(r"[\w:.-]+", attribute):  # Such as Vue's `:courses`, which CSS cannot spell.
+            yield Locator(select=f"//{tag_of(element)}/@*[name()='{attribute}']")
+        elif attribute:
+            continue
+        elif re.match(rf"\s*{_JSON_START}", text):
+            yield Locator(select=_script_selector(element))
+        else:
+            for name in islice(dict.fromkeys(_ASSIGNMENT.findall(text)), 5):
+                pattern = rf"(?<![\w$]){re.escape(name)}\s*[=:]\s*([\[{{].*)"
+                yield Locator(select=f"script:contains('{name}')", pattern=pattern)
 
 
 def _records_by_path(reply: Any) -> dict[str, list[Any]]:
@@ -152,3 +194,11 @@ def _link_column(columns: Sequence[ListColumn]) -> ListColumn | None:
 
     best = max(columns, key=worth)
     return best if worth(best) > 0.5 else None
+
+
+def _script_selector(script: HtmlElement) -> str:
+    kind = script.get("type", "")
+    if script.get("id") or not re.fullmatch(r"[\w/+]+", kind):
+        return selector_for([script])
+    alike = [each for each in script.getroottree().iter("script") if each.get("type") == kind]
+    return f"script[type='{kind}']" if alike[0] is script else f"(//script[@type='{kind}'])[{alike.index(script) + 1}]"

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from scraping.config.schema import FieldLocators, Locator
-from scraping.config.sections import Layout
+from scraping.config.schema import FieldLocators, Layout, Locator
 from scraping.detect.css import selector_for
 from scraping.detect.lists.columns import ListColumn, best_name, fact_fields, with_award
 from scraping.detect.lists.evidence import sample, top_folder

@@ -12,7 +12,7 @@ from matching.fields.kinds.number import Number
 from scraping.config.schema import Locator
 from scraping.config.selectors import MAX_LENGTH
 from scraping.detect.css import select, tag_of
-from scraping.detect.lists.embedded import MOST_TRIED, json_places
+from scraping.detect.lists.json_lists import MOST_TRIED, json_places
 from scraping.extract.facts.qualifiers import is_label_of
 from scraping.extract.locators import find
 from scraping.extract.values import FACTS

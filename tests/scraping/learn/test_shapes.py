@@ -63,7 +63,7 @@ def test_a_repair_makes_one_index_of_an_address_for_each_letter(site):
 
 @pytest.mark.slow
 def test_a_repair_finds_a_redesigned_button(site, chromium, monkeypatch):
-    monkeypatch.setattr("scraping.web.browser.chromium.QUIET_LOOKS", 3)
+    monkeypatch.setattr("scraping.web.browser.QUIET_LOOKS", 3)
     script = f"this.insertAdjacentHTML('beforebegin', '{cards(ALL[8:])}'); this.remove()"
     site["/courses"] = f'<main>{cards(ALL[:8])}<button class=new onclick="{script}">Load more</button></main>'
     learnt = repair(site.url("/courses"), "browser: true\nload_more: .old")

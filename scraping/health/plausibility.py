@@ -1,4 +1,4 @@
-"""Holds a scrape in which most courses' values changed in a way that real ones do not.
+"""Holds a scrape whose names are not the source's courses, or whose values changed in a way that real ones do not.
 
 Each course is set against itself, so a list that gains or loses courses is not taken for one whose values moved.
 """
@@ -18,18 +18,23 @@ from matching.fields.reading.fees import VARIES
 from matching.fields.registry import KINDS, offering_of
 from matching.model.listing import Listing
 from matching.model.run import Hold
-from matching.names.key import name_key
+from matching.names.key import name_key, name_words
+from matching.names.wordlists import WordRole, role_of
 from matching.rules import Rules
 from scraping.config.source import Source
-from scraping.health.measures import A_FEW, Sign
-from scraping.health.wording import quoted, read_from
+from scraping.health.holds import A_FEW, Sign, quoted, read_from
 
-SAMPLE = 1_000
+SAMPLED_COURSES = 1_000
 LARGE_FACTOR = 1.3
 FAR_EARLIER_DAYS = 300
 
+KNOWN_SINCE_LAST_RUN = 0.5
+KNOWN_TO_THE_CATALOGUE = 0.25
+"""Lower, because a catalogue may be old, and may name courses in its own way."""
+SAMPLED_NAMES = 200
 
-class BeforeAndNow(NamedTuple):
+
+class _BeforeAndNow(NamedTuple):
     """One course's value, before and now."""
 
     old: str
@@ -37,12 +42,37 @@ class BeforeAndNow(NamedTuple):
     offering: Offering
 
 
-class Suspicion(NamedTuple):
+class _Suspicion(NamedTuple):
     sign: Sign
-    pairs: Sequence[BeforeAndNow]
+    pairs: Sequence[_BeforeAndNow]
     what: str
     """What became of the value, to follow "The fee"."""
     why: str = ""
+
+
+def replaced(before: Sequence[Listing], now: Sequence[Listing], source: Source, *, is_first: bool) -> Iterator[Hold]:
+    old, new = _names(before), _names(now)
+    if min(len(old), len(new)) <= A_FEW + 1:
+        return
+    needed = KNOWN_TO_THE_CATALOGUE if is_first else KNOWN_SINCE_LAST_RUN
+    if len(set(old) & set(new)) >= needed * min(len(old), len(new)):
+        return
+    rules = source.rules()
+    known_before = _KnownNames([*old, *(alias for listing in before for alias in listing.aliases)], rules)
+    strangers = [name for name in _sample(new) if name not in known_before]
+    # Either side may be much the longer, so it is enough for one of them to be found in the other.
+    if 1 - len(strangers) / len(_sample(new)) >= needed:
+        return
+    known_now = _KnownNames(new, rules)
+    missing = [name for name in _sample(old) if name not in known_now]
+    if 1 - len(missing) / len(_sample(old)) >= needed:
+        return
+    reason = (
+        f"Most of the {len(new):,} names{read_from(source, 'name')} are unlike any in "
+        f"{'the catalogue' if is_first else 'the last good run'}: it had {quoted(missing[0])}, and the site has "
+        f"{quoted(strangers[0])}. This may be another list, or another language."
+    )
+    yield Hold(Sign.REPLACED, reason, "name", strangers[0])
 
 
 def implausible(before: Sequence[Listing], now: Sequence[Listing], source: Source, *, is_first: bool) -> Iterator[Hold]:
@@ -66,6 +96,27 @@ def implausible(before: Sequence[Listing], now: Sequence[Listing], source: Sourc
                 break
 
 
+class _KnownNames:
+    """A name is known if it has the key of one of these, or only adds words to one or leaves some out."""
+
+    def __init__(self, names: Sequence[str], rules: Rules) -> None:
+        self._rules = rules
+        self._keys = {name_key(name, rules) for name in names}
+        self._words = [set(name_words(name, rules)) for name in names]
+        self._places = defaultdict(list)
+        for place, words in enumerate(self._words):
+            for word in words:
+                if role_of(word) is WordRole.PLAIN:
+                    self._places[word].append(place)
+
+    def __contains__(self, name: str) -> bool:
+        if name_key(name, self._rules) in self._keys:
+            return True
+        words = set(name_words(name, self._rules))
+        sharing_a_subject = {place for word in words for place in self._places.get(word, ())}
+        return any(words <= self._words[place] or self._words[place] <= words for place in sharing_a_subject)
+
+
 def _same_courses(
     before: Sequence[Listing], now: Sequence[Listing], rules: Rules
 ) -> list[tuple[list[Listing], list[Listing]]]:
@@ -78,7 +129,7 @@ def _same_courses(
         for name, news in new.items()
         if (olds := old.get(name) or (old_by_key and old_by_key.get(name_key(name, rules))))
     ]
-    return both[:: len(both) // SAMPLE + 1]
+    return both[:: len(both) // SAMPLED_COURSES + 1]
 
 
 def _by_name(listings: Sequence[Listing]) -> dict[str, list[Listing]]:
@@ -89,16 +140,16 @@ def _by_name(listings: Sequence[Listing]) -> dict[str, list[Listing]]:
     return by_name
 
 
-def _pair(field: Field, olds: Sequence[Listing], news: Sequence[Listing]) -> BeforeAndNow | None:
+def _pair(field: Field, olds: Sequence[Listing], news: Sequence[Listing]) -> _BeforeAndNow | None:
     """None unless the course had a value and still has a wording. Of several, the most alike stand for it."""
     old = {text: one for text, one in _by_wording(field, olds).items() if _states_a_value(field, text)}
     new = _by_wording(field, news)
     if not old or not new:
         return None
     if kept := next((text for text in new if text in old), None):
-        return BeforeAndNow(kept, kept, offering_of(new[kept], old[kept]))
+        return _BeforeAndNow(kept, kept, offering_of(new[kept], old[kept]))
     text = next((text for text in new if _states_a_value(field, text)), next(iter(new)))
-    pairs = [BeforeAndNow(was, text, _offering(new[text], listing)) for was, listing in old.items()]
+    pairs = [_BeforeAndNow(was, text, _offering(new[text], listing)) for was, listing in old.items()]
     return min(pairs, key=lambda pair: (field.is_change(*pair), bool(_doubt(field, pair))))
 
 
@@ -118,11 +169,11 @@ def _states_a_value(field: Field, wording: str) -> bool:
     return field.is_change("", wording) or (isinstance(field.kind, Money) and field.key(wording) == VARIES)
 
 
-def _suspicions(field: Field, pairs: Sequence[BeforeAndNow], *, is_first: bool) -> Iterator[Suspicion]:
+def _suspicions(field: Field, pairs: Sequence[_BeforeAndNow], *, is_first: bool) -> Iterator[_Suspicion]:
     """The most telling first."""
     reworded = [pair for pair in pairs if pair.old != pair.new]
     unreadable = [pair for pair in reworded if not _states_a_value(field, pair.new)]
-    yield Suspicion(Sign.UNREADABLE, unreadable, "can no longer be read")
+    yield _Suspicion(Sign.UNREADABLE, unreadable, "can no longer be read")
     changed = [pair for pair in reworded if field.is_change(*pair)]
     if not changed or isinstance(field.kind, Flag):
         return
@@ -131,15 +182,17 @@ def _suspicions(field: Field, pairs: Sequence[BeforeAndNow], *, is_first: bool) 
     doubtful = [pair for pair in changed if doubts[pair] and not (is_first and _differs_by_the_years(field, pair))]
     commonest = Counter(doubts[pair] for pair in doubtful).most_common(1)[0][0] if doubtful else ""
     if not field.kind.is_link and not isinstance(field.kind, Intakes):
-        yield Suspicion(Sign.COLLAPSED, _collapsed(field, changed), "became one and the same")
-    yield Suspicion(Sign.DOUBTFUL, sorted(doubtful, key=lambda pair: doubts[pair] != commonest), "changed", commonest)
+        yield _Suspicion(Sign.COLLAPSED, _collapsed(field, changed), "became one and the same")
+    yield _Suspicion(Sign.DOUBTFUL, sorted(doubtful, key=lambda pair: doubts[pair] != commonest), "changed", commonest)
     if Counter(pair.old for pair in changed) == Counter(pair.new for pair in changed):
-        yield Suspicion(Sign.SHUFFLED, changed, "became another course's")
+        yield _Suspicion(Sign.SHUFFLED, changed, "became another course's")
     if not is_first:
-        yield Suspicion(Sign.EARLIER, [pair for pair in changed if _went_back(field, pair)], "went back a year or more")
+        yield _Suspicion(
+            Sign.EARLIER, [pair for pair in changed if _went_back(field, pair)], "went back a year or more"
+        )
 
 
-def _collapsed(field: Field, changed: Sequence[BeforeAndNow]) -> list[BeforeAndNow]:
+def _collapsed(field: Field, changed: Sequence[_BeforeAndNow]) -> list[_BeforeAndNow]:
     """Those that came to one value from several. A band of fees that rises together came from one."""
     [(value, _)] = Counter(field.key(pair.new) for pair in changed).most_common(1)
     pairs = [pair for pair in changed if field.key(pair.new) == value]
@@ -149,7 +202,7 @@ def _collapsed(field: Field, changed: Sequence[BeforeAndNow]) -> list[BeforeAndN
     return pairs if len(origins) >= several and max(origins.values()) <= 0.75 * len(pairs) else []
 
 
-def _doubt(field: Field, pair: BeforeAndNow) -> str:
+def _doubt(field: Field, pair: _BeforeAndNow) -> str:
     if isinstance(field.kind, Money):
         return field.doubt(*pair)
     old, new = _size(field, pair.old), _size(field, pair.new)
@@ -158,7 +211,7 @@ def _doubt(field: Field, pair: BeforeAndNow) -> str:
     return field.doubt(*pair)
 
 
-def _differs_by_the_years(field: Field, pair: BeforeAndNow) -> bool:
+def _differs_by_the_years(field: Field, pair: _BeforeAndNow) -> bool:
     """Loosely, since the two amounts may also be for different years."""
     share, years = field.relative_change(*pair), (single_months(pair.offering.duration) or 0) / 12
     if share is None or not years or not isinstance(field.kind, Money):
@@ -177,7 +230,7 @@ def _size(field: Field, wording: str) -> float | None:
     return float(cell) if isinstance(cell, Decimal) else None
 
 
-def _went_back(field: Field, pair: BeforeAndNow) -> bool:
+def _went_back(field: Field, pair: _BeforeAndNow) -> bool:
     """As when an address begins to serve last year's list."""
     if isinstance(field.kind, Intakes):
         old_years, new_years = (
@@ -186,3 +239,11 @@ def _went_back(field: Field, pair: BeforeAndNow) -> bool:
         return bool(old_years and new_years) and max(new_years) < min(old_years)
     old, new = field.as_cell(pair.old), field.as_cell(pair.new)
     return isinstance(old, date) and isinstance(new, date) and (old - new).days > FAR_EARLIER_DAYS
+
+
+def _names(listings: Sequence[Listing]) -> list[str]:
+    return list(dict.fromkeys(listing.name for listing in listings if listing.name))
+
+
+def _sample(names: list[str]) -> list[str]:
+    return names[:: len(names) // SAMPLED_NAMES + 1]

@@ -1,0 +1,108 @@
+"""Keeps what was parsed from each page, so that an unchanged page is neither downloaded nor parsed again."""
+
+import hashlib
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+import orjson
+
+from scraping.config.source import Source
+from scraping.extract.locators import Row
+from scraping.web.fetcher import Request
+from scraping.web.page import Page
+from scraping.web.secrets import Echoes
+
+MAX_ENTRY_BYTES = 8_000_000
+
+
+@dataclass
+class ParsedPage:
+    """What is read from a page, in plain values that can leave a worker and be kept."""
+
+    url: str
+    """Where the last redirect led."""
+    rows: list[Row] = field(default_factory=list)
+    links: Sequence[str] = ()
+    """To the lists of an index, or to other sitemaps."""
+    total: int | None = None
+    onward: str = ""
+    """The next link or cursor."""
+    is_cut_off: bool = False
+    batches: int = 1
+    warnings: Sequence[str] = ()
+    next_url: str = ""
+    """From a `Link: rel=next` header. It can change while the page does not, so the reader fills it in."""
+
+
+class PageCache(Protocol):
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, value: bytes) -> None: ...
+
+
+class CacheEntry(NamedTuple):
+    parsed: ParsedPage
+    page_digest: str
+    validators: dict[str, str]
+
+    @property
+    def page(self) -> Page:
+        """As much of it as is needed to ask whether it has changed."""
+        return Page(self.parsed.url, b"", validators=self.validators, next_url=self.parsed.next_url)
+
+
+class ScrapeCache:
+    """One source's. An entry serves only while the code, the source and the page are as they were.
+
+    It serves whether or not it has the words around its values: those matter only for a value that has changed.
+    """
+
+    def __init__(self, pages: PageCache, source: Source, secrets: Echoes, release: str) -> None:
+        self._pages, self._name, self._secrets = pages, source.name, secrets
+        self._basis = _digest(release, source.model_dump_json(), [repr(field) for field in source.declared])
+
+    def get(self, request: Request, about: object) -> CacheEntry | None:
+        if entry := self._pages.get(self._key(request, about)):
+            with suppress(zlib.error, ValueError):
+                basis, parsed, page_digest, validators = orjson.loads(zlib.decompress(entry))
+                if basis == self._basis:
+                    return CacheEntry(ParsedPage(**parsed), page_digest, validators)
+        return None
+
+    def put(self, request: Request, about: object, kept: CacheEntry) -> None:
+        with suppress(orjson.JSONEncodeError):  # A page can state half a character.
+            text = orjson.dumps([self._basis, *kept])
+            # Markup or compression may have kept a secret from being seen in the reply.
+            if self._secrets.hide(text) == text and len(entry := zlib.compress(text, 1)) <= MAX_ENTRY_BYTES:
+                self._pages.put(self._key(request, about), entry)
+
+    def _key(self, request: Request, about: object) -> str:
+        return _digest(self._name, request.url, request.body, about)
+
+
+def digest_of_page(page: Page) -> str:
+    return _digest(page.url, page.content_type, page.batches, hashlib.sha256(page.body).hexdigest())
+
+
+def recall_names(rows: list[Row], source: Source, cache: PageCache) -> list[Row]:
+    """The rows, with each unknown one under the names that its page last gave, so that it can still be matched."""
+    key = hashlib.sha256(orjson.dumps(["names", source.name])).hexdigest()
+    before = orjson.loads(cache.get(key) or b"{}")
+    recalled: list[Row] = []
+    for row in rows:
+        names = before.get(row.get("url", "")) if "note" in row else None
+        recalled += [row | {"name": name} for name in names] if names else [row]
+    now: dict[str, dict[str, None]] = {}
+    for row in recalled:
+        if "url" in row and "name" in row:
+            now.setdefault(row["url"], {})[row["name"]] = None
+    if now != before and len(entry := orjson.dumps(now)) <= MAX_ENTRY_BYTES:
+        cache.put(key, entry)
+    return recalled
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()

@@ -1,1 +1,0 @@
-"""Finding how a list goes on."""

@@ -1,1 +1,0 @@
-"""Where a page is parsed: in a worker, and only if it has changed."""

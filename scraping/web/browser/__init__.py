@@ -1,1 +1,0 @@
-"""Rendering pages that need JavaScript."""
