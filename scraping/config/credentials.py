@@ -1,11 +1,12 @@
 """Finds credentials in addresses: secrets that are named there, and ones that someone typed."""
 
 import re
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import unquote
 
 from matching.errors import BadInput
+from scraping.config.yaml_text import MAX_DEPTH
+from scraping.json_tree import walk
 
 SECRET = re.compile(r"\$\{(INTAKE_SECRET_[A-Z0-9_]+)\}")
 TYPED_IS_REFUSED = (
@@ -14,7 +15,6 @@ TYPED_IS_REFUSED = (
 )
 
 _HIDDEN = "(hidden)"
-# The keys of a source file that hold an address, or the makings of one.
 _ADDRESS_KEYS = ("url", "start", "status", "template", "value")
 _PARAMETER = re.compile(r"(?<=[?&;])([\w.%\[\]-]{1,60})=([^&;#\s\"']+)")
 _CREDENTIAL = re.compile(
@@ -26,14 +26,32 @@ _PLACE_IN_A_LIST = re.compile(r"page|next|cursor|continuation|resumption|search|
 _MAY_BE_CREDENTIAL = re.compile(r"key$|^(?:auth|sig|pass|appid|code)$")
 
 
-class TypedCredential(NamedTuple):
-    parameter: str
-    value: str
-    """As it is spelt in the address."""
-    address: str
+def typed_parameters(address: str) -> list[str]:
+    """Those whose values are credentials, or were before they were hidden."""
+    return [parameter for parameter, value in _PARAMETER.findall(address) if _is_credential(parameter, value)]
 
 
-def is_credential(parameter: str, value: str) -> bool:
+def refuse_typed(address: str) -> None:
+    if typed := typed_parameters(address):
+        raise BadInput(f"`{typed[0]}=`: {TYPED_IS_REFUSED}.")
+
+
+def with_typed_hidden(text: str) -> str:
+    return _PARAMETER.sub(_hidden_if_credential, text)
+
+
+def without_credentials(text: str) -> str:
+    """An address or a source file, fit to be shown."""
+    return re.sub(r"(?<=://)[^/\s@]{1,500}@", f"{_HIDDEN}@", with_typed_hidden(text))
+
+
+def addresses_in(settings: dict[str, Any]) -> list[str]:
+    """The addresses among a source's settings, and the makings of addresses."""
+    nodes = walk(settings, MAX_DEPTH * 2)  # Spelling out a locator's short form adds a level.
+    return [node.value for node in nodes if isinstance(node.value, str) and node.keys[-1] in _ADDRESS_KEYS]
+
+
+def _is_credential(parameter: str, value: str) -> bool:
     if SECRET.search(value) or re.fullmatch(r"\{\w*\}", value):
         return False
     name = re.sub(r"[^a-z]", "", unquote(parameter).lower())
@@ -47,50 +65,7 @@ def is_credential(parameter: str, value: str) -> bool:
     return bool(_MAY_BE_CREDENTIAL.search(name) and looks_random)
 
 
-def refuse_typed(address: str) -> None:
-    for parameter, value in _PARAMETER.findall(address):
-        if is_credential(parameter, value):
-            raise BadInput(f"`{parameter}=`: {TYPED_IS_REFUSED}.")
-
-
-def without_credentials(text: str) -> str:
-    """An address or a source file, fit to be shown."""
-    shown = _replace_typed(text, lambda parameter, value: _HIDDEN)
-    return re.sub(r"(?<=://)[^/\s@]{1,500}@", f"{_HIDDEN}@", shown)
-
-
-def lift_typed(entry: Any, found: dict[str, TypedCredential], key: str = "") -> Any:
-    """A source file's entry with a made-up secret in place of each typed credential, which is added to `found`."""
-    if isinstance(entry, dict):
-        return {name: lift_typed(value, found, name) for name, value in entry.items()}
-    if isinstance(entry, list):
-        return [lift_typed(value, found, key) for value in entry]
-    if not isinstance(entry, str) or key not in _ADDRESS_KEYS:
-        return entry
-
-    def lifted(parameter: str, value: str) -> str:
-        name = next((name for name, typed in found.items() if typed.value == value), None)
-        name = name or f"INTAKE_SECRET_TYPED_{len(found) + 1}"
-        found.setdefault(name, TypedCredential(parameter, value, entry))
-        return f"${{{name}}}"
-
-    return _replace_typed(entry, lifted)
-
-
-def addresses_in(entry: Any, key: str = "") -> list[str]:
-    if isinstance(entry, dict):
-        return [address for name, value in entry.items() for address in addresses_in(value, name)]
-    if isinstance(entry, list | tuple):
-        return [address for value in entry for address in addresses_in(value, key)]
-    return [entry] if isinstance(entry, str) and key in _ADDRESS_KEYS else []
-
-
-def _replace_typed(text: str, replacement: Callable[[str, str], str]) -> str:
-    def replaced(found: re.Match[str]) -> str:
-        # In a file, a list such as [a?key=1, b] goes on after the value.
-        parameter, value = found[1], found[2].rstrip(",]")
-        if not is_credential(parameter, value):
-            return found[0]
-        return f"{parameter}={replacement(parameter, value)}{found[2][len(value) :]}"
-
-    return _PARAMETER.sub(replaced, text)
+def _hidden_if_credential(found: re.Match[str]) -> str:
+    # In a file, a list such as [a?key=1, b] goes on after the value.
+    parameter, value = found[1], found[2].rstrip(",]")
+    return f"{parameter}={_HIDDEN}{found[2][len(value) :]}" if _is_credential(parameter, value) else found[0]

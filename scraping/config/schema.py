@@ -21,7 +21,7 @@ from pydantic import (
 
 from matching.patterns import compile_pattern
 from scraping.config import selectors
-from scraping.config.credentials import SECRET, without_credentials
+from scraping.config.credentials import SECRET, with_typed_hidden, without_credentials
 
 T = TypeVar("T")
 
@@ -84,7 +84,7 @@ def _check_address(address: str) -> str:
         raise ValueError(
             f"{without_credentials(address)[:200]!r} is not an address that starts with https:// or http://"
         )
-    return address
+    return with_typed_hidden(address)  # So that nothing which shows the source can give a credential away.
 
 
 Address = Annotated[str, AfterValidator(_check_address)]

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN, Fields
 from matching.rules import Rules
-from scraping.config.credentials import TYPED_IS_REFUSED, TypedCredential, lift_typed
+from scraping.config.credentials import TYPED_IS_REFUSED, addresses_in, typed_parameters, without_credentials
 from scraping.config.schema import (
     Address,
     Detail,
@@ -115,12 +115,15 @@ class Source(Layout):
     day_first: bool | None = None
 
     _declared: Fields = PrivateAttr(default_factory=lambda: BUILT_IN)
-    _typed_credentials: dict[str, TypedCredential] = PrivateAttr(default_factory=dict)
 
     @property
-    def typed_credentials(self) -> dict[str, TypedCredential]:
-        """Those of a source that was stored before they were refused, by the secret that now stands for each."""
-        return self._typed_credentials
+    def addresses(self) -> list[str]:
+        return addresses_in(self.model_dump(mode="json", exclude_defaults=True))
+
+    @property
+    def typed_credentials(self) -> list[str]:
+        """The parameters that hold a credential in place of a secret's name. Such a source is not saved or scraped."""
+        return [parameter for address in self.addresses for parameter in typed_parameters(address)]
 
     @property
     def declared(self) -> Fields:
@@ -212,8 +215,8 @@ def parse_sources(text: str | bytes, fields: Fields = BUILT_IN) -> list[Source]:
     sources = parse_stored_sources(text, fields)
     for source in sources:
         source.check_fields()
-        if typed := next(iter(source.typed_credentials.values()), None):
-            raise BadInput(f"Source {source.name}: `{typed.parameter}=`: {TYPED_IS_REFUSED}.")
+        if typed := source.typed_credentials:
+            raise BadInput(f"Source {source.name}: `{typed[0]}=`: {TYPED_IS_REFUSED}.")
     return sources
 
 
@@ -240,15 +243,12 @@ def dump_source(source: Source) -> str:
 def _validate(entry: Any, number: int) -> Source:
     if not isinstance(entry, dict):
         raise BadInput(f"Source {number}: expected keys such as `name:` and `url:`, one on each line.")
-    typed: dict[str, TypedCredential] = {}
     try:
-        source = Source.model_validate(lift_typed(entry, typed))
+        return Source.model_validate(entry)
     except ValidationError as error:
         name = entry.get("name")
-        faults = "; ".join(_describe(fault) for fault in error.errors()[:5])
+        faults = without_credentials("; ".join(_describe(fault) for fault in error.errors()[:5]))
         raise BadInput(f"Source {name[:100] if isinstance(name, str) and name else number}: {faults}") from None
-    source._typed_credentials = typed
-    return source
 
 
 def _describe(fault: ErrorDetails) -> str:

@@ -10,6 +10,7 @@ from itertools import groupby, islice
 from matching.fields.kinds.date import without_ambiguity
 from matching.model.evidence import Sighting
 from matching.model.listing import Listing
+from scraping.config.credentials import TYPED_IS_REFUSED
 from scraping.config.schema import Detail, Job
 from scraping.config.source import Source
 from scraping.crawl.cache import PageCache, ScrapeCache, recall_names
@@ -70,6 +71,9 @@ class Scraper(Visitor):
         """Never raises for a site's fault: see `Scrape.failures`. `sample` caps the detail pages read."""
         if source.upload:
             return Scrape(failures=[f"{source.name} has no address. Its list is a sheet that someone uploads."])
+        if typed := source.typed_credentials:
+            reason = f"`{typed[0]}=`: {TYPED_IS_REFUSED}, with “/intake edit {source.name}”."
+            return Scrape(failures=[reason], was_turned_away=True)
         # A sample is a trial of a source, which must not take the place of what the stored one has read.
         cache = self._cache if sample is None else None
         with closing(self.visit(source, cancelled)) as visit:

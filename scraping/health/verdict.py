@@ -8,7 +8,7 @@ from matching.model.run import Hold
 from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape
 from scraping.health.completeness import incomplete, unlike_catalogue, unlike_good_runs
-from scraping.health.holds import A_FEW, Sign, with_item
+from scraping.health.holds import A_FEW, with_item
 from scraping.health.measures import Measure, measure
 from scraping.health.plausibility import implausible, replaced
 
@@ -27,14 +27,12 @@ class Acceptance(NamedTuple):
     """A held run that a reviewer called real."""
 
     scraped: int
-    holds: Sequence[Hold] = ()
+    holds: Sequence[Hold]
 
     def covers(self, hold: Hold, listings: Sequence[Listing]) -> bool:
         """Only what the reviewer saw: the same sign in the same field, with their example still on the site."""
         if len(listings) < self.scraped * ACCEPTED_SHARE:
             return False
-        if not self.holds:  # The run was stored by a release that knew only these signs, and did not record which.
-            return hold.sign in (Sign.DROP, Sign.BLANK, Sign.SAME_LINKS)
         return any(
             not seen.example or any(listing.wordings().get(seen.field) == seen.example for listing in listings)
             for seen in self.holds

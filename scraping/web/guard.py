@@ -5,7 +5,18 @@ import socket
 from collections.abc import Sequence
 from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
-from requests_hardened.ip_filter import EXTRA_BLOCKED_NET_RANGES  # type: ignore[import-untyped]
+# Special-purpose networks that some releases of Python call global. Several can carry traffic to a private address.
+_SPECIAL_NETWORKS = (
+    ip_network("100.64.0.0/10"),  # Shared by a carrier's customers, RFC 6598
+    ip_network("192.0.0.0/24"),  # Protocol assignments, RFC 6890
+    ip_network("192.88.99.0/24"),  # Relays for 6to4, RFC 7526
+    ip_network("64:ff9b::/96"),  # IPv4 behind a translator, RFC 6052
+    ip_network("64:ff9b:1::/48"),  # The same within one network, RFC 8215
+    ip_network("2001:20::/28"),  # Hashes used as identifiers, RFC 7343
+    ip_network("2002::/16"),  # IPv4 through 6to4, RFC 3056
+    ip_network("3fff::/20"),  # Documentation, RFC 9637
+    ip_network("5f00::/16"),  # Segment routing, RFC 9602
+)
 
 
 class PrivateAddress(Exception):
@@ -18,7 +29,7 @@ def is_public(address: str) -> bool:
         if ip.is_site_local:
             return False
         ip = ip.ipv4_mapped or ip
-    special = ip.is_multicast or ip.is_reserved or any(ip in network for network in EXTRA_BLOCKED_NET_RANGES)
+    special = ip.is_multicast or ip.is_reserved or any(ip in network for network in _SPECIAL_NETWORKS)
     return ip.is_global and not special
 
 

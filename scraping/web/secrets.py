@@ -7,12 +7,12 @@ A source can be edited in Slack, so it is never the source that decides where a 
 import html
 import re
 from collections.abc import Mapping, Sequence
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, urlsplit
 
-from scraping.config.credentials import SECRET, addresses_in
+from scraping.config.credentials import SECRET
 from scraping.config.source import Source
 from scraping.errors import Stopped
-from scraping.web.addresses import OwnSite, host_of
+from scraping.web.addresses import host_of
 from scraping.web.guard import Guard
 
 SHORTEST_HIDDEN = 6
@@ -44,11 +44,10 @@ class Secrets:
         self._own_urls = own_urls
         self._headers = source.headers
         self._guard = guard
-        self._typed = source.typed_credentials
-        addresses = " ".join(addresses_in(source.model_dump(exclude_defaults=True)))
+        addresses = " ".join(source.addresses)
         self._in_addresses = set(SECRET.findall(addresses))
         self._parameters = set(re.findall(r"[?&;]([^?&;=\s]+)=[^?&;\s]*?\$\{INTAKE_SECRET_", addresses))
-        names = sorted({*SECRET.findall(" ".join(self._headers.values())), *self._in_addresses} - set(self._typed))
+        names = sorted({*SECRET.findall(" ".join(self._headers.values())), *self._in_addresses})
         self._values = {name: secrets.get(name, "").strip() for name in names}
         self._hosts = {name: secrets.get(f"{name}_HOSTS", "").lower().replace(",", " ").split() for name in names}
         self.echoes = Echoes(self._possible_echoes())
@@ -82,9 +81,6 @@ class Secrets:
     def address_to_send(self, url: str, *, with_secrets: bool) -> str:
         def value_of(found: re.Match[str]) -> str:
             name = found[1]
-            if typed := self._typed.get(name):
-                # No operator has bound it, so it stays on the site that it was typed for.
-                return typed.value if host_of(url) in OwnSite([typed.address, *self._own_urls], ()) else found[0]
             may_go = with_secrets and name in self._in_addresses and self._may_go(name, url)
             return quote(self._values[name], safe="") if may_go else found[0]
 
@@ -107,16 +103,12 @@ class Secrets:
 
     def _possible_echoes(self) -> dict[str, str]:
         """A secret of an address is replaced by its name, so that a "next" link which repeats it still works."""
-        echoes = {}
-        for name, value in (self._values | {name: unquote(one.value) for name, one in self._typed.items()}).items():
-            stand_in = f"${{{name}}}" if name in self._in_addresses else "hidden"
-            typed = self._typed.get(name)
-            if typed and (len(value) < SHORTEST_HIDDEN or (value.isalpha() and len(value) < 16)):
-                # It may be a word such as "public", which must stay wherever else it stands.
-                echoes[f"{typed.parameter}={typed.value}"] = f"{typed.parameter}={stand_in}"
-            elif len(value) >= SHORTEST_HIDDEN:
-                echoes |= dict.fromkeys(_spellings(value) | ({typed.value} if typed else set()), stand_in)
-        return echoes
+        return {
+            spelling: f"${{{name}}}" if name in self._in_addresses else "hidden"
+            for name, value in self._values.items()
+            if len(value) >= SHORTEST_HIDDEN
+            for spelling in _spellings(value)
+        }
 
     def _may_go(self, name: str, url: str) -> bool:
         host = host_of(url)

@@ -17,7 +17,8 @@ from tests.support.site import Reply, Site, course_list
 
 ART = course_list(["BA Art"])
 PRIVATE = """127.0.0.1 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 0.0.0.0 224.0.0.1 255.255.255.255
-    ::1 :: fe80::1 fc00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::a00:1 2002:a00:1::""".split()  # noqa: SIM905
+    ::1 :: fe80::1 fc00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::a00:1 2002:a00:1::
+    192.0.0.9 192.88.99.1 64:ff9b:1::1 2001:20::1 3fff::1 5f00::1""".split()  # noqa: SIM905
 
 
 def test_only_a_public_address_is_public():

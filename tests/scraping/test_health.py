@@ -38,7 +38,8 @@ def test_a_drop_gives_its_counts_and_selector_and_can_be_accepted():
     assert verdict(listings(40), listings(120)).reasons == [
         "Found 40 courses with item `li.course`, against 120 in a recent good run."
     ]
-    assert verdict(listings(40), listings(120), acceptance=Acceptance(40)).status == "ok"
+    accepted = Acceptance(40, verdict(listings(40), listings(120)).holds)
+    assert verdict(listings(40), listings(120), acceptance=accepted).status == "ok"
 
 
 def test_a_list_cannot_wear_away_a_little_at_a_time():
@@ -81,7 +82,7 @@ def test_failed_detail_pages_are_neither_a_drop_nor_blanks_until_most_fail():
 
 def test_a_failed_scrape_cannot_be_accepted():
     failed = Scrape(listings=listings(5), failures=["Page 2 answered 500."])
-    assert judge(failed, SOURCE, [], [], acceptance=Acceptance(5))[:2] == ("failed", ["Page 2 answered 500."])
+    assert judge(failed, SOURCE, [], [], acceptance=Acceptance(5, []))[:2] == ("failed", ["Page 2 answered 500."])
 
 
 def test_courses_displaced_by_an_unstable_order_fall_short_of_the_stated_total(site):

@@ -66,6 +66,8 @@ def test_a_mistake_names_its_source_and_field(written, mistaken, message):
         SMALLEST + "headers: {X-Api-Key: hunter2}",
         SMALLEST + "headers: {Authorization: hunter2: x: y}",
         SMALLEST.replace("https://", "https://me:hunter2@"),
+        SMALLEST + "detail: {url: 'https://a.example/?api_key=hunter2'}",
+        SMALLEST + "body: {feeds: [{url: 'https://a.example/?api_key=hunter2'}]}",
     ],
 )
 def test_a_typed_credential_is_refused_and_not_repeated(text):

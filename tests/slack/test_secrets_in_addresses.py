@@ -47,14 +47,13 @@ def everything_kept(team):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("written", [NAMED, ENCODED], ids=["named", "typed before that was refused"])
-def test_a_source_runs_and_its_key_is_neither_shown_nor_kept(team, local_slack, monkeypatch, caplog, written):
+def test_a_source_runs_and_its_key_is_neither_shown_nor_kept(team, local_slack, monkeypatch, caplog):
     for name, value in SECRETS.items():
         monkeypatch.setenv(name, value)
     caplog.set_level(logging.INFO, "bot")
     team.university["/list"] = echoing
     fields = {"name": "h3", "url": "a"}
-    text = team.source_file(url=team.university.url(f"/list?api_key={written}"), next="a.next", fields=fields)
+    text = team.source_file(url=team.university.url(f"/list?api_key={NAMED}"), next="a.next", fields=fields)
     team.context.store.sources.add(SourceState(SOURCE, text))
 
     printed = [team.intake("source", command, SOURCE) for command in ("show", "test")]
@@ -72,6 +71,19 @@ def test_a_source_runs_and_its_key_is_neither_shown_nor_kept(team, local_slack, 
     assert team.database.pages.count_documents({}) == 2
     shown = [local_slack.transcript(), editor, caplog.text, *(each.out + each.err for each in printed)]
     assert MARK not in "".join([*shown, everything_kept(team)])
+
+
+def test_a_stored_source_with_a_typed_key_opens_but_does_not_run_until_the_key_is_a_secret(team, caplog):
+    team.university["/list"] = echoing
+    text = team.source_file(url=team.university.url(f"/list?api_key={ENCODED}"))
+    team.context.store.sources.add(SourceState(SOURCE, text))
+
+    shown, ran = team.intake("source", "show", SOURCE), team.intake("run", SOURCE, status=1)
+
+    assert shown.out.strip() == text.replace(ENCODED, "(hidden)").strip()
+    assert "${INTAKE_SECRET_NAME} in its place" in " ".join((ran.out + ran.err).split())
+    assert team.university.requests == []
+    assert MARK not in "".join([ran.out, ran.err, caplog.text, everything_kept(team)])
 
 
 @pytest.mark.slow
