@@ -43,7 +43,7 @@ def load_yaml(text: str | bytes, what: str = "The source file", *, typed_under: 
     if len(text) > MAX_BYTES:
         raise BadInput(f"{what} is larger than {MAX_BYTES // 1_000_000} MB. Split it.")
     try:
-        nodes = list(yaml.compose_all(_as_meant(text), _Loader))
+        nodes = list(yaml.compose_all(as_meant(text), _Loader))
         _check(nodes, what)
         _give_all_types(nodes, typed_under)
         return [_Loader("").construct_document(node) for node in nodes]
@@ -65,7 +65,7 @@ def load_yaml(text: str | bytes, what: str = "The source file", *, typed_under: 
 def key_lines(text: str | bytes) -> dict[tuple[str, ...], int]:
     """The line of each key in the top two levels of a text that `load_yaml` has accepted."""
     lines: dict[tuple[str, ...], int] = {}
-    for document in yaml.compose_all(_as_meant(text), _Loader):
+    for document in yaml.compose_all(as_meant(text), _Loader):
         for key, value in _entries(document):
             lines[(key.value,)] = key.start_mark.line + 1
             lines |= {(key.value, inner.value): inner.start_mark.line + 1 for inner, _ in _entries(value)}
@@ -76,21 +76,7 @@ def dump_yaml(settings: dict[str, Any]) -> str:
     return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, width=1000)
 
 
-def with_setting(text: str, key: str, value: str) -> str:
-    """The file of one mapping, with one top-level key set. Its comments and layout are left as they are."""
-    text = _as_meant(text)
-    root = next(node for node in yaml.compose_all(text, _Loader) if isinstance(node, yaml.CollectionNode))
-    mapping = root.value[0] if isinstance(root, yaml.SequenceNode) else root
-    setting = f"{key}: {json.dumps(value)}"
-    for name, old in mapping.value:
-        if name.value == key:
-            return text[: name.start_mark.index] + setting + text[old.end_mark.index :]
-    first = mapping.value[0][0].start_mark
-    separator = ", " if mapping.flow_style else "\n" + " " * first.column
-    return text[: first.index] + setting + separator + text[first.index :]
-
-
-def _as_meant(text: str | bytes) -> str:
+def as_meant(text: str | bytes) -> str:
     """Without what pasting from a chat or an editor adds: a code fence, no-break spaces and tabs."""
     if isinstance(text, bytes):
         text = text.decode(json.detect_encoding(text))

@@ -2,12 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel
 
+from scraping.config.editing import YamlFile, comment_lines
 from scraping.config.yaml_text import dump_yaml
 
 _ORDER = (  # noqa: SIM905
@@ -32,32 +32,20 @@ class SourceDraft:
         self._comments[key] = comment
 
     def text(self) -> str:
-        lines = [line for warning in self.warnings for line in _comment(f"Check: {warning}")]
-        for key in sorted(self.settings, key=_ORDER.index):
-            if comment := self._comments.get(key):
-                lines += ["", *_comment(comment)]
-            lines += self._lines(key, self.settings[key])
-        return "\n".join(lines).strip() + "\n"
-
-    def _lines(self, key: str, value: object, *, is_field: bool = False) -> Iterator[str]:
-        if key in ("detail", "fields") and isinstance(value, Mapping) and value:
-            yield f"{key}:"
-            for name, inner in value.items():
-                yield from (f"  {line}" for line in self._lines(name, inner, is_field=key == "fields"))
-            return
-        first, *rest = dump_yaml({key: value}).rstrip("\n").split("\n")
-        example = textwrap.shorten(_printable(self.examples.get(key, "")), 70, placeholder="…") if is_field else ""
-        yield f"{first}  # {example}" if example.strip("…") and key != "url" else first
-        yield from (f"  {line}" if rest[0].startswith("- ") else line for line in rest)
+        file = YamlFile(dump_yaml({key: self.settings[key] for key in sorted(self.settings, key=_ORDER.index)}))
+        for key, comment in self._comments.items():
+            if comment and key in self.settings:
+                file.comment_above(key, _wrapped(comment))
+        for section in (("fields",), ("detail", "fields")):
+            for field in file.keys(section):
+                example = textwrap.shorten(self.examples.get(field, ""), 70, placeholder="…")
+                if example.strip("…") and field != "url":
+                    file.comment_beside((*section, field), example)
+        return comment_lines([line for each in self.warnings for line in _wrapped(f"Check: {each}")]) + file.text()
 
 
-def _comment(text: str) -> list[str]:
-    return [f"# {line}" for line in textwrap.wrap(_printable(text), _WIDTH, break_long_words=False)]
-
-
-def _printable(text: str) -> str:
-    """Scraped text must not be able to end a comment and start a setting."""
-    return "".join(character if character.isprintable() else " " for character in text)
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(text, _WIDTH, break_long_words=False)
 
 
 def _name_for(url: str) -> str:

@@ -8,7 +8,7 @@ from bot.workflow.context import Context
 from bot.workflow.sources.stored import definition, find_source, parse_stored
 from matching.errors import BadInput
 from matching.model.source import SourceState
-from scraping.config.yaml_text import with_setting
+from scraping.config.editing import YamlFile
 
 
 class SourceOption(NamedTuple):
@@ -54,8 +54,10 @@ def hand_over(context: Context, names: Sequence[str], all_of: str, owner: str, b
 
 
 def _file_with_owner(context: Context, state: SourceState, owner: str) -> str:
-    text = with_setting(state.text, "owner", owner)
     try:
+        file = YamlFile(state.text)
+        file.set(["owner"], owner, before=next(iter(file.keys()[1:]), None))
+        text = file.text()
         is_faithful = parse_stored(text, context.fields).model_dump() == (
             definition(context, state).model_dump() | {"owner": owner}
         )
