@@ -22,7 +22,7 @@ _OUR_REMARK = re.compile(r" +# (?:agrees with \d|left out, because|no known valu
 
 
 def rewritten(
-    text: str, source: Source, notes: Sequence[str], remarks: Mapping[str, str] | None, *, is_draft: bool = True
+    text: str, source: Source, notes: Sequence[str], remarks: Mapping[str, str] | None, *, is_draft: bool = False
 ) -> str:
     """The text, changed to describe `source`. `notes` go at the top, and `remarks` beside their fields.
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from scraping.config.schema import Layout
 from scraping.config.source import Source
-from scraping.crawl.cache import ParsedPage as Reading
+from scraping.crawl.cache import ParsedPage
 from scraping.crawl.lists import ListPage
 from scraping.crawl.scraper import READERS
 from scraping.errors import PageMissing, PageRefused, ScrapeError, Stopped
@@ -73,7 +73,7 @@ class _RememberedVisit:
     def __init__(self, visit: Visiting, memory: _PagesRead) -> None:
         self._visit, self._memory = visit, memory
 
-    def read(self, request: Request, layout: Layout, parse: Callable[[Page], Reading], about: object) -> Reading:
+    def read(self, request: Request, layout: Layout, parse: Callable[[Page], ParsedPage], about: object) -> ParsedPage:
         """In this process, which is learning's own."""
         page = self.get(request, layout)
         return replace(parse(page), next_url=page.next_url)

@@ -229,7 +229,7 @@ class Learner:
         ]
         remarks = dict.fromkeys(_fields_read(source), "no known values to compare")
         remarks |= {report.name: f"{report.agreement}: {report.example}" for report in reports}
-        text = rewritten(text, self._checked(source), notes, remarks)
+        text = rewritten(text, self._checked(source), notes, remarks, is_draft=old is None)
         missing = known.names_besides(listed.rows)[:MISSING_NAMED] if found == len(listed.rows) else []
         return Learnt(text, count, len(known), found, tuple(missing), tuple(reports), tuple(doubts), tuple(courses))
 

@@ -62,14 +62,14 @@ def test_a_repair_keeps_the_comments_of_every_key_that_stays_and_can_be_repeated
     source = source.model_copy(update={"detail": reading.detail or old.detail})
     notes, remarks = ["Check: this."], {"fee": "agrees with 3 of 3: £9\nowner: U0EVIL", "campus": "no known values"}
 
-    mended = rewritten(text, source, notes, remarks, is_draft=False)
+    mended = rewritten(text, source, notes, remarks)
 
     assert parse_sources(mended)[0].model_dump() == source.model_dump()
     inside_the_fee = re.search(r"(?s)fee:[^\n]*\n((?:\n| {4}[^\n]*\n)*)", text)[1]
     for comment in re.findall(r"# \w+ \d+\.", text.replace(inside_the_fee, "") if inside_the_fee.strip() else text):
         assert comment in mended
     assert mended.count("# agrees with 3 of 3") == 1
-    assert rewritten(mended, source, notes, remarks, is_draft=False) == mended
+    assert rewritten(mended, source, notes, remarks) == mended
 
 
 def test_a_file_keeps_its_indentation():

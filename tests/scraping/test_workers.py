@@ -16,7 +16,7 @@ from matching.errors import BadInput
 from scraping.workers import TookTooLong, WorkerDied, Workers, shared_with_workers
 from tests.support.work import die_once, has_ended, note_pid_and_spin, pid_after, refuse, wait_for_pid
 
-WORKERS = Workers("tests.support.work", 2)
+WORKERS = Workers(size=2)
 
 
 def test_work_is_done_in_another_process():
@@ -66,7 +66,7 @@ def test_the_work_of_a_killed_worker_is_done_again(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("victim", ["worker", "fork server"])
 def test_a_kill_between_two_pieces_of_work_leaves_no_worker_behind(victim):
-    workers = Workers("tests.support.work", 2)
+    workers = Workers(size=2)
     with ThreadPoolExecutor() as threads:
         first, second = threads.map(workers.run, [partial(pid_after, 1)] * 2)
     (psutil.Process(first) if victim == "worker" else psutil.Process(first).parent()).kill()
@@ -87,7 +87,7 @@ def test_work_that_always_kills_its_worker_is_given_up():
 def test_a_busy_worker_does_not_outlive_its_parent(tmp_path, number):
     program = (
         "import functools, pathlib, sys; from scraping.workers import Workers; from tests.support import work;"
-        "Workers(work.__name__).run(functools.partial(work.note_pid_and_spin, pathlib.Path(sys.argv[1])))"
+        "Workers().run(functools.partial(work.note_pid_and_spin, pathlib.Path(sys.argv[1])))"
     )
     command = [sys.executable, "-c", program, tmp_path / "pid"]
     with subprocess.Popen(command, cwd=Path(__file__).parents[2], stderr=subprocess.DEVNULL) as parent:
@@ -99,7 +99,7 @@ def test_a_busy_worker_does_not_outlive_its_parent(tmp_path, number):
 def test_a_file_in_the_current_folder_is_not_taken_for_a_library(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
     (tmp_path / "random.py").write_text("raise SystemExit('imported')")
-    program = "import os; from scraping.workers import Workers; Workers('random').run(os.getpid)"
+    program = "import os; from scraping.workers import FOR_RUNS, preload; preload('random'); FOR_RUNS.run(os.getpid)"
     (tmp_path / "elsewhere").mkdir()
     (script := tmp_path / "elsewhere" / "program.py").write_text(f"if __name__ == '__main__':\n    {program}")
     subprocess.run([sys.executable, script], cwd=tmp_path, check=True)
