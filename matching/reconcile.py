@@ -1,20 +1,27 @@
 """Reconciling a site's listings with the catalogue's."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from typing import TypeVar
 
+import numpy as np
+
+from matching.engine.equal_courses import SourceListings, settle_equal_courses
 from matching.engine.pairing import Levels, joined_entries, own_entries
-from matching.engine.rows import Row, Rows
+from matching.engine.rows import EqualPairs, Row, Rows
 from matching.engine.site_keys import SiteIndex, recall
 from matching.engine.unlisted import behind_failed_pages, undated
 from matching.model.listing import Listing, Note
 from matching.model.memory import NO_MEMORY, Memory
 from matching.model.result import Outcome, Result, Via
+from matching.model.table import ListingTable
 from matching.rules import DEFAULT_RULES, Rules
 from matching.suggestions.adviser import advise, siblings
 from matching.suggestions.kept_rules import renamed_courses
 from matching.suggestions.source_names import SourceNames
+
+T = TypeVar("T")
 
 SECTION_OF = {Outcome.MATCHED: 0, Outcome.MODIFIED: 0, Outcome.NEW: 1, Outcome.DELETED: 2}
 """The order in which results are given."""
@@ -32,13 +39,8 @@ def reconcile(
 
     With no `today`, no intake has passed. A `memory` is that of one source.
     """
-    sources: dict[str, tuple[list[Listing], list[Listing]]] = defaultdict(lambda: ([], []))
-    for side, listings in enumerate((site, catalogue)):
-        for listing in listings:
-            sources[listing.source][side].append(listing)
-    results = []
-    for sides in sources.values():
-        results += reconcile_source(*sides, rules.for_listings(*sides), memory, today)
+    sources = reconcile_tables(ListingTable.of(list(site)), ListingTable.of(list(catalogue)), rules, memory, today)
+    results = [result for source in sources for result in source.all_results()]
     return sorted(results, key=lambda result: SECTION_OF[result.outcome])
 
 
@@ -46,7 +48,17 @@ def reconcile_source(
     site: Sequence[Listing], catalogue: Sequence[Listing], rules: Rules, memory: Memory, today: date | None
 ) -> list[Result]:
     """The same for one source, with rules that `Rules.for_listings` has made for it."""
-    return list(_Reconciliation(Rows(site, catalogue, rules), memory, today).results())
+    ours, theirs = (ListingTable.of(side).with_source("") for side in (site, catalogue))
+    sources = settle_equal_courses(ours, theirs, rules, memory)
+    return [result for source in sources for result in Reconciliation(source, rules, memory, today).all_results()]
+
+
+def reconcile_tables(
+    site: ListingTable, catalogue: ListingTable, rules: Rules, memory: Memory, today: date | None
+) -> Iterator["Reconciliation"]:
+    """The same for listings in columns, one source at a time."""
+    for source in settle_equal_courses(site, catalogue, rules, memory):
+        yield Reconciliation(source, rules.for_tables(source.site, source.catalogue), memory, today)
 
 
 def count_outcomes(results: Iterable[Result]) -> dict[str, int]:
@@ -54,8 +66,42 @@ def count_outcomes(results: Iterable[Result]) -> dict[str, int]:
     return {outcome.value: counts[outcome] for outcome in Outcome}
 
 
-class _Reconciliation:
-    """One source's."""
+class Reconciliation:
+    """One source's outcomes. The pairs in which nothing differs stay in their columns, and the rest are results."""
+
+    def __init__(self, source: SourceListings, rules: Rules, memory: Memory, today: date | None) -> None:
+        self.rules = rules
+        reworded = source.equal.take(source.equal.is_reworded)
+        self.identical = source.equal.take(~source.equal.is_reworded)
+        rows = Rows(source.site_rest.listings(), source.catalogue_rest.listings(), rules, source.equal)
+        self.results = [*_compared(reworded, rules), *_Matcher(rows, memory, today).results()]
+        """In no particular order: see `in_order`."""
+        paired = source.site_rest.rows[[row.place for row in rows.site if row.partner]]
+        site_rows = np.concatenate([self.identical.site.rows, reworded.site.rows, paired])
+        self._order: list[int] = np.argsort(site_rows, kind="stable").tolist()
+
+    def in_order(self, for_identical: Sequence[T], for_results: Sequence[T]) -> list[T]:
+        """Merges an item for each identical pair with one for each result. Pairs come first, in the site's order."""
+        items = [*for_identical, *for_results]
+        return [items[at] for at in self._order] + items[len(self._order) :]
+
+    def places(self) -> list[int]:
+        """Where `in_order` puts each of the results."""
+        size = len(self.identical.site)
+        return [*np.argsort(self._order)[size:].tolist(), *range(len(self._order), size + len(self.results))]
+
+    def identical_results(self) -> list[Result]:
+        return [
+            Result(Outcome.MATCHED, site, stored, key, (), matched_on)
+            for site, stored, key, matched_on in _as_listings(self.identical)
+        ]
+
+    def all_results(self) -> list[Result]:
+        return self.in_order(self.identical_results(), self.results)
+
+
+class _Matcher:
+    """Gives the outcomes of the listings that became rows."""
 
     def __init__(self, rows: Rows, memory: Memory, today: date | None) -> None:
         self._rows, self._today = rows, today
@@ -118,3 +164,22 @@ class _Reconciliation:
         if row in self._unknown:
             return Note.UNKNOWN
         return Note.UNDATED if row in self._undated.excused else ""
+
+
+def _compared(pairs: EqualPairs, rules: Rules) -> Iterator[Result]:
+    for site, stored, key, matched_on in _as_listings(pairs):
+        changes = rules.fields.changes(stored, site)
+        yield Result(Outcome.MODIFIED if changes else Outcome.MATCHED, site, stored, key, (), matched_on, changes)
+
+
+def _as_listings(pairs: EqualPairs) -> Iterator[tuple[Listing, Listing, str, tuple[str, ...]]]:
+    """Each pair's two listings with its one intake, its key, and what it matched on."""
+    intakes = pairs.intakes.cells()
+    site, stored = (
+        [
+            listing if listing.intake == intake else listing._replace(intake=intake)
+            for listing, intake in zip(side.listings(), intakes, strict=True)
+        ]
+        for side in (pairs.site, pairs.catalogue)
+    )
+    return zip(site, stored, pairs.keys.cells(), pairs.matched_on.cells(), strict=True)

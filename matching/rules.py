@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from matching.fields.field import Calendar
 from matching.fields.registry import BUILT_IN, Fields
 from matching.model.listing import Listing
+
+if TYPE_CHECKING:
+    from matching.model.table import ListingTable
 
 
 @dataclass(frozen=True)
@@ -44,10 +48,12 @@ class Rules:
 
     def for_listings(self, site: Sequence[Listing], catalogue: Sequence[Listing]) -> "Rules":
         """These rules, with fields that know what is usual among one source's values."""
-        return replace(
-            self,
-            declared=Fields(field.kind.for_source(field, catalogue, site) for field in self.fields),
-        )
+        from matching.model.table import ListingTable  # It needs pandas, which is slow to import.
+
+        return self.for_tables(ListingTable.of(site), ListingTable.of(catalogue))
+
+    def for_tables(self, site: "ListingTable", catalogue: "ListingTable") -> "Rules":
+        return replace(self, declared=Fields(field.kind.for_source(field, catalogue, site) for field in self.fields))
 
 
 DEFAULT_RULES = Rules()

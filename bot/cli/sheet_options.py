@@ -51,18 +51,20 @@ class SheetFlags:
 
     def read(self, path: Path, fields: "Fields", *, source: str = "", role: str = "") -> "Sheet":
         """Read one file, and say on standard error how it was read."""
+        sheet = self.parse(read_file(path), path, fields, source=source, role=role)
+        describe_sheet(path, sheet)
+        return sheet
+
+    def parse(self, data: bytes, path: Path, fields: "Fields", *, source: str = "", role: str = "") -> "Sheet":
         from scraping.sheets.reader import read_listings
 
-        options, data = replace(self.options(source=source, role=role), fields=fields), read_file(path)
+        options = replace(self.options(source=source, role=role), fields=fields)
         try:
-            sheet = read_listings(data, options)
+            return read_listings(data, options)
         except BadInput as error:
             # The option that a message offers must not upset the other file.
             advice = re.sub(r'--(column|sheet|extra-cells|encoding) "?', rf"\g<0>{role}:", str(error))
             raise BadInput(f"{path}: {advice if role else error}") from None
-        for line in sheet.describe():
-            print(f"{path}: {line}", file=sys.stderr)
-        return sheet
 
     def options(self, *, source: str = "", role: str = "") -> "SheetOptions":
         from scraping.sheets.options import SheetOptions
@@ -80,6 +82,11 @@ class SheetFlags:
             skip_nameless=self.skip_nameless,
             encoding=_last(self.encoding, role),
         )
+
+
+def describe_sheet(path: Path, sheet: "Sheet") -> None:
+    for line in sheet.describe():
+        print(f"{path}: {line}", file=sys.stderr)
 
 
 def with_sheet_flags(command: Callable[..., None]) -> Callable[..., None]:

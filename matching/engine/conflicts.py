@@ -1,6 +1,6 @@
 """Conflicts: what speaks against two listings being one, although their names fit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from math import inf
@@ -49,9 +49,9 @@ def fees_are_far_apart(site: Row, stored: Row, fields: Fields, most: float = FAR
     return change is None or not 1 / most <= 1 + change <= most
 
 
-def most_fees_rose(matched: Sequence[Row], fields: Fields) -> bool:
-    """`matched` are site rows that have a partner."""
-    amounts = [(_amount(row, fields), _amount(row.partner, fields)) for row in matched if row.partner]
+def most_fees_rose(fees: Iterable[tuple[str, str]], fields: Fields) -> bool:
+    """Of the site's and the catalogue's wording, for each pair."""
+    amounts = [(_amount_in(new, fields), _amount_in(old, fields)) for new, old in fees]
     rose = [new > old for new, old in amounts if new and old]
     return 2 * sum(rose) > len(rose)
 
@@ -75,7 +75,11 @@ def with_chance_fees(site: Sequence[Row], stored: Sequence[Row], fields: Fields,
 
 
 def _amount(row: Row, fields: Fields) -> Decimal | None:
-    amount = fields["fee"].as_cell(row.listing.value("fee"))
+    return _amount_in(row.listing.value("fee"), fields)
+
+
+def _amount_in(wording: str, fields: Fields) -> Decimal | None:
+    amount = fields["fee"].as_cell(wording)
     return amount if isinstance(amount, Decimal) else None
 
 

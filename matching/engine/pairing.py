@@ -19,6 +19,8 @@ from matching.names.words import Words
 
 Level = tuple[str, ...]
 """What a pair matched on."""
+_Turn = tuple[int, tuple[int, ...], bool]
+"""Sorts the levels of one round in the order in which they are tried."""
 
 
 class Entry(NamedTuple):
@@ -48,7 +50,7 @@ class Pairing:
     def __init__(self, fields: Fields, apart: Mapping[Row, Set[Row]]) -> None:
         """`apart` gives, for a row of either side, the rows that it must never match."""
         self._fields, self._apart = fields, apart
-        self._matched: list[Row] = []
+        self._matched: list[tuple[Row, Row]] = []
         self._most_fees_rose = False
         self.ties: list[Bucket] = []
         self._tie_breaks = (
@@ -68,14 +70,18 @@ class Pairing:
     def match(self, site: Row, catalogue: Row, level: Level) -> None:
         site.partner, catalogue.partner, site.matched_on = catalogue, site, level
         site.is_open = catalogue.is_open = False
-        self._matched.append(site)
+        self._matched.append((site, catalogue))
 
-    def settle(self, buckets: list[Bucket], level: Level) -> None:
-        """Match what each bucket singles out. Tied rows are closed, so that no vaguer key can match them."""
+    def settle(self, buckets: list[Bucket], level: Level, equal_fees: Iterable[tuple[str, str]]) -> None:
+        """Match what each bucket singles out. Tied rows are closed, so that no vaguer key can match them.
+
+        `equal_fees` are those of the pairs so far that have no rows.
+        """
         contested = self._match_sole(buckets, level)
         if not contested:
             return
-        self._most_fees_rose = most_fees_rose(self._matched, self._fields)
+        fees = ((site.listing.value("fee"), stored.listing.value("fee")) for site, stored in self._matched)
+        self._most_fees_rose = most_fees_rose([*equal_fees, *fees], self._fields)
         self._break_ties(contested, level, self._tie_breaks)
         tied = (_where(bucket, lambda row: not (row.is_open or row.partner)) for bucket in contested)
         self.ties += [bucket for bucket in tied if bucket.site]
@@ -163,7 +169,7 @@ def joined_entries(rows: Rows, courses: Set[str]) -> list[Entry]:
 
 class Levels:
     def __init__(self, rows: Rows, pairing: Pairing, today: date | None) -> None:
-        self._pairing, self._today = pairing, today
+        self._pairing, self._today, self._equal = pairing, today, rows.equal
         self._key_fields = [field.name for field in rows.rules.fields.in_key]
 
     def match(self, entries: list[Entry], via: Level = ()) -> None:
@@ -181,12 +187,27 @@ class Levels:
                 continue
             for places, fit in product(_variant_sets(entries), fits):
                 level = ("name", *fit.label, *(self._key_fields[place] for place in places), *via)
+                is_first_round = fits is stated and same_order and not via
+                turn = self._turn(level, has_exact_intake=bool(fit.label) and not fit.soonest_first)
                 while buckets := self._buckets(entries, same_order, places, fit):
-                    self._pairing.settle(buckets, level)
+                    self._pairing.settle(buckets, level, self._equal_fees(turn if is_first_round else None))
                     settled_any = any(not entry.row.is_open for bucket in buckets for entry in bucket.site)
                     entries = _in_play(entries)
                     if not (fit.soonest_first and settled_any):
                         break
+
+    def _turn(self, level: Level, *, has_exact_intake: bool) -> _Turn:
+        places = tuple(place for place, name in enumerate(self._key_fields) if name in level)
+        return -len(places), places, not has_exact_intake
+
+    def _equal_fees(self, turn: _Turn | None) -> Iterator[tuple[str, str]]:
+        """The fees of the equal pairs that the levels would have made by this turn. After the first round, of all."""
+        pairs = self._equal
+        if turn:
+            pairs = pairs.take(
+                pairs.matched_on.where(lambda level: self._turn(level, has_exact_intake="intake" in level) <= turn)
+            )
+        yield from zip(pairs.site.value("fee").cells(), pairs.catalogue.value("fee").cells(), strict=True)
 
     def _buckets(
         self, entries: list[Entry], same_order: bool, places: tuple[int, ...], fit: _IntakeFit

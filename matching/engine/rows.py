@@ -9,6 +9,7 @@ from typing import NamedTuple
 from matching.fields.kinds.availability import CLOSED, OPEN, notices_by_intake, split_title, with_stated_availability
 from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intake_cell
 from matching.model.listing import Listing
+from matching.model.table import Column, Flags, ListingTable, Numbers
 from matching.names.key import NameKey, read_name
 from matching.names.shape import are_one_course, shape_of
 from matching.names.words import lexicon
@@ -27,6 +28,8 @@ class Row:
     """Empty if it has none, or one that several courses share."""
     course: str
     """Its name's course, or the catalogue's course that an alias, a kept rule or a code says it is."""
+    place: int = 0
+    """Where its listing is among those of its side."""
     code_is_on_both_sides: bool = False
     partner: "Row | None" = None
     matched_on: tuple[str, ...] = ()
@@ -40,8 +43,34 @@ class Row:
         return not (self.code and other.code) and not (self.code_is_on_both_sides or other.code_is_on_both_sides)
 
 
-class _IntakeCell(NamedTuple):
-    intakes: list[tuple[Intake, str]]
+class EqualPairs(NamedTuple):
+    """The pairs of the courses that are equal on both sides, which need no rows. They are in the site's order."""
+
+    site: ListingTable
+    catalogue: ListingTable
+    intakes: Column
+    keys: Column
+    matched_on: Column
+    is_reworded: Flags
+    """The site words some value differently, so the pair may be modified."""
+
+    def take(self, rows: Numbers | Flags) -> "EqualPairs":
+        return EqualPairs(
+            self.site.take(rows),
+            self.catalogue.take(rows),
+            self.intakes.take(rows),
+            self.keys.take(rows),
+            self.matched_on.take(rows),
+            self.is_reworded[rows],
+        )
+
+
+_NO_TABLE, _NO_COLUMN = ListingTable.of(()), Column.filled("", 0)
+NO_PAIRS = EqualPairs(_NO_TABLE, _NO_TABLE, _NO_COLUMN, _NO_COLUMN, _NO_COLUMN, _NO_COLUMN.where(bool))
+
+
+class IntakeCell(NamedTuple):
+    intakes: tuple[tuple[Intake, str], ...]
     """Each with its spelling."""
     is_offered: bool
     """It is not if all of its intakes are called off."""
@@ -57,14 +86,14 @@ class RowReader:
         self._key_readers = [cache(field.match_key) for field in rules.fields.in_key]
         self._tracks_availability = rules.tracks_availability
         self._code = rules.fields["code"]
-        self._cells: dict[str, _IntakeCell] = {}
+        self._cells: dict[str, IntakeCell] = {}
         self._variants: dict[tuple[str, ...], tuple[str, ...]] = {}
 
-    def rows(self, listing: Listing, *, on_site: bool) -> Iterator[Row]:
+    def rows(self, listing: Listing, place: int = 0, *, on_site: bool) -> Iterator[Row]:
         name, values = read_name(listing.name, self.lexicon), listing.values
         variant = self._variant(tuple([values.get(field, "") for field in self._key_names]))
         code = self._code.key(values["code"]) if "code" in values else ""
-        intakes, is_offered, has_notice = self._cell(listing.intake)
+        intakes, is_offered, has_notice = self.cell(listing.intake)
         if not is_offered:
             if on_site:
                 return
@@ -78,7 +107,7 @@ class RowReader:
                 single = with_stated_availability(listing, intake, self._calendar)
             if title != listing.name or spelled != listing.intake:
                 single = single._replace(name=title, intake=spelled)
-            yield Row(single, on_site, intake, name, variant, code, name.key, is_open=listing.active)
+            yield Row(single, on_site, intake, name, variant, code, name.key, place, is_open=listing.active)
 
     def _variant(self, wordings: tuple[str, ...]) -> tuple[str, ...]:
         if wordings not in self._variants:
@@ -86,22 +115,29 @@ class RowReader:
             self._variants[wordings] = tuple(keys)
         return self._variants[wordings]
 
-    def _cell(self, cell: str) -> _IntakeCell:
+    def cell(self, cell: str) -> IntakeCell:
         if cell not in self._cells:
             offered, called_off = read_intake_cell(cell, self._calendar)
-            intakes = [(intake, str(intake)) for intake in offered or called_off or (NO_INTAKE,)]
+            intakes = tuple((intake, str(intake)) for intake in offered or called_off or (NO_INTAKE,))
             has_notice = bool(notices_by_intake(cell, self._calendar))
-            self._cells[cell] = _IntakeCell(intakes, bool(offered or not called_off), has_notice)
+            self._cells[cell] = IntakeCell(intakes, bool(offered or not called_off), has_notice)
         return self._cells[cell]
 
 
 class Rows:
-    """Both sides of one source. A row that is not active is only ever a suggestion."""
+    """Both sides of one source: its equal pairs, and rows for the rest. A retired row is only ever a suggestion."""
 
-    def __init__(self, site: Iterable[Listing], catalogue: Iterable[Listing], rules: Rules) -> None:
-        self.rules, self.reader = rules, RowReader(rules)
+    def __init__(
+        self, site: Iterable[Listing], catalogue: Iterable[Listing], rules: Rules, equal: EqualPairs = NO_PAIRS
+    ) -> None:
+        self.rules, self.reader, self.equal = rules, RowReader(rules), equal
         stored = [row for listing in catalogue for row in self.reader.rows(listing, on_site=False)]
-        self.site = [row for listing in site if listing.active for row in self.reader.rows(listing, on_site=True)]
+        self.site = [
+            row
+            for place, listing in enumerate(site)
+            if listing.active
+            for row in self.reader.rows(listing, place, on_site=True)
+        ]
         self.catalogue = [row for row in stored if row.listing.active]
         self.retired = [row for row in stored if not row.listing.active and row.name.key]
         self._split_keys = self._keys_of_several_courses()
@@ -109,6 +145,12 @@ class Rows:
             for row in (*self.site, *self.catalogue, *self.retired):
                 row.course = self.course_named(row.listing.name)
         self._settle_codes()
+
+    def courses_by_name(self, *, on_site: bool) -> dict[str, str]:
+        """Every name of one side's active listings, with its course."""
+        equal, rows = (self.equal.site, self.site) if on_site else (self.equal.catalogue, self.catalogue)
+        courses = dict(zip(equal.part("name").cells(), self.equal.keys.cells(), strict=True))
+        return courses | {row.listing.name: row.course for row in rows}
 
     def course_named(self, name: str) -> str:
         """The name's key, with its spelling if the source has names with that key whose shapes disagree."""
@@ -147,12 +189,14 @@ class Rows:
     def read_silence_as_open(self, *, site_marks_closures: bool) -> None:
         """A site that marks only its closed courses reopens one by taking the mark away."""
         availability = self.rules.fields["availability"]
-
-        def state(row: Row) -> str:
-            return availability.key(row.listing.value("availability"))
-
-        closed = {row.course for row in self.catalogue if "availability" in row.listing.values and state(row) == CLOSED}
-        stated = {state(row) for row in self.site} if closed else set()
+        closed = {row.course for row in self.catalogue if availability.key(row.listing.value("availability")) == CLOSED}
+        if not closed:
+            return
+        wordings = {
+            *self.equal.site.value("availability").cells(),
+            *(row.listing.value("availability") for row in self.site),
+        }
+        stated = {availability.key(wording) for wording in wordings}
         if OPEN not in stated and (CLOSED in stated or site_marks_closures):
             for row in self.site:
                 if row.course in closed and "availability" not in row.listing.values:

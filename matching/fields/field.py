@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from matching.model.listing import Listing
+if TYPE_CHECKING:
+    from matching.model.table import ListingTable
 
 Meaning = TypeVar("Meaning")
 Scalar = str | Decimal | datetime | bool
@@ -162,7 +163,7 @@ class Kind(ABC, Generic[Meaning]):
         """What a declaration may say besides its label, each with the choices allowed. No choices means any text."""
         return {}
 
-    def for_source(self, field: Field, stored: Sequence[Listing], site: Sequence[Listing]) -> Field:
+    def for_source(self, field: Field, stored: "ListingTable", site: "ListingTable") -> Field:
         """The field, with whatever all of a source's listings say about how to read one value."""
         return field
 

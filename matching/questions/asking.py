@@ -41,10 +41,16 @@ class Questions:
     """The findings have no id or fingerprint yet, and nothing that reviewers have answered is left out."""
 
     def __init__(
-        self, results: Sequence[Result], rules: Rules, today: date, evidence: RunEvidence = NO_EVIDENCE
+        self,
+        results: Sequence[Result],
+        rules: Rules,
+        today: date,
+        evidence: RunEvidence = NO_EVIDENCE,
+        other_offers: Iterable[tuple[str, str]] = (),
     ) -> None:
+        """Identical pairs may be left out of `results`, if `other_offers` has the intake and campus of each."""
         self._rules, self._today, self._evidence = rules, today, evidence
-        self._withdrawals = _Withdrawals(results, rules)
+        self._withdrawals = _Withdrawals(results, other_offers, rules)
         self._offered = {found.listing.place for result in results if not result.note for found in result.candidates}
 
     def about(self, result: Result) -> Iterator[Finding]:
@@ -128,8 +134,9 @@ class Questions:
 class _Withdrawals:
     """What deleted listings have in common: an intake or a campus that the site no longer offers."""
 
-    def __init__(self, results: Sequence[Result], rules: Rules) -> None:
-        self._results, self._rules, self._campus = results, rules, rules.fields["campus"]
+    def __init__(self, results: Sequence[Result], other_offers: Iterable[tuple[str, str]], rules: Rules) -> None:
+        self._results, self._other_offers = results, other_offers
+        self._rules, self._campus = rules, rules.fields["campus"]
         self._offers: dict[str, set[tuple[str, str]]] = {}
 
     def is_still_listed(self, listing: Listing) -> bool:
@@ -156,10 +163,10 @@ class _Withdrawals:
             self._offers[course] = self._offers_in(self._listed.get(course, ()))
         return self._offers[course]
 
-    def _offers_in(self, listings: Iterable[Listing]) -> set[tuple[str, str]]:
+    def _offers_in(self, listings: Iterable[Listing], others: Iterable[tuple[str, str]] = ()) -> set[tuple[str, str]]:
         """The intakes that they give, each with the key of its campus."""
         wordings = {(listing.intake, listing.value("campus")) for listing in listings}
-        return {(intake, self._campus.key(campus)) for intake, campus in wordings}
+        return {(intake, self._campus.key(campus)) for intake, campus in wordings.union(others)}
 
     @cached_property
     def _listed(self) -> dict[str, list[Listing]]:
@@ -174,7 +181,7 @@ class _Withdrawals:
 
     @cached_property
     def _all_offers(self) -> set[tuple[str, str]]:
-        return self._offers_in(result.site for result in self._results if result.site)
+        return self._offers_in((result.site for result in self._results if result.site), self._other_offers)
 
 
 def _month_due(listing: Listing, today: date) -> int:

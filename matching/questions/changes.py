@@ -1,7 +1,5 @@
 """What confirming a finding changes: how the intake moves, which values are written, and which changes are alike."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from datetime import date
 from enum import Enum, auto
 from typing import NamedTuple
@@ -101,37 +99,3 @@ def changes_confirmed(finding: Finding, fields: Fields, today: date, *, in_group
         stored = result.sibling or Listing()
         changes = fields.changes(stored, site)
     return [describe_change(fields[name], *change, offering_of(site, stored)) for name, change in changes.items()]
-
-
-def group_title(size: int, label: str, caution: str, moves: Sequence[Change], fields: Fields) -> str:
-    """`moves` are the members' changes, if the group is one of changed values."""
-    if len(moves) == size and all(move.share for move in moves):
-        return _amounts_moved(moves, fields)
-    label = label.removesuffix(f" ({caution})")
-    return f"{size:,} {'course' if size == 1 else 'courses'}{' ' if label.startswith('moved') else ': '}{label}"
-
-
-def summed_up(changes: Iterable[Change], fields: Fields) -> list[str]:
-    """A line for each way in which a group's values change, the commonest first: "140 fees rose by 2% to 6%"."""
-    alike: dict[object, list[Change]] = defaultdict(list)
-    for change in changes:
-        alike[(change.field, change.share > 0) if change.share else change.label].append(change)
-    return [
-        _amounts_moved(each, fields) if each[0].share else f"{len(each):,}: {each[0].label}"
-        for each in sorted(alike.values(), key=len, reverse=True)
-    ]
-
-
-def percent(share: float) -> str:
-    """Without its sign. A small move keeps a decimal place, so that it is not shown as none."""
-    points = abs(share) * 100
-    return f"{points:,.0f}%" if points >= 1 else f"{max(points, 0.1):.1f}%"
-
-
-def _amounts_moved(moves: Sequence[Change], fields: Fields) -> str:
-    shares = sorted((move.share or 0 for move in moves), key=abs)
-    amounts = f"{len(moves):,} {fields.noun(moves[0].field)}{'' if len(moves) == 1 else 's'}"
-    if shares[0] == -1:
-        return f"{amounts} fell to 0"
-    extremes = dict.fromkeys((percent(shares[0]), percent(shares[-1])))
-    return f"{amounts} {'rose' if shares[0] > 0 else 'fell'} by {' to '.join(extremes)}"

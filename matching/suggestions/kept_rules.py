@@ -42,7 +42,8 @@ def renamed_courses(rows: Rows, source_names: SourceNames) -> Iterator[tuple[str
     words = lexicon(rows.rules)
     kept = {each for rule in rows.rules.kept for each in (rule, rule_of(pattern_of(rule, words)))}
     site, catalogue = (
-        {row.listing.name: row.course for row in side if row.course} for side in (rows.site, rows.catalogue)
+        {name: course for name, course in rows.courses_by_name(on_site=side).items() if course}
+        for side in (True, False)
     )
     shared = set(site.values()) & set(catalogue.values())
     queries = [

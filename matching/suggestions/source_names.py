@@ -1,21 +1,21 @@
 """What all of a source's names, matched or not, say about a difference between two of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection
 
-from matching.engine.rows import Row, Rows
+from matching.engine.rows import Rows
 from matching.lazy import cached_property
 from matching.names.key import read_name
 from matching.names.wordlists import RELATIONS, WordRole, role_of
-from matching.names.words import Lexicon, Words
+from matching.names.words import Words
 from matching.suggestions.differences import Difference
 
 
 class SideNames:
     """One side's courses, each as its sorted words."""
 
-    def __init__(self, rows: Sequence[Row], lexicon: Lexicon) -> None:
-        self._rows, self._lexicon = rows, lexicon
+    def __init__(self, rows: Rows, *, on_site: bool) -> None:
+        self._rows, self._on_site = rows, on_site
         self._counts: dict[Words, int] = {}
 
     def count_with(self, words: Words) -> int:
@@ -37,9 +37,12 @@ class SideNames:
         return set.intersection(*holders) if holders else set()
 
     @cached_property
+    def names(self) -> Collection[str]:
+        return self._rows.courses_by_name(on_site=self._on_site).keys()
+
+    @cached_property
     def _courses(self) -> set[Words]:
-        names = {row.listing.name for row in self._rows}
-        return {_sorted_words(read_name(name, self._lexicon).words) for name in names}
+        return {_sorted_words(read_name(name, self._rows.reader.lexicon).words) for name in self.names}
 
     @cached_property
     def _holders(self) -> dict[str, set[Words]]:
@@ -52,16 +55,13 @@ class SideNames:
 
 class SourceNames:
     def __init__(self, rows: Rows) -> None:
-        self._rows = rows
-        self.site, self.catalogue = (SideNames(side, rows.reader.lexicon) for side in (rows.site, rows.catalogue))
+        self.site, self.catalogue = SideNames(rows, on_site=True), SideNames(rows, on_site=False)
         self._tells_apart: dict[tuple[Words, Words], bool] = {}
 
     @cached_property
     def longest(self) -> tuple[int, int]:
         """The length of the longest name on the site, and in the catalogue."""
-        on_site, in_catalogue = (
-            max((len(row.listing.name) for row in side), default=0) for side in (self._rows.site, self._rows.catalogue)
-        )
+        on_site, in_catalogue = (max(map(len, side.names), default=0) for side in (self.site, self.catalogue))
         return on_site, in_catalogue
 
     def doubts(self, difference: Difference) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 from matching.errors import BadInput
 from matching.lazy import cached_property
 from matching.model.listing import Listing
+from matching.model.table import Column, ListingTable
 from scraping.sheets.body import Body, clashing_id, drop_other_rows, row_ids
 from scraping.sheets.columns import Columns, choose_columns
 from scraping.sheets.fields import read_fields
@@ -15,7 +16,6 @@ from scraping.sheets.formats import read_grids
 from scraping.sheets.grid import Grid
 from scraping.sheets.headers import count_known, find_header, meaning_of
 from scraping.sheets.options import ALL_SHEETS, DEFAULT_OPTIONS, SheetOptions
-from scraping.sheets.table import ListingTable, joined
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def read_listings(data: bytes, options: SheetOptions = DEFAULT_OPTIONS) -> Sheet
     tables = [grid for grid in grids if grid.name in header_rows]
     chosen = _choose_sheets(tables, header_rows, options)
     parts = [_read_table(grid, header_rows[grid.name], options, with_sheet=len(chosen) > 1) for grid in chosen]
-    sheet = parts[0] if len(parts) == 1 else _join(parts)
+    sheet = parts[0] if len(parts) == 1 else _join(parts, options)
     if others := [grid.name for grid in tables if grid.name not in {each.name for each in chosen}]:
         sheet.warnings.append(f"Read the sheet {_quoted([grid.name for grid in chosen])}, and not {_quoted(others)}.")
     if grids[0].encoding == "cp1252" and not options.encoding and options.served_as != "cp1252":
@@ -99,7 +99,7 @@ def _read_table(grid: Grid, header_row: int, options: SheetOptions, *, with_shee
     by_field = columns.by_field()
     unread = sorted(set(range(len(body.headers))).difference(*by_field.values()))
     return Sheet(
-        ListingTable({name: tuple(cells) for name, cells in fields.items()}, options.fields.names),
+        ListingTable.of_columns({name: Column.of(cells) for name, cells in fields.items()}, options.fields.names),
         {field: ", ".join(map(body.title, each)) for field, each in by_field.items()},
         [body.title(column) for column in unread if body.headers[column] or any(body[column])],
         has_ids=given is not None,
@@ -127,18 +127,20 @@ def _given_ids(body: Body, columns: Columns, fields: dict[str, list[Any]], optio
     )
 
 
-def _join(parts: list[Sheet]) -> Sheet:
+def _join(parts: list[Sheet], options: SheetOptions) -> Sheet:
     seen: set[tuple[str, str]] = set()
-    for ids in (set(zip(part.table.column("id"), part.table.column("source"), strict=True)) for part in parts):
+    for ids in (
+        set(zip(part.table.part("id").cells(), part.table.part("source").cells(), strict=True)) for part in parts
+    ):
         if shared := seen & ids:
             raise BadInput(
                 f'The id "{min(shared)[0]}" is on two sheets. Correct it, or ignore ids with --column "id=".'
             )
         seen |= ids
     has_ids = any(part.has_ids for part in parts)
-    numbered = (part.numbered if part.has_ids else part.table.column("id") for part in parts if has_ids)
+    numbered = (part.numbered if part.has_ids else part.table.part("id").cells() for part in parts if has_ids)
     return Sheet(
-        joined([part.table for part in parts]),
+        ListingTable.joined([part.table for part in parts], options.fields.names),
         {field: header for part in reversed(parts) for field, header in part.columns.items()},
         list(dict.fromkeys(header for part in parts for header in part.ignored)),
         has_ids,

@@ -4,9 +4,8 @@ import pytest
 
 from matching.model.listing import Note
 from matching.model.result import GroupKind
-from matching.questions.report import cards_in, report_on
-from matching.rules import DEFAULT_RULES, Rules
-from tests.support.matching import compare, course, having, pairs, suggested, table
+from matching.rules import Rules
+from tests.support.matching import cards_for, compare, course, having, pairs, suggested
 
 SUBJECTS = ("Marine Biology", "Urban Planning", "Applied Linguistics", "Film Production")
 
@@ -252,7 +251,7 @@ def test_one_change_to_many_listings_makes_a_group(field, old, now, label):
     )
     site[0] = site[0].with_values({"duration": "2 years"})
     today = date(2027, 1, 1)
-    cards = cards_in(report_on(table(site, "s"), table(catalogue, "c"), DEFAULT_RULES, today), today)
+    cards = cards_for(site, catalogue, today)
     assert [card.title for card in cards if card.fields == [field]] == [f"4 courses: {label}"]
     assert len(cards) == 2
 

@@ -1,7 +1,11 @@
 """Short ways to write listings and to read what became of them."""
 
 from matching.model.listing import Listing
+from matching.model.memory import Memory, Pair, SeenListing
+from matching.model.table import ListingTable
+from matching.questions.report import reports_on
 from matching.reconcile import reconcile
+from matching.rules import Rules
 
 
 def make_listing(**given):
@@ -38,3 +42,17 @@ def having(outcome, results):
 
 def suggested(result):
     return [suggestion.listing.id for suggestion in result.suggestions]
+
+
+def cards_for(site, catalogue, today):
+    [report] = reports_on(ListingTable.of(table(site, "s")), ListingTable.of(table(catalogue, "c")), Rules(), today)
+    return report.cards
+
+
+def kept_rules(*rules):
+    return Rules(kept=rules)
+
+
+def remembering(links=(), apart=()):
+    """Each pair is a site listing and a catalogue id."""
+    return Memory(*([Pair(SeenListing(listing), record) for listing, record in given] for given in (links, apart)))

@@ -3,22 +3,26 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.sheet_options import SheetFlags, with_sheet_flags
+from bot.cli.sheet_options import SheetFlags, describe_sheet, with_sheet_flags
 from bot.cli.terminal import AsJson, WorkbookFile, check_workbook_path, write_file
 from matching.errors import BadInput
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
     from matching.fields.registry import Fields
+    from matching.model.table import ListingTable
     from matching.questions.report import Reported
     from matching.rules import Rules
-    from scraping.sheets.table import ListingTable
+
+BYTES_FOR_WORKERS = 3_000_000
+"""With smaller sheets than this, starting the workers takes longer than they save."""
 
 
 @with_sheet_flags
@@ -38,35 +42,48 @@ def compare(
     flags: SheetFlags,
 ) -> None:
     """Reconcile two sheets, with no database."""
-    from bot.cli.comparing import SheetComparison
-    from bot.cli.output.printout import print_as_json, print_as_tables, printout_of
+    files = {"site": site_file, "catalogue": catalogue_file}
+    check_workbook_path(xlsx, *files.values())
+    contents = {role: read_file(path) for role, path in files.items()}
+    if in_workers := sum(map(len, contents.values())) >= BYTES_FOR_WORKERS:
+        from scraping.workers import load_ahead
+
+        load_ahead("bot.cli.main", "bot.cli.comparing", "scraping.sheets.reader")  # Beside the imports below.
+
+    from bot.cli import comparing
     from bot.settings import load_fields
+    from matching.questions.report import reports_on
     from matching.rules import Rules
 
     fields = load_fields()
     rules = _read_rules(rules_file, fields) if rules_file else Rules(declared=fields)
     if flags.day_first is None:
         flags = replace(flags, day_first=rules.day_first)
-    files = {"site": site_file, "catalogue": catalogue_file}
-    check_workbook_path(xlsx, *files.values())
-    sheets = [flags.read(path, fields, source=source, role=role) for role, path in files.items()]
-    sides = [sheet.table for sheet in sheets]
-    site, catalogue = (_only(source, side) for side in sides) if source else _with_one_source(sides)
-    # A catalogue with no column for these does not track them, and should not be asked to fill them in.
-    site = site.without({"code", "availability"} - sheets[1].columns.keys())
-    rules = replace(rules, day_first=flags.day_first, tracks_availability="availability" in sheets[1].columns)
-    today = datetime.now().astimezone().date()
-    comparison = SheetComparison(site, catalogue, rules, today)
-    if xlsx:
-        reports = list(comparison.reports())
-        _write_workbook(xlsx, reports, files, fields)
-        printouts = [printout_of(report, today, as_json=as_json) for report in reports]
-    else:
-        printouts = comparison.printouts(as_json=as_json)
-    if as_json:
-        print_as_json(printouts)
-    else:
-        print_as_tables(printouts)
+    reads = (
+        partial(flags.parse, contents.pop(role), path, fields, source=source, role=role) for role, path in files.items()
+    )
+    with comparing.collection_paused():
+        sheets = []
+        for path, sheet in zip(files.values(), comparing.answers(reads, in_workers=in_workers), strict=True):
+            describe_sheet(path, sheet)
+            sheets.append(sheet)
+        sides = [sheet.table for sheet in sheets]
+        site, catalogue = (_only(source, side) for side in sides) if source else _with_one_source(sides)
+        # A catalogue with no column for these does not track them, and should not be asked to fill them in.
+        site = site.without({"code", "availability"} - sheets[1].columns.keys())
+        rules = replace(rules, day_first=flags.day_first, tracks_availability="availability" in sheets[1].columns)
+        today = datetime.now().astimezone().date()
+        if xlsx:
+            reports = list(reports_on(site, catalogue, rules, today))
+            _write_workbook(xlsx, [report.all_rows() for report in reports], files, fields)
+            printouts = [comparing.Printout.of(report, as_json=as_json) for report in reports]
+        else:
+            batches = comparing.comparisons(site, catalogue, rules, today, as_json=as_json)
+            printouts = list(chain.from_iterable(comparing.answers(batches, in_workers=in_workers)))
+        if as_json:
+            comparing.print_as_json(printouts)
+        else:
+            comparing.print_as_tables(printouts)
 
 
 def _read_rules(path: Path, fields: "Fields") -> "Rules":
@@ -82,18 +99,18 @@ def _read_rules(path: Path, fields: "Fields") -> "Rules":
 
 
 def _only(source: str, table: "ListingTable") -> "ListingTable":
-    rows = table.rows_by_source()
+    rows = table.part("source").rows_by_cell()
     if rows and source not in rows:
         raise BadInput(f'One of the sheets has no row of the source "{source}".')
-    return table.only(rows.get(source, ()))
+    return table.take(rows[source]) if rows else table
 
 
 def _with_one_source(sides: list["ListingTable"]) -> list["ListingTable"]:
     """Matching never crosses sources, so a sheet that names none must take the other's."""
-    named = [side for side in sides if any(side.column("source"))]
+    named = [side for side in sides if any(side.part("source").cells())]
     if len(named) != 1 or not all(sides):
         return sides
-    sources = set(named[0].column("source"))
+    sources = set(named[0].part("source").cells())
     if len(sources) > 1:
         raise BadInput(
             f"One sheet names no source, and the other has {len(sources):,}. "

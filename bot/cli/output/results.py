@@ -7,14 +7,17 @@ from collections.abc import Iterable, Mapping, Sequence
 import orjson
 
 from bot.cli.terminal import show_table
+from matching.engine.rows import EqualPairs
 from matching.fields.registry import Fields
 from matching.model.result import Outcome, Result
-from matching.questions.report import CardSummary, Reported
+from matching.questions.cards import CardSummary
+from matching.questions.report import Reported
 from matching.reconcile import count_outcomes
 
 ROWS_SHOWN = 30
 RESULTS_AT_ONCE = 2_000
 
+Record = dict[str, object]
 LooseFindings = Mapping[Outcome, list[tuple[str, ...]]]
 """A table's row for each finding that no group covers."""
 
@@ -22,13 +25,65 @@ LooseFindings = Mapping[Outcome, list[tuple[str, ...]]]
 def print_json(report: Sequence[Reported], cards: Sequence[CardSummary], extra: Mapping[str, object]) -> None:
     """`extra` holds the status and any other top-level keys. Results are written as they are built."""
     starts = range(0, len(report), RESULTS_AT_ONCE)
-    records = (json_records(report[start : start + RESULTS_AT_ONCE]) for start in starts)
+    records = (json_items([record_of(row) for row in report[start : start + RESULTS_AT_ONCE]]) for start in starts)
     write_json(records, count_outcomes(row.result for row in report), cards, extra)
 
 
-def json_records(report: Sequence[Reported]) -> bytes:
+def record_of(reported: Reported) -> Record:
+    result, findings = reported.result, reported.findings
+    site, catalogue = result.site, result.catalogue
+    listing = site or result.listing
+    record: Record = {
+        "outcome": result.outcome,
+        "source": listing.source,
+        "name": listing.name,
+        "intake": listing.intake,
+    }
+    if site:
+        record["site_id"] = site.id
+    if catalogue:
+        record["catalogue_id"] = catalogue.id
+    if site and catalogue:
+        record["key"], record["matched_on"], record["changes"] = result.key, result.matched_on, result.changes
+    elif site:
+        record["suggestions"] = [
+            {"catalogue_id": each.listing.id, "name": each.listing.name, "score": each.score, "reason": each.reason}
+            for each in result.suggestions
+        ]
+        record["plausible"], record["tie"] = result.plausible, result.tie
+    if result.outcome is Outcome.NEW:
+        record["group"] = result.group and result.group.label
+    elif result.outcome is not Outcome.MATCHED:
+        record["group"] = "; ".join(finding.group for finding in findings if finding.group) or None
+    if result.note:
+        record["note"] = result.note
+    return record
+
+
+def identical_records(pairs: EqualPairs) -> list[Record]:
+    """What `record_of` would give for each of these pairs, straight from their columns."""
+    site = [pairs.site.part(name) for name in ("source", "name", "id")]
+    columns = [*site, pairs.catalogue.part("id"), pairs.intakes, pairs.keys, pairs.matched_on]
+    rows = zip(*(column.cells() for column in columns), strict=True)
+    return [
+        {
+            "outcome": "matched",
+            "source": source,
+            "name": name,
+            "intake": intake,
+            "site_id": site_id,
+            "catalogue_id": catalogue_id,
+            "key": key,
+            "matched_on": matched_on,
+            "changes": {},
+        }
+        for source, name, site_id, catalogue_id, intake, key, matched_on in rows
+    ]
+
+
+def json_items(records: Sequence[Record]) -> bytes:
     """The items of a JSON list, without its brackets."""
-    return orjson.dumps([_record(row) for row in report])[1:-1]
+    return orjson.dumps(records)[1:-1]
 
 
 def write_json(
@@ -68,39 +123,8 @@ def print_tables(cards: Sequence[CardSummary], loose: LooseFindings) -> None:
         _print_rows(outcome.capitalize(), ("Source", "Name", "Intake", heading), loose.get(outcome, []))
 
 
-def _card_record(card: CardSummary) -> dict[str, object]:
+def _card_record(card: CardSummary) -> Record:
     return {key: value for key, value in card._asdict().items() if key != "due"}
-
-
-def _record(reported: Reported) -> dict[str, object]:
-    result, findings = reported.result, reported.findings
-    site, catalogue = result.site, result.catalogue
-    listing = site or result.listing
-    record: dict[str, object] = {
-        "outcome": result.outcome,
-        "source": listing.source,
-        "name": listing.name,
-        "intake": listing.intake,
-    }
-    if site:
-        record["site_id"] = site.id
-    if catalogue:
-        record["catalogue_id"] = catalogue.id
-    if site and catalogue:
-        record["key"], record["matched_on"], record["changes"] = result.key, result.matched_on, result.changes
-    elif site:
-        record["suggestions"] = [
-            {"catalogue_id": each.listing.id, "name": each.listing.name, "score": each.score, "reason": each.reason}
-            for each in result.suggestions
-        ]
-        record["plausible"], record["tie"] = result.plausible, result.tie
-    if result.outcome is Outcome.NEW:
-        record["group"] = result.group and result.group.label
-    elif result.outcome is not Outcome.MATCHED:
-        record["group"] = "; ".join(finding.group for finding in findings if finding.group) or None
-    if result.note:
-        record["note"] = result.note
-    return record
 
 
 def _detail(result: Result, caution: str, fields: Fields) -> str:

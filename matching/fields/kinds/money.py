@@ -7,6 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 from enum import IntEnum, StrEnum, auto
 from functools import cache
+from typing import TYPE_CHECKING
 
 from matching.fields.currencies import codes, same_currency
 from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value, as_text
@@ -18,7 +19,9 @@ from matching.fields.reading.fees import read_fee as read_fee
 from matching.fields.reading.units import usual_units
 from matching.fields.study_modes import FULL_TIME, PART_TIME, load_of
 from matching.fields.vocabulary import AUDIENCES, HOME, INTERNATIONAL, PERIODS
-from matching.model.listing import Listing
+
+if TYPE_CHECKING:
+    from matching.model.table import ListingTable
 
 LARGE_MOVE = Decimal("0.3")
 # Beyond this factor, an amount is not believed to be in the same units as a bare number unless something says so.
@@ -55,7 +58,7 @@ class Money(Kind[Fee]):
     def settings(self) -> Mapping[str, Sequence[str]]:
         return {"audience": (), "period": tuple(PERIODS), "currency": codes()}
 
-    def for_source(self, field: Field, stored: Sequence[Listing], site: Sequence[Listing]) -> Field:
+    def for_source(self, field: Field, stored: "ListingTable", site: "ListingTable") -> Field:
         return replace(field, usual_units=cache(lambda: usual_units(field, stored, site)))
 
     def read(self, field: Field, wording: str) -> Fee | None:

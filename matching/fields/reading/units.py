@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from matching.fields.currencies import same_currency
 from matching.fields.field import Field, Units
 from matching.fields.reading.fees import Amount, read_fee
-from matching.model.listing import Listing
 from matching.text import fold, plain_words
+
+if TYPE_CHECKING:
+    from matching.model.table import ListingTable
 
 # A team that keeps a document for each audience follows no one of them.
 LEAST_SHARE_OF_AN_AUDIENCE = 0.75
@@ -16,9 +19,10 @@ LEAST_SHARE_OF_AN_AUDIENCE = 0.75
 AmountsByWording = Mapping[str, Sequence[Amount]]
 
 
-def usual_units(field: Field, stored: Sequence[Listing], site: Sequence[Listing]) -> Units:
+def usual_units(field: Field, stored: "ListingTable", site: "ListingTable") -> Units:
     """What most of the catalogue's fees state, or else most of the site's, or else most of those that state any."""
-    wordings = [Counter(listing.value(field.name) for listing in side if listing.active) for side in (stored, site)]
+    stored, site = (side.take(side.part("active").where(bool)) for side in (stored, site))
+    wordings = [Counter(side.value(field.name).cells()) for side in (stored, site)]
     amounts = {wording: _amounts(wording, field.audience) for wording in wordings[0].keys() | wordings[1].keys()}
     currencies, periods = zip(*(_main_units(side, amounts) for side in wordings), strict=True)
     stated_currencies, stated_periods = _stated(currencies), _stated(periods)
@@ -42,18 +46,20 @@ def _main_units(wordings: Counter[str], amounts: AmountsByWording) -> tuple[Coun
     return currencies, periods
 
 
-def _kept_audience(field: Field, stored: Sequence[Listing], site: Sequence[Listing], amounts: AmountsByWording) -> str:
+def _kept_audience(field: Field, stored: "ListingTable", site: "ListingTable", amounts: AmountsByWording) -> str:
     """The audience whose amount, of those that the site gives for a course, is nearly always nearest the stored one."""
     if not any(len(found) > 1 for found in amounts.values()):
         return ""
     choices: dict[str, set[Amount]] = defaultdict(set)
-    for listing in (listing for listing in site if listing.active):
-        labelled = [amount for amount in amounts[listing.value(field.name)] if amount.audiences]
+    for name, wording in zip(site.part("name").cells(), site.value(field.name).cells(), strict=True):
+        labelled = [amount for amount in amounts[wording] if amount.audiences]
         if len({amount.audiences for amount in labelled}) > 1:
-            choices[_sorted_name(listing)].update(labelled)
+            choices[_sorted_name(name)].update(labelled)
+    if not choices:
+        return ""
     nearest: list[frozenset[str]] = []
-    for listing in (listing for listing in stored if listing.active and choices):
-        ours, theirs = amounts[listing.value(field.name)], choices.get(_sorted_name(listing), set())
+    for name, wording in zip(stored.part("name").cells(), stored.value(field.name).cells(), strict=True):
+        ours, theirs = amounts[wording], choices.get(_sorted_name(name), set())
         if len(ours) == 1 and len({amount.number for amount in theirs}) > 1:
             gaps = {amount: abs(float(amount.number or 0) - float(ours[0].number or 0)) for amount in theirs}
             least = min(gaps.values())
@@ -63,8 +69,8 @@ def _kept_audience(field: Field, stored: Sequence[Listing], site: Sequence[Listi
     return next((audience for audience, count in counts.most_common(1) if count >= enough), "")
 
 
-def _sorted_name(listing: Listing) -> str:
-    return " ".join(sorted(plain_words(fold(listing.name))))
+def _sorted_name(name: str) -> str:
+    return " ".join(sorted(plain_words(fold(name))))
 
 
 @lru_cache(maxsize=20_000)
