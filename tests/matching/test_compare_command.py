@@ -1,17 +1,12 @@
 import json
-import os
 import signal
-import subprocess
-import sys
-from pathlib import Path
 
 import openpyxl
+import psutil
 import pytest
 
-from benchmarks.generate import listings, write_csv
-from tests.support.work import has_ended, wait_for_pid
-
-pytestmark = pytest.mark.slow
+from benchmarks.generate import listings, strangers, write_csv
+from tests.support.work import has_ended
 
 SITE = """id,source,name,intake,campus,fee
 s1,northfield,MSc Data Science (Full Time),Sep 2031,City,"£18,500"
@@ -24,25 +19,17 @@ c9,northfield,BSc Biology,September 2031,City,
 
 
 @pytest.fixture
-def compare(tmp_path):
-    def run(*options, site=SITE, catalogue=CATALOGUE):
-        (tmp_path / "site.csv").write_text(site, encoding="utf-8")
-        (tmp_path / "catalogue.csv").write_text(catalogue, encoding="utf-8")
-        command = [
-            sys.executable,
-            "-c",
-            "from bot.cli.main import main; main()",
-            "compare",
-            "site.csv",
-            "catalogue.csv",
-        ]
-        return subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, encoding="utf-8")
+def compare(terminal):
+    def run(*options, site=SITE, catalogue=CATALOGUE, status=0):
+        terminal.write("site.csv", site)
+        terminal.write("catalogue.csv", catalogue)
+        return terminal.intake("compare", "site.csv", "catalogue.csv", *options, status=status)
 
     return run
 
 
 def test_json_and_the_workbook_hold_every_outcome(compare, tmp_path):
-    report = json.loads(compare("--json", "--xlsx", "out.xlsx").stdout)
+    report = json.loads(compare("--json", "--xlsx", "out.xlsx").out)
     assert (report["status"], report["counts"]) == ("ok", {"matched": 0, "modified": 1, "new": 1, "deleted": 1})
     modified, new, deleted = report["results"]
     assert modified == {
@@ -69,7 +56,7 @@ def test_json_and_the_workbook_hold_every_outcome(compare, tmp_path):
 
 
 def test_the_tables_show_scraped_text_as_text(compare):
-    output = compare(site=SITE + "s3,northfield,[red]Art\x1b[2J,,,\n").stdout
+    output = compare(site=SITE + "s3,northfield,[red]Art\x1b[2J,,,\n").out
     assert "[red]Art" in output
     assert "\x1b" not in output
     assert output.endswith("0 matched, 1 modified, 2 new, 1 deleted\n")
@@ -77,62 +64,66 @@ def test_the_tables_show_scraped_text_as_text(compare):
 
 def test_a_rules_file_changes_how_names_are_read(compare, tmp_path):
     (tmp_path / "rules.yml").write_text("stop_words: [Hons]")
-    assert json.loads(compare("--json", "--rules", "rules.yml").stdout)["counts"]["new"] == 0
+    assert json.loads(compare("--json", "--rules", "rules.yml").out)["counts"]["new"] == 0
 
 
 def test_a_sheet_with_no_source_takes_the_other_sheets_or_is_asked_which(compare):
     site, several = "name\nBSc Biology\n", CATALOGUE + "c10,southfield,BSc Biology,,,\n"
-    assert compare(site=site).stdout.endswith("1 matched, 0 modified, 0 new, 1 deleted\n")
-    refused = compare(site=site, catalogue=several)
-    assert (refused.returncode, '--source "southfield"' in refused.stderr) == (2, True)
+    assert compare(site=site).out.endswith("1 matched, 0 modified, 0 new, 1 deleted\n")
+    refused = compare(site=site, catalogue=several, status=2)
+    assert '--source "southfield"' in refused.err
     chosen = compare("--source", "southfield", site=site, catalogue=several)
-    assert chosen.stdout == "1 matched, 0 modified, 0 new, 0 deleted\n"
+    assert chosen.out == "1 matched, 0 modified, 0 new, 0 deleted\n"
 
 
 def test_the_workbook_never_overwrites_an_input(compare, tmp_path):
-    assert compare("--xlsx", "site.csv").returncode == 2
+    compare("--xlsx", "site.csv", status=2)
     assert (tmp_path / "site.csv").read_text(encoding="utf-8") == SITE
 
 
 def test_codes_and_availability_count_only_if_the_catalogue_has_a_column_for_them(compare):
     site = "name,code\nBA Latin (suspended),Q600\n"
-    [ignored] = json.loads(compare("--json", site=site, catalogue="name\nBA Latin\n").stdout)["results"]
+    [ignored] = json.loads(compare("--json", site=site, catalogue="name\nBA Latin\n").out)["results"]
     catalogue = "name,code,availability\nBA Latin,,open\n"
-    [tracked] = json.loads(compare("--json", site=site, catalogue=catalogue).stdout)["results"]
+    [tracked] = json.loads(compare("--json", site=site, catalogue=catalogue).out)["results"]
     assert (ignored["outcome"], list(tracked["changes"])) == ("matched", ["code", "availability"])
 
 
-def in_workers(setup=""):
-    """The command, with even a small sheet shared between two workers."""
-    program = (
-        "from bot.cli import comparing; from bot.cli.main import main\n"
-        f"comparing.CORES, comparing.ROWS_IN_A_BATCH = 2, 100\n{setup}\nmain()"
-    )
-    return [sys.executable, "-c", program, "compare", "site.csv", "catalogue.csv"]
+def write_sheets(folder, site, catalogue, padding=0):
+    """A column that is not read can make the files large enough for workers."""
+    for name, columns in (("site", site), ("catalogue", catalogue)):
+        write_csv(columns | {"remarks": ["x" * padding] * len(columns["id"])}, folder / f"{name}.csv")
+    return "compare", "site.csv", "catalogue.csv"
 
 
-@pytest.fixture
-def estate(tmp_path, monkeypatch):
-    """Some thirty sources, with rows in no order. One is only on the site, and one only in the catalogue."""
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
-    monkeypatch.chdir(tmp_path)
-    for name, columns in zip(("site", "catalogue"), listings(1500, per_source=50), strict=True):
-        columns["source"][7] = f"only-{name}"
-        write_csv(columns, tmp_path / f"{name}.csv")
+def estate():
+    """Some hundred sources, with rows in no order. One is only on the site, and one only in the catalogue."""
+    site, catalogue = listings(6000, per_source=50)
+    site["source"][7], catalogue["source"][7] = "only-site", "only-catalogue"
+    return site, catalogue
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [["--json"], []])
-def test_workers_print_what_one_process_does(estate, options):
-    # A workbook needs every result in one process.
-    alone, shared = (
-        subprocess.run([*in_workers(), *options, *more], capture_output=True, check=True).stdout
-        for more in (["--xlsx", "out.xlsx"], [])
+def test_workers_print_what_one_process_does(terminal, tmp_path, options):
+    alone = terminal.intake(*write_sheets(tmp_path, *estate()), *options)
+    with terminal.start(*write_sheets(tmp_path, *estate(), padding=300), *options) as command:
+        assert command.communicate() == (alone.out, alone.err)
+
+
+def test_identical_pairs_are_printed_as_any_others_are(compare):
+    site = "id,name,intake,campus\ns1,BA Law,Sep 2031; Jan 2032,City\ns2,BA Art,,\n"
+    catalogue = "id,name,intake,campus,aliases\nc1,Art BA,,City,{}\nc2,BA Law,Jan 2032; 09/2031,City,{}\n"
+    on_columns, as_objects = (
+        compare("--json", site=site, catalogue=catalogue.format(*aliases)).out for aliases in (("", ""), ("X", "Y"))
     )
-    assert shared == alone
+    assert on_columns == as_objects
+    assert json.loads(on_columns)["counts"]["matched"] == 3
 
 
-def test_results_are_in_order_and_each_card_points_at_its_own(estate):
-    report = json.loads(subprocess.run([*in_workers(), "--json"], capture_output=True, check=True).stdout)
+@pytest.mark.slow
+def test_results_are_in_order_and_each_card_points_at_its_own(terminal, tmp_path):
+    report = terminal.json(*write_sheets(tmp_path, *estate()))
     results = report["results"]
     sections = [{"new": 1, "deleted": 2}.get(result["outcome"], 0) for result in results]
     assert sections == sorted(sections)
@@ -145,15 +136,13 @@ def test_results_are_in_order_and_each_card_points_at_its_own(estate):
         assert len(members) > 1 or card["title"].endswith(members[0]["name"])
 
 
-def test_ctrl_c_ends_a_comparison_and_its_workers(estate, tmp_path):
-    endless = (
-        "import functools, pathlib; from tests.support.work import note_pid_and_spin as spin\n"
-        "run = comparing._WORKERS.run\n"
-        "comparing._WORKERS.run = lambda work: run(functools.partial(spin, pathlib.Path('pid')))"
-    )
-    with subprocess.Popen(in_workers(endless), stderr=subprocess.PIPE, start_new_session=True) as command:
-        worker = wait_for_pid(tmp_path / "pid")
-        os.killpg(command.pid, signal.SIGINT)
-        assert command.wait(timeout=5) == 130
+@pytest.mark.slow
+def test_ctrl_c_ends_a_comparison_and_its_workers(terminal, tmp_path):
+    with terminal.start(*write_sheets(tmp_path, *strangers(15_000))) as command:
+        assert "Read 15,000 rows" in command.stderr.readline()
+        workers = psutil.Process(command.pid).children(recursive=True)
+        command.send_signal(signal.SIGINT)
+        assert command.wait(timeout=30) == 130
 
-    assert has_ended(worker)
+    assert workers
+    assert all(has_ended(worker.pid) for worker in workers)
