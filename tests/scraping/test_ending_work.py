@@ -11,8 +11,11 @@ from functools import partial
 import pytest
 
 from bot.workflow.sources.drafts import detect
+from scraping import drafting
+from scraping.config.source import dump_source
 from scraping.crawl import reader as workers
 from scraping.crawl.scraper import Scraper
+from scraping.errors import Stopped
 from scraping.web import fetcher
 from scraping.workers import CORES, FOR_RUNS, WorkerDied
 from tests.support.operations import statuses
@@ -234,3 +237,23 @@ def test_ctrl_c_is_answered_at_once(team, silence, command, trouble):
     _, said = process.communicate(timeout=20)
     assert time.monotonic() - began < 4  # Twice what is promised, for a busy machine.
     assert (process.returncode, "Traceback" in said) == (130, False), said
+
+
+@pytest.mark.slow
+def test_cancelling_a_repair_ends_its_browser_and_frees_its_place(site, chromium, monkeypatch):
+    monkeypatch.setattr(fetcher, "MOST_BROWSERS", 1)
+    site["/stuck"], site["/ping"] = "<script>fetch('/ping').then(() => { for (;;); })</script>", ""
+    site["/courses"], scraper, cancelled = course_list(courses(8)), Scraper(LOOPBACK), threading.Event()
+    known = scrape(site, SIMPLE).listings
+
+    def repair(path, cancelled=None):
+        source = source_at(site.url(path), SIMPLE, "browser: true")
+        return drafting.repair(scraper, known, dump_source(source), source, "", lambda step: None, cancelled)
+
+    with ThreadPoolExecutor() as threads:
+        stuck = threads.submit(repair, "/stuck", cancelled)
+        until(lambda: "/ping" in site.paths)
+        cancelled.set()
+        with pytest.raises(Stopped, match="cancelled"):
+            stuck.result(30)
+    assert repair("/courses").found == 8
