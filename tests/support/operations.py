@@ -5,42 +5,47 @@ import socket
 import socketserver
 import threading
 from contextlib import suppress
-from dataclasses import replace
 
 from pymongo.uri_parser import parse_uri
 
+from bot.workflow.outbox.digests import owe_digest_if_due
 from bot.workflow.runs.scheduler import Scheduler
 from tests.support.site import course_list
-from tests.support.team import SEPTEMBER, SOURCE
-
-CHANNEL = "C0INTAKE"
-
-
-class StillClock:
-    """Moves only when a test moves it."""
-
-    def __init__(self, moment):
-        self.moment = moment
-
-    def __call__(self):
-        return self.moment
+from tests.support.team import CHANNEL, SEPTEMBER, SOURCE
 
 
 class Process:
-    """What one `intake serve` has of its own, short of Slack."""
+    """What one `intake serve` has of its own, short of Slack. It does nothing until a test says so."""
 
-    def __init__(self, team, parallel=8, clock=None, **env):
-        context = team.new_context(INTAKE_CHANNEL=CHANNEL, **env)
-        self.context = replace(context, now=clock or context.now)
-        self.scheduler = Scheduler(self.context, parallel)
+    def __init__(self, team, parallel=8, channel=CHANNEL):
+        self._context, self._parallel = team.new_context(INTAKE_CHANNEL=channel), parallel
+        self._digest_schedule = team.settings().digest_schedule()
+        self._scheduler = Scheduler(self._context, parallel)
+
+    def tick(self):
+        self._scheduler.tick()
+
+    def wait(self, seconds):
+        """True once no run is in progress."""
+        return self._scheduler.wait(seconds)
 
     def work(self):
         """Tick until nothing more can start."""
-        self.scheduler.tick()
-        while not self.scheduler.wait(0) or self.context.run_wanted.is_set():
-            assert self.scheduler.wait(120)
-            self.context.run_wanted.clear()
-            self.scheduler.start_runs()
+        self.tick()
+        while not self.wait(0) or self._context.run_wanted.is_set():
+            assert self.wait(120)
+            self._context.run_wanted.clear()
+            self._scheduler.start_runs()
+
+    def send_digest_if_due(self):
+        owe_digest_if_due(self._context, self._digest_schedule)
+
+    def stop(self, grace):
+        self._scheduler.stop(grace)
+
+    def restart(self):
+        self.stop(grace=60)
+        self._scheduler = Scheduler(self._context, self._parallel)
 
 
 class Gate:
@@ -102,3 +107,9 @@ def steady_source(team, name=SOURCE, **settings):
 
 def statuses(team, source=SOURCE):
     return [run["status"] for run in team.database.runs.find({"source": source}).sort("requested_at")]
+
+
+def digests(team):
+    """Each that was sent, oldest first, as `intake digest --json` gives it, with when it was `sent`."""
+    sent = team.database.outbox.find({"topic": "digest"}).sort("created_at")
+    return [message["about"]["digest"] | {"sent": message["created_at"]} for message in sent]

@@ -17,25 +17,31 @@ from pymongo import MongoClient
 
 from bot.service import Service
 from bot.settings import Settings
+from bot.slack.views.cards import card_list
 from bot.wiring import open_context
 from bot.workflow.context import Context
 from bot.workflow.decisions import approvals, review
 from bot.workflow.decisions.alias_search import alias_options
 from bot.workflow.decisions.batches import Reviewer, roll_forward, submit
 from bot.workflow.findings.cards import CardRef, GroupCard, load_cards
+from bot.workflow.findings.comparison import compare_source
+from bot.workflow.outbox.messages import Asker
 from bot.workflow.reports.queue import QueueFilter, Viewer, queue_for
 from bot.workflow.runs.foreground import run_here
-from bot.workflow.sources.stored import read_one_source, save_source
+from bot.workflow.runs.requests import cancel, request_run, request_sweep
+from bot.workflow.sources.stored import read_one_source, save_source, set_paused
 from matching.errors import IntakeError
 from matching.model.approval import ChangeKind
 from matching.model.decision import Choice
 from matching.model.finding import Action
+from matching.model.run import Trigger
 from scraping.health import Acceptance
 from tests.support.command import Terminal
 from tests.support.site import course_list
 from tests.support.traffic import Death, dying_at, written_to
 
 SOURCE = "northfield"
+CHANNEL = "C0INTAKE"
 FIRST, SECOND, VISITOR = "U0FIRST", "U0SECOND", "U0VISITOR"
 PING_SECONDS = 0.5
 NEXT_YEAR = datetime.now(UTC).year + 1
@@ -57,19 +63,22 @@ def course_names(number):
 
 
 class Clock:
-    """Runs with real time, and can be moved."""
+    """Runs with real time until it is stopped, and can be moved."""
 
     def __init__(self):
-        self.offset = timedelta()
+        self._offset, self._stopped_at = timedelta(), None
 
     def __call__(self):
-        return datetime.now(UTC) + self.offset
+        return (self._stopped_at or datetime.now(UTC)) + self._offset
 
     def advance(self, **interval):
-        self.offset += timedelta(**interval)
+        self._offset += timedelta(**interval)
 
     def set(self, moment):
-        self.offset = moment - datetime.now(UTC)
+        self._offset += moment - self()
+
+    def stop_at(self, moment):
+        self._offset, self._stopped_at = timedelta(), moment.astimezone(UTC)
 
 
 @dataclass
@@ -276,6 +285,10 @@ class Team(Terminal):
         [finding] = [finding for finding in self.findings() if finding.result.listing.name == name]
         return finding
 
+    def matches(self, source=SOURCE):
+        """Each listing of the last good scrape that is paired now, with its `site` and `catalogue` sides."""
+        return list(compare_source(self.context, source).matches.values())
+
     def cards(self):
         return queue_for(self.context, Viewer(FIRST), QueueFilter(everything=True), limit=50).cards
 
@@ -287,6 +300,10 @@ class Team(Terminal):
 
     def redrawn(self, group):
         return load_cards(self.context, [CardRef("group", group.roster.id)])[0]
+
+    def card_blocks(self):
+        """The queue's cards, as Slack would be sent them."""
+        return card_list(self.cards())
 
     def alias_targets(self, finding):
         return [option.target for option in alias_options(self.context, finding.id, "")]
@@ -305,6 +322,23 @@ class Team(Terminal):
 
     def accept(self, held):
         return self.run(held.source, accepts=Acceptance(held.scraped, held.holds))
+
+    def ask_for_run(self, source=SOURCE, *, in_terminal=False):
+        """Leaves the run waiting for a process to start it. Returns the `run`, and whether it `is_new`."""
+        trigger = Trigger.TERMINAL if in_terminal else Trigger.PERSON
+        return request_run(self.context, source, trigger, Asker(FIRST, CHANNEL))
+
+    def ask_to_run_all(self):
+        request_sweep(self.context, Asker(FIRST, CHANNEL))
+
+    def cancel(self, run_id):
+        cancel(self.context, self.context.store.runs.get(run_id), FIRST)
+
+    def pause(self, source=SOURCE):
+        set_paused(self.context, self.source(source), True, FIRST)
+
+    def resume(self, source=SOURCE):
+        set_paused(self.context, self.source(source), False, FIRST)
 
     def decide(self, finding, action, target="", by=FIRST, **corrections):
         finding = self.finding(finding) if isinstance(finding, str) else finding

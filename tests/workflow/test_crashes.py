@@ -1,36 +1,13 @@
 """Wherever a process dies, the next one brings its decision to the same result."""
 
-from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import replace
 from itertools import count
 
 import pytest
-from pymongo import MongoClient
 
-from bot.wiring import open_context
-from bot.workflow.decisions.batches import roll_forward
-from storage.catalogue import writer as writing
 from tests.support.catalogues import decide_group, documents, only_group, run_with, use_courses
-from tests.support.lifeline import Death, Lifeline
 from tests.support.team import NEXT_YEAR, course_names
 
 pytestmark = [pytest.mark.slow, pytest.mark.real_mongodb]
-
-
-@contextmanager
-def dying_after(team, writes):
-    lifeline, survivor = Lifeline(), team.context
-    with (
-        MongoClient(team.env["MONGODB_URI"], tz_aware=True, event_listeners=[lifeline]) as client,
-        open_context(team.settings(), nullcontext(client.get_default_database())) as context,
-    ):
-        context.store.leases.seconds = 600  # Renewals would be writes too.
-        team.context, lifeline.writes_left = replace(context, now=team.clock), writes
-        try:
-            yield
-        finally:
-            team.context = survivor
-            team.database.leases.update_many({}, {"$set": {"until": 0}})
 
 
 def outcome(team):
@@ -49,13 +26,10 @@ def assert_rolls_forward_from_each_write(team, act):
     saved = [list(collection.find()) for collection in collections]
     outcomes = []
     for writes in count(1):
-        try:
-            with dying_after(team, writes):
-                act()
+        if not team.dies_after(writes, act):
             break
-        except Death:
-            roll_forward(team.context)
-            outcomes.append(outcome(team))
+        team.recover()
+        outcomes.append(outcome(team))
         for collection, stored in zip(collections, saved, strict=True):
             collection.delete_many({})
             if stored:
@@ -94,21 +68,15 @@ def test_a_group_of_300_survives_a_death_at_each_write(team):
     assert (team.collection.count_documents({}), team.asked()) == (600, [])
 
 
-def test_a_group_that_is_half_written_is_finished_except_where_someone_has_edited_it(team, monkeypatch):
+def test_a_group_that_is_half_written_is_finished_except_where_someone_has_edited_it(team):
     names = course_names(4)
     team.catalogue_holds(*({"name": name, "fee": "£18,000"} for name in names))
     run_with(team, *({"name": name, "fee": "£19,000"} for name in names))
-    send = writing.Writer._send
 
-    def send_half(writer, chains):
-        send(writer, dict(list(chains.items())[:2]))
-        raise Death
-
-    with monkeypatch.context() as patch, pytest.raises(Death):
-        patch.setattr(writing.Writer, "_send", send_half)
-        decide_group(team)
+    team.dies_writing("listings", lambda: decide_group(team), documents=2)
+    assert team.collection.count_documents({"fee": "£19,000"}) == 2
     team.collection.update_one({"name": names[3]}, {"$set": {"fee": "£1"}})
-    roll_forward(team.context)
+    team.recover()
 
     assert [document["fee"] for document in documents(team)] == ["£19,000"] * 3 + ["£1"]
     assert sorted(team.database.decisions.distinct("name")) == names[:3]
@@ -124,9 +92,8 @@ def test_a_click_on_a_promise_that_no_longer_holds_writes_nothing_wherever_it_di
     saved = {name: list(team.database[name].find()) for name in ("findings", "sources")}
 
     for writes in range(1, 10):
-        with suppress(Death), dying_after(team, writes):
-            team.decide(finding, "confirm")
-        roll_forward(team.context)
+        team.dies_after(writes, lambda: team.decide(finding, "confirm"))
+        team.recover()
         assert documents(team) == before
         for name, stored in saved.items():
             team.database[name].delete_many({})

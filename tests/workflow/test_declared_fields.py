@@ -2,15 +2,13 @@
 
 import io
 import json
+import re
 from datetime import UTC, datetime
 
 import pytest
 from bson import Decimal128, encode
 from openpyxl import load_workbook
 
-from bot.settings import read_declarations
-from matching.errors import BadInput
-from matching.fields.registry import KINDS
 from tests.support.catalogues import FIELDS, course, documents, use_courses
 from tests.support.team import NEXT_YEAR, SEPTEMBER, SOURCE, course_names
 
@@ -41,14 +39,16 @@ VALUES = {
     "graduation": (f"Jul {NEXT_YEAR + 1}", f"December {NEXT_YEAR + 1}", f"Dec {NEXT_YEAR + 1}"),
     "scholarship": (False, "Yes", True),
 }
+LABELS = {name: name.replace("_", " ").capitalize() for name in VALUES} | {
+    "deadline": "Application deadline",
+    "ielts": "IELTS",
+}
 ON_THE_PAGE = {name: page for name, (_, page, _) in VALUES.items()}
 
 
 @pytest.fixture
 def declared(team):
-    (team.folder / "fields.yml").write_text(DECLARED)
-    team.env["INTAKE_FIELDS"] = str(team.folder / "fields.yml")
-    team.context = team.new_context()
+    team.declare_fields(DECLARED)
 
 
 def site_shows(team, values, names=("MSc Law",)):
@@ -61,9 +61,10 @@ def site_shows(team, values, names=("MSc Law",)):
     team.add_source(fields={"name": "h3", "intake": ".start"} | {field: f".{field}" for field in VALUES})
 
 
-def test_there_is_a_field_of_every_kind_here():
-    fields = read_declarations(DECLARED, "fields.yml")
-    assert {fields[name].kind.name for name in VALUES} == set(KINDS)
+def test_there_is_a_field_of_every_kind_here(team):
+    team.write("fields.yml", "ielts: {kind: score}")
+    offered = team.refusal("history", INTAKE_FIELDS="fields.yml").partition("Use one of")[2]
+    assert set(re.findall(r"kind: (\w+)", DECLARED)) == set(re.findall(r"\w+", offered))
 
 
 @pytest.mark.slow
@@ -77,7 +78,7 @@ def test_a_field_goes_from_a_page_to_a_card_a_mapped_document_and_undo(team, dec
     with team.serving(local_slack) as bot:
         bot.run()
         card = bot.card("MSc Law")
-        assert team.context.fields[field].label in card and page.removeprefix("https://") in card
+        assert LABELS[field] in card and page.removeprefix("https://") in card
         assert f"Confirm sets about.{field} to" in card
         bot.click("Confirm", "MSc Law")
         assert encode(documents(team)[0]) == encode(before | {"about": {field: written}})
@@ -87,7 +88,7 @@ def test_a_field_goes_from_a_page_to_a_card_a_mapped_document_and_undo(team, dec
     assert encode(documents(team)[0]) == encode(before)
     sheet = load_workbook(io.BytesIO(local_slack.files()[0].data))["Modified"]
     row = {header.value: cell.value for header, cell in zip(sheet[1], sheet[2], strict=True)}
-    assert row[f"{team.context.fields[field].label} (site)"] and f"sets about.{field} to" in row["Confirm will"]
+    assert row[f"{LABELS[field]} (site)"] and f"sets about.{field} to" in row["Confirm will"]
 
 
 @pytest.mark.slow
@@ -129,8 +130,7 @@ def test_tracking_a_new_field_brings_no_rejected_listing_back(team, declared):
 
 def test_a_source_whose_field_is_no_longer_declared_fails_and_says_why(team, declared):
     site_shows(team, ON_THE_PAGE)
-    del team.env["INTAKE_FIELDS"]
-    team.context = team.new_context()
+    team.restart(INTAKE_FIELDS=None)
 
     run = team.run()
 
@@ -157,7 +157,9 @@ def test_a_source_whose_field_is_no_longer_declared_fails_and_says_why(team, dec
         ("ielts: {kind: number", "not valid YAML at line"),
     ],
 )
-def test_a_bad_declaration_names_the_line_and_the_fault(line, fault):
-    with pytest.raises(BadInput, match=r"^fields\.yml") as refusal:
-        read_declarations(f"level: {{kind: text}}\n{line}\n", "fields.yml")
-    assert fault in str(refusal.value)
+def test_a_bad_declaration_names_the_line_and_the_fault(terminal, line, fault):
+    terminal.write("fields.yml", f"level: {{kind: text}}\n{line}\n")
+
+    refusal = terminal.refusal("history", INTAKE_FIELDS="fields.yml")
+
+    assert refusal.startswith("INTAKE_FIELDS: fields.yml") and fault in refusal

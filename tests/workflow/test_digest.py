@@ -1,26 +1,14 @@
-import io
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 from openpyxl import load_workbook
 
-from bot.workflow.outbox.digests import digest_in, owe_digest_if_due
-from bot.workflow.reports.digest import digest_workbook
-from bot.workflow.reports.weekly_figures import build_digest
-from bot.workflow.sources.schedule import read_schedule
-from tests.support.operations import Process, StillClock, steady_source
+from tests.support.operations import Process, digests, steady_source
 from tests.support.team import FIRST, SECOND, course_names
 
 LONDON = ZoneInfo("Europe/London")
-MONDAYS = read_schedule("Mondays 09:00")
-
-
-def digests(team):
-    ids = sorted(team.database.outbox.distinct("_id", {"topic": "digest"}))
-    return [digest_in(team.context.store.outbox.get(one)) for one in ids]
 
 
 @pytest.mark.slow
@@ -38,17 +26,19 @@ def test_the_figures_tell_of_the_week_against_the_one_before(team):
     team.decide("BA Welsh", "confirm", by=SECOND)
     team.clock.advance(minutes=1)
 
-    digest = build_digest(team.context, team.clock())
+    digest = team.json("digest", "--xlsx", "digest.xlsx")
 
-    before, week = digest.weeks[-2:]
-    assert (before.runs, before.found["new"], before.decisions) == (1, 1, 0)
-    assert (week.runs, week.found["new"], week.found["modified"], week.decisions, week.reversals) == (1, 1, 2, 3, 1)
-    assert digest.busiest == [("northfield", 3)]
-    assert [(fee.name, round(fee.share, 2)) for _, fee in digest.fee_changes] == [("MA Logic", -0.3), ("MA Art", 0.05)]
-    assert digest.share_that_needed_nobody == "60.0% of 10 listings"
-    assert digest.reviewers == [(FIRST, 2), (SECOND, 1)]
-    assert (digest.backlog, digest.older_than_a_week, digest.oldest_days) == (2, 1, 9)
-    book = load_workbook(io.BytesIO(digest_workbook(team.context, digest, team.clock())))
+    before, week = digest["weeks"][-2:]
+    assert (before["runs"], before["found"]["new"], before["decisions"]) == (1, 1, 0)
+    assert (week["runs"], week["found"]["new"], week["found"]["modified"]) == (1, 1, 2)
+    assert (week["decisions"], week["reversals"]) == (3, 1)
+    assert digest["busiest"] == [["northfield", 3]]
+    moves = [(fee["name"], round(fee["share"], 2)) for _, fee in digest["fee_changes"]]
+    assert moves == [("MA Logic", -0.3), ("MA Art", 0.05)]
+    assert "60.0% of 10 listings" in team.intake("digest").out
+    assert digest["reviewers"] == [[FIRST, 2], [SECOND, 1]]
+    assert (digest["backlog"], digest["older_than_a_week"], digest["oldest_days"]) == (2, 1, 9)
+    book = load_workbook(team.folder / "digest.xlsx")
     rows = {sheet.title: sheet.max_row - 1 for sheet in book if sheet.title != "No recent scrape"}
     assert rows == {
         "Weeks": 8,
@@ -68,48 +58,49 @@ def test_a_listing_that_has_merely_expired_needed_nobody(team):
     team.run()
     team.clock.advance(minutes=1)
 
-    assert build_digest(team.context, team.clock()).share_that_needed_nobody == "100.0% of 2 listings"
+    assert "100.0% of 2 listings" in team.intake("digest").out
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("monday", [datetime(2026, 3, 23, tzinfo=LONDON), datetime(2026, 10, 19, tzinfo=LONDON)])
 def test_across_a_clock_change_each_monday_has_one_digest_and_each_run_is_in_one(team, monday):
     steady_source(team)
-    clock = StillClock(None)
-    team.context = Process(team, clock=clock, INTAKE_TIMEZONE="Europe/London").context
+    team.restart(INTAKE_TIMEZONE="Europe/London")
+    process = Process(team)
 
     for week in (0, 1):
         for minutes in (510, 539, 540, 570, 600):
-            clock.moment = (monday + timedelta(weeks=week, minutes=minutes)).astimezone(UTC)
+            team.clock.stop_at(monday + timedelta(weeks=week, minutes=minutes))
             if minutes in (510, 570):
                 team.run()
-            owe_digest_if_due(team.context, MONDAYS)
+            process.send_digest_if_due()
             assert len(digests(team)) == week + (minutes >= 540)
 
-    assert [(digest.weeks[-1].runs, digest.busiest) for digest in digests(team)] == [(1, []), (2, [])]
+    assert [(digest["weeks"][-1]["runs"], digest["busiest"]) for digest in digests(team)] == [(1, []), (2, [])]
 
 
 def test_after_three_weeks_down_two_processes_send_one_digest_that_says_nothing_ran(team):
     steady_source(team, every="daily")
     team.run()
     processes = [Process(team), Process(team)]
-    owe_digest_if_due(processes[0].context, MONDAYS)
+    processes[0].send_digest_if_due()
     team.clock.advance(weeks=3)
 
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda process: owe_digest_if_due(process.context, MONDAYS), processes * 2))
+        list(pool.map(Process.send_digest_if_due, processes * 2))
 
     [digest] = digests(team)
-    assert (digest.weeks[-1].runs, [trouble.source for trouble in digest.troubles]) == (0, ["northfield"])
+    assert (digest["weeks"][-1]["runs"], [trouble["source"] for trouble in digest["troubles"]]) == (0, ["northfield"])
     assert team.database.outbox.count_documents({"topic": "file"}) == 1
 
 
 def test_a_digest_that_had_no_channel_goes_out_once_there_is_one(team):
-    owe_digest_if_due(team.context, MONDAYS)
+    without = Process(team, channel="")
+    without.send_digest_if_due()
     team.clock.advance(days=8)
-    owe_digest_if_due(team.context, MONDAYS)
+    without.send_digest_if_due()
     assert digests(team) == []
 
-    owe_digest_if_due(replace(team.context, channel="C0LATE"), MONDAYS)
+    Process(team).send_digest_if_due()
 
     assert len(digests(team)) == 1

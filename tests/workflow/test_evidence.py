@@ -1,29 +1,19 @@
 """What runs see besides the list: deleted courses' pages, changes with their words, and values that flip."""
 
 import random
-import threading
-from datetime import timedelta
 from itertools import pairwise
 
 import pytest
 
-from bot.slack.views.cards import card_list
-from bot.workflow.decisions.batches import Reviewer
-from bot.workflow.decisions.review import decide_group
-from bot.workflow.findings import deleted_pages as pages
-from bot.workflow.findings.cards import CardRef, load_cards
-from bot.workflow.reports.why import why
-from bot.workflow.runs.foreground import run_here
-from bot.workflow.runs.requests import cancel
-from bot.workflow.sources.stored import find_source, read_one_source, remove_source, save_source
-from matching.model.evidence import LISTED
-from matching.model.finding import Action
 from matching.questions.asking import KEEPS_FLIPPING, PAGE_IS_UP, PAGES_ARE_GONE
+from tests.support.faults import limit
 from tests.support.site import Reply, Site, course_list
-from tests.support.team import FIRST, SEPTEMBER, SOURCE, course_names
+from tests.support.team import SEPTEMBER, SOURCE, course_names
 
 STAYING = course_names(11)
 LIST = f"/{SOURCE}/"
+KEEPS_FLIPPING = "the site keeps switching between these values"
+PAGE_IS_UP, PAGES_ARE_GONE = "the course's page is still up", "the course's page is gone"
 
 
 def delete(team, links):
@@ -43,7 +33,7 @@ def moved(path):
 
 
 def drawn(team):
-    return str(card_list(team.cards()))
+    return str(team.card_blocks())
 
 
 def run_with_fee(team, fee):
@@ -52,8 +42,12 @@ def run_with_fee(team, fee):
     assert run.status == "ok", run.reasons
 
 
+def explained(team, name="MSc Law", place=0):
+    return team.json("why", name)["listings"][place]
+
+
 def observed(team, name="MSc Law", place=0):
-    return [(each.field, each.before, each.after) for each in why(team.context, name).explanations[place].observed]
+    return [(each["field"], each["before"], each["after"]) for each in explained(team, name, place)["observed"]]
 
 
 @pytest.mark.slow
@@ -93,7 +87,7 @@ def test_a_deleted_courses_page_is_up_or_gone_or_says_nothing(team, reply, is_up
 
     finding = team.finding("BA Welsh Poetry")
     assert (finding.caution == PAGE_IS_UP, finding.group == PAGES_ARE_GONE) == (is_up is True, is_up is False)
-    assert why(team.context, "BA Welsh Poetry").explanations[0].page_check.sighting.is_up is is_up
+    assert explained(team, "BA Welsh Poetry")["page"]["is_up"] is is_up
     assert "/robots-closed" not in team.university.paths
 
 
@@ -133,18 +127,17 @@ def test_a_group_that_was_drawn_earlier_does_not_confirm_a_course_whose_page_is_
     team.clock.advance(days=8)
     team.run()
 
-    assert load_cards(team.context, [CardRef("group", card.roster.id)])[0].open == 2
-    assert decide_group(team.context, card.roster.id, Action.CONFIRM, Reviewer(FIRST)).decided == 2
+    assert team.redrawn(card).open == 2
+    assert team.decide_group(card).decided == 2
     assert team.asked() == [("deleted", "BA Welsh")]
 
 
 def test_an_uploaded_list_fetches_nothing(team):
     delete(team, {"BA Welsh": "/welsh"})
-    text = f"name: {SOURCE}\nupload: true"
-    save_source(team.context, read_one_source(text, team.context.fields), FIRST, text)
-    sheet = "name,intake\n" + "".join(f"{name},{SEPTEMBER}\n" for name in STAYING)
+    team.save_source(f"name: {SOURCE}\nupload: true")
+    team.write("list.csv", "name,intake\n" + "".join(f"{name},{SEPTEMBER}\n" for name in STAYING))
 
-    team.run(upload=team.context.store.files.put("list.csv", sheet.encode(), team.clock()))
+    team.intake("run", SOURCE, "--sheet", "list.csv")
 
     assert (team.asked(), team.university.requests) == ([("deleted", "BA Welsh")], [])
 
@@ -152,7 +145,7 @@ def test_an_uploaded_list_fetches_nothing(team):
 def test_only_the_sources_own_site_is_asked_and_without_its_headers(team, monkeypatch):
     monkeypatch.setenv("INTAKE_SECRET_KEY", "open-sesame")
     monkeypatch.setenv("INTAKE_SECRET_KEY_HOSTS", "127.0.0.1")
-    team.context = team.new_context(INTAKE_ALLOW_HOSTS="127.0.0.1,localhost")
+    team.restart(INTAKE_ALLOW_HOSTS="127.0.0.1,localhost")
     with Site() as other:
         elsewhere = f"http://localhost:{other.port}/mining"
         delete(team, {"BA Welsh": "/welsh", "LLM Tax": other.url("/tax"), "MEng Mining": elsewhere, "BA Art": "/art"})
@@ -169,7 +162,7 @@ def test_only_the_sources_own_site_is_asked_and_without_its_headers(team, monkey
 def test_a_link_that_names_a_secret_does_not_get_it(team, monkeypatch):
     monkeypatch.setenv("INTAKE_SECRET_KEY", "open-sesame")
     monkeypatch.setenv("INTAKE_SECRET_KEY_HOSTS", "127.0.0.1")
-    team.context = team.new_context()
+    team.restart()
     delete(team, {"BA Welsh": "/welsh?key=${INTAKE_SECRET_KEY}"})
     team.add_source(url=team.university.url(LIST + "?key=${INTAKE_SECRET_KEY}"))
 
@@ -177,8 +170,8 @@ def test_a_link_that_names_a_secret_does_not_get_it(team, monkeypatch):
     assert ["open-sesame" in path for path in team.university.paths] == [True, False]
 
 
-def test_a_run_looks_at_a_bounded_number_of_pages_and_the_next_goes_on(team, monkeypatch):
-    monkeypatch.setattr(pages, "MOST_PAGES", 2)
+@limit("deleted pages checked in a run", 2)
+def test_a_run_looks_at_a_bounded_number_of_pages_and_the_next_goes_on(team):
     delete(team, {"BA Welsh": "/welsh", "LLM Tax": "/tax", "MEng Mining": "/mining"})
     looked = []
     for _ in range(3):
@@ -200,12 +193,12 @@ def test_a_run_that_is_cancelled_while_it_looks_leaves_nothing(team):
     delete(team, {"BA Welsh": "/welsh"})
 
     def cancel_it(request):
-        cancel(team.context, team.context.store.runs.unfinished(SOURCE), FIRST)
+        team.cancel(team.database.runs.find_one()["_id"])
         return Reply("", 404)
 
     team.university["/welsh"] = cancel_it
 
-    assert run_here(team.context, SOURCE, FIRST, threading.Event(), lambda step: None).status == "cancelled"
+    assert team.run().status == "cancelled"
     assert (team.asked(), team.database.files.files.count_documents({})) == ([], 0)
 
 
@@ -232,7 +225,7 @@ def test_why_says_when_a_fee_changed_and_what_the_page_said(team, local_slack):
 def test_a_detail_pages_words_are_bounded_and_secret_free_and_outlast_a_failed_page(team, monkeypatch):
     monkeypatch.setenv("INTAKE_SECRET_KEY", "open/sesame")
     monkeypatch.setenv("INTAKE_SECRET_KEY_HOSTS", "127.0.0.1")
-    team.context = team.new_context()
+    team.restart()
     names = course_names(18)
     team.site_lists(*names)
     detail = {"url": "a", "fields": {"fee": ".price"}}
@@ -248,11 +241,11 @@ def test_a_detail_pages_words_are_bounded_and_secret_free_and_outlast_a_failed_p
         team.university["/course/msc-law"] = reply
         assert team.run().status == "ok"
 
-    [change] = why(team.context, "MSc Law").explanations[0].observed
-    assert (change.before, change.after) == ("£9,000", "£9,400")
-    assert "Tuition £9,400 hidden" in change.words
-    assert len(change.words) <= 300
-    assert f"<{team.university.url('/course/msc-accounting')}|" in str(card_list(team.cards()))
+    [change] = explained(team)["observed"]
+    assert (change["before"], change["after"]) == ("£9,000", "£9,400")
+    assert "Tuition £9,400 hidden" in change["words"]
+    assert len(change["words"]) <= 300
+    assert f"<{team.university.url('/course/msc-accounting')}|" in drawn(team)
 
 
 def test_each_intake_has_its_own_history(team):
@@ -274,7 +267,7 @@ def test_a_held_scrape_is_observed_only_once_it_is_accepted(team):
     team.accept(held)
 
     assert observed(team) == [("fee", "£9,000", "£9,400")]
-    assert observed(team, STAYING[0]) == [(LISTED, "yes", "no")]
+    assert observed(team, STAYING[0]) == [("on the list", "yes", "no")]
 
 
 def test_a_value_that_goes_back_has_a_caution_until_it_moves_on(team):
@@ -300,10 +293,10 @@ def test_storage_grows_with_changes_and_a_values_latest_change_outlasts_expiry(t
     assert observed(team) == changes[::-1]
     assert 1 < team.database.observations.count_documents({}) == len(changes)
     assert team.database.files.files.count_documents({}) == 1
-    team.context.store.expire(team.clock() + timedelta(days=1))
+    team.expire_old_records()
     assert observed(team) == changes[-1:]
-    remove_source(team.context, find_source(team.context, SOURCE))
-    team.context.store.expire(team.clock() + timedelta(days=1))
+    team.intake("source", "remove", SOURCE)
+    team.expire_old_records()
     assert team.database.observations.count_documents({}) == 0
 
 

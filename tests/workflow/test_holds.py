@@ -106,8 +106,7 @@ def test_a_catalogue_of_whole_course_fees_is_no_reason_to_doubt_yearly_ones(team
     ],
 )
 def test_a_declared_field_is_judged_too(team, kind, usual, broken):
-    (team.folder / "fields.yml").write_text(f"own: {{kind: {kind}, label: Entry mark}}")
-    team.context = team.new_context(INTAKE_FIELDS=str(team.folder / "fields.yml"))
+    team.declare_fields(f"own: {{kind: {kind}, label: Entry mark}}")
     team.add_source(fields={"name": "h3", "own": ".fee"})
     team.site_lists(*listed(fee=usual))
     assert team.run().status == "ok"
@@ -156,7 +155,7 @@ def test_a_reason_is_shown_whole_wherever_it_appears(bot, team):
     team.run()
     team.site_lists(*listed(fee="£9,535", intake="Apply now"))
     bot.run()
-    reasons = team.context.store.sources.get(SOURCE).last_reason
+    reasons = team.source().last_reason
     for command in ("status", f"sources {SOURCE}"):
         bot.first.command(f"/intake {command}")
     bot.slack.wait_for(lambda: len(bot.first.ephemerals) == 2, "both answers")

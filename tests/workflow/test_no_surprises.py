@@ -3,20 +3,10 @@
 import pytest
 from pymongo import MongoClient
 
-from bot.workflow.catalogue.checks import check_catalogue
-from bot.workflow.decisions import review
-from bot.workflow.decisions.batches import Reviewer, submit
-from bot.workflow.outbox.messages import Asker
-from bot.workflow.runs.requests import request_sweep
-from bot.workflow.runs.scheduler import Scheduler
-from bot.workflow.sources.stored import set_schedule
-from matching.errors import BadInput, IntakeError
-from matching.model.decision import Choice
-from matching.model.finding import Action
-from storage.records.store import Store
-from tests.support.team import FIRST, SEPTEMBER, course_names
+from tests.support.faults import refused
+from tests.support.operations import Process
+from tests.support.team import SEPTEMBER, course_names
 
-BY = Reviewer(FIRST)
 FIELDS = {"source": "uni", "name": "title", "intake": "start", "fee": "fee", "active": "live"}
 
 
@@ -24,27 +14,26 @@ def course(title, fee):
     return {"uni": "northfield", "title": title, "start": SEPTEMBER, "fee": fee, "live": True}
 
 
-def roster_of_five_renamed(team, *others):
+def group_of_five_renamed(team, *others):
     team.catalogue_holds(*course_names(5))
     team.site_lists(*(f"{name} | Northfield Online" for name in course_names(5)), *others)
     team.run()
-    return team.cards()[0].roster
+    return team.cards()[0]
 
 
 def test_undo_on_a_group_leaves_the_rest_of_its_workbook_standing(team):
-    roster = roster_of_five_renamed(team, "LLM Trade")
-    choices = [Choice(finding.id, finding.fingerprint, Action.CONFIRM) for finding in team.findings()]
-    receipt = submit(team.context, {"northfield": choices}, BY, "a workbook")
+    group = group_of_five_renamed(team, "LLM Trade")
+    receipt = team.decide_together(team.findings(), "confirm")
 
-    assert review.undo(team.context, receipt.batches[0], BY, roster.id).decided == 5
+    assert team.undo(receipt, group).decided == 5
     assert team.stored("LLM Trade")["active"]
 
 
 def test_a_rule_never_matches_a_member_that_was_unticked(team):
-    roster = roster_of_five_renamed(team)
-    review.decide_group(team.context, roster.id, Action.CONFIRM, BY, unticked={0})
+    group = group_of_five_renamed(team)
+    team.decide_group(group, unticked={0})
 
-    assert review.keep_as_rule(team.context, roster.id, BY).decided == 1
+    assert team.keep_as_rule(group).decided == 1
     assert sorted(kind for kind, _ in team.asked()) == ["deleted", "new"]
 
 
@@ -102,38 +91,38 @@ def test_a_rejected_listing_stays_quiet_when_the_naming_rules_change(team):
 def test_when_every_source_fails_the_channel_gets_a_few_alerts_and_one_summary(team):
     for number in range(8):
         team.add_source(f"source {number}", every="daily")
-    scheduler = Scheduler(team.new_context(INTAKE_CHANNEL="C0INTAKE"), parallel=1)
+    process = Process(team, parallel=1)
 
     for _ in range(8):
-        scheduler.tick()
-        assert scheduler.wait(60)
+        process.tick()
+        assert process.wait(60)
 
     assert sorted(message["topic"] for message in team.database.outbox.find()) == ["quiet_runs", *["run"] * 5]
 
 
 def test_all_sources_are_not_run_twice_at_once(team):
     team.add_source()
-    request_sweep(team.context, Asker(FIRST, "C0INTAKE"))
+    team.ask_to_run_all()
 
-    with pytest.raises(IntakeError, match="already"):
-        request_sweep(team.context, Asker(FIRST, "C0INTAKE"))
+    with refused("already"):
+        team.ask_to_run_all()
 
 
-def test_a_database_whose_collections_are_the_teams_own_is_left_alone(server, uri):
+def test_a_database_whose_collections_are_the_teams_own_is_left_alone(team, server):
     with MongoClient(server) as client:
         client.website.pages.insert_one({"title": "About us"})
 
-        with pytest.raises(BadInput, match="pages"):
-            Store(client.website).prepare()
+        assert "pages" in team.refusal("history", MONGODB_URI=server + "website")
         assert client.website.list_collection_names() == ["pages"]
 
 
-def test_slips_in_the_set_up_are_named(team):
+def test_slips_in_the_set_up_are_named(team, bot):
     team.use_collection([course("MA Art", 100) | {"uni": "NF"}], fields=FIELDS | {"active": "isLive"})
     team.site_lists("MA Art")
 
     assert "no listing of this source" in team.run().warnings[0]
-    assert any("No document has isLive" in check.text for check in check_catalogue(team.context))
-    with pytest.raises(BadInput, match="only in case"):
+    assert "No document has isLive" in team.intake("doctor", status=2).out
+    with refused("only in case"):
         team.add_source("Northfield")
-    assert set_schedule(team.context, team.context.store.sources.get("northfield"), "“Mondays 06:00”", FIRST)
+    bot.first.command("/intake schedule northfield “Mondays 06:00”")
+    bot.first.wait_for_ephemeral("Mondays 06:00 · next")

@@ -12,7 +12,7 @@ def site_table(team, *rows):
     fields = list(dict.fromkeys(field for row in rows for field in row))
     cells = ("".join(f"<p class={field}>{text}</p>" for field, text in row.items()) for row in rows)
     team.university[f"/{SOURCE}/"] = f"<html><ul>{''.join(f'<li class=course>{each}' for each in cells)}</ul></html>"
-    if not team.context.store.sources.get(SOURCE):
+    if not team.source():
         team.add_source(fields={field: f".{field}" for field in fields})
     run = team.run()
     assert (team.accept(run) if run.status == "held" else run).status == "ok"

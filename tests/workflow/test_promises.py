@@ -5,7 +5,6 @@ from random import Random
 
 import pytest
 
-from bot.workflow.findings.cards import CardRef, load_cards
 from tests.support.catalogues import FIELDS, SEP, course, documents, reasons, run_with, use_courses
 from tests.support.team import NEXT_YEAR, SEPTEMBER, SUBJECTS
 
@@ -88,7 +87,7 @@ def test_a_card_promises_exactly_what_its_click_writes(team, seed):
 
     while findings := [each for each in team.findings() if each.id not in refused and not each.result.tie]:
         finding = random.choice(sorted(findings, key=lambda each: each.result.listing.content()))
-        [card], before = load_cards(team.context, [CardRef("finding", finding.id)]), documents(team)
+        card, before = team.card_for(finding), documents(team)
         receipt = team.decide(finding, "confirm")
         clicks += 1
 

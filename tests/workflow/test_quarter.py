@@ -3,16 +3,12 @@
 import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.workflow.outbox.digests import digest_in, owe_digest_if_due
-from bot.workflow.runs.scheduler import Scheduler
-from bot.workflow.sources.schedule import read_schedule
-from tests.support.operations import Process, StillClock, steady_source
+from tests.support.operations import Process, digests, steady_source
 from tests.support.team import FIRST, SECOND, course_names
 
 LONDON = ZoneInfo("Europe/London")
@@ -38,7 +34,7 @@ def first_ticks_after(moments):
 
 
 def serve(process):
-    owe_digest_if_due(process.context, read_schedule("Mondays 09:00"))
+    process.send_digest_if_due()
     process.work()
 
 
@@ -52,23 +48,22 @@ def review_some(team, chance):
 
 @pytest.mark.slow
 def test_every_due_run_happens_once_and_each_week_has_one_true_digest(team):
-    chance, clock = random.Random(1), StillClock(TICKS[0])
-    processes = [Process(team, clock=clock, INTAKE_TIMEZONE="Europe/London") for _ in range(2)]
-    team.context = replace(processes[0].context)
+    chance = random.Random(1)
+    team.clock.stop_at(TICKS[0])
+    team.restart(INTAKE_TIMEZONE="Europe/London")
+    processes = [Process(team), Process(team)]
     for name, every in SOURCES.items():
         steady_source(team, name, every=every)
 
     with ThreadPoolExecutor() as pool:
         for tick in TICKS:
-            clock.moment = tick
+            team.clock.stop_at(tick)
             for name in CHANGING:
                 team.site_lists("MSc Law", *course_names(1 + (tick - TICKS[0]).days // 9), source=name)
             if chance.random() < 0.2:
-                restarted = chance.choice(processes)
-                restarted.scheduler.stop(grace=60)
-                restarted.scheduler = Scheduler(restarted.context, parallel=8)
+                chance.choice(processes).restart()
             list(pool.map(serve, processes))
-            clock.moment += timedelta(hours=3)  # Those that are catching up have had their turn by now.
+            team.clock.advance(hours=3)  # Those that are catching up have had their turn by now.
             serve(processes[0])
             review_some(team, chance)
 
@@ -79,16 +74,15 @@ def test_every_due_run_happens_once_and_each_week_has_one_true_digest(team):
         asked_at = [run["requested_at"] for run in runs if run["source"] == name]
         assert asked_at == first_ticks_after([START, *TURNS[every]]), every
 
-    outbox, stored = team.context.store.outbox, list(team.database.decisions.find())
-    messages = sorted(outbox.get_many(team.database.outbox.distinct("_id", {"topic": "digest"})), key=lambda m: m.id)
-    assert [m.created_at for m in messages] == first_ticks_after(day for day in DAYS if day.weekday() == 0)
-    assert len(messages) == 13 and len(stored) > 15
-    for message in messages:
-        digest, end = digest_in(message), message.created_at.astimezone(LONDON)
+    sent, stored = digests(team), list(team.database.decisions.find())
+    assert [digest["sent"] for digest in sent] == first_ticks_after(day for day in DAYS if day.weekday() == 0)
+    assert len(sent) == 13 and len(stored) > 15
+    for digest in sent:
+        end = digest["sent"].astimezone(LONDON)
         made = [decision for decision in stored if end - timedelta(days=7) <= decision["at"] < end]
         by = Counter(decision["by"] for decision in made if decision["choice"]["action"] != "undo")
         ended = [run for run in runs if end - timedelta(days=7) <= run["ended_at"] < end]
-        week = digest.weeks[-1]
-        assert dict(digest.reviewers) == by
-        assert (week.decisions, week.reversals) == (by.total(), len(made) - by.total())
-        assert (week.runs, week.found["new"]) == (len(ended), sum(run["opened"].get("new", 0) for run in ended))
+        week = digest["weeks"][-1]
+        assert dict(digest["reviewers"]) == by
+        assert (week["decisions"], week["reversals"]) == (by.total(), len(made) - by.total())
+        assert (week["runs"], week["found"]["new"]) == (len(ended), sum(run["opened"].get("new", 0) for run in ended))

@@ -5,16 +5,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.workflow.decisions import review
-from bot.workflow.decisions import validate as drafting
-from bot.workflow.decisions.batches import Reviewer
-from bot.workflow.decisions.history import history, rules_kept
-from bot.workflow.reports.why import why
-from matching.errors import BadInput, IntakeError
-from storage.catalogue.collection import Catalogue
 from tests.support.catalogues import decide_group, documents, only_group, reasons, run_with
+from tests.support.faults import bug_in, refused
 from tests.support.site import Reply
 from tests.support.team import FIRST, NEXT_YEAR, SECOND, SEPTEMBER, SOURCE, course_names
+from tests.support.traffic import before_first_write
 
 JANUARY = f"January {NEXT_YEAR + 1}"
 LAW = {"name": "MSc Law", "fee": "£18,000"}
@@ -28,6 +23,11 @@ def in_year(year, names=NAMES, **values):
 
 def edit(team, name, **fields):
     team.collection.update_one({"name": name}, {"$set": fields})
+
+
+def shown_source(person):
+    person.command(f"/intake sources {SOURCE}")
+    return person.wait_for_ephemeral(SOURCE)
 
 
 # One queue, with memory
@@ -240,23 +240,21 @@ def test_an_outdated_card_never_writes(team, change):
     assert team.finding("MSc Law").fingerprint != shown.fingerprint
 
 
-def test_an_edit_between_the_check_and_the_write_survives(team, monkeypatch):
+def test_an_edit_between_the_check_and_the_write_survives(team):
     team.catalogue_holds(*(LAW | {"name": name} for name in NAMES))
     run_with(team, *in_year(NEXT_YEAR, fee="£19,000"))
-    apply = Catalogue.apply
-    monkeypatch.setattr(Catalogue, "apply", lambda *given: edit(team, NAMES[1], fee="£1") or apply(*given))
 
-    receipt = decide_group(team)
+    with before_first_write("listings", lambda: edit(team, NAMES[1], fee="£1")):
+        receipt = decide_group(team)
 
     assert reasons(receipt) == f"{NAMES[1]}: its document was edited at the same moment"
     assert [document["fee"] for document in documents(team)] == ["£19,000", "£1", "£19,000"]
     assert team.finding(NAMES[1]).result.changes == {"fee": ("£1", "£19,000")}
 
 
-def test_a_click_that_cannot_be_planned_does_not_block_its_source(team, monkeypatch):
+def test_a_click_that_cannot_be_planned_does_not_block_its_source(team):
     run_with(team, LAW)
-    with monkeypatch.context() as patch:
-        patch.setattr(drafting.Planner, "plan", lambda *_: 1 / 0)
+    with bug_in("planning a decision"):
         assert "unexpected ZeroDivisionError" in reasons(team.decide("MSc Law", "confirm"))
 
     assert team.decide("MSc Law", "confirm").decided == 1
@@ -279,7 +277,7 @@ def test_undo_reverses_every_kind_of_decision_and_reopens_its_question(team):
             assert receipt.decided == 1 and team.asked() != asked
             assert team.undo(receipt).decided == 1
             assert (team.active(), team.asked()) == (before, asked)
-    with pytest.raises(IntakeError, match="nothing to undo"):
+    with refused("nothing to undo"):
         team.undo(receipt)
 
 
@@ -309,7 +307,7 @@ def test_undo_refuses_a_field_edited_since_but_not_for_an_edit_elsewhere(team):
     assert reasons(undone) == f"{NAMES[0]}: fee has been edited since: it was set to “£19,000” and is now “£25,000”"
     assert [document["fee"] for document in documents(team)] == ["£25,000", "£18,000", "£18,000"]
     assert team.stored(NAMES[1])["blurb"] == "Rewritten"
-    assert history(team.context, "", 5)[1].remark == "1 still stand"
+    assert team.json("history")[1]["state"] == "1 still stand"
 
 
 def test_undo_refuses_to_retire_an_added_listing_that_was_edited_since(team):
@@ -341,22 +339,22 @@ def test_a_group_leaves_out_unticked_outdated_and_later_members(team):
     assert decide_group(team, card).decided == 0
 
 
-def test_a_kept_rule_matches_later_courses_until_it_is_undone(team):
+def test_a_kept_rule_matches_later_courses_until_it_is_undone(team, bot):
     team.catalogue_holds(*NAMES, "MSc Zoology")
     renamed = [f"{name} (Taught)" for name in NAMES]
     run_with(team, *renamed, "MSc Zoology")
     card = only_group(team)
     decide_group(team, card)
 
-    kept = review.keep_as_rule(team.context, card.roster.id, Reviewer(FIRST))
+    kept = team.keep_as_rule(card)
     run_with(team, *renamed, "MSc Zoology (Taught)")
 
     assert team.asked() == []
-    assert [entry.name for entry in rules_kept(team.context, SOURCE)] == [card.roster.label]
-    assert "rule of this source already" in reasons(review.keep_as_rule(team.context, card.roster.id, Reviewer(FIRST)))
+    assert card.roster.label in shown_source(bot.first)
+    assert "rule of this source already" in reasons(team.keep_as_rule(card))
     team.undo(kept)
     assert team.asked() == [("suggested", "MSc Zoology (Taught)")]
-    assert rules_kept(team.context, SOURCE) == []
+    assert card.roster.label not in shown_source(bot.second)
 
 
 def test_each_years_rollover_is_one_card_that_copies_and_leaves_last_year_alone(team):
@@ -399,18 +397,17 @@ def test_why_and_history_tell_a_courses_story_by_either_name(team):
     team.undo(team.decide("BEng Robotics", "reject"))
 
     for name in ("law, msc", "JURISPRUDENCE"):
-        answer = why(team.context, name)
-        assert [found.result.outcome for found in answer.explanations] == ["matched"]
-        assert [entry.summary for entry in answer.decisions] == ["“Jurisprudence” is “MSc Law”"]
-        assert history(team.context, name, 5) == answer.decisions
-    assert "Its finding is open." in why(team.context, "BEng Robotics").explanations[0].lines
-    assert [(entry.action, entry.by, entry.undoable, entry.remark) for entry in history(team.context, SOURCE, 5)] == [
-        ("undo", SECOND, False, ""),
+        answer, story = team.json("why", name), ["“Jurisprudence” is “MSc Law”"]
+        assert [listing["outcome"] for listing in answer["listings"]] == ["matched"]
+        assert [entry["summary"] for entry in answer["decisions"]] == story
+        assert [entry["summary"] for entry in team.json("history", name)] == story
+    assert "Its finding is open." in team.intake("why", "BEng Robotics").out
+    assert [(one["action"], one["who"], one["undoable"], one["state"]) for one in team.json("history", SOURCE)] == [
+        ("undo", SECOND, False, None),
         ("reject", FIRST, False, "undone"),
-        ("alias", FIRST, True, ""),
+        ("alias", FIRST, True, None),
     ]
-    with pytest.raises(BadInput, match="Nearest: BEng Robotics"):
-        why(team.context, "BEng Robotic")
+    assert "Nearest: BEng Robotics" in team.refusal("why", "BEng Robotic")
 
 
 def test_a_decision_records_who_when_before_and_after(team):
@@ -418,7 +415,7 @@ def test_a_decision_records_who_when_before_and_after(team):
     run_with(team, DEARER_LAW)
     team.clock.set(datetime(NEXT_YEAR, 2, 3, 12, tzinfo=UTC))
 
-    [decision] = team.context.store.decisions.of_click(team.decide("MSc Law", "confirm", by=SECOND).batches[0])
+    [decision] = team.decisions(team.decide("MSc Law", "confirm", by=SECOND))
 
     [write] = decision.writes
     assert (decision.by, decision.at.month, decision.at.day) == (SECOND, 2, 3)

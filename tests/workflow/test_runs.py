@@ -2,15 +2,10 @@ import logging
 
 import pytest
 
-from bot.workflow.outbox.messages import Asker
-from bot.workflow.runs import perform as running
-from bot.workflow.runs.requests import cancel, get_run, request_run
-from bot.workflow.sources.status import health
-from matching.errors import IntakeError
-from matching.model.run import Trigger
-from tests.support.operations import CHANNEL, Gate, Process, statuses, steady_source
+from tests.support.faults import bug_in, instead_of, refused
+from tests.support.operations import Gate, Process, statuses, steady_source
 from tests.support.site import Reply
-from tests.support.team import FIRST, SOURCE
+from tests.support.team import SOURCE
 
 
 @pytest.fixture(autouse=True)
@@ -18,16 +13,12 @@ def a_source(team):
     steady_source(team)
 
 
-def ask(team, trigger=Trigger.PERSON):
-    return request_run(team.context, SOURCE, trigger, Asker(FIRST, CHANNEL))
-
-
 def leave_as_if_its_process_died(team, deaths=0):
     team.database.runs.update_one({}, {"$set": {"status": "running", "attempt": deaths + 1, "deaths": deaths}})
 
 
 def test_a_run_whose_process_died_is_run_again(team):
-    ask(team)
+    team.ask_for_run()
     leave_as_if_its_process_died(team)
 
     Process(team).work()
@@ -36,22 +27,22 @@ def test_a_run_whose_process_died_is_run_again(team):
 
 
 def test_a_run_that_keeps_killing_its_process_fails_and_frees_its_source(team):
-    run = ask(team).run
+    run = team.ask_for_run().run
     leave_as_if_its_process_died(team, deaths=2)
 
     Process(team).work()
 
-    assert "cut short 3 times" in get_run(team.context, run.id).reasons[0]
-    assert ask(team).is_new
+    assert "cut short 3 times" in team.database.runs.find_one({"_id": run.id})["reasons"][0]
+    assert team.ask_for_run().is_new
 
 
 def test_a_run_that_another_process_is_busy_with_is_left_alone_and_pointed_to(team):
-    gate, busy, run = Gate(team), Process(team), ask(team).run
-    busy.scheduler.tick()
+    gate, busy, run = Gate(team), Process(team), team.ask_for_run().run
+    busy.tick()
     assert gate.reached.wait(60)
 
     Process(team).work()
-    again, in_terminal = ask(team), team.run()
+    again, in_terminal = team.ask_for_run(), team.run()
     gate.open()
     busy.work()
 
@@ -61,7 +52,7 @@ def test_a_run_that_another_process_is_busy_with_is_left_alone_and_pointed_to(te
 
 
 def test_a_terminal_that_died_before_starting_its_run_does_not_block_the_source(team):
-    ask(team, Trigger.TERMINAL)
+    team.ask_for_run(in_terminal=True)
     process = Process(team)
     process.work()
     assert statuses(team) == ["queued"]
@@ -72,11 +63,10 @@ def test_a_terminal_that_died_before_starting_its_run_does_not_block_the_source(
     assert statuses(team) == ["ok"]
 
 
-def test_a_crash_after_a_run_has_ended_still_gets_it_its_thread(team, monkeypatch):
+def test_a_crash_after_a_run_has_ended_still_gets_it_its_thread(team):
     team.site_lists("MSc Law", "MA Dance")
-    ask(team)
-    with monkeypatch.context() as crash:
-        crash.setattr(running, "wrap_up", lambda *_: None)
+    team.ask_for_run()
+    with instead_of("reporting a run", lambda *_: None):
         Process(team).work()
     assert team.database.outbox.distinct("topic") == ["run"]
 
@@ -87,33 +77,33 @@ def test_a_crash_after_a_run_has_ended_still_gets_it_its_thread(team, monkeypatc
 
 
 def test_a_waiting_run_that_is_cancelled_never_starts(team):
-    run = ask(team).run
+    run = team.ask_for_run().run
 
-    cancel(team.context, run, FIRST)
+    team.cancel(run.id)
     Process(team).work()
 
     assert (statuses(team), team.university.paths) == (["cancelled"], [])
-    with pytest.raises(IntakeError, match="ended already"):
-        cancel(team.context, run, FIRST)
+    with refused("ended already"):
+        team.cancel(run.id)
 
 
 def test_a_run_cancelled_from_another_process_opens_no_finding(team):
-    gate, process, run = Gate(team, courses=["MSc Law", "MA Dance"]), Process(team), ask(team).run
-    process.scheduler.tick()
+    gate, process, run = Gate(team, courses=["MSc Law", "MA Dance"]), Process(team), team.ask_for_run().run
+    process.tick()
     assert gate.reached.wait(60)
 
-    cancel(team.context, get_run(team.context, run.id), FIRST)
+    team.cancel(run.id)
     gate.open()
     process.work()
 
     assert (statuses(team), team.asked()) == (["cancelled"], [])
 
 
-def test_a_bug_fails_the_run_and_the_log_names_the_run_and_source(team, monkeypatch, caplog):
+def test_a_bug_fails_the_run_and_the_log_names_the_run_and_source(team, caplog):
     caplog.set_level(logging.INFO, "bot")
-    monkeypatch.setattr(running, "judge_run", lambda *_, **__: 1 / 0)
 
-    run = team.run()
+    with bug_in("judging a scrape"):
+        run = team.run()
 
     assert run.status == "failed" and run.id in run.reasons[0]
     assert all(f"Run {run.id} of '{SOURCE}' {event}" in caplog.text for event in ("started", "crashed", "ended"))
@@ -121,7 +111,7 @@ def test_a_bug_fails_the_run_and_the_log_names_the_run_and_source(team, monkeypa
 
 def test_health_names_a_source_that_has_failed_or_has_quietly_stopped_running(team):
     def reasons():
-        return [trouble.reason for trouble in health(team.context).troubles]
+        return [trouble["reason"] for trouble in team.json("digest")["troubles"]]
 
     team.add_source(every="weekly")
     assert reasons() == ["it has not run yet"]

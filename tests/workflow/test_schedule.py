@@ -5,17 +5,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.workflow.sources.schedule import DAY_NAMES, FILLER, SHORTHAND, UNITS, read_schedule
-from matching.errors import BadInput
+from tests.support.faults import refused
+from tests.support.schedules import longest_gap, next_turn
 
 LONDON = ZoneInfo("Europe/London")
 WEDNESDAY = datetime(2027, 1, 6, 15, 0, tzinfo=LONDON)
 
 
 def turns(words, start, count):
-    schedule, moments = read_schedule(words), [start.astimezone(UTC)]
+    moments = [start.astimezone(UTC)]
     for _ in range(count):
-        moments.append(schedule.next_after(moments[-1], moments[-1], LONDON))
+        moments.append(next_turn(words, moments[-1], LONDON))
     return [f"{moment.astimezone(LONDON):%a %d %b %H:%M}" for moment in moments[1:]]
 
 
@@ -52,8 +52,8 @@ def test_a_schedule_falls_when_its_words_say(words, expected):
     ],
 )
 def test_what_is_not_plainly_one_schedule_is_refused_with_examples(words):
-    with pytest.raises(BadInput, match=r"is not a schedule: .* Try “every 2 weeks”"):
-        read_schedule(words)
+    with refused(r"is not a schedule: .* Try “every 2 weeks”"):
+        next_turn(words, WEDNESDAY, LONDON)
 
 
 def test_a_time_that_the_autumn_change_repeats_comes_once():
@@ -70,7 +70,59 @@ def test_a_monthly_schedule_misses_no_short_month():
     assert turns("monthly", datetime(2027, 1, 31, 9, tzinfo=LONDON), 2) == ["Sun 28 Feb 09:00", "Sun 28 Mar 09:00"]
 
 
-WORD = st.sampled_from([*DAY_NAMES, *UNITS, *SHORTHAND, *sorted(FILLER), "2", "12", "400", "1:30", "7pm", "-", ","])
+WORD = st.sampled_from(
+    [
+        "monday",
+        "tuesday",
+        "wednesday",
+        "thursday",
+        "friday",
+        "saturday",
+        "sunday",
+        "minute",
+        "hour",
+        "day",
+        "week",
+        "month",
+        "min",
+        "h",
+        "hr",
+        "d",
+        "w",
+        "hourly",
+        "daily",
+        "nightly",
+        "weekly",
+        "fortnightly",
+        "fortnight",
+        "monthly",
+        "quarterly",
+        "weekday",
+        "weekend",
+        "noon",
+        "midnight",
+        "other",
+        "one",
+        "two",
+        "six",
+        "every",
+        "each",
+        "on",
+        "at",
+        "and",
+        "once",
+        "a",
+        "an",
+        "per",
+        "2",
+        "12",
+        "400",
+        "1:30",
+        "7pm",
+        "-",
+        ",",
+    ]
+)
 MOMENT = st.datetimes(datetime(2020, 1, 1), datetime(2040, 1, 1), timezones=st.just(UTC))  # noqa: DTZ001
 ZONE = st.sampled_from(["Europe/London", "America/Santiago", "Australia/Lord_Howe", "Pacific/Kiritimati"]).map(ZoneInfo)
 
@@ -78,13 +130,11 @@ ZONE = st.sampled_from(["Europe/London", "America/Santiago", "Australia/Lord_How
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.lists(WORD, min_size=1, max_size=4).map(" ".join) | st.text(max_size=30), MOMENT, st.integers(0, 10**8), ZONE)
 def test_any_text_is_refused_or_gives_a_next_turn_within_its_interval(text, anchor, seconds, zone):
-    try:
-        schedule = read_schedule(text)
-    except BadInput:
+    if not (gap := longest_gap(text)):
         return
     moment = anchor + timedelta(seconds=seconds)
 
-    turn = schedule.next_after(moment, anchor, zone)
+    turn = next_turn(text, moment, zone, anchor)
 
-    assert moment < turn <= moment + schedule.interval + timedelta(hours=2)
-    assert schedule.next_after(turn - timedelta(microseconds=1), anchor, zone) == turn
+    assert moment < turn <= moment + gap + timedelta(hours=2)
+    assert next_turn(text, turn - timedelta(microseconds=1), zone, anchor) == turn

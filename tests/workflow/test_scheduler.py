@@ -2,13 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from itertools import pairwise
 
-from bot.workflow.outbox.messages import Asker
-from bot.workflow.runs.requests import request_run
-from bot.workflow.sources.stored import find_source, set_paused
-from matching.model.run import Trigger
-from tests.support.operations import CHANNEL, Gate, Process, statuses, steady_source
+from tests.support.operations import Gate, Process, statuses, steady_source
 from tests.support.site import Reply
-from tests.support.team import FIRST, SOURCE
+from tests.support.team import SOURCE
 
 
 def test_a_new_scheduled_source_runs_at_once_and_one_with_no_schedule_never(team):
@@ -52,12 +48,12 @@ def test_after_three_weeks_down_each_source_catches_up_once_and_not_all_together
 def test_a_paused_source_waits_and_catches_up_once_on_resuming(team):
     steady_source(team, every="daily")
     process = Process(team)
-    set_paused(team.context, find_source(team.context, SOURCE), True, FIRST)
+    team.pause()
     team.clock.advance(days=5)
     process.work()
     assert statuses(team) == []
 
-    set_paused(team.context, find_source(team.context, SOURCE), False, FIRST)
+    team.resume()
     process.work()
     process.work()
 
@@ -71,7 +67,7 @@ def test_a_failing_source_is_retried_ever_more_slowly_until_it_recovers(team):
     process.work()
 
     for _ in range(4):
-        team.clock.set(find_source(team.context, SOURCE).retry_at + timedelta(seconds=1))
+        team.clock.set(team.source().retry_at + timedelta(seconds=1))
         process.work()
     starts = [run["started_at"] for run in team.database.runs.find().sort("requested_at")]
     team.site_lists("MSc Law")
@@ -80,7 +76,7 @@ def test_a_failing_source_is_retried_ever_more_slowly_until_it_recovers(team):
 
     assert [round((b - a) / timedelta(minutes=15)) for a, b in pairwise(starts)] == [1, 4, 16, 48]
     assert statuses(team) == ["failed"] * 5 + ["ok"]
-    assert find_source(team.context, SOURCE).retry_at is None
+    assert team.source().retry_at is None
 
 
 def test_slow_sites_fill_all_places_but_one_which_is_kept_for_a_person(team):
@@ -89,13 +85,13 @@ def test_slow_sites_fill_all_places_but_one_which_is_kept_for_a_person(team):
     gate = Gate(team, "slow")
     steady_source(team)
     process = Process(team, parallel=2)
-    process.scheduler.tick()
+    process.tick()
     assert gate.reached.wait(60)
 
-    request_run(team.context, SOURCE, Trigger.PERSON, Asker(FIRST, CHANNEL))
+    team.ask_for_run(SOURCE)
     while statuses(team) != ["ok"]:
-        process.scheduler.tick()
-        process.scheduler.wait(0.1)
+        process.tick()
+        process.wait(0.1)
 
     assert (statuses(team, "slow"), statuses(team, "waiting")) == (["running"], ["queued"])
     gate.open()
@@ -109,8 +105,8 @@ def test_one_slow_site_holds_up_no_other(team):
     gate, process = Gate(team, "a-slow"), Process(team)
 
     while statuses(team, "quick") != ["ok"] or not gate.reached.is_set():
-        process.scheduler.tick()
-        process.scheduler.wait(0.1)
+        process.tick()
+        process.wait(0.1)
 
     assert statuses(team, "a-slow") == ["running"]
     gate.open()
@@ -121,9 +117,9 @@ def test_a_request_moves_a_run_out_of_the_backlog_and_it_runs_once(team):
     for name in ("a", "b", "c"):
         steady_source(team, name, every="daily")
     gate, process = Gate(team, "a"), Process(team, parallel=1)
-    process.scheduler.tick()
+    process.tick()
 
-    request_run(team.context, "c", Trigger.PERSON, Asker(FIRST, CHANNEL))
+    team.ask_for_run("c")
     gate.open()
     process.work()
 
@@ -133,14 +129,14 @@ def test_a_request_moves_a_run_out_of_the_backlog_and_it_runs_once(team):
 def test_a_stopping_process_hands_back_a_run_stuck_on_a_slow_site(team):
     steady_source(team, every="daily")
     gate, leaving = Gate(team), Process(team)
-    leaving.scheduler.tick()
+    leaving.tick()
     assert gate.reached.wait(60)
 
-    leaving.scheduler.stop(grace=0.1)
+    leaving.stop(grace=0.1)
 
     assert statuses(team) == ["queued"]
     gate.open()
-    assert leaving.scheduler.wait(60)
+    assert leaving.wait(60)
     Process(team).work()
     assert [(run["status"], run["deaths"]) for run in team.database.runs.find()] == [("ok", 0)]
 

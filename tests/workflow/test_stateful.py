@@ -8,13 +8,8 @@ from random import Random
 
 import pytest
 
-from bot.workflow.decisions import review
-from bot.workflow.decisions.alias_search import alias_options
-from bot.workflow.decisions.batches import Reviewer
-from bot.workflow.findings.cards import GroupCard
-from bot.workflow.findings.comparison import compare_source
 from tests.support.catalogues import course, decide_group, documents, reasons, run_with, use_courses
-from tests.support.team import FIRST, NEXT_YEAR, SOURCE, SUBJECTS
+from tests.support.team import NEXT_YEAR, SUBJECTS
 
 STEPS = 30
 SEEDS = (30, 45, 52)
@@ -109,47 +104,46 @@ class Life:
         finding = pick(sorted(findings, key=lambda one: one.result.listing.content()))
         action, target = pick(["confirm", "confirm", "confirm", "reject", "alias"]), ""
         if action == "alias":
-            target = pick([option.target for option in alias_options(team.context, finding.id, "")] or ["nothing"])
+            target = pick(team.alias_targets(finding) or ["nothing"])
         elif action == "confirm" and finding.result.tie:
             target = pick(finding.result.candidates).listing.id
         return self._note(team.decide(finding, action, target))
 
     def decide_group(self):
-        groups = [card for card in self.team.cards() if isinstance(card, GroupCard)]
+        groups = self.team.groups()
         if not groups:
             return self.decide()
         card, action = self.random.choice(groups), self.random.choice(["confirm", "confirm", "reject"])
         self._note(decide_group(self.team, card, action, unticked=[0] * (self.random.random() < 0.2)))
         if card.roster.rule and action == "confirm":
-            self._note(review.keep_as_rule(self.team.context, card.roster.id, Reviewer(FIRST)))
+            self._note(self.team.keep_as_rule(card))
         return None
 
     def undo(self):
         if standing := self.standing():
-            self._note(review.undo(self.team.context, self.random.choice(standing[-3:]).id, Reviewer(FIRST)))
+            self._note(self.team.undo(self.random.choice(standing[-3:])))
 
     def undo_everything(self):
         """Latest first. One that was refused for a later edit may go through once that edit is undone."""
         while standing := self.standing():
-            receipts = [review.undo(self.team.context, one.id, Reviewer(FIRST)) for one in reversed(standing)]
+            receipts = [self.team.undo(one) for one in reversed(standing)]
             if not any(receipt.decided for receipt in receipts):
                 return
 
     def standing(self):
-        decisions = self.team.context.store.decisions.get_many(self.team.database.decisions.distinct("_id"))
-        return sorted(filter(review.can_undo, decisions), key=lambda one: (one.at, one.position))
+        return [one for one in self.team.decisions() if one.state == "standing" and one.choice.action != "undo"]
 
     def check(self):
         asked = {(finding.id, finding.fingerprint): finding for finding in self.team.findings()}
         for decision in self.answered.values():
             assert asked.keys().isdisjoint(decision.settles), f"{decision.choice.action} {decision.name}: {self.log}"
 
-        for result in compare_source(self.team.context, SOURCE).matches.values():
+        for result in self.team.matches():
             assert result.site.intake == result.catalogue.intake, self.log
 
     def _note(self, receipt):
         assert not any("unexpected" in skip.reason for skip in receipt.skipped)
-        decisions = [one for batch in receipt.batches for one in self.team.context.store.decisions.of_click(batch)]
+        decisions = self.team.decisions(receipt)
         self.log.append(
             [f"{one.choice.action} {one.kind} {one.name}: {one.summary}" for one in decisions] or reasons(receipt)
         )
