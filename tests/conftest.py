@@ -4,10 +4,8 @@ import signal
 import pytest
 from pymongo import MongoClient
 
-from storage.connection import FORMAT_VERSION
-from storage.embedded.client import embedded_uri
 from tests.support.command import Terminal
-from tests.support.mongo import Mongod
+from tests.support.mongo import empty, server_in
 from tests.support.site import Site
 from tests.support.slack.local import LocalSlack
 from tests.support.team import Team
@@ -35,29 +33,16 @@ def no_outside_settings(monkeypatch, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """A real MongoDB if TEST_MONGOD names its binary, else the embedded one."""
-    if binary := os.environ.get("TEST_MONGOD"):
-        with Mongod(binary, tmp_path_factory.mktemp("database")) as mongod:
-            yield mongod.uri.rstrip("/") + "/"
-    else:
-        with embedded_uri(tmp_path_factory.mktemp("database")) as address:
-            yield address
+    with server_in(tmp_path_factory.mktemp("database")) as address:
+        yield address
 
 
 @pytest.fixture
 def uri(server):
-    """A database with no data. The bot's own collections are emptied, since making their indexes again is slow."""
+    """A database with no data."""
     yield server + "tests"
     with MongoClient(server) as client:
-        for name in set(client.list_database_names()) - {"tests", "admin", "config", "local"}:
-            client.drop_database(name)
-        for name in client.tests.list_collection_names():
-            if name == "courses":
-                client.tests.drop_collection(name)
-            else:
-                client.tests[name].delete_many(
-                    {"$or": [{"_id": {"$ne": "format"}}, {"version": {"$ne": FORMAT_VERSION}}]}
-                )
+        empty(client, kept="tests")
 
 
 @pytest.fixture

@@ -5,24 +5,29 @@ from pathlib import Path
 
 import pytest
 
-from bot.cli import main
-from bot.cli.commands import sources
-from bot.settings import Settings
-from bot.slack.commands import COMMANDS
+from tests.support.command import setting_names
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
 
 
-def test_every_command_and_setting_is_in_the_manual():
+def test_every_command_is_in_the_manual(team, bot):
+    def commands_of(*words):
+        return re.findall(r"^  (\S+)", team.intake(*words, "--help").out.partition("Commands:")[2], re.MULTILINE)
+
     names = [
-        *(f"/intake {name}" for name in COMMANDS),
-        *(f"`intake {name}" for name in main.COMMANDS),
-        *(f"`intake source {one.name or one.callback.__name__}" for one in sources.app.registered_commands),
-        *(field.validation_alias or f"INTAKE_{name.upper()}" for name, field in Settings.model_fields.items()),
+        *re.findall(r"/intake \w+", bot.first.answer_to("/intake help").visible),
+        *(f"`intake {name}" for name in commands_of()),
+        *(f"`intake source {name}" for name in commands_of("source")),
     ]
+    assert {"/intake run", "`intake run", "`intake source add"} < set(names)
     assert [name for name in names if name not in MANUAL] == []
+
+
+def test_every_setting_is_in_the_table_of_settings():
+    table = (ROOT / "docs" / "operations.md").read_text()
+    assert [name for name in setting_names() if f"`{name}`" not in table] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

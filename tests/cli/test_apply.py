@@ -1,21 +1,15 @@
 """Decisions typed into a run's workbook, and the terminal's other review commands."""
 
-import io
 import re
 
 import pytest
 from openpyxl import load_workbook
 
-from bot.workflow.decisions import batches as ledger
-from bot.workflow.decisions.workbook import apply_workbook
-from bot.workflow.findings.comparison import compare_source
-from bot.workflow.runs.reports import workbook_of, workbook_rows
-from storage.workbook.run import ALIAS_TARGET, DECISION
-from tests.support.catalogues import documents, reasons, run_with, titled, use_courses
-from tests.support.team import FIRST, SOURCE
+from tests.support.catalogues import documents, titled, use_courses
+from tests.support.faults import limit
+from tests.support.team import SOURCE
 
-pytestmark = pytest.mark.slow
-
+DECISION, ALIAS_TARGET = "Decision", "Alias target"
 SITE = [{"name": "MSc Law", "fee": "£19,000"}, "BEng Robotics", "BSc Zoology", "Moving Pictures", "BA Welsh"]
 TYPED = {
     "MSc Law": ("confirm", None),
@@ -27,15 +21,18 @@ TYPED = {
 
 
 @pytest.fixture
-def run(team):
+def differences(team):
     team.catalogue_holds({"name": "MSc Law", "fee": "£18,000"}, "MA Film", "MA Latin")
-    return run_with(team, *SITE)
+    team.site_lists(*SITE)
 
 
-def filled_in(team, runs, typed):
-    """As someone leaves it: sorted, filtered, with a column of their own, and without the rows they ignored."""
-    rows = [row for run in runs for row in workbook_rows(team.context, compare_source(team.context, run.source))]
-    book = load_workbook(io.BytesIO(workbook_of(team.context, runs, rows)))
+def filled_in(team, typed):
+    """The workbook of a run of every source, as someone leaves it.
+
+    It is sorted and filtered, has a column of their own, and lacks the rows that they ignored.
+    """
+    team.intake("run", "--all", "--xlsx", "run.xlsx")
+    book = load_workbook(team.folder / "run.xlsx")
     for sheet in book:
         headers, *rows = map(list, sheet.values)
         if DECISION in headers:
@@ -50,13 +47,9 @@ def filled_in(team, runs, typed):
     return path
 
 
-def apply(team, path):
-    return apply_workbook(team.context, path.read_bytes(), ledger.Reviewer(FIRST))
-
-
-def test_a_workbook_is_previewed_applied_once_and_undone_as_one_batch(team, run):
+def test_a_workbook_is_previewed_applied_once_and_undone_as_one_batch(team, differences):
+    path = filled_in(team, TYPED)
     before, asked = team.active(), team.asked()
-    path = filled_in(team, [run], TYPED)
 
     assert re.search(r"Confirm +new +1", team.intake("apply", path, "--dry-run").out)
     assert team.active() == before
@@ -69,8 +62,8 @@ def test_a_workbook_is_previewed_applied_once_and_undone_as_one_batch(team, run)
         ("BEng Robotics", None, []),
     ]
     assert team.asked() == [("new", "BA Welsh")]
-    after, again = documents(team), apply(team, path)
-    assert (again.decided, len(again.skipped), documents(team)) == (0, 5, after)
+    after, again = documents(team), team.intake("apply", path).out
+    assert "5 skipped" in again and "nothing to apply" in again and documents(team) == after
 
     reference = applied.err.split()[-1]
     assert reference in team.intake("history").out
@@ -78,32 +71,33 @@ def test_a_workbook_is_previewed_applied_once_and_undone_as_one_batch(team, run)
     assert (team.active(), team.asked()) == (before, asked)
 
 
-def test_outdated_and_impossible_rows_are_skipped_by_name_and_the_rest_applied(team, run):
-    path = filled_in(team, [run], TYPED | {"BA Welsh": ("alias", "BA Cornish")})
+def test_outdated_and_impossible_rows_are_skipped_by_name_and_the_rest_applied(team, differences):
+    path = filled_in(team, TYPED | {"BA Welsh": ("alias", "BA Cornish")})
     team.collection.update_one({"name": "MSc Law"}, {"$set": {"fee": "£18,500"}})
 
-    receipt = apply(team, path)
+    told = team.intake("apply", path).out
 
-    assert (receipt.decided, team.stored("MSc Law")["fee"]) == (4, "£18,500")
-    assert "MSc Law: the site or the catalogue has changed" in reasons(receipt)
-    assert "BA Welsh: “BA Cornish” is neither" in reasons(receipt)
+    assert "4 decisions made" in told and team.stored("MSc Law")["fee"] == "£18,500"
+    assert re.search("MSc Law +the site or the catalogue has changed", told)
+    assert re.search("BA Welsh +“BA Cornish” is neither", told)
 
 
-def test_a_workbook_of_several_sources_and_parts_is_still_undone_at_once(team, run, monkeypatch):
-    monkeypatch.setattr(ledger, "MOST_CHOICES", 2)
+@limit("choices in a batch", 2)
+def test_a_workbook_of_several_sources_and_parts_is_still_undone_at_once(team, differences):
     team.site_lists("MA Dance", source="southfield")
     before = team.active()
 
-    receipt = apply(team, filled_in(team, [run, team.run("southfield")], TYPED | {"MA Dance": ("confirm", None)}))
+    applied = team.intake("apply", filled_in(team, TYPED | {"MA Dance": ("confirm", None)}))
 
-    assert (receipt.decided, team.database.batches.count_documents({})) == (6, 4)
-    assert team.undo(receipt).decided == 6
+    assert "6 decisions made" in applied.out and team.database.batches.count_documents({}) == 4
+    assert "6 decisions undone" in team.intake("undo", applied.err.split()[-1]).out
     assert team.active() == before
 
 
 def test_pending_decisions_are_listed_then_written_and_why_tells_of_them(team):
     use_courses(team, "MSc Law", allow_writes=False)
-    assert apply(team, filled_in(team, [run_with(team, SITE[0])], TYPED)).pending == 1
+    team.site_lists(SITE[0])
+    assert "1 pending" in team.intake("apply", filled_in(team, TYPED)).out
 
     assert "1 decision pending" in team.intake("pending").out
     use_courses(team)

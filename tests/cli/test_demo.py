@@ -17,7 +17,7 @@ def test_the_demo_shrinks_its_queue_leaves_a_workbook_and_touches_no_real_databa
     first, second = map(int, re.findall(r"The queue: (\d+) finding", shown))
     assert first > second > 0
     assert "Modified" in load_workbook(team.folder / "intake-demo.xlsx").sheetnames
-    assert (team.active(), team.context.store.sources.names()) == ([], [])
+    assert (team.active(), team.source_names()) == ([], [])
 
 
 def test_with_tokens_the_demo_posts_to_slack_and_waits_for_clicks(team, local_slack):

@@ -5,8 +5,6 @@ import time
 
 import pytest
 
-from bot.workflow.decisions import review
-from bot.workflow.decisions.batches import roll_forward
 from tests.cli.test_apply import filled_in
 from tests.support.catalogues import run_with, titled, use_courses
 from tests.support.mortal import start_mortal
@@ -35,7 +33,8 @@ def interrupt_once_recorded(team, *words):
 
 def to_apply(team):
     use_courses(team, "MSc Law")
-    return "apply", filled_in(team, [run_with(team, DEARER)], {"MSc Law": ("confirm", None)})
+    team.site_lists(DEARER)
+    return "apply", filled_in(team, {"MSc Law": ("confirm", None)})
 
 
 def to_undo(team):
@@ -49,14 +48,13 @@ def to_write_pending(team):
     run_with(team, DEARER)
     team.decide("MSc Law", "confirm")
     use_courses(team)
-    assert review.count_ready_to_write(team.context) == 1
     return "pending", "--write"
 
 
 @pytest.mark.parametrize(("command", "expected"), [(to_apply, 19000), (to_undo, 18000), (to_write_pending, 19000)])
 def test_a_command_that_has_recorded_its_decisions_finishes_and_says_so(team, command, expected):
     words = command(team)
-    with team.context.store.leases.hold(f"source:{SOURCE}"):
+    with team.source_is_busy():
         process = interrupt_once_recorded(team, *words)
 
     out, _ = process.communicate(timeout=100)
@@ -66,13 +64,13 @@ def test_a_command_that_has_recorded_its_decisions_finishes_and_says_so(team, co
 
 def test_a_second_interrupt_stops_the_wait_and_says_that_nothing_is_cancelled(team):
     words = to_apply(team)
-    with team.context.store.leases.hold(f"source:{SOURCE}"):
+    with team.source_is_busy():
         process = interrupt_once_recorded(team, *words)
         process.send_signal(signal.SIGINT)
         _, err = process.communicate(timeout=100)
 
     assert (process.returncode, "not cancelled" in err, fee(team)) == (130, True, 18000)
-    roll_forward(team.context)
+    team.recover()
     assert fee(team) == 19000
 
 

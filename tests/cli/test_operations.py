@@ -1,22 +1,20 @@
 """`intake serve` as a real process, and the commands that look after it."""
 
 import logging
+import shutil
 import signal
 import socket
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from pymongo import MongoClient
 
-from bot.doctor import examine
-from bot.heartbeat import read_faults, write_heartbeat
-from bot.logs import start_logging
-from bot.settings import Settings, load_settings
-from matching.errors import BadInput
-from storage.embedded.client import embedded_uri
+from tests.support.faults import instead_of, limit
+from tests.support.mongo import embedded
 from tests.support.operations import Gate, Relay, statuses, steady_source
-from tests.support.team import FIRST, SOURCE
+from tests.support.team import FIRST, SOURCE, Team
 
 EMBEDDED = {"MONGODB_URI": None}
 
@@ -25,7 +23,7 @@ EMBEDDED = {"MONGODB_URI": None}
 def serving(team, slack, **env):
     process = team.start("serve", **slack.env | env)
     try:
-        slack.wait_for(lambda: read_faults(team.folder / "data") == [], "a healthy bot", timeout=120)
+        slack.wait_for(lambda: team.health() == "Healthy.", "a healthy bot", timeout=120)
         yield process
     finally:
         process.kill()
@@ -37,10 +35,8 @@ def closed_port():
         return placeholder.getsockname()[1]
 
 
-def doctor(monkeypatch, env):
-    for name, value in env.items():
-        monkeypatch.setenv(name, value)
-    return [f"{check.subject}: {check.text}" for check in examine() if check.verdict == "fault"]
+def faults(terminal, **env):
+    return [line for line in terminal.intake("doctor", status=2, **env).out.splitlines() if line.startswith("✗")]
 
 
 @pytest.mark.slow
@@ -75,7 +71,7 @@ def test_a_revoked_token_ends_the_process_with_a_clear_message_and_no_secret(tea
     assert not any(text in log for text in (local_slack.app_token, local_slack.bot_token, "Traceback"))
 
 
-@pytest.mark.slow
+@limit("milliseconds to reach the database", 1_000)
 def test_serve_says_which_setting_stops_it_from_starting(team, local_slack):
     port = closed_port()
     cases = {
@@ -84,20 +80,15 @@ def test_serve_says_which_setting_stops_it_from_starting(team, local_slack):
         "Cannot reach Slack": {"SLACK_API_URL": f"http://127.0.0.1:{port}/api/"},
         f"Cannot reach MongoDB at 127.0.0.1:{port}": {"MONGODB_URI": f"mongodb://bot:hunter2@127.0.0.1:{port}/"},
     }
-    processes = {message: team.start("serve", **local_slack.env | env) for message, env in cases.items()}
 
-    for message, process in processes.items():
-        _, log = process.communicate(timeout=120)
-        assert process.returncode == 2 and message in log and "hunter2" not in log and "Traceback" not in log
+    for message, env in cases.items():
+        refusal = team.refusal("serve", **local_slack.env | env)
+        assert message in refusal and "hunter2" not in refusal
 
 
 @pytest.mark.slow
-def test_a_database_outage_is_reported_and_ridden_out(team, local_slack, tmp_path, monkeypatch):
-    monkeypatch.setattr("storage.connection.ELECTION_TIMEOUT_MS", 3_000)
-
-    def faults():
-        return read_faults(tmp_path / "data")
-
+@limit("milliseconds to wait for an election", 3_000)
+def test_a_database_outage_is_reported_and_ridden_out(team, local_slack):
     with Relay(team.env["MONGODB_URI"]) as relay:
         steady_source(team)
         team.site_lists("MSc Law", "MA Dance")
@@ -107,9 +98,9 @@ def test_a_database_outage_is_reported_and_ridden_out(team, local_slack, tmp_pat
             relay.cut()
             bot.first.click("Confirm", bot.card("MA Dance"))
             bot.first.wait_for_ephemeral("The database cannot be reached")
-            local_slack.wait_for(lambda: faults() == ["The database cannot be reached."])
+            local_slack.wait_for(lambda: team.health() == "The database cannot be reached.")
             relay.mend()
-            local_slack.wait_for(lambda: faults() == [], timeout=60)
+            local_slack.wait_for(lambda: team.health() == "Healthy.", timeout=60)
 
             assert "*Confirmed*" in bot.click("Confirm", "MA Dance")
     assert team.stored("MA Dance")["active"]
@@ -132,13 +123,11 @@ def test_a_terminal_shares_the_embedded_database_of_a_running_bot(team, local_sl
 @pytest.mark.slow
 def test_copy_to_moves_a_trial_whole_and_only_into_an_empty_database(team, server):
     target = server + "moved"
-    with embedded_uri(team.folder / "data") as trial:
-        team.context = team.new_context(MONGODB_URI=trial)
-        team.site_lists("MA Dance")
-        team.run()
-        [finding] = team.context.store.findings.summaries_of_source(SOURCE)
-        team.decide(team.context.store.findings.get(finding.id), "confirm")
-        team.new_context(MONGODB_URI=target)  # As checking the new server first would leave it.
+    with embedded(team.folder / "data") as trial, Team(trial + "intake", team.university, team.folder) as early_days:
+        early_days.site_lists("MA Dance")
+        early_days.run()
+        early_days.decide("MA Dance", "confirm")
+        team.intake("history", MONGODB_URI=target)  # As checking the new server first would leave it.
 
         team.intake("copy-to", target)
         again = team.intake("copy-to", target, status=2)
@@ -151,16 +140,14 @@ def test_copy_to_moves_a_trial_whole_and_only_into_an_empty_database(team, serve
     assert "already holds data" in again.err
 
 
-def test_the_example_settings_load_as_they_are_and_the_manual_names_every_setting(monkeypatch):
-    project = Path(__file__).parents[2]
-    monkeypatch.setitem(Settings.model_config, "env_file", project / ".env.example")
-    names = [field.validation_alias or f"INTAKE_{name.upper()}" for name, field in Settings.model_fields.items()]
+def test_the_example_settings_load_as_they_are(terminal):
+    shutil.copy(Path(__file__).parents[2] / ".env.example", terminal.folder / ".env")
 
-    assert (load_settings().uri, load_settings().reviewers) == (None, ())
-    assert [name for name in names if f"`{name}`" not in (project / "docs/operations.md").read_text()] == []
+    report = terminal.intake("doctor", status=2).out
+
+    assert "Database: The embedded one" in report and "Nobody can decide" in report
 
 
-@pytest.mark.slow
 def test_doctor_passes_a_sound_set_up(team, local_slack):
     steady_source(team)
 
@@ -170,21 +157,21 @@ def test_doctor_passes_a_sound_set_up(team, local_slack):
     assert all(f"✓ {subject}" in report for subject in ("Database", "Catalogue", "Sources", "Slack", "Channel"))
 
 
-def test_doctor_finds_every_fault_at_once_and_says_how_to_fix_it(team, local_slack, monkeypatch):
+def test_doctor_finds_every_fault_at_once_and_says_how_to_fix_it(team, local_slack):
     steady_source(team, channel=local_slack.add_channel("C0SHUT", is_member=False))
     local_slack.rules.scopes.remove("files:write")
     wrong = {"SLACK_APP_TOKEN": "xapp-wrong", "INTAKE_DIGEST": "often", "INTAKE_REVIEWERS": "S0NOBODY"}
 
-    faults = doctor(monkeypatch, team.env | local_slack.env | wrong)
+    found = faults(team, **local_slack.env | wrong)
 
     fixes = ["Try “every 2 weeks”", "lacks files:write", "connections:write", "/invite", "list user ids"]
-    assert [fix in fault for fix, fault in zip(fixes, faults, strict=True)] == [True] * 5
+    assert [fix in fault for fix, fault in zip(fixes, found, strict=True)] == [True] * 5
 
 
-def test_doctor_checks_slack_though_the_database_is_unusable(local_slack, monkeypatch):
+def test_doctor_checks_slack_though_the_database_is_unusable(terminal, local_slack):
     local_slack.lose_reply("conversations.history")
 
-    database, slack = doctor(monkeypatch, local_slack.env | {"MONGODB_URI": "mongodb://bot:p@ss@127.0.0.1/"})
+    database, slack = faults(terminal, MONGODB_URI="mongodb://bot:p@ss@127.0.0.1/", **local_slack.env)
 
     assert "percent-encoded" in database and "p@ss" not in database and "Cannot reach Slack" in slack
 
@@ -200,29 +187,25 @@ def test_doctor_checks_slack_though_the_database_is_unusable(local_slack, monkey
         ("INTAKE_PARALLEL_RUNS", "many"),
     ],
 )
-def test_a_bad_setting_is_named(monkeypatch, name, value):
-    monkeypatch.setenv(name, value)
-
-    with pytest.raises(BadInput, match=f"^{name}: "):
-        load_settings()
+def test_a_bad_setting_is_named(terminal, name, value):
+    assert terminal.refusal("history", **{name: value}).startswith(f"{name}: ")
 
 
-def test_a_process_that_has_stopped_beating_is_not_healthy(tmp_path, monkeypatch):
-    write_heartbeat(tmp_path, [])
-    assert read_faults(tmp_path) == []
+def test_a_process_that_has_stopped_beating_is_not_healthy(team, bot):
+    bot.slack.wait_for(lambda: team.health() == "Healthy.")
 
-    monkeypatch.setattr("bot.heartbeat.STALE_SECONDS", -1)
-
-    assert read_faults(tmp_path) == ["intake serve is not running."]
+    with limit("seconds until a heartbeat is stale", -1):
+        assert team.health() == "intake serve is not running."
 
 
-def test_no_secret_reaches_the_log_even_in_a_traceback(monkeypatch, capsys):
-    env = {"SLACK_BOT_TOKEN": "xoxb-1", "MONGODB_URI": "mongodb://bot:p%40ss@db/", "INTAKE_SECRET_KEY": "k3y"}
-    for name, value in env.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setattr(logging.root, "handlers", [])
-    start_logging(load_settings().secrets())
+def test_no_secret_reaches_the_log_even_in_a_traceback(terminal):
+    env = {"SLACK_BOT_TOKEN": "xoxb-1", "SLACK_APP_TOKEN": "xapp-1", "INTAKE_SECRET_KEY": "k3y"}
 
-    logging.getLogger("bot").error("xoxb-1", exc_info=ValueError("p%40ss p@ss k3y"))
+    def log_them(*_):
+        logging.getLogger("bot").error("xoxb-1", exc_info=ValueError("p%40ss p@ss k3y"))
+        sys.exit(2)
 
-    assert capsys.readouterr().err.endswith("[secret]\nValueError: [secret] [secret] [secret]\n")
+    with instead_of("opening the database", log_them):
+        log = terminal.refusal("serve", MONGODB_URI="mongodb://bot:p%40ss@127.0.0.1/", **env)
+
+    assert log.endswith("[secret]\nValueError: [secret] [secret] [secret]\n")

@@ -1,6 +1,5 @@
 """Sources and runs from the terminal, through the real command."""
 
-import pytest
 from openpyxl import load_workbook
 
 from tests.support.site import Reply, course_list
@@ -29,7 +28,6 @@ def test_a_source_is_added_filled_and_run(team):
     assert (listed["every"], listed["last_status"], listed["open_findings"]) == ("7 days", "ok", 3)
 
 
-@pytest.mark.slow
 def test_a_held_run_has_no_results_until_its_drop_is_accepted(team):
     team.catalogue_holds(*course_names(20))
     team.site_lists(*course_names(4))
@@ -41,7 +39,6 @@ def test_a_held_run_has_no_results_until_its_drop_is_accepted(team):
     assert "16 deleted" in accepted.out
 
 
-@pytest.mark.slow
 def test_run_all_reports_every_source_and_fails_if_one_does(team):
     team.site_lists("MSc Law")
     team.site_lists("MA Art", source="southgate")
@@ -62,7 +59,6 @@ def test_source_test_prints_what_it_read_before_a_failure_and_needs_no_database(
     assert (report["status"], [listing["name"] for listing in report["listings"]]) == ("failed", ["MSc Law"])
 
 
-@pytest.mark.slow
 def test_a_detected_source_file_reads_the_list(team):
     team.university["/study/"] = course_list([{"name": name, "url": "#"} for name in course_names(12)])
 
@@ -71,7 +67,6 @@ def test_a_detected_source_file_reads_the_list(team):
     assert [one["name"] for one in team.json("source", "test", "found.yml")["listings"]] == course_names(12)
 
 
-@pytest.mark.slow
 def test_bad_input_gets_one_message_that_names_the_cause(team):
     team.add_source()
     (team.folder / "bad.yml").write_text(
@@ -83,7 +78,7 @@ def test_bad_input_gets_one_message_that_names_the_cause(team):
 
     assert (unknown.out, "Did you mean “northfield”?" in unknown.err) == ("", True)
     assert "Source bad: every:" in bad.err
-    assert team.context.store.sources.names() == ["northfield"]
+    assert team.source_names() == ["northfield"]
 
 
 def test_removing_a_source_closes_its_findings_and_keeps_its_listings(team):
@@ -93,4 +88,4 @@ def test_removing_a_source_closes_its_findings_and_keeps_its_listings(team):
 
     team.intake("source", "remove", "northfield")
 
-    assert (team.context.store.sources.names(), team.asked(), len(team.active())) == ([], [], 1)
+    assert (team.source_names(), team.asked(), len(team.active())) == ([], [], 1)

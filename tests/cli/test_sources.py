@@ -3,9 +3,8 @@
 import pytest
 from openpyxl import load_workbook
 
-from bot.workflow.sources.onboarding import read_sites
-from matching.errors import BadInput
 from tests.support.courses import make_courses, show
+from tests.support.faults import refused
 from tests.support.team import course_names
 
 COURSES = make_courses()
@@ -33,14 +32,14 @@ def test_a_sheet_of_sites_is_drafted_sorted_resumed_and_added(team, mapped):
     assert "Fee: left out" in first[1]["reason"]
     book = load_workbook(team.folder / "sites-drafts" / "report.xlsx")
     assert [sheet["A2"].value for sheet in book] == ["North/field", "Southfield", "Westfield"]
-    assert team.context.store.sources.names() == []
+    assert team.source_names() == []
 
     team.university.requests.clear()
     assert team.json("source", "onboard", "sites.csv", "--every", "7 days") == first
     assert team.university.paths == ["/gone/"]
 
     team.intake("source", "add", "--only-new", "sites-drafts/ready")
-    assert team.context.store.sources.get("North/field").every == "7 days"
+    assert team.source("North/field").every == "7 days"
     assert team.run("North/field").counts == {"new": 1, "deleted": 0, "modified": 0, "matched": 15}
 
     draft = team.folder / first[1]["file"]
@@ -65,13 +64,13 @@ def test_a_source_is_learnt_mended_and_restored(team, mapped):
     team.intake("source", "add", "source.yml")
     assert team.run().counts["matched"] == 15
     team.intake("source", "restore", "northfield")
-    assert ".far" in team.context.store.sources.get("northfield").text
+    assert ".far" in team.source("northfield").text
 
 
 def test_two_sources_cannot_share_a_catalogue_value(team, mapped):
     team.add_source("one", catalogue_value="7")
     for name, settings in (("two", {"catalogue_value": "7"}), ("7", {})):
-        with pytest.raises(BadInput, match="belongs to “one”"):
+        with refused("belongs to “one”"):
             team.add_source(name, **settings)
 
 
@@ -84,7 +83,7 @@ def test_two_sources_in_one_file_cannot_share_a_name_or_a_catalogue_value(team, 
     (team.folder / "two.yml").write_text(f"name: one\ncatalogue_value: 7{rest}---\n{second}{rest}")
 
     assert problem in team.intake("source", "add", "two.yml", status=2).err
-    assert team.context.store.sources.names() == ["one"]
+    assert team.source_names() == ["one"]
 
 
 @pytest.mark.slow
@@ -102,14 +101,16 @@ def test_a_file_of_many_sources_is_tested_a_line_each(team):
     [
         ("title,page\na,b", "needs a column"),
         ("name,url\n", "no sources"),
-        ("name,url\n,https://a.example", "no name in row 2"),
-        ("name,url\nA,https://a.example\na,https://b.example", "both row 2 and row 3"),
-        ("name,url\nLeeds, University of,https://a.example\nB,https://b.example", "more cells in row 2"),
+        ("name,url\n,{site}a", "no name in row 2"),
+        ("name,url\nA,{site}a\na,{site}b", "both row 2 and row 3"),
+        ("name,url\nLeeds, University of,{site}a\nB,{site}b", "more cells in row 2"),
     ],
 )
-def test_a_faulty_sheet_is_refused_before_any_site_is_read(sheet, complaint):
-    with pytest.raises(BadInput, match=complaint):
-        read_sites(sheet.encode())
+def test_a_faulty_sheet_is_refused_before_any_site_is_read(team, sheet, complaint):
+    team.write("sites.csv", sheet.format(site=team.university.url()))
+
+    assert complaint in team.refusal("source", "onboard", "sites.csv")
+    assert team.university.requests == []
 
 
 @pytest.mark.slow

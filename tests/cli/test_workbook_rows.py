@@ -3,11 +3,9 @@
 import pytest
 from openpyxl import load_workbook
 
-from storage.workbook.run import DECISION, REFERENCE
 from tests.support.team import SOURCE, course_names
 
-pytestmark = pytest.mark.slow
-
+DECISION, REFERENCE = "Decision", "Finding reference"
 NAMES = course_names(8)
 
 

@@ -3,19 +3,16 @@
 The tests are in one file, and one xdist group, so that they share one replica set.
 """
 
+import json
 import os
 from contextlib import contextmanager
 
 import pytest
 
-from bot.workflow.catalogue.changes import changes_since
-from bot.workflow.decisions import review
-from bot.workflow.decisions.batches import Reviewer
-from storage.connection import FORMAT_VERSION
 from tests.replica_set.members import ReplicaSet
 from tests.support.catalogues import course, reasons, titled, use_courses
 from tests.support.format_1 import ASKED, MADE, asked, restore
-from tests.support.team import FIRST, SEPTEMBER, SOURCE, Bot, Team, course_names
+from tests.support.team import SEPTEMBER, SOURCE, Bot, Team, course_names
 
 pytestmark = [
     pytest.mark.soak,
@@ -149,7 +146,9 @@ def test_decisions_outlive_step_downs_and_each_is_made_once(team, members, local
         wait_for_decisions(bot, 6)
         assert titled(team, "MA Dance")["isActive"]
 
-    written = [(change.field, change.after) for change in changes_since(team.context, "")]
+    written = [
+        (change["field"], change["after"]) for change in map(json.loads, team.intake("changes").out.splitlines())
+    ]
     assert [after for field, after in written if field == "isActive"] == [True, False, True]
     assert written.count(("fees.intl", 18_500)) == 3
 
@@ -184,10 +183,10 @@ def test_decisions_on_a_catalogue_that_the_user_may_only_read_wait_until_it_may_
     use_shop(team, members, "read", allow_writes=True)
     examined = team.intake("doctor", status=2, **local_slack.env).out
     assert "the user may not insert or update or remove documents in shop.courses" in examined
-    for refused in (team.decide("MA Dance", "confirm"), review.write_pending(team.context, Reviewer(FIRST))):
+    for refused in (team.decide("MA Dance", "confirm"), team.write_pending()):
         assert "may not write to shop.courses; give it the readWrite role on “shop”" in reasons(refused)
     assert (fees(team), team.asked(), len(team.findings("pending"))) == ({18_000}, [("new", "MA Dance")], 1)
-    assert team.context.store.batches.sources_with_unfinished() == []
+    assert team.database.batches.distinct("state") == ["done"]
 
     members.set_roles("bot", intake="readWrite", shop="readWrite")
     team.intake("doctor", **local_slack.env)
@@ -237,6 +236,7 @@ def test_a_wrong_name_for_the_replica_set_is_named(team):
 def test_the_upgrade_from_format_1_needs_no_more_roles_and_outlives_a_step_down(team, members):
     use_shop(team, members, "read", sources=MADE["sources"], allow_writes=False)
     team.collection.insert_many(MADE["collections"]["courses"])
+    current = team.database.meta.find_one({"_id": "format"})
     restore(team)
     team.database.outbox.drop_indexes()
 
@@ -245,6 +245,6 @@ def test_the_upgrade_from_format_1_needs_no_more_roles_and_outlives_a_step_down(
     said = "".join(upgrading.communicate(timeout=PATIENCE))
 
     assert upgrading.returncode == 0, said
-    assert team.database.meta.find_one({"_id": "format"}) == {"_id": "format", "version": FORMAT_VERSION}
+    assert team.database.meta.find_one({"_id": "format"}) == current
     assert asked(team) == ASKED
     assert team.database.decisions.count_documents({"lesson": {"$exists": True}}) == 0

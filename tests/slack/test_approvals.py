@@ -2,11 +2,8 @@
 
 import pytest
 
-from bot.workflow.decisions import approvals, review
-from bot.workflow.decisions.batches import Reviewer
-from matching.errors import IntakeError
-from matching.model.approval import ChangeKind
 from tests.support.catalogues import run_with
+from tests.support.faults import refused
 from tests.support.team import FIRST, SOURCE, course_names
 
 NAMES = course_names(8)
@@ -27,9 +24,7 @@ def approve(team, percent=6, everywhere=False):
     """On the card of the last course, whose fee has risen by 1%."""
     team.catalogue_holds(*priced())
     run_with(team, *priced(*[20_000] * 7, 20_200))
-    card = team.finding(NAMES[-1])
-    kind = ChangeKind("fee", percent)
-    return approvals.approve(team.context, "finding", card.id, card.fingerprint, kind, everywhere, Reviewer(FIRST))[0]
+    return team.approve_fee_rises(team.finding(NAMES[-1]), percent, everywhere)
 
 
 @pytest.mark.slow
@@ -119,22 +114,17 @@ def test_what_a_held_run_found_waits_for_a_person_even_after_the_next_run(team):
 
 @pytest.mark.slow
 def test_a_narrower_approval_replaces_a_wider_one_and_none_passes_a_tenth(team):
-    approve(team, percent=9)
-    review.undo(team.context, team.context.store.batches.latest(SOURCE, 1)[0].id, Reviewer(FIRST))
+    team.undo(approve(team, percent=9))
     card = team.finding(NAMES[-1])
 
-    def give(percent):
-        kind = ChangeKind("fee", percent)
-        approvals.approve(team.context, "finding", card.id, card.fingerprint, kind, False, Reviewer(FIRST))
-
-    with pytest.raises(IntakeError):
-        give(11)
-    give(2)
+    with refused():
+        team.approve_fee_rises(card, 11)
+    team.approve_fee_rises(card, 2)
 
     *_, listed = team.intake("approvals").out.strip().splitlines()
     assert "fee rises of up to 2%" in listed
     team.intake("approvals", "--withdraw", listed.split()[-1])
-    assert approvals.standing_approvals(team.context) == []
+    assert "There are no standing approvals" in team.intake("approvals").err
 
 
 @pytest.mark.slow
@@ -143,8 +133,7 @@ def test_what_an_approval_confirms_while_read_only_is_shown_as_pending_and_never
     fields = {"source": "uni", "name": "name", "fee": "fee", "active": "live"}
     team.use_collection(documents, fields=fields)
     run_with(team, *priced(20_200))
-    card, kind = team.finding(NAMES[0]), ChangeKind("fee", 6)
-    approvals.approve(team.context, "finding", card.id, card.fingerprint, kind, False, Reviewer(FIRST))
+    team.approve_fee_rises(team.finding(NAMES[0]), 6)
     team.site_lists(*priced(20_200, 20_400, 20_600))
     with team.serving(local_slack) as bot:
         bot.run()

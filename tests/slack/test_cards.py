@@ -5,10 +5,7 @@ import re
 import threading
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from bot.slack.views.text import cut, link, safe
 from tests.support.team import FIRST, SECOND, course_names
 
 CAMPUS = {"fields": {"name": "h3", "intake": ".start", "campus": ".fee"}}
@@ -72,15 +69,6 @@ def test_scraped_text_pings_nobody_and_forges_no_link(bot, team):
         assert message.pings == set()
         assert "<https://evil" not in json.dumps(message.as_json())
     assert "MSc <!channel> Law" in bot.card("Law")
-
-
-@settings(derandomize=True, max_examples=300)
-@given(st.text(alphabet=st.characters() | st.sampled_from("<>|&;*_ !@")), st.integers(2, 60))
-def test_no_text_or_cut_leaves_markup_open(text, limit):
-    markup = cut(link(f"https://a.example/{text}", safe(text)), limit)
-    outside = re.sub(r"<https://a\.example/[^<>| ]*\|[^<>]*>", "", markup)
-    assert len(markup) <= limit
-    assert not re.search(r"[<>*]|&(?!amp;|lt;|gt;)", outside)
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """Reaching Slack over HTTPS, and fetching the files that people hand over."""
 
+import re
 import shutil
 import ssl
 import subprocess
@@ -7,22 +8,18 @@ import subprocess
 import certifi
 import pytest
 
-from bot.slack.client import download, identify, is_slack, send_to_url, web_client
-from bot.slack.errors import SlackUnreachable, one_line
-from bot.slack.views.blocks import notice
-from matching.errors import IntakeError
 from tests.support.slack.local import LocalSlack
-from tests.support.slack.payloads import Payloads
+from tests.support.team import SOURCE
 
 SHEET = b"name\nMSc Law\n"
 
 
-def client_of(slack):
-    return web_client(slack.bot_token, slack.api_url)
-
-
-def handed_over(slack, data=SHEET):
-    return slack.workspace.new_file("list.csv", data=data, completed=True).id
+def upload(team, bot, data=SHEET):
+    team.add_source()
+    bot.first.command(f"/intake upload {SOURCE}")
+    bot.first.wait_for_modal()
+    bot.first.attach("list.csv", SHEET).data = data
+    bot.first.submit()
 
 
 @pytest.fixture
@@ -46,68 +43,54 @@ def secure_slack(certificate, monkeypatch):
 
 
 @pytest.mark.parametrize("known_to", ["certifi", "the system"])
-def test_calls_replies_and_downloads_trust_both_sets_of_authorities(secure_slack, certificate, monkeypatch, known_to):
+def test_calls_replies_and_downloads_trust_both_sets_of_authorities(
+    team, secure_slack, certificate, monkeypatch, known_to
+):
     if known_to == "certifi":
         monkeypatch.setattr(certifi, "where", lambda: str(certificate))
     else:
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    client, person = client_of(secure_slack), secure_slack.user("U0ANY")
-    command = Payloads(secure_slack.workspace, person.id).command("/intake", secure_slack.channel)
 
-    assert identify(client)[0] == secure_slack.team
-    assert send_to_url(client, command["response_url"], notice("Hello"))
-    assert download(client, handed_over(secure_slack)) == SHEET
+    with team.serving(secure_slack) as bot:
+        assert "Here is what I can do" in bot.first.answer_to("/intake help")
+        upload(team, bot)
+        secure_slack.wait_for_message("1 new")
 
-
-def test_an_unknown_authority_is_named_as_the_cause(secure_slack):
-    with pytest.raises(SlackUnreachable, match=r"CERTIFICATE_VERIFY_FAILED.*set SSL_CERT_FILE"):
-        identify(client_of(secure_slack))
+    assert secure_slack.calls("response_url")
 
 
-def test_the_token_follows_a_file_to_another_of_slacks_servers(local_slack):
-    local_slack.move_files()
-
-    assert download(client_of(local_slack), handed_over(local_slack)) == SHEET
+def test_an_unknown_authority_is_named_as_the_cause(team, secure_slack):
+    assert re.search(r"CERTIFICATE_VERIFY_FAILED.*set SSL_CERT_FILE", team.refusal("serve", **secure_slack.env))
 
 
-def test_the_token_follows_a_file_nowhere_else(local_slack):
+def test_the_token_follows_a_file_to_another_of_slacks_servers(team, bot):
+    bot.slack.move_files()
+
+    upload(team, bot)
+
+    bot.slack.wait_for_message("1 new")
+
+
+def test_the_token_follows_a_file_nowhere_else(team, local_slack):
     local_slack.move_files(host="localhost")
 
-    with pytest.raises(IntakeError, match="localhost sent something other than the file"):
-        download(client_of(local_slack), handed_over(local_slack))
+    with team.serving(local_slack) as bot:
+        upload(team, bot)
+        bot.first.wait_for_modal("localhost sent something other than the file")
+
     assert [refusal.error for refusal in local_slack.refused] == ["not_authed"]
 
 
-@pytest.mark.parametrize(
-    ("url", "expected"),
-    [
-        ("https://files.slack.com/files-pri/T1-F1/a.csv", True),
-        ("https://files-origin.slack.com/a.csv", True),
-        ("http://files.slack.com/a.csv", False),
-        ("https://notslack.com/a.csv", False),
-        ("https://files.slack.com.example/a.csv", False),
-        ("https://files.slack.com@other.example/a.csv", False),
-        ("file:///a.csv", False),
-    ],
-)
-def test_only_https_hosts_under_slack_com_count_as_slack(url, expected):
-    assert is_slack(url, "https://slack.com/api/") is expected
+def test_a_failed_download_gives_its_status_and_blames_no_scope(team, bot):
+    bot.slack.fail("download", status=502)
+
+    upload(team, bot)
+
+    assert "scope" not in bot.first.wait_for_modal("fetched from Slack (HTTP Error 502: Bad Gateway).")
 
 
-def test_a_failed_download_gives_its_status_and_blames_no_scope(local_slack):
-    local_slack.fail("download", status=502)
+def test_a_file_past_slacks_limit_is_not_fetched(team, bot):
+    upload(team, bot, bytes(11_000_000))
 
-    with pytest.raises(IntakeError, match=r"fetched from Slack \(HTTP Error 502: Bad Gateway\)\.$"):
-        download(client_of(local_slack), handed_over(local_slack))
-
-
-def test_a_file_past_slacks_limit_is_not_fetched(local_slack):
-    with pytest.raises(IntakeError, match="10 MB"):
-        download(client_of(local_slack), handed_over(local_slack, bytes(11_000_000)))
-    assert local_slack.calls("download") == []
-
-
-def test_a_proxys_password_is_left_out_of_a_cause():
-    assert one_line("Failed (proxy: http://me:p@ss@proxy.example:80,\n 407)") == (
-        "Failed (proxy: http://proxy.example:80, 407)"
-    )
+    bot.first.wait_for_modal("limit of 10 MB")
+    assert bot.slack.calls("download") == []

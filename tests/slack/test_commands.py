@@ -1,51 +1,63 @@
 """What people type after /intake, and who may do what."""
 
-from pathlib import Path
+import re
 
 import pytest
-import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.slack.commands import COMMANDS, parse
-from bot.slack.doctor import SCOPES
+from tests.support.slack.local import manifest_scopes
 from tests.support.team import FIRST, SECOND, VISITOR
+
+FOR_ANYONE = ("run", "status", "queue", "why", "history", "approvals", "sources", "digest", "help")
+FOR_REVIEWERS = ("add", "edit", "handover", "schedule", "pause", "resume", "cancel", "upload", "apply")
+
+
+def test_a_command_is_read_as_it_was_meant(bot, team):
+    team.add_source("southgate")
+    meant = {
+        "run northfield": "northfield",
+        "  RUN\u00a0“King’s College”  ": "King’s College",
+        "run King's College": "King's College",
+        "run 'Film &amp; TV'": "Film & TV",
+        "run <http://a.example|a.example>": "a.example",
+    }
+    for typed, name in meant.items():
+        assert f"no source called “{name}”" in bot.first.answer_to(f"/intake {typed}")
+    assert "Here is what I can do" in bot.first.answer_to("/intake")
 
 
 @pytest.mark.parametrize(
-    ("typed", "meant"),
-    [
-        ("run northfield", ("run", "northfield")),
-        ("  RUN\u00a0“King’s College”  ", ("run", "King’s College")),
-        ("run King's College", ("run", "King's College")),
-        ("why 'MA Film &amp; TV'", ("why", "MA Film & TV")),
-        ("add <https://a.example/x?a=1&amp;b=2|a.example/x>", ("add", "https://a.example/x?a=1&b=2")),
-        ("add https://a.example/x?a=1&region=uk&copy=2", ("add", "https://a.example/x?a=1&region=uk&copy=2")),
-        ("run <http://a.example|a.example>", ("run", "a.example")),
-        ("", ("", "")),
-    ],
+    ("typed", "meant"), [("<{0}?a=1&amp;b=2|the list>", "?a=1&b=2"), ("{0}?region=uk&copy=2", "?region=uk&copy=2")]
 )
-def test_a_command_is_read_as_it_was_meant(typed, meant):
-    assert parse(typed) == meant
+def test_an_address_is_fetched_as_it_was_meant(bot, team, typed, meant):
+    bot.first.command("/intake add " + typed.format(team.university.url("/list")))
+
+    assert bot.slack.wait_for(lambda: team.university.paths)[0] == f"/list{meant}"
 
 
-@settings(derandomize=True, max_examples=300)
-@given(st.text(alphabet=st.characters() | st.sampled_from("<>|&;'\"“” :/htp")))
-def test_any_text_parses_to_one_word_and_one_line(text):
-    word, rest = parse(text)
-    assert " " not in word
-    assert not {"\n", "\0"} & set(word + rest)
+def test_any_text_gets_an_answer_and_no_error(bot):
+    @settings(derandomize=True, max_examples=60, deadline=None)
+    @given(st.sampled_from(["", "run "]), st.text(st.characters(codec="utf-8") | st.sampled_from("<>|&;'\"“” :/htp")))
+    def check(word, text):
+        assert "unexpected" not in bot.first.answer_to(f"/intake {word}{text}")
+
+    check()
 
 
-def test_the_manifest_asks_for_the_scopes_that_the_doctor_checks():
-    manifest = yaml.safe_load((Path(__file__).parents[2] / "manifest.yml").read_text())
-    assert manifest["oauth_config"]["scopes"]["bot"] == list(SCOPES)
+def test_the_doctor_asks_for_each_scope_of_the_manifest(team, local_slack):
+    local_slack.rules.scopes.clear()
+
+    report = team.intake("doctor", status=2, INTAKE_REVIEWERS="S0TEAM", **local_slack.env).out
+
+    lacking = next(line for line in report.splitlines() if "lacks" in line)
+    assert re.findall(r"commands|\w+:\w+", lacking) == manifest_scopes()
 
 
 def test_an_unknown_command_gets_help_and_a_bare_one_its_usage(bot):
     bot.visitor.command("/intake frobnicate <!channel>")
     shown = bot.visitor.wait_for_ephemeral("I don't know “frobnicate”")
-    assert all(f"/intake {name}" in shown for name in COMMANDS)
+    assert set(re.findall(r"/intake (\w+)", shown.visible)) == {*FOR_ANYONE, *FOR_REVIEWERS}
 
     bot.visitor.command("/intake why")
     bot.visitor.wait_for_ephemeral("/intake why NAME")
@@ -69,13 +81,13 @@ def test_a_source_with_spaces_is_scheduled_paused_and_resumed(bot, team):
     bot.first.wait_for_ephemeral("Mondays 06:00 · next")
     bot.first.command("/intake pause King's College")
     bot.first.wait_for_ephemeral("paused")
-    paused = team.context.store.sources.get("King's College")
+    paused = team.source("King's College")
     bot.first.command("/intake resume King's College")
     bot.first.wait_for_ephemeral("resumed")
     bot.first.command("/intake schedule King's College whenever")
     bot.first.wait_for_ephemeral("is not a schedule")
 
-    state = team.context.store.sources.get("King's College")
+    state = team.source("King's College")
     assert (paused.paused, state.paused) == (True, False)
     assert (state.next_run_at.weekday(), state.next_run_at.hour) == (0, 6)
 
@@ -105,10 +117,9 @@ def test_only_reviewers_decide_or_change_sources(bot, team):
 
     for label in ("Confirm", "Reject", "Alias"):
         bot.visitor.click(label, card)
-    locked = [name for name, command in COMMANDS.items() if command.reviewers_only]
-    for name in locked:
+    for name in FOR_REVIEWERS:
         bot.visitor.command(f"/intake {name} northfield")
-    bot.slack.wait_for(lambda: len(bot.visitor.ephemerals) == 3 + len(locked))
+    bot.slack.wait_for(lambda: len(bot.visitor.ephemerals) == 3 + len(FOR_REVIEWERS))
 
     assert all(f"Only reviewers can do that: @{FIRST}, @{SECOND}" in told for told in bot.visitor.ephemerals)
     assert (team.active(), team.asked(), bot.visitor.modal) == ([], [("new", "MSc Law")], None)

@@ -3,74 +3,56 @@
 import time
 
 import pytest
-from slack_bolt import App
 
-from bot.slack.client import web_client
-from bot.slack.connection import SlackConnection
-from matching.errors import BadInput
+from tests.support.faults import refused
 from tests.support.operations import Gate, steady_source
-from tests.support.team import SOURCE
+from tests.support.team import PING_SECONDS, SOURCE
 
-PING = 0.5
-
-
-@pytest.fixture
-def connection(local_slack):
-    app = App(client=web_client(local_slack.bot_token, local_slack.api_url))
-    app.command("/intake")(lambda ack: ack("Here"))
-    connection = SlackConnection(app, local_slack.app_token, PING)
-    supervise_until(connection, local_slack, lambda: local_slack.connections)
-    yield connection
-    connection.close()
+DOWN = "The socket to Slack is down."
 
 
-def supervise_until(connection, slack, condition):
-    slack.wait_for(lambda: connection.supervise() or condition())
-
-
-def answers(slack):
-    return slack.user("U0ANY").command("/intake").payload.get("text") == "Here"
+def answers(person):
+    return "Here is what I can do" in person.answer_to("/intake help")
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", ["drop_sockets", "go_silent", "disconnect"])
-def test_a_broken_silent_or_refreshed_socket_is_replaced_exactly_once(connection, local_slack, fault):
-    getattr(local_slack, fault)()
+def test_a_broken_silent_or_refreshed_socket_is_replaced_exactly_once(bot, fault):
+    getattr(bot.slack, fault)()
 
-    supervise_until(connection, local_slack, lambda: local_slack.connections)
-    assert answers(local_slack)
-    later = time.monotonic() + 2 * PING  # Time enough for a second reconnection, if one were coming.
-    supervise_until(connection, local_slack, lambda: time.monotonic() > later)
+    bot.slack.wait_for_connection()
+    assert answers(bot.first)
+    time.sleep(2 * PING_SECONDS)  # Time enough for a second reconnection, if one were coming.
 
-    assert (local_slack.connections, local_slack.connections_opened) == (1, 2)
-
-
-def test_after_a_warning_the_next_socket_answers_while_the_last_still_does(connection, local_slack):
-    local_slack.disconnect("warning")
-
-    supervise_until(connection, local_slack, lambda: local_slack.connections == 2)
-
-    assert [local_slack.user("U0ANY").via(n).command("/intake").acked for n in (0, 1)] == [True, True]
+    assert (bot.slack.connections, bot.slack.connections_opened) == (1, 2)
 
 
-def test_an_outage_shows_as_a_dead_socket_and_is_ridden_out(connection, local_slack):
-    local_slack.go_down()
-    supervise_until(connection, local_slack, lambda: not connection.is_alive())
-    local_slack.fail("apps.connections.open", status=429)
+def test_after_a_warning_the_next_socket_answers_while_the_last_still_does(bot):
+    bot.slack.disconnect("warning")
 
-    local_slack.come_back()
-    supervise_until(connection, local_slack, lambda: local_slack.connections)
+    bot.slack.wait_for_connection(2)
 
-    assert answers(local_slack) and connection.is_alive()
+    assert [bot.first.via(n).command("/intake").acked for n in (0, 1)] == [True, True]
+
+
+@pytest.mark.slow
+def test_an_outage_shows_as_a_dead_socket_and_is_ridden_out(bot, team):
+    bot.slack.go_down()
+    bot.slack.wait_for(lambda: team.health() == DOWN)
+    bot.slack.fail("apps.connections.open", status=429)
+
+    bot.slack.come_back()
+    bot.slack.wait_for(lambda: team.health() == "Healthy.")
+
+    assert answers(bot.first)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("token", ["bot", "app"])
-def test_a_revoked_token_is_named_and_not_retried(connection, local_slack, token):
-    local_slack.revoke(getattr(local_slack, f"{token}_token"))
-
-    with pytest.raises(BadInput, match=f"Slack refused SLACK_{token.upper()}_TOKEN"):
-        supervise_until(connection, local_slack, lambda: False)
+def test_a_revoked_token_is_named_and_not_retried(team, local_slack, token):
+    with refused(f"Slack refused SLACK_{token.upper()}_TOKEN"), team.serving(local_slack) as bot:
+        local_slack.revoke(getattr(local_slack, f"{token}_token"))
+        local_slack.wait_for(bot.ending.done, "the bot to stop")
 
 
 def test_a_run_outlives_a_cut_socket_and_the_next_command_works(bot, team):
@@ -108,15 +90,16 @@ def test_a_modal_opened_on_one_process_is_submitted_on_another_which_warns_of_it
 
 
 @pytest.mark.slow
-def test_a_refused_handshake_is_logged_with_its_cause_and_tried_less_and_less_often(connection, local_slack, caplog):
-    local_slack.rules.handshake_status = 403
-    local_slack.drop_sockets()
+def test_a_refused_handshake_is_logged_with_its_cause_and_tried_less_and_less_often(team, local_slack, caplog):
+    with team.serving(local_slack) as bot:
+        local_slack.rules.handshake_status = 403
+        local_slack.drop_sockets()
 
-    supervise_until(connection, local_slack, lambda: len(local_slack.calls("apps.connections.open")) == 4)
+        local_slack.wait_for(lambda: len(local_slack.calls("apps.connections.open")) >= 4 and team.health() == DOWN)
 
-    *_, second, third = local_slack.calls("apps.connections.open")
-    assert third.at - second.at >= 2 * PING and not connection.is_alive()
-    assert "The socket to 127.0.0.1 would not open (HTTP/1.1 403 Forbidden)" in caplog.text
-    local_slack.rules.handshake_status = None
-    supervise_until(connection, local_slack, connection.is_alive)
-    assert answers(local_slack)
+        second, third = local_slack.calls("apps.connections.open")[2:4]
+        assert third.at - second.at >= 2 * PING_SECONDS
+        assert "The socket to 127.0.0.1 would not open (HTTP/1.1 403 Forbidden)" in caplog.text
+        local_slack.rules.handshake_status = None
+        local_slack.wait_for_connection()
+        assert answers(bot.first)

@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from bot.slack.outbox import posting
-from bot.slack.views.blocks import Post
+from tests.support.faults import bug_in, invalid_blocks_in
 from tests.support.operations import steady_source
 from tests.support.team import SOURCE, course_names
 
@@ -165,8 +164,8 @@ def test_without_uploads_the_thread_says_how_to_get_the_workbook_and_has_its_car
     assert advice in note and "intake run SOURCE --xlsx FILE" in note and "MA Dance" in card
 
 
-def test_a_message_that_cannot_be_drawn_does_not_block_its_channel(bot, monkeypatch):
-    monkeypatch.setattr(posting, "digest_post", lambda digest: 1 / 0)
+@bug_in("drawing the digest")
+def test_a_message_that_cannot_be_drawn_does_not_block_its_channel(bot):
     bot.first.command("/intake digest")
     bot.first.wait_for_ephemeral("unexpected error")
 
@@ -184,9 +183,8 @@ def test_a_refused_block_is_named_in_the_log_when_a_simpler_message_goes_instead
     assert "invalid_blocks: [ERROR] unsupported type: data_visualization" in caplog.text
 
 
-def test_the_person_and_the_log_get_slacks_own_reason_for_refusing_a_message(team, local_slack, monkeypatch, caplog):
-    monkeypatch.setattr(posting, "digest_post", lambda digest: Post("Digest", [{"type": "section"}]))
-    with team.serving(local_slack) as bot:
+def test_the_person_and_the_log_get_slacks_own_reason_for_refusing_a_message(team, local_slack, caplog):
+    with invalid_blocks_in("drawing the digest"), team.serving(local_slack) as bot:
         bot.first.command("/intake digest")
         told = bot.first.wait_for_ephemeral("could not be posted (invalid_blocks: [ERROR]")
 

@@ -4,11 +4,9 @@ import threading
 
 import pytest
 
-from bot import service
-from bot.slack.ids import Click
-from bot.slack.listeners import review
-from bot.slack.views.blocks import actions, button
+from tests.support.faults import bug_in, limit
 from tests.support.team import VISITOR
+from tests.support.traffic import before_first_write
 
 
 @pytest.fixture
@@ -32,13 +30,9 @@ def test_a_deciding_click_is_acknowledged_only_once_it_is_recorded(bot, team, ca
 
 
 @pytest.mark.slow
-def test_if_recording_is_slow_the_person_is_told_before_slack_is_acknowledged(bot, team, card, monkeypatch, release):
-    add = type(team.context.store.batches).add
-    monkeypatch.setattr(
-        type(team.context.store.batches), "add", lambda *arguments: release.wait(30) and add(*arguments)
-    )
-
-    assert bot.first.click("Confirm", card).acked
+def test_if_recording_is_slow_the_person_is_told_before_slack_is_acknowledged(bot, team, card, release):
+    with before_first_write("batches", lambda: release.wait(30)):
+        assert bot.first.click("Confirm", card).acked
 
     assert "not recorded yet" in bot.first.ephemerals[0]
     release.set()
@@ -46,16 +40,15 @@ def test_if_recording_is_slow_the_person_is_told_before_slack_is_acknowledged(bo
 
 
 @pytest.mark.slow
-def test_if_recording_fails_the_person_is_told_before_slack_is_acknowledged(bot, team, card, monkeypatch, caplog):
-    monkeypatch.setattr(type(team.context.store.batches), "add", lambda *_: 1 / 0)
-
-    assert bot.first.click("Confirm", card).acked
+def test_if_recording_fails_the_person_is_told_before_slack_is_acknowledged(bot, card, caplog):
+    with bug_in("recording a click"):
+        assert bot.first.click("Confirm", card).acked
 
     assert "failed unexpectedly" in bot.first.ephemerals[0] and "ZeroDivisionError" in caplog.text
 
 
-def test_slow_work_on_every_thread_delays_no_acknowledgement(team, local_slack, monkeypatch):
-    monkeypatch.setattr(service, "LISTENER_THREADS", 1)
+@limit("threads for Slack's listeners", 1)
+def test_slow_work_on_every_thread_delays_no_acknowledgement(team, local_slack):
     local_slack.add_group("S0TEAM", [VISITOR])
     local_slack.delay("usergroups.users.list", 60)
     team.add_source()
@@ -70,8 +63,8 @@ def test_a_listener_that_fails_at_once_is_still_acknowledged(bot):
     bot.slack.wait_for(lambda: len(bot.first.ephemerals) == 30)
 
 
-def test_an_error_in_the_alias_search_is_logged_and_shown(bot, card, monkeypatch, caplog):
-    monkeypatch.setattr(review, "alias_options", lambda *_: 1 / 0)
+@bug_in("searching for an alias")
+def test_an_error_in_the_alias_search_is_logged_and_shown(bot, card, caplog):
     bot.first.click("Alias", card)
     bot.first.wait_for_modal()
 
@@ -82,8 +75,9 @@ def test_an_error_in_the_alias_search_is_logged_and_shown(bot, card, monkeypatch
 
 
 def test_a_button_of_another_release_is_left_for_slack_to_report(team, local_slack, caplog):
-    unknown = button("Later", Click.DECIDE) | {"action_id": "decide_later"}
-    local_slack.client().chat_postMessage(channel=local_slack.channel, text="Later", blocks=[actions(unknown)])
+    unknown = {"type": "button", "text": {"type": "plain_text", "text": "Later"}, "action_id": "decide_later"}
+    blocks = [{"type": "actions", "elements": [unknown]}]
+    local_slack.client().chat_postMessage(channel=local_slack.channel, text="Later", blocks=blocks)
     local_slack.rules.ack_seconds = 0.5
 
     with team.serving(local_slack) as bot:

@@ -5,10 +5,6 @@ import io
 import pytest
 from openpyxl import load_workbook
 
-from bot.workflow.decisions import review
-from bot.workflow.decisions.batches import Reviewer
-from matching.model.decision import Choice
-from matching.model.finding import Action
 from tests.support.catalogues import decide_group
 from tests.support.team import FIRST, NEXT_YEAR, SECOND, course_names
 
@@ -84,8 +80,7 @@ def test_a_corrected_fee_is_judged_by_what_was_typed_and_not_by_the_sites_cautio
     for name, fee in typed.items():
         finding = team.finding(name)
         assert finding.caution
-        choice = Choice(finding.id, finding.fingerprint, Action.CONFIRM, corrections=(("fee", fee),))
-        review.decide(team.context, choice, Reviewer(FIRST))
+        team.decide(finding, "confirm", fee=fee)
 
     [live] = team.json("digest")["live_fee_changes"]
     assert (live["change"]["after"], bool(live["change"]["caution"])) == ("£12,000", False)

@@ -17,10 +17,6 @@ def redesign(team, courses=COURSES, fees=FEES):
     show(team.university, courses, item=CARD % fees, around="<div>{}</div>", at=f"/{SOURCE}/")
 
 
-def stored(team):
-    return team.context.store.sources.get(SOURCE)
-
-
 @pytest.fixture
 def watched(team):
     """A source that has had a good run."""
@@ -28,7 +24,7 @@ def watched(team):
     team.catalogue_holds(*({"name": course.name, "fee": course.fee} for course in COURSES))
     team.add_source(owner="U0OWNER", synonyms={"mgmt": "management"})
     assert team.run().status == "ok"
-    return stored(team).text
+    return team.source().text
 
 
 def test_two_clicks_mend_a_redesigned_source_and_a_third_restores_it(watched, bot, team):
@@ -36,7 +32,7 @@ def test_two_clicks_mend_a_redesigned_source_and_a_third_restores_it(watched, bo
 
     failed = bot.run()
     assert "A mended source finds 16 of 16 courses, and 100% of the values" in failed
-    assert stored(team).text == watched
+    assert team.source().text == watched
     bot.first.click("Compare…", failed)
     modal = bot.first.wait_for_modal("Last good scrape")
     assert "Fee: agrees with 16 of 16" in modal.visible.replace("*", "")
@@ -45,13 +41,13 @@ def test_two_clicks_mend_a_redesigned_source_and_a_third_restores_it(watched, bo
 
     bot.slack.wait_for_message("Nothing to review. 16 listings matched")
     bot.settle()
-    assert (stored(team).owner, stored(team).changed_by) == ("U0OWNER", FIRST)
-    assert "mgmt: management" in stored(team).text
+    assert (team.source().owner, team.source().changed_by) == ("U0OWNER", FIRST)
+    assert "mgmt: management" in team.source().text
     assert "Compare…" not in failed
 
     bot.second.command(f"/intake sources {SOURCE}")
     bot.second.click("Restore", bot.second.wait_for_ephemeral("latest change"))
-    bot.slack.wait_for(lambda: stored(team).text == watched)
+    bot.slack.wait_for(lambda: team.source().text == watched)
 
 
 def test_only_a_reviewer_may_accept_and_only_once(watched, bot, team):
@@ -68,7 +64,7 @@ def test_only_a_reviewer_may_accept_and_only_once(watched, bot, team):
     bot.second.submit()
 
     bot.second.wait_for_modal("no longer stands")
-    assert stored(team).earlier_text == watched
+    assert team.source().earlier_text == watched
 
 
 def test_a_fee_that_is_no_longer_shown_is_said_to_be_lost_and_holds_no_run(watched, bot, team):
@@ -111,7 +107,7 @@ def test_scheduled_retries_do_not_learn_the_site_again(watched, team, local_slac
         team.university.requests.clear()
 
         team.clock.advance(minutes=20)
-        bot.slack.wait_for(lambda: stored(team).failures == 2)
+        bot.slack.wait_for(lambda: team.source().failures == 2)
         bot.settle()
 
         assert team.university.paths == [f"/{SOURCE}/"]
@@ -140,5 +136,5 @@ def test_a_run_that_is_held_for_a_blank_field_is_offered_that_field_mended(watch
 
     assert "held" in held
     assert "A mended source finds 16 of 16" in held
-    assert "fee: .price" in stored(team).offer.text
-    assert "item: li.course" in stored(team).offer.text
+    assert "fee: .price" in team.source().offer.text
+    assert "item: li.course" in team.source().offer.text

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.workflow.outbox import messages
+from tests.support.faults import limit
 from tests.support.operations import Gate, statuses, steady_source
 from tests.support.site import Reply
 from tests.support.team import NEXT_YEAR, SECOND, SOURCE
@@ -51,8 +51,8 @@ def test_a_finding_gets_one_thread_in_the_sources_own_channel_and_its_owner_is_t
 
 
 @pytest.mark.slow
-def test_sources_that_fall_due_together_get_only_so_many_threads(bot, team, monkeypatch):
-    monkeypatch.setattr(messages, "SCHEDULED_THREADS_AN_HOUR", 2)
+@limit("scheduled threads an hour", 2)
+def test_sources_that_fall_due_together_get_only_so_many_threads(bot, team):
     for runs, name in enumerate("abcd", 1):
         team.site_lists("MSc Law", source=name)
         team.add_source(name, every="daily")
@@ -130,7 +130,7 @@ def test_the_cancel_button_stops_a_run(bot, team):
 def test_the_digest_goes_out_by_itself_with_trouble_first_a_chart_and_a_workbook(team, local_slack):
     steady_source(team)
     with team.serving(local_slack):
-        local_slack.wait_for(lambda: team.context.store.recall("last_digest"))
+        local_slack.wait_for(lambda: team.database.meta.find_one({"_id": "last_digest"}))
     team.clock.advance(days=7)
 
     with team.serving(local_slack) as bot:

@@ -8,11 +8,8 @@ from urllib.parse import quote
 
 import pytest
 
-from matching.errors import BadInput
 from matching.model.source import SourceState
-from scraping.config.source import parse_sources
-from scraping.crawl.scraper import Scraper
-from tests.support.scraping import LOOPBACK, PAGED, failure, names, source_at
+from tests.support.scraping import PAGED, source_at
 from tests.support.site import Reply, Site, course_list
 from tests.support.team import SOURCE
 
@@ -53,8 +50,7 @@ def test_a_source_runs_and_its_key_is_neither_shown_nor_kept(team, local_slack, 
     caplog.set_level(logging.INFO, "bot")
     team.university["/list"] = echoing
     fields = {"name": "h3", "url": "a"}
-    text = team.source_file(url=team.university.url(f"/list?api_key={NAMED}"), next="a.next", fields=fields)
-    team.context.store.sources.add(SourceState(SOURCE, text))
+    team.add_source(url=team.university.url(f"/list?api_key={NAMED}"), next="a.next", fields=fields)
 
     printed = [team.intake("source", command, SOURCE) for command in ("show", "test")]
     with team.serving(local_slack) as bot:
@@ -110,7 +106,7 @@ def test_a_typed_credential_is_refused_at_every_door_without_being_shown(bot, te
 def test_a_failure_stored_by_the_last_release_is_shown_without_its_key(bot, team):
     team.add_source()
     reason = f"https://a.example/?api_key={MARK} answered 404 Not Found."
-    team.context.store.sources.set(SOURCE, last_status="failed", last_reason=reason)
+    team.database.sources.update_one({"_id": SOURCE}, {"$set": {"last_status": "failed", "last_reason": reason}})
 
     for command in ("status", f"sources {SOURCE}"):
         bot.first.command(f"/intake {command}")
@@ -139,9 +135,10 @@ def test_detect_takes_a_named_secret(team):
         "url: https://a.example/\ndetail: {url: {select: a, template: '/{}?QUERY'}}",
     ],
 )
-def test_credentials_are_known_in_every_kind_of_address(setting, query):
-    with pytest.raises(BadInput, match="holds no credential"):
-        parse_sources(f"name: a\nitem: li\nfields: {{name: a}}\n{setting.replace('QUERY', query)}")
+def test_credentials_are_known_in_every_kind_of_address(terminal, setting, query):
+    terminal.write("source.yml", f"name: a\nitem: li\nfields: {{name: a}}\n{setting.replace('QUERY', query)}")
+
+    assert "holds no credential" in terminal.refusal("source", "add", "source.yml")
 
 
 @pytest.mark.parametrize(
@@ -151,13 +148,17 @@ def test_other_parameters_are_left_alone(query):
     assert source_at(f"https://a.example/?{query}", PAGED).url == (f"https://a.example/?{query}",)
 
 
-def test_an_address_carries_a_secret_only_to_its_own_hosts():
-    scraper = Scraper([*LOOPBACK, "localhost"], None, SECRETS)
+def test_an_address_carries_a_secret_only_to_its_own_hosts(terminal):
+    def read(url, status, more=""):
+        terminal.write("source.yml", f"name: a\nurl: {url}\ndelay: 0{PAGED}{more}")
+        hosts = "127.0.0.1,localhost"
+        return terminal.json("source", "test", "source.yml", status=status, INTAKE_ALLOW_HOSTS=hosts, **SECRETS)
+
     with Site() as site, Site(host="localhost") as other:
-        assert "INTAKE_SECRET_LIST_HOSTS" in failure(scraper.scrape(source_at(other.url(f"/?k={NAMED}"), PAGED)))
+        assert "INTAKE_SECRET_LIST_HOSTS" in read(other.url(f"/?k={NAMED}"), status=1)["reasons"][0]
         assert other.requests == []
 
         site[f"/{ENCODED}/list"] = Reply(status=302, headers={"Location": other.url(f"/?k={ENCODED}")})
         other["/"] = course_list(["MSc Law"])
-        assert names(scraper.scrape(source_at(site.url(f"/{NAMED}/list"), PAGED, "hosts: localhost"))) == ["MSc Law"]
-        assert MARK not in str(other.paths)
+        [listing] = read(site.url(f"/{NAMED}/list"), status=0, more="hosts: localhost")["listings"]
+        assert listing["name"] == "MSc Law" and MARK not in str(other.paths)

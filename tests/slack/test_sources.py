@@ -16,11 +16,11 @@ def test_add_previews_a_detected_source_and_saves_it_on_approval(bot, team):
     bot.first.command(f"/intake add <{team.university.url('/study/')}>")
     modal = bot.first.wait_for_modal("14 listings found")
     assert modal.visible.count("• ") == 5
-    assert team.context.store.sources.names() == []
+    assert team.source_names() == []
     bot.first.submit()
 
     bot.first.wait_for_modal("Saved")
-    [state] = team.context.store.sources.all()
+    [state] = map(team.source, team.source_names())
     assert state.changed_by == FIRST
     assert team.run(state.id).counts["new"] == 14
 
@@ -45,12 +45,12 @@ def test_a_source_is_edited_and_tested_before_it_is_saved(bot, team):
         bot.first.type(text)
         bot.first.submit()
         bot.slack.wait_for(lambda complaint=complaint: "⚠️" in bot.first.modal and complaint in bot.first.modal)
-    assert "li.course" in team.context.store.sources.get("northfield").text
+    assert "li.course" in team.source("northfield").text
     bot.first.type(team.source_file(delay=2))
     bot.first.submit()
 
     bot.first.wait_for_modal("Saved")
-    assert "delay: 2" in team.context.store.sources.get("northfield").text
+    assert "delay: 2" in team.source("northfield").text
 
 
 @pytest.mark.slow
@@ -117,7 +117,7 @@ def test_an_untouched_editor_is_tested_and_saved_though_slack_reports_it_empty(b
     bot.first.submit()
 
     bot.first.wait_for_modal("Saved")
-    assert "delay: 0.01" in team.context.store.sources.get("northfield").text
+    assert "delay: 0.01" in team.source("northfield").text
 
 
 @pytest.mark.slow

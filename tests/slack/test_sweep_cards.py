@@ -1,16 +1,10 @@
 """Which cards follow `/intake run all` when its sources have more findings than a thread holds."""
 
-from contextlib import nullcontext
-
 import pytest
-from pymongo import MongoClient, monitoring
 
-from bot.wiring import open_context
-from bot.workflow.outbox.messages import Asker
-from bot.workflow.runs.requests import request_sweep
-from bot.workflow.runs.scheduler import Scheduler
-from tests.support.operations import CHANNEL
-from tests.support.team import FIRST, course_names
+from tests.support.operations import Process
+from tests.support.team import course_names
+from tests.support.traffic import queries_on
 
 
 @pytest.fixture
@@ -29,33 +23,12 @@ def test_the_last_sources_caution_comes_first_and_the_rest_are_counted(three_bus
     assert "And 7 more findings" in last
 
 
-class FindingReads(monitoring.CommandListener):
-    def __init__(self):
-        self.queries = []
-
-    def started(self, event):
-        if event.command.get("find") == "findings":
-            self.queries.append(event.command["filter"])
-        elif event.command.get("aggregate") == "findings":
-            self.queries.append(event.command["pipeline"][0]["$match"])
-
-    def succeeded(self, event):
-        pass
-
-    failed = succeeded
-
-
 def test_no_query_reads_the_findings_of_every_source(three_busy_sources, team):
     """With thousands of sources its reply could come too late each time, and the sweep would never end."""
-    reads = FindingReads()
-    with (
-        MongoClient(team.env["MONGODB_URI"], tz_aware=True, event_listeners=[reads]) as client,
-        open_context(team.settings(), nullcontext(client.get_default_database())) as context,
-    ):
-        request_sweep(context, Asker(FIRST, CHANNEL))
-        scheduler = Scheduler(context, parallel=8)
-        scheduler.tick()
-        assert scheduler.wait(120)
+    process = Process(team)
+    with queries_on("findings") as queries:
+        team.ask_to_run_all()
+        process.work()
 
     assert team.database.outbox.count_documents({"topic": "cards"}) == 6
-    assert reads.queries and [query for query in reads.queries if not {"source", "_id"} & set(query)] == []
+    assert queries and [query for query in queries if not {"source", "_id"} & set(query)] == []

@@ -1,8 +1,8 @@
 """A queue shared by a team: owners, filters, hundreds of sources, and ticking several findings."""
 
 import pytest
+import yaml
 
-from bot.workflow.sources.stored import read_one_source, save_source
 from tests.support.team import FIRST, NEXT_YEAR, SECOND, course_names
 
 
@@ -18,6 +18,11 @@ def reprices(team, fees, *others, source="northfield"):
     team.catalogue_holds(*steady, *({"name": name, "fee": "£10,000"} for name in fees), source=source)
     team.site_lists(*steady, *({"name": name, "fee": fee} for name, fee in fees.items()), *others, source=source)
     assert team.run(source).status == "ok"
+
+
+def settings_in(source_file):
+    loaded = yaml.safe_load(source_file)
+    return loaded[0] if isinstance(loaded, list) else loaded
 
 
 def shown(view, *names):
@@ -116,8 +121,7 @@ def test_the_filter_and_the_list_reach_every_one_of_many_sources(bot, team):
 )
 def test_handing_over_a_source_keeps_the_rest_of_its_file(bot, team, layout):
     text = layout.format(url=team.university.url("/one/"))
-    before = read_one_source(text, team.context.fields)
-    save_source(team.context, before, "setup", text)
+    team.save_source(text)
 
     bot.first.command("/intake sources one")
     bot.first.click("Hand over", bot.first.wait_for_ephemeral("Never scraped"))
@@ -126,9 +130,9 @@ def test_handing_over_a_source_keeps_the_rest_of_its_file(bot, team, layout):
     bot.first.submit()
 
     bot.first.wait_for_modal("now owns 1 source")
-    state = team.context.store.sources.get("one")
+    state = team.source("one")
     assert (state.owner, "# Ask Dee first" in state.text) == (SECOND, True)
-    assert read_one_source(state.text, team.context.fields).model_dump() == before.model_dump() | {"owner": SECOND}
+    assert settings_in(state.text) == settings_in(text) | {"owner": SECOND}
 
 
 def test_several_sources_are_handed_over_at_once_and_only_by_a_reviewer(bot, team):
@@ -146,7 +150,7 @@ def test_several_sources_are_handed_over_at_once_and_only_by_a_reviewer(bot, tea
     bot.first.submit()
 
     bot.first.wait_for_modal("now owns 3 sources")
-    assert [state.owner for state in team.context.store.sources.all()] == [SECOND, SECOND, SECOND, ""]
+    assert [team.source(name).owner for name in team.source_names()] == [SECOND, SECOND, SECOND, ""]
 
 
 def open_list(bot):

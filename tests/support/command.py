@@ -12,11 +12,17 @@ from typing import NamedTuple
 import pytest
 
 from bot.cli.main import main
+from bot.settings import Settings
 
 
 class Printed(NamedTuple):
     out: str
     err: str
+
+
+def setting_names():
+    """Every environment variable that the product reads a setting from."""
+    return [field.validation_alias or f"INTAKE_{name.upper()}" for name, field in Settings.model_fields.items()]
 
 
 class Terminal:
@@ -25,10 +31,12 @@ class Terminal:
     def __init__(self, folder):
         self.folder = folder
         self.env = {"INTAKE_ALLOW_HOSTS": "127.0.0.1", "INTAKE_DATA_DIR": str(folder / "data")}
+        self._errors = io.BytesIO()
 
     def intake(self, *words, status=0, **env):
-        """Runs the command here, which spares it the imports, and checks its exit status."""
+        """Runs the command here, which spares it the imports, and checks its exit status unless that is None."""
         out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+        self._errors = err.buffer
         with self._as_a_new_process(words, env), redirect_stdout(out), redirect_stderr(err):
             try:
                 main()
@@ -36,7 +44,7 @@ class Terminal:
             except SystemExit as ending:
                 ended_with = ending.code or 0
         printed = Printed(out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
-        assert ended_with == status, f"Exit status {ended_with}:\n{printed.out}{printed.err}"
+        assert status in (None, ended_with), f"Exit status {ended_with}:\n{printed.out}{printed.err}"
         assert "Traceback" not in printed.err, printed.err
         return printed
 
@@ -46,6 +54,13 @@ class Terminal:
     def refusal(self, *words, **env):
         """What the command says of bad input."""
         return self.intake(*words, status=2, **env).err
+
+    def health(self):
+        return self.intake("health", status=None).out.strip()
+
+    def has_said(self, words):
+        """For another thread, while a command runs here."""
+        return words.encode() in self._errors.getvalue()
 
     def start(self, *words, **env):
         """A process of its own, for signals, pipes and whatever must run beside the test."""

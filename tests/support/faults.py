@@ -11,12 +11,14 @@ from unittest.mock import patch
 
 import pytest
 
+from bot.slack.views.blocks import Post
 from matching.errors import IntakeError
 
 PACKAGES = ("bot", "matching", "scraping", "storage")
 PROGRAMS = ("__main__", "embedded.server")
 
 STEPS = {
+    "opening the database": "open_database",
     "judging a scrape": "judge_run",
     "reporting a run": "wrap_up",
     "recording a click": "Batches.add",
@@ -36,6 +38,7 @@ LIMITS = {
     "milliseconds to reach the database": "CONNECT_TIMEOUT_MS",
     "milliseconds to wait for an election": "ELECTION_TIMEOUT_MS",
 }
+_results = {}
 
 
 def refused(words=None):
@@ -55,6 +58,22 @@ def refusal_in(step, words):
     return instead_of(step, refuse)
 
 
+def invalid_blocks_in(step):
+    return instead_of(step, lambda *_: Post("Invalid", [{"type": "section"}]))
+
+
+def done_once(step):
+    """A slow step gives every test the result that the first one got."""
+    real = getattr(_holders(STEPS[step])[0], STEPS[step])
+
+    def remembered(*arguments):
+        if step not in _results:
+            _results[step] = real(*arguments)
+        return _results[step]
+
+    return instead_of(step, remembered)
+
+
 def instead_of(step, stand_in):
     return _replacing(STEPS[step], stand_in)
 
@@ -66,13 +85,17 @@ def limit(name, value):
 @contextmanager
 def _replacing(name, value):
     name, _, method = name.partition(".")
-    holders = [module for module in _modules() if name in vars(module)]
-    assert holders, f"The product has nothing called {name}. Bring the tables in {__name__} up to date."
     with ExitStack() as stack:
-        for module in holders:
+        for module in _holders(name):
             owner = getattr(module, name) if method else module
             stack.enter_context(patch.object(owner, method or name, value))
         yield
+
+
+def _holders(name):
+    holders = [module for module in _modules() if name in vars(module)]
+    assert holders, f"The product has nothing called {name}. Bring the tables in {__name__} up to date."
+    return holders
 
 
 @cache

@@ -1,14 +1,47 @@
-"""A real mongod on a free loopback port, which a test can stop, kill and start again."""
+"""The tests' database servers: the embedded one, or a real mongod that a test can stop, kill and start again."""
 
+import os
 import socket
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from pymongo import MongoClient
 from pymongo.errors import ConnectionFailure
 
+from storage.connection import FORMAT_VERSION
+from storage.embedded.client import embedded_uri
+
 PATIENCE = 120  # seconds; an emulated server is slow
+
+
+@contextmanager
+def server_in(folder):
+    """Yields the address of a real MongoDB if TEST_MONGOD names its binary, else of the embedded one."""
+    if binary := os.environ.get("TEST_MONGOD"):
+        with Mongod(binary, folder) as mongod:
+            yield mongod.uri
+    else:
+        with embedded(folder) as uri:
+            yield uri
+
+
+def embedded(data_dir):
+    """The server that the bot itself starts for this INTAKE_DATA_DIR."""
+    return embedded_uri(data_dir)
+
+
+def empty(client, kept):
+    """Drops every database but `kept`. There the bot's collections stay, since making their indexes again is slow."""
+    for name in set(client.list_database_names()) - {kept, "admin", "config", "local"}:
+        client.drop_database(name)
+    database = client[kept]
+    for name in database.list_collection_names():
+        if name == "courses":
+            database.drop_collection(name)
+        else:
+            database[name].delete_many({"$or": [{"_id": {"$ne": "format"}}, {"version": {"$ne": FORMAT_VERSION}}]})
 
 
 class Mongod:

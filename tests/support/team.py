@@ -5,7 +5,7 @@ A reviewer's acts are also here without Slack, since a test of what a decision w
 
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partialmethod
@@ -30,7 +30,6 @@ from bot.workflow.reports.queue import QueueFilter, Viewer, queue_for
 from bot.workflow.runs.foreground import run_here
 from bot.workflow.runs.requests import cancel, request_run, request_sweep
 from bot.workflow.sources.stored import read_one_source, save_source, set_paused
-from matching.errors import IntakeError
 from matching.model.approval import ChangeKind
 from matching.model.decision import Choice
 from matching.model.finding import Action
@@ -88,7 +87,7 @@ class Bot:
     slack: object
     database: object
     ending: Future | None = None
-    """Done once the bot has stopped, with the error that stopped it."""
+    """Done once the bot has stopped."""
 
     def __post_init__(self):
         self.first, self.second, self.visitor = map(self.slack.user, (FIRST, SECOND, VISITOR))
@@ -177,8 +176,7 @@ class Team(Terminal):
                 yield Bot(slack, self.database, ending)
             finally:
                 service.stop()
-        with suppress(IntakeError):
-            ending.result()
+        ending.result()
 
     def dies_after(self, writes, act):
         """Does `act` in a process that dies once it has made so many writes. False if it finished first."""

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import pytest
 
-from matching.questions.asking import KEEPS_FLIPPING, PAGE_IS_UP, PAGES_ARE_GONE
 from tests.support.faults import limit
 from tests.support.site import Reply, Site, course_list
 from tests.support.team import SEPTEMBER, SOURCE, course_names

@@ -25,11 +25,6 @@ def edit(team, name, **fields):
     team.collection.update_one({"name": name}, {"$set": fields})
 
 
-def shown_source(person):
-    person.command(f"/intake sources {SOURCE}")
-    return person.wait_for_ephemeral(SOURCE)
-
-
 # One queue, with memory
 
 
@@ -350,11 +345,11 @@ def test_a_kept_rule_matches_later_courses_until_it_is_undone(team, bot):
     run_with(team, *renamed, "MSc Zoology (Taught)")
 
     assert team.asked() == []
-    assert card.roster.label in shown_source(bot.first)
+    assert card.roster.label in bot.first.answer_to(f"/intake sources {SOURCE}")
     assert "rule of this source already" in reasons(team.keep_as_rule(card))
     team.undo(kept)
     assert team.asked() == [("suggested", "MSc Zoology (Taught)")]
-    assert card.roster.label not in shown_source(bot.second)
+    assert card.roster.label not in bot.first.answer_to(f"/intake sources {SOURCE}")
 
 
 def test_each_years_rollover_is_one_card_that_copies_and_leaves_last_year_alone(team):

@@ -43,8 +43,9 @@ class Person:
     def wait_for_home(self, words="", **options):
         return self._slack.wait_for_text(words, lambda: [self.home], **options)
 
-    def wait_for_ephemeral(self, words="", **options):
-        return self._slack.wait_for_text(words, lambda: self.ephemerals, **options)
+    def wait_for_ephemeral(self, words="", after=0, **options):
+        """`after` is how many of this person's earlier ones to pass over."""
+        return self._slack.wait_for_text(words, lambda: self.ephemerals[after:], **options)
 
     def command(self, line, channel=None):
         channel = channel or self._slack.channel
@@ -54,6 +55,12 @@ class Person:
                 chat.reply(self._workspace, self.id, channel, answer)
 
         return self._send("slash_commands", self._payloads.command(line, channel), show)
+
+    def answer_to(self, line):
+        """Types the command, and waits for its private reply."""
+        before = len(self.ephemerals)
+        self.command(line)
+        return self.wait_for_ephemeral(after=before)
 
     def open_home(self, tab="home"):
         event = {"type": "app_home_opened", "user": self.id, "tab": tab, "event_ts": f"{time.time():.6f}"}
