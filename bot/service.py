@@ -22,7 +22,7 @@ from bot.slack.outbox.pacing import SECONDS_BETWEEN_POSTS
 from bot.slack.outbox.sender import OutboxSender
 from bot.workflow.context import Context, DatabaseDown, recognising_outages
 from bot.workflow.decisions.batches import roll_forward
-from bot.workflow.decisions.catch_up import catch_up_with_clicks
+from bot.workflow.decisions.catch_up import catch_up, refresh_outdated_promises
 from bot.workflow.outbox.digests import owe_digest_if_due
 from bot.workflow.outbox.messages import offer_pending, redraw_if_mapping_changed
 from bot.workflow.runs.scheduler import Scheduler
@@ -100,9 +100,10 @@ class Service:
         jobs: dict[str, tuple[float, Callable[[], object]]] = {
             "Scheduling runs": (1, self._tick),
             "Finishing interrupted decisions": (2, lambda: roll_forward(context)),
-            "Refreshing findings": (1, lambda: catch_up_with_clicks(context)),
+            "Refreshing findings": (1, lambda: catch_up(context)),
             "Writing the health file": (2, self._beat),
             "The digest": (30, lambda: owe_digest_if_due(context, self._digest_schedule)),
+            "Following the mapping": (3600, lambda: refresh_outdated_promises(context)),
             "Redrawing cards": (60, lambda: redraw_if_mapping_changed(context)),
             "Offering pending decisions": (3600, lambda: offer_pending(context)),
             "Expiry": (3600, lambda: context.store.expire(context.now() - kept_for)),

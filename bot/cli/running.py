@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bot.cli.output.results import print_findings, print_json
 from bot.cli.terminal import progress, say, show, terminal_user, write_file
 from bot.workflow.context import Context
-from bot.workflow.findings.comparison import compare_source
+from bot.workflow.findings.comparison import SourceComparison
 from bot.workflow.runs.foreground import run_here
 from bot.workflow.runs.reports import workbook_of, workbook_rows
 from bot.workflow.runs.requests import acceptance_of, sources_to_sweep
@@ -91,10 +91,20 @@ class TerminalRuns:
         self, source: str, on_step: Callable[[RunStep], None], upload: str = "", accepts: Acceptance | None = None
     ) -> Ended:
         self._stops.append(stop := threading.Event())
-        run = run_here(self._context, source, terminal_user(), stop, on_step, upload=upload, accepts=accepts)
+        compared: list[SourceComparison] = []
+        run = run_here(
+            self._context,
+            source,
+            terminal_user(),
+            stop,
+            on_step,
+            upload=upload,
+            accepts=accepts,
+            on_compared=compared.append,
+        )
         if run.status is not Status.OK:
             return Ended(run)
-        comparison = compare_source(self._context, source)
+        [comparison] = compared
         if self._xlsx:
             self._rows[source] = list(workbook_rows(self._context, comparison))
         return Ended(run, comparison.open_report())

@@ -1,26 +1,39 @@
 """Doing a use case's heavy part in a child process, which reads the database for itself and writes nothing."""
 
+import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from typing import TypeVar
+from typing import Generic, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from bot.workflow.context import Context
 from matching.fields.registry import Fields
 from scraping.crawl.scraper import Scraper
-from scraping.workers import CORES, Workers
+from scraping.workers import FOR_PEOPLE, Workers, preload
 from storage.catalogue.collection import Catalogue
 from storage.catalogue.mapping import CatalogueMapping
 from storage.connection import DatabaseAddress, reopen
 from storage.records.store import Store
 
 Answer = TypeVar("Answer")
+Content = TypeVar("Content")
 
-# There are two pools, so that a click never waits behind the runs.
-FOR_RUNS = Workers("bot.workflow.runs.perform")
-FOR_PEOPLE = Workers("bot.workflow.decisions.review", max(CORES, 3), in_background=False)
+preload("bot.workflow.runs.perform", "bot.workflow.decisions.review")
+
+
+class Parcel(Generic[Content]):
+    """Goes from one worker to another by way of the bot's process, which spends no time on unpacking it."""
+
+    def __init__(self, content: Content | None, pickled: bytes = b"") -> None:
+        self._content, self._pickled = content, pickled
+
+    def __reduce__(self) -> tuple[type, tuple[None, bytes]]:
+        return Parcel, (None, self._pickled or pickle.dumps(self._content))
+
+    def open(self) -> Content:
+        return cast(Content, pickle.loads(self._pickled) if self._pickled else self._content)
 
 
 @dataclass(frozen=True)

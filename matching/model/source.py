@@ -41,14 +41,21 @@ class Tally(NamedTuple):
     """None if there are too many to keep."""
 
 
-class SinceRefresh(NamedTuple):
-    """What clicks have done to a large source since its findings were last refreshed."""
+class WrittenDocument(NamedTuple):
+    id: Any
+    course: str
+    digest: str
+
+
+class Clicks(NamedTuple):
+    """What reviewers have done to a source since its findings were last refreshed."""
 
     stamp: str = ""
-    """The inputs as they are if nothing else has happened, without the documents that the clicks wrote."""
+    """The source's stamp, if nothing but these clicks has happened. While it is, the course index can be trusted."""
     batches: Sequence[str] = ()
-    names: Sequence[str] = ()
-    documents: Sequence[str] = ()
+    documents: Sequence[WrittenDocument] = ()
+    rematched: Sequence[tuple[str, str]] = ()
+    """(course, decision id) for each course whose listings may now pair in another way."""
 
 
 class RepairAttempt(NamedTuple):
@@ -88,9 +95,9 @@ class SourceState:
     """Counts decisions, so that a reconciliation knows when it is out of date."""
     stamp: str = ""
     """The inputs that the stored findings were last brought in line with."""
-    since_refresh: SinceRefresh = field(default_factory=SinceRefresh)
+    clicks: Clicks = field(default_factory=Clicks)
     refresh_at: datetime | None = None
-    """When to bring them in line with those clicks."""
+    """When to refresh them next, if they are known to be behind."""
     tally: Tally = field(default_factory=Tally)
     promised_with: str = ""
     """The mapping and fields under which their promises were worked out."""

@@ -1,19 +1,20 @@
 """Every call to the catalogue's collection."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from hashlib import blake2b
-from itertools import chain, filterfalse, islice
+from itertools import filterfalse, islice
 from typing import Any, cast
 
-from bson import ObjectId, decode_all
+from bson import ObjectId
+from pymongo import IndexModel
 from pymongo.database import Database
 
 from matching.fields.registry import BUILT_IN, Fields
-from matching.lazy import cached_property
 from matching.model.decision import Write
 from matching.model.listing import Listing
 from matching.rules import Rules
+from storage.catalogue.documents import Census, Habits, SourceDocuments
 from storage.catalogue.editor import Editor
 from storage.catalogue.mapping import IMPORT_UNDONE, CatalogueMapping
 from storage.catalogue.paths import value_at
@@ -27,34 +28,9 @@ from storage.records.table import holding, narrowing, with_ids
 
 SAMPLE_SIZE = 200
 READ_BATCH = 5_000
-
-
-class SourceDocuments:
-    """One source's documents as they were at one moment. They are decoded only if they are needed."""
-
-    def __init__(self, batches: list[bytes], options: Any) -> None:
-        self._batches = batches
-        self._options = options
-        self.stamp, self.size = _digest(batches), sum(map(len, batches))
-
-    def stamp_without(self, ids: Collection[str]) -> str:
-        """The stamp that the other documents would have by themselves."""
-        if not ids:
-            return self.stamp
-        left_out = set(ids)
-        each = zip(self.documents, chain.from_iterable(map(_split, self._batches)), strict=False)
-        return _digest(stored for record_id, stored in each if record_id not in left_out)
-
-    def added_since(self, file_id: str) -> set[str]:
-        """The documents made after a stored file was, as far as their ids tell: an ObjectId holds its time."""
-        since, now = ObjectId(file_id).binary[:4], ObjectId().binary[:4]
-        ids = ((text, document["_id"]) for text, document in self.documents.items())
-        return {text for text, stored in ids if isinstance(stored, ObjectId) and since < stored.binary[:4] <= now}
-
-    @cached_property
-    def documents(self) -> dict[str, Document]:
-        decoded: Iterator[Document] = (found for batch in self._batches for found in decode_all(batch, self._options))
-        return {str(document["_id"]): document for document in decoded}
+READ_WHOLE = 1_000
+"""A source of no more documents than this is read about as quickly as it is searched."""
+MOST_NAMES_SEARCHED = 20
 
 
 class Catalogue:
@@ -74,6 +50,7 @@ class Catalogue:
         self._projection = {path.partition(".")[0]: 1 for path in mapping.fields.paths()}
         if mapping.is_default:
             self._projection[IMPORT_UNDONE] = 1
+        self._name_paths = (mapping.fields.name, *mapping.fields.alias_paths)
         self._source_names = {value: name for name, value in mapping.sources.items()}
 
     @property
@@ -87,7 +64,7 @@ class Catalogue:
     def prepare(self) -> None:
         """Index the default catalogue. The team's own collection is theirs to index."""
         if self.is_default:
-            self._collection.create_index("source")
+            self._collection.create_indexes([IndexModel(["source", "_id"]), *map(IndexModel, self._name_paths)])
 
     def rights_lacking_to_write(self) -> list[str]:
         return rights_lacking_to_write(self._collection)
@@ -101,25 +78,41 @@ class Catalogue:
 
     def documents_of(self, source: str, value: str = "") -> SourceDocuments:
         """`value` is the catalogue value of a source that is not stored yet."""
-        # The default catalogue holds little else, and leaving that out takes longer than sending it.
-        projection = None if self.is_default else self._projection
-        found = self._collection.find_raw_batches(self._of_source(source, value), projection, batch_size=READ_BATCH)
-        return SourceDocuments(cast(list[bytes], list(found)), self._collection.codec_options)
+        return self._documents_matching([[self._of_source(source, value)]])
 
-    def listings(self, stored: SourceDocuments, source: str, rules: Rules) -> list[Listing]:
-        return self._read(list(stored.documents.values()), source, rules)
+    def documents_near(
+        self, source: str, census: Census, ids: Sequence[Any], names: Collection[str]
+    ) -> SourceDocuments | None:
+        """The source's documents that have these ids, go by these names or are newer than the census, at the least.
 
-    def listings_named(
-        self, stored: SourceDocuments, source: str, rules: Rules, is_wanted: Callable[[str], bool], ids: Collection[str]
+        None if it has gained documents whose ids do not show which they are.
+        """
+        if census.size <= READ_WHOLE or len(names) > MOST_NAMES_SEARCHED:
+            return self.documents_of(source)
+        of_source = self._of_source(source)
+        searches = [[query | of_source] for query in with_ids(ids)]
+        if census.newest:
+            searches.append([of_source | {"_id": {"$gt": census.newest}}])
+        elif self._collection.count_documents(of_source) != census.size:
+            return None
+        if self.is_default:
+            # Here the bot gives the names, and has an index of them.
+            searches += [[{path: {"$in": list(names)}} | of_source] for path in self._name_paths]
+        elif names:
+            by_name = [{"$and": self._holding_every(re.findall(r"\w+", name) or [name])} for name in names]
+            searches.append([of_source, {"$or": by_name}])
+        return self._documents_matching(searches)
+
+    def listings(
+        self, stored: SourceDocuments, source: str, rules: Rules, habits: Habits | None = None
     ) -> list[Listing]:
-        """Those of the documents that have a wanted name or alias, or one of these ids."""
-        reader, wanted = DocumentReader(self.mapping, rules, stored.documents.values()), set(ids)
-        documents = (
-            document
-            for record_id, document in stored.documents.items()
-            if record_id in wanted or any(map(is_wanted, reader.names(document)))
-        )
-        return self._read_with(reader, documents, source)
+        """Without the source's habits, these documents are taken to show them."""
+        documents = stored.documents.values()
+        reader = DocumentReader(self.mapping, rules, documents, midnights=habits.midnights if habits else None)
+        return self._read(documents, source, reader)
+
+    def habits_of(self, stored: SourceDocuments, rules: Rules) -> Habits:
+        return Habits(DocumentReader(self.mapping, rules, stored.documents.values()).midnights, self._sample(stored))
 
     def documents(self) -> Iterator[tuple[str, Document]]:
         """Every document's mapped fields, with the name of its source."""
@@ -145,18 +138,19 @@ class Catalogue:
 
     def search(self, source: str, words: Sequence[str], rules: Rules, limit: int) -> list[Listing]:
         """Listings whose name or alias holds every word."""
-        paths = (self._fields.name, *self._fields.alias_paths)
-        each_word = [{"$or": [{path: holding(word)} for path in paths]} for word in words]
-        stages = [*narrowing(self._of_source(source), *each_word, limit=limit), {"$project": self._projection}]
-        return self._read(list(self._collection.aggregate(stages)), source, rules)
+        stages = narrowing(self._of_source(source), *self._holding_every(words), limit=limit)
+        found = list(self._collection.aggregate([*stages, {"$project": self._projection}]))
+        return self._read(found, source, DocumentReader(self.mapping, rules, found))
 
-    def editor(self, stored: SourceDocuments, source: str, rules: Rules, *, dry_run: bool = False) -> Editor:
+    def editor(
+        self, stored: SourceDocuments, habits: Habits, source: str, rules: Rules, *, dry_run: bool = False
+    ) -> Editor:
         """A dry run does not fetch the team's other fields, which a copy takes over as they are."""
-        reader = DocumentReader(self.mapping, rules, stored.documents.values())
+        reader = DocumentReader(self.mapping, rules, midnights=habits.midnights)
         return Editor(
             self.mapping,
             reader,
-            Spelling(self.mapping, rules, reader, self._sample(stored)),
+            Spelling(self.mapping, rules, reader, habits.sample),
             stored.documents,
             whole=lambda record_id: None if dry_run else self._collection.find_one({"_id": record_id}),
             source_forms=self._source_forms(source),
@@ -172,10 +166,23 @@ class Catalogue:
             self._collection, self.mapping, ComputedValues(self._collection, self.mapping, rules, datetime.now(UTC))
         )
 
-    def _read(self, documents: Sequence[Document], source: str, rules: Rules) -> list[Listing]:
-        return self._read_with(DocumentReader(self.mapping, rules, documents), documents, source)
+    def _documents_matching(self, searches: Iterable[Sequence[Document]]) -> SourceDocuments:
+        """Each search is some conditions, all of which must hold."""
+        # The default catalogue holds little else, and leaving that out takes longer than sending it.
+        projection = [] if self.is_default else [{"$project": self._projection}]
+        batches = (
+            batch
+            for conditions in searches
+            for batch in self._collection.aggregate_raw_batches(
+                [*narrowing(*conditions), *projection], batchSize=READ_BATCH
+            )
+        )
+        return SourceDocuments(cast(list[bytes], list(batches)), self._collection.codec_options)
 
-    def _read_with(self, reader: DocumentReader, documents: Iterable[Document], source: str) -> list[Listing]:
+    def _holding_every(self, words: Iterable[str]) -> list[Document]:
+        return [{"$or": [{path: holding(word)} for path in self._name_paths]} for word in words]
+
+    def _read(self, documents: Iterable[Document], source: str, reader: DocumentReader) -> list[Listing]:
         listings = []
         for document in filterfalse(self.is_undone, documents):
             try:
@@ -200,23 +207,8 @@ class Catalogue:
         return _forms_of(value or source)
 
     def _of_source(self, source: str, value: str = "") -> Document:
-        return {self._fields.source: {"$in": self._source_forms(source, value)}}
-
-
-def _digest(pieces: Iterable[bytes]) -> str:
-    digest = blake2b(digest_size=12)
-    for piece in pieces:
-        digest.update(piece)
-    return digest.hexdigest()
-
-
-def _split(batch: bytes) -> Iterator[bytes]:
-    """In BSON, each document starts with its length."""
-    start = 0
-    while start < len(batch):
-        end = start + int.from_bytes(batch[start : start + 4], "little")
-        yield batch[start:end]
-        start = end
+        forms = self._source_forms(source, value)
+        return {self._fields.source: forms[0] if len(forms) == 1 else {"$in": forms}}
 
 
 def _forms_of(text: str) -> list[Any]:

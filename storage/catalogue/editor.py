@@ -55,7 +55,10 @@ class Editor:
         self._paths.clear()
 
     def listing(self, record_id: str) -> Listing:
-        return self.listings_in(self._documents[record_id])[0]
+        return self.listings(record_id)[0]
+
+    def listings(self, record_id: str) -> list[Listing]:
+        return self.listings_in(self._documents[record_id])
 
     def listings_in(self, document: Document) -> list[Listing]:
         return self._reader.listings(document, "")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
@@ -59,16 +59,26 @@ def _moments(documents: Collection[Document], paths: Sequence[str | None]) -> se
 
 
 class DocumentReader:
-    def __init__(self, mapping: CatalogueMapping, rules: Rules, documents: Collection[Document] = ()) -> None:
-        """A source's documents show whether its dates are local midnights."""
+    def __init__(
+        self,
+        mapping: CatalogueMapping,
+        rules: Rules,
+        documents: Collection[Document] = (),
+        *,
+        midnights: frozenset[time] | None = None,
+    ) -> None:
+        """A source's documents show which times of day are local midnights, unless that is known already."""
         self._mapping = mapping
         self._fields = mapping.fields
         held = [
             (field, mapping.fields.values[field.name]) for field in rules.fields if mapping.fields.holds(field.name)
         ]
-        starts = _moments(documents, [mapping.fields.intake])
-        others = _moments(documents, [path for field, path in held if field.kind.has_dates])
-        self._calendar = rules.calendar._replace(midnights=local_midnights(starts, others))
+        if midnights is None:
+            starts = _moments(documents, [mapping.fields.intake])
+            others = _moments(documents, [path for field, path in held if field.kind.has_dates])
+            midnights = local_midnights(starts, others)
+        self.midnights = midnights
+        self._calendar = rules.calendar._replace(midnights=midnights)
         self._intake = replace(INTAKE, calendar=self._calendar)
         self._values = [(self.as_stored(field), path) for field, path in held]
 
@@ -106,13 +116,6 @@ class DocumentReader:
 
     def intake(self, spelled: str) -> Intake | None:
         return next(iter(read_intakes(spelled, self._calendar)), None)
-
-    def names(self, document: Document) -> tuple[str, ...]:
-        """Its name and aliases, if they can be read."""
-        try:
-            return text_of(value_at(document, self._fields.name)), *self.aliases(document)
-        except Unreadable:
-            return ()
 
     def aliases(self, document: Document) -> tuple[str, ...]:
         names: list[Any] = []

@@ -5,7 +5,7 @@ from storage.connection import Handle
 
 def to_format_3(database: Handle) -> None:
     # The next run or click works out each source's findings again, and keeps the ids that their cards carry.
-    database.sources.update_many({}, {"$set": {"stamp": ""}})
+    database.sources.update_many({}, {"$set": {"stamp": ""}, "$unset": {"since_refresh": ""}})
     _name_the_holds_of_format_1(database)
 
 

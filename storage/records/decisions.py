@@ -29,6 +29,10 @@ Computed = tuple[tuple[str, str, Any], ...]
 """(document id, path, value) for what the mapping computed in each new document."""
 
 
+def _as_made(decision: Decision) -> tuple[datetime, str, int]:
+    return decision.at, decision.batch, decision.position
+
+
 class Decisions(Table[Decision]):
     name = "decisions"
     record = Decision
@@ -72,7 +76,11 @@ class Decisions(Table[Decision]):
             {"source": source, "state": STANDING}, {"$or": [{"remembered": {"$ne": None}}, {"pending": True}]}
         )
         found = map(self._load, self._collection.aggregate([*stages, {"$project": {"writes": 0}}]))
-        return sorted(found, key=lambda decision: (decision.at, decision.batch, decision.position))
+        return sorted(found, key=_as_made)
+
+    def remembered_among(self, ids: Sequence[str]) -> list[Decision]:
+        """The same, for some that are known by their ids."""
+        return sorted((each for each in self.get_many(ids) if each.state is DecisionState.STANDING), key=_as_made)
 
     def standing_updates(self, source: str) -> dict[str, list[Write]]:
         """What reviewers have changed and not undone, by document id and oldest first."""

@@ -124,7 +124,7 @@ class Findings(Table[Finding]):
     record = Finding
     indexes = (
         IndexModel([("source", 1), ("state", 1), ("group", 1), ("due", 1), ("_id", 1)]),
-        IndexModel([("state", 1), ("group", 1), ("due", 1), ("_id", 1)]),
+        IndexModel("state"),
     )
 
     def summaries_of_source(self, source: str) -> list[FindingSummary]:
@@ -146,6 +146,10 @@ class Findings(Table[Finding]):
         }
         named = ({"result.site.name": holding(word)} for word in words)
         return [self._load(found) for found in self._collection.aggregate(narrowing(unmatched, *named, limit=limit))]
+
+    def about_courses(self, source: str, keys: Iterable[str]) -> list[Finding]:
+        """Those of the source whose listings' names have these keys."""
+        return self._find({"source": source, "handles": {"$in": list(keys)}})
 
     def groups(self, scope: FindingFilter) -> list[GroupSize]:
         totals = {"_id": {"source": "$source", "label": "$group"}, **TOTALS}

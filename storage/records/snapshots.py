@@ -1,6 +1,6 @@
 """A scrape's listings as they are stored: by column, in JSON."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import orjson
 
@@ -30,20 +30,13 @@ class Snapshot:
         self._pages = self._wordings.pop(_PAGES, [""] * len(self._ids))
         self.names = self._wordings["name"]
 
-    def listings(self, source: str, is_wanted: Callable[[str], bool] = lambda name: True) -> list[Listing]:
-        places = (place for place in self._scraped() if is_wanted(self.names[place]))
+    def listings(self, source: str) -> list[Listing]:
+        places = (place for place, note in enumerate(self._notes) if note != _UNREAD)
         return [self._listing(place, source) for place in places]
 
     def unread(self, source: str) -> list[Listing]:
         places = (place for place, note in enumerate(self._notes) if note == _UNREAD)
         return [self._listing(place, source)._replace(note="") for place in places]
-
-    def fields_given(self) -> set[str]:
-        places = self._scraped()
-        return {field for field, column in self._wordings.items() if any(column[place] for place in places)}
-
-    def _scraped(self) -> list[int]:
-        return [place for place, note in enumerate(self._notes) if note != _UNREAD]
 
     def _listing(self, place: int, source: str) -> Listing:
         wordings = {field: column[place] for field, column in self._wordings.items()}

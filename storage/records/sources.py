@@ -1,6 +1,5 @@
 """Stored sources."""
 
-from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ from pymongo import IndexModel
 
 from matching.model.source import Backlog, SourceState
 from storage.connection import Document
-from storage.records.table import Table, with_ids
+from storage.records.table import Table
 
 
 class SourceBacklog(NamedTuple):
@@ -41,10 +40,10 @@ class Sources(Table[SourceState]):
         found = self._collection.find({}, {"owner": 1, "backlog": 1})
         return [SourceBacklog(one["_id"], one["owner"], [Backlog(**part) for part in one["backlog"]]) for one in found]
 
-    def promised_otherwise(self, names: Iterable[str], settings: str) -> list[str]:
-        """Those of the sources whose findings' promises were worked out under other settings."""
-        queries = (query | {"promised_with": {"$ne": settings}} for query in with_ids(names))
-        return [found["_id"] for query in queries for found in self._collection.find(query, {"_id": 1})]
+    def ask_for_refresh(self, settings: str, now: datetime) -> None:
+        """Of each source whose findings' promises were worked out under other settings."""
+        outdated = {"snapshot": {"$gt": ""}, "promised_with": {"$ne": settings}}
+        self._collection.update_many(outdated, {"$set": {"refresh_at": now}})
 
     def due(self, now: datetime) -> list[SourceState]:
         """Asked for every second, so by index. Given `$or`, the embedded server would use none."""

@@ -8,6 +8,7 @@ from pymongo.database import Database
 from matching.errors import BadInput
 from storage.connection import FORMAT_VERSION, DatabaseAddress, Document, address_of, rights_lacking_to_write
 from storage.records.approvals import Approvals
+from storage.records.course_indexes import CourseIndexes
 from storage.records.decisions import Batches, Decisions, WriteLog
 from storage.records.evidence import Observations, PageChecks
 from storage.records.files import Files, Pages
@@ -21,7 +22,7 @@ from storage.records.sources import Sources
 OWN_COLLECTIONS = (
     "sources", "runs", "findings", "rosters", "batches", "decisions", "outbox",
     "files.files", "files.chunks", "pages", "leases", "imports", "import_parts", "write_log",
-    "observations", "page_checks", "standing_approvals",
+    "observations", "page_checks", "standing_approvals", "course_indexes",
 )  # fmt: skip
 
 
@@ -31,6 +32,7 @@ class Store:
         self.sources = Sources(database)
         self.runs = Runs(database)
         self.findings = Findings(database)
+        self.course_indexes = CourseIndexes(database)
         self.rosters = Rosters(database)
         self.batches = Batches(database)
         self.decisions = Decisions(database)
@@ -82,6 +84,7 @@ class Store:
         self.batches.expire_fruitless(before)
         for evidence in (self.observations, self.page_checks):
             evidence.expire(before, self.sources.names())
+        self.course_indexes.keep_only(self.sources.names())
         self.files.expire(before, keep={source.snapshot for source in self.sources.all()})
 
     def _claim(self) -> None:

@@ -7,7 +7,7 @@ import importlib
 import pkgutil
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import pytest
 
@@ -19,6 +19,8 @@ PROGRAMS = ("__main__", "embedded.server")
 
 STEPS = {
     "opening the database": "open_database",
+    "handing work to a worker": "in_worker",
+    "reconciling": "SourceReconciliation",
     "judging a scrape": "judge_run",
     "reporting a run": "wrap_up",
     "recording a click": "Batches.add",
@@ -28,6 +30,8 @@ STEPS = {
     "making the doctor's samples": "make_samples",
 }
 LIMITS = {
+    "listings in a large source": "LARGE_SOURCE",
+    "documents that are read whole": "READ_WHOLE",
     "choices in a batch": "MOST_CHOICES",
     "deleted pages checked in a run": "MOST_PAGES",
     "scheduled threads an hour": "SCHEDULED_THREADS_AN_HOUR",
@@ -76,6 +80,14 @@ def done_once(step):
 
 def instead_of(step, stand_in):
     return _replacing(STEPS[step], stand_in)
+
+
+@contextmanager
+def calls_of(step):
+    """Yields a mock that counts them. The step is still done."""
+    original = next(vars(module)[STEPS[step]] for module in _modules() if STEPS[step] in vars(module))
+    with instead_of(step, spy := Mock(wraps=original)):
+        yield spy
 
 
 def limit(name, value):

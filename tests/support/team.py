@@ -23,6 +23,7 @@ from bot.workflow.context import Context
 from bot.workflow.decisions import approvals, review
 from bot.workflow.decisions.alias_search import alias_options
 from bot.workflow.decisions.batches import Reviewer, roll_forward, submit
+from bot.workflow.decisions.catch_up import catch_up
 from bot.workflow.findings.cards import CardRef, GroupCard, load_cards
 from bot.workflow.findings.comparison import compare_source
 from bot.workflow.outbox.messages import Asker
@@ -36,6 +37,7 @@ from matching.model.finding import Action
 from matching.model.run import Trigger
 from scraping.health import Acceptance
 from tests.support.command import Terminal
+from tests.support.faults import instead_of, limit
 from tests.support.site import course_list
 from tests.support.traffic import Death, dying_at, written_to
 
@@ -211,6 +213,21 @@ class Team(Terminal):
         self.restart()
         roll_forward(self.context)
 
+    @contextmanager
+    def with_large_sources(self):
+        """Every source counts as large, and is reviewed as in a serving bot: it catches up only when told to."""
+        self.context = replace(self.context, has_workers=True)
+        with (
+            limit("listings in a large source", 0),
+            limit("documents that are read whole", 0),
+            instead_of("handing work to a worker", lambda workers, context, work, check=None: work(context)),
+        ):
+            yield
+
+    def reviewers_pause(self):
+        self.clock.advance(seconds=10)
+        catch_up(self.context)
+
     def source_is_busy(self, source=SOURCE):
         """For the length of the block, as if another process were working on it."""
         return self.context.store.leases.hold(f"source:{source}")
@@ -285,7 +302,7 @@ class Team(Terminal):
 
     def matches(self, source=SOURCE):
         """Each listing of the last good scrape that is paired now, with its `site` and `catalogue` sides."""
-        return list(compare_source(self.context, source).matches.values())
+        return [result for result in compare_source(self.context, source).results if result.site and result.catalogue]
 
     def cards(self):
         return queue_for(self.context, Viewer(FIRST), QueueFilter(everything=True), limit=50).cards

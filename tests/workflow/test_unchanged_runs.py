@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.faults import calls_of
 from tests.support.team import NEXT_YEAR, SOURCE
 
 SITE = ({"name": "MSc Law", "fee": "£9,500"}, "MSc Film")
@@ -48,3 +49,14 @@ def test_the_passing_of_an_intake_is_noticed(team, first):
     team.clock.set(team.clock().replace(year=NEXT_YEAR, month=10, day=2))
     team.run()
     assert ("deleted", "MSc Dance") not in team.asked()
+
+
+def test_a_run_reconciles_once_for_its_deleted_pages_findings_and_workbook(team, first):
+    team.university["/gone"] = "<h1>MSc Music</h1>"
+    team.catalogue_holds({"name": "MSc Music", "url": team.university.url("/gone")})
+    team.site_lists(*SITE, "MSc Physics")
+    with calls_of("reconciling") as reconciling:
+        team.intake("run", SOURCE, "--xlsx", "run.xlsx")
+        assert (reconciling.call_count, team.finding("MSc Music").caution) == (1, "the course's page is still up")
+        team.run()
+        assert reconciling.call_count == 1

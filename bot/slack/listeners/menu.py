@@ -13,7 +13,7 @@ from bot.slack.views.approvals import BOUND, EVERYWHERE, SCOPE, approval_block, 
 from bot.slack.views.blocks import working
 from bot.workflow.decisions import approvals, review
 from bot.workflow.decisions.approvals import kind_on_card
-from bot.workflow.plans.promises import promise_of
+from bot.workflow.decisions.checking import promise_of_renaming
 from bot.workflow.sources.stored import find_source
 from matching.errors import IntakeError
 from matching.model.approval import ChangeKind
@@ -37,7 +37,7 @@ def choose(interaction: Interaction, value: str) -> None:
         case MenuItem.CORRECT:
             view = review_modals.correction_modal(finding, context.fields, state)
         case MenuItem.RENAME:
-            promise = promise_of(context, finding.source, Choice(reference, fingerprint, Action.RENAME))
+            promise = promise_of_renaming(context, finding, fingerprint)
             view = review_modals.rename_modal(finding, promise, state)
         case MenuItem.REASON:
             subject = review.get_roster(context, reference) if of == "group" else finding

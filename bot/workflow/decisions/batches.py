@@ -8,27 +8,25 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import timedelta
 from functools import partial
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 from bot.workflow.catalogue.changes import log_writes
 from bot.workflow.context import Context, DatabaseDown, DatabaseRefusal, is_outage
-from bot.workflow.decisions.checking import check_batch
-from bot.workflow.decisions.validate import skips_for
-from bot.workflow.findings.refresh import refresh_findings, store_refresh
-from bot.workflow.workers import FOR_PEOPLE, in_worker
+from bot.workflow.decisions.checking import check_batch, skips_for
+from bot.workflow.findings.refresh import put_off_refresh, refresh_findings, store_refresh
+from bot.workflow.workers import in_worker
 from matching.errors import IntakeError
 from matching.model.decision import Batch, BatchState, Choice, Decision, DecisionState, Skip
 from matching.model.finding import Action, Answer, FindingState
+from scraping.workers import FOR_PEOPLE
 from storage.records.leases import Lease, LeaseUnavailable
 from storage.records.outbox import Topic
 
 log = logging.getLogger(__name__)
 
 WAIT_SECONDS = 120
-QUIET_BEFORE_REFRESH = timedelta(seconds=3)
 # A batch is one document, which must hold every choice and a reason for skipping each.
 MOST_CHOICES = 20_000
 RECORDED_BUT_DOWN = (
@@ -135,11 +133,6 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
         if not context.store.sources.get(batch.source):
             raise IntakeError(f"its source, “{batch.source}”, has been removed; add it again first")
         checked = in_worker(FOR_PEOPLE, context, partial(check_batch, batch=batch))
-        lease.renew()
-        # A terminal would be gone before the time came.
-        if checked.since_refresh and context.has_workers:
-            due = context.now() + QUIET_BEFORE_REFRESH
-            context.store.sources.set(batch.source, since_refresh=checked.since_refresh, refresh_at=due)
         skipped = skips_for(context, batch, checked.refusals)
         lease.renew()
         context.store.decisions.replace_plan(batch.id, checked.decisions)
@@ -159,8 +152,9 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
         return _move(context, batch, BatchState.PLANNED, skipped=(Skip("", batch.label, reason, may_pass=True),))
     batch = _move(context, batch, BatchState.PLANNED, skipped=skipped)
     # Not sooner. A batch that was planned again would then take the new promises for those that its cards showed.
-    if checked.refresh:
-        store_refresh(context, checked.refresh)
+    is_refreshed = not checked.refresh or store_refresh(context, checked.refresh)
+    if is_refreshed and checked.decisions:
+        put_off_refresh(context, batch.source, checked.clicks, checked.decisions)
     return batch
 
 
@@ -203,9 +197,7 @@ def _record(context: Context, batch: Batch) -> None:
             store.outbox.touch_all(Topic.PENDING)
         context.message_owed.set()
         state = store.sources.get(batch.source)
-        if state and batch.id in state.since_refresh.batches:
-            store.sources.set(batch.source, backlog=store.findings.backlog(batch.source))
-        elif state:
+        if state and batch.id not in state.clicks.batches:
             refresh_findings(context, batch.source, after=batch.id)
         log.info("%s made %d decisions in source %r (batch %s)", batch.by, len(decisions), batch.source, batch.id)
     _move(context, batch, BatchState.DONE)

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Receipt, Reviewer, submit
-from bot.workflow.decisions.validate import already_decided
+from bot.workflow.decisions.checking import already_decided
 from matching.errors import IntakeError
 from matching.model.decision import Choice, Corrections, Decision, DecisionState
 from matching.model.finding import Action, Finding, FindingKind, Roster

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bot.workflow.context import Context, digest_of
 from bot.workflow.decisions.batches import Receipt, Reviewer, submit
-from bot.workflow.decisions.validate import GONE, OUTDATED, already_decided
+from bot.workflow.decisions.checking import GONE, OUTDATED, already_decided
 from matching.errors import BadInput
 from matching.model.decision import Choice, Skip
 from matching.model.finding import Action, Finding

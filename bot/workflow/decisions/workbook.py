@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Receipt, Reviewer, submit
-from bot.workflow.decisions.validate import CheckedBatch, skips_for
-from bot.workflow.findings.comparison import compare_source
+from bot.workflow.decisions.checking import check_batch, skips_for
 from bot.workflow.sources.stored import rules_of
-from bot.workflow.workers import FOR_PEOPLE, in_worker
+from bot.workflow.workers import in_worker
 from matching.errors import BadInput
 from matching.fields.field import Field, StoredForm
 from matching.fields.kinds.intake import read_intakes
@@ -23,6 +22,7 @@ from matching.rules import Rules
 from scraping.sheets.formats import read_grids
 from scraping.sheets.grid import Grid
 from scraping.sheets.headers import header_words, same_header
+from scraping.workers import FOR_PEOPLE
 from storage.workbook.run import (
     ACTIONS,
     ALIAS_TARGET,
@@ -203,7 +203,7 @@ def _propose(context: Context, workbook: bytes) -> Proposal:
     counts: Counter[tuple[Action, str]] = Counter()
     for source, choices in by_source.items():
         batch = Batch("", source, "", context.now(), LABEL, tuple(choices))
-        checked = CheckedBatch(context, batch, compare_source(context, source))
+        checked = check_batch(context, batch)
         counts.update((decision.choice.action, _kind_of(decision)) for decision in checked.decisions)
         skipped += skips_for(context, batch, checked.refusals)
     return Proposal(list(by_source), counts, skipped)

@@ -2,16 +2,22 @@
 
 import logging
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 from bot.workflow.context import Context, DatabaseDown, digest_of
+from bot.workflow.findings.comparison import SourceReconciliation
 from bot.workflow.sources.stored import definition
 from matching.model.evidence import PageCheck
 from matching.model.finding import Finding, FindingKind
 from matching.model.run import RunStep
 from matching.model.source import DeletedPage, SourceState
+from matching.names.key import name_key
+from matching.questions.asking import Questions
+from scraping.config.source import Source
+from scraping.crawl.deleted_pages import may_look_at
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +25,29 @@ MOST_PAGES = 50
 """In one run."""
 GONE_PAGES_REST = timedelta(days=7)
 STEP = "Look at deleted courses' pages"
+
+
+def deleted_pages(current: SourceReconciliation, source: Source) -> tuple[DeletedPage, ...]:
+    """The pages, of courses that have left the site, that may be looked at."""
+    rules = current.rules
+    listed = {name_key(listing.name, rules) for listing in current.site}
+    unlisted = (one for one in current.listings if one.active and name_key(one.name, rules) not in listed)
+    if not any(may_look_at(listing.url, source) for listing in unlisted):
+        return ()
+    questions, link_key = Questions(current.results, rules, current.today), rules.fields["url"].key
+    # A page that a listed course links to is up for that course's sake.
+    in_use = {
+        link_key(each.link)
+        for result in current.results
+        if result.site
+        for each in (result.site, result.catalogue)
+        if each
+    }
+    names = defaultdict(list)
+    for listing in (result.listing for result in current.results if questions.has_left_the_site(result)):
+        if may_look_at(listing.url, source) and link_key(listing.url) not in in_use:
+            names[listing.url].append(listing.name)
+    return tuple(DeletedPage(link, tuple(own)) for link, own in names.items())
 
 
 def check_deleted_pages(

@@ -7,7 +7,7 @@ from bot.workflow.context import digest_of
 from matching.engine.site_keys import site_key
 from matching.model.finding import ASKED, Finding, FindingState
 from matching.model.listing import Listing
-from matching.model.result import Outcome, Result
+from matching.model.result import Result
 from matching.names.key import name_key
 from matching.rules import Rules
 from storage.records.findings import Findings, FindingSummary
@@ -17,10 +17,6 @@ def with_keys(finding: Finding, rules: Rules) -> Finding:
     """They are also its id and its fingerprint, unless it has been stored before."""
     question, version = _question_key(finding.result, rules), _version_key(finding.result, rules)
     return replace(finding, id=question, fingerprint=version, question=question, version=version)
-
-
-def deleted_finding_id(listing: Listing) -> str:
-    return digest_of(listing.source, Outcome.DELETED, listing.id, listing.intake)
 
 
 class StoredFindings:
@@ -41,17 +37,8 @@ class StoredFindings:
                 summary = summary._replace(question=again.question, version=again.version)
             self._by_question[summary.question] = summary
         self._taken = {self._by_question[each.question].id for each in current if each.question in self._by_question}
-        self._about_several_fields = {
-            each.result.catalogue.place: each
-            for each in reread.values()
-            if each.result.catalogue and len(each.result.changes) > 1
-        }
 
-    def identify(self, findings: Sequence[Finding]) -> list[Finding]:
-        """The findings are those of one result."""
-        return [self._identified(finding) for finding in self._as_they_were_asked(findings)]
-
-    def _identified(self, finding: Finding) -> Finding:
+    def identify(self, finding: Finding) -> Finding:
         earlier = self._by_question.get(finding.question)
         if not earlier:
             return replace(finding, id=digest_of(finding.id, finding.version)) if finding.id in self._taken else finding
@@ -60,23 +47,6 @@ class StoredFindings:
             id=earlier.id,
             fingerprint=earlier.fingerprint if earlier.version == finding.version else finding.fingerprint,
             group="" if earlier.alone and earlier.state == FindingState.OPEN else finding.group,
-        )
-
-    def _as_they_were_asked(self, findings: Sequence[Finding]) -> Sequence[Finding]:
-        """Format 1 asked about all of a listing's changes on one card. That stays whole for as long as it holds."""
-        stored = findings[0].result.catalogue if findings else None
-        earlier = self._about_several_fields.get(stored.place) if stored else None
-        parts = [each for each in findings if earlier and each.result.changes.keys() & earlier.result.changes.keys()]
-        if not (earlier and parts):
-            return findings
-        first = min(parts, key=lambda each: each.due)
-        changes = {field: change for each in parts for field, change in each.result.changes.items()}
-        group = "; ".join(each.group for each in parts)
-        whole = with_keys(
-            replace(first, result=first.result._replace(changes=changes), group=group, share=None), self._rules
-        )
-        return (
-            [whole, *(each for each in findings if each not in parts)] if whole.version == earlier.version else findings
         )
 
 

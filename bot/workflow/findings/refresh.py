@@ -5,31 +5,36 @@ fixed itself, and what stops an outdated card from writing. A worker works out w
 source's lease changes it.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
 
 from bot.workflow.context import Context, digest_of
-from bot.workflow.findings.comparison import SourceComparison, compare_state
+from bot.workflow.findings.comparison import SourceComparison, SourceReconciliation, compare_source, is_refreshed
+from bot.workflow.findings.course_index import index_of
+from bot.workflow.findings.deleted_pages import deleted_pages
 from bot.workflow.plans.promises import DryRun, digest_of_promises
 from bot.workflow.sources.stored import definition, find_source
-from bot.workflow.workers import FOR_PEOPLE, in_worker
-from matching.model.finding import ASKED, Finding, FindingKind, FindingState
+from bot.workflow.workers import Parcel, in_worker
+from matching.model.decision import Decision
+from matching.model.finding import ASKED, Action, Finding, FindingKind, FindingState
 from matching.model.listing import Note
 from matching.model.result import Outcome, Result
 from matching.model.run import FeeChange
-from matching.model.source import DeletedPage, SinceRefresh, SourceState, Tally
-from matching.names.key import name_key
-from matching.questions.asking import Questions
+from matching.model.source import Backlog, Clicks, SourceState, Tally
 from matching.questions.changes import changes_confirmed
 from matching.reconcile import count_outcomes
 from matching.rules import Rules
-from scraping.config.source import Source
-from scraping.crawl.deleted_pages import may_look_at
+from scraping.workers import FOR_PEOPLE
 from storage.records.findings import FindingSummary, PackedFinding, packed
 from storage.records.table import plain
+
+LARGE_SOURCE = 1_000
+"""Listings. Reconciling fewer takes no time that a reviewer would notice."""
+QUIET_BEFORE_REFRESH = timedelta(seconds=3)
+MOST_PAGES_KEPT = 200
 
 
 class Refresh(NamedTuple):
@@ -38,12 +43,14 @@ class Refresh(NamedTuple):
     was: SourceState
     """The source when this was worked out."""
     stamp: str
+    documents_stamp: str
     changed: Sequence[PackedFinding]
     gone: Sequence[str]
     to_redraw: Sequence[str]
     returned: Sequence[tuple[str, str]]
     """The listings that a reviewer kept, and that are back on the site. It will be news if they go again."""
     tally: Tally
+    course_index: bytes
 
 
 def refresh_findings(context: Context, source: str, after: str = "") -> None:
@@ -55,31 +62,36 @@ def refresh_findings(context: Context, source: str, after: str = "") -> None:
             return
 
 
-def work_out_refresh(context: Context, source: str, after: str = "") -> Refresh | None:
+def work_out_refresh(
+    context: Context, source: str, after: str = "", earlier: Parcel[SourceReconciliation] | None = None
+) -> Refresh | None:
+    """None if the stored findings are up to date."""
+    if earlier:
+        return refresh_for(context, compare_source(context, source, earlier), after)
     state = find_source(context, source)
-    return refresh_for(context, state, compare_state(context, state), after)
-
-
-def refresh_for(context: Context, state: SourceState, current: SourceComparison, after: str = "") -> Refresh | None:
-    """None if they agree already. A question that follows from the batch `after` keeps its answer on the card."""
-    if state.stamp == current.stamp and state.since_refresh.stamp == current.stamp:
+    stored = context.catalogue.documents_of(state.id)
+    if is_refreshed(context, state, stored):
         return None
-    stored = {summary.id: summary for summary in current.stored_findings()}
-    changed = list(_changed(context, current, stored, {after, *state.since_refresh.batches}))
-    gone = [
-        summary.id
-        for summary in stored.values()
-        if summary.state in ASKED and summary.id not in current.findings and current.unknown.isdisjoint(summary.handles)
-    ]
-    matched = (result.catalogue for result in current.matches.values())
+    return refresh_for(context, SourceComparison(context, state, SourceReconciliation(context, state, stored)), after)
+
+
+def refresh_for(context: Context, current: SourceComparison, after: str = "") -> Refresh:
+    """A question that follows from the batch `after` keeps its answer on the card."""
+    state, stored = current.state, {summary.id: summary for summary in current.stored_findings}
+    changed = list(_changed(context, current, stored, {after, *state.clicks.batches}))
+    still_asked = {*current.findings, *current.courses.unchecked}
+    gone = [summary.id for summary in stored.values() if summary.state in ASKED and summary.id not in still_asked]
+    matched = (result.catalogue for result in current.results if result.site)
     return Refresh(
         state,
         current.stamp,
+        current.reconciliation.stored.stamp,
         [packed(finding, extra) for finding, extra in changed],
         gone,
         to_redraw=[*gone, *(finding.id for finding, _ in changed if finding.id in stored)],
         returned=[(each.id, each.intake) for each in matched if each and each.note == Note.KEPT],
-        tally=tally_of(context, state, current),
+        tally=_tally_of(context, current),
+        course_index=index_of(context, current),
     )
 
 
@@ -88,17 +100,18 @@ def store_refresh(context: Context, refresh: Refresh) -> bool:
     store, was = context.store, refresh.was
     unmoved = {"text": was.text, "snapshot": was.snapshot, "revision": was.revision, "stamp": was.stamp}
     # With its stamps blank, a source whose findings are half stored is worked out again.
-    if not store.sources.set(was.id, unmoved, stamp="", since_refresh=was.since_refresh._replace(stamp="")):
+    if not store.sources.set(was.id, unmoved, stamp="", clicks=Clicks(batches=was.clicks.batches)):
         return False
     if refresh.returned:
         store.decisions.forget_kept(was.id, refresh.returned)
     store.findings.save(refresh.changed)
     store.findings.close(refresh.gone, context.now())
+    store.course_indexes.save(was.id, refresh.course_index)
     store.outbox.touch_showing(refresh.to_redraw)
     store.sources.set(
         was.id,
-        stamp=refresh.stamp,
-        since_refresh=SinceRefresh(refresh.stamp),
+        stamp=digest_of(refresh.stamp, refresh.documents_stamp),
+        clicks=Clicks(refresh.stamp),
         refresh_at=None,
         promised_with=context.catalogue_settings(),
         backlog=store.findings.backlog(was.id),
@@ -108,10 +121,35 @@ def store_refresh(context: Context, refresh: Refresh) -> bool:
     return True
 
 
+def put_off_refresh(context: Context, source: str, clicks: Clicks, decisions: Sequence[Decision]) -> None:
+    """Have a large source refreshed once its reviewers pause, in place of straight after these decisions."""
+    state = find_source(context, source)
+    # A terminal would be gone before the time came.
+    if context.has_workers and state.tally.listings >= LARGE_SOURCE:
+        backlog = _backlog_after(context, state.backlog, decisions)
+        context.store.sources.set(
+            source, clicks=clicks, backlog=backlog, refresh_at=context.now() + QUIET_BEFORE_REFRESH
+        )
+
+
+def _backlog_after(context: Context, backlog: Sequence[Backlog], decisions: Sequence[Decision]) -> list[Backlog]:
+    """So that the queue's counts follow each click, without counting thousands of findings again."""
+    is_open_after = {finding: one.choice.action is Action.UNDO for one in decisions for finding, _ in one.settles}
+    parts = list(backlog)
+    for finding in context.store.findings.get_many(is_open_after):
+        gain = is_open_after[finding.id] - (finding.state is FindingState.OPEN)
+        own = Backlog(finding.kind, 0, finding.due, [*finding.result.changes], bool(finding.caution))
+        alike = [part for part in parts if part.size and part._replace(size=0, due=own.due, is_grouped=False) == own]
+        # A finding that no other is like has a group's label, but is counted among those in no group.
+        part = min(alike, key=lambda each: each.is_grouped != bool(finding.group), default=own)
+        parts = [*(each for each in parts if each is not part), part._replace(size=part.size + gain)]
+    return [part for part in parts if part.size > 0]
+
+
 def _changed(
     context: Context, current: SourceComparison, stored: Mapping[str, FindingSummary], after: Collection[str]
 ) -> Iterator[tuple[Finding, dict[str, object]]]:
-    now, dry_run = context.now(), DryRun(context, current)
+    now, dry_run = context.now(), DryRun(context, current.courses)
     for finding in current.findings.values():
         promises, in_group = dry_run.alone_and_in_group(finding)
         finding = replace(finding, promises=promises)
@@ -136,10 +174,10 @@ def _changed(
             "wording": wording,
             "handles": current.handles(result.listing),
             "effects": [effect.does for effect in in_group],
-            "moves": plain(changes_confirmed(finding, current.rules.fields, current.today, in_group=True)),
+            "moves": plain(changes_confirmed(finding, current.rules.fields, current.courses.today, in_group=True)),
             "promised": digest_of_promises(promises, in_group),
             "changed": [*result.differences],
-            "fee_change": plain(fee_change_in(result, current.rules)),
+            "fee_change": plain(_fee_change_in(result, current.rules)),
         }
         if is_back:
             extra["alone"] = False
@@ -150,47 +188,22 @@ def _changed(
         yield finding, extra
 
 
-MOST_PAGES_KEPT = 200
-
-
-def tally_of(context: Context, state: SourceState, current: SourceComparison) -> Tally:
-    pages = deleted_pages(current, definition(context, state)) if state.snapshot else ()
+def _tally_of(context: Context, current: SourceComparison) -> Tally:
+    """It is stored, so that a run which finds no change need not reconcile."""
+    pages = deleted_pages(current.reconciliation, definition(context, current.state))
     return Tally(
-        len(current.listings),
+        len(current.reconciliation.listings),
         count_outcomes(current.results),
         _listings_asked_about(current),
         pages if len(pages) <= MOST_PAGES_KEPT else None,
     )
 
 
-def fee_change_in(result: Result, rules: Rules) -> FeeChange | None:
+def _fee_change_in(result: Result, rules: Rules) -> FeeChange | None:
     fees = result.differences.get("fee")
     if fees and (share := rules.fields["fee"].relative_change(*fees)) is not None:
         return FeeChange(result.listing.name, *fees, share)
     return None
-
-
-def deleted_pages(current: SourceComparison, source: Source) -> tuple[DeletedPage, ...]:
-    """The pages, of courses that have left the site, that may be looked at."""
-    rules = current.rules
-    listed = {name_key(listing.name, rules) for listing in current.site}
-    unlisted = (one for one in current.listings if one.active and name_key(one.name, rules) not in listed)
-    if not any(may_look_at(listing.url, source) for listing in unlisted):
-        return ()  # The usual case, which is known without reconciling.
-    questions, link_key = Questions(current.results, rules, current.today), rules.fields["url"].key
-    # A page that a listed course links to is up for that course's sake.
-    in_use = {
-        link_key(each.link)
-        for result in current.results
-        if result.site
-        for each in (result.site, result.catalogue)
-        if each
-    }
-    names = defaultdict(list)
-    for listing in (result.listing for result in current.results if questions.has_left_the_site(result)):
-        if may_look_at(listing.url, source) and link_key(listing.url) not in in_use:
-            names[listing.url].append(listing.name)
-    return tuple(DeletedPage(link, tuple(own)) for link, own in names.items())
 
 
 def _listings_asked_about(current: SourceComparison) -> int:

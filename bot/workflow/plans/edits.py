@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from bot.workflow.findings.comparison import SourceComparison
+from bot.workflow.plans.courses import Courses
 from matching.errors import IntakeError
 from matching.fields.registry import offering_of
 from matching.model.finding import Finding
@@ -23,20 +23,20 @@ class Refused(IntakeError):
 class Edits:
     """Those of one batch, made on the editor's working copies."""
 
-    def __init__(self, comparison: SourceComparison, editor: Editor) -> None:
-        self._comparison, self._editor = comparison, editor
-        self._rules, self._fields = comparison.rules, comparison.rules.fields
+    def __init__(self, courses: Courses, editor: Editor) -> None:
+        self._courses, self._editor = courses, editor
+        self._rules, self._fields = courses.rules, courses.rules.fields
         self._copies: dict[str, str] = {}
 
     def change(self, stored: Listing, site: Listing, values: Values) -> None:
         """A document's intakes share its values. Putting one intake right must not put another wrong."""
         wanted = stored.with_values(values)
-        for other in self._comparison.shown_as(stored.id):
-            clashes = [field for field in self._fields.changes(wanted, other.listing) if field in values]
-            if clashes and other.catalogue and other.catalogue.intake != stored.intake:
+        for intake, other in self._courses.matches.get(stored.id, {}).items():
+            clashes = [field for field in self._fields.changes(wanted, other) if field in values]
+            if clashes and intake != stored.intake:
                 raise Refused(
-                    f"its document also holds {other.catalogue.intake}, for which the site gives "
-                    f"“{other.listing.value(clashes[0])}”; reject this, or give each intake a document of its own"
+                    f"its document also holds {intake}, for which the site gives "
+                    f"“{other.value(clashes[0])}”; reject this, or give each intake a document of its own"
                 )
         self._editor.change(stored.id, values, offering_of(site, stored))
 
@@ -67,7 +67,7 @@ class Edits:
 
     def rename(self, name: str, course: Sequence[Listing]) -> tuple[SpareAlias, ...]:
         """The course takes the name as its own, and its old one becomes an alias."""
-        if self._comparison.course(name):
+        if self._courses.named(name):
             raise Refused(f"the catalogue has a course called “{name}” already")
         fitted = [self._editor.rename(record, name) for record in sorted({listing.id for listing in course})]
         return () if all(fitted) else (SpareAlias(course[0]._replace(name=name), course[0].name),)
@@ -76,11 +76,11 @@ class Edits:
         """A name that is another course's own never becomes an alias: it would then name two courses."""
         names = (stored.name, *stored.aliases, *self._editor.listing(stored.id).aliases)
         is_known = any(is_same_name(name, known, self._rules) for known in names)
-        return not is_known and not self._comparison.course(name)
+        return not is_known and not self._courses.named(name)
 
     def other_intakes(self, stored: Listing) -> list[Listing]:
         """The listing, and those that differ from it only in intake. Its other variants may go by other names."""
-        course = self._comparison.course(stored.name)
+        course = self._courses.named(stored.name)
         return [stored, *(other for other in course if self._fields.are_one_variant(stored, other))]
 
     def still_different(
@@ -112,7 +112,7 @@ class Edits:
 
     def _bring_back(self, finding: Finding, values: Values) -> str | None:
         """The document that an undone Confirm added, so that confirming again adds no duplicate."""
-        record, site = self._comparison.past.withdrawn.get(finding.id, ""), finding.result.listing
+        record, site = self._courses.past.withdrawn.get(finding.id, ""), finding.result.listing
         if record not in self._editor or (stored := self._editor.listing(record)).active:
             return None
         # It may hold a value that was corrected then, or that the site has changed since.

@@ -1,11 +1,14 @@
 """What a source's standing decisions tell its next reconciliation, in today's keys."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 from matching.engine.site_keys import site_key
+from matching.fields.field import Units
+from matching.fields.registry import Fields
 from matching.model.decision import Decision
 from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing, Note
@@ -17,7 +20,8 @@ from matching.rules import Rules
 
 
 class PastDecisions:
-    def __init__(self, decisions: Iterable[Decision], rules: Rules, today: date) -> None:
+    def __init__(self, decisions: Collection[Decision], rules: Rules, today: date) -> None:
+        self.decisions = decisions
         self.pending: set[tuple[str, str]] = set()
         """The id and fingerprint of each finding whose answer waits for the catalogue to allow writes."""
         remembered: list[Remembered] = []
@@ -42,6 +46,11 @@ class PastDecisions:
         self._ignored_values: dict[tuple[str, str, str], list[IgnoredValue]] = defaultdict(list)
         for each in remembered:
             self._take_in(each)
+
+    def rules_with(self, units: Mapping[str, Units]) -> Rules:
+        """The rules, with fields that know what is usual among the source's values."""
+        fields = (replace(field, usual_units=partial(Units, *units[field.name])) for field in self.rules.fields)
+        return replace(self.rules, declared=Fields(fields))
 
     def applied_to(self, listings: Iterable[Listing]) -> Iterator[Listing]:
         """The catalogue with its notes and spare aliases, and without what Undo has taken back."""

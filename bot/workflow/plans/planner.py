@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from bot.workflow.findings.comparison import SourceComparison
-from bot.workflow.findings.identity import deleted_finding_id
+from bot.workflow.plans.courses import Courses, deleted_finding_id
 from bot.workflow.plans.edits import Edits, Refused, Values
 from matching.fields.kinds.availability import CLOSED
 from matching.model.decision import Choice, Write
@@ -35,9 +34,9 @@ class Plan(NamedTuple):
 class Planner:
     """Plans the choices of one batch. No two of them may claim the same catalogue listing."""
 
-    def __init__(self, comparison: SourceComparison, editor: Editor) -> None:
-        self._comparison, self._editor, self._fields = comparison, editor, comparison.rules.fields
-        self._edits = Edits(comparison, editor)
+    def __init__(self, courses: Courses, editor: Editor) -> None:
+        self._courses, self._editor, self._fields = courses, editor, courses.rules.fields
+        self._edits = Edits(courses, editor)
         self._claimed: set[tuple[str, str]] = set()
 
     def plan(self, finding: Finding, choice: Choice) -> Plan:
@@ -86,13 +85,13 @@ class Planner:
         if model and self._fields.share_a_code(site, model):
             # Only the code said that this is the course, and a code alone makes no match.
             remembered = replace(remembered, aliases=self._edits.add_alias(site.name, [model._replace(id=record)]))
-        if choice.corrections or self._comparison.past.are_apart(finding.result.seen, record):
+        if choice.corrections or self._courses.past.are_apart(finding.result.seen, record):
             # A corrected key field must not keep it from its own document, nor a rejection of another of its intakes.
             remembered = replace(remembered, links=(_link(finding.result, added),))
         return Plan(_with_corrections("added to the catalogue", choice), remembered, copies=model)
 
     def _accept(self, finding: Finding, stored: Listing, choice: Choice) -> Plan:
-        site, today = finding.result.listing, self._comparison.today
+        site, today = finding.result.listing, self._courses.today
         how = relation(site, stored, today)
         self._claim(stored)
         values = _values(to_write(site, stored, self._fields, today, in_group=choice.in_group), choice)
@@ -151,7 +150,7 @@ class Planner:
         ignored = self._edits.still_different(
             written.id, written.intake, finding.result.listing, {**values, **corrections}
         )
-        is_restored = self._comparison.past.withdrawn.get(finding.id) == written.id
+        is_restored = self._courses.past.withdrawn.get(finding.id) == written.id
         return Remembered(ignored_values=ignored, restored=(written.id,) if is_restored else ())
 
     def _retire(self, stored: Listing) -> Plan:
@@ -162,7 +161,7 @@ class Planner:
     def _reject(self, finding: Finding) -> Plan:
         result, listing = finding.result, finding.result.listing
         if finding.kind is FindingKind.NEW:
-            ignored = (IgnoredListing(listing, self._comparison.site_fields),)
+            ignored = (IgnoredListing(listing, tuple(self._courses.site_fields)),)
             return Plan("ignored until the site's listing changes", Remembered(ignored_listings=ignored))
         if finding.kind is FindingKind.SUGGESTED:
             others = [found.listing for found in result.candidates]
@@ -187,7 +186,7 @@ class Planner:
 
     def _reappears_as(self, other: Finding, stored: Listing) -> Plan:
         """In another intake, a name alone would leave both questions as they were."""
-        how = relation(other.result.listing, stored, self._comparison.today)
+        how = relation(other.result.listing, stored, self._courses.today)
         if how is Relation.SAME:
             plan = self._alias(other.result, stored)
         else:
@@ -196,15 +195,14 @@ class Planner:
         return plan._replace(also_settles=other.id)
 
     def _alias(self, result: Result, target: Listing) -> Plan:
-        site, course, matches = result.listing, self._edits.other_intakes(target), self._comparison.matches
+        site, course = result.listing, self._edits.other_intakes(target)
         fitting = [
             listing
             for listing in sorted(course, key=lambda one: (one.id != target.id, intake_of(one).year or 0))
-            if relation(site, listing, self._comparison.today) is Relation.SAME
+            if relation(site, listing, self._courses.today) is Relation.SAME
         ]
-        free = [listing for listing in fitting if (listing.id, listing.intake) not in matches]
-        if fitting and not free:
-            rival = matches[fitting[0].id, fitting[0].intake].listing
+        free = [listing for listing in fitting if not self._courses.match_of(listing)]
+        if fitting and not free and (rival := self._courses.match_of(fitting[0])):
             raise Refused(
                 f"“{target.name}” is already matched to the site's “{rival.name}”, and matching is one to one"
             )
@@ -233,9 +231,9 @@ class Planner:
         return offered[0]
 
     def _stored_listing(self, target: str) -> Listing:
-        if (listing := self._comparison.by_id.get(target)) and listing.active:
+        if (listing := self._courses.by_id.get(target)) and listing.active:
             return listing
-        course = self._comparison.course(target)
+        course = self._courses.named(target)
         if not course:
             raise Refused(f"“{target}” is neither the id nor the name of an active course of this source")
         if not all(self._fields.are_one_variant(other, course[0]) for other in course):
@@ -245,8 +243,8 @@ class Planner:
         return course[0]
 
     def _new_listing(self, target: str) -> Finding:
-        found = self._comparison.findings.get(target)
-        named = [found] if found else self._comparison.findings_named(target)
+        found = self._courses.findings.get(target)
+        named = [found] if found else self._courses.findings_named(target)
         new = [finding for finding in named if not finding.result.catalogue]
         if not new:
             raise Refused("the listing chosen is not one of the site's new listings, or no longer is")

@@ -3,14 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import partial
 
 from bot.workflow.context import Context, digest_of
-from bot.workflow.findings.comparison import SourceComparison, compare_source
+from bot.workflow.plans.courses import Courses
 from bot.workflow.plans.edits import Refused
 from bot.workflow.plans.planner import Plan, Planner
-from bot.workflow.workers import FOR_PEOPLE, in_worker
-from matching.errors import IntakeError
 from matching.model.decision import Choice, Write
 from matching.model.finding import MOST_CANDIDATES, Action, Effect, Finding, Promise
 from storage.catalogue.mapping import CatalogueMapping
@@ -24,9 +21,9 @@ IS_REFUSED = "would be refused"
 class DryRun:
     """Plans each Confirm of one source by itself, and keeps none of the edits."""
 
-    def __init__(self, context: Context, comparison: SourceComparison) -> None:
-        self._comparison, self._fields, self._mapping = comparison, comparison.rules.fields, context.catalogue.mapping
-        self._editor = context.catalogue.editor(comparison.stored, comparison.source, comparison.rules, dry_run=True)
+    def __init__(self, context: Context, courses: Courses) -> None:
+        self._courses, self._fields, self._mapping = courses, courses.rules.fields, context.catalogue.mapping
+        self._editor = courses.editor(context, dry_run=True)
 
     def promises(self, finding: Finding) -> tuple[Promise, ...]:
         offered = [found.listing.id for found in finding.result.candidates[:MOST_CANDIDATES]]
@@ -41,7 +38,7 @@ class DryRun:
 
     def promise(self, finding: Finding, choice: Choice) -> Promise:
         try:
-            plan = Planner(self._comparison, self._editor).plan(finding, choice)
+            plan = Planner(self._courses, self._editor).plan(finding, choice)
         except (Refused, Unwritable) as refusal:
             return (Effect(IS_REFUSED, f"because {refusal}"),)
         finally:
@@ -115,21 +112,8 @@ class DryRun:
         return self._fields.noun(field) if self._mapping.is_default else self._mapping.fields.values[field]
 
 
-def promise_of(context: Context, source: str, choice: Choice) -> str:
-    """For an answer other than the card's own Confirm, which has no promise stored."""
-    return in_worker(FOR_PEOPLE, context, partial(_promise_of, source=source, choice=choice))
-
-
 def digest_of_promises(alone: Sequence[Promise], in_group: Promise) -> str:
     return digest_of(alone, in_group)
-
-
-def _promise_of(context: Context, source: str, choice: Choice) -> str:
-    comparison = compare_source(context, source)
-    finding = comparison.findings.get(choice.finding)
-    if not finding or finding.fingerprint != choice.fingerprint:
-        raise IntakeError("The site or the catalogue has changed since that card was drawn. Look in the queue.")
-    return as_sentence(context, in_words([DryRun(context, comparison).promise(finding, choice)]))
 
 
 def in_words(promises: Sequence[Promise]) -> str:

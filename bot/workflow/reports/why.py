@@ -12,7 +12,7 @@ from bot.workflow.decisions.history import HistoryEntry, decisions_about, entry_
 from bot.workflow.findings.comparison import SourceComparison, compare_source
 from bot.workflow.findings.deleted_pages import page_checks_of
 from bot.workflow.sources.stored import definition
-from bot.workflow.workers import FOR_PEOPLE, in_worker
+from bot.workflow.workers import in_worker
 from matching.errors import BadInput
 from matching.explain import explain
 from matching.fields.registry import Fields
@@ -20,6 +20,7 @@ from matching.model.evidence import LISTED, Observation, PageCheck
 from matching.model.result import Outcome, Result
 from matching.names.key import name_key, name_words
 from matching.questions.report import Reported
+from scraping.workers import FOR_PEOPLE
 
 MOST_SHOWN = 5
 MOST_SOURCES = 5

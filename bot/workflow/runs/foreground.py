@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bot.workflow.context import Context
 from bot.workflow.outbox.messages import Asker
-from bot.workflow.runs.perform import perform, revive
+from bot.workflow.runs.perform import OnCompared, perform, revive
 from bot.workflow.runs.requests import get_run, request_run
 from bot.workflow.runs.wrap_up import wrap_up
 from matching.model.run import Run, RunStep, Status, Trigger
@@ -22,6 +22,7 @@ def run_here(
     *,
     upload: str = "",
     accepts: Acceptance | None = None,
+    on_compared: OnCompared | None = None,
 ) -> Run:
     """If the source is running elsewhere, the outcome is a failure that points to that run, and is not stored."""
     if (other := context.store.runs.unfinished(source)) and other.status is not Status.QUEUED:
@@ -30,7 +31,7 @@ def run_here(
     finished = None
     try:
         if is_new or (run.status is Status.QUEUED and not upload and accepts is None):
-            finished = perform(context, run, stop, on_step)
+            finished = perform(context, run, stop, on_step, on_compared)
     finally:
         if is_new and not finished:
             _abandon(context, run, by)

@@ -1,13 +1,18 @@
 """Gathers what a scrape is judged by: the source's good runs, its last good scrape, and the catalogue."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from bot.workflow.context import Context
-from bot.workflow.findings.comparison import ScrapeComparison, SourceComparison, compare_state
+from bot.workflow.findings.comparison import (
+    SourceReconciliation,
+    is_refreshed,
+)
+from bot.workflow.findings.deleted_pages import deleted_pages
 from bot.workflow.findings.observations import Observed, observe
-from bot.workflow.findings.refresh import deleted_pages
 from bot.workflow.sources.stored import definition, find_source
+from bot.workflow.workers import Parcel
 from matching.model.listing import Listing, Note
 from matching.model.run import Hold, Run
 from matching.model.source import DeletedPage, SourceState
@@ -15,6 +20,7 @@ from matching.questions.changes import intake_of
 from scraping.crawl.outcome import Scrape
 from scraping.health import Acceptance, Measure, Verdict, judge, measure, remember
 from scraping.health.holds import A_FEW, Sign
+from storage.catalogue.documents import SourceDocuments
 from storage.records.snapshots import Snapshot, pack_snapshot
 
 
@@ -25,27 +31,43 @@ class Judged(NamedTuple):
     good_runs: Sequence[Measure] = ()
     snapshot: bytes | None = None
     """None if the last one serves, and so do the findings."""
+    reconciliation: Parcel[SourceReconciliation] | None = None
     observed: Observed = Observed()
     deleted_pages: Sequence[DeletedPage] = ()
 
 
-def judge_run(context: Context, run: Run, state: SourceState, scrape: Scrape) -> Judged:
-    """It stores nothing. `state` is the source as it was scraped."""
+def judge_run(context: Context, run: Run, state: SourceState, scrape: Scrape, snapshot_id: str) -> Judged:
+    """It stores nothing. `state` is the source as it was scraped. The scrape would be kept as `snapshot_id`."""
     if scrape.failures:
         return Judged(Verdict("failed", scrape.failures))
-    latest, source = find_source(context, state.id), definition(context, state)
-    current = compare_state(context, latest)
+    latest, stored = find_source(context, state.id), context.catalogue.documents_of(state.id)
     last = context.store.files.get_snapshot(state.snapshot) if state.snapshot else None
-    is_unchanged = last is not None and _nothing_changed(latest, current, last, scrape)
-    catalogued = latest.tally.listings if is_unchanged else len(current.listings)
+    if last and _nothing_changed(context, latest, stored, last, scrape):
+        judged = _judge(context, run, state, scrape, scrape.listings, latest.tally.listings)
+        return judged._replace(deleted_pages=latest.tally.deleted_pages or ())
+
+    current = SourceReconciliation(context, replace(latest, snapshot=snapshot_id), stored, scrape.listings)
+    before = last.listings(state.id) if last and state.good_runs else _catalogue(current)
+    judged = _judge(context, run, state, scrape, before, len(current.listings))
+    if judged.verdict.status != "ok":
+        return judged
+    _ = current.results  # They are worked out here, so that they go with it to each later step.
+    observed = observe(context, state, last, scrape) if last else Observed()
+    return judged._replace(
+        snapshot=pack_snapshot(scrape.listings, observed.unread),
+        observed=observed,
+        deleted_pages=deleted_pages(current, definition(context, state)),
+        reconciliation=Parcel(current),
+    )
+
+
+def _judge(
+    context: Context, run: Run, state: SourceState, scrape: Scrape, before: list[Listing], catalogued: int
+) -> Judged:
     good_runs = [Measure.load(stored) for stored in state.good_runs]
-    if not good_runs:
-        before = _catalogue(current)
-    else:
-        before = scrape.listings if is_unchanged else last.listings(state.id) if last else []
     verdict = judge(
         scrape,
-        source,
+        definition(context, state),
         good_runs,
         before,
         also=[] if catalogued else list(_not_in_catalogue(context, state, good_runs, scrape)),
@@ -54,28 +76,22 @@ def judge_run(context: Context, run: Run, state: SourceState, scrape: Scrape) ->
     if verdict.status != "ok":
         return Judged(verdict)
     now = measure(scrape.listings)._replace(lists=scrape.lists, catalogued=catalogued)
-    judged = Judged(verdict, remember(now, good_runs, verdict.holds))
-    if is_unchanged:
-        return judged._replace(deleted_pages=latest.tally.deleted_pages or ())
-    observed = observe(context, state, last, scrape) if last else Observed()
-    return judged._replace(
-        snapshot=pack_snapshot(scrape.listings, observed.unread),
-        observed=observed,
-        deleted_pages=deleted_pages(ScrapeComparison(context, latest, current, scrape.listings), source),
-    )
+    return Judged(verdict, remember(now, good_runs, verdict.holds))
 
 
-def _nothing_changed(state: SourceState, current: SourceComparison, last: Snapshot, scrape: Scrape) -> bool:
+def _nothing_changed(
+    context: Context, state: SourceState, stored: SourceDocuments, last: Snapshot, scrape: Scrape
+) -> bool:
     """A listing that was added after the last scrape makes this one news, since it can now be called deleted."""
     return (
-        state.stamp == current.stamp
+        is_refreshed(context, state, stored)
         and state.tally.deleted_pages is not None
         and last.packed == pack_snapshot(scrape.listings)
-        and not current.unseen
+        and not stored.added_since(state.snapshot)
     )
 
 
-def _catalogue(current: SourceComparison) -> list[Listing]:
+def _catalogue(current: SourceReconciliation) -> list[Listing]:
     """A listing whose intake has passed is not expected on the site, but still shows what the source's are like."""
     return [
         one._replace(note=Note.EXPIRED) if intake_of(one).has_passed(current.today) else one

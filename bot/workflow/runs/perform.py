@@ -12,6 +12,7 @@ from functools import partial
 from bot.workflow.context import Context, DatabaseDown, DatabaseRefusal, recognising_outages
 from bot.workflow.decisions.approvals import use_approvals
 from bot.workflow.decisions.catch_up import bring_up_to_date
+from bot.workflow.findings.comparison import SourceComparison, SourceReconciliation, compare_source
 from bot.workflow.findings.deleted_pages import check_deleted_pages
 from bot.workflow.findings.observations import keep_observed
 from bot.workflow.outbox.messages import report_progress
@@ -21,13 +22,13 @@ from bot.workflow.runs.wrap_up import wrap_up
 from bot.workflow.sources.repairs import look_for_repair
 from bot.workflow.sources.stored import definition, find_source
 from bot.workflow.words import counted
-from bot.workflow.workers import FOR_RUNS, in_worker
+from bot.workflow.workers import Parcel, in_worker
 from matching.errors import IntakeError
 from matching.model.run import Run, RunStep, Status, Trigger
 from matching.model.source import SourceState
 from scraping.crawl.scraper import read_upload
 from scraping.web.pacing import Turns
-from scraping.workers import CORES
+from scraping.workers import CORES, FOR_RUNS
 from storage.records.findings import FindingFilter
 from storage.records.leases import LeaseUnavailable
 
@@ -42,14 +43,21 @@ NO_LISTINGS = (
 )
 CHECK, RECONCILE = "Check the scrape", "Reconcile"
 
-RECONCILING_AT_ONCE = 2 * CORES
-"""One run stores its findings while a worker reconciles another's."""
+RECONCILING_AT_ONCE = CORES + 1
+"""One run stores its findings while workers reconcile the others'. That leaves a worker free for parsing."""
 RECONCILING = Turns(RECONCILING_AT_ONCE)
 """Many runs can wait on their sites at once, but only a few can use the processor and the database."""
 
+OnCompared = Callable[[SourceComparison], None]
+"""Given a good run's results and findings."""
+
 
 def perform(
-    context: Context, run: Run, stop: threading.Event, on_step: Callable[[RunStep], None] = lambda step: None
+    context: Context,
+    run: Run,
+    stop: threading.Event,
+    on_step: Callable[[RunStep], None] = lambda step: None,
+    on_compared: OnCompared | None = None,
 ) -> Run | None:
     """None if another process has the run, or if `stop` was set and the run has been handed back."""
     runs = context.store.runs
@@ -58,7 +66,7 @@ def perform(
             claim = {"status": Status.RUNNING, "attempt": run.attempt + 1, "started_at": context.now(), "steps": []}
             if not runs.set(run.id, {"status": Status.QUEUED, "attempt": run.attempt}, **claim):
                 return None
-            return _Attempt(context, runs.get(run.id) or run, stop, on_step).go()
+            return _Attempt(context, runs.get(run.id) or run, stop, on_step, on_compared).go()
     except LeaseUnavailable:
         return None
 
@@ -103,8 +111,16 @@ class _Stopped(Exception):
 
 
 class _Attempt:
-    def __init__(self, context: Context, run: Run, stop: threading.Event, on_step: Callable[[RunStep], None]) -> None:
+    def __init__(
+        self,
+        context: Context,
+        run: Run,
+        stop: threading.Event,
+        on_step: Callable[[RunStep], None],
+        on_compared: OnCompared | None,
+    ) -> None:
         self._context, self._run, self._stop, self._on_step = context, run, stop, on_step
+        self._on_compared = on_compared
         self._steps: dict[str, RunStep] = {}
         self._told_at = float("-inf")
         # Made before the site is read, so that no listing added to the catalogue after that is called deleted.
@@ -157,7 +173,7 @@ class _Attempt:
 
         run = replace(run, scraped=len(scrape.listings), warnings=tuple(scrape.warnings))
         with self._turn():
-            work = partial(judge_run, run=run, state=state, scrape=scrape)
+            work = partial(judge_run, run=run, state=state, scrape=scrape, snapshot_id=self._snapshot_id)
             judged = in_worker(FOR_RUNS, context, work, self._check_not_stopped)
         verdict = judged.verdict
         if verdict.status != "ok":
@@ -173,7 +189,7 @@ class _Attempt:
             if self._is_called_off():
                 return self._as_cancelled()
             self._take_in(state, judged)
-            return self._report(replace(run, recovered=bool(state.alert_run)))
+            return self._report(replace(run, recovered=bool(state.alert_run)), judged.reconciliation)
 
     def _turn(self) -> AbstractContextManager[None]:
         return nullcontext() if self._run.trigger is Trigger.PERSON else RECONCILING.take(self._check_not_stopped)
@@ -201,14 +217,12 @@ class _Attempt:
             store.files.put_snapshot(snapshot, judged.snapshot, context.now())
         store.sources.set(state.id, snapshot=snapshot, good_runs=judged.good_runs, repair=None)
         if judged.snapshot or judged.deleted_pages:
-            bring_up_to_date(context, state.id)
-        if state.snapshot not in (
-            "",
-            snapshot,
-        ):  # Only now, since a click that held the source may have been reading it.
+            bring_up_to_date(context, state.id, judged.reconciliation)
+        # Only now, since a click that held the source may have been reading it.
+        if state.snapshot not in ("", snapshot):
             store.files.remove(state.snapshot)
 
-    def _report(self, run: Run) -> Run:
+    def _report(self, run: Run, reconciliation: Parcel[SourceReconciliation] | None) -> Run:
         context, findings = self._context, self._context.store.findings
         opened = findings.credit(run.source, run.id)
         fees = largest_fee_changes(opened)
@@ -229,8 +243,10 @@ class _Attempt:
             fee_changes=fees,
         )
         self._step(RunStep(RECONCILE, "passed"))
+        if self._on_compared:
+            self._on_compared(compare_source(context, run.source, reconciliation))
         if self._needs_a_workbook(run):
-            workbook = in_worker(FOR_RUNS, context, partial(workbook_of_run, run=run))
+            workbook = in_worker(FOR_RUNS, context, partial(workbook_of_run, run=run, earlier=reconciliation))
             run = replace(run, workbook=context.store.files.put("run.xlsx", workbook, context.now()))
         return run
 

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from bot.workflow.context import Context
-from bot.workflow.findings.comparison import SourceComparison, compare_source
+from bot.workflow.findings.comparison import SourceComparison, SourceReconciliation, compare_source
 from bot.workflow.plans.promises import DryRun, in_words
+from bot.workflow.workers import Parcel
 from matching.model.run import FeeChange, Run
 from matching.model.source import Backlog
 from storage.records.findings import FindingSummary
@@ -27,8 +28,9 @@ def workbook_of(context: Context, runs: Sequence[Run], rows: Sequence[WorkbookRo
     return run_workbook(f"Intake Watcher: {name}", facts, rows, context.fields)
 
 
-def workbook_of_run(context: Context, run: Run) -> bytes:
-    return workbook_of(context, [run], list(workbook_rows(context, compare_source(context, run.source))))
+def workbook_of_run(context: Context, run: Run, earlier: Parcel[SourceReconciliation] | None) -> bytes:
+    current = compare_source(context, run.source, earlier)
+    return workbook_of(context, [run], list(workbook_rows(context, current)))
 
 
 def largest_fee_changes(findings: Iterable[FindingSummary]) -> tuple[FeeChange, ...]:
@@ -44,5 +46,5 @@ def sizes_by_kind(backlog: Iterable[Backlog]) -> dict[str, int]:
 
 
 def workbook_rows(context: Context, current: SourceComparison) -> Iterator[WorkbookRow]:
-    dry_run = DryRun(context, current)
+    dry_run = DryRun(context, current.courses)
     return rows_in(current.open_report(), lambda finding: in_words(dry_run.promises(finding)))

@@ -1,0 +1,64 @@
+"""Some of a source's documents as they were at one moment, and what only all of them show."""
+
+from collections.abc import Sequence
+from datetime import time
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from bson import ObjectId, decode_all
+
+from matching.lazy import cached_property
+from storage.connection import Document
+
+
+class Habits(NamedTuple):
+    """How a source's documents write their values."""
+
+    midnights: frozenset[time]
+    sample: Sequence[Document]
+
+
+class Census(NamedTuple):
+    """Enough to tell later whether a source has gained documents."""
+
+    size: int
+    newest: ObjectId | None
+    """An ObjectId holds its time. None if the source has ids that do not."""
+
+
+class SourceDocuments:
+    """They are decoded only if they are needed."""
+
+    def __init__(self, batches: list[bytes], options: Any) -> None:
+        self._batches, self._options = batches, options
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return SourceDocuments, (self._batches, self._options)
+
+    @cached_property
+    def documents(self) -> dict[str, Document]:
+        return {str(found["_id"]): found for batch in self._batches for found in decode_all(batch, self._options)}
+
+    @cached_property
+    def stamp(self) -> str:
+        digest = blake2b(digest_size=12)
+        for batch in self._batches:
+            digest.update(batch)
+        return digest.hexdigest()
+
+    def census(self) -> Census:
+        ids = [document["_id"] for document in self.documents.values()]
+        dated = self._made_between(bytes(4), _second_of(ObjectId()))
+        return Census(len(ids), max(dated.values()) if ids and len(dated) == len(ids) else None)
+
+    def added_since(self, file_id: str) -> set[str]:
+        """The documents made after a stored file was, as far as their ids tell."""
+        return set(self._made_between(_second_of(ObjectId(file_id)), _second_of(ObjectId())))
+
+    def _made_between(self, after: bytes, until: bytes) -> dict[str, ObjectId]:
+        ids = ((text, document["_id"]) for text, document in self.documents.items())
+        return {text: each for text, each in ids if isinstance(each, ObjectId) and after < _second_of(each) <= until}
+
+
+def _second_of(made: ObjectId) -> bytes:
+    return made.binary[:4]

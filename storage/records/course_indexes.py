@@ -1,0 +1,112 @@
+"""What a source's last reconciliation saw of each course, so that a click can be checked without another."""
+
+import zlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import time
+from typing import Any, NamedTuple
+
+import bson
+import orjson
+from pymongo.database import Database
+
+from matching.fields.field import Units
+from matching.model.listing import Listing
+from storage.catalogue.documents import Census, Habits
+from storage.connection import Document
+
+LARGEST_INDEX = 15_000_000
+"""Bytes, since it is one document. That is about half a million listings; clicks on more reconcile the source."""
+
+
+class IndexedDocument(NamedTuple):
+    id: Any
+    """In the catalogue's own type."""
+    course: str
+    """The key of its name."""
+    digest: str
+    """Of the listings that it held."""
+    matches: Mapping[str, Listing] = {}
+    """The site's listing that each of its intakes was matched to."""
+
+
+class SourceFacts(NamedTuple):
+    """What only the whole of a source shows."""
+
+    census: Census
+    habits: Habits
+    units: Mapping[str, Units]
+    """By field."""
+    site_fields: Sequence[str]
+    unchecked: Collection[str]
+    """The open findings whose pages failed."""
+
+
+class CourseIndex:
+    """It is stored by column, and only the rows that are asked for become objects."""
+
+    def __init__(self, stored: Document) -> None:
+        self._ids, self._courses, self._details = stored["ids"], stored["courses"], stored["details"]
+        self._decisions = stored["decisions"]
+        self._places = {str(raw_id): place for place, raw_id in enumerate(self._ids)}
+        self.facts = SourceFacts(
+            Census(*stored["census"]),
+            Habits(frozenset(map(time.fromisoformat, stored["midnights"])), stored["sample"]),
+            {field: Units(*units) for field, units in stored["units"]},
+            stored["site_fields"],
+            set(stored["unchecked"]),
+        )
+
+    def document(self, record_id: str) -> IndexedDocument | None:
+        return self._document(self._places[record_id]) if record_id in self._places else None
+
+    def documents_of(self, courses: Collection[str]) -> list[IndexedDocument]:
+        return [self._document(place) for place, course in enumerate(self._courses) if course in courses]
+
+    def decisions_about(self, courses: Collection[str]) -> list[str]:
+        return [decision for course, decision in self._decisions if course in courses]
+
+    def _document(self, place: int) -> IndexedDocument:
+        digest, matches = orjson.loads(self._details[place])
+        listings = {intake: Listing.of(wordings) for intake, wordings in matches.items()}
+        return IndexedDocument(self._ids[place], self._courses[place], digest, listings)
+
+
+class CourseIndexes:
+    def __init__(self, database: Database[Document]) -> None:
+        self._collection, self._options = database.course_indexes, database.codec_options
+
+    def pack(
+        self, facts: SourceFacts, documents: Sequence[IndexedDocument], decisions: Iterable[tuple[str, str]]
+    ) -> bytes:
+        """`decisions` has a (course, decision id) for each course that a standing decision concerns."""
+        details = [
+            orjson.dumps([each.digest, {intake: site.wordings() for intake, site in each.matches.items()}])
+            for each in documents
+        ]
+        stored = {
+            "ids": [each.id for each in documents],
+            "courses": [each.course for each in documents],
+            "details": details,
+            "decisions": list(decisions),
+            "census": facts.census,
+            "midnights": [midnight.isoformat() for midnight in facts.habits.midnights],
+            "sample": facts.habits.sample,
+            "units": list(facts.units.items()),
+            "site_fields": facts.site_fields,
+            "unchecked": list(facts.unchecked),
+        }
+        return zlib.compress(bson.encode(stored, codec_options=self._options), level=1)
+
+    def save(self, source: str, packed: bytes) -> None:
+        index = packed if len(packed) <= LARGEST_INDEX else None
+        self._collection.replace_one({"_id": source}, {"index": index}, upsert=True)
+
+    def get(self, source: str) -> CourseIndex | None:
+        found = self._collection.find_one({"_id": source})
+        if not (found and found["index"]):
+            return None
+        return CourseIndex(bson.decode(zlib.decompress(found["index"]), self._options))
+
+    def keep_only(self, sources: Collection[str]) -> None:
+        for source in set(self._collection.distinct("_id")) - set(sources):
+            self._collection.delete_one({"_id": source})
