@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ Flags = NDArray[np.bool_]
 _PARTS = {name: default for name, default in Listing._field_defaults.items() if name != "values"}
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, eq=False)
 class Column:
     codes: Numbers
     """For each row, where its cell is in `distinct`. Equal cells have equal codes."""
@@ -25,9 +25,9 @@ class Column:
 
     @classmethod
     def of(cls, cells: Iterable[Hashable]) -> "Column":
-        # Where every cell is text, some releases of pandas compare them only as far as a NUL.
-        codes, distinct = pd.factorize(np.fromiter([*cells, None], dtype=object))
-        return cls(codes[:-1], distinct)
+        # Where every cell is text, some releases of pandas compare them only as far as a NUL. None prevents that.
+        codes, distinct = pd.factorize(np.fromiter(chain([None], cells), dtype=object))
+        return cls(codes[1:], distinct)
 
     @classmethod
     def filled(cls, cell: Hashable, size: int) -> "Column":
@@ -68,7 +68,7 @@ class Column:
         return dict(zip(own.distinct, np.split(np.argsort(own.codes, kind="stable"), ends), strict=False))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, eq=False)
 class ListingTable:
     """Some rows of a set of columns. Taking fewer rows copies no column."""
 

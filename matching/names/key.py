@@ -1,6 +1,5 @@
 """Name keys: a name's words, sorted wherever their order carries no meaning."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -34,63 +33,67 @@ def read_name(name: str, lexicon: Lexicon) -> NameKey:
 
 def key_of(words: Words, *, sort_subject: bool = True) -> NameKey:
     """Each award of a double degree keeps its own words; the awards may come in any order."""
-    roles = [role_of(word) for word in words]
-    if roles.count(WordRole.AWARD) < 2:
-        return _degree_key(words, sort_subject)
-    as_written, starts = words, [at for at, role in enumerate(roles) if role is WordRole.AWARD]
+    labels, subject = _labels_and_subject(words)
+    starts = [at for at, word in enumerate(words) if role_of(word) is WordRole.AWARD] if len(labels) > 1 else []
+    if len(starts) < 2:
+        return NameKey(_degree_key(labels, subject, sort_subject), subject, words)
+    as_written = words
     if starts[0] + len(starts) == len(words):  # "Economics BA/BSc" is "BA/BSc Economics"
         words, starts = words[starts[0] :] + words[: starts[0]], list(range(len(starts)))
     halves = (words[start:end] for start, end in zip([0, *starts], [*starts, len(words)], strict=True))
-    key = " / ".join(sorted(_degree_key(half, sort_subject).key for half in halves if half))
+    key = " / ".join(sorted(_degree_key(*_labels_and_subject(half), sort_subject) for half in halves if half))
     return NameKey(key, as_written, as_written)
 
 
-def _degree_key(words: Words, sort_subject: bool) -> NameKey:
+def _labels_and_subject(words: Words) -> tuple[list[str], Words]:
     labels, subject = [], []
     for word in words:
         if role_of(word) in LABELLING:
             labels.append(word)
         else:
             subject.append(word)
-    order = tuple(subject)
+    return labels, tuple(subject)
+
+
+def _degree_key(labels: list[str], subject: Words, sort_subject: bool) -> str:
     if labels and len(subject) > 1 and subject[0] in ("of", "en", "em", "de", "di"):  # "Diploma of", "Grado en"
-        del subject[0]
-    return NameKey(" ".join(sorted(labels) + _clauses(subject, sort_subject)), order, words)
+        subject = subject[1:]
+    return " ".join([*sorted(labels), *_clauses(subject, sort_subject)])
 
 
-def _clauses(subject: list[str], sort_subject: bool) -> list[str]:
+@lru_cache(maxsize=50_000)
+def _clauses(subject: Words, sort_subject: bool) -> Words:
     """The key of each clause, and the words such as "with" that stand between them."""
-    parts: list[str] = []
-    clause: list[str] = []
-    for word in _with_numbers_bound(subject):
-        if word not in RELATIONS:
-            clause.append(word)
-            continue
-        if clause:
-            parts.append(_clause_key(clause, sort_subject))
-        parts.append(word)
-        clause = []
-    return [*parts, _clause_key(clause, sort_subject)] if clause else parts
+    if WordRole.NUMBER in map(role_of, subject):
+        subject = _with_numbers_bound(subject)
+    parts, start = [], 0
+    for at, word in enumerate(subject):
+        if word in RELATIONS:
+            if at > start:
+                parts.append(_clause_key(subject[start:at], sort_subject))
+            parts.append(word)
+            start = at + 1
+    if start < len(subject):
+        parts.append(_clause_key(subject[start:], sort_subject))
+    return tuple(parts)
 
 
-def _with_numbers_bound(words: list[str]) -> list[str]:
+def _with_numbers_bound(words: Words) -> Words:
     """Tie each number to the word before it, where it could otherwise be read as another word's."""
     roles = [role_of(word) for word in words]
     numbers = roles.count(WordRole.NUMBER)
-    if not numbers:
-        return words
     bound: list[str] = []
     for word, role in zip(words, roles, strict=True):
         if bound and role is WordRole.NUMBER and (numbers > 1 or bound[-1] == "year"):
             bound[-1] += f"={word}"
         else:
             bound.append(word)
-    return bound
+    return tuple(bound)
 
 
-def _clause_key(words: Sequence[str], sort_subject: bool) -> str:
+def _clause_key(words: Words, sort_subject: bool) -> str:
     """The two sides of "and" may swap, but no word may cross from one to the other."""
     if CONJUNCTIONS.isdisjoint(words):
         return " ".join(sorted(words) if sort_subject else words)
-    runs = groupby(words, lambda word: word in CONJUNCTIONS)
+    runs = groupby(words, CONJUNCTIONS.__contains__)
     return ", ".join(sorted([" ".join(sorted(run) if sort_subject else run) for _, run in runs]))

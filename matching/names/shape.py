@@ -126,7 +126,10 @@ def _only_awards_move(names: Collection[str], lexicon: Lexicon) -> bool:
     for other in others:
         if (other.key, other.order) != (first.key, first.order):
             return False
-    return "".join(names).isascii() and "online" not in first.key and not MODE.search(" ".join(first.order))
+    if not "".join(names).isascii() or MODE.search(" ".join(first.order)):
+        return False
+    # "Online" is a label, and so no part of the order.
+    return "online" not in first.words or not any(_without_modes(name.words)[1] for name in (first, *others))
 
 
 def _without_modes(words: Words) -> tuple[Words, list[str]]:

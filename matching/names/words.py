@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import regex
@@ -82,7 +82,7 @@ class Lexicon:
         return words if self._lengths.keys().isdisjoint(words) else self._rephrase(words, text)
 
     def _split(self, text: str) -> Words:
-        return tuple([word for token in text.split() for word in self.token_words(token)])
+        return tuple(chain.from_iterable(map(self.token_words, text.split())))
 
     def _rephrase(self, words: Words, text: str) -> Words:
         """Replace phrases from left to right, the longest first."""
@@ -98,8 +98,8 @@ class Lexicon:
 
     def _phrase_at(self, words: Words, at: int) -> Words:
         for length in self._lengths.get(words[at], ()):
-            if words[at : at + length] in self._phrases:
-                return words[at : at + length]
+            if (phrase := words[at : at + length]) in self._phrases:
+                return phrase
         return ()
 
     def _runs_on(self, phrase: Words, rest: Words, text: str) -> bool:

@@ -1,6 +1,6 @@
 """What all of a source's names, matched or not, say about a difference between two of them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
 
 from matching.engine.rows import Rows
@@ -15,41 +15,39 @@ class SideNames:
     """One side's courses, each as its sorted words."""
 
     def __init__(self, rows: Rows, *, on_site: bool) -> None:
-        self._rows, self._on_site = rows, on_site
+        self._rows, self._on_site, self._lexicon = rows, on_site, rows.reader.lexicon
         self._counts: dict[Words, int] = {}
-
-    def count_with(self, words: Words) -> int:
-        """How many courses have all of these words, joining words aside."""
-        if words not in self._counts:
-            telling = tuple(word for word in words if role_of(word) not in (WordRole.CONJUNCTION, WordRole.RELATION))
-            self._counts[words] = len(self._courses_with(telling))
-        return self._counts[words]
-
-    def has_pair(self, one: Words, other: Words) -> bool:
-        """Whether some course has the first words, and is another course with the second in their place."""
-        if not all(word in self._holders for word in other):
-            return False
-        swapped = (Counter(course + other) - Counter(one) for course in self._courses_with(one))
-        return any(tuple(sorted(words.elements())) in self._courses for words in swapped)
-
-    def _courses_with(self, words: Words) -> set[Words]:
-        holders = sorted((self._holders.get(word, set()) for word in words), key=len)
-        return set.intersection(*holders) if holders else set()
 
     @cached_property
     def names(self) -> Collection[str]:
         return self._rows.courses_by_name(on_site=self._on_site).keys()
 
-    @cached_property
-    def _courses(self) -> set[Words]:
-        return {_sorted_words(read_name(name, self._rows.reader.lexicon).words) for name in self.names}
+    def count_with(self, words: Words) -> int:
+        """How many courses have all of these words, joining words aside."""
+        if words not in self._counts:
+            telling = tuple(word for word in words if role_of(word) not in (WordRole.CONJUNCTION, WordRole.RELATION))
+            self._counts[words] = len(self._courses_with(telling)) if telling else 0
+        return self._counts[words]
+
+    def has_pair(self, one: Words, other: Words) -> bool:
+        """Whether some course has the first words, and is another course with the second in their place."""
+        if not (one and all(word in self._holders for word in other)):
+            return False
+        swapped = (_swapped(course, one, other) for course in self._courses_with(one))
+        return any(words in self._courses_with(words) for words in swapped)
+
+    def _courses_with(self, words: Words) -> set[Words]:
+        holders = sorted((self._holders.get(word, set()) for word in words), key=len)
+        names = set.intersection(*holders) if holders else self.names
+        return {_sorted_words(read_name(name, self._lexicon).words) for name in names}
 
     @cached_property
-    def _holders(self) -> dict[str, set[Words]]:
+    def _holders(self) -> dict[str, set[str]]:
+        """For each word, the names that have it."""
         holders = defaultdict(set)
-        for course in self._courses:
-            for word in course:
-                holders[word].add(course)
+        for name in self.names:
+            for word in read_name(name, self._lexicon).words:
+                holders[word].add(name)
         return dict(holders)
 
 
@@ -98,3 +96,11 @@ class SourceNames:
 
 def _sorted_words(words: Words) -> Words:
     return tuple(sorted([word for word in words if word not in RELATIONS]))
+
+
+def _swapped(course: Words, old: Words, new: Words) -> Words:
+    words = [*course, *new]
+    for word in old:
+        if word in words:
+            words.remove(word)
+    return tuple(sorted(words))

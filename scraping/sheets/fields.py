@@ -81,7 +81,8 @@ def _values(body: Body, columns: Columns, field: Field, options: SheetOptions) -
 
 def _without_markup(cells: list[str]) -> list[str]:
     """A content system's export keeps its tags and entities."""
-    plain = {text: plain_text(text) or text for text in set(cells) if _MARKUP.search(text)}
+    marked = {text for text in cells if "<" in text or "&" in text}
+    plain = {text: plain_text(text) or text for text in marked if _MARKUP.search(text)}
     return [plain.get(text, text) for text in cells] if plain else cells
 
 

@@ -91,15 +91,16 @@ def _read_delimited(text: str, options: SheetOptions) -> Grid:
         check_shape(lines, text.count(separator) // lines)
     # With an empty line after the last, any quote that is left open makes a row of several lines.
     reader = _csv_reader(chain(_lines(text), ["\n"]), separator)
-    rows = list(islice(reader, MAX_ROWS + 2))
-    if reader.line_num > len(rows):
+    columns, lengths = columns_of(reader)
+    if reader.line_num > len(lengths):
         _check_quotes(text, separator)
-    if not rows[-1]:
-        rows.pop()
-    columns = columns_of(rows)
+    if not lengths[-1]:
+        lengths.pop()
+        for cells in columns:
+            cells.pop()
     if _MAY_BE_GUARDED.search(text) or '="' in text:
         columns = [[_GUARDED.sub(r"\1\2", cell) if cell[:1] in "'=" else cell for cell in each] for each in columns]
-    return Grid(columns, separator=separator, row_lengths=list(map(len, rows)))
+    return Grid(columns, separator=separator, row_lengths=lengths)
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -177,7 +178,7 @@ def _all_are(values: list[Any], kind: type) -> bool:
 
 def _grid(records: list[Any], name: str = "") -> Grid:
     if records and _all_are(records, list):
-        return Grid(columns_of([list(map(_text, row)) for row in records]), name)
+        return Grid(columns_of([list(map(_text, row)) for row in records])[0], name)
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict):
             raise BadInput(f'Record {number} is not a JSON object, such as {{"name": "MSc Finance"}}.')

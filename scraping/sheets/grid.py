@@ -1,15 +1,16 @@
 """One sheet's cells as text, whatever the file's format."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from string import ascii_uppercase
 
 from scraping.sheets.files import check_shape
 
 TOP_ROWS = 100
 """How far down a header is looked for."""
+_ROWS_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,21 @@ class Grid:
         return f"{self.name}, {place}" if self.name else place
 
 
-def columns_of(rows: Sequence[Sequence[str]]) -> list[list[str]]:
-    check_shape(len(rows), max(map(len, rows), default=0))
-    return [list(column) for column in zip_longest(*rows, fillvalue="")]
+def columns_of(rows: Iterable[Sequence[str]]) -> tuple[list[list[str]], list[int]]:
+    """The columns, and each row's length. Most cells repeat, so those of a few rows at a time share their copies."""
+    columns: list[list[str]] = []
+    lengths: list[int] = []
+    remaining = iter(rows)
+    while some := list(islice(remaining, _ROWS_AT_ONCE)):
+        above = len(lengths)
+        lengths += map(len, some)
+        width = max(len(columns), *lengths[above:])
+        check_shape(len(lengths), width)
+        columns += ([""] * above for _ in range(width - len(columns)))
+        for column, cells in zip_longest(columns, zip_longest(*some, fillvalue=""), fillvalue=[""] * len(some)):
+            copies: dict[str, str] = {}
+            column += map(copies.setdefault, cells, cells)
+    return columns, lengths
 
 
 def column_letter(index: int) -> str:

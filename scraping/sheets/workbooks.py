@@ -60,7 +60,7 @@ def _grid(book: CalamineWorkbook, about: SheetMetadata, *, is_xlsx: bool) -> Gri
         return Grid([], about.name)
     sheet = book.get_sheet_by_name(about.name, load_merged_cells=True, load_hyperlinks=is_xlsx)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    columns = columns_of([[cell if type(cell) is str else _text(cell) for cell in row] for row in rows])
+    columns, _ = columns_of([[cell if type(cell) is str else _text(cell) for cell in row] for row in rows])
     # A cell merged down several rows belongs to each of them. One merged across is a title.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:
         if left < len(columns) and top < len(rows):

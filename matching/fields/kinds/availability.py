@@ -31,6 +31,7 @@ _SAYS_OPEN = re.compile(
     r"(?! ?(?:on|in|from|soon|days?|evenings?|:|\d\d?\b|[a-z]+ \d))"
 )
 _FOR_ENTRY = re.compile(r"\b(?:for|in|the|this|next|year|academic|entry|intakes?|starts?|and|new|applicants)\b|[\W\d]")
+_SETS_A_PART_OFF = re.compile(r"[-–—|:,*(\[]")
 _TITLE_PART = re.compile(r"[(\[]([^()\[\]]*)[)\]]|(?:\s[-–—|]\s|[:,*]\s?)((?:(?!\s[-–—|]\s)[^()\[\]:,|*]){1,80})\**$")
 _CLAUSE_END = re.compile(r"[;|\n]|\.\s(?=[A-Z])|(?<=\))[,\s]+|(?<=[\da-z]{4}),\s(?!\d{4})")
 
@@ -68,9 +69,10 @@ class Notice(NamedTuple):
         return OPEN if self.is_open else CLOSED
 
 
-@lru_cache(maxsize=2_000)
 def split_title(title: str) -> tuple[str, Notice | None]:
     """The course's name, and its notice. Only a part that is set off counts, so "Closed Loop Control" has none."""
+    if not _SETS_A_PART_OFF.search(title):
+        return title, None
     for part in _TITLE_PART.finditer(title):
         if notice := _as_notice((part[1] or part[2] or "").strip()):
             name = " ".join(f"{title[: part.start()]} {title[part.end() :]}".split()).strip(" -–—|:,*")

@@ -152,6 +152,8 @@ def _intake_of(offering: Offering) -> Intake:
 def _applying(fee: Fee, offering: Offering) -> list[Amount]:
     """The amounts for the offering's study mode and year."""
     amounts = list(fee.amounts)
+    if len(amounts) == 1 and not (amounts[0].option or amounts[0].year):
+        return amounts
     if load := load_of(offering.study_mode):
         other_load = PART_TIME if load == FULL_TIME else FULL_TIME
         own = [amount for amount in amounts if amount.option == load]
