@@ -1,9 +1,10 @@
-"""Writes listings as a file that reads back as the same listings, and changes as JSON lines."""
+"""Exports the catalogue as a file that reads back as the same listings, and its changes as lines of JSON."""
 
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 
 import orjson
 from bson import Binary
@@ -13,12 +14,32 @@ from matching.errors import BadInput
 from matching.fields.field import Field
 from matching.fields.registry import Fields
 from matching.model.listing import Listing
+from matching.rules import Rules
+from storage.catalogue.bulk import Stored, stored_listings
+from storage.catalogue.collection import Catalogue
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 
 _FIRST_FIELDS = ("url", "campus", "study_mode", "duration", "fee")
 """Programs may read these columns by their places, so declaring a field does not move them."""
 _FORMULA = re.compile(r"'*\s*[-=+@]")
+
+
+def exported_listings(
+    catalogue: Catalogue, rules: Callable[[str], Rules], source: str
+) -> tuple[list[Listing], list[str]]:
+    """The catalogue, and a line for each document that could not be read."""
+    stored, unreadable = stored_listings(catalogue, rules)
+    wanted = [one for one in stored if source.casefold() in ("", one.listing.source.casefold())]
+    if source and not wanted:
+        raise BadInput(f"The catalogue has no listing of a source called “{source}”.")
+    clashing = _clashing_ids(wanted)
+    return [
+        one.listing._replace(id=one.sheet_id)
+        if one.sheet_id and (one.listing.source, one.sheet_id) not in clashing
+        else one.listing
+        for one in wanted
+    ], unreadable
 
 
 def export_listings(listings: Sequence[Listing], suffix: str, fields: Fields) -> bytes:
@@ -39,6 +60,14 @@ def export_listings(listings: Sequence[Listing], suffix: str, fields: Fields) ->
 def json_line(values: Mapping[str, object]) -> bytes:
     """MongoDB's own types, such as an ObjectId or a decimal, become text."""
     return orjson.dumps(values, default=_as_text, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z)
+
+
+def _clashing_ids(stored: Sequence[Stored]) -> set[tuple[str, str]]:
+    """Within a source of one sheet, only the intakes of one course may share an id. These came from several sheets."""
+    named = {(one.listing.source, one.sheet_id, one.listing.name) for one in stored}
+    names = Counter((source, sheet_id) for source, sheet_id, _ in named)
+    intakes = Counter((one.listing.source, one.sheet_id, one.listing.intake) for one in stored)
+    return {key[:2] for counts in (names, intakes) for key, count in counts.items() if count > 1}
 
 
 def _as_text(value: object) -> str:

@@ -60,9 +60,7 @@ def open_demo(settings: Settings) -> Iterator[tuple[Settings, Context, str]]:
         with open_context(settings, throwaway_database(settings.uri, Path(folder))) as context:
             save_source(context, read_one_source(university.SOURCE.format(url=address), context.fields), VISITOR.id)
             sheet = read_listings(university.catalogue_sheet(year), SheetOptions(fields=context.fields))
-            import_sheet(
-                context, sheet, university.NAME, update=False, by=VISITOR.id, on_progress=lambda done, total: None
-            )
+            import_sheet(context, sheet, university.NAME, VISITOR)
             yield settings, context, address
 
 

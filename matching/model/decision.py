@@ -112,7 +112,10 @@ class Skip(NamedTuple):
 
 @dataclass(frozen=True)
 class Batch:
-    """One source's choices from one click or workbook, recorded before anything else is written."""
+    """One source's share of a click, a workbook or an import, recorded before anything else is written.
+
+    An import answers no question. So its batches, and those of its Undo, have writes in place of choices.
+    """
 
     id: str
     source: str
@@ -125,6 +128,23 @@ class Batch:
     pending: int = 0
     skipped: tuple[Skip, ...] = ()
     failed: tuple[str, ...] = ()
-    """Planned decisions whose writes could not be made."""
+    """The ids of the planned decisions, or of an import's documents, whose writes could not be made."""
     run: str = ""
     """The run in which a standing approval made it."""
+    writes: tuple[Write, ...] = ()
+    """Each is to a document of its own, stands or falls alone, and counts as one in `decided`."""
+    undoes: str = ""
+    """The reference of the import that it reverses."""
+
+    @property
+    def reference(self) -> str:
+        """What Undo takes. The batches of one click or import share it, and are numbered after a dot."""
+        return self.id.partition(".")[0]
+
+    @property
+    def is_import(self) -> bool:
+        return not self.choices
+
+    def writes_made(self) -> list[Write]:
+        failed = set(self.failed)
+        return [write for write in self.writes if str(write.id) not in failed]

@@ -1,7 +1,7 @@
-"""The whole catalogue at once: for import, export and the doctor."""
+"""Many listings at once: reading them with their documents, and the writes that an import makes of a sheet's rows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -24,9 +24,7 @@ class Stored(NamedTuple):
     """The id that it had in the sheet it was imported from."""
 
 
-def stored_listings(
-    catalogue: Catalogue, rules: Callable[[str], Rules], *, with_undone: bool = False
-) -> tuple[list[Stored], list[str]]:
+def stored_listings(catalogue: Catalogue, rules: Callable[[str], Rules]) -> tuple[list[Stored], list[str]]:
     """Every listing, and a line for each document that cannot be read."""
     stored, unreadable = [], []
     documents, by_source = list(catalogue.documents()), defaultdict(list)
@@ -34,17 +32,23 @@ def stored_listings(
         by_source[source].append(document)
     readers = cache(lambda source: DocumentReader(catalogue.mapping, rules(source), by_source[source]))
     for source, document in documents:
-        if catalogue.is_undone(document) and not with_undone:
-            continue
-        own = document if catalogue.is_default else {}
         try:
-            for listing in readers(source).listings(document, source):
-                # Wording that names no intake, such as "Any time", is not compared but is not lost either.
-                listing = listing if listing.intake else listing._replace(intake=text_of(own.get("intake_term")))
-                stored.append(Stored(listing, document, text_of(own.get("id"))))
+            if not catalogue.is_undone(document):
+                stored += stored_in(catalogue, readers(source), document, source)
         except Unreadable as cause:
             unreadable.append(f"{document['_id']}: {cause}")
     return stored, unreadable
+
+
+def stored_in(catalogue: Catalogue, reader: DocumentReader, document: Document, source: str) -> list[Stored]:
+    """One for each of the document's intakes. Raises Unreadable."""
+    own = document if catalogue.is_default else {}
+    # Wording that names no intake, such as "Any time", is not compared but is not lost either.
+    listings = (
+        listing if listing.intake else listing._replace(intake=text_of(own.get("intake_term")))
+        for listing in reader.listings(document, source)
+    )
+    return [Stored(listing, document, text_of(own.get("id"))) for listing in listings]
 
 
 def adding(catalogue: Catalogue, listing: Listing) -> Write:
@@ -75,6 +79,12 @@ def taking_back(write: Write) -> Write:
         return write.inverse()
     added = {path: value for path, value in write.after if path != "_id"}
     return Write(write.id, tuple(added.items()), tuple((added | {"active": False, IMPORT_UNDONE: True}).items()))
+
+
+def names_of(catalogue: Catalogue, writes: Sequence[Write]) -> list[str]:
+    """What to call the document of each of an import's writes, cut short for a message."""
+    stored = catalogue.writer().read_back(write.id for write in writes if not write.inserts)
+    return [str(stored.get(str(write.id), dict(write.after)).get("name", write.id))[:200] for write in writes]
 
 
 def intake_fields(intake: str) -> Document:

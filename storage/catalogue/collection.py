@@ -122,6 +122,10 @@ class Catalogue:
             value = str(value_at(document, self._fields.source, ""))
             yield names.get(value, value), document
 
+    def source_names(self) -> set[str]:
+        """Those in the default catalogue."""
+        return set(map(str, self._collection.distinct(self._fields.source)))
+
     def is_undone(self, document: Document) -> bool:
         """Such a document is kept for whatever refers to it, and is otherwise as if it had never been imported."""
         return self.is_default and IMPORT_UNDONE in document and document.get("active") is False

@@ -11,7 +11,7 @@ from itertools import count, zip_longest
 from typing import Any
 
 from bson import Int64
-from pymongo import DeleteOne, UpdateOne
+from pymongo import DeleteOne, InsertOne, UpdateOne
 from pymongo.collection import Collection
 from pymongo.errors import BulkWriteError, OperationFailure
 
@@ -104,18 +104,18 @@ class Writer:
     def carry_out(self, plans: Mapping[str, Sequence[Write]]) -> dict[str, str]:
         """Make each plan's writes, all or none. Returns why, for each plan that was not made.
 
-        What counts is what the documents hold afterwards, since a reply says nothing of an attempt before a crash.
+        A write that did not apply may have been made before a crash, so there what counts is what its document holds.
         """
         chains, allowed = defaultdict(list), self._mapping.allow_writes
         for writes in plans.values():
             for write in writes:
                 chains[str(write.id)].append(write)
-        refusals = self._in_words(self._send_until_unique(chains)) if allowed else dict.fromkeys(chains, READ_ONLY)
-        stored = self.read_back(chain[0].id for chain in chains.values())
+        doubted = self._in_words(self._send_until_unique(chains)) if allowed else dict.fromkeys(chains, READ_ONLY)
+        stored = self.read_back(chains[record][0].id for record in doubted)
         spoilt = {
-            record: refusals.get(record, EDITED)
-            for record, chain in chains.items()
-            if record not in stored or not self._holds(stored[record], chain)
+            record: reason
+            for record, reason in doubted.items()
+            if record not in stored or not self._holds(stored[record], chains[record])
         }
         failed: dict[str, str] = {}
         # A plan's other documents are put back too, and that fails any plan that shares one of them.
@@ -123,23 +123,9 @@ class Writer:
             failed |= found
             spoilt |= {str(write.id): cause for name, cause in found.items() for write in plans[name]}
         if allowed:
-            taken_back = (record for record in spoilt if record in stored)
+            taken_back = (record for record in spoilt if record in stored or record not in doubted)
             self._send({record: [write.inverse() for write in reversed(chains[record])] for record in taken_back})
         return failed
-
-    def make_each(self, writes: Sequence[Write]) -> list[Write]:
-        """Make writes that do not depend on each other, one to a document. Returns those that were made."""
-        added = [dict(write.after) for write in writes if write.inserts]
-        updates = [self._operation(write) for write in writes if not write.inserts]
-        if added:
-            self._collection.insert_many(added)
-        if updates and self._collection.bulk_write(updates).matched_count < len(updates):
-            return self.those_made(writes)
-        return list(writes)
-
-    def those_made(self, writes: Sequence[Write]) -> list[Write]:
-        stored = self.read_back(write.id for write in writes)
-        return [write for write in writes if str(write.id) in stored and self._holds(stored[str(write.id)], [write])]
 
     def read_back(self, ids: Iterable[Any]) -> dict[str, Document]:
         return {str(document["_id"]): document for query in with_ids(ids) for document in self._collection.find(query)}
@@ -153,25 +139,36 @@ class Writer:
         return faults
 
     def _send(self, chains: Chains) -> dict[str, Fault]:
-        """Send every document's first write, then every second one. Returns what MongoDB refused, by document."""
+        """Send every document's first write, then every second one.
+
+        Returns each document whose writes may not have applied, with what MongoDB said against them, if anything.
+        """
         faults: dict[str, Fault] = {}
         for writes in (chunk for turn in zip_longest(*chains.values()) for chunk in chunks(filter(None, turn))):
             operations = [self._operation(write) for write in writes]
             try:
-                self._collection.bulk_write(operations, ordered=False)
+                reply = self._collection.bulk_write(operations, ordered=False)
+                if reply.inserted_count + reply.matched_count + reply.deleted_count == len(writes):
+                    continue
             except OperationFailure as error:
                 if is_outage(error):
                     raise  # The writes may yet be kept or lost, so the batch is left to be rolled forward.
                 if isinstance(error, BulkWriteError):
                     faults |= {str(writes[fault["index"]].id): fault for fault in error.details["writeErrors"]}
                 else:
-                    faults |= {str(write.id): error.details or {} for write in writes}
+                    faults |= {str(write.id): error.details or {"errmsg": str(error)} for write in writes}
+            # A reply only counts the writes that applied, and does not say which they were.
+            for write in writes:
+                faults.setdefault(str(write.id), {})
         return faults
 
     def _in_words(self, faults: Mapping[str, Fault]) -> dict[str, str]:
         has_duplicates = any(fault.get("code") == DUPLICATE_KEY for fault in faults.values())
         advice = clashes(self._mapping, self._collection.list_indexes()) if has_duplicates else {}
-        return {record: why_write_refused(fault, self._collection, advice) for record, fault in faults.items()}
+        return {
+            record: why_write_refused(fault, self._collection, advice) if fault else EDITED
+            for record, fault in faults.items()
+        }
 
     def _holds(self, document: Document, chain: Iterable[Write]) -> bool:
         expected: Document = {}
@@ -185,14 +182,13 @@ class Writer:
         # NaN is not equal to itself.
         return all(found == wanted or repr(found) == repr(wanted) for found, wanted in pairs)
 
-    def _operation(self, write: Write) -> UpdateOne | DeleteOne:
+    def _operation(self, write: Write) -> InsertOne[Document] | UpdateOne | DeleteOne:
         before, after = dict(write.before), dict(write.after)
         if write.inserts and not after:
             # The only removal there is: a document added a moment ago, by a decision whose other writes failed.
             return DeleteOne({"_id": write.id})
         if write.inserts:
-            document = without(self._computed.completed(after), ["_id"])
-            return UpdateOne({"_id": write.id}, {"$setOnInsert": document}, upsert=True)
+            return InsertOne(self._computed.completed(after) | {"_id": write.id})
         unchanged = {path: {"$eq": before[path]} if path in before else {"$exists": False} for path in before | after}
         update = {"$set": self._stamped(before, after), "$unset": {path: "" for path in before if path not in after}}
         return UpdateOne(

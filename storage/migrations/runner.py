@@ -23,7 +23,7 @@ def migrate(database: Handle, catalogue: Catalogue, rules_in: Callable[[str], Ru
     # By the format that each one leads to. Each must be safe to run again after stopping at any point.
     migrations: dict[int, Callable[[], None]] = {
         2: partial(to_format_2, database, catalogue, rules_in),
-        3: partial(to_format_3, database),
+        3: partial(to_format_3, database, catalogue),
     }
     if not _formats_to_reach(database):
         return

@@ -3,12 +3,14 @@
 No decision is ever expired.
 """
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
+import bson
 from pymongo import IndexModel
 
 from matching.model.decision import Batch, BatchState, Decision, DecisionState, Write
@@ -24,6 +26,9 @@ UNFINISHED = {"state": {"$in": [state.value for state in BatchState if state is 
 # MongoDB keeps times to the millisecond.
 TICK = timedelta(milliseconds=1)
 PAGE = 100
+WRITES_PER_BATCH = 2_000
+# Half of what MongoDB allows a document, which must also hold a reason for skipping each.
+BYTES_OF_WRITES = 8_000_000
 
 Computed = tuple[tuple[str, str, Any], ...]
 """(document id, path, value) for what the mapping computed in each new document."""
@@ -54,7 +59,7 @@ class Decisions(Table[Decision]):
 
     def of_click(self, reference: str) -> list[Decision]:
         """The decisions of a batch, or of all the parts, `reference.N`, that one click was split into."""
-        found = self._find({"batch": {"$gte": reference, "$lt": f"{reference}/"}})
+        found = self._find({"batch": _parts_of(reference)})
         return sorted(found, key=lambda decision: (decision.batch, decision.position))
 
     def drop_planned(self, ids: Sequence[str]) -> None:
@@ -147,9 +152,11 @@ class Decisions(Table[Decision]):
 
 
 class Batches(Table[Batch]):
+    """A batch's own writes are packed into one value, so that recording them costs far less than making them."""
+
     name = "batches"
     record = Batch
-    indexes = (IndexModel([("state", 1), ("source", 1)]), IndexModel("at"), IndexModel("run"))
+    indexes = (IndexModel([("state", 1), ("source", 1)]), IndexModel("at"), IndexModel("run"), IndexModel("undoes"))
 
     def unfinished(self, source: str) -> list[Batch]:
         return self._find({"source": source, **UNFINISHED}, [("at", 1), ("_id", 1)])
@@ -157,9 +164,24 @@ class Batches(Table[Batch]):
     def sources_with_unfinished(self) -> list[str]:
         return list(self._collection.distinct("source", UNFINISHED))
 
-    def latest(self, source: str, limit: int) -> list[Batch]:
-        query: Document = {"state": BatchState.DONE.value, "decided": {"$gt": 0}}
-        return self._find(query | ({"source": source} if source else {}), LATEST_FIRST, limit)
+    def latest_references(self, source: str, limit: int) -> list[str]:
+        """Those of the latest clicks and imports that decided something."""
+        query: Document = {"decided": {"$gt": 0}} | ({"source": source} if source else {})
+        references: dict[str, None] = {}
+        with self._collection.find(query, {"_id": 1}, sort=[("at", -1)], batch_size=PAGE) as found:
+            for batch in found:
+                references[batch["_id"].partition(".")[0]] = None
+                if len(references) == limit:
+                    break
+        return list(references)
+
+    def of_click(self, reference: str) -> list[Batch]:
+        """All the batches of one click or import, without their writes."""
+        return self._outlines({"_id": _parts_of(reference)})
+
+    def undoing(self, reference: str) -> list[Batch]:
+        """Those that reverse some of an import, without their writes."""
+        return self._outlines({"undoes": reference})
 
     def of_runs(self, run_ids: Sequence[str]) -> list[Batch]:
         """Those in which standing approvals decided something."""
@@ -172,6 +194,21 @@ class Batches(Table[Batch]):
     def expire_fruitless(self, before: datetime) -> None:
         self._collection.delete_many({"state": BatchState.DONE.value, "decided": 0, "at": {"$lt": before}})
 
+    def _outlines(self, query: Document) -> list[Batch]:
+        return sorted(map(self._load, self._collection.find(query, {"writes": 0})), key=lambda batch: batch.id)
+
+    def _dump(self, record: Batch) -> Document:
+        document = super()._dump(replace(record, writes=()))
+        return document | {"writes": _packed(record.writes) if record.writes else None}
+
+    def _load(self, document: Document) -> Batch:
+        batch = super()._load(document | {"writes": ()})
+        if not document.get("writes"):
+            return batch
+        rows = bson.decode(zlib.decompress(document["writes"]), self._collection.codec_options)["writes"]
+        writes = (Write(record, (*old.items(),), (*new.items(),), inserts) for record, old, new, inserts in rows)
+        return replace(batch, writes=tuple(writes))
+
 
 @dataclass(frozen=True)
 class LogEntry:
@@ -179,7 +216,6 @@ class LogEntry:
     batch: str
     at: datetime
     """Later than that of every entry before it, whatever the machines' clocks say."""
-    is_import: bool = False
     computed: Computed = ()
 
 
@@ -194,10 +230,12 @@ class WriteLog(Table[LogEntry]):
     record = LogEntry
     indexes = (IndexModel("batch", unique=True), IndexModel("at"))
 
-    def append(self, batch: str, at: datetime, *, is_import: bool = False, computed: Computed = ()) -> None:
+    def append(self, batch: str, at: datetime, *, computed: Computed = ()) -> None:
         """Repeating it adds nothing."""
         while not self.holds(batch):
-            if self.add(LogEntry(*_after(self.last(), batch, at), is_import, computed)):
+            last = self.last()
+            number, moment = (last.id + 1, max(at, last.at + TICK)) if last else (1, at)
+            if self.add(LogEntry(number, batch, moment, computed)):
                 return
 
     def holds(self, batch: str) -> bool:
@@ -216,5 +254,21 @@ class WriteLog(Table[LogEntry]):
             number = page[-1].id + 1
 
 
-def _after(last: LogEntry | None, batch: str, at: datetime) -> tuple[int, str, datetime]:
-    return (last.id + 1, batch, max(at, last.at + TICK)) if last else (1, batch, at)
+def in_batches(writes: Sequence[Write]) -> Iterator[list[Write]]:
+    """The writes, in parts that one batch can hold."""
+    for part in chunks(writes, WRITES_PER_BATCH):
+        if len(part) > 1 and len(_packed(part)) > BYTES_OF_WRITES:
+            yield from in_batches(part[: len(part) // 2])
+            yield from in_batches(part[len(part) // 2 :])
+        else:
+            yield part
+
+
+def _packed(writes: Sequence[Write]) -> bytes:
+    rows = [(write.id, dict(write.before), dict(write.after), write.inserts) for write in writes]
+    return zlib.compress(bson.encode({"writes": rows}), level=1)
+
+
+def _parts_of(reference: str) -> Document:
+    """A condition on a batch's id: it is the reference, or the reference and a number after a dot."""
+    return {"$gte": reference, "$lt": f"{reference}/"}

@@ -13,7 +13,6 @@ from storage.records.decisions import Batches, Decisions, WriteLog
 from storage.records.evidence import Observations, PageChecks
 from storage.records.files import Files, Pages
 from storage.records.findings import Findings, Rosters
-from storage.records.imports import ImportParts, Imports
 from storage.records.leases import Leases
 from storage.records.outbox import Outbox
 from storage.records.runs import Runs
@@ -21,7 +20,7 @@ from storage.records.sources import Sources
 
 OWN_COLLECTIONS = (
     "sources", "runs", "findings", "rosters", "batches", "decisions", "outbox",
-    "files.files", "files.chunks", "pages", "leases", "imports", "import_parts", "write_log",
+    "files.files", "files.chunks", "pages", "leases", "write_log",
     "observations", "page_checks", "standing_approvals", "course_indexes",
 )  # fmt: skip
 
@@ -36,8 +35,6 @@ class Store:
         self.rosters = Rosters(database)
         self.batches = Batches(database)
         self.decisions = Decisions(database)
-        self.imports = Imports(database)
-        self.import_parts = ImportParts(database)
         self.write_log = WriteLog(database)
         self.approvals = Approvals(database)
         self.outbox = Outbox(database)
@@ -53,8 +50,7 @@ class Store:
             self._claim()
         for table in (self.sources, self.runs, self.findings, self.batches, self.decisions, self.outbox):
             table.update_indexes()
-        for writes in (self.imports, self.import_parts, self.write_log):
-            writes.update_indexes()
+        self.write_log.update_indexes()
         self.observations.update_indexes()
         self.page_checks.update_indexes()
 

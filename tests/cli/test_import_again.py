@@ -4,26 +4,22 @@ import random
 
 import pytest
 
-from bot.workflow.catalogue.import_records import undo_import
-from bot.workflow.catalogue.importing import import_sheet
-from bot.workflow.reports.weekly_figures import build_digest
-from matching.errors import IntakeError
-from scraping.sheets.options import SheetOptions
-from scraping.sheets.reader import read_listings
-from storage.records import imports
 from tests.support.catalogues import documents, run_with
-from tests.support.mortal import assert_killed, start_mortal
+from tests.support.faults import limit
 from tests.support.team import SEPTEMBER, SOURCE, course_names
 
 
-def load(team, *lines, update=True, source=SOURCE):
-    text = "\n".join(lines).replace("SEP", SEPTEMBER)
-    sheet = read_listings(text.encode(), SheetOptions(fields=team.context.fields))
-    return import_sheet(team.context, sheet, source, update=update, by="setup", on_progress=lambda done, total: None)
+def load(team, *lines, options=("--update",), source=SOURCE):
+    team.write("sheet.csv", "\n".join(lines).replace("SEP", SEPTEMBER))
+    return team.intake("import", "sheet.csv", "--source", source, *options)
 
 
-def undo(team, plan):
-    return undo_import(team.context, plan.reference, "setup", lambda done, total: None)
+def reference(told):
+    return told.err.partition("intake undo ")[2].strip()
+
+
+def undo(team, told, status=0):
+    return team.intake("undo", reference(told), status=status)
 
 
 def held(team, *fields):
@@ -32,8 +28,7 @@ def held(team, *fields):
 
 @pytest.mark.parametrize("nothing", ["TBC", "", "n/a", "See website", "To be confirmed", "-"])
 def test_a_value_that_says_nothing_overwrites_nothing(team, nothing):
-    (team.folder / "fields.yml").write_text("deadline: {kind: date}\nlevel: {kind: text}\nielts: {kind: number}")
-    team.context = team.new_context(INTAKE_FIELDS=str(team.folder / "fields.yml"))
+    team.declare_fields("deadline: {kind: date}\nlevel: {kind: text}\nielts: {kind: number}")
     header = "name,intake,code,campus,study_mode,duration,fee,url,deadline,level,ielts"
     load(team, header, "MSc Law,SEP,L1,Leeds,Full-time,1 year,£18000,https://northfield.example/law,2031-06-30,PG,6")
     [before] = documents(team)
@@ -43,7 +38,6 @@ def test_a_value_that_says_nothing_overwrites_nothing(team, nothing):
     assert documents(team) == [before | {"ielts": "7"}]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("header", "first", "corrected", "expected"),
     [
@@ -62,12 +56,12 @@ def test_a_correction_changes_its_document_and_adds_none(team, header, first, co
     if other:
         load(team, header, other)
 
-    assert len(load(team, header, corrected, other, update=False).differing) == 1
+    assert "1 are stored with other values" in load(team, header, corrected, other, options=()).out
     assert documents(team)[:1] == before
     plan = load(team, header, corrected, other)
 
-    assert (plan.new, held(team, "name", "duration", "intake_month")[0]) == ([], (*expected, 9))
-    assert load(team, header, corrected, other).reference == ""
+    assert "Added 0" in plan.out and held(team, "name", "duration", "intake_month")[0] == (*expected, 9)
+    assert not reference(load(team, header, corrected, other))
     undo(team, plan)
     assert documents(team)[:1] == before
 
@@ -89,18 +83,58 @@ def test_another_listing_is_never_taken_for_a_correction(team, header, first, se
     load(team, header, *first)
     before = documents(team)
 
-    plan = load(team, header, *second)
+    load(team, header, *second)
 
-    assert plan.new and documents(team)[: len(before)] == before
+    assert len(documents(team)) > len(before) and documents(team)[: len(before)] == before
 
 
 def test_a_name_that_looks_the_same_is_no_correction(team):
     load(team, "id,name", "1,MA Café Culture")
 
-    assert load(team, "id,name", "1,MA\N{NO-BREAK SPACE}Cafe\N{COMBINING ACUTE ACCENT} Culture").same == 1
+    assert not reference(load(team, "id,name", "1,MA\N{NO-BREAK SPACE}Cafe\N{COMBINING ACUTE ACCENT} Culture"))
 
 
-@pytest.mark.slow
+def test_a_corrected_name_with_no_id_is_named_and_left_out_until_someone_says_what_it_is(team):
+    load(team, "name,intake,fee", "MSc Data Sceince,SEP,£9000", "MA Dance,SEP,£9000")
+    lines = ["name,intake,fee", "MSc Data Science,SEP,£9500", "MA Dance,SEP,£9000", "BA Welsh,SEP,£9000"]
+
+    for _ in range(2):
+        told = load(team, *lines).out
+        assert f"“MSc Data Science” {SEPTEMBER} may be “MSc Data Sceince”" in told and "--correct-similar" in told
+        assert held(team, "name") == [("MSc Data Sceince",), ("MA Dance",), ("BA Welsh",)]
+    before = team.active()
+
+    corrected = load(team, *lines, options=["--correct-similar"])
+    assert held(team, "name", "fee") == [("MSc Data Science", "£9500"), ("MA Dance", "£9000"), ("BA Welsh", "£9000")]
+    undo(team, corrected)
+    load(team, *lines, options=["--add-similar"])
+    assert team.active()[:3] == before and held(team, "name")[3:] == [("MSc Data Science",)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (["MSc Law,SEP,Leeds", "MSc Law,SEP,York"], ["MSc Law,SEP,"]),
+        (["MSc Law,SEP,"], ["MSc Law,SEP,Leeds", "MSc Law,SEP,York"]),
+        (["MSc Law,Sep 2031,", "MSc Law,Jan 2032,"], ["MSc Law,TBC,Leeds"]),
+    ],
+)
+def test_a_row_that_fits_in_several_ways_corrects_nothing(team, first, second):
+    load(team, "name,intake,campus", *first)
+    before = documents(team)
+
+    told = load(team, "name,intake,campus", *second, options=["--update", "--correct-similar"])
+
+    assert f"{len(second)} were left out" in told.out and documents(team) == before
+
+
+def test_rows_that_a_run_would_pass_over_are_added_once(team):
+    rows = ["???,SEP,yes", "MA Dance,SEP,no", "MSc Law,SEP - cancelled,yes", "BA Welsh,SEP,yes", "BA Welsh,SEP,yes"]
+    load(team, "name,intake,active", *rows)
+
+    assert "Added 0 listings. 5 were there" in load(team, "name,intake,active", *rows).out
+
+
 @pytest.mark.parametrize("ids", ["id,", ""])
 def test_repeating_an_import_after_confirmed_changes_adds_and_reverts_nothing(team, ids):
     rows = ["MSc Law,SEP,£18000", f"MA Dance,{SEPTEMBER.replace('September', 'October')},£9000", "MA Latin,SEP,£9000"]
@@ -121,7 +155,18 @@ def test_repeating_an_import_after_confirmed_changes_adds_and_reverts_nothing(te
     assert team.undo(receipts[0]).decided == 1
 
 
-@pytest.mark.slow
+def test_a_row_corrects_a_document_whose_intake_a_reviewer_has_moved(team):
+    october = SEPTEMBER.replace("September", "October")
+    load(team, "name,intake,fee", f"MA Dance,{october},£9000")
+    run_with(team, "MA Dance")
+    new, deleted = sorted(team.findings(), key=lambda finding: finding.kind == "deleted")
+    team.decide(deleted, "alias", new.id)
+
+    load(team, "name,intake,fee", f"MA Dance,{october},£9100")
+
+    assert held(team, "intake_month", "fee") == [(9, "£9100")]
+
+
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 def test_an_export_imports_though_sources_and_sheets_share_ids(team, suffix):
     load(team, "id,name,intake", "1,MSc Law,SEP")
@@ -138,7 +183,6 @@ def test_an_export_imports_though_sources_and_sheets_share_ids(team, suffix):
     assert (held(team, "source", "name"), held(team, "id")[:2]) == (before, [("1",), ("1",)])
 
 
-@pytest.mark.slow
 def test_an_import_is_listed_undone_and_made_again(team):
     load(team, "name,intake,fee", "MSc Law,SEP,£18000")
     before = documents(team)
@@ -155,8 +199,7 @@ def test_an_import_is_listed_undone_and_made_again(team):
     assert team.active() == before
     assert "undone already" in team.intake("undo", reference, status=2).err
     assert [(one["action"], one["state"]) for one in team.json("history")[:2]] == [("undo", None), ("import", "undone")]
-    week = build_digest(team.context, team.clock()).weeks[-1]
-    assert (week.decisions, week.reversals) == (0, 0)
+    assert team.decisions() == []
     run_with(team, {"name": "MSc Law", "fee": "£18000"}, "MA Dancing")
     assert not team.finding("MA Dancing").result.suggestions
     load(team, (team.folder / "wrong.csv").read_text())
@@ -168,13 +211,14 @@ def test_undo_leaves_what_was_decided_since_until_that_is_undone(team):
     run_with(team, {"name": "MSc Law", "fee": "£19,000"}, "MA Dance")
     receipt = team.decide("MSc Law", "confirm")
 
-    undone, skipped = undo(team, plan)
+    told = undo(team, plan).out
 
-    assert (undone, [skip.name for skip in skipped], held(team, "fee")) == (1, ["MSc Law"], [("£19,000",)])
+    assert "MSc Law" in told and "changed since the import" in told and "The import of 1 listing is undone" in told
+    assert (held(team, "fee"), team.json("history")[-1]["state"]) == ([("£19,000",)], "1 still stand")
+    assert "Nothing was changed" in undo(team, plan, status=1).out
     team.undo(receipt)
-    assert (undo(team, plan), team.active()) == ((1, []), [])
-    with pytest.raises(IntakeError, match="undone already"):
-        undo(team, plan)
+    assert "The import of 1 listing is undone" in undo(team, plan).out and team.active() == []
+    assert "undone already" in undo(team, plan, status=2).err
 
 
 def test_slack_lists_an_import_and_says_how_to_undo_it(team, bot):
@@ -182,26 +226,10 @@ def test_slack_lists_an_import_and_says_how_to_undo_it(team, bot):
 
     bot.first.command("/intake history")
 
-    bot.slack.wait_for(lambda: f"intake undo {plan.reference}" in bot.slack.transcript(), "the history")
+    bot.slack.wait_for(lambda: f"intake undo {reference(plan)}" in bot.slack.transcript(), "the history")
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("dies_after", "written"), [("import_parts", 0), ("listings", 2)])
-def test_an_import_that_was_killed_can_be_undone_as_far_as_it_got(team, dies_after, written):
-    (team.folder / "courses.csv").write_text("name\nMSc Law\nMA Dance\n")
-    assert_killed(start_mortal(team, dies_after, "import", "courses.csv", "--source", SOURCE))
-    team.database.leases.delete_many({})
-
-    listed = team.json("history")
-
-    assert (len(team.active()), [one["summary"] for one in listed]) == (written, ["2 listings"] if written else [])
-    for entry in listed:
-        team.intake("undo", entry["reference"])
-    assert team.active() == []
-
-
-def test_any_run_of_imports_is_undone_latest_first_and_repeats_change_nothing(team, monkeypatch):
-    monkeypatch.setattr(imports, "BYTES_PER_PART", 300)
+def test_any_run_of_imports_is_undone_latest_first_and_repeats_change_nothing(team):
     chance, names, undoable = random.Random(12), course_names(12), []
     for _ in range(8):
         rows = [
@@ -210,10 +238,30 @@ def test_any_run_of_imports_is_undone_latest_first_and_repeats_change_nothing(te
             for at in chance.sample(range(12), 8)
         ]
         before = team.active()
-        undoable.append((load(team, "id,name,intake,duration,fee", *rows), before))
-        assert load(team, "id,name,intake,duration,fee", *rows).reference == ""
+        with limit("bytes in a batch", 300):
+            undoable.append((load(team, "id,name,intake,duration,fee", *rows), before))
+        assert not reference(load(team, "id,name,intake,duration,fee", *rows))
         assert len(team.collection.distinct("id")) == len(documents(team))
 
     for plan, before in reversed(undoable):
         undo(team, plan)
         assert team.active() == before
+
+
+def test_whatever_the_sheets_say_importing_twice_adds_nothing_and_a_dry_run_foretells_it(team):
+    chance = random.Random(5)
+    columns = {
+        "name": ["MSc Law", "Law (MSc)", "MSc Law Studies", "MSc Data Science", "MSc Data Sceince", "BA Welsh"],
+        "intake": ["SEP", "SEP", "Jan 2040", "September", "TBC"],
+        "campus": ["", "", "Leeds", "York"],
+        "duration": ["", "1 year", "2 years"],
+        "fee": ["", "£9000", "£9500"],
+    }
+    for _ in range(12):
+        team.collection.delete_many({})
+        for _ in range(2):
+            lines = [",".join(columns), *(",".join(map(chance.choice, columns.values())) for _ in range(6))]
+            options = chance.choice([[], ["--update"], ["--add-similar"]])
+            foretold = load(team, *lines, options=[*options, "--dry-run"]).out.split()[2]
+            assert load(team, *lines, options=options).out.split()[1] == foretold
+            assert "Added 0" in load(team, *lines, options=options).out, lines

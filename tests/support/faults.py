@@ -33,6 +33,8 @@ LIMITS = {
     "listings in a large source": "LARGE_SOURCE",
     "documents that are read whole": "READ_WHOLE",
     "choices in a batch": "MOST_CHOICES",
+    "rows in a batch": "WRITES_PER_BATCH",
+    "bytes in a batch": "BYTES_OF_WRITES",
     "deleted pages checked in a run": "MOST_PAGES",
     "scheduled threads an hour": "SCHEDULED_THREADS_AN_HOUR",
     "threads for Slack's listeners": "LISTENER_THREADS",

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,15 +11,16 @@ import typer
 
 from bot.cli.sheet_options import SheetFlags, with_sheet_flags
 from bot.cli.terminal import Interrupts, honest_interrupts, progress, say, show, terminal_user, write_file
+from bot.workflow.words import counted
 from matching.model.run import RunStep
 
 if TYPE_CHECKING:
-    from bot.workflow.catalogue.importing import DifferingRow, ImportPlan
+    from bot.workflow.catalogue.importing import DifferingRow, ImportReport, SimilarRow
 
 SHOWN = 5
 STOPPED_PARTWAY = (
-    "Stopped partway. What was written stays, and “intake history” lists it. Nothing more will be written unless you "
-    "repeat the command."
+    "Stopped partway. What was written stays, and “intake history” lists it. The batch that was being written will be "
+    "finished by “intake serve” or the source's next run. The rest is written only if you repeat the command."
 )
 
 
@@ -32,70 +34,109 @@ def import_file(
     update: Annotated[
         bool, typer.Option("--update", help="Overwrite stored values that the file gives differently.")
     ] = False,
+    correct_similar: Annotated[
+        bool,
+        typer.Option("--correct-similar", help="Take a row that is very like one stored listing as its correction."),
+    ] = False,
+    add_similar: Annotated[
+        bool, typer.Option("--add-similar", help="Add a row even if it is very like a stored listing.")
+    ] = False,
     *,
     flags: SheetFlags,
 ) -> None:
     """Fill the catalogue from a sheet. Repeating it adds no duplicates."""
     from bot.settings import load_settings
     from bot.wiring import open_context
-    from bot.workflow.catalogue.importing import import_sheet, plan_import
+    from bot.workflow.catalogue.importing import Permissions, import_sheet
+    from bot.workflow.decisions.batches import Reviewer
 
     with honest_interrupts() as interrupts:
         settings = load_settings()
         sheet = flags.read(file, settings.declared_fields())
         with open_context(settings) as context, import_progress("Import", interrupts) as on_progress:
-            if dry_run:
-                plan = plan_import(context, sheet, source)
-            else:
-                by = terminal_user()
-                plan = import_sheet(
-                    context, sheet, source, update=update, on_progress=on_progress, by=by, file_name=file.name
-                )
-        _show_import(plan, dry_run=dry_run, update=update)
+            may = Permissions(update, correct_similar, add_similar)
+            by = Reviewer(terminal_user(), on_progress=on_progress)
+            report = import_sheet(context, sheet, source, by, may, dry_run=dry_run, file_name=file.name)
+        _show_import(report, dry_run=dry_run, update=update)
+    if report.receipt.skipped:
+        raise typer.Exit(1)
 
 
 @contextmanager
-def import_progress(step: str, interrupts: Interrupts) -> Iterator[Callable[[int, int], None]]:
+def import_progress(step: str, interrupts: Interrupts) -> Iterator[Callable[[int], None]]:
     """Until the first report of progress nothing has been written, so Ctrl-C still cancels."""
+    written = 0
     with progress() as on_step:
 
-        def on_progress(done: int, total: int) -> None:
+        def on_progress(done: int) -> None:
+            nonlocal written
+            written = done
             interrupts.allow_stop(STOPPED_PARTWAY)
-            on_step(RunStep(step, "running", f"{done:,} of {total:,}", done, total))
+            on_step(RunStep(step, "running", f"{done:,} written"))
 
-        yield on_progress
+        try:
+            yield on_progress
+        except Exception:
+            if written:
+                say(f"It stopped after {counted(written, 'listing')}, which stay. Repeat the command for the rest.")
+            raise
 
 
-def _show_import(plan: "ImportPlan", *, dry_run: bool, update: bool) -> None:
-    show(f"{'Would add' if dry_run else 'Added'} {len(plan.new):,} listings. {plan.same:,} were there already.")
-    if plan.differing:
-        fate = "would be updated" if dry_run else "were updated"
-        fate = fate if update else "were left alone; --update overwrites them"
-        _show_differences(f"{len(plan.differing):,} are stored with other values and {fate}:", plan.differing)
-    if plan.overruled:
-        heading = f"{len(plan.overruled):,} keep a reviewer's decision, as the file still has what it replaced:"
-        _show_differences(heading, plan.overruled)
-    if plan.missed:
-        show(f"{plan.missed:,} were edited at the same moment and left alone. Repeat the import for those.")
-    if plan.other_sources:
-        say(f"Left out {plan.other_sources:,} rows of other sources.")
-    if unknown := plan.unknown_sources:
+def _show_import(report: "ImportReport", *, dry_run: bool, update: bool) -> None:
+    skipped = report.receipt.skipped
+    verb = "Would add" if dry_run else "Tried to add" if skipped else "Added"
+    show(f"{verb} {report.new:,} listings. {report.same:,} were there already.")
+    updated = "would be updated" if dry_run else "were updated"
+    if report.differing:
+        fate = updated if update else "were left alone; --update overwrites them"
+        _show_differences(f"{len(report.differing):,} are stored with other values and {fate}:", report.differing)
+    if report.corrected:
+        _show_differences(f"{len(report.corrected):,} are like a stored listing, and {updated}:", report.corrected)
+    if report.overruled:
+        heading = f"{len(report.overruled):,} keep a reviewer's decision, as the file still has what it replaced:"
+        _show_differences(heading, report.overruled)
+    if report.similar:
+        _show_similar(report.similar, dry_run=dry_run)
+    if skipped:
+        show(f"{len(skipped):,} could not be written. Repeat the import for those:")
+        _show_some([f"{skip.name}: {skip.reason}" for skip in skipped[:SHOWN]], len(skipped))
+    if report.other_sources:
+        say(f"Left out {report.other_sources:,} rows of other sources.")
+    if unknown := report.unknown_sources:
         more = f" and {len(unknown) - SHOWN:,} more" if len(unknown) > SHOWN else ""
         say(f"No source is named {', '.join(unknown[:SHOWN])}{more} yet. Add each under exactly that name to watch it.")
-    if plan.reference:
-        say(f"To reverse it: intake undo {plan.reference}")
+    for reference in report.receipt.batches:
+        say(f"To reverse it: intake undo {reference}")
+
+
+def _show_similar(similar: Sequence["SimilarRow"], *, dry_run: bool) -> None:
+    """All of them, since one option then decides them all."""
+    fate = "would be left out" if dry_run else "were left out"
+    show(f"{len(similar):,} {fate}, as each may be a stored listing that the file otherwise lacks:")
+    for row, stored in similar:
+        names = " or ".join(f"“{listing.name}” {listing.intake}".strip() for listing in stored)
+        show(f"  {f'“{row.name}” {row.intake}'.strip()} may be {names}")
+    show("If they are other courses, repeat the command with --add-similar.")
+    show("If they are corrections, use --correct-similar, which takes each row that fits one listing alone.")
 
 
 def _show_differences(heading: str, differences: Sequence["DifferingRow"]) -> None:
     show(heading)
+    lines = []
     for stored, values in differences[:SHOWN]:
         each = (
             f"{name} is {_in_words(stored.document.get(name))}, and {_in_words(value)} in the file"
             for name, value in values.items()
         )
-        show(f"  {f'{stored.listing.name} {stored.listing.intake}'.strip()}: {'; '.join(each)}")
-    if len(differences) > SHOWN:
-        show(f"  and {len(differences) - SHOWN:,} more")
+        lines.append(f"{f'{stored.listing.name} {stored.listing.intake}'.strip()}: {'; '.join(each)}")
+    _show_some(lines, len(differences))
+
+
+def _show_some(lines: Sequence[str], total: int) -> None:
+    for line in lines:
+        show(f"  {line}")
+    if total > len(lines):
+        show(f"  and {total - len(lines):,} more")
 
 
 def _in_words(value: object) -> str:
@@ -111,11 +152,11 @@ def export(
 ) -> None:
     """Dump the catalogue, retired listings included."""
     from bot.wiring import open_context
-    from bot.workflow.catalogue.exporting import exported_listings
-    from storage.export import export_listings
+    from bot.workflow.sources.stored import rules_of
+    from storage.export import export_listings, exported_listings
 
     with open_context() as context:
-        listings, unreadable = exported_listings(context, source)
+        listings, unreadable = exported_listings(context.catalogue, cache(partial(rules_of, context)), source)
     write_file(file, export_listings(listings, file.suffix, context.fields))
     say(f"It holds {len(listings):,} listings.")
     if unreadable:

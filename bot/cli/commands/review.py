@@ -47,22 +47,20 @@ def apply(
 def undo(reference: Annotated[str, typer.Argument(help="From the last column of `intake history`.")]) -> None:
     """Reverse a decision, a batch or an import."""
     from bot.wiring import open_context
-    from bot.workflow.catalogue.import_records import undo_import
     from bot.workflow.decisions import review
 
     with honest_interrupts() as interrupts, open_context() as context:
-        if context.store.imports.get(reference):
-            with import_progress("Undo", interrupts) as on_progress:
-                undone, edited = undo_import(context, reference, terminal_user(), on_progress)
-            _show_skipped(edited)
-            show(f"The import of {counted(undone, 'listing')} is undone." if undone else "Nothing was changed.")
+        with import_progress("Undo", interrupts) as on_progress:
+            receipt = review.undo(context, reference, _begin_deciding(interrupts)._replace(on_progress=on_progress))
+        _show_skipped(receipt.skipped)
+        if not receipt.is_import:
+            show(f"{counted(receipt.decided, 'decision')} undone.")
+        elif receipt.decided:
+            show(f"The import of {counted(receipt.decided, 'listing')} is undone.")
         else:
-            receipt = review.undo(context, reference, _begin_deciding(interrupts))
-            undone = receipt.decided
-            _show_skipped(receipt.skipped)
-            show(f"{counted(undone, 'decision')} undone.")
-            _show_dependents(receipt)
-    if not undone:
+            show("Nothing was changed.")
+        _show_dependents(receipt)
+    if not receipt.decided:
         raise typer.Exit(1)
 
 

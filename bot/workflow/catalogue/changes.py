@@ -7,13 +7,11 @@ from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any, NamedTuple
 
-from bot.workflow.catalogue.import_records import record_interrupted
 from bot.workflow.context import Context
 from matching.errors import BadInput
-from matching.model.decision import Decision, Write
+from matching.model.decision import Write
 from matching.model.finding import Action
 from storage.records.decisions import LogEntry
-from storage.records.imports import reference_of
 
 _CURSOR = re.compile(r"w([0-9]{1,15})\.([0-9]{1,15})")
 _AGO = re.compile(r"([0-9]{1,5}) ?([mhd])")
@@ -44,18 +42,8 @@ class _Made(NamedTuple):
     writes: Sequence[Write]
 
 
-def log_writes(context: Context, batch: str, decisions: Sequence[Decision]) -> None:
-    """Called once the batch's writes are certain. Repeating it logs nothing more."""
-    if writes := [write for decision in decisions if not decision.pending for write in decision.writes]:
-        # These writes may build on those of an import that died, which must come first.
-        record_interrupted(context)
-        computed = context.catalogue.computed_in([write.id for write in writes if write.inserts])
-        context.store.write_log.append(batch, context.now(), computed=computed)
-
-
 def changes_since(context: Context, since: str) -> Iterator[FieldWrite]:
     """`since` is a change's cursor, a date or time, or a span such as 7d. Without one, it is all of them."""
-    record_interrupted(context)
     number, lines_seen = _start(context, since.strip())
     for entry in context.store.write_log.starting_at(number):
         yield from islice(_changes_of(context, entry), lines_seen if entry.id == number else 0, None)
@@ -109,12 +97,12 @@ def _changes_of(context: Context, entry: LogEntry) -> Iterator[FieldWrite]:
                     )
 
 
-def _made_in(context: Context, entry: LogEntry) -> list[_Made]:
-    store = context.store
-    if not entry.is_import:
-        decisions = (decision for decision in store.decisions.of_batch(entry.batch) if not decision.pending)
-        return [_Made(one.by, one.choice.action, one.id, one.source, one.writes) for one in decisions]
-    made, part = store.imports.get(reference_of(entry.batch)), store.import_parts.get(entry.batch)
-    assert made and part
-    action = Action.UNDO if made.undoes else Action.IMPORT
-    return [_Made(made.by, action, made.id, part.source, store.import_parts.writes_of(part.id))]
+def _made_in(context: Context, entry: LogEntry) -> Iterator[_Made]:
+    batch = context.store.batches.get(entry.batch)
+    assert batch
+    yield _Made(
+        batch.by, Action.UNDO if batch.undoes else Action.IMPORT, batch.reference, batch.source, batch.writes_made()
+    )
+    for decision in context.store.decisions.of_batch(batch.id):
+        if not decision.pending:
+            yield _Made(decision.by, decision.choice.action, decision.id, decision.source, decision.writes)

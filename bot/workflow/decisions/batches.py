@@ -1,4 +1,4 @@
-"""Carries out a batch of choices exactly once, with no transaction.
+"""Carries out a batch, of a click's choices or an import's writes, exactly once and with no transaction.
 
 The batch is stored first. Then whoever holds the source's lease moves it through its states, and each
 move can be repeated. So a crash at any point leaves work that the next holder finishes.
@@ -9,18 +9,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from bot.workflow.catalogue.changes import log_writes
 from bot.workflow.context import Context, DatabaseDown, DatabaseRefusal, is_outage
 from bot.workflow.decisions.checking import check_batch, skips_for
 from bot.workflow.findings.refresh import put_off_refresh, refresh_findings, store_refresh
 from bot.workflow.workers import in_worker
 from matching.errors import IntakeError
-from matching.model.decision import Batch, BatchState, Choice, Decision, DecisionState, Skip
+from matching.model.decision import Batch, BatchState, Choice, Decision, DecisionState, Skip, Write
 from matching.model.finding import Action, Answer, FindingState
 from scraping.workers import FOR_PEOPLE
+from storage.catalogue.bulk import names_of
+from storage.records.decisions import in_batches
 from storage.records.leases import Lease, LeaseUnavailable
 from storage.records.outbox import Topic
 
@@ -38,6 +40,8 @@ class Reviewer(NamedTuple):
     id: str
     on_recorded: Callable[[], None] = lambda: None
     """Called as soon as their choice is safe from a crash, which is before it is carried out."""
+    on_progress: Callable[[int], None] = lambda written: None
+    """Told how many of an import's writes are made, the first time before any is."""
 
 
 class Receipt(NamedTuple):
@@ -50,6 +54,8 @@ class Receipt(NamedTuple):
     """After an Undo, the later decisions that rested on what it reversed. They still stand."""
     undo_dependents: str = ""
     """What Undo takes to reverse those too."""
+    is_import: bool = False
+    """It is an import's or its Undo's, so what was decided is listings."""
 
 
 def submit(
@@ -75,20 +81,42 @@ def submit(
         if run:
             raise  # Nobody is waiting to be told, and the run must be done again, not fail.
         raise IntakeError(RECORDED_BUT_DOWN) from None
-    batches = context.store.batches.get_many(ids)
-    decided, pending = sum(batch.decided for batch in batches), sum(batch.pending for batch in batches)
-    return Receipt(
-        decided, pending, [skip for batch in batches for skip in batch.skipped], [reference] if decided else []
-    )
+    return _receipt(context, reference)
+
+
+def submit_writes(
+    context: Context,
+    sources: Iterable[str],
+    plan: Callable[[str], Sequence[Write]],
+    by: Reviewer,
+    label: str,
+    undoes: str = "",
+) -> Receipt:
+    """Carry out an import or its Undo. Each source's writes are planned once nobody else can be deciding it.
+
+    A batch is recorded only when the one before it is done, so stopping leaves at most one to be finished.
+    """
+    reference, now, numbers, written = uuid4().hex[:20], context.now(), count(), 0
+    for source in sources:
+        with lock_source(context, source) as lease:
+            for writes in in_batches(plan(source)):
+                batch = Batch(f"{reference}.{next(numbers):05}", source, by.id, now, label, (), BatchState.PLANNED)
+                batch = replace(batch, decided=len(writes), writes=tuple(writes), undoes=undoes)
+                by.on_progress(written)
+                lease.renew()
+                context.store.batches.add(batch)
+                written += _finish(context, batch, lease).decided
+                by.on_progress(written)
+    return _receipt(context, reference)._replace(is_import=True)
 
 
 @contextmanager
-def lock_source(context: Context, source: str, wait: float = WAIT_SECONDS) -> Iterator[None]:
+def lock_source(context: Context, source: str, wait: float = WAIT_SECONDS) -> Iterator[Lease]:
     """Hold the source's lease, having first finished every batch that is waiting or was interrupted."""
     with context.store.leases.hold(f"source:{source}", wait) as lease:
         for batch in context.store.batches.unfinished(source):
             _finish(context, batch, lease)
-        yield
+        yield lease
 
 
 def roll_forward(context: Context) -> None:
@@ -112,6 +140,14 @@ def for_each_source(sources: Iterable[str], work: Callable[[str], object], doing
             log.exception("%s of source %r failed", doing, source)
 
 
+def _receipt(context: Context, reference: str) -> Receipt:
+    batches = context.store.batches.of_click(reference)
+    decided, pending = sum(batch.decided for batch in batches), sum(batch.pending for batch in batches)
+    return Receipt(
+        decided, pending, [skip for batch in batches for skip in batch.skipped], [reference] if decided else []
+    )
+
+
 def _finish_waiting(context: Context, source: str) -> None:
     """A failover can cut the work short. The second try goes to the new primary."""
     with suppress(DatabaseDown), lock_source(context, source):
@@ -120,12 +156,13 @@ def _finish_waiting(context: Context, source: str) -> None:
         return
 
 
-def _finish(context: Context, batch: Batch, lease: Lease) -> None:
+def _finish(context: Context, batch: Batch, lease: Lease) -> Batch:
     if batch.state is BatchState.REQUESTED:
         batch = _plan(context, batch, lease)
     if batch.state is BatchState.PLANNED:
-        batch = _write(context, batch, lease)
+        batch = _write_import(context, batch, lease) if batch.is_import else _write(context, batch, lease)
     _record(context, batch)
+    return batch
 
 
 def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
@@ -174,17 +211,30 @@ def _write(context: Context, batch: Batch, lease: Lease) -> Batch:
     )
 
 
+def _write_import(context: Context, batch: Batch, lease: Lease) -> Batch:
+    writes = {str(write.id): write for write in batch.writes}
+    lease.renew()
+    if context.catalogue.is_default:
+        failed = context.catalogue.apply({record: [write] for record, write in writes.items()})
+    else:
+        failed = dict.fromkeys(writes, "INTAKE_CATALOGUE was set before the import had finished")
+    names = names_of(context.catalogue, [writes[record] for record in failed])
+    skipped = tuple(Skip("", name, reason) for name, reason in zip(names, failed.values(), strict=True))
+    decided = len(writes) - len(failed)
+    return _move(context, batch, BatchState.WRITTEN, decided=decided, skipped=skipped, failed=tuple(failed))
+
+
 def _record(context: Context, batch: Batch) -> None:
     store = context.store
     store.decisions.drop_planned(batch.failed)
     decisions = store.decisions.of_batch(batch.id)
-    log_writes(context, batch.id, decisions)
+    _log_writes(context, batch, decisions)
     undone = [decision.choice.target for decision in decisions if decision.choice.action is Action.UNDO]
     replaced = _no_longer_pending(batch)
     store.decisions.move([decision.id for decision in decisions], DecisionState.PLANNED, DecisionState.STANDING)
     store.decisions.move(undone, DecisionState.STANDING, DecisionState.UNDONE)
     store.decisions.move(replaced, DecisionState.STANDING, DecisionState.REPLACED)
-    if decisions or replaced or batch.failed:
+    if decisions or replaced or (batch.failed and not batch.is_import):
         answers = [answer for decision in decisions for answer in _answers(decision)]
         store.findings.record_answers(answers)
         # This comes last, so that a refresh worked out from half of the above is thrown away.
@@ -201,6 +251,13 @@ def _record(context: Context, batch: Batch) -> None:
             refresh_findings(context, batch.source, after=batch.id)
         log.info("%s made %d decisions in source %r (batch %s)", batch.by, len(decisions), batch.source, batch.id)
     _move(context, batch, BatchState.DONE)
+
+
+def _log_writes(context: Context, batch: Batch, decisions: Sequence[Decision]) -> None:
+    """They are certain by now. Repeating this logs nothing more."""
+    if writes := batch.writes_made() + [write for one in decisions if not one.pending for write in one.writes]:
+        computed = context.catalogue.computed_in([write.id for write in writes if write.inserts])
+        context.store.write_log.append(batch.id, context.now(), computed=computed)
 
 
 def _no_longer_pending(batch: Batch) -> list[str]:

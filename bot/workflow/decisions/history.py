@@ -1,22 +1,21 @@
 """What has been decided, by whom, and whether it can still be undone."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from bot.workflow.catalogue.import_records import count_standing, record_interrupted
 from bot.workflow.context import Context
 from bot.workflow.decisions.review import can_undo
 from bot.workflow.sources.stored import find_source, is_source
 from bot.workflow.words import counted
-from matching.model.decision import Batch, Decision, DecisionState
+from matching.model.decision import Batch, BatchState, Decision, DecisionState
 from matching.model.finding import Action
 from matching.names.key import name_key
-from storage.records.imports import Import
 
 
 class HistoryEntry(NamedTuple):
     reference: str
-    """What Undo takes: the id of a decision, a whole batch or an import."""
+    """What Undo takes: the id of a decision, or the reference of a whole click or import."""
     source: str
     action: Action
     by: str
@@ -33,10 +32,8 @@ def history(context: Context, name: str, limit: int) -> list[HistoryEntry]:
     if name and not source:
         decisions = decisions_about(context, name, limit) or store.decisions.mentioning(name, limit)
         return [entry_of(decision) for decision in decisions]
-    record_interrupted(context)
-    entries = [_batch_entry(context, batch) for batch in store.batches.latest(source, limit)]
-    entries += [_import_entry(context, made) for made in store.imports.latest(source, limit)]
-    return sorted(entries, key=lambda entry: entry.at, reverse=True)[:limit]
+    clicks = map(store.batches.of_click, store.batches.latest_references(source, limit))
+    return [_click_entry(context, [batch for batch in batches if batch.decided]) for batches in clicks]
 
 
 def decisions_about(context: Context, name: str, limit: int) -> list[Decision]:
@@ -68,29 +65,27 @@ def entry_of(decision: Decision) -> HistoryEntry:
     )
 
 
-def _import_entry(context: Context, made: Import) -> HistoryEntry:
-    source = made.sources[0] if len(made.sources) == 1 else counted(len(made.sources), "source")
-    listings = counted(made.written, "listing")
-    if made.undoes:
-        return HistoryEntry(
-            made.id, source, Action.UNDO, made.by, made.at, made.label, f"the import of {listings}", False
-        )
-    standing = count_standing(context, made)
-    remark = f"{standing:,} still stand" if standing else "undone"
-    entry = HistoryEntry(made.id, source, Action.IMPORT, made.by, made.at, made.label, listings, standing > 0)
-    return entry if standing == made.written else entry._replace(remark=remark)
-
-
-def _batch_entry(context: Context, batch: Batch) -> HistoryEntry:
-    entry = entry_of(context.store.decisions.of_batch(batch.id, limit=1)[0])
-    if batch.decided == 1:
-        return entry
-    standing = context.store.decisions.count_standing(batch.id)
-    remark = f"{standing:,} still stand" if 0 < standing < batch.decided else entry.remark
-    return entry._replace(
-        reference=batch.id,
-        name=batch.label,
-        summary=f"{batch.decided:,} decisions",
-        undoable=standing > 0 and entry.action is not Action.UNDO,
-        remark=remark,
-    )
+def _click_entry(context: Context, batches: Sequence[Batch]) -> HistoryEntry:
+    """One entry for all the batches of a click or an import."""
+    store, first = context.store, batches[0]
+    decided, sources = sum(batch.decided for batch in batches), {batch.source for batch in batches}
+    if first.undoes:
+        action, summary, standing = Action.UNDO, f"the import of {counted(decided, 'listing')}", decided
+        remark = ""
+    elif first.is_import:
+        action, summary = Action.IMPORT, counted(decided, "listing")
+        standing = decided - sum(batch.decided for batch in store.batches.undoing(first.reference))
+        remark = "" if standing else "undone"
+    else:
+        entry = entry_of(store.decisions.of_batch(first.id, limit=1)[0])
+        if decided == 1:
+            return entry
+        action, summary, remark = entry.action, counted(decided, "decision"), entry.remark
+        standing = sum(store.decisions.count_standing(batch.id) for batch in batches)
+    if any(batch.state is not BatchState.DONE for batch in batches):
+        remark = "unfinished"
+    elif 0 < standing < decided:
+        remark = f"{standing:,} still stand"
+    source = first.source if len(sources) == 1 else counted(len(sources), "source")
+    undoable = standing > 0 and action is not Action.UNDO
+    return HistoryEntry(first.reference, source, action, first.by, first.at, first.label, summary, undoable, remark)

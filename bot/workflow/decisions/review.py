@@ -5,14 +5,18 @@ from collections.abc import Sequence, Set
 from datetime import timedelta
 
 from bot.workflow.context import Context
-from bot.workflow.decisions.batches import Receipt, Reviewer, submit
+from bot.workflow.decisions.batches import Receipt, Reviewer, submit, submit_writes
 from bot.workflow.decisions.checking import already_decided
-from matching.errors import IntakeError
-from matching.model.decision import Choice, Corrections, Decision, DecisionState
-from matching.model.finding import Action, Finding, FindingKind, Roster
+from matching.errors import BadInput, IntakeError
+from matching.model.decision import Batch, Choice, Corrections, Decision, DecisionState, Write
+from matching.model.finding import Action, Finding, FindingKind, FindingState, Roster
+from storage.catalogue.bulk import taking_back
+from storage.catalogue.writer import EDITED
 
 SNOOZE = timedelta(days=7)
 EXPIRED = "That card is too old to act on. Look in the queue for what is open now."
+NOTHING_TO_UNDO = "There is nothing to undo: that has been undone already, or is not a decision."
+EDITED_SINCE = "it has been changed since the import; undo that decision or edit first"
 DEPENDENTS_OF = "after:"
 """Before a decision's or a click's reference, it stands for their dependents."""
 
@@ -38,7 +42,21 @@ def decide(context: Context, choice: Choice, by: Reviewer) -> Receipt:
     finding = get_finding(context, choice.finding)
     if lost := already_decided(finding, choice):
         return Receipt(skipped=[lost])
-    return submit(context, {finding.source: [choice]}, by, finding.result.listing.name)
+    return submit(context, {finding.source: choices_for(context, finding, choice)}, by, finding.result.listing.name)
+
+
+def choices_for(context: Context, finding: Finding, choice: Choice) -> list[Choice]:
+    """The choice itself, or one for each finding that has taken its finding's place.
+
+    A finding that was split is closed and leaves a roster under its id and fingerprint, so its buttons go on working.
+    """
+    is_closed = finding.state is FindingState.CLOSED
+    roster = context.store.rosters.get(f"{finding.id}-{choice.fingerprint}") if is_closed else None
+    if not roster:
+        return [choice]
+    # An alias says which course the listing is, and that need only be said once.
+    members = roster.members[:1] if choice.action is Action.ALIAS else roster.members
+    return [choice._replace(finding=member, fingerprint=fingerprint) for member, fingerprint in members]
 
 
 def decide_group(
@@ -93,11 +111,14 @@ def stop_tracking(context: Context, finding: Finding, by: Reviewer) -> Receipt:
 
 
 def undo(context: Context, reference: str, by: Reviewer, roster_id: str = "") -> Receipt:
-    """Reverse one decision, or the standing decisions of a batch, latest first.
+    """Reverse one decision, the standing decisions of a click, latest first, or what stands of an import.
 
     With a roster, only those about its members: a workbook that decided a group may have decided much else.
     """
     store = context.store
+    batches = store.batches.of_click(reference)
+    if batches and batches[0].is_import and not batches[0].undoes:
+        return _undo_import(context, batches, by)
     single = store.decisions.get(reference)
     if reference.startswith(DEPENDENTS_OF):
         decisions = _dependents_of(context, _decisions_of(context, reference.removeprefix(DEPENDENTS_OF)))
@@ -105,9 +126,9 @@ def undo(context: Context, reference: str, by: Reviewer, roster_id: str = "") ->
         decisions = [one for one in _decisions_of(context, reference) if can_undo(one)]
     if roster_id:
         members = dict(get_roster(context, roster_id).members)
-        decisions = [decision for decision in decisions if decision.choice.finding in members]
+        decisions = [decision for decision in decisions if not members.keys().isdisjoint(dict(decision.settles))]
     if not decisions:
-        raise IntakeError("There is nothing to undo: that has been undone already, or is not a decision.")
+        raise IntakeError(NOTHING_TO_UNDO)
     batch = store.batches.get(decisions[0].batch)
     label = batch.label if batch and not single else decisions[0].name
     by_source = defaultdict(list)
@@ -133,14 +154,39 @@ def write_pending(context: Context, by: Reviewer) -> Receipt:
     """Check the pending decisions again and carry them out. Those that are outdated reopen."""
     if not context.catalogue.mapping.allow_writes:
         raise IntakeError("The catalogue is read-only. Set allow_writes: true in the INTAKE_CATALOGUE file first.")
-    by_source = defaultdict(list)
-    for decision in context.store.decisions.pending():
-        by_source[decision.source].append(decision.choice._replace(replaces=decision.id))
+    by_source: dict[str, list[Choice]] = defaultdict(list)
+    pending = context.store.decisions.pending()
+    findings = {one.id: one for one in context.store.findings.get_many(one.choice.finding for one in pending)}
+    for decision in pending:
+        choice, finding = decision.choice._replace(replaces=decision.id), findings.get(decision.choice.finding)
+        by_source[decision.source] += choices_for(context, finding, choice) if finding else [choice]
     return submit(context, by_source, by, "pending decisions")
 
 
 def snooze(context: Context, finding_ids: Sequence[str], reviewer: str) -> None:
     context.store.findings.snooze(finding_ids, reviewer, context.now() + SNOOZE)
+
+
+def _undo_import(context: Context, imported: Sequence[Batch], by: Reviewer) -> Receipt:
+    """A document that has been edited since is skipped, and is tried again by the next Undo."""
+    if not context.catalogue.is_default:
+        raise BadInput("That import filled the default catalogue, and INTAKE_CATALOGUE points at your own collection.")
+    batches, reference = context.store.batches, imported[0].reference
+
+    def writes_to(source: str, outlines: Sequence[Batch]) -> list[Write]:
+        own = batches.get_many(batch.id for batch in outlines if batch.source == source)
+        return [write for batch in own for write in batch.writes_made()]
+
+    def plan(source: str) -> list[Write]:
+        undone = {str(write.id) for write in writes_to(source, batches.undoing(reference))}
+        return [taking_back(write) for write in writes_to(source, imported) if str(write.id) not in undone]
+
+    sources = dict.fromkeys(batch.source for batch in imported)
+    receipt = submit_writes(context, sources, plan, by, imported[0].label, undoes=reference)
+    if not (receipt.decided or receipt.skipped):
+        raise IntakeError(NOTHING_TO_UNDO)
+    skipped = [skip._replace(reason=EDITED_SINCE) if skip.reason == EDITED else skip for skip in receipt.skipped]
+    return receipt._replace(skipped=skipped)
 
 
 def _decisions_of(context: Context, reference: str) -> list[Decision]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Receipt, Reviewer, submit
 from bot.workflow.decisions.checking import check_batch, skips_for
+from bot.workflow.decisions.review import choices_for
 from bot.workflow.sources.stored import rules_of
 from bot.workflow.workers import in_worker
 from matching.errors import BadInput
@@ -219,7 +220,8 @@ def _read(context: Context, workbook: bytes) -> tuple[dict[str, list[Choice]], l
     rules = cache(partial(rules_of, context))
     ids = (row.reference.partition("-")[0] for row in typed)
     findings = {finding.id: finding for finding in context.store.findings.get_many(ids)}
-    by_source, unknown = defaultdict(list), []
+    by_source: dict[str, list[Choice]] = defaultdict(list)
+    unknown = []
     for row in typed:
         finding_id, _, fingerprint = row.reference.partition("-")
         if not (finding := findings.get(finding_id)):
@@ -231,5 +233,5 @@ def _read(context: Context, workbook: bytes) -> tuple[dict[str, list[Choice]], l
             fields = rules(finding.source).fields
             _check_row(row, finding, rules(finding.source))
             choice = choice._replace(corrections=_corrections_in(row, finding, fields))
-        by_source[finding.source].append(choice)
+        by_source[finding.source].extend(choices_for(context, finding, choice))
     return by_source, unknown
