@@ -16,12 +16,12 @@ from bot.slack.views.runs import more_post, pending_post, quiet_post, run_post, 
 from bot.slack.views.sources import sources_post, status_post
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Reviewer
-from bot.workflow.decisions.history import history
 from bot.workflow.decisions.review import decide_group
 from bot.workflow.findings.cards import GroupCard
 from bot.workflow.outbox.delivery import Delivery, Topic
 from bot.workflow.outbox.digests import owe_digest
 from bot.workflow.outbox.messages import Asker
+from bot.workflow.reports.history import history
 from bot.workflow.reports.queue import QueueFilter, Viewer, queue_for
 from bot.workflow.reports.why import why
 from bot.workflow.runs.perform import perform

@@ -12,7 +12,7 @@ from bot.wiring import open_context
 from bot.workflow.catalogue.changes import changes_since
 from bot.workflow.decisions import review
 from bot.workflow.decisions.batches import Reviewer
-from bot.workflow.decisions.history import history, rules_kept
+from bot.workflow.reports.history import history, rules_kept
 from matching.errors import BadInput
 from storage.connection import FORMAT_VERSION
 from storage.records import leases

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.workflow.decisions.history import history
 from bot.workflow.outbox.messages import Asker
+from bot.workflow.reports.history import history
 from bot.workflow.runs.requests import request_run
 from matching.errors import BadInput
 from matching.model.run import Trigger

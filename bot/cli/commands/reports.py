@@ -13,8 +13,8 @@ from matching.model.finding import FindingKind
 if TYPE_CHECKING:
     from zoneinfo import ZoneInfo
 
-    from bot.workflow.decisions.history import HistoryEntry
     from bot.workflow.findings.cards import Card
+    from bot.workflow.reports.history import HistoryEntry
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="NAME", show_default=False)]
 
@@ -125,7 +125,7 @@ def history(
 ) -> None:
     """List the latest decisions and imports: all, a source's or a course's."""
     from bot.wiring import open_context
-    from bot.workflow.decisions.history import history as latest
+    from bot.workflow.reports.history import history as latest
 
     with open_context() as context:
         entries = latest(context, " ".join(name or ()), limit)

@@ -69,8 +69,8 @@ def pending(
 ) -> None:
     """List the decisions made while the catalogue was read-only."""
     from bot.wiring import open_context
-    from bot.workflow.decisions.history import pending_entries
     from bot.workflow.decisions.review import write_pending
+    from bot.workflow.reports.history import pending_entries
 
     with honest_interrupts() as interrupts, open_context() as context:
         if write:

@@ -15,7 +15,7 @@ from bot.slack.views.source_modals import (
 from bot.slack.views.sources import source_line, source_post, sources_post
 from bot.slack.views.text import safe
 from bot.workflow.context import digest_of
-from bot.workflow.decisions.history import rules_kept
+from bot.workflow.reports.history import rules_kept
 from bot.workflow.runs.requests import request_run
 from bot.workflow.sources import drafts as previews
 from bot.workflow.sources import owners, repairs

@@ -10,8 +10,8 @@ from bot.slack.views.history import history_post, receipt_blocks
 from bot.slack.views.queue import ALL_SOURCES, CAUTIONS, ROUTINE, UNFILTERED, home_blocks, queue_post, source_choices
 from bot.workflow.decisions import review
 from bot.workflow.decisions.batches import Receipt
-from bot.workflow.decisions.history import history
 from bot.workflow.findings.cards import CardRef, load_cards
+from bot.workflow.reports.history import history
 from bot.workflow.reports.queue import QueueFilter, queue_for
 from bot.workflow.sources.owners import sources_named
 from bot.workflow.sources.status import health

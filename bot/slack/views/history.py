@@ -7,7 +7,7 @@ from bot.slack.views.blocks import DIVIDER, Block, Post, button, notice, section
 from bot.slack.views.cards import ANSWER_ICONS, page_seen
 from bot.slack.views.text import and_more, link, mention, safe, when
 from bot.workflow.decisions.batches import Receipt
-from bot.workflow.decisions.history import HistoryEntry
+from bot.workflow.reports.history import HistoryEntry
 from bot.workflow.reports.why import Why, change_in_words
 from bot.workflow.words import DONE, counted, facts
 from matching.fields.registry import Fields

@@ -8,7 +8,7 @@ from bot.slack.views.history import entry_block
 from bot.slack.views.source_modals import offer_block
 from bot.slack.views.text import as_many_as_fit, mention, safe, when, whole
 from bot.workflow.context import digest_of
-from bot.workflow.decisions.history import HistoryEntry
+from bot.workflow.reports.history import HistoryEntry
 from bot.workflow.sources.status import Health, Trouble
 from bot.workflow.words import counted
 from matching.model.source import SourceState

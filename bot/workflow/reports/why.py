@@ -8,9 +8,9 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from bot.workflow.context import Context
-from bot.workflow.decisions.history import HistoryEntry, decisions_about, entry_of
 from bot.workflow.findings.comparison import SourceComparison, compare_source
 from bot.workflow.findings.deleted_pages import page_checks_of
+from bot.workflow.reports.history import HistoryEntry, decisions_about, entry_of
 from bot.workflow.sources.stored import definition
 from bot.workflow.workers import in_worker
 from matching.errors import BadInput
