@@ -73,7 +73,7 @@ class Reconciliation:
         self.rules = rules
         reworded = source.equal.take(source.equal.is_reworded)
         self.identical = source.equal.take(~source.equal.is_reworded)
-        rows = Rows(source.site_rest.listings(), source.catalogue_rest.listings(), rules, source.equal)
+        rows = Rows(source.site_rest.listings(), source.catalogue_rest.listings(), rules, source.equal, source.reader)
         self.results = [*_compared(reworded, rules), *_Matcher(rows, memory, today).results()]
         """In no particular order: see `in_order`."""
         paired = source.site_rest.rows[[row.place for row in rows.site if row.partner]]

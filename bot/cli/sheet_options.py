@@ -51,14 +51,14 @@ class SheetFlags:
 
     def read(self, path: Path, fields: "Fields", *, source: str = "", role: str = "") -> "Sheet":
         """Read one file, and say on standard error how it was read."""
-        sheet = self.parse(read_file(path), path, fields, source=source, role=role)
+        sheet = self.read_quietly(path, fields, source=source, role=role)
         describe_sheet(path, sheet)
         return sheet
 
-    def parse(self, data: bytes, path: Path, fields: "Fields", *, source: str = "", role: str = "") -> "Sheet":
+    def read_quietly(self, path: Path, fields: "Fields", *, source: str = "", role: str = "") -> "Sheet":
         from scraping.sheets.reader import read_listings
 
-        options = replace(self.options(source=source, role=role), fields=fields)
+        options, data = replace(self.options(source=source, role=role), fields=fields), read_file(path)
         try:
             return read_listings(data, options)
         except BadInput as error:

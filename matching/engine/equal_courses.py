@@ -5,6 +5,7 @@ make the very same pairs, so this decides nothing of its own: a course about whi
 alias or a reviewer's decision, is left to them. Every key is read by the `RowReader` that they use.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import reduce
 from typing import NamedTuple
@@ -29,13 +30,15 @@ class SourceListings(NamedTuple):
     equal: EqualPairs
     site_rest: ListingTable
     catalogue_rest: ListingTable
+    reader: RowReader
 
 
 def settle_equal_courses(
     site: ListingTable, catalogue: ListingTable, rules: Rules, memory: Memory
 ) -> Iterator[SourceListings]:
     """One for each source, the site's first. They are all settled at once, since a step costs as much for few rows."""
-    courses = _Courses(site, catalogue, rules)
+    reader = RowReader(rules)
+    courses = _Courses(site, catalogue, rules, reader)
     equal, is_settled = courses.settle(memory)
     pairs_of = equal.site.part("source").rows_by_cell()
     for source, rows in courses.sources.rows_by_cell().items():
@@ -46,22 +49,23 @@ def settle_equal_courses(
             equal.take(pairs_of.get(source, rows[:0])),
             site.take(ours[~is_settled[ours]]),
             catalogue.take(theirs[~is_settled[theirs]] - len(site)),
+            reader,
         )
 
 
 class _Courses:
     """Every column here has the site's listings, and below them the catalogue's."""
 
-    def __init__(self, site: ListingTable, catalogue: ListingTable, rules: Rules) -> None:
+    def __init__(self, site: ListingTable, catalogue: ListingTable, rules: Rules, reader: RowReader) -> None:
         self._site, self._catalogue = site, catalogue
-        self._fields, self._reader = rules.fields, RowReader(rules)
+        self._fields, self._reader = rules.fields, reader
         self._on_site = np.arange(len(site) + len(catalogue)) < len(site)
         self.sources, self._names = self._part("source"), self._part("name")
         names = [read_name(name, self._reader.lexicon) for name in self._names.distinct]
         self._keys = Column.of([name.key for name in names]).take(self._names.codes)
         self._orders = Column.of([name.order for name in names]).take(self._names.codes)
         self._cells = self._part("intake").map(self._reader.cell)
-        self._codes = self._value("code").map(self._fields["code"].key)
+        self._codes = self._value("code").map(reader.code_key)
         self._course = _groups(self.sources.codes, self._keys.codes)
 
     def settle(self, memory: Memory) -> tuple[EqualPairs, Flags]:
@@ -71,8 +75,8 @@ class _Courses:
         offering = _groups(course, intakes.codes)
         code = _where_both_state(self._codes.take(listing), course, on_site)
         variant = {
-            field.name: _where_both_state(self._value(field.name).map(field.match_key).take(listing), offering, on_site)
-            for field in self._fields.in_key
+            name: _where_both_state(self._value(name).map(match_key).take(listing), offering, on_site)
+            for name, match_key in self._reader.match_keys.items()
         }
         bucket = _groups(offering, *variant.values())
         is_paired = (_count_in(bucket, on_site) == 1) & (_count_in(bucket, ~on_site) == 1) & ~_varies_in(bucket, code)
@@ -130,9 +134,9 @@ class _Courses:
     def _names_disagree(self, among: Flags) -> Flags:
         """The listings of the keys whose names are several courses, going by their shapes."""
         rows = np.flatnonzero(among & _varies_in(self._course, self._names.codes))
-        spellings: dict[int, set[str]] = {}
+        spellings: dict[int, set[str]] = defaultdict(set)
         for course, name in zip(self._course[rows].tolist(), self._names.take(rows).cells(), strict=True):
-            spellings.setdefault(course, set()).add(name)
+            spellings[course].add(name)
         split = [course for course, names in spellings.items() if not are_one_course(names, self._reader.lexicon)]
         return np.isin(self._course, split)
 

@@ -78,21 +78,22 @@ class IntakeCell(NamedTuple):
 
 
 class RowReader:
-    """A source repeats a few intakes, campuses, modes and durations, so each wording of those is read once."""
+    """Reads every key, for rows and for columns.
+
+    A source repeats a few intakes, campuses, modes and durations, so each wording of those is read once.
+    """
 
     def __init__(self, rules: Rules) -> None:
         self._calendar, self.lexicon = rules.calendar, lexicon(rules)
-        self._key_names = [field.name for field in rules.fields.in_key]
-        self._key_readers = [cache(field.match_key) for field in rules.fields.in_key]
+        self.match_keys = {field.name: cache(field.match_key) for field in rules.fields.in_key}
+        self.code_key = rules.fields["code"].key
         self._tracks_availability = rules.tracks_availability
-        self._code = rules.fields["code"]
         self._cells: dict[str, IntakeCell] = {}
-        self._variants: dict[tuple[str, ...], tuple[str, ...]] = {}
 
     def rows(self, listing: Listing, place: int = 0, *, on_site: bool) -> Iterator[Row]:
         name, values = read_name(listing.name, self.lexicon), listing.values
-        variant = self._variant(tuple([values.get(field, "") for field in self._key_names]))
-        code = self._code.key(values["code"]) if "code" in values else ""
+        variant = tuple([match_key(values.get(field, "")) for field, match_key in self.match_keys.items()])
+        code = self.code_key(values["code"]) if "code" in values else ""
         intakes, is_offered, has_notice = self.cell(listing.intake)
         if not is_offered:
             if on_site:
@@ -109,12 +110,6 @@ class RowReader:
                 single = single._replace(name=title, intake=spelled)
             yield Row(single, on_site, intake, name, variant, code, name.key, place, is_open=listing.active)
 
-    def _variant(self, wordings: tuple[str, ...]) -> tuple[str, ...]:
-        if wordings not in self._variants:
-            keys = [match_key(wording) for match_key, wording in zip(self._key_readers, wordings, strict=True)]
-            self._variants[wordings] = tuple(keys)
-        return self._variants[wordings]
-
     def cell(self, cell: str) -> IntakeCell:
         if cell not in self._cells:
             offered, called_off = read_intake_cell(cell, self._calendar)
@@ -128,9 +123,14 @@ class Rows:
     """Both sides of one source: its equal pairs, and rows for the rest. A retired row is only ever a suggestion."""
 
     def __init__(
-        self, site: Iterable[Listing], catalogue: Iterable[Listing], rules: Rules, equal: EqualPairs = NO_PAIRS
+        self,
+        site: Iterable[Listing],
+        catalogue: Iterable[Listing],
+        rules: Rules,
+        equal: EqualPairs = NO_PAIRS,
+        reader: RowReader | None = None,
     ) -> None:
-        self.rules, self.reader, self.equal = rules, RowReader(rules), equal
+        self.rules, self.reader, self.equal = rules, reader or RowReader(rules), equal
         stored = [row for listing in catalogue for row in self.reader.rows(listing, on_site=False)]
         self.site = [
             row

@@ -25,9 +25,9 @@ class Column:
 
     @classmethod
     def of(cls, cells: Iterable[Hashable]) -> "Column":
-        # Where every cell is text, some releases of pandas compare them only as far as a NUL. None prevents that.
-        codes, distinct = pd.factorize(np.fromiter(chain([None], cells), dtype=object))
-        return cls(codes[1:], distinct)
+        codes: dict[Hashable, int] = {}
+        in_turn = [codes.setdefault(cell, len(codes)) for cell in cells]
+        return cls(np.array(in_turn, dtype=np.intp), np.fromiter(codes, dtype=object))
 
     @classmethod
     def filled(cls, cell: Hashable, size: int) -> "Column":
@@ -36,7 +36,7 @@ class Column:
     @classmethod
     def joined(cls, columns: Sequence["Column"]) -> "Column":
         """One below the other."""
-        shared = cls.of(np.concatenate([column.distinct for column in columns]))
+        shared = cls.of(chain.from_iterable(column.distinct.tolist() for column in columns))
         codes, start = [], 0
         for column in columns:
             codes.append(shared.codes[start + column.codes])

@@ -58,11 +58,10 @@ def _labels_and_subject(words: Words) -> tuple[list[str], Words]:
 def _degree_key(labels: list[str], subject: Words, sort_subject: bool) -> str:
     if labels and len(subject) > 1 and subject[0] in ("of", "en", "em", "de", "di"):  # "Diploma of", "Grado en"
         subject = subject[1:]
-    return " ".join([*sorted(labels), *_clauses(subject, sort_subject)])
+    return " ".join(sorted(labels) + _clauses(subject, sort_subject))
 
 
-@lru_cache(maxsize=50_000)
-def _clauses(subject: Words, sort_subject: bool) -> Words:
+def _clauses(subject: Words, sort_subject: bool) -> list[str]:
     """The key of each clause, and the words such as "with" that stand between them."""
     if WordRole.NUMBER in map(role_of, subject):
         subject = _with_numbers_bound(subject)
@@ -75,7 +74,7 @@ def _clauses(subject: Words, sort_subject: bool) -> Words:
             start = at + 1
     if start < len(subject):
         parts.append(_clause_key(subject[start:], sort_subject))
-    return tuple(parts)
+    return parts
 
 
 def _with_numbers_bound(words: Words) -> Words:

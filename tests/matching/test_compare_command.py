@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from benchmarks.generate import listings, strangers, write_csv
+from tests.support.faults import limit
 from tests.support.work import has_ended
 
 SITE = """id,source,name,intake,campus,fee
@@ -97,8 +98,8 @@ def write_sheets(folder, site, catalogue, padding=0):
 
 
 def estate():
-    """Some hundred sources, with rows in no order. One is only on the site, and one only in the catalogue."""
-    site, catalogue = listings(6000, per_source=50)
+    """Some thirty sources, with rows in no order. One is only on the site, and one only in the catalogue."""
+    site, catalogue = listings(1500, per_source=50)
     site["source"][7], catalogue["source"][7] = "only-site", "only-catalogue"
     return site, catalogue
 
@@ -107,8 +108,8 @@ def estate():
 @pytest.mark.parametrize("options", [["--json"], []])
 def test_workers_print_what_one_process_does(terminal, tmp_path, options):
     alone = terminal.intake(*write_sheets(tmp_path, *estate()), *options)
-    with terminal.start(*write_sheets(tmp_path, *estate(), padding=300), *options) as command:
-        assert command.communicate() == (alone.out, alone.err)
+    with limit("rows in a batch of compare", 300):
+        assert terminal.intake(*write_sheets(tmp_path, *estate(), padding=1400), *options) == alone
 
 
 def test_identical_pairs_are_printed_as_any_others_are(compare):
@@ -123,7 +124,8 @@ def test_identical_pairs_are_printed_as_any_others_are(compare):
 
 @pytest.mark.slow
 def test_results_are_in_order_and_each_card_points_at_its_own(terminal, tmp_path):
-    report = terminal.json(*write_sheets(tmp_path, *estate()))
+    with limit("rows in a batch of compare", 1000):
+        report = terminal.json(*write_sheets(tmp_path, *estate()))
     results = report["results"]
     sections = [{"new": 1, "deleted": 2}.get(result["outcome"], 0) for result in results]
     assert sections == sorted(sections)
@@ -138,8 +140,8 @@ def test_results_are_in_order_and_each_card_points_at_its_own(terminal, tmp_path
 
 @pytest.mark.slow
 def test_ctrl_c_ends_a_comparison_and_its_workers(terminal, tmp_path):
-    with terminal.start(*write_sheets(tmp_path, *strangers(15_000))) as command:
-        assert "Read 15,000 rows" in command.stderr.readline()
+    with terminal.start(*write_sheets(tmp_path, *strangers(5_000), padding=400)) as command:
+        assert "Read 5,000 rows" in command.stderr.readline()
         workers = psutil.Process(command.pid).children(recursive=True)
         command.send_signal(signal.SIGINT)
         assert command.wait(timeout=30) == 130

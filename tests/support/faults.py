@@ -32,6 +32,7 @@ STEPS = {
 LIMITS = {
     "listings in a large source": "LARGE_SOURCE",
     "documents that are read whole": "READ_WHOLE",
+    "rows in a batch of compare": "ROWS_IN_A_BATCH",
     "choices in a batch": "MOST_CHOICES",
     "rows in a batch": "WRITES_PER_BATCH",
     "bytes in a batch": "BYTES_OF_WRITES",

@@ -71,13 +71,7 @@ class Notice(NamedTuple):
 
 def split_title(title: str) -> tuple[str, Notice | None]:
     """The course's name, and its notice. Only a part that is set off counts, so "Closed Loop Control" has none."""
-    if not _SETS_A_PART_OFF.search(title):
-        return title, None
-    for part in _TITLE_PART.finditer(title):
-        if notice := _as_notice((part[1] or part[2] or "").strip()):
-            name = " ".join(f"{title[: part.start()]} {title[part.end() :]}".split()).strip(" -–—|:,*")
-            return (name, notice) if name else (title, None)
-    return title, None
+    return _without_notice(title) if _SETS_A_PART_OFF.search(title) else (title, None)
 
 
 def with_stated_availability(listing: Listing, intake: Intake, calendar: Calendar) -> Listing:
@@ -90,6 +84,15 @@ def with_stated_availability(listing: Listing, intake: Intake, calendar: Calenda
     if not notice and in_title and _covers(in_title, intake, calendar):
         notice = in_title
     return listing.with_values({"availability": notice.as_value}) if notice else listing
+
+
+@lru_cache(maxsize=20_000)
+def _without_notice(title: str) -> tuple[str, Notice | None]:
+    for part in _TITLE_PART.finditer(title):
+        if notice := _as_notice((part[1] or part[2] or "").strip()):
+            name = " ".join(f"{title[: part.start()]} {title[part.end() :]}".split()).strip(" -–—|:,*")
+            return (name, notice) if name else (title, None)
+    return title, None
 
 
 def _says_open(folded: str) -> bool | None:
