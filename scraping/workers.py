@@ -1,6 +1,7 @@
 """Child processes for heavy work, so that it uses every core, holds up no other thread, and can be ended.
 
-There are two pools, `FOR_RUNS` and `FOR_PEOPLE`, so that a click never waits behind the runs.
+There are two pools, `FOR_RUNS` and `FOR_PEOPLE`, so that a click never waits behind the runs. Only work
+that mostly waits, as drafting does, gets a pool of its own for as long as it lasts.
 """
 
 import multiprocessing
@@ -54,10 +55,8 @@ class Workers:
     Its work must write nothing, since it may be ended at any point and done again.
     """
 
-    def __init__(self, module: str = "", size: int = CORES, *, in_background: bool = True) -> None:
+    def __init__(self, size: int = CORES, *, in_background: bool = True) -> None:
         """Workers in the background give way to the process that answers people."""
-        if module:
-            preload(module)
         self._size, self._in_background = size, in_background
         self._pool: ProcessPool | None = None
         self._lock = threading.Lock()
