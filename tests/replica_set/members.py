@@ -9,18 +9,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from pymongo import MongoClient
 from pymongo.errors import ConnectionFailure, OperationFailure
 
-from tests.support.mongo import PATIENCE, Mongod
+from tests.support.mongo import IDLE, PATIENCE, Mongod
 
 NAME = "tests"
 PASSWORD = "hunter2"
 HOLD_MS = 1_500
-QUIET = ("--quiet", "--slowms=60000")
 PARAMETERS = (
     "enableTestCommands=1",
-    # These spare a slow machine work that no test is about.
-    "diagnosticDataCollectionEnabled=false",
-    "disableLogicalSessionCacheRefresh=true",
-    "ttlMonitorEnabled=false",
+    # Logging in is then quicker on a slow machine.
     "authenticationMechanisms=SCRAM-SHA-256",
     "scramSHA256IterationCount=5000",
 )
@@ -33,7 +29,7 @@ class ReplicaSet:
         key, self._key = folder / "key", secrets.token_hex(32)
         key.write_text(self._key)
         key.chmod(0o600)
-        options = (f"--replSet={NAME}", f"--keyFile={key}", *QUIET, *(f"--setParameter={each}" for each in PARAMETERS))
+        options = (f"--replSet={NAME}", f"--keyFile={key}", *IDLE, *(f"--setParameter={each}" for each in PARAMETERS))
         self._servers = [Mongod(binary, folder / f"member{number}", *options) for number in range(3)]
 
     def __enter__(self):

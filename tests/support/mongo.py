@@ -14,13 +14,21 @@ from storage.connection import FORMAT_VERSION
 from storage.embedded.client import embedded_uri
 
 PATIENCE = 120  # seconds; an emulated server is slow
+# These spare a slow machine work that no test is about.
+IDLE = (
+    "--quiet",
+    "--slowms=60000",
+    "--setParameter=diagnosticDataCollectionEnabled=false",
+    "--setParameter=disableLogicalSessionCacheRefresh=true",
+    "--setParameter=ttlMonitorEnabled=false",
+)
 
 
 @contextmanager
 def server_in(folder):
     """Yields the address of a real MongoDB if TEST_MONGOD names its binary, else of the embedded one."""
     if binary := os.environ.get("TEST_MONGOD"):
-        with Mongod(binary, folder) as mongod:
+        with Mongod(binary, folder, *IDLE) as mongod:
             yield mongod.uri
     else:
         with embedded(folder) as uri:

@@ -125,11 +125,12 @@ class LocalSlack:
 
     def wait_for(self, condition, what="", timeout=PATIENCE):
         """Return the first true value of `condition()`, or fail with all that is on show."""
-        deadline = time.monotonic() + timeout
+        started = time.monotonic()
         while not (result := condition()):
-            if time.monotonic() > deadline:
+            waited = time.monotonic() - started
+            if waited > timeout:
                 raise AssertionError(f"Waited {timeout} s for {what or 'a condition'}.\n{self.transcript()}")
-            time.sleep(0.005)
+            time.sleep(min(0.01 + waited / 4, 0.1))  # Asking often would take the processor from the bot.
         return result
 
     def wait_for_text(self, words, surfaces, **options):
