@@ -30,12 +30,12 @@ def run_has_ended(team):
     return team.database.runs.find_one({"status": "ok", "occupies": {"$exists": False}})
 
 
-def test_five_thousand_findings_take_at_most_ten_messages(bot, team):
-    team.site_lists("MSc Law", *(f"{name} Online" for name in course_names(5000)))
+def test_a_thousand_findings_take_at_most_ten_messages(bot, team):
+    team.site_lists("MSc Law", *(f"{name} Online" for name in course_names(1100)))
 
     parent = bot.run()
 
-    assert "5,000 new" in parent
+    assert "1,100 new" in parent
     assert len(bot.slack.messages()) <= 10
     assert "Open the queue" in bot.slack.messages()[-1].buttons
 

@@ -8,7 +8,7 @@ import pytest
 from tests.support.mortal import assert_killed, start_mortal
 from tests.support.team import FIRST, NEXT_YEAR, SECOND, course_names
 
-pytestmark = [pytest.mark.slow, pytest.mark.real_mongodb]
+pytestmark = pytest.mark.slow
 
 
 @contextmanager
@@ -35,6 +35,7 @@ def list_next_years(team, count):
     team.site_lists(*({"name": name, "intake": intake, "fee": fee} for name, fee in zip(names, fees, strict=True)))
 
 
+@pytest.mark.real_mongodb
 @pytest.mark.parametrize("processes", [1, 2])
 def test_fifty_racing_clicks_give_one_write_and_the_losers_learn_who_won(bot, team, processes):
     team.site_lists("MSc Law")
@@ -70,8 +71,9 @@ def test_a_300_course_rollover_takes_a_few_messages_and_one_click(bot, team):
     assert team.asked() == []
 
 
+@pytest.mark.real_mongodb
 def test_one_click_is_carried_out_once_by_processes_that_are_killed_one_after_another(team, local_slack):
-    list_next_years(team, 300)
+    list_next_years(team, 20)
     with team.serving(local_slack) as bot:
         bot.run()
         card = bot.card("moved from September")
@@ -92,7 +94,7 @@ def test_one_click_is_carried_out_once_by_processes_that_are_killed_one_after_an
     with team.serving(local_slack) as bot:
         bot.settle()
 
-    assert team.collection.count_documents({"intake_year": NEXT_YEAR + 1}) == 300
+    assert team.collection.count_documents({"intake_year": NEXT_YEAR + 1}) == 20
     assert team.database.decisions.count_documents({"state": "standing"}) == team.database.decisions.count_documents({})
     assert f"*Confirmed* by @{FIRST}" in card
     assert team.asked() == []

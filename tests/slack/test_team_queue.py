@@ -87,8 +87,8 @@ def test_field_and_caution_filter_slack_and_the_terminal_alike(bot, team):
 @pytest.mark.slow
 def test_the_filter_and_the_list_reach_every_one_of_many_sources(bot, team):
     names = [f"college {number:03}" for number in range(130)]
-    for name in names:
-        team.add_source(name, owner=SECOND)
+    team.write("all.yml", "---\n".join(team.source_file(name, owner=SECOND) for name in names))
+    team.intake("source", "add", "all.yml")
     lists_one(team, names[-1], "MA Last")
     lists_one(team, names[0], "MA First")
     bot.first.command("/intake queue")

@@ -30,6 +30,7 @@ STEPS = {
     "making the doctor's samples": "make_samples",
 }
 LIMITS = {
+    "ids in a query": "IDS_PER_QUERY",
     "listings in a large source": "LARGE_SOURCE",
     "documents that are read whole": "READ_WHOLE",
     "rows in a batch of compare": "ROWS_IN_A_BATCH",

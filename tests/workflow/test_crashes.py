@@ -5,6 +5,7 @@ from itertools import count
 import pytest
 
 from tests.support.catalogues import decide_group, documents, only_group, run_with, use_courses
+from tests.support.faults import limit
 from tests.support.team import NEXT_YEAR, course_names
 
 pytestmark = [pytest.mark.slow, pytest.mark.real_mongodb]
@@ -57,15 +58,16 @@ def test_an_undo_survives_a_death_at_each_write(team):
     assert (team.active(), team.asked()) == ([], [("new", "MSc Law")])
 
 
-def test_a_group_of_300_survives_a_death_at_each_write(team):
-    names = course_names(300)
+@limit("ids in a query", 2)
+def test_a_group_too_large_for_one_query_survives_a_death_at_each_write(team):
+    names = course_names(3)
     use_courses(team, *names)
     run_with(team, *({"name": name, "intake": f"September {NEXT_YEAR + 1}", "fee": "£19,000"} for name in names))
     card = only_group(team)
 
     assert_rolls_forward_from_each_write(team, lambda: decide_group(team, card))
 
-    assert (team.collection.count_documents({}), team.asked()) == (600, [])
+    assert (team.collection.count_documents({}), team.asked()) == (6, [])
 
 
 def test_a_group_that_is_half_written_is_finished_except_where_someone_has_edited_it(team):

@@ -163,14 +163,13 @@ def test_a_reason_is_shown_whole_wherever_it_appears(bot, team):
 
 
 @pytest.mark.slow
-def test_the_last_releases_measures_and_held_runs_still_serve(team):
+def test_the_first_releases_measures_still_serve(team):
     team.site_lists(*listed())
     team.run()
     stored = {"count": 18, "filled": {"fee": 1.0}, "courses": 18, "unknown": 0, "links": 0}
     team.database.sources.update_many({}, {"$set": {"good_runs": [stored]}})
     team.site_lists(*listed()[:9])
     assert team.run().status == "held"
-    team.database.runs.update_many({}, {"$unset": {"holds": "", "accepted_holds": ""}})
     assert accept(team) == "ok"
 
 

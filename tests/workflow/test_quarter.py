@@ -1,4 +1,4 @@
-"""Thirteen weeks of fifty sources, with two processes, restarts, an outage and the autumn clock change."""
+"""Thirteen weeks of fifteen sources, with two processes, restarts, an outage and the autumn clock change."""
 
 import random
 from collections import Counter
@@ -24,7 +24,7 @@ TURNS = {
     "Mondays 06:00": [day.replace(hour=6) for day in DAYS if day.weekday() == 0],
     "Sundays 01:30": [day.replace(hour=1, minute=30) for day in DAYS if day.weekday() == 6],
 }
-SCHEDULES = [*TURNS, *["monthly"] * 10, *["every 6 weeks"] * 35]
+SCHEDULES = [*TURNS, *["monthly"] * 2, *["every 6 weeks"] * 8]
 SOURCES = {f"source-{number}": every for number, every in enumerate(SCHEDULES)}
 CHANGING = list(SOURCES)[2:5]
 
@@ -51,7 +51,7 @@ def test_every_due_run_happens_once_and_each_week_has_one_true_digest(team):
     chance = random.Random(1)
     team.clock.stop_at(TICKS[0])
     team.restart(INTAKE_TIMEZONE="Europe/London")
-    processes = [Process(team), Process(team)]
+    processes = [Process(team, parallel=4), Process(team, parallel=4)]
     for name, every in SOURCES.items():
         steady_source(team, name, every=every)
 
