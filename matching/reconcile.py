@@ -1,4 +1,8 @@
-"""Reconciling a site's listings with the catalogue's."""
+"""Reconciling a site's listings with the catalogue's.
+
+The courses that are equal on both sides are settled first, on columns. The listings of the rest become rows, which are
+paired by their keys, and those that are still left get suggestions.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +15,7 @@ from matching.engine.equal_courses import SourceListings, settle_equal_courses
 from matching.engine.pairing import Levels, joined_entries, own_entries
 from matching.engine.rows import EqualPairs, Row, Rows
 from matching.engine.site_keys import SiteIndex, recall
-from matching.engine.unlisted import behind_failed_pages, undated
+from matching.engine.unlisted import rows_of_failed_pages, undated
 from matching.model.listing import Listing, Note
 from matching.model.memory import NO_MEMORY, Memory
 from matching.model.result import Outcome, Result, Via
@@ -23,7 +27,7 @@ from matching.suggestions.source_names import SourceNames
 
 T = TypeVar("T")
 
-SECTION_OF = {Outcome.MATCHED: 0, Outcome.MODIFIED: 0, Outcome.NEW: 1, Outcome.DELETED: 2}
+_SECTION_OF = {Outcome.MATCHED: 0, Outcome.MODIFIED: 0, Outcome.NEW: 1, Outcome.DELETED: 2}
 """The order in which results are given."""
 
 
@@ -41,7 +45,7 @@ def reconcile(
     """
     sources = reconcile_tables(ListingTable.of(list(site)), ListingTable.of(list(catalogue)), rules, memory, today)
     results = [result for source in sources for result in source.all_results()]
-    return sorted(results, key=lambda result: SECTION_OF[result.outcome])
+    return sorted(results, key=lambda result: _SECTION_OF[result.outcome])
 
 
 def reconcile_source(
@@ -75,7 +79,7 @@ class Reconciliation:
         self.identical = source.equal.take(~source.equal.is_reworded)
         rows = Rows(source.site_rest.listings(), source.catalogue_rest.listings(), rules, source.equal, source.reader)
         self.results = [*_compared(reworded, rules), *_Matcher(rows, memory, today).results()]
-        """In no particular order: see `in_order`."""
+        """The pairs, the new listings and the deleted. `in_order` sorts the pairs in among the identical ones."""
         paired = source.site_rest.rows[[row.place for row in rows.site if row.partner]]
         site_rows = np.concatenate([self.identical.site.rows, reworded.site.rows, paired])
         self._order: list[int] = np.argsort(site_rows, kind="stable").tolist()
@@ -115,7 +119,7 @@ class _Matcher:
         # A code joins a course only now, because under another name it is a suggestion and no match.
         rows.join_codes()
         rows.read_silence_as_open(site_marks_closures=memory.site_marks_closures)
-        self._unknown = behind_failed_pages(rows)
+        self._unknown = rows_of_failed_pages(rows)
         self._undated = undated(rows, self._pairing, today)
 
     def results(self) -> Iterator[Result]:

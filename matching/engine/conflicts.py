@@ -7,7 +7,7 @@ from math import inf
 
 from matching.engine.rows import Row
 from matching.fields.field import Field
-from matching.fields.kinds.intake import Intake
+from matching.fields.reading.intakes import Intake
 from matching.fields.registry import Fields, offering_of
 
 FAR_APART = 1.5

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from matching.engine.conflicts import most_fees_rose, passed_long_ago, signs_of_another_variant, with_chance_fees
 from matching.engine.rows import Row, Rows
-from matching.fields.kinds.intake import NO_INTAKE, Intake, without_anything, without_month, without_year
+from matching.fields.reading.intakes import NO_INTAKE, Intake, without_anything, without_month, without_year
 from matching.fields.registry import Fields
 from matching.model.result import Via
 from matching.names.words import Words
@@ -47,9 +47,9 @@ class _TieBreak(NamedTuple):
 
 
 class Pairing:
-    def __init__(self, fields: Fields, apart: Mapping[Row, Set[Row]]) -> None:
-        """`apart` gives, for a row of either side, the rows that it must never match."""
-        self._fields, self._apart = fields, apart
+    def __init__(self, fields: Fields, rejected: Mapping[Row, Set[Row]]) -> None:
+        """`rejected` gives, for a row of either side, the rows that it must never match."""
+        self._fields, self._rejected = fields, rejected
         self._matched: list[tuple[Row, Row]] = []
         self._most_fees_rose = False
         self.ties: list[Bucket] = []
@@ -64,8 +64,8 @@ class Pairing:
         )
         """In order of trust."""
 
-    def are_apart(self, one: Row, other: Row) -> bool:
-        return other in self._apart.get(one, ())
+    def is_rejected(self, one: Row, other: Row) -> bool:
+        return other in self._rejected.get(one, ())
 
     def match(self, site: Row, catalogue: Row, level: Level) -> None:
         site.partner, catalogue.partner, site.matched_on = catalogue, site, level
@@ -132,8 +132,8 @@ class Pairing:
             if entry.row.code and not entry.row.code_is_on_both_sides:
                 # Any code on the other side is a different one.
                 allowed = uncoded = [other for other in others if not other.row.code] if uncoded is None else uncoded
-            if apart := self._apart.get(entry.row):
-                allowed = list(islice((other for other in allowed if other.row not in apart), 2))
+            if rejected := self._rejected.get(entry.row):
+                allowed = list(islice((other for other in allowed if other.row not in rejected), 2))
             candidates[entry.row] += allowed[:2]
 
 

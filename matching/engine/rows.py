@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from matching.fields.kinds.availability import CLOSED, OPEN, notices_by_intake, split_title, with_stated_availability
-from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intake_cell
+from matching.fields.reading.intakes import NO_INTAKE, Intake, read_intake_cell
 from matching.model.listing import Listing
 from matching.model.table import Column, Flags, ListingTable, Numbers
 from matching.names.key import NameKey, read_name

@@ -42,15 +42,15 @@ class SiteIndex:
         self._twins: dict[Hashable, list[Row]] = defaultdict(list)
         for row in rows.site:
             self._twins[_key_fields(row)].append(row)
-        self._told_apart: dict[Row, tuple[str, ...]] = {}
+        self._distinctions: dict[Row, tuple[str, ...]] = {}
         self._by_marks: dict[Hashable, dict[Hashable, list[Row]]] = {}
         for twins in self._twins.values():
             if len(twins) > 1:
-                self._tell_apart(twins)
+                self._distinguish(twins)
 
     def told_apart_by(self, row: Row) -> tuple[str, ...]:
         """As few distinctions as it takes."""
-        return self._told_apart.get(row, ())
+        return self._distinctions.get(row, ())
 
     def find(self, seen: SeenListing) -> list[Row]:
         """The rows that a listing of an earlier scrape is now. There are several only if they are exact duplicates."""
@@ -73,14 +73,14 @@ class SiteIndex:
             return False
         return are_one_course({earlier.listing.name, row.listing.name}, self._reader.lexicon)
 
-    def _tell_apart(self, twins: list[Row]) -> None:
+    def _distinguish(self, twins: list[Row]) -> None:
         sets = [twins]
         for distinction in DISTINCTIONS:
             divided = [self._divided(rows, distinction) for rows in sets]
             for parts in divided:
                 if len(parts) > 1:
                     for row in (row for rows in parts.values() for row in rows):
-                        self._told_apart[row] = (*self.told_apart_by(row), distinction)
+                        self._distinctions[row] = (*self.told_apart_by(row), distinction)
             sets = [rows for parts in divided for rows in parts.values() if len(rows) > 1]
 
     def _divided(self, rows: Iterable[Row], distinction: str) -> dict[Hashable, list[Row]]:
@@ -104,15 +104,15 @@ def recall(rows: Rows, site: SiteIndex, memory: Memory, today: date | None) -> P
             found, key=lambda pair: (_intake_gap(pair[0], pair[1], today), pair[0].listing.id, pair[1].listing.id)
         )
 
-    apart = defaultdict(set)
+    rejected = defaultdict(set)
     for row, stored in as_rows(memory.apart):
-        apart[row].add(stored)
-        apart[stored].add(row)
-    pairing = Pairing(rows.rules.fields, dict(apart))
+        rejected[row].add(stored)
+        rejected[stored].add(row)
+    pairing = Pairing(rows.rules.fields, dict(rejected))
     for row, stored in as_rows(memory.links):
         # A link names a document. Of one with several intakes, it never takes an intake that the site does not give.
         fits = len(documents[stored.listing.id]) == 1 or row.intake.fits(stored.intake)
-        if fits and row.is_open and stored.is_open and not pairing.are_apart(row, stored):
+        if fits and row.is_open and stored.is_open and not pairing.is_rejected(row, stored):
             pairing.match(row, stored, (Via.DECISION,))
     return pairing
 

@@ -1,4 +1,4 @@
-"""Catalogue listings that the site does not show, but does not rule out either."""
+"""Catalogue listings that the site does not list, but does not rule out either: a page failed, or gave no date."""
 
 from collections.abc import Hashable, Iterable
 from datetime import date
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from matching.engine.conflicts import passed_long_ago
 from matching.engine.pairing import Pairing
 from matching.engine.rows import Row, Rows
-from matching.fields.kinds.intake import NO_INTAKE, without_year
+from matching.fields.reading.intakes import NO_INTAKE, without_year
 from matching.model.listing import Note
 
 
@@ -18,7 +18,7 @@ class Undated(NamedTuple):
     """Catalogue rows of which the site says too little to call them deleted."""
 
 
-def behind_failed_pages(rows: Rows) -> set[Row]:
+def rows_of_failed_pages(rows: Rows) -> set[Row]:
     """The site's rows whose detail page failed, and the catalogue's rows of their courses."""
     failed = [row for row in rows.site if row.listing.note == Note.UNKNOWN]
     if not failed:
@@ -71,7 +71,7 @@ def _stood_for(blank: list[Row], left: list[Row], pairing: Pairing) -> dict[Row,
     for row in left:
         if row.is_open and (pair := standing.get(_campus_and_mode(row))):
             site, matched = pair
-            if row.intake != matched.intake and site.code_allows(row) and not pairing.are_apart(site, row):
+            if row.intake != matched.intake and site.code_allows(row) and not pairing.is_rejected(site, row):
                 found[row] = site
     return found
 

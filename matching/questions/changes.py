@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from matching.fields.field import Field, Offering
-from matching.fields.kinds.intake import Intake, read_intakes
+from matching.fields.reading.intakes import Intake, read_intakes
 from matching.fields.registry import Fields, offering_of
 from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing

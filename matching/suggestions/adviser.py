@@ -122,7 +122,7 @@ class _Adviser:
         return self._candidates.among(new, fitting)
 
     def _allowed(self, candidates: list[Candidate]) -> list[Candidate]:
-        return [each for each in candidates if not self._pairing.are_apart(each.new.row, each.old.row)]
+        return [each for each in candidates if not self._pairing.is_rejected(each.new.row, each.old.row)]
 
     def _is_plausible(self, pair: Candidate) -> bool:
         if pair.other_code and not (pair.has_new_code and (pair.same_course or pair.same_link)):

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from matching.engine.conflicts import intakes_fit, signs_of_another_variant
 from matching.engine.rows import Row
-from matching.fields.kinds.intake import Intake
+from matching.fields.reading.intakes import Intake
 from matching.fields.registry import Fields
 from matching.lazy import cached_property
 from matching.model.listing import Listing

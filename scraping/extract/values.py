@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from matching.fields.kinds.duration import read_duration
-from matching.fields.kinds.intake import read_intakes
 from matching.fields.reading.fees import read_fee
+from matching.fields.reading.intakes import read_intakes
 from matching.fields.study_modes import MODE
 from matching.text import fold
 from scraping.extract.vocabulary import SUBJECTS, has_award, share

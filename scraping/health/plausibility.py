@@ -12,9 +12,10 @@ from typing import NamedTuple
 from matching.fields.field import Field, Offering
 from matching.fields.kinds.duration import Duration, single_months
 from matching.fields.kinds.flag import Flag
-from matching.fields.kinds.intake import Intakes, read_intakes
+from matching.fields.kinds.intake import Intakes
 from matching.fields.kinds.money import Doubt, Money
 from matching.fields.reading.fees import VARIES
+from matching.fields.reading.intakes import read_intakes
 from matching.fields.registry import KINDS, offering_of
 from matching.model.listing import Listing
 from matching.model.run import Hold

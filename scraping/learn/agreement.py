@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from matching.fields.field import Field
 from matching.fields.kinds.date import Date
-from matching.fields.kinds.intake import Intakes, read_intakes
+from matching.fields.kinds.intake import Intakes
 from matching.fields.kinds.money import Money
+from matching.fields.reading.intakes import read_intakes
 
 LONGEST_TEXT = 600
 LARGEST_RISE, LARGEST_FALL = 0.2, 0.05

@@ -9,8 +9,8 @@ from matching.fields.field import Field
 from matching.fields.kinds.date import Date
 from matching.fields.kinds.duration import Duration
 from matching.fields.kinds.flag import FLAGS
-from matching.fields.kinds.intake import read_intakes
 from matching.fields.kinds.money import Money
+from matching.fields.reading.intakes import read_intakes
 from matching.names.key import name_words
 from matching.text import fold, says_nothing
 from scraping.page.scripts import plain_text

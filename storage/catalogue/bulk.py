@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from bson import ObjectId
 
-from matching.fields.kinds.intake import NO_INTAKE, read_intakes
+from matching.fields.reading.intakes import NO_INTAKE, read_intakes
 from matching.model.decision import Write
 from matching.model.listing import Listing
 from matching.rules import Rules

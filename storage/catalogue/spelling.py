@@ -13,7 +13,8 @@ from bson.binary import UUID_SUBTYPE, Binary
 
 from matching.errors import IntakeError
 from matching.fields.field import Field, Offering, StoredForm
-from matching.fields.kinds.intake import Intake, write_intake
+from matching.fields.kinds.intake import write_intake
+from matching.fields.reading.intakes import Intake
 from matching.fields.registry import KINDS
 from matching.rules import Rules
 from storage.catalogue.mapping import CatalogueMapping

@@ -15,7 +15,7 @@ from pymongo import UpdateOne
 
 from matching.engine.rows import Row, Rows
 from matching.engine.site_keys import SiteIndex
-from matching.fields.kinds.intake import read_intakes
+from matching.fields.reading.intakes import read_intakes
 from matching.model.listing import Listing
 from matching.model.memory import IgnoredListing, IgnoredValue, Link, Pair, Remembered, SeenListing, SpareAlias
 from matching.names.key import name_key

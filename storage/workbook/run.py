@@ -14,7 +14,7 @@ from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.worksheet import Worksheet
 
 from matching.fields.field import Field
-from matching.fields.kinds.intake import read_intakes
+from matching.fields.reading.intakes import read_intakes
 from matching.fields.registry import Fields
 from matching.model.finding import Finding
 from matching.model.listing import Listing

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from matching.fields.field import Calendar, Field, Offering, StoredForm
 from matching.fields.kinds.date import local_midnights, stored_day
-from matching.fields.kinds.intake import read_intake_cell
 from matching.fields.kinds.money import Doubt, read_fee
+from matching.fields.reading.intakes import read_intake_cell
 from matching.fields.registry import BUILT_IN, KINDS
 from matching.model.result import Outcome
 from matching.reconcile import reconcile

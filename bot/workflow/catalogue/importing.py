@@ -18,7 +18,7 @@ from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Receipt, Reviewer, submit_writes
 from bot.workflow.sources.stored import rules_of
 from matching.errors import BadInput
-from matching.fields.kinds.intake import read_intake_cell, read_intakes
+from matching.fields.reading.intakes import read_intake_cell, read_intakes
 from matching.model.decision import Write
 from matching.model.listing import Listing
 from matching.model.memory import NO_MEMORY

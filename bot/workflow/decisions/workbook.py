@@ -13,7 +13,7 @@ from bot.workflow.sources.stored import rules_of
 from bot.workflow.workers import in_worker
 from matching.errors import BadInput
 from matching.fields.field import Field, StoredForm
-from matching.fields.kinds.intake import read_intakes
+from matching.fields.reading.intakes import read_intakes
 from matching.fields.registry import Fields
 from matching.model.decision import Batch, Choice, Corrections, Decision, Skip
 from matching.model.finding import Action, Finding, FindingKind

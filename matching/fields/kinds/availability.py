@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from matching.fields.field import Calendar, Field, Offering, StoredForm, Value
 from matching.fields.kinds.flag import Flag
-from matching.fields.kinds.intake import NO_INTAKE, Intake, read_intakes
 from matching.fields.reading.intake_labels import says_called_off
+from matching.fields.reading.intakes import NO_INTAKE, Intake, read_intakes
 from matching.model.listing import Listing
 from matching.text import fold
 

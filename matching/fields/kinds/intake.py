@@ -12,25 +12,8 @@ from matching.fields.months import MONTH_NAMES
 from matching.fields.reading.intakes import (
     NO_INTAKE,
     Intake,
-    read_intake_cell,
     read_intakes,
-    without_anything,
-    without_month,
-    without_year,
 )
-
-__all__ = [
-    "NO_INTAKE",
-    "SEPARATOR",
-    "Intake",
-    "Intakes",
-    "read_intake_cell",
-    "read_intakes",
-    "without_anything",
-    "without_month",
-    "without_year",
-    "write_intake",
-]
 
 SEPARATOR = re.compile(r"(\s*[,;|]\s*|\s+(?:/|and|&)\s+)")
 
