@@ -56,7 +56,9 @@ def _drop_replaced_indexes(database: Handle, catalogue: Catalogue) -> None:
 def _turn_imports_into_batches(database: Handle) -> None:
     """Each part becomes a batch with the same id, so the write log keeps its entries and they keep their cursors."""
     log = WriteLog(database)
-    for made in list(database.imports.find(sort=[("at", 1)])):
+    # Format 1 did not claim these collections' names, so the team may have documents of its own in them.
+    ours = {name: {"$exists": True} for name in ("is_finished", "undoes", "sources", "written")}
+    for made in list(database.imports.find(ours, sort=[("at", 1)])):
         for part_id in sorted(part["_id"] for part in database.import_parts.find({"reference": made["_id"]}, ["_id"])):
             [part] = database.import_parts.find({"_id": part_id})
             failed = [] if log.holds(part_id) else _not_written(database, part)
@@ -71,8 +73,11 @@ def _turn_imports_into_batches(database: Handle) -> None:
             if batch["decided"]:
                 database.batches.update_one({"_id": part_id}, {"$setOnInsert": batch}, upsert=True)
                 log.append(part_id, made["at"])
-    database.imports.drop()
-    database.import_parts.drop()
+        database.import_parts.delete_many({"reference": made["_id"]})
+        database.imports.delete_one({"_id": made["_id"]})
+    for collection, own_index in ((database.imports, "is_finished_1"), (database.import_parts, "reference_1")):
+        if own_index in collection.index_information() and not collection.find_one():
+            collection.drop()
 
 
 def _not_written(database: Handle, part: Document) -> list[str]:
@@ -105,7 +110,7 @@ def _split_findings_by_field(database: Handle, source: str) -> None:
         _insert_missing(database, "rosters", [_roster(finding, split) for finding in whole])
         _point_records_at_the_parts(database, source, split)
         _point_messages_at_the_parts(database, split)
-        # With no promises, the source's findings are worked out again before a card of theirs is drawn.
+        # The parts have no promises yet. This has the bot work them out as it starts.
         database.sources.update_one({"_id": source}, {"$set": {"promised_with": ""}})
         for chunk in chunks(map(_closed, whole)):
             database.findings.bulk_write(chunk)

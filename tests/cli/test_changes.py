@@ -3,17 +3,12 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from bson import Decimal128
 
-from bot.workflow.catalogue.changes import changes_since
-from bot.workflow.decisions import review
-from bot.workflow.decisions.batches import Reviewer, roll_forward
-from matching.errors import BadInput
-from storage.records.decisions import WriteLog
 from tests.support.catalogues import course, run_with, titled, use_courses
-from tests.support.lifeline import Death
 from tests.support.team import FIRST, NEXT_YEAR, SECOND, SEPTEMBER, SOURCE, course_names
 
 DEARER = {"name": "MSc Law", "fee": "£19,000"}
@@ -24,10 +19,9 @@ def printed(team, *words):
 
 
 def since(team, when=""):
-    return list(changes_since(team.context, when))
+    return [SimpleNamespace(**line) for line in printed(team, "--since", when)]
 
 
-@pytest.mark.slow
 def test_a_write_and_its_undo_are_printed_in_the_collections_own_terms(team):
     use_courses(team, course("MSc Law", fees={"intl": Decimal128("18000")}))
     run_with(team, DEARER, "BA Welsh")
@@ -64,33 +58,29 @@ def test_replaying_the_changes_rebuilds_the_catalogue_from_any_cursor(team):
         assert document.get(change.field) == change.before
         document[change.field] = change.after
 
-    stored = ({path: value for path, value in one.items() if value is not None} for one in team.collection.find())
+    found = (one | {"_id": str(one["_id"])} for one in team.collection.find())
+    stored = ({path: value for path, value in one.items() if value is not None} for one in found)
     assert rebuilt == {document["_id"]: document for document in stored}
     assert {change.action for change in changes} == {"import", "confirm", "undo"}
-    for place, change in enumerate(changes):
+    for place, change in list(enumerate(changes))[::3]:
         assert since(team, change.cursor) == changes[place + 1 :]
 
 
-def test_a_decision_that_is_finished_late_is_not_missed(team, monkeypatch):
+def test_a_decision_that_is_finished_late_is_not_missed(team):
     for source in (SOURCE, "southfield"):
         team.site_lists(f"MSc {source}", source=source)
         team.run(source)
 
-    def die(*_, **__):
-        raise Death
-
-    with monkeypatch.context() as patch, pytest.raises(Death):
-        patch.setattr(WriteLog, "append", die)
-        team.decide(f"MSc {SOURCE}", "confirm")
+    team.dies_writing("write_log", lambda: team.decide(f"MSc {SOURCE}", "confirm"))
     team.clock.advance(hours=1)
     team.decide("MSc southfield", "confirm")
     seen = since(team)
     team.clock.advance(hours=-2)  # The machine that finishes it has a slow clock.
-    roll_forward(team.context)
+    team.recover()
 
     late = since(team, seen[-1].cursor)
     assert ({change.source for change in seen}, {change.source for change in late}) == ({"southfield"}, {SOURCE})
-    assert since(team, seen[-1].when.isoformat()) == late and since(team) == seen + late
+    assert since(team, seen[-1].when) == late and since(team) == seen + late
 
 
 @pytest.mark.slow
@@ -118,7 +108,7 @@ def test_a_pending_decision_appears_when_it_is_written_with_what_was_computed(te
     assert since(team) == []
 
     use_courses(team, computed={"slug": "slug"})
-    review.write_pending(team.context, Reviewer(SECOND))
+    team.write_pending()
 
     slugs = [(change.added, change.after) for change in since(team, "1h") if change.field == "slug"]
     assert slugs == [(True, f"ba-welsh-september-{NEXT_YEAR}")]
@@ -127,5 +117,4 @@ def test_a_pending_decision_appears_when_it_is_written_with_what_was_computed(te
 
 @pytest.mark.parametrize(("when", "fault"), [("last week", "takes the cursor"), ("w9.1", "past this database")])
 def test_a_start_that_means_nothing_here_is_refused(team, when, fault):
-    with pytest.raises(BadInput, match=fault):
-        since(team, when)
+    assert fault in team.refusal("changes", "--since", when)

@@ -1,28 +1,20 @@
 """A database that release 0.1.0 made opens whole. make_format_1.py tells the story that it holds."""
 
+import json
 import logging
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from datetime import datetime
 from itertools import count
 
 import pytest
-from pymongo import MongoClient
+from gridfs import GridFSBucket
 
-from bot.wiring import open_context
-from bot.workflow.catalogue.changes import changes_since
-from bot.workflow.decisions import review
-from bot.workflow.decisions.batches import Reviewer
-from bot.workflow.reports.history import history, rules_kept
-from matching.errors import BadInput
-from storage.connection import FORMAT_VERSION
-from storage.records import leases
 from tests.support.catalogues import documents, titled, use_courses
+from tests.support.faults import limit, refused
 from tests.support.format_1 import ASKED, MADE, asked, restore
-from tests.support.lifeline import Death, Lifeline
 from tests.support.operations import CHANNEL
 from tests.support.site import course_list
 from tests.support.synonyms import with_built_in_synonym
-from tests.support.team import FIRST
 
 
 @pytest.fixture(autouse=True)
@@ -30,10 +22,6 @@ def format_1(team):
     use_courses(team, sources=MADE["sources"])
     team.clock.set(MADE["at"])
     restore(team)
-
-
-def upgrade(team):
-    team.context = team.new_context()
 
 
 def all_stored(team):
@@ -48,12 +36,14 @@ def assert_nothing_is_asked_again(team):
 
 
 def test_everything_is_kept_and_nothing_is_asked_again(team):
-    upgrade(team)
+    team.restart()
 
-    assert team.database.meta.find_one({"_id": "format"}) == {"_id": "format", "version": FORMAT_VERSION}
-    assert team.context.store.sources.get("southfield").every == "Mondays 06:00"
-    assert [entry.name for entry in rules_kept(team.context, "southfield")] == ["the site adds 'Taught'"]
-    assert [entry.summary for entry in history(team.context, "tax, llm", 5)] == ["“Revenue Studies” is “LLM Tax”"]
+    assert team.database.meta.find_one({"_id": "format"}) == {"_id": "format", "version": 3}
+    assert team.source("southfield").every == "Mondays 06:00"
+    assert [entry["name"] for entry in team.json("history", "southfield") if entry["action"] == "keep_rule"] == [
+        "the site adds 'Taught'"
+    ]
+    assert [entry["summary"] for entry in team.json("history", "tax, llm")] == ["“Revenue Studies” is “LLM Tax”"]
     assert team.database.decisions.count_documents({}) == len(MADE["collections"]["decisions"])
     assert_nothing_is_asked_again(team)
     assert documents(team) == sorted(MADE["collections"]["courses"], key=lambda document: document["_id"])
@@ -61,7 +51,7 @@ def test_everything_is_kept_and_nothing_is_asked_again(team):
 
 def test_answers_whose_findings_have_expired_are_kept_too(team):
     assert team.database.findings.delete_many({"state": {"$in": ["decided", "closed"]}}).deleted_count
-    upgrade(team)
+    team.restart()
 
     assert_nothing_is_asked_again(team)
 
@@ -70,13 +60,13 @@ def test_answers_whose_findings_have_expired_are_kept_too(team):
 @pytest.mark.parametrize("word", ["robotics", "law", "music", "physics", "cyber", "taught", "welsh", "revenue"])
 def test_a_release_that_also_adds_a_synonym_asks_nothing_again(team, word):
     with with_built_in_synonym(word, "anything"):
-        upgrade(team)
+        team.restart()
 
         assert_nothing_is_asked_again(team)
 
 
 def test_a_rejection_still_ends_when_the_site_changes(team):
-    upgrade(team)
+    team.restart()
     dearer = ("MSc Law", "BEng Robotics")
     listed = [each | {"fee": "£22,000"} if each["name"] in dearer else each for each in MADE["site"]["northfield"]]
     team.university["/northfield/"] = course_list(listed)
@@ -85,9 +75,9 @@ def test_a_rejection_still_ends_when_the_site_changes(team):
 
 
 def test_a_pending_decision_is_written_and_an_undone_listing_is_not_added_twice(team):
-    upgrade(team)
+    team.restart()
 
-    assert review.write_pending(team.context, Reviewer(FIRST)).decided == 1
+    assert team.write_pending().decided == 1
     assert team.decide("BA Welsh", "confirm").decided == 1
     assert (titled(team, "MA Latin")["isActive"], titled(team, "BA Welsh")["isActive"]) == (False, True)
 
@@ -121,25 +111,20 @@ def test_buttons_already_in_slack_still_work_and_nothing_is_posted_again(team, l
 
 
 @pytest.mark.slow
-def test_a_migration_that_dies_at_any_write_resumes_to_the_same_result(team, monkeypatch):
-    monkeypatch.setattr(leases, "LEASE_SECONDS", 600)  # Renewals would be writes too.
-    upgrade(team)
+def test_a_migration_that_dies_at_any_write_resumes_to_the_same_result(team):
+    team.restart()
     expected = all_stored(team)
     for writes in count():
         restore(team)
-        lifeline = Lifeline()
-        lifeline.writes_left = writes
-        client = MongoClient(team.env["MONGODB_URI"], tz_aware=True, event_listeners=[lifeline])
-        with client, suppress(Death), open_context(team.settings(), nullcontext(client.get_default_database())):
+        if not team.dies_after(writes, team.restart):
             break
-        team.database.leases.delete_many({})
-        upgrade(team)
+        team.restart()
         assert all_stored(team) == expected
     assert writes > 6
 
 
 def test_a_migration_that_dies_within_one_command_resumes_to_the_same_result(team):
-    upgrade(team)
+    team.restart()
     expected = all_stored(team)
     for name in ("decisions", "findings"):
         restore(team)
@@ -151,43 +136,44 @@ def test_a_migration_that_dies_within_one_command_resumes_to_the_same_result(tea
         for collection in moved.keys() & {"decisions", "findings"}:
             for document in moved[collection]:
                 team.database[collection].replace_one({"_id": document["_id"]}, document)
-        upgrade(team)
+        team.restart()
         assert all_stored(team) == expected
 
 
 def test_processes_that_start_together_migrate_once(team, caplog):
     with caplog.at_level(logging.INFO, "storage"), ThreadPoolExecutor(3) as pool:
-        team.context, *_ = pool.map(lambda _: team.new_context(), range(3))
+        list(pool.map(lambda _: team.restart(), range(3)))
 
     assert caplog.messages.count("Moving the database to format 2") == 1
     assert_nothing_is_asked_again(team)
 
 
-def test_nothing_is_moved_while_an_earlier_release_is_serving(team, monkeypatch):
-    monkeypatch.setattr(leases, "LEASE_SECONDS", 0.2)
+def test_nothing_is_moved_while_an_earlier_release_is_serving(team):
     before = all_stored(team)
     team.database.leases.insert_one({"_id": "outbox:posts", "holder": "earlier", "until": 2**40})
 
-    with pytest.raises(BadInput, match="Stop that “intake serve” first"):
-        upgrade(team)
+    with limit("seconds of a lease", 0.2), refused("Stop that “intake serve” first"):
+        team.restart()
 
     assert all_stored(team) == before
 
 
 def test_the_writes_of_earlier_decisions_are_among_the_changes(team):
-    upgrade(team)
+    team.restart()
 
     written = {one["_id"] for one in MADE["collections"]["decisions"] if one["writes"] and not one["pending"]}
-    changes = list(changes_since(team.context, "2020-01-01"))
+    changes = [json.loads(line) for line in team.intake("changes").out.splitlines()]
 
-    assert written and {change.reference for change in changes} == written
-    assert [change.when for change in changes] == sorted(change.when for change in changes)
+    assert written and {change["reference"] for change in changes} == written
+    assert [datetime.fromisoformat(change["when"]) for change in changes] == sorted(
+        datetime.fromisoformat(change["when"]) for change in changes
+    )
 
 
 def test_only_each_sources_last_scrape_is_kept(team):
-    team.context.store.files.put_snapshot(team.context.store.files.new_id(), b"{}", team.clock())
+    GridFSBucket(team.database, "files").upload_from_stream("snapshot.json", b"{}")
 
-    upgrade(team)
+    team.restart()
 
     kept = {str(file["_id"]) for file in team.database.files.files.find({"filename": "snapshot.json"})}
     assert kept == set(team.database.sources.distinct("snapshot"))

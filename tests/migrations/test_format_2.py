@@ -49,7 +49,18 @@ def test_history_and_changes_read_as_they_did(team):
     assert team.intake("changes").out.splitlines() == lines
     place = next(place for place, line in enumerate(lines) if '"cursor":"w5.2"' in line)
     assert team.intake("changes", "--since", "w5.2").out.splitlines() == lines[place + 1 :]
-    assert {"imports", "import_parts"}.isdisjoint(team.database.list_collection_names())
+
+
+def test_the_records_of_imports_go_and_the_teams_own_documents_beside_them_stay(team):
+    FORMAT_2.restore(team)
+    team.database.imports.create_index("is_finished")
+    team.database.import_parts.create_index("reference")
+    team.database.imports.insert_one(own := {"_id": 1, "at": "Monday", "label": "from the CRM"})
+
+    team.restart()
+
+    assert list(team.database.imports.find()) == [own]
+    assert "import_parts" not in team.database.list_collection_names()
 
 
 def test_indexes_that_others_have_replaced_are_dropped(team):

@@ -165,9 +165,9 @@ def test_an_import_outlives_a_step_down_and_can_be_exported_and_undone(team, mem
     assert sorted(document["name"] for document in team.active()) == sorted(names)
     team.intake("export", "out.csv")
     assert len((team.folder / "out.csv").read_text().splitlines()) == 1 + 5
-    [made] = team.database.imports.find()
-    assert made["written"] == 5
-    team.intake("undo", made["_id"])
+    [made] = team.json("history")
+    assert made["summary"] == "5 listings"
+    team.intake("undo", made["reference"])
     assert team.active() == []
 
 

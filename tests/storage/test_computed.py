@@ -6,13 +6,11 @@ import pytest
 
 from bot.wiring import read_mapping
 from bot.workflow.catalogue.checks import check_catalogue
-from bot.workflow.decisions.batches import roll_forward
 from bot.workflow.plans.promises import in_words
 from matching.errors import BadInput
 from matching.rules import Rules
-from storage.catalogue.writer import ComputedValues, Writer
+from storage.catalogue.writer import ComputedValues
 from tests.support.catalogues import course, decide_group, reasons, run_with, titled, use_courses
-from tests.support.lifeline import Death
 from tests.support.team import NEXT_YEAR
 
 LATER = NEXT_YEAR + 1
@@ -113,22 +111,14 @@ def test_a_timestamp_keeps_the_type_of_its_field(team, stored, read):
     assert is_recent(read(titled(team, "MSc Law")["updatedAt"]))
 
 
-def test_a_batch_is_finished_after_a_crash_though_its_slug_has_been_taken(team, monkeypatch):
+def test_a_batch_is_finished_after_a_crash_though_its_slug_has_been_taken(team):
     use_courses(team, *map(published, NAMES), computed=COMPUTED)
     team.collection.create_index("slug", unique=True)
     roll_over(team)
-    send = Writer._send
-
-    def send_one(writer, chains):
-        send(writer, dict(list(chains.items())[:1]))
-        raise Death
-
-    with monkeypatch.context() as patch, pytest.raises(Death):
-        patch.setattr(Writer, "_send", send_one)
-        decide_group(team)
+    team.dies_writing("courses", lambda: decide_group(team), documents=1)
     slugs = {f"msc-{subject}-september-{LATER}" for subject in ("law", "film", "dance")}
     team.collection.insert_many({"slug": slug} for slug in slugs - set(team.collection.distinct("slug")))
-    roll_forward(team.context)
+    team.recover()
 
     assert (team.collection.count_documents({"intake": f"Sep {LATER}"}), team.asked()) == (3, [])
 

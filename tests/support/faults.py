@@ -41,6 +41,7 @@ LIMITS = {
     "scheduled threads an hour": "SCHEDULED_THREADS_AN_HOUR",
     "threads for Slack's listeners": "LISTENER_THREADS",
     "seconds between posts": "SECONDS_BETWEEN_POSTS",
+    "seconds of a lease": "LEASE_SECONDS",
     "seconds between polls": "POLL_SECONDS",
     "seconds until a heartbeat is stale": "STALE_SECONDS",
     "milliseconds to reach the database": "CONNECT_TIMEOUT_MS",

@@ -234,7 +234,10 @@ def _record(context: Context, batch: Batch) -> None:
     store.decisions.move([decision.id for decision in decisions], DecisionState.PLANNED, DecisionState.STANDING)
     store.decisions.move(undone, DecisionState.STANDING, DecisionState.UNDONE)
     store.decisions.move(replaced, DecisionState.STANDING, DecisionState.REPLACED)
-    if decisions or replaced or (batch.failed and not batch.is_import):
+    if batch.is_import:
+        # It may have written to any course, so the next click must not go by what was known of them.
+        store.sources.count_decision(batch.source)
+    elif decisions or replaced or batch.failed:
         answers = [answer for decision in decisions for answer in _answers(decision)]
         store.findings.record_answers(answers)
         # This comes last, so that a refresh worked out from half of the above is thrown away.
