@@ -10,11 +10,11 @@ from bot.cli.output.results import print_findings, print_json
 from bot.cli.terminal import progress, say, show, terminal_user, write_file
 from bot.workflow.context import Context
 from bot.workflow.findings.comparison import SourceComparison
+from bot.workflow.reports.runs import NOTHING_CHANGED, approved_in_words, runs_headline
 from bot.workflow.runs.foreground import run_here
 from bot.workflow.runs.reports import workbook_of, workbook_rows
 from bot.workflow.runs.requests import acceptance_of, sources_to_sweep
 from bot.workflow.sources.stored import find_source, store_upload
-from bot.workflow.words import counted, runs_headline
 from matching.model.run import Run, RunStep, Status
 from matching.questions.report import Reported, cards_in
 from scraping.health import Acceptance
@@ -62,10 +62,10 @@ class TerminalRuns:
             for line in (*run.warnings, *run.reasons):
                 say(f"{run.source}: {line}")
             if run.approved:
-                say(f"{run.source}: standing approvals confirmed {counted(run.approved, 'change')}.")
+                say(f"{run.source}: {approved_in_words(run.approved)}.")
             if run.status is not Status.OK:
                 accept = " If this is real, run it again with --accept-drop." if run.status is Status.HELD else ""
-                say(f"{run.source}: {run.status}. Nothing was deleted, and no finding was opened or closed.{accept}")
+                say(f"{run.source}: {run.status}. {NOTHING_CHANGED}{accept}")
         worst = next((status for status in (Status.FAILED, Status.HELD) if any(r.status is status for r in runs)), None)
         status = worst or (Status.OK if all(run.status is Status.OK for run in runs) else Status.FAILED)
         report = [row for one in ended for row in one.report]

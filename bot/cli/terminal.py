@@ -7,17 +7,21 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import tzinfo
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from bot.workflow.reports.text import Chart, Section, Text, Tone, as_plain
 from matching.errors import BadInput
 from matching.model.run import RunStep
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 WorkbookFile = Annotated[Path | None, typer.Option("--xlsx", metavar="FILE", help="Also write the workbook.")]
 
+BARS = "▁▂▃▄▅▆▇█"
+MARKS = {Tone.PLAIN: "", Tone.GOOD: "✓ ", Tone.WARNING: "! ", Tone.ALARM: "✗ "}
 # A scraped name must not be able to move the cursor or retitle the terminal.
 _CONTROLS = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\n")}, " ")
 INTERRUPTED = 130
@@ -63,6 +67,12 @@ def show(text: str = "") -> None:
 
 def show_json(data: object) -> None:
     print(json.dumps(data, default=str))
+
+
+def show_parts(parts: Iterable[Section | Chart], zone: tzinfo, write: Callable[[str], None] = show) -> None:
+    for part in parts:
+        heading, *lines = _chart_lines(part) if isinstance(part, Chart) else _section_lines(part, zone)
+        write("\n  ".join([heading, *(line.replace("\n", "\n    ") for line in lines)]))
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], title: str = "", caption: str = "") -> None:
@@ -152,3 +162,18 @@ def honest_interrupts() -> Iterator[Interrupts]:
         raise typer.Exit(INTERRUPTED) from None
     finally:
         signal.signal(signal.SIGINT, earlier)
+
+
+def _section_lines(section: Section, zone: tzinfo) -> list[str]:
+    texts: list[Text] = [[MARKS[section.tone], section.heading], *section.lines, *section.items]
+    if section.unlisted:
+        texts.append(f"…and {section.unlisted:,} more")
+    return [as_plain(text, zone) for text in texts]
+
+
+def _chart_lines(chart: Chart) -> list[str]:
+    highest = max(max(values) for values in chart.series.values()) or 1
+    lines = [f"{chart.title}, {chart.labels[0]} to {chart.labels[-1]}"]
+    for name, values in chart.series.items():
+        lines.append(f"{''.join(BARS[value * (len(BARS) - 1) // highest] for value in values)}  {name}")
+    return lines

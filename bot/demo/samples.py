@@ -10,8 +10,8 @@ from bot.slack.commands import help_post
 from bot.slack.doctor import Samples
 from bot.slack.outbox.posting import render
 from bot.slack.views.blocks import Post
-from bot.slack.views.history import history_post, why_post
 from bot.slack.views.queue import queue_post
+from bot.slack.views.reports import history_post, why_post
 from bot.slack.views.runs import more_post, pending_post, quiet_post, run_post, sweep_post
 from bot.slack.views.sources import sources_post, status_post
 from bot.workflow.context import Context
@@ -23,10 +23,11 @@ from bot.workflow.outbox.digests import owe_digest
 from bot.workflow.outbox.messages import Asker
 from bot.workflow.reports.history import history
 from bot.workflow.reports.queue import QueueFilter, Viewer, queue_for
+from bot.workflow.reports.runs import run_report, runs_summary
+from bot.workflow.reports.status import source_reports, status_report
 from bot.workflow.reports.why import why
 from bot.workflow.runs.perform import perform
 from bot.workflow.runs.requests import get_run, request_run
-from bot.workflow.sources.status import health
 from matching.model.finding import Action
 from matching.model.run import Run, Status, Trigger
 
@@ -51,9 +52,9 @@ def make_samples(settings: Settings) -> Samples:
 def _summaries(context: Context, run: Run) -> dict[str, Post]:
     held = replace(run, status=Status.HELD, counts={}, reasons=("The site listed far fewer courses than usual.",))
     return {
-        "held run": run_post(held, ""),
-        "all sources": sweep_post([run]),
-        "scheduled runs": quiet_post(context.today(), [run]),
+        "held run": run_post(run_report(held)),
+        "all sources": sweep_post(runs_summary([run])),
+        "scheduled runs": quiet_post(context.today(), runs_summary([run])),
         "more findings": more_post(run.source, 12),
         "pending decisions": pending_post(3),
     }
@@ -68,7 +69,7 @@ def _answers_to_commands(context: Context) -> dict[str, Post]:
         "queue": queue_post(queue._replace(cards=queue.cards[:2])),
         "history": history_post(history(context, "", 3), ""),
         "why": why_post(why(context, COURSE), COURSE),
-        "status": status_post(health(context)),
-        "sources": sources_post(health(context)),
+        "status": status_post(status_report(context)),
+        "sources": sources_post(source_reports(context)),
         "help": help_post(),
     }

@@ -20,9 +20,10 @@ from bot.workflow.decisions.batches import Reviewer
 from bot.workflow.findings.cards import Card, FindingCard
 from bot.workflow.outbox.messages import Asker
 from bot.workflow.reports.queue import QueueFilter, Viewer, queue_for
+from bot.workflow.reports.runs import runs_headline
 from bot.workflow.runs.requests import request_run
 from bot.workflow.sources.stored import read_one_source, save_source
-from bot.workflow.words import DONE, counted, runs_headline
+from bot.workflow.words import DONE, counted
 from matching.model.decision import Choice
 from matching.model.finding import Action, FindingKind
 from matching.model.run import Trigger
@@ -88,7 +89,7 @@ def _in_terminal(context: Context) -> None:
             show(f"Confirmed in one click: {card.title}")
         elif action := Action.REJECT if card.finding.caution else SAMPLE_ANSWERS.get(card.finding.kind):
             review.decide(context, Choice(card.finding.id, card.finding.fingerprint, action), VISITOR)
-            show(f"{DONE[action]} {card.title.lower()}: {card.finding.result.listing.name}")
+            show(f"{DONE[action]} {card.heading.label.lower()}: {card.finding.result.listing.name}")
     _run_and_show(context, "Second run", None)
     show(f"\nNothing that was answered is asked again. The first run's workbook is {WORKBOOK}.")
 
@@ -120,11 +121,11 @@ def _card_lines(card: Card) -> list[str]:
         ]
     result = card.finding.result
     stored = result.suggestions[0].listing if result.plausible else result.catalogue if result.site else None
-    lines = [f"{card.title}: {result.listing.name}", f"  in the catalogue: {stored.name}" if stored else ""]
+    lines = [card.title, f"  in the catalogue: {stored.name}" if stored else ""]
     if card.finding.caution:
         lines.append(f"  Caution: {card.finding.caution}")
     return [
         line
-        for line in (*lines, f"  {card.fields.describe(result.changes)}", f"{card.reason}.", card.promise)
+        for line in (*lines, f"  {card.fields.describe(result.changes)}", f"{card.heading.reason}.", card.promise)
         if line.strip()
     ]

@@ -13,12 +13,12 @@ from bot.slack.listeners import files, menu, runs, sources
 from bot.slack.listeners.surfaces import draw, show_queue
 from bot.slack.middleware import AT_ONCE
 from bot.slack.views.blocks import Post, section
-from bot.slack.views.history import why_post
+from bot.slack.views.reports import why_post
 from bot.slack.views.sources import status_post
 from bot.slack.views.text import safe
 from bot.workflow.outbox.digests import owe_digest
+from bot.workflow.reports.status import status_report
 from bot.workflow.reports.why import why
-from bot.workflow.sources.status import health
 from bot.workflow.sources.stored import QUOTES
 
 _WRAPPED_LINK = re.compile(r"<((?:https?|mailto):[^|>]*)(?:\|([^>]*))?>")
@@ -90,7 +90,7 @@ def help_post(unknown: str = "") -> Post:
 COMMANDS = {
     "run": Command(runs.run, "[SOURCE|all]", "scrapes and reconciles now"),
     "status": Command(
-        lambda interaction, _: interaction.tell(status_post(health(interaction.context))),
+        lambda interaction, _: interaction.tell(status_post(status_report(interaction.context))),
         "",
         "shows what is healthy and what is not",
     ),

@@ -1,13 +1,8 @@
-"""Wording that Slack and the terminal share."""
-
-from collections import Counter
-from collections.abc import Sequence
+"""Words and phrases that every report shares."""
 
 from matching.fields.registry import Fields
-from matching.model.finding import Action, FindingKind
+from matching.model.finding import Action
 from matching.model.listing import Listing
-from matching.model.result import Outcome
-from matching.model.run import Run
 
 DONE = {
     Action.CONFIRM: "Confirmed",
@@ -25,18 +20,9 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def runs_headline(runs: Sequence[Run]) -> str:
-    """What the runs left for a person. Listings that have expired or been answered are not counted, run after run."""
-    matched = f"{counted(sum(run.counts.get(Outcome.MATCHED, 0) for run in runs), 'listing')} matched"
-    if any(run.counts and run.to_review is None for run in runs):
-        return matched
-    kinds = sum((Counter(run.to_review) for run in runs), Counter[str]())
-    if not kinds:
-        return f"Nothing to review. {matched}."
-    cautions = sum(run.cautions for run in runs)
-    with_caution = f", {cautions:,} with a caution" if cautions else ""
-    each = " · ".join(f"{kinds[kind]:,} {kind}" for kind in FindingKind if kinds[kind])
-    return f"{counted(kinds.total(), 'finding')} to review{with_caution}: {each}. {matched}."
+def with_cautions(number: int) -> str:
+    """Goes after a count of findings."""
+    return f", {number:,} with a caution" if number else ""
 
 
 def facts(listing: Listing, fields: Fields) -> str:
@@ -47,7 +33,3 @@ def facts(listing: Listing, fields: Fields) -> str:
         if (wording := listing.value(field.name)) and not field.kind.is_link
     )
     return " · ".join(filter(None, (listing.intake, *values)))
-
-
-def versus(now: int, before: int) -> str:
-    return "no change" if now == before else f"{'up' if now > before else 'down'} {abs(now - before):,}"

@@ -107,3 +107,7 @@ class Outbox(Table[Message]):
 
     def _touch(self, query: Document, **marks: float) -> None:
         self._collection.update_many(query, {"$set": {"owed": True, **marks}, "$inc": {"version": 1}})
+
+
+def run_message_id(run_id: str) -> str:
+    return f"run:{run_id}"

@@ -5,15 +5,25 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.terminal import AsJson, WorkbookFile, say, show, show_json, show_table, terminal_user, write_file
-from bot.workflow.words import DONE, counted
+from bot.cli.terminal import (
+    AsJson,
+    WorkbookFile,
+    say,
+    show,
+    show_json,
+    show_parts,
+    show_table,
+    terminal_user,
+    write_file,
+)
+from bot.workflow.reports.text import Section, as_plain
+from bot.workflow.words import DONE
 from matching.errors import BadInput
 from matching.model.finding import FindingKind
 
 if TYPE_CHECKING:
     from zoneinfo import ZoneInfo
 
-    from bot.workflow.findings.cards import Card
     from bot.workflow.reports.history import HistoryEntry
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="NAME", show_default=False)]
@@ -40,23 +50,12 @@ def queue(
             raise BadInput(f"There is no field called “{field}”. The fields are {', '.join(context.fields.names)}.")
         name = find_source(context, source).id if source else ""
         found = queue_for(context, Viewer(""), QueueFilter(name, kind, field, caution, True, owner), limit)
-    cards = [_record(card) for card in found.cards]
     if as_json:
-        return show_json({"findings": found.total, "cautions": found.cautions, "cards": cards})
-    rows = [[str(card[key] or "") for key in ("source", "title", "caution", "confirm")] for card in cards]
+        return show_json(found.as_json())
+    cards = found.as_json()["cards"]
+    rows = [[card[key] or "" for key in ("source", "title", "caution", "confirm")] for card in cards]
     show_table(("Source", "Card", "Caution", "What Confirm does"), rows)
-    return show(f"{counted(found.total, 'finding')} open, {found.cautions:,} with a caution.")
-
-
-def _record(card: "Card") -> dict[str, object]:
-    from bot.workflow.findings.cards import FindingCard
-
-    if isinstance(card, FindingCard):
-        source, caution, size = card.finding.source, card.finding.caution, 1
-        title = f"{card.title}: {card.finding.result.listing.name}"
-    else:
-        source, caution, size, title = card.roster.source, card.roster.caution, card.open, card.title
-    return {"source": source, "title": title, "findings": size, "caution": caution or None, "confirm": card.promise}
+    return show(as_plain(found.headline, context.timezone))
 
 
 def approvals(
@@ -81,20 +80,19 @@ def approvals(
 
 def digest(as_json: AsJson = False, xlsx: WorkbookFile = None) -> None:
     """Print the digest of the last seven days."""
-    from bot.cli.output.digest_text import digest_text
     from bot.wiring import open_context
-    from bot.workflow.outbox.digests import as_plain_data
-    from bot.workflow.reports.digest import digest_workbook
-    from bot.workflow.reports.weekly_figures import build_digest
+    from bot.workflow.reports.digest import FOOTNOTE, digest_parts, digest_title, digest_workbook
+    from bot.workflow.reports.weekly_figures import build_digest, digest_as_json, read_week
 
     with open_context() as context:
-        figures = build_digest(context, end := context.now())
+        week = read_week(context, context.now())
+        figures = build_digest(week)
         if xlsx:
-            write_file(xlsx, digest_workbook(context, figures, end))
+            write_file(xlsx, digest_workbook(context, figures, week))
     if as_json:
-        show_json(as_plain_data(figures))
+        show_json(digest_as_json(figures))
     else:
-        show(digest_text(figures))
+        show_parts([Section(digest_title(figures)), *digest_parts(figures), Section(FOOTNOTE)], context.timezone)
 
 
 def why(
@@ -102,20 +100,16 @@ def why(
     as_json: AsJson = False,
 ) -> None:
     """Explain how a course matched, or why it did not, and when its values changed on the site."""
-    from bot.cli.output.explanations import show_explanation, why_as_json
     from bot.wiring import open_context
     from bot.workflow.reports import why as explaining
 
     with open_context() as context:
         answer = explaining.why(context, " ".join(name))
     if as_json:
-        show_json(why_as_json(answer))
-        return
-    for explanation in answer.explanations:
-        show_explanation(explanation, answer.fields, context.timezone)
-    if answer.more:
-        show(f"And {counted(answer.more, 'more listing')} of that name.")
-    show_entries(answer.decisions, context.timezone)
+        show_json(answer.as_json())
+    else:
+        show_parts(answer.sections(), context.timezone)
+        show_entries(answer.decisions, context.timezone)
 
 
 def history(
@@ -137,20 +131,6 @@ def history(
         say("There are no such decisions.")
 
 
-def _entry_as_json(entry: "HistoryEntry") -> dict[str, object]:
-    return {
-        "reference": entry.reference,
-        "when": entry.at.isoformat(),
-        "who": entry.by,
-        "action": entry.action,
-        "source": entry.source,
-        "name": entry.name,
-        "summary": entry.summary,
-        "state": entry.remark or None,
-        "undoable": entry.undoable,
-    }
-
-
 def show_entries(entries: Sequence["HistoryEntry"], zone: "ZoneInfo") -> None:
     rows = (
         (
@@ -165,3 +145,17 @@ def show_entries(entries: Sequence["HistoryEntry"], zone: "ZoneInfo") -> None:
         for e in entries
     )
     show_table(("When", "Who", "Source", "Course", "Decision", "State", "Undo with"), rows)
+
+
+def _entry_as_json(entry: "HistoryEntry") -> dict[str, object]:
+    return {
+        "reference": entry.reference,
+        "when": entry.at.isoformat(),
+        "who": entry.by,
+        "action": entry.action,
+        "source": entry.source,
+        "name": entry.name,
+        "summary": entry.summary,
+        "state": entry.remark or None,
+        "undoable": entry.undoable,
+    }

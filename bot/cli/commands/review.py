@@ -1,7 +1,7 @@
 """Deciding from the terminal: apply a workbook, undo, and write what is pending."""
 
 import sys
-from collections.abc import Sequence
+from datetime import tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,15 +9,12 @@ import typer
 
 from bot.cli.commands.catalogue import import_progress
 from bot.cli.commands.reports import show_entries
-from bot.cli.terminal import Interrupts, honest_interrupts, say, show, show_table, terminal_user
-from bot.workflow.words import DONE, counted
-from matching.model.decision import Skip
+from bot.cli.terminal import Interrupts, honest_interrupts, say, show, show_parts, terminal_user
+from bot.workflow.words import counted
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
     from bot.workflow.decisions.batches import Receipt, Reviewer
-
-SKIPS_SHOWN = 30
 
 
 def apply(
@@ -28,20 +25,20 @@ def apply(
     """Carry out the decisions typed into a run's workbook."""
     from bot.wiring import open_context
     from bot.workflow.decisions.workbook import apply_workbook, propose
+    from bot.workflow.reports.receipts import proposal_sections
 
     data = read_file(workbook)
     with honest_interrupts() as interrupts, open_context() as context:
         proposal = propose(context, data)
-        rows = [(action.title(), kind, f"{count:,}") for (action, kind), count in sorted(proposal.counts.items())]
-        show_table(("Decision", "Finding", "Rows"), rows)
-        _show_skipped(proposal.skipped)
-        if not rows:
-            return show("There is nothing to apply.")
+        show_parts(proposal_sections(proposal), context.timezone)
+        if not proposal.counts:
+            return None
         if dry_run or not (yes or not sys.stdin.isatty() or typer.confirm("Apply them?", err=True)):
             return say("Nothing was changed.")
         receipt = apply_workbook(context, data, _begin_deciding(interrupts))
         foreseen = set(proposal.skipped)
-        return _show_receipt(receipt._replace(skipped=[skip for skip in receipt.skipped if skip not in foreseen]))
+        unforeseen = [skip for skip in receipt.skipped if skip not in foreseen]
+        return _show_receipt(receipt._replace(skipped=unforeseen), context.timezone)
 
 
 def undo(reference: Annotated[str, typer.Argument(help="From the last column of `intake history`.")]) -> None:
@@ -52,14 +49,7 @@ def undo(reference: Annotated[str, typer.Argument(help="From the last column of 
     with honest_interrupts() as interrupts, open_context() as context:
         with import_progress("Undo", interrupts) as on_progress:
             receipt = review.undo(context, reference, _begin_deciding(interrupts)._replace(on_progress=on_progress))
-        _show_skipped(receipt.skipped)
-        if not receipt.is_import:
-            show(f"{counted(receipt.decided, 'decision')} undone.")
-        elif receipt.decided:
-            show(f"The import of {counted(receipt.decided, 'listing')} is undone.")
-        else:
-            show("Nothing was changed.")
-        _show_dependents(receipt)
+        _show_receipt(receipt, context.timezone, is_undo=True)
     if not receipt.decided:
         raise typer.Exit(1)
 
@@ -74,7 +64,7 @@ def pending(
 
     with honest_interrupts() as interrupts, open_context() as context:
         if write:
-            return _show_receipt(write_pending(context, _begin_deciding(interrupts)))
+            return _show_receipt(write_pending(context, _begin_deciding(interrupts)), context.timezone)
         entries = pending_entries(context)
     show_entries(entries, context.timezone)
     return show(f"{counted(len(entries), 'decision')} pending.")
@@ -88,23 +78,10 @@ def _begin_deciding(interrupts: Interrupts) -> "Reviewer":
     return Reviewer(terminal_user(), on_recorded=interrupts.allow_stop)
 
 
-def _show_receipt(receipt: "Receipt") -> None:
-    _show_skipped(receipt.skipped)
-    waiting = f" {receipt.pending:,} pending, because the catalogue is read-only." if receipt.pending else ""
-    show(f"{counted(receipt.decided, 'decision')} made.{waiting}")
-    for batch in receipt.batches:
-        say(f"To reverse them: intake undo {batch}")
+def _show_receipt(receipt: "Receipt", zone: tzinfo, *, is_undo: bool = False) -> None:
+    from bot.workflow.reports.receipts import receipt_parts
 
-
-def _show_dependents(receipt: "Receipt") -> None:
-    if rows := [(decision.name, decision.summary) for decision in receipt.dependents]:
-        show_table(("Course", "Decision"), rows, "These rested on it")
-        say(f"To reverse them too: intake undo {receipt.undo_dependents}")
-
-
-def _show_skipped(skipped: Sequence[Skip]) -> None:
-    rows = [
-        (skip.name, f"already {DONE[won.action].lower()} by {won.by}" if (won := skip.winner) else skip.reason)
-        for skip in skipped[:SKIPS_SHOWN]
-    ]
-    show_table(("Course", "Why"), rows, f"{len(skipped):,} skipped")
+    for section, reference, _ in receipt_parts(receipt, is_undo=is_undo):
+        show_parts([section], zone)
+        if reference:
+            say(f"To reverse them: intake undo {reference}")

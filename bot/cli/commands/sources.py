@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.commands.onboard import onboard
-from bot.cli.terminal import AsJson, prepare_to_read_pages, progress, say, show, show_json, show_table, terminal_user
+from bot.cli.terminal import (
+    AsJson,
+    prepare_to_read_pages,
+    progress,
+    say,
+    show,
+    show_json,
+    show_parts,
+    show_table,
+    terminal_user,
+)
 from matching.errors import BadInput
 from matching.model.run import RunStep
 from scraping.sheets.files import read_file
@@ -51,22 +61,10 @@ def add(
 def list_sources(as_json: AsJson = False) -> None:
     """List the sources, with their schedules and last runs."""
     from bot.wiring import open_context
-    from bot.workflow.sources.status import health
+    from bot.workflow.reports.status import source_reports
 
     with open_context() as context:
-        now = health(context)
-    rows = [
-        {
-            "name": state.id,
-            "every": state.every or None,
-            "paused": state.paused,
-            "next_run": state.next_run_at
-            and state.next_run_at.astimezone(context.timezone).isoformat(timespec="minutes"),
-            "last_status": state.last_status,
-            "open_findings": now.open_findings.get(state.id, 0),
-        }
-        for state in now.sources
-    ]
+        rows = [source.as_json(context.timezone) for source in source_reports(context)]
     if as_json:
         return show_json(rows)
     headings = ("Source", "Schedule", "Paused", "Next run", "Last run", "Open findings")
@@ -122,13 +120,13 @@ def detect(
     """Work out a source file from an address, and print it."""
     prepare_to_read_pages()
     from bot.wiring import open_context
-    from bot.workflow.sources import drafts as previews
+    from bot.workflow.sources import drafts
     from bot.workflow.sources.drafts import learn_source
 
     if not (name or catalogue_value):
         with progress() as on_step:
             on_step(RunStep("Look for the course list", "running"))
-            text = previews.detect(_scraper(), url)
+            text = drafts.detect(_scraper(), url)
         return show(text.rstrip())
     with open_context() as context, progress() as on_step:
         settings = {"name": name, "catalogue_value": catalogue_value}
@@ -143,15 +141,14 @@ def repair(name: Name, url: Annotated[str, typer.Option(help="The list's new add
     """Print a source's file, mended for the site as it is now. Nothing is stored."""
     prepare_to_read_pages()
     from bot.wiring import open_context
+    from bot.workflow.reports.learning import agreement_sections
     from bot.workflow.sources.repairs import mend
     from bot.workflow.sources.stored import find_source
 
     with open_context() as context, progress() as on_step:
         learnt = mend(context, find_source(context, name), url, lambda step: on_step(RunStep(*step)))
     show(learnt.text.rstrip())
-    say(f"It finds {learnt.found:,} of the {learnt.known:,} known courses.")
-    for field in learnt.fields:
-        say(f"{field.name}: {field.agreement}")
+    show_parts(agreement_sections(learnt), context.timezone, say)
     say("To use it, save it as a file and store that with: intake source add FILE")
 
 

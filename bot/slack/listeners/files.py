@@ -4,7 +4,7 @@ from bot.slack.client import download
 from bot.slack.ids import FIELD, Form
 from bot.slack.interaction import Interaction
 from bot.slack.views.blocks import Post
-from bot.slack.views.history import receipt_blocks
+from bot.slack.views.reports import receipt_blocks
 from bot.slack.views.review_modals import proposal_modal
 from bot.slack.views.source_modals import file_modal
 from bot.workflow.decisions.workbook import apply_workbook, propose

@@ -76,7 +76,7 @@ def keep_rule(interaction: Interaction, roster: str) -> None:
 
 
 def undo(interaction: Interaction, reference: str, roster: str = "") -> None:
-    report(interaction, review.undo(interaction.context, reference, interaction.reviewer, roster), undoable=False)
+    report(interaction, review.undo(interaction.context, reference, interaction.reviewer, roster), is_undo=True)
 
 
 def write_pending(interaction: Interaction) -> None:

@@ -44,7 +44,7 @@ def point_to_run(interaction: Interaction, request: requests.RunRequest) -> None
     run = request.run
     why = f"asked for by {mention(run.by)}" if run.by else "on its schedule"
     text = f"*{safe(run.source)}* is already running: run {run.id}, {why}."
-    if (parent := Delivery(interaction.context).message_of(run)) and parent.ts:
+    if (parent := Delivery(interaction.context).message_of(run.id)) and parent.ts:
         address = interaction.client.chat_getPermalink(channel=parent.channel, message_ts=parent.ts)["permalink"]
         text += f" <{address}|Follow it here>."
     interaction.tell(text)

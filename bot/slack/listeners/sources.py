@@ -12,16 +12,15 @@ from bot.slack.views.source_modals import (
     repair_modal,
     source_modal,
 )
-from bot.slack.views.sources import source_line, source_post, sources_post
-from bot.slack.views.text import safe
+from bot.slack.views.sources import source_post, sources_post
+from bot.slack.views.text import marked_up, safe
 from bot.workflow.context import digest_of
 from bot.workflow.reports.history import rules_kept
+from bot.workflow.reports.status import source_report, source_reports
 from bot.workflow.runs.requests import request_run
-from bot.workflow.sources import drafts as previews
-from bot.workflow.sources import owners, repairs
+from bot.workflow.sources import drafts, owners, repairs
 from bot.workflow.sources import stored as sources
 from bot.workflow.sources.drafts import learn_source
-from bot.workflow.sources.status import health
 from bot.workflow.sources.stored import QUOTES
 from matching.errors import BadInput, IntakeError
 from matching.model.learning import Learnt
@@ -30,13 +29,13 @@ from matching.model.run import Trigger
 
 def show(interaction: Interaction, name: str) -> None:
     if not name:
-        return interaction.tell(sources_post(health(interaction.context)))
-    state = sources.find_source(interaction.context, name)
-    return interaction.tell(source_post(state, rules_kept(interaction.context, state.id)))
+        return interaction.tell(sources_post(source_reports(interaction.context)))
+    source = source_report(interaction.context, name)
+    return interaction.tell(source_post(source, rules_kept(interaction.context, source.name)))
 
 
 def turn_page(interaction: Interaction, start: int) -> None:
-    interaction.tell(sources_post(health(interaction.context), start), replace=True)
+    interaction.tell(sources_post(source_reports(interaction.context), start), replace=True)
 
 
 def open_hand_over(interaction: Interaction, source: str = "") -> None:
@@ -90,7 +89,7 @@ def save(interaction: Interaction, editing: str) -> None:
     except BadInput as fault:
         interaction.show(source_modal(text, None, interaction.remembering(editing), str(fault)))
         return
-    line = source_line(sources.find_source(interaction.context, source.name))
+    line = _line(interaction, source.name)
     interaction.show(modal("Source", [section(f"✅ Saved {line}\nRun it now with `/intake run {safe(source.name)}`.")]))
 
 
@@ -98,12 +97,12 @@ def schedule(interaction: Interaction, text: str) -> None:
     state, words = sources.split_source(interaction.context, text)
     if words:
         sources.set_schedule(interaction.context, state, words, interaction.user)
-    interaction.tell(source_line(sources.find_source(interaction.context, state.id)))
+    interaction.tell(_line(interaction, state.id))
 
 
 def pause(interaction: Interaction, name: str, paused: bool = True) -> None:
     sources.set_paused(interaction.context, sources.find_source(interaction.context, name), paused, interaction.user)
-    interaction.tell(source_line(sources.find_source(interaction.context, name)) + ("" if paused else " · resumed"))
+    interaction.tell(_line(interaction, name) + ("" if paused else " · resumed"))
 
 
 def resume(interaction: Interaction, name: str) -> None:
@@ -130,10 +129,14 @@ def restore(interaction: Interaction, name: str, shown: str) -> None:
     interaction.tell(f"✅ *{safe(name)}* has its earlier file again.")
 
 
+def _line(interaction: Interaction, name: str) -> str:
+    return marked_up(source_report(interaction.context, name).line)
+
+
 def _show_tested(interaction: Interaction, text: str, editing: str, learnt: Learnt | None = None) -> None:
     try:
         preview, problem = (
-            previews.preview(interaction.context.scraper, sources.read_one_source(text, interaction.context.fields)),
+            drafts.preview(interaction.context.scraper, sources.read_one_source(text, interaction.context.fields)),
             "",
         )
     except BadInput as fault:

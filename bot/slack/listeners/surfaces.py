@@ -6,15 +6,15 @@ from typing import Any
 from bot.slack.interaction import Interaction, Place
 from bot.slack.views.blocks import DIVIDER, Block, Post, section
 from bot.slack.views.cards import card_list
-from bot.slack.views.history import history_post, receipt_blocks
 from bot.slack.views.queue import ALL_SOURCES, CAUTIONS, ROUTINE, UNFILTERED, home_blocks, queue_post, source_choices
+from bot.slack.views.reports import history_post, receipt_blocks
 from bot.workflow.decisions import review
 from bot.workflow.decisions.batches import Receipt
 from bot.workflow.findings.cards import CardRef, load_cards
 from bot.workflow.reports.history import history
 from bot.workflow.reports.queue import QueueFilter, queue_for
+from bot.workflow.reports.status import status_report
 from bot.workflow.sources.owners import sources_named
-from bot.workflow.sources.status import health
 from bot.workflow.sources.stored import NoSuchSource, find_source, is_source
 from matching.errors import BadInput
 from matching.model.finding import FindingKind
@@ -34,7 +34,7 @@ def draw(interaction: Interaction, place: Place, notice: Sequence[Block] = (), r
     context = interaction.context
     if place.surface == "home":
         queue = queue_for(context, interaction.viewer, queue_filter(place), CARDS_IN_HOME)
-        return interaction.publish(place.tag(home_blocks(health(context), queue, notice)))
+        return interaction.publish(place.tag(home_blocks(status_report(context), queue, notice)))
     if place.surface == "queue":
         post = queue_post(queue_for(context, interaction.viewer, queue_filter(place), CARDS_IN_QUEUE))
     elif place.surface == "history":
@@ -50,11 +50,11 @@ def report(
     interaction: Interaction,
     receipt: Receipt,
     extra: Sequence[Block] = (),
-    undoable: bool = True,
+    is_undo: bool = False,
     has_card: bool = True,
 ) -> None:
     """A card in a thread shows its own decision. Anywhere else, or if something was skipped, say what happened."""
-    place, blocks = interaction.origin.place, [*receipt_blocks(receipt, undoable), *extra]
+    place, blocks = interaction.origin.place, [*receipt_blocks(receipt, is_undo), *extra]
     if place.surface != "thread":
         draw(interaction, place, blocks, replace=True)
     elif receipt.skipped or receipt.dependents or not receipt.decided or not has_card:

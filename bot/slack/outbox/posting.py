@@ -18,7 +18,7 @@ from bot.slack.errors import BAD_TOKEN, MAY_HAVE_WORKED, SLOW_DOWN, TOO_RICH, co
 from bot.slack.views.approvals import uses_post
 from bot.slack.views.blocks import Post, fitted, notice, simplified
 from bot.slack.views.cards import cards_post
-from bot.slack.views.digest import digest_post
+from bot.slack.views.reports import digest_post
 from bot.slack.views.runs import more_post, pending_post, quiet_post, run_post, sweep_post
 from bot.slack.views.text import safe
 from bot.workflow.context import Context, digest_of
@@ -26,9 +26,7 @@ from bot.workflow.decisions.approvals import uses_in_runs
 from bot.workflow.decisions.review import count_ready_to_write
 from bot.workflow.findings.cards import CardRef, load_cards
 from bot.workflow.outbox.delivery import Delivery, Message, Topic
-from bot.workflow.outbox.digests import digest_in
-from bot.workflow.runs.requests import get_run
-from bot.workflow.sources.repairs import offer_after
+from bot.workflow.reports.weekly_figures import digest_from_json
 
 log = logging.getLogger(__name__)
 
@@ -135,8 +133,7 @@ def render(context: Context, message: Message) -> Post:
     about, delivery = message.about, Delivery(context)
     match message.topic:
         case Topic.RUN:
-            run = get_run(context, about["run"])
-            post = run_post(run, delivery.owner_of(run), offer_after(context, run))
+            post = run_post(delivery.run_in(message))
         case Topic.CARDS:
             post = cards_post(load_cards(context, [CardRef(*ref) for ref in about["cards"]]))
         case Topic.MORE:
@@ -144,11 +141,11 @@ def render(context: Context, message: Message) -> Post:
         case Topic.APPROVED:
             post = uses_post(uses_in_runs(context, about["runs"]))
         case Topic.SWEEP:
-            post = sweep_post(delivery.sweep_runs(message))
+            post = sweep_post(delivery.sweep_in(message))
         case Topic.QUIET_RUNS:
-            post = quiet_post(date.fromisoformat(about["day"]), delivery.quiet_runs(message))
+            post = quiet_post(date.fromisoformat(about["day"]), delivery.quiet_runs_in(message))
         case Topic.DIGEST:
-            post = digest_post(digest_in(message))
+            post = digest_post(digest_from_json(about["digest"]))
         case _:
             post = pending_post(count_ready_to_write(context))
     return fitted(post)

@@ -6,6 +6,7 @@ from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, Post, button, field, modal, notice, option, section, small
 from bot.slack.views.text import mention, safe, when
 from bot.workflow.decisions.approvals import ListedApproval, Use
+from bot.workflow.reports.runs import approved_in_words
 from bot.workflow.words import counted
 from matching.fields.registry import Fields
 from matching.model.approval import ChangeKind
@@ -53,7 +54,7 @@ def approvals_post(standing: Sequence[ListedApproval]) -> Post:
 
 
 def uses_post(uses: Sequence[Use]) -> Post:
-    title = f"Standing approvals confirmed {counted(sum(use.confirmed for use in uses), 'change')}"
+    title = approved_in_words(sum(use.confirmed for use in uses))
     blocks = [section(f"📋 *{title}*"), *map(_use_block, uses[:USES_SHOWN])]
     rest = f"…and {len(uses) - USES_SHOWN:,} more uses, in `/intake history`. " if len(uses) > USES_SHOWN else ""
     return Post(title, [*blocks, small(f"{rest}`/intake approvals` lists them, and withdraws one.")])

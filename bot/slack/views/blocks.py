@@ -1,17 +1,19 @@
 """Block Kit pieces that keep within Slack's limits whatever they are given."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from bot.slack.ids import FIELD, Click, Form, MenuItem
-from bot.slack.views.text import clip, cut
+from bot.slack.views.text import and_more, clip, cut, marked_up
+from bot.workflow.reports.text import Chart, Section, Tone
 
 Block = dict[str, Any]
 DIVIDER: Block = {"type": "divider"}
 # Slack documents no limit for a whole message, but refuses some from about 11,000 characters.
 MESSAGE_BUDGET = 10_000
 MOST_BLOCKS = 50
+TONE_ICONS = {Tone.PLAIN: "", Tone.GOOD: "✅ ", Tone.WARNING: "⚠️ ", Tone.ALARM: "🚨 "}
 LARGEST_FILE_MB = 10
 """All that Slack's file input takes."""
 
@@ -113,6 +115,29 @@ def working(title: str, text: str) -> Block:
     return modal(title, [section(f"⏳ {text}")])
 
 
+def laid_out(parts: Iterable[Section | Chart]) -> list[Block]:
+    """Narrow sections that follow each other stand two abreast."""
+    blocks: list[Block] = []
+    for part in parts:
+        if isinstance(part, Chart):
+            blocks.append(_chart(part))
+        elif not part.is_narrow:
+            blocks.append(section(section_markup(part)))
+        elif blocks and len(blocks[-1].get("fields", ())) == 1:
+            blocks[-1]["fields"] += columns(section_markup(part))["fields"]
+        else:
+            blocks.append(columns(section_markup(part)))
+    return blocks
+
+
+def section_markup(part: Section) -> str:
+    lines = [f"{TONE_ICONS[part.tone]}{marked_up(part.heading)}", *map(marked_up, part.lines)]
+    if part.items:
+        bullet = "" if part.is_narrow else "• "
+        lines.append(and_more([bullet + marked_up(item) for item in part.items], part.brief, unlisted=part.unlisted))
+    return "\n".join(lines)
+
+
 def notice(text: str) -> Post:
     return Post(text, [section(text)])
 
@@ -131,6 +156,15 @@ def simplified(post: Post) -> Post:
     """For when Slack has refused the blocks: no chart, and half the size."""
     blocks = [block for block in post.blocks if block["type"] != "data_visualization"]
     return fitted(Post(post.text, blocks), MESSAGE_BUDGET // 2 if len(blocks) == len(post.blocks) else MESSAGE_BUDGET)
+
+
+def _chart(chart: Chart) -> Block:
+    series = [
+        {"name": name, "data": [{"label": x, "value": y} for x, y in zip(chart.labels, values, strict=True)]}
+        for name, values in chart.series.items()
+    ]
+    bars = {"type": "bar", "series": series, "axis_config": {"categories": list(chart.labels)}}
+    return {"type": "data_visualization", "title": chart.title, "chart": bars}
 
 
 def _narrowed(part: Any, width: int) -> Any:

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from bot.slack.ids import Click, MenuItem
 from bot.slack.views.blocks import DIVIDER, Block, Post, actions, asking_first, button, columns, menu, section, small
-from bot.slack.views.text import and_more, clip, is_linkable, link, marked, mention, safe, when
+from bot.slack.views.text import and_more, clip, differences_in_bold, is_linkable, link, marked_up, mention, safe, when
 from bot.workflow.findings.cards import Card, FindingCard, GroupCard
+from bot.workflow.reports.why import page_seen
 from bot.workflow.words import DONE, facts
 from matching.fields.registry import Fields
-from matching.model.evidence import PageCheck
 from matching.model.finding import MOST_CANDIDATES, Action, Answer, Finding, FindingKind, FindingState
 from matching.model.listing import Listing
 from matching.model.result import Result
@@ -41,10 +41,15 @@ def card_list(cards: Sequence[Card], snooze: bool = False) -> list[Block]:
     return [block for blocks in drawn for block in (DIVIDER, *blocks)][1:]
 
 
+def page_of(result: Result, list_page: str) -> str:
+    links = (side.link for side in (result.site, result.catalogue) if side)
+    return next(filter(is_linkable, links), list_page)
+
+
 def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     finding, listing = card.finding, card.finding.result.listing
     name = link(page_of(finding.result, card.list_page), safe(listing.name))
-    title = f"{ICONS[finding.kind]} {card.title} · {safe(finding.source)}\n*{name}*"
+    title = f"{ICONS[finding.kind]} {card.heading.label} · {safe(finding.source)}\n*{name}*"
     if finding.state is not FindingState.OPEN:
         yield section(f"{title}\n{safe(facts(listing, card.fields))}".strip())
         if finding.answer and finding.state is not FindingState.CLOSED:
@@ -63,9 +68,9 @@ def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     yield from _caution(finding.caution)
     yield from _versions(finding, card.fields)
     if card.page_check:
-        yield small(f"🔎 {page_seen(card.page_check)}")
+        yield small(f"🔎 {marked_up(page_seen(card.page_check))}")
     seen = f" · seen {when(finding.opened_at, with_time=False)}" if finding.opened_at else ""
-    yield small(f"{safe(card.reason, 300)}{seen}\n{safe(card.promise, 1500)}")
+    yield small(f"{safe(card.heading.reason, 300)}{seen}\n{safe(card.promise, 1500)}")
     yield _buttons(finding, card.fields, snooze)
 
 
@@ -99,7 +104,7 @@ def _versions(finding: Finding, fields: Fields) -> Iterator[Block]:
 
 def _lines(listing: Listing, other: Listing | None, changed: Sequence[str], fields: Fields, move: str = "") -> str:
     """The course's own link is on its name, so it has a line only where it has changed."""
-    lines = [marked(listing.name, other.name)] if other else []
+    lines = [differences_in_bold(listing.name, other.name)] if other else []
     own, others = listing.wordings(), other.wordings() if other else {}
     for name in ("intake", *fields.names):
         wording, label, is_link = own.get(name, ""), safe(fields.label(name)), name in fields.links
@@ -205,7 +210,7 @@ def _examples(card: GroupCard) -> Iterator[str]:
     for rank, finding in zip(RANKS, card.examples, strict=False):
         check = card.page_checks.get(finding.id)
         example = _example(finding, page_of(finding.result, card.list_page), card.fields)
-        yield f"• {f'{rank}: ' if is_ranked else ''}{example}{f'. {page_seen(check)}' if check else ''}"
+        yield f"• {f'{rank}: ' if is_ranked else ''}{example}{f'. {marked_up(page_seen(check))}' if check else ''}"
     if card.open > len(card.examples):
         yield f"…and {card.open - len(card.examples):,} more"
 
@@ -214,18 +219,10 @@ def _example(finding: Finding, page: str, fields: Fields) -> str:
     result, site = finding.result, finding.result.listing
     stored = result.suggestions[0].listing if result.plausible else None
     if stored and stored.name != site.name:
-        return f"{link(page, marked(site.name, stored.name))} (catalogue: {marked(stored.name, site.name)})"
+        theirs, ours = differences_in_bold(site.name, stored.name), differences_in_bold(stored.name, site.name)
+        return f"{link(page, theirs)} (catalogue: {ours})"
     if finding.share:
         [(old, new)] = result.changes.values()
         return f"{link(page, safe(site.name))} · {safe(old, 60)} → {safe(new, 60)} (*{finding.share:+.1%}*)"
     detail = fields.describe(result.differences) if stored or result.changes else facts(site, fields)
     return link(page, safe(site.name)) + (f": {safe(detail)}" if detail else "")
-
-
-def page_seen(check: PageCheck) -> str:
-    return f"On {when(check.seen_at, with_time=False)} its page {safe(check.sighting.answer)}."
-
-
-def page_of(result: Result, list_page: str) -> str:
-    links = (side.link for side in (result.site, result.catalogue) if side)
-    return next(filter(is_linkable, links), list_page)

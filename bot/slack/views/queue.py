@@ -8,10 +8,10 @@ from bot.slack.views.blocks import DIVIDER, Block, Post, actions, button, header
 from bot.slack.views.cards import card_list
 from bot.slack.views.runs import pending_post
 from bot.slack.views.sources import status_post
+from bot.slack.views.text import marked_up
 from bot.workflow.reports.queue import Queue
+from bot.workflow.reports.status import StatusReport
 from bot.workflow.sources.owners import SourceOption
-from bot.workflow.sources.status import Health
-from bot.workflow.words import counted
 from matching.model.finding import FindingKind
 
 UNFILTERED = "*"
@@ -21,7 +21,7 @@ ALL_SOURCES = option("All sources", UNFILTERED)
 
 
 def queue_post(queue: Queue) -> Post:
-    text = _headline(queue)
+    text = marked_up(queue.headline)
     blocks = [*pending_post(queue.ready_to_write).blocks] if queue.ready_to_write else []
     blocks.append(section(f"{text}\n{_order(queue)}".strip(), _whose_button(queue)))
     if queue.total or queue.elsewhere or queue.filter.is_narrowed:
@@ -30,15 +30,8 @@ def queue_post(queue: Queue) -> Post:
     return Post(text, [*blocks, *([DIVIDER, *cards] if cards else [small(_why_empty(queue))])])
 
 
-def _why_empty(queue: Queue) -> str:
-    """The headline counts snoozed findings too, since they are still open."""
-    if queue.total:
-        return "You have snoozed all that is open here. Each card comes back after a week."
-    return "Nothing is waiting for you here."
-
-
-def home_blocks(health: Health, queue: Queue, notice: Sequence[Block]) -> list[Block]:
-    return [header("Intake Watcher"), *status_post(health).blocks, DIVIDER, *notice, *queue_post(queue).blocks]
+def home_blocks(status: StatusReport, queue: Queue, notice: Sequence[Block]) -> list[Block]:
+    return [header("Intake Watcher"), *status_post(status).blocks, DIVIDER, *notice, *queue_post(queue).blocks]
 
 
 def source_choices(sources: Sequence[SourceOption], first: Sequence[Block] = ()) -> list[Block]:
@@ -47,10 +40,11 @@ def source_choices(sources: Sequence[SourceOption], first: Sequence[Block] = ())
     return [*first, *islice(found, MOST_OPTIONS - len(first))]
 
 
-def _headline(queue: Queue) -> str:
-    title = "The team's queue" if queue.filter.everything else "Your queue"
-    cautions = f", ⚠️ {queue.cautions:,} with a caution" if queue.cautions else ""
-    return f"*{title}*: {counted(queue.total, 'finding')}{cautions}"
+def _why_empty(queue: Queue) -> str:
+    """The headline counts snoozed findings too, since they are still open."""
+    if queue.total:
+        return "You have snoozed all that is open here. Each card comes back after a week."
+    return "Nothing is waiting for you here."
 
 
 def _order(queue: Queue) -> str:

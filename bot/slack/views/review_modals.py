@@ -7,15 +7,15 @@ from collections.abc import Sequence, Set
 from itertools import islice
 
 from bot.slack.ids import Click, Form
-from bot.slack.views.blocks import Block, actions, button, field, modal, option, plain, section, small
+from bot.slack.views.blocks import Block, actions, button, field, laid_out, modal, option, plain, section, small
 from bot.slack.views.cards import ICONS, page_of
-from bot.slack.views.history import skip_lines
-from bot.slack.views.text import link, marked, safe
+from bot.slack.views.text import differences_in_bold, link, safe
 from bot.workflow.context import digest_of
 from bot.workflow.decisions.alias_search import AliasOption
 from bot.workflow.decisions.ticked import Tick
 from bot.workflow.decisions.workbook import Proposal
 from bot.workflow.findings.cards import FindingCard
+from bot.workflow.reports.receipts import proposal_sections
 from bot.workflow.words import counted, facts
 from matching.fields.registry import Fields
 from matching.model.finding import Action, Finding, FindingKind, Roster
@@ -107,17 +107,8 @@ def ticks_offered(view: Block) -> dict[str, Tick]:
 
 
 def proposal_modal(proposal: Proposal, state: object) -> Block:
-    total = proposal.counts.total()
-    lines = [f"• {action.title()} {count:,} {kind}" for (action, kind), count in sorted(proposal.counts.items())]
-    headline = (
-        f"*{counted(total, 'decision')}* for {safe(', '.join(proposal.sources))}"
-        if total
-        else "There is nothing to apply."
-    )
-    blocks = [section("\n".join([headline, *lines]))]
-    if proposal.skipped:
-        blocks.append(section(f"⚠️ {len(proposal.skipped):,} will be skipped:\n{skip_lines(proposal.skipped)}"))
-    if not total:
+    blocks = laid_out(proposal_sections(proposal))
+    if not proposal.counts:
         return modal("Apply a workbook", blocks)
     return modal("Apply a workbook", [*blocks, small("They can be undone as one batch.")], Form.APPLY, "Apply", state)
 
@@ -165,11 +156,11 @@ def _finding_in_brief(card: FindingCard) -> str:
     site, stored = result.listing, result.suggestions[0].listing if result.plausible else None
     page = page_of(result, card.list_page)
     lines = [
-        f"{ICONS[finding.kind]} {card.title} · {safe(finding.source, 80)}",
+        f"{ICONS[finding.kind]} {card.heading.label} · {safe(finding.source, 80)}",
         " · ".join(filter(None, (f"*{link(page, safe(site.name))}*", safe(facts(site, card.fields))))),
     ]
     if stored:
-        about = (marked(stored.name, site.name), safe(facts(stored, card.fields)))
+        about = (differences_in_bold(stored.name, site.name), safe(facts(stored, card.fields)))
         lines.append(f"Catalogue: {' · '.join(filter(None, about))}")
     if result.differences:
         move = f" (*{finding.share:+.1%}*)" if finding.share else ""

@@ -15,10 +15,13 @@ from bot.slack.views.blocks import (
     option,
     plain,
     section,
+    section_markup,
+    sections,
     small,
 )
-from bot.slack.views.text import and_more, link, mention, prose, safe, whole
+from bot.slack.views.text import and_more, link, marked_up, mention, prose, safe, whole
 from bot.workflow.context import digest_of
+from bot.workflow.reports.learning import agreement_sections, label_of, offer_in_words
 from bot.workflow.sources.drafts import Preview
 from bot.workflow.words import counted, facts
 from matching.model.learning import FieldReport, Learnt, SampledCourse
@@ -40,7 +43,7 @@ def source_modal(
     if preview:
         blocks += _previewed(preview)
     if learnt:
-        blocks.append(_agreement(learnt))
+        blocks += _agreement(learnt)
     editor = {"type": "plain_text_input", "multiline": True, "initial_value": text}
     # Slack keeps what an input held for as long as its block keeps its id, and then ignores `initial_value`.
     blocks += [
@@ -81,32 +84,12 @@ def file_modal(form: Form, state: object, source: str = "") -> Block:
 
 
 def offer_block(source: str, offer: Learnt) -> Block:
-    read = [field for field in offer.fields if not field.left_out]
-    same, compared = sum(field.same for field in read), sum(field.compared for field in read)
-    text = f"🔧 *The site was redesigned.* A mended source finds {offer.found:,} of {counted(offer.known, 'course')}"
-    text += f", and {100 * same // compared}% of the values that were compared agree." if compared else "."
-    if lost := [safe(field.noun, 40) for field in offer.fields if field.left_out]:
-        text += f" It cannot read the {' or the '.join(lost)}."
+    text = f"🔧 {marked_up(offer_in_words(offer))}"
     return section(text, button("Compare…", Click.COMPARE_REPAIR, source, style="primary"))
 
 
 def repair_modal(source: str, offer: Learnt, state: object) -> Block:
-    new = offer.listed - offer.found
-    lines = [
-        f"*{safe(source)}* was learnt again from its last good scrape.",
-        f"{_icon(offer.finds_most)} *Courses*: finds {offer.found:,} of {offer.known:,}"
-        + (f", and {new:,} that {'is' if new == 1 else 'are'} new" if new > 0 else ""),
-        *map(_field_line, offer.fields),
-    ]
-    if offer.moved_to:
-        lines.append(f"📍 The list has moved to {link(offer.moved_to, safe(offer.moved_to, 120))}")
-    blocks = [section("\n".join(lines))]
-    if offer.missing:
-        others = offer.known - offer.found - len(offer.missing)
-        names = "; ".join(safe(name, 80) for name in offer.missing)
-        blocks.append(small(f"Not found: {names}" + (f", and {others:,} more" if others else "")))
-    if offer.doubts:
-        blocks.append(small(and_more([f"⚠️ Check: {prose(doubt, 300)}" for doubt in offer.doubts], 3)))
+    blocks = [section(f"*{safe(source)}* was learnt again from its last good scrape."), *_agreement(offer)]
     for course in offer.courses:
         blocks += [DIVIDER, *_course(course, offer.fields)]
     note = (
@@ -126,14 +109,11 @@ def accepted_modal(source: str, is_started: bool) -> Block:
     return modal("Mended source", [section(text)])
 
 
-def _agreement(learnt: Learnt) -> Block:
+def _agreement(learnt: Learnt) -> list[Block]:
     if not learnt.known:
-        return small(
-            "The catalogue has no listings under this source's name, so nothing was compared. "
-            "To learn from them, use `/intake add URL NAME`."
-        )
-    found = f"*It finds {learnt.found:,} of the catalogue's {counted(learnt.known, 'course')}*"
-    return section("\n".join([f"{'✅' if learnt.finds_most else '⚠️'} {found}", *map(_field_line, learnt.fields)]))
+        advice = "To learn from them, use `/intake add URL NAME`."
+        return [small(f"The catalogue has no listings under this source's name, so nothing was compared. {advice}")]
+    return sections([section_markup(each) for each in agreement_sections(learnt)])
 
 
 def _previewed(preview: Preview) -> list[Block]:
@@ -149,27 +129,15 @@ def _previewed(preview: Preview) -> list[Block]:
     return [*blocks, small(and_more(notes, 3))] if notes else blocks
 
 
-def _field_line(field: FieldReport) -> str:
-    return f"{_icon(field.agrees_well)} *{safe(_label(field), 60)}*: {safe(field.agreement, 300)}"
-
-
 def _course(course: SampledCourse, fields: tuple[FieldReport, ...]) -> list[Block]:
     def side(title: str, values: dict[str, str]) -> str:
         lines = [f"_{title}_"]
         for each in fields[:FIELDS_SHOWN]:
             value = safe(values.get(each.name) or "(blank)", 90)
-            lines.append(f"{safe(_label(each), 40)}: " + (f"*{value}*" if each.name in course.differing else value))
+            lines.append(f"{safe(label_of(each), 40)}: " + (f"*{value}*" if each.name in course.differing else value))
         return "\n".join(lines)
 
     heading = section(f"*{link(course.url, safe(course.name, 120))}*")
     if not fields:
         return [heading]
     return [heading, columns(side("Last good scrape", course.before), side("Mended source", course.after))]
-
-
-def _label(field: FieldReport) -> str:
-    return field.noun[:1].upper() + field.noun[1:]
-
-
-def _icon(is_good: bool) -> str:
-    return "✅" if is_good else "⚠️"

@@ -1,20 +1,45 @@
-"""Scraped and typed text, made safe for Slack's markup."""
+"""Slack's markup. Scraped and typed text is made safe for it here."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import accumulate
 from urllib.parse import quote
 from xml.sax.saxutils import escape
 
+from bot.workflow.reports.text import Link, Person, Prose, Quote, Strong, Text, When
 from bot.workflow.sources.stored import shown as without_credentials
 
 LONGEST_LINK = 500
+LONGEST_PIECE = 400
 # Slack has no escape for its style marks, so they are swapped for characters that only look like them.
 _LOOKALIKES = str.maketrans("*~`", "∗∼ˋ")
 _ITALIC_MARK = re.compile(r"(?<![^\W_])_|_(?![^\W_])")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIECE = re.compile(r"<[^<>]*>|&\w+;|.", re.DOTALL)
 _LINK = re.compile(r"<https?:[^|>]*\|([^>]*)>")
+
+
+def marked_up(text: Text) -> str:
+    match text:
+        case str():
+            # `safe` trims, and the spaces at the ends are what part this piece from the next.
+            before, after = (" " if end.isspace() else "" for end in (text[:1], text[-1:]))
+            return f"{before}{safe(text, LONGEST_PIECE)}{after}" if text.strip() else before
+        case Strong(inner):
+            return f"*{marked_up(inner)}*"
+        case Link(url, label):
+            return link(url, safe(label))
+        case Person(name):
+            return mention(name)
+        case When(at, with_time):
+            return when(at, with_time)
+        case Prose(words):
+            return whole(words)
+        case Quote(words):
+            return f"\n>{safe(words, LONGEST_PIECE)}"
+        case _:
+            return "".join(map(marked_up, text))
 
 
 def clip(text: str, limit: int) -> str:
@@ -77,7 +102,7 @@ def when(moment: datetime, with_time: bool = True) -> str:
     return f"<!date^{int(moment.timestamp())}^{form}|{moment.astimezone(UTC):{fallback}}>"
 
 
-def marked(text: str, other: str) -> str:
+def differences_in_bold(text: str, other: str) -> str:
     """The text, with the words that the other lacks in bold."""
     shared = set(re.findall(r"\w+", other.casefold()))
     words = [
@@ -87,15 +112,11 @@ def marked(text: str, other: str) -> str:
     return " ".join(words).replace("* *", " ")
 
 
-def and_more(lines: list[str], shown: int) -> str:
-    rest = [f"…and {len(lines) - shown:,} more"] if len(lines) > shown else []
-    return "\n".join([*lines[:shown], *rest])
-
-
-def as_many_as_fit(lines: list[str], most: int, room: int = 5000) -> list[str]:
-    """Whole lines and a count of the rest, so that a long message loses lines and not their endings."""
-    shown = max(sum(size <= room for size in accumulate(map(len, lines[:most]))), 1)
-    return and_more(lines, shown).split("\n")
+def and_more(lines: Sequence[str], most: int, room: int = 2800, unlisted: int = 0) -> str:
+    """Whole lines and a count of the rest, so that a long list loses lines and not their endings."""
+    shown = lines[: max(sum(size <= room for size in accumulate(map(len, lines[:most]))), 1)]
+    rest = len(lines) - len(shown) + unlisted
+    return "\n".join([*shown, f"…and {rest:,} more"] if rest else shown)
 
 
 def _inert(text: str) -> str:

@@ -11,7 +11,7 @@ from matching.fields.registry import Fields
 from matching.model.evidence import PageCheck
 from matching.model.finding import Action, Answer, Finding, FindingState, Roster
 from matching.questions.asking import ROUTINE
-from matching.questions.cards import SMALLEST_GROUP, group_details, group_title, heading_of, queue_rank
+from matching.questions.cards import SMALLEST_GROUP, Heading, group_details, group_title, heading_of, queue_rank
 from matching.questions.changes import Change
 from storage.records.findings import FindingFilter, FindingSummary, GroupSize
 
@@ -25,14 +25,16 @@ class CardRef(NamedTuple):
 
 class FindingCard(NamedTuple):
     finding: Finding
-    title: str
-    reason: str
-    """Why it is asked."""
+    heading: Heading
     promise: str
     fields: Fields
     list_page: str = ""
     """Where to look for a course that has no link of its own."""
     page_check: PageCheck | None = None
+
+    @property
+    def title(self) -> str:
+        return self.heading.about(self.finding)
 
 
 class GroupCard(NamedTuple):
@@ -105,7 +107,7 @@ def members_of(context: Context, roster: Roster, start: int, count: int) -> list
 def _finding_card(context: Context, finding: Finding) -> FindingCard:
     promise = as_sentence(context, in_words(finding.promises))
     evidence = list_page_of(context, finding.source), page_checks_of(context, [finding]).get(finding.id)
-    return FindingCard(finding, *heading_of(finding, context.today()), promise, context.fields, *evidence)
+    return FindingCard(finding, heading_of(finding, context.today()), promise, context.fields, *evidence)
 
 
 def _group_card(context: Context, scope: FindingFilter, group: GroupSize) -> tuple[CardRef, list[str]] | None:

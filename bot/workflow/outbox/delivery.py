@@ -1,15 +1,16 @@
 """The outbox as its sender sees it: what is owed, what each message is about, and what became of it."""
 
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from datetime import date, datetime, time, timedelta
 
 from bot.workflow.context import Context
-from bot.workflow.outbox.messages import run_message_id
-from matching.model.run import Run, Trigger
+from bot.workflow.reports.runs import RunReport, RunsSummary, run_report, runs_summary
+from bot.workflow.sources.repairs import offer_after
+from matching.errors import IntakeError
+from matching.model.run import Trigger
 from storage.connection import DatabaseFault
 from storage.records.leases import Lease, LeaseUnavailable
-from storage.records.outbox import Message, Topic
+from storage.records.outbox import Message, Topic, run_message_id
 
 __all__ = ["DatabaseFault", "Delivery", "LeaseUnavailable", "Message", "Topic"]
 
@@ -54,10 +55,20 @@ class Delivery:
     def file_of(self, message: Message) -> bytes:
         return self._store.files.get(message.about["file"])
 
-    def sweep_runs(self, message: Message) -> Sequence[Run]:
-        return self._store.runs.of_sweep(message.about["sweep"])
+    def message_of(self, run_id: str) -> Message | None:
+        return self._store.outbox.get(run_message_id(run_id))
 
-    def quiet_runs(self, message: Message) -> Sequence[Run]:
+    def run_in(self, message: Message) -> RunReport:
+        run = self._store.runs.get(message.about["run"])
+        if not run:
+            raise IntakeError("its run is no longer stored")
+        state = self._store.sources.get(run.source)
+        return run_report(run, state.owner if state else "", offer_after(self._context, run))
+
+    def sweep_in(self, message: Message) -> RunsSummary:
+        return runs_summary(self._store.runs.of_sweep(message.about["sweep"]))
+
+    def quiet_runs_in(self, message: Message) -> RunsSummary:
         """The scheduled runs of the message's day and channel that had no thread of their own."""
         context, day = self._context, date.fromisoformat(message.about["day"])
         start, end = (datetime.combine(day + timedelta(days=n), time(), context.timezone) for n in (0, 1))
@@ -70,11 +81,4 @@ class Delivery:
         threaded = {
             parent.about["run"] for parent in self._store.outbox.get_many(run_message_id(run.id) for run in runs)
         }
-        return [run for run in runs if run.id not in threaded]
-
-    def message_of(self, run: Run) -> Message | None:
-        return self._store.outbox.get(run_message_id(run.id))
-
-    def owner_of(self, run: Run) -> str:
-        state = self._store.sources.get(run.source)
-        return state.owner if state else ""
+        return runs_summary([run for run in runs if run.id not in threaded])

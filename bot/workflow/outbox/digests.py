@@ -1,38 +1,25 @@
 """Sends the digest: when asked, and exactly once when it is due."""
 
 from datetime import datetime, timedelta
-from typing import Any
 from uuid import uuid4
-
-import orjson
-from pydantic import TypeAdapter
 
 from bot.workflow.context import Context
 from bot.workflow.outbox.messages import Asker, owe_file, owe_parent
 from bot.workflow.reports.digest import digest_workbook
-from bot.workflow.reports.weekly_figures import Digest, build_digest
+from bot.workflow.reports.weekly_figures import build_digest, digest_as_json, read_week
 from bot.workflow.sources.schedule import Schedule
-from storage.records.outbox import Message, Topic
-from storage.records.table import plain
+from storage.records.outbox import Topic
 
 ON_TIME = timedelta(hours=1)
-_STORED = TypeAdapter(Digest)
 
 
 def owe_digest(context: Context, asker: Asker, end: datetime, message_id: str = "") -> None:
-    digest = build_digest(context, end)
-    file = context.store.files.put("digest.xlsx", digest_workbook(context, digest, end), context.now())
-    about = {"digest": as_plain_data(digest)}
+    week = read_week(context, end)
+    digest = build_digest(week)
+    file = context.store.files.put("digest.xlsx", digest_workbook(context, digest, week), context.now())
+    about = {"digest": digest_as_json(digest)}
     message = owe_parent(context, message_id or f"digest:{uuid4().hex}", Topic.DIGEST, about, asker)
     owe_file(context, message, file, f"digest-{end.astimezone(context.timezone):%Y-%m-%d}.xlsx")
-
-
-def as_plain_data(digest: Digest) -> Any:
-    return orjson.loads(orjson.dumps(plain(digest)))
-
-
-def digest_in(message: Message) -> Digest:
-    return _STORED.validate_python(message.about["digest"])
 
 
 def owe_digest_if_due(context: Context, schedule: Schedule) -> None:

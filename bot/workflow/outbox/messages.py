@@ -12,7 +12,7 @@ from bot.workflow.findings.cards import cards_for, groups_first, next_in
 from matching.model.run import Run, Status, Trigger
 from matching.model.source import SourceState
 from storage.records.findings import FindingFilter
-from storage.records.outbox import Message, Topic
+from storage.records.outbox import Message, Topic, run_message_id
 
 CARD_MESSAGES = 6
 CARDS_PER_MESSAGE = 3
@@ -26,13 +26,6 @@ class Asker(NamedTuple):
     reply_url: str = ""
 
 
-class _Claim(NamedTuple):
-    """The findings that one run has to post."""
-
-    scope: FindingFilter
-    size: int
-
-
 def owe_parent(context: Context, message_id: str, topic: Topic, about: dict[str, Any], asker: Asker) -> Message:
     """Send a message to the channel, or bring it up to date if it was owed before."""
     message = Message(
@@ -42,15 +35,6 @@ def owe_parent(context: Context, message_id: str, topic: Topic, about: dict[str,
         context.store.outbox.touch(message.id)
     context.message_owed.set()
     return message
-
-
-def touch(context: Context, message_id: str) -> None:
-    context.store.outbox.touch(message_id)
-    context.message_owed.set()
-
-
-def run_message_id(run_id: str) -> str:
-    return f"run:{run_id}"
 
 
 def owe_run(context: Context, run: Run, asker: Asker, is_alert: bool = False) -> Message:
@@ -83,9 +67,9 @@ def offer_pending(context: Context) -> None:
 
 
 def report_progress(context: Context, run: Run) -> None:
-    touch(context, run_message_id(run.id))
+    _touch(context, run_message_id(run.id))
     for sweep in run.sweeps:
-        touch(context, f"sweep:{sweep}")
+        _touch(context, f"sweep:{sweep}")
 
 
 def report_end(context: Context, run: Run, state: SourceState) -> None:
@@ -97,7 +81,7 @@ def report_end(context: Context, run: Run, state: SourceState) -> None:
         if is_wanted or ((run.recovered or state.alert_run == run.id) and _may_alert(context, channel)):
             parent = owe_run(context, run, Asker(run.by, channel), is_alert=not is_wanted)
             if run.workbook:
-                owe_file(context, parent, run.workbook, workbook_name(context, run))
+                owe_file(context, parent, run.workbook, _workbook_name(context, run))
             _owe_cards(context, parent, claims, run.source)
             _owe_approved(context, parent, [run])
         else:
@@ -109,7 +93,19 @@ def report_end(context: Context, run: Run, state: SourceState) -> None:
         _finish_sweep(context, sweep)
 
 
-def workbook_name(context: Context, run: Run) -> str:
+class _Claim(NamedTuple):
+    """The findings that one run has to post."""
+
+    scope: FindingFilter
+    size: int
+
+
+def _touch(context: Context, message_id: str) -> None:
+    context.store.outbox.touch(message_id)
+    context.message_owed.set()
+
+
+def _workbook_name(context: Context, run: Run) -> str:
     name = "".join(letter if letter.isalnum() else "-" for letter in run.source).strip("-")
     return f"{name[:60]}-{run.requested_at.astimezone(context.timezone):%Y-%m-%d}.xlsx"
 

@@ -1,12 +1,14 @@
 """Each reviewer's next findings: those of their own sources, then those of the sources that nobody owns."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.review import count_ready_to_write
 from bot.workflow.findings.cards import Card, FindingCard, cards_for, load_cards, nearest_first, next_in
+from bot.workflow.reports.text import Strong, Text
 from bot.workflow.sources.owners import is_slack_id
+from bot.workflow.words import counted, with_cautions
 from matching.model.finding import Finding, FindingKind, FindingState
 from matching.model.source import Backlog
 from storage.records.findings import FindingFilter, GroupSize
@@ -54,13 +56,13 @@ class Queue(NamedTuple):
     """The name and label of each field that can be filtered by."""
     ready_to_write: int
 
+    @property
+    def headline(self) -> Text:
+        title = "The team's queue" if self.filter.everything else "Your queue"
+        return [Strong(title), f": {counted(self.total, 'finding')} open{with_cautions(self.cautions)}"]
 
-class Shares(NamedTuple):
-    """The parts of each source's backlog that fit a filter, by whose the source is."""
-
-    own: list[SourceBacklog]
-    shared: list[SourceBacklog]
-    others: list[SourceBacklog]
+    def as_json(self) -> dict[str, Any]:
+        return {"findings": self.total, "cautions": self.cautions, "cards": list(map(_card_as_json, self.cards))}
 
 
 def queue_for(context: Context, viewer: Viewer, wanted: QueueFilter, limit: int) -> Queue:
@@ -101,13 +103,32 @@ def cards_to_tick(context: Context, viewer: Viewer, wanted: QueueFilter, limit: 
     ]
 
 
+class _Shares(NamedTuple):
+    """The parts of each source's backlog that fit a filter, by whose the source is."""
+
+    own: list[SourceBacklog]
+    shared: list[SourceBacklog]
+    others: list[SourceBacklog]
+
+
+def _card_as_json(card: Card) -> dict[str, object]:
+    subject, size = (card.finding, 1) if isinstance(card, FindingCard) else (card.roster, card.open)
+    return {
+        "source": subject.source,
+        "title": card.title,
+        "findings": size,
+        "caution": subject.caution or None,
+        "confirm": card.promise,
+    }
+
+
 def _scope(context: Context, viewer: Viewer, wanted: QueueFilter) -> FindingFilter:
     awake_for = (viewer.id, context.now()) if viewer.id else None
     return FindingFilter(kind=wanted.kind, field=wanted.field, caution=wanted.caution, awake_for=awake_for)
 
 
-def _shares(backlogs: Sequence[SourceBacklog], viewer: Viewer, wanted: QueueFilter) -> Shares:
-    shares = Shares([], [], [])
+def _shares(backlogs: Sequence[SourceBacklog], viewer: Viewer, wanted: QueueFilter) -> _Shares:
+    shares = _Shares([], [], [])
     chosen = [each for each in backlogs if wanted.source in ("", each.source) and wanted.owner in ("", each.owner)]
     if wanted.source or wanted.owner or wanted.everything:
         return shares._replace(shared=_narrowed(chosen, wanted.takes))
@@ -125,7 +146,7 @@ def _shares(backlogs: Sequence[SourceBacklog], viewer: Viewer, wanted: QueueFilt
 
 
 def _most_pressing(
-    shares: Shares, limit: int, next_of_source: Callable[[str], Sequence[GroupSize | Finding]]
+    shares: _Shares, limit: int, next_of_source: Callable[[str], Sequence[GroupSize | Finding]]
 ) -> list[GroupSize | Finding]:
     """The backlogs say which sources to look in, so only a few are read however many there are."""
     found: list[GroupSize | Finding] = []

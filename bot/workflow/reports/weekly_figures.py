@@ -1,21 +1,23 @@
-"""What the digest says."""
+"""The digest's figures. They are its JSON, and are stored with its message, so a new one needs a default."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import orjson
 import pandas as pd
+from pydantic import TypeAdapter
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.approvals import Use, uses_between
 from bot.workflow.sources.status import Trouble, troubles
-from bot.workflow.words import counted
 from matching.model.decision import LargeFeeChange
 from matching.model.finding import Action, FindingKind
 from matching.model.run import FeeChange, Run, Status
 from storage.records.findings import BacklogAge
+from storage.records.table import plain
 
 WEEK = timedelta(days=7)
 TREND_WEEKS = 8
@@ -33,6 +35,10 @@ class Week(NamedTuple):
     decisions: int
     reversals: int
 
+    @property
+    def findings(self) -> int:
+        return sum(self.found.values())
+
 
 class OwnerBacklog(NamedTuple):
     owner: str
@@ -40,11 +46,6 @@ class OwnerBacklog(NamedTuple):
     findings: int
     cautions: int
     oldest_days: int
-
-    @property
-    def in_words(self) -> str:
-        cautions = f", {self.cautions:,} with a caution" if self.cautions else ""
-        return f"{self.findings:,} open{cautions}, oldest {counted(self.oldest_days, 'day')}"
 
 
 class ApprovalTotal(NamedTuple):
@@ -54,10 +55,6 @@ class ApprovalTotal(NamedTuple):
     by: str
     confirmed: int
     undone: int
-
-    @property
-    def in_words(self) -> str:
-        return f"{self.confirmed:,} confirmed" + (f", {self.undone:,} undone" if self.undone else "")
 
 
 class LiveFeeChange(NamedTuple):
@@ -91,37 +88,57 @@ class Digest:
     live_fee_change_count: int = 0
     approvals: Sequence[ApprovalTotal] = ()
 
-    @property
-    def title(self) -> str:
-        day = self.weeks[-1].day
-        return f"Intake digest: the week to {day.day} {day:%B %Y}"
 
-    @property
-    def share_that_needed_nobody(self) -> str:
-        """Rounded down, so that 100% means all."""
-        if not self.listings:
-            return "no good run"
-        return f"{self.needed_nobody * 1000 // self.listings / 1000:.1%} of {self.listings:,} listings"
+class WeekRecords(NamedTuple):
+    """What the figures are worked out from, and the workbook lists."""
+
+    start: datetime
+    end: datetime
+    owners: Mapping[str, str]
+    """By source, for every source."""
+    troubles: Sequence[Trouble]
+    runs: Sequence[Run]
+    earlier_runs: Sequence[Run]
+    acts: pd.DataFrame
+    """When each decision was made and by whom. Like `earlier_runs`, it goes back as far as the trend."""
+    ages: Sequence[BacklogAge]
+    fee_changes: Sequence[tuple[str, FeeChange]]
+    live_fee_changes: Sequence[LiveFeeChange]
+    uses: Sequence[Use]
 
 
-def build_digest(context: Context, end: datetime) -> Digest:
-    """The figures for the seven days up to `end`."""
+def read_week(context: Context, end: datetime) -> WeekRecords:
+    """The seven days up to `end`."""
     # Weeks follow the team's wall clock, so that a clock change leaves no hour out and counts none twice.
     store, end = context.store, end.astimezone(context.timezone)
-    since, sources = end - WEEK * TREND_WEEKS, store.sources.all()
-    all_runs = store.runs.ended_between(since, end)
-    runs = _runs_table(all_runs)
-    made = pd.DataFrame(store.decisions.acts_between(since, end), columns=["at", "by", "action"])
-    ages, live = backlog_ages(context, end), live_fee_changes(context, end)
+    start, since, sources = end - WEEK, end - WEEK * TREND_WEEKS, store.sources.all()
+    runs = store.runs.ended_between(start, end)
+    return WeekRecords(
+        start,
+        end,
+        owners={state.id: state.owner for state in sources},
+        troubles=troubles(sources, context.now()),
+        runs=runs,
+        earlier_runs=store.runs.ended_between(since, start),
+        acts=pd.DataFrame(store.decisions.acts_between(since, end), columns=["at", "by", "action"]),
+        # One source at a time, so that the slowest server replies in time.
+        ages=[age for state in sources for age in store.findings.ages(state.id, end.astimezone(UTC) - WEEK)],
+        fee_changes=_largest_fee_changes(runs),
+        live_fee_changes=_live_fee_changes(context, start, end),
+        uses=uses_between(context, start, end),
+    )
 
-    this_week, decided = _within(runs, end), _within(made, end)
+
+def build_digest(week: WeekRecords) -> Digest:
+    runs, end, ages = _runs_table([*week.earlier_runs, *week.runs]), week.end, week.ages
+    this_week, decided = _within(runs, end), _within(week.acts, end)
     latest = this_week[this_week.status == Status.OK].groupby("source").tail(1)
     return Digest(
-        weeks=[_week(runs, made, end - WEEK * back) for back in reversed(range(TREND_WEEKS))],
-        sources=len(sources),
-        troubles=troubles(sources, context.now()),
+        weeks=[_week(runs, week.acts, end - WEEK * back) for back in reversed(range(TREND_WEEKS))],
+        sources=len(week.owners),
+        troubles=week.troubles,
         busiest=_ranked(this_week.groupby("source")[KINDS].sum().sum(axis="columns"))[:TOP],
-        fee_changes=largest_fee_changes(all_runs[row] for row in this_week.index)[:TOP],
+        fee_changes=week.fee_changes[:TOP],
         listings=int(latest.listings.sum()),
         needed_nobody=int((latest.listings - latest.asked).sum()),
         reviewers=_ranked(decided[decided.action != Action.UNDO]["by"].value_counts()),
@@ -129,22 +146,27 @@ def build_digest(context: Context, end: datetime) -> Digest:
         older_than_a_week=sum(each.old for each in ages),
         oldest_days=max((age_in_days(each.oldest, end) for each in ages), default=0),
         cautions=sum(each.cautions for each in ages),
-        owners=_by_owner(ages, {state.id: state.owner for state in sources}, end),
-        live_fee_changes=live[:TOP],
-        live_fee_change_count=len(live),
-        approvals=_by_approval(uses_between(context, end - WEEK, end)),
+        owners=_by_owner(ages, week.owners, end),
+        live_fee_changes=week.live_fee_changes[:TOP],
+        live_fee_change_count=len(week.live_fee_changes),
+        approvals=_by_approval(week.uses),
     )
 
 
-def backlog_ages(context: Context, end: datetime) -> list[BacklogAge]:
-    """One source at a time, so that the slowest server replies in time."""
-    store, old_by = context.store, end.astimezone(UTC) - WEEK
-    return [age for source in store.sources.names() for age in store.findings.ages(source, old_by)]
+def digest_as_json(digest: Digest) -> Any:
+    return orjson.loads(orjson.dumps(plain(digest)))
 
 
-def live_fee_changes(context: Context, end: datetime) -> list[LiveFeeChange]:
+def digest_from_json(data: Any) -> Digest:
+    return TypeAdapter(Digest).validate_python(data)
+
+
+def age_in_days(opened: datetime, end: datetime) -> int:
+    return max((end - opened).days, 0)
+
+
+def _live_fee_changes(context: Context, start: datetime, end: datetime) -> list[LiveFeeChange]:
     """The large ones that the week's decisions put in the catalogue. Cautions come first, and then the largest."""
-    start = end.astimezone(context.timezone) - WEEK
     live = [
         LiveFeeChange(decision.source, decision.name, decision.by, decision.at, decision.large_fee_change)
         for decision in context.store.decisions.with_large_fee_changes(start, end)
@@ -153,11 +175,7 @@ def live_fee_changes(context: Context, end: datetime) -> list[LiveFeeChange]:
     return sorted(live, key=lambda one: (not one.change.caution, -abs(one.change.share or 0), one.source, one.name))
 
 
-def age_in_days(opened: datetime, end: datetime) -> int:
-    return max((end - opened).days, 0)
-
-
-def largest_fee_changes(runs: Iterable[Run]) -> list[tuple[str, FeeChange]]:
+def _largest_fee_changes(runs: Iterable[Run]) -> list[tuple[str, FeeChange]]:
     changes = {(run.source, fee) for run in runs for fee in run.fee_changes}
     return sorted(changes, key=lambda change: (-abs(change[1].share), change))
 
@@ -165,7 +183,7 @@ def largest_fee_changes(runs: Iterable[Run]) -> list[tuple[str, FeeChange]]:
 def _by_owner(ages: Sequence[BacklogAge], owners: Mapping[str, str], end: datetime) -> list[OwnerBacklog]:
     owned = defaultdict(list)
     for age in ages:
-        owned[owners.get(age.source, "")].append(age)
+        owned[owners[age.source]].append(age)
     backlogs = [
         OwnerBacklog(
             owner,

@@ -11,7 +11,9 @@ from bot.workflow.context import Context
 from bot.workflow.findings.comparison import SourceComparison, compare_source
 from bot.workflow.findings.deleted_pages import page_checks_of
 from bot.workflow.reports.history import HistoryEntry, decisions_about, entry_of
+from bot.workflow.reports.text import Link, Quote, Section, Strong, Text, When, joined
 from bot.workflow.sources.stored import definition
+from bot.workflow.words import counted, facts
 from bot.workflow.workers import in_worker
 from matching.errors import BadInput
 from matching.explain import explain
@@ -24,6 +26,7 @@ from scraping.workers import FOR_PEOPLE
 
 MOST_SHOWN = 5
 MOST_SOURCES = 5
+MOST_CHANGES = 20
 
 
 class Explanation(NamedTuple):
@@ -40,11 +43,30 @@ class Why(NamedTuple):
     decisions: Sequence[HistoryEntry]
     fields: Fields
 
+    def sections(self) -> list[Section]:
+        """All but the decisions, which are shown as the history is."""
+        sections = [section for each in self.explanations for section in _sections(each, self.fields)]
+        if self.more:
+            sections.append(Section(f"…and {counted(self.more, 'more listing')} of that name."))
+        return sections
+
+    def as_json(self) -> dict[str, object]:
+        decisions = [
+            {"at": each.at.isoformat(), "by": each.by, "action": each.action, "summary": each.summary}
+            for each in self.decisions
+        ]
+        listings = [_explanation_as_json(each) for each in self.explanations]
+        return {"listings": listings, "more": self.more, "decisions": decisions}
+
 
 def why(context: Context, name: str) -> Why:
     if not name_key(name):
         raise BadInput("Give a course name, as in “why MSc Data Science”.")
     return in_worker(FOR_PEOPLE, context, partial(_why, name=name))
+
+
+def page_seen(check: PageCheck) -> Text:
+    return ["On ", When(check.seen_at, with_time=False), f" its page {check.sighting.answer}."]
 
 
 def _why(context: Context, name: str) -> Why:
@@ -61,10 +83,51 @@ def _why(context: Context, name: str) -> Why:
     return Why(explanations, len(found) - len(explanations), decisions, context.fields)
 
 
-def change_in_words(observation: Observation, fields: Fields) -> str:
+def _sections(explanation: Explanation, fields: Fields) -> Iterator[Section]:
+    result, lines, observed, check = explanation
+    listing = result.listing
+    heading = joined(" · ", Strong(Link(listing.link, listing.name)), listing.source, facts(listing, fields))
+    yield Section(heading, [*lines, page_seen(check)] if check else lines)
+    if changes := [_change(each, fields) for each in observed[:MOST_CHANGES]]:
+        yield Section(Strong("Changes on the site"), items=changes, brief=5, unlisted=len(observed) - len(changes))
+
+
+def _change(observation: Observation, fields: Fields) -> Text:
     if observation.field == LISTED:
-        return "The site began to list it" if observation.after == "yes" else "The site stopped listing it"
-    return f"{fields.label(observation.field)}: {observation.before or '(blank)'} → {observation.after or '(blank)'}"
+        change = "The site began to list it" if observation.after == "yes" else "The site stopped listing it"
+    else:
+        before, after = observation.before or "(blank)", observation.after or "(blank)"
+        change = f"{fields.label(observation.field)}: {before} → {after}"
+    line: list[Text] = [When(observation.at, with_time=False), f" · {change}"]
+    if observation.since:
+        line += [" (the run before was on ", When(observation.since, with_time=False), ")"]
+    return [*line, Quote(observation.words)] if observation.words else line
+
+
+def _explanation_as_json(explanation: Explanation) -> dict[str, object]:
+    result, lines, observed, check = explanation
+    listing = result.listing
+    return {
+        "source": listing.source,
+        "name": listing.name,
+        "intake": listing.intake,
+        "link": listing.link or None,
+        "outcome": result.outcome,
+        "explanation": lines,
+        "page": check
+        and {"is_up": check.sighting.is_up, "answer": check.sighting.answer, "at": check.seen_at.isoformat()},
+        "observed": [
+            {
+                "at": each.at.isoformat(),
+                "since": each.since and each.since.isoformat(),
+                "field": each.field,
+                "before": each.before,
+                "after": each.after,
+                "words": each.words or None,
+            }
+            for each in observed
+        ],
+    }
 
 
 def _explanation(context: Context, current: SourceComparison, reported: Reported) -> Explanation:

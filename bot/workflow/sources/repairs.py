@@ -7,7 +7,6 @@ from datetime import timedelta
 from functools import partial
 
 from bot.workflow.context import Context, DatabaseDown, digest_of
-from bot.workflow.outbox.messages import run_message_id, touch
 from bot.workflow.sources.drafts import catalogue_listings
 from bot.workflow.sources.stored import definition, find_source, read_one_source, save_source
 from matching.errors import BadInput, IntakeError
@@ -20,6 +19,7 @@ from scraping.crawl.outcome import Scrape, Step
 from scraping.errors import Stopped
 from scraping.health import Measure
 from scraping.web.pacing import Turns
+from storage.records.outbox import run_message_id
 
 log = logging.getLogger(__name__)
 
@@ -128,7 +128,8 @@ def _check_not_cancelled(cancelled: threading.Event) -> None:
 def _redraw(context: Context, state: SourceState) -> None:
     """Scheduled retries post nothing new, so the offer also stands on the message that first told of the trouble."""
     for run_id in {state.alert_run, state.last_run} - {""}:
-        touch(context, run_message_id(run_id))
+        context.store.outbox.touch(run_message_id(run_id))
+        context.message_owed.set()
 
 
 def _is_worth_a_look(context: Context, state: SourceState, run: Run, scrape: Scrape) -> bool:

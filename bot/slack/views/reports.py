@@ -1,0 +1,76 @@
+"""The digest, past decisions, what came of a click, and the explanation of a name."""
+
+from collections.abc import Sequence
+
+from bot.slack.ids import Click
+from bot.slack.views.blocks import (
+    DIVIDER,
+    Block,
+    Post,
+    button,
+    header,
+    laid_out,
+    notice,
+    section,
+    section_markup,
+    small,
+)
+from bot.slack.views.cards import ANSWER_ICONS
+from bot.slack.views.text import mention, safe, when
+from bot.workflow.decisions.batches import Receipt
+from bot.workflow.reports.digest import FOOTNOTE, digest_parts, digest_title
+from bot.workflow.reports.history import HistoryEntry
+from bot.workflow.reports.receipts import receipt_parts
+from bot.workflow.reports.weekly_figures import Digest
+from bot.workflow.reports.why import Why
+from bot.workflow.words import DONE, counted
+from matching.model.finding import Action
+
+
+def entry_block(entry: HistoryEntry) -> Block:
+    if entry.action is Action.IMPORT:
+        return _import_block(entry)
+    text = (
+        f"{ANSWER_ICONS[entry.action]} *{safe(entry.name)}* · {safe(entry.source, 80)}\n"
+        f"{DONE[entry.action]} by {mention(entry.by)}, {when(entry.at)}: {safe(entry.summary, 300)}"
+    )
+    undo = button("Undo", Click.UNDO, entry.reference) if entry.undoable else None
+    return section(text + (f" _({entry.remark})_" if entry.remark else ""), undo)
+
+
+def history_post(entries: Sequence[HistoryEntry], name: str) -> Post:
+    about = f" about “{safe(name)}”" if name else ""
+    if not entries:
+        return notice(f"There are no decisions{about} yet.")
+    return Post(f"The latest decisions{about}", [section(f"*The latest decisions{about}*"), *map(entry_block, entries)])
+
+
+def receipt_blocks(receipt: Receipt, is_undo: bool = False) -> list[Block]:
+    return [
+        section(section_markup(told), button(label, Click.UNDO, reference) if reference else None)
+        for told, reference, label in receipt_parts(receipt, is_undo=is_undo)
+    ]
+
+
+def why_post(why: Why, name: str) -> Post:
+    decisions = [entry_block(entry) for entry in why.decisions] or [small("No decision involves this name.")]
+    return Post(f"Why: {safe(name)}", [*laid_out(why.sections()), DIVIDER, *decisions])
+
+
+def digest_post(digest: Digest) -> Post:
+    title, footnote = digest_title(digest), small(f"{FOOTNOTE} The workbook is in the thread.")
+    alarm = f". No recent good scrape: {counted(len(digest.troubles), 'source')}" if digest.troubles else ""
+    return Post(title + alarm, [header(title), *laid_out(digest_parts(digest)), footnote])
+
+
+def _import_block(entry: HistoryEntry) -> Block:
+    """It has no button, because one stray click could retire the whole catalogue."""
+    lines = [
+        f"📥 *{safe(entry.name)}* · {safe(entry.source, 80)}",
+        f"Imported by {mention(entry.by)}, {when(entry.at)}: {entry.summary}",
+    ]
+    if entry.remark:
+        lines[-1] += f" _({entry.remark})_"
+    if entry.undoable:
+        lines.append(f"To reverse it, run `intake undo {entry.reference}` in a terminal.")
+    return section("\n".join(lines))

@@ -1,0 +1,126 @@
+"""How the sources stand: all of them at a glance, and each by itself."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, tzinfo
+from typing import NamedTuple
+
+from bot.workflow.context import Context, digest_of
+from bot.workflow.reports.text import Person, Prose, Section, Strong, Text, Tone, When, joined
+from bot.workflow.sources.status import Health, Trouble, health, troubles
+from bot.workflow.sources.stored import find_source, shown
+from bot.workflow.words import counted
+from matching.model.learning import Learnt
+from matching.model.source import SourceState
+
+RUNNING_NAMED = 8
+
+
+class StatusReport(NamedTuple):
+    headline: str
+    troubles: Section
+    activity: Text
+    refused_channels: Mapping[str, str]
+    """Channel to Slack's reason, where messages have lately been refused."""
+
+
+class SourceReport(NamedTuple):
+    name: str
+    every: str
+    paused: bool
+    next_run_at: datetime | None
+    owner: str
+    last_status: str
+    last_runs: Text
+    open_findings: int
+    is_in_trouble: bool
+    offer: Learnt | None
+    restorable: str
+    """If it has an earlier file, a digest of the present one."""
+
+    @property
+    def line(self) -> Text:
+        parts: list[Text] = [Strong(self.name), self.every or "on request"]
+        if self.paused:
+            parts.append("paused")
+        elif self.next_run_at:
+            parts.append(["next ", When(self.next_run_at)])
+        if self.owner:
+            parts.append(["owner ", Person(self.owner)])
+        return joined(" · ", *parts)
+
+    def as_json(self, zone: tzinfo) -> dict[str, object]:
+        return {
+            "name": self.name,
+            "every": self.every or None,
+            "paused": self.paused,
+            "next_run": self.next_run_at and self.next_run_at.astimezone(zone).isoformat(timespec="minutes"),
+            "last_status": self.last_status or None,
+            "open_findings": self.open_findings,
+        }
+
+
+def status_report(context: Context) -> StatusReport:
+    now = health(context)
+    headline = f"{counted(len(now.troubles), 'source')} with no recent good scrape"
+    return StatusReport(
+        headline, troubles_section(now.troubles, len(now.sources)), _activity(now), now.refused_channels
+    )
+
+
+def source_reports(context: Context) -> list[SourceReport]:
+    return [_source_report(state, context.now()) for state in context.store.sources.all()]
+
+
+def source_report(context: Context, name: str) -> SourceReport:
+    return _source_report(find_source(context, name), context.now())
+
+
+def troubles_section(in_trouble: Sequence[Trouble], sources: int) -> Section:
+    if not sources:
+        heading = Strong("There are no sources, so nothing is being checked.")
+        return Section([heading, " ", Prose("Add one with `/intake add URL`.")], tone=Tone.WARNING)
+    if not in_trouble:
+        return Section([Strong("Every source has a recent good scrape"), f" ({sources:,} in all)."], tone=Tone.GOOD)
+    heading = Strong(f"No recent good scrape: {len(in_trouble):,} of {counted(sources, 'source')}")
+    return Section(heading, items=[_trouble_line(trouble) for trouble in in_trouble], tone=Tone.ALARM)
+
+
+def _trouble_line(trouble: Trouble) -> Text:
+    last: Text = (
+        ["last good ", When(trouble.last_good_at, with_time=False)] if trouble.last_good_at else "never scraped"
+    )
+    owner: Text = [" (", Person(trouble.owner), ")"] if trouble.owner else ""
+    return [Strong(trouble.source), ", ", last, " · ", Prose(trouble.reason), owner]
+
+
+def _activity(now: Health) -> Text:
+    parts: list[Text] = [f"{counted(sum(now.open_findings.values()), 'finding')} open"]
+    if now.pending:
+        parts.append(f"{counted(now.pending, 'decision')} pending")
+    if now.running:
+        parts.append(["running: ", joined(", ", *(run.source for run in now.running[:RUNNING_NAMED]))])
+    if now.waiting:
+        parts.append(f"{counted(now.waiting, 'run')} waiting")
+    if due := [(state.next_run_at, state.id) for state in now.sources if state.next_run_at and not state.paused]:
+        at, source = min(due)
+        parts.append([f"next: {source}, ", When(at)])
+    return joined(" · ", *parts)
+
+
+def _source_report(state: SourceState, now: datetime) -> SourceReport:
+    last_runs: Text = ["Last good scrape ", When(state.last_good_at)] if state.last_good_at else "Never scraped"
+    if state.last_reason:
+        last_runs = [last_runs, f". Latest run {state.last_status}: ", Prose(shown(state.last_reason))]
+    return SourceReport(
+        state.id,
+        state.every,
+        state.paused,
+        state.next_run_at,
+        state.owner,
+        state.last_status or "",
+        last_runs,
+        open_findings=sum(part.size for part in state.backlog),
+        is_in_trouble=bool(troubles([state], now)),
+        offer=state.offer,
+        restorable=digest_of(state.text) if state.earlier_text else "",
+    )
