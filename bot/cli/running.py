@@ -11,8 +11,8 @@ from bot.cli.terminal import progress, say, show, terminal_user, write_file
 from bot.workflow.context import Context
 from bot.workflow.findings.comparison import SourceComparison
 from bot.workflow.reports.runs import NOTHING_CHANGED, approved_in_words, runs_headline
+from bot.workflow.reports.workbook import workbook_of, workbook_rows
 from bot.workflow.runs.foreground import run_here
-from bot.workflow.runs.reports import workbook_of, workbook_rows
 from bot.workflow.runs.requests import acceptance_of, sources_to_sweep
 from bot.workflow.sources.stored import find_source, store_upload
 from matching.model.run import Run, RunStep, Status
@@ -62,7 +62,7 @@ class TerminalRuns:
             for line in (*run.warnings, *run.reasons):
                 say(f"{run.source}: {line}")
             if run.approved:
-                say(f"{run.source}: {approved_in_words(run.approved)}.")
+                say(f"{run.source}: {approved_in_words(run.approved).lower()}.")
             if run.status is not Status.OK:
                 accept = " If this is real, run it again with --accept-drop." if run.status is Status.HELD else ""
                 say(f"{run.source}: {run.status}. {NOTHING_CHANGED}{accept}")

@@ -29,7 +29,7 @@ from bot.workflow.reports.why import why
 from bot.workflow.runs.perform import perform
 from bot.workflow.runs.requests import get_run, request_run
 from matching.model.finding import Action
-from matching.model.run import Run, Status, Trigger
+from matching.model.run import Run, Status
 
 ASKER = Asker("intake doctor", channel="sample")
 COURSE = "MSc Finance"
@@ -37,7 +37,7 @@ COURSE = "MSc Finance"
 
 def make_samples(settings: Settings) -> Samples:
     with open_demo(settings) as (_, context, _):
-        run = request_run(context, university.NAME, Trigger.PERSON, ASKER).run
+        run = request_run(context, university.NAME, asker=ASKER).run
         perform(context, run, threading.Event())
         owe_digest(context, ASKER, context.now())
         delivery = Delivery(context)

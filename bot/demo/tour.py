@@ -26,7 +26,6 @@ from bot.workflow.sources.stored import read_one_source, save_source
 from bot.workflow.words import DONE, counted
 from matching.model.decision import Choice
 from matching.model.finding import Action, FindingKind
-from matching.model.run import Trigger
 from scraping.sheets.options import SheetOptions
 from scraping.sheets.reader import read_listings
 from storage.connection import throwaway_database
@@ -70,7 +69,7 @@ def _in_slack(settings: Settings, context: Context) -> None:
     service = Service(settings, context)
     service.stop_on_signals()
     if settings.channel:
-        request_run(context, university.NAME, Trigger.PERSON, Asker(VISITOR.id, settings.channel))
+        request_run(context, university.NAME, asker=Asker(VISITOR.id, settings.channel))
     first = (
         "The run is on its way to INTAKE_CHANNEL"
         if settings.channel

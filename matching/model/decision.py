@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from matching.model.finding import Action, Answer, FindingKind
+from matching.model.finding import Action, Answer, FeeChange, FindingKind
 from matching.model.memory import Remembered
 
 Corrections = tuple[tuple[str, str], ...]
@@ -51,16 +51,6 @@ class Write(NamedTuple):
         return self._replace(before=self.after, after=self.before)
 
 
-class LargeFeeChange(NamedTuple):
-    """A fee that a decision moved by over 10%, or changed in spite of a caution."""
-
-    before: str
-    after: str
-    share: float | None
-    """None where the two cannot be compared, as with another currency."""
-    caution: str
-
-
 class DecisionState(StrEnum):
     PLANNED = "planned"
     STANDING = "standing"
@@ -89,7 +79,8 @@ class Decision:
     remembered: Remembered | None = None
     pending: bool = False
     state: DecisionState = DecisionState.PLANNED
-    large_fee_change: LargeFeeChange | None = None
+    large_fee_change: FeeChange | None = None
+    """A fee that it moved by over 10%, or changed in spite of a caution."""
 
 
 class BatchState(StrEnum):

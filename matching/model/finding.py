@@ -55,6 +55,21 @@ class Answer(NamedTuple):
     fingerprint: str
 
 
+class FeeChange(NamedTuple):
+    """One course's fee, as a run saw it change or as a decision changed it."""
+
+    before: str
+    after: str
+    share: float | None
+    """0.05 for a rise of 5%. None where the two cannot be compared, as with another currency."""
+    name: str = ""
+    caution: str = ""
+
+    @property
+    def size(self) -> float:
+        return abs(self.share or 0)
+
+
 class Effect(NamedTuple):
     """One thing that a plan does, in words."""
 

@@ -5,6 +5,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+from matching.model.finding import FeeChange
+
 
 class Status(StrEnum):
     QUEUED = "queued"
@@ -46,13 +48,6 @@ class Hold(NamedTuple):
     field: str = ""
     example: str = ""
     """The field's wording that the reason quotes from the site."""
-
-
-class FeeChange(NamedTuple):
-    name: str
-    before: str
-    after: str
-    share: float
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Decisions typed into a run's workbook, and the terminal's other review commands."""
 
-import re
-
 import pytest
 from openpyxl import load_workbook
 
@@ -51,7 +49,7 @@ def test_a_workbook_is_previewed_applied_once_and_undone_as_one_batch(team, diff
     path = filled_in(team, TYPED)
     before, asked = team.active(), team.asked()
 
-    assert re.search(r"Confirm +new +1", team.intake("apply", path, "--dry-run").out)
+    assert "Confirm 1 new" in team.intake("apply", path, "--dry-run").out
     assert team.active() == before
     applied = team.intake("apply", path)
 
@@ -63,7 +61,7 @@ def test_a_workbook_is_previewed_applied_once_and_undone_as_one_batch(team, diff
     ]
     assert team.asked() == [("new", "BA Welsh")]
     after, again = documents(team), team.intake("apply", path).out
-    assert "5 skipped" in again and "nothing to apply" in again and documents(team) == after
+    assert "5 will be skipped" in again and "nothing to apply" in again and documents(team) == after
 
     reference = applied.err.split()[-1]
     assert reference in team.intake("history").out
@@ -78,8 +76,8 @@ def test_outdated_and_impossible_rows_are_skipped_by_name_and_the_rest_applied(t
     told = team.intake("apply", path).out
 
     assert "4 decisions made" in told and team.stored("MSc Law")["fee"] == "£18,500"
-    assert re.search("MSc Law +the site or the catalogue has changed", told)
-    assert re.search("BA Welsh +“BA Cornish” is neither", told)
+    assert "MSc Law: the site or the catalogue has changed" in told
+    assert "BA Welsh: “BA Cornish” is neither" in told
 
 
 @limit("choices in a batch", 2)

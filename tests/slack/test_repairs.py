@@ -121,7 +121,7 @@ def test_add_learns_from_the_listings_of_the_name_that_is_given(bot, team):
         del team.university[f"/study/{course.number}"]
 
     bot.first.command(f"/intake add {team.university.url(f'/{SOURCE}/')} Two Words")
-    assert "agrees with 14 of 14" in bot.first.wait_for_modal("finds 14 of the catalogue's 14 courses")
+    assert "agrees with 14 of 14" in bot.first.wait_for_modal("finds 14 of the 14 known courses")
     bot.first.submit()
 
     bot.first.wait_for_modal("Saved")

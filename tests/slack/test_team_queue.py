@@ -80,7 +80,7 @@ def test_field_and_caution_filter_slack_and_the_terminal_alike(bot, team):
     assert [card["title"] for card in team.json("queue", "--field", "fee", "--routine")["cards"]] == [
         "Modified: MA Art"
     ]
-    assert "1 finding open, 1 with a caution" in team.intake("queue", "northfield", "--cautions").out
+    assert "1 finding, ⚠️ 1 with a caution" in team.intake("queue", "northfield", "--cautions").out
     assert "no field called" in team.intake("queue", "--field", "fees", status=2).err
 
 

@@ -214,7 +214,7 @@ def test_why_says_when_a_fee_changed_and_what_the_page_said(team, local_slack):
     [change] = team.json("why", "MSc Law")["listings"][0]["observed"]
     assert (change["field"], change["before"], change["after"]) == ("fee", "£9,000", "£9,400")
     assert change["words"] == f"MSc Law · {SEPTEMBER} · £9,400 · Now with <!channel> *books*"
-    assert f"{team.clock():%Y-%m-%d}  Fee: £9,000 → £9,400" in team.intake("why", "MSc Law").out
+    assert f"{team.clock():%Y-%m-%d} · Fee: £9,000 → £9,400" in team.intake("why", "MSc Law").out
     with team.serving(local_slack) as bot:
         bot.visitor.command("/intake why MSc Law")
         told = bot.visitor.wait_for_ephemeral("Fee: £9,000 → £9,400")

@@ -111,8 +111,8 @@ def test_deletions_group_on_a_withdrawn_intake_or_campus_and_on_nothing_less(tea
     assert sorted(card.title for card in team.cards()) == [
         "2 courses: no longer offered at York",
         f"3 courses: the January {NEXT_YEAR} intake is withdrawn",
-        "Deleted",
-        "Deleted",
+        "Deleted: MSc History",
+        "Deleted: MSc Italian",
     ]
 
 

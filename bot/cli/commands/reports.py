@@ -1,6 +1,7 @@
 """The commands that show how things stand: queue, why, history, approvals and digest."""
 
 from collections.abc import Sequence
+from datetime import tzinfo
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,14 +17,12 @@ from bot.cli.terminal import (
     terminal_user,
     write_file,
 )
-from bot.workflow.reports.text import Section, as_plain
+from bot.workflow.reports.text import Section, When, as_plain
 from bot.workflow.words import DONE
 from matching.errors import BadInput
 from matching.model.finding import FindingKind
 
 if TYPE_CHECKING:
-    from zoneinfo import ZoneInfo
-
     from bot.workflow.reports.history import HistoryEntry
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="NAME", show_default=False)]
@@ -70,10 +69,10 @@ def approvals(
             approving.withdraw(context, withdraw, terminal_user())
             return show("The approval is withdrawn. What it has confirmed stands.")
         standing = approving.standing_approvals(context)
-    rows = [
-        (title, each.source or "all sources", each.by, f"{each.at.astimezone(context.timezone):%Y-%m-%d}", each.id)
-        for each, title in standing
-    ]
+    rows = []
+    for listed in standing:
+        approval, since = listed.approval, as_plain(When(listed.approval.at, with_time=False), context.timezone)
+        rows.append((listed.title, listed.scope, approval.by, since, approval.id))
     show_table(("Confirms", "For", "Approved by", "Since", "Id"), rows)
     return None if rows else say("There are no standing approvals. Reviewers give them on routine cards in Slack.")
 
@@ -124,38 +123,24 @@ def history(
     with open_context() as context:
         entries = latest(context, " ".join(name or ()), limit)
     if as_json:
-        show_json([_entry_as_json(entry) for entry in entries])
+        show_json([entry.as_json() for entry in entries])
     elif entries:
         show_entries(entries, context.timezone)
     else:
         say("There are no such decisions.")
 
 
-def show_entries(entries: Sequence["HistoryEntry"], zone: "ZoneInfo") -> None:
+def show_entries(entries: Sequence["HistoryEntry"], zone: tzinfo) -> None:
     rows = (
         (
-            f"{e.at.astimezone(zone):%Y-%m-%d %H:%M}",
-            e.by,
-            e.source,
-            e.name,
-            f"{DONE[e.action]}: {e.summary}",
-            e.remark,
-            e.reference if e.undoable else "",
+            as_plain(When(entry.at), zone),
+            entry.by,
+            entry.source,
+            entry.name,
+            f"{DONE[entry.action]}: {entry.summary}",
+            entry.remark,
+            entry.reference if entry.undoable else "",
         )
-        for e in entries
+        for entry in entries
     )
     show_table(("When", "Who", "Source", "Course", "Decision", "State", "Undo with"), rows)
-
-
-def _entry_as_json(entry: "HistoryEntry") -> dict[str, object]:
-    return {
-        "reference": entry.reference,
-        "when": entry.at.isoformat(),
-        "who": entry.by,
-        "action": entry.action,
-        "source": entry.source,
-        "name": entry.name,
-        "summary": entry.summary,
-        "state": entry.remark or None,
-        "undoable": entry.undoable,
-    }

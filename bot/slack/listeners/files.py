@@ -11,7 +11,6 @@ from bot.workflow.decisions.workbook import apply_workbook, propose
 from bot.workflow.runs.requests import request_run
 from bot.workflow.sources.stored import find_source, store_upload
 from matching.errors import IntakeError
-from matching.model.run import Trigger
 
 
 def ask_for_list(interaction: Interaction, name: str) -> None:
@@ -25,13 +24,8 @@ def ask_for_workbook(interaction: Interaction, _: str) -> None:
 
 def submit_list(interaction: Interaction, name: str) -> None:
     state, sheet = find_source(interaction.context, name), download(interaction.client, _attached(interaction))
-    request = request_run(
-        interaction.context,
-        state.id,
-        Trigger.PERSON,
-        interaction.asker,
-        upload=store_upload(interaction.context, state, sheet),
-    )
+    upload = store_upload(interaction.context, state, sheet)
+    request = request_run(interaction.context, state.id, asker=interaction.asker, upload=upload)
     if not request.is_new:
         raise IntakeError(f"“{state.id}” is running now, so the sheet was not taken. Upload it when that run ends.")
     interaction.tell("✅ The sheet is being reconciled. Its thread will appear in the channel.")

@@ -12,12 +12,9 @@ from bot.slack.views import review_modals
 from bot.slack.views.approvals import BOUND, EVERYWHERE, SCOPE, approval_block, approval_modal, approvals_post
 from bot.slack.views.blocks import working
 from bot.workflow.decisions import approvals, review
-from bot.workflow.decisions.approvals import kind_on_card
 from bot.workflow.decisions.checking import promise_of_renaming
 from bot.workflow.sources.stored import find_source
 from matching.errors import IntakeError
-from matching.model.approval import ChangeKind
-from matching.model.decision import Choice
 from matching.model.finding import Action
 
 
@@ -31,9 +28,9 @@ def choose(interaction: Interaction, value: str) -> None:
     finding = review.finding_on_card(context, of, reference)
     match item:
         case MenuItem.APPROVE:
-            kind = kind_on_card(context, of, reference)
-            state = interaction.remembering(of, reference, fingerprint, kind)
-            view = approval_modal(kind, finding.source, context.fields, state)
+            offer = approvals.offer_on_card(context, of, reference)
+            state = interaction.remembering(of, reference, fingerprint, offer.kind)
+            view = approval_modal(offer, finding.source, state)
         case MenuItem.CORRECT:
             view = review_modals.correction_modal(finding, context.fields, state)
         case MenuItem.RENAME:
@@ -55,13 +52,14 @@ def submit_correction(interaction: Interaction, of: str, finding: str, fingerpri
     corrections = tuple((field, text) for field, text in typed.items() if text and text != site.value(field))
     if not corrections:
         raise IntakeError("No value was changed, so nothing was written. To take the site's values, use Confirm.")
-    choice = Choice(finding, fingerprint, Action.CONFIRM, corrections=corrections, reason=reason)
-    report(interaction, review.decide(interaction.context, choice, interaction.reviewer))
+    context, by = interaction.context, interaction.reviewer
+    receipt = review.decide_card(context, of, finding, fingerprint, Action.CONFIRM, by, reason, corrections=corrections)
+    report(interaction, receipt)
 
 
 def submit_rename(interaction: Interaction, of: str, finding: str, fingerprint: str) -> None:
-    choice = Choice(finding, fingerprint, Action.RENAME)
-    report(interaction, review.decide(interaction.context, choice, interaction.reviewer))
+    context, by = interaction.context, interaction.reviewer
+    report(interaction, review.decide_card(context, of, finding, fingerprint, Action.RENAME, by))
 
 
 def submit_reason(interaction: Interaction, of: str, reference: str, fingerprint: str) -> None:
@@ -84,7 +82,7 @@ def submit_approval(
         block: (entry.get("selected_option") or {}).get("value") for block, entry in interaction.entered().items()
     }
     field, least, description = offered
-    kind = ChangeKind(str(field), int(chosen.get(BOUND) or least), str(description))
+    kind = (str(field), int(chosen.get(BOUND) or least), str(description))
     everywhere = chosen.get(SCOPE) == EVERYWHERE
     standing, receipt = approvals.approve(
         interaction.context, of, reference, fingerprint, kind, everywhere, interaction.reviewer

@@ -20,7 +20,6 @@ from bot.workflow.decisions.ticked import decide_ticked
 from bot.workflow.findings.cards import members_of
 from bot.workflow.reports.queue import cards_to_tick
 from matching.errors import IntakeError
-from matching.model.decision import Choice
 from matching.model.finding import Action, FindingKind
 
 # A modal can remember 3,000 characters.
@@ -28,10 +27,8 @@ MOST_LEFT_OUT = 400
 
 
 def decide(interaction: Interaction, finding: str, fingerprint: str, action: str, target: str = "") -> None:
-    report(
-        interaction,
-        review.decide(interaction.context, Choice(finding, fingerprint, Action(action), target), interaction.reviewer),
-    )
+    context, by = interaction.context, interaction.reviewer
+    report(interaction, review.decide_card(context, "finding", finding, fingerprint, Action(action), by, target=target))
 
 
 def open_alias(interaction: Interaction, finding: str, fingerprint: str, kind: str, name: str) -> None:

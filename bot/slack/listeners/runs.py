@@ -5,7 +5,6 @@ from bot.slack.views.text import mention, safe
 from bot.workflow.outbox.delivery import Delivery
 from bot.workflow.runs import requests
 from bot.workflow.sources.stored import find_source
-from matching.model.run import Trigger
 
 
 def run(interaction: Interaction, name: str) -> None:
@@ -16,7 +15,7 @@ def run(interaction: Interaction, name: str) -> None:
         source = sources[0].id
     else:
         return requests.request_sweep(context, interaction.asker)
-    return point_to_run(interaction, requests.request_run(context, source, Trigger.PERSON, interaction.asker))
+    return point_to_run(interaction, requests.request_run(context, source, asker=interaction.asker))
 
 
 def retry(interaction: Interaction, run_id: str) -> None:

@@ -24,7 +24,6 @@ from bot.workflow.sources.drafts import learn_source
 from bot.workflow.sources.stored import QUOTES
 from matching.errors import BadInput, IntakeError
 from matching.model.learning import Learnt
-from matching.model.run import Trigger
 
 
 def show(interaction: Interaction, name: str) -> None:
@@ -117,7 +116,7 @@ def compare_repair(interaction: Interaction, name: str) -> None:
 
 def accept_repair(interaction: Interaction, name: str, shown: str) -> None:
     repairs.accept(interaction.context, name, shown, interaction.user)
-    request = request_run(interaction.context, name, Trigger.PERSON, interaction.asker)
+    request = request_run(interaction.context, name, asker=interaction.asker)
     interaction.show(accepted_modal(name, request.is_new))
 
 

@@ -5,12 +5,9 @@ from collections.abc import Sequence
 from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, Post, button, field, modal, notice, option, section, small
 from bot.slack.views.text import mention, safe, when
-from bot.workflow.decisions.approvals import ListedApproval, Use
+from bot.workflow.decisions.approvals import ApprovalOffer, ListedApproval, Use
 from bot.workflow.reports.runs import approved_in_words
 from bot.workflow.words import counted
-from matching.fields.registry import Fields
-from matching.model.approval import ChangeKind
-from matching.questions.routine import MOST_PERCENT
 
 BOUND, SCOPE = "bound", "scope"
 """The ids of the modal's blocks."""
@@ -22,13 +19,13 @@ LIMITS = (
 )
 
 
-def approval_modal(kind: ChangeKind, source: str, fields: Fields, state: object) -> Block:
-    if kind.description:
-        what = section(f"Confirm without asking: *{safe(kind.description, 300)}*")
+def approval_modal(offer: ApprovalOffer, source: str, state: object) -> Block:
+    if offer.description:
+        what = section(f"Confirm without asking: *{safe(offer.description, 300)}*")
     else:
-        bounds = [option(f"{percent}%", str(percent)) for percent in range(kind.most_percent, MOST_PERCENT + 1)]
+        bounds = [option(f"{percent}%", str(percent)) for percent in offer.percentages]
         select = {"type": "static_select", "options": bounds, "initial_option": bounds[0]}
-        what = field(f"Confirm {fields.noun(kind.field)} rises of up to", select, BOUND)
+        what = field(f"Confirm {offer.noun} rises of up to", select, BOUND)
     scopes = [option(f"Only {source}", "source"), option("All sources", EVERYWHERE)]
     where = field("For", {"type": "radio_buttons", "options": scopes, "initial_option": scopes[0]}, SCOPE)
     return modal("Approve in advance", [what, where, small(LIMITS)], Form.APPROVAL, "Approve", state)
@@ -37,7 +34,7 @@ def approval_modal(kind: ChangeKind, source: str, fields: Fields, state: object)
 def approval_block(standing: ListedApproval) -> Block:
     approval = standing.approval
     text = (
-        f"📋 *{safe(standing.title, 300)}* · {safe(approval.source, 80) or 'all sources'}\n"
+        f"📋 *{safe(standing.title, 300)}* · {safe(standing.scope, 80)}\n"
         f"Approved in advance by {mention(approval.by)}, {when(approval.at, with_time=False)}"
     )
     return section(text, button("Withdraw", Click.WITHDRAW_APPROVAL, approval.id))

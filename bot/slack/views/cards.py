@@ -23,6 +23,7 @@ ANSWER_ICONS = {
     Action.STOP_TRACKING: "🔕",
     Action.KEEP_RULE: "📌",
     Action.UNDO: "↩️",
+    Action.IMPORT: "📥",
 }
 RANKS = ("Least", "Median", "Most")
 DETAILS_SHOWN = 5

@@ -28,14 +28,16 @@ from matching.model.finding import Action
 
 
 def entry_block(entry: HistoryEntry) -> Block:
-    if entry.action is Action.IMPORT:
-        return _import_block(entry)
-    text = (
-        f"{ANSWER_ICONS[entry.action]} *{safe(entry.name)}* · {safe(entry.source, 80)}\n"
+    lines = [
+        f"{ANSWER_ICONS[entry.action]} *{safe(entry.name)}* · {safe(entry.source, 80)}",
         f"{DONE[entry.action]} by {mention(entry.by)}, {when(entry.at)}: {safe(entry.summary, 300)}"
-    )
-    undo = button("Undo", Click.UNDO, entry.reference) if entry.undoable else None
-    return section(text + (f" _({entry.remark})_" if entry.remark else ""), undo)
+        + (f" _({entry.remark})_" if entry.remark else ""),
+    ]
+    if not entry.undoable:
+        return section("\n".join(lines))
+    if entry.action is Action.IMPORT:  # It has no button, because one stray click could retire the whole catalogue.
+        return section("\n".join([*lines, f"To reverse it, run `intake undo {entry.reference}` in a terminal."]))
+    return section("\n".join(lines), button("Undo", Click.UNDO, entry.reference))
 
 
 def history_post(entries: Sequence[HistoryEntry], name: str) -> Post:
@@ -61,16 +63,3 @@ def digest_post(digest: Digest) -> Post:
     title, footnote = digest_title(digest), small(f"{FOOTNOTE} The workbook is in the thread.")
     alarm = f". No recent good scrape: {counted(len(digest.troubles), 'source')}" if digest.troubles else ""
     return Post(title + alarm, [header(title), *laid_out(digest_parts(digest)), footnote])
-
-
-def _import_block(entry: HistoryEntry) -> Block:
-    """It has no button, because one stray click could retire the whole catalogue."""
-    lines = [
-        f"📥 *{safe(entry.name)}* · {safe(entry.source, 80)}",
-        f"Imported by {mention(entry.by)}, {when(entry.at)}: {entry.summary}",
-    ]
-    if entry.remark:
-        lines[-1] += f" _({entry.remark})_"
-    if entry.undoable:
-        lines.append(f"To reverse it, run `intake undo {entry.reference}` in a terminal.")
-    return section("\n".join(lines))

@@ -35,6 +35,20 @@ class ListedApproval(NamedTuple):
     approval: Approval
     title: str
 
+    @property
+    def scope(self) -> str:
+        return self.approval.source or "all sources"
+
+
+class ApprovalOffer(NamedTuple):
+    """What can be approved in advance on a card: changes with one description, or rises up to a bound."""
+
+    kind: tuple[str, int, str]
+    """The narrowest that covers the card, as `approve` takes it back."""
+    description: str
+    noun: str
+    percentages: Sequence[int]
+
 
 class Use(NamedTuple):
     """What one approval did in one run."""
@@ -50,18 +64,27 @@ class Use(NamedTuple):
     pending: int
 
 
-def kind_on_card(context: Context, of: str, reference: str) -> ChangeKind:
-    members = dict(review.get_roster(context, reference).members) if of == "group" else [reference]
-    if kind := shared_routine_kind(context.store.findings.get_many(members), context.fields):
-        return kind
-    raise IntakeError("This is not a routine change, or no longer is, so it cannot be approved in advance.")
+def offer_on_card(context: Context, of: str, reference: str) -> ApprovalOffer:
+    kind = _kind_on_card(context, of, reference)
+    percentages = range(kind.most_percent, MOST_PERCENT + 1)
+    return ApprovalOffer(kind, kind.description, context.fields.noun(kind.field), percentages)
 
 
 def approve(
-    context: Context, of: str, reference: str, fingerprint: str, kind: ChangeKind, everywhere: bool, by: Reviewer
+    context: Context,
+    of: str,
+    reference: str,
+    fingerprint: str,
+    chosen: tuple[str, int, str],
+    everywhere: bool,
+    by: Reviewer,
 ) -> tuple[ListedApproval, Receipt]:
-    """Store the approval in place of any like it, and confirm the card that it was given on."""
-    if not covers(kind, kind_on_card(context, of, reference)) or kind.most_percent > MOST_PERCENT:
+    """Store the approval in place of any like it, and confirm the card that it was given on.
+
+    `chosen` is the offer's `kind`, perhaps with a wider bound.
+    """
+    kind = ChangeKind(*chosen)
+    if not covers(kind, _kind_on_card(context, of, reference)) or kind.most_percent > MOST_PERCENT:
         raise IntakeError("The site or the catalogue has changed since that card was drawn. Look in the queue.")
     approvals, source = context.store.approvals, review.finding_on_card(context, of, reference).source
     approval = Approval(uuid4().hex[:12], by.id, context.now(), "" if everywhere else source, kind)
@@ -115,6 +138,13 @@ def uses_in_runs(context: Context, run_ids: Sequence[str]) -> list[Use]:
 
 def uses_between(context: Context, start: datetime, end: datetime) -> list[Use]:
     return _uses(context, context.store.batches.of_runs_between(start, end))
+
+
+def _kind_on_card(context: Context, of: str, reference: str) -> ChangeKind:
+    members = dict(review.get_roster(context, reference).members) if of == "group" else [reference]
+    if kind := shared_routine_kind(context.store.findings.get_many(members), context.fields):
+        return kind
+    raise IntakeError("This is not a routine change, or no longer is, so it cannot be approved in advance.")
 
 
 def _uses(context: Context, batches: Sequence[Batch]) -> list[Use]:

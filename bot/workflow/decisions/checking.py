@@ -17,8 +17,8 @@ from bot.workflow.sources.stored import find_source
 from bot.workflow.workers import in_worker
 from matching.errors import IntakeError
 from matching.fields.registry import Fields, offering_of
-from matching.model.decision import Batch, Choice, Decision, DecisionState, LargeFeeChange, Skip
-from matching.model.finding import Action, Finding, FindingKind, FindingState
+from matching.model.decision import Batch, Choice, Decision, DecisionState, Skip
+from matching.model.finding import Action, FeeChange, Finding, FindingKind, FindingState
 from matching.model.memory import Pair, Remembered
 from matching.model.source import Clicks
 from matching.questions.changes import ROUTINE_RISE
@@ -234,9 +234,7 @@ def already_decided(finding: Finding, choice: Choice) -> Skip | None:
     return None
 
 
-def _large_fee_change(
-    plan: Plan, finding: Finding, choice: Choice, editor: Editor, fields: Fields
-) -> LargeFeeChange | None:
+def _large_fee_change(plan: Plan, finding: Finding, choice: Choice, editor: Editor, fields: Fields) -> FeeChange | None:
     """A move of over 10%, or any with a caution. A copy for a new intake is set against its original.
 
     The editor must still hold the plan's edits.
@@ -256,5 +254,5 @@ def _large_fee_change(
         if "fee" in finding.result.changes and "fee" not in dict(choice.corrections):
             caution = finding.caution or caution
         if caution or round(abs(share or 0), 9) > ROUTINE_RISE:
-            return LargeFeeChange(old, new, share, caution)
+            return FeeChange(old, new, share, written.name, caution)
     return None

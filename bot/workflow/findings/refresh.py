@@ -19,10 +19,9 @@ from bot.workflow.plans.promises import DryRun, digest_of_promises
 from bot.workflow.sources.stored import definition, find_source
 from bot.workflow.workers import Parcel, in_worker
 from matching.model.decision import Decision
-from matching.model.finding import ASKED, Action, Finding, FindingKind, FindingState
+from matching.model.finding import ASKED, Action, FeeChange, Finding, FindingKind, FindingState
 from matching.model.listing import Note
 from matching.model.result import Outcome, Result
-from matching.model.run import FeeChange
 from matching.model.source import Backlog, Clicks, SourceState, Tally
 from matching.questions.changes import changes_confirmed
 from matching.reconcile import count_outcomes
@@ -202,7 +201,7 @@ def _tally_of(context: Context, current: SourceComparison) -> Tally:
 def _fee_change_in(result: Result, rules: Rules) -> FeeChange | None:
     fees = result.differences.get("fee")
     if fees and (share := rules.fields["fee"].relative_change(*fees)) is not None:
-        return FeeChange(result.listing.name, *fees, share)
+        return FeeChange(*fees, share, result.listing.name)
     return None
 
 

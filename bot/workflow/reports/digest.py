@@ -9,9 +9,8 @@ from bot.workflow.reports.text import Chart, Person, Prose, Section, Strong, Tex
 from bot.workflow.reports.weekly_figures import KINDS, Digest, WeekRecords, age_in_days
 from bot.workflow.sources.stored import shown
 from bot.workflow.words import counted, with_cautions
-from matching.model.decision import LargeFeeChange
+from matching.model.finding import FeeChange
 from matching.model.result import Outcome
-from matching.model.run import FeeChange
 from storage.workbook.book import Table, tables_workbook
 
 FEES_IN_BRIEF = 3
@@ -209,12 +208,12 @@ def _trend(digest: Digest) -> Chart:
     )
 
 
-def _fee_line(source: str, name: str, fee: FeeChange | LargeFeeChange) -> Text:
+def _fee_line(source: str, name: str, fee: FeeChange) -> Text:
     move: Text = [Strong(f"{fee.share:+.1%}"), " "] if fee.share else ""
     return [move, f"{name}, {source}: ", f"{fee.before or 'blank'} → {fee.after or 'blank'}"]
 
 
-def _fee_cells(fee: FeeChange | LargeFeeChange) -> Iterable[Hashable]:
+def _fee_cells(fee: FeeChange) -> Iterable[Hashable]:
     return fee.before, fee.after, fee.share and round(fee.share * 100, 1)
 
 

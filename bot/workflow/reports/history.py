@@ -25,6 +25,19 @@ class HistoryEntry(NamedTuple):
     undoable: bool
     remark: str = ""
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "reference": self.reference,
+            "when": self.at.isoformat(),
+            "who": self.by,
+            "action": self.action,
+            "source": self.source,
+            "name": self.name,
+            "summary": self.summary,
+            "state": self.remark or None,
+            "undoable": self.undoable,
+        }
+
 
 def history(context: Context, name: str, limit: int) -> list[HistoryEntry]:
     """The latest decisions and imports: all of them or a source's. Or else a course's decisions."""

@@ -8,7 +8,7 @@ from bot.workflow.decisions.review import count_ready_to_write
 from bot.workflow.findings.cards import Card, FindingCard, cards_for, load_cards, nearest_first, next_in
 from bot.workflow.reports.text import Strong, Text
 from bot.workflow.sources.owners import is_slack_id
-from bot.workflow.words import counted, with_cautions
+from bot.workflow.words import counted
 from matching.model.finding import Finding, FindingKind, FindingState
 from matching.model.source import Backlog
 from storage.records.findings import FindingFilter, GroupSize
@@ -59,7 +59,8 @@ class Queue(NamedTuple):
     @property
     def headline(self) -> Text:
         title = "The team's queue" if self.filter.everything else "Your queue"
-        return [Strong(title), f": {counted(self.total, 'finding')} open{with_cautions(self.cautions)}"]
+        cautions = f", ⚠️ {self.cautions:,} with a caution" if self.cautions else ""
+        return [Strong(title), f": {counted(self.total, 'finding')}{cautions}"]
 
     def as_json(self) -> dict[str, Any]:
         return {"findings": self.total, "cautions": self.cautions, "cards": list(map(_card_as_json, self.cards))}

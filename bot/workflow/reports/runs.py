@@ -1,19 +1,22 @@
 """What is told of a run, and of many runs at once."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bot.workflow.reports.text import Person, Prose, Section, Strong, Text, When, joined
 from bot.workflow.sources.stored import shown
 from bot.workflow.words import counted, with_cautions
-from matching.model.finding import FindingKind
+from matching.model.finding import FeeChange, FindingKind
 from matching.model.learning import Learnt
 from matching.model.result import Outcome
 from matching.model.run import Run, Status, Trigger
+from matching.model.source import Backlog
+from storage.records.findings import FindingSummary
 
 NOTHING_CHANGED = "Nothing was deleted, and no finding was opened or closed."
 SOURCES_IN_BRIEF = 10
+LARGEST_FEE_CHANGES = 10
 _STATES = {
     Status.QUEUED: "waiting to start",
     Status.RUNNING: "running",
@@ -122,6 +125,18 @@ def runs_headline(runs: Sequence[Run]) -> str:
 
 def approved_in_words(changes: int) -> str:
     return f"Standing approvals confirmed {counted(changes, 'change')}"
+
+
+def largest_fee_changes(findings: Iterable[FindingSummary]) -> tuple[FeeChange, ...]:
+    changes = dict.fromkeys(FeeChange(**finding.fee_change) for finding in findings if finding.fee_change)
+    return tuple(sorted(changes, key=lambda change: -change.size)[:LARGEST_FEE_CHANGES])
+
+
+def sizes_by_kind(backlog: Iterable[Backlog]) -> dict[str, int]:
+    sizes = Counter[str]()
+    for part in backlog:
+        sizes[part.kind] += part.size
+    return dict(sizes)
 
 
 def _steps(run: Run) -> list[StepReport]:

@@ -13,9 +13,8 @@ from pydantic import TypeAdapter
 from bot.workflow.context import Context
 from bot.workflow.decisions.approvals import Use, uses_between
 from bot.workflow.sources.status import Trouble, troubles
-from matching.model.decision import LargeFeeChange
-from matching.model.finding import Action, FindingKind
-from matching.model.run import FeeChange, Run, Status
+from matching.model.finding import Action, FeeChange, FindingKind
+from matching.model.run import Run, Status
 from storage.records.findings import BacklogAge
 from storage.records.table import plain
 
@@ -62,7 +61,7 @@ class LiveFeeChange(NamedTuple):
     name: str
     by: str
     at: datetime
-    change: LargeFeeChange
+    change: FeeChange
 
 
 @dataclass(frozen=True)
@@ -172,12 +171,12 @@ def _live_fee_changes(context: Context, start: datetime, end: datetime) -> list[
         for decision in context.store.decisions.with_large_fee_changes(start, end)
         if decision.large_fee_change
     ]
-    return sorted(live, key=lambda one: (not one.change.caution, -abs(one.change.share or 0), one.source, one.name))
+    return sorted(live, key=lambda one: (not one.change.caution, -one.change.size, one.source, one.name))
 
 
 def _largest_fee_changes(runs: Iterable[Run]) -> list[tuple[str, FeeChange]]:
-    changes = {(run.source, fee) for run in runs for fee in run.fee_changes}
-    return sorted(changes, key=lambda change: (-abs(change[1].share), change))
+    changes = dict.fromkeys((run.source, fee) for run in runs for fee in run.fee_changes)
+    return sorted(changes, key=lambda change: (-change[1].size, change[0], change[1].name))
 
 
 def _by_owner(ages: Sequence[BacklogAge], owners: Mapping[str, str], end: datetime) -> list[OwnerBacklog]:

@@ -16,8 +16,9 @@ from bot.workflow.findings.comparison import SourceComparison, SourceReconciliat
 from bot.workflow.findings.deleted_pages import check_deleted_pages
 from bot.workflow.findings.observations import keep_observed
 from bot.workflow.outbox.messages import report_progress
+from bot.workflow.reports.runs import largest_fee_changes, sizes_by_kind
+from bot.workflow.reports.workbook import workbook_of_run
 from bot.workflow.runs.judging import Judged, judge_run
-from bot.workflow.runs.reports import largest_fee_changes, sizes_by_kind, workbook_of_run
 from bot.workflow.runs.wrap_up import wrap_up
 from bot.workflow.sources.repairs import look_for_repair
 from bot.workflow.sources.stored import definition, find_source

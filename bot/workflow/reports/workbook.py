@@ -1,18 +1,13 @@
-"""What a good run leaves behind besides its findings: the workbook, and figures for the digest."""
+"""The workbook of a run, or of several."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from bot.workflow.context import Context
 from bot.workflow.findings.comparison import SourceComparison, SourceReconciliation, compare_source
 from bot.workflow.plans.promises import DryRun, in_words
 from bot.workflow.workers import Parcel
-from matching.model.run import FeeChange, Run
-from matching.model.source import Backlog
-from storage.records.findings import FindingSummary
+from matching.model.run import Run
 from storage.workbook.run import WorkbookRow, rows_in, run_workbook
-
-LARGEST_FEE_CHANGES = 10
 
 
 def workbook_of(context: Context, runs: Sequence[Run], rows: Sequence[WorkbookRow]) -> bytes:
@@ -31,18 +26,6 @@ def workbook_of(context: Context, runs: Sequence[Run], rows: Sequence[WorkbookRo
 def workbook_of_run(context: Context, run: Run, earlier: Parcel[SourceReconciliation] | None) -> bytes:
     current = compare_source(context, run.source, earlier)
     return workbook_of(context, [run], list(workbook_rows(context, current)))
-
-
-def largest_fee_changes(findings: Iterable[FindingSummary]) -> tuple[FeeChange, ...]:
-    changes = dict.fromkeys(FeeChange(**finding.fee_change) for finding in findings if finding.fee_change)
-    return tuple(sorted(changes, key=lambda change: -abs(change.share))[:LARGEST_FEE_CHANGES])
-
-
-def sizes_by_kind(backlog: Iterable[Backlog]) -> dict[str, int]:
-    sizes = Counter[str]()
-    for part in backlog:
-        sizes[part.kind] += part.size
-    return dict(sizes)
 
 
 def workbook_rows(context: Context, current: SourceComparison) -> Iterator[WorkbookRow]:
