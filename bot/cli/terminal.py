@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import tzinfo
+from math import ceil
 from pathlib import Path
 from typing import Annotated
 
@@ -175,5 +176,5 @@ def _chart_lines(chart: Chart) -> list[str]:
     highest = max(max(values) for values in chart.series.values()) or 1
     lines = [f"{chart.title}, {chart.labels[0]} to {chart.labels[-1]}"]
     for name, values in chart.series.items():
-        lines.append(f"{''.join(BARS[value * (len(BARS) - 1) // highest] for value in values)}  {name}")
+        lines.append(f"{''.join(BARS[ceil(value * (len(BARS) - 1) / highest)] for value in values)}  {name}")
     return lines

@@ -19,7 +19,7 @@ from bot.slack.commands import register_commands
 from bot.slack.errors import reason_of
 from bot.slack.ids import FIELD, SOURCES, Click, Form
 from bot.slack.interaction import Interaction
-from bot.slack.listeners import files, menu, review, runs, sources, surfaces
+from bot.slack.listeners import menu, review, runs, sources, surfaces
 from bot.slack.listeners.samples import decline_everything_else, register_sample_click
 from bot.slack.middleware import AT_ONCE, ONCE_RECORDED, SHOW_WORKING, provide_interaction
 from bot.slack.views.blocks import section
@@ -114,9 +114,9 @@ def _register_modals(app: App) -> None:
     app.view(Form.HAND_OVER, middleware=SHOW_WORKING)(for_reviewers(sources.hand_over))
     app.view(Form.SOURCE, middleware=SHOW_WORKING)(for_reviewers(sources.save))
     app.view(Form.REPAIR, middleware=SHOW_WORKING)(for_reviewers(sources.accept_repair))
-    app.view(Form.UPLOAD, middleware=SHOW_WORKING)(for_reviewers(files.submit_list))
-    app.view(Form.WORKBOOK, middleware=SHOW_WORKING)(for_reviewers(files.submit_workbook))
-    app.view(Form.APPLY, middleware=SHOW_WORKING)(for_reviewers(files.apply_decisions))
+    app.view(Form.UPLOAD, middleware=SHOW_WORKING)(for_reviewers(runs.submit_list))
+    app.view(Form.WORKBOOK, middleware=SHOW_WORKING)(for_reviewers(review.submit_workbook))
+    app.view(Form.APPLY, middleware=SHOW_WORKING)(for_reviewers(review.apply_decisions))
 
 
 def _report_failure(error: Exception, context: BoltContext, response: BoltResponse | None) -> None:

@@ -9,7 +9,7 @@ from slack_bolt import App
 
 from bot.slack.access import for_anyone, for_reviewers
 from bot.slack.interaction import Interaction, Place
-from bot.slack.listeners import files, menu, runs, sources
+from bot.slack.listeners import menu, review, runs, sources
 from bot.slack.listeners.surfaces import draw, show_queue
 from bot.slack.middleware import AT_ONCE
 from bot.slack.views.blocks import Post, section
@@ -124,7 +124,7 @@ COMMANDS = {
     "pause": Command(sources.pause, "SOURCE", "stops its scheduled runs", reviewers_only=True),
     "resume": Command(sources.resume, "SOURCE", "starts them again", reviewers_only=True),
     "cancel": Command(runs.cancel, "SOURCE", "calls off its run", reviewers_only=True),
-    "upload": Command(files.ask_for_list, "SOURCE", "takes a sheet as its latest list", reviewers_only=True),
-    "apply": Command(files.ask_for_workbook, "", "takes decisions from a run's workbook", reviewers_only=True),
+    "upload": Command(runs.ask_for_list, "SOURCE", "takes a sheet as its latest list", reviewers_only=True),
+    "apply": Command(review.ask_for_workbook, "", "takes decisions from a run's workbook", reviewers_only=True),
     "help": Command(lambda interaction, _: interaction.tell(help_post()), "", "shows this"),
 }

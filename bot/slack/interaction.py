@@ -14,6 +14,7 @@ from slack_sdk.errors import SlackApiError
 
 from bot.slack.client import send_to_url
 from bot.slack.errors import NO_ANSWER, code_of, reason_of
+from bot.slack.ids import FIELD
 from bot.slack.views.blocks import Block, Post, fitted, modal, notice
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Reviewer
@@ -139,6 +140,10 @@ class Interaction:
     def ticked(self) -> set[str]:
         """The values of all that is ticked in the modal. Slack is not relied on to report a box that starts ticked."""
         return {box["value"] for entry in self.entered().values() for box in entry.get("selected_options") or ()}
+
+    def attached(self) -> str:
+        """The id of the file in the modal's only input."""
+        return str(self.entered()[FIELD]["files"][0]["id"])
 
     def typed(self) -> str:
         """The text in the modal's only input. If the person left it untouched, Slack may report nothing."""

@@ -84,3 +84,21 @@ def test_a_corrected_fee_is_judged_by_what_was_typed_and_not_by_the_sites_cautio
 
     [live] = team.json("digest")["live_fee_changes"]
     assert (live["change"]["after"], bool(live["change"]["caution"])) == ("£12,000", False)
+
+
+def test_scraped_text_stays_text_in_the_digest_and_in_why(bot, team):
+    name = "MA <!channel> *Art* <https://evil.example|here>"
+    team.catalogue_holds({"name": name, "fee": "£10,000"})
+    team.site_lists({"name": name, "fee": "£12,000"})
+    team.run()
+    team.decide(name, "confirm")
+
+    bot.first.command("/intake digest")
+    digest = bot.slack.wait_for_message("Large fee changes now live: 1")
+    bot.first.command("/intake why MA channel Art https evil.example here")
+    why = bot.first.wait_for_ephemeral("Matched on")
+
+    for message in (digest, why):
+        assert "MA <!channel> ∗Art∗ <https://evil.example|here>" in message
+        assert message.pings == {f"@{FIRST}"}
+    assert name in team.intake("digest").out

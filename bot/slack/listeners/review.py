@@ -1,9 +1,11 @@
-"""The buttons and modals that decide findings: one, a group, or several that are ticked in the queue."""
+"""The buttons and modals that decide findings: one, a group, several that are ticked, or a workbook of them."""
 
-from bot.slack.ids import FIELD, Click
+from bot.slack.client import download
+from bot.slack.ids import FIELD, Click, Form
 from bot.slack.interaction import Interaction
 from bot.slack.listeners.surfaces import queue_filter, report
-from bot.slack.views.blocks import button, section, working
+from bot.slack.views.blocks import Post, button, section, working
+from bot.slack.views.reports import receipt_blocks
 from bot.slack.views.review_modals import (
     ALL_LISTED,
     GROUP_PAGE,
@@ -11,12 +13,15 @@ from bot.slack.views.review_modals import (
     alias_choices,
     alias_modal,
     group_modal,
+    proposal_modal,
     several_modal,
     ticks_offered,
 )
+from bot.slack.views.source_modals import file_modal
 from bot.workflow.decisions import review
 from bot.workflow.decisions.alias_search import alias_options
 from bot.workflow.decisions.ticked import decide_ticked
+from bot.workflow.decisions.workbook import apply_workbook, propose
 from bot.workflow.findings.cards import members_of
 from bot.workflow.reports.queue import cards_to_tick
 from matching.errors import IntakeError
@@ -96,6 +101,21 @@ def submit_several(interaction: Interaction) -> None:
     ticks = [each for value, each in offered.items() if value in ticked or ALL_LISTED in ticked]
     action = Action(interaction.entered()[FIELD]["selected_option"]["value"])
     report(interaction, decide_ticked(interaction.context, ticks, action, interaction.reviewer))
+
+
+def ask_for_workbook(interaction: Interaction, _: str) -> None:
+    interaction.open(file_modal(Form.WORKBOOK, interaction.remembering()))
+
+
+def submit_workbook(interaction: Interaction) -> None:
+    file_id = interaction.attached()
+    proposal = propose(interaction.context, download(interaction.client, file_id))
+    interaction.show(proposal_modal(proposal, interaction.remembering(file_id)))
+
+
+def apply_decisions(interaction: Interaction, file_id: str) -> None:
+    receipt = apply_workbook(interaction.context, download(interaction.client, file_id), interaction.reviewer)
+    interaction.tell(Post("The workbook was applied.", receipt_blocks(receipt)))
 
 
 def _show_page(interaction: Interaction, roster_id: str, start: int, left_out: frozenset[int]) -> None:

@@ -185,7 +185,7 @@ def _busiest(digest: Digest) -> Section | None:
 
 def _largest_fee_changes(digest: Digest) -> Section | None:
     items = [_fee_line(source, fee.name, fee) for source, fee in digest.fee_changes]
-    return Section(Strong("Largest fee changes"), items=items, brief=FEES_IN_BRIEF) if items else None
+    return Section(Strong("Largest fee changes"), items=items) if items else None
 
 
 def _live_fee_changes(digest: Digest) -> Section | None:
