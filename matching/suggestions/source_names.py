@@ -17,6 +17,7 @@ class SideNames:
     def __init__(self, rows: Rows, *, on_site: bool) -> None:
         self._rows, self._on_site, self._lexicon = rows, on_site, rows.reader.lexicon
         self._counts: dict[Words, int] = {}
+        self._course_by_name: dict[str, Words] = {}
 
     @cached_property
     def names(self) -> Collection[str]:
@@ -26,20 +27,27 @@ class SideNames:
         """How many courses have all of these words, joining words aside."""
         if words not in self._counts:
             telling = tuple(word for word in words if role_of(word) not in (WordRole.CONJUNCTION, WordRole.RELATION))
-            self._counts[words] = len(self._courses_with(telling)) if telling else 0
+            self._counts[words] = len(self._courses_with(telling))
         return self._counts[words]
 
     def has_pair(self, one: Words, other: Words) -> bool:
         """Whether some course has the first words, and is another course with the second in their place."""
-        if not (one and all(word in self._holders for word in other)):
+        if not all(word in self._holders for word in other):
             return False
-        swapped = (_swapped(course, one, other) for course in self._courses_with(one))
-        return any(words in self._courses_with(words) for words in swapped)
+        return any(_swapped(course, one, other) in self._courses for course in self._courses_with(one))
 
     def _courses_with(self, words: Words) -> set[Words]:
         holders = sorted((self._holders.get(word, set()) for word in words), key=len)
-        names = set.intersection(*holders) if holders else self.names
-        return {_sorted_words(read_name(name, self._lexicon).words) for name in names}
+        return set(map(self._course_of, set.intersection(*holders))) if holders else set()
+
+    @cached_property
+    def _courses(self) -> set[Words]:
+        return set(map(self._course_of, self.names))
+
+    def _course_of(self, name: str) -> Words:
+        if name not in self._course_by_name:
+            self._course_by_name[name] = _sorted_words(read_name(name, self._lexicon).words)
+        return self._course_by_name[name]
 
     @cached_property
     def _holders(self) -> dict[str, set[str]]:
