@@ -200,12 +200,13 @@ def test_a_process_that_has_stopped_beating_is_not_healthy(team, bot):
 
 def test_no_secret_reaches_the_log_even_in_a_traceback(terminal):
     env = {"SLACK_BOT_TOKEN": "xoxb-1", "SLACK_APP_TOKEN": "xapp-1", "INTAKE_SECRET_KEY": "k3y"}
+    env["INTAKE_PROXY"] = "http://bot:gate%2F@127.0.0.1:1"
 
     def log_them(*_):
-        logging.getLogger("bot").error("xoxb-1", exc_info=ValueError("p%40ss p@ss k3y"))
+        logging.getLogger("bot").error("xoxb-1", exc_info=ValueError("p%40ss p@ss k3y gate%2F gate/"))
         sys.exit(2)
 
     with instead_of("opening the database", log_them):
         log = terminal.refusal("serve", MONGODB_URI="mongodb://bot:p%40ss@127.0.0.1/", **env)
 
-    assert log.endswith("[secret]\nValueError: [secret] [secret] [secret]\n")
+    assert log.endswith("[secret]\nValueError: [secret] [secret] [secret] [secret] [secret]\n")

@@ -1,7 +1,7 @@
+import shutil
+
 import pytest
 
-from scraping.errors import Stopped
-from scraping.web.visit import find_chromium
 from tests.support.site import Site
 
 
@@ -20,7 +20,6 @@ def elsewhere():
 
 @pytest.fixture
 def chromium():
-    try:
-        find_chromium()
-    except Stopped as missing:
-        pytest.skip(str(missing))
+    pytest.importorskip("playwright")
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on the path")

@@ -2,8 +2,8 @@ import socket
 
 import pytest
 
-from scraping.crawl.scraper import Scraper
-from tests.support.scraping import SIMPLE, courses, failure, names, scrape, source_at
+from tests.support.faults import limit
+from tests.support.scraping import SIMPLE, courses, failure, names, new_scraper, scrape, source_at
 from tests.support.site import Reply
 
 pytestmark = pytest.mark.slow
@@ -43,8 +43,8 @@ def test_data_that_fails_to_load_fails_the_page(site, chromium):
     assert "/2 answered 403" in failure(scrape(site, BROWSER))
 
 
-def test_a_page_that_never_stops_asking_is_given_up(site, chromium, monkeypatch):
-    monkeypatch.setattr("scraping.web.browser.MOST_REQUESTS", 5)
+@limit("requests by a page", 5)
+def test_a_page_that_never_stops_asking_is_given_up(site, chromium):
     site["/courses"], site["/ping"] = "<script>setInterval(() => fetch('/ping'), 20)</script>", ""
     assert "more than 5 requests" in failure(scrape(site, BROWSER))
 
@@ -64,7 +64,7 @@ def test_a_page_cannot_use_the_browser_to_reach_a_private_address(elsewhere, chr
             new Worker(URL.createObjectURL(new Blob(["fetch('http://{at}/'); new WebSocket('ws://{at}/')"])));
             document.write('<iframe src=//{at}/></iframe>'); window.open('//{at}/');
         """)
-        result = Scraper(["localhost"]).scrape(source_at(elsewhere.url(), BROWSER, "hosts: 127.0.0.1"))
+        result = new_scraper(allow_hosts=["localhost"]).scrape(source_at(elsewhere.url(), BROWSER, "hosts: 127.0.0.1"))
         private.setblocking(False)
         with pytest.raises(BlockingIOError):
             private.accept()

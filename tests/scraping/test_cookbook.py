@@ -3,10 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from scraping.config.schema import Detail, FieldLocators, Job, Limits, Locator, Paging
-from scraping.config.source import Source, dump_source, parse_sources
-from scraping.crawl.scraper import Scraper
-from tests.support.scraping import LOOPBACK
+from tests.support.scraping import file_of, new_scraper, source_keys, sources_in
 
 DOCS = Path(__file__).parents[2] / "docs"
 RECIPES = dict(recipe.split("\n", 1) for recipe in (DOCS / "cookbook.md").read_text("utf-8").split("\n## ")[1:])
@@ -18,19 +15,18 @@ SECRETS = {"INTAKE_SECRET_NORTHFIELD": "made-up-key", "INTAKE_SECRET_NORTHFIELD_
 def test_a_recipe_gives_the_listings_that_it_shows(site, title, request):
     recipe = re.sub(r"https://[\w.]+\.example", site.url(""), RECIPES[title])
     site.pages.update(re.findall(r"```\w+ (/\S*)\n(.*?)```", recipe, re.DOTALL))
-    [source] = parse_sources(re.search(r"```yaml\n(.*?)```", recipe, re.DOTALL)[1] + "delay: 0")
+    [source] = sources_in(re.search(r"```yaml\n(.*?)```", recipe, re.DOTALL)[1] + "delay: 0")
     if source.browser:
         request.getfixturevalue("chromium")
     fields, *rows = [line.strip("| ").split(" | ") for line in recipe.splitlines() if line.startswith("| ")]
 
-    result = Scraper(LOOPBACK, secrets=SECRETS).scrape(source)
+    result = new_scraper(secrets=SECRETS).scrape(source)
 
     assert result.failures == []
     assert [[listing.wordings().get(field, "") for field in fields] for listing in result.listings] == rows
-    assert parse_sources(dump_source(source)) == [source]
+    assert sources_in(file_of(source)) == [source]
 
 
 def test_the_reference_covers_every_key():
     documented = set(re.findall(r"`(?:\w+\.)?(\w+)[`:]", (DOCS / "sources.md").read_text("utf-8")))
-    sections = (Source, Detail, Job, Limits, Paging, FieldLocators, Locator)
-    assert {key for section in sections for key in section.model_fields} - documented == set()
+    assert {key for keys in source_keys().values() for key in keys} - documented == set()

@@ -3,10 +3,19 @@ import threading
 
 import pytest
 
-from matching.model.listing import Note
-from scraping.crawl.scraper import Scraper
-from scraping.extract.headings import is_not_a_course
-from tests.support.scraping import API, LOOPBACK, SIMPLE, Pages, courses, failure, names, results, scrape, source_at
+from tests.support.scraping import (
+    API,
+    SIMPLE,
+    UNREAD,
+    Pages,
+    courses,
+    failure,
+    names,
+    new_scraper,
+    results,
+    scrape,
+    source_at,
+)
 from tests.support.site import Reply, course_list
 
 DETAIL = SIMPLE + "detail: {fields: {intake: {label: Start date}, fee: .fee}}\n"
@@ -49,7 +58,7 @@ def test_a_failed_detail_page_makes_its_course_unknown(site, broken):
     site["/c/1"] = broken
     result = scrape(site, DETAIL)
     assert names(result) == ["BA Art", "BA Law"]
-    assert [(each.value("fee"), each.note) for each in result.listings] == [("£9,000", ""), ("", Note.UNKNOWN)]
+    assert [(each.value("fee"), each.note) for each in result.listings] == [("£9,000", ""), ("", UNREAD)]
     assert len(result.warnings) == 1
 
 
@@ -114,12 +123,12 @@ def test_a_cancelled_scrape_asks_for_no_more(site):
 
 def test_a_failed_page_keeps_the_name_that_it_last_gave(site):
     serve(site, ["Art", "Law"], lambda name: f"<h1>BA {name}</h1>")
-    scraper, source = Scraper(LOOPBACK, Pages()), source_at(site.url("/courses"), NAMED)
+    scraper, source = new_scraper(Pages()), source_at(site.url("/courses"), NAMED)
     scraper.scrape(source)
     del site["/c/1"]
     for _ in range(2):
         listings = scraper.scrape(source).listings
-        assert [(each.name, each.note) for each in listings] == [("BA Art", ""), ("BA Law", Note.UNKNOWN)]
+        assert [(each.name, each.note) for each in listings] == [("BA Art", ""), ("BA Law", UNREAD)]
 
 
 def test_a_heading_that_most_pages_share_is_no_course(site):
@@ -132,8 +141,14 @@ def test_a_heading_that_most_pages_share_is_no_course(site):
 def test_an_error_heading_in_a_list_leaves_only_an_unknown_link(site):
     site["/courses"] = course_list(["BA Art", {"name": "403 Forbidden", "url": "/law"}])
     assert [(each.name, each.url, each.note) for each in scrape(site, SIMPLE).listings[1:]] == [
-        ("", site.url("/law"), Note.UNKNOWN)
+        ("", site.url("/law"), UNREAD)
     ]
+
+
+def name_read_from(site, heading):
+    site["/courses"], site["/page"] = course_list([{"name": "More", "url": "/page"}]), f"<h1>{heading}</h1>"
+    [listing] = scrape(site, "item: li.course\nfields: {url: a}\ndetail: {fields: {name: h1}}").listings
+    return listing.name
 
 
 @pytest.mark.parametrize(
@@ -152,8 +167,8 @@ def test_an_error_heading_in_a_list_leaves_only_an_unknown_link(site):
         "Seite nicht gefunden",
     ],
 )
-def test_the_heading_of_a_failed_page_is_no_course(heading):
-    assert is_not_a_course(heading)
+def test_the_heading_of_a_failed_page_is_no_course(site, heading):
+    assert name_read_from(site, heading) == ""
 
 
 @pytest.mark.parametrize(
@@ -172,8 +187,8 @@ def test_the_heading_of_a_failed_page_is_no_course(heading):
         "Sign Language Interpreting",
     ],
 )
-def test_a_course_is_not_mistaken_for_an_error(name):
-    assert not is_not_a_course(name)
+def test_a_course_is_not_mistaken_for_an_error(site, name):
+    assert name_read_from(site, name) == name
 
 
 def test_a_stated_price_gives_way_to_the_fees_that_say_whose_they_are(site):

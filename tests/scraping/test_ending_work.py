@@ -6,20 +6,23 @@ import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import pytest
 
-from bot.workflow.sources.drafts import detect
-from scraping import drafting
-from scraping.config.source import dump_source
-from scraping.crawl import reader as workers
-from scraping.crawl.scraper import Scraper
-from scraping.errors import Stopped
-from scraping.web import fetcher
-from scraping.workers import CORES, FOR_RUNS, WorkerDied
+from tests.support.faults import limit, refused
 from tests.support.operations import statuses
-from tests.support.scraping import LOOPBACK, PAGED, SIMPLE, courses, failure, names, scrape, source_at
+from tests.support.scraping import (
+    PAGED,
+    SIMPLE,
+    courses,
+    every_worker_busy,
+    failure,
+    names,
+    new_scraper,
+    repair,
+    scrape,
+    source_at,
+)
 from tests.support.site import course_list
 from tests.support.team import SOURCE
 
@@ -40,7 +43,8 @@ def silence():
 
 @pytest.fixture(autouse=True)
 def started_workers():
-    FOR_RUNS.run(int)
+    with every_worker_busy(seconds=0):
+        pass
 
 
 def with_details(site, page, count=8):
@@ -72,8 +76,8 @@ def test_a_costly_selector_ends_at_the_time_limit(site, page, layout):
     assert time.monotonic() - began < 10
 
 
-def test_one_page_has_a_time_limit_of_its_own(site, monkeypatch):
-    monkeypatch.setattr(workers, "PAGE_SECONDS", 1)
+@limit("seconds to read a page", 1)
+def test_one_page_has_a_time_limit_of_its_own(site):
     site["/courses"] = LONG_PAGE
     assert "/courses took more than 1 s to read" in failure(scrape(site, f"item: '{COSTLY}'\nfields: {{name: h3}}"))
 
@@ -90,13 +94,13 @@ def test_a_silent_site_ends_at_the_time_limit(site, silence):
 def test_a_handshake_that_is_never_answered_ends_at_the_time_limit():
     with socket.create_server(("127.0.0.1", 0)) as deaf:
         source, began = source_at(f"https://127.0.0.1:{deaf.getsockname()[1]}/", SIMPLE, SHORT), time.monotonic()
-        assert "limits.minutes" in failure(Scraper(LOOPBACK).scrape(source))
+        assert "limits.minutes" in failure(new_scraper().scrape(source))
         assert time.monotonic() - began < 8
 
 
 def test_a_costly_source_leaves_workers_for_the_others(site, elsewhere):
     with_details(site, LONG_PAGE)
-    elsewhere["/"], cancelled, scraper = course_list(["BA Art"]), threading.Event(), Scraper(LOOPBACK)
+    elsewhere["/"], cancelled, scraper = course_list(["BA Art"]), threading.Event(), new_scraper()
     costly = source_at(site.url("/courses"), SIMPLE, f"detail: {{fields: {{fee: '{COSTLY}'}}}}")
     with ThreadPoolExecutor() as threads:
         slow = threads.submit(scraper.scrape, costly, cancelled=cancelled)
@@ -110,9 +114,7 @@ def test_a_costly_source_leaves_workers_for_the_others(site, elsewhere):
 @pytest.mark.slow
 def test_waiting_for_a_worker_uses_none_of_the_time_limit(site):
     site["/courses"] = course_list(["BA Art"])
-    with ThreadPoolExecutor(CORES + 2) as threads:
-        for _ in range(CORES + 2):
-            threads.submit(FOR_RUNS.run, partial(time.sleep, 3))
+    with every_worker_busy(seconds=3):
         assert names(scrape(site, SIMPLE, "detail: {fields: {fee: p}}", SHORT)) == ["BA Art"]
 
 
@@ -120,7 +122,7 @@ def test_waiting_for_a_worker_uses_none_of_the_time_limit(site):
 def test_sources_on_one_host_take_turns_and_the_wait_uses_none_of_their_time(site):
     with_details(site, "<p>£9</p>", count=2)
     scraper, source = (
-        Scraper(LOOPBACK),
+        new_scraper(),
         source_at(site.url("/courses"), SIMPLE, "detail: {fields: {fee: p}}", SHORT, delay=0.1),
     )
     with ThreadPoolExecutor(12) as threads:
@@ -131,15 +133,15 @@ def test_sources_on_one_host_take_turns_and_the_wait_uses_none_of_their_time(sit
 def test_its_own_pace_does_use_a_scrapes_time(site):
     with_details(site, "<p>£9</p>")
     source = source_at(site.url("/courses"), SIMPLE, "detail: {fields: {fee: p}}", SHORT, delay=0.4)
-    assert "limits.minutes" in failure(Scraper(LOOPBACK).scrape(source))
+    assert "limits.minutes" in failure(new_scraper().scrape(source))
 
 
 @pytest.mark.slow
-def test_a_long_scrape_gives_up_its_browser_to_one_that_waits(site, elsewhere, chromium, monkeypatch):
-    monkeypatch.setattr(fetcher, "MOST_BROWSERS", 1)
-    monkeypatch.setattr("scraping.web.visit.BROWSER_TURN_SECONDS", 0)
+@limit("browsers at once", 1)
+@limit("seconds of a turn with a browser", 0)
+def test_a_long_scrape_gives_up_its_browser_to_one_that_waits(site, elsewhere, chromium):
     site["/courses"] = lambda request: course_list([f"BA {len(site.paths)}"], f"?{len(site.paths)}")
-    elsewhere["/"], scraper, cancelled = course_list(["BA Art"]), Scraper(LOOPBACK), threading.Event()
+    elsewhere["/"], scraper, cancelled = course_list(["BA Art"]), new_scraper(), threading.Event()
     with ThreadPoolExecutor() as threads:
         source = source_at(site.url("/courses"), PAGED, "browser: true", "limits: {minutes: 1}")
         endless = threads.submit(scraper.scrape, source, cancelled=cancelled)
@@ -152,11 +154,11 @@ def test_a_long_scrape_gives_up_its_browser_to_one_that_waits(site, elsewhere, c
 
 
 @pytest.mark.slow
-def test_only_a_few_browsers_run_at_once(site, elsewhere, chromium, monkeypatch):
-    monkeypatch.setattr(fetcher, "MOST_BROWSERS", 1)
+@limit("browsers at once", 1)
+def test_only_a_few_browsers_run_at_once(site, elsewhere, chromium):
     site["/"], site["/ping"] = "<script>fetch('/ping').then(() => { for (;;); })</script>", ""
     elsewhere["/"], elsewhere["/ping"] = course_list(["BA Art"]) + "<script>fetch('/ping')</script>", ""
-    scraper, cancelled = Scraper(LOOPBACK), threading.Event()
+    scraper, cancelled = new_scraper(), threading.Event()
     with ThreadPoolExecutor() as threads:
         stuck = threads.submit(scraper.scrape, source_at(site.url(), SIMPLE, "browser: true"), cancelled=cancelled)
         until(lambda: "/ping" in site.paths)
@@ -178,7 +180,7 @@ def test_a_costly_selector_ends_a_repair_at_the_time_limit(team):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kills", [1, 3])
-def test_detection_whose_process_is_killed_starts_again_and_in_the_end_says_so(site, kills):
+def test_detection_whose_process_is_killed_starts_again_and_in_the_end_says_so(terminal, site, kills):
     others = multiprocessing.active_children()
 
     def kill_it(request):
@@ -189,10 +191,9 @@ def test_detection_whose_process_is_killed_starts_again_and_in_the_end_says_so(s
 
     site["/courses"] = kill_it
     if kills == 1:
-        assert "item:" in detect(Scraper(LOOPBACK), site.url("/courses"))
+        assert "item:" in terminal.intake("source", "detect", site.url("/courses")).out
     else:
-        with pytest.raises(WorkerDied):
-            detect(Scraper(LOOPBACK), site.url("/courses"))
+        assert "kept dying" in terminal.refusal("source", "detect", site.url("/courses"))
     until(lambda: set(multiprocessing.active_children()) <= set(others))
 
 
@@ -240,20 +241,18 @@ def test_ctrl_c_is_answered_at_once(team, silence, command, trouble):
 
 
 @pytest.mark.slow
-def test_cancelling_a_repair_ends_its_browser_and_frees_its_place(site, chromium, monkeypatch):
-    monkeypatch.setattr(fetcher, "MOST_BROWSERS", 1)
+@limit("browsers at once", 1)
+def test_cancelling_a_repair_ends_its_browser_and_frees_its_place(site, chromium):
     site["/stuck"], site["/ping"] = "<script>fetch('/ping').then(() => { for (;;); })</script>", ""
-    site["/courses"], scraper, cancelled = course_list(courses(8)), Scraper(LOOPBACK), threading.Event()
+    site["/courses"], scraper, cancelled = course_list(courses(8)), new_scraper(), threading.Event()
     known = scrape(site, SIMPLE).listings
 
-    def repair(path, cancelled=None):
-        source = source_at(site.url(path), SIMPLE, "browser: true")
-        return drafting.repair(scraper, known, dump_source(source), source, "", lambda step: None, cancelled)
+    stuck_source, sound = (source_at(site.url(path), SIMPLE, "browser: true") for path in ("/stuck", "/courses"))
 
     with ThreadPoolExecutor() as threads:
-        stuck = threads.submit(repair, "/stuck", cancelled)
+        stuck = threads.submit(repair, scraper, stuck_source, known, cancelled)
         until(lambda: "/ping" in site.paths)
         cancelled.set()
-        with pytest.raises(Stopped, match="cancelled"):
+        with refused("cancelled"):
             stuck.result(30)
-    assert repair("/courses").found == 8
+    assert repair(scraper, sound, known).found == 8

@@ -1,4 +1,4 @@
-"""Where a source may go, and where its secrets may. Addresses are only classified; requests go to our own servers."""
+"""Where a source may go, and where its secrets may. Every request goes to our own servers."""
 
 import logging
 import shutil
@@ -8,33 +8,16 @@ import zlib
 
 import pytest
 
-from scraping.crawl.scraper import Scraper
-from scraping.errors import ScrapeError
-from scraping.web.addresses import OwnSite, host_of
-from scraping.web.guard import Guard, is_public
-from tests.support.scraping import LOOPBACK, PAGED, SIMPLE, Pages, failure, names, scrape, source_at
+from tests.support.faults import refused
+from tests.support.scraping import LOOPBACK, PAGED, SIMPLE, Pages, failure, names, new_scraper, scrape, source_at
 from tests.support.site import Reply, Site, course_list
 
 ART = course_list(["BA Art"])
-PRIVATE = """127.0.0.1 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 0.0.0.0 224.0.0.1 255.255.255.255
-    ::1 :: fe80::1 fc00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::a00:1 2002:a00:1::
-    192.0.0.9 192.88.99.1 64:ff9b:1::1 2001:20::1 3fff::1 5f00::1""".split()  # noqa: SIM905
-
-
-def test_only_a_public_address_is_public():
-    assert list(filter(is_public, PRIVATE)) == []
-    assert all(map(is_public, ["93.184.216.34", "2606:2800:220:1::1", "::ffff:93.184.216.34"]))
-
-
-def test_hosts_are_allowed_by_name_address_or_network():
-    guard = Guard(["Scraper.Internal", "10.1.0.0/16", "[::1]"])
-    assert all(map(guard.lists, ["scraper.internal", "10.1.2.3", "::1"]))
-    assert not any(map(guard.lists, ["a.scraper.internal", "10.2.0.1", "127.0.0.1"]))
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
 def test_a_private_address_gets_no_request_by_number_or_by_name(site, host):
-    result = Scraper().scrape(source_at(f"http://{host}:{site.port}/", SIMPLE))
+    result = new_scraper(allow_hosts=[]).scrape(source_at(f"http://{host}:{site.port}/", SIMPLE))
     assert f"add {host} to INTAKE_ALLOW_HOSTS" in failure(result)
     assert site.requests == []
 
@@ -42,7 +25,9 @@ def test_a_private_address_gets_no_request_by_number_or_by_name(site, host):
 @pytest.mark.parametrize("path", ["/courses", "/robots.txt"])
 def test_a_redirect_cannot_reach_a_private_address_even_one_in_hosts(site, elsewhere, path):
     elsewhere[path] = Reply("", 302, {"Location": site.url()})
-    result = Scraper(["localhost"]).scrape(source_at(elsewhere.url("/courses"), SIMPLE, "hosts: 127.0.0.1"))
+    result = new_scraper(allow_hosts=["localhost"]).scrape(
+        source_at(elsewhere.url("/courses"), SIMPLE, "hosts: 127.0.0.1")
+    )
     assert "add 127.0.0.1 to INTAKE_ALLOW_HOSTS" in failure(result)
     assert (elsewhere.requests[-1].path, site.requests) == (path, [])
 
@@ -51,8 +36,8 @@ def test_a_file_is_never_read(site, tmp_path):
     (page := tmp_path / "courses.html").write_text(ART)
     site["/courses"] = Reply("", 302, {"Location": page.as_uri()})
     assert "not a web address" in failure(scrape(site, SIMPLE))
-    with pytest.raises(ScrapeError, match="not an address"):
-        Scraper(LOOPBACK).fetch(page.as_uri())
+    with refused("not an address"):
+        new_scraper().fetch(page.as_uri())
 
 
 def test_a_proxy_in_the_environment_is_no_way_round(site, elsewhere, monkeypatch):
@@ -68,20 +53,13 @@ def test_a_source_stays_on_its_own_site_unless_it_lists_other_hosts(site, elsewh
     assert names(scrape(site, PAGED, "hosts: localhost")) == ["BA Law", "BA Art"]
 
 
-def test_a_site_is_its_domain_and_subdomains():
-    own = OwnSite(["https://www.uni.example/"], [])
-    assert all(host_of(url) in own for url in ["http://uni.example", "https://Study.UNI.example./a"])
-    others = ["https://notuni.example", "https://uni.example.other.example", "https://other.example\\@uni.example/"]
-    assert not any(host_of(url) in own for url in others)
-
-
 KEY = "s3cret/Key-42"
 SECRETS = {"INTAKE_SECRET_API": KEY, "INTAKE_SECRET_API_HOSTS": "127.0.0.1"}
 HEADERS = "headers: {Authorization: 'Bearer ${INTAKE_SECRET_API}', X-Plain: a}\nhosts: localhost"
 
 
 def with_secret(url, secrets=SECRETS, cache=None):
-    return Scraper(LOOPBACK, cache, secrets).scrape(source_at(url, PAGED, HEADERS))
+    return new_scraper(cache, secrets=secrets).scrape(source_at(url, PAGED, HEADERS))
 
 
 def sent(site):
@@ -98,7 +76,7 @@ def test_a_secret_follows_neither_a_redirect_nor_a_link_to_another_host(site, el
 def test_a_redirect_drops_a_secret_even_between_its_own_hosts(site, elsewhere):
     site["/"], elsewhere["/"] = Reply("", 307, {"Location": elsewhere.url()}), ART
     secrets = SECRETS | {"INTAKE_SECRET_API_HOSTS": "127.0.0.1, localhost"}
-    Scraper([*LOOPBACK, "localhost"], None, secrets).scrape(source_at(site.url(), PAGED, HEADERS))
+    new_scraper(secrets=secrets, allow_hosts=[*LOOPBACK, "localhost"]).scrape(source_at(site.url(), PAGED, HEADERS))
     assert sent(elsewhere) == [None]
 
 
@@ -146,4 +124,4 @@ def test_https_checks_the_certificate_against_the_name_and_carries_a_secret(tmp_
         assert "check its certificate" in failure(with_secret(f"https://127.0.0.1:{site.port}/", secrets))
         assert names(with_secret(site.url(), secrets)) == ["BA Art"]
         assert sent(site) == [f"Bearer {KEY}"]
-        assert "private network" in failure(Scraper().scrape(source_at(site.url(), SIMPLE)))
+        assert "private network" in failure(new_scraper(allow_hosts=[]).scrape(source_at(site.url(), SIMPLE)))

@@ -1,20 +1,28 @@
 import pytest
 
-from matching.model.listing import Listing, Note
-from scraping.crawl.outcome import Scrape
-from scraping.health import Acceptance, Measure, judge, measure
-from tests.support.scraping import API, SIMPLE, courses, results, scrape, source_at
+from tests.support.matching import course
+from tests.support.scraping import (
+    API,
+    SIMPLE,
+    UNREAD,
+    courses,
+    failure,
+    results,
+    scrape,
+    source_at,
+    verdict_on,
+)
 from tests.support.site import course_list
 
 SOURCE = source_at("https://northfield.example/", SIMPLE)
 
 
 def listings(count, start=0, note="", **fields):
-    return [Listing.of({"name": name, **fields}, note=note) for name in courses(count, start)]
+    return [course(name, note=note, **fields) for name in courses(count, start)]
 
 
-def verdict(now, *before, catalogue=(), **options):
-    return judge(Scrape(listings=now), SOURCE, [measure(run) for run in before], catalogue, **options)
+def verdict(now, *before, **options):
+    return verdict_on(now, SOURCE, *before, **options)
 
 
 @pytest.mark.parametrize(
@@ -38,8 +46,8 @@ def test_a_drop_gives_its_counts_and_selector_and_can_be_accepted():
     assert verdict(listings(40), listings(120)).reasons == [
         "Found 40 courses with item `li.course`, against 120 in a recent good run."
     ]
-    accepted = Acceptance(40, verdict(listings(40), listings(120)).holds)
-    assert verdict(listings(40), listings(120), acceptance=accepted).status == "ok"
+    held = verdict(listings(40), listings(120))
+    assert verdict(listings(40), listings(120), accepting=held).status == "ok"
 
 
 def test_a_list_cannot_wear_away_a_little_at_a_time():
@@ -58,9 +66,9 @@ def test_losing_a_whole_campus_is_a_drop_though_every_name_remains():
 def test_a_redesign_that_blanks_a_field_holds_the_run(site):
     page = course_list({"name": name, "fee": "£9"} for name in courses(20))
     site["/courses"] = page
-    stored = measure(scrape(site, SIMPLE).listings)._asdict()
+    good = scrape(site, SIMPLE)
     site["/courses"] = page.replace('"fee"', '"price"')
-    assert judge(scrape(site, SIMPLE), SOURCE, [Measure.load(stored)], [])[:2] == (
+    assert verdict(scrape(site, SIMPLE), good)[:2] == (
         "held",
         ["The fee is blank in 20 of 20 listings (read from `.fee`), but was 100% filled in recent good runs."],
     )
@@ -76,31 +84,32 @@ def test_failed_detail_pages_are_neither_a_drop_nor_blanks_until_most_fail():
     def with_intakes(count):
         return [each for month in ("May", "June", "July") for each in listings(count, intake=month)]
 
-    assert verdict(with_intakes(12) + listings(8, 12, note=Note.UNKNOWN), with_intakes(20)).status == "ok"
-    assert verdict(listings(8) + listings(12, 8, note=Note.UNKNOWN), listings(20)).status == "failed"
+    assert verdict(with_intakes(12) + listings(8, 12, note=UNREAD), with_intakes(20)).status == "ok"
+    assert verdict(listings(8) + listings(12, 8, note=UNREAD), listings(20)).status == "failed"
 
 
-def test_a_failed_scrape_cannot_be_accepted():
-    failed = Scrape(listings=listings(5), failures=["Page 2 answered 500."])
-    assert judge(failed, SOURCE, [], [], acceptance=Acceptance(5, []))[:2] == ("failed", ["Page 2 answered 500."])
+def test_a_failed_scrape_cannot_be_accepted(site):
+    site["/courses"] = course_list(courses(5), next_page="/2")
+    failed = scrape(site, SIMPLE, "next: a.next")
+    assert verdict(failed, accepting=verdict(failed))[:2] == ("failed", [failure(failed)])
 
 
 def test_courses_displaced_by_an_unstable_order_fall_short_of_the_stated_total(site):
     site["/courses"] = results([])
     site["/courses?page=1"], site["/courses?page=2"] = results(courses(10), n=20), results(courses(10, 8), n=20)
-    status, [reason], _ = judge(scrape(site, API, "total: n\npaging: {param: page, start: 1}"), SOURCE, [], [])
+    status, [reason], _ = verdict(scrape(site, API, "total: n\npaging: {param: page, start: 1}"))
     assert (status, reason[:52]) == ("failed", "The site states 20 courses, but only 18 were found w")
 
 
 def test_a_total_may_count_a_course_under_each_of_its_subjects(site):
     site["/courses"] = results(["BA Art", "BA Law", "BA Art"], n=3)
-    assert judge(scrape(site, API, "total: n"), SOURCE, [], []).status == "ok"
+    assert verdict(scrape(site, API, "total: n")).status == "ok"
 
 
 @pytest.mark.parametrize("unrendered", ["{{ course.fee }}", "Loading…", "undefined", "[object Object]"])
 def test_what_a_script_failed_to_fill_in_is_blank(site, unrendered):
     site["/courses"] = course_list({"name": name, "fee": unrendered} for name in courses(20))
-    status, [reason], _ = judge(scrape(site, SIMPLE), SOURCE, [measure(listings(20, fee="£9"))], [])
+    status, [reason], _ = verdict(scrape(site, SIMPLE), listings(20, fee="£9"))
     assert (status, reason[:28]) == ("held", "The fee is blank in 20 of 20")
 
 

@@ -1,10 +1,18 @@
 import pytest
 
-from matching.errors import BadInput
-from scraping.crawl.scraper import Scraper
-from scraping.health.measures import measure
-from scraping.health.verdict import judge
-from tests.support.scraping import API, LOOPBACK, PAGED, courses, failure, names, results, scrape, source_at
+from tests.support.faults import refused
+from tests.support.scraping import (
+    API,
+    PAGED,
+    courses,
+    failure,
+    names,
+    new_scraper,
+    results,
+    scrape,
+    source_at,
+    verdict_on,
+)
 from tests.support.site import Reply, course_list
 
 INDEXED = PAGED + "index: .faculties a\n"
@@ -25,10 +33,9 @@ def faculties(site):
 
 def verdict_after(site, change, *settings):
     source = source_at(site.url("/courses"), INDEXED, *settings)
-    good = Scraper(LOOPBACK).scrape(source)
+    good = new_scraper().scrape(source)
     site.pages.update(change)
-    usual = measure(good.listings)._replace(lists=good.lists)
-    return judge(Scraper(LOOPBACK).scrape(source), source, [usual], good.listings)
+    return verdict_on(new_scraper().scrape(source), source, good, catalogue=good.listings)
 
 
 def test_each_list_is_paged_and_a_shared_course_counts_once(faculties):
@@ -70,7 +77,7 @@ def test_a_list_that_was_always_empty_holds_only_a_first_run_that_lacks_courses(
     catalogue = scrape(faculties, INDEXED).listings
     faculties["/music"] = course_list([])
     source = source_at(faculties.url("/courses"), INDEXED)
-    assert judge(scrape(faculties, INDEXED), source, [], catalogue).status == "held"
+    assert verdict_on(scrape(faculties, INDEXED), source, catalogue=catalogue).status == "held"
     assert verdict_after(faculties, {"/law": course_list(courses(10, 19))}).status == "ok"
 
 
@@ -81,5 +88,5 @@ def test_each_list_is_held_to_its_own_total(faculties):
 
 @pytest.mark.parametrize("setting", ["index_has_courses: true", "index: 'a['", "load_more: button"])
 def test_a_setting_that_cannot_work_is_refused(setting):
-    with pytest.raises(BadInput, match=setting.partition(":")[0]):
+    with refused(setting.partition(":")[0]):
         source_at("https://northfield.example/", PAGED, setting)

@@ -1,7 +1,6 @@
 import pytest
 
-from scraping.crawl.scraper import Scraper
-from tests.support.scraping import API, LOOPBACK, failure, names, results, source_at
+from tests.support.scraping import API, failure, names, new_scraper, results, source_at
 from tests.support.site import Reply
 
 
@@ -22,7 +21,7 @@ def run_job(site, states, start=None, deadline=1):
           deadline_minutes: {deadline}
     """
     steps = []
-    result = Scraper(LOOPBACK).scrape(source_at(site.url("/jobs/{id}/data"), API, job), on_step=steps.append)
+    result = new_scraper().scrape(source_at(site.url("/jobs/{id}/data"), API, job), on_step=steps.append)
     return result, [(step.name, step.state) for step in steps if step.state != "running"]
 
 

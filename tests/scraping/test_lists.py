@@ -7,9 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from scraping.crawl.scraper import Scraper
 from tests.support.matching import make_listing
-from tests.support.scraping import API, LOOPBACK, SIMPLE, failure, names, results, scrape, source_at
+from tests.support.scraping import API, SIMPLE, failure, names, new_scraper, results, scrape, source_at
 from tests.support.site import Reply, course_list
 
 
@@ -100,7 +99,7 @@ def test_unclosed_tags_do_not_cut_a_list_short(site):
 def test_several_start_addresses_make_one_list(site):
     site["/a"], site["/b"] = course_list(["BA Art", "BA Law"]), course_list(["BA Law", "BA Music"])
     source = source_at([site.url("/a"), site.url("/b")], SIMPLE)
-    assert names(Scraper(LOOPBACK).scrape(source)) == ["BA Art", "BA Law", "BA Music"]
+    assert names(new_scraper().scrape(source)) == ["BA Art", "BA Law", "BA Music"]
 
 
 def test_a_redesign_fails_and_names_the_selector(site):

@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from tests.support.faults import limit
 from tests.support.scraping import SIMPLE, courses, failure, names, scrape
 from tests.support.site import Reply
 
@@ -12,8 +13,9 @@ FETCH = "const more = await (await fetch('/more?page=' + ++page)).json();"
 
 
 @pytest.fixture(autouse=True)
-def short_waits(monkeypatch, chromium):
-    monkeypatch.setattr("scraping.web.browser.QUIET_LOOKS", 3)
+def short_waits(chromium):
+    with limit("looks at a quiet page", 3):
+        yield
 
 
 def finder(site, on_click, *batches):

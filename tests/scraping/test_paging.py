@@ -2,7 +2,6 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from scraping.crawl.lists import stated_number
 from tests.support.scraping import API, PAGED, SIMPLE, courses, failure, names, results, scrape
 from tests.support.site import Reply, course_list
 
@@ -111,6 +110,11 @@ def test_a_throttling_message_is_not_the_end_of_a_list(site):
     assert "Slow down" in failure(scrape(site, API, "paging: {param: page, start: 1}"))
 
 
+def total_read_from(site, text):
+    site["/courses"] = f"<p id=count>{text}</p>{course_list(['BA Art'])}"
+    return scrape(site, SIMPLE, "total: '#count'").stated_total
+
+
 def test_an_endless_list_stops_at_the_page_limit(site):
     site["/courses"] = lambda request: course_list([request.path], f"?{len(site.requests)}")
     assert "more than 5 pages (limits.pages)" in failure(scrape(site, PAGED, "limits: {pages: 5}"))
@@ -130,8 +134,8 @@ def test_an_endless_list_stops_at_the_page_limit(site):
         ("No results", None),
     ],
 )
-def test_a_stated_total_is_found_in_its_sentence(text, total):
-    assert stated_number(text) == total
+def test_a_stated_total_is_found_in_its_sentence(site, text, total):
+    assert total_read_from(site, text) == total
 
 
 def test_an_empty_page_in_the_middle_is_not_the_end(site):
@@ -142,5 +146,5 @@ def test_an_empty_page_in_the_middle_is_not_the_end(site):
 @pytest.mark.parametrize(
     "text", ["Seite 1 von 12 (234 Treffer)", "234 results, 500 per page", "1-20 of 234 results per page: 20"]
 )
-def test_a_count_of_pages_or_a_page_size_is_not_the_total(text):
-    assert stated_number(text) == 234
+def test_a_count_of_pages_or_a_page_size_is_not_the_total(site, text):
+    assert total_read_from(site, text) == 234

@@ -6,34 +6,17 @@ from itertools import chain, repeat
 
 import pytest
 
-from scraping.crawl.scraper import Scraper
-from scraping.web import pacing
-from tests.support.scraping import LOOPBACK, PAGED, SIMPLE, Pages, failure, names, scrape, source_at
+from tests.support.scraping import PAGED, SIMPLE, Pages, failure, names, new_scraper, scrape, source_at, virtual_time
 from tests.support.site import Reply, course_list
 
 ART = course_list(["BA Art"])
 OK = b"HTTP/1.1 200 OK\r\n"
 
 
-class Clock:
-    """Stands in for time: waiting moves it on at once. As a `cancelled` event, it is never set."""
-
-    now = 0.0
-
-    def monotonic(self):
-        return self.now
-
-    def wait(self, seconds):
-        self.now += seconds
-
-    def is_set(self):
-        return False
-
-
 @pytest.fixture
-def clock(monkeypatch):
-    monkeypatch.setattr(pacing, "time", clock := Clock())
-    return clock
+def clock():
+    with virtual_time() as clock:
+        yield clock
 
 
 def in_turn(clock, times, *replies):
@@ -45,7 +28,7 @@ def in_turn(clock, times, *replies):
 def test_sources_on_one_host_share_one_request_a_second_and_one_robots_txt(site, clock):
     times = []
     site["/robots.txt"], site["/courses"] = in_turn(clock, times, Reply("", 404)), in_turn(clock, times, ART)
-    scraper = Scraper(LOOPBACK)
+    scraper = new_scraper()
     for delay in (1, 1, 0):
         assert names(scraper.scrape(source_at(site.url("/courses"), SIMPLE, delay=delay), cancelled=clock))
     assert times == [0, 1, 2, 3]
@@ -63,7 +46,7 @@ def test_a_crawl_delay_overrides_a_shorter_one(site, clock):
 def test_different_hosts_are_asked_at_the_same_time(site, elsewhere):
     both_asked = threading.Barrier(2, timeout=20)
     site["/"] = elsewhere["/"] = lambda request: (both_asked.wait(), ART)[1]
-    scraper = Scraper(LOOPBACK)
+    scraper = new_scraper()
     with ThreadPoolExecutor() as pool:
         scrapes = pool.map(scraper.scrape, [source_at(each.url(), SIMPLE) for each in (site, elsewhere)])
         assert list(map(names, scrapes)) == [["BA Art"], ["BA Art"]]
@@ -92,7 +75,7 @@ def test_retry_after_is_waited_for(site, clock):
 @pytest.mark.parametrize("when", ["3600", "Fri, 31 Dec 2100 23:59:59 GMT"])
 def test_a_long_retry_after_fails_the_scrape_and_holds_for_the_next(site, clock, when):
     site["/courses"] = Reply("", 429, {"Retry-After": when})
-    scraper, source = Scraper(LOOPBACK), source_at(site.url("/courses"), SIMPLE)
+    scraper, source = new_scraper(), source_at(site.url("/courses"), SIMPLE)
     assert all("Retry-After" in failure(scraper.scrape(source, cancelled=clock)) for _ in range(2))
     assert site.paths == ["/courses"]
 
@@ -126,7 +109,7 @@ def test_an_unchanged_page_is_not_downloaded_again(site, told, asked):
             Reply("", 304) if request.headers[asked] == version else Reply(page, headers={told: version})
         )
 
-    scraper, source = Scraper(LOOPBACK, Pages()), source_at(site.url("/courses"), SIMPLE)
+    scraper, source = new_scraper(Pages()), source_at(site.url("/courses"), SIMPLE)
     serve(ART, "1")
     first, second = scraper.scrape(source), scraper.scrape(source)
     assert (second.listings, second.bytes) == (first.listings, 0)
@@ -137,7 +120,7 @@ def test_an_unchanged_page_is_not_downloaded_again(site, told, asked):
 
 def test_a_challenge_is_never_cached(site):
     site["/courses"], cache = Reply("<title>Just a moment...</title>", headers={"ETag": "1"}), Pages()
-    assert "error page" in failure(Scraper(LOOPBACK, cache).scrape(source_at(site.url("/courses"), SIMPLE)))
+    assert "error page" in failure(new_scraper(cache).scrape(source_at(site.url("/courses"), SIMPLE)))
     assert cache == {}
 
 

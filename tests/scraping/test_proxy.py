@@ -1,23 +1,23 @@
 """Scraping through the operator's proxy. DNS is a table here, and every server is our own, on loopback."""
 
 import logging
-import os
 import socket
-import subprocess
-import sys
 import time
 from contextlib import closing
 
 import pytest
 
-from bot.settings import load_settings
-from bot.wiring import open_context
-from matching.errors import BadInput
-from scraping.crawl.scraper import Scraper
-from scraping.web import guard
+from tests.support.faults import instead_of
 from tests.support.proxy import Proxy
-from tests.support.scraping import SIMPLE, failure, names, source_at
+from tests.support.scraping import (
+    SIMPLE,
+    failure,
+    names,
+    new_scraper,
+    source_at,
+)
 from tests.support.site import Reply, Site, course_list
+from tests.support.team import SOURCE
 from tests.support.tls import self_signed
 
 ART = course_list(["BA Art"])
@@ -41,7 +41,8 @@ def made_up_internet(monkeypatch):
         return [(socket.AF_INET, socket.SOCK_STREAM, 0, "", (address, port)) for address in DNS[host]]
 
     monkeypatch.setattr(socket, "getaddrinfo", look_up)
-    monkeypatch.setattr(guard, "is_public", lambda address: address == PUBLIC)
+    with instead_of("telling a public address", lambda address: address == PUBLIC):
+        yield
 
 
 @pytest.fixture
@@ -63,8 +64,8 @@ def uni(request, proxy, tmp_path, monkeypatch):
         yield site
 
 
-def through(proxy, url, *settings, **options):
-    return Scraper(proxy=proxy.url, **options).scrape(source_at(url, SIMPLE, *settings))
+def through(proxy, url, *settings, allow_hosts=(), **options):
+    return new_scraper(proxy=proxy.url, allow_hosts=allow_hosts, **options).scrape(source_at(url, SIMPLE, *settings))
 
 
 @pytest.mark.slow
@@ -165,35 +166,21 @@ def test_a_dripping_reply_still_runs_out_of_time(proxy, uni):
     "address",
     ["socks5://bot:hunter2@a:1", "bot:hunter2@a:1", "http://bot:hunter2/@a:1", "http://bot:hunter2@a:99999"],
 )
-def test_an_unusable_setting_is_refused_without_being_quoted(monkeypatch, address):
-    monkeypatch.setenv("INTAKE_PROXY", address)
-    with pytest.raises(BadInput, match="INTAKE_PROXY: give http://host:port") as raised:
-        load_settings()
-    assert "hunter2" not in str(raised.value)
+def test_an_unusable_setting_is_refused_without_being_quoted(terminal, address):
+    refusal = terminal.refusal("health", INTAKE_PROXY=address)
+    assert "INTAKE_PROXY: give http://host:port" in refusal and "hunter2" not in refusal
 
 
-def test_the_log_blanks_the_password(proxy, monkeypatch):
-    monkeypatch.setenv("INTAKE_PROXY", proxy.url)
-    assert {PASSWORD, "hunter2%40%2F%3A"} <= set(load_settings().secrets())
-
-
-@pytest.mark.slow
-def test_the_setting_reaches_the_terminals_scraper(proxy, site, tmp_path):
+def test_the_setting_reaches_the_terminals_scraper(terminal, proxy, site):
     site["/"] = ART
     proxy.sites.append(site)
-    (file := tmp_path / "uni.yml").write_text(f"name: uni\nurl: {site.url()}\ndelay: 0{SIMPLE}")
-    env = os.environ | {"INTAKE_PROXY": proxy.url, "INTAKE_ALLOW_HOSTS": PRIVATE, "INTAKE_DATA_DIR": str(tmp_path)}
-    command = [sys.executable, "-m", "bot.cli", "source", "test", file]
-    done = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert "BA Art" in done.stdout
+    terminal.write("uni.yml", f"name: uni\nurl: {site.url()}\ndelay: 0{SIMPLE}")
+    assert "BA Art" in terminal.intake("source", "test", "uni.yml", INTAKE_PROXY=proxy.url).out
     assert f"GET {site.url()}" in proxy.asked
 
 
-def test_the_setting_reaches_the_bots_scraper(proxy, site, uri, monkeypatch):
-    site["/"] = ART
-    proxy.sites.append(site)
-    for name, value in {"MONGODB_URI": uri, "INTAKE_PROXY": proxy.url, "INTAKE_ALLOW_HOSTS": PRIVATE}.items():
-        monkeypatch.setenv(name, value)
-    with open_context() as context:
-        context.scraper.fetch(site.url(), delay=0)
-    assert f"GET {site.url()}" in proxy.asked
+def test_the_setting_reaches_a_run(team, proxy):
+    team.site_lists("BA Art")
+    proxy.sites.append(team.university)
+    team.intake("run", SOURCE, INTAKE_PROXY=proxy.url)
+    assert f"GET {team.university.url(f'/{SOURCE}/')}" in proxy.asked

@@ -3,9 +3,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from matching.errors import BadInput
-from matching.rules import Rules
-from scraping.config.source import Source, dump_source, parse_sources
+from tests.support.faults import refusal_of, refused
+from tests.support.scraping import file_of, source_keys, sources_in
 
 SMALLEST = """\
 name: northfield
@@ -23,8 +22,8 @@ next: a.next::attr(href)   # optional
 
 
 def refusal(text):
-    with pytest.raises(BadInput) as caught:
-        parse_sources(text)
+    with refused() as caught:
+        sources_in(text)
     return str(caught.value)
 
 
@@ -77,8 +76,8 @@ def test_a_typed_credential_is_refused_and_not_repeated(text):
 def test_sources_load_as_documents_or_as_a_list_that_shares_settings():
     documents = SMALLEST + "---\n" + SMALLEST.replace("name: northfield", "name: southgate") + "---\n"
     shared = "- &usual {name: northfield, upload: true, fee_audience: home}\n- {<<: *usual, name: southgate}"
-    assert [source.name for source in parse_sources(documents)] == ["northfield", "southgate"]
-    assert [source.fee_audience for source in parse_sources(shared)] == ["home", "home"]
+    assert [source.name for source in sources_in(documents)] == ["northfield", "southgate"]
+    assert [source.fee_audience for source in sources_in(shared)] == ["home", "home"]
 
 
 def test_nothing_is_silently_overwritten():
@@ -89,25 +88,27 @@ def test_nothing_is_silently_overwritten():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_the_same(encoding):
     text = SMALLEST + "fee_audience: étranger\n"
-    assert parse_sources(text.replace("\n", "\r\n").encode(encoding)) == parse_sources(text)
+    assert sources_in(text.replace("\n", "\r\n").encode(encoding)) == sources_in(text)
 
 
 @pytest.mark.parametrize(
     "pasted", [f"```yaml\n{SMALLEST}```\n", SMALLEST.replace(" ", "\xa0"), SMALLEST.replace("\n  ", "\n\t")]
 )
 def test_a_pasted_source_reads_the_same(pasted):
-    assert parse_sources(pasted) == parse_sources(SMALLEST)
+    assert sources_in(pasted) == sources_in(SMALLEST)
 
 
 def test_words_that_yaml_would_retype_stay_text():
-    [source] = parse_sources("name: 2027\nupload: yes\nevery: 09:30\nstop_words: [no, on, 010, 1.50]")
+    [source] = sources_in("name: 2027\nupload: yes\nevery: 09:30\nstop_words: [no, on, 010, 1.50]")
     assert (source.name, source.every, source.stop_words) == ("2027", "09:30", ("no", "on", "010", "1.50"))
 
 
 def test_a_source_carries_its_matching_rules():
     rules = "synonyms: {mgmt: management}\nstop_words: online\nstrip: NEW$\nterms: {Semester 1: Feb}\nday_first: true"
-    [source] = parse_sources(SMALLEST + rules)
-    assert source.rules() == Rules((("mgmt", "management"),), ("online",), ("NEW$",), (("Semester 1", 2),), "", True)
+    [source] = sources_in(SMALLEST + rules)
+    read = source.rules()
+    assert (read.synonyms, read.stop_words, read.strip) == ((("mgmt", "management"),), ("online",), ("NEW$",))
+    assert (read.terms, read.day_first) == ((("Semester 1", 2),), True)
 
 
 @pytest.mark.slow
@@ -141,13 +142,13 @@ VALUES = st.recursive(
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.sampled_from([*Source.model_fields, *["name"] * 20]), VALUES, st.booleans())
+@given(st.sampled_from([*source_keys()["source"], *["name"] * 20]), VALUES, st.booleans())
 def test_any_file_is_either_refused_in_words_or_survives_a_dump(key, value, in_fields):
     written = {"name": "x", "url": "https://a.example/", "item": "li", "fields": {"name": "h3", "url": "a"}}
     (written["fields"] if in_fields else written)[key] = value
-    try:
-        [source] = parse_sources(yaml.safe_dump(written))
-    except BadInput as error:
-        assert str(error).startswith(("Source ", "The source file"))
+    text = yaml.safe_dump(written)
+    if message := refusal_of(lambda: sources_in(text)):
+        assert message.startswith(("Source ", "The source file"))
     else:
-        assert parse_sources(dump_source(source)) == [source]
+        [source] = sources_in(text)
+        assert sources_in(file_of(source)) == [source]

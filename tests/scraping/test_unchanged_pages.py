@@ -1,13 +1,9 @@
 import random
-from dataclasses import replace
 
 import pytest
 
-from matching.fields.registry import BUILT_IN, Fields
-from scraping.config.source import dump_source, parse_sources
-from scraping.crawl import reader
-from scraping.crawl.scraper import Scraper
-from tests.support.scraping import API, LOOPBACK, SIMPLE, Pages, names, results, source_at
+from tests.support.faults import calls_of
+from tests.support.scraping import API, SIMPLE, Pages, file_of, names, new_scraper, results, source_at, sources_in
 from tests.support.site import Reply, course_list
 
 DETAIL = "detail: {fields: {fee: .fee}}"
@@ -26,25 +22,25 @@ class CountedPages(Pages):
 
 
 @pytest.fixture
-def parsed(monkeypatch):
-    """The last part of the address of each page that went to a worker."""
-    pages, parse_together = [], reader._parse_together
+def parsed():
+    """Gives the last part of the address of each page that has gone to a worker since it was last asked."""
+    with calls_of("parsing pages") as parsing:
 
-    def noted(some, allowance):
-        pages.extend(page.url.rpartition("/")[2] for _, page in some)
-        return parse_together(some, allowance)
+        def since_last_asked():
+            pages = [page.url.rpartition("/")[2] for call in parsing.call_args_list for _, page in call.args[0]]
+            parsing.reset_mock()
+            return pages
 
-    monkeypatch.setattr(reader, "_parse_together", noted)
-    return pages
+        yield since_last_asked
 
 
 @pytest.fixture
 def scraper(site, parsed):
     """It has scraped the site once."""
     site["/courses"], site["/course/ba-art"] = course_list(["BA Art"]), "<p class=fee>Fee: £9</p>"
-    scraper = Scraper(LOOPBACK, Pages())
+    scraper = new_scraper(Pages())
     assert fees(scraper, site) == ["Fee: £9"]
-    parsed.clear()
+    parsed()
     return scraper
 
 
@@ -60,15 +56,15 @@ def test_an_unchanged_page_costs_one_read_of_the_cache_and_nothing_else(site, pa
             Reply("", 304) if asked.headers["If-None-Match"] else Reply(body, 200, headers)
         )
     pages, source = CountedPages(), source_at(site.url("/courses"), SIMPLE, DETAIL)
-    first, second = (Scraper(LOOPBACK, pages).scrape(source, with_quotes=quotes) for quotes in (False, True))
+    first, second = (new_scraper(pages).scrape(source, with_quotes=quotes) for quotes in (False, True))
     assert second.listings == first.listings != []
-    assert (parsed, pages.reads, pages.writes) == (["courses", "ba-art"], 4, 2)
+    assert (parsed(), pages.reads, pages.writes) == (["courses", "ba-art"], 4, 2)
 
 
 def test_a_changed_page_is_read_again_with_its_words(site, scraper, parsed):
     site["/course/ba-art"] = "<p>Now</p><p class=fee>£10</p>"
     result = scraper.scrape(source_at(site.url("/courses"), SIMPLE, DETAIL), with_quotes=True)
-    assert (parsed, result.quotes["1"]["fee"]) == (["ba-art"], "Now · £10")
+    assert (parsed(), result.quotes["1"]["fee"]) == (["ba-art"], "Now · £10")
 
 
 def test_a_changed_row_of_the_list_reaches_the_listing(site, scraper):
@@ -82,27 +78,27 @@ def test_an_edited_source_reads_afresh(site, scraper):
 
 
 def test_other_declared_fields_read_afresh(site, scraper, parsed):
-    fields = Fields(replace(field, audience="home") for field in BUILT_IN)
-    scraper.scrape(parse_sources(dump_source(source_at(site.url("/courses"), SIMPLE, DETAIL)), fields)[0])
-    assert parsed == ["courses", "ba-art"]
+    [source] = sources_in(file_of(source_at(site.url("/courses"), SIMPLE, DETAIL)), declared="fee: {audience: home}")
+    scraper.scrape(source)
+    assert parsed() == ["courses", "ba-art"]
 
 
 def test_an_upgrade_reads_afresh(site, parsed):
     site["/courses"], pages = course_list(["BA Art"]), Pages()
     for release in ("this", "this", "next"):
-        Scraper(LOOPBACK, pages, release=release).scrape(source_at(site.url("/courses"), SIMPLE))
-    assert parsed == ["courses", "courses"]
+        new_scraper(pages, release=release).scrape(source_at(site.url("/courses"), SIMPLE))
+    assert parsed() == ["courses", "courses"]
 
 
 def test_a_trial_of_a_source_leaves_the_cache_alone(site, scraper, parsed):
     fees(scraper, site, "detail: {fields: {fee: p}}", sample=5)
-    parsed.clear()
-    assert (fees(scraper, site), parsed) == (["Fee: £9"], [])
+    parsed()
+    assert (fees(scraper, site), parsed()) == (["Fee: £9"], [])
 
 
 def test_a_damaged_entry_costs_one_reading(site):
     site["/courses"], pages = course_list(["BA Art"]), Pages()
-    scraper, source = Scraper(LOOPBACK, pages), source_at(site.url("/courses"), SIMPLE)
+    scraper, source = new_scraper(pages), source_at(site.url("/courses"), SIMPLE)
     scraper.scrape(source)
     pages.update(dict.fromkeys(pages, b"nonsense"))
     assert names(scraper.scrape(source)) == ["BA Art"]
@@ -111,7 +107,7 @@ def test_a_damaged_entry_costs_one_reading(site):
 @pytest.mark.parametrize("status", [200, 304])
 def test_an_unchanged_page_can_gain_a_next_one_in_its_headers(site, status):
     site["/courses"], site["/2"] = Reply(results(["BA Art"]), headers={"ETag": "1"}), results(["BA Law"])
-    scraper, source = Scraper(LOOPBACK, Pages()), source_at(site.url("/courses"), API)
+    scraper, source = new_scraper(Pages()), source_at(site.url("/courses"), API)
     assert names(scraper.scrape(source)) == ["BA Art"]
     site["/courses"] = Reply(results(["BA Art"]) if status == 200 else "", status, {"Link": '</2>; rel="next"'})
     assert names(scraper.scrape(source)) == ["BA Art", "BA Law"]
@@ -119,7 +115,7 @@ def test_an_unchanged_page_can_gain_a_next_one_in_its_headers(site, status):
 
 def test_pages_that_are_read_together_each_keep_their_own_outcome(site):
     site["/courses"] = course_list({"name": f"BA {number}", "url": f"/{number}"} for number in range(300))
-    scraper, chance = Scraper(LOOPBACK, Pages()), random.Random(1)
+    scraper, chance = new_scraper(Pages()), random.Random(1)
     troubles = [Reply("", 404), "<title>Page not found</title>"]
     for _ in range(2):
         expected = [chance.choice(["", f"£{number}", f"£{number}.50"]) for number in range(300)]
@@ -134,5 +130,5 @@ def test_a_page_that_broke_off_is_downloaded_again_though_its_validator_is_the_s
     site["/courses"] = lambda asked: (
         Reply("", 304) if asked.headers["If-None-Match"] else Reply(next(bodies), 200, {"ETag": "1"})
     )
-    scraper, source = Scraper(LOOPBACK, Pages()), source_at(site.url("/courses"), SIMPLE)
+    scraper, source = new_scraper(Pages()), source_at(site.url("/courses"), SIMPLE)
     assert [names(scraper.scrape(source)) for _ in range(2)] == [["BA Art"], ["BA Art", "BA Law"]]

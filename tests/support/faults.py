@@ -21,6 +21,8 @@ STEPS = {
     "opening the database": "open_database",
     "handing work to a worker": "in_worker",
     "reconciling": "SourceReconciliation",
+    "parsing pages": "_parse_together",
+    "telling a public address": "is_public",
     "judging a scrape": "judge_run",
     "reporting a run": "wrap_up",
     "recording a click": "Batches.add",
@@ -41,6 +43,11 @@ LIMITS = {
     "scheduled threads an hour": "SCHEDULED_THREADS_AN_HOUR",
     "threads for Slack's listeners": "LISTENER_THREADS",
     "seconds between posts": "SECONDS_BETWEEN_POSTS",
+    "browsers at once": "MOST_BROWSERS",
+    "requests by a page": "MOST_REQUESTS",
+    "looks at a quiet page": "QUIET_LOOKS",
+    "seconds of a turn with a browser": "BROWSER_TURN_SECONDS",
+    "seconds to read a page": "PAGE_SECONDS",
     "seconds of a lease": "LEASE_SECONDS",
     "seconds between polls": "POLL_SECONDS",
     "seconds until a heartbeat is stale": "STALE_SECONDS",
@@ -53,6 +60,15 @@ _results = {}
 def refused(words=None):
     """The block must end in a message for the user that matches this pattern."""
     return pytest.raises(IntakeError, match=words)
+
+
+def refusal_of(act):
+    """Its message for the user, or "" if it ends well."""
+    try:
+        act()
+    except IntakeError as error:
+        return str(error)
+    return ""
 
 
 def bug_in(step):
