@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain, compress
 from typing import Any
+
+import orjson
 
 from matching.fields.field import Field
 from matching.fields.kinds.date import Date
@@ -20,8 +23,8 @@ from scraping.sheets.dates import counted_from_1900, date_text, day_order, intak
 from scraping.sheets.descriptors import Aspect, aspects_of, column_name, with_descriptors, with_time_units
 from scraping.sheets.headers import header_words
 from scraping.sheets.options import SheetOptions
-from scraping.sheets.values import alias_list, is_active
 
+_ACTIVE = FLAGS | {"active": True, "inactive": False, "retired": False}
 _MARKUP = re.compile(r"<[/b]|&#?\w+;", re.IGNORECASE)
 _AWARD_HEADER = re.compile("(award|degree|qualification)( type)?|abschluss|diplome")
 
@@ -46,7 +49,7 @@ def read_fields(body: Body, columns: Columns, options: SheetOptions) -> dict[str
         fields["intake"] = _intakes(body, cells, _day_order(body, columns, options, cells.get("intake", blank)))
         _warn_of_unread_intakes(body, fields["intake"])
     if "active" in cells:
-        fields["active"] = body.convert(cells["active"], is_active)
+        fields["active"] = body.convert(cells["active"], _is_active)
     if columns.aliases:
         fields["aliases"] = _aliases(body, columns.aliases)
     if columns.modes:
@@ -154,7 +157,7 @@ def _addresses(body: Body, column: int) -> list[str]:
 def _aliases(body: Body, columns: Sequence[int]) -> list[tuple[str, ...]]:
     """A numbered column holds one name, whatever marks are in it. An unnumbered one holds a list."""
     lists = [
-        body.convert(body[column], _one_alias if body.headers[column][-1:].isdigit() else alias_list)
+        body.convert(body[column], _one_alias if body.headers[column][-1:].isdigit() else _alias_list)
         for column in columns
     ]
     return [tuple(chain(*names)) for names in zip(*lists, strict=True)]
@@ -168,3 +171,18 @@ def _modes(body: Body, columns: Sequence[int]) -> list[str]:
     modes = [header_words(body.headers[column]).capitalize() for column in columns]
     ticks = list(zip(*(body[column] for column in columns), strict=True))
     return body.convert(ticks, lambda row: ", ".join(compress(modes, (FLAGS.get(tick.casefold()) for tick in row))))
+
+
+def _is_active(text: str) -> bool:
+    if text and text.casefold() not in _ACTIVE:
+        raise ValueError(f'"{text[:40]}" does not say whether the listing is active. Write yes or no.')
+    return _ACTIVE.get(text.casefold(), True)
+
+
+def _alias_list(text: str) -> tuple[str, ...]:
+    """Several names in one cell. Commas do not part them, since names hold commas."""
+    names = re.split(r"[;|\n]", text)
+    if text.startswith("["):
+        with suppress(orjson.JSONDecodeError):
+            names = list(map(str, orjson.loads(text)))
+    return tuple(filter(None, map(str.strip, names)))

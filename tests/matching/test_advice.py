@@ -2,10 +2,7 @@ from datetime import date
 
 import pytest
 
-from matching.model.listing import Note
-from matching.model.result import GroupKind
-from matching.rules import Rules
-from tests.support.matching import cards_for, compare, course, having, pairs, suggested
+from tests.support.matching import SUPERSEDED, cards_for, compare, course, having, pairs, source_rules, suggested
 
 SUBJECTS = ("Marine Biology", "Urban Planning", "Applied Linguistics", "Film Production")
 
@@ -114,7 +111,7 @@ def test_a_group_is_found_among_thousands_of_names_made_of_the_same_words():
 
 def kept(spell):
     [group] = {result.group for result in new([spell(name, at) for at, name in enumerate(SUBJECTS)], SUBJECTS)}
-    return Rules(kept=(group.rule,))
+    return source_rules(kept=(group.rule,))
 
 
 def test_a_kept_rule_matches_next_months_courses():
@@ -193,7 +190,7 @@ def test_a_site_that_runs_its_awards_into_the_subject_is_asked_about_once():
     site, catalogue = ([f"{award} {name}" for name in SUBJECTS] for award in ("Master of Science", "MSc"))
     [group] = {result.group for result in new(site, catalogue)}
     assert group.label == "the site has 'Master of Science' where the catalogue has 'MSc'"
-    assert not new(["Master of Science Optics"], ["MSc Optics"], rules=Rules(kept=(group.rule,)))
+    assert not new(["Master of Science Optics"], ["MSc Optics"], rules=source_rules(kept=(group.rule,)))
 
 
 def test_a_kept_rule_does_not_choose_between_two_awards():
@@ -209,9 +206,7 @@ def test_next_years_intakes_are_one_group_drawn_from_the_latest_year():
         course(name, f"Sep {year}", fee=fee) for name in SUBJECTS for year, fee in ((2026, "100"), (2027, "90"))
     ]
     results = new(site, catalogue, today=date(2027, 11, 1))
-    assert {result.group[:2] for result in results} == {
-        (GroupKind.ROLLOVER, "moved from September 2027 to September 2028")
-    }
+    assert {result.group[:2] for result in results} == {("rollover", "moved from September 2027 to September 2028")}
     assert [suggested(result)[0] for result in results] == ["c2", "c4", "c6", "c8"]
     assert results[0].suggestions[0].changes == {"fee": ("90", "100")}
 
@@ -227,7 +222,7 @@ def test_a_course_known_by_an_alias_rolls_over_too():
 
 
 def test_nothing_rolls_over_from_a_year_that_a_matched_one_follows():
-    catalogue = [course(intake="Sep 2027", note=Note.SUPERSEDED), course(intake="Sep 2028")]
+    catalogue = [course(intake="Sep 2027", note=SUPERSEDED), course(intake="Sep 2028")]
     [result] = new([course(intake="Sep 2028, Sep 2029")], catalogue)
     assert (result.plausible, result.sibling.id) == (False, "c2")
 

@@ -2,9 +2,7 @@
 
 import pytest
 
-from matching.model.memory import Memory
-from matching.rules import Rules
-from tests.support.matching import compare, course, having, pairs
+from tests.support.matching import compare, course, having, pairs, remembering, source_rules
 
 SEPTEMBER = "September 2027"
 CLOSING = {"availability": ("", "closed")}
@@ -76,12 +74,12 @@ def test_closing_and_reopening_are_changes_and_silence_or_true_means_open(site, 
 def test_losing_the_mark_reopens_only_on_a_site_that_marks_only_its_closed_courses():
     closed, reopening = course(availability="closed"), {"availability": ("closed", "open")}
     assert changes(compare([course()], [closed])) == [{}]
-    assert changes(compare([course()], [closed], memory=Memory(site_marks_closures=True))) == [reopening]
+    assert changes(compare([course()], [closed], memory=remembering(site_marks_closures=True))) == [reopening]
     assert compare([course(), "BA Art (suspended)"], [closed])[0].changes == reopening
     assert compare([course(), "BA Art (suspended)", "BA Law (now recruiting)"], [closed])[0].changes == {}
 
 
 def test_a_catalogue_that_does_not_track_it_sees_no_change_and_no_notice():
     site = ["MSc Data Science (suspended)", "BA Art - Not recruiting"]
-    results = compare(site, [course()], rules=Rules(tracks_availability=False))
+    results = compare(site, [course()], rules=source_rules(tracks_availability=False))
     assert (results[0].outcome, having("new", results)[0].site.name) == ("matched", "BA Art")

@@ -2,10 +2,7 @@
 
 import pytest
 
-from matching.model.memory import Memory, Pair, SeenListing
-from matching.model.result import GroupKind
-from matching.rules import Rules
-from tests.support.matching import compare, course, having, pairs, suggested
+from tests.support.matching import compare, course, having, pairs, remembering, source_rules, suggested
 
 SUBJECTS = ("Marine Biology", "Urban Planning", "Applied Linguistics")
 
@@ -48,7 +45,7 @@ def test_a_sources_renamed_courses_form_a_group():
         [course(name, code=f"A{at}") for at, name in enumerate(names)] for names in (("Art", "Law", "Music"), SUBJECTS)
     )
     new = having("new", compare(site, catalogue))
-    assert {result.group for result in new} == {(GroupKind.CODE, "the same code under another name", "")}
+    assert {result.group for result in new} == {("code", "the same code under another name", "")}
     assert [suggested(result)[0] for result in new] == ["c1", "c2", "c3"]
 
 
@@ -61,7 +58,7 @@ def test_the_same_name_with_a_different_code_is_suggested_as_registered_again():
 
 def test_neither_an_alias_nor_a_kept_rule_nor_a_missing_intake_joins_different_codes():
     assert not pairs(compare([course("Big Data", code="B2")], [course(code="A1", aliases=("Big Data",))]))
-    rules = Rules(kept=('["words", ["hons"], []]',))
+    rules = source_rules(kept=('["words", ["hons"], []]',))
     assert pairs(compare([course("Music Hons", code="A1")], [course("Music", code="A1")], rules=rules))
     assert not pairs(compare([course("Music Hons", code="B2")], [course("Music", code="A1")], rules=rules))
     catalogue = [course(intake="Sep 2027", code="A1"), course(intake="Jan 2028", code="B2")]
@@ -69,7 +66,7 @@ def test_neither_an_alias_nor_a_kept_rule_nor_a_missing_intake_joins_different_c
 
 
 def test_a_reviewers_link_joins_different_codes_but_does_not_pass_to_a_third():
-    memory = Memory(links=[Pair(SeenListing(course(code="B2")), "c1")])
+    memory = remembering(links=[(course(code="B2"), "c1")])
     assert pairs(compare([course(code="B2")], [course(code="A1")], memory=memory))
     assert not pairs(compare([course(code="C3")], [course(code="A1")], memory=memory))
 

@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from tests.support.matching import compare, course, having, kept_rules, pairs, remembering, table
+from tests.support.matching import PAGE_FAILED, compare, course, having, pairs, remembering, source_rules, table
 
 TODAY = date(2027, 3, 1)
 NAMES = (
@@ -44,7 +44,7 @@ def drifted_sides(rng):
     site = [
         course(
             **{field: drifted(field, wording) for field, wording in row.items()},
-            note="its detail page failed" if rng.random() < 0.01 else "",
+            note=PAGE_FAILED if rng.random() < 0.01 else "",
         )
         for row in rng.sample(stored, len(stored))
         if rng.random() > drift
@@ -80,7 +80,7 @@ def test_columns_and_levels_give_the_same_results(seed):
         decided = [(one, rng.choice(catalogue).id) for one in site if "cancelled" not in one.intake]
         options = {
             "today": TODAY,
-            "rules": kept_rules('["words", ["hons"], []]'),
+            "rules": source_rules(kept=('["words", ["hons"], []]',)),
             "memory": remembering(links=decided[: rng.randint(0, 1)], apart=decided[1 : rng.randint(1, 2)]),
         }
         on_columns = compare(site, catalogue, **options)

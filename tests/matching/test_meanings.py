@@ -8,19 +8,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from matching.fields.field import Calendar, Field, Offering, StoredForm
-from matching.fields.kinds.date import local_midnights, stored_day
-from matching.fields.kinds.money import Doubt, read_fee
-from matching.fields.reading.intakes import read_intake_cell
-from matching.fields.registry import BUILT_IN, KINDS
-from matching.model.result import Outcome
-from matching.reconcile import reconcile
-from matching.text import LONGEST_VALUE
-from tests.support.matching import course
+from tests.support.matching import (
+    compare,
+    course,
+    declared,
+    every_field,
+    fee_in,
+    first_stored_day,
+    intakes_in,
+    offering,
+    stored_like,
+    tracked,
+)
 
-FEE = BUILT_IN["fee"]
-YEARLY = Field("fee", KINDS["money"], "Fee", period="year", currency="GBP", audience="international")
-AUTUMN = Offering("September 2028", "Full-time", "3 years")
+FEE = tracked("fee")
+YEARLY = declared("money", period="year", currency="GBP", audience="international")
+AUTUMN = offering("September 2028", "Full-time", "3 years")
 
 
 @pytest.mark.parametrize(
@@ -49,7 +52,7 @@ AUTUMN = Offering("September 2028", "Full-time", "3 years")
     ],
 )
 def test_the_one_amount_that_applies_is_compared_and_written(wording):
-    assert YEARLY.write(wording, StoredForm(Decimal(18000)), AUTUMN) == 19500
+    assert YEARLY.write(wording, stored_like(Decimal(18000)), AUTUMN) == 19500
     assert YEARLY.is_change("18000", wording, AUTUMN) and not YEARLY.is_change("19500", wording, AUTUMN)
     assert YEARLY.relative_change("15000", wording, AUTUMN) == pytest.approx(0.3)
 
@@ -59,7 +62,7 @@ def test_the_one_amount_that_applies_is_compared_and_written(wording):
     ["From £19,500", "£900 per module", "3 instalments of £6,000", "£18-20k", "19,500 zkm", "2027/28: £19,500"],
 )
 def test_an_amount_that_is_not_plainly_the_fee_is_not_written_as_a_number(wording):
-    assert YEARLY.write(wording, StoredForm(Decimal(18000)), AUTUMN) is None
+    assert YEARLY.write(wording, stored_like(Decimal(18000)), AUTUMN) is None
 
 
 @pytest.mark.parametrize(
@@ -98,24 +101,22 @@ def test_a_bare_number_is_in_the_units_of_most_of_the_sources_fees():
     def outcome(usual):
         others = [course(f"MSc {subject}", fee=f"£17,000 {usual}") for subject in ("Optics", "Botany", "Logic")]
         site, stored = course("MA Law", fee="£18,000 per semester"), course("MA Law", fee="£18,000")
-        return next(
-            each.outcome for each in reconcile([site, *others], [stored, *others]) if each.site.name == "MA Law"
-        )
+        return next(each.outcome for each in compare([site, *others], [stored, *others]) if each.site.name == "MA Law")
 
-    assert (outcome("per year"), outcome("per semester")) == (Outcome.MODIFIED, Outcome.MATCHED)
+    assert (outcome("per year"), outcome("per semester")) == ("modified", "matched")
 
 
 @pytest.mark.parametrize(
     ("stored", "site", "doubt"),
     [
-        ("18000", "0", Doubt.ZERO),
-        ("£18,000", "€18,500", Doubt.CURRENCY),
-        ("£18,000 per year", "£9,000 per semester", Doubt.PERIOD),
-        ("54000", "£18,900", Doubt.WHOLE_COURSE),
-        ("£18,000", "£55,500", Doubt.WHOLE_COURSE),
-        ("£24,000 (overseas)", "Home: £9,535", Doubt.HOME_FEE),
-        ("24000", "UK: £9,535", Doubt.HOME_FEE),
-        ("18000", "24000", Doubt.LARGE_MOVE),
+        ("18000", "0", "0 rarely means free"),
+        ("£18,000", "€18,500", "the currency is another one"),
+        ("£18,000 per year", "£9,000 per semester", "the amount is for another period"),
+        ("54000", "£18,900", "one amount may be for a year and the other for the whole course"),
+        ("£18,000", "£55,500", "one amount may be for a year and the other for the whole course"),
+        ("£24,000 (overseas)", "Home: £9,535", "a home fee stands in place of an international one"),
+        ("24000", "UK: £9,535", "a home fee stands in place of an international one"),
+        ("18000", "24000", "a move of over 30% is rare"),
         ("18000", "£19,800 per year", ""),
         ("9250", "Home £9,535, International £24,000", ""),
         ("Home £9,250, International £23,000", "Home £9,535, International £24,000", ""),
@@ -140,18 +141,18 @@ FEES = st.builds(
 @settings(derandomize=True, deadline=None, max_examples=400)
 @given(st.sampled_from([FEE, YEARLY]), FEES | st.integers(0, 99_000).map(Decimal), FEES)
 def test_reading_back_what_was_written_gives_the_sites_fee(field, example, wording):
-    written = field.write(wording, StoredForm(example), AUTUMN)
+    written = field.write(wording, stored_like(example), AUTUMN)
     if written is not None:
         assert not field.is_change(field.kind.wording_of(field, written), wording, AUTUMN)
     if isinstance(written, Decimal):
-        assert written in {amount.number for amount in read_fee(wording).amounts}
+        assert written in {amount.number for amount in fee_in(wording).amounts}
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.integers(1, 99), *[st.sampled_from(["weeks", "months", "semesters", "years"])] * 2)
 def test_reading_back_what_was_written_gives_the_sites_duration(count, said_in, kept_in):
-    duration = BUILT_IN["duration"]
-    written = duration.write(f"{count} {said_in}", StoredForm(Decimal(1), unit=kept_in))
+    duration = tracked("duration")
+    written = duration.write(f"{count} {said_in}", stored_like(Decimal(1), unit=kept_in))
     assert written is None or not duration.is_change(f"{written} {kept_in}", f"{count} {said_in}")
 
 
@@ -172,7 +173,7 @@ def test_reading_back_what_was_written_gives_the_sites_duration(count, said_in, 
     ],
 )
 def test_a_limit_a_load_or_a_part_is_not_the_duration(wording):
-    duration = BUILT_IN["duration"]
+    duration = tracked("duration")
     assert not duration.is_change("2 years", wording) and duration.is_change("6 years", wording)
 
 
@@ -208,20 +209,20 @@ def test_a_limit_a_load_or_a_part_is_not_the_duration(wording):
     ],
 )
 def test_only_the_starts_that_are_on_offer_are_intakes(wording, offered):
-    assert ", ".join(map(str, read_intake_cell(wording).offered)) == offered
+    assert ", ".join(map(str, intakes_in(wording))) == offered
 
 
 @pytest.mark.parametrize(
     ("cell", "outcome"),
     [
-        ("September 2028 - CANCELLED", Outcome.DELETED),
-        ("Cancelled", Outcome.DELETED),
-        ("All intakes except July", Outcome.MATCHED),
-        ("Not available", Outcome.MATCHED),
+        ("September 2028 - CANCELLED", "deleted"),
+        ("Cancelled", "deleted"),
+        ("All intakes except July", "matched"),
+        ("Not available", "matched"),
     ],
 )
 def test_a_listing_whose_only_intake_is_called_off_is_not_offered(cell, outcome):
-    results = reconcile([course(intake=cell)], [course(intake="September 2028")])
+    results = compare([course(intake=cell)], [course(intake="September 2028")])
     assert [result.outcome for result in results] == [outcome]
 
 
@@ -243,17 +244,16 @@ def moments(*texts):
     ],
 )
 def test_a_sources_other_dates_show_whether_a_moment_is_a_local_midnight(starts, deadlines, day):
-    calendar = Calendar(midnights=local_midnights(moments(*starts), moments(*deadlines)))
-    assert str(stored_day(moments(*starts, *deadlines)[0], calendar)) == day
+    assert str(first_stored_day(moments(*starts), moments(*deadlines))) == day
 
 
 @pytest.mark.parametrize(
     ("field", "plain", "wording"),
     [
-        (BUILT_IN["campus"], "Leeds, York", "Leeds Semester 1, Semester 2 York (September)"),
-        (BUILT_IN["availability"], "closed", "Withdrawn"),
+        (tracked("campus"), "Leeds, York", "Leeds Semester 1, Semester 2 York (September)"),
+        (tracked("availability"), "closed", "Withdrawn"),
         *(
-            (Field(kind, KINDS[kind], kind), plain, wording)
+            (declared(kind), plain, wording)
             for kind, plain, wording in [
                 ("number", "6.5", "6.5¹"),
                 ("number", "6.5", "IELTS 6.5 (6.0 in each part)"),
@@ -273,8 +273,8 @@ def test_an_aside_is_no_part_of_a_value(field, plain, wording):
 @pytest.mark.slow
 @pytest.mark.parametrize("piece", ["£{0},000 home, ", "not May 20{0}, ", "{0} years or ", "( ", "{0} "])
 def test_a_page_of_text_in_one_cell_is_read_quickly(piece):
-    text = "".join(piece.format(10 + at % 80) for at in range(2000))[:LONGEST_VALUE]
+    text = "".join(piece.format(10 + at % 80) for at in range(2000))[:5_000]
     started = time.process_time()
-    for field in (*BUILT_IN, *(Field(name, kind, name) for name, kind in KINDS.items())):
+    for field in every_field():
         field.is_change(text[1:], text)
     assert time.process_time() - started < 3

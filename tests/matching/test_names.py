@@ -1,10 +1,7 @@
 import pytest
 
-from matching.errors import BadInput
-from matching.model.memory import Memory, Pair, SeenListing
-from matching.names.key import name_key
-from matching.rules import Rules
-from tests.support.matching import compare, course, having, pairs, suggested
+from tests.support.faults import refused
+from tests.support.matching import compare, course, having, key_of, pairs, remembering, source_rules, suggested
 
 
 @pytest.mark.parametrize(
@@ -43,7 +40,7 @@ from tests.support.matching import compare, course, having, pairs, suggested
     ],
 )
 def test_spellings_of_one_name_match(one, other):
-    assert name_key(one) == name_key(other)
+    assert key_of(one) == key_of(other)
     assert pairs(compare([one], [other])) == {("s1", "c1")}
 
 
@@ -121,7 +118,7 @@ def test_names_in_different_shapes_are_different_courses_throughout(one, other):
     assert [(result.outcome, result.note) for result in results] == [("matched", ""), ("deleted", "")]
     [new] = having("new", compare([course(one, "Sep 2028")], [course(other, "Sep 2027")]))
     assert (new.plausible, new.sibling) == (False, None)
-    assert pairs(compare([one], ["BA Music"], memory=Memory(links=[Pair(SeenListing(course(other)), "c1")]))) == set()
+    assert pairs(compare([one], ["BA Music"], memory=remembering(links=[(course(other), "c1")]))) == set()
 
 
 def test_a_match_shows_the_key_that_was_compared():
@@ -137,11 +134,11 @@ def test_an_empty_key_matches_nothing(name):
 @pytest.mark.parametrize(
     ("rules", "site", "catalogue"),
     [
-        (Rules(synonyms=(("AI", "Artificial Intelligence"),)), "MSc AI", "Artificial Intelligence MSc"),
-        (Rules(synonyms=(("Maths", "Math"), ("Mathematics", "Maths"))), "Math", "Mathematics"),
-        (Rules(synonyms=(("Magister", "MSc"),)), "Optics Magister", "Master of Science in Optics"),
-        (Rules(stop_words=("Honours", "new for")), "BA (Hons) Music, new for", "BA Music"),
-        (Rules(strip=(r"\| northfield.*",)), "BA Music | Northfield University", "BA Music"),
+        (source_rules(synonyms=(("AI", "Artificial Intelligence"),)), "MSc AI", "Artificial Intelligence MSc"),
+        (source_rules(synonyms=(("Maths", "Math"), ("Mathematics", "Maths"))), "Math", "Mathematics"),
+        (source_rules(synonyms=(("Magister", "MSc"),)), "Optics Magister", "Master of Science in Optics"),
+        (source_rules(stop_words=("Honours", "new for")), "BA (Hons) Music, new for", "BA Music"),
+        (source_rules(strip=(r"\| northfield.*",)), "BA Music | Northfield University", "BA Music"),
     ],
 )
 def test_a_source_extends_the_built_in_tables(rules, site, catalogue):
@@ -151,5 +148,5 @@ def test_a_source_extends_the_built_in_tables(rules, site, catalogue):
 
 @pytest.mark.parametrize("pattern", ["(a|aa)+$", "(", "((a{1000}){1000}){1000}"])
 def test_a_strip_pattern_that_is_broken_or_would_hang_is_refused(pattern):
-    with pytest.raises(BadInput, match="strip pattern"):
-        compare(["a" * 80 + "!"], ["b"], rules=Rules(strip=(pattern,)))
+    with refused("strip pattern"):
+        compare(["a" * 80 + "!"], ["b"], rules=source_rules(strip=(pattern,)))

@@ -6,16 +6,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from matching.engine.site_keys import site_key
-from matching.explain import explain
-from matching.fields.field import Field, StoredForm
-from matching.fields.kinds.intake import NO_INTAKE, read_intakes
-from matching.fields.registry import KINDS
-from matching.model.listing import Note
-from matching.names.key import name_key
-from matching.reconcile import reconcile
-from matching.rules import Rules
-from tests.support.matching import compare, make_listing, table
+from tests.support.matching import (
+    PAGE_FAILED,
+    compare,
+    every_field,
+    explained,
+    identity_of,
+    intakes_in,
+    key_of,
+    make_listing,
+    stored_like,
+    table,
+)
 
 TODAY = date(2027, 3, 1)
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
@@ -47,16 +49,14 @@ LISTINGS = st.lists(
         fee=one_of("", "100", "£100", "200"),
         aliases=st.lists(NAMES, max_size=2).map(tuple),
         active=one_of(True, True, True, False),
-        note=one_of("", "", "", "", Note.UNKNOWN),
+        note=one_of("", "", "", "", PAGE_FAILED),
     ),
     max_size=14,
 )
 
 
 def split(rows):
-    return Counter(
-        (row.id, str(intake)) for row in rows if row.active for intake in read_intakes(row.intake) or [NO_INTAKE]
-    )
+    return Counter((row.id, str(intake)) for row in rows if row.active for intake in intakes_in(row.intake) or [""])
 
 
 @pytest.mark.slow
@@ -64,7 +64,7 @@ def split(rows):
 @given(LISTINGS, LISTINGS)
 def test_every_listing_gets_exactly_one_outcome(site, catalogue):
     site, catalogue = table(site, "s"), table(catalogue, "c")
-    results = reconcile(site, catalogue, today=TODAY)
+    results = compare(site, catalogue, today=TODAY)
     assert Counter((each.catalogue.id, each.catalogue.intake) for each in results if each.catalogue) == split(catalogue)
     outcomes = Counter((each.site.id, each.site.intake) for each in results if each.site)
     # A listing with no intake is repeated beside each further intake that it stands for.
@@ -99,7 +99,7 @@ def test_only_exact_duplicates_share_a_site_key(rows):
     rows_by_key = {}
     for result in compare(rows, []):
         content = result.site.content()
-        assert rows_by_key.setdefault((result.site.source, site_key(result.seen, Rules())), content) == content
+        assert rows_by_key.setdefault((result.site.source, identity_of(result)), content) == content
 
 
 @seeded
@@ -123,9 +123,9 @@ def test_listings_with_different_codes_never_match(site, catalogue):
 def test_an_explanation_never_denies_a_key_that_the_other_side_has(site, catalogue):
     results = compare(site, catalogue, today=TODAY)
     for result in results:
-        if any(line.startswith(("New: no ", "Deleted: no ")) for line in explain(result, results)) and result.key:
+        if any(line.startswith(("New: no ", "Deleted: no ")) for line in explained(result, results)) and result.key:
             others = [row for row in (catalogue if result.site else site) if row.active]
-            assert result.key not in {name_key(row.name) for row in others if row.source == result.listing.source}
+            assert result.key not in {key_of(row.name) for row in others if row.source == result.listing.source}
 
 
 TEXTS = st.text() | phrases(
@@ -138,11 +138,11 @@ TEXTS = st.text() | phrases(
 @settings(seeded, max_examples=300)
 @given(TEXTS, TEXTS)
 def test_the_value_readers_never_raise(text, other):
-    for field in (*Rules(fee_audience="home").fields, *(Field(name, kind, name) for name, kind in KINDS.items())):
+    for field in every_field(fee_audience="home"):
         assert isinstance(field.key(text), str) and isinstance(field.describe_change(other, text), str)
         assert not field.is_change(text, "")
         assert field.is_change(text, other) in (True, False)
         for example in (None, other, [other], Decimal(1), True, datetime(2027, 6, 30, tzinfo=UTC)):
-            written = field.write(text, StoredForm(example))
+            written = field.write(text, stored_like(example))
             assert written is None or isinstance(written, str if example is None else type(example))
-    assert all(read_intakes(str(intake)) == (intake,) for intake in read_intakes(text))
+    assert all(intakes_in(str(intake)) == (intake,) for intake in intakes_in(text))

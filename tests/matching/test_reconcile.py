@@ -2,12 +2,20 @@ from datetime import date
 
 import pytest
 
-from matching.engine.site_keys import site_key
-from matching.explain import explain
-from matching.model.listing import Note
-from matching.model.memory import Memory, Pair, SeenListing
-from matching.rules import DEFAULT_RULES
-from tests.support.matching import compare, course, having, pairs, suggested
+from tests.support.matching import (
+    EXPIRED,
+    KEPT,
+    PAGE_FAILED,
+    UNDATED,
+    compare,
+    course,
+    explained,
+    having,
+    identity_of,
+    pairs,
+    remembering,
+    suggested,
+)
 
 TODAY = date(2027, 3, 1)
 
@@ -133,12 +141,12 @@ def test_one_contradiction_or_a_longer_list_is_an_ordinary_change(changes):
 @pytest.mark.parametrize("intake", ["", "September"])
 def test_a_listing_with_no_year_is_not_a_change_to_an_intake_that_passed_long_ago(name, intake):
     new, deleted = compare([course(name, intake, fee="200")], [course(intake="Sep 2023", fee="100")], today=TODAY)
-    assert (new.outcome, new.plausible, deleted.note) == ("new", False, Note.EXPIRED)
+    assert (new.outcome, new.plausible, deleted.note) == ("new", False, EXPIRED)
 
 
 def test_a_listing_with_no_intake_stands_for_one_that_has_just_begun_but_not_for_older_ones():
     results = compare([course()], [course(intake="Sep 2026"), course(intake="Sep 2023")], today=TODAY)
-    assert [(result.outcome, result.note) for result in results] == [("matched", ""), ("deleted", Note.EXPIRED)]
+    assert [(result.outcome, result.note) for result in results] == [("matched", ""), ("deleted", EXPIRED)]
 
 
 def test_a_cell_with_several_intakes_is_one_listing_each():
@@ -155,7 +163,7 @@ def test_a_month_with_no_year_matches_the_earliest_that_has_not_passed():
     catalogue = [course(intake=intake) for intake in ("Sep 2028", "Sep 2026", "Sep 2027", "Jan 2028")]
     results = compare([course(intake="September")], catalogue, today=TODAY)
     assert pairs(results) == {("s1", "c3")}
-    assert [result.note for result in having("deleted", results)] == [Note.UNDATED, Note.EXPIRED, ""]
+    assert [result.note for result in having("deleted", results)] == [UNDATED, EXPIRED, ""]
     assert pairs(compare([course(intake="September")], catalogue)) == {("s1", "c2")}
     assert pairs(compare([course(intake="September")], catalogue[1:2], today=TODAY)) == set()
 
@@ -178,8 +186,8 @@ def test_a_site_with_no_intakes_can_still_drop_a_campus():
 
 
 def test_a_noted_listing_can_match_and_otherwise_keeps_its_note():
-    results = compare(["BA Law"], [course("BA Law", note=Note.KEPT), course("BA Art", note=Note.KEPT)])
-    assert [(result.outcome, result.note) for result in results] == [("matched", ""), ("deleted", Note.KEPT)]
+    results = compare(["BA Law"], [course("BA Law", note=KEPT), course("BA Art", note=KEPT)])
+    assert [(result.outcome, result.note) for result in results] == [("matched", ""), ("deleted", KEPT)]
 
 
 def test_a_retired_listing_never_matches_but_is_offered_when_it_returns():
@@ -190,31 +198,31 @@ def test_a_retired_listing_never_matches_but_is_offered_when_it_returns():
 
 def test_a_failed_detail_page_neither_deletes_nor_modifies_its_course():
     catalogue = [course(intake=intake, url="a.example/old") for intake in ("Sep 2027", "Jan 2028")]
-    results = compare([course(url="a.example/new", note=Note.UNKNOWN), course("BA Art", note=Note.UNKNOWN)], catalogue)
+    results = compare([course(url="a.example/new", note=PAGE_FAILED), course("BA Art", note=PAGE_FAILED)], catalogue)
     assert [result.outcome for result in results] == ["matched", "matched", "new"]
-    assert {result.note for result in results} == {Note.UNKNOWN}
+    assert {result.note for result in results} == {PAGE_FAILED}
 
 
 def test_a_failed_page_is_not_asked_about_even_as_a_tie():
-    results = compare([course(note=Note.UNKNOWN)], [course(campus="Leeds"), course(campus="York")])
-    assert [result.note for result in results] == [Note.UNKNOWN] * 3
+    results = compare([course(note=PAGE_FAILED)], [course(campus="Leeds"), course(campus="York")])
+    assert [result.note for result in results] == [PAGE_FAILED] * 3
 
 
 def test_a_failed_page_with_no_name_is_known_by_its_link():
     catalogue = [course(intake="Sep 2027", url="a.example/1"), course(intake="Jan 2028"), "BA Art"]
-    results = compare([course("", url="https://a.example/1", note=Note.UNKNOWN)], catalogue)
-    assert [result.note for result in having("deleted", results)] == [Note.UNKNOWN, Note.UNKNOWN, ""]
+    results = compare([course("", url="https://a.example/1", note=PAGE_FAILED)], catalogue)
+    assert [result.note for result in having("deleted", results)] == [PAGE_FAILED, PAGE_FAILED, ""]
 
 
 def test_a_failed_page_that_nothing_identifies_may_be_any_listing_without_a_link():
     catalogue = ["BA Art", course("BA Law", url="a.example/law")]
-    results = compare([course("", url="https://a.example/1", note=Note.UNKNOWN)], catalogue)
+    results = compare([course("", url="https://a.example/1", note=PAGE_FAILED)], catalogue)
     notes = {result.listing.name: result.note for result in having("deleted", results)}
-    assert notes == {"BA Art": Note.UNKNOWN, "BA Law": ""}
+    assert notes == {"BA Art": PAGE_FAILED, "BA Law": ""}
 
 
 def site_keys(*site):
-    return [site_key(result.seen, DEFAULT_RULES) for result in compare(site, [])]
+    return [identity_of(result) for result in compare(site, [])]
 
 
 def test_a_site_key_ignores_ids_rewording_and_fees():
@@ -231,20 +239,20 @@ def test_a_site_key_uses_the_fee_only_when_nothing_else_tells_listings_apart():
 
 def test_a_stored_link_is_tried_before_any_key_and_takes_the_fitting_intake():
     site = course(intake="Jan 2028")
-    memory = Memory(links=[Pair(SeenListing(site), "c2")])
+    memory = remembering(links=[(site, "c2")])
     results = compare([site], [site, course("MSc Analytics", "Sep 2027, Jan 2028")], memory=memory)
     assert (results[0].catalogue.id, results[0].catalogue.intake) == ("c2", "January 2028")
     assert pairs(compare([site], [site, course("MSc Analytics", "May 2028")], memory=memory)) == {("s1", "c2")}
 
 
 def test_a_link_to_a_missing_or_retired_listing_is_ignored():
-    memory = Memory(links=[Pair(SeenListing(course()), "c2")])
+    memory = remembering(links=[(course(), "c2")])
     for others in ([], [course("BA Art", active=False)]):
         assert pairs(compare([course()], [course(), *others], memory=memory)) == {("s1", "c1")}
 
 
 def test_a_rejected_pair_is_never_matched_or_suggested_again():
-    memory = Memory(apart=[Pair(SeenListing(course()), "c1")])
+    memory = remembering(apart=[(course(), "c1")])
     [new] = having("new", compare([course()], [course()], memory=memory))
     assert new.suggestions == ()
     assert pairs(compare([course()], [course(), course()], memory=memory)) == {("s1", "c2")}
@@ -253,7 +261,7 @@ def test_a_rejected_pair_is_never_matched_or_suggested_again():
 def test_an_explanation_gives_the_words_the_key_the_level_and_the_alias():
     stored = course("MSc Analytics", "Sep 2027", campus="Leeds", fee="100", aliases=("Data Science MSc",))
     [result] = compare([course(intake="Sep 2027", campus="Leeds", fee="200")], [stored])
-    assert explain(result, [result]) == [
+    assert explained(result, [result]) == [
         "Site: MSc Data Science (September 2027). Words: msc, data, science",
         "Catalogue: MSc Analytics (September 2027). Words: msc, analytics",
         "Key: msc data science",
@@ -265,7 +273,7 @@ def test_an_explanation_gives_the_words_the_key_the_level_and_the_alias():
 
 def why(site, catalogue, outcome="new", **options):
     results = compare(site, catalogue, **options)
-    return explain(having(outcome, results)[0], results)[2]
+    return explained(having(outcome, results)[0], results)[2]
 
 
 def test_an_explanation_says_why_nothing_matched():
@@ -293,6 +301,6 @@ def test_an_explanation_names_the_listing_that_has_the_same_key(site, catalogue,
 
 
 def test_an_explanation_of_a_rejected_pair_does_not_deny_their_key():
-    memory = Memory(apart=[Pair(SeenListing(course()), "c1")])
+    memory = remembering(apart=[(course(), "c1")])
     for outcome in ("new", "deleted"):
         assert "has this key, but a reviewer has kept" in why([course()], [course()], outcome, memory=memory)

@@ -3,16 +3,11 @@ from decimal import Decimal
 
 import pytest
 
-from matching.fields.kinds.duration import single_months
-from matching.fields.kinds.intake import Intake, read_intakes
-from matching.fields.kinds.money import read_fee
-from matching.fields.registry import BUILT_IN
-from matching.rules import Rules
-from tests.support.matching import course
+from tests.support.matching import changed_values, course, fee_in, intakes_in, months_in
 
 
 def intakes(text, **rules):
-    return [str(intake) for intake in read_intakes(text, Rules(**rules).calendar)]
+    return [str(intake) for intake in intakes_in(text, **rules)]
 
 
 @pytest.mark.parametrize(
@@ -88,7 +83,10 @@ def test_a_source_says_whether_the_day_comes_first():
 
 def test_an_intake_passes_when_its_month_is_over_and_never_without_a_year():
     today = date(2027, 9, 30)
-    assert [each.has_passed(today) for each in (Intake(2027, 8), Intake(2027, 9), Intake(None, 1))] == [
+    assert [
+        each.has_passed(today)
+        for each in intakes_in("August 2027") + intakes_in("September 2027") + intakes_in("January")
+    ] == [
         True,
         False,
         False,
@@ -116,7 +114,7 @@ def test_an_intake_passes_when_its_month_is_over_and_never_without_a_year():
     ],
 )
 def test_a_fee_is_its_amount(text):
-    assert read_fee(text).amount == Decimal(12_500)
+    assert fee_in(text).amount == Decimal(12_500)
 
 
 @pytest.mark.parametrize(
@@ -124,17 +122,17 @@ def test_a_fee_is_its_amount(text):
     ["Home: £9,000; International: £21,000", "£21,000 (overseas), £9,000 (UK)", "UK/EU £9,000 Non-EU students £21,000"],
 )
 def test_a_source_says_whose_fee_it_tracks(text):
-    assert read_fee(text).amount is None
-    assert (read_fee(text, "home").amount, read_fee(text, "International").amount) == (9_000, 21_000)
+    assert fee_in(text).amount is None
+    assert (fee_in(text, "home").amount, fee_in(text, "International").amount) == (9_000, 21_000)
 
 
 def test_another_audiences_fee_is_not_taken_for_the_tracked_one():
-    assert read_fee("UK students: £9,000", "international") is None
+    assert fee_in("UK students: £9,000", "international") is None
 
 
 def test_a_duration_with_one_length_has_a_number_of_months():
     texts = ["1½ years", "78 weeks", "1 year, 6 months", "P1Y6M", "3 semesters", "1-2 years", "varies"]
-    assert [single_months(text) for text in texts] == [18, 18, 18, 18, 18, None, None]
+    assert [months_in(text) for text in texts] == [18, 18, 18, 18, 18, None, None]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +170,7 @@ def test_a_duration_with_one_length_has_a_number_of_months():
     ],
 )
 def test_rewording_or_saying_nothing_is_no_change(field, old, new):
-    assert BUILT_IN.changes(course(**{field: old}), course(**{field: new})) == {}
+    assert changed_values(course(**{field: old}), course(**{field: new})) == {}
 
 
 @pytest.mark.parametrize(
@@ -202,10 +200,10 @@ def test_rewording_or_saying_nothing_is_no_change(field, old, new):
     ],
 )
 def test_a_different_value_is_a_change_in_both_wordings(field, old, new):
-    assert BUILT_IN.changes(course(**{field: old}), course(**{field: new})) == {field: (old, new)}
+    assert changed_values(course(**{field: old}), course(**{field: new})) == {field: (old, new)}
 
 
 def test_a_listing_is_compared_with_the_duration_for_its_own_mode():
     site = course(study_mode="Part-time", duration="1 year full-time, 2 years part-time")
-    assert BUILT_IN.changes(site.with_values({"duration": "24 months"}), site) == {}
-    assert list(BUILT_IN.changes(site.with_values({"duration": "12 months"}), site)) == ["duration"]
+    assert changed_values(site.with_values({"duration": "24 months"}), site) == {}
+    assert list(changed_values(site.with_values({"duration": "12 months"}), site)) == ["duration"]

@@ -5,14 +5,9 @@ from decimal import Decimal
 
 import pytest
 
-from matching.fields.field import StoredForm
-from matching.fields.kinds.intake import read_intakes
-from matching.fields.registry import BUILT_IN
-from matching.model.result import Outcome
-from matching.reconcile import reconcile
-from tests.support.matching import course
+from tests.support.matching import compare, course, intakes_in, stored_like, tracked
 
-FEE, DURATION = BUILT_IN["fee"], BUILT_IN["duration"]
+FEE, DURATION = tracked("fee"), tracked("duration")
 
 
 @pytest.mark.parametrize(
@@ -42,9 +37,9 @@ def test_two_home_fees_are_told_apart():
 @pytest.mark.parametrize(
     ("others", "outcome"),
     [
-        (["24000", "24000", "24000"], Outcome.MODIFIED),
-        (["9000", "9000", "9000"], Outcome.MATCHED),
-        (["9000", "24000", "24000"], Outcome.MATCHED),
+        (["24000", "24000", "24000"], "modified"),
+        (["9000", "9000", "9000"], "matched"),
+        (["9000", "24000", "24000"], "matched"),
     ],
 )
 def test_a_bare_number_is_for_the_audience_that_the_sources_other_fees_follow(others, outcome):
@@ -53,7 +48,7 @@ def test_a_bare_number_is_for_the_audience_that_the_sources_other_fees_follow(ot
     stored = [course(name, fee=fee) for name, fee in zip(names, others, strict=True)]
     site.append(course("MA Law", fee="Home £18,000, International £26,000"))
     stored.append(course("MA Law", fee="18000"))
-    assert {each.site.name: each.outcome for each in reconcile(site, stored)}["MA Law"] is outcome
+    assert {each.site.name: each.outcome for each in compare(site, stored)}["MA Law"] == outcome
 
 
 @pytest.mark.parametrize(
@@ -70,7 +65,7 @@ def test_a_bare_number_is_for_the_audience_that_the_sources_other_fees_follow(ot
         (DURATION, "4 quarters", "1 year", "2 years"),
         (DURATION, "730 days", "2 years", "1 year"),
         (DURATION, "2 years full-time; must be completed in 6 years", "2 years", "6 years"),
-        (BUILT_IN["campus"], "Leeds - Fall, Spring; Silver Spring", "Leeds, Silver Spring", "Leeds, Silver"),
+        (tracked("campus"), "Leeds - Fall, Spring; Silver Spring", "Leeds, Silver Spring", "Leeds, Silver"),
     ],
 )
 def test_a_value_agrees_only_with_what_it_means(field, site, same, other):
@@ -117,7 +112,7 @@ def test_the_mention_of_another_cost_hides_no_rise(wording):
     ],
 )
 def test_no_words_are_written_that_the_site_did_not_say_and_no_bound_is_lost(stored, site):
-    assert FEE.write(site, StoredForm(stored)) == site
+    assert FEE.write(site, stored_like(stored)) == site
 
 
 @pytest.mark.parametrize(
@@ -135,7 +130,7 @@ def test_no_words_are_written_that_the_site_did_not_say_and_no_bound_is_lost(sto
     ],
 )
 def test_a_length_is_written_whole_or_not_at_all(wording, months):
-    assert DURATION.write(wording, StoredForm(Decimal(12), unit="months")) == months
+    assert DURATION.write(wording, stored_like(Decimal(12), unit="months")) == months
 
 
 @pytest.mark.parametrize(
@@ -150,9 +145,9 @@ def test_a_length_is_written_whole_or_not_at_all(wording, months):
     ],
 )
 def test_other_dates_are_no_intakes(wording):
-    assert list(map(str, read_intakes(wording))) == ["September 2028"]
+    assert list(map(str, intakes_in(wording))) == ["September 2028"]
 
 
 def test_tags_in_a_stored_name_make_no_other_course():
-    [result] = reconcile([course("MA Maps & Charts")], [course("<b>MA</b> Maps<br>&amp; Charts")])
-    assert result.outcome is Outcome.MATCHED
+    [result] = compare([course("MA Maps & Charts")], [course("<b>MA</b> Maps<br>&amp; Charts")])
+    assert result.outcome == "matched"

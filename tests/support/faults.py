@@ -35,6 +35,7 @@ LIMITS = {
     "ids in a query": "IDS_PER_QUERY",
     "listings in a large source": "LARGE_SOURCE",
     "documents that are read whole": "READ_WHOLE",
+    "bytes in an unpacked workbook": "MAX_UNPACKED_BYTES",
     "rows in a batch of compare": "ROWS_IN_A_BATCH",
     "choices in a batch": "MOST_CHOICES",
     "rows in a batch": "WRITES_PER_BATCH",

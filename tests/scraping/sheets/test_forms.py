@@ -10,10 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from matching.errors import BadInput
-from scraping.sheets.options import SheetOptions
-from scraping.sheets.reader import read_listings
-from tests.support.matching import make_listing
+from tests.support.faults import refused
+from tests.support.matching import listings_or_message, make_listing, read_sheet
 
 HEADERS = ["id", "name", "intake", "campus", "fee"]
 ROWS = [
@@ -45,7 +43,7 @@ def workbook(edit=lambda book: None, **sheets):
 
 
 def listings(data, **options):
-    return list(read_listings(data, SheetOptions(**options)).listings)
+    return list(read_sheet(data, **options).listings)
 
 
 @pytest.mark.parametrize("separator", ",;\t|")
@@ -81,7 +79,7 @@ def test_titles_gaps_repeated_headers_and_totals_are_skipped_and_reported(save):
         [],
         ["", "Fees may rise."],
     ]
-    sheet = read_listings(save([["Courses"], ["Exported, with care"], [], *(["", *row] for row in table)]))
+    sheet = read_sheet(save([["Courses"], ["Exported, with care"], [], *(["", *row] for row in table)]))
     assert list(sheet.listings) == EXPECTED
     said = " ".join(sheet.describe())
     assert all(f"row {number}" in said for number in (4, 8, 10, 12))
@@ -94,7 +92,7 @@ def test_short_utf_8_is_never_taken_for_another_encoding(name):
 
 def test_another_code_page_is_refused_until_it_is_named():
     data = "name\nМагистр права\nБакалавр экономики\n".encode("cp1251")
-    with pytest.raises(BadInput, match="--encoding"):
+    with refused("--encoding"):
         listings(data)
     assert listings(data, encoding="cp1251")[0].name == "Магистр права"
 
@@ -129,7 +127,7 @@ def test_the_sheet_with_listings_is_found_among_notes_and_hidden_copies():
 
 def test_two_sheets_of_listings_need_a_choice():
     data = workbook(UG=[["name", "fee"], ["BA Law", "1"]], PG=[["Course", "Campus"], ["LLM", "City"]])
-    with pytest.raises(BadInput, match=r'"UG", "PG".*--sheet'):
+    with refused(r'"UG", "PG".*--sheet'):
         listings(data)
     assert listings(data, sheet="pg") == [make_listing(id="2", name="LLM", campus="City")]
     assert [(each.id, each.name) for each in listings(data, sheet="all")] == [("UG!2", "BA Law"), ("PG!2", "LLM")]
@@ -147,9 +145,6 @@ PIECES = ["name", "id", "fee", "intake", "active", "alias_1", "aliases", "Total"
 @settings(derandomize=True, max_examples=400, deadline=None)
 @given(st.lists(st.sampled_from([*PIECES, *",,,;\t\n\n\r\"':= \0é"]), max_size=30).map("".join))
 def test_any_text_gives_listings_or_a_message(text):
-    try:
-        found = listings(text.encode())
-    except BadInput as error:
-        assert str(error)
-    else:
-        assert all(each.name and each.id for each in found)
+    found, message = listings_or_message(text)
+    assert all(each.name and each.id for each in found)
+    assert message != ""

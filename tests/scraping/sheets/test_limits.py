@@ -6,10 +6,8 @@ import zipfile
 import pytest
 from openpyxl import Workbook
 
-from matching.errors import BadInput
-from scraping.sheets import files, workbooks
-from scraping.sheets.files import read_file
-from scraping.sheets.reader import read_listings
+from tests.support.faults import limit, refused
+from tests.support.matching import read_sheet
 
 MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 TEXT = 't="inlineStr"><is><t>name</t></is></c>'
@@ -27,45 +25,42 @@ def workbook(rows, shared=""):
     return saved.getvalue()
 
 
-def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+def test_a_file_past_the_limit_is_refused_unread(terminal, tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(files.MAX_BYTES + 1)
-    with pytest.raises(BadInput, match=r"huge\.csv is over the limit of 500 MB"):
-        read_file(tmp_path / "huge.csv")
+        file.truncate(500_000_001)
+    assert "huge.csv is over the limit of 500 MB" in terminal.refusal("compare", "huge.csv", "other.csv")
 
 
-def test_a_missing_file_is_named(tmp_path):
-    with pytest.raises(BadInput, match=r"Cannot read .*gone\.csv: No such file"):
-        read_file(tmp_path / "gone.csv")
+def test_a_missing_file_is_named(terminal):
+    assert "Cannot read gone.csv: No such file" in terminal.refusal("compare", "gone.csv", "other.csv")
 
 
-def test_a_workbook_that_unpacks_past_the_limit_is_refused_even_if_it_claims_less(monkeypatch):
-    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1_000_000)
+def test_a_workbook_that_unpacks_past_the_limit_is_refused_even_if_it_claims_less():
     honest = workbook(" " * 2_000_000)
     size = zipfile.ZipFile(io.BytesIO(honest)).getinfo("xl/worksheets/sheet1.xml").file_size
     lying = honest.replace(size.to_bytes(4, "little"), (100).to_bytes(4, "little"))
     assert lying != honest
     for data in (honest, lying):
-        with pytest.raises(BadInput, match="unpacks to over the limit"):
-            read_listings(data)
+        with limit("bytes in an unpacked workbook", 1_000_000), refused("unpacks to over the limit"):
+            read_sheet(data)
 
 
 def test_one_long_text_shown_in_many_cells_counts_each_time():
-    with pytest.raises(BadInput, match="unpacks to over the limit"):
-        read_listings(workbook('<row><c t="s"><v>0</v></c></row>' * 60_000, shared="x" * 32_000))
+    with refused("unpacks to over the limit"):
+        read_sheet(workbook('<row><c t="s"><v>0</v></c></row>' * 60_000, shared="x" * 32_000))
 
 
 @pytest.mark.parametrize(
     "far_row", [f'<row r="1048576"><c r="XFD1048576" {TEXT}</row>', f'<row r="1048576">{"<c/>" * 9000}<c {TEXT}</row>']
 )
 def test_a_stray_cell_in_the_far_corner_is_refused(far_row):
-    with pytest.raises(BadInput, match="spans 1,048,576 rows"):
-        read_listings(workbook(f'<row r="1"><c r="A1" {TEXT}</row>{far_row}'))
+    with refused("spans 1,048,576 rows"):
+        read_sheet(workbook(f'<row r="1"><c r="A1" {TEXT}</row>{far_row}'))
 
 
 def test_empty_formatted_cells_far_away_are_harmless():
     rows = f'<row r="1"><c r="A1" {TEXT}</row><row r="1048576"><c r="XFD1048576" s="0"/></row>'
-    assert read_listings(workbook(rows)).columns == {"name": "name"}
+    assert read_sheet(workbook(rows)).columns == {"name": "name"}
 
 
 @pytest.mark.parametrize(
@@ -73,7 +68,7 @@ def test_empty_formatted_cells_far_away_are_harmless():
     [
         (b"", "empty"),
         (b",,\n,,\n", "empty"),
-        (b"name\n" + b"a\n" * files.MAX_ROWS, "over the limit"),
+        (b"name\n" + b"a\n" * 5_000_000, "over the limit"),
         (b"name\n" + b"a\n" * 10_000 + b"," * 10_000, "over the limit"),
         (workbook("")[:500], "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
@@ -88,5 +83,5 @@ def test_empty_formatted_cells_far_away_are_harmless():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_unusable_file_names_its_cause(data, cause):
-    with pytest.raises(BadInput, match=cause):
-        read_listings(data)
+    with refused(cause):
+        read_sheet(data)

@@ -2,14 +2,12 @@
 
 import pytest
 
-from matching.errors import BadInput
-from scraping.sheets.options import SheetOptions
-from scraping.sheets.reader import read_listings
-from tests.support.matching import column_of, make_listing
+from tests.support.faults import refused
+from tests.support.matching import column_of, make_listing, read_sheet
 
 
 def read(text, **options):
-    return read_listings(text.encode(), SheetOptions(**options))
+    return read_sheet(text, **options)
 
 
 def values(field, text, **options):
@@ -17,7 +15,7 @@ def values(field, text, **options):
 
 
 def refusal(text, **options):
-    with pytest.raises(BadInput) as error:
+    with refused() as error:
         read(text, **options)
     return str(error.value)
 
