@@ -11,12 +11,12 @@ from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any, TypeVar
 
+from matching.model.evidence import Step
 from matching.model.learning import Learnt
 from matching.model.listing import Listing
 from matching.rules import Rules
 from scraping.config.schema import Layout
 from scraping.config.source import Source
-from scraping.crawl.outcome import Step
 from scraping.errors import Stopped
 from scraping.web.fetcher import Request
 from scraping.web.page import Page

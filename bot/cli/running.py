@@ -15,10 +15,11 @@ from bot.workflow.reports.workbook import workbook_of, workbook_rows
 from bot.workflow.runs.foreground import run_here
 from bot.workflow.runs.requests import acceptance_of, sources_to_sweep
 from bot.workflow.sources.stored import find_source, store_upload
-from matching.model.run import Run, RunStep, Status
+from matching.model.evidence import Step
 from matching.questions.report import Reported, cards_in
 from scraping.health import Acceptance
 from scraping.sheets.files import read_file
+from storage.records.runs import Run, Status
 from storage.workbook.run import WorkbookRow
 
 
@@ -47,7 +48,7 @@ class TerminalRuns:
                 for one in pool.map(lambda name: self._run(name, lambda step: None), names):
                     ended.append(one)
                     say(f"{one.run.source}: {runs_headline([one.run]) if one.run.counts else one.run.status}")
-                    on_step(RunStep("Sources", "running", f"{len(ended):,} of {len(names):,}", len(ended), len(names)))
+                    on_step(Step("Sources", "running", f"{len(ended):,} of {len(names):,}", len(ended), len(names)))
             except KeyboardInterrupt:
                 pool.shutdown(wait=False, cancel_futures=True)
                 for stop in self._stops:
@@ -88,7 +89,7 @@ class TerminalRuns:
             write_file(self._xlsx, workbook_of(self._context, runs, rows))
 
     def _run(
-        self, source: str, on_step: Callable[[RunStep], None], upload: str = "", accepts: Acceptance | None = None
+        self, source: str, on_step: Callable[[Step], None], upload: str = "", accepts: Acceptance | None = None
     ) -> Ended:
         self._stops.append(stop := threading.Event())
         compared: list[SourceComparison] = []

@@ -16,7 +16,7 @@ import typer
 
 from bot.workflow.reports.text import Chart, Section, Text, Tone, as_plain
 from matching.errors import BadInput
-from matching.model.run import RunStep
+from matching.model.evidence import Step
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 WorkbookFile = Annotated[Path | None, typer.Option("--xlsx", metavar="FILE", help="Also write the workbook.")]
@@ -96,7 +96,7 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], title: st
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[RunStep], None]]:
+def progress() -> Iterator[Callable[[Step], None]]:
     """A bar for each step while it runs, and a line when it ends."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
@@ -108,11 +108,11 @@ def progress() -> Iterator[Callable[[RunStep], None]]:
         *columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty(), redirect_stdout=False
     ) as bars:
 
-        def on_step(step: RunStep) -> None:
+        def on_step(step: Step) -> None:
             if step.name not in tasks:
                 tasks[step.name] = bars.add_task(step.name, total=None, detail="")
             bars.update(
-                tasks[step.name], completed=step.done, total=step.total, detail=step.detail.translate(_CONTROLS)
+                tasks[step.name], completed=step.done or 0, total=step.total, detail=step.detail.translate(_CONTROLS)
             )
             if step.state != "running":
                 bars.remove_task(tasks.pop(step.name))

@@ -3,8 +3,8 @@
 import threading
 from dataclasses import replace
 
+from bot.cli.tour import open_demo
 from bot.demo import university
-from bot.demo.tour import open_demo
 from bot.settings import Settings
 from bot.slack.commands import help_post
 from bot.slack.doctor import Samples
@@ -29,7 +29,7 @@ from bot.workflow.reports.why import why
 from bot.workflow.runs.perform import perform
 from bot.workflow.runs.requests import get_run, request_run
 from matching.model.finding import Action
-from matching.model.run import Run, Status
+from storage.records.runs import Run, Status
 
 ASKER = Asker("intake doctor", channel="sample")
 COURSE = "MSc Finance"

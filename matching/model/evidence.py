@@ -1,8 +1,8 @@
-"""What runs have seen besides the latest list: changes on the site, and the pages of deleted courses."""
+"""What a scrape tells besides its listings: its progress, doubts, changes on the site, and deleted courses' pages."""
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from matching.model.listing import Listing
 
@@ -30,6 +30,26 @@ class Observation:
     """The site went back to a value that it had left not long before."""
     is_latest: bool = True
     """No later change of this value has been seen, and the listing has not gone."""
+
+
+class Step(NamedTuple):
+    """How far one part of a scrape or a run has got."""
+
+    name: str
+    state: Literal["running", "passed", "failed"]
+    detail: str = ""
+    done: int | None = None
+    total: int | None = None
+
+
+class Hold(NamedTuple):
+    """One reason to doubt a scrape."""
+
+    sign: str
+    reason: str
+    field: str = ""
+    example: str = ""
+    """The field's wording that the reason quotes from the site."""
 
 
 class Sighting(NamedTuple):

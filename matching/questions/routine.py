@@ -2,13 +2,21 @@
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from matching.fields.registry import Fields
-from matching.model.approval import ChangeKind
 from matching.model.finding import Finding, FindingKind
 from matching.questions.changes import ROUTINE_RISE
 
 MOST_PERCENT = round(ROUTINE_RISE * 100)
+
+
+class ChangeKind(NamedTuple):
+    """Rises of a field's amount up to a bound, or else the changes that are described in one way."""
+
+    field: str
+    most_percent: int = 0
+    description: str = ""
 
 
 def routine_kind(finding: Finding, fields: Fields) -> ChangeKind | None:

@@ -2,17 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from matching.model.listing import Listing
-
-
-class Step(NamedTuple):
-    name: str
-    state: Literal["running", "passed", "failed"]
-    detail: str = ""
-    done: int = 0
-    total: int | None = None
 
 
 class ListShape(NamedTuple):

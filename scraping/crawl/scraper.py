@@ -8,7 +8,7 @@ from functools import partial
 from itertools import groupby, islice
 
 from matching.fields.kinds.date import without_ambiguity
-from matching.model.evidence import Sighting
+from matching.model.evidence import Sighting, Step
 from matching.model.listing import Listing
 from scraping.config.credentials import TYPED_IS_REFUSED
 from scraping.config.schema import Detail, Job
@@ -19,7 +19,7 @@ from scraping.crawl.details import Completed, DetailPages, by_detail_page, site_
 from scraping.crawl.files import read_sheet, sheet_as_list
 from scraping.crawl.jobs import job_states, start_job, with_id
 from scraping.crawl.lists import ListPage, entry_name, read_lists, shape_of
-from scraping.crawl.outcome import Scrape, Step
+from scraping.crawl.outcome import Scrape
 from scraping.crawl.reader import ScrapeReader, parse_in_worker
 from scraping.crawl.sitemaps import read_sitemap
 from scraping.errors import PageRefused, ScrapeError, Stopped

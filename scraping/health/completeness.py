@@ -6,8 +6,8 @@ Some sites' pages always look so, and that is asked about only once.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from matching.model.evidence import Hold
 from matching.model.listing import Listing
-from matching.model.run import Hold
 from matching.names.key import name_key
 from scraping.config.source import Source
 from scraping.crawl.outcome import ListShape, Scrape

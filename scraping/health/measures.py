@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from matching.model.evidence import Hold
 from matching.model.listing import Listing
-from matching.model.run import Hold
 from scraping.crawl.outcome import ListShape
 from scraping.health.holds import Sign
 

@@ -17,8 +17,8 @@ from matching.fields.kinds.money import Doubt, Money
 from matching.fields.reading.fees import VARIES
 from matching.fields.reading.intakes import read_intakes
 from matching.fields.registry import KINDS, offering_of
+from matching.model.evidence import Hold
 from matching.model.listing import Listing
-from matching.model.run import Hold
 from matching.names.key import name_key, name_words
 from matching.names.wordlists import WordRole, role_of
 from matching.rules import Rules

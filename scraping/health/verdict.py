@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from matching.model.evidence import Hold
 from matching.model.listing import Listing
-from matching.model.run import Hold
 from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape
 from scraping.health.completeness import incomplete, unlike_catalogue, unlike_good_runs

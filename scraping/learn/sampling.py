@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from matching.model.evidence import Step
 from scraping.config.schema import Detail, Locator
 from scraping.config.source import SCHEMA_ORG, Source
-from scraping.crawl.outcome import Step
 from scraping.detect.lists.evidence import sample
 from scraping.errors import PageFailed, PageRefused
 from scraping.extract.locators import Row, Scope, open_page, read_rows

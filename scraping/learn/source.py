@@ -7,13 +7,13 @@ from functools import cache
 from typing import Any
 
 from matching.errors import BadInput
+from matching.model.evidence import Step
 from matching.model.learning import FieldReport, Learnt
 from matching.model.listing import Listing
 from matching.rules import Rules
 from scraping.config.credentials import refuse_typed
 from scraping.config.schema import Detail, FieldLocators, Layout, Locator
 from scraping.config.source import SCHEMA_ORG, Source, dump_source, parse_stored_sources
-from scraping.crawl.outcome import Step
 from scraping.detect.sample import courses_on
 from scraping.detect.source import UNSURE_OF_LIST, Detection, detect_source
 from scraping.errors import PageRefused, ScrapeError, Stopped

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from bson import ObjectId
 
 from matching.fields.reading.intakes import NO_INTAKE, read_intakes
-from matching.model.decision import Write
 from matching.model.listing import Listing
 from matching.rules import Rules
 from storage.catalogue.collection import Catalogue
 from storage.catalogue.mapping import IMPORT_UNDONE
 from storage.catalogue.reading import DocumentReader, Unreadable, text_of
 from storage.connection import Document
+from storage.writes import Write
 
 
 class Stored(NamedTuple):

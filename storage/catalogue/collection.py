@@ -11,20 +11,20 @@ from pymongo import IndexModel
 from pymongo.database import Database
 
 from matching.fields.registry import BUILT_IN, Fields
-from matching.model.decision import Write
 from matching.model.listing import Listing
 from matching.rules import Rules
-from storage.catalogue.documents import Census, Habits, SourceDocuments
+from storage.catalogue.documents import SourceDocuments
 from storage.catalogue.editor import Editor
 from storage.catalogue.mapping import IMPORT_UNDONE, CatalogueMapping
-from storage.catalogue.paths import value_at
 from storage.catalogue.reading import DocumentReader, Unreadable
 from storage.catalogue.refusals import clashes
 from storage.catalogue.spelling import Spelling
 from storage.catalogue.writer import ComputedValues, Writer
 from storage.connection import Document, rights_lacking_to_write
+from storage.records.course_indexes import Census, Habits
 from storage.records.sources import Sources
 from storage.records.table import holding, narrowing, with_ids
+from storage.writes import Write, value_at
 
 SAMPLE_SIZE = 200
 READ_BATCH = 5_000

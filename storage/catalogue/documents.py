@@ -1,29 +1,13 @@
-"""Some of a source's documents as they were at one moment, and what only all of them show."""
+"""Some of a source's documents as they were at one moment."""
 
-from collections.abc import Sequence
-from datetime import time
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import Any
 
 from bson import ObjectId, decode_all
 
 from matching.lazy import cached_property
 from storage.connection import Document
-
-
-class Habits(NamedTuple):
-    """How a source's documents write their values."""
-
-    midnights: frozenset[time]
-    sample: Sequence[Document]
-
-
-class Census(NamedTuple):
-    """Enough to tell later whether a source has gained documents."""
-
-    size: int
-    newest: ObjectId | None
-    """An ObjectId holds its time. None if the source has ids that do not."""
+from storage.records.course_indexes import Census
 
 
 class SourceDocuments:

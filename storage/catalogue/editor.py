@@ -7,13 +7,12 @@ from typing import Any
 from matching.fields.field import Offering
 from matching.fields.kinds.intake import SEPARATOR
 from matching.fields.registry import offering_of
-from matching.model.decision import Write
 from matching.model.listing import Listing
 from storage.catalogue.mapping import CatalogueMapping
-from storage.catalogue.paths import ABSENT, settable_path, value_at, with_value, without
 from storage.catalogue.reading import DocumentReader
 from storage.catalogue.spelling import Spelling, Unwritable
 from storage.connection import Document
+from storage.writes import ABSENT, Write, settable_path, value_at, with_value, without
 
 
 class Editor:

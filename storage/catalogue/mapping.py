@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from matching.errors import BadInput
 from matching.fields.registry import Fields
 from matching.model.listing import Listing
-from storage.catalogue.paths import overlap
+from storage.writes import overlap
 
 DOTTED = r"^[^.$\x00]+(\.[^.$\x00]+)*$"
 IMPORT_UNDONE = "import_undone"

@@ -17,8 +17,8 @@ from matching.fields.registry import KINDS
 from matching.model.listing import Listing
 from matching.rules import Rules
 from storage.catalogue.mapping import CatalogueMapping
-from storage.catalogue.paths import value_at
 from storage.connection import Document
+from storage.writes import value_at
 
 NUMBER = int | float | Decimal128
 SAYS_RETIRED = {"false", "no", "n", "0"}

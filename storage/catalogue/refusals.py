@@ -6,8 +6,8 @@ from typing import Any
 from pymongo.collection import Collection
 
 from storage.catalogue.mapping import CatalogueMapping
-from storage.catalogue.paths import overlap
 from storage.connection import UNAUTHORIZED, DatabaseRefusal, Document
+from storage.writes import overlap
 
 Index = Mapping[str, Any]
 

@@ -18,9 +18,9 @@ from matching.fields.reading.intakes import Intake
 from matching.fields.registry import KINDS
 from matching.rules import Rules
 from storage.catalogue.mapping import CatalogueMapping
-from storage.catalogue.paths import ABSENT, value_at
 from storage.catalogue.reading import NUMBER, DocumentReader, Unreadable, as_plain, text_of
 from storage.connection import Document
+from storage.writes import ABSENT, value_at
 
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 ACTIVE = Field("active", KINDS["flag"], "Active")

@@ -15,16 +15,15 @@ from pymongo import DeleteOne, InsertOne, UpdateOne
 from pymongo.collection import Collection
 from pymongo.errors import BulkWriteError, OperationFailure
 
-from matching.model.decision import Write
 from matching.model.listing import Listing
 from matching.rules import Rules
 from matching.text import fold, plain_words
 from storage.catalogue.mapping import CatalogueMapping
-from storage.catalogue.paths import ABSENT, after_write, overlap, value_at, with_value, without
 from storage.catalogue.reading import DocumentReader
 from storage.catalogue.refusals import clashes, why_write_refused
 from storage.connection import Document, is_outage
 from storage.records.table import chunks, with_ids
+from storage.writes import ABSENT, Write, after_write, overlap, value_at, with_value, without
 
 EDITED = "its document was edited at the same moment"
 DUPLICATE_KEY = 11000

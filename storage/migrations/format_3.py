@@ -13,7 +13,7 @@ from pymongo import UpdateOne
 
 from storage.catalogue.collection import Catalogue
 from storage.connection import Document, Handle
-from storage.records.decisions import WriteLog
+from storage.records.batches import WriteLog
 from storage.records.findings import Findings
 from storage.records.table import chunks, plain
 

@@ -1,9 +1,25 @@
-"""Stored standing approvals. One that is withdrawn stays, so that the decisions made under it can be explained."""
+"""Standing approvals: a reviewer's decisions, made in advance, to confirm one bounded kind of change.
 
+One that is withdrawn stays, so that the decisions made under it can be explained.
+"""
+
+from dataclasses import dataclass
 from datetime import datetime
 
-from matching.model.approval import Approval
+from matching.questions.routine import ChangeKind
 from storage.records.table import Table
+
+
+@dataclass(frozen=True)
+class Approval:
+    id: str
+    by: str
+    at: datetime
+    source: str
+    """Blank for every source."""
+    covers: ChangeKind
+    withdrawn_by: str = ""
+    withdrawn_at: datetime | None = None
 
 
 class Approvals(Table[Approval]):

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import bson
 import orjson
+from bson import ObjectId
 from pymongo.database import Database
 
 from matching.fields.field import Units
 from matching.model.listing import Listing
-from storage.catalogue.documents import Census, Habits
 from storage.connection import Document
 
 LARGEST_INDEX = 15_000_000
@@ -27,6 +27,21 @@ class IndexedDocument(NamedTuple):
     """Of the listings that it held."""
     matches: Mapping[str, Listing] = {}
     """The site's listing that each of its intakes was matched to."""
+
+
+class Habits(NamedTuple):
+    """How a source's documents write their values."""
+
+    midnights: frozenset[time]
+    sample: Sequence[Document]
+
+
+class Census(NamedTuple):
+    """Enough to tell later whether a source has gained documents."""
+
+    size: int
+    newest: ObjectId | None
+    """An ObjectId holds its time. None if the source has ids that do not."""
 
 
 class SourceFacts(NamedTuple):

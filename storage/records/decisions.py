@@ -1,37 +1,84 @@
-"""The record of what was decided: decisions, the batches that they were made in, and the log of finished writes.
+"""Decisions: reviewers' answers, with what each wrote and what is remembered of it. None is ever expired."""
 
-No decision is ever expired.
-"""
-
-import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
 
-import bson
 from pymongo import IndexModel
 
-from matching.model.decision import Batch, BatchState, Decision, DecisionState, Write
-from matching.model.finding import Action, FindingKind
+from matching.model.finding import Action, FeeChange, FindingKind
 from matching.model.listing import Note
+from matching.model.memory import Remembered
 from storage.connection import Document
-from storage.records.table import IDS_PER_QUERY, Table, chunks, holding, narrowing, with_ids
+from storage.records.table import Table, chunks, holding, narrowing, with_ids
+from storage.writes import Write
+
+Corrections = tuple[tuple[str, str], ...]
+"""(field, wording) for each value that a reviewer gives in place of the site's."""
+
+
+class Choice(NamedTuple):
+    """What a reviewer asked for, about the version of a finding that they saw."""
+
+    finding: str
+    fingerprint: str
+    action: Action
+    target: str = ""
+    """A catalogue id or course name; on a deleted listing, a new listing's finding id or name.
+
+    For Undo it is the decision to reverse, for a rule the roster that it comes from, and for
+    Stop tracking the field.
+    """
+    replaces: str = ""
+    """The pending decision that this one carries out."""
+    in_group: bool = False
+    """It was made on a group's card, which shows less of each member than its own card would."""
+    corrections: Corrections = ()
+    reason: str = ""
+    approval: str = ""
+    """The standing approval that made it."""
+    routine_only: bool = False
+    """It was made among others, so it is refused if the finding has a caution by now."""
+
+
+class DecisionState(StrEnum):
+    PLANNED = "planned"
+    STANDING = "standing"
+    UNDONE = "undone"
+    REPLACED = "replaced"
+    """It was pending, and has since been carried out or overtaken."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    id: str
+    batch: str
+    position: int
+    source: str
+    choice: Choice
+    by: str
+    at: datetime
+    name: str
+    summary: str
+    names: tuple[str, ...] = ()
+    """The names involved, as they were written, to find a course's history."""
+    settles: tuple[tuple[str, str], ...] = ()
+    """(finding id, fingerprint): its own, and the other half of a pair that it joins."""
+    kind: FindingKind | None = None
+    writes: tuple[Write, ...] = ()
+    remembered: Remembered | None = None
+    pending: bool = False
+    state: DecisionState = DecisionState.PLANNED
+    large_fee_change: FeeChange | None = None
+    """A fee that it moved by over 10%, or changed in spite of a caution."""
+
 
 STANDING = DecisionState.STANDING.value
 LATEST_FIRST = [("at", -1), ("_id", -1)]
 MADE = {"state": {"$ne": DecisionState.PLANNED.value}}
-UNFINISHED = {"state": {"$in": [state.value for state in BatchState if state is not BatchState.DONE]}}
-# MongoDB keeps times to the millisecond.
-TICK = timedelta(milliseconds=1)
-PAGE = 100
-WRITES_PER_BATCH = 2_000
-# Half of what MongoDB allows a document, which must also hold a reason for skipping each.
-BYTES_OF_WRITES = 8_000_000
-
-Computed = tuple[tuple[str, str, Any], ...]
-"""(document id, path, value) for what the mapping computed in each new document."""
 
 
 def _as_made(decision: Decision) -> tuple[datetime, str, int]:
@@ -59,7 +106,7 @@ class Decisions(Table[Decision]):
 
     def of_click(self, reference: str) -> list[Decision]:
         """The decisions of a batch, or of all the parts, `reference.N`, that one click was split into."""
-        found = self._find({"batch": _parts_of(reference)})
+        found = self._find({"batch": parts_of(reference)})
         return sorted(found, key=lambda decision: (decision.batch, decision.position))
 
     def drop_planned(self, ids: Sequence[str]) -> None:
@@ -92,7 +139,7 @@ class Decisions(Table[Decision]):
         made = {"pending": False, "choice.action": {"$ne": Action.UNDO.value}, "writes.inserts": False}
         found = self._collection.aggregate(narrowing({"source": source, "state": STANDING}, made))
         updates = defaultdict(list)
-        for decision in sorted(map(self._load, found), key=lambda one: (one.at, one.batch, one.position)):
+        for decision in sorted(map(self._load, found), key=_as_made):
             for write in decision.writes:
                 if not write.inserts:
                     updates[str(write.id)].append(write)
@@ -151,124 +198,6 @@ class Decisions(Table[Decision]):
         return self._find({"at": {"$gte": start, "$lt": end}, **MADE}, [("at", 1), ("position", 1)])
 
 
-class Batches(Table[Batch]):
-    """A batch's own writes are packed into one value, so that recording them costs far less than making them."""
-
-    name = "batches"
-    record = Batch
-    indexes = (IndexModel([("state", 1), ("source", 1)]), IndexModel("at"), IndexModel("run"), IndexModel("undoes"))
-
-    def unfinished(self, source: str) -> list[Batch]:
-        return self._find({"source": source, **UNFINISHED}, [("at", 1), ("_id", 1)])
-
-    def sources_with_unfinished(self) -> list[str]:
-        return list(self._collection.distinct("source", UNFINISHED))
-
-    def latest_references(self, source: str, limit: int) -> list[str]:
-        """Those of the latest clicks and imports that decided something."""
-        query: Document = {"decided": {"$gt": 0}} | ({"source": source} if source else {})
-        references: dict[str, None] = {}
-        with self._collection.find(query, {"_id": 1}, sort=[("at", -1)], batch_size=PAGE) as found:
-            for batch in found:
-                references[batch["_id"].partition(".")[0]] = None
-                if len(references) == limit:
-                    break
-        return list(references)
-
-    def of_click(self, reference: str) -> list[Batch]:
-        """All the batches of one click or import, without their writes."""
-        return self._outlines({"_id": _parts_of(reference)})
-
-    def undoing(self, reference: str) -> list[Batch]:
-        """Those that reverse some of an import, without their writes."""
-        return self._outlines({"undoes": reference})
-
-    def of_runs(self, run_ids: Sequence[str]) -> list[Batch]:
-        """Those in which standing approvals decided something."""
-        queries = ({"run": {"$in": chunk}, "decided": {"$gt": 0}} for chunk in chunks(run_ids, IDS_PER_QUERY))
-        return [batch for query in queries for batch in self._find(query)]
-
-    def of_runs_between(self, start: datetime, end: datetime) -> list[Batch]:
-        return self._find({"at": {"$gte": start, "$lt": end}, "run": {"$gt": ""}, "decided": {"$gt": 0}})
-
-    def expire_fruitless(self, before: datetime) -> None:
-        self._collection.delete_many({"state": BatchState.DONE.value, "decided": 0, "at": {"$lt": before}})
-
-    def _outlines(self, query: Document) -> list[Batch]:
-        return sorted(map(self._load, self._collection.find(query, {"writes": 0})), key=lambda batch: batch.id)
-
-    def _dump(self, record: Batch) -> Document:
-        document = super()._dump(replace(record, writes=()))
-        return document | {"writes": _packed(record.writes) if record.writes else None}
-
-    def _load(self, document: Document) -> Batch:
-        batch = super()._load(document | {"writes": ()})
-        if not document.get("writes"):
-            return batch
-        rows = bson.decode(zlib.decompress(document["writes"]), self._collection.codec_options)["writes"]
-        writes = (Write(record, (*old.items(),), (*new.items(),), inserts) for record, old, new, inserts in rows)
-        return replace(batch, writes=tuple(writes))
-
-
-@dataclass(frozen=True)
-class LogEntry:
-    id: int
-    batch: str
-    at: datetime
-    """Later than that of every entry before it, whatever the machines' clocks say."""
-    computed: Computed = ()
-
-
-class WriteLog(Table[LogEntry]):
-    """The order in which the catalogue's writes were finished, for applications that follow them.
-
-    An entry takes the number after the last one stored, and MongoDB lets only one writer have that number. So no
-    entry can ever appear behind one that a reader has seen.
-    """
-
-    name = "write_log"
-    record = LogEntry
-    indexes = (IndexModel("batch", unique=True), IndexModel("at"))
-
-    def append(self, batch: str, at: datetime, *, computed: Computed = ()) -> None:
-        """Repeating it adds nothing."""
-        while not self.holds(batch):
-            last = self.last()
-            number, moment = (last.id + 1, max(at, last.at + TICK)) if last else (1, at)
-            if self.add(LogEntry(number, batch, moment, computed)):
-                return
-
-    def holds(self, batch: str) -> bool:
-        return self._collection.find_one({"batch": batch}, {"_id": 1}) is not None
-
-    def last(self) -> LogEntry | None:
-        return next(iter(self._find({}, [("at", -1)], limit=1)), None)
-
-    def first_after(self, moment: datetime) -> LogEntry | None:
-        return next(iter(self._find({"at": {"$gt": moment}}, [("at", 1)], limit=1)), None)
-
-    def starting_at(self, number: int) -> Iterator[LogEntry]:
-        """A page at a time, since a slow reader would outlast a cursor."""
-        while page := self._find({"_id": {"$gte": number}}, [("_id", 1)], PAGE):
-            yield from page
-            number = page[-1].id + 1
-
-
-def in_batches(writes: Sequence[Write]) -> Iterator[list[Write]]:
-    """The writes, in parts that one batch can hold."""
-    for part in chunks(writes, WRITES_PER_BATCH):
-        if len(part) > 1 and len(_packed(part)) > BYTES_OF_WRITES:
-            yield from in_batches(part[: len(part) // 2])
-            yield from in_batches(part[len(part) // 2 :])
-        else:
-            yield part
-
-
-def _packed(writes: Sequence[Write]) -> bytes:
-    rows = [(write.id, dict(write.before), dict(write.after), write.inserts) for write in writes]
-    return zlib.compress(bson.encode({"writes": rows}), level=1)
-
-
-def _parts_of(reference: str) -> Document:
+def parts_of(reference: str) -> Document:
     """A condition on a batch's id: it is the reference, or the reference and a number after a dot."""
     return {"$gte": reference, "$lt": f"{reference}/"}

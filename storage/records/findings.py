@@ -9,8 +9,8 @@ from bson.raw_bson import RawBSONDocument
 from pymongo import IndexModel, UpdateOne
 
 from matching.model.finding import Answer, Finding, FindingKind, FindingState, Roster
-from matching.model.source import Backlog
 from storage.connection import Document
+from storage.records.sources import Backlog
 from storage.records.table import Table, chunks, holding, narrowing, plain, with_ids
 
 OPEN = FindingState.OPEN.value

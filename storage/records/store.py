@@ -8,8 +8,9 @@ from pymongo.database import Database
 from matching.errors import BadInput
 from storage.connection import FORMAT_VERSION, DatabaseAddress, Document, address_of, rights_lacking_to_write
 from storage.records.approvals import Approvals
+from storage.records.batches import Batches, WriteLog
 from storage.records.course_indexes import CourseIndexes
-from storage.records.decisions import Batches, Decisions, WriteLog
+from storage.records.decisions import Decisions
 from storage.records.evidence import Observations, PageChecks
 from storage.records.files import Files, Pages
 from storage.records.findings import Findings, Rosters

@@ -14,8 +14,8 @@ from pymongo import IndexModel, UpdateMany
 from pymongo.database import Database
 from pymongo.errors import DuplicateKeyError, OperationFailure
 
-from matching.model.decision import Write
 from storage.connection import Document
+from storage.writes import Write
 
 Record = TypeVar("Record")
 Item = TypeVar("Item")

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import pytest
 
-from matching.model.source import SourceState
+from storage.records.sources import SourceState
 from tests.support.scraping import PAGED, source_at
 from tests.support.site import Reply, Site, course_list
 from tests.support.team import SOURCE

@@ -10,7 +10,7 @@ from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN
 from matching.model.listing import Listing
 from scraping.sheets.reader import read_listings
-from storage.export import SUFFIXES, export_listings
+from storage.catalogue.export import SUFFIXES, export_listings
 from storage.workbook import book
 from tests.support.matching import make_listing
 

@@ -6,8 +6,8 @@ from bot.workflow.outbox.messages import Asker
 from bot.workflow.reports.history import history
 from bot.workflow.runs.requests import request_run
 from matching.errors import BadInput
-from matching.model.run import Trigger
 from storage.connection import FORMAT_VERSION
+from storage.records.runs import Trigger
 from tests.support.operations import CHANNEL, Process, steady_source
 from tests.support.synonyms import with_built_in_synonym
 from tests.support.team import FIRST, SOURCE

@@ -31,11 +31,11 @@ from bot.workflow.reports.queue import QueueFilter, Viewer, queue_for
 from bot.workflow.runs.foreground import run_here
 from bot.workflow.runs.requests import cancel, request_run, request_sweep
 from bot.workflow.sources.stored import read_one_source, save_source, set_paused
-from matching.model.approval import ChangeKind
-from matching.model.decision import Choice
 from matching.model.finding import Action
-from matching.model.run import Trigger
+from matching.questions.routine import ChangeKind
 from scraping.health import Acceptance
+from storage.records.decisions import Choice
+from storage.records.runs import Trigger
 from tests.support.command import Terminal
 from tests.support.faults import instead_of, limit
 from tests.support.site import course_list

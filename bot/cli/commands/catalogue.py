@@ -12,7 +12,7 @@ import typer
 from bot.cli.sheet_options import SheetFlags, with_sheet_flags
 from bot.cli.terminal import Interrupts, honest_interrupts, progress, say, show, terminal_user, write_file
 from bot.workflow.words import counted
-from matching.model.run import RunStep
+from matching.model.evidence import Step
 
 if TYPE_CHECKING:
     from bot.workflow.catalogue.importing import DifferingRow, ImportReport, SimilarRow
@@ -72,7 +72,7 @@ def import_progress(step: str, interrupts: Interrupts) -> Iterator[Callable[[int
             nonlocal written
             written = done
             interrupts.allow_stop(STOPPED_PARTWAY)
-            on_step(RunStep(step, "running", f"{done:,} written"))
+            on_step(Step(step, "running", f"{done:,} written"))
 
         try:
             yield on_progress
@@ -153,7 +153,7 @@ def export(
     """Dump the catalogue, retired listings included."""
     from bot.wiring import open_context
     from bot.workflow.sources.stored import rules_of
-    from storage.export import export_listings, exported_listings
+    from storage.catalogue.export import export_listings, exported_listings
 
     with open_context() as context:
         listings, unreadable = exported_listings(context.catalogue, cache(partial(rules_of, context)), source)
@@ -172,7 +172,7 @@ def changes(
     """Print each write to the catalogue as a line of JSON, oldest first."""
     from bot.wiring import open_context
     from bot.workflow.catalogue.changes import changes_since
-    from storage.export import json_line
+    from storage.catalogue.export import json_line
 
     with open_context() as context:
         sys.stdout.buffer.writelines(json_line(change._asdict()) for change in changes_since(context, since))

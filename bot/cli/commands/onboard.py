@@ -20,7 +20,7 @@ from bot.cli.terminal import (
     write_file,
 )
 from matching.errors import BadInput
-from matching.model.run import RunStep
+from matching.model.evidence import Step
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
@@ -55,12 +55,12 @@ def onboard(
         done = {site.name: draft for site in sites if (draft := already_added(context, site) or drafts.earlier(site))}
         waiting = [site for site in sites if site.name not in done]
         with progress() as on_step, closing(draft_all(context, waiting, parallel)) as finished:
-            on_step(RunStep(STEP, "running", "", len(done), len(sites)))
+            on_step(Step(STEP, "running", "", len(done), len(sites)))
             for draft in finished:
                 drafts.keep(draft)
                 done[draft.site.name] = draft
-                on_step(RunStep(STEP, "running", f"{len(done):,} of {len(sites):,}", len(done), len(sites)))
-            on_step(RunStep(STEP, "passed", f"{len(waiting):,} now, {len(sites) - len(waiting):,} before"))
+                on_step(Step(STEP, "running", f"{len(done):,} of {len(sites):,}", len(done), len(sites)))
+            on_step(Step(STEP, "passed", f"{len(waiting):,} now, {len(sites) - len(waiting):,} before"))
         ordered = [done[site.name] for site in sites]
         files = {draft.site.name: str(drafts.file_of(draft)) for draft in ordered if draft.learnt}
         write_file(xlsx or drafts.path / "report.xlsx", onboarding_workbook(ordered, files, context))

@@ -16,7 +16,7 @@ from bot.cli.terminal import (
     show,
 )
 from matching.errors import BadInput
-from matching.model.run import RunStep
+from matching.model.evidence import Step
 
 
 def run(
@@ -51,7 +51,7 @@ def run(
 
 def demo() -> None:
     """Try the whole loop on a made-up university."""
-    from bot.demo.tour import give_tour
+    from bot.cli.tour import give_tour
 
     give_tour()
 
@@ -114,6 +114,6 @@ def copy_to(uri: Annotated[str, typer.Argument(help="An empty database, as in mo
     if is_serving(folder):
         raise BadInput("Stop intake serve first, so that no decision is made during the copy.")
     with open_database(uri, folder, "the URI") as target, open_database(None, folder) as origin, progress() as on_step:
-        counts = copy_database(origin, target, lambda name: on_step(RunStep("Copy", "running", name)))
+        counts = copy_database(origin, target, lambda name: on_step(Step("Copy", "running", name)))
     show(f"Copied {sum(counts.values()):,} documents in {len(counts)} collections.")
     say("Set MONGODB_URI to that address and start the bot again. The embedded data is left as it was.")

@@ -19,7 +19,7 @@ from bot.cli.terminal import (
     terminal_user,
 )
 from matching.errors import BadInput
-from matching.model.run import RunStep
+from matching.model.evidence import Step
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
@@ -94,9 +94,9 @@ def test(
     sources = _sources_of(file_or_name)
     with progress() as on_step:
         if len(sources) == 1:
-            found = [preview(_scraper(), sources[0], lambda step: on_step(RunStep(*step)))]
+            found = [preview(_scraper(), sources[0], on_step)]
         else:
-            found = preview_all(_scraper(), sources, lambda step: on_step(RunStep(*step)))
+            found = preview_all(_scraper(), sources, on_step)
     if len(found) == 1:
         _show_preview(found[0], as_json)
     elif as_json:
@@ -125,12 +125,12 @@ def detect(
 
     if not (name or catalogue_value):
         with progress() as on_step:
-            on_step(RunStep("Look for the course list", "running"))
+            on_step(Step("Look for the course list", "running"))
             text = drafts.detect(_scraper(), url)
         return show(text.rstrip())
     with open_context() as context, progress() as on_step:
         settings = {"name": name, "catalogue_value": catalogue_value}
-        learnt = learn_source(context, url, settings, lambda step: on_step(RunStep(*step)))
+        learnt = learn_source(context, url, settings, on_step)
     if not learnt.known:
         say("The catalogue has no listing of this source, so there was nothing to learn from.")
     return show(learnt.text.rstrip())
@@ -146,7 +146,7 @@ def repair(name: Name, url: Annotated[str, typer.Option(help="The list's new add
     from bot.workflow.sources.stored import find_source
 
     with open_context() as context, progress() as on_step:
-        learnt = mend(context, find_source(context, name), url, lambda step: on_step(RunStep(*step)))
+        learnt = mend(context, find_source(context, name), url, on_step)
     show(learnt.text.rstrip())
     show_parts(agreement_sections(learnt), context.timezone, say)
     say("To use it, save it as a file and store that with: intake source add FILE")

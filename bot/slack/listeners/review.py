@@ -20,7 +20,7 @@ from bot.slack.views.review_modals import (
 from bot.slack.views.source_modals import file_modal
 from bot.workflow.decisions import review
 from bot.workflow.decisions.alias_search import alias_options
-from bot.workflow.decisions.ticked import decide_ticked
+from bot.workflow.decisions.review import decide_ticked
 from bot.workflow.decisions.workbook import apply_workbook, propose
 from bot.workflow.findings.cards import members_of
 from bot.workflow.reports.queue import cards_to_tick

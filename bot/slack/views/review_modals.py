@@ -12,7 +12,7 @@ from bot.slack.views.cards import ICONS, page_of
 from bot.slack.views.text import differences_in_bold, link, safe
 from bot.workflow.context import digest_of
 from bot.workflow.decisions.alias_search import AliasOption
-from bot.workflow.decisions.ticked import Tick
+from bot.workflow.decisions.review import Tick
 from bot.workflow.decisions.workbook import Proposal
 from bot.workflow.findings.cards import FindingCard
 from bot.workflow.reports.receipts import proposal_sections

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from bot.workflow.context import Context
 from matching.errors import BadInput
-from matching.model.decision import Write
 from matching.model.finding import Action
-from storage.records.decisions import LogEntry
+from storage.records.batches import LogEntry
+from storage.writes import Write
 
 _CURSOR = re.compile(r"w([0-9]{1,15})\.([0-9]{1,15})")
 _AGO = re.compile(r"([0-9]{1,5}) ?([mhd])")

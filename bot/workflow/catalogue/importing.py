@@ -19,7 +19,6 @@ from bot.workflow.decisions.batches import Receipt, Reviewer, submit_writes
 from bot.workflow.sources.stored import rules_of
 from matching.errors import BadInput
 from matching.fields.reading.intakes import read_intake_cell, read_intakes
-from matching.model.decision import Write
 from matching.model.listing import Listing
 from matching.model.memory import NO_MEMORY
 from matching.names.key import name_key
@@ -28,9 +27,9 @@ from matching.rules import Rules
 from matching.text import fold, says_nothing
 from scraping.sheets.reader import Sheet
 from storage.catalogue.bulk import Stored, adding, bringing_back, intake_fields, setting, stored_in
-from storage.catalogue.paths import after_write
 from storage.catalogue.reading import DocumentReader, Unreadable
 from storage.connection import Document
+from storage.writes import Write, after_write
 
 # How alike two names are, out of 100, when one is the other with a slip of the hand or a word left out.
 ALIKE = 80

@@ -10,19 +10,21 @@ from bot.workflow.context import Context
 from bot.workflow.decisions import review
 from bot.workflow.decisions.batches import Receipt, Reviewer, submit
 from matching.errors import IntakeError
-from matching.model.approval import Approval, ChangeKind
-from matching.model.decision import Batch, Choice
 from matching.model.finding import Action, Finding
-from matching.model.run import Run
 from matching.questions.routine import (
     MOST_PERCENT,
+    ChangeKind,
     are_alike,
     covers,
     kind_in_words,
     routine_kind,
     shared_routine_kind,
 )
+from storage.records.approvals import Approval
+from storage.records.batches import Batch
+from storage.records.decisions import Choice
 from storage.records.findings import FindingSummary
+from storage.records.runs import Run
 
 # Many small rises would add up to a large one that nobody had seen.
 ONCE_IN = timedelta(days=180)

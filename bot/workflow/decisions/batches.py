@@ -18,13 +18,14 @@ from bot.workflow.decisions.checking import check_batch, skips_for
 from bot.workflow.findings.refresh import put_off_refresh, refresh_findings, store_refresh
 from bot.workflow.workers import in_worker
 from matching.errors import IntakeError
-from matching.model.decision import Batch, BatchState, Choice, Decision, DecisionState, Skip, Write
 from matching.model.finding import Action, Answer, FindingState
 from scraping.workers import FOR_PEOPLE
 from storage.catalogue.bulk import names_of
-from storage.records.decisions import in_batches
+from storage.records.batches import Batch, BatchState, Skip, in_batches
+from storage.records.decisions import Choice, Decision, DecisionState
 from storage.records.leases import Lease, LeaseUnavailable
 from storage.records.outbox import Topic
+from storage.writes import Write
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +82,7 @@ def submit(
         if run:
             raise  # Nobody is waiting to be told, and the run must be done again, not fail.
         raise IntakeError(RECORDED_BUT_DOWN) from None
-    return _receipt(context, reference)
+    return _receipt(context.store.batches.get_many(ids))
 
 
 def submit_writes(
@@ -107,7 +108,7 @@ def submit_writes(
                 context.store.batches.add(batch)
                 written += _finish(context, batch, lease).decided
                 by.on_progress(written)
-    return _receipt(context, reference)._replace(is_import=True)
+    return _receipt(context.store.batches.of_click(reference))._replace(is_import=True)
 
 
 @contextmanager
@@ -140,12 +141,10 @@ def for_each_source(sources: Iterable[str], work: Callable[[str], object], doing
             log.exception("%s of source %r failed", doing, source)
 
 
-def _receipt(context: Context, reference: str) -> Receipt:
-    batches = context.store.batches.of_click(reference)
+def _receipt(batches: Sequence[Batch]) -> Receipt:
     decided, pending = sum(batch.decided for batch in batches), sum(batch.pending for batch in batches)
-    return Receipt(
-        decided, pending, [skip for batch in batches for skip in batch.skipped], [reference] if decided else []
-    )
+    skipped = [skip for batch in batches for skip in batch.skipped]
+    return Receipt(decided, pending, skipped, [batches[0].reference] if decided else [])
 
 
 def _finish_waiting(context: Context, source: str) -> None:

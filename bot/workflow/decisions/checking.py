@@ -17,15 +17,16 @@ from bot.workflow.sources.stored import find_source
 from bot.workflow.workers import in_worker
 from matching.errors import IntakeError
 from matching.fields.registry import Fields, offering_of
-from matching.model.decision import Batch, Choice, Decision, DecisionState, Skip
 from matching.model.finding import Action, FeeChange, Finding, FindingKind, FindingState
 from matching.model.memory import Pair, Remembered
-from matching.model.source import Clicks
 from matching.questions.changes import ROUTINE_RISE
 from scraping.workers import FOR_PEOPLE
 from storage.catalogue.editor import Editor
-from storage.catalogue.paths import after_write
 from storage.catalogue.spelling import Unwritable
+from storage.records.batches import Batch, Skip
+from storage.records.decisions import Choice, Decision, DecisionState
+from storage.records.sources import Clicks
+from storage.writes import after_write
 
 OUTDATED = "the site or the catalogue has changed since this was shown"
 PAGE_FAILED = "its page failed in the last run, so it cannot be checked until the next"

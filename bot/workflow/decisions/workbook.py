@@ -15,7 +15,6 @@ from matching.errors import BadInput
 from matching.fields.field import Field, StoredForm
 from matching.fields.reading.intakes import read_intakes
 from matching.fields.registry import Fields
-from matching.model.decision import Batch, Choice, Corrections, Decision, Skip
 from matching.model.finding import Action, Finding, FindingKind
 from matching.model.result import Outcome
 from matching.names.shape import is_same_name
@@ -24,6 +23,8 @@ from scraping.sheets.formats import read_grids
 from scraping.sheets.grid import Grid
 from scraping.sheets.headers import header_words, same_header
 from scraping.workers import FOR_PEOPLE
+from storage.records.batches import Batch, Skip
+from storage.records.decisions import Choice, Corrections, Decision
 from storage.workbook.run import (
     ACTIONS,
     ALIAS_TARGET,

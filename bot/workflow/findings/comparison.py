@@ -13,12 +13,10 @@ from bot.workflow.sources.stored import definition, find_source
 from bot.workflow.workers import Parcel
 from matching.fields.field import Units
 from matching.lazy import cached_property
-from matching.model.decision import Decision
 from matching.model.evidence import Observation
 from matching.model.finding import ASKED, Finding, FindingState
 from matching.model.listing import Listing, Note
 from matching.model.result import Result
-from matching.model.source import SourceState
 from matching.names.key import name_key
 from matching.questions.asking import Questions, RunEvidence
 from matching.questions.observing import history_of
@@ -26,7 +24,9 @@ from matching.questions.report import Reported, without_lone_groups
 from matching.reconcile import reconcile_source
 from matching.rules import Rules
 from storage.catalogue.documents import SourceDocuments
+from storage.records.decisions import Decision
 from storage.records.findings import FindingSummary
+from storage.records.sources import SourceState
 
 
 class SourceReconciliation:

@@ -14,15 +14,15 @@ from dataclasses import replace
 from bot.workflow.context import Context, digest_of
 from bot.workflow.findings.comparison import SourceComparison, past_decisions, stamp_of, this_month
 from bot.workflow.plans.courses import Courses, deleted_finding_id
-from matching.model.decision import Choice, Decision
 from matching.model.finding import ASKED, Action, Finding, FindingKind
 from matching.model.listing import Listing
-from matching.model.source import Clicks, SourceState, WrittenDocument
 from matching.names.key import name_key
 from matching.rules import Rules
 from storage.catalogue.documents import SourceDocuments
 from storage.catalogue.editor import Editor
 from storage.records.course_indexes import CourseIndex, IndexedDocument, SourceFacts
+from storage.records.decisions import Choice, Decision
+from storage.records.sources import Clicks, SourceState, WrittenDocument
 
 EVERY_COURSE = ""
 """Stands for a course's key, in a decision about the whole source."""

@@ -10,14 +10,13 @@ from datetime import timedelta
 from bot.workflow.context import Context, DatabaseDown, digest_of
 from bot.workflow.findings.comparison import SourceReconciliation
 from bot.workflow.sources.stored import definition
-from matching.model.evidence import PageCheck
+from matching.model.evidence import PageCheck, Step
 from matching.model.finding import Finding, FindingKind
-from matching.model.run import RunStep
-from matching.model.source import DeletedPage, SourceState
 from matching.names.key import name_key
 from matching.questions.asking import Questions
 from scraping.config.source import Source
 from scraping.crawl.deleted_pages import may_look_at
+from storage.records.sources import DeletedPage, SourceState
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +53,7 @@ def check_deleted_pages(
     context: Context,
     state: SourceState,
     pages: Sequence[DeletedPage],
-    on_step: Callable[[RunStep], None],
+    on_step: Callable[[Step], None],
     stop: threading.Event,
 ) -> None:
     """Nothing that a page does can fail the run."""
@@ -69,7 +68,7 @@ def check_deleted_pages(
     if not due:
         return
     wanted, done = {link: courses[link] for link in due[:MOST_PAGES]}, 0
-    on_step(RunStep(STEP, "running"))
+    on_step(Step(STEP, "running"))
     try:
         for link, sighting in context.scraper.look_at(source, wanted, stop):
             now, earlier, done = context.now(), known.get(link), done + 1
@@ -77,12 +76,12 @@ def check_deleted_pages(
                 checks.save(replace(earlier, tried_at=now))
             else:
                 checks.save(PageCheck(digest_of(state.id, link), state.id, link, sighting, now, now))
-            on_step(RunStep(STEP, "running", f"{done:,} of {len(due):,}", done, len(wanted)))
+            on_step(Step(STEP, "running", f"{done:,} of {len(due):,}", done, len(wanted)))
     except DatabaseDown:
         raise
     except Exception:
         log.exception("Looking at the deleted courses' pages of %r stopped", state.id)
-    on_step(RunStep(STEP, "passed", f"{done:,} of {len(due):,}"))
+    on_step(Step(STEP, "passed", f"{done:,} of {len(due):,}"))
 
 
 def page_checks_of(context: Context, findings: Iterable[Finding]) -> dict[str, PageCheck]:

@@ -9,12 +9,12 @@ from bot.workflow.context import Context, digest_of
 from bot.workflow.sources.stored import definition
 from matching.model.evidence import LISTED, Observation
 from matching.model.listing import Listing
-from matching.model.source import SourceState
 from matching.names.key import name_key
 from matching.questions.observing import SiteChange, changes_between, history_of
 from matching.rules import Rules
 from scraping.crawl.outcome import Scrape
-from storage.records.snapshots import Snapshot
+from storage.records.files import Snapshot
+from storage.records.sources import SourceState
 
 FLIPS_WITHIN = timedelta(days=56)
 """No longer than the shortest INTAKE_KEEP_DAYS, so that a flip's first half has never expired."""

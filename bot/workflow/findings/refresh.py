@@ -18,16 +18,16 @@ from bot.workflow.findings.deleted_pages import deleted_pages
 from bot.workflow.plans.promises import DryRun, digest_of_promises
 from bot.workflow.sources.stored import definition, find_source
 from bot.workflow.workers import Parcel, in_worker
-from matching.model.decision import Decision
 from matching.model.finding import ASKED, Action, FeeChange, Finding, FindingKind, FindingState
 from matching.model.listing import Note
 from matching.model.result import Outcome, Result
-from matching.model.source import Backlog, Clicks, SourceState, Tally
 from matching.questions.changes import changes_confirmed
 from matching.reconcile import count_outcomes
 from matching.rules import Rules
 from scraping.workers import FOR_PEOPLE
+from storage.records.decisions import Decision
 from storage.records.findings import FindingSummary, PackedFinding, packed
+from storage.records.sources import Backlog, Clicks, SourceState, Tally
 from storage.records.table import plain
 
 LARGE_SOURCE = 1_000

@@ -7,10 +7,10 @@ from bot.workflow.context import Context
 from bot.workflow.reports.runs import RunReport, RunsSummary, run_report, runs_summary
 from bot.workflow.sources.repairs import offer_after
 from matching.errors import IntakeError
-from matching.model.run import Trigger
 from storage.connection import DatabaseFault
 from storage.records.leases import Lease, LeaseUnavailable
 from storage.records.outbox import Message, Topic, run_message_id
+from storage.records.runs import Trigger
 
 __all__ = ["DatabaseFault", "Delivery", "LeaseUnavailable", "Message", "Topic"]
 

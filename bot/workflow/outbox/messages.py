@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from bot.workflow.context import Context, digest_of
 from bot.workflow.decisions.review import count_ready_to_write
 from bot.workflow.findings.cards import cards_for, groups_first, next_in
-from matching.model.run import Run, Status, Trigger
-from matching.model.source import SourceState
 from storage.records.findings import FindingFilter
 from storage.records.outbox import Message, Topic, run_message_id
+from storage.records.runs import Run, Status, Trigger
+from storage.records.sources import SourceState
 
 CARD_MESSAGES = 6
 CARDS_PER_MESSAGE = 3

@@ -14,8 +14,9 @@ from matching.model.result import Outcome
 from matching.names.key import name_key
 from matching.names.shape import is_same_name
 from matching.rules import Rules
-from storage.catalogue.documents import Habits, SourceDocuments
+from storage.catalogue.documents import SourceDocuments
 from storage.catalogue.editor import Editor
+from storage.records.course_indexes import Habits
 
 
 @dataclass

@@ -8,12 +8,12 @@ from bot.workflow.context import Context, digest_of
 from bot.workflow.plans.courses import Courses
 from bot.workflow.plans.edits import Refused
 from bot.workflow.plans.planner import Plan, Planner
-from matching.model.decision import Choice, Write
 from matching.model.finding import MOST_CANDIDATES, Action, Effect, Finding, Promise
 from storage.catalogue.mapping import CatalogueMapping
-from storage.catalogue.paths import ABSENT, after_write, value_at
 from storage.catalogue.spelling import Unwritable
 from storage.connection import Document
+from storage.records.decisions import Choice
+from storage.writes import ABSENT, Write, after_write, value_at
 
 IS_REFUSED = "would be refused"
 

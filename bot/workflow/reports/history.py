@@ -8,9 +8,10 @@ from bot.workflow.context import Context
 from bot.workflow.decisions.review import can_undo
 from bot.workflow.sources.stored import find_source, is_source
 from bot.workflow.words import counted
-from matching.model.decision import Batch, BatchState, Decision, DecisionState
 from matching.model.finding import Action
 from matching.names.key import name_key
+from storage.records.batches import Batch, BatchState
+from storage.records.decisions import Decision, DecisionState
 
 
 class HistoryEntry(NamedTuple):

@@ -10,9 +10,8 @@ from bot.workflow.reports.text import Strong, Text
 from bot.workflow.sources.owners import is_slack_id
 from bot.workflow.words import counted
 from matching.model.finding import Finding, FindingKind, FindingState
-from matching.model.source import Backlog
 from storage.records.findings import FindingFilter, GroupSize
-from storage.records.sources import SourceBacklog
+from storage.records.sources import Backlog, SourceBacklog
 
 
 class QueueFilter(NamedTuple):

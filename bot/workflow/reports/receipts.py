@@ -7,7 +7,7 @@ from bot.workflow.decisions.batches import Receipt
 from bot.workflow.decisions.workbook import Proposal
 from bot.workflow.reports.text import Person, Section, Strong, Text, Tone, When
 from bot.workflow.words import DONE, counted
-from matching.model.decision import Skip
+from storage.records.batches import Skip
 
 MOST_SKIPS = 30
 ITEMS_IN_BRIEF = 8

@@ -10,9 +10,9 @@ from bot.workflow.words import counted, with_cautions
 from matching.model.finding import FeeChange, FindingKind
 from matching.model.learning import Learnt
 from matching.model.result import Outcome
-from matching.model.run import Run, Status, Trigger
-from matching.model.source import Backlog
 from storage.records.findings import FindingSummary
+from storage.records.runs import Run, Status, Trigger
+from storage.records.sources import Backlog
 
 NOTHING_CHANGED = "Nothing was deleted, and no finding was opened or closed."
 SOURCES_IN_BRIEF = 10

@@ -10,7 +10,7 @@ from bot.workflow.sources.status import Health, Trouble, health, troubles
 from bot.workflow.sources.stored import find_source, shown
 from bot.workflow.words import counted
 from matching.model.learning import Learnt
-from matching.model.source import SourceState
+from storage.records.sources import SourceState
 
 RUNNING_NAMED = 8
 

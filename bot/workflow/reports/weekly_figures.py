@@ -14,8 +14,8 @@ from bot.workflow.context import Context
 from bot.workflow.decisions.approvals import Use, uses_between
 from bot.workflow.sources.status import Trouble, troubles
 from matching.model.finding import Action, FeeChange, FindingKind
-from matching.model.run import Run, Status
 from storage.records.findings import BacklogAge
+from storage.records.runs import Run, Status
 from storage.records.table import plain
 
 WEEK = timedelta(days=7)

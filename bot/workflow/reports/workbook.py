@@ -6,7 +6,7 @@ from bot.workflow.context import Context
 from bot.workflow.findings.comparison import SourceComparison, SourceReconciliation, compare_source
 from bot.workflow.plans.promises import DryRun, in_words
 from bot.workflow.workers import Parcel
-from matching.model.run import Run
+from storage.records.runs import Run
 from storage.workbook.run import WorkbookRow, rows_in, run_workbook
 
 

@@ -9,8 +9,9 @@ from bot.workflow.outbox.messages import Asker
 from bot.workflow.runs.perform import OnCompared, perform, revive
 from bot.workflow.runs.requests import get_run, request_run
 from bot.workflow.runs.wrap_up import wrap_up
-from matching.model.run import Run, RunStep, Status, Trigger
+from matching.model.evidence import Step
 from scraping.health import Acceptance
+from storage.records.runs import Run, Status, Trigger
 
 
 def run_here(
@@ -18,7 +19,7 @@ def run_here(
     source: str,
     by: str,
     stop: threading.Event,
-    on_step: Callable[[RunStep], None],
+    on_step: Callable[[Step], None],
     *,
     upload: str = "",
     accepts: Acceptance | None = None,

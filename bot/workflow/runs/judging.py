@@ -13,15 +13,16 @@ from bot.workflow.findings.deleted_pages import deleted_pages
 from bot.workflow.findings.observations import Observed, observe
 from bot.workflow.sources.stored import definition, find_source
 from bot.workflow.workers import Parcel
+from matching.model.evidence import Hold
 from matching.model.listing import Listing, Note
-from matching.model.run import Hold, Run
-from matching.model.source import DeletedPage, SourceState
 from matching.questions.changes import intake_of
 from scraping.crawl.outcome import Scrape
 from scraping.health import Acceptance, Measure, Verdict, judge, measure, remember
 from scraping.health.holds import A_FEW, Sign
 from storage.catalogue.documents import SourceDocuments
-from storage.records.snapshots import Snapshot, pack_snapshot
+from storage.records.files import Snapshot, pack_snapshot
+from storage.records.runs import Run
+from storage.records.sources import DeletedPage, SourceState
 
 
 class Judged(NamedTuple):

@@ -25,13 +25,14 @@ from bot.workflow.sources.stored import definition, find_source
 from bot.workflow.words import counted
 from bot.workflow.workers import Parcel, in_worker
 from matching.errors import IntakeError
-from matching.model.run import Run, RunStep, Status, Trigger
-from matching.model.source import SourceState
+from matching.model.evidence import Step
 from scraping.crawl.scraper import read_upload
 from scraping.web.pacing import Turns
 from scraping.workers import CORES, FOR_RUNS
 from storage.records.findings import FindingFilter
 from storage.records.leases import LeaseUnavailable
+from storage.records.runs import Run, Status, Trigger
+from storage.records.sources import SourceState
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +58,7 @@ def perform(
     context: Context,
     run: Run,
     stop: threading.Event,
-    on_step: Callable[[RunStep], None] = lambda step: None,
+    on_step: Callable[[Step], None] = lambda step: None,
     on_compared: OnCompared | None = None,
 ) -> Run | None:
     """None if another process has the run, or if `stop` was set and the run has been handed back."""
@@ -117,12 +118,12 @@ class _Attempt:
         context: Context,
         run: Run,
         stop: threading.Event,
-        on_step: Callable[[RunStep], None],
+        on_step: Callable[[Step], None],
         on_compared: OnCompared | None,
     ) -> None:
         self._context, self._run, self._stop, self._on_step = context, run, stop, on_step
         self._on_compared = on_compared
-        self._steps: dict[str, RunStep] = {}
+        self._steps: dict[str, Step] = {}
         self._told_at = float("-inf")
         # Made before the site is read, so that no listing added to the catalogue after that is called deleted.
         self._snapshot_id = context.store.files.new_id()
@@ -159,13 +160,13 @@ class _Attempt:
         context, run, source = self._context, self._run, definition(self._context, state)
         source.check_fields()
         if run.upload:
-            self._step(RunStep("Read the sheet", "running"))
+            self._step(Step("Read the sheet", "running"))
             scrape = read_upload(context.store.files.get(run.upload), source, self._stop)
-            self._step(RunStep("Read the sheet", "passed", counted(len(scrape.listings), "row")))
+            self._step(Step("Read the sheet", "passed", counted(len(scrape.listings), "row")))
         else:
             scrape = context.scraper.scrape(
                 source,
-                on_step=lambda step: self._step(RunStep(*step)),
+                on_step=self._step,
                 cancelled=self._stop,
                 with_quotes=bool(state.snapshot),
             )
@@ -179,12 +180,12 @@ class _Attempt:
         verdict = judged.verdict
         if verdict.status != "ok":
             if not scrape.failures:
-                self._step(RunStep(CHECK, "failed"))
-            look_for_repair(context, run, scrape, verdict.holds, lambda step: self._step(RunStep(*step)), self._stop)
+                self._step(Step(CHECK, "failed"))
+            look_for_repair(context, run, scrape, verdict.holds, self._step, self._stop)
             return replace(
                 run, status=Status(verdict.status), reasons=tuple(verdict.reasons), holds=tuple(verdict.holds)
             )
-        self._step(RunStep(CHECK, "passed", "accepted as real" if verdict.holds else ""))
+        self._step(Step(CHECK, "passed", "accepted as real" if verdict.holds else ""))
         check_deleted_pages(context, state, judged.deleted_pages, self._step, self._stop)
         with self._turn():
             if self._is_called_off():
@@ -210,7 +211,7 @@ class _Attempt:
 
     def _take_in(self, state: SourceState, judged: Judged) -> None:
         context, store = self._context, self._context.store
-        self._step(RunStep(RECONCILE, "running"))
+        self._step(Step(RECONCILE, "running"))
         # The source takes the new scrape only once its evidence is stored, so that no card is drawn without a caution.
         keep_observed(context, judged.observed)
         snapshot = self._snapshot_id if judged.snapshot else state.snapshot
@@ -243,7 +244,7 @@ class _Attempt:
             approved=approved,
             fee_changes=fees,
         )
-        self._step(RunStep(RECONCILE, "passed"))
+        self._step(Step(RECONCILE, "passed"))
         if self._on_compared:
             self._on_compared(compare_source(context, run.source, reconciliation))
         if self._needs_a_workbook(run):
@@ -258,7 +259,7 @@ class _Attempt:
         unposted = FindingFilter(run.source, posted_by="")
         return bool(run.to_review) and (run.recovered or self._context.store.findings.count(unposted) > 0)
 
-    def _step(self, step: RunStep) -> None:
+    def _step(self, step: Step) -> None:
         self._on_step(step)
         before, self._steps[step.name] = self._steps.get(step.name), step
         run, has_moved_on = self._run, not before or before.state != step.state
@@ -273,5 +274,5 @@ class _Attempt:
             self._stop.set()
         report_progress(self._context, run)
 
-    def _closed_steps(self) -> Iterator[RunStep]:
+    def _closed_steps(self) -> Iterator[Step]:
         return (step._replace(state="failed") if step.state == "running" else step for step in self._steps.values())

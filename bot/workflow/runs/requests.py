@@ -10,9 +10,9 @@ from bot.workflow.outbox.messages import Asker, owe_run, owe_sweep
 from bot.workflow.runs.wrap_up import wrap_up
 from bot.workflow.sources.stored import definition, find_source
 from matching.errors import BadInput, IntakeError
-from matching.model.run import Run, Status, Trigger
-from matching.model.source import SourceState
 from scraping.health import Acceptance
+from storage.records.runs import Run, Status, Trigger
+from storage.records.sources import SourceState
 
 NOBODY = Asker("")
 

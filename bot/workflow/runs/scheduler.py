@@ -15,8 +15,8 @@ from typing import NamedTuple
 from bot.workflow.context import Context, DatabaseDown, digest_of
 from bot.workflow.runs.perform import RECONCILING_AT_ONCE, hand_back, perform, revive
 from bot.workflow.runs.wrap_up import advance_schedule
-from matching.model.run import Run, Trigger
-from matching.model.source import SourceState
+from storage.records.runs import Run, Trigger
+from storage.records.sources import SourceState
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from bot.workflow.context import Context
 from bot.workflow.outbox.messages import report_end
 from bot.workflow.sources.schedule import read_schedule
-from matching.model.run import Run, Status, Trigger
-from matching.model.source import SourceState
+from storage.records.runs import Run, Status, Trigger
+from storage.records.sources import SourceState
 
 BACK_OFF = (timedelta(minutes=15), timedelta(hours=1), timedelta(hours=4), timedelta(hours=12), timedelta(days=1))
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from bot.workflow.context import Context
 from bot.workflow.sources.stored import TakenNames, read_one_source, rules_of
 from matching.fields.registry import Fields
+from matching.model.evidence import Step
 from matching.model.learning import Learnt
 from matching.model.listing import Listing
 from scraping import drafting
 from scraping.config.source import Source
 from scraping.config.yaml_text import dump_yaml
-from scraping.crawl.outcome import Step
 from scraping.crawl.scraper import Scraper
 from scraping.detect.draft import SourceDraft
 from scraping.health import judge

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from bot.workflow.context import Context
 from bot.workflow.sources.stored import definition, find_source, parse_stored
 from matching.errors import BadInput
-from matching.model.source import SourceState
 from scraping.config.editing import YamlFile
+from storage.records.sources import SourceState
 
 
 class SourceOption(NamedTuple):

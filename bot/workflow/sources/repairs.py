@@ -10,16 +10,17 @@ from bot.workflow.context import Context, DatabaseDown, digest_of
 from bot.workflow.sources.drafts import catalogue_listings
 from bot.workflow.sources.stored import definition, find_source, read_one_source, save_source
 from matching.errors import BadInput, IntakeError
+from matching.model.evidence import Hold, Step
 from matching.model.learning import Learnt
-from matching.model.run import Hold, Run, Trigger
-from matching.model.source import RepairAttempt, SourceState
 from scraping import drafting
 from scraping.config.source import Source
-from scraping.crawl.outcome import Scrape, Step
+from scraping.crawl.outcome import Scrape
 from scraping.errors import Stopped
 from scraping.health import Measure
 from scraping.web.pacing import Turns
 from storage.records.outbox import run_message_id
+from storage.records.runs import Run, Trigger
+from storage.records.sources import RepairAttempt, SourceState
 
 log = logging.getLogger(__name__)
 

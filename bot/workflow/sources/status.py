@@ -7,8 +7,8 @@ from typing import NamedTuple
 from bot.workflow.context import Context
 from bot.workflow.sources.schedule import read_schedule
 from bot.workflow.sources.stored import shown
-from matching.model.run import Run
-from matching.model.source import SourceState
+from storage.records.runs import Run
+from storage.records.sources import SourceState
 
 HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)

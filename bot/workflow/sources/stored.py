@@ -9,11 +9,11 @@ from bot.workflow.context import Context
 from bot.workflow.sources.schedule import read_schedule
 from matching.errors import BadInput
 from matching.fields.registry import Fields
-from matching.model.source import SourceState
 from matching.rules import Rules
 from scraping.config.credentials import without_credentials
 from scraping.config.source import Source, dump_source, parse_sources, parse_stored_sources
 from scraping.crawl.scraper import read_upload
+from storage.records.sources import SourceState
 
 QUOTES = "\"'“”‘’„«»`"
 

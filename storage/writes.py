@@ -1,12 +1,26 @@
-"""Dotted field paths inside a document, such as `fees.intl`."""
+"""A write to one of the team's documents, and the dotted paths of its fields, such as `fees.intl`."""
 
 from collections.abc import Iterable
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
-from matching.model.decision import Write
 from storage.connection import Document
 
 ABSENT: Final = object()
+
+
+FieldValues = tuple[tuple[str, Any], ...]
+
+
+class Write(NamedTuple):
+    """One change to one document, in the collection's own fields and types. An absent field is not listed."""
+
+    id: Any
+    before: FieldValues
+    after: FieldValues
+    inserts: bool = False
+
+    def inverse(self) -> "Write":
+        return self._replace(before=self.after, after=self.before)
 
 
 def value_at(document: Document, path: str | None, default: Any = None) -> Any:

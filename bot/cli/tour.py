@@ -24,11 +24,11 @@ from bot.workflow.reports.runs import runs_headline
 from bot.workflow.runs.requests import request_run
 from bot.workflow.sources.stored import read_one_source, save_source
 from bot.workflow.words import DONE, counted
-from matching.model.decision import Choice
 from matching.model.finding import Action, FindingKind
 from scraping.sheets.options import SheetOptions
 from scraping.sheets.reader import read_listings
 from storage.connection import throwaway_database
+from storage.records.decisions import Choice
 
 WORKBOOK = Path("intake-demo.xlsx")
 VISITOR = Reviewer("demo")
