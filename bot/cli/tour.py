@@ -1,37 +1,26 @@
 """The guided tour: a run, its cards, a few decisions, and a second run."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from bot.cli.running import TerminalRuns
 from bot.cli.terminal import say, show
 from bot.demo import university
+from bot.demo.university import VISITOR, open_demo
 from bot.logs import start_logging
 from bot.service import Service
 from bot.settings import Settings, load_settings
-from bot.wiring import open_context
-from bot.workflow.catalogue.importing import import_sheet
 from bot.workflow.context import Context
 from bot.workflow.decisions import review
-from bot.workflow.decisions.batches import Reviewer
 from bot.workflow.findings.cards import Card, FindingCard
 from bot.workflow.outbox.messages import Asker
 from bot.workflow.reports.queue import QueueFilter, Viewer, queue_for
 from bot.workflow.reports.runs import runs_headline
 from bot.workflow.runs.requests import request_run
-from bot.workflow.sources.stored import read_one_source, save_source
 from bot.workflow.words import DONE, counted
 from matching.model.finding import Action, FindingKind
-from scraping.sheets.options import SheetOptions
-from scraping.sheets.reader import read_listings
-from storage.connection import throwaway_database
 from storage.records.decisions import Choice
 
 WORKBOOK = Path("intake-demo.xlsx")
-VISITOR = Reviewer("demo")
 SAMPLE_ANSWERS = {
     FindingKind.MODIFIED: Action.CONFIRM,
     FindingKind.SUGGESTED: Action.CONFIRM,
@@ -46,22 +35,6 @@ def give_tour() -> None:
             _in_slack(settings, context)
         else:
             _in_terminal(context)
-
-
-@contextmanager
-def open_demo(settings: Settings) -> Iterator[tuple[Settings, Context, str]]:
-    """The university's source and catalogue in a throwaway database, and the address of its site."""
-    year = datetime.now(UTC).year + 1
-    with TemporaryDirectory(prefix="intake-demo-") as folder, university.website(year) as address:
-        # Whatever the settings say, the demo never touches a real catalogue.
-        own = {"data_dir": Path(folder), "fields": Path(folder, "fields.yml"), "allow_hosts": ("127.0.0.1",)}
-        settings = settings.model_copy(update=own | {"catalogue": None, "proxy": None})
-        Path(folder, "fields.yml").write_text(university.FIELDS)
-        with open_context(settings, throwaway_database(settings.uri, Path(folder))) as context:
-            save_source(context, read_one_source(university.SOURCE.format(url=address), context.fields), VISITOR.id)
-            sheet = read_listings(university.catalogue_sheet(year), SheetOptions(fields=context.fields))
-            import_sheet(context, sheet, university.NAME, VISITOR)
-            yield settings, context, address
 
 
 def _in_slack(settings: Settings, context: Context) -> None:

@@ -3,8 +3,8 @@
 import threading
 from dataclasses import replace
 
-from bot.cli.tour import open_demo
 from bot.demo import university
+from bot.demo.university import open_demo
 from bot.settings import Settings
 from bot.slack.commands import help_post
 from bot.slack.doctor import Samples

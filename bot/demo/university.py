@@ -3,8 +3,21 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.settings import Settings
+from bot.wiring import open_context
+from bot.workflow.catalogue.importing import import_sheet
+from bot.workflow.context import Context
+from bot.workflow.decisions.batches import Reviewer
+from bot.workflow.sources.stored import read_one_source, save_source
+from scraping.sheets.options import SheetOptions
+from scraping.sheets.reader import read_listings
+from storage.connection import throwaway_database
 
 NAME = "northfield"
 PAGE_SIZE = 8
@@ -42,6 +55,23 @@ COURSES = (
 )
 USUAL_DEADLINE = "30 June"
 MOVED_DEADLINES = {"MSc Public Health": "31 July"}
+VISITOR = Reviewer("demo")
+
+
+@contextmanager
+def open_demo(settings: Settings) -> Iterator[tuple[Settings, Context, str]]:
+    """The university's source and catalogue in a throwaway database, and the address of its site."""
+    year = datetime.now(UTC).year + 1
+    with TemporaryDirectory(prefix="intake-demo-") as folder, website(year) as address:
+        # Whatever the settings say, the demo never touches a real catalogue.
+        own = {"data_dir": Path(folder), "fields": Path(folder, "fields.yml"), "allow_hosts": ("127.0.0.1",)}
+        settings = settings.model_copy(update=own | {"catalogue": None, "proxy": None})
+        Path(folder, "fields.yml").write_text(FIELDS)
+        with open_context(settings, throwaway_database(settings.uri, Path(folder))) as context:
+            save_source(context, read_one_source(SOURCE.format(url=address), context.fields), VISITOR.id)
+            sheet = read_listings(catalogue_sheet(year), SheetOptions(fields=context.fields))
+            import_sheet(context, sheet, NAME, VISITOR)
+            yield settings, context, address
 
 
 def catalogue_sheet(year: int) -> bytes:
