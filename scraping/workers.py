@@ -4,6 +4,7 @@ There are two pools, `FOR_RUNS` and `FOR_PEOPLE`, so that a click never waits be
 that mostly waits, as drafting does, gets a pool of its own for as long as it lasts.
 """
 
+import atexit
 import multiprocessing
 import os
 import signal
@@ -83,8 +84,12 @@ class Workers:
         raise WorkerDied
 
     def close(self) -> None:
-        if pool := self._pool:
-            self._retire(pool)
+        """Returns once its workers have ended."""
+        with self._lock:
+            pool, self._pool = self._pool, None
+        if pool:
+            pool.stop()
+            pool.join()
 
     def _running_pool(self) -> ProcessPool:
         with self._lock:
@@ -131,6 +136,13 @@ FOR_RUNS = Workers(size=CORES + 2)
 """Parses pages and reconciles. No scrape takes more than a worker for each core, so a costly one leaves some free."""
 FOR_PEOPLE = Workers(size=max(CORES, 3), in_background=False)
 """Does what someone is waiting for, such as checking a click."""
+
+
+@atexit.register
+def _end_workers() -> None:
+    """Pebble's own ending misses a worker that it is just replacing, and Python would wait for that one for ever."""
+    FOR_RUNS.close()
+    FOR_PEOPLE.close()
 
 
 def preload(*modules: str) -> None:

@@ -235,7 +235,10 @@ def test_ctrl_c_is_answered_at_once(team, silence, command, trouble):
     time.sleep(1)
     process.send_signal(signal.SIGINT)
     began = time.monotonic()
-    _, said = process.communicate(timeout=20)
+    try:
+        _, said = process.communicate(timeout=20)
+    finally:
+        process.kill()
     assert time.monotonic() - began < 4  # Twice what is promised, for a busy machine.
     assert (process.returncode, "Traceback" in said) == (130, False), said
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from operator import methodcaller
 from pathlib import Path
+from textwrap import dedent
 
 import psutil
 import pytest
@@ -94,6 +95,24 @@ def test_a_busy_worker_does_not_outlive_its_parent(tmp_path, number):
         worker = wait_for_pid(tmp_path / "pid")
         parent.send_signal(number)
     assert has_ended(worker)
+
+
+@pytest.mark.slow
+def test_a_program_ends_though_a_worker_is_being_replaced_just_then():
+    program = """
+        import functools, time, pebble.pool.process as pebble
+        from scraping.workers import FOR_RUNS, TookTooLong
+        FOR_RUNS.run(int)
+        launch = pebble.launch_process
+        pebble.launch_process = lambda *given: time.sleep(0.3) or launch(*given)
+        stop = pebble.stop_process
+        pebble.stop_process = lambda worker: stop(worker) or time.sleep(0.3)
+        try:
+            FOR_RUNS.run(functools.partial(time.sleep, 60), seconds=0.1)
+        except TookTooLong:
+            time.sleep(0.05)
+    """
+    subprocess.run([sys.executable, "-c", dedent(program)], check=True, timeout=30)
 
 
 def test_a_file_in_the_current_folder_is_not_taken_for_a_library(tmp_path, monkeypatch):
