@@ -8,7 +8,6 @@ from urllib.parse import quote
 
 import pytest
 
-from storage.records.sources import SourceState
 from tests.support.scraping import PAGED, source_at
 from tests.support.site import Reply, Site, course_list
 from tests.support.team import SOURCE
@@ -72,7 +71,8 @@ def test_a_source_runs_and_its_key_is_neither_shown_nor_kept(team, local_slack, 
 def test_a_stored_source_with_a_typed_key_opens_but_does_not_run_until_the_key_is_a_secret(team, caplog):
     team.university["/list"] = echoing
     text = team.source_file(url=team.university.url(f"/list?api_key={ENCODED}"))
-    team.context.store.sources.add(SourceState(SOURCE, text))
+    team.add_source()
+    team.database.sources.update_one({"_id": SOURCE}, {"$set": {"text": text}})
 
     shown, ran = team.intake("source", "show", SOURCE), team.intake("run", SOURCE, status=1)
 

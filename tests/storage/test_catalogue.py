@@ -7,9 +7,6 @@ import bson
 import pytest
 from bson import Binary, Decimal128, Int64, ObjectId
 
-from bot.workflow.catalogue.checks import check_catalogue
-from bot.workflow.decisions import review
-from bot.workflow.decisions.batches import Reviewer
 from tests.support.catalogues import (
     FIELDS,
     SEP,
@@ -22,7 +19,7 @@ from tests.support.catalogues import (
     titled,
     use_courses,
 )  # fmt: skip
-from tests.support.team import NEXT_YEAR, SECOND, SEPTEMBER
+from tests.support.team import NEXT_YEAR, SEPTEMBER
 
 JANUARY, MAY = f"January {NEXT_YEAR + 1}", f"May {NEXT_YEAR + 1}"
 JAN = f"Jan {NEXT_YEAR + 1}"
@@ -36,7 +33,7 @@ def exactly(value):
 
 def write_pending(team):
     use_courses(team)
-    return review.write_pending(team.context, Reviewer(SECOND))
+    return team.write_pending()
 
 
 def test_each_button_writes_only_its_own_fields(team):
@@ -172,7 +169,7 @@ def test_a_second_listing_in_an_intake_that_a_document_holds_gets_its_own(team):
 def test_a_duration_that_is_a_number_is_read_and_written_in_its_unit(team):
     fields = FIELDS | {"duration": "length"}
     use_courses(team, course("MSc Law", length=12), course("MA Dance", length=24), fields=fields)
-    assert any("duration_unit" in check.text for check in check_catalogue(team.context))
+    assert "duration_unit" in team.doctors_report()
     use_courses(team, fields=fields, duration_unit="months")
     team.add_source(fields={"name": "h3", "intake": ".start", "duration": ".fee"})
     run_with(team, {"name": "MSc Law", "fee": "2 years"}, {"name": "MA Dance", "fee": "2 years"})
@@ -327,14 +324,14 @@ def test_a_pending_decision_can_be_undone_and_outlasts_a_refused_write(team):
     assert "MA Dance: MongoDB refused" in reasons(write_pending(team))
 
     assert team.asked() == [("modified", "MSc Law")]
-    assert review.count_ready_to_write(team.context) == 1
+    assert "1 decision pending" in team.intake("pending").out
 
 
 def test_the_doctor_shows_rows_unreadable_documents_duplicates_and_the_missing_index(team):
     far = course("MA Film", intake=datetime(9999, 12, 31, 23, tzinfo=UTC))
     use_courses(team, "MSc Law", "MSc Law", far, course(None), course("MA Dance", fees={"intl": {"GBP": 1}}))
 
-    report = "\n".join(line for check in check_catalogue(team.context) for line in (check.text, *check.details))
+    report = team.doctors_report()
 
     assert f"name=MSc Law | intake={SEPTEMBER} | fee=18000" in report
     assert "2 documents cannot be read" in report and "courseTitle is empty" in report

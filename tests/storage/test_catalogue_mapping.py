@@ -5,24 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from bot.wiring import read_mapping
-from matching.errors import BadInput
-from matching.fields.registry import BUILT_IN
-from storage.catalogue.mapping import CatalogueMapping, FieldPaths
-from tests.support.catalogues import UNIVERSITY, course, run_with, titled
+from tests.support.catalogues import UNIVERSITY, course, mapping_in, mapping_keys, run_with, titled
 from tests.support.team import NEXT_YEAR
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "catalogue.md").read_text()
 EXAMPLE = re.search(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[1]
 
 
-def load(tmp_path, text, encoding="utf-8"):
-    (tmp_path / "catalogue.yml").write_text(text, encoding)
-    return read_mapping((tmp_path / "catalogue.yml").read_bytes(), "catalogue.yml")
-
-
 def test_the_manuals_example_works(team):
-    team.use_collection([course("MSc Law", slug="law")], **load(team.folder, EXAMPLE).model_dump(mode="json"))
+    team.use_collection([course("MSc Law", slug="law")], **mapping_in(EXAMPLE))
     run_with(team, {"name": "MSc Law", "intake": f"September {NEXT_YEAR + 1}"}, "MA Dance")
 
     for finding in team.findings():
@@ -34,23 +25,21 @@ def test_the_manuals_example_works(team):
 
 
 def test_the_manual_names_every_setting():
-    settings = [*CatalogueMapping.model_fields, *FieldPaths.model_fields, *BUILT_IN.names]
-
-    assert [name for name in settings if not re.search(rf"`(fields\.)?{name}[`.]", MANUAL)] == []
+    assert [name for name in mapping_keys() if not re.search(rf"`(fields\.)?{name}[`.]", MANUAL)] == []
 
 
-def test_a_collection_is_read_only_unless_the_file_says_otherwise(tmp_path):
-    assert not load(tmp_path, "collection: courses\nfields: {source: uni, name: title}\nsources:").allow_writes
+def test_a_collection_is_read_only_unless_the_file_says_otherwise():
+    assert not mapping_in("collection: courses\nfields: {source: uni, name: title}\nsources:")["allow_writes"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
-    assert load(tmp_path, EXAMPLE.replace("\n", "\r\n"), encoding) == load(tmp_path, EXAMPLE)
+def test_a_file_saved_on_windows_reads_the_same(encoding):
+    assert mapping_in(EXAMPLE.replace("\n", "\r\n").encode(encoding)) == mapping_in(EXAMPLE)
 
 
 @pytest.mark.parametrize("value", ["000000000000000000000017", "0042", "no", "1e5"])
-def test_a_sources_value_is_taken_as_typed(tmp_path, value):
-    assert load(tmp_path, EXAMPLE.replace(str(UNIVERSITY), value)).sources == {"northfield": value}
+def test_a_sources_value_is_taken_as_typed(value):
+    assert mapping_in(EXAMPLE.replace(str(UNIVERSITY), value))["sources"] == {"northfield": value}
 
 
 @pytest.mark.slow
@@ -73,6 +62,7 @@ def test_a_sources_value_is_taken_as_typed(tmp_path, value):
     ],
     ids=lambda text: text[:20],
 )
-def test_a_mistake_is_named(tmp_path, old, new, cause):
-    with pytest.raises(BadInput, match=cause):
-        load(tmp_path, EXAMPLE.replace(old, new))
+def test_a_mistake_is_named(terminal, old, new, cause):
+    terminal.write("catalogue.yml", EXAMPLE.replace(old, new))
+
+    assert cause in terminal.refusal("history", INTAKE_CATALOGUE="catalogue.yml")

@@ -1,17 +1,13 @@
 """Timestamps, slugs and resets that a mapping asks for, and the unique indexes that they satisfy."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.wiring import read_mapping
-from bot.workflow.catalogue.checks import check_catalogue
-from bot.workflow.plans.promises import in_words
-from matching.errors import BadInput
-from matching.rules import Rules
-from storage.catalogue.writer import ComputedValues
-from tests.support.catalogues import course, decide_group, reasons, run_with, titled, use_courses
+from tests.support.catalogues import FIELDS, course, decide_group, reasons, run_with, titled, use_courses
 from tests.support.team import NEXT_YEAR
+from tests.support.traffic import before_first_write
 
 LATER = NEXT_YEAR + 1
 LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
@@ -33,7 +29,7 @@ def roll_over(team):
 
 
 def index_warnings(team):
-    return [check.text for check in check_catalogue(team.context) if "unique index" in check.text]
+    return [line for line in team.doctors_report().splitlines() if "unique index" in line]
 
 
 def test_a_copy_gets_a_free_slug_its_own_times_and_fresh_values(team):
@@ -41,7 +37,7 @@ def test_a_copy_gets_a_free_slug_its_own_times_and_fresh_values(team):
     use_courses(team, *map(published, NAMES), taken, computed=COMPUTED, reset_on_copy={"views": 0})
     team.collection.create_index("slug", unique=True)
     roll_over(team)
-    promise = in_words(team.finding("MSc Law").promises)
+    promise = team.card_for(team.finding("MSc Law")).promise
 
     assert decide_group(team).decided == 3
 
@@ -123,30 +119,23 @@ def test_a_batch_is_finished_after_a_crash_though_its_slug_has_been_taken(team):
     assert (team.collection.count_documents({"intake": f"Sep {LATER}"}), team.asked()) == (3, [])
 
 
-def test_a_slug_that_is_taken_at_the_same_moment_is_chosen_again(team, monkeypatch):
+def test_a_slug_that_is_taken_at_the_same_moment_is_chosen_again(team):
     use_courses(team, published("MSc Law"), computed=COMPUTED, slug_from=["name"])
     team.collection.create_index("slug", unique=True)
     run_with(team, "MSc Law", "BA Welsh")
-    complete = ComputedValues.completed
 
-    def overtaken(values, document):
-        completed = complete(values, document)
-        team.collection.update_one({"slug": "ba-welsh"}, {"$set": {"views": 1}}, upsert=True)
-        return completed
-
-    monkeypatch.setattr(ComputedValues, "completed", overtaken)
-    team.decide("BA Welsh", "confirm")
+    with before_first_write("courses", lambda: team.collection.insert_one({"slug": "ba-welsh"})):
+        team.decide("BA Welsh", "confirm")
 
     assert titled(team, "BA Welsh")["slug"] == "ba-welsh-2"
 
 
-@pytest.mark.slow
 def test_the_doctor_and_a_refusal_give_advice_that_works(team):
     use_courses(team, *map(published, NAMES), never_copy=["slug"])
     team.collection.create_index("slug", unique=True)
     roll_over(team)
 
-    assert "computed: {slug: slug}" in " ".join(team.start("doctor").communicate(timeout=100)[0].split())
+    assert "computed: {slug: slug}" in team.doctors_report()
     refused = reasons(decide_group(team))
     assert "computed: {slug: slug}" in refused and "never_copy" not in refused
 
@@ -187,14 +176,19 @@ def test_the_doctor_warns_only_of_an_index_that_would_refuse(team, keys, options
         ("reset_on_copy: {seen: 2027-09-01}", "a date needs a time"),
     ],
 )
-def test_a_mapping_that_cannot_work_is_refused(lines, fault):
-    with pytest.raises(BadInput, match=fault):
-        read_mapping(f"collection: courses\nfields: {{source: uni, name: title}}\n{lines}", "catalogue.yml")
+def test_a_mapping_that_cannot_work_is_refused(terminal, lines, fault):
+    terminal.write("catalogue.yml", f"collection: courses\nfields: {{source: uni, name: title}}\n{lines}")
+
+    assert re.search(fault, terminal.refusal("history", INTAKE_CATALOGUE="catalogue.yml"))
 
 
 def test_a_slug_reads_a_local_midnight_as_the_rest_of_its_source_does(team):
     sydney = [datetime(NEXT_YEAR, month, 30, 14, tzinfo=UTC) for month in (6, 9)]
-    use_courses(team, *(published(str(start), intake=start) for start in sydney), computed=COMPUTED)
-    computed = ComputedValues(team.collection, team.context.catalogue.mapping, Rules(), LONG_AGO)
+    team.declare_fields("ends: {kind: intake}")
+    mapping = {"fields": FIELDS | {"ends": "ends"}, "defaults": {"ends": sydney[1]}, "slug_from": ["name", "ends"]}
+    use_courses(team, *(published(str(start), intake=start) for start in sydney), computed=COMPUTED, **mapping)
+    run_with(team, "MSc Law")
 
-    assert computed.completed(course("MSc Law", _id=1, intake=sydney[1]))["slug"] == f"msc-law-october-{NEXT_YEAR}"
+    team.decide("MSc Law", "confirm")
+
+    assert titled(team, "MSc Law")["slug"] == f"msc-law-october-{NEXT_YEAR}"

@@ -11,15 +11,15 @@ import pytest
 from pymongo import MongoClient
 from pymongo.errors import AutoReconnect
 
-from matching.errors import BadInput, IntakeError
-from storage.embedded.client import embedded_uri
+from tests.support.faults import refused
+from tests.support.mongo import embedded
 
 pytest.importorskip("secantus")
 
 USER = """
 import sys, pathlib
-from storage.embedded.client import embedded_uri
-with embedded_uri(pathlib.Path(sys.argv[1])) as uri:
+from tests.support.mongo import embedded
+with embedded(pathlib.Path(sys.argv[1])) as uri:
     print(uri, flush=True)
     sys.stdin.read()
 """
@@ -70,15 +70,15 @@ def wait_until(condition):
 @pytest.mark.slow
 def test_data_outlives_the_server_whatever_the_folder_is_called(tmp_path):
     data_dir = tmp_path / "Données, 100% Mine" / ("deep" * 30)
-    with embedded_uri(data_dir) as uri:
+    with embedded(data_dir) as uri:
         add_note(uri, "kept")
     assert not (data_dir / "database/db.sock").exists()
-    with embedded_uri(data_dir) as uri:
+    with embedded(data_dir) as uri:
         assert notes(uri) == ["kept"]
 
 
 def test_the_only_way_in_is_a_socket_in_a_private_folder(tmp_path):
-    with embedded_uri(tmp_path / "My data") as uri:
+    with embedded(tmp_path / "My data") as uri:
         address = Path(unquote(urlsplit(uri).netloc))
         assert notes(uri) == []
         assert address.is_socket()
@@ -96,7 +96,7 @@ def test_users_that_start_at_once_share_one_server(start_user):
 def test_the_server_outlives_the_user_that_started_it(tmp_path, start_user, ending):
     starter = start_user()
     first_pid = server_pid(uri_of(starter))
-    with embedded_uri(tmp_path) as uri:
+    with embedded(tmp_path) as uri:
         os.killpg(starter.pid, ending)
         starter.wait()
         assert server_pid(uri) == first_pid
@@ -109,7 +109,7 @@ def test_the_server_stops_cleanly_when_its_last_user_is_killed(tmp_path, start_u
         client.intake.notes.insert_one({"text": "not journaled, so only a clean stop keeps it"})
     user.kill()
     wait_until(lambda: not (tmp_path / "database/db.sock").exists())
-    with embedded_uri(tmp_path) as uri:
+    with embedded(tmp_path) as uri:
         assert len(notes(uri)) == 1
 
 
@@ -117,13 +117,13 @@ def test_a_user_killed_while_starting_the_server_does_not_lock_out_the_next(tmp_
     user = start_user()
     wait_until((tmp_path / "database/server.log").exists)
     user.kill()
-    with embedded_uri(tmp_path) as uri:
+    with embedded(tmp_path) as uri:
         assert notes(uri) == []
 
 
 @pytest.mark.slow
 def test_a_server_that_dies_comes_back_at_the_same_address_with_its_journaled_writes(tmp_path):
-    with embedded_uri(tmp_path) as uri:
+    with embedded(tmp_path) as uri:
         add_note(uri, "journaled")
         os.kill(server_pid(uri), signal.SIGKILL)
         try:
@@ -136,17 +136,17 @@ def test_a_server_that_dies_comes_back_at_the_same_address_with_its_journaled_wr
 def test_a_server_that_cannot_start_points_to_its_log(tmp_path):
     (tmp_path / "database").mkdir()
     (tmp_path / "database/data").write_text("not a database")
-    with pytest.raises(IntakeError, match=r"did not start.*server\.log"), embedded_uri(tmp_path):
+    with refused(r"did not start.*server\.log"), embedded(tmp_path):
         pass
 
 
 def test_an_unusable_folder_names_the_setting(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(BadInput, match="INTAKE_DATA_DIR"), embedded_uri(tmp_path / "file"):
+    with refused("INTAKE_DATA_DIR"), embedded(tmp_path / "file"):
         pass
 
 
 def test_without_secantusdb_it_asks_for_a_real_server(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "secantus", None)
-    with pytest.raises(BadInput, match="MONGODB_URI"), embedded_uri(tmp_path):
+    with refused("MONGODB_URI"), embedded(tmp_path):
         pass

@@ -2,6 +2,9 @@
 
 from bson import ObjectId
 
+from bot.wiring import read_mapping
+from matching.fields.registry import BUILT_IN
+from storage.catalogue.mapping import CatalogueMapping, FieldPaths
 from tests.support.team import NEXT_YEAR, SOURCE
 
 UNIVERSITY = ObjectId("64b7f0c2a1d3e4f5a6b7c8d9")
@@ -24,6 +27,15 @@ def course(title, **fields):
 def use_courses(team, *documents, **mapping):
     basics = {"fields": FIELDS, "sources": {SOURCE: str(UNIVERSITY)}, "allow_writes": True}
     team.use_collection([course(one) if isinstance(one, str) else one for one in documents], **basics | mapping)
+
+
+def mapping_in(content):
+    """What a mapping file's text or bytes are taken to say, as plain data."""
+    return read_mapping(content, "catalogue.yml").model_dump(mode="json")
+
+
+def mapping_keys():
+    return [*CatalogueMapping.model_fields, *FieldPaths.model_fields, *BUILT_IN.names]
 
 
 def titled(team, title, **query):

@@ -208,6 +208,10 @@ class Team(Terminal):
             return True
         return False
 
+    def doctors_report(self):
+        """With no Slack tokens, which is a fault of its own."""
+        return self.intake("doctor", status=2).out
+
     def recover(self):
         """What the next process to start does: finish the decisions that were interrupted."""
         self.restart()
@@ -232,9 +236,9 @@ class Team(Terminal):
         """For the length of the block, as if another process were working on it."""
         return self.context.store.leases.hold(f"source:{source}")
 
-    def expire_old_records(self):
-        """As the bot does once they are older than INTAKE_KEEP_DAYS."""
-        self.context.store.expire(self.clock() + timedelta(days=1))
+    def expire_old_records(self, before=None):
+        """As the bot does once they are older than INTAKE_KEEP_DAYS. By default, all are."""
+        self.context.store.expire(before or self.clock() + timedelta(days=1))
 
     # Setting up
 

@@ -121,7 +121,7 @@ def test_slips_in_the_set_up_are_named(team, bot):
     team.site_lists("MA Art")
 
     assert "no listing of this source" in team.run().warnings[0]
-    assert "No document has isLive" in team.intake("doctor", status=2).out
+    assert "No document has isLive" in team.doctors_report()
     with refused("only in case"):
         team.add_source("Northfield")
     bot.first.command("/intake schedule northfield “Mondays 06:00”")

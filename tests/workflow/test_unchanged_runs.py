@@ -16,7 +16,7 @@ def first(team):
 
 
 def snapshot(team):
-    return team.context.store.sources.get(SOURCE).snapshot
+    return team.source().snapshot
 
 
 def test_it_keeps_the_snapshot_and_reports_the_same_figures(team, first):
