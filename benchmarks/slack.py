@@ -31,22 +31,34 @@ def with_a_backlog(size: int, times: int) -> Iterator[tuple[str, str]]:
 
 
 def on_a_source_of(size: int) -> Iterator[tuple[str, str]]:
-    """Each single card of the run's thread is confirmed, a second after the last. One fee in ten stays open."""
+    """Each single card of the run's thread is clicked, a second after the last. One fee in ten stays open."""
+    seconds: dict[str, list[float]] = {"Alias": [], "Undo": [], "Confirm": []}
     with World() as world:
         world.fill(*with_single_findings(size, "large"))
         with world.serving():
-            slack, reviewer, seconds = world.slack, world.reviewer, []
+            slack, reviewer = world.slack, world.reviewer
             reviewer.command("/intake run large")
             slack.wait_for(lambda: len(slack.messages()) > 2, timeout=600)
             while world.database.runs.find_one({"occupies": "large"}) or world.database.outbox.find_one({"owed": True}):
                 time.sleep(0.2)
             for message in slack.messages():
+                for place in range(message.buttons.count("Alias…")):
+                    reviewer.click("Alias", message, nth=place)
+                    reviewer.wait_for_modal()
+                    reviewer.select((reviewer.search("welding").options or reviewer.search("phd").options)[place])
+                    seconds["Alias"].append(_timed(reviewer.submit, partial(_undos, message)))
+                    time.sleep(1)
+                    undo = partial(reviewer.click, "Undo", message, nth=0)
+                    seconds["Undo"].append(_timed(undo, partial(_undos, message)))
+                    time.sleep(1)
+            for message in slack.messages():
                 while "Confirm" in message.buttons:
                     time.sleep(1)
                     place = [label for label in message.buttons if label.startswith("Confirm")].index("Confirm")
                     click = partial(reviewer.click, "Confirm", message, nth=place)
-                    seconds.append(_timed(click, partial(_undos, message)))
-        yield f"Click to updated card, on a source of {size:,}, on {world.server}", _percentiles(seconds)
+                    seconds["Confirm"].append(_timed(click, partial(_undos, message)))
+    for action, taken in seconds.items():
+        yield f"{action} to updated card, on a source of {size:,}, on {world.server}", _percentiles(taken)
 
 
 def during_a_run(size: int) -> Iterator[tuple[str, str]]:

@@ -18,6 +18,7 @@ from bot.workflow.findings.deleted_pages import deleted_pages
 from bot.workflow.plans.promises import DryRun, digest_of_promises
 from bot.workflow.sources.stored import definition, find_source
 from bot.workflow.workers import Parcel, in_worker
+from matching.fields.registry import offering_of
 from matching.model.finding import ASKED, Action, FeeChange, Finding, FindingKind, FindingState
 from matching.model.listing import Note
 from matching.model.result import Outcome, Result
@@ -200,9 +201,11 @@ def _tally_of(context: Context, current: SourceComparison) -> Tally:
 
 def _fee_change_in(result: Result, rules: Rules) -> FeeChange | None:
     fees = result.differences.get("fee")
-    if fees and (share := rules.fields["fee"].relative_change(*fees)) is not None:
-        return FeeChange(*fees, share, result.listing.name)
-    return None
+    if not fees:
+        return None
+    offering = offering_of(result.listing, result.catalogue or result.suggestions[0].listing)
+    share = rules.fields["fee"].relative_change(*fees, offering)
+    return None if share is None else FeeChange(*fees, share, result.listing.name)
 
 
 def _listings_asked_about(current: SourceComparison) -> int:
