@@ -1,9 +1,11 @@
-"""What learning a site gave: a source file, and how well it agrees with what was known."""
+"""What drafting gives: a source file, how it did in a trial, and the questions that only a person can settle."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 WELL = 0.8
+ESSENTIAL = ("intake", "fee")
+"""A site may well not show a code or a campus. A draft that lacks one of these needs a look."""
 
 
 class FieldReport(NamedTuple):
@@ -40,6 +42,66 @@ class SampledCourse(NamedTuple):
     differing: tuple[str, ...]
 
 
+class Trial(NamedTuple):
+    """What reviewers would be asked about the sampled courses, if the draft were run."""
+
+    courses: int
+    agreeing: int
+    findings: tuple[str, ...] = ()
+    """Each kind with its count, such as "3 fees rose"."""
+    faults: tuple[str, ...] = ()
+    """Why the draft must not be used as it is."""
+
+    @property
+    def summary(self) -> str:
+        courses = f"{self.courses:,} course{'' if self.courses == 1 else 's'}"
+        agreeing = f"{self.agreeing:,} agree{'s' if self.agreeing == 1 else ''}"
+        return f"{courses}: {', '.join((agreeing, *self.findings))}"
+
+
+class Example(NamedTuple):
+    course: str
+    value: str
+    quote: str
+    """The words around the value."""
+
+
+class Option(NamedTuple):
+    """One way of reading a field, with what it reads for two courses."""
+
+    locator: Any
+    """As a source file has it."""
+    examples: tuple[Example, ...]
+    is_on_list: bool = False
+    """It reads the list's items, and not the courses' own pages."""
+    link: Any = None
+    """The locator of the link to each course's page, for a file that has none."""
+
+
+class CourseLink(NamedTuple):
+    name: str
+    url: str = ""
+
+
+class Question(NamedTuple):
+    """About a field that is unsure or unread."""
+
+    field: str
+    noun: str
+    why: str
+    options: tuple[Option, ...]
+    """The likeliest first. There may be none."""
+    course: CourseLink
+    """The one whose value a person may type instead."""
+
+
+class Typed(NamedTuple):
+    """One course's value, as a person read it on the site."""
+
+    course: CourseLink
+    value: str
+
+
 @dataclass(frozen=True)
 class Learnt:
     text: str
@@ -57,7 +119,32 @@ class Learnt:
     courses: tuple[SampledCourse, ...] = ()
     moved_to: str = ""
     """The list's new address, if a repair changed it."""
+    trial: Trial | None = None
+    """None if no known course was found, so that there was nothing to reconcile."""
+    questions: tuple[Question, ...] = ()
 
     @property
     def finds_most(self) -> bool:
         return self.found >= WELL * self.known > 0
+
+    @property
+    def objections(self) -> list[str]:
+        """Why it is not ready, in sentences."""
+        reasons = [*(self.trial.faults if self.trial else ()), *self.doubts]
+        if not self.known:
+            reasons.append(
+                "the catalogue has no listing of this source to compare. Check its name, or its catalogue value."
+            )
+        elif self.found and not self.finds_most:
+            reasons.append(f"only {self.found:,} of the catalogue's {self.known:,} courses were found.")
+        reasons += [
+            f"{field.noun}: {field.agreement}."
+            for field in self.fields
+            if not field.agrees_well and (field.name in ESSENTIAL or not field.left_out)
+        ]
+        return [reason[0].upper() + reason[1:] for reason in reasons]
+
+    @property
+    def is_ready(self) -> bool:
+        """It can be added with no further look."""
+        return self.trial is not None and not self.objections

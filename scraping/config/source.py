@@ -98,6 +98,8 @@ class Source(Layout):
     match: Pattern | None = None
     """Which of a sitemap's addresses are courses."""
     detail: Detail | None = None
+    settled: tuple[str, ...] = ()
+    """The fields about which a person has answered a question, so that it is not asked again."""
     limits: Limits = Limits()
 
     sheet: str | None = None

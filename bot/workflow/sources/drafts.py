@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from bot.workflow.context import Context
 from bot.workflow.sources.stored import TakenNames, read_one_source, rules_of
-from matching.fields.registry import Fields
+from matching.fields.registry import BUILT_IN, Fields
 from matching.model.evidence import Step
-from matching.model.learning import Learnt
+from matching.model.learning import Learnt, Option
 from matching.model.listing import Listing
 from scraping import drafting
-from scraping.config.source import Source
+from scraping.config.source import Source, parse_stored_sources
 from scraping.config.yaml_text import dump_yaml
 from scraping.crawl.scraper import Scraper
 from scraping.detect.draft import SourceDraft
+from scraping.draft import source_file
 from scraping.health import judge
 from scraping.web.addresses import with_scheme
 
@@ -88,6 +89,11 @@ def learn_source(
     keys = {key: getattr(checked, key) for key in given}
     rules = rules_of(context, checked.name)
     return drafting.learn(context.scraper, listings, rules, url, keys, unmapped, on_step, cancelled)
+
+
+def with_answer(text: str, field: str, option: Option | None, fields: Fields = BUILT_IN) -> str:
+    """The source file with the field settled: read as the option says, or else not at all. Nothing is fetched."""
+    return source_file.with_answer(text, parse_stored_sources(text, fields)[0], field, option)
 
 
 def catalogue_listings(context: Context, name: str, catalogue_value: str = "") -> list[Listing]:
