@@ -3,29 +3,32 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4
 # The path of a real mongod. Unless one is named, conda-forge's is installed.
 MONGOD ?= $$(.ci/install-mongod)
 
 # The tests start many processes, and each would otherwise compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test test-mongodb soak lint bench
+.PHONY: demo install install-dev test test-mongodb soak lint bench
 
 demo: install
 	@$(BIN)/intake demo
 
 install: $(VENV)/installed
 
+install-dev: $(VENV)/installed-dev
+
+# A test spends much of its time waiting for another process, so four at once suit two cores as well.
 # A -m in ARGS takes the place of this one.
 test: $(VENV)/installed-dev
-	$(PYTEST) -m "not slow and not soak" $(ARGS)
+	$(BIN)/pytest --numprocesses 4 -m "not slow and not soak" $(ARGS)
 
+# Each of these processes starts a server of its own.
 test-mongodb: $(VENV)/installed-dev
-	mongod=$(MONGOD) && TEST_MONGOD=$$mongod $(PYTEST) -m real_mongodb $(ARGS)
+	mongod=$(MONGOD) && TEST_MONGOD=$$mongod $(BIN)/pytest --numprocesses 2 -m real_mongodb $(ARGS)
 
 soak: $(VENV)/installed-dev
-	mongod=$(MONGOD) && TEST_MONGOD=$$mongod $(PYTEST) -m soak $(ARGS)
+	mongod=$(MONGOD) && TEST_MONGOD=$$mongod $(BIN)/pytest -m soak $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -214,7 +214,7 @@ class World:
         if message := self._newest(lambda message: "Compare…" in message.buttons, [source]):
             reviewer = self.slack.user(next(self._reviewers))
             reviewer.click("Compare…", message)
-            if self._gets_a_form(reviewer) and (offer := self._team.context.store.sources.get(source).offer):
+            if self._gets_a_form(reviewer) and (offer := self._team.source(source).offer):
                 self.source_files[source].add(offer.text)
                 reviewer.submit()
         self.pause(1)

@@ -74,7 +74,6 @@ def test_two_sources_cannot_share_a_catalogue_value(team, mapped):
             team.add_source(name, **settings)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("second", "problem"), [("name: two\ncatalogue_value: 7", "belongs to “one”"), ("name: One", "only in case")]
 )
@@ -86,7 +85,6 @@ def test_two_sources_in_one_file_cannot_share_a_name_or_a_catalogue_value(team, 
     assert team.source_names() == ["one"]
 
 
-@pytest.mark.slow
 def test_a_file_of_many_sources_is_tested_a_line_each(team):
     team.site_lists("MSc Law")
     (team.folder / "all.yml").write_text(team.source_file() + "---\n" + team.source_file("gone"))
@@ -113,7 +111,6 @@ def test_a_faulty_sheet_is_refused_before_any_site_is_read(team, sheet, complain
     assert team.university.requests == []
 
 
-@pytest.mark.slow
 def test_a_test_says_why_the_rows_past_its_sample_lack_values(team):
     names = course_names(7)
     team.site_lists(*names)
@@ -128,7 +125,6 @@ def test_a_test_says_why_the_rows_past_its_sample_lack_values(team):
     assert "only the first few detail pages" in tested.err
 
 
-@pytest.mark.slow
 def test_testing_an_empty_folder_says_that_it_is_empty(team):
     (team.folder / "check").mkdir()
 

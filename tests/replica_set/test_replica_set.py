@@ -1,6 +1,6 @@
 """On a replica set of three, as a user with only the roles that the docs name, while primaries step down.
 
-The tests are in one file, and one xdist group, so that they share one replica set.
+The tests are in one file so that they share one replica set.
 """
 
 import json
@@ -16,7 +16,6 @@ from tests.support.team import SEPTEMBER, SOURCE, Bot, Team, course_names
 
 pytestmark = [
     pytest.mark.soak,
-    pytest.mark.xdist_group("replica set"),
     pytest.mark.skipif(not os.environ.get("TEST_MONGOD"), reason="needs a real MongoDB"),
 ]
 

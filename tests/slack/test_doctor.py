@@ -161,6 +161,5 @@ def test_with_no_throwaway_database_the_file_and_the_click_are_still_tried(docto
     assert all(words in report for words in ("! Samples", "came back whole", "✓ Click"))
 
 
-@pytest.mark.slow
 def test_the_option_needs_a_channel(team):
     assert "Set INTAKE_CHANNEL" in team.intake("doctor", "--post", status=2).err

@@ -115,7 +115,6 @@ def test_a_failure_stored_by_the_last_release_is_shown_without_its_key(bot, team
     assert all("?api_key=(hidden) answered 404" in answer for answer in bot.first.ephemerals)
 
 
-@pytest.mark.slow
 def test_detect_takes_a_named_secret(team):
     courses = [{"name": f"MSc Subject {letter}", "url": "#"} for letter in "ABCDEFGH"]
     team.university["/list"] = lambda request: course_list(courses if request.query.get("api_key") == KEY else [])

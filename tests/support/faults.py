@@ -32,6 +32,7 @@ STEPS = {
     "making the doctor's samples": "make_samples",
 }
 LIMITS = {
+    "rows in a sheet": "SHEET_ROWS",
     "ids in a query": "IDS_PER_QUERY",
     "listings in a large source": "LARGE_SOURCE",
     "documents that are read whole": "READ_WHOLE",

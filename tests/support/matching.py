@@ -18,6 +18,7 @@ from matching.reconcile import reconcile
 from matching.rules import Rules
 from scraping.sheets.options import SheetOptions
 from scraping.sheets.reader import read_listings
+from storage.catalogue.export import export_listings
 
 EXPIRED = "its intake has passed"
 SUPERSEDED = "superseded by a confirmed rollover"
@@ -135,6 +136,10 @@ def first_stored_day(starts, deadlines):
 
 def read_sheet(data, **options):
     return read_listings(data.encode() if isinstance(data, str) else data, SheetOptions(**options))
+
+
+def exported(listings, suffix):
+    return export_listings(listings, suffix, Rules().fields)
 
 
 def listings_or_message(data):

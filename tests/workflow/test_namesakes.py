@@ -35,7 +35,6 @@ def test_rejecting_one_does_not_hide_the_other(team):
     assert team.asked() == [("new", other)]
 
 
-@pytest.mark.slow
 def test_an_import_does_not_overwrite_one_with_the_other(team):
     sheet = team.folder / "sheet.csv"
     for name, fee in zip(ALIKE[0], (100, 200), strict=True):
