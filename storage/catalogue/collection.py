@@ -1,9 +1,9 @@
 """Every call to the catalogue's collection."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from itertools import filterfalse, islice
+from hashlib import blake2b
+from itertools import chain, filterfalse, islice
 from typing import Any, cast
 
 from bson import ObjectId
@@ -30,7 +30,7 @@ SAMPLE_SIZE = 200
 READ_BATCH = 5_000
 READ_WHOLE = 1_000
 """A source of no more documents than this is read about as quickly as it is searched."""
-MOST_NAMES_SEARCHED = 20
+DIGEST_BYTES = 8
 
 
 class Catalogue:
@@ -78,30 +78,31 @@ class Catalogue:
 
     def documents_of(self, source: str, value: str = "") -> SourceDocuments:
         """`value` is the catalogue value of a source that is not stored yet."""
-        return self._documents_matching([[self._of_source(source, value)]])
+        return self._documents_matching([self._of_source(source, value)])
 
     def documents_near(
-        self, source: str, census: Census, ids: Sequence[Any], names: Collection[str]
-    ) -> SourceDocuments | None:
-        """The source's documents that have these ids, go by these names or are newer than the census, at the least.
+        self, source: str, census: Census, ids: Sequence[Any], names: Collection[str], *, for_adding: bool
+    ) -> SourceDocuments:
+        """The source's documents that have these ids, and those that may have come to share these names.
 
-        None if it has gained documents whose ids do not show which they are.
+        Only an addition could duplicate such a newcomer, so only then are they looked for where that is costly.
         """
-        if census.size <= READ_WHOLE or len(names) > MOST_NAMES_SEARCHED:
+        if census.size <= READ_WHOLE or len(ids) > census.size / 2:
             return self.documents_of(source)
-        of_source = self._of_source(source)
-        searches = [[query | of_source] for query in with_ids(ids)]
-        if census.newest:
-            searches.append([of_source | {"_id": {"$gt": census.newest}}])
-        elif self._collection.count_documents(of_source) != census.size:
-            return None
-        if self.is_default:
-            # Here the bot gives the names, and has an index of them.
-            searches += [[{path: {"$in": list(names)}} | of_source] for path in self._name_paths]
-        elif names:
-            by_name = [{"$and": self._holding_every(re.findall(r"\w+", name) or [name])} for name in names]
-            searches.append([of_source, {"$or": by_name}])
-        return self._documents_matching(searches)
+        of_source, newcomers = self._of_source(source), []
+        if self.is_default and census.ids:
+            # The bot's own collection has indexes for this. MongoDB compares an id only with those of its own type.
+            oldest, newest = census.ids
+            newcomers = [of_source | {"_id": new} for new in ({"$gt": newest}, {"$lt": oldest}, {"$gte": ""})]
+            newcomers += [{path: {"$in": list(names)}} | of_source for path in self._name_paths]
+        elif for_adding:
+            ids = [*ids, *self._named_anew(of_source, census)]
+        return self._documents_matching([*newcomers, *(query | of_source for query in with_ids(ids))])
+
+    def census_of(self, stored: SourceDocuments) -> Census:
+        return Census(
+            len(stored.documents), stored.range_of_ids(), b"".join(map(self._names_digest, stored.documents.values()))
+        )
 
     def listings(
         self, stored: SourceDocuments, source: str, rules: Rules, habits: Habits | None = None
@@ -142,7 +143,8 @@ class Catalogue:
 
     def search(self, source: str, words: Sequence[str], rules: Rules, limit: int) -> list[Listing]:
         """Listings whose name or alias holds every word."""
-        stages = narrowing(self._of_source(source), *self._holding_every(words), limit=limit)
+        each_word = [{"$or": [{path: holding(word)} for path in self._name_paths]} for word in words]
+        stages = narrowing(self._of_source(source), *each_word, limit=limit)
         found = list(self._collection.aggregate([*stages, {"$project": self._projection}]))
         return self._read(found, source, DocumentReader(self.mapping, rules, found))
 
@@ -170,21 +172,21 @@ class Catalogue:
             self._collection, self.mapping, ComputedValues(self._collection, self.mapping, rules, datetime.now(UTC))
         )
 
-    def _documents_matching(self, searches: Iterable[Sequence[Document]]) -> SourceDocuments:
-        """Each search is some conditions, all of which must hold."""
+    def _documents_matching(self, queries: Iterable[Document]) -> SourceDocuments:
         # The default catalogue holds little else, and leaving that out takes longer than sending it.
-        projection = [] if self.is_default else [{"$project": self._projection}]
-        batches = (
-            batch
-            for conditions in searches
-            for batch in self._collection.aggregate_raw_batches(
-                [*narrowing(*conditions), *projection], batchSize=READ_BATCH
-            )
-        )
-        return SourceDocuments(cast(list[bytes], list(batches)), self._collection.codec_options)
+        projection = None if self.is_default else self._projection
+        found = (self._collection.find_raw_batches(query, projection, batch_size=READ_BATCH) for query in queries)
+        return SourceDocuments(cast(list[bytes], list(chain.from_iterable(found))), self._collection.codec_options)
 
-    def _holding_every(self, words: Iterable[str]) -> list[Document]:
-        return [{"$or": [{path: holding(word)} for path in self._name_paths]} for word in words]
+    def _named_anew(self, of_source: Document, census: Census) -> list[Any]:
+        """The ids of those that were added or renamed since the census. No query can find a name by its key."""
+        known = {census.names[at : at + DIGEST_BYTES] for at in range(0, len(census.names), DIGEST_BYTES)}
+        found = self._collection.find(of_source, self._name_paths, batch_size=READ_BATCH)
+        return [document["_id"] for document in found if self._names_digest(document) not in known]
+
+    def _names_digest(self, document: Document) -> bytes:
+        names = document["_id"], [value_at(document, path) for path in self._name_paths]
+        return blake2b(repr(names).encode(), digest_size=DIGEST_BYTES).digest()
 
     def _read(self, documents: Iterable[Document], source: str, reader: DocumentReader) -> list[Listing]:
         listings = []

@@ -7,7 +7,6 @@ from bson import ObjectId, decode_all
 
 from matching.lazy import cached_property
 from storage.connection import Document
-from storage.records.course_indexes import Census
 
 
 class SourceDocuments:
@@ -30,10 +29,10 @@ class SourceDocuments:
             digest.update(batch)
         return digest.hexdigest()
 
-    def census(self) -> Census:
-        ids = [document["_id"] for document in self.documents.values()]
-        dated = self._made_between(bytes(4), _second_of(ObjectId()))
-        return Census(len(ids), max(dated.values()) if ids and len(dated) == len(ids) else None)
+    def range_of_ids(self) -> tuple[ObjectId, ObjectId] | None:
+        """The oldest and the newest. None unless each id holds the time at which it was made."""
+        dated = self._made_between(bytes(4), _second_of(ObjectId())).values()
+        return (min(dated), max(dated)) if dated and len(dated) == len(self.documents) else None
 
     def added_since(self, file_id: str) -> set[str]:
         """The documents made after a stored file was, as far as their ids tell."""

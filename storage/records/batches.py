@@ -95,7 +95,9 @@ class Batches(Table[Batch]):
     indexes = (IndexModel([("state", 1), ("source", 1)]), IndexModel("at"), IndexModel("run"), IndexModel("undoes"))
 
     def unfinished(self, source: str) -> list[Batch]:
-        return self._find({"source": source, **UNFINISHED}, [("at", 1), ("_id", 1)])
+        """In the order in which to finish them. One that was begun goes first, whatever the machines' clocks said."""
+        waiting = self._find({"source": source, **UNFINISHED}, [("at", 1), ("_id", 1)])
+        return sorted(waiting, key=lambda batch: batch.state is BatchState.REQUESTED)
 
     def sources_with_unfinished(self) -> list[str]:
         return list(self._collection.distinct("source", UNFINISHED))

@@ -37,11 +37,13 @@ class Habits(NamedTuple):
 
 
 class Census(NamedTuple):
-    """Enough to tell later whether a source has gained documents."""
+    """Enough to tell later which of a source's documents are newcomers."""
 
     size: int
-    newest: ObjectId | None
-    """An ObjectId holds its time. None if the source has ids that do not."""
+    ids: Sequence[ObjectId] | None
+    """The oldest and the newest, if they all hold their times."""
+    names: bytes
+    """A digest of each one's id and names."""
 
 
 class SourceFacts(NamedTuple):

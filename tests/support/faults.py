@@ -23,6 +23,7 @@ STEPS = {
     "reconciling": "SourceReconciliation",
     "parsing pages": "_parse_together",
     "telling a public address": "is_public",
+    "looking at deleted pages": "check_deleted_pages",
     "judging a scrape": "judge_run",
     "reporting a run": "wrap_up",
     "recording a click": "Batches.add",

@@ -100,3 +100,14 @@ def test_a_click_on_a_promise_that_no_longer_holds_writes_nothing_wherever_it_di
         for name, stored in saved.items():
             team.database[name].delete_many({})
             team.database[name].insert_many(stored)
+
+
+def test_an_interrupted_click_is_finished_before_one_from_a_machine_whose_clock_is_behind(team):
+    team.catalogue_holds("MSc Law")
+    team.site_lists("MSc Law", "PhD Astronomy")
+    team.run()
+    card = team.finding("PhD Astronomy")
+    team.dies_writing("listings", lambda: team.decide(card, "confirm"))
+    team.clock.advance(seconds=-2)
+    assert team.decide(card, "confirm").decided == 0
+    assert team.stored("PhD Astronomy")["active"]

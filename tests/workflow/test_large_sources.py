@@ -4,6 +4,7 @@ import random
 from collections import Counter
 
 import pytest
+from bson import ObjectId
 
 from tests.support.faults import calls_of
 from tests.support.team import NEXT_YEAR, SEPTEMBER, SOURCE, course_names
@@ -111,7 +112,8 @@ def test_the_question_that_follows_a_rejection_comes_once_the_reviewer_pauses(la
         ("MSc Geologgy", "MSc Geology", {"intake_year": NEXT_YEAR + 3}),
         ("PhD Astronomy", None, {"name": "Doctor of Philosophy in Astronomy"}),
         ("PhD Astronomy", None, {"name": "PhD Astronommy"}),
-        ("PhD Astronomy", None, {"_id": "typed by hand", "name": "PhD Astronomy"}),
+        ("PhD Astronomy", None, {"_id": "typed by hand", "name": "PhD in Astronomy"}),
+        ("PhD Astronomy", None, {"_id": ObjectId(b"0" * 12), "name": "PhD in Astronomy"}),
         ("PhD Astronomy", "MSc Dance", {"aliases": ["PhD Astronomy"]}),
         ("PhD Astronomy", "MSc Film", {"name": "PhD Astronomy"}),
     ],
@@ -130,7 +132,7 @@ def test_a_card_that_someone_has_outdated_between_two_clicks_writes_nothing(larg
 
 @pytest.mark.parametrize("has_own_ids", [False, True])
 @pytest.mark.parametrize(
-    ("edited", "title"), [(None, "Ph.D. Ástronomy"), ("Dance", "astronomy (phd)"), (None, "BA Weaving")]
+    ("edited", "title"), [(None, "Ph.D. Ástronomy"), ("Dance", "astronomy (Ph.D.)"), (None, "BA Weaving")]
 )
 def test_an_insert_never_duplicates_what_a_team_has_put_in_its_own_collection(team, has_own_ids, edited, title):
     def document(name):
@@ -156,6 +158,55 @@ def test_undoing_a_decision_from_before_the_last_refresh_does_not_trust_its_old_
     assert large.undo(receipt).decided == 1
     assert OUTDATED in large.decide(card, "confirm").skipped[0].reason
     assert large.finding("PhD Astronomy").kind == "suggested"
+
+
+def test_undoing_an_older_alias_outdates_the_cards_of_other_courses(team):
+    team.catalogue_holds(*FILLER, "MSc Geology")
+    team.site_lists(*FILLER, "BA Ballet")
+    team.run()
+    mistake = team.decide("BA Ballet", "alias", "MSc Geology")
+    team.site_lists(*FILLER, "BA Ballet", "MSc Geologgy")
+    team.run()
+    card = team.finding("MSc Geologgy")
+    with team.with_large_sources():
+        assert team.undo(mistake).decided == 1
+        assert OUTDATED in team.decide(card, "confirm").skipped[0].reason
+
+
+def test_a_spoilt_document_keeps_no_other_from_being_undone_and_can_be_undone_once_mended(large):
+    first = large.decide_together([large.finding("MSc Law"), large.finding("MSc Film")], "confirm")
+    large.collection.update_one({"name": "MSc Law"}, {"$set": {"campus": {"city": "Leeds"}}})
+    assert large.undo(first).decided == 2
+    large.collection.update_one({"name": "MSc Law"}, {"$unset": {"campus": ""}})
+    large.reviewers_pause()
+    second = large.decide("MSc Law", "confirm")
+    large.collection.update_one({"name": "MSc Law"}, {"$set": {"campus": {"city": "Leeds"}}})
+    large.reviewers_pause()
+    large.collection.update_one({"name": "MSc Law"}, {"$unset": {"campus": ""}})
+    assert (large.undo(second).decided, large.stored("MSc Law")["fee"]) == (1, "£9,000")
+
+
+@pytest.mark.parametrize("in_one_batch", [False, True])
+@pytest.mark.parametrize("order", [("new", "modified"), ("modified", "new"), ("deleted", "new")])
+def test_a_new_intake_gets_its_own_fee_whatever_was_just_done_to_its_sibling(team, order, in_one_batch):
+    january = f"January {NEXT_YEAR + 1}"
+    basics = {"university": SOURCE, "start": [SEPTEMBER], "fee": "£9,000", "live": True}
+    team.use_collection([basics | {"title": name} for name in (*FILLER, "MSc Law")], fields=MAPPING, allow_writes=True)
+    september = [] if "deleted" in order else [{"name": "MSc Law", "fee": "£9,500"}]
+    team.site_lists(*FILLER, *september, {"name": "MSc Law", "fee": "£9,000", "intake": january})
+    team.run()
+    if team.findings()[0].kind == "suggested":
+        team.decide("MSc Law", "reject")
+    cards = [finding for kind in order for finding in team.findings() if finding.kind == kind]
+    with team.with_large_sources():
+        for part in [cards] if in_one_batch else [[card] for card in cards]:
+            team.decide_together(part, "confirm")
+        team.reviewers_pause()
+        for finding in team.findings():  # Its card was outdated, and has been drawn again.
+            if finding.kind == "new":
+                team.decide(finding, "confirm")
+    offered = [each for each in team.collection.find({"title": "MSc Law", "live": True}) if january in each["start"]]
+    assert [each["fee"] for each in offered] == ["£9,000"]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.faults import calls_of
+from tests.support.faults import calls_of, instead_of
 from tests.support.team import NEXT_YEAR, SOURCE
 
 SITE = ({"name": "MSc Law", "fee": "£9,500"}, "MSc Film")
@@ -49,6 +49,19 @@ def test_the_passing_of_an_intake_is_noticed(team, first):
     team.clock.set(team.clock().replace(year=NEXT_YEAR, month=10, day=2))
     team.run()
     assert ("deleted", "MSc Dance") not in team.asked()
+
+
+def test_a_run_does_not_reopen_what_was_closed_while_it_was_reconciling(team, first):
+    card = team.finding("MSc Law")
+
+    def meanwhile(*_):
+        team.collection.update_one({"name": "MSc Law"}, {"$set": {"fee": "£9,500"}})
+        assert team.decide(card, "confirm").decided == 0
+
+    team.site_lists(*SITE, "MSc Physics")
+    with instead_of("looking at deleted pages", meanwhile):
+        assert team.run().status == "ok"
+    assert ("modified", "MSc Law") not in team.asked()
 
 
 def test_a_run_reconciles_once_for_its_deleted_pages_findings_and_workbook(team, first):

@@ -38,6 +38,7 @@ class SourceReconciliation:
         """`scraped` is given if the state's snapshot is not stored yet."""
         self.source, self.stored, self.today = state.id, stored, this_month(context)
         self._inputs, self._has_scrape = _inputs_of(context, state), bool(state.snapshot)
+        self._stamp_before = state.stamp
         self.past = past_decisions(context, state, context.store.decisions.remembered(state.id))
         self.habits = context.catalogue.habits_of(stored, self.past.rules)
         self.catalogued = context.catalogue.listings(stored, state.id, self.past.rules, self.habits)
@@ -55,8 +56,9 @@ class SourceReconciliation:
         self.site = list({(listing.content(), listing.note): listing for listing in narrowed}.values())
 
     def is_of(self, context: Context, state: SourceState) -> bool:
-        """Whether it still serves. Edits to the documents are not looked for: a click checks its own."""
-        return self._inputs == _inputs_of(context, state)
+        """Whether it still serves. The documents are not read again, but a refresh since may have seen later ones."""
+        is_overtaken = state.stamp != self._stamp_before and not is_refreshed(context, state, self.stored)
+        return self._inputs == _inputs_of(context, state) and not is_overtaken
 
     @cached_property
     def units(self) -> dict[str, Units]:

@@ -10,6 +10,7 @@ But one that changes who is matched to whom outdates its courses' other findings
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 from bot.workflow.context import Context, digest_of
 from bot.workflow.findings.comparison import SourceComparison, past_decisions, stamp_of, this_month
@@ -18,8 +19,8 @@ from matching.model.finding import ASKED, Action, Finding, FindingKind
 from matching.model.listing import Listing
 from matching.names.key import name_key
 from matching.rules import Rules
-from storage.catalogue.documents import SourceDocuments
 from storage.catalogue.editor import Editor
+from storage.catalogue.reading import Unreadable
 from storage.records.course_indexes import CourseIndex, IndexedDocument, SourceFacts
 from storage.records.decisions import Choice, Decision
 from storage.records.sources import Clicks, SourceState, WrittenDocument
@@ -29,6 +30,10 @@ EVERY_COURSE = ""
 MOST_NOTED = 2_000
 """Documents and decisions. After more than that, the next click reconciles the source."""
 _ANSWERS = (Action.CONFIRM, Action.REJECT, Action.ALIAS, Action.RENAME)
+_ADDING = {
+    *product((FindingKind.NEW, FindingKind.SUGGESTED), (Action.CONFIRM, Action.RENAME)),
+    (FindingKind.DELETED, Action.ALIAS),
+}
 
 
 def index_of(context: Context, comparison: SourceComparison) -> bytes:
@@ -43,7 +48,11 @@ def index_of(context: Context, comparison: SourceComparison) -> bytes:
         documents.append(IndexedDocument(raw_id, course, _digest(listings), matches))
     decisions = [(course, each.id) for each in courses.past.decisions for course in _courses_in(each, courses.rules)]
     facts = SourceFacts(
-        courses.stored.census(), courses.habits, reconciliation.units, courses.site_fields, courses.unchecked
+        context.catalogue.census_of(courses.stored),
+        courses.habits,
+        reconciliation.units,
+        courses.site_fields,
+        courses.unchecked,
     )
     return context.store.course_indexes.pack(facts, documents, decisions)
 
@@ -59,28 +68,31 @@ def with_click(
 ) -> Clicks:
     """The state's clicks, and one more. The editor holds the documents as the decisions will leave them."""
     earlier, rules = state.clicks, courses.rules
+    untrusted = Clicks(batches=(*earlier.batches, decisions[0].batch))
     documents = {str(each.id): each for each in earlier.documents}
     for write in (write for decision in decisions if not decision.pending for write in decision.writes):
-        listings = editor.listings(str(write.id))
+        try:
+            listings = editor.listings(str(write.id))
+        except Unreadable:  # Undo also reverses a write to a document that someone has spoilt since.
+            return untrusted
         documents[str(write.id)] = WrittenDocument(write.id, name_key(listings[0].name, rules), _digest(listings))
 
     undone = context.store.decisions.get_many(
         one.choice.target for one in decisions if one.choice.action is Action.UNDO
     )
+    if any(one.batch not in earlier.batches for one in undone):
+        return untrusted  # The listings that it frees may be what any new listing really is.
     # Undoing one of these clicks restores what the index knows, unless it leaves a retired document behind.
-    taken_back = {
-        one.id for one in undone if one.batch in earlier.batches and not any(write.inserts for write in one.writes)
-    }
+    taken_back = {one.id for one in undone if not any(write.inserts for write in one.writes)}
     rematched = [(course, decision) for course, decision in earlier.rematched if decision not in taken_back]
     for decision in decisions:
         if _changes_matches(decision) and decision.choice.target not in taken_back:
             rematched += [(course, decision.id) for course in _courses_in(decision, rules)]
 
-    batches = (*earlier.batches, decisions[0].batch)
     if len(documents) + len(rematched) > MOST_NOTED:
-        return Clicks(batches=batches)
+        return untrusted
     stamp = stamp_of(context, replace(state, revision=state.revision + 1))
-    return Clicks(stamp, batches, tuple(documents.values()), tuple(rematched))
+    return Clicks(stamp, untrusted.batches, tuple(documents.values()), tuple(rematched))
 
 
 class _CourseLoader:
@@ -104,7 +116,9 @@ class _CourseLoader:
             return None
 
         undone = self._store.decisions.get_many(choice.target for choice in choices if choice.action is Action.UNDO)
-        written = (self._known(str(write.id)) for decision in undone for write in decision.writes)
+        written = [self._known(str(write.id)) for decision in undone for write in decision.writes]
+        if not all(written):
+            return None
         keys |= {known.course for known in written if known} | {EVERY_COURSE}
         indexed = self._index.documents_of(keys)
         since = [each for each in self._written.values() if each.course in keys]
@@ -113,11 +127,10 @@ class _CourseLoader:
         if has_alias and since:
             return None
         ids = [each.id for each in indexed] + [each.id for each in since]
-        stored = self._read(ids, names)
-        if stored is None:
-            return None
-
         facts, source = self._index.facts, self._state.id
+        stored = self._context.catalogue.documents_near(
+            source, facts.census, ids, names, for_adding=self._may_add(answers, findings)
+        )
         past = past_decisions(self._context, self._state, self._decisions_about(keys))
         catalogued = self._context.catalogue.listings(stored, source, past.rules, facts.habits)
         if not self._are_as_known(catalogued, {*stored.documents, *map(str, ids)}):
@@ -155,12 +168,10 @@ class _CourseLoader:
         ids = {finding.id for finding in findings} | {target for target in targets if self._known(target)}
         return {name for finding in findings for name in _names_on(finding)} | (targets - ids)
 
-    def _read(self, ids: Sequence[object], names: Collection[str]) -> SourceDocuments | None:
-        census = self._index.facts.census
-        added = sum(not self._index.document(record_id) for record_id in self._written)
-        return self._context.catalogue.documents_near(
-            self._state.id, census._replace(size=census.size + added), ids, names
-        )
+    def _may_add(self, answers: Sequence[Choice], findings: Iterable[Finding]) -> bool:
+        """Whether the catalogue may gain one of the site's listings, under the site's name or its own."""
+        kinds = {finding.id: finding.kind for finding in findings}
+        return any((kinds.get(choice.finding), choice.action) in _ADDING for choice in answers)
 
     def _decisions_about(self, keys: Collection[str]) -> list[Decision]:
         since = [decision for course, decision in self._state.clicks.rematched if course in keys]
@@ -179,9 +190,11 @@ class _CourseLoader:
 
 
 def _changes_matches(decision: Decision) -> bool:
-    """Setting a value, adding a listing or retiring one leaves the course's other listings paired as they were."""
-    is_plain = decision.choice.action in (Action.CONFIRM, Action.REJECT) and decision.kind is not FindingKind.SUGGESTED
-    return not is_plain or bool(decision.remembered and (decision.remembered.links or decision.remembered.aliases))
+    """Setting a value, adding a document or retiring a listing leaves the course's others paired as they were."""
+    if decision.choice.action not in (Action.CONFIRM, Action.REJECT) or decision.kind is FindingKind.SUGGESTED:
+        return True
+    shares_a_document = decision.kind is FindingKind.NEW and not all(write.inserts for write in decision.writes)
+    return shares_a_document or bool(decision.remembered and (decision.remembered.links or decision.remembered.aliases))
 
 
 def _courses_in(decision: Decision, rules: Rules) -> set[str]:

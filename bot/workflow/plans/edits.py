@@ -1,5 +1,6 @@
 """The edits that plans are made of: changing values, naming a course, and adding it or another intake of it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from bot.workflow.plans.courses import Courses
@@ -27,11 +28,13 @@ class Edits:
         self._courses, self._editor = courses, editor
         self._rules, self._fields = courses.rules, courses.rules.fields
         self._copies: dict[str, str] = {}
+        self._gained: dict[str, dict[str, Listing]] = defaultdict(dict)
+        """The site's listings whose intakes have been added to a document, by its id and then the intake."""
 
     def change(self, stored: Listing, site: Listing, values: Values) -> None:
         """A document's intakes share its values. Putting one intake right must not put another wrong."""
         wanted = stored.with_values(values)
-        for intake, other in self._courses.matches.get(stored.id, {}).items():
+        for intake, other in {**self._courses.matches.get(stored.id, {}), **self._gained[stored.id]}.items():
             clashes = [field for field in self._fields.changes(wanted, other) if field in values]
             if clashes and intake != stored.intake:
                 raise Refused(
@@ -50,9 +53,14 @@ class Edits:
         wanted = site.with_values(values)
         for record in (model.id if may_share else "", self._copies.get(model.id, "")):
             has_room = record in self._editor and self._editor.can_gain(record, site.intake)
-            if has_room and not self._fields.changes(self._editor.listing(record), wanted):
+            if has_room and (held := self._editor.listing(record)).active and not self._fields.changes(held, wanted):
                 self._editor.swap_intake(record, lose="", gain=site.intake)
+                self._gained[record][site.intake] = wanted
                 return record
+        # The model may have agreed with the site until an earlier decision gave it the value of its own intake.
+        differed = self._fields.changes(model, site)
+        differs = self._fields.changes(self._editor.listing(model.id)._replace(intake=model.intake), site)
+        values = {**{field: new for field, (_, new) in differs.items() if field not in differed}, **values}
         outdated = self._outdated_on_a_copy(model, wanted)
         self._copies[model.id] = self._bring_back(finding, values) or self._editor.copy(
             model.id, values, offering_of(site, model), clear=outdated
