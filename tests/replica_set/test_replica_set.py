@@ -126,7 +126,7 @@ def test_decisions_outlive_step_downs_and_each_is_made_once(team, members, local
         assert fees(team) == {18_500} and "Confirm all 3" not in cards.buttons
 
         # While the catalogue is written, and with an election as slow as one after a crash.
-        with members.stepping_down_at("update", "shop.courses", seconds_without_primary=7):
+        with members.stepping_down_at("insert", "shop.courses", seconds_without_primary=7):
             bot.first.click("Confirm", cards, near="MA Dance")
         wait_for_decisions(bot, 4)
         assert titled(team, "MA Dance")["isActive"] and "Confirm" not in cards.buttons
