@@ -11,6 +11,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any, TypeVar
 
+from matching.fields.registry import Fields
 from matching.model.evidence import Step
 from matching.model.learning import Learnt
 from matching.model.listing import Listing
@@ -30,9 +31,9 @@ THINKING_MINUTES = 5.0
 """The longest that drafting may go on without asking for a page."""
 
 
-def detect(scraper: Visitor, url: str) -> str:
+def detect(scraper: Visitor, url: str, fields: Fields) -> str:
     """A source file for the course list at the address."""
-    return _in_worker(partial(_detect, url), scraper, lambda step: None, None)
+    return _in_worker(partial(_detect, url, fields), scraper, lambda step: None, None)
 
 
 def learn(
@@ -137,10 +138,10 @@ class _RemoteScraper(Visitor):
 # Detection and learning are slow to import, so only the worker that does them imports them.
 
 
-def _detect(url: str, scraper: _RemoteScraper) -> str:
+def _detect(url: str, fields: Fields, scraper: _RemoteScraper) -> str:
     from scraping.detect.source import detect_source
 
-    return detect_source(url, scraper).text
+    return detect_source(url, scraper, fields=fields).text
 
 
 def _learn(

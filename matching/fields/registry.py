@@ -13,9 +13,9 @@ from matching.fields.kinds.intake import Intakes
 from matching.fields.kinds.link import WebLink
 from matching.fields.kinds.money import Money
 from matching.fields.kinds.number import Number
+from matching.fields.kinds.study_modes import StudyModes
 from matching.fields.kinds.text import Code, Text
 from matching.fields.kinds.words import WordSet
-from matching.fields.study_modes import StudyModes
 from matching.model.listing import Listing
 
 KINDS: dict[str, Kind[Any]] = {

@@ -1,9 +1,10 @@
-"""The one vocabulary for what qualifies a value: whose it is, what period it covers, its year and its currency.
+"""The one vocabulary for what qualifies a value: whose it is, its study mode, period, year and currency.
 
 Fees, sheets' headers and pages are all read with it. Each pattern is over folded text. The functions take any text,
 and give back its own spelling.
 """
 
+import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -41,7 +42,7 @@ PERIODS = {
     "month": rf"{_A}(?:month|mo|monat|mois|mes|mese|maand|месяц)|monthly|monatlich|mensu[ae]l\w*|mensalidade|pcm|月額"
     r"|[/每] ?月",
     "credit": rf"{_A}(?:credit(?:[- ](?:hour|point))?|ects(?: credit)?|credito|cr)",
-    "course": r"(?:in )?total[e]?|(?:whole|full|entire|complete|per) (?:course|program(?:me)?|degree)"
+    "course": r"(?:in )?total[e]?|(?:(?:whole|full|entire|complete|per) |/)(?:course|program(?:me)?|degree)"
     r"|(?:ins)?gesamt\w*|ตลอดหลักสูตร|総額|за весь (?:курс|период)",
 }
 COUNTED = r"(?:credit|ects|unit|point|year|month|week|semester|trimester|term|hour|module|subject|instal+ment|day)"
@@ -55,6 +56,25 @@ LATER_YEAR = (
     r"|subsequent years?|year (?:abroad|in industry)"
 )
 YEAR = r"(?<![\d,.\p{Sc}])(?P<year>20[1-4]\d)(?: ?[/-] ?(?P<end>(?:20)?[1-4]\d))?(?![,.]?\d)"
+
+FULL_TIME, PART_TIME = "full-time", "part-time"
+
+# In these a space stands for any punctuation between two words, or for none.
+_SPELLINGS = {
+    FULL_TIME: "full time|full(?=\\W+(?:or\\W+|and\\W+)?part time)|f t|vollzeit|temps plein|tiempo completo|voltijd"
+    "|heltid|tempo (?:pieno|integral)|denna|prezencni|stacjonarne|全日制",
+    PART_TIME: "part time|p t|teilzeit|berufsbegleitend|temps partiel|tiempo parcial|deeltijd|deltid"
+    "|tempo (?:parziale|parcial)|externa|niestacjonarne|非全日制",
+    "online": "(?:100 |fully )?(?:on line|distance)(?: learning)?|a distan(?:ce|cia|za)",
+    "in-person": "in person|on campus|on site|face to face|classroom|presencial|presentiel|очная",
+    "blended": "(?:blended|hybrid|mixed|multi modal)(?: learning)?|semi presencial",
+    "work-study": "alternance",
+}
+_MODES = list(_SPELLINGS)
+SPELLINGS = {mode: spellings.replace(" ", "[-_/ .]{0,2}") for mode, spellings in _SPELLINGS.items()}
+_ANY_MODE = "|".join(f"({spellings})" for spellings in SPELLINGS.values())
+MODE = re.compile(rf"(?<![^\W_])(?:{_ANY_MODE})(?![^\W_])")
+"""Finds any study mode in folded text. `mode_of` says which one was found."""
 
 # In scripts that are written without spaces, a word may touch its neighbours.
 LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}]"
@@ -118,6 +138,11 @@ def period_in(text: str) -> str:
     if found.meaning in PERIODS:
         return "in total" if found.meaning == "course" else f"per {found.meaning}"
     return regex.sub(r"^(?:each |/ ?)", "per ", wording)
+
+
+def mode_of(found: re.Match[str]) -> str:
+    assert found.lastindex
+    return _MODES[found.lastindex - 1]
 
 
 def years_in(text: str) -> list[Mention]:

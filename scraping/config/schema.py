@@ -95,8 +95,10 @@ class Locator(Section):
 
     select: str | None = None
     label: OneOrMany[str] = ()
-    find: Literal["intake", "campus", "study_mode", "duration", "fee"] | None = None
-    """A kind of fact, to be read wherever the page states it."""
+    find: str | None = None
+    """A field, to be read wherever the page best states a value of its kind."""
+    under: OneOrMany[str] = ()
+    """Labels, headings or markup that the value of `find` must stand under."""
     value: str | None = None
     parts: tuple["Locator", ...] = ()
     first: tuple["Locator", ...] = ()
@@ -122,6 +124,8 @@ class Locator(Section):
     def _check(self) -> Self:
         if sum(map(bool, (self.select, self.label, self.find, self.value, self.parts, self.first))) != 1:
             raise ValueError("needs exactly one of select, label, find, value, parts and first")
+        if self.under and not self.find:
+            raise Fault("under", "goes with `find`")
         if self.template is not None and "{}" not in self.template:
             raise Fault("template", "needs {} where the value goes")
         return self
@@ -131,6 +135,12 @@ class Locator(Section):
         dumped = dump(self)
         is_short = isinstance(dumped, dict) and set(dumped) in ({"select"}, {"parts"})
         return next(iter(dumped.values())) if is_short else dumped
+
+    @property
+    def is_plain_fact(self) -> bool:
+        """It is a `label` or a `find`, and nothing changes its text."""
+        is_changed = self.pattern or self.json_path or self.template or self.carry or self.join is not None
+        return bool(self.label or self.find) and not is_changed
 
     def leaves(self) -> Iterator["Locator"]:
         if not (self.parts or self.first):
@@ -168,8 +178,6 @@ def check_selectors(values: dict[str, Locator | str | None], *, json: bool) -> N
             for leaf in [Locator.model_construct(select=value)] if isinstance(value, str) else value.leaves():
                 if leaf.select is not None:
                     compile_selector(leaf.select)
-                elif json and (leaf.label or leaf.find):
-                    raise ValueError(f"`{'label' if leaf.label else 'find'}` finds facts in HTML, and this is JSON")
         except ValueError as error:
             raise Fault(where, str(error)) from None
 

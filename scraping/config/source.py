@@ -156,12 +156,14 @@ class Source(Layout):
         known = ("name", "intake", *self.declared.names)
         sections = {"fields": self.fields, "detail.fields": self.detail.fields if self.detail else FieldLocators()}
         for where, locators in sections.items():
-            for field in locators.given():
+            for field, locator in locators.given().items():
                 if field not in known:
                     raise BadInput(
                         f"Source {self.name}: {where}.{field[:100]}: {unknown_key(field, known)} "
                         "A field of your own must be declared in INTAKE_FIELDS."
                     )
+                for sought in (leaf.find for leaf in locator.leaves() if leaf.find and leaf.find not in known[1:]):
+                    raise BadInput(f"Source {self.name}: {where}.{field}.find: there is no field `{sought[:100]}`.")
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:

@@ -10,15 +10,16 @@ from functools import partial
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from matching.fields.registry import Fields
+from matching.fields.vocabulary import audiences_in
 from matching.model.listing import Note
-from scraping.config.schema import Detail
+from scraping.config.schema import Detail, Locator
 from scraping.config.source import Source
 from scraping.crawl.cache import ParsedPage
 from scraping.crawl.reader import Fetched, ScrapeReader
 from scraping.errors import PageFailed, PageMissing, PageRefused
-from scraping.extract.facts.qualifiers import audience_in
 from scraping.extract.headings import is_not_a_course
-from scraping.extract.locators import Row, Scope, open_page, read_rows
+from scraping.extract.locators import Row, Scope, open_page, read_options
 from scraping.extract.quotes import PageWords, values_in
 from scraping.page.text import text_of
 from scraping.web.fetcher import Request
@@ -67,7 +68,7 @@ class DetailPages:
     def __init__(self, reader: ScrapeReader, source: Source, detail: Detail, connections: int) -> None:
         self._reader = reader
         self._detail = detail
-        self._parser = _DetailParser(detail, source.url, source.declared.links, reader.quoting)
+        self._parser = _DetailParser(detail, source.url, source.declared, reader.quoting)
         self._connections, self._is_paced = connections, source.delay > 0
         self._refusals = 0
         self._lock = threading.Lock()
@@ -134,13 +135,11 @@ class DetailPages:
 class _DetailParser:
     """The part that goes to a worker."""
 
-    def __init__(
-        self, detail: Detail, list_urls: tuple[str, ...], link_fields: tuple[str, ...], quoting: Echoes | None
-    ) -> None:
+    def __init__(self, detail: Detail, list_urls: tuple[str, ...], fields: Fields, quoting: Echoes | None) -> None:
         self._detail = detail
         self._values = detail.fields.given()
         self._list_urls = list_urls
-        self._link_fields = link_fields
+        self._fields = fields
         self._quoting = quoting
 
     def parse(self, page: Page, link: str, rows: list[Row]) -> ParsedPage:
@@ -154,9 +153,9 @@ class _DetailParser:
                 raise PageMissing(link, f"redirects to {page.url}, which is no course's page")
 
     def _read(self, page: Page, rows: list[Row]) -> list[Row]:
-        scope = open_page(page, self._detail)
+        scope = open_page(page, self._detail, self._fields)
         items = scope.items(self._detail.item) if self._detail.item else [scope]
-        found = [facts for facts in read_rows(items, self._values, self._link_fields) if facts]
+        found = read_options(items, self._values, self._fields.links)
         stated = [] if self._detail.item else scope.stated_courses(every_one=False)
         if "fee" not in self._values:
             stated = _with_every_audiences_fee(stated, scope)
@@ -183,7 +182,7 @@ class _DetailParser:
         """A value that the list gave keeps the list's words."""
         from_list = {value for row in listed for value in row.items()}
         return [
-            words.quote(row, [key for key in row if (key, row[key]) not in from_list and key not in self._link_fields])
+            words.quote(row, [key for key in row if (key, row[key]) not in from_list and key not in self._fields.links])
             for row in completed
         ]
 
@@ -194,10 +193,10 @@ class _DetailParser:
 
 def _with_every_audiences_fee(stated: list[Row], page: Scope) -> list[Row]:
     """A schema.org price is often one audience's and does not say so, on a page that shows each audience's."""
-    if page.is_json or not any("fee" in each and not audience_in(each["fee"]) for each in stated):
+    if page.is_json or not any("fee" in each and not audiences_in(each["fee"]) for each in stated):
         return stated
-    shown = page.facts.find("fee")
-    return [each | {"fee": shown} for each in stated] if audience_in(shown) else stated
+    shown = page.text(Locator(find="fee"))
+    return [each | {"fee": shown} for each in stated] if audiences_in(shown) else stated
 
 
 def _instances_of(course: Row, stated: list[Row]) -> list[Row]:

@@ -179,7 +179,7 @@ def _read(reader: Reader, source: Source, request: Request, *, may_be_empty: boo
 
 
 def _parse_list(page: Page, source: Source, quoting: Echoes | None, *, may_be_empty: bool) -> ParsedPage:
-    scope = open_page(page, source)
+    scope = open_page(page, source, source.declared)
     items = _rows(scope, source, quoting)
     rows = [row for row in items if _is_entry(row, source)]
     if not rows and (complaint := scope.complaint()):

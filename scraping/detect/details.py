@@ -7,10 +7,10 @@ from scraping.detect.draft import SourceDraft
 from scraping.detect.lists.evidence import sample
 from scraping.detect.sample import SiteSample
 from scraping.errors import ScrapeError
-from scraping.extract.facts.course_page import CoursePage
-from scraping.extract.facts.labels import label_key, without_year
+from scraping.extract.choices import Sample, rank
 from scraping.extract.headings import check_page
-from scraping.extract.values import FACTS
+from scraping.extract.locators import Scope
+from scraping.extract.topics import sought_fields
 from scraping.extract.vocabulary import share
 from scraping.page.schema_org import course_facts
 from scraping.web.addresses import host_of
@@ -45,21 +45,27 @@ def sample_pages(draft: SourceDraft, links: Sequence[str], site: SiteSample) -> 
 
 def add_details(draft: SourceDraft, pages: Sequence[Page], known: Collection[str], name: Locator | None = None) -> None:
     """Only for facts that the list lacks, since detail pages make a run many times longer."""
-    courses = [CoursePage(page.html) for page in pages]
+    scopes = [Scope(page.html, False, page.base_url, fields=draft.fields) for page in pages]
+    samples = [Sample(scope.facts.title or scope.base_url, scope) for scope in scopes]
     stated = [next(iter(course_facts(page.html)), {}) for page in pages]
     fields = {"name": name} if name else {}
     from_schema = []
-    for field in FACTS:
-        if field in known:
+    for field in sought_fields(draft.fields):
+        if field.name in known:
             continue
-        is_in_schema = share(bool, [field in course for course in stated]) >= 0.5
+        is_in_schema = share(bool, [field.name in course for course in stated]) >= 0.5
         # A schema.org price is usually one audience's, and does not say whose.
-        found = [] if is_in_schema and field != "fee" else [course.find(field) for course in courses]
-        if any(found):
-            fields[field] = _plainest_locator(field, courses, found)
-            draft.examples[field] = next(filter(None, found))
+        if is_in_schema and field.name != "fee":
+            from_schema.append(field.name)
+            continue
+        ranking = draft.rankings[field.name] = rank(field, samples)
+        if ranking.best and ranking.best.locator:
+            fields[field.name] = ranking.best.locator
+            draft.examples[field.name] = ranking.best.examples[0].value
         elif is_in_schema:
-            from_schema.append(field)
+            from_schema.append(field.name)
+        elif ranking.doubt:
+            draft.warnings.append(f"{field.noun} is left out, because {ranking.doubt}.")
     if fields or from_schema:
         comment = f"Read from each course's own page, as on the {len(pages)} that were tried."
         if any(locator.find for locator in fields.values()):
@@ -67,12 +73,3 @@ def add_details(draft: SourceDraft, pages: Sequence[Page], known: Collection[str
         if from_schema:
             comment += f" Its schema.org data gives {', '.join(from_schema)}."
         draft.set("detail", Detail(fields=FieldLocators(**fields)), comment)
-
-
-def _plainest_locator(field: str, courses: Sequence[CoursePage], found: Sequence[str]) -> Locator:
-    """The site's own labels, if they read just what was found. Never for fees: another page may add an audience."""
-    fitting = (label for course in courses for label, value in course.labelled_as(field) if value in found)
-    labels = tuple({label_key(label): without_year(label) for label in fitting}.values())
-    if field != "fee" and labels and [course.labelled(labels) for course in courses] == found:
-        return Locator(label=labels)
-    return Locator.model_validate({"find": field})

@@ -7,8 +7,10 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel
 
+from matching.fields.registry import BUILT_IN, Fields
 from scraping.config.editing import YamlFile, comment_lines
 from scraping.config.yaml_text import dump_yaml
+from scraping.extract.choices import Ranking
 
 _ORDER = (  # noqa: SIM905
     "name url kind delay browser index index_has_courses embedded item match fields next paging load_more total detail"
@@ -18,12 +20,15 @@ _WIDTH = 100
 
 
 class SourceDraft:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, fields: Fields = BUILT_IN) -> None:
+        self.fields = fields
         self.settings: dict[str, Any] = {"name": _name_for(url), "url": url}
         self.examples: dict[str, str] = {}
         """A value that each field read."""
         self.warnings: list[str] = []
         """What a person should check before relying on the source."""
+        self.rankings: dict[str, Ranking] = {}
+        """The ways of reading each field that was looked for on the courses' pages."""
         self._comments: dict[str, str] = {}
 
     def set(self, key: str, value: object, comment: str = "") -> None:

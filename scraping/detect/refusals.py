@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from lxml.html import HtmlElement
 
 from scraping.extract import vocabulary as words
-from scraping.extract.facts.course_page import CoursePage
+from scraping.extract.facts import PageFacts
 from scraping.extract.locators import Scope
-from scraping.extract.values import FACTS, could_be, could_be_name
-from scraping.extract.vocabulary import has_award, has_word, plain, share
+from scraping.extract.score import ENOUGH
+from scraping.extract.topics import FACTS, names_fact, sought_fields
+from scraping.extract.values import could_be, could_be_name
+from scraping.extract.vocabulary import has_award, plain, share
 from scraping.page.schema_org import course_facts
 from scraping.page.text import text_of
 from scraping.web.page import Page
@@ -38,8 +40,12 @@ def single_course(page: Page, items: Sequence[HtmlElement], names: Sequence[str]
     if words.COURSES.search(plain(title)) and not (has_award(title) or words.SUBJECTS.search(plain(title))):
         return ""  # "Find a course", over filters that look like facts.
     in_items = plain(" ".join(map(text_of, items[:5])))
-    course = CoursePage(page.html)
-    stated = [field for field in FACTS if any(plain(label) not in in_items for label, _ in course.labelled_as(field))]
+    course = PageFacts(page.html)
+    stated = [
+        field.name
+        for field in sought_fields()
+        if any(each.score >= ENOUGH and plain(each.name) not in in_items for each in course.scored(field))
+    ]
     signs = len(stated)
     if has_award(title):
         signs += 1
@@ -63,7 +69,7 @@ def single_record(reply: Scope) -> str:
             field
             for field in FACTS
             for name, text in texts.items()
-            if has_word(words.FIELD_WORDS[field], name) and could_be(field, text)
+            if names_fact(field, name) and could_be(field, text)
         }
         if names and (len(facts) > 1 or key.lower() in ("course", "programme", "program")):
             return names[0]

@@ -8,6 +8,7 @@ from itertools import islice
 
 from matching.errors import BadInput
 from matching.fields.kinds.link import link_key
+from matching.fields.registry import BUILT_IN, Fields
 from matching.model.listing import Listing
 from scraping.config.credentials import refuse_typed
 from scraping.config.schema import Layout
@@ -31,9 +32,10 @@ from scraping.detect.paging import (
 from scraping.detect.sample import SiteSample, courses_on
 from scraping.detect.sitemaps import draft_sitemap, is_sitemap
 from scraping.errors import ScrapeError
+from scraping.extract.choices import Ranking
 from scraping.extract.headings import is_not_a_course
 from scraping.extract.locators import Row, open_page
-from scraping.extract.vocabulary import FIELD_WORDS
+from scraping.extract.topics import sought_fields
 from scraping.web.addresses import web_link, with_scheme
 from scraping.web.page import Page
 from scraping.web.visit import Visitor
@@ -52,15 +54,19 @@ class Detection:
     """From the first page, or the lists of an index that were tried, without what detail pages will add."""
     warnings: list[str]
     """What a person should check. The text has them too."""
+    rankings: dict[str, Ranking]
+    """The ways of reading each field that was looked for on the courses' pages."""
 
 
-def detect_source(url: str, scraper: Visitor, *, delay: float = DELAY, found: Found | None = None) -> Detection:
+def detect_source(
+    url: str, scraper: Visitor, *, fields: Fields = BUILT_IN, delay: float = DELAY, found: Found | None = None
+) -> Detection:
     """Raises BadInput, saying why, if the address gives no list of courses. `found` is the list, if it is known."""
     address = web_link(with_scheme(url)).partition("#")[0]
     if not address:
         raise BadInput("That is not a web address. Give one that starts with https://, with no password in it.")
     refuse_typed(address)
-    draft, site = SourceDraft(address), SiteSample(address, scraper, delay)
+    draft, site = SourceDraft(address, fields), SiteSample(address, scraper, delay)
     if delay != DELAY:
         draft.set("delay", delay)
     try:
@@ -76,10 +82,10 @@ def detect_source(url: str, scraper: Visitor, *, delay: float = DELAY, found: Fo
     except ScrapeError as failure:
         raise BadInput(f"{failure}.") from None
     text = draft.text()
-    [source] = parse_sources(text)
+    [source] = parse_sources(text, fields)
     distinct = dict.fromkeys(tuple(row.items()) for row in rows)
     listings = [Listing.of(dict(row), id=str(number), source=source.name) for number, row in enumerate(distinct, 1)]
-    return Detection(text, source, listings, draft.warnings)
+    return Detection(text, source, listings, draft.warnings, draft.rankings)
 
 
 def _draft_html(draft: SourceDraft, page: Page, site: SiteSample, known: Found | None) -> list[Row]:
@@ -130,7 +136,7 @@ def _draft_list(draft: SourceDraft, page: Page, site: SiteSample, found: Found) 
         draft.set("fields", layout.fields)
     _draft_paging(draft, page, site, layout, [row["name"] for row in rows])
     known = {field for row in rows for field in row}
-    if not known.issuperset(FIELD_WORDS):
+    if any(field.name not in known for field in sought_fields(draft.fields)):
         add_details(draft, sample_pages(draft, [row["url"] for row in rows if "url" in row], site), known)
     return rows
 

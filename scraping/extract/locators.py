@@ -1,4 +1,4 @@
-"""Reads values out of a page, as a source's selectors describe."""
+"""Reads values out of a page, as a source's locators describe."""
 
 import json
 import re
@@ -12,13 +12,16 @@ from jmespath.exceptions import JMESPathError
 from lxml import etree
 from lxml.html import HtmlElement
 
+from matching.fields.registry import BUILT_IN, Fields
 from matching.lazy import cached_property
 from matching.patterns import compile_pattern
 from scraping.config import selectors
 from scraping.config.schema import Layout, Locator
 from scraping.errors import PageFailed, Stopped
-from scraping.extract.facts.course_page import CoursePage
+from scraping.extract.answers import Answer, is_unclear, options_in, wording_of
+from scraping.extract.facts import PageFacts
 from scraping.extract.headings import check_page
+from scraping.extract.topics import field_named
 from scraping.page.schema_org import course_facts, courses_in, has_unreadable_course
 from scraping.page.scripts import json_values, plain_text
 from scraping.page.text import text_of, tidy
@@ -28,7 +31,7 @@ from scraping.web.page import Page
 
 Row = dict[str, str]
 """A listing's fields by name, blanks left out."""
-Answer = TypeVar("Answer")
+Found = TypeVar("Found")
 
 LONGEST_VALUE = 2000
 PATTERN_SECONDS = 1
@@ -55,21 +58,32 @@ class Scope:
     base_url: str
     page: "Scope | None" = None
     """The page that an item is on."""
+    fields: Fields = BUILT_IN
+    """Those that `find` can name."""
     _above: dict[Locator, str] = field(default_factory=dict)
     """On a page, the latest text of each value that is carried down its items."""
     _for_all_items: dict[object, Any] = field(default_factory=dict)
     """On a page, what its items have asked of it. Searching the page again for each would be quadratic."""
 
     @cached_property
-    def facts(self) -> CoursePage:
+    def facts(self) -> PageFacts:
         """The items of a page share what is known of its tables."""
-        return CoursePage(self.node, self.page.facts if self.page else None)
+        return PageFacts(self.node, self.page.facts if self.page else None, is_json=self.is_json)
 
     def items(self, selector: str) -> list["Scope"]:
         nodes = self._select(selector)
         if not self.is_json and not all(isinstance(node, HtmlElement) for node in nodes):
             raise Stopped(f"`item` must select elements, and `{selector}` selects text")
-        return [Scope(node, self.is_json, self.base_url, self) for node in nodes]
+        if len(nodes) == 1 and nodes[0] is self.node:
+            return [self]
+        return [Scope(node, self.is_json, self.base_url, self, self.fields) for node in nodes]
+
+    def answer(self, value: Locator) -> Answer:
+        """The candidates that a `label` or a `find` reads."""
+        if value.label:
+            return self.facts.labelled(value.label)
+        sought = field_named(str(value.find), self.fields)
+        return self.facts.find(sought, value.under) if sought else []
 
     def text(self, value: Locator, *, only_first: bool = True, link: bool = False) -> str:
         """Of several matches, the first or else all the different ones, unless the value says how to `join` them."""
@@ -125,12 +139,10 @@ class Scope:
                 nodes = _current(nodes, self.node)
                 is_plain = not (only_first or value.pattern or value.json_path or value.template) and value.join is None
                 if is_plain and len(nodes) > 1 and all(isinstance(node, HtmlElement) for node in nodes):
-                    return self.facts.told_apart(nodes)
+                    return self.facts.with_audiences(nodes)
             return [_as_text(node, is_json=self.is_json, link=link) for node in nodes]
-        if value.label:
-            return [self.facts.labelled(value.label)]
-        if value.find:
-            return [self.facts.find(value.find)]
+        if value.label or value.find:
+            return [_wording(value, self.answer(value))]
         if value.value:
             return [value.value]
         parts = (self.text(part, only_first=only_first, link=link) for part in value.parts or value.first)
@@ -141,11 +153,11 @@ class Scope:
     def _reads_whole_page(self, selector: str | None) -> bool:
         return selector is not None and selectors.reads_whole_page(selector, json=self.is_json)
 
-    def _once(self, read: Callable[..., Answer], what: Locator | str, **options: bool) -> Answer:
+    def _once(self, read: Callable[..., Found], what: Locator | str, **options: bool) -> Found:
         key = read.__name__, what, *options.values()
         if key not in self._for_all_items:
             self._for_all_items[key] = read(what, **options)
-        return cast(Answer, self._for_all_items[key])
+        return cast(Found, self._for_all_items[key])
 
     def _select(self, selector: str) -> list[Any]:
         if self.page and self._reads_whole_page(selector):
@@ -179,15 +191,17 @@ class Scope:
         return found if all(isinstance(node, HtmlElement) for node in found) else None
 
 
-def open_page(page: Page, layout: Layout) -> Scope:
+def open_page(page: Page, layout: Layout, fields: Fields = BUILT_IN) -> Scope:
     """The whole page, once it has proved to be no error page."""
     if layout.kind == "json":
         if page.body.lstrip().startswith(b"<"):
             check_page(page)
-        return Scope(page.json, True, page.url)
+        return Scope(page.json, True, page.url, fields=fields)
     check_page(page)
-    scope = Scope(page.html, False, page.base_url)
-    return Scope(_embedded_json(scope, layout.embedded), True, scope.base_url) if layout.embedded else scope
+    scope = Scope(page.html, False, page.base_url, fields=fields)
+    if layout.embedded:
+        return Scope(_embedded_json(scope, layout.embedded), True, scope.base_url, fields=fields)
+    return scope
 
 
 def read_rows(items: list[Scope], values: dict[str, Locator], links: Collection[str] = ("url",)) -> list[Row]:
@@ -201,6 +215,18 @@ def read_rows(items: list[Scope], values: dict[str, Locator], links: Collection[
     return [_filled({key: read(item, key) for key in values}) for item in items]
 
 
+def read_options(items: list[Scope], values: dict[str, Locator], links: Collection[str] = ("url",)) -> list[Row]:
+    """A row for each item, or several where `label` and `find` read a table of options in it."""
+    facts = {key: value for key, value in values.items() if value.is_plain_fact and key not in (*links, "name")}
+    others = read_rows(items, {key: value for key, value in values.items() if key not in facts}, links)
+    rows = [
+        row | _filled({key: _wording(facts[key], answer) for key, answer in option.items()})
+        for item, row in zip(items, others, strict=True)
+        for option in options_in({key: item.answer(value) for key, value in facts.items()})
+    ]
+    return [{key: row[key] for key in values if key in row} for row in rows if row]
+
+
 def find(pattern: str, text: str) -> str:
     """What the pattern's groups capture, or its whole match if it has none."""
     try:
@@ -208,6 +234,11 @@ def find(pattern: str, text: str) -> str:
     except TimeoutError:
         raise Stopped(f"The pattern `{pattern}` took more than {PATTERN_SECONDS} s on one value. Simplify it") from None
     return " ".join(filter(None, found.groups() or [found[0]])) if found else ""
+
+
+def _wording(value: Locator, answer: Answer) -> str:
+    """A label gives whatever it has, but `find` does not choose among amounts that nothing tells apart."""
+    return "" if value.find and is_unclear(answer) else wording_of(answer)
 
 
 def _filled(row: Row) -> Row:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable
 
 from scraping.extract.locators import Row, Scope
-from scraping.page.text import fact_lines
 
 LONGEST_QUOTE = 300
 AROUND = 100
@@ -33,11 +32,11 @@ class PageWords:
 
     def __init__(self, scope: Scope, without_secrets: Callable[[str], str]) -> None:
         lines, length = [], 0
-        for line in () if scope.is_json else fact_lines(scope.node.findall("body") or [scope.node]):
-            lines.append(line.text)
+        for line in (line for line in scope.facts.lines if not line.is_hidden):
+            lines.append(f" · {line.text}" if line.shared < line.depth - 1 or line.reach else f" {line.text}")
             if (length := length + len(line.text)) > LONGEST_TEXT:
                 break
-        self._text = _CONTROL_CHARACTERS.sub(" ", without_secrets(" · ".join(lines))[:LONGEST_TEXT])
+        self._text = _CONTROL_CHARACTERS.sub(" ", without_secrets("".join(lines).lstrip("· "))[:LONGEST_TEXT])
         self._passages: dict[str, list[str]] = {}
 
     def quote(self, row: Row, fields: Iterable[str]) -> Row:

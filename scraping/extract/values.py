@@ -7,7 +7,7 @@ from functools import lru_cache
 from matching.fields.kinds.duration import read_duration
 from matching.fields.reading.fees import read_fee
 from matching.fields.reading.intakes import read_intakes
-from matching.fields.study_modes import MODE
+from matching.fields.vocabulary import MODE
 from matching.text import fold
 from scraping.extract.vocabulary import SUBJECTS, has_award, share
 
@@ -89,7 +89,6 @@ _TESTS: dict[str, Callable[[str], bool]] = {
     "duration": is_duration,
     "fee": _is_fee,
 }
-FACTS = tuple(_TESTS)
 
 
 def could_be(field: str, text: str) -> bool:

@@ -7,17 +7,16 @@ from matching.fields.field import Field
 from matching.model.learning import FieldReport, SampledCourse
 from scraping.config.schema import Detail, FieldLocators, Locator
 from scraping.config.source import SCHEMA_ORG, Source
-from scraping.extract.locators import Row
-from scraping.learn.agreement import Agreement, Fit, compare
-from scraping.learn.choice import ChosenLocator, NoChoice, choose
-from scraping.learn.example import Example
+from scraping.errors import ScrapeError
+from scraping.extract.agreement import Agreement, Fit, compare
+from scraping.extract.choices import Choice, Ranking, Sample, rank
+from scraping.extract.locators import Row, read_options
 from scraping.learn.known import KnownCourses
-from scraping.learn.options import learn_options, rows_on
-from scraping.learn.sampling import ListSample
+from scraping.learn.sampling import CoursePlace, ListSample
 
 LIST_IS_ENOUGH = 0.9
 WHOLE_PAGE = "html"
-"""As `detail.item` it makes each page one listing, to which schema.org data adds nothing."""
+"""As `detail.item` it reads each page whole, and schema.org data adds nothing."""
 COURSES_SHOWN = 3
 
 
@@ -26,10 +25,13 @@ class LearntFields(NamedTuple):
     reports: list[FieldReport]
     doubts: list[str]
     courses: list[SampledCourse]
+    on_list: dict[str, Ranking]
+    """The fields that are best read from the list's items, with their choices."""
+    on_pages: dict[str, Ranking]
 
 
 def learn_fields(
-    source: Source, listed: ListSample, known: KnownCourses, get_pages: Callable[[], list[Example]]
+    source: Source, listed: ListSample, known: KnownCourses, get_pages: Callable[[], list[CoursePlace]]
 ) -> LearntFields:
     """The source's own ways of reading are kept where they agree, and where nothing is known to compare."""
     detail = source.detail or Detail()
@@ -38,39 +40,45 @@ def learn_fields(
     from_list = {field.name: _on_list(field, source, listed, known, on_list.pop(field.name, None)) for field in wanted}
     lacking = [field for field in wanted if _share(from_list[field.name]) < LIST_IS_ENOUGH]
     pages = get_pages() if lacking or source.names_on_detail_pages else []
-    options = learn_options(detail, lacking, pages)
-    if options:
-        detail, on_pages = options.detail, options.detail.fields.given()
+    # The source's own rows of options are kept while the pages still have them.
+    options = [place._replace(scope=item) for place in pages for item in _own_items(place, detail)]
+    detail = detail if options else detail.model_copy(update={"item": None if pages else detail.item})
 
-    choices: dict[str, ChosenLocator | NoChoice] = {}
+    from_pages = {}
     for field in wanted:
         present = on_pages.pop(field.name, None)
-        choice, section = from_list[field.name], on_list
-        if options and field.name in options.choices:
-            choice, section = options.choices[field.name], on_pages
-        elif field in lacking and pages and not options:
-            on_page = choose(field, pages, [present] if present else [])
-            if _is_better(on_page, choice):
-                choice, section = on_page, on_pages
-        choices[field.name] = choice
-        if isinstance(choice, ChosenLocator) and choice.locator:
-            section[field.name] = choice.locator
+        if field in lacking and pages:
+            ranking = rank(field, _samples(field, options or pages, known), present)
+            if _is_better(ranking, from_list[field.name]):
+                from_pages[field.name] = ranking
+                del from_list[field.name]
+    for rankings, section in ((from_list, on_list), (from_pages, on_pages)):
+        section |= {name: each.best.locator for name, each in rankings.items() if each.best and each.best.locator}
 
-    if not options:
-        detail = _plain_detail(detail, on_pages, pages, wanted)
-    is_needed = bool(on_pages or options or source.names_on_detail_pages)
+    if not options and on_pages and _would_be_filled_in(pages, wanted):
+        detail = detail.model_copy(update={"item": WHOLE_PAGE})
+    if not options and _keeps_options_together(pages, on_pages, known):
+        on_pages = {
+            name: way.model_copy(update={"join": "; "}) if way.is_plain_fact else way for name, way in on_pages.items()
+        }
+    is_needed = bool(on_pages or source.names_on_detail_pages)
     changes: dict[str, Any] = {
         "fields": FieldLocators(**on_list),
         "detail": detail.model_copy(update={"fields": FieldLocators(**on_pages)}) if is_needed else None,
     }
     source = source.model_copy(update=changes)
-    doubts = [
-        f"{field.noun}: {choice.doubt}."
-        for field in wanted
-        if isinstance(choice := choices[field.name], ChosenLocator) and choice.doubt
+    rankings = from_list | from_pages
+    doubts = [f"{field.noun}: {each.doubt}." for field in wanted if (each := rankings[field.name]).best and each.doubt]
+    reports = [_report(field, rankings[field.name]) for field in wanted]
+    return LearntFields(source, reports, doubts, _sampled(source, listed, pages, known), from_list, from_pages)
+
+
+def _samples(field: Field, places: Sequence[CoursePlace], known: KnownCourses) -> list[Sample]:
+    return [
+        Sample(known.name_of(each.course), each.scope, known.values(each.course, field))
+        for each in places
+        if each.course
     ]
-    reports = [_report(field, choices[field.name]) for field in wanted]
-    return LearntFields(source, reports, doubts, _sampled(source, listed, pages, known))
 
 
 def _is_constant(locator: Locator | None) -> bool:
@@ -78,63 +86,85 @@ def _is_constant(locator: Locator | None) -> bool:
     return locator is not None and all(leaf.value for leaf in locator.leaves())
 
 
-def _on_list(
-    field: Field, source: Source, listed: ListSample, known: KnownCourses, present: Locator | None
-) -> ChosenLocator | NoChoice:
+def _own_items(page: CoursePlace, detail: Detail) -> list[Any]:
+    try:
+        return page.scope.items(detail.item) if detail.item and detail.item != WHOLE_PAGE else []
+    except ScrapeError:
+        return []
+
+
+def _on_list(field: Field, source: Source, listed: ListSample, known: KnownCourses, present: Locator | None) -> Ranking:
     if source.kind in ("html", "json") and source.item != SCHEMA_ORG:
-        return choose(field, listed.items, [present] if present else [])
-    # A sheet's columns and schema.org data are read without selectors, so they can only be compared.
+        samples = _samples(field, listed.items, known)
+        is_comparable = any(sample.known for sample in samples)
+        return rank(field, samples, present) if is_comparable else Ranking(doubt="the list does not give it")
+    # A sheet's columns and schema.org data are read without locators, so they can only be compared.
     rows = [(known.values(course, field), row) for course, row in listed.rows.items()]
     agreement = Agreement.of([compare(field, values, row.get(field.name, "")) for values, row in rows if values])
     if agreement.count(Fit.BLANK) == len(agreement.readings):
-        return NoChoice("the list does not give it")
+        return Ranking(doubt="the list does not give it")
     doubt = f"the list's own data gives it, but agrees with only {agreement.fitting} of {len(agreement.readings)}"
-    return ChosenLocator(None, agreement, "" if agreement.is_supported else doubt)
+    return Ranking((Choice(None, (), agreement),), True, "" if agreement.is_supported else doubt)
 
 
-def _share(choice: ChosenLocator | NoChoice) -> float:
-    return choice.agreement.fitting / len(choice.agreement.readings) if isinstance(choice, ChosenLocator) else 0
+def _share(ranking: Ranking) -> float:
+    """Of the courses that its best choice fits."""
+    agreement = ranking.best.agreement if ranking.best else None
+    return agreement.fitting / len(agreement.readings) if agreement and agreement.readings else 0
 
 
-def _is_better(on_page: ChosenLocator | NoChoice, on_list: ChosenLocator | NoChoice) -> bool:
+def _is_better(on_page: Ranking, on_list: Ranking) -> bool:
     """The courses' pages make a run many times longer, so they must do clearly better than the list."""
-    if isinstance(on_list, NoChoice):
-        return isinstance(on_page, ChosenLocator) or on_page.fitting >= on_list.fitting
-    return _share(on_page) > _share(on_list) + 0.1
+    if on_list.best:
+        return _share(on_page) > _share(on_list) + 0.1
+    fitting = [sum(choice.agreement.fitting for choice in each.choices[:1]) for each in (on_page, on_list)]
+    return on_page.is_sure or fitting[0] >= fitting[1]
 
 
-def _plain_detail(
-    detail: Detail, on_pages: dict[str, Locator], pages: Sequence[Example], wanted: Sequence[Field]
-) -> Detail:
+def _would_be_filled_in(pages: Sequence[CoursePlace], wanted: Sequence[Field]) -> bool:
     """Where a field is blank or left out, schema.org data would fill it in, perhaps with another audience's fee."""
     names = {field.name for field in wanted}
     stated = (row for page in pages if not page.scope.is_json for row in page.scope.stated_courses(every_one=False))
-    if on_pages and any(not names.isdisjoint(row) for row in stated):
-        return detail.model_copy(update={"item": WHOLE_PAGE})
-    return detail.model_copy(update={"item": None}) if pages else detail
+    return any(not names.isdisjoint(row) for row in stated)
 
 
-def _report(field: Field, choice: ChosenLocator | NoChoice) -> FieldReport:
-    if isinstance(choice, NoChoice):
-        return FieldReport(field.name, field.noun, left_out=choice.reason)
-    agreement = choice.agreement
+def _keeps_options_together(pages: Sequence[CoursePlace], locators: dict[str, Locator], known: KnownCourses) -> bool:
+    """Whether the team has one listing for a course that its page offers in several ways."""
+    parted = [page for page in pages if page.course and len(_rows_on(page, None, locators)) > 1]
+    return 2 * sum(known.count_listings(page.course) == 1 for page in parted) > len(parted)
+
+
+def _rows_on(page: CoursePlace, item: str | None, locators: dict[str, Locator]) -> list[Row]:
+    try:
+        return read_options(page.scope.items(item) if item else [page.scope], locators)
+    except ScrapeError:
+        return []
+
+
+def _report(field: Field, ranking: Ranking) -> FieldReport:
+    if not ranking.best:
+        return FieldReport(field.name, field.noun, left_out=ranking.doubt)
+    agreement = ranking.best.agreement
     counts = len(agreement.readings), agreement.count(Fit.SAME), agreement.count(Fit.LATER)
     return FieldReport(field.name, field.noun, *counts, agreement.example[:80])
 
 
-def _sampled(source: Source, listed: ListSample, pages: Sequence[Example], known: KnownCourses) -> list[SampledCourse]:
+def _sampled(
+    source: Source, listed: ListSample, pages: Sequence[CoursePlace], known: KnownCourses
+) -> list[SampledCourse]:
     """A few courses for a person to compare, those that differ first."""
     courses = []
-    for example in (each for each in pages or listed.items if each.course):
-        rows: list[Row] = [listed.read(example.course, source)]
+    for place in (each for each in pages or listed.items if each.course):
+        rows: list[Row] = [listed.read(place.course, source)]
         if pages and source.detail:
-            rows = [rows[0] | row for row in rows_on(example, source.detail)] or rows
-        before = {field.name: "; ".join(example.wordings(field))[:200] for field in known.fields}
+            rows = [rows[0] | row for row in _rows_on(place, source.detail.item, source.detail.fields.given())] or rows
+        values = {field.name: known.values(place.course, field) for field in known.fields}
+        before = {name: "; ".join(wordings)[:200] for name, wordings in values.items()}
         after = {name: "; ".join(dict.fromkeys(row.get(name, "") for row in rows))[:200] for name in before}
         differing = tuple(
             field.name
             for field in known.fields
-            if before[field.name] and example.compare(field, after[field.name]).fit is not Fit.SAME
+            if before[field.name] and compare(field, values[field.name], after[field.name]).fit is not Fit.SAME
         )
         courses.append(SampledCourse(rows[0].get("name", ""), rows[0].get("url", ""), before, after, differing))
     return sorted(courses, key=lambda course: -len(course.differing))[:COURSES_SHOWN]

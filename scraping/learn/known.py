@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from matching.fields.field import Field
 from matching.fields.kinds.link import link_key
-from matching.fields.registry import KINDS
 from matching.model.listing import Listing
 from matching.names.key import name_key
 from matching.rules import Rules
+from scraping.extract.topics import INTAKE
 from scraping.extract.values import LONGEST_NAME
 
 
@@ -27,7 +28,7 @@ class KnownCourses:
                 sharing[link_key(listing.url)].add(course)
         self._by_name |= {course: course for course in self._listings}
         self._by_link = {link: courses.pop() for link, courses in sharing.items() if link and len(courses) == 1}
-        intake = Field("intake", KINDS["intake"], "Intake", calendar=rules.calendar)
+        intake = replace(INTAKE, calendar=rules.calendar)
         self.fields = [
             field
             for field in (intake, *rules.fields)
@@ -56,6 +57,8 @@ class KnownCourses:
     def names_besides(self, courses: Collection[str]) -> list[str]:
         return [listings[0].name for course, listings in self._listings.items() if course not in courses]
 
-    def count_options(self, course: str) -> int:
-        """How many listings the course has that differ in more than their intake."""
-        return len({self._rules.fields.keys(listing) for listing in self._listings.get(course, [])})
+    def name_of(self, course: str) -> str:
+        return self._listings[course][0].name
+
+    def count_listings(self, course: str) -> int:
+        return len(self._listings.get(course, []))

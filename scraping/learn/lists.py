@@ -14,8 +14,9 @@ from scraping.detect.lists.html_columns import matches_by_selector
 from scraping.detect.lists.strays import leads_away, without_strays
 from scraping.extract.locators import Scope
 from scraping.extract.values import LONGEST_NAME
-from scraping.learn.candidates.in_json import leaves
+from scraping.json_tree import jmespath_of, walk
 from scraping.learn.known import KnownCourses
+from scraping.page.data import DEEPEST
 from scraping.page.text import short_text, tidy
 from scraping.page.visibility import UNSEEN
 from scraping.web.addresses import web_link
@@ -95,7 +96,8 @@ def _count_known(items: Sequence[Scope], name: Locator, known: KnownCourses) -> 
 
 def _texts_of(items: Sequence[Scope]) -> Iterator[Locator]:
     if items and items[0].is_json:
-        paths = (leaf.paths[0][0] for item in items[:3] for leaf in islice(leaves(item.node), 200))
+        nodes = (node for item in items[:3] for node in islice(walk(item.node, DEEPEST), 300))
+        paths = (jmespath_of(node) for node in nodes if node.is_scalar)
         yield from (Locator(select=path) for path in dict.fromkeys(paths) if path)
         return
     selectors = list(matches_by_selector([item.node for item in items]))[:100]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from matching.model.evidence import Step
 from scraping.config.schema import Detail, Locator
@@ -10,7 +11,6 @@ from scraping.config.source import SCHEMA_ORG, Source
 from scraping.detect.lists.evidence import sample
 from scraping.errors import PageFailed, PageRefused
 from scraping.extract.locators import Row, Scope, open_page, read_rows
-from scraping.learn.example import Example
 from scraping.learn.known import KnownCourses
 from scraping.learn.pages import RememberingScraper
 
@@ -18,6 +18,14 @@ PAGES = 20
 ITEMS = 40
 MOST_FAILURES = 4
 READ_PAGES = "Compare the courses' pages"
+
+
+class CoursePlace(NamedTuple):
+    """Where a course is described: its item in the list, or its own page."""
+
+    scope: Scope
+    course: str
+    """Blank if it is not a known one."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,7 @@ class ListSample:
     """The entry of each known course."""
     scopes: list[Scope]
     """The items on the first pages."""
-    items: list[Example]
+    items: list[CoursePlace]
 
     def read(self, course: str, source: Source) -> Row:
         """What another version of the source reads from the course's item."""
@@ -47,10 +55,10 @@ def sample_list(pages: RememberingScraper, source: Source, known: KnownCourses) 
     if source.kind in ("html", "json") and source.item != SCHEMA_ORG:
         for page in pages.latest:
             with suppress(PageFailed):  # A numbered list may end in an error page.
-                scopes += open_page(page, source).items(str(source.item))
+                scopes += open_page(page, source, source.declared).items(str(source.item))
     basics = {name: locator for name, locator in source.fields.given().items() if name in ("name", "url")}
     courses = [_identify(row, known) for row in read_rows(scopes, basics)]
-    items = [Example(scope, course, known) for scope, course in zip(scopes, courses, strict=True) if course]
+    items = [CoursePlace(scope, course) for scope, course in zip(scopes, courses, strict=True) if course]
     return ListSample(entries, sum(totals), dict(reversed(rows.items())), scopes, sample(items, ITEMS))
 
 
@@ -60,30 +68,30 @@ def sample_pages(
     listed: ListSample,
     known: KnownCourses,
     on_step: Callable[[Step], None],
-) -> list[Example]:
+) -> list[CoursePlace]:
     """Gives up early on a site whose pages fail, and raises ScrapeError if that is because it turns us away."""
     detail = source.detail or Detail()
     courses = {_link_of(listed.rows[course]): course for course in _most_telling(list(listed.rows), known)}
     if source.names_on_detail_pages and len(courses) < PAGES:
         courses = dict.fromkeys(map(_link_of, sample(listed.entries, PAGES - len(courses))), "") | courses
     courses.pop("", None)
-    examples: list[Example] = []
+    places: list[CoursePlace] = []
     failures: list[PageFailed] = []
     for number, (link, course) in enumerate(courses.items()):
         on_step(Step(READ_PAGES, "running", f"{number} of {len(courses)}", number, len(courses)))
         try:
-            scope = open_page(pages.page(link, source, detail), detail)
+            scope = open_page(pages.page(link, source, detail), detail, source.declared)
         except PageFailed as failure:
             failures.append(failure)
-            if len(failures) >= MOST_FAILURES and len(failures) > len(examples):
+            if len(failures) >= MOST_FAILURES and len(failures) > len(places):
                 break
             continue
-        examples.append(Example(scope, course or known.named(_name_on(scope, detail)), known))
-    if len(refusals := [each for each in failures if isinstance(each, PageRefused)]) > len(examples):
+        places.append(CoursePlace(scope, course or known.named(_name_on(scope, detail))))
+    if len(refusals := [each for each in failures if isinstance(each, PageRefused)]) > len(places):
         raise refusals[0]
     if courses:
-        on_step(Step(READ_PAGES, "passed", f"{len(examples)} read"))
-    return examples
+        on_step(Step(READ_PAGES, "passed", f"{len(places)} read"))
+    return places
 
 
 def _identify(row: Row, known: KnownCourses) -> str:

@@ -18,14 +18,13 @@ from scraping.detect.sample import courses_on
 from scraping.detect.source import UNSURE_OF_LIST, Detection, detect_source
 from scraping.errors import PageRefused, ScrapeError, Stopped
 from scraping.extract.locators import open_page
-from scraping.learn.example import Example
 from scraping.learn.fields import learn_fields
 from scraping.learn.file_text import rewritten
 from scraping.learn.known import KnownCourses
 from scraping.learn.lists import CLEARLY_MORE, best_name, find_known_list, with_known_names
 from scraping.learn.moved import find_moved_list
 from scraping.learn.pages import RememberingScraper
-from scraping.learn.sampling import ListSample, sample_list, sample_pages
+from scraping.learn.sampling import CoursePlace, ListSample, sample_list, sample_pages
 from scraping.web.addresses import with_scheme
 from scraping.web.visit import Visitor
 
@@ -169,7 +168,7 @@ class Learner:
         """Plain detection, unless the known names point to another list on the page."""
         url = with_scheme(url)
         try:
-            detection = detect_source(url, self._pages, delay=delay)
+            detection = detect_source(url, self._pages, fields=self._declared, delay=delay)
         except BadInput:
             self._pages.raise_refusal()
             if not (self._pages.latest and (other := self._known_list(url, delay, more_than=0))):
@@ -184,7 +183,7 @@ class Learner:
         page = self._pages.fetch(url.partition("#")[0], delay=delay)
         found = find_known_list(open_page(page, Layout()), self._known) if self._known else None
         if found and len({self._known.named(row["name"]) for row in courses_on(page, found.layout)} - {""}) > more_than:
-            return detect_source(url, self._pages, delay=delay, found=found)
+            return detect_source(url, self._pages, fields=self._declared, delay=delay, found=found)
         return None
 
     def _read_list(self, source: Source) -> tuple[Source, ListSample]:
@@ -217,7 +216,7 @@ class Learner:
             doubts.append(f"the site states {listed.stated_total:,} courses, but only {count:,} were found.")
         if not old or old.item != source.item:
             source = self._without_positions(source)
-        source, reports, more_doubts, courses = learn_fields(source, listed, known, get_pages)
+        source, reports, more_doubts, courses, *_ = learn_fields(source, listed, known, get_pages)
         doubts += more_doubts
         if old:
             reports += self._never_seen(old, source)
@@ -248,7 +247,7 @@ class Learner:
         lost = _fields_read(old) - _fields_read(mended) - {field.name for field in self._known.fields}
         return [FieldReport(name, self._declared.noun(name), left_out="no course had a value") for name in sorted(lost)]
 
-    def _with_names_from_pages(self, source: Source, listed: ListSample) -> tuple[Source, list[Example]]:
+    def _with_names_from_pages(self, source: Source, listed: ListSample) -> tuple[Source, list[CoursePlace]]:
         """For a sitemap, and for a list that shortens the names which the courses' own pages give in full."""
         detail = source.detail or Detail()
         if not source.names_on_detail_pages and (listed.rows or not source.fields.url):
@@ -264,7 +263,7 @@ class Learner:
             return trial if pages else source, pages
         if not (name := best_name([page.scope for page in pages], self._known)):
             return source, []
-        pages = [replace(page, course=self._known.named(page.scope.text(name))) for page in pages]
+        pages = [page._replace(course=self._known.named(page.scope.text(name))) for page in pages]
         return _named_by(source, name), pages
 
     def _checked(self, source: Source) -> Source:

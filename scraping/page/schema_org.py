@@ -6,6 +6,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from scraping.json_tree import walk
 from scraping.page.scripts import json_values, plain_text
 from scraping.page.text import text_of, tidy
 
@@ -75,16 +76,10 @@ def _microdata(scope: HtmlElement, depth: int = 0) -> Thing:
     return thing
 
 
-def _things(data: object, depth: int = 0) -> Iterator[Thing]:
+def _things(data: object) -> Iterator[Thing]:
     """Every object, but none inside a course: its prerequisites and modules are not on offer here."""
-    if depth > _DEEPEST:
-        return
-    if isinstance(data, dict):
-        yield data
-        data = [] if _is_course(data) else list(data.values())
-    if isinstance(data, list):
-        for each in data:
-            yield from _things(each, depth + 1)
+    nodes = walk(data, _DEEPEST, enter=lambda node: not (isinstance(node.value, dict) and _is_course(node.value)))
+    return (node.value for node in nodes if isinstance(node.value, dict))
 
 
 def _is_course(thing: Thing) -> bool:

@@ -12,10 +12,8 @@ UNSEEN = ("script", "style", "noscript", "template", "svg", "select")
 
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)", re.IGNORECASE)
 _STRIKING_STYLE = re.compile(r"text-decoration[\w-]*\s*:[^;]{0,40}line-through", re.IGNORECASE)
-_HIDING_CLASS = re.compile(
-    r"(?:is-|u-|uk-|ng-)?(?:hidden|hide|invisible)|d-none|display-none|tooltip-?(?:text|content)"
-    r"|material-(?:icons|symbols)[\w-]*"  # The font draws a word such as "place" as an icon.
-)
+_HIDING_CLASS = re.compile(r"(?:is-|u-|uk-|ng-)?(?:hidden|hide|invisible)|d-none|display-none")
+_HINT_CLASS = re.compile(r"(?:tool|info)tip[-_]*(?:text|content|container|body|tag)|material-(?:icons|symbols)[\w-]*")
 _SHOWING_CLASS = re.compile(r"d-(?:sm|md|lg|x+l)-(?!none).+|(?:sm|md|lg|\d?xl):(?:block|flex|grid|inline|table).*")
 _SPOKEN_CLASS = re.compile(r"sr-only|visually-?hidden|screen-?reader|show-for-sr|element-invisible")
 _STRUCK_CLASS = re.compile(
@@ -41,6 +39,7 @@ _LAST_NAMES = re.compile(r"[.#][\w-]+")
 class Look(Enum):
     SHOWN = "shown"
     HIDDEN = "hidden"
+    HINT = "a tooltip, or the word that a font draws as an icon"
     SPOKEN = "for screen readers only"
     STRUCK = "struck out"
     FOOTNOTE = "a footnote's mark"
@@ -53,11 +52,15 @@ def look_of(element: HtmlElement) -> Look:
         return Look.STRUCK
     if tag == "sup" and _is_footnote_mark(element):
         return Look.FOOTNOTE
-    if not (attributes := dict(element.items())):
+    names = element.keys()
+    if not names:
         return Look.SHOWN
+    if names == ["class"] and _look_by(element.get("class", "")[:_LONGEST_ATTRIBUTE], "", "") is Look.SHOWN:
+        return Look.SHOWN  # As most are.
+    attributes = dict(element.items())
     style = f"{attributes.get('style', '')[:_LONGEST_ATTRIBUTE]};{attributes.get(_MARK, '')}"
     look = _look_by(attributes.get("class", "")[:_LONGEST_ATTRIBUTE], style, attributes.get("role", "")[:100])
-    if look in (Look.STRUCK, Look.SPOKEN, Look.FOOTNOTE):
+    if look in (Look.STRUCK, Look.SPOKEN, Look.FOOTNOTE, Look.HINT):
         return look
     if "href" in attributes and _FOOTNOTE_NAME.search(attributes["href"][:_LONGEST_ATTRIBUTE]):
         return Look.FOOTNOTE
@@ -76,8 +79,10 @@ def _look_by(names: str, style: str, role: str) -> Look:
         return Look.SPOKEN
     if _FOOTNOTE_NAME.search(names) or _FOOTNOTE_NAME.search(role):
         return Look.FOOTNOTE
+    if role == "tooltip" or any(map(_HINT_CLASS.fullmatch, classes)):
+        return Look.HINT
     is_hidden_by_class = any(map(_HIDING_CLASS.fullmatch, classes)) and not any(map(_SHOWING_CLASS.fullmatch, classes))
-    return Look.HIDDEN if _HIDING_STYLE.search(style) or is_hidden_by_class or role == "tooltip" else Look.SHOWN
+    return Look.HIDDEN if _HIDING_STYLE.search(style) or is_hidden_by_class else Look.SHOWN
 
 
 def _is_panel(attributes: dict[str, str]) -> bool:

@@ -7,7 +7,7 @@ from matching.errors import BadInput
 from matching.fields.field import Field
 from matching.fields.kinds.flag import FLAGS, Flag
 from matching.fields.kinds.money import Money
-from matching.fields.study_modes import MODE
+from matching.fields.vocabulary import MODE
 from scraping.sheets.body import Body
 from scraping.sheets.descriptors import described_by, descriptor_names
 from scraping.sheets.headers import HeaderFit, Meaning, column_names, header_words, meaning_of, same_header

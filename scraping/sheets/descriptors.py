@@ -13,7 +13,6 @@ from matching.fields.kinds.money import Money
 from matching.fields.registry import Fields
 from matching.fields.vocabulary import audiences_in, currency_in, period_in, periods_in, year_in, years_in
 from scraping.sheets.headers import header_words, names_field, same_header
-from scraping.sheets.values import time_unit_in, with_unit
 
 
 class Aspect(StrEnum):
@@ -26,6 +25,8 @@ class Aspect(StrEnum):
 
 _OF_MONEY = (Aspect.CURRENCY, Aspect.PERIOD, Aspect.YEAR, Aspect.AUDIENCE)
 _STATED = {Aspect.PERIOD: periods_in, Aspect.YEAR: years_in, Aspect.AUDIENCE: audiences_in}
+_BARE_NUMBER = re.compile(r"\d[\d\s.,'–-]*")
+_TIME_UNIT = re.compile(r"\b(year|month|week|day|hour|semester|trimester|term)s?\b")
 _AMOUNT = regex.compile(r"\p{Sc}\s?\d|\d{3}|\d[,.]\d")
 _SCALE = re.compile(r"(?<![\d,.])000(?:'?s)?(?![\d,])|\b(thousand|lakh|million|crore)s?\b", re.IGNORECASE)
 # Headers that say what they describe without naming the field.
@@ -87,11 +88,11 @@ def _holds(aspect: Aspect, texts: Collection[str], *, is_named: bool) -> bool:
 
 
 def with_time_units(cells: Sequence[str], header: str, units: Sequence[str] | None) -> list[str]:
-    usual = time_unit_in(header_words(header))
+    usual = _time_unit_in(header_words(header))
     if units is None:
-        return [with_unit(text, usual) for text in cells] if usual else list(cells)
+        return [_with_unit(text, usual) for text in cells] if usual else list(cells)
     known = {unit: unit if _is_time_unit(unit) else usual for unit in set(units)}
-    return [with_unit(text, known[unit]) for text, unit in zip(cells, units, strict=True)]
+    return [_with_unit(text, known[unit]) for text, unit in zip(cells, units, strict=True)]
 
 
 def with_descriptors(
@@ -138,7 +139,7 @@ def _in_full(amount: str, scale: str, said: Mapping[Aspect, str]) -> str:
     )
     label = f"{audience} {year if years_in(year) else ''}".strip()
     unit = f"{scale} {said[Aspect.CURRENCY]}".strip()
-    wording = f"{with_unit(amount, unit)} {_as_period(period)}".strip()
+    wording = f"{_with_unit(amount, unit)} {_as_period(period)}".strip()
     return f"{label}: {wording}" if label else wording
 
 
@@ -152,4 +153,13 @@ def _is_period(text: str) -> bool:
 
 
 def _is_time_unit(text: str) -> bool:
-    return bool(time_unit_in(text.casefold()) or single_months(f"1 {text}"))
+    return bool(_time_unit_in(text.casefold()) or single_months(f"1 {text}"))
+
+
+def _with_unit(number: str, unit: str) -> str:
+    return f"{number} {unit}" if unit and _BARE_NUMBER.fullmatch(number) else number
+
+
+def _time_unit_in(header_words: str) -> str:
+    """The "months" of "Duration (months)"."""
+    return unit[0] if (unit := _TIME_UNIT.search(header_words)) else ""

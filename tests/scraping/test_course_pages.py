@@ -1,15 +1,13 @@
-"""Made-up course pages, each a kind of layout. The detected source must read exactly these facts, and no others."""
+"""Made-up course pages, each a kind of layout. `find` must read exactly these facts, and no others."""
 
 import json
 
 import pytest
 
-from scraping.crawl.scraper import Scraper
-from scraping.detect.source import detect_source
 from tests.support.course_layouts import MORE_LAYOUTS
-from tests.support.scraping import LOOPBACK
+from tests.support.courses import meanings, read_page
 
-NAMES = [f"MSc {subject}" for subject in ("Optics", "Geology", "Nursing", "Economics", "History", "Chemistry")]
+FACTS = ("intake", "campus", "study_mode", "duration", "fee")
 BOTH = "Home: £9,500; International: £21,000"
 MENU = "<nav><a href=/fees>Fees</a><a href=/campus>Campus</a><a href=/online>Online</a></nav>"
 FOOTER = "<div class=footer><h4>Location</h4><p>College Road, Hull</p></div>"
@@ -191,14 +189,10 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_a_detected_source_reads_what_the_page_states(site, layout):
+def test_find_reads_what_the_page_states(site, layout):
     body, expected = LAYOUTS[layout]
-    links = "".join(f"<li><a href=/course/{number}>{name}</a></li>" for number, name in enumerate(NAMES))
-    site["/courses"] = f"<main><h1>Courses</h1><ul>{links}</ul></main>"
-    for number, name in enumerate(NAMES):
-        site[f"/course/{number}"] = f"{MENU}<main><h1>NAME</h1>{body}</main>{FOOTER}".replace("NAME", name)
-    source = detect_source(site.url("/courses"), Scraper(LOOPBACK), delay=0).source
-    read = Scraper(LOOPBACK).scrape(source).listings[-1].wordings()
-    assert {field: text for field, text in read.items() if text and field not in ("name", "url")} == expected
+    page = f"{MENU}<main><h1>NAME</h1>{body}</main>{FOOTER}".replace("NAME", "MSc Chemistry")
+    fields = json.dumps({field: {"find": field, "join": "; "} for field in FACTS})
+    [read] = read_page(site, page, fields)
+    assert meanings(read) == meanings(expected), read

@@ -484,7 +484,7 @@ def test_a_column_keeps_the_audience_period_and_unit_in_its_headings(site):
     ("beside", "fee"),
     [
         ("<p class=fee-home>£9,000</p>", "home: £9,000"),
-        ("<p class=fee-home>£9,000</p><p class=fee-intl>£19,000</p>", "home: £9,000; international: £19,000"),
+        ("<p class=fee-home>£9,000</p><p class=fee-intl>£19,000</p>", "home: £9,000; intl: £19,000"),
     ],
 )
 def test_one_audiences_fee_is_never_taken_for_everyones(site, beside, fee):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scraping.extract.facts.course_page import CoursePage, labelled_facts
+from scraping.config.schema import Locator
 from scraping.extract.locators import Scope
 from scraping.page.schema_org import course_facts, courses_in
 from scraping.web.page import Page
@@ -15,7 +15,7 @@ def tree(html):
 
 
 def labelled_fact(scope, labels):
-    return CoursePage(scope).labelled(labels)
+    return Scope(scope, False, "").text(Locator(label=tuple(labels)))
 
 
 def fact(html, *labels):
@@ -94,13 +94,6 @@ def test_a_fact_in_one_card_is_never_taken_from_the_next():
     assert labelled_fact(cards[0], ["Fee"]) == ""
 
 
-def test_a_pages_labelled_facts_are_listed_in_any_language_with_the_way_to_read_them_again():
-    page = tree("<h1>Optika</h1><dl><dt>Tandíj 2027<dd>900 000 Ft<dt>Nyelv<dd>magyar</dl><p>IELTS: 6.5</p>")
-    found = labelled_facts(page)
-    assert {("Tandíj", "900 000 Ft"), ("Nyelv", "magyar"), ("IELTS", "6.5")} <= {each[:2] for each in found}
-    assert all(Scope(page, False, "").text(each.locator) == each.text for each in found)
-
-
 TAGS = st.sampled_from(["div", "p", "b", "a", "td", "th", "tr", "table", "dt", "dd", "h2", "li", "br"])
 SOUP = st.lists(TAGS.map("<{}>".format) | TAGS.map("</{}>".format) | st.sampled_from(["Fee", ":", "£9", "<!---->"]))
 
@@ -118,8 +111,10 @@ WORDS = st.sampled_from(["Fee", "Duration", "Home", "Overseas", ":", " ", "£9 "
 @given(st.lists(TAGS.map("<{}>".format) | TAGS.map("</{}>".format) | WORDS, min_size=8, max_size=40))
 def test_any_markup_gives_a_fact_that_it_holds_or_none(parts):
     page = tree("".join(parts))
-    labelled_facts(page)
-    found = {field: CoursePage(page).find(field) for field in ("fee", "duration", "intake", "study_mode", "campus")}
+    found = {
+        field: Scope(page, False, "").text(Locator(find=field))
+        for field in ("fee", "duration", "intake", "study_mode", "campus")
+    }
     assert not (found["intake"] or found["study_mode"] or found["campus"])
     assert not found["duration"] or "2 years " in parts
     assert "£" not in found["fee"] or "£9 " in parts

@@ -105,6 +105,7 @@ MORE_LAYOUTS = {
     "one line of facts": (
         "<p>Full-time: 1 year | Part-time: 2 years | September 2027 entry | Main campus, Hull</p>",
         {
+            "campus": "Main campus, Hull",
             "duration": "Full-time: 1 year; Part-time: 2 years",
             "intake": "September 2027",
             "study_mode": "Full-time, Part-time",
@@ -112,7 +113,7 @@ MORE_LAYOUTS = {
     ),
     "a mode that is not offered": (
         "<table><tr><th>Full-time<td>1 year<tr><th>Part-time<td>Not available</table><p>Study mode: Full-time</p>",
-        {"duration": "Full-time: 1 year", "study_mode": "Full-time"},
+        {"duration": "1 year", "study_mode": "Full-time"},
     ),
     "a subject called International": (
         "<h2>International Optics in practice</h2><p>Tuition fee: £9,500</p><h2>International "
@@ -307,6 +308,22 @@ MORE_LAYOUTS = {
         "<h2>Fees</h2><table><tr><td>If you are a UK student<td>£9,500"
         "<tr><td>International (Band 2)<td>£21,000</table>",
         {"fee": "UK: £9,500; International: £21,000"},
+    ),
+    "a label for a mode, with no length beside it": (
+        "<table><tr><td>Duration (part time)<td><tr><td>Duration (full time)<td>2 years</table>",
+        {"duration": "2 years", "study_mode": "full time"},
+    ),
+    "modes that are ticked or not": (
+        "<table><tr><td><th>Full-time<th>Part-time<tr><th>MSc<td>Y<td>N</table>",
+        {"study_mode": "Full-time"},
+    ),
+    "a year of entry, and no fee to pay": (
+        "<dl><dt>Year of entry<dd>2027<dt>Tuition fee<dd>Free</dl><p>Available at Hull</p>",
+        {"intake": "2027", "fee": "Free", "campus": "Hull"},
+    ),
+    "a cost for each module": (
+        "<p>Indicative cost: $2,400</p>" + "".join(f"<h3>Optics {n}</h3><p>Cost: ${100 + n}</p>" for n in range(12)),
+        {"fee": "$2,400"},
     ),
     "a statement far down the page": (
         "<p>Applications are now open for May 2027.</p>"

@@ -7,6 +7,13 @@ from html import escape
 
 from bot.settings import read_declarations
 from matching.model.listing import Listing
+from matching.rules import Rules
+from scraping.config.source import parse_sources
+from scraping.crawl.scraper import Scraper
+from scraping.detect.source import detect_source
+from scraping.extract.topics import field_named
+from scraping.learn.source import Learner
+from tests.support.scraping import LOOPBACK
 
 SUBJECTS = "Acoustics Botany Ceramics Dentistry Ecology Forestry Genetics Hydrology".split()  # noqa: SIM905
 FIELDS = read_declarations(
@@ -92,3 +99,35 @@ def show(site, courses, page="", item='<li><a href="{link}">{name}</a></li>', ar
             f"<html><title>{course.name}</title><body><nav><a href='/'>Leeds</a> <a href='/'>Research</a></nav>"
             f"<main><h1>{course.name}</h1>{fill(page, course)}</main><footer>Charity 1180500</footer></body></html>"
         )
+
+
+def detect(site):
+    return detect_source(site.url("/courses/"), Scraper(LOOPBACK), fields=FIELDS, delay=0)
+
+
+def learn(site, rows):
+    """`rows` are the catalogue's listings, as plain values."""
+    learner = Learner(Scraper(LOOPBACK), [Listing.of(row) for row in rows], Rules(declared=FIELDS))
+    return learner.learn(site.url("/courses/"), {"name": "northfield", "delay": 0})
+
+
+def read_with(source_text):
+    """Each listing's values, without its link."""
+    result = Scraper(LOOPBACK).scrape(parse_sources(source_text, FIELDS)[0])
+    assert not result.failures, result.failures
+    rows = (listing.wordings() for listing in result.listings)
+    return [{field: text for field, text in row.items() if text and field != "url"} for row in rows]
+
+
+def read_page(site, body, fields, name="MSc Chemistry"):
+    """What these detail fields, in YAML, read from one course's page."""
+    site["/courses/"] = f"<ul><li><a href=/study/0>{name}</a></ul>"
+    site["/study/0"] = body if "<h1>" in body else f"<main><h1>{name}</h1>{body}</main>"
+    listed = f"name: northfield\nurl: {site.url('/courses/')}\ndelay: 0\nitem: li\nfields: {{name: a, url: a}}\n"
+    rows = read_with(f"{listed}detail: {{item: html, fields: {fields}}}")
+    return [{field: text for field, text in row.items() if field != "name"} for row in rows]
+
+
+def meanings(row):
+    """Equal for wordings that a run would not tell apart."""
+    return {field: field_named(field, FIELDS).key(text) for field, text in row.items()}

@@ -119,6 +119,7 @@ def detect(
 ) -> None:
     """Work out a source file from an address, and print it."""
     prepare_to_read_pages()
+    from bot.settings import load_fields
     from bot.wiring import open_context
     from bot.workflow.sources import drafts
     from bot.workflow.sources.drafts import learn_source
@@ -126,7 +127,7 @@ def detect(
     if not (name or catalogue_value):
         with progress() as on_step:
             on_step(Step("Look for the course list", "running"))
-            text = drafts.detect(_scraper(), url)
+            text = drafts.detect(_scraper(), url, load_fields())
         return show(text.rstrip())
     with open_context() as context, progress() as on_step:
         settings = {"name": name, "catalogue_value": catalogue_value}

@@ -64,9 +64,9 @@ def preview_all(scraper: Scraper, sources: Sequence[Source], on_step: Callable[[
     return previews
 
 
-def detect(scraper: Scraper, url: str) -> str:
+def detect(scraper: Scraper, url: str, fields: Fields) -> str:
     """A source file for the course list at the address."""
-    return drafting.detect(scraper, url)
+    return drafting.detect(scraper, url, fields)
 
 
 def learn_source(

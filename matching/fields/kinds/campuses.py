@@ -6,7 +6,7 @@ from functools import lru_cache
 from matching.fields.field import Field, Offering, StoredForm, Value
 from matching.fields.kinds.words import WordSet
 from matching.fields.months import MONTH_NAMES
-from matching.fields.study_modes import FULL_TIME, PART_TIME, SPELLINGS
+from matching.fields.vocabulary import FULL_TIME, PART_TIME, SPELLINGS
 
 _PERIOD = r"(?:semester|trimester|term|session|study period|teaching period|quarter|sem)s?"
 _SEASON = r"(?:spring|summer|autumn|fall|winter)"

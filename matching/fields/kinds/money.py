@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 from matching.fields.currencies import codes, same_currency
 from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value, as_text
 from matching.fields.kinds.duration import single_months
+from matching.fields.kinds.study_modes import load_of
 from matching.fields.reading.fees import VARIES as VARIES
 from matching.fields.reading.fees import Amount, Fee, audience_named, is_one_plain_amount
 from matching.fields.reading.fees import read_fee as read_fee
 from matching.fields.reading.intakes import NO_INTAKE, Intake, read_intakes
 from matching.fields.reading.units import usual_units
-from matching.fields.study_modes import FULL_TIME, PART_TIME, load_of
-from matching.fields.vocabulary import AUDIENCES, HOME, INTERNATIONAL, PERIODS
+from matching.fields.vocabulary import AUDIENCES, FULL_TIME, HOME, INTERNATIONAL, PART_TIME, PERIODS
 
 if TYPE_CHECKING:
     from matching.model.table import ListingTable

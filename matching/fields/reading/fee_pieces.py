@@ -11,8 +11,7 @@ import regex
 from matching.fields import vocabulary
 from matching.fields.currencies import currency_of
 from matching.fields.months import MONTH_NAMES
-from matching.fields.study_modes import FULL_TIME, PART_TIME, SPELLINGS
-from matching.fields.vocabulary import AUDIENCES, COUNTED, EDGE, LETTER, PERIODS
+from matching.fields.vocabulary import AUDIENCES, COUNTED, EDGE, FULL_TIME, LETTER, PART_TIME, PERIODS, SPELLINGS
 from matching.text import fold, without_footnotes
 
 
@@ -90,7 +89,7 @@ _NOT_YET_KNOWN = (
     r"|on (?:request|application)|auf anfrage"
     r"|(?<=: )(?:please )?(?:see|contact|visit)(?: (?:our|the|us|website|page|below))*"
 )
-_FREE_WORDS = (
+FREE_WORDS = (
     r"free(?: of charge)?|none|nil|gratis|gratuit[oa]?|kostenlos|keine(?: studiengebuhren)?|(?:tuition|fee)[- ]free"
     r"|(?:kosten|gebuhren)frei|sin cost[eo]|avgiftsfri|maksuton|bezplatn[ey]|ucretsiz|бесплатно|免费|免費|無料|무료"
     r"|no (?:tuition(?: fees?)?|fees?|charge|cost)"
@@ -147,7 +146,7 @@ _LABELS = (
     (Role.CHARGE, NOT_THE_FEE_NEXT, _NOT_THE_FEE_WORDS),
     (Role.CHARGE, SIDE_CHARGE, SIDE_CHARGE_WORDS),
     (Role.AMOUNT, "", _NOT_YET_KNOWN),
-    (Role.AMOUNT, FREE, _FREE_WORDS),
+    (Role.AMOUNT, FREE, FREE_WORDS),
     (Role.CHARGE, TUITION, TUITION_WORDS),
     *((Role.PERIOD, period, pattern) for period, pattern in PERIODS.items()),
     *((Role.AUDIENCE, audience, pattern) for audience, pattern in AUDIENCES.items()),

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from matching.fields.currencies import CODES_THAT_ARE_WORDS, currency_of, is_at_home, spellings
 from matching.fields.reading.fee_pieces import FREE, NOT_THE_FEE_NEXT, TUITION, Piece, Role, pieces_of
-from matching.fields.study_modes import FULL_TIME, PART_TIME
-from matching.fields.vocabulary import AUDIENCES, EU, HOME
+from matching.fields.vocabulary import AUDIENCES, EU, FULL_TIME, HOME, PART_TIME
 from matching.text import LONGEST_VALUE, fold, plain_words, says_nothing
 
 VARIES = "varies"

@@ -8,12 +8,14 @@ from statistics import fmean
 
 import regex
 
+from matching.fields.vocabulary import audiences_in, period_in
 from matching.lazy import cached_property
 from matching.text import fold, says_nothing
 from scraping.config.schema import Locator
 from scraping.extract import vocabulary as words
-from scraping.extract.facts.qualifiers import audience_in, period_in, with_unit
-from scraping.extract.values import FACTS, could_be, could_be_name, is_bare_award, is_mode, is_money
+from scraping.extract.candidates import with_unit
+from scraping.extract.topics import FACTS, names_fact
+from scraping.extract.values import could_be, could_be_name, is_bare_award, is_mode, is_money
 from scraping.extract.vocabulary import has_award, has_word, plain, share, share_with
 
 LONGEST_AWARD = 4
@@ -162,7 +164,7 @@ def _rank(field: str, column: ListColumn) -> tuple[bool, bool, float, float]:
 
 
 def _is_named(field: str, column: ListColumn) -> bool:
-    return has_word(words.FIELD_WORDS[field], column.hint)
+    return names_fact(field, column.hint)
 
 
 def _holds(field: str, column: ListColumn) -> bool:
@@ -175,10 +177,7 @@ def _holds(field: str, column: ListColumn) -> bool:
     if fitting < 0.98 or share(lambda text: text.count(" ") < 9 and not has_award(text), stated) < 0.9:
         return False
     if field in ("intake", "campus"):  # Any date or any word would fit, so the text itself must say what it is.
-        return (
-            share(lambda text: has_word(words.FIELD_WORDS[field], text) and not could_be("study_mode", text), stated)
-            >= 0.7
-        )
+        return share(lambda text: names_fact(field, text) and not could_be("study_mode", text), stated) >= 0.7
     if field == "fee":
         return share(is_money, stated) >= 0.9
     return not column.value.label or has_word(words.LOAD, column.hint) or _is_named("study_mode", column)
@@ -202,8 +201,8 @@ def _whose(field: str, column: ListColumn) -> str:
     load = next((f"{word}-time" if word in ("full", "part") else word for word in _loads(hint)), "")
     if field != "fee":
         return load if field == "duration" else ""
-    named = " ".join(dict.fromkeys(word for word in hint.split() if words.AUDIENCE.fullmatch(word)))
-    return f"{(audience_in(hint) or audience_in(named)).lower()} {load}".strip()
+    audiences = "/".join(dict.fromkeys(each.wording for each in audiences_in(hint)))
+    return f"{audiences} {load}".strip()
 
 
 def _loads(hint: str) -> list[str]:
@@ -225,7 +224,7 @@ def _worded(field: str, column: ListColumn, whose: str) -> Locator:
     if field == "fee":
         period = "" if period_in(example) else period_in(column.hint)
         template = f"{template} {period}".strip()
-        template = f"{whose}: {template}" if whose and not audience_in(example) else template
+        template = f"{whose}: {template}" if whose and not audiences_in(example) else template
     elif whose:
         template = f"{template} {whose}"
     return column.value if template == "{}" else column.value.model_copy(update={"template": template})

@@ -12,11 +12,11 @@ from scraping.config.schema import Locator
 from scraping.detect.css import classes, is_about_looks, place_of, tag_of
 from scraping.detect.lists.columns import ListColumn
 from scraping.extract import vocabulary as words
-from scraping.extract.facts.course_page import CoursePage
-from scraping.extract.facts.tables import HeadedTable, columns_of
 from scraping.extract.locators import Scope
+from scraping.extract.topics import FACTS, names_fact, unknown_words
 from scraping.extract.values import LONGEST_NAME, is_bare_award, is_bare_fact, is_sentence
-from scraping.extract.vocabulary import has_word, plain, share
+from scraping.extract.vocabulary import has_award, has_word, share
+from scraping.page.tables import HtmlTable, columns_of
 from scraping.page.text import HEADINGS, lines_of, text_of, tidy
 from scraping.page.tree import WIDEST, cells_of
 from scraping.page.visibility import UNSEEN
@@ -54,7 +54,7 @@ class ItemReader:
 
     def fact_columns(self, items: Sequence[HtmlElement]) -> Iterator[ListColumn]:
         """A fact is read from all the matches."""
-        yield from _labelled_columns(items)
+        yield from _labelled_columns(items) if items[0].tag != "tr" or not table_headings(items[0]) else ()
         for selector, _, texts, hint in self._readings(items):
             has_several = any(len(some) > 1 for some in texts)
             yield ListColumn(
@@ -82,7 +82,7 @@ class ItemReader:
         whole = self.text(element)
         if len(whole) > LONGEST_NAME or sum(bool(self.text(child)) for child in element.iterchildren("*")) > 2:
             return True
-        if element.tag == "tr" or sum(not is_bare_award(line.text) for line in lines_of(element)) > 1:
+        if element.tag == "tr" or sum(not is_bare_award(line) for line in lines_of(element)) > 1:
             return True
         for part in element.iterdescendants("*"):
             text = self.text(part)
@@ -98,12 +98,11 @@ class ItemReader:
 
 
 def _labelled_columns(items: Sequence[HtmlElement]) -> list[ListColumn]:
-    page = CoursePage(items[0].getroottree().getroot())
-    courses = [CoursePage(item, page) for item in items]
-    spellings = ((course, label) for course in courses for label in course.labels.spellings())
-    labels = dict.fromkeys(label for course, label in spellings if _names_a_field(label) and course.labelled([label]))
+    page = Scope(items[0].getroottree().getroot(), False, "")
+    courses = [Scope(item, False, "", page) for item in items]
+    labels = dict.fromkeys(label for course in courses for label in course.facts.labels() if _names_a_field(label))
     return [
-        ListColumn(Locator(label=(label,)), [course.labelled([label]) for course in courses], label)
+        ListColumn(Locator(label=(label,)), [course.text(Locator(label=(label,))) for course in courses], label)
         for label in list(labels)[:30]
         if any(re.search(rf"{re.escape(label)}\s*[:：]", text_of(item)) for item in items) or is_label(label)
     ]
@@ -111,12 +110,11 @@ def _labelled_columns(items: Sequence[HtmlElement]) -> list[ListColumn]:
 
 def is_label(text: str) -> bool:
     """Whether the text is nothing but the name of a fact or an award."""
-    known = (*words.FIELD_WORDS.values(), words.AWARD_HINT, words.LABEL_FILLER, words.AUDIENCE)
-    return all(any(pattern.fullmatch(word) for pattern in known) for word in plain(text).split())
+    return not has_award(text) and all(map(words.AWARD_HINT.fullmatch, unknown_words(text)))
 
 
 def _names_a_field(label: str) -> bool:
-    return any(has_word(pattern, label) for pattern in (*words.FIELD_WORDS.values(), words.AWARD_HINT))
+    return has_word(words.AWARD_HINT, label) or any(names_fact(field, label) for field in FACTS)
 
 
 def matches_by_selector(items: Sequence[HtmlElement]) -> dict[str, Matches]:
@@ -182,7 +180,7 @@ def table_headings(item: HtmlElement) -> list[str]:
     element = next(item.iterancestors("table"), None) if item.tag == "tr" else None
     if element is None:
         return []
-    table, columns = HeadedTable(element), columns_of(item)
+    table, columns = HtmlTable(element), columns_of(item)
     if table.has_column_headings:
         places = [columns.index(cell) if cell in columns else WIDEST for cell in cells_of(item)]
         return [" ".join(table.column_names(place)) for place in places]

@@ -12,10 +12,10 @@ from scraping.detect.lists.columns import ListColumn, best_name, fact_fields, wi
 from scraping.detect.lists.evidence import sample, top_folder
 from scraping.detect.lists.strays import is_table_heading, without_strays
 from scraping.extract import vocabulary as words
-from scraping.extract.facts.labels import label_key, without_year
-from scraping.extract.facts.tables import HeadedTable
 from scraping.extract.locators import Scope
+from scraping.extract.topics import name_key, without_year
 from scraping.extract.vocabulary import has_award, plain, share, share_with
+from scraping.page.tables import HtmlTable
 from scraping.page.tree import WIDEST, cells_of
 
 MOST_TABLES = 100
@@ -42,7 +42,7 @@ def layout_of_unlike_tables(page: Scope, items: Sequence[HtmlElement]) -> Layout
         return None
     longest = max(own, key=lambda table: len(table.rows))
     tables = [table for table in tables if _lists_courses_like(longest, table, is_alike=table.element in holders)]
-    if len({tuple(map(label_key, table.headings)) for table in tables}) < 2:
+    if len({tuple(map(name_key, table.headings)) for table in tables}) < 2:
         return None
     wanted = dict.fromkeys(field for table in tables for field in table.fields)
     fields = {field: locator for field in wanted if (locator := _for_all(field, tables))}
@@ -53,7 +53,7 @@ def layout_of_unlike_tables(page: Scope, items: Sequence[HtmlElement]) -> Layout
 
 
 def _read(element: HtmlElement, page: Scope) -> _CourseTable | None:
-    table = HeadedTable(element)
+    table = HtmlTable(element)
     body = [row for row in table.body_rows if not is_table_heading(row)]
     if not body:
         return None
@@ -64,7 +64,7 @@ def _read(element: HtmlElement, page: Scope) -> _CourseTable | None:
         heading = without_year("".join(table.column_names(place)[:1]))
         # A column with no heading is known by its place, in rows of its table's width.
         by_place = Locator(select=f"./*[{place + 1}][count(../*) = {width}]")
-        locator = Locator(label=(heading,)) if label_key(heading) else by_place
+        locator = Locator(label=(heading,)) if name_key(heading) else by_place
         headings.append(heading)
         columns.append(ListColumn(locator, [row.text(locator) for row in rows], heading))
     columns = [column for column in columns if column.filled]
@@ -87,7 +87,7 @@ def _lists_courses_like(own: _CourseTable, other: _CourseTable, *, is_alike: boo
         return True
     if is_alike and (share(has_award, names) > 0.1 or share_with(words.SUBJECTS, names) > 0.1):
         return True
-    has_same_heading = own.name.hint and label_key(other.name.hint) == label_key(own.name.hint)
+    has_same_heading = own.name.hint and name_key(other.name.hint) == name_key(own.name.hint)
     is_headed_so = has_same_heading or (
         words.COURSES.search(plain(other.name.hint)) and "module" not in plain(other.name.hint)
     )

@@ -1,1 +1,0 @@
-"""The ways in which a page might be read for a value that it is known to hold."""

@@ -1,0 +1,136 @@
+"""A table as a reader takes it: each cell under its column's headings and beside its row's.
+
+`Table` works on a grid of texts, whatever file it came from. `HtmlTable` makes that grid from a page's markup.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lxml.html import HtmlElement
+
+from matching.fields.vocabulary import audiences_in, currency_in
+from scraping.page.outline import is_figure
+from scraping.page.text import short_text
+from scraping.page.tree import FILLER, WIDEST, cells_of, span
+
+LONGEST_HEADING = 120
+MOST_HEADING_ROWS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    text: str
+    """Blank if it is too long to name anything."""
+    is_heading: bool = False
+    is_bold: bool = False
+
+
+class Table:
+    def __init__(self, rows: Sequence[Sequence[Cell]], caption: str = "") -> None:
+        """A cell that spans columns stands in each of them."""
+        self.rows = rows
+        self.heading_count = 0
+        for row, below in pairwise(rows[: MOST_HEADING_ROWS + 1]):
+            if not (_is_title(row) or _heads_columns(row, below, is_first=not self.has_column_headings)):
+                break
+            self.heading_count += 1
+        # A row of one wide cell is the title of the rows below it, up to the next such row.
+        self._titles: list[list[str]] = []
+        title = first = rows[0][0].text if rows and _is_title(rows[0]) else ""
+        for row in rows:
+            title = row[0].text if _is_title(row) else title
+            self._titles.append([] if _is_title(row) else _distinct([title, first, caption]))
+
+    @property
+    def has_column_headings(self) -> bool:
+        return not all(map(_is_title, self.rows[: self.heading_count]))
+
+    def column_names(self, column: int) -> list[str]:
+        """The nearest first."""
+        headings = reversed(self.rows[: self.heading_count])
+        return _distinct([row[column].text for row in headings if column < len(row) and not _is_title(row)])
+
+    def row_names(self, row: int, column: int) -> list[str]:
+        """The words to the left of a cell, the nearest first."""
+        cells = self.rows[row]
+        if row < self.heading_count:
+            return []
+        beside = [cell.text for cell in dict.fromkeys(reversed(cells[:column])) if cell is not cells[column]]
+        beside = [text for text in beside if text != ":"]
+        if [cell for cell in cells if cell.is_heading] == [cells[0]] and not self.has_column_headings:
+            beside = beside[-1:] if len(cells) > 3 else beside
+        elif not self.has_column_headings and len(cells) > 3:
+            # Labels and values may take turns along the row.
+            beside = [text for text in beside if not (is_figure(text) and is_figure(cells[column].text))][:1]
+        return _distinct([text for text in beside if not is_figure(text)])
+
+    def under(self, row: int, column: int) -> str:
+        """The first value under a heading."""
+        is_heading = row < self.heading_count and column < len(self.rows[self.heading_count])
+        return self.rows[self.heading_count][column].text if is_heading else ""
+
+    def titles(self, row: int, column: int) -> list[str]:
+        """The corner's heading often says what the whole table is of."""
+        return self._titles[row] + (self.column_names(0) if column and row >= self.heading_count else [])
+
+
+class HtmlTable(Table):
+    def __init__(self, table: HtmlElement) -> None:
+        self.elements: list[HtmlElement] = [row for row in table.xpath("tr | */tr") if cells_of(row)]
+        self._places: dict[HtmlElement, tuple[int, int]] = {}
+        rows = []
+        for number, row in enumerate(self.elements):
+            columns = columns_of(row)
+            cells = {each: _cell(each) for each in dict.fromkeys(columns)}
+            self._places |= {each: (number, columns.index(each)) for each in cells}
+            rows.append([cells[each] for each in columns])
+        captions = (short_text(caption, LONGEST_HEADING) for caption in table.iterchildren("caption"))
+        super().__init__([row or [Cell("")] for row in rows], next(captions, "") or "")
+
+    @property
+    def body_rows(self) -> list[HtmlElement]:
+        return self.elements[self.heading_count :]
+
+    def place_of(self, cell: HtmlElement) -> tuple[int, int] | None:
+        """Its row and column."""
+        return self._places.get(cell)
+
+
+def columns_of(row: HtmlElement) -> list[HtmlElement]:
+    """The cell in each column, so one that spans several comes several times."""
+    cells = [cell for cell in cells_of(row)[:WIDEST] if cell.get(FILLER) is None]
+    return [cell for cell in cells for _ in range(span(cell, "colspan"))][:WIDEST]
+
+
+def _cell(element: HtmlElement) -> Cell:
+    text = short_text(element, LONGEST_HEADING) or ""
+    bold = next(element.iter("b", "strong"), None)
+    is_bold = bold is not None and short_text(bold, LONGEST_HEADING) == text
+    return Cell(text, element.tag == "th" or element.getparent().getparent().tag == "thead", is_bold)
+
+
+def _distinct(texts: list[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, texts)))
+
+
+def _is_title(row: Sequence[Cell]) -> bool:
+    return len(row) > 1 and row[0] is row[-1] and not is_figure(row[0].text)
+
+
+def _heads_columns(row: Sequence[Cell], below: Sequence[Cell], *, is_first: bool) -> bool:
+    """Marked as headings, or all in bold, or nothing but words over a row of figures."""
+    if all(cell.is_heading for cell in row):
+        return True
+    filled = [cell for cell in row if cell.text]
+    if len(row) < 2 or filled in ([], [row[0]]):
+        return False
+    if any(is_figure(cell.text) or cell.text.endswith(":") for cell in filled):
+        return False
+    if all(cell.is_heading or cell.is_bold for cell in filled):
+        return True
+    if not is_first or row[0].is_heading or row[0].is_bold or not any(re.search(r"\d", cell.text) for cell in below):
+        return False
+    # "Mode | Full-time" over "Duration | 1 year" is a label and its value. "Item | Amount (£)" is not.
+    return len(row) > 2 or not row[0].text or bool(currency_in(row[1].text) or all(audiences_in(c.text) for c in row))
