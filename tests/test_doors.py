@@ -23,13 +23,11 @@ EXCEPTIONS = {
         "slack/test_safeguards.py",
         "storage/test_outages.py",
     ),
-    "Page reading, detection and learning, which have yet to go through tests/support/scraping.py": (
+    "Page reading, which has yet to go through tests/support/scraping.py": (
         "matching/test_vocabulary.py",
-        "scraping/learn/test_*.py",
         "scraping/sheets/test_descriptors.py",
         "scraping/test_absolute_paths.py",
         "scraping/test_course_pages.py",
-        "scraping/test_detect*.py",
         "scraping/test_facts.py",
         "scraping/test_quotes.py",
     ),

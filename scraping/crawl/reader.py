@@ -49,7 +49,10 @@ class Fetched(NamedTuple):
 
 
 class ScrapeReader:
-    def __init__(self, visit: Visit, cache: ScrapeCache | None, *, with_quotes: bool) -> None:
+    def __init__(
+        self, visit: Visit, cache: ScrapeCache | None, *, with_quotes: bool, uses_workers: bool = True
+    ) -> None:
+        self._uses_workers = uses_workers
         self.quoting = visit.fetcher.secrets.echoes if with_quotes else None
         self.allowance = visit.fetcher.allowance
         self._visit, self._cache = visit, cache
@@ -63,7 +66,7 @@ class ScrapeReader:
 
     def fetch(self, request: Request, layout: Layout, parse: Callable[[Page], ParsedPage], about: object) -> Fetched:
         kept = self._cache.get(request, about) if self._cache else None
-        if not kept:
+        if not kept and self._uses_workers:
             FOR_RUNS.warm_up()
         page = self._visit.get(request, layout, kept.page if kept else None)
         digest = kept.page_digest if kept and page.is_unchanged else digest_of_page(page)
@@ -75,10 +78,11 @@ class ScrapeReader:
         return [self._keep(each, outcome) if isinstance(outcome, ParsedPage) else outcome for each, outcome in outcomes]
 
     def _parse(self, pages: Sequence[Fetched]) -> list[ParsedPage | PageFailed]:
-        if not pages:
-            return []
+        work = [(each.parse, each.page) for each in pages]
+        if not (work and self._uses_workers):
+            return _parse_each(work)[1]
         with self._own_workers.take(self.allowance.check_not_stopped):
-            return _parse_together([(each.parse, each.page) for each in pages], self.allowance)
+            return _parse_together(work, self.allowance)
 
     def _keep(self, fetched: Fetched, parsed: ParsedPage) -> ParsedPage:
         parsed = replace(parsed, next_url=fetched.page.next_url)

@@ -11,7 +11,7 @@ from matching.fields.kinds.date import without_ambiguity
 from matching.model.evidence import Sighting, Step
 from matching.model.listing import Listing
 from scraping.config.credentials import TYPED_IS_REFUSED
-from scraping.config.schema import Detail, Job
+from scraping.config.schema import Detail, Job, Layout
 from scraping.config.source import Source
 from scraping.crawl.cache import PageCache, ScrapeCache, recall_names
 from scraping.crawl.deleted_pages import as_a_visitor, look_at_pages
@@ -27,7 +27,7 @@ from scraping.extract.headings import is_not_a_course
 from scraping.extract.locators import Row
 from scraping.extract.quotes import quotes_in, values_in
 from scraping.sheets.dates import day_order
-from scraping.web.fetcher import Fetcher, Web
+from scraping.web.fetcher import Fetcher, Request, Web
 from scraping.web.guard import Guard
 from scraping.web.pacing import Allowance
 from scraping.web.page import Page
@@ -101,6 +101,22 @@ def read_upload(data: bytes, source: Source, cancelled: threading.Event | None =
         return Scrape(failures=[f"{reason}."], was_turned_away=True)
 
 
+def replay(source: Source, get: Callable[[Request, Layout], Page], is_wanted: Callable[[Row], bool] | None) -> Scrape:
+    """A scrape of some of the list's entries, from pages that the caller has. For a caller that is itself a worker."""
+    with closing(_Replay(source, get)) as visit:
+        reader = ScrapeReader(visit, None, with_quotes=False, uses_workers=False)
+        return _Scraping(source, visit, reader, lambda step: None, None).run(None, is_wanted)
+
+
+class _Replay(Visit):
+    def __init__(self, source: Source, get: Callable[[Request, Layout], Page]) -> None:
+        super().__init__(Web(Guard(()), {}), source, threading.Event())
+        self._get = get
+
+    def get(self, request: Request, layout: Layout, known: Page | None = None) -> Page:
+        return self._get(request, layout)
+
+
 class _Scraping:
     """One scrape in progress."""
 
@@ -118,10 +134,12 @@ class _Scraping:
         self._told_at = 0.0
         self._lacks_a_total = False
 
-    def run(self, cache: PageCache | None) -> Scrape:
+    def run(self, cache: PageCache | None, is_wanted: Callable[[Row], bool] | None = None) -> Scrape:
         source, scrape, fetcher = self._source, self._scrape, self._visit.fetcher
         try:
             self._read_lists(self._run_job(source.job) if source.job else source.url)
+            if is_wanted:
+                self._rows = list(filter(is_wanted, self._rows))
             if source.detail:
                 self._read_details(source.detail)
             if source.names_on_detail_pages and cache is not None:

@@ -1,10 +1,13 @@
 """Writes a draft's file. Of a file that exists it changes only what differs, and keeps what people wrote."""
 
+import dataclasses
 import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN
@@ -13,6 +16,7 @@ from scraping.config.editing import KeyPath, YamlFile, comment_lines
 from scraping.config.schema import Detail, FieldLocators, Locator
 from scraping.config.source import Source, parse_stored_sources
 from scraping.config.yaml_text import dump_yaml
+from scraping.web.page import Page
 
 WHOLE_PAGE = "html"
 """As `detail.item` it reads each page whole, and schema.org data adds nothing."""
@@ -23,6 +27,7 @@ READING_KEYS = (
 """The keys that say how the site is read, in their usual order."""
 
 _WIDTH = 116
+_HOST_FILLER = re.compile(r"www\d?|api|courses?|study|catalog(?:ue)?|search|ac|edu|com?|org|gov")
 _FIELD_SECTIONS = (("fields",), ("detail", "fields"))
 _OUR_NOTE = re.compile(
     r"^# (?:Check:|Left out:|Learnt from|Trial:|Choices for)(?:.*[^.\n]\n#)*.*\n(?:#   .*\n)*", re.MULTILINE
@@ -30,6 +35,40 @@ _OUR_NOTE = re.compile(
 _OUR_REMARK = re.compile(
     r" +# (?:agrees with \d|left out, because|no known values|such as |Each page is one listing).*"
 )
+
+
+@dataclass
+class SourceDraft:
+    """A source in the making, with what its file is to say about it."""
+
+    source: Source
+    comments: dict[str, str] = dataclasses.field(default_factory=dict)
+    """By key."""
+    examples: dict[str, str] = dataclasses.field(default_factory=dict)
+    """A value that each field read from the courses' pages."""
+    warnings: list[str] = dataclasses.field(default_factory=list)
+    """What a person should check."""
+    entries: list[dict[str, str]] = dataclasses.field(default_factory=list)
+    """What it has read from the list so far."""
+    pages: list[Page] = dataclasses.field(default_factory=list)
+
+    def set(self, key: str, value: object, comment: str = "") -> None:
+        self.source = self.source.model_copy(update={key: value})
+        if comment:
+            self.comments[key] = comment
+
+
+def written(learnt: Learnt, draft: SourceDraft) -> Learnt:
+    """With its text changed to describe the draft's source, and to report on it."""
+    if learnt.trial:
+        remarks = dict.fromkeys(fields_read(draft.source), "no known values to compare")
+        remarks |= {each.name: f"{each.agreement}: {each.example}" for each in learnt.fields}
+        remarks.pop("name", None)
+    else:
+        examples = {name: text for row in reversed(draft.entries) for name, text in row.items()} | draft.examples
+        remarks = {name: _remark_on(text) for name, text in examples.items()}
+    remarks.pop("url", None)
+    return replace(learnt, text=rewritten(learnt.text, draft.source, list(_notes_on(learnt)), remarks, draft.comments))
 
 
 def rewritten(
@@ -50,26 +89,6 @@ def rewritten(
     if remarks and source.detail and source.detail.item == WHOLE_PAGE:
         file.comment_beside(("detail", "item"), "Each page is one listing, to which its schema.org data adds nothing.")
     return comment_lines(lines) + file.text()
-
-
-def notes_on(learnt: Learnt) -> Iterator[str]:
-    if learnt.found:
-        yield (
-            f"Learnt from {learnt.known:,} known courses. "
-            f"The site lists {learnt.found:,} of them, and {learnt.listed:,} in all."
-        )
-    if learnt.trial:
-        yield f"Trial: {learnt.trial.summary}."
-        yield from (f"Check: {fault}" for fault in learnt.trial.faults)
-    yield from (f"Check: {doubt}" for doubt in learnt.doubts)
-    yield from (f"Left out: {each.name}, because {each.left_out}." for each in learnt.fields if each.left_out)
-    for question in (each for each in learnt.questions if each.options):
-        yield f"Choices for {question.field}, to take one with --choose {question.field}=N."
-        for number, option in enumerate(question.options, 1):
-            yield f"  {number}. " + ", and ".join(
-                f"“{each.value[:80]}” for {each.course[:60]}" + (f" ({each.quote[:100]})" if each.quote else "")
-                for each in option.examples
-            )
 
 
 def with_option(source: Source, field: str, option: Option | None) -> Source:
@@ -100,15 +119,50 @@ def with_answer(text: str, source: Source, field: str, option: Option | None) ->
     file = _file_for(with_option(source, field, option), text)
     for section in _FIELD_SECTIONS:
         if option and option.examples and field in file.keys(section):
-            file.comment_beside((*section, field), remark_on(option.examples[0].value), replace=True)
+            file.comment_beside((*section, field), _remark_on(option.examples[0].value), replace=True)
     return file.text()
 
 
-def remark_on(example: str) -> str:
+def fields_read(source: Source) -> dict[str, Locator]:
+    return source.fields.given() | (source.detail.fields.given() if source.detail else {})
+
+
+def name_for(url: str) -> str:
+    """The institution and the page, as one university often has several lists."""
+    parts = urlsplit(url)
+    labels = [label for label in (parts.hostname or "").split(".")[:-1] if not _HOST_FILLER.fullmatch(label)]
+    site = [label for label in labels if not label.isdigit()][-1:]
+    page = re.findall(
+        r"[^\W_]+", re.sub(r"(?:/index)?(?:\.\w+)+$", "", unquote(parts.path)).lower().strip("/").split("/")[-1]
+    )
+    return "-".join([*site, *page])[:60].strip("-") or "courses"
+
+
+def _notes_on(learnt: Learnt) -> Iterator[str]:
+    if learnt.found:
+        yield (
+            f"Learnt from {learnt.known:,} known courses. "
+            f"The site lists {learnt.found:,} of them, and {learnt.listed:,} in all."
+        )
+    if learnt.trial:
+        yield f"Trial: {learnt.trial.summary}."
+        yield from (f"Check: {fault}" for fault in learnt.trial.faults)
+    yield from (f"Check: {doubt}" for doubt in learnt.doubts)
+    yield from (f"Left out: {each.name}, because {each.left_out}." for each in learnt.fields if each.left_out)
+    for question in (each for each in learnt.questions if each.options):
+        yield f"Choices for {question.field}, to take one with --choose {question.field}=N."
+        for number, option in enumerate(question.options, 1):
+            yield f"  {number}. " + ", and ".join(
+                f"“{each.value[:80]}” for {each.course[:60]}" + (f" ({each.quote[:100]})" if each.quote else "")
+                for each in option.examples
+            )
+
+
+def _remark_on(example: str) -> str:
     return f"such as {example[:70]}{'…' if example[70:] else ''}"
 
 
-def settings_of(source: Source) -> dict[str, Any]:
+def _settings_of(source: Source) -> dict[str, Any]:
     """As plain data, in the order of a file."""
     settings = source.model_dump(mode="json", exclude_defaults=True)
     if "delay" in settings and source.delay == int(source.delay):
@@ -118,7 +172,7 @@ def settings_of(source: Source) -> dict[str, Any]:
 
 
 def _file_for(source: Source, text: str) -> YamlFile:
-    settings = settings_of(source)
+    settings = _settings_of(source)
     with suppress(BadInput):
         old, file = _settings_in(text), YamlFile(text)
         _update(file, (), old, settings)
@@ -148,7 +202,7 @@ def _key_after(new: str, present: Sequence[str]) -> str | None:
 
 
 def _settings_in(text: str) -> dict[str, Any]:
-    return settings_of(parse_stored_sources(text, BUILT_IN)[0])
+    return _settings_of(parse_stored_sources(text, BUILT_IN)[0])
 
 
 def _wrapped(text: str, indent: str = "") -> list[str]:

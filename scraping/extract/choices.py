@@ -10,6 +10,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from matching.fields.field import Field
+from matching.model.learning import Example
 from scraping.config.schema import Locator
 from scraping.errors import PageFailed
 from scraping.extract.agreement import Agreement, Fit, ValueRead, compare
@@ -52,13 +53,6 @@ class Sample(NamedTuple):
     """The field's wording in each of the course's listings, if any is known."""
 
 
-class Example(NamedTuple):
-    course: str
-    value: str
-    quote: str
-    """The words around the value."""
-
-
 class Choice(NamedTuple):
     locator: Locator | None
     """None for a value that the source reads with no locator, as from a sheet's column."""
@@ -91,6 +85,14 @@ def rank(field: Field, samples: Sequence[Sample], present: Locator | None = None
     if len(with_value) < 2:
         return Ranking(doubt="too few of the courses that were found have a known value to compare")
     return _learn(field, with_value, [page for page in pages if not page.sample.known], present)
+
+
+def rank_by_example(field: Field, samples: Sequence[Sample]) -> Ranking:
+    """The ways that read just what a person typed, for the one course that has a known value."""
+    pages = [_SamplePage(field, sample, is_thorough=True) for sample in samples]
+    ways = [(Locator(find=field.name), BY_FINDING), *_ways([page for page in pages if page.sample.known])]
+    trials = [trial for locator, cost in ways if (trial := _try(locator, cost, pages)).agreement.count(Fit.SAME)]
+    return Ranking(_choices(field, [_best(trials)], pages), is_sure=True) if trials else Ranking()
 
 
 class _Reading(NamedTuple):

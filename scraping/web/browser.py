@@ -121,6 +121,7 @@ class _Rendering:
         self._scripts = scripts
         self._failure: ScrapeError | None = None
         self._traffic = _Traffic()
+        self._data_urls: list[str] = []
         self._in_flight = self._quiet_looks = 0
 
     async def render(self, browser: Browser, fragment: str, layout: Layout) -> Page:
@@ -148,7 +149,8 @@ class _Rendering:
         await self._settle(tab, layout.wait_for)
         batches = await self._load_more(tab, layout.load_more, str(layout.item)) if layout.load_more else 1
         url, body = tab.url.partition("#")[0], await self._markup(tab)
-        return Page(url, body, "text/html; charset=utf-8", is_rendered=True, batches=batches)
+        data_urls = tuple(dict.fromkeys(self._data_urls))
+        return Page(url, body, "text/html; charset=utf-8", is_rendered=True, batches=batches, data_urls=data_urls)
 
     async def _load_more(self, tab: Tab, button: str, item: str) -> int:
         """Each click has the time and the requests of a page, and counts as one even if it asks for nothing."""
@@ -240,6 +242,8 @@ class _Rendering:
             self._scripts[asked.url] = page
         else:
             self._traffic.answered += 1
+            if asked.method == "GET" and asked.resource_type != "document":
+                self._data_urls.append(asked.url)
         return page
 
     def _note(self, failure: ScrapeError, *, is_data: bool) -> None:

@@ -28,6 +28,8 @@ class Page:
     """It comes from the browser."""
     batches: int = 1
     """More than one if a "load more" button added to it."""
+    data_urls: tuple[str, ...] = ()
+    """The addresses from which its scripts got data, in the browser."""
     is_unchanged: bool = False
     """The site said that it is as it was, and sent no body."""
 

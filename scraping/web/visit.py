@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Protocol
 from scraping.config.schema import Layout
 from scraping.config.source import Source
 from scraping.errors import Stopped
-from scraping.web.addresses import web_link
 from scraping.web.fetcher import Fetcher, Request, Web
 from scraping.web.page import Page
 
@@ -33,6 +32,13 @@ def find_chromium() -> str:
     raise Stopped("A page that needs a browser needs Chromium on PATH")
 
 
+def has_browser() -> bool:
+    try:
+        return bool(find_chromium())
+    except Stopped:
+        return False
+
+
 class Visiting(Protocol):
     def get(self, request: Request, layout: Layout) -> Page: ...
 
@@ -44,14 +50,6 @@ class Visitor(ABC):
 
     @abstractmethod
     def visit(self, source: Source, cancelled: threading.Event | None = None) -> Visiting: ...
-
-    def fetch(self, url: str, *, delay: float = 1, browser: bool = False) -> Page:
-        """One page, by the same rules as a scrape. Raises ScrapeError, whose text says why not."""
-        if not web_link(url):
-            raise Stopped("That is not an address that starts with https:// or http://")
-        source = Source.model_construct(name="page", url=(url,), delay=delay, browser=browser)
-        with closing(self.visit(source)) as visit:
-            return visit.get(Request(url), source)
 
 
 class Visit:

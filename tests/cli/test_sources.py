@@ -53,7 +53,8 @@ def test_a_sheet_of_sites_is_drafted_sorted_resumed_and_added(team, mapped):
 def test_a_source_is_learnt_mended_and_restored(team, mapped):
     address = team.university.url("/courses/")
     draft = team.intake("source", "detect", address, "--name", "northfield", "--catalogue-value", "7").out
-    assert "fee: .far  # agrees with 15 of 15" in draft
+    assert "# agrees with 15 of 15" in draft
+    assert "# Trial: 15 courses: 15 agree, 1 new course on the list." in draft
     (team.folder / "source.yml").write_text(draft + "delay: 0\n")
     team.intake("source", "add", "source.yml")
     team.run()

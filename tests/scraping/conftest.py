@@ -23,3 +23,8 @@ def chromium():
     pytest.importorskip("playwright")
     if not shutil.which("chromium"):
         pytest.skip("needs chromium on the path")
+
+
+@pytest.fixture
+def no_browser(monkeypatch):
+    monkeypatch.setenv("PATH", "")

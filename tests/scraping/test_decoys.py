@@ -126,17 +126,16 @@ def test_two_values_that_are_equally_likely_are_offered_and_neither_is_drafted(s
 
     detection = detect(site)
 
-    ranking = detection.rankings["fee"]
-    assert not ranking.is_sure
+    [question] = [each for each in detection.learnt.questions if each.field == "fee"]
     assert "# Check: fee is left out" in detection.text
     assert "fee" not in read_with(detection.text)[0]
-    firsts = {choice.examples[0].value: choice for choice in ranking.choices}
-    chosen = firsts[f"£{COURSES[0].home_fee:,}"]
-    assert [example.course for example in chosen.examples] == [COURSES[0].name, COURSES[4].name]
-    assert chosen.examples[0].quote == f"York › Fee › £{COURSES[0].home_fee:,}"
-    body = fill("<h2>Hull</h2><p>Fee: £{fee}</p><h2>York</h2><p>Fee: £{home}</p>", COURSES[1])
-    fields = f"{{fee: {chosen.locator.model_dump_json(exclude_defaults=True)}}}"
-    assert read_page(site, body, fields) == [{"fee": f"£{COURSES[1].home_fee:,}"}]
+    values = [option.examples[0].value for option in question.options]
+    place = values.index(f"£{COURSES[0].home_fee:,}")
+    examples = question.options[place].examples
+    assert [example.course for example in examples] == [COURSES[0].name, COURSES[4].name]
+    assert examples[0].quote == f"York › Fee › £{COURSES[0].home_fee:,}"
+    chosen = detect(site, fee=place + 1)
+    assert [row["fee"] for row in read_with(chosen.text)] == [f"£{course.home_fee:,}" for course in COURSES]
 
 
 def test_text_that_every_page_has_with_no_label_is_not_about_the_course(site):

@@ -7,7 +7,7 @@ import pytest
 
 from scraping.config.editing import YamlFile
 from scraping.config.source import parse_sources
-from scraping.learn.file_text import rewritten
+from scraping.draft.source_file import rewritten
 
 PARTS = [
     ["name: northfield", "name: 'northfield'"],

@@ -8,6 +8,7 @@ import zlib
 
 import pytest
 
+from tests.support.courses import detect_at
 from tests.support.faults import refused
 from tests.support.scraping import LOOPBACK, PAGED, SIMPLE, Pages, failure, names, new_scraper, scrape, source_at
 from tests.support.site import Reply, Site, course_list
@@ -36,8 +37,8 @@ def test_a_file_is_never_read(site, tmp_path):
     (page := tmp_path / "courses.html").write_text(ART)
     site["/courses"] = Reply("", 302, {"Location": page.as_uri()})
     assert "not a web address" in failure(scrape(site, SIMPLE))
-    with refused("not an address"):
-        new_scraper().fetch(page.as_uri())
+    with refused("not a web address"):
+        detect_at(page.as_uri())
 
 
 def test_a_proxy_in_the_environment_is_no_way_round(site, elsewhere, monkeypatch):

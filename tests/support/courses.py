@@ -3,22 +3,26 @@
 import json
 import random
 from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
 from html import escape
 
 from bot.settings import read_declarations
+from matching.fields.registry import BUILT_IN
+from matching.model.learning import Learnt, Typed
 from matching.model.listing import Listing
 from matching.rules import Rules
 from scraping.config.source import parse_sources
 from scraping.crawl.scraper import Scraper
-from scraping.detect.source import detect_source
+from scraping.draft.drafter import Drafter
+from scraping.draft.known import KnownCourses
 from scraping.extract.topics import field_named
-from scraping.learn.source import Learner
 from tests.support.scraping import LOOPBACK
 
+TODAY = date(2030, 11, 4)
 SUBJECTS = "Acoustics Botany Ceramics Dentistry Ecology Forestry Genetics Hydrology".split()  # noqa: SIM905
-FIELDS = read_declarations(
-    "home_fee: {kind: money}\ndeadline: {kind: date}\nielts: {kind: number, label: IELTS}\nlevel: {kind: text}", "test"
-)
+DECLARED = "home_fee: {kind: money}\ndeadline: {kind: date}\nielts: {kind: number, label: IELTS}\nlevel: {kind: text}"
+FIELDS = read_declarations(DECLARED, "test")
 
 
 @dataclass(frozen=True)
@@ -101,14 +105,50 @@ def show(site, courses, page="", item='<li><a href="{link}">{name}</a></li>', ar
         )
 
 
-def detect(site):
-    return detect_source(site.url("/courses/"), Scraper(LOOPBACK), fields=FIELDS, delay=0)
+def drafter(rows=(), declared=DECLARED, hosts=LOOPBACK):
+    """`rows` are the known listings. It works in the test's own process, which is quicker than a command."""
+    fields = read_declarations(declared, "test") if declared else BUILT_IN
+    return Drafter(Scraper(hosts), KnownCourses(listings_of(rows), Rules(declared=fields), TODAY), lambda step: None)
 
 
-def learn(site, rows):
-    """`rows` are the catalogue's listings, as plain values."""
-    learner = Learner(Scraper(LOOPBACK), [Listing.of(row) for row in rows], Rules(declared=FIELDS))
-    return learner.learn(site.url("/courses/"), {"name": "northfield", "delay": 0})
+@dataclass
+class Detection:
+    """A draft that was made with no known values."""
+
+    learnt: Learnt
+
+    @property
+    def text(self):
+        return self.learnt.text
+
+    @property
+    def warnings(self):
+        return self.learnt.doubts
+
+    @property
+    def source(self):
+        return parse_sources(self.text, FIELDS)[0]
+
+    @cached_property
+    def listings(self):
+        """As the list gives them, without the courses' own pages."""
+        return Scraper(LOOPBACK).scrape(self.source, sample=0).listings
+
+
+def detect(site, path="/courses/", declared=DECLARED, hosts=LOOPBACK, **choices):
+    return detect_at(site.url(path), declared, hosts, **choices)
+
+
+def detect_at(url, declared=DECLARED, hosts=LOOPBACK, **choices):
+    return Detection(drafter((), declared, hosts).draft(url, {"delay": 0}, choices))
+
+
+def learn(site, rows, path="/courses/", **choices):
+    return drafter(rows).draft(site.url(path), {"name": "northfield", "delay": 0}, choices)
+
+
+def repair(text, rows, url="", **choices):
+    return drafter(rows).repair(text, url, choices)
 
 
 def read_with(source_text):
@@ -131,3 +171,13 @@ def read_page(site, body, fields, name="MSc Chemistry"):
 def meanings(row):
     """Equal for wordings that a run would not tell apart."""
     return {field: field_named(field, FIELDS).key(text) for field, text in row.items()}
+
+
+def typed(question, value):
+    return Typed(question.course, value)
+
+
+def listings_of(rows):
+    """From plain values, with the ids that a catalogue gives. A listing is taken as it is."""
+    listings = (row if isinstance(row, Listing) else Listing.of(row) for row in rows)
+    return [listing._replace(id=str(number)) for number, listing in enumerate(listings)]

@@ -3,17 +3,18 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import date
 from functools import partial
 from textwrap import dedent
 from unittest.mock import patch
 
 from bot.settings import read_declarations
 from matching.fields.registry import BUILT_IN
-from scraping import drafting
 from scraping.config.schema import Detail, FieldLocators, Job, Limits, Locator, Paging
 from scraping.config.source import Source, dump_source, parse_sources
 from scraping.crawl.outcome import Scrape
 from scraping.crawl.scraper import Scraper
+from scraping.draft.worker import DraftWorker
 from scraping.health import Acceptance, Measure, judge, measure
 from scraping.web import pacing
 from scraping.workers import CORES, FOR_RUNS
@@ -98,7 +99,10 @@ def scrape(site, *settings, path="/courses", **options):
 
 
 def repair(scraper, source, known, cancelled=None):
-    return drafting.repair(scraper, known, file_of(source), source, "", lambda step: None, cancelled)
+    worker = DraftWorker(
+        scraper, known, source.rules(), date(2030, 1, 1), cancelled=cancelled, minutes=source.limits.minutes
+    )
+    return worker.repair(file_of(source), "", {})
 
 
 def verdict_on(found, source, *good_runs, catalogue=(), accepting=None):

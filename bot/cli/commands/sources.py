@@ -1,6 +1,7 @@
 """`intake source`: setting up, inspecting and mending sources."""
 
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,17 +20,21 @@ from bot.cli.terminal import (
     terminal_user,
 )
 from matching.errors import BadInput
-from matching.model.evidence import Step
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
     from bot.workflow.sources.drafts import Preview
+    from matching.fields.registry import Fields
     from scraping.config.source import Source
     from scraping.crawl.scraper import Scraper
 
 app = typer.Typer(help="Set up and inspect sources.", no_args_is_help=True, rich_markup_mode=None)
 
 Name = Annotated[str, typer.Argument(help="A stored source's name.")]
+Choose = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD=N", help="Take one of the numbered choices that the draft lists for a field."),
+]
 ROWS_SHOWN = 25
 
 
@@ -116,29 +121,34 @@ def detect(
     url: Annotated[str, typer.Argument(help="The address of a page that lists courses.")],
     name: Annotated[str, typer.Option(help="The source's name. Its listings in the catalogue are learnt from.")] = "",
     catalogue_value: Annotated[str, typer.Option(help="Its value in the mapped collection, if not its name.")] = "",
+    choose: Choose = None,
 ) -> None:
     """Work out a source file from an address, and print it."""
     prepare_to_read_pages()
     from bot.settings import load_fields
     from bot.wiring import open_context
     from bot.workflow.sources import drafts
-    from bot.workflow.sources.drafts import learn_source
 
-    if not (name or catalogue_value):
+    fields = load_fields()
+    choices = _read_choices(choose or [], fields)
+    if name or catalogue_value:
+        with open_context() as context, progress() as on_step:
+            settings = {"name": name, "catalogue_value": catalogue_value}
+            learnt = drafts.learn_source(context, url, settings, on_step, choices=choices)
+        if not learnt.known:
+            say("The catalogue has no listing of this source, so there was nothing to learn from.")
+    else:
         with progress() as on_step:
-            on_step(Step("Look for the course list", "running"))
-            text = drafts.detect(_scraper(), url, load_fields())
-        return show(text.rstrip())
-    with open_context() as context, progress() as on_step:
-        settings = {"name": name, "catalogue_value": catalogue_value}
-        learnt = learn_source(context, url, settings, on_step)
-    if not learnt.known:
-        say("The catalogue has no listing of this source, so there was nothing to learn from.")
-    return show(learnt.text.rstrip())
+            learnt = drafts.detect(_scraper(), url, fields, on_step, choices)
+    show(learnt.text.rstrip())
 
 
 @app.command()
-def repair(name: Name, url: Annotated[str, typer.Option(help="The list's new address, if it has moved.")] = "") -> None:
+def repair(
+    name: Name,
+    url: Annotated[str, typer.Option(help="The list's new address, if it has moved.")] = "",
+    choose: Choose = None,
+) -> None:
     """Print a source's file, mended for the site as it is now. Nothing is stored."""
     prepare_to_read_pages()
     from bot.wiring import open_context
@@ -147,7 +157,8 @@ def repair(name: Name, url: Annotated[str, typer.Option(help="The list's new add
     from bot.workflow.sources.stored import find_source
 
     with open_context() as context, progress() as on_step:
-        learnt = mend(context, find_source(context, name), url, on_step)
+        choices = _read_choices(choose or [], context.fields)
+        learnt = mend(context, find_source(context, name), url, on_step, choices=choices)
     show(learnt.text.rstrip())
     show_parts(agreement_sections(learnt), context.timezone, say)
     say("To use it, save it as a file and store that with: intake source add FILE")
@@ -176,6 +187,17 @@ def remove(name: Name) -> None:
     with open_context() as context:
         remove_source(context, state := find_source(context, name))
     say(f"Removed {state.id}.")
+
+
+def _read_choices(typed: list[str], fields: "Fields") -> dict[str, int]:
+    choices, names = {}, ("intake", *fields.names)
+    for choice in typed:
+        if not (parts := re.fullmatch(r"\s*([^=\s]+)\s*=\s*([0-9]{1,9})\s*", choice)):
+            raise BadInput(f"--choose takes a field and a choice's number, such as fee=2, and not “{choice[:100]}”.")
+        if parts[1] not in names:
+            raise BadInput(f"--choose: there is no field “{parts[1][:100]}”. The fields are {', '.join(names)}.")
+        choices[parts[1]] = int(parts[2])
+    return choices
 
 
 def _scraper() -> "Scraper":

@@ -1,24 +1,27 @@
 """Working out a source from an address, and trying a source out. Nothing is stored."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from bot.workflow.context import Context
 from bot.workflow.sources.stored import TakenNames, read_one_source, rules_of
 from matching.fields.registry import BUILT_IN, Fields
 from matching.model.evidence import Step
-from matching.model.learning import Learnt, Option
+from matching.model.learning import Learnt, Option, Typed
 from matching.model.listing import Listing
-from scraping import drafting
+from matching.rules import Rules
 from scraping.config.source import Source, parse_stored_sources
 from scraping.config.yaml_text import dump_yaml
 from scraping.crawl.scraper import Scraper
-from scraping.detect.draft import SourceDraft
 from scraping.draft import source_file
+from scraping.draft.worker import DraftWorker, OnStep
 from scraping.health import judge
 from scraping.web.addresses import with_scheme
+from storage.records.sources import SourceState
 
 SAMPLED_DETAIL_PAGES = 5
 SIDE_BY_SIDE = 8
@@ -39,7 +42,7 @@ class Preview(NamedTuple):
 def preview(
     scraper: Scraper,
     source: Source,
-    on_step: Callable[[Step], None] = lambda step: None,
+    on_step: OnStep = lambda step: None,
     cancelled: threading.Event | None = None,
 ) -> Preview:
     scrape = scraper.scrape(source, on_step=on_step, cancelled=cancelled, sample=SAMPLED_DETAIL_PAGES)
@@ -50,7 +53,7 @@ def preview(
     )
 
 
-def preview_all(scraper: Scraper, sources: Sequence[Source], on_step: Callable[[Step], None]) -> list[Preview]:
+def preview_all(scraper: Scraper, sources: Sequence[Source], on_step: OnStep) -> list[Preview]:
     """Side by side. Sources on one host share its pace."""
     previews: list[Preview] = []
     cancelled, pool = threading.Event(), ThreadPoolExecutor(SIDE_BY_SIDE, thread_name_prefix="preview")
@@ -64,31 +67,54 @@ def preview_all(scraper: Scraper, sources: Sequence[Source], on_step: Callable[[
     return previews
 
 
-def detect(scraper: Scraper, url: str, fields: Fields) -> str:
-    """A source file for the course list at the address."""
-    return drafting.detect(scraper, url, fields)
+def detect(scraper: Scraper, url: str, fields: Fields, on_step: OnStep, choices: Mapping[str, int]) -> Learnt:
+    """A draft for the course list at the address, with no catalogue to learn from."""
+    return DraftWorker(scraper, [], Rules(declared=fields), datetime.now(UTC).date(), on_step).draft(url, {}, choices)
 
 
 def learn_source(
     context: Context,
     url: str,
     settings: Mapping[str, object],
-    on_step: Callable[[Step], None] = lambda step: None,
+    on_step: OnStep = lambda step: None,
     cancelled: threading.Event | None = None,
+    choices: Mapping[str, int] = {},
 ) -> Learnt:
     """`settings` are keys for the file to have, such as its name. Blank ones are left out."""
-    url = with_scheme(url)
-    given = {"name": SourceDraft(url).settings["name"]} | {key: value for key, value in settings.items() if value != ""}
+    given = {"name": source_file.name_for(with_scheme(url))} | {
+        key: value for key, value in settings.items() if value != ""
+    }
     # A mistake in them is reported before the site is asked for anything.
     checked = read_one_source(dump_yaml(given | {"url": "https://site.example/", "kind": "sheet"}), context.fields)
     TakenNames(context).check_catalogue_value(checked)
-    listings = catalogue_listings(context, checked.name, checked.catalogue_value)
-    unmapped = [
-        field for field in ("intake", *context.fields.names) if not context.catalogue.mapping.fields.holds(field)
-    ]
-    keys = {key: getattr(checked, key) for key in given}
-    rules = rules_of(context, checked.name)
-    return drafting.learn(context.scraper, listings, rules, url, keys, unmapped, on_step, cancelled)
+    worker = _with_catalogue(context, checked, rules_of(context, checked.name), on_step, cancelled)
+    return worker.draft(url, {key: getattr(checked, key) for key in given}, choices)
+
+
+def questions_of(
+    context: Context, state: SourceState, on_step: OnStep = lambda step: None, cancelled: threading.Event | None = None
+) -> Learnt:
+    """A trial of a stored source, with a question for each field that it does not read or reads badly."""
+    return _for_file(context, state.text, on_step, cancelled).examine(state.text)
+
+
+def answer(
+    context: Context,
+    learnt: Learnt,
+    field: str,
+    given: Option | Typed | None,
+    on_step: OnStep = lambda step: None,
+    cancelled: threading.Event | None = None,
+) -> Learnt:
+    """The draft with the field settled, and tried again. Raises BadInput for a typed value that the site lacks."""
+    return _for_file(context, learnt.text, on_step, cancelled).answer(learnt, field, given)
+
+
+def prove(
+    context: Context, learnt: Learnt, on_step: OnStep = lambda step: None, cancelled: threading.Event | None = None
+) -> Learnt:
+    """A new trial of a draft whose text has changed, with the questions that it has not settled."""
+    return _for_file(context, learnt.text, on_step, cancelled).prove(learnt)
 
 
 def with_answer(text: str, field: str, option: Option | None, fields: Fields = BUILT_IN) -> str:
@@ -100,3 +126,18 @@ def catalogue_listings(context: Context, name: str, catalogue_value: str = "") -
     """Those that are not retired."""
     stored = context.catalogue.documents_of(name, catalogue_value)
     return [listing for listing in context.catalogue.listings(stored, name, rules_of(context, name)) if listing.active]
+
+
+def _for_file(context: Context, text: str, on_step: OnStep, cancelled: threading.Event | None) -> DraftWorker:
+    source = read_one_source(text, context.fields)
+    return _with_catalogue(context, source, source.rules(), on_step, cancelled)
+
+
+def _with_catalogue(
+    context: Context, source: Source, rules: Rules, on_step: OnStep, cancelled: threading.Event | None
+) -> DraftWorker:
+    """A field that the catalogue has no place for is worth no page and no question."""
+    unmapped = [name for name in ("intake", *context.fields.names) if not context.catalogue.mapping.fields.holds(name)]
+    listings = catalogue_listings(context, source.name, source.catalogue_value)
+    rules = replace(rules, untracked=tuple(unmapped))
+    return DraftWorker(context.scraper, listings, rules, context.today(), on_step, cancelled, source.limits.minutes)

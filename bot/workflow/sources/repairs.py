@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from functools import partial
 
@@ -12,9 +12,9 @@ from bot.workflow.sources.stored import definition, find_source, read_one_source
 from matching.errors import BadInput, IntakeError
 from matching.model.evidence import Hold, Step
 from matching.model.learning import Learnt
-from scraping import drafting
 from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape
+from scraping.draft.worker import DraftWorker
 from scraping.errors import Stopped
 from scraping.health import Measure
 from scraping.web.pacing import Turns
@@ -38,6 +38,7 @@ def mend(
     url: str = "",
     on_step: Callable[[Step], None] = lambda step: None,
     cancelled: threading.Event | None = None,
+    choices: Mapping[str, int] = {},
 ) -> Learnt:
     """Learns from the last good scrape, or from the catalogue if there has been none. Nothing is stored."""
     source = definition(context, state)
@@ -50,7 +51,10 @@ def mend(
             f"“{state.id}” has had no good scrape and has no listings in the catalogue, so there is nothing to learn "
             "from. Draft it again with “intake source detect URL”."
         )
-    return drafting.repair(context.scraper, known, state.text, source, url, on_step, cancelled)
+    worker = DraftWorker(
+        context.scraper, known, source.rules(), context.today(), on_step, cancelled, source.limits.minutes
+    )
+    return worker.repair(state.text, url, choices)
 
 
 def look_for_repair(

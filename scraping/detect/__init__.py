@@ -1,1 +1,0 @@
-"""Works out a source file from the address of a course list."""

@@ -1,1 +1,0 @@
-"""Learns how to read a site from what is known of its courses: the catalogue, or the last good scrape."""
