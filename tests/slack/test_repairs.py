@@ -136,5 +136,5 @@ def test_a_run_that_is_held_for_a_blank_field_is_offered_that_field_mended(watch
 
     assert "held" in held
     assert "A mended source finds 16 of 16" in held
-    assert ".price" in team.source().offer.text
+    assert "find: fee" in team.source().offer.text
     assert "item: li.course" in team.source().offer.text
