@@ -31,7 +31,7 @@ from scraping.web.fetcher import Fetcher, Request, Web
 from scraping.web.guard import Guard
 from scraping.web.pacing import Allowance
 from scraping.web.page import Page
-from scraping.web.visit import Visit, Visitor
+from scraping.web.visit import Visit
 from scraping.workers import preload
 
 MAX_ENTRIES = 500_000
@@ -43,7 +43,7 @@ preload(__name__)
 READERS = {"html": read_lists, "json": read_lists, "sitemap": read_sitemap, "sheet": read_sheet}
 
 
-class Scraper(Visitor):
+class Scraper:
     """One for the whole process, so that all sources share each host's pace. Safe to call from many threads."""
 
     def __init__(

@@ -12,13 +12,12 @@ from lxml.html import HtmlElement
 
 from matching.errors import BadInput
 from scraping.config.schema import Layout, Locator
-from scraping.config.source import SCHEMA_ORG
 from scraping.draft.known import KnownCourses
 from scraping.draft.lists.evidence import CLEAR, Found, sample
 from scraping.draft.lists.finder import list_in_html
 from scraping.draft.lists.repeats import repeats_in
 from scraping.draft.lists.selectors import leads_away, select, selector_for
-from scraping.draft.paging import button_after, html_guesses
+from scraping.draft.paging import seems_paged
 from scraping.draft.site import Site, names_on
 from scraping.errors import PageFailed, PageRefused
 from scraping.extract import vocabulary as words
@@ -122,14 +121,6 @@ def find_moved_list(site: Site, known: KnownCourses) -> str:
             "If the list has moved, give its address with --url."
         )
     return best
-
-
-def seems_paged(page: Page, layout: Layout) -> bool:
-    if layout.reads_json or layout.item == SCHEMA_ORG:
-        return any(html_guesses(open_page(page, Layout()), page.url, len(names_on(page, layout))))
-    scope = open_page(page, layout)
-    items = [item.node for item in scope.items(str(layout.item))]
-    return any(html_guesses(scope, page.url, len(items))) or button_after(items) is not None
 
 
 def _promise(link: str, text: str, old_words: set[str]) -> float:

@@ -5,7 +5,7 @@ Detecting is learning with no known values, and a repair is learning from the la
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -25,12 +25,11 @@ from scraping.draft.layout import draft_list
 from scraping.draft.lists.evidence import CLEARLY_MORE
 from scraping.draft.lists.html_columns import name_on_pages
 from scraping.draft.sampling import FEW_PAGES, PAGES, SiteSample
-from scraping.draft.site import Downloads, Site
+from scraping.draft.site import Download, Downloads, Site
 from scraping.draft.source_file import SourceDraft, fields_read
 from scraping.errors import PageRefused, ScrapeError, Stopped
 from scraping.extract.topics import field_named, sought_fields
 from scraping.web.addresses import web_link, with_scheme
-from scraping.web.visit import Visitor
 
 MISSING_NAMED = 5
 FIND_LIST, TRY_DRAFT = "Look for the course list", "Try the draft"
@@ -43,8 +42,8 @@ _LIST_KEYS = ("kind", "body", "form", "wait_for", *source_file.READING_KEYS)
 class Drafter:
     """Raises BadInput, saying why, if the site gives no source. `choices` are the numbers of options, by field."""
 
-    def __init__(self, scraper: Visitor, known: KnownCourses, on_step: Callable[[Step], None]) -> None:
-        self._downloads, self._known, self._on_step = Downloads(scraper), known, on_step
+    def __init__(self, download: Download, known: KnownCourses, on_step: Callable[[Step], None]) -> None:
+        self._downloads, self._known, self._on_step = Downloads(download), known, on_step
         self._declared = known.rules.declared
 
     def draft(self, url: str, settings: Mapping[str, Any], choices: Mapping[str, int]) -> Learnt:
@@ -104,8 +103,7 @@ class Drafter:
     def _visiting(self) -> Iterator[None]:
         self._on_step(Step(FIND_LIST, "running"))
         try:
-            with closing(self._downloads):
-                yield
+            yield
         except ScrapeError as failure:
             raise BadInput(f"{failure}.") from None
 

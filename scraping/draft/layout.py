@@ -4,29 +4,27 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice
 
 from matching.errors import BadInput
 from matching.fields.kinds.link import link_key
 from scraping.config.schema import Layout
-from scraping.config.source import SCHEMA_ORG, Source
+from scraping.config.source import Source
 from scraping.crawl.files import parse_sheet
-from scraping.draft import paging
-from scraping.draft.addresses import LISTS_TRIED, Index, find_index, seems_paged
+from scraping.draft.addresses import LISTS_TRIED, Index, find_index
 from scraping.draft.known import KnownCourses
 from scraping.draft.lists.evidence import CLEAR, Found
 from scraping.draft.lists.finder import NoList, list_in_html, list_in_json, needs_browser
 from scraping.draft.lists.json_lists import with_links_as_shown
+from scraping.draft.paging import add_paging, seems_paged
 from scraping.draft.site import Downloads, Site, courses_on
 from scraping.draft.sitemaps import draft_sitemap, is_sitemap
 from scraping.draft.source_file import SourceDraft
 from scraping.errors import PageFailed
 from scraping.extract.headings import is_not_a_course
-from scraping.extract.locators import Row, open_page
+from scraping.extract.locators import Row
 from scraping.web.page import Page
 from scraping.web.visit import has_browser
 
-MOST_TOTALS = 10
 MOST_REPLIES = 8
 """How many of the addresses from which a page fetches data are tried as its list."""
 
@@ -133,33 +131,7 @@ class _ListDrafter:
         draft.set("embedded", layout.embedded, "The page holds its list as JSON, so the selectors below are JMESPath.")
         draft.set("item", layout.item, f"One for each course: {len(set(names)):,} different names on the first page.")
         draft.set("fields", layout.fields)
-        return self._add_paging(page, layout, names)
-
-    def _add_paging(self, page: Page, layout: Layout, names: Sequence[str]) -> bool:
-        draft, scope, count = self._draft, open_page(page, layout), len(names)
-        items = []
-        if layout.reads_json:
-            totals = list(paging.json_totals(scope, count))
-            is_short = any(total.number > count for total in totals)
-            is_whole = bool(totals) and not is_short and all(total.number % 5 for total in totals)
-            guesses = () if is_whole else paging.json_guesses(scope, page.url, count, is_short=is_short)
-        else:
-            items = [item.node for item in scope.items(str(layout.item))] if layout.item != SCHEMA_ORG else []
-            totals = list(islice(paging.html_totals(scope, items, count), MOST_TOTALS))
-            guesses = paging.html_guesses(scope, page.url, count)
-        if draft.source.index:
-            # The index gives each list's address, and a bare count on one list may be that of them all.
-            guesses = (guess._replace(url="") for guess in guesses if guess.url in ("", page.url))
-            totals = [total for total in totals if total.is_sure or total.number == count]
-        # A scrape follows a JSON reply's Link header without being told to.
-        by_header = layout.kind == "json" and bool(page.next_url)
-        goes_on = by_header or paging.add_paging(draft, guesses, self._site, layout, set(names))
-        button = None if goes_on else paging.button_after(items)
-        is_followed = goes_on or (button is not None and page.is_rendered)
-        paging.add_total(draft, totals, count, goes_on=goes_on or button is not None, is_followed=is_followed)
-        if button:
-            paging.add_load_more(draft, button, page)
-        return button is not None
+        return add_paging(draft, self._site, page, layout, names)
 
 
 def _shared_names(rows: Sequence[Row]) -> list[str]:

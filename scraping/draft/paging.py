@@ -13,14 +13,14 @@ from lxml.html import HtmlElement
 
 from matching.text import fold
 from scraping.config.schema import Layout, Locator, Paging
-from scraping.config.source import Source
+from scraping.config.source import SCHEMA_ORG, Source
 from scraping.crawl.lists import stated_number
 from scraping.crawl.paging import page_request
 from scraping.draft.lists.selectors import leads_away, select, selector_for
-from scraping.draft.site import Site
+from scraping.draft.site import Site, names_on
 from scraping.draft.source_file import SourceDraft
 from scraping.extract import vocabulary as words
-from scraping.extract.locators import Scope
+from scraping.extract.locators import Scope, open_page
 from scraping.extract.vocabulary import plain
 from scraping.json_tree import Node, jmespath_of, walk
 from scraping.page.text import text_of
@@ -28,7 +28,7 @@ from scraping.web.addresses import web_link
 from scraping.web.page import Page
 
 MOST_TRIED = 4
-
+MOST_TOTALS = 10
 MOST_LINKS = 20
 _NEXT = re.compile(
     r"\W*(?:(?:go to |page |pagina )?(?:next|weiter|nachste|suivante?|siguiente|proxim[ao]|seguinte|successiv[ao]"
@@ -59,7 +59,7 @@ _BUTTONS = "//button | //a | //input[@type='button' or @type='submit'] | //*[@ro
 _ELSEWHERE = "ancestor::aside | ancestor::footer | ancestor::fieldset"
 
 
-class Guess(NamedTuple):
+class _Guess(NamedTuple):
     second_page: str
     next: Locator | None = None
     paging: Paging | None = None
@@ -69,7 +69,7 @@ class Guess(NamedTuple):
     """The page plainly says so, and a second page that fails is then the site's fault."""
 
 
-class Total(NamedTuple):
+class _Total(NamedTuple):
     value: Locator
     number: int
     wording: str
@@ -77,9 +77,45 @@ class Total(NamedTuple):
     """It is plainly this list's length, and not a boast or a count of something else."""
 
 
-def add_paging(draft: SourceDraft, guesses: Iterable[Guess], site: Site, layout: Layout, names: Set[str]) -> bool:
+def add_paging(draft: SourceDraft, site: Site, page: Page, layout: Layout, names: Sequence[str]) -> bool:
+    """Adds the way to the rest of the list, and its total. Returns whether the rest is behind a button."""
+    scope, count = open_page(page, layout), len(names)
+    items = []
+    if layout.reads_json:
+        totals = list(_json_totals(scope, count))
+        is_short = any(total.number > count for total in totals)
+        is_whole = bool(totals) and not is_short and all(total.number % 5 for total in totals)
+        guesses = () if is_whole else _json_guesses(scope, page.url, count, is_short=is_short)
+    else:
+        items = [item.node for item in scope.items(str(layout.item))] if layout.item != SCHEMA_ORG else []
+        totals = list(islice(_html_totals(scope, items, count), MOST_TOTALS))
+        guesses = _html_guesses(scope, page.url, count)
+    if draft.source.index:
+        # The index gives each list's address, and a bare count on one list may be that of them all.
+        guesses = (guess._replace(url="") for guess in guesses if guess.url in ("", page.url))
+        totals = [total for total in totals if total.is_sure or total.number == count]
+    # A scrape follows a JSON reply's Link header without being told to.
+    by_header = layout.kind == "json" and bool(page.next_url)
+    goes_on = by_header or _add_next_page(draft, guesses, site, layout, set(names))
+    button = None if goes_on else _button_after(items)
+    is_followed = goes_on or (button is not None and page.is_rendered)
+    _add_total(draft, totals, count, goes_on=goes_on or button is not None, is_followed=is_followed)
+    if button:
+        _add_load_more(draft, button, page)
+    return button is not None
+
+
+def seems_paged(page: Page, layout: Layout) -> bool:
+    if layout.reads_json or layout.item == SCHEMA_ORG:
+        return any(_html_guesses(open_page(page, Layout()), page.url, len(names_on(page, layout))))
+    scope = open_page(page, layout)
+    items = [item.node for item in scope.items(str(layout.item))]
+    return any(_html_guesses(scope, page.url, len(items))) or _button_after(items) is not None
+
+
+def _add_next_page(draft: SourceDraft, guesses: Iterable[_Guess], site: Site, layout: Layout, names: Set[str]) -> bool:
     """Takes the first guess whose second page has other courses. Returns whether the list goes on."""
-    distinct: dict[str, Guess] = {}
+    distinct: dict[str, _Guess] = {}
     for guess in guesses:
         distinct.setdefault(guess.second_page, guess)
     tried = list(islice(distinct.values(), MOST_TRIED))
@@ -93,7 +129,7 @@ def add_paging(draft: SourceDraft, guesses: Iterable[Guess], site: Site, layout:
     return sure is not None
 
 
-def add_total(draft: SourceDraft, totals: Iterable[Total], count: int, *, goes_on: bool, is_followed: bool) -> None:
+def _add_total(draft: SourceDraft, totals: Iterable[_Total], count: int, *, goes_on: bool, is_followed: bool) -> None:
     """A total that the list can never reach would fail every run, so a doubtful one is left out.
 
     `goes_on` says that the site has more than this page, and `is_followed` that the draft can read on.
@@ -113,7 +149,7 @@ def add_total(draft: SourceDraft, totals: Iterable[Total], count: int, *, goes_o
         )
 
 
-def html_guesses(page: Scope, url: str, page_size: int) -> Iterator[Guess]:
+def _html_guesses(page: Scope, url: str, page_size: int) -> Iterator[_Guess]:
     """The surest first."""
     links = [each for each in page.node.iter("a", "link") if _address(each, page) not in ("", url)]
     second_pages = [
@@ -125,12 +161,12 @@ def html_guesses(page: Scope, url: str, page_size: int) -> Iterator[Guess]:
         is_last_page = text_of(link) == "»" and bool(second_pages) and address not in second_pages
         if not is_last_page and (selector := _next_selector(link, page)):
             is_sure = _is_marked(link) or address in second_pages or _is_same_list(address, url)
-            yield Guess(address, next=Locator(select=selector), is_sure=is_sure)
+            yield _Guess(address, next=Locator(select=selector), is_sure=is_sure)
     for address in dict.fromkeys(second_pages):
         yield from _numbered(address, url, page_size)
 
 
-def html_totals(page: Scope, items: Sequence[HtmlElement], count: int) -> Iterator[Total]:
+def _html_totals(page: Scope, items: Sequence[HtmlElement], count: int) -> Iterator[_Total]:
     """Counts such as "Showing 1-10 of 240" and "240 courses", outside the items themselves."""
     inside = {element for item in items for element in item.iter()}
     for element in page.node.iter("p", "div", "span", "h1", "h2", "h3", "h4", "strong", "caption", "output"):
@@ -146,10 +182,10 @@ def html_totals(page: Scope, items: Sequence[HtmlElement], count: int) -> Iterat
         if is_range or (is_count and (_RESULTS.search(text) or (words.COURSES.search(text) and text.count(" ") < 4))):
             value = Locator(select=selector_for([element]))
             if stated_number(page.text(value)) == number:
-                yield Total(value, number, text_of(element), is_sure=is_range)
+                yield _Total(value, number, text_of(element), is_sure=is_range)
 
 
-def json_guesses(reply: Scope, url: str, page_size: int, *, is_short: bool) -> Iterator[Guess]:
+def _json_guesses(reply: Scope, url: str, page_size: int, *, is_short: bool) -> Iterator[_Guess]:
     """The surest first. `is_short` says that the reply states more courses than it holds."""
     beside = dict(_beside_the_list(reply.node))
     query = dict(parse_qsl(urlsplit(url).query, keep_blank_values=True))
@@ -157,7 +193,7 @@ def json_guesses(reply: Scope, url: str, page_size: int, *, is_short: bool) -> I
         if not isinstance(value, str) or not value:
             continue
         if "next" in plain(path) and value.startswith(("http", "/", "?")):
-            yield Guess(reply.link(Locator(select=path)), next=Locator(select=path), is_sure=True)
+            yield _Guess(reply.link(Locator(select=path)), next=Locator(select=path), is_sure=True)
         elif _CURSOR.search(plain(path)) and not value.isdecimal():
             own_name = re.sub(r"^next_?(.)", lambda letter: letter[1].lower(), path.rpartition(".")[2])
             for param in dict.fromkeys([own_name, "cursor", "after"]):
@@ -180,22 +216,22 @@ def json_guesses(reply: Scope, url: str, page_size: int, *, is_short: bool) -> I
             yield _guess(url, Paging(by="offset", param=param, start=now if now < 2 else 0), now + page_size)
 
 
-def json_totals(reply: Scope, count: int) -> Iterator[Total]:
+def _json_totals(reply: Scope, count: int) -> Iterator[_Total]:
     for path, value in _beside_the_list(reply.node):
         is_number = type(value) in (int, str) and str(value).isdecimal() and len(str(value)) < 7
         is_total = _TOTAL.search(plain(path).replace("@", "")) and not re.search(
             r"\b(?:pages|facet|shards)", plain(path)
         )
         if is_number and is_total and int(value) >= count:
-            yield Total(Locator(select=path), int(value), str(value), is_sure=True)
+            yield _Total(Locator(select=path), int(value), str(value), is_sure=True)
 
 
-class Button(NamedTuple):
+class _Button(NamedTuple):
     selector: str
     text: str
 
 
-def add_load_more(draft: SourceDraft, button: Button, page: Page) -> None:
+def _add_load_more(draft: SourceDraft, button: _Button, page: Page) -> None:
     """Only a page that was read in the browser gets the setting."""
     if page.is_rendered:
         draft.set("load_more", button.selector, f"The “{button.text}” button is clicked until the list is whole.")
@@ -206,7 +242,7 @@ def add_load_more(draft: SourceDraft, button: Button, page: Page) -> None:
         )
 
 
-def button_after(items: Sequence[HtmlElement]) -> Button | None:
+def _button_after(items: Sequence[HtmlElement]) -> _Button | None:
     """A button in a card opens a description, and one above the list opens a filter."""
     if not items:
         return None
@@ -217,11 +253,11 @@ def button_after(items: Sequence[HtmlElement]) -> Button | None:
         text = (text_of(button) or button.get("value") or button.get("aria-label", ""))[:60]
         is_named_so = _MORE_NAME.search(plain(f"{button.get('id', '')} {button.get('class', '')}"))
         if is_named_so or (_MORE.fullmatch(fold(text)) and not leads_away(button)):
-            return Button(_selector(button), text)
+            return _Button(_selector(button), text)
     return None
 
 
-def _works(guess: Guess, site: Site, layout: Layout, names: Set[str]) -> bool:
+def _works(guess: _Guess, site: Site, layout: Layout, names: Set[str]) -> bool:
     more = site.names_at(guess.second_page, layout)
     if len(more - names) <= len(more) / 2:
         return False
@@ -229,7 +265,7 @@ def _works(guess: Guess, site: Site, layout: Layout, names: Set[str]) -> bool:
     return "{page}" not in guess.url or bool(site.names_at(guess.url.replace("{page}", "1"), layout))
 
 
-def _write(draft: SourceDraft, guess: Guess, comment: str) -> None:
+def _write(draft: SourceDraft, guess: _Guess, comment: str) -> None:
     if guess.url:
         draft.set("url", (guess.url,))
     draft.set("next" if guess.next else "paging", guess.next or guess.paging, comment)
@@ -271,7 +307,7 @@ def _next_selector(link: HtmlElement, page: Scope) -> str:
     return next((each for each in selectors if select(each, page.node)[:1] == [link.get("href")]), "")
 
 
-def _numbered(second_page: str, url: str, page_size: int) -> Iterator[Guess]:
+def _numbered(second_page: str, url: str, page_size: int) -> Iterator[_Guess]:
     own, parts = dict(parse_qsl(urlsplit(url).query)), urlsplit(second_page)
     for param, number in parse_qsl(parts.query):
         if own.get(param) == number or not number.isdecimal() or len(number) > 6:
@@ -281,10 +317,10 @@ def _numbered(second_page: str, url: str, page_size: int) -> Iterator[Guess]:
             by_page = int(number) <= 2
             start = int(number) - (1 if by_page else page_size)
             paging = Paging(by="page" if by_page else "offset", param=param, start=start)
-            yield Guess(second_page, paging=paging, url=url if _only_adds(param, second_page, url) else second_page)
+            yield _Guess(second_page, paging=paging, url=url if _only_adds(param, second_page, url) else second_page)
     template, found = re.subn(r"(?<=[/_-])2(?=/?$|\.\w+$)", "{page}", parts.path)
     if found:
-        yield Guess(second_page, paging=Paging(param="page"), url=parts._replace(path=template).geturl())
+        yield _Guess(second_page, paging=Paging(param="page"), url=parts._replace(path=template).geturl())
 
 
 def _only_adds(param: str, address: str, url: str) -> bool:
@@ -294,8 +330,8 @@ def _only_adds(param: str, address: str, url: str) -> bool:
     return rest(address) == rest(url)
 
 
-def _guess(url: str, paging: Paging, position: int | str) -> Guess:
-    return Guess(page_request(Source.model_construct(name="guess", paging=paging), url, position).url, paging=paging)
+def _guess(url: str, paging: Paging, position: int | str) -> _Guess:
+    return _Guess(page_request(Source.model_construct(name="guess", paging=paging), url, position).url, paging=paging)
 
 
 def _beside_the_list(reply: Any) -> list[tuple[str, Any]]:

@@ -1,7 +1,7 @@
 """The site as drafting sees it. Each page is read several times, and downloaded once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from scraping.config.schema import Layout
 from scraping.config.source import SCHEMA_ORG, Source
@@ -12,7 +12,8 @@ from scraping.web.addresses import OwnSite, host_of
 from scraping.web.fetcher import Request
 from scraping.web.page import Page
 from scraping.web.secrets import Echoes
-from scraping.web.visit import Visiting, Visitor
+
+Download = Callable[[Source, Request, Layout], Page]
 
 MOST_KEPT_PARSED = 60
 MOST_KEPT_BYTES = 100_000_000
@@ -57,15 +58,14 @@ class Site:
         return replace(parse(page), next_url=page.next_url)
 
 
-@dataclass
 class Downloads:
-    """They go through the scraper, and so share its robots.txt, pace, address guard and proxy."""
+    """`download` goes through the scraper, and so shares its robots.txt, pace, address guard and proxy."""
 
-    scraper: Visitor
-    _answers: dict[object, Page | PageFailed] = field(default_factory=dict)
-    _bytes: int = 0
-    _refusals: list[ScrapeError] = field(default_factory=list)
-    _visit: tuple[Source, Visiting] | None = None
+    def __init__(self, download: Download) -> None:
+        self._get = download
+        self._answers: dict[object, Page | PageFailed] = {}
+        self._bytes = 0
+        self._refusals: list[PageRefused] = []
 
     def get(self, source: Source, request: Request, layout: Layout) -> Page:
         key = request.url, request.body, layout.browser, layout.load_more
@@ -78,19 +78,11 @@ class Downloads:
         # A page holds on to its parsed tree, which is many times its size. A copy is let go of after use.
         return answer if len(self._answers) <= MOST_KEPT_PARSED else replace(answer)
 
-    def close(self) -> None:
-        if self._visit:
-            self._visit[1].close()
-        self._visit = None
-
     def _download(self, source: Source, request: Request, layout: Layout) -> Page | PageFailed:
         if len(self._refusals) >= MOST_REFUSALS:
             raise Stopped(str(self._refusals[-1]))
-        if not self._visit or self._visit[0].url != source.url:
-            self.close()
-            self._visit = source, self.scraper.visit(source)
         try:
-            answer: Page | PageFailed = self._visit[1].get(request, layout)
+            answer: Page | PageFailed = self._get(source, request, layout)
         except PageFailed as failure:
             answer = failure
         self._refusals = [*self._refusals, answer] if isinstance(answer, PageRefused) else []

@@ -20,10 +20,10 @@ from matching.model.listing import Listing
 from matching.rules import Rules
 from scraping.config.schema import Layout
 from scraping.config.source import Source
+from scraping.crawl.scraper import Scraper
 from scraping.errors import Stopped
 from scraping.web.fetcher import Request
 from scraping.web.page import Page
-from scraping.web.visit import Visiting, Visitor
 from scraping.workers import Workers, shared_with_workers
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ THINKING_MINUTES = 5.0
 class DraftWorker:
     """Each method is the Drafter's of that name."""
 
-    scraper: Visitor
+    scraper: Scraper
     known: Sequence[Listing]
     rules: Rules
     today: date
@@ -63,7 +63,7 @@ class DraftWorker:
         return self._run(methodcaller("answer", learnt, field, answer))
 
     def _run(self, task: Callable[["Drafter"], Learnt]) -> Learnt:
-        session, minutes = _Session(self.scraper, self.on_step), min(self.minutes, THINKING_MINUTES)
+        session, minutes = Session(self.scraper, self.on_step), min(self.minutes, THINKING_MINUTES)
 
         def check() -> None:
             if self.cancelled and self.cancelled.is_set():
@@ -72,33 +72,30 @@ class DraftWorker:
                 raise Stopped(f"Working out the site's pages took more than {minutes:g} minutes.")
 
         with closing(session), shared_with_workers(session) as remote, closing(Workers(size=1)) as worker:
-            return worker.run(partial(_work, task, self.known, self.rules, self.today, _RemoteScraper(remote)), check)
+            return worker.run(partial(_work, task, self.known, self.rules, self.today, remote), check)
 
 
-class _Session:
+class Session:
     """What the caller's process does for one draft. It makes one visit at a time."""
 
-    def __init__(self, scraper: Visitor, on_step: OnStep) -> None:
+    def __init__(self, scraper: Scraper, on_step: OnStep) -> None:
         self._scraper, self._on_step = scraper, on_step
         self._visits = ExitStack()
+        self._addresses: Sequence[str] | None = None
         self._ended = threading.Event()
         self._fetching = threading.Lock()
         self._last_used = time.monotonic()
 
-    def start_visit(self, source: Source) -> None:
-        self.end_visit()
-        self._visit = self._visits.enter_context(closing(self._scraper.visit(source, self._ended)))
-
-    def get(self, request: Request, layout: Layout) -> Page:
+    def get(self, source: Source, request: Request, layout: Layout) -> Page:
         with self._fetching:
+            if source.url != self._addresses:
+                self._visits.close()
+                self._visit = self._visits.enter_context(closing(self._scraper.visit(source, self._ended)))
+                self._addresses = source.url
             try:
                 return self._visit.get(request, layout)
             finally:
                 self._last_used = time.monotonic()
-
-    def end_visit(self) -> None:
-        with self._fetching:
-            self._visits.close()
 
     def report(self, step: Step) -> None:
         if not self._ended.is_set():
@@ -109,31 +106,15 @@ class _Session:
 
     def close(self) -> None:
         self._ended.set()
-        self.end_visit()
-
-
-class _RemoteScraper(Visitor):
-    """The caller's scraper, as the worker sees it."""
-
-    def __init__(self, session: _Session) -> None:
-        self.session = session
-
-    def visit(self, source: Source, cancelled: threading.Event | None = None) -> Visiting:
-        self.session.start_visit(source)
-        return self
-
-    def get(self, request: Request, layout: Layout) -> Page:
-        return self.session.get(request, layout)
-
-    def close(self) -> None:
-        self.session.end_visit()
+        with self._fetching:
+            self._visits.close()
 
 
 def _work(
-    task: Callable[["Drafter"], Learnt], known: Sequence[Listing], rules: Rules, today: date, scraper: _RemoteScraper
+    task: Callable[["Drafter"], Learnt], known: Sequence[Listing], rules: Rules, today: date, session: Session
 ) -> Learnt:
     # They are slow to import, so only the worker imports them.
     from scraping.draft.drafter import Drafter
     from scraping.draft.known import KnownCourses
 
-    return task(Drafter(scraper, KnownCourses(known, rules, today), scraper.session.report))
+    return task(Drafter(session.get, KnownCourses(known, rules, today), session.report))

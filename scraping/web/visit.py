@@ -3,10 +3,9 @@
 import shutil
 import threading
 import time
-from abc import ABC, abstractmethod
 from contextlib import ExitStack, closing
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from scraping.config.schema import Layout
 from scraping.config.source import Source
@@ -37,19 +36,6 @@ def has_browser() -> bool:
         return bool(find_chromium())
     except Stopped:
         return False
-
-
-class Visiting(Protocol):
-    def get(self, request: Request, layout: Layout) -> Page: ...
-
-    def close(self) -> None: ...
-
-
-class Visitor(ABC):
-    """The scraper, or something that gets its pages from the scraper."""
-
-    @abstractmethod
-    def visit(self, source: Source, cancelled: threading.Event | None = None) -> Visiting: ...
 
 
 class Visit:

@@ -2,6 +2,7 @@
 
 import json
 import random
+from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -16,6 +17,7 @@ from scraping.config.source import parse_sources
 from scraping.crawl.scraper import Scraper
 from scraping.draft.drafter import Drafter
 from scraping.draft.known import KnownCourses
+from scraping.draft.worker import Session
 from scraping.extract.topics import field_named
 from tests.support.scraping import LOOPBACK
 
@@ -105,10 +107,25 @@ def show(site, courses, page="", item='<li><a href="{link}">{name}</a></li>', ar
         )
 
 
+class _InProcess:
+    """Has the Drafter's methods. Each call is one draft, with a session of its own."""
+
+    def __init__(self, scraper, known):
+        self._scraper, self._known = scraper, known
+
+    def __getattr__(self, method):
+        def call(*arguments):
+            with closing(Session(self._scraper, lambda step: None)) as session:
+                return getattr(Drafter(session.get, self._known, session.report), method)(*arguments)
+
+        return call
+
+
 def drafter(rows=(), declared=DECLARED, hosts=LOOPBACK):
     """`rows` are the known listings. It works in the test's own process, which is quicker than a command."""
     fields = read_declarations(declared, "test") if declared else BUILT_IN
-    return Drafter(Scraper(hosts), KnownCourses(listings_of(rows), Rules(declared=fields), TODAY), lambda step: None)
+    known = KnownCourses(listings_of(rows), Rules(declared=fields), TODAY)
+    return _InProcess(Scraper(hosts), known)
 
 
 @dataclass

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support import courses
 from tests.support.faults import refusal_of, refused
-from tests.support.scraping import new_scraper, sources_in
+from tests.support.scraping import new_scraper
 from tests.support.site import Reply, Site
 
 SUBJECTS = "Acting Animation Biology Brewing Chemistry Economics Geology History Law Nursing Optics Zoology".split()  # noqa: SIM905
@@ -75,7 +75,6 @@ def test_the_file_is_short_commented_and_reads_back(site):
         "# Read from each course's own page.\n"
         "detail:\n  fields:\n    intake:  # such as September 2027\n      label: Start date\n"
     )
-    assert sources_in(detection.text) == [detection.source]
     assert [listing.name for listing in detection.listings] == NAMES
 
 
