@@ -24,12 +24,8 @@ EXCEPTIONS = {
         "storage/test_outages.py",
     ),
     "Page reading, which has yet to go through tests/support/scraping.py": (
-        "matching/test_vocabulary.py",
         "scraping/sheets/test_descriptors.py",
         "scraping/test_absolute_paths.py",
-        "scraping/test_course_pages.py",
-        "scraping/test_facts.py",
-        "scraping/test_quotes.py",
     ),
 }
 

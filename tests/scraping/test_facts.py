@@ -4,22 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scraping.config.schema import Locator
-from scraping.extract.locators import Scope
-from scraping.page.schema_org import course_facts, courses_in
-from scraping.web.page import Page
-
-
-def tree(html):
-    return Page("https://northfield.example/", html.encode()).html
-
-
-def labelled_fact(scope, labels):
-    return Scope(scope, False, "").text(Locator(label=tuple(labels)))
+from tests.support.pages import stated_courses, value_on
 
 
 def fact(html, *labels):
-    return labelled_fact(tree(f"<html><body><h1>MSc Optics</h1>{html}</body></html>"), labels)
+    return value_on(f"<html><body><h1>MSc Optics</h1>{html}</body></html>", label=labels)
 
 
 @pytest.mark.parametrize(
@@ -90,8 +79,7 @@ def test_labels_are_tried_in_the_order_given():
 
 
 def test_a_fact_in_one_card_is_never_taken_from_the_next():
-    cards = tree("<div><b>Fee</b></div><div>£9</div>").findall(".//div")
-    assert labelled_fact(cards[0], ["Fee"]) == ""
+    assert value_on("<div><b>Fee</b></div><div>£9</div>", item="div", label="Fee") == ""
 
 
 TAGS = st.sampled_from(["div", "p", "b", "a", "td", "th", "tr", "table", "dt", "dd", "h2", "li", "br"])
@@ -110,11 +98,8 @@ WORDS = st.sampled_from(["Fee", "Duration", "Home", "Overseas", ":", " ", "£9 "
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.lists(TAGS.map("<{}>".format) | TAGS.map("</{}>".format) | WORDS, min_size=8, max_size=40))
 def test_any_markup_gives_a_fact_that_it_holds_or_none(parts):
-    page = tree("".join(parts))
-    found = {
-        field: Scope(page, False, "").text(Locator(find=field))
-        for field in ("fee", "duration", "intake", "study_mode", "campus")
-    }
+    page = "".join(parts)
+    found = {field: value_on(page, find=field) for field in ("fee", "duration", "intake", "study_mode", "campus")}
     assert not (found["intake"] or found["study_mode"] or found["campus"])
     assert not found["duration"] or "2 years " in parts
     assert "£" not in found["fee"] or "£9 " in parts
@@ -139,7 +124,7 @@ def script(text):
 
 def test_each_instance_of_a_course_is_one_listing():
     shared = {"name": "MSc Optics & Lasers", "duration": "1 year 6 months"}
-    assert courses_in(OPTICS) == [
+    assert stated_courses(OPTICS) == [
         {**shared, "intake": "2027-09-20", "study_mode": "onsite", "campus": "Leeds", "fee": "GBP 18000"},
         {**shared, "intake": "2028-01-10", "fee": "0"},
     ]
@@ -147,8 +132,8 @@ def test_each_instance_of_a_course_is_one_listing():
 
 @pytest.mark.parametrize("wrap", ["{}", "//<![CDATA[\n{}\n//]]>", "<!-- {} -->", "[{}]"])
 def test_a_broken_script_does_not_hide_a_good_one(wrap):
-    page = tree(script("{oops") + script("[" * 5000) + script(wrap.format(json.dumps(OPTICS))))
-    assert course_facts(page) == courses_in(OPTICS)
+    page = script("{oops") + script("[" * 5000) + script(wrap.format(json.dumps(OPTICS)))
+    assert stated_courses(page) == stated_courses(OPTICS)
 
 
 def test_things_named_by_id_are_followed_and_counted_once():
@@ -158,17 +143,17 @@ def test_things_named_by_id_are_followed_and_counted_once():
         {"@type": "Place", "@id": "#hull", "address": {"addressLocality": "Hull"}},
         {"@type": "Organization", "@id": "", "name": "Northfield"},
     ]
-    assert courses_in({"@graph": graph}) == [{"name": "MA Film", "campus": "Hull"}]
+    assert stated_courses({"@graph": graph}) == [{"name": "MA Film", "campus": "Hull"}]
 
 
 def test_microdata_is_read_like_json_ld():
-    page = tree("""
+    page = """
         <body itemscope itemtype="https://schema.org/WebPage"><div itemscope itemtype="https://schema.org/Course">
         <p itemprop="provider" itemscope itemtype="https://schema.org/Organization"><b itemprop="name">Hull</b></p>
         <h1 itemprop="name">MA Film</h1>
         <p itemprop="hasCourseInstance" itemscope><time itemprop="startDate" datetime="2027-09-20">Autumn</time></p>
-    """)
-    assert course_facts(page) == [{"name": "MA Film", "intake": "2027-09-20"}]
+    """
+    assert stated_courses(page) == [{"name": "MA Film", "intake": "2027-09-20"}]
 
 
 KEYS = st.sampled_from(["@type", "@id", "name", "offers", "price", "location", "address", "hasCourseInstance"])
@@ -181,7 +166,7 @@ ANY_JSON = st.recursive(
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.dictionaries(KEYS, ANY_JSON))
 def test_values_of_the_wrong_shape_give_text_or_nothing(thing):
-    for course in courses_in(thing | {"@type": "Course"}):
+    for course in stated_courses(thing | {"@type": "Course"}):
         assert all(isinstance(value, str) and value for value in course.values())
 
 
@@ -190,4 +175,4 @@ def test_values_of_the_wrong_shape_give_text_or_nothing(thing):
 )
 def test_microdata_nested_without_end_still_gives_its_course(inner):
     course = '<div itemscope itemtype="https://schema.org/Course"><b itemprop="name">MSc Optics</b>'
-    assert course_facts(tree(course + inner * 1500)) == [{"name": "MSc Optics"}]
+    assert stated_courses(course + inner * 1500) == [{"name": "MSc Optics"}]

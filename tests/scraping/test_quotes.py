@@ -4,17 +4,14 @@ import random
 
 import pytest
 
-from scraping.extract.locators import Scope
-from scraping.extract.quotes import LONGEST_QUOTE, PageWords, quotes_in
-from scraping.web.page import Page
+from tests.support.pages import quote_on
 
+LONGEST_QUOTE = 300
 PROSE = "<p>" + "lorem ipsum " * 30 + "</p>"
 
 
 def quote(parts, field, wording):
-    page = Page("http://northfield.example/", PROSE.join(parts).encode(), "text/html; charset=utf-8")
-    words = PageWords(Scope(page.html, False, page.url), without_secrets=str)
-    return quotes_in(words.quote({field: wording}, [field])).get(field, "")
+    return quote_on(PROSE.join(parts), field, wording)
 
 
 @pytest.mark.parametrize(
