@@ -63,7 +63,7 @@ _LENGTH_START = re.compile(rf"(?<![\w.,-])(?={_COUNT})")
 _ONE_LENGTH = re.compile(_LENGTH)
 _LOAD_AFTER = re.compile(rf"(?:,| of| -)? (?:{_LOAD}|\({_LOAD}[^()]{{0,25}}\))")
 _LOAD_BEFORE = re.compile(rf"(?:{_LOAD}(?: [-–]|:)? \(?|up to )$")
-_BETWEEN_LENGTHS = re.compile(r",? ?(?:or|and|&|/|to|-|,)? ?(?:over |in )?| \(")
+_BETWEEN_LENGTHS = re.compile(r",? ?(?:or|and|&|/|to|-|,)? ?(?:over |in )?")
 _TO = re.compile(r" ?(?:[-–]|to|until|bis) ?")
 _LOADS = {"fulltime": "Full-time", "parttime": "Part-time"}
 _NEGATION = r"not?|n|n a|unavailable|none|✗|✘"
@@ -157,7 +157,12 @@ def candidates_in(block: Block, field: Field, usual_currency: str = "") -> list[
         for number, (start, end) in enumerate(spans):
             before, after = sentence[edges[2 * number] : start], sentence[end : edges[2 * number + 3]]
             candidate = Candidate(
-                sentence[start:end].strip(" ,:*"), block, before, after, qualifiers_of(block), not number
+                sentence[start:end].strip(" ,:*").removesuffix("."),
+                block,
+                before,
+                after,
+                qualifiers_of(block),
+                not number,
             )
             found.append(_as_amount(candidate, sentence, number) if finder is _amounts else candidate)
     return [] if finder is _modes and _is_unanswered(block) else found
@@ -214,13 +219,15 @@ def _qualifiers_in(name: str) -> Qualifiers:
     modes = {mode_of(each): name[each.start() : each.end()] for each in MODE.finditer(folded)}
     awards = [word for word in re.findall(r"[\w.]+", name) if has_award(word) and word.lower() not in MONTHS]
     campus = _NAMED_CAMPUS.fullmatch(name)
+    # A date that only stands beside a fee may be a deadline, and says nothing of the fee's year.
+    is_about_year = is_plain and (names_fact("intake", name) or MONTHS.keys().isdisjoint(folded.split()))
     return Qualifiers(
         audience_in(name),
         "/".join(awards) if name.count(" ") < 8 else "",
         next(iter(modes.values())) if len(modes) == 1 and is_plain else "",
         campus[0] if campus and not is_plain else "",
         period_in(name) if is_plain or names_fact("fee", name) else "",
-        year_in(name) if is_plain or names_fact("fee", name) else "",
+        year_in(name) if is_about_year or names_fact("fee", name) else "",
     )
 
 
@@ -321,7 +328,8 @@ def _lengths(field: Field, text: str) -> Iterator[Span]:
             start = before.start()
         if (not before or before[0] == "up to ") and (after := _LOAD_AFTER.match(folded, end)):
             end = after.end()
-        if spans and _BETWEEN_LENGTHS.fullmatch(folded, taken, start):
+        is_restated = folded[taken:start] == " (" and folded[end : end + 1] == ")"  # "4 years (8 semesters)"
+        if spans and (is_restated or _BETWEEN_LENGTHS.fullmatch(folded, taken, start)):
             start = spans.pop()[0]
         if folded.count("(", start, end) > folded.count(")", start, end):
             end = folded.find(")", end) + 1 or end

@@ -139,7 +139,8 @@ class Scorer:
     def score(self, candidate: Candidate) -> Scored:
         sign, name = self._naming(candidate)
         is_bare = not self._unknown(f"{candidate.before} § {_NOTE.sub('', candidate.after)}")
-        is_bare = is_bare and (candidate.is_first or self._is_money or len(candidate.before.split()) < 5)
+        is_listed = len(candidate.before.split()) < 5 and "(" not in candidate.before
+        is_bare = is_bare and (candidate.is_first or self._is_money or is_listed)
         signs = [sign] if sign else list(self._hints(candidate, is_bare=is_bare))
         is_stated = says(self._topic.sentence, candidate.sentence)
         if is_bare:

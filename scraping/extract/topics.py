@@ -93,7 +93,7 @@ _TOPICS = {
             intakes? start(?:s|ing)? commenc\w* begin(?:s|ning)? (?:studien)?(?:beginn|start) startdatum rentree debut
             inicio inizio aloitus начало 入学\w* 开学\w* entry(?:.(?:date|month|point|term|semester)s?|$) cohorts?
             admission.(?:term|semester)s? (?:terms?|semesters?).of.admission (?:sessions?|semesters?).available
-            (?:next|upcoming).(?:batch|session|class|term)(?:es|s)? available.(?:terms|semesters|sessions)
+            (?:next|upcoming).(?:batch|session|class|term)(?:es|s)? available.(?:terms|semesters|sessions) ^when$
         """),
         r"\b(?:start(?:s|ing)?|begin(?:s|ning)?|commenc\w+|intakes?|admitted|admits students|entry)(?: dates?)?"
         r"(?: (?:is|are|in|on|of|each|every|for|the|from|a|per|year|available|offered|annually|only|once|twice"

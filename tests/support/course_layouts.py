@@ -325,6 +325,10 @@ MORE_LAYOUTS = {
         "<p>Indicative cost: $2,400</p>" + "".join(f"<h3>Optics {n}</h3><p>Cost: ${100 + n}</p>" for n in range(12)),
         {"fee": "$2,400"},
     ),
+    "the parts of a length": (
+        "<p>Length: 78 weeks (60 weeks of classes + 18 weeks off)</p>",
+        {"duration": "78 weeks"},
+    ),
     "a statement far down the page": (
         "<p>Applications are now open for May 2027.</p>"
         + "<p>Light bends.</p>" * 40
