@@ -27,8 +27,11 @@ EXAMPLES = 2
 PROPOSING_PAGES = 4
 MOST_PROPOSED = 6
 """Of the candidates on one page."""
-WORTH_OFFERING = 2.0
+WORTH_OFFERING = 0.0
 """The least score of a choice that agrees with nothing known."""
+NAMING_SIGNS = frozenset({Sign.LABEL, Sign.HEADING, Sign.MARK, Sign.SENTENCE, Sign.SECTION})
+TELLING_FIELDS = ("intake", "study_mode", "duration", "fee")
+"""Their values can be told by their looks. Any words could be a campus, and any number a score."""
 MOST_NAMES = 14
 MOST_WAYS = 40
 MOST_LAYOUTS = 3
@@ -153,8 +156,12 @@ class _SamplePage:
         if self.sample.known:
             possible = [each for each in possible if self._could_be_known(each.candidate)]
         else:
-            possible = [each for each in possible if each.score >= WORTH_OFFERING]
+            possible = [each for each in possible if self._is_worth_offering(each)]
         return sorted(possible, key=lambda each: -each.score)[:MOST_PROPOSED]
+
+    def _is_worth_offering(self, scored: Scored) -> bool:
+        is_likely = self.field.name in TELLING_FIELDS or not NAMING_SIGNS.isdisjoint(scored.signs)
+        return is_likely and scored.score >= WORTH_OFFERING
 
     def _could_be_known(self, candidate: Candidate) -> bool:
         text = self._as_read(wording_of([candidate]))

@@ -151,6 +151,14 @@ def test_a_field_that_the_draft_is_sure_of_has_no_choices(site):
     assert detect(site, fee=2).text == detect(site).text
 
 
+def test_what_nothing_calls_a_campus_or_a_score_is_not_offered_as_one(site):
+    show(site, COURSES, "<p class=tag>Follow us</p><p>{years}</p><p>{day} June 2031</p>")
+
+    learnt = detect(site).learnt
+
+    assert [question_about(field, learnt).options for field in ("campus", "ielts", "deadline")] == [(), (), ()]
+
+
 def test_a_field_that_is_unread_on_some_pages_can_be_given_a_second_way(site):
     show(site, COURSES, lambda course: fill(TWO_FEES if course.number % 8 else "<p>Tuition fee: £{fee}</p>", course))
 
