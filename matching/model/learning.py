@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 WELL = 0.8
 ESSENTIAL = ("intake", "fee")
 """A site may well not show a code or a campus. A draft that lacks one of these needs a look."""
+DECLINED = "a person chose not to read it"
 
 
 class FieldReport(NamedTuple):
@@ -140,7 +141,7 @@ class Learnt:
         reasons += [
             f"{field.noun}: {field.agreement}."
             for field in self.fields
-            if not field.agrees_well and (field.name in ESSENTIAL or not field.left_out)
+            if not field.agrees_well and field.left_out != DECLINED and (field.name in ESSENTIAL or not field.left_out)
         ]
         return [reason[0].upper() + reason[1:] for reason in reasons]
 

@@ -12,7 +12,7 @@ from typing import Any
 from matching.errors import BadInput
 from matching.fields.field import Field
 from matching.model.evidence import Step
-from matching.model.learning import FieldReport, Learnt, Option, Question, Typed
+from matching.model.learning import DECLINED, FieldReport, Learnt, Option, Question, Typed
 from matching.model.listing import Listing
 from scraping.config.credentials import refuse_typed
 from scraping.config.schema import Detail, FieldLocators
@@ -172,10 +172,9 @@ class Drafter:
         for each in learnt.fields:
             if each.left_out and reports.get(each.name, each).left_out:
                 reports[each.name] = each
-        return replace(
-            tried,
-            fields=tuple(each for each in reports.values() if not (each.left_out and each.name in source.settled)),
-        )
+        for name in (name for name in source.settled if name not in fields_read(source)):
+            reports[name] = FieldReport(name, self._declared.noun(name), left_out=DECLINED)
+        return replace(tried, fields=tuple(reports.values()))
 
     def _left_out(self, rankings: Sequence[Ranked], old: Source | None, new: Source) -> tuple[FieldReport, ...]:
         learnable = {field.name for field in self._known.fields}

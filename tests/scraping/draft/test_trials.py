@@ -187,6 +187,7 @@ def test_an_answer_settles_the_field_and_the_draft_is_tried_again(site):
 
     assert fees(answered.text)[0] == option.examples[0].value
     assert fees(declined.text)[0] is None
+    assert "# Left out: fee, because a person chose not to read it." in declined.text
     for each in (answered, declined):
         assert each.is_ready, each.objections
         assert question_about("fee", each) is None
