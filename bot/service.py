@@ -26,6 +26,7 @@ from bot.workflow.decisions.catch_up import catch_up, refresh_outdated_promises
 from bot.workflow.outbox.digests import owe_digest_if_due
 from bot.workflow.outbox.messages import offer_pending, redraw_if_mapping_changed
 from bot.workflow.runs.scheduler import Scheduler
+from bot.workflow.uploaded_sites import draft_waiting
 from bot.workflow.workers import start_workers
 
 log = logging.getLogger(__name__)
@@ -75,6 +76,9 @@ class Service:
             undo.callback(self._outbox_sender.stop, 5)
             undo.callback(self._scheduler.stop, RUN_GRACE_SECONDS)
             undo.callback(self._let_decisions_finish)
+            drafter = threading.Thread(target=self._draft_uploaded_sites, name="drafter", daemon=True)
+            drafter.start()
+            undo.callback(drafter.join, DECISION_GRACE_SECONDS)
             undo.callback(self._listener_threads.shutdown, wait=False, cancel_futures=True)
             undo.callback(self._connection.close)
             undo.callback(self.stop)
@@ -120,6 +124,11 @@ class Service:
             if self._context.run_wanted.wait(1):
                 self._context.run_wanted.clear()
                 self._guarded("Starting runs", self._scheduler.start_runs)
+
+    def _draft_uploaded_sites(self) -> None:
+        """It can take hours, so it is not one of the clock's jobs."""
+        while not self._stopping.wait(1):
+            self._guarded("Drafting uploaded sites", lambda: draft_waiting(self._context, self._stopping))
 
     def _tick(self) -> None:
         self._scheduler.tick()

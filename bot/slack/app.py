@@ -19,7 +19,7 @@ from bot.slack.commands import register_commands
 from bot.slack.errors import reason_of
 from bot.slack.ids import FIELD, SOURCES, Click, Form
 from bot.slack.interaction import Interaction
-from bot.slack.listeners import menu, review, runs, sources, surfaces
+from bot.slack.listeners import drafts, menu, review, runs, sources, surfaces
 from bot.slack.listeners.samples import decline_everything_else, register_sample_click
 from bot.slack.middleware import AT_ONCE, ONCE_RECORDED, SHOW_WORKING, provide_interaction
 from bot.slack.views.blocks import section
@@ -98,6 +98,12 @@ def _register_buttons(app: App) -> None:
     app.action(Click.TEST_SOURCE.pattern, middleware=AT_ONCE)(for_reviewers(sources.test))
     app.action(Click.COMPARE_REPAIR.pattern, middleware=AT_ONCE)(for_reviewers(sources.compare_repair))
     app.action(Click.RESTORE_SOURCE.pattern, middleware=AT_ONCE)(for_reviewers(sources.restore))
+    app.action(Click.CHECK_FIELDS.pattern, middleware=AT_ONCE)(for_reviewers(drafts.check_fields))
+    app.action(Click.SHOW_DRAFT.pattern, middleware=AT_ONCE)(for_reviewers(drafts.show_question))
+    app.action(Click.ANSWER.pattern, middleware=AT_ONCE)(for_reviewers(drafts.answer))
+    app.action(Click.UNDO_ANSWER.pattern, middleware=AT_ONCE)(for_reviewers(drafts.undo_answer))
+    app.action(Click.ADD_READY.pattern, middleware=AT_ONCE)(for_reviewers(drafts.add_ready))
+    app.action(Click.CHECK_DRAFTS.pattern, middleware=AT_ONCE)(for_reviewers(drafts.show_next))
 
 
 def _register_modals(app: App) -> None:
@@ -114,6 +120,8 @@ def _register_modals(app: App) -> None:
     app.view(Form.HAND_OVER, middleware=SHOW_WORKING)(for_reviewers(sources.hand_over))
     app.view(Form.SOURCE, middleware=SHOW_WORKING)(for_reviewers(sources.save))
     app.view(Form.REPAIR, middleware=SHOW_WORKING)(for_reviewers(sources.accept_repair))
+    app.view(Form.FIELDS, middleware=SHOW_WORKING)(for_reviewers(drafts.submit_fields))
+    app.view(Form.SITES, middleware=SHOW_WORKING)(for_reviewers(drafts.submit_sheet))
     app.view(Form.UPLOAD, middleware=SHOW_WORKING)(for_reviewers(runs.submit_list))
     app.view(Form.WORKBOOK, middleware=SHOW_WORKING)(for_reviewers(review.submit_workbook))
     app.view(Form.APPLY, middleware=SHOW_WORKING)(for_reviewers(review.apply_decisions))

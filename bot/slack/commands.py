@@ -9,7 +9,7 @@ from slack_bolt import App
 
 from bot.slack.access import for_anyone, for_reviewers
 from bot.slack.interaction import Interaction, Place
-from bot.slack.listeners import menu, review, runs, sources
+from bot.slack.listeners import drafts, menu, review, runs, sources
 from bot.slack.listeners.surfaces import draw, show_queue
 from bot.slack.middleware import AT_ONCE
 from bot.slack.views.blocks import Post, section
@@ -116,6 +116,7 @@ COMMANDS = {
         "sets up a source from its address, learning from the catalogue",
         reviewers_only=True,
     ),
+    "onboard": Command(drafts.ask_for_sheet, "", "sets up a source for each site in a sheet", reviewers_only=True),
     "edit": Command(sources.edit, "SOURCE", "edits and tests a source", reviewers_only=True),
     "handover": Command(
         lambda interaction, _: sources.open_hand_over(interaction), "", "gives sources a new owner", reviewers_only=True

@@ -15,7 +15,7 @@ from slack_sdk.errors import SlackApiError
 from bot.slack.client import send_to_url
 from bot.slack.errors import NO_ANSWER, code_of, reason_of
 from bot.slack.ids import FIELD
-from bot.slack.views.blocks import Block, Post, fitted, modal, notice
+from bot.slack.views.blocks import Block, Post, fitted, modal, notice, working
 from bot.workflow.context import Context
 from bot.workflow.decisions.batches import Reviewer
 from bot.workflow.outbox.messages import Asker
@@ -146,8 +146,10 @@ class Interaction:
         return str(self.entered()[FIELD]["files"][0]["id"])
 
     def typed(self) -> str:
-        """The text in the modal's only input. If the person left it untouched, Slack may report nothing."""
-        [block] = [block for block in self.body["view"]["blocks"] if block["type"] == "input"]
+        """The text in the modal's editor, if it has one. If the person left it untouched, Slack may report nothing."""
+        blocks = self.body.get("view", {}).get("blocks", ())
+        if not (block := next((each for each in blocks if each.get("element", {}).get("multiline")), None)):
+            return ""
         entered = self.entered().get(block["block_id"], {})
         return str(entered.get("value") or block["element"].get("initial_value", ""))
 
@@ -157,6 +159,13 @@ class Interaction:
             self.view_id = self.client.views_open(trigger_id=self.body["trigger_id"], view=view)["view"]["id"]
         except SlackApiError as error:
             raise IntakeError(f"Slack would not open the window ({reason_of(error)}). Please try again.") from None
+
+    def show_working(self, title: str, text: str) -> None:
+        """In the open modal, or else in a new one."""
+        if self.view_id:
+            self.show(working(title, text))
+        else:
+            self.open(working(title, text))
 
     def show(self, view: Block) -> bool:
         """False if they have closed the modal.
@@ -218,6 +227,8 @@ def _arguments_of(body: dict[str, Any], state: Any) -> Sequence[object]:
     action = body["actions"][0]
     if chosen := action.get("selected_option"):
         return [chosen["value"]]
+    if action["type"] == "plain_text_input":
+        return [action["block_id"], action["value"] or ""]
     return list(json.loads(action.get("value", "[]")))
 
 

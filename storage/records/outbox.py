@@ -33,6 +33,7 @@ class Topic(StrEnum):
     QUIET_RUNS = "quiet_runs"
     DIGEST = "digest"
     PENDING = "pending"
+    ONBOARDING = "onboarding"
 
 
 @dataclass(frozen=True)

@@ -68,6 +68,8 @@ class RepairAttempt(NamedTuple):
     basis: str
     at: datetime
     offer: Learnt | None
+    earlier: Learnt | None = None
+    """The offer as it was before its latest answer."""
 
 
 @dataclass(frozen=True)

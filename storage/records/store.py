@@ -11,6 +11,7 @@ from storage.records.approvals import Approvals
 from storage.records.batches import Batches, WriteLog
 from storage.records.course_indexes import CourseIndexes
 from storage.records.decisions import Decisions
+from storage.records.drafts import Drafts
 from storage.records.evidence import Observations, PageChecks
 from storage.records.files import Files, Pages
 from storage.records.findings import Findings, Rosters
@@ -22,7 +23,7 @@ from storage.records.sources import Sources
 OWN_COLLECTIONS = (
     "sources", "runs", "findings", "rosters", "batches", "decisions", "outbox",
     "files.files", "files.chunks", "pages", "leases", "write_log",
-    "observations", "page_checks", "standing_approvals", "course_indexes",
+    "observations", "page_checks", "standing_approvals", "course_indexes", "source_drafts",
 )  # fmt: skip
 
 
@@ -30,6 +31,7 @@ class Store:
     def __init__(self, database: Database[Document]) -> None:
         self._database = database
         self.sources = Sources(database)
+        self.drafts = Drafts(database)
         self.runs = Runs(database)
         self.findings = Findings(database)
         self.course_indexes = CourseIndexes(database)
@@ -51,6 +53,7 @@ class Store:
             self._claim()
         for table in (self.sources, self.runs, self.findings, self.batches, self.decisions, self.outbox):
             table.update_indexes()
+        self.drafts.update_indexes()
         self.write_log.update_indexes()
         self.observations.update_indexes()
         self.page_checks.update_indexes()
@@ -76,7 +79,7 @@ class Store:
 
     def expire(self, before: datetime) -> None:
         """Drop old run detail. Decisions, open findings and each source's latest snapshot stay."""
-        for table in (self.runs, self.findings, self.rosters, self.outbox, self.pages):
+        for table in (self.runs, self.findings, self.rosters, self.outbox, self.pages, self.drafts):
             table.expire(before)
         self.batches.expire_fruitless(before)
         for evidence in (self.observations, self.page_checks):

@@ -10,7 +10,7 @@ from tests.support.slack.local import manifest_scopes
 from tests.support.team import FIRST, SECOND, VISITOR
 
 FOR_ANYONE = ("run", "status", "queue", "why", "history", "approvals", "sources", "digest", "help")
-FOR_REVIEWERS = ("add", "edit", "handover", "schedule", "pause", "resume", "cancel", "upload", "apply")
+FOR_REVIEWERS = ("add", "onboard", "edit", "handover", "schedule", "pause", "resume", "cancel", "upload", "apply")
 
 
 def test_a_command_is_read_as_it_was_meant(bot, team):

@@ -31,7 +31,7 @@ def test_two_clicks_mend_a_redesigned_source_and_a_third_restores_it(watched, bo
     redesign(team)
 
     failed = bot.run()
-    assert "A mended source finds 16 of 16 courses, and 100% of the values" in failed
+    assert "A mended source finds 16 of 16 courses. A trial of 16 courses: 16 agree" in failed
     assert team.source().text == watched
     bot.first.click("Compare…", failed)
     modal = bot.first.wait_for_modal("Last good scrape")
@@ -48,6 +48,19 @@ def test_two_clicks_mend_a_redesigned_source_and_a_third_restores_it(watched, bo
     bot.second.command(f"/intake sources {SOURCE}")
     bot.second.click("Restore", bot.second.wait_for_ephemeral("latest change"))
     bot.slack.wait_for(lambda: team.source().text == watched)
+
+
+def test_an_offer_that_was_stored_without_a_trial_can_be_accepted(watched, bot, team):
+    redesign(team)
+    failed = bot.run()
+    later_fields = ("repair.earlier", "repair.offer.trial", "repair.offer.questions")
+    team.database.sources.update_many({}, {"$unset": dict.fromkeys(later_fields, "")})
+
+    bot.first.click("Compare…", failed)
+    assert "trial" not in bot.first.wait_for_modal("Accept and run")
+    bot.first.submit()
+
+    bot.slack.wait_for_message("16 listings matched")
 
 
 def test_only_a_reviewer_may_accept_and_only_once(watched, bot, team):

@@ -24,7 +24,7 @@ from matching.model.evidence import Step
 from scraping.sheets.files import read_file
 
 if TYPE_CHECKING:
-    from bot.workflow.sources.onboarding import Drafted, Site
+    from storage.records.drafts import Drafted, Site
 
 STEP = "Draft the sources"
 ROWS_SHOWN = 25
@@ -43,17 +43,16 @@ def onboard(
     prepare_to_read_pages()
     from bot.wiring import open_context
     from bot.workflow.sources.onboarding import already_added, draft_all, onboarding_workbook, read_sites
-    from bot.workflow.sources.schedule import read_schedule
+    from bot.workflow.sources.stored import TakenNames
+    from storage.records.drafts import Drafted, Readiness
 
-    sites = read_sites(read_file(file), encoding)
-    if every:
-        read_schedule(every)
-        sites = [site._replace(settings={"every": every} | site.settings) for site in sites]
+    sites = read_sites(read_file(file), encoding, every)
     check_workbook_path(xlsx, file)
     drafts = DraftFolder(folder or Path(f"{file.stem}-drafts"))
     with open_context() as context:
-        done = {site.name: draft for site in sites if (draft := already_added(context, site) or drafts.earlier(site))}
-        waiting = [site for site in sites if site.name not in done]
+        taken = TakenNames(context)
+        done = {site.name: draft for site in sites if (draft := already_added(site, taken) or drafts.earlier(site))}
+        waiting = [Drafted(site, Readiness.WAITING) for site in sites if site.name not in done]
         with progress() as on_step, closing(draft_all(context, waiting, parallel)) as finished:
             on_step(Step(STEP, "running", "", len(done), len(sites)))
             for draft in finished:
@@ -73,7 +72,7 @@ class DraftFolder:
     def __init__(self, path: Path) -> None:
         from pydantic import TypeAdapter
 
-        from bot.workflow.sources.onboarding import Drafted
+        from storage.records.drafts import Drafted
 
         self.path = path
         self._adapter = TypeAdapter(Drafted)

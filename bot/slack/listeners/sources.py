@@ -2,14 +2,15 @@
 
 from bot.slack.ids import NEW_OWNER, OLD_OWNER, SOURCES
 from bot.slack.interaction import Interaction
-from bot.slack.views.blocks import modal, section, working
+from bot.slack.listeners.drafts import show_again, show_draft, show_next, take_typed_value
+from bot.slack.views.blocks import Block, modal, section, working
 from bot.slack.views.queue import source_choices
 from bot.slack.views.source_modals import (
-    LONGEST_INPUT,
     accepted_modal,
     hand_over_modal,
     handed_over_modal,
-    repair_modal,
+    preview_blocks,
+    problem_block,
     source_modal,
 )
 from bot.slack.views.sources import source_post, sources_post
@@ -18,19 +19,19 @@ from bot.workflow.context import digest_of
 from bot.workflow.reports.history import rules_kept
 from bot.workflow.reports.status import source_report, source_reports
 from bot.workflow.runs.requests import request_run
-from bot.workflow.sources import drafts, owners, repairs
+from bot.workflow.sources import owners, questions, repairs
 from bot.workflow.sources import stored as sources
-from bot.workflow.sources.drafts import learn_source
+from bot.workflow.sources.drafts import preview
 from bot.workflow.sources.stored import QUOTES
 from matching.errors import BadInput, IntakeError
-from matching.model.learning import Learnt
 
 
 def show(interaction: Interaction, name: str) -> None:
     if not name:
         return interaction.tell(sources_post(source_reports(interaction.context)))
     source = source_report(interaction.context, name)
-    return interaction.tell(source_post(source, rules_kept(interaction.context, source.name)))
+    asked = questions.known_questions(interaction.context, source.name)
+    return interaction.tell(source_post(source, asked, rules_kept(interaction.context, source.name)))
 
 
 def turn_page(interaction: Interaction, start: int) -> None:
@@ -61,35 +62,42 @@ def add(interaction: Interaction, text: str) -> None:
     interaction.open(working("Source", f"Looking for the course list at {safe(sources.shown(url))}…"))
     if name:
         sources.check_name_is_free(interaction.context, name, editing="")
-    learnt = learn_source(interaction.context, url, {"name": name, "catalogue_value": value})
-    draft = learnt.text
-    if len(draft) > LONGEST_INPUT:  # The modal says what the comments do.
-        draft = sources.without_comments(draft, interaction.context.fields)
-    _show_tested(interaction, draft, editing="", learnt=learnt)
+    draft = questions.draft_new(interaction.context, url, {"name": name, "catalogue_value": value})
+    show_draft(interaction, draft, _tested(interaction, draft.learnt.text))
 
 
 def edit(interaction: Interaction, name: str) -> None:
     interaction.open(working("Source", "Loading…"))
     state = sources.find_source(interaction.context, name)
-    interaction.show(source_modal(sources.shown(state.text), None, interaction.remembering(state.id)))
+    interaction.show(source_modal(sources.shown(state.text), [], interaction.remembering(state.id)))
 
 
 def test(interaction: Interaction) -> None:
     interaction.show(working("Source", "Reading the site…"))
-    _show_tested(interaction, interaction.typed(), editing=interaction.state[0])
+    _show_editor(interaction, _tested(interaction, interaction.typed()), *interaction.state[:2])
 
 
-def save(interaction: Interaction, editing: str) -> None:
-    text = interaction.typed()
-    try:
-        source = sources.read_one_source(text, interaction.context.fields)
-        sources.check_name_is_free(interaction.context, source.name, editing)
-        sources.save_source(interaction.context, source, interaction.user, text)
-    except BadInput as fault:
-        interaction.show(source_modal(text, None, interaction.remembering(editing), str(fault)))
+def save(interaction: Interaction, editing: str, ticket: str = "", sheet: str = "") -> None:
+    """`ticket` is that of the draft that the modal showed, and `sheet` the one whose queue it was in."""
+    if take_typed_value(interaction):
         return
-    line = _line(interaction, source.name)
-    interaction.show(modal("Source", [section(f"✅ Saved {line}\nRun it now with `/intake run {safe(source.name)}`.")]))
+    context = interaction.context
+    try:
+        draft = questions.as_shown(context, ticket) if ticket else None
+        text = interaction.typed() or (draft.learnt.text if draft else "")
+        source = sources.read_one_source(text, context.fields)
+        sources.check_name_is_free(context, source.name, editing)
+        sources.save_source(context, source, interaction.user, text, replacing=None if editing else "")
+    except BadInput as fault:
+        _show_editor(interaction, [problem_block(str(fault))], editing, ticket)
+        return
+    if draft:
+        questions.mark_added(context, draft)
+    saved = f"✅ Saved {_line(interaction, source.name)}"
+    if draft and sheet:
+        show_next(interaction, sheet, draft.name, [section(saved)])
+    else:
+        interaction.show(modal("Source", [section(f"{saved}\nRun it now with `/intake run {safe(source.name)}`.")]))
 
 
 def schedule(interaction: Interaction, text: str) -> None:
@@ -110,11 +118,12 @@ def resume(interaction: Interaction, name: str) -> None:
 
 def compare_repair(interaction: Interaction, name: str) -> None:
     interaction.open(working("Mended source", "Loading…"))
-    offer = repairs.standing_offer(interaction.context, name)
-    interaction.show(repair_modal(name, offer, interaction.remembering(name, repairs.offer_id(offer))))
+    show_draft(interaction, questions.subject_of(interaction.context, questions.REPAIR + name))
 
 
 def accept_repair(interaction: Interaction, name: str, shown: str) -> None:
+    if take_typed_value(interaction):
+        return
     repairs.accept(interaction.context, name, shown, interaction.user)
     request = request_run(interaction.context, name, asker=interaction.asker)
     interaction.show(accepted_modal(name, request.is_new))
@@ -132,12 +141,17 @@ def _line(interaction: Interaction, name: str) -> str:
     return marked_up(source_report(interaction.context, name).line)
 
 
-def _show_tested(interaction: Interaction, text: str, editing: str, learnt: Learnt | None = None) -> None:
+def _tested(interaction: Interaction, text: str) -> list[Block]:
+    context = interaction.context
     try:
-        preview, problem = (
-            drafts.preview(interaction.context.scraper, sources.read_one_source(text, interaction.context.fields)),
-            "",
-        )
+        return preview_blocks(preview(context.scraper, sources.read_one_source(text, context.fields)))
     except BadInput as fault:
-        preview, problem = None, str(fault)
-    interaction.show(source_modal(text, preview, interaction.remembering(editing), problem, learnt))
+        return [problem_block(str(fault))]
+
+
+def _show_editor(interaction: Interaction, notes: list[Block], editing: str, ticket: str = "") -> None:
+    """Again, with what the person has typed."""
+    if ticket:
+        show_again(interaction, ticket, notes)
+    else:
+        interaction.show(source_modal(interaction.typed(), notes, interaction.remembering(editing)))

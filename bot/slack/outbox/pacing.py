@@ -18,7 +18,7 @@ BACKGROUND_BURST = 6
 AWAITED_SECONDS = 60
 # A summary reads every run that it tells of, so one of thousands rests for this many times as long as it took.
 SUMMARY_REST = 10
-SUMMARIES = (Topic.SWEEP, Topic.QUIET_RUNS)
+SUMMARIES = (Topic.SWEEP, Topic.QUIET_RUNS, Topic.ONBOARDING)
 
 
 class Pacing:

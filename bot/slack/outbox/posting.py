@@ -18,6 +18,7 @@ from bot.slack.errors import BAD_TOKEN, MAY_HAVE_WORKED, SLOW_DOWN, TOO_RICH, co
 from bot.slack.views.approvals import uses_post
 from bot.slack.views.blocks import Post, fitted, notice, simplified
 from bot.slack.views.cards import cards_post
+from bot.slack.views.onboarding import sheet_post
 from bot.slack.views.reports import digest_post
 from bot.slack.views.runs import more_post, pending_post, quiet_post, run_post, sweep_post
 from bot.slack.views.text import safe
@@ -26,6 +27,7 @@ from bot.workflow.decisions.approvals import uses_in_runs
 from bot.workflow.decisions.review import count_ready_to_write
 from bot.workflow.findings.cards import CardRef, load_cards
 from bot.workflow.outbox.delivery import Delivery, Message, Topic
+from bot.workflow.reports.learning import sheet_report
 from bot.workflow.reports.weekly_figures import digest_from_json
 
 log = logging.getLogger(__name__)
@@ -144,6 +146,8 @@ def render(context: Context, message: Message) -> Post:
             post = sweep_post(delivery.sweep_in(message))
         case Topic.QUIET_RUNS:
             post = quiet_post(date.fromisoformat(about["day"]), delivery.quiet_runs_in(message))
+        case Topic.ONBOARDING:
+            post = sheet_post(sheet_report(context, message.id), message.asked_by)
         case Topic.DIGEST:
             post = digest_post(digest_from_json(about["digest"]))
         case _:

@@ -13,6 +13,7 @@ DIVIDER: Block = {"type": "divider"}
 # Slack documents no limit for a whole message, but refuses some from about 11,000 characters.
 MESSAGE_BUDGET = 10_000
 MOST_BLOCKS = 50
+BAR_LENGTH = 20
 TONE_ICONS = {Tone.PLAIN: "", Tone.GOOD: "✅ ", Tone.WARNING: "⚠️ ", Tone.ALARM: "🚨 "}
 LARGEST_FILE_MB = 10
 """All that Slack's file input takes."""
@@ -87,14 +88,22 @@ def option(label: str, value: str, description: str = "") -> Block:
     return {"text": plain(label, 75), "value": value} | ({"description": plain(description, 75)} if description else {})
 
 
-def field(label: str, element: Block, block_id: str = FIELD, optional: bool = False) -> Block:
-    return {
+def field(
+    label: str, element: Block, block_id: str = FIELD, optional: bool = False, on_enter: Click | None = None
+) -> Block:
+    block = {
         "type": "input",
         "block_id": block_id,
         "label": plain(label, 2000),
-        "element": element | {"action_id": FIELD},
+        "element": element | {"action_id": on_enter.value if on_enter else FIELD},
         "optional": optional,
     }
+    return block | ({"dispatch_action": True} if on_enter else {})
+
+
+def progress_bar(done: int, size: int) -> str:
+    filled = BAR_LENGTH * done // max(size, 1)
+    return "█" * filled + "░" * (BAR_LENGTH - filled)
 
 
 def modal(

@@ -3,7 +3,7 @@
 from datetime import date
 
 from bot.slack.ids import Click
-from bot.slack.views.blocks import Block, Post, actions, button, section, section_markup, sections, small
+from bot.slack.views.blocks import Block, Post, actions, button, progress_bar, section, section_markup, sections, small
 from bot.slack.views.source_modals import offer_block
 from bot.slack.views.text import and_more, marked_up, prose, safe, whole
 from bot.workflow.reports.runs import NOTHING_CHANGED, SOURCES_IN_BRIEF, RunReport, RunsSummary
@@ -11,7 +11,6 @@ from bot.workflow.words import counted
 
 STEP_ICONS = {"running": "⏳", "passed": "✅", "failed": "❌"}
 STATUS_ICONS = {"queued": "🕒", "running": "⏳", "ok": "✅", "held": "⚠️", "failed": "❌", "cancelled": "⏹️"}
-BAR_LENGTH = 20
 
 
 def run_post(run: RunReport) -> Post:
@@ -36,10 +35,10 @@ def run_post(run: RunReport) -> Post:
 
 
 def sweep_post(runs: RunsSummary) -> Post:
-    is_over, filled = runs.ended == runs.size, BAR_LENGTH * runs.ended // max(runs.size, 1)
+    is_over = runs.ended == runs.size
     icon = "⏳" if not is_over else "⚠️" if runs.has_bad else "✅"
     title = f"{icon} *All sources*: {runs.ended:,} of {runs.size:,} done"
-    blocks = [section(title if is_over else f"{title}\n{'█' * filled}{'░' * (BAR_LENGTH - filled)}"), *_summary(runs)]
+    blocks = [section(title if is_over else f"{title}\n{progress_bar(runs.ended, runs.size)}"), *_summary(runs)]
     if runs.running:
         blocks.append(small(f"Running: {', '.join(safe(name, 60) for name in runs.running[:SOURCES_IN_BRIEF])}"))
     return Post(title, blocks)

@@ -11,6 +11,7 @@ from bot.slack.views.blocks import (
     button,
     columns,
     field,
+    laid_out,
     modal,
     option,
     plain,
@@ -21,36 +22,61 @@ from bot.slack.views.blocks import (
 )
 from bot.slack.views.text import and_more, link, marked_up, mention, prose, safe, whole
 from bot.workflow.context import digest_of
-from bot.workflow.reports.learning import agreement_sections, label_of, offer_in_words
+from bot.workflow.reports.learning import agreement_sections, label_of, offer_in_words, trial_sections
 from bot.workflow.sources.drafts import Preview
+from bot.workflow.sources.questions import Subject
 from bot.workflow.words import counted, facts
 from matching.model.learning import FieldReport, Learnt, SampledCourse
 
 LONGEST_INPUT = 3000
 PREVIEWED = 5
 FIELDS_SHOWN = 12
+TOO_LONG = "This source file is too long for Slack's editor. Use `intake source show` and `intake source add`."
 
 
-def source_modal(
-    text: str, preview: Preview | None, state: object, problem: str = "", learnt: Learnt | None = None
-) -> Block:
+def source_modal(text: str, above: Sequence[Block], state: object) -> Block:
     if len(text) > LONGEST_INPUT:
-        advice = "This source file is too long for Slack's editor. Use `intake source show` and `intake source add`."
-        return modal("Source", [section(advice)])
-    blocks = []
-    if problem:
-        blocks.append(section(f"⚠️ {prose(problem, 1000)}"))
-    if preview:
-        blocks += _previewed(preview)
-    if learnt:
-        blocks += _agreement(learnt)
-    editor = {"type": "plain_text_input", "multiline": True, "initial_value": text}
-    # Slack keeps what an input held for as long as its block keeps its id, and then ignores `initial_value`.
-    blocks += [
-        field("Source file", editor, block_id=f"text:{digest_of(text)}"),
-        actions(button("Test", Click.TEST_SOURCE)),
+        return modal("Source", [section(TOO_LONG)])
+    return modal("Source", [*above, *_editor(text)], Form.SOURCE, "Save", state)
+
+
+def draft_modal(draft: Subject, above: Sequence[Block], text: str, is_edited: bool, state: object) -> Block:
+    """A new source. Its trial says nothing about a file that has been edited since."""
+    learnt = draft.learnt
+    blocks = [*above, *([] if is_edited else _agreement(learnt))]
+    blocks += _editor(text) if len(text) <= LONGEST_INPUT else [small(TOO_LONG)]
+    is_doubted = learnt.known and not learnt.is_ready and not is_edited
+    return modal("Source", blocks, Form.SOURCE, "Save anyway" if is_doubted else "Save", state)
+
+
+def draft_heading(draft: Subject, sheet: str) -> Block:
+    skip = button("Skip this site", Click.CHECK_DRAFTS, sheet, draft.name) if sheet else None
+    return section(f"*{safe(draft.name)}* is not a source yet.", skip)
+
+
+def fields_modal(source: Subject, above: Sequence[Block], state: object) -> Block:
+    blocks = [*above, *laid_out(trial_sections(source.learnt))]
+    if not source.learnt.questions:
+        return modal("Source", [*blocks, section(f"There is nothing to ask about *{safe(source.name)}*.")])
+    note = f"An answer changes how *{safe(source.name)}* is read from its next run, and can be undone."
+    return modal("Source", [*blocks, small(note)], Form.FIELDS, "Done", state)
+
+
+def preview_blocks(preview: Preview) -> list[Block]:
+    lines = [
+        " · ".join(
+            filter(None, (f"• {link(listing.url, safe(listing.name, 120))}", safe(facts(listing, preview.fields), 160)))
+        )
+        for listing in preview.listings[:PREVIEWED]
     ]
-    return modal("Source", blocks, Form.SOURCE, "Save", state)
+    icon = "✅" if preview.status == "ok" else "❌"
+    blocks = [section("\n".join([f"{icon} *{counted(len(preview.listings), 'listing')} found*", *lines]))]
+    notes = [f"⚠️ {whole(note)}" for note in (*preview.reasons, *preview.warnings)]
+    return [*blocks, small(and_more(notes, 3))] if notes else blocks
+
+
+def problem_block(problem: str) -> Block:
+    return section(f"⚠️ {prose(problem, 1000)}")
 
 
 def hand_over_modal(source: str, state: object) -> Block:
@@ -88,15 +114,18 @@ def offer_block(source: str, offer: Learnt) -> Block:
     return section(text, button("Compare…", Click.COMPARE_REPAIR, source, style="primary"))
 
 
-def repair_modal(source: str, offer: Learnt, state: object) -> Block:
-    blocks = [section(f"*{safe(source)}* was learnt again from its last good scrape."), *_agreement(offer)]
+def repair_modal(repair: Subject, above: Sequence[Block], state: object) -> Block:
+    offer, heading = repair.learnt, section(f"*{safe(repair.name)}* was learnt again from its last good scrape.")
+    blocks = [heading, *above, *_agreement(offer)]
+    known = "Catalogue" if repair.earlier else "Last good scrape"  # An answer is tried against the catalogue.
     for course in offer.courses:
-        blocks += [DIVIDER, *_course(course, offer.fields)]
+        blocks += [DIVIDER, *_course(course, offer.fields, known)]
     note = (
         "Accepting changes how the site is read, and runs the source. Its owner, schedule and rules stay, and the "
         "earlier file can be restored. The catalogue changes only when you decide a finding."
     )
-    return modal("Mended source", [*blocks, DIVIDER, small(note)], Form.REPAIR, "Accept and run", state)
+    submit = "Accept anyway" if offer.trial and not offer.is_ready else "Accept and run"
+    return modal("Mended source", [*blocks, DIVIDER, small(note)], Form.REPAIR, submit, state)
 
 
 def accepted_modal(source: str, is_started: bool) -> Block:
@@ -116,20 +145,13 @@ def _agreement(learnt: Learnt) -> list[Block]:
     return sections([section_markup(each) for each in agreement_sections(learnt)])
 
 
-def _previewed(preview: Preview) -> list[Block]:
-    lines = [
-        " · ".join(
-            filter(None, (f"• {link(listing.url, safe(listing.name, 120))}", safe(facts(listing, preview.fields), 160)))
-        )
-        for listing in preview.listings[:PREVIEWED]
-    ]
-    icon = "✅" if preview.status == "ok" else "❌"
-    blocks = [section("\n".join([f"{icon} *{counted(len(preview.listings), 'listing')} found*", *lines]))]
-    notes = [f"⚠️ {whole(note)}" for note in (*preview.reasons, *preview.warnings)]
-    return [*blocks, small(and_more(notes, 3))] if notes else blocks
+def _editor(text: str) -> list[Block]:
+    editor = {"type": "plain_text_input", "multiline": True, "initial_value": text}
+    # Slack keeps what an input held for as long as its block keeps its id, and then ignores `initial_value`.
+    return [field("Source file", editor, f"text:{digest_of(text)}"), actions(button("Test", Click.TEST_SOURCE))]
 
 
-def _course(course: SampledCourse, fields: tuple[FieldReport, ...]) -> list[Block]:
+def _course(course: SampledCourse, fields: tuple[FieldReport, ...], known: str) -> list[Block]:
     def side(title: str, values: dict[str, str]) -> str:
         lines = [f"_{title}_"]
         for each in fields[:FIELDS_SHOWN]:
@@ -140,4 +162,4 @@ def _course(course: SampledCourse, fields: tuple[FieldReport, ...]) -> list[Bloc
     heading = section(f"*{link(course.url, safe(course.name, 120))}*")
     if not fields:
         return [heading]
-    return [heading, columns(side("Last good scrape", course.before), side("Mended source", course.after))]
+    return [heading, columns(side(known, course.before), side("Mended source", course.after))]

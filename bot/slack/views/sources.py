@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from bot.slack.ids import Click
 from bot.slack.views.blocks import Post, actions, button, laid_out, notice, section, sections, small
+from bot.slack.views.questions import question_blocks
 from bot.slack.views.reports import entry_block
 from bot.slack.views.source_modals import offer_block
 from bot.slack.views.text import marked_up, safe
 from bot.workflow.reports.history import HistoryEntry
 from bot.workflow.reports.status import SourceReport, StatusReport
+from bot.workflow.sources.questions import Subject
 from bot.workflow.words import counted
 
 SOURCES_SHOWN = 40
@@ -42,12 +44,18 @@ def sources_post(sources: Sequence[SourceReport], start: int = 0) -> Post:
     return Post(counted(len(ordered), "source"), blocks)
 
 
-def source_post(source: SourceReport, rules: Sequence[HistoryEntry]) -> Post:
+def source_post(source: SourceReport, asked: Subject | None, rules: Sequence[HistoryEntry]) -> Post:
     name = source.name
-    buttons = actions(button("Edit…", Click.EDIT_SOURCE, name), button("Hand over…", Click.HAND_OVER, name))
+    buttons = actions(
+        button("Check its fields…", Click.CHECK_FIELDS, name),
+        button("Edit…", Click.EDIT_SOURCE, name),
+        button("Hand over…", Click.HAND_OVER, name),
+    )
     blocks = [section(marked_up(source.line)), small(marked_up(source.last_runs)), buttons]
     if source.offer:
         blocks.append(offer_block(name, source.offer))
+    elif asked:
+        blocks += question_blocks(asked)
     if source.restorable:
         restore = button("Restore", Click.RESTORE_SOURCE, name, source.restorable)
         blocks.append(section("The file that it had before its latest change is kept.", restore))

@@ -4,18 +4,20 @@ import logging
 import re
 import threading
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from enum import StrEnum
-from typing import NamedTuple
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from dataclasses import replace
 
 from bot.workflow.context import Context, DatabaseDown
-from bot.workflow.sources.drafts import learn_source
-from bot.workflow.sources.stored import is_source, shown
+from bot.workflow.sources.drafts import learn_source, prove
+from bot.workflow.sources.schedule import read_schedule
+from bot.workflow.sources.stored import TakenNames, read_one_source, shown
 from matching.errors import BadInput, IntakeError
 from matching.model.learning import Learnt
 from scraping.sheets.formats import read_grids
 from scraping.sheets.grid import Grid
 from scraping.sheets.options import SheetOptions
+from scraping.workers import CHECK_SECONDS
+from storage.records.drafts import Drafted, Readiness, Site
 from storage.workbook.book import Table, tables_workbook
 
 MOST_SITES = 5000
@@ -31,60 +33,50 @@ _HEADERS = {
 }
 
 log = logging.getLogger(__name__)
-ESSENTIAL = ("intake", "fee")
-"""A site may well not show a code or a campus. A source that lacks one of these needs a look."""
 
 
-class Site(NamedTuple):
-    url: str
-    settings: dict[str, str]
-    """Keys for its source file. The name is always among them."""
-
-    @property
-    def name(self) -> str:
-        return self.settings["name"]
-
-
-def read_sites(data: bytes, encoding: str | None = None) -> list[Site]:
+def read_sites(data: bytes, encoding: str | None = None, every: str = "") -> list[Site]:
+    """`every` is the schedule for rows that give none."""
+    if every:
+        read_schedule(every)
+    defaults = {"every": every} if every else {}
     for grid in read_grids(data, SheetOptions(encoding=encoding)):
         for top, row in enumerate([] if grid.hidden else grid.top_rows()):
             columns = _columns(row)
             if "name" in columns and "url" in columns:
-                return _sites(grid, top, columns)
+                return [site._replace(settings=defaults | site.settings) for site in _sites(grid, top, columns)]
     raise BadInput(
         "The sheet needs a column headed “name” and one headed “url”. It may also have “catalogue value”, “every”, "
         "“owner”, “channel” and “delay”."
     )
 
 
-class Readiness(StrEnum):
-    READY = "ready"
-    CHECK = "check"
-    CANNOT = "cannot"
-    ADDED = "added"
-
-
-class Drafted(NamedTuple):
-    site: Site
-    readiness: Readiness
-    reason: str
-    learnt: Learnt | None = None
-
-
-def draft_all(context: Context, sites: Sequence[Site], parallel: int) -> Generator[Drafted, None, None]:
+def draft_all(
+    context: Context, waiting: Sequence[Drafted], parallel: int, stopping: threading.Event | None = None
+) -> Generator[Drafted, None, None]:
     """In the order in which they finish. Sources on one host share its pace, as in a scrape."""
     cancelled = threading.Event()
     pool = ThreadPoolExecutor(parallel, thread_name_prefix="draft")
     try:
-        for future in as_completed([pool.submit(_draft, context, site, cancelled) for site in sites]):
-            yield future.result()
+        unfinished = {pool.submit(_draft, context, each, cancelled) for each in waiting}
+        while unfinished and not (stopping and stopping.is_set()):
+            finished, unfinished = wait(unfinished, CHECK_SECONDS, FIRST_COMPLETED)
+            yield from (future.result() for future in finished)
     finally:
         cancelled.set()
         pool.shutdown(cancel_futures=True)
 
 
-def already_added(context: Context, site: Site) -> Drafted | None:
-    if is_source(context, site.name):
+def judged(site: Site, learnt: Learnt) -> Drafted:
+    trial = [f"{learnt.trial.summary}."] if learnt.trial else []
+    if not learnt.is_ready:
+        return Drafted(site, Readiness.CHECK, " ".join([*learnt.objections, *trial]), learnt)
+    lacking = ", ".join(field.noun for field in learnt.fields if field.left_out)
+    return Drafted(site, Readiness.READY, " ".join([*trial, f"Not read: {lacking}."] if lacking else trial), learnt)
+
+
+def already_added(site: Site, taken: TakenNames) -> Drafted | None:
+    if site.name in taken:
         return Drafted(site, Readiness.ADDED, "There is a source of this name already.")
     return None
 
@@ -151,35 +143,24 @@ def _row(draft: Drafted, fields: Sequence[str], file: str) -> list[object]:
     ]
 
 
-def _draft(context: Context, site: Site, cancelled: threading.Event) -> Drafted:
+def _draft(context: Context, waiting: Drafted, cancelled: threading.Event) -> Drafted:
+    """One that has been drafted and answered needs only a new trial, and keeps its answers if that fails."""
+    site, _, _, answered = waiting
     if not site.url:
         return Drafted(site, Readiness.CANNOT, "The sheet gives no address.")
     try:
-        learnt = learn_source(context, site.url, site.settings, cancelled=cancelled)
+        if answered:
+            return judged(site, prove(context, answered, cancelled=cancelled))
+        return judged(site, learn_source(context, site.url, site.settings, cancelled=cancelled))
     except DatabaseDown:
         raise
     except IntakeError as failure:
-        return Drafted(site, Readiness.CANNOT, str(failure))
+        reason = str(failure)
     except Exception as error:  # One odd site must not end the afternoon.
         log.exception("Drafting %r crashed", site.name)
-        return Drafted(site, Readiness.CANNOT, f"The bot hit an unexpected {type(error).__name__}.")
-    if doubts := _doubts(learnt):
-        return Drafted(site, Readiness.CHECK, " ".join(doubts), learnt)
-    lacking = ", ".join(field.noun for field in learnt.fields if field.left_out)
-    return Drafted(
-        site, Readiness.READY, "It agrees with the catalogue." + (f" Not read: {lacking}." if lacking else ""), learnt
-    )
-
-
-def _doubts(learnt: Learnt) -> list[str]:
-    doubts = list(learnt.doubts)
-    if not learnt.known:
-        doubts.append("the catalogue has no listing of this source to compare. Check its name, or its catalogue value.")
-    elif learnt.found and not learnt.finds_most:
-        doubts.append(f"only {learnt.found:,} of the catalogue's {learnt.known:,} courses were found.")
-    doubts += [
-        f"{field.noun}: {field.agreement}."
-        for field in learnt.fields
-        if not field.agrees_well and (field.name in ESSENTIAL or not field.left_out)
-    ]
-    return [doubt[0].upper() + doubt[1:] for doubt in doubts]
+        reason = f"The bot hit an unexpected {type(error).__name__}."
+    if not answered:
+        return Drafted(site, Readiness.CANNOT, reason)
+    settled = read_one_source(answered.text, context.fields).settled
+    unanswered = tuple(question for question in answered.questions if question.field not in settled)
+    return judged(site, replace(answered, fields=(), doubts=(*answered.doubts, reason), questions=unanswered))

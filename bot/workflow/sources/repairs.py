@@ -86,12 +86,7 @@ def look_for_repair(
         return
     context.store.sources.set(state.id, repair=RepairAttempt(state.basis, context.now(), offer))
     _redraw(context, state)
-    on_step(step._replace(detail="a mended source is ready") if offer else step)
-
-
-def offer_id(offer: Learnt) -> str:
-    """A click carries it, so that a reviewer accepts only what they were shown."""
-    return digest_of(offer.text)
+    on_step(step._replace(detail="a mended source is on offer") if offer else step)
 
 
 def offer_after(context: Context, run: Run) -> Learnt | None:
@@ -100,21 +95,32 @@ def offer_after(context: Context, run: Run) -> Learnt | None:
     return state.offer if state else None
 
 
-def standing_offer(context: Context, name: str) -> Learnt:
-    if offer := find_source(context, name).offer:
-        return offer
+def standing_offer(context: Context, name: str) -> tuple[Learnt, Learnt | None]:
+    """The offer, and what it was before its latest answer."""
+    state = find_source(context, name)
+    if state.repair and state.offer:
+        return state.offer, state.repair.earlier
     raise IntakeError(f"This offer no longer stands: “{name}” has been changed, or has had a good run, since.")
 
 
+def revise_offer(context: Context, name: str, was: Learnt, offer: Learnt, earlier: Learnt | None) -> bool:
+    """False if the offer has been changed, or has lapsed, meanwhile."""
+    state = find_source(context, name)
+    unchanged = {"repair.offer.text": was.text, "repair.basis": state.basis}
+    is_revised = context.store.sources.set(
+        name, unchanged, repair=RepairAttempt(state.basis, context.now(), offer, earlier)
+    )
+    _redraw(context, state)
+    return is_revised
+
+
 def accept(context: Context, name: str, shown: str, by: str) -> None:
-    state, offer = find_source(context, name), standing_offer(context, name)
-    if offer_id(offer) != shown:
-        raise IntakeError("The site has been learnt again since you opened this. Please compare once more.")
-    source = read_one_source(offer.text, context.fields)
-    # Of two reviewers who accept at once, one gets here.
-    if not context.store.sources.set(name, {"text": state.text, "repair.basis": state.basis}, repair=None):
-        raise IntakeError(f"“{name}” has just been changed by someone else.")
-    save_source(context, source, by, offer.text)
+    """`shown` is a digest of the mended file, so that a reviewer accepts only what they were shown."""
+    state, (offer, _) = find_source(context, name), standing_offer(context, name)
+    if digest_of(offer.text) != shown:
+        raise IntakeError("The offer has been changed since you opened this. Please compare once more.")
+    save_source(context, read_one_source(offer.text, context.fields), by, offer.text, replacing=state.text)
+    context.store.sources.set(name, repair=None)
     _redraw(context, state)
     # The reviewer was told which fields are lost, and the list may be paged anew. Neither must hold the next run.
     lost = {field.name for field in offer.fields if field.left_out}
@@ -152,10 +158,11 @@ def _is_worth_a_look(context: Context, state: SourceState, run: Run, scrape: Scr
 def _is_a_repair(context: Context, state: SourceState, learnt: Learnt, holds: Sequence[Hold]) -> bool:
     """It must read anew what went wrong. Courses that have really gone, or a fee no longer shown, are no redesign."""
     old, new = definition(context, state), read_one_source(learnt.text, context.fields)
-    if learnt.found < learnt.known * (1 - old.limits.drop_percent / 100):
+    if learnt.found < learnt.known * (1 - old.limits.drop_percent / 100) or (learnt.trial and learnt.trial.faults):
         return False
     before, after = _ways_of_reading(old), _ways_of_reading(new)
     changed = {key for key, way in after.items() if way != before.get(key)}
+    changed |= {question.field for question in learnt.questions if question.options}
     return any((hold.field or THE_LIST) in changed for hold in holds) if holds else bool(changed)
 
 

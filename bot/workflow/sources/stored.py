@@ -144,15 +144,24 @@ def check_name_is_free(context: Context, name: str, editing: str) -> None:
 
 
 def save_source(
-    context: Context, source: Source, by: str, text: str | None = None, taken: TakenNames | None = None
+    context: Context,
+    source: Source,
+    by: str,
+    text: str | None = None,
+    taken: TakenNames | None = None,
+    replacing: str | None = None,
 ) -> bool:
-    """Store the source, in its author's own text if given. True if it is new. A caller with many shares `taken`."""
+    """Store the source, in its author's own text if given. True if it is new. A caller with many shares `taken`.
+
+    With `replacing`, nothing is stored unless that is the source's present file. A new source has a blank one.
+    """
     text, sources = text or dump_source(source), context.store.sources
     (taken or TakenNames(context)).take(source)
-    is_new = sources.add(SourceState(source.name, text, catalogue_value=source.catalogue_value))
+    is_new = not replacing and sources.add(SourceState(source.name, text, catalogue_value=source.catalogue_value))
     old = find_source(context, source.name)
-    sources.set(
+    is_saved = sources.set(
         source.name,
+        {} if is_new or replacing is None else {"text": replacing},
         text=text,
         earlier_text=old.earlier_text if old.text == text else old.text,
         changed_by=by,
@@ -160,6 +169,8 @@ def save_source(
         owner=source.owner,
         catalogue_value=source.catalogue_value,
     )
+    if not is_saved:
+        raise BadInput(f"“{source.name}” has just been changed by someone else, so nothing was stored.")
     # A schedule set from Slack survives an edit that leaves the file's own schedule alone.
     if is_new or definition(context, old).every != source.every:
         set_schedule(context, old, source.every or "", by)

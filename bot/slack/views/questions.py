@@ -1,0 +1,52 @@
+"""A question about a field. The same blocks serve wherever a draft is shown, in a modal or a private message."""
+
+from bot.slack.ids import Click
+from bot.slack.views.blocks import DIVIDER, Block, actions, button, field, plain, section, small
+from bot.slack.views.text import link, prose, safe
+from bot.workflow.reports.learning import sentence
+from bot.workflow.sources.questions import Subject
+from matching.model.learning import ESSENTIAL, Option
+
+LONGEST_VALUE = 200
+
+
+def question_blocks(subject: Subject, wanted: str = "") -> list[Block]:
+    """One question at a time: that about the wanted field, or else the most pressing.
+
+    Many sites show no campus or code, so such a field gets only a line until somebody wants it.
+    """
+    questions = sorted(subject.learnt.questions, key=lambda each: (not each.options, each.field not in ESSENTIAL))
+    if not questions:
+        return []
+    place = next((place for place, each in enumerate(questions) if each.field == wanted), 0)
+    question, following = questions[place], questions[(place + 1) % len(questions)]
+    if not (question.options or question.field in (wanted, *ESSENTIAL)):
+        teach = button("Point it out…", Click.SHOW_DRAFT, subject.ticket(question.field))
+        return [section(f"Not found on the site: {safe(', '.join(each.noun for each in questions), 400)}.", teach)]
+    ticket, noun = subject.ticket(question.field), safe(question.noun, 60)
+    heading = f"Which of these is the {noun}?" if question.options else f"Does the site show the {noun}?"
+    count = f" ({place + 1} of {len(questions)})" if len(questions) > 1 else ""
+    blocks = [section(f"❓ *{heading}*{count}\n{prose(sentence(question.why), 400)}")]
+    for number, option in enumerate(question.options):
+        blocks.append(section(_examples(option), button(f"Use {number + 1}", Click.ANSWER, ticket, number)))
+    buttons = [button("None of these" if question.options else "It does not", Click.ANSWER, ticket, None)]
+    if following is not question:
+        buttons.append(button(f"Skip to the {following.noun}", Click.SHOW_DRAFT, subject.ticket(following.field)))
+    box = {"type": "plain_text_input", "max_length": LONGEST_VALUE, "placeholder": plain("As the page has it", 150)}
+    typing = field(f"Or type the {question.noun} of {question.course.name[:150]}", box, ticket, True, Click.ANSWER)
+    page = f"{link(question.course.url, 'Open its page')}. " if link(question.course.url, "") else ""
+    return [*blocks, actions(*buttons), typing, small(f"{page}One answer settles this for the whole site."), DIVIDER]
+
+
+def answered_block(source: str, noun: str, ticket: str) -> Block:
+    text = f"✅ The {safe(noun, 60)} of *{safe(source)}* is settled."
+    return section(text, button("Undo", Click.UNDO_ANSWER, ticket))
+
+
+def _examples(option: Option) -> str:
+    lines = []
+    for example in option.examples:
+        lines.append(f"*{safe(example.value, 100)}* for {safe(example.course, 80)}")
+        if example.quote:
+            lines.append(f">{safe(example.quote, 200)}")
+    return "\n".join(lines)
