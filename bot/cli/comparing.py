@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from bot.cli.output.results import (
+from bot.cli.results import (
     LooseFindings,
     identical_records,
     json_items,

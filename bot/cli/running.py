@@ -6,14 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from bot.cli.output.results import print_findings, print_json
+from bot.cli.results import print_findings, print_json
 from bot.cli.terminal import progress, say, show, terminal_user, write_file
 from bot.workflow.context import Context
 from bot.workflow.findings.comparison import SourceComparison
 from bot.workflow.reports.runs import NOTHING_CHANGED, approved_in_words, runs_headline
 from bot.workflow.reports.workbook import workbook_of, workbook_rows
-from bot.workflow.runs.foreground import run_here
-from bot.workflow.runs.requests import acceptance_of, sources_to_sweep
+from bot.workflow.runs.requests import acceptance_of, run_here, sources_to_sweep
 from bot.workflow.sources.stored import find_source, store_upload
 from matching.model.evidence import Step
 from matching.questions.report import Reported, cards_in

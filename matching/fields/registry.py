@@ -5,7 +5,6 @@ from typing import Any
 
 from matching.fields.field import Field, Kind, Offering
 from matching.fields.kinds.availability import Availability
-from matching.fields.kinds.campuses import Campuses
 from matching.fields.kinds.date import Date
 from matching.fields.kinds.duration import Duration
 from matching.fields.kinds.flag import Flag
@@ -13,9 +12,8 @@ from matching.fields.kinds.intake import Intakes
 from matching.fields.kinds.link import WebLink
 from matching.fields.kinds.money import Money
 from matching.fields.kinds.number import Number
-from matching.fields.kinds.study_modes import StudyModes
 from matching.fields.kinds.text import Code, Text
-from matching.fields.kinds.words import WordSet
+from matching.fields.kinds.words import Campuses, StudyModes, WordSet
 from matching.model.listing import Listing
 
 KINDS: dict[str, Kind[Any]] = {

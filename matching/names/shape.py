@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import regex
 
-from matching.fields.kinds.study_modes import load_of
+from matching.fields.kinds.words import load_of
 from matching.fields.vocabulary import MODE
 from matching.names.key import key_of, name_key, read_name
 from matching.names.wordlists import WordRole, role_of

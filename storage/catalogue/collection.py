@@ -6,14 +6,14 @@ from hashlib import blake2b
 from itertools import chain, filterfalse, islice
 from typing import Any, cast
 
-from bson import ObjectId
+from bson import ObjectId, decode_all
 from pymongo import IndexModel
 from pymongo.database import Database
 
 from matching.fields.registry import BUILT_IN, Fields
+from matching.lazy import cached_property
 from matching.model.listing import Listing
 from matching.rules import Rules
-from storage.catalogue.documents import SourceDocuments
 from storage.catalogue.editor import Editor
 from storage.catalogue.mapping import IMPORT_UNDONE, CatalogueMapping
 from storage.catalogue.reading import DocumentReader, Unreadable
@@ -31,6 +31,40 @@ READ_BATCH = 5_000
 READ_WHOLE = 1_000
 """A source of no more documents than this is read about as quickly as it is searched."""
 DIGEST_BYTES = 8
+
+
+class SourceDocuments:
+    """Some of a source's documents as they were at one moment. They are decoded only if they are needed."""
+
+    def __init__(self, batches: list[bytes], options: Any) -> None:
+        self._batches, self._options = batches, options
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return SourceDocuments, (self._batches, self._options)
+
+    @cached_property
+    def documents(self) -> dict[str, Document]:
+        return {str(found["_id"]): found for batch in self._batches for found in decode_all(batch, self._options)}
+
+    @cached_property
+    def stamp(self) -> str:
+        digest = blake2b(digest_size=12)
+        for batch in self._batches:
+            digest.update(batch)
+        return digest.hexdigest()
+
+    def range_of_ids(self) -> tuple[ObjectId, ObjectId] | None:
+        """The oldest and the newest. None unless each id holds the time at which it was made."""
+        dated = self._made_between(bytes(4), _second_of(ObjectId())).values()
+        return (min(dated), max(dated)) if dated and len(dated) == len(self.documents) else None
+
+    def added_since(self, file_id: str) -> set[str]:
+        """The documents made after a stored file was, as far as their ids tell."""
+        return set(self._made_between(_second_of(ObjectId(file_id)), _second_of(ObjectId())))
+
+    def _made_between(self, after: bytes, until: bytes) -> dict[str, ObjectId]:
+        ids = ((text, document["_id"]) for text, document in self.documents.items())
+        return {text: each for text, each in ids if isinstance(each, ObjectId) and after < _second_of(each) <= until}
 
 
 class Catalogue:
@@ -221,3 +255,7 @@ def _forms_of(text: str) -> list[Any]:
     as_object_id = [ObjectId(text)] if ObjectId.is_valid(text) else []
     as_number = [int(text)] if text.isdecimal() and len(text) < 19 else []
     return [*as_object_id, text, *as_number]
+
+
+def _second_of(made: ObjectId) -> bytes:
+    return made.binary[:4]

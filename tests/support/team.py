@@ -28,8 +28,7 @@ from bot.workflow.findings.cards import CardRef, GroupCard, load_cards
 from bot.workflow.findings.comparison import compare_source
 from bot.workflow.outbox.messages import Asker
 from bot.workflow.reports.queue import QueueFilter, Viewer, queue_for
-from bot.workflow.runs.foreground import run_here
-from bot.workflow.runs.requests import cancel, request_run, request_sweep
+from bot.workflow.runs.requests import cancel, request_run, request_sweep, run_here
 from bot.workflow.sources.stored import read_one_source, save_source, set_paused
 from matching.model.finding import Action
 from matching.questions.routine import ChangeKind

@@ -87,7 +87,7 @@ class _PlannedBatch:
     def __init__(self, context: Context, batch: Batch, courses: Courses, misdrawn: Set[str] = frozenset()) -> None:
         """`misdrawn` holds the findings whose cards promised something other than today's plan."""
         self._misdrawn = misdrawn
-        self._context, self._batch, self._courses = context, batch, courses
+        self._context, self._courses = context, courses
         self.editor = courses.editor(context)
         self._planner = Planner(courses, self.editor)
         self._settled: set[str] = set()

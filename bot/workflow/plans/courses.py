@@ -14,7 +14,7 @@ from matching.model.result import Outcome
 from matching.names.key import name_key
 from matching.names.shape import is_same_name
 from matching.rules import Rules
-from storage.catalogue.documents import SourceDocuments
+from storage.catalogue.collection import SourceDocuments
 from storage.catalogue.editor import Editor
 from storage.records.course_indexes import Habits
 

@@ -19,7 +19,7 @@ from matching.questions.changes import intake_of
 from scraping.crawl.outcome import Scrape
 from scraping.health import Acceptance, Measure, Verdict, judge, measure, remember
 from scraping.health.holds import A_FEW, Sign
-from storage.catalogue.documents import SourceDocuments
+from storage.catalogue.collection import SourceDocuments
 from storage.records.files import Snapshot, pack_snapshot
 from storage.records.runs import Run
 from storage.records.sources import DeletedPage, SourceState

@@ -1,15 +1,18 @@
-"""Asking for a run, and calling one off."""
+"""Asking for a run, waiting for one as the terminal does, and calling one off."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 from uuid import uuid4
 
 from bot.workflow.context import Context
 from bot.workflow.outbox.messages import Asker, owe_run, owe_sweep
+from bot.workflow.runs.perform import OnCompared, perform, revive
 from bot.workflow.runs.wrap_up import wrap_up
 from bot.workflow.sources.stored import definition, find_source
 from matching.errors import BadInput, IntakeError
+from matching.model.evidence import Step
 from scraping.health import Acceptance
 from storage.records.runs import Run, Status, Trigger
 from storage.records.sources import SourceState
@@ -118,3 +121,37 @@ def _take_over(context: Context, waiting: Run, wanted: Run) -> Run | None:
     return (
         replace(waiting, **fields) if context.store.runs.set(waiting.id, {"status": Status.QUEUED}, **fields) else None
     )
+
+
+def run_here(
+    context: Context,
+    source: str,
+    by: str,
+    stop: threading.Event,
+    on_step: Callable[[Step], None],
+    *,
+    upload: str = "",
+    accepts: Acceptance | None = None,
+    on_compared: OnCompared | None = None,
+) -> Run:
+    """If the source is running elsewhere, the outcome is a failure that points to that run, and is not stored."""
+    if (other := context.store.runs.unfinished(source)) and other.status is not Status.QUEUED:
+        revive(context, other)
+    run, is_new = request_run(context, source, Trigger.TERMINAL, Asker(by), upload=upload, accepts=accepts)
+    finished = None
+    try:
+        if is_new or (run.status is Status.QUEUED and not upload and accepts is None):
+            finished = perform(context, run, stop, on_step, on_compared)
+    finally:
+        if is_new and not finished:
+            _abandon(context, run, by)
+    reason = f"It is already running: run {run.id}, asked for by {run.by or 'the schedule'}."
+    return finished or replace(run, status=Status.FAILED, reasons=(reason,), counts={})
+
+
+def _abandon(context: Context, run: Run, by: str) -> None:
+    """Ctrl-C calls the run off. Left alone, it would look like one whose process had died."""
+    run = get_run(context, run.id)
+    cancelled = replace(run, status=Status.CANCELLED, ended_at=context.now())
+    if run.by == by and not run.status.ended and context.store.runs.end(cancelled, was=run.status):
+        wrap_up(context, cancelled)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value
-from matching.fields.kinds.study_modes import load_of
+from matching.fields.kinds.words import load_of
 from matching.fields.vocabulary import FULL_TIME, MODE, PART_TIME, mode_of
 from matching.text import fold, plain_words, without_footnotes
 

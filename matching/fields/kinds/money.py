@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from matching.fields.currencies import codes, same_currency
 from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value, as_text
 from matching.fields.kinds.duration import single_months
-from matching.fields.kinds.study_modes import load_of
+from matching.fields.kinds.words import load_of
 from matching.fields.reading.fees import VARIES as VARIES
 from matching.fields.reading.fees import Amount, Fee, audience_named, is_one_plain_amount
 from matching.fields.reading.fees import read_fee as read_fee

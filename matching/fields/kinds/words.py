@@ -1,11 +1,28 @@
-"""A set of words, such as a list of campuses. Their order does not count."""
+"""A set of words, whose order does not count. Campuses and study modes are such sets, with words of their own."""
 
+import re
 from functools import lru_cache
 
 from matching.fields.field import Field, Kind, Offering, StoredForm, Value, usual_wording
+from matching.fields.months import MONTH_NAMES
+from matching.fields.vocabulary import FULL_TIME, MODE, PART_TIME, SPELLINGS, mode_of
 from matching.text import fold, list_items, plain_words, says_nothing, without_pointers
 
 FILLER = frozenset(("and", "or", "the", "campus", "campuses", "mode", "study"))
+
+_PERIOD = r"(?:semester|trimester|term|session|study period|teaching period|quarter|sem)s?"
+_SEASON = r"(?:spring|summer|autumn|fall|winter)"
+_MONTH = "|".join(MONTH_NAMES) + "|jan|feb|apr|jun|jul|aug|sept?|oct|nov|dec"
+# A month by itself counts only where it ends an item, since it may open a name, as in "June Street".
+_WHEN = re.compile(
+    rf"\b(?:{_PERIOD} ?(?:[1-6]|one|two|three)(?: ?(?:,|&|/|and|or) ?[1-6]\b)*"
+    rf"|(?:{_SEASON}|first|second|third|1st|2nd|3rd) ?{_PERIOD}|(?:{_SEASON}|{_MONTH}|(?<=[1-6(])) ?20[2-4]\d(?:/\d\d)?"
+    rf"|(?:{_MONTH})(?= ?(?:$|[,;/&)]|and |or |intake|start|entry|only))"
+    rf"|(?:(?<=\()|(?<=[:-] )){_SEASON}(?: ?(?:,|/|&|and) ?{_SEASON})*(?=$|[,;)])"
+    rf"|{SPELLINGS[FULL_TIME]}|{SPELLINGS[PART_TIME]})(?: (?:intakes?|starts?|entry))?(?: only)?\b",
+    re.IGNORECASE,
+)
+_LEFT_OVER = re.compile(r"[(:,-]? ?\(?\|(?:[\s|,;/&)]|\b(?:and|or)\b)*")
 
 
 class WordSet(Kind[frozenset[str]]):
@@ -43,3 +60,35 @@ class WordSet(Kind[frozenset[str]]):
 def stated_words(wording: str) -> tuple[str, ...]:
     folded = fold(wording)
     return () if says_nothing(folded) else tuple(plain_words(without_pointers(folded).replace("'s", "s")))
+
+
+class Campuses(WordSet):
+    def read(self, field: Field, wording: str) -> frozenset[str] | None:
+        return super().read(field, _places_in(wording))
+
+    def write(self, field: Field, value: Value[frozenset[str]], form: StoredForm, offering: Offering) -> object:
+        return super().write(field, Value(_places_in(value.wording), value.meaning), form, offering)
+
+
+@lru_cache(maxsize=20_000)
+def _places_in(wording: str) -> str:
+    marked, count = _WHEN.subn("|", wording)
+    return "; ".join(filter(None, map(str.strip, _LEFT_OVER.split(marked)))) if count else wording
+
+
+class StudyModes(WordSet):
+    """A set of words in which each way of saying a mode is read as that mode."""
+
+    def read(self, field: Field, wording: str) -> frozenset[str] | None:
+        return _words(wording) or None
+
+
+def load_of(wording: str) -> str:
+    """Full-time or part-time, if the wording says just one of them."""
+    loads = _words(wording) & {FULL_TIME, PART_TIME}
+    return next(iter(loads)) if len(loads) == 1 else ""
+
+
+@lru_cache(maxsize=20_000)
+def _words(wording: str) -> frozenset[str]:
+    return frozenset(MODE.sub(mode_of, " ".join(stated_words(wording))).split()) - FILLER

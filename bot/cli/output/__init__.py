@@ -1,1 +1,0 @@
-"""How results, explanations and the digest are printed."""
