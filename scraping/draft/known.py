@@ -30,6 +30,7 @@ class KnownCourses:
                 sharing[link_key(listing.url)].add(course)
         self._by_name |= {course: course for course in self._listings}
         self._by_link = {link: courses.pop() for link, courses in sharing.items() if link and len(courses) == 1}
+        self.names = {listing.name for listing in listings}
         self._words = {word for name in self._by_name for word in name.split()}
         self._key = lru_cache(maxsize=50_000)(partial(name_key, rules=rules))
         intake = replace(INTAKE, calendar=rules.calendar)

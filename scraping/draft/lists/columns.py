@@ -98,9 +98,10 @@ def as_known(columns: Sequence[ListColumn], known: KnownCourses) -> tuple[Locato
     for (first, one), (second, other) in permutations(list(ways.items())[:MOST_PARTS], 2):
         joined = tuple(f"{start} {end}".strip() for start, end in zip(first, second, strict=True))
         ways.setdefault(joined, Locator(parts=(one, other)))
-    counts = {locator: known.count(texts) for texts, locator in ways.items()}
-    best = max(counts, key=lambda locator: counts[locator], default=None)
-    return (best, counts[best]) if best and counts[best] >= FEWEST_KNOWN else (None, 0)
+    # A name's key does not depend on the order of its words, so the known names' own order decides between equals.
+    best = max(ways, key=lambda texts: (known.count(texts), len(known.names.intersection(texts))), default=())
+    count = known.count(best)
+    return (ways[best], count) if count >= FEWEST_KNOWN else (None, 0)
 
 
 def _with_award(name: ListColumn, columns: Sequence[ListColumn]) -> Locator:

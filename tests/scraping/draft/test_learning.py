@@ -113,7 +113,7 @@ def test_a_name_is_put_together_as_the_catalogue_has_it(site):
 
     show(site, COURSES, item=item)
 
-    assert learn(site, known()).found == len(COURSES)
+    assert [listing.name for listing in read(learn(site, known()))] == [course.name for course in COURSES]
 
 
 def test_a_json_list_and_a_sitemap_are_learnt_too(site):
