@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from scraping.extract.locators import Row, Scope
+from scraping.page.text import BLOCK_TAGS
 
 LONGEST_QUOTE = 300
 AROUND = 100
@@ -33,7 +34,8 @@ class PageWords:
     def __init__(self, scope: Scope, without_secrets: Callable[[str], str]) -> None:
         lines, length = [], 0
         for line in (line for line in scope.facts.lines if not line.is_hidden):
-            lines.append(f" · {line.text}" if line.shared < line.depth - 1 or line.reach else f" {line.text}")
+            stands_apart = line.element.tag in BLOCK_TAGS or line.shared < line.depth - 1 or line.reach
+            lines.append(f" · {line.text}" if stands_apart else f" {line.text}")
             if (length := length + len(line.text)) > LONGEST_TEXT:
                 break
         self._text = _CONTROL_CHARACTERS.sub(" ", without_secrets("".join(lines).lstrip("· "))[:LONGEST_TEXT])

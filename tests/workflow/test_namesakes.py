@@ -39,7 +39,7 @@ def test_an_import_does_not_overwrite_one_with_the_other(team):
     sheet = team.folder / "sheet.csv"
     for name, fee in zip(ALIKE[0], (100, 200), strict=True):
         sheet.write_text(f"source,name,fee\nnorth,{name},{fee}\n", encoding="utf-8")
-        team.intake("import", sheet, "--update")
+        team.intake("import", sheet, "--update", "--add-similar")
     assert [document["name"] for document in team.active()] == list(ALIKE[0])
 
 
