@@ -27,24 +27,26 @@ def confusing(team):
 
 @pytest.fixture
 def by_hand(team, confusing):
-    fields = {"name": "a", "url": "a::attr(href)"}
-    team.add_source(
-        url=team.university.url("/courses/"),
-        item="main li",
-        fields=fields,
-        detail={"fields": {"intake": {"label": "Starts"}}},
-    )
+    add_by_hand(team, intake={"label": "Starts"})
     return team.source().text
+
+
+def add_by_hand(team, **on_pages):
+    fields = {"name": "a", "url": "a::attr(href)"}
+    team.add_source(url=team.university.url("/courses/"), item="main li", fields=fields, detail={"fields": on_pages})
+
+
+def add(person, team):
+    """A new source's pages are fetched a second apart."""
+    person.command(f"/intake add {team.university.url('/courses/')} {SOURCE}")
+    return person.wait_for_modal("listings found", timeout=90)
 
 
 def use(person, value, on=None):
     surface = on or person.modal
-    [label] = [
-        block["accessory"]["text"]["text"]
-        for block in surface.blocks
-        if "Use" in str(block.get("accessory")) and value in block["text"]["text"]
-    ]
-    person.click(label, surface)
+    choices = [block["text"]["text"] for block in surface.blocks if "Use this" in str(block.get("accessory"))]
+    [place] = [place for place, text in enumerate(choices) if value in text]
+    person.click("Use this", surface, nth=place)
 
 
 def check_fields(person):
@@ -73,17 +75,14 @@ def plain_sites(team, *names):
 
 
 def test_a_new_source_is_settled_with_one_click_and_is_not_asked_about_again(confusing, bot, team):
-    command = f"/intake add {team.university.url('/courses/')} {SOURCE}"
-    bot.first.command(command)
-    asked = bot.first.wait_for_modal(QUESTION)
-    for words in (BAND_A, BAND_B, COURSES[1].name, "Band B", "None of these", "A trial of 6 courses"):
+    asked = add(bot.first, team)
+    for words in (QUESTION, BAND_A, BAND_B, COURSES[1].name, "Band B", "None of these", "A trial of 6 courses"):
         assert words in asked
 
     use(bot.first, BAND_B)
-    assert QUESTION not in bot.first.wait_for_modal("is settled")
+    assert QUESTION not in bot.first.wait_for_modal("is settled", timeout=90)
     bot.first.close_modal()
-    bot.second.command(command)
-    assert QUESTION not in bot.second.wait_for_modal("listings found")
+    assert QUESTION not in add(bot.second, team)
     assert team.source_names() == []
     bot.second.submit()
 
@@ -156,11 +155,59 @@ def test_a_field_is_learnt_from_one_typed_value(by_hand, bot, team):
     assert QUESTION in bot.first.wait_for_modal("⚠️")
     assert team.source().text == by_hand
 
-    bot.first.type(BAND_B)
+    bot.first.close_modal()
+    bot.first.type(BAND_B, bot.first.answer_to(f"/intake sources {SOURCE}"))
 
     bot.first.wait_for_modal("is settled")
     fees = [listing["fee"] for listing in team.json("source", "test", SOURCE)["listings"]]
     assert "£31,050" in fees[1]
+
+
+def test_a_field_that_was_not_found_can_be_pointed_out(bot, team):
+    show(team.university, COURSES, START + "<p>Tuition fee: £{fee}</p><p>Wo: <b>{campus}</b></p>")
+    add_by_hand(team, intake={"label": "Starts"}, fee={"label": "Tuition fee"})
+    bot.second.click("Check its fields…", bot.second.answer_to(f"/intake sources {SOURCE}"))
+    bot.second.wait_for_modal("Not found on the site: campus")
+
+    bot.second.click("Point it out…")
+    bot.second.wait_for_modal("Does the site show the campus?")
+    bot.second.type(COURSES[0].campus)
+
+    bot.second.wait_for_modal("is settled")
+    listings = team.json("source", "test", SOURCE)["listings"]
+    assert [each["campus"] for each in listings[:5]] == [course.campus for course in COURSES[:5]]
+
+
+def test_an_answer_keeps_what_was_typed_in_the_editor(confusing, bot, team):
+    add(bot.first, team)
+    [editor] = [block["element"] for block in bot.first.modal.blocks if block.get("element", {}).get("multiline")]
+    bot.first.type(editor["initial_value"] + "owner: U0OWNER\ndelay: 0\n", into="Source file")
+
+    use(bot.first, BAND_A)
+    bot.first.wait_for_modal("is settled")
+    bot.first.submit()
+
+    bot.first.wait_for_modal("Saved")
+    assert team.source().owner == "U0OWNER"
+
+
+def test_in_the_queue_a_colleagues_answer_stands_until_it_is_undone(confusing, bot, team):
+    upload(bot.first, [(SOURCE, team.university.url("/courses/"))])
+    message = bot.slack.wait_for_message("1 to check")
+    bot.first.close_modal()
+    for reviewer in (bot.first, bot.second):
+        reviewer.click("Check 1 draft…", message)
+        reviewer.wait_for_modal(QUESTION)
+
+    use(bot.first, BAND_A)
+    bot.first.wait_for_modal("end of the queue")
+    use(bot.second, BAND_B)
+    assert QUESTION not in bot.second.wait_for_modal("Nothing was changed")
+    bot.slack.wait_for_message("1 ready")
+    bot.first.click("Undo")
+
+    bot.first.wait_for_modal(QUESTION)
+    bot.slack.wait_for_message("1 to check")
 
 
 def test_a_repair_asks_when_two_amounts_could_be_the_fee(bot, team):

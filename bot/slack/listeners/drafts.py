@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.slack.client import download
 from bot.slack.ids import EVERY, Click
 from bot.slack.interaction import Interaction
-from bot.slack.views.blocks import Block, actions, modal, section, working
+from bot.slack.views.blocks import DIVIDER, Block, actions, modal, section, working
 from bot.slack.views.onboarding import sheet_buttons, sheet_modal
 from bot.slack.views.questions import answered_block, question_blocks
 from bot.slack.views.source_modals import (
@@ -40,7 +40,7 @@ def show_draft(
     else:
         text, sheet = _for_editor(interaction, subject.learnt), sheet_in_hand(interaction)
         is_edited = edited.strip() not in ("", text.strip())
-        above.insert(len(notes), draft_heading(subject, sheet))
+        above.insert(len(notes) if sheet else 0, draft_heading(subject, sheet))
         state = interaction.remembering("", subject.ticket(), sheet)
         view = draft_modal(subject, above, edited or text, is_edited, state)
     interaction.show(view)
@@ -66,7 +66,6 @@ def check_fields(interaction: Interaction, name: str) -> None:
 def answer(interaction: Interaction, ticket: str, reply: int | str | None) -> None:
     interaction.show_working("Source", "Trying that on the site…")
     context, edited, sheet = interaction.context, interaction.typed(), sheet_in_hand(interaction)
-    is_tried_later = bool(sheet) and not isinstance(reply, str)
     try:
         if sheet and not isinstance(reply, str):
             subject = questions.answer_in_queue(context, ticket, reply, edited)
@@ -76,7 +75,7 @@ def answer(interaction: Interaction, ticket: str, reply: int | str | None) -> No
         return show_again(interaction, ticket, [problem_block(str(fault))])
     _, field = questions.read_ticket(ticket)
     notes = [answered_block(subject.name, context.fields.noun(field), ticket)]
-    if is_tried_later or (sheet and subject.learnt.is_ready):
+    if sheet and (subject.learnt.is_ready or not isinstance(reply, str)):
         return show_next(interaction, sheet, subject.name, notes)
     return show_draft(interaction, subject, notes)
 
@@ -124,7 +123,7 @@ def show_next(interaction: Interaction, sheet: str, after: str = "", notes: Sequ
     context = interaction.context
     if draft := uploaded_sites.next_to_check(context, sheet, after):
         interaction.state = ["", "", sheet]
-        return show_draft(interaction, questions.subject_of(context, draft.id), notes)
+        return show_draft(interaction, questions.subject_of(context, draft.id), [*notes, DIVIDER] if notes else [])
     report = sheet_report(context, sheet)
     trying = (
         "\nSome sites are still being tried, and the message in the channel will count them." if report.waiting else ""

@@ -15,7 +15,7 @@ def question_blocks(subject: Subject, wanted: str = "") -> list[Block]:
 
     Many sites show no campus or code, so such a field gets only a line until somebody wants it.
     """
-    questions = sorted(subject.learnt.questions, key=lambda each: (not each.options, each.field not in ESSENTIAL))
+    questions = subject.questions
     if not questions:
         return []
     place = next((place for place, each in enumerate(questions) if each.field == wanted), 0)
@@ -25,10 +25,9 @@ def question_blocks(subject: Subject, wanted: str = "") -> list[Block]:
         return [section(f"Not found on the site: {safe(', '.join(each.noun for each in questions), 400)}.", teach)]
     ticket, noun = subject.ticket(question.field), safe(question.noun, 60)
     heading = f"Which of these is the {noun}?" if question.options else f"Does the site show the {noun}?"
-    count = f" ({place + 1} of {len(questions)})" if len(questions) > 1 else ""
-    blocks = [section(f"❓ *{heading}*{count}\n{prose(sentence(question.why), 400)}")]
+    blocks = [section(f"❓ *{heading}*\n{prose(sentence(question.why), 400)}")]
     for number, option in enumerate(question.options):
-        blocks.append(section(_examples(option), button(f"Use {number + 1}", Click.ANSWER, ticket, number)))
+        blocks += [section(_examples(option), button("Use this", Click.ANSWER, ticket, number)), DIVIDER]
     buttons = [button("None of these" if question.options else "It does not", Click.ANSWER, ticket, None)]
     if following is not question:
         buttons.append(button(f"Skip to the {following.noun}", Click.SHOW_DRAFT, subject.ticket(following.field)))

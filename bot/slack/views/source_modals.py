@@ -11,7 +11,6 @@ from bot.slack.views.blocks import (
     button,
     columns,
     field,
-    laid_out,
     modal,
     option,
     plain,
@@ -22,7 +21,7 @@ from bot.slack.views.blocks import (
 )
 from bot.slack.views.text import and_more, link, marked_up, mention, prose, safe, whole
 from bot.workflow.context import digest_of
-from bot.workflow.reports.learning import agreement_sections, label_of, offer_in_words, trial_sections
+from bot.workflow.reports.learning import agreement_sections, label_of, offer_in_words
 from bot.workflow.sources.drafts import Preview
 from bot.workflow.sources.questions import Subject
 from bot.workflow.words import counted, facts
@@ -55,8 +54,11 @@ def draft_heading(draft: Subject, sheet: str) -> Block:
 
 
 def fields_modal(source: Subject, above: Sequence[Block], state: object) -> Block:
-    blocks = [*above, *laid_out(trial_sections(source.learnt))]
-    if not source.learnt.questions:
+    trial = source.learnt.trial
+    blocks = (
+        [*above, section(safe(" ".join([f"A trial of {trial.summary}.", *trial.faults]), 1500))] if trial else [*above]
+    )
+    if not source.questions:
         return modal("Source", [*blocks, section(f"There is nothing to ask about *{safe(source.name)}*.")])
     note = f"An answer changes how *{safe(source.name)}* is read from its next run, and can be undone."
     return modal("Source", [*blocks, small(note)], Form.FIELDS, "Done", state)

@@ -48,7 +48,7 @@ def agreement_sections(learnt: Learnt) -> list[Section]:
         f": finds {learnt.found:,} of the {counted(learnt.known, 'known course')}",
         f", and {new:,} that {'is' if new == 1 else 'are'} new" if new > 0 else "",
     ]
-    sections = [*trial_sections(learnt), Section(courses, _not_found(learnt), tone=_tone(learnt.finds_most))]
+    sections = [*_verdict(learnt), Section(courses, _not_found(learnt), tone=_tone(learnt.finds_most))]
     sections += [
         Section([Strong(label_of(field)), f": {field.agreement}"], tone=_tone(field.agrees_well))
         for field in learnt.fields
@@ -58,13 +58,6 @@ def agreement_sections(learnt: Learnt) -> list[Section]:
     if doubts := [*(learnt.trial.faults if learnt.trial else ()), *learnt.doubts]:
         sections.append(Section("Check:", items=[Prose(doubt) for doubt in doubts], brief=3, tone=Tone.WARNING))
     return sections
-
-
-def trial_sections(learnt: Learnt) -> list[Section]:
-    if not learnt.trial:
-        return []
-    verdict = Strong("Ready." if learnt.is_ready else "Not ready.")
-    return [Section([verdict, f" A trial of {learnt.trial.summary}."], tone=_tone(learnt.is_ready))]
 
 
 def offer_in_words(offer: Learnt) -> Text:
@@ -87,6 +80,13 @@ def label_of(field: FieldReport) -> str:
 
 def sentence(words: str) -> str:
     return _capitalised(words).rstrip(".") + "."
+
+
+def _verdict(learnt: Learnt) -> list[Section]:
+    if not learnt.trial:
+        return []
+    verdict = Strong("Ready." if learnt.is_ready else "Not ready.")
+    return [Section([verdict, f" A trial of {learnt.trial.summary}."], tone=_tone(learnt.is_ready))]
 
 
 def _capitalised(words: str) -> str:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from bot.workflow.context import Context, DatabaseDown
 from bot.workflow.sources.drafts import learn_source, prove
 from bot.workflow.sources.schedule import read_schedule
-from bot.workflow.sources.stored import TakenNames, read_one_source, shown
+from bot.workflow.sources.stored import TakenNames, shown
 from matching.errors import BadInput, IntakeError
 from matching.model.learning import Learnt
 from scraping.sheets.formats import read_grids
@@ -161,6 +161,4 @@ def _draft(context: Context, waiting: Drafted, cancelled: threading.Event) -> Dr
         reason = f"The bot hit an unexpected {type(error).__name__}."
     if not answered:
         return Drafted(site, Readiness.CANNOT, reason)
-    settled = read_one_source(answered.text, context.fields).settled
-    unanswered = tuple(question for question in answered.questions if question.field not in settled)
-    return judged(site, replace(answered, fields=(), doubts=(*answered.doubts, reason), questions=unanswered))
+    return judged(site, replace(answered, fields=(), doubts=(*answered.doubts, reason)))

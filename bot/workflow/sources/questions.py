@@ -4,16 +4,16 @@ The draft may be a new source's, a stored source's own file, or a repair's offer
 file, which records that the field is settled. So it is remembered wherever the file goes.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from bot.workflow.context import Context, digest_of
 from bot.workflow.sources import drafts, repairs
 from bot.workflow.sources.onboarding import judged
-from bot.workflow.sources.stored import find_source, read_one_source, save_source
+from bot.workflow.sources.stored import find_source, parse_stored, read_one_source, save_source
 from matching.errors import BadInput, IntakeError
-from matching.model.learning import Learnt, Option, Question, Typed
+from matching.model.learning import ESSENTIAL, Learnt, Option, Question, Typed
 from storage.records.drafts import Draft, Drafted, Readiness, Site
 
 REPAIR = "repair:"
@@ -29,6 +29,8 @@ class Subject(NamedTuple):
     learnt: Learnt
     earlier: Learnt | None
     """As it was before its latest answer."""
+    questions: Sequence[Question]
+    """Those that its file has not settled, the most pressing first."""
     is_stored: bool = False
     """Its file is the one that the source runs with."""
 
@@ -38,7 +40,8 @@ class Subject(NamedTuple):
 
     def ticket(self, field: str = "") -> str:
         """A click carries it, so that it acts only on what the person was shown."""
-        return f"{digest_of(self.learnt.text)}|{field}|{self.id}"
+        options = [option.locator for question in self.learnt.questions for option in question.options]
+        return f"{digest_of(self.learnt.text, *options)}|{field}|{self.id}"
 
 
 def draft_id(site: Site) -> str:
@@ -69,20 +72,21 @@ def known_questions(context: Context, name: str) -> Subject | None:
     text = find_source(context, name).text
     for draft in context.store.drafts.of_source(name):
         if draft.drafted.learnt and draft.drafted.learnt.text == text:
-            return subject_of(context, draft.id) if draft.drafted.learnt.questions else None
+            return subject_of(context, draft.id)
     return None
 
 
 def subject_of(context: Context, subject_id: str) -> Subject:
     if subject_id.startswith(REPAIR):
         name = subject_id.removeprefix(REPAIR)
-        return Subject(subject_id, name, *repairs.standing_offer(context, name))
+        offer, earlier = repairs.standing_offer(context, name)
+        return Subject(subject_id, name, offer, earlier, _unsettled(context, offer))
     draft = get_draft(context, subject_id)
     learnt, state = draft.drafted.learnt, context.store.sources.get(draft.name)
     is_stored = bool(learnt and state and state.text == learnt.text)
     if not learnt or (draft.drafted.readiness is Readiness.ADDED and not is_stored):
         raise IntakeError(f"{OUTDATED} See “/intake sources {draft.name}”.")
-    return Subject(draft.id, draft.name, learnt, draft.earlier, is_stored)
+    return Subject(draft.id, draft.name, learnt, draft.earlier, _unsettled(context, learnt), is_stored)
 
 
 def read_ticket(ticket: str) -> tuple[str, str]:
@@ -149,9 +153,16 @@ def advance(context: Context, draft: Draft, drafted: Drafted, earlier: Learnt | 
     return is_done
 
 
+def _unsettled(context: Context, learnt: Learnt) -> list[Question]:
+    """A draft lists a question until the answer has been tried."""
+    settled = parse_stored(learnt.text, context.fields).settled
+    unsettled = [question for question in learnt.questions if question.field not in settled]
+    return sorted(unsettled, key=lambda question: (not question.options, question.field not in ESSENTIAL))
+
+
 def _as_asked(context: Context, ticket: str) -> tuple[Subject, Question]:
     subject, (_, field) = as_shown(context, ticket), read_ticket(ticket)
-    for question in subject.learnt.questions:
+    for question in subject.questions:
         if question.field == field:
             return subject, question
     raise BadInput(OUTDATED)
@@ -171,7 +182,7 @@ def _revise(context: Context, was: Subject, learnt: Learnt, earlier: Learnt | No
         _advance_draft(context, was, learnt, earlier, Readiness.ADDED)
     else:
         _advance_draft(context, was, learnt, earlier)
-    return was._replace(learnt=learnt, earlier=earlier)
+    return subject_of(context, was.id)
 
 
 def _advance_draft(
