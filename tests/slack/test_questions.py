@@ -137,7 +137,12 @@ def test_an_answer_changes_nothing_if_the_file_is_edited_during_its_trial(by_han
     assert team.source().text == by_hand + "owner: U0OWNER\n"
 
 
-def test_none_of_these_is_remembered(by_hand, bot, team):
+def test_none_of_these_drops_a_misread_field_is_remembered_and_holds_no_run(bot, team):
+    courses = make_courses()
+    team.catalogue_holds(*({"name": course.name, "fee": course.fee} for course in courses))
+    show(team.university, courses, TWO_FEES)
+    add_by_hand(team, intake={"label": "Starts"}, fee="main p:last-of-type")
+    assert team.run().status == "ok"
     check_fields(bot.first)
     bot.first.click("None of these")
     bot.first.wait_for_modal("is settled")
@@ -147,6 +152,7 @@ def test_none_of_these_is_remembered(by_hand, bot, team):
 
     assert QUESTION not in bot.first.wait_for_modal("A trial of")
     assert not first_fee(team)
+    assert team.run().status == "ok"
 
 
 def test_a_field_is_learnt_from_one_typed_value(by_hand, bot, team):

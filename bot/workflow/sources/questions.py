@@ -113,7 +113,10 @@ def answer(context: Context, ticket: str, reply: int | str | None, by: str, edit
     learnt = drafts.answer(context, replace(subject.learnt, text=edited or subject.learnt.text), question.field, given)
     if (subject.is_stored or subject.is_repair) and learnt.trial and learnt.trial.faults:
         raise BadInput(f"Nothing was changed, because the trial failed: {' '.join(learnt.trial.faults)}")
-    return _revise(context, subject, learnt, subject.learnt, by)
+    revised = _revise(context, subject, learnt, subject.learnt, by)
+    if subject.is_stored and given is None:
+        repairs.expect_blanks(context, subject.name, [question.field])
+    return revised
 
 
 def answer_in_queue(context: Context, ticket: str, reply: int | None, edited: str) -> Subject:

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import timedelta
 from functools import partial
 
@@ -123,10 +123,15 @@ def accept(context: Context, name: str, shown: str, by: str) -> None:
     context.store.sources.set(name, repair=None)
     _redraw(context, state)
     # The reviewer was told which fields are lost, and the list may be paged anew. Neither must hold the next run.
-    lost = {field.name for field in offer.fields if field.left_out}
+    context.store.sources.set(name, good_runs=[good._replace(lists=()) for good in map(Measure.load, state.good_runs)])
+    expect_blanks(context, name, {field.name for field in offer.fields if field.left_out})
+
+
+def expect_blanks(context: Context, name: str, fields: Collection[str]) -> None:
+    """A reviewer has agreed that these are no longer read, so the next run is not held for them."""
     good_runs = [
-        good._replace(filled={field: share for field, share in good.filled.items() if field not in lost}, lists=())
-        for good in map(Measure.load, state.good_runs)
+        good._replace(filled={field: share for field, share in good.filled.items() if field not in fields})
+        for good in map(Measure.load, find_source(context, name).good_runs)
     ]
     context.store.sources.set(name, good_runs=good_runs)
 
