@@ -115,7 +115,7 @@ def test_a_terminal_shares_the_embedded_database_of_a_running_bot(team, local_sl
         team.intake("source", "add", "source.yml", **EMBEDDED)
         local_slack.wait_for_message("1 new", timeout=60)
 
-        assert "Findings: 1 (up 1" in team.intake("digest", "--xlsx", "week.xlsx", **EMBEDDED).out
+        assert "1 finding (up 1" in team.intake("digest", "--xlsx", "week.xlsx", **EMBEDDED).out
         assert "Stop intake serve first" in team.intake("copy-to", team.env["MONGODB_URI"], status=2).err
     assert (team.folder / "week.xlsx").stat().st_size
 
