@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import bson
 from bson.raw_bson import RawBSONDocument
@@ -211,12 +211,17 @@ class Findings(Table[Finding]):
 
     def credit(self, source: str, run_id: str) -> list[FindingSummary]:
         """Count the open findings that no run has counted as this run's, and return all that are its."""
-        has_any = self._mark("counted_by", source, run_id)
-        return self._summaries(FindingFilter(source).query() | {"counted_by": run_id}) if has_any else []
+        own = self._summaries(FindingFilter(source).query() | {"counted_by": {"$in": ["", run_id]}})
+        self._set_all((each.id for each in own), {"counted_by": run_id}, only_if={"counted_by": ""})
+        return own
 
     def claim_posting(self, source: str, run_id: str) -> int:
         """Have the run post the open findings that no run has posted. Returns how many it has to post."""
-        return self._mark("posted_by", source, run_id)
+        query = FindingFilter(source).query() | {"posted_by": {"$in": ["", run_id]}}
+        ids = [found["_id"] for found in self._collection.find(query, {"_id": 1})]
+        # A few at a time. One update of thousands would keep every click waiting on the embedded server.
+        self._set_all(ids, {"posted_by": run_id}, only_if={"posted_by": ""})
+        return len(ids)
 
     def unpost(self, ids: Sequence[str]) -> None:
         self._set_all(ids, {"posted_by": ""})
@@ -230,14 +235,6 @@ class Findings(Table[Finding]):
     def expire(self, before: datetime) -> None:
         settled = [FindingState.CLOSED.value, FindingState.DECIDED.value]
         self._collection.delete_many({"state": {"$in": settled}, "settled_at": {"$lt": before}})
-
-    def _mark(self, mark: Literal["counted_by", "posted_by"], source: str, run_id: str) -> int:
-        """Put the run's mark on each open finding that lacks one, and count those that bear it."""
-        query = FindingFilter(source).query() | {mark: {"$in": ["", run_id]}}
-        ids = [found["_id"] for found in self._collection.find(query, {"_id": 1})]
-        # A few at a time. One update of thousands would keep every click waiting on the embedded server.
-        self._set_all(ids, {mark: run_id}, only_if={mark: ""})
-        return len(ids)
 
     def _summaries(self, query: Document) -> list[FindingSummary]:
         found = self._collection.find(query, FindingSummary._fields[1:])
