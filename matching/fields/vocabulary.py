@@ -20,8 +20,8 @@ _EU = r"(?:eu|eea|ue|eee|ewr|efta)"
 AUDIENCES = {
     INTERNATIONAL: r"(?:non|nicht|hors|no|extra|outside(?: of)?(?: the)?)[- ]?"
     rf"(?:{_EU}|uk|resident(?:s| indians?)?|domestic|locals?|citizens?|europeans?)"
-    rf"(?:(?: ?/ ?| or | and ){_EU})*|internationa\w*|internacion\w*|internazional[ei]|int'?l|overseas"
-    r"|foreign(?: nationals|ers?)?|nri|other (?:countries|nationalities)"
+    rf"(?:(?: ?/ ?| or | and ){_EU})*|internationa\w*|internacion\w*|internazional[ei]|int(?:'?l)?|overseas"
+    r"|foreign(?: nationals|ers?)?|nri|other (?:countries|nationalities)|third[- ]countr(?:y|ies)"
     r"|out[- ]of[- ]state|rest of (?:the )?world|auslandisch\w*|drittstaat\w*|etrangers?|extranjer[oa]s?"
     r"|estrangeir[oa]s?|extracomunitari\w*|иностран\w+|留学生|外国人",
     HOME: r"home|uk|domestic|locals?|(?:permanent )?residents?|in[- ]state|nationals|nacionales|inlandisch\w*|csp"

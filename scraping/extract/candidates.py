@@ -28,9 +28,10 @@ from matching.fields.vocabulary import (
     year_in,
 )
 from matching.text import LONGEST_VALUE
-from scraping.extract.topics import has, names_fact, topic_of, unknown_words
+from scraping.extract.topics import OVERALL, has, names_fact, says, topic_of, unknown_words
 from scraping.extract.vocabulary import MENU, has_award, plain
 from scraping.page.blocks import Block
+from scraping.page.outline import is_pointer
 
 LONGEST_SENTENCE = 500
 LONGEST_PHRASE = 200
@@ -65,14 +66,18 @@ _LOAD_AFTER = re.compile(rf"(?:,| of| -)? (?:{_LOAD}|\({_LOAD}[^()]{{0,25}}\))")
 _LOAD_BEFORE = re.compile(rf"(?:{_LOAD}(?: [-–]|:)? \(?|up to )$")
 _BETWEEN_LENGTHS = re.compile(r",? ?(?:or|and|&|/|to|-|,)? ?(?:over |in )?")
 _TO = re.compile(r" ?(?:[-–]|to|until|bis) ?")
+_PERIOD_OF_STUDY = re.compile(r"(\d\d?\w* \w+ 20\d\d) ?(?:[-–]|to|until) ?\d\d?\w* \w+ 20\d\d$")
 _LOADS = {"fulltime": "Full-time", "parttime": "Part-time"}
 _NEGATION = r"not?|n|n a|unavailable|none|✗|✘"
 _PLACE = r"\p{Lu}[\w’'-]+"
 _NAMED_CAMPUS = regex.compile(rf"(?!The |Our )(?:{_PLACE} ){{1,3}}[Cc]ampus\b|\bCampus {_PLACE}")
 _BEFORE_PLACE = r"(?i)(?:(?:campus|location) [-–—]|(?:available|offered|taught|based) (?:at|in)) (?=\S)"
 _NO_PLACE = re.compile(
-    r"^(?:please|select|choose|multiple|all)\b|^on[- ]campus$|^(?:room|office) \w*\d|@|\?$|(?: \S+){5}\.$", re.I
+    r"^(?:please|select|choose|explore|discover|virtual|multiple|all)\b|^on[- ]campus$|\btours?$"
+    r"|^(?:room|office) \w*\d|\b(?:hall|room) \d+$|@|\?$|(?: \S+){5}\.$",
+    re.IGNORECASE,
 )
+_OTHER_AUDIENCE = re.compile(r"(?:[A-Z]\w+an|All other|Other) (?:students|nationals|citizens)|Others|All others")
 _LAYOUT_WORDS = re.compile(r"tabs?|pane|panel|content|section|block|box|only|item|value|active|js|is|show|data|\d+")
 
 
@@ -199,7 +204,7 @@ def audience_in(text: str) -> str:
     """ "International" in "International fees", but not in "International Business" or "Study in the UK"."""
     found = audiences_in(text)
     if not found:
-        return ""
+        return text if _OTHER_AUDIENCE.fullmatch(text) else ""
     start, end = found[0].start, found[0].end
     for each in found[1:]:
         if len(text[end : each.start]) < 6 and not names_fact("fee", text[end : each.start]):
@@ -215,6 +220,7 @@ def audience_in(text: str) -> str:
 @lru_cache(maxsize=8192)
 def _qualifiers_in(name: str) -> Qualifiers:
     is_plain = not unknown_words(name)
+    opens_with_mode = bool(re.match(rf"{_LOAD} \(", name.lower()))  # Whatever note follows it.
     folded = fold_in_place(name)
     modes = {mode_of(each): name[each.start() : each.end()] for each in MODE.finditer(folded)}
     awards = [word for word in re.findall(r"[\w.]+", name) if has_award(word) and word.lower() not in MONTHS]
@@ -224,7 +230,7 @@ def _qualifiers_in(name: str) -> Qualifiers:
     return Qualifiers(
         audience_in(name),
         "/".join(awards) if name.count(" ") < 8 else "",
-        next(iter(modes.values())) if len(modes) == 1 and is_plain else "",
+        next(iter(modes.values())) if len(modes) == 1 and (is_plain or opens_with_mode) else "",
         campus[0] if campus and not is_plain else "",
         period_in(name) if is_plain or names_fact("fee", name) else "",
         year_in(name) if is_about_year or names_fact("fee", name) else "",
@@ -341,6 +347,8 @@ def _lengths(field: Field, text: str) -> Iterator[Span]:
 
 def _intakes(field: Field, text: str) -> Iterator[Span]:
     """Only those that the whole sentence offers. One that calls an intake off is kept whole."""
+    if period := _PERIOD_OF_STUDY.match(text):  # Its first day is the intake.
+        text = period[1]
     spans = _runs_of_dates(text, _date_patterns()[1])
     if not spans and year_in(text) == text:
         yield 0, len(text)
@@ -405,8 +413,11 @@ def _date_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
 
 
 def _numbers(field: Field, text: str) -> Iterator[Span]:
+    """Where one is called the overall score, the others are its parts."""
     shape = topic_of(field).shape
-    return (each.span() for each in _NUMBER.finditer(text) if not shape or re.fullmatch(shape, each[0]))
+    spans = [each.span() for each in _NUMBER.finditer(text) if not shape or re.fullmatch(shape, each[0])]
+    overall = [(start, end) for start, end in spans if shape and says(OVERALL, f"{text[:start]} § {text[end:]}")]
+    return iter(overall if len(overall) == 1 else spans)
 
 
 def _modes(field: Field, text: str) -> Iterator[Span]:
@@ -428,10 +439,13 @@ def _places(field: Field, text: str) -> Iterator[Span]:
         is_name = len(name) > 2 and (not common or 2 * len(common) < sum(word[0].isupper() for word in name.split()))
         is_other_fact = next(_lengths(field, name), None) or has_currency(name) or has_award(name)
         is_placed = unknown_words(name) or has("online|distance", name)
-        if is_name and is_placed and not (is_other_fact or _NO_PLACE.search(name) or MENU.search(plain(name))):
+        is_prompt = _NO_PLACE.search(name) or is_pointer(name) or MENU.search(plain(name))
+        if is_name and is_placed and not (is_other_fact or is_prompt):
             yield start, end
             return
-    yield from (each.span() for each in _NAMED_CAMPUS.finditer(text) if unknown_words(each[0]))
+    yield from (
+        each.span() for each in _NAMED_CAMPUS.finditer(text) if unknown_words(each[0]) and not _NO_PLACE.search(each[0])
+    )
 
 
 def _phrases(field: Field, text: str) -> Iterator[Span]:

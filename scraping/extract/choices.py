@@ -4,6 +4,7 @@ Each way is scored by what the pages say its values are, and by how well they ag
 So detection, learning and repair differ only in what is known.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -242,6 +243,7 @@ def _detect(field: Field, pages: Sequence[_SamplePage]) -> Ranking:
         for trial in trials
         if [_key_of(field, each) for each in trial.readings] == sound
         and (trial is found or (field.kind.name != "money" and _is_named_for(field, trial.locator)))
+        and all(_figures(ours) <= _figures(theirs) for ours, theirs in zip(trial.readings, found.readings, strict=True))
     ]
     best = min(usable, key=lambda trial: trial.cost, default=None) if any(sound) else None
     ranked = sorted(trials, key=lambda trial: (trial is not best, -trial.worth, trial.cost))
@@ -284,6 +286,11 @@ def _learn(
 def _key_of(field: Field, reading: _Reading) -> str:
     """Words such as "every month" have no key, and stand for themselves."""
     return field.key(reading.value.text) or reading.value.text
+
+
+def _figures(reading: _Reading) -> set[str]:
+    """A label reads asides too, as in "August (apply by 31 January)", and a key may leave those out."""
+    return set(re.findall(r"\d+", reading.value.text))
 
 
 def _try(locator: Locator, cost: float, pages: Sequence[_SamplePage]) -> _Trial:

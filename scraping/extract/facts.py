@@ -12,7 +12,7 @@ from lxml.html import HtmlElement
 
 from matching.fields.field import Field
 from matching.fields.registry import BUILT_IN
-from matching.fields.vocabulary import currency_in
+from matching.fields.vocabulary import INTERNATIONAL, audiences_in, currency_in
 from matching.lazy import cached_property
 from scraping.extract.answers import LONGEST_FACT, MOST_VALUES, Answer, best_of, first_statement, wording_of
 from scraping.extract.candidates import (
@@ -30,7 +30,7 @@ from scraping.extract.topics import has, name_key, names_fact, topic_of, unknown
 from scraping.page.blocks import OPENING, Block, PageBlocks, Region
 from scraping.page.data import json_blocks, other_blocks, record_blocks
 from scraping.page.outline import Line, Rank, is_pointer
-from scraping.page.text import text_of
+from scraping.page.text import lines_of, text_of
 
 MOST_LINES = 400
 """That are weighed for one field."""
@@ -55,7 +55,8 @@ class PageFacts:
     def find(self, field: Field, under: Sequence[str] = ()) -> Answer:
         """Nothing if the best score is low. `under` says where to look, and then any score will do."""
         if not under:
-            return best_of(field, [each for each in self.scored(field) if each.score >= ENOUGH], self.title)
+            answer = best_of(field, [each for each in self.scored(field) if each.score >= ENOUGH], self.title)
+            return [] if field.name == "fee" and _lacks_international_fee(answer, self.scored(field)) else answer
         wanted = set(map(name_key, under))
         for is_thorough in (False, True):
             named = [
@@ -143,7 +144,19 @@ class PageFacts:
             or (_is_labelled(each.candidate.block, key) and _states_a_value(each.candidate.block))
             if not (is_tuition and Sign.OTHER_THING in each.signs)
         ]
-        stated = first_statement([each for each in amounts if each.qualifiers.audience] or amounts)
+        # Beside fees that say whose they are, another counts only if it has the same label and is not one of them.
+        whose = {each.value: each.block.labels for each in amounts if each.qualifiers.audience}
+        stated = first_statement(
+            [
+                each
+                for each in amounts
+                if each.qualifiers.audience
+                or not whose
+                or (each.block.labels in whose.values() and each.value not in whose)
+            ]
+        )
+        if len(stated) > 1 and len({each.block for each in stated}) == 1 and _is_one_line_of_fees(stated, key):
+            return [Candidate(stated[0].block.text, stated[0].block, qualifiers=qualifiers_of(stated[0].block))]
         if audience_in(label):  # It was asked for, so it needs no repeating.
             return [replace(each, qualifiers=each.qualifiers._replace(audience="")) for each in stated]
         return stated
@@ -240,6 +253,24 @@ def _is_labelled(block: Block, key: str) -> bool:
     return False
 
 
+def _lacks_international_fee(answer: Answer, scored: Sequence[Scored]) -> bool:
+    """The page seems to give one beside the fees that were read, in words that leave it in doubt."""
+
+    def is_international(fee: Candidate) -> bool:
+        return any(each.meaning == INTERNATIONAL for each in audiences_in(fee.qualifiers.audience))
+
+    if not answer or any(is_international(each) or not each.qualifiers.audience for each in answer):
+        return False
+    return any(each.name and is_international(each.candidate) and not each.candidate.is_side_charge for each in scored)
+
+
+def _is_one_line_of_fees(fees: Answer, key: str) -> bool:
+    """Its closing words, such as "for all students", may be about each amount, and parting them would lose that."""
+    block = fees[0].block
+    is_whole = len(candidates_in(block, BUILT_IN["fee"])) == len(fees) and _is_labelled(block, key)
+    return is_whole and bool(audiences_in(block.text)) and not any(each.qualifiers.audience for each in fees)
+
+
 def _states_a_value(block: Block) -> bool:
     """It is not prose, a label of its own, or a pointer such as "See key dates"."""
     line, text = block.line, block.text
@@ -247,10 +278,16 @@ def _states_a_value(block: Block) -> bool:
         return True
     is_sentence = text.endswith((".", "!")) and text.count(" ") > 6 and not re.search(r"\d", text)
     is_label = line.reach and (line.rank != Rank.PLAIN or any(qualifiers_of(Block("", Region.BODY, (text,)))))
-    is_further_link = line.is_link and line.heading is not None and line.number > line.heading.number + 1
-    is_further_link = is_further_link or (line.is_link and line.cell is not None and block.place > 1)
+    is_further_link = line.is_link and not _opens_its_value(line)
     points_away = is_further_link or (is_pointer(text) and (line.is_link or block.place > 1))
     return not (len(text) > LONGEST_FACT or is_sentence or is_label or text.endswith(":") or points_away)
+
+
+def _opens_its_value(line: Line) -> bool:
+    """It is the first line in its cell, or else under its heading."""
+    if line.cell is not None:
+        return line.text in next(lines_of(line.cell), "")
+    return line.heading is None or line.number == line.heading.number + 1
 
 
 def _loosely_under(block: Block, key: str) -> Candidate | None:
@@ -259,7 +296,7 @@ def _loosely_under(block: Block, key: str) -> Candidate | None:
     if value and name_key(label) == key:
         return _as_written(Block(value[0], block.region, (label,), block.names, line=block.line), value[0])
     inner = block.line.heading if block.line else None
-    outer = inner.heading if inner and inner.rank == Rank.INLINE else None
+    outer = inner.heading if inner and inner.text.endswith((":", "：")) else None
     is_under = key in map(name_key, block.labels[1:]) or bool(
         outer and outer.rank <= Rank.TERM and name_key(outer.text) == key
     )

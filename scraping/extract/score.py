@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from matching.fields.field import Field
@@ -16,6 +17,8 @@ from scraping.extract.topics import (
     ITSELF,
     OTHER_COURSES,
     OTHER_THINGS,
+    OWN_SUBJECTS,
+    SUBJECT,
     Topic,
     has,
     names_any_fact,
@@ -81,7 +84,7 @@ WEIGHTS = {
     Sign.DIGRESSION: -3.0,  # It is under "Entry requirements" or the like.
     Sign.UNSTATED: -5.5,  # It does not say what the field needs: a currency, or the audience of a "Home fee".
     Sign.HIDDEN: -4.5,
-    Sign.HEDGE: -4.0,  # Its sentence has "if", "other" or the like.
+    Sign.HEDGE: -4.0,  # Its sentence has "if", "other" or the like, or its subject is not the course.
     Sign.OTHER_SECTION: -6.0,  # It is under "Open days" or the like.
     Sign.OTHER_THING: -8.0,  # Its own label or words call it something else.
     Sign.ELSEWHERE: -12.0,  # It is another course's, or the whole site's.
@@ -97,6 +100,7 @@ CONTRADICTIONS = frozenset({Sign.OTHER_SECTION, Sign.OTHER_THING, Sign.ELSEWHERE
 
 _CONJUNCTION = re.compile(r" (?:and|&|und|et|y) |, | ?/ ?")
 _INCLUSION = re.compile(r"\b(?:in|ex)cl(?:\.|u[ds]\w+).*", re.IGNORECASE)
+_DASH = re.compile(r" [-–—] ")
 _NOTE = re.compile(r"\(.*")
 _ASIDE = re.compile(r"[(,]|\b(?:in|ex)cl|\bplus\b|\bwith\b")
 _LAYOUT = r"justify|items|align|text|flex|self|content|float|col|row|border|grid|duration \d+|^[a-z]{1,2} start"
@@ -129,6 +133,11 @@ class Scorer:
 
     def score_all(self, candidates: Iterable[Candidate]) -> list[Scored]:
         scored = list(map(self.score, candidates))
+        for at in range(1, len(scored) if self._field.name in ("intake", "study_mode") else 0):
+            if _is_alternative(scored[at].candidate) and scored[at].candidate.block is scored[at - 1].candidate.block:
+                scored[at] = max(
+                    scored[at], scored[at - 1]._replace(candidate=scored[at].candidate), key=attrgetter("score")
+                )
         headings = defaultdict(set)
         for each in scored:
             if (line := each.candidate.block.line) and each.name and not any(each.candidate.qualifiers.option):
@@ -154,6 +163,8 @@ class Scorer:
             signs.append(Sign.BEST_NAME)
         signs += [Sign.UNKNOWN_WORD] * min(self._count_unknown(candidate, name), MOST_UNKNOWN)
         signs += self._doubts(candidate, is_bare=is_bare, is_labelled=sign is Sign.LABEL)
+        if Sign.DIGRESSION in signs and not self._is_money:  # Such a section may come first, and list other degrees.
+            signs = [each for each in signs if each not in (Sign.OPENING, Sign.EVIDENT)]
         signs += place_signs(candidate.block, self._title)
         return Scored(candidate, tuple(signs), sum(WEIGHTS[each] for each in signs), name)
 
@@ -211,9 +222,13 @@ class Scorer:
         block, topic = candidate.block, self._topic
         before, after = candidate.before.split()[-_NEAR_WORDS:], _ASIDE.split(candidate.after)[0].split()[:4]
         # The kind has judged the words after an amount or a date, which may open another statement.
-        near = " ".join([*before, "§", *(() if self._is_money or self._field.kind.has_dates else after)])
+        # Those after a dash are a lone amount's label.
+        is_judged = (self._is_money and (before or not _DASH.match(candidate.after))) or self._field.kind.has_dates
+        near = " ".join([*before, "§", *(() if is_judged else after)])
         if self._field.name == "intake" and says(topic.sentence, near) and has("for(?: the)? §", near):
             near = ""  # "Apply for September"
+        elif self._field.name == "intake" and says(topic.sentence, own := re.split(r"\d", near)[-1]):
+            near = own  # "Apply by 30 June to start in September"
         labels = [
             label
             for label in (block.labels if is_bare and not is_labelled else _own_labels(block))
@@ -227,7 +242,8 @@ class Scorer:
             yield Sign.OTHER_SECTION
         elif not is_labelled and any(has(topic.digressions, self._without_title(name)) for name in block.names):
             yield Sign.DIGRESSION
-        if not is_bare and self._field.name in FACTS and has(HEDGES, " ".join([*before, *after])):
+        is_hedged = not is_bare and self._field.name in FACTS and has(HEDGES, " ".join([*before, *after]))
+        if is_hedged or (not is_labelled and self._has_other_subject(candidate)):
             yield Sign.HEDGE
         is_link = block.line is not None and block.line.is_link and not is_labelled
         if is_link or not (candidate.is_first or is_bare):
@@ -255,6 +271,12 @@ class Scorer:
             wanted, stated = ({each.meaning for each in mentions_in(text)} for text in (own, said))
             if wanted and wanted.isdisjoint(stated):
                 yield Sign.UNSTATED
+
+    def _has_other_subject(self, candidate: Candidate) -> bool:
+        found = re.match(SUBJECT, f"{plain(candidate.before)} ")
+        if not found or self._field.name not in ("intake", "campus", "study_mode") or not candidate.is_first:
+            return False
+        return bool(self._unknown(found[1])) and not (has(OWN_SUBJECTS, found[1]) or has_award(candidate.before))
 
     def _is_in_other_section(self, block: Block) -> bool:
         """The nearest heading that says anything decides. "Welcome party" does not, but "Events" above it does."""
@@ -316,6 +338,12 @@ def place_signs(block: Block, title: str) -> Iterator[Sign]:
     is_anothers = any(_is_another_course(name, title, name in block.links) for name in block.names[:4])
     if block.region is Region.FOOTER or is_among_others or is_anothers:
         yield Sign.ELSEWHERE
+
+
+def _is_alternative(candidate: Candidate) -> bool:
+    """It ends a list, and is as likely as the value before: "full-time (1 year) or part-time (2 years)"."""
+    is_joined = not candidate.is_first and has("(?:and|or)$", candidate.before)
+    return is_joined and not unknown_words(f"{candidate.before} {candidate.after}")
 
 
 def _is_rival(topic: Topic, words: str) -> bool:

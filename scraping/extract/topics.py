@@ -79,28 +79,39 @@ OTHER_COURSES = (
 )
 ITSELF = rf"^(?:this is an?|(?:this|the|our) (?:\S+ ){{0,5}}{_COURSE}\b|next|classes|the (?:duration|length))"
 """How a sentence opens when it is about this course."""
+SUBJECT = r"^(.*?) (?:is|are|will|starts?|begins?|commences?) "
+OWN_SUBJECTS = rf"{_COURSE}s?|" + _words(
+    "it there we you students? class(?:es)? teaching studies intakes? applications?"
+)
+"""A sentence whose subject has none of these is about something else, as "Parking is available at" is."""
+OVERALL = r"overall(?: band)?(?: score)?(?: of)? §|§ overall"
 
 _DURATION_NAMES = _words(r"""
     durations? length (?:studien)?dauer regelstudienzeit duree duracion duracao durata (?:studie)?duur langd
     varighe[dt] kesto czas delka dlzka sure(?:si)? durasi срок продолжительность длительность 学制 修業年限
     (?:time|years|months).to.(?:complet\w+|degree|graduate) how.long study.(?:period|time) periods?.of.study
     completion(?:.time)? (?:years|months|semesters).of.study (?:no|number).of.(?:years|semesters)
-    volume.of.learning ^to.complete$ time.?frame
+    volume.of.learning ^to.complete$ time.?frame (?:education|training|program(?:me)?|course).period candidature
 """)
 _TOPICS = {
     "intake": Topic(
         _words(r"""
-            intakes? start(?:s|ing)? commenc\w* begin(?:s|ning)? (?:studien)?(?:beginn|start) startdatum rentree debut
-            inicio inizio aloitus начало 入学\w* 开学\w* entry(?:.(?:date|month|point|term|semester)s?|$) cohorts?
-            admission.(?:term|semester)s? (?:terms?|semesters?).of.admission (?:sessions?|semesters?).available
+            intakes? start(?:s|ing)? commenc\w* begin(?:s|ning)? (?:studien|kurs)?(?:beginn|start) rentree debut
+            start(?:datum|moment|termin) comienzo inicio inizio aloitus начало 入学\w* 开学\w*
+            entry(?:.(?:date|month|point|term|semester)s?|$) cohorts? admission.(?:term|semester)s?
+            (?:terms?|semesters?).of.admission (?:sessions?|semesters?).available
             (?:next|upcoming).(?:batch|session|class|term)(?:es|s)? available.(?:terms|semesters|sessions) ^when$
+            (?:admit|entering).terms? ^terms.offered first.day.of.class(?:es)? ^(?:course|program(?:me)?).dates$
         """),
         r"\b(?:start(?:s|ing)?|begin(?:s|ning)?|commenc\w+|intakes?|admitted|admits students|entry)(?: dates?)?"
         r"(?: (?:is|are|in|on|of|each|every|for|the|from|a|per|year|available|offered|annually|only|once|twice"
-        r"|late|early|mid|1st)){0,5} §"
+        r"|late|early|mid|1st|first|last|week|[a-z]+day),?){0,6} §|\bjoin (?:us|this \w+|the \w+) in §"
         r"|§ (?:start|entry|intake|admission|cohort|commencement)s?\b|^§ (?:full|part) time$|^(?:full|part) time §$"
-        r"|\b(?:applications (?:are )?(?:now )?(?:open|invited)|accepting applications|apply(?: now)?) for(?: the)? §",
-        _words(rf"{_APPLYING} ends? finish\w* updated published last.date census term.dates results? interviews?"),
+        r"|\b(?:(?:applications|admissions) (?:are )?(?:now )?(?:open|invited|being accepted)|accepting applications"
+        r"|(?:apply|enrolling)(?: now)?) for(?: the)? §",
+        _words(rf"""
+            {_APPLYING} ends? finish\w* updated published last.date census term.dates results? interviews? accredit\w+
+        """),
         _DIGRESSIONS,
         is_distinctive=True,
     ),
@@ -108,7 +119,8 @@ _TOPICS = {
         _words(r"""
             campus(?:es)? locations? venues? (?:studien|stand)?orte? studieort lieux? sedes? ubicacion locatie pin
             marker miesto misto кампус 校区 where(?:.will)?.(?:you|i)\S*(?:.will|.can)?.study ^where$ place.of.study
-            (?:study|taught|offered|available|based|delivered).at study.(?:place|site|cent(?:re|er))s? offered.in
+            (?:study|taught|offered|available|based|delivered).at study.(?:place|site|cent(?:re|er))s? offered.in ^city$
+            ^site$ place.of.(?:instruction|teaching) ^where.(?:is|are|will).*(?:held|taught|based|located|delivered)
         """),
         r"\b(?:based|taught|delivered|offered|available|held|study|takes? place)"
         r"(?: \w+){0,5} (?:at|on|from)(?: our| the)? §",
@@ -121,20 +133,20 @@ _TOPICS = {
     ),
     "study_mode": Topic(
         _words(r"""
-            modes? attendance delivery format pace load studienform studieform modalit\w+ modalidade? regime rythme vorm
-            forma tryb форма формат how.you\S*(?:.will)?.study (?:study|learning).(?:option|type|method|pattern)s?
-            type.of.study ways.to.study full(?:.or)?.part.time$ full.time.or.part.time$
-            (?:study|available).as (?:course|program(?:me)?).(?:type|form|schedule|options) learning.style ^schedule$
+            modes? attendance delivery formato? pace load studienform studieform modalit\w+ modalidade? regime rythme
+            vorm forma tryb форма формат how.you\S*(?:.will)?.study (?:study|learning).(?:option|type|method|pattern)s?
+            type.of.study ways.to.study full(?:.or)?.part.time$ full.time.or.part.time$ (?:study|available).as
+            (?:course|program(?:me)?).(?:type|form|schedule|options) learning.style ^schedule$
             (?:method|form).of.(?:study|instruction|education) (?:instruction(?:al)?|teaching).method enrol+ment.status
             is.delivered
         """),
         rf"{_A}{_OF_A_COURSE}|^§ .*\b{_COURSE}$|\b{_COURSE}\b.* §$(?<=^.{{0,80}})"
         r"|§ over \d|\b(?:year|month)s? (?:of )?§"
-        r"|\b(?:delivered|offered|taught|studied|taken|available|study (?:this|the) \w+)"
+        r"|\b(?:delivered|offered|taught|studied|taken|available|classes (?:are|meet)|study (?:this|the) \w+)"
         r"(?: (?:entirely|fully|100%|both|either|on a|as a|in)){0,2} §",
-        _words(
-            rf"{_APPLYING} pay(?:ments?)? employ\w+ work jobs? resources materials brochure prospectus library fees?"
-        ),
+        _words(rf"""
+            {_APPLYING} pay(?:ments?)? employ\w+ work jobs? resources materials brochure prospectus library fees? taster
+        """),
         _words(rf"{_DIGRESSIONS} fees? tuition"),
         best_name=r"(?:full|part).?time|vollzeit|teilzeit",
         is_evident=True,
@@ -142,13 +154,13 @@ _TOPICS = {
     "duration": Topic(
         _DURATION_NAMES,
         rf"{_A}{_OF_A_COURSE}|\btakes § to complete"
-        rf"|\b{_COURSE} (?:lasts|takes|spans|(?:duration |length )?is(?: normally)?) §"
-        r"|\b(?:complete|completed|finish|graduate|earn|taken|studied|taught|delivered|offered|spread|runs?)"
+        rf"|\b{_COURSE} (?:(?:normally |usually )?(?:lasts|takes)|spans|(?:duration |length )?is(?: normally)?) §"
+        r"|\b(?:complete|completed|finish|graduate|earn|taken|studied|taught|delivered|offered|spread|runs?|consists)"
         r"(?: \S+){0,3} (?:in|over|for|within|in as (?:little|few) as)(?: just| a period of)? §"
         r"|\b(?:duration|length) of .{1,40} (?:is|shall be) §|§ (?:in )?(?:duration|length)",
         _words(r"""
             max\w* limit experience visas? work (?:term|semester|class|session|lesson).(?:length|duration) old ago age
-            candidature valid\w* ends? foundation.year breaks? fees? tuition
+            valid\w* ends? foundation.year breaks? fees? tuition applicants? graduates each.course
         """),
         _words(rf"{_DIGRESSIONS} fees? tuition"),
         best_name=r"program(?:me)?",
@@ -158,7 +170,7 @@ _TOPICS = {
         _words(r"""
             fees? tuition costs? prices? (?:studien)?gebuhr\w* kosten frai?s? tarifs? precios? costo coste mensalidade
             propinas? tasse retta collegegeld (?:studie)?avgift czesne skolne ucreti? biaya стоимость 学费 学費 授業料
-            등록금 how.much investment inversion
+            등록금 how.much investi?mento? inversion
         """),
         r"\b(?:tuition|fees?|(?:course|program(?:me)?|degree)(?: \S+){0,5} costs?)\b(?: \S+){0,12} §"
         r"|§(?: \S+){0,3} (?:tuition|course fee)",
@@ -175,11 +187,11 @@ _TOPICS = {
     ),
     "deadline": Topic(
         _words(r"""
-            deadlines? closing.dates? appl\w+.(?:by|before|due|clos\w+) last.date(?:.(?:to|of|for).\w+)? cut.?off.dates?
-            applications?.(?:dates|rounds?|period|window|accepted)
-            bewerbungs(?:frist|schluss) date.limite fecha.limite scadenza prazo
+            deadlines? closing.dates? appl\w+.(?:by|before|until|due|clos\w+) last.da(?:te|y)(?:.(?:to|of|for).\w+)?
+            cut.?off.dates? applications?.(?:dates|rounds?|period|window|accepted) bewerbungs(?:frist|schluss)
+            date.limite fecha.limite scadenza prazo plazo(?:.de.\w+)? inscri\w+.(?:ate|hasta)
         """),
-        r"\b(?:deadline|closing date|appl\w+(?: \S+){0,6} (?:by|before|due|closes?|until))(?: \S+){0,8} §"
+        r"\b(?:deadline|closing date|appl\w+(?: \S+){0,6} (?:by|before|due|closes?|until|later))(?: \S+){0,8} §"
         r"|^¶ and clos(?:e|es|ing)(?: on)? §",
         _words(r"""
             pay\w* fees? deposits? funding acceptance updates? opens?(?!.*clos) opening documents? references?
@@ -192,7 +204,7 @@ _TOPICS = {
         r"\bielts\b(?: \S+){0,10} §|§(?: \S+){0,8} ielts\b",
         _words(r"""
             (?:toefl|pte|pearson|duolingo|cambridge|gpa|below|(?:less|lower).than|under)(?!.*ielts)(?=.*§|[^§]*$)(?<!§.*)
-            (?:reading|writing|listening|speaking|each)(?<!§.{12,}|overall.*|§.*(?:with|and|no|min).*)
+            (?:reading|writing|listening|speaking|each)(?<!§.{12,}|overall.*|§.*(?:with|and|no|min).*)(?!.*overall)
         """),
         best_name=r"overall",
         shape=r"[4-9](?:[.,][05])?",
@@ -214,6 +226,7 @@ _FILLER = _words(r"""
     nominal normative official overall regular base net gross range possible batch(?:es)? es if incl(?:usive|uding)?
     excl(?:usive|uding)? gst vat tax(?:es)? hons honours sessions? lectures? scores? band required what how when can
     does rest \d+(?:st|nd|rd|th) on taught school funded und oder et ou y rounds? level up as few little
+    early mid late institutional hasta el scope extent ec evenings? weekends? daytime
 """)
 
 

@@ -55,9 +55,11 @@ _POINTER = re.compile(
     re.IGNORECASE,
 )
 _BUTTON_CLASS = re.compile(r"\b(?:btn|button|cta)\b")
-_NEW_VALUE = re.compile(r"(?:[^\W\d]{2}[^\W\d_]|[)?])\|(?!20\d\d$)[A-Z\d£$€₹]|[\d*]\|(?:[£$€₹]|[A-Z][a-z]{2})")
+_NEW_VALUE = re.compile(
+    r"(?:[^\W\d]{2}[^\W\d_]| [a-z]{2}|[)?%])\|(?!20\d\d$)[A-Z\d£$€₹]|[\d*]\|(?:[£$€₹]|[A-Z][a-z]{2})"
+)
 _SEPARATOR = re.compile(r" ?[|•·] ?")
-_LABEL = re.compile(r"((?:(?![.!?] [A-Z])[^:：£$€]){2,80}?) ?(?::(?!\d\d\b(?![,.]\d)|//)|：) ?(.+)")
+_LABEL = re.compile(r"((?:(?![.!?] [A-Z])[^:：£$€]){2,80}?) ?(?::(?!\d\d\b(?![,.]\d)|//|(?<=\d:)[\di])|：) ?(.+)")
 _NEXT_LABEL = regex.compile(r"(?<=:[^:]{1,200})[;,] (?=[^\W\d][^:;,\d]{1,30}: )")
 _NO_FIGURES = re.compile(r"^\d\d?[.)] |\b20\d\d(?: ?[/–-] ?\d{2,4})?\b|\b\d(?:st|nd|rd|th)\b")
 _FIGURE = re.compile(r"^\W{0,3}\d|\d[,. ]?\d\d|[£$€] ?\d")
@@ -229,12 +231,12 @@ class _LineCutter:
             return True
         if after.startswith((":", "：")):
             return False
-        if not _NEW_VALUE.search(f"{before[-3:]}|{after[:5]}"):
-            return False
         is_glued = before == line.text and not text[0].isspace()
         is_set_off = self._holder is line.element and self._shallowest < line.depth
         differs = line.style[:2] != (element.tag, element.get("class")) or line.is_link != setting.is_link
-        return is_glued or (is_set_off and differs)
+        if not _NEW_VALUE.search(f"{before[-3:]}|{after[:5]}"):  # A figure's caption may have no capital.
+            return is_glued and is_set_off and differs and " " in after and bool(_CUT_VALUE.fullmatch(before))
+        return is_glued or (is_set_off and (differs or _is_in_list_of_pairs(element)))
 
     def _end_line(self, *, is_inline: bool = False) -> None:
         line, self._open = self._open, None
@@ -255,10 +257,22 @@ def _is_furniture(tag: str, classes: str | None, identifier: str | None, role: s
     return tag == "footer" or any(map(_FURNITURE.fullmatch, names))
 
 
+def _is_in_list_of_pairs(element: HtmlElement) -> bool:
+    """Its box and a neighbour each hold two elements, and no words of their own."""
+    box = element.getparent()
+    pairs = [
+        each
+        for each in (() if box is None else (box, box.getprevious(), box.getnext()))
+        if each is not None and len(each) == 2 and not tidy(f"{each.text or ''}{each[0].tail or ''}")
+    ]
+    return len(pairs) > 1 and pairs[0] is box and box.tag not in HEADINGS
+
+
 def _opens_section(button: HtmlElement) -> bool:
     text = "".join(button.itertext()).strip()
     is_named = len(text) > 2 and not _POINTER.match(text)
-    return is_named and button.get("aria-expanded") is not None and button.getprevious() is None
+    is_placed = button.getprevious() is None or button.getnext() is not None
+    return is_named and button.get("aria-expanded") is not None and is_placed
 
 
 def _parts_of(line: Line) -> list[Line]:
@@ -399,6 +413,8 @@ def _stands_as_label(lines: list[Line], line: Line) -> bool:
     ):
         return False
     differs = line.style != following.style
+    if differs and line.heading and following.style == line.heading.style and previous.style == line.style:
+        return False  # The last of one label's values, before the next label.
     is_last_tab = not opens_box and differs and previous.style == line.style and line.element.tag in ("span", "li")
     if is_last_tab and not is_figure(previous.text):
         return False

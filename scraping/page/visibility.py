@@ -65,7 +65,7 @@ def look_of(element: HtmlElement) -> Look:
     if "href" in attributes and _FOOTNOTE_NAME.search(attributes["href"][:_LONGEST_ATTRIBUTE]):
         return Look.FOOTNOTE
     is_hidden = look is Look.HIDDEN or "hidden" in attributes
-    return Look.HIDDEN if is_hidden and not _is_panel(attributes) else Look.SHOWN
+    return Look.HIDDEN if is_hidden and not _is_panel(element, attributes) else Look.SHOWN
 
 
 @lru_cache(maxsize=8192)
@@ -85,7 +85,10 @@ def _look_by(names: str, style: str, role: str) -> Look:
     return Look.HIDDEN if _HIDING_STYLE.search(style) or is_hidden_by_class else Look.SHOWN
 
 
-def _is_panel(attributes: dict[str, str]) -> bool:
+def _is_panel(element: HtmlElement, attributes: dict[str, str]) -> bool:
+    before = element.getprevious()
+    if before is not None and any(each.get("aria-expanded") for each in (before, *before[:1])):
+        return True
     hooks = " ".join(
         value[:_LONGEST_ATTRIBUTE]
         for name, value in attributes.items()

@@ -164,3 +164,65 @@ def test_under_never_gives_a_side_charge_where_the_fee_is_missing(site):
     page = "<h2>International</h2><p>Deposit: £2,000</p>"
 
     assert read_page(site, page, "{fee: {find: fee, under: International}}") == [{}]
+
+
+@pytest.mark.parametrize(
+    ("field", "page"),
+    [
+        ("intake", "<p>Building work on the new library starts in March 2031.</p>"),
+        ("intake", "<p>The second semester begins in February.</p>"),
+        ("campus", "<p>Parking is available at the Quayside Campus.</p>"),
+        ("campus", "<ul><li>Virtual Campus Tour</li></ul>"),
+        ("campus", "<h2>Location</h2><p>Get Directions</p>"),
+        ("campus", "<p>Location: Curie Hall 214</p>"),
+        ("study_mode", "<p>Lecture recordings are available online.</p>"),
+        ("duration", "<p>Applicants need a four-year degree.</p>"),
+        ("duration", "<h2>Entry requirements</h2><p>A three-year bachelor degree</p>"),
+    ],
+)
+def test_what_a_page_says_of_something_else_is_not_read(site, field, page):
+    [row] = read_page(site, page, f"{{{field}: {{find: {field}}}}}")
+
+    assert field not in row
+
+
+def test_a_home_fee_is_not_read_alone_where_the_international_one_is_in_doubt(site):
+    [row] = read_page(site, "<h2>Fees</h2><p>Home: £9,000</p><p>International: £19,900 before any award</p>", FEE)
+
+    assert "fee" not in row
+
+
+@pytest.mark.parametrize("others", ["All other students", "Third-country nationals", "Int"])
+def test_the_fee_for_everyone_else_is_kept_beside_the_home_fee(site, others):
+    [row] = read_page(site, f"<h2>Fees</h2><table><tr><td>Home<td>£9,000<tr><td>{others}<td>£19,900</table>", FEE)
+
+    assert "£9,000" in row["fee"]
+    assert "£19,900" in row["fee"]
+
+
+@pytest.mark.parametrize(
+    ("field", "page", "value"),
+    [
+        ("intake", "<ul><li>1 year</li><li>September start</li></ul>", "September"),
+        ("intake", "<p>Apply by 30 June 2031 to start in September 2031.</p>", "September 2031"),
+        ("intake", "<p>The next cohort will commence on Monday 6 October 2031.</p>", "6 October 2031"),
+        ("intake", "<p>Course dates: 15 September 2031 - 18 June 2032</p>", "15 September 2031"),
+        ("study_mode", "<p>Available full-time (1 year) and part-time (2 years)</p>", "full-time; part-time"),
+        ("campus", "<button aria-expanded=false>Location</button><div hidden><p>Quayside</p></div>", "Quayside"),
+    ],
+)
+def test_a_value_is_read_without_its_neighbours_and_with_its_alternatives(site, field, page, value):
+    assert read_page(site, page, f"{{{field}: {{find: {field}}}}}") == [{field: value}]
+
+
+@pytest.mark.parametrize(
+    "words", ["You need a 2:1 and IELTS with 5.5 in each part and 6.5 overall.", "IELTS: 6.0 in all bands, overall 6.5"]
+)
+def test_an_english_score_is_the_overall_one(site, words):
+    assert read_page(site, f"<p>{words}</p>", "{ielts: {find: ielts}}") == [{"ielts": "6.5"}]
+
+
+def test_a_draft_leaves_out_an_aside_with_figures_of_its_own(site):
+    show(site, COURSES, "<dl><dt>Next intake<dd>August 2031 (applications close 31 January 2031)</dl>")
+
+    assert read_with(detect(site).text)[0]["intake"] == "August 2031"

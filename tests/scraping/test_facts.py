@@ -74,6 +74,35 @@ def test_several_values_keep_what_tells_them_apart(html):
     assert fact(html, "Tuition fee") == "UK: £9; Overseas: £20"
 
 
+@pytest.mark.parametrize(
+    ("html", "value"),
+    [
+        ("<div><span class=k>Based at</span><span class=v>Quayside</span></div>", "Quayside"),
+        ("<ul><li><span>Taught by</span> <span>Staff</span><li><span>Based at</span> <span>Hull</span></ul>", "Hull"),
+        ("<h2>Facts</h2><table><tr><th>Fee<td>£9<tr><th>Based at<td><a href=/hull>Hull</a></table>", "Hull"),
+        ("<h4>Based at</h4><h6>Hull:</h6><ul><li>Quayside</li></ul>", "Hull: Quayside"),
+        (
+            "<div><p class=k>Based at<p class=v>Hull<p class=v>York<p class=k>Duration<p class=v>1 year</div>",
+            "Hull; York",
+        ),
+    ],
+)
+def test_a_label_reads_its_whole_value_and_no_more(html, value):
+    assert fact(html, "Based at") == value
+
+
+def test_words_that_close_a_line_of_fees_stay_with_them():
+    fees = "£9,000 per year (£75 per credit) for home and overseas students"
+
+    assert fact(f"<dl><dt>Tuition fee<dd>{fees}</dl>", "Tuition fee") == fees
+
+
+def test_a_fee_with_the_same_label_is_kept_though_only_another_says_whose_it_is():
+    html = "<div><p>Tuition fee: £9,000</p></div><div class=overseas><p>Tuition fee: £20,000</p></div>"
+
+    assert fact(html, "Tuition fee") == "£9,000; Overseas: £20,000"
+
+
 def test_labels_are_tried_in_the_order_given():
     assert fact("<p>Fee (UK): £9</p><p>Fee (overseas): £20</p>", "Cost", "Fee (overseas)", "Fee (UK)") == "£20"
 

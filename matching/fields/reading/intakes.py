@@ -33,7 +33,7 @@ _PIECES = rf"""
   | (?<![\d#])(?P<first>\d\d?)[-/.]\s?(?P<second>\d\d?)[-/.]\s?(?P<date_year>{_YEAR}|\d\d)(?!\d)
   | (?<![\d#])(?P<short_month>1[0-2]|0?[1-9])[-/.](?P<short_year>{_YEAR})(?!\d)
   | (?<![\d#])(?P<year>{_YEAR})(?P<second_year>\s?[-/]\s?(?:{_YEAR}|\d\d)(?![\d/.-]|\s?(?:{_MONTH})))?(?!\d)
-  | (?<![a-zа-я])(?P<month>{_MONTH})(?![a-zа-я])(?!\s(?:be|vary|start|apply|change|also|not)\b)
+  | (?<![a-zа-я])(?P<month>{_MONTH})(?![a-zа-я])(?!(?<=may)\s(?:be|vary|start|apply|change|also|not)\b)
         (?:(?:-|\s?'|\s(?=3[2-9]))(?P<two_digit_year>[2-4]\d)\b(?!,?\s?-?{_YEAR}))?
   | (?<!\d)(?P<cjk_month>1[0-2]|0?[1-9])\s?[月월]
   | \bthang\s(?P<numbered_month>1[0-2]|0?[1-9])(?!\d)
