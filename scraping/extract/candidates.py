@@ -415,9 +415,14 @@ def _date_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
 def _numbers(field: Field, text: str) -> Iterator[Span]:
     """Where one is called the overall score, the others are its parts."""
     shape = topic_of(field).shape
-    spans = [each.span() for each in _NUMBER.finditer(text) if not shape or re.fullmatch(shape, each[0])]
+    spans = [each.span() for each in _NUMBER.finditer(text) if not shape or _is_score(shape, each)]
     overall = [(start, end) for start, end in spans if shape and says(OVERALL, f"{text[:start]} § {text[end:]}")]
     return iter(overall if len(overall) == 1 else spans)
+
+
+def _is_score(shape: str, number: re.Match[str]) -> bool:
+    """It has a score's shape, and counts no years or weeks."""
+    return bool(re.fullmatch(shape, number[0])) and not any(map(_is_unit, number.string[number.end() :].split()[:1]))
 
 
 def _modes(field: Field, text: str) -> Iterator[Span]:

@@ -144,17 +144,11 @@ class PageFacts:
             or (_is_labelled(each.candidate.block, key) and _states_a_value(each.candidate.block))
             if not (is_tuition and Sign.OTHER_THING in each.signs)
         ]
-        # Beside fees that say whose they are, another counts only if it has the same label and is not one of them.
+        # Beside fees that say whose they are, one that does not is a headline, unless it is set out just as they are.
         whose = {each.value: each.block.labels for each in amounts if each.qualifiers.audience}
-        stated = first_statement(
-            [
-                each
-                for each in amounts
-                if each.qualifiers.audience
-                or not whose
-                or (each.block.labels in whose.values() and each.value not in whose)
-            ]
-        )
+        peers = [each for each in amounts if any(each.qualifiers) and each.block.labels in whose.values()]
+        kept = [each for each in amounts if each.qualifiers.audience or (each in peers and each.value not in whose)]
+        stated = first_statement(kept or amounts)
         if len(stated) > 1 and len({each.block for each in stated}) == 1 and _is_one_line_of_fees(stated, key):
             return [Candidate(stated[0].block.text, stated[0].block, qualifiers=qualifiers_of(stated[0].block))]
         if audience_in(label):  # It was asked for, so it needs no repeating.

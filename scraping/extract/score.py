@@ -80,7 +80,7 @@ WEIGHTS = {
     Sign.AFTERTHOUGHT: -2.0,  # It follows another value in its sentence, or is a link's words.
     Sign.REPEATED: -4.5,  # Its label heads many values down the page, as each module's cost does.
     Sign.EVERYWHERE: -6.0,  # Every page of the site has it, with no label.
-    Sign.VAGUE: -4.0,  # An intake that is only a year.
+    Sign.VAGUE: -4.0,  # An intake that is only a year, or "a 3-week course" in passing.
     Sign.DIGRESSION: -3.0,  # It is under "Entry requirements" or the like.
     Sign.UNSTATED: -5.5,  # It does not say what the field needs: a currency, or the audience of a "Home fee".
     Sign.HIDDEN: -4.5,
@@ -250,6 +250,9 @@ class Scorer:
             yield Sign.AFTERTHOUGHT
         if self._field.kind.name == "intake" and year_in(candidate.value) == candidate.value:
             yield Sign.VAGUE
+        is_in_passing = not (is_bare or is_labelled or says(ITSELF, candidate.sentence))
+        if self._field.name == "duration" and is_in_passing and has(r"^\w+ week", candidate.value):
+            yield Sign.VAGUE
         if self._is_money:
             yield from self._doubts_of_amount(candidate)
         if self._field.name == "campus" and (_CONTACT.search(block.below) or _is_in_menu(block)):
@@ -281,7 +284,8 @@ class Scorer:
     def _is_in_other_section(self, block: Block) -> bool:
         """The nearest heading that says anything decides. "Welcome party" does not, but "Events" above it does."""
         for name in [name for name in block.names if name not in _own_labels(block)][:3]:
-            if self.is_named_by(name) or has("facts|glance|overview|summary|key", name):
+            is_tuition_row = has("cost.of.attendance", name) and any(has("^tuition", each) for each in block.labels)
+            if is_tuition_row or self.is_named_by(name) or has("facts|glance|overview|summary|key", name):
                 return False
             is_own_rival = self._is_money or block.line is None or self._field.name == "study_mode"
             if self._is_rival(name) if is_own_rival else self._is_other_thing(name):

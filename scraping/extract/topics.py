@@ -103,9 +103,9 @@ _TOPICS = {
             (?:next|upcoming).(?:batch|session|class|term)(?:es|s)? available.(?:terms|semesters|sessions) ^when$
             (?:admit|entering).terms? ^terms.offered first.day.of.class(?:es)? ^(?:course|program(?:me)?).dates$
         """),
-        r"\b(?:start(?:s|ing)?|begin(?:s|ning)?|commenc\w+|intakes?|admitted|admits students|entry)(?: dates?)?"
+        r"\b(?:start(?:s|ing)?|begin(?:s|ning)?|commenc\w+|intakes?|admitted|admits? students|entry)(?: dates?)?"
         r"(?: (?:is|are|in|on|of|each|every|for|the|from|a|per|year|available|offered|annually|only|once|twice"
-        r"|late|early|mid|1st|first|last|week|[a-z]+day),?){0,6} §|\bjoin (?:us|this \w+|the \w+) in §"
+        r"|late|early|mid|1st|first|last|week|[a-z]+day),?){0,6} §|\bjoin (?:us|this \w+|the \w+) (?:in|each|every) §"
         r"|§ (?:start|entry|intake|admission|cohort|commencement)s?\b|^§ (?:full|part) time$|^(?:full|part) time §$"
         r"|\b(?:(?:applications|admissions) (?:are )?(?:now )?(?:open|invited|being accepted)|accepting applications"
         r"|(?:apply|enrolling)(?: now)?) for(?: the)? §",
@@ -119,7 +119,7 @@ _TOPICS = {
         _words(r"""
             campus(?:es)? locations? venues? (?:studien|stand)?orte? studieort lieux? sedes? ubicacion locatie pin
             marker miesto misto кампус 校区 where(?:.will)?.(?:you|i)\S*(?:.will|.can)?.study ^where$ place.of.study
-            (?:study|taught|offered|available|based|delivered).at study.(?:place|site|cent(?:re|er))s? offered.in ^city$
+            (?:study|taught|offered|available|based|delivered).at study.(?:place|site|cent(?:re|er))s? offered.in
             ^site$ place.of.(?:instruction|teaching) ^where.(?:is|are|will).*(?:held|taught|based|located|delivered)
         """),
         r"\b(?:based|taught|delivered|offered|available|held|study|takes? place)"

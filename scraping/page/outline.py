@@ -193,11 +193,13 @@ class _LineCutter:
         return is_in_card or furniture in self._wrappers
 
     def _starts_anew(self, element: HtmlElement) -> bool:
-        """A link that is no part of the words before it, or the next label on the line."""
+        """A link that is no part of the words before it, or the next label or icon on the line."""
         assert self._open
         text, before = (element.text or "").strip(), self._open.text
         if element.tag == "a":
             return bool(_POINTER.match(text) or _BUTTON_CLASS.search(element.get("class", "")))
+        if _opens_with_icon(element) and _opens_with_icon(element.getprevious()):
+            return True
         if is_numerator(element):
             self._open.text += " "
         is_label = text.endswith((":", "：")) or (element.tail or "").startswith((":", "："))
@@ -266,6 +268,12 @@ def _is_in_list_of_pairs(element: HtmlElement) -> bool:
         if each is not None and len(each) == 2 and not tidy(f"{each.text or ''}{each[0].tail or ''}")
     ]
     return len(pairs) > 1 and pairs[0] is box and box.tag not in HEADINGS
+
+
+def _opens_with_icon(element: HtmlElement | None) -> bool:
+    if element is None or not len(element) or (element.text or "").strip():
+        return False
+    return element[0].tag in ("img", "svg", "i") and not element[0].text
 
 
 def _opens_section(button: HtmlElement) -> bool:

@@ -176,6 +176,7 @@ def test_under_never_gives_a_side_charge_where_the_fee_is_missing(site):
         ("campus", "<h2>Location</h2><p>Get Directions</p>"),
         ("campus", "<p>Location: Curie Hall 214</p>"),
         ("study_mode", "<p>Lecture recordings are available online.</p>"),
+        ("duration", "<p>A 3-week field course on the coast.</p>"),
         ("duration", "<p>Applicants need a four-year degree.</p>"),
         ("duration", "<h2>Entry requirements</h2><p>A three-year bachelor degree</p>"),
     ],
@@ -208,6 +209,9 @@ def test_the_fee_for_everyone_else_is_kept_beside_the_home_fee(site, others):
         ("intake", "<p>The next cohort will commence on Monday 6 October 2031.</p>", "6 October 2031"),
         ("intake", "<p>Course dates: 15 September 2031 - 18 June 2032</p>", "15 September 2031"),
         ("study_mode", "<p>Available full-time (1 year) and part-time (2 years)</p>", "full-time; part-time"),
+        ("ielts", "<p>For managers with 5 years of experience and IELTS 6.0.</p>", "6.0"),
+        ("intake", "<p><span><img alt=Length> 1 year</span><span><img alt=Intake> February</span></p>", "February"),
+        ("fee", "<h2>Cost of attendance</h2><table><tr><td>Tuition<td>$900<tr><td>Books<td>$100</table>", "$900"),
         ("campus", "<button aria-expanded=false>Location</button><div hidden><p>Quayside</p></div>", "Quayside"),
     ],
 )

@@ -98,9 +98,9 @@ def test_words_that_close_a_line_of_fees_stay_with_them():
 
 
 def test_a_fee_with_the_same_label_is_kept_though_only_another_says_whose_it_is():
-    html = "<div><p>Tuition fee: £9,000</p></div><div class=overseas><p>Tuition fee: £20,000</p></div>"
+    html = "<div><p>Fee 2031: £9,000</p></div><div class=overseas><p>Fee 2031: £20,000</p></div>"
 
-    assert fact(html, "Tuition fee") == "£9,000; Overseas: £20,000"
+    assert fact(html, "Fee") == "£9,000 (2031); Overseas: £20,000 (2031)"
 
 
 def test_labels_are_tried_in_the_order_given():
