@@ -1,5 +1,6 @@
 """Every call to the catalogue's collection."""
 
+import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
@@ -31,6 +32,7 @@ READ_BATCH = 5_000
 READ_WHOLE = 1_000
 """A source of no more documents than this is read about as quickly as it is searched."""
 DIGEST_BYTES = 8
+ANY_TEXT = {"$gte": "", "$lte": chr(sys.maxunicode)}
 
 
 class SourceDocuments:
@@ -127,7 +129,7 @@ class Catalogue:
         if self.is_default and census.ids:
             # The bot's own collection has indexes for this. MongoDB compares an id only with those of its own type.
             oldest, newest = census.ids
-            newcomers = [of_source | {"_id": new} for new in ({"$gt": newest}, {"$lt": oldest}, {"$gte": ""})]
+            newcomers = [of_source | {"_id": new} for new in ({"$gt": newest}, {"$lt": oldest}, ANY_TEXT)]
             newcomers += [{path: {"$in": list(names)}} | of_source for path in self._name_paths]
         elif for_adding:
             ids = [*ids, *self._named_anew(of_source, census)]
