@@ -19,6 +19,8 @@ from matching.model.listing import Listing
 KINDS: dict[str, Kind[Any]] = {
     kind.name: kind for kind in (Text(), WordSet(), WebLink(), Money(), Date(), Number(), Duration(), Intakes(), Flag())
 }
+INTAKE = Field("intake", KINDS["intake"], "Intake")
+"""For reading an intake as any other value is read. It is not among a listing's fields."""
 
 
 class Fields:

@@ -8,10 +8,10 @@ from functools import lru_cache, partial
 
 from matching.fields.field import Field
 from matching.fields.kinds.link import link_key
+from matching.fields.registry import INTAKE
 from matching.model.listing import Listing
 from matching.names.key import name_key
 from matching.rules import Rules
-from scraping.extract.topics import INTAKE
 from scraping.extract.values import LONGEST_NAME
 
 

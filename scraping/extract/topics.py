@@ -12,12 +12,11 @@ import regex
 from matching.fields.field import Field
 from matching.fields.months import MONTHS
 from matching.fields.reading.fee_pieces import SIDE_CHARGE_WORDS, TUITION_WORDS
-from matching.fields.registry import BUILT_IN, KINDS, Fields
+from matching.fields.registry import BUILT_IN, INTAKE, Fields
 from matching.fields.vocabulary import MODE, audiences_in, currencies_in, periods_in
 from scraping.extract.vocabulary import has_award, plain
 from scraping.page.outline import LONGEST_LABEL
 
-INTAKE = Field("intake", KINDS["intake"], "Intake")
 """A listing's intake is read like a field, though it is part of the key."""
 FACTS = ("intake", "campus", "study_mode", "duration", "fee")
 """The built-in fields that a draft looks for."""

@@ -5,6 +5,7 @@ Each course is set against itself, so a list that gains or loses courses is not 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from matching.fields.kinds.intake import Intakes
 from matching.fields.kinds.money import Doubt, Money
 from matching.fields.reading.fees import VARIES
 from matching.fields.reading.intakes import read_intakes
-from matching.fields.registry import KINDS, offering_of
+from matching.fields.registry import INTAKE, offering_of
 from matching.model.evidence import Hold
 from matching.model.listing import Listing
 from matching.names.key import name_key, name_words
@@ -80,7 +81,7 @@ def implausible(before: Sequence[Listing], now: Sequence[Listing], source: Sourc
     """One hold at most for each field."""
     rules = source.rules()
     courses = _same_courses(before, now, rules)
-    intake = Field("intake", KINDS["intake"], "Intake", calendar=rules.calendar)
+    intake = replace(INTAKE, calendar=rules.calendar)
     for field in (intake, *rules.fields):
         if field.name == "availability":
             continue  # A whole list does close at once.

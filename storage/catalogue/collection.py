@@ -126,8 +126,8 @@ class Catalogue:
         if census.size <= READ_WHOLE or len(ids) > census.size / 2:
             return self.documents_of(source)
         of_source, newcomers = self._of_source(source), []
-        if self.is_default and census.ids:
-            # The bot's own collection has indexes for this. MongoDB compares an id only with those of its own type.
+        if census.ids:
+            # MongoDB compares an id only with those of its own type.
             oldest, newest = census.ids
             newcomers = [of_source | {"_id": new} for new in ({"$gt": newest}, {"$lt": oldest}, ANY_TEXT)]
             newcomers += [{path: {"$in": list(names)}} | of_source for path in self._name_paths]
@@ -136,9 +136,10 @@ class Catalogue:
         return self._documents_matching([*newcomers, *(query | of_source for query in with_ids(ids))])
 
     def census_of(self, stored: SourceDocuments) -> Census:
-        return Census(
-            len(stored.documents), stored.range_of_ids(), b"".join(map(self._names_digest, stored.documents.values()))
-        )
+        """Only the bot's own collection has the indexes that find newcomers by their ids."""
+        if self.is_default and (ids := stored.range_of_ids()):
+            return Census(len(stored.documents), ids, b"")
+        return Census(len(stored.documents), None, b"".join(map(self._names_digest, stored.documents.values())))
 
     def listings(
         self, stored: SourceDocuments, source: str, rules: Rules, habits: Habits | None = None

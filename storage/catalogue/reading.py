@@ -13,7 +13,7 @@ from matching.fields.field import Field
 from matching.fields.kinds.date import local_midnights
 from matching.fields.months import MONTH_NAMES
 from matching.fields.reading.intakes import NO_INTAKE, Intake, read_intake_cell, read_intakes
-from matching.fields.registry import KINDS
+from matching.fields.registry import INTAKE, KINDS
 from matching.model.listing import Listing
 from matching.rules import Rules
 from storage.catalogue.mapping import CatalogueMapping
@@ -23,7 +23,6 @@ from storage.writes import value_at
 NUMBER = int | float | Decimal128
 SAYS_RETIRED = {"false", "no", "n", "0"}
 TEXT = Field("text", KINDS["text"], "Text")
-INTAKE = Field("intake", KINDS["intake"], "Intake")
 
 
 class Unreadable(Exception):

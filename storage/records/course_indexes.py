@@ -41,9 +41,9 @@ class Census(NamedTuple):
 
     size: int
     ids: Sequence[ObjectId] | None
-    """The oldest and the newest, if they all hold their times."""
+    """The oldest and the newest, where newcomers can be found by them."""
     names: bytes
-    """A digest of each one's id and names."""
+    """Otherwise, a digest of each one's id and names."""
 
 
 class SourceFacts(NamedTuple):

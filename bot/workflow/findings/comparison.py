@@ -1,7 +1,7 @@
 """A source's scrape, reconciled with the catalogue and the standing decisions, and the findings that follow."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -85,7 +85,7 @@ class SourceComparison:
         self._store, self._page_is_up = context.store, context.store.page_checks.answers(state.id)
         self.state, self.reconciliation = state, reconciliation
         self.rules, self.results = reconciliation.rules, reconciliation.results
-        self.stamp = stamp_of(context, state)
+        self.stamp = _stamp(context, state, self._page_is_up)
 
     @cached_property
     def stored_findings(self) -> list[FindingSummary]:
@@ -195,7 +195,7 @@ def compare_source(
 
 def stamp_of(context: Context, state: SourceState) -> str:
     """A digest of everything that a source's findings follow from, but for its documents."""
-    return digest_of(_inputs_of(context, state), sorted(context.store.page_checks.answers(state.id).items()))
+    return _stamp(context, state, context.store.page_checks.answers(state.id))
 
 
 def is_refreshed(context: Context, state: SourceState, stored: SourceDocuments) -> bool:
@@ -212,6 +212,10 @@ def past_decisions(context: Context, state: SourceState, decisions: Collection[D
 def this_month(context: Context) -> date:
     """Intakes pass by the month. Reconciling as of its first day lets one day's work serve the next."""
     return context.today().replace(day=1)
+
+
+def _stamp(context: Context, state: SourceState, page_is_up: Mapping[str, bool]) -> str:
+    return digest_of(_inputs_of(context, state), sorted(page_is_up.items()))
 
 
 def _inputs_of(context: Context, state: SourceState) -> str:

@@ -15,6 +15,7 @@ from itertools import product
 from bot.workflow.context import Context, digest_of
 from bot.workflow.findings.comparison import SourceComparison, past_decisions, stamp_of, this_month
 from bot.workflow.plans.courses import Courses, deleted_finding_id
+from bot.workflow.sources.stored import definition
 from matching.model.finding import ASKED, Action, Finding, FindingKind
 from matching.model.listing import Listing
 from matching.names.key import name_key
@@ -104,7 +105,7 @@ class _CourseLoader:
             for each in state.clicks.documents
             if not ((indexed := index.document(str(each.id))) and indexed.digest == each.digest)
         }
-        self._rules = past_decisions(context, state, ()).rules
+        self._rules = definition(context, state).rules()
 
     def load(self, choices: Sequence[Choice]) -> Courses | None:
         answers = [choice for choice in choices if choice.action in _ANSWERS]

@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from bot.workflow.context import Context
-from bot.workflow.sources.stored import TakenNames, read_one_source, rules_of
-from matching.fields.registry import BUILT_IN, Fields
+from bot.workflow.sources.stored import TakenNames, parse_stored, read_one_source, rules_of
+from matching.fields.registry import Fields
 from matching.model.evidence import Step
 from matching.model.learning import Learnt, Option, Typed
 from matching.model.listing import Listing
 from matching.rules import Rules
-from scraping.config.source import Source, parse_stored_sources
+from scraping.config.source import Source
 from scraping.config.yaml_text import dump_yaml
 from scraping.crawl.scraper import Scraper
 from scraping.draft import source_file
@@ -117,9 +117,9 @@ def prove(
     return _for_file(context, learnt.text, on_step, cancelled).prove(learnt)
 
 
-def with_answer(text: str, field: str, option: Option | None, fields: Fields = BUILT_IN) -> str:
+def with_answer(text: str, field: str, option: Option | None, fields: Fields) -> str:
     """The source file with the field settled: read as the option says, or else not at all. Nothing is fetched."""
-    return source_file.with_answer(text, parse_stored_sources(text, fields)[0], field, option)
+    return source_file.with_answer(text, parse_stored(text, fields), field, option)
 
 
 def catalogue_listings(context: Context, name: str, catalogue_value: str = "") -> list[Listing]:
