@@ -12,6 +12,8 @@ from tests.support.team import Team
 
 
 def pytest_configure():
+    # The bot's workers lower their own priority, so other tests would starve them. At the lowest, all are equal.
+    os.nice(19)
     # A script's background job ignores Ctrl-C, and so would the commands that the tests start and then interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 

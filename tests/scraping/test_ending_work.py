@@ -64,7 +64,7 @@ def until(condition):
     ("page", "layout"),
     [
         (LONG_PAGE, f"item: li\nfields: {{name: '{COSTLY}'}}"),
-        ("<div>" * 200 + "x", "item: html\nfields: {name: '" + "div:has(" + "div " * 12 + "b)'}"),
+        ("<div>" * 250 + "x", "item: html\nfields: {name: '" + "div:has(" + "div " * 60 + "b)'}"),
         ([1], f"kind: json\nitem: '@'\nfields: {{name: '{COSTLY_JSON}'}}"),
     ],
     ids=["XPath", "CSS", "JMESPath"],
