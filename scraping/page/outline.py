@@ -15,7 +15,7 @@ import regex
 from lxml.html import HtmlElement
 
 from scraping.page.text import BLOCK_TAGS, HEADINGS, spaced, tidy
-from scraping.page.visibility import UNSEEN, Look, is_numerator, look_of
+from scraping.page.visibility import UNSEEN, Look, look_of, mark_before
 
 LONGEST_LABEL = 100
 LONGEST_LINE = 5000
@@ -200,8 +200,7 @@ class _LineCutter:
             return bool(_POINTER.match(text) or _BUTTON_CLASS.search(element.get("class", "")))
         if _opens_with_icon(element) and _opens_with_icon(element.getprevious()):
             return True
-        if is_numerator(element):
-            self._open.text += " "
+        self._open.text += mark_before(element)
         is_label = text.endswith((":", "：")) or (element.tail or "").startswith((":", "："))
         return is_label and any(map(str.isdigit, before)) and not before.lstrip().startswith("20")
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 from lxml.html import HtmlElement
 
-from scraping.page.visibility import UNSEEN, Look, is_numerator, look_of
+from scraping.page.visibility import UNSEEN, Look, look_of, mark_before
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCK_TAGS = frozenset(
@@ -72,7 +72,7 @@ def _is_read(element: HtmlElement, looks: tuple[Look, ...], *, follows_words: bo
 def _content(element: HtmlElement) -> Iterator[HtmlElement | str | None]:
     """Its text and children in order, with None wherever a line ends."""
     edge = [None] if element.tag in BLOCK_TAGS else [" "] if element.tag in ("td", "th") else []
-    yield from [" "] if is_numerator(element) else edge
+    yield from edge or mark_before(element)
     if element.text:
         yield element.text
     for child in element:

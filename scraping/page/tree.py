@@ -22,6 +22,7 @@ MOST_UNCLOSED_FORMATTING = 100
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
 
 _VOID = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr")
+_METADATA = ("base", "link", "meta", "noscript", "script", "style", "template", "title")
 _FORMATTING = ("b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")
 _FORMATTING_END = re.compile(rf"</(?:{'|'.join(_FORMATTING)})\s*>".encode(), re.IGNORECASE)
 _TBODY = re.compile(rb"<tbody(?=[\s>])", re.IGNORECASE)
@@ -42,7 +43,7 @@ def parse_html(text: str) -> HtmlElement:
     markup = text.encode()
     root, has_errors = _parse(markup)
     unclosed = _count_unclosed(root, markup)
-    if not has_errors and unclosed <= 0:
+    if not has_errors and unclosed <= 0 and not _has_content_in_head(root):
         return root
     unclosed_formatting = len(list(root.iter(*_FORMATTING))) - len(_FORMATTING_END.findall(markup))
     if unclosed > MOST_UNCLOSED or unclosed_formatting > MOST_UNCLOSED_FORMATTING or _has_loose_rows(root):
@@ -99,6 +100,11 @@ def _count_unclosed(root: HtmlElement, markup: bytes) -> int:
 
 def _count_within(element: HtmlElement) -> int:
     return int(element.xpath("count(descendant::*)"))
+
+
+def _has_content_in_head(root: HtmlElement) -> bool:
+    """On a page with no `<body>` tag, lxml does not know that `<main>` or `<section>` ends the head."""
+    return any(each.tag not in _METADATA for each in root.iterfind("head/*"))
 
 
 def _has_loose_rows(root: HtmlElement) -> bool:

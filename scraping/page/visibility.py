@@ -1,16 +1,20 @@
 """Whether a reader sees an element's text, and takes it as current."""
 
 import re
-from collections import defaultdict
 from enum import Enum
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
 
 from lxml.html import HtmlElement
 
 UNSEEN = ("script", "style", "noscript", "template", "svg", "select")
 
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)", re.IGNORECASE)
+_HIDING_STYLE = re.compile(
+    r"(?<![\w-])(?:display\s*:\s*none|(?:content-)?visibility\s*:\s*(?:hidden|collapse)"
+    r"|opacity\s*:\s*(?:0+(?:\.0*)?|\.0+)(?![\d.])|(?:left|top|text-indent)\s*:\s*-\d{4,6}px)",
+    re.IGNORECASE,
+)
+_MOVING_STYLE = re.compile(r"transition|animation|transform|will-change", re.IGNORECASE)
 _STRIKING_STYLE = re.compile(r"text-decoration[\w-]*\s*:[^;]{0,40}line-through", re.IGNORECASE)
 _HIDING_CLASS = re.compile(r"(?:is-|u-|uk-|ng-)?(?:hidden|hide|invisible)|d-none|display-none")
 _HINT_CLASS = re.compile(r"(?:tool|info)tip[-_]*(?:text|content|container|body|tag)|material-(?:icons|symbols)[\w-]*")
@@ -20,20 +24,19 @@ _STRUCK_CLASS = re.compile(
     r"(?:.*[-_])?(?:line-through|strike(?:-?through|-?out)?|struck|(?:old|was)[-_]?(?:price|fee)"
     r"|(?:price|fee)[-_]{0,2}(?:old|was))"
 )
-# What opens at a click is part of the page, though it starts closed.
+# What opens at a click, or fades in, is part of the page though it starts unseen.
 _PANEL = re.compile(
-    r"(?<![a-z])(?:tabs?(?:pane|panel|content)?|pane|panel|accordion|collapse|international|overseas|domestic)(?![a-z])"
+    r"(?<![a-z])(?:tabs?(?:pane|panel|content)?|pane|panel|accordion|collapse|international|overseas|domestic"
+    r"|collapsible|toggle|drawer|expand(?:er|able)?|animat\w+|fade\w*|reveal|wow|aos|elementor-invisible|w-id)(?![a-z])"
 )
 _FOOTNOTE_MARK = re.compile(r"[\[(]?(?:\d{1,2}|[a-z]|[ivx]{2,3}|[*†‡§#^+]{1,3}|note \d)(?:, ?\d{1,2}){0,5}[\])]?")
 _FOOTNOTE_NAME = re.compile(r"footnote-?(?:ref|mark|link)|noteref|\bfn-?ref|^#(?:fn|(?:foot)?note)[-_:]?\d")
+_CENTS_CLASS = re.compile(r"(?<![a-z])(?:cents?|pence|decimals?|fraction)(?![a-z])", re.IGNORECASE)
+_WHOLE_AMOUNT = re.compile(r"(?P<sign>[£$€₹] ?|[A-Z]{3} )?(?<![\d,.])(?:\d{1,3}(?:[,.\s']\d{3})+|\d+)\Z")
 
 _LONGEST_ATTRIBUTE = 1000
-_MARK = "data-style"
-"""What the page's own style sheets say of an element, as far as it hides it or strikes it out."""
-_SIMPLE_SELECTOR = re.compile(r"[a-z]*([.#][\w-]+)")
-_NESTED_SELECTOR = re.compile(rf"{_SIMPLE_SELECTOR.pattern}[ >]+{_SIMPLE_SELECTOR.pattern}")
-_MOST_ANCESTORS = 30
-_LAST_NAMES = re.compile(r"[.#][\w-]+")
+STYLE_MARK = "data-style"
+"""What the page's style sheets say of an element, as far as they hide it or strike it out."""
 
 
 class Look(Enum):
@@ -58,7 +61,7 @@ def look_of(element: HtmlElement) -> Look:
     if names == ["class"] and _look_by(element.get("class", "")[:_LONGEST_ATTRIBUTE], "", "") is Look.SHOWN:
         return Look.SHOWN  # As most are.
     attributes = dict(element.items())
-    style = f"{attributes.get('style', '')[:_LONGEST_ATTRIBUTE]};{attributes.get(_MARK, '')}"
+    style = f"{attributes.get('style', '')[:_LONGEST_ATTRIBUTE]};{attributes.get(STYLE_MARK, '')}"
     look = _look_by(attributes.get("class", "")[:_LONGEST_ATTRIBUTE], style, attributes.get("role", "")[:100])
     if look in (Look.STRUCK, Look.SPOKEN, Look.FOOTNOTE, Look.HINT):
         return look
@@ -66,6 +69,15 @@ def look_of(element: HtmlElement) -> Look:
         return Look.FOOTNOTE
     is_hidden = look is Look.HIDDEN or "hidden" in attributes
     return Look.HIDDEN if is_hidden and not _is_panel(element, attributes) else Look.SHOWN
+
+
+def concealing_style(declarations: str) -> str:
+    """The one that strikes out or hides, if any does. What is transparent and set to move is about to fade in."""
+    if struck := _STRIKING_STYLE.search(declarations):
+        return struck[0]
+    hiding = _HIDING_STYLE.findall(declarations)
+    is_moving = bool(hiding) and _MOVING_STYLE.search(declarations)
+    return next((each for each in hiding if not (is_moving and each.lower().startswith("opacity"))), "")
 
 
 @lru_cache(maxsize=8192)
@@ -82,7 +94,7 @@ def _look_by(names: str, style: str, role: str) -> Look:
     if role == "tooltip" or any(map(_HINT_CLASS.fullmatch, classes)):
         return Look.HINT
     is_hidden_by_class = any(map(_HIDING_CLASS.fullmatch, classes)) and not any(map(_SHOWING_CLASS.fullmatch, classes))
-    return Look.HIDDEN if _HIDING_STYLE.search(style) or is_hidden_by_class else Look.SHOWN
+    return Look.HIDDEN if concealing_style(style) or is_hidden_by_class else Look.SHOWN
 
 
 def _is_panel(element: HtmlElement, attributes: dict[str, str]) -> bool:
@@ -90,79 +102,47 @@ def _is_panel(element: HtmlElement, attributes: dict[str, str]) -> bool:
     if before is not None and any(each.get("aria-expanded") for each in (before, *before[:1])):
         return True
     hooks = " ".join(
-        value[:_LONGEST_ATTRIBUTE]
+        f"{name} {value[:_LONGEST_ATTRIBUTE]}"
         for name, value in attributes.items()
         if name in ("id", "class", "role") or name.startswith("data-")
     )
-    return bool(_PANEL.search(hooks.lower())) or "aria-labelledby" in attributes
+    is_whole_page = element.tag in ("html", "body", "main")
+    return is_whole_page or bool(_PANEL.search(hooks.lower())) or "aria-labelledby" in attributes
 
 
 def _is_footnote_mark(raised: HtmlElement) -> bool:
     """Not the "st" of 1st, the "e" of 2e, or raised pence."""
     text = "".join(raised.itertext()).strip()
-    return bool(_FOOTNOTE_MARK.fullmatch(text)) and text not in ("e", "00") and not is_numerator(raised)
+    return bool(_FOOTNOTE_MARK.fullmatch(text)) and text not in ("e", "00") and not mark_before(raised)
 
 
-def is_numerator(element: HtmlElement) -> bool:
-    """The raised half of a fraction, as in `1<sup>1</sup>/<sub>2</sub>`."""
+def mark_before(element: HtmlElement) -> str:
+    """What its looks put between a figure and the one before: a space before a fraction, and a point before cents."""
+    text = element.text
+    if not text or len(text) > 2 or not text.isdecimal():
+        return ""
     following = element.getnext() if element.tag == "sup" and element.tail in ("/", "⁄") else None
-    return following is not None and following.tag == "sub"
+    if following is not None and following.tag == "sub":
+        return " "
+    return _decimal_mark(element, text) if len(text) == 2 else ""
 
 
-def apply_style_sheets(root: HtmlElement) -> None:
-    """Marks what a rule such as `.old {display: none}` in the page hides or strikes out. Linked sheets are not read."""
-    sheets = [sheet.text or "" for sheet in root.iter("style") if sheet.get("media", "all") in ("all", "screen")]
-    styles, struck_within = _styles_by_name("\n".join(sheets))
-    if not styles and not struck_within:
-        return
-
-    @cache
-    def style_of(identifier: str | None, classes: str) -> str:
-        return ";".join(styles[name] for name in _names(identifier, classes) if name in styles)
-
-    for element in root.iter("*"):
-        if style := style_of(element.get("id"), element.get("class", "")):
-            element.set(_MARK, style)
-        elif struck_within and _is_struck_within(element, struck_within):
-            element.set(_MARK, "text-decoration: line-through")
-
-
-def _names(identifier: str | None, classes: str) -> list[str]:
-    return [f"#{identifier}", *(f".{name}" for name in classes.split())]
-
-
-def _is_struck_within(element: HtmlElement, struck_within: dict[str, set[str]]) -> bool:
-    outer = [
-        struck_within[name] for name in _names(element.get("id"), element.get("class", "")) if name in struck_within
-    ]
-    around = islice(element.iterancestors(), _MOST_ANCESTORS if outer else 0)
-    return any(
-        not names.isdisjoint(_names(each.get("id"), each.get("class", ""))) for each in around for names in outer
-    )
-
-
-def _styles_by_name(css: str) -> tuple[dict[str, str], dict[str, set[str]]]:
-    """Each name's style, and the names inside which a rule such as `.fee .old` strikes it out.
-
-    Leaves out whatever another rule shows again, as on a wider screen or once it is opened. A rule that hides one name
-    inside another is left out too, since it tends to be about a state that a script changes, as `.no-js .fee` is.
-    """
-    styles: dict[str, str] = {}
-    struck_within: dict[str, set[str]] = defaultdict(set)
-    shown: set[str] = set()
-    depth = 0
-    for rule in css.split("}"):
-        *openings, declarations = rule.split("{")
-        depth = max(depth + len(openings) - 1, 0)
-        if not openings:
-            continue
-        selectors = [selector.strip() for selector in openings[-1].rpartition("*/")[2].split(",")]
-        if found := _HIDING_STYLE.search(declarations) or _STRIKING_STYLE.search(declarations):
-            simple = filter(None, map(_SIMPLE_SELECTOR.fullmatch, selectors if depth == 0 else ()))
-            styles |= {selector[1]: found[0] for selector in simple}
-            if depth == 0 and found.re is _STRIKING_STYLE:
-                for nested in filter(None, map(_NESTED_SELECTOR.fullmatch, selectors)):
-                    struck_within[nested[2]].add(nested[1])
-        elif "display" in declarations or "visibility" in declarations:
-            shown.update(name for selector in selectors for name in _LAST_NAMES.findall(selector.rpartition(" ")[2]))
-    return {name: style for name, style in styles.items() if name not in shown}, struck_within
+def _decimal_mark(element: HtmlElement, digits: str) -> str:
+    """Word processors also cut a number into elements, but they leave the pieces looking alike."""
+    previous, parent, names = element.getprevious(), element.getparent(), element.get("class", "")
+    if previous is None:
+        before = "" if parent is None else parent.text or ""
+    else:
+        before = previous.tail or "".join(previous.itertext())
+        before = "".join(each.text or "" for each in islice(previous.itersiblings(preceding=True), 1)) + before
+    whole = _WHOLE_AMOUNT.search(before[-30:])
+    if not whole:
+        return ""
+    if _CENTS_CLASS.search(names):
+        is_cents = True
+    elif element.tag == "sup":  # A page may well have a dozen footnotes.
+        is_cents = digits == "00" or (bool(whole["sign"]) and not "10" <= digits < "30" and not len(element))
+    else:
+        is_restyled = names and (previous is None or previous.get("class") != names)
+        is_cents = bool(whole["sign"] and (element.tag in ("small", "sub") or is_restyled))
+    return "" if not is_cents else "," if "." in whole[0] else "."

@@ -9,8 +9,8 @@ from w3lib.encoding import html_to_unicode
 
 from matching.lazy import cached_property
 from scraping.errors import PageFailed
+from scraping.page.styles import apply_style_sheets
 from scraping.page.tree import NestedTooDeeply, TooManySpans, fill_spans, parse_html
-from scraping.page.visibility import apply_style_sheets
 from scraping.web.addresses import web_link
 
 
