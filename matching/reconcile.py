@@ -16,6 +16,7 @@ from matching.engine.pairing import Levels, joined_entries, own_entries
 from matching.engine.rows import EqualPairs, Row, Rows
 from matching.engine.site_keys import SiteIndex, recall
 from matching.engine.unlisted import rows_of_failed_pages, undated
+from matching.engine.years import Years
 from matching.model.listing import Listing, Note
 from matching.model.memory import NO_MEMORY, Memory
 from matching.model.result import Outcome, Result, Via
@@ -109,6 +110,8 @@ class _Matcher:
 
     def __init__(self, rows: Rows, memory: Memory, today: date | None) -> None:
         self._rows, self._today = rows, today
+        self._years = Years(rows, today)
+        rows.site = self._years.date_by_fees()
         self._site_index, self._names = SiteIndex(rows), SourceNames(rows)
         self._pairing = recall(rows, self._site_index, memory, today)
         levels = Levels(rows, self._pairing, today)
@@ -154,13 +157,18 @@ class _Matcher:
             )
 
     def _new_listings(self, new: list[Row], deleted: list[Row]) -> Iterator[Result]:
-        known = [row for row in new if row not in self._unknown]
+        notes = {row: Note.YEARLESS for row in new if self._years.is_covered(row)}
+        notes |= {row: Note.UNKNOWN for row in new if row in self._unknown}
+        known = [row for row in new if row not in notes]
         advice = advise(self._rows, self._pairing, self._names, known, deleted, self._today) if known else {}
         related = siblings(self._rows, new)
         for row in new:
             told_apart_by = self._site_index.told_apart_by(row)
             result = Result(Outcome.NEW, row.listing, None, row.name.key, told_apart_by, sibling=related.get(row))
-            yield result._replace(**advice[row]._asdict()) if row in advice else result._replace(note=Note.UNKNOWN)
+            if row in notes:
+                yield result._replace(note=notes[row])
+            else:
+                yield self._years.mark_missing(row, result._replace(**advice[row]._asdict()))
 
     def _excuse(self, row: Row) -> str:
         if row.intake.has_passed(self._today):

@@ -51,6 +51,8 @@ def record_of(reported: Reported) -> Record:
             for each in result.suggestions
         ]
         record["plausible"], record["tie"] = result.plausible, result.tie
+        if result.needs_year:
+            record["needs_year"] = True
     if result.outcome is Outcome.NEW:
         record["group"] = result.group and result.group.label
     elif result.outcome is not Outcome.MATCHED:

@@ -30,6 +30,8 @@ class Row:
     """Its name's course, or the catalogue's course that an alias, a kept rule or a code says it is."""
     place: int = 0
     """Where its listing is among those of its side."""
+    has_year_of_fee: bool = False
+    """The site gives its intake no year, and this is the one that its fee names."""
     code_is_on_both_sides: bool = False
     partner: "Row | None" = None
     matched_on: tuple[str, ...] = ()

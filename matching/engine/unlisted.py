@@ -38,14 +38,18 @@ def rows_of_failed_pages(rows: Rows) -> set[Row]:
 
 
 def undated(rows: Rows, pairing: Pairing, today: date | None) -> Undated:
-    """A site listing with no intake stands for all of its course's, and a month with no year for all of its years."""
-    yearless = [row for row in rows.site if row.course and not row.intake.year]
+    """A site listing with no intake stands for all of its course's, and a month with no year for all of its years.
+
+    A month that has its year from its fee does not rule out later years, whose fees may not be published yet.
+    """
+    yearless = [row for row in rows.site if row.course and (row.has_year_of_fee or not row.intake.year)]
     left = [row for row in rows.catalogue if not row.partner and row.intake != NO_INTAKE] if yearless else []
     if not left:
         return Undated({}, set())
     blank = [row for row in yearless if row.intake == NO_INTAKE]
     in_any_intake = _courses(blank)
-    in_any_year = {course_month(row.partner) for row in yearless if row.partner}
+    in_any_year = {course_month(row.partner) for row in yearless if row.partner and not row.has_year_of_fee}
+    priced = {course_month(row): row.intake for row in yearless if row.has_year_of_fee}
     # A listing whose intake the site does show, at another campus say, has really gone.
     shown = {(row.course, row.intake) for row in rows.catalogue if row.partner}
     excused = {
@@ -54,6 +58,7 @@ def undated(rows: Rows, pairing: Pairing, today: date | None) -> Undated:
         if (row.course in in_any_intake or (row.intake.year and course_month(row) in in_any_year))
         and (row.course, row.intake) not in shown
     }
+    excused |= {row for row in left if row.intake.years_after(priced.get(course_month(row), NO_INTAKE))}
     current = [row for row in left if not passed_long_ago(row.intake, today)]
     return Undated(_stood_for(blank, current, pairing), excused)
 

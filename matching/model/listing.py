@@ -14,6 +14,7 @@ class Note(StrEnum):
     UNKNOWN = "its detail page failed"
     UNSEEN = "it was added after the site was last read"
     UNDATED = "the site lists the course without saying which intakes"
+    YEARLESS = "the catalogue keeps this month without a year"
 
 
 class Listing(NamedTuple):

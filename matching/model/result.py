@@ -73,6 +73,8 @@ class Result(NamedTuple):
     """For a new listing, the same course in the catalogue under another intake."""
     group: Group | None = None
     note: str = ""
+    needs_year: bool = False
+    """Confirm would write its intake, which has no year, among intakes that have one. A reviewer must give it."""
 
     @property
     def listing(self) -> Listing:

@@ -55,7 +55,7 @@ def group_pairs(
             coded[pair.new.row] = Group(GroupKind.CODE, label)
         elif pair.other_code:
             continue
-        elif pair.years_on:
+        elif pair.years_on or pair.comes_round:
             rolled.append(pair)
         elif pair.fits and not pair.same_course and pair.names.score >= LEAST_ALIKE:
             renamed.append(pair)
@@ -84,7 +84,7 @@ def _code_label(pair: Candidate) -> str:
 def _rollover_groups(pairs: list[Candidate]) -> Iterator[tuple[Row, Group]]:
     """Each month has its own group, except that several months with a few listings each share one."""
     moves = Counter((pair.old.intake, pair.new.intake) for pair in pairs)
-    small = {move for move, count in moves.items() if count < OWN_GROUP}
+    small = {move for move, count in moves.items() if count < OWN_GROUP and move[1].year}
     pooled = Counter((new.year or 0) - (old.year or 0) for old, new in small)
     for pair in pairs:
         label = f"moved from {pair.old.intake} to {pair.new.intake}"

@@ -32,7 +32,7 @@ def choose(interaction: Interaction, value: str) -> None:
             state = interaction.remembering(of, reference, fingerprint, offer.kind)
             view = approval_modal(offer, finding.source, state)
         case MenuItem.CORRECT:
-            view = review_modals.correction_modal(finding, context.fields, state)
+            view = review_modals.correction_modal(finding, context.fields, state, of_group=of == "group")
         case MenuItem.RENAME:
             promise = promise_of_renaming(context, finding, fingerprint)
             view = review_modals.rename_modal(finding, promise, state)
@@ -48,7 +48,7 @@ def choose(interaction: Interaction, value: str) -> None:
 def submit_correction(interaction: Interaction, of: str, finding: str, fingerprint: str) -> None:
     typed = {block: (entry.get("value") or "").strip() for block, entry in interaction.entered().items()}
     reason = typed.pop(review_modals.REASON, "")
-    site = review.get_finding(interaction.context, finding).result.listing
+    site = review.finding_on_card(interaction.context, of, finding).result.listing
     corrections = tuple((field, text) for field, text in typed.items() if text and text != site.value(field))
     if not corrections:
         raise IntakeError("No value was changed, so nothing was written. To take the site's values, use Confirm.")

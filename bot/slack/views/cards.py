@@ -71,8 +71,16 @@ def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     if card.page_check:
         yield small(f"🔎 {marked_up(page_seen(card.page_check))}")
     seen = f" · seen {when(finding.opened_at, with_time=False)}" if finding.opened_at else ""
-    yield small(f"{safe(card.heading.reason, 300)}{seen}\n{safe(card.promise, 1500)}")
+    yield small(f"{safe(card.heading.reason, 300)}{seen}\n{_promise(card, 1500)}")
     yield _buttons(finding, card.fields, snooze)
+
+
+def _promise(card: Card, limit: int) -> str:
+    result = card.finding.result if isinstance(card, FindingCard) else card.examples[0].result
+    if result.needs_year:
+        intake = safe(result.listing.intake)
+        return f"The site gives no year for {intake}, and the catalogue keeps one. To confirm, give it in the ⋯ menu."
+    return safe(card.promise, limit)
 
 
 def _versions(finding: Finding, fields: Fields) -> Iterator[Block]:
@@ -126,7 +134,7 @@ def _buttons(finding: Finding, fields: Fields, snooze: bool) -> Block:
             for n, one in enumerate(offered, 1)
         ]
     return actions(
-        *buttons,
+        *([] if finding.result.needs_year else buttons),
         button("Reject", Click.DECIDE, *card, Action.REJECT),
         button("Alias…", Click.ALIAS, *card, finding.kind, clip(finding.result.listing.name, 100)),
         menu(_own_items(finding) | _shared_items(finding, fields, snooze), "finding", *card),
@@ -142,15 +150,20 @@ def _confirm(confirm: Block, caution: str) -> Block:
 def _own_items(finding: Finding) -> dict[MenuItem, str]:
     """Those that need a single listing."""
     result, items = finding.result, {}
-    if result.site and result.site.values and len(result.candidates) < 2:
+    if result.site and result.site.values and not result.needs_year and len(result.candidates) < 2:
         items[MenuItem.CORRECT] = "Correct a value…"
-    if len(result.candidates) == 1 and result.candidates[0].listing.name != result.listing.name:
+    if (
+        len(result.candidates) == 1
+        and not result.needs_year
+        and result.candidates[0].listing.name != result.listing.name
+    ):
         items[MenuItem.RENAME] = "Use the site's name…"
     return items
 
 
 def _shared_items(finding: Finding, fields: Fields, snooze: bool) -> dict[MenuItem, str]:
-    items = {MenuItem.REASON: "Answer with a reason…"}
+    items = {MenuItem.CORRECT: "Give the year and confirm…"} if finding.result.needs_year else {}
+    items[MenuItem.REASON] = "Answer with a reason…"
     if routine_kind(finding, fields):
         items[MenuItem.APPROVE] = "Approve such changes in advance…"
     if len(finding.result.changes) == 1:
@@ -184,14 +197,15 @@ def _group_card(card: GroupCard, snooze: bool) -> Iterator[Block]:
             yield section(and_more([safe(line) for line in card.details], DETAILS_SHOWN))
         yield section("\n".join(_examples(card)))
         seen = card.examples[0].opened_at if card.examples else None
-        yield small(f"{f'Seen {when(seen, False)}. ' if seen else ''}{safe(card.promise, 700)}")
+        yield small(f"{f'Seen {when(seen, False)}. ' if seen else ''}{_promise(card, 700)}")
     if card.answer:
         yield _answer(card.answer, card)
     if card.pending:
         yield small("⏳ Pending: the catalogue is read-only, so nothing has been written yet.")
     if card.open:
+        confirm = button(f"Confirm all {size:,}", Click.DECIDE_GROUP, roster.id, Action.CONFIRM)
         yield actions(
-            _confirm(button(f"Confirm all {size:,}", Click.DECIDE_GROUP, roster.id, Action.CONFIRM), roster.caution),
+            *([] if card.examples[0].result.needs_year else [_confirm(confirm, roster.caution)]),
             button("Review…", Click.REVIEW_GROUP, roster.id),
             button(f"Reject all {size:,}", Click.DECIDE_GROUP, roster.id, Action.REJECT),
             menu(_shared_items(card.examples[0], card.fields, snooze), "group", roster.id, ""),

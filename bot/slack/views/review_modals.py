@@ -113,16 +113,22 @@ def proposal_modal(proposal: Proposal, state: object) -> Block:
     return modal("Apply a workbook", [*blocks, small("They can be undone as one batch.")], Form.APPLY, "Apply", state)
 
 
-def correction_modal(finding: Finding, fields: Fields, state: object) -> Block:
+def correction_modal(finding: Finding, fields: Fields, state: object, *, of_group: bool = False) -> Block:
+    """A group's members share only their intake, so its year is all that can be given for them."""
     result, site = finding.result, finding.result.listing
+    year = field(f"Year of the {site.intake} intake", _text_input(LONGEST_VALUE, ""), block_id="intake")
+    if of_group:
+        return modal("Give the year", [year, _reason_input(optional=True)], Form.CORRECTION, "Confirm all", state)
     names = result.changes if finding.kind is FindingKind.MODIFIED else site.values
     inputs = [
         field(fields.label(name), _text_input(LONGEST_VALUE, site.value(name)), block_id=name, optional=True)
         for name in names
     ]
     effect = "What you type is written in place of the site's value, which is not asked about again until it changes."
+    if result.needs_year:
+        inputs.insert(0, year)
     blocks = [section(f"*{safe(site.name)}*"), *inputs, _reason_input(optional=True), small(effect)]
-    return modal("Correct a value", blocks, Form.CORRECTION, "Confirm", state)
+    return modal("Give the year" if result.needs_year else "Correct a value", blocks, Form.CORRECTION, "Confirm", state)
 
 
 def rename_modal(finding: Finding, promise: str, state: object) -> Block:

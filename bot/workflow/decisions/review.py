@@ -63,7 +63,13 @@ def choices_for(context: Context, finding: Finding, choice: Choice) -> list[Choi
 
 
 def decide_group(
-    context: Context, roster_id: str, action: Action, by: Reviewer, unticked: Set[int] = frozenset(), reason: str = ""
+    context: Context,
+    roster_id: str,
+    action: Action,
+    by: Reviewer,
+    unticked: Set[int] = frozenset(),
+    reason: str = "",
+    corrections: Corrections = (),
 ) -> Receipt:
     """Members that were unticked leave the group, to be asked about one by one."""
     roster = get_roster(context, roster_id)
@@ -74,7 +80,7 @@ def decide_group(
     # So do those that someone else unticked earlier, and those that a later run has cast doubt on.
     alone = {each.id for each in context.store.findings.summaries_of(dict(roster.members)) if each.has_left(roster)}
     choices = [
-        Choice(finding, fingerprint, action, in_group=True, reason=reason)
+        Choice(finding, fingerprint, action, in_group=True, reason=reason, corrections=corrections)
         for finding, fingerprint in roster.members
         if finding not in alone
     ]
@@ -92,9 +98,9 @@ def decide_card(
     target: str = "",
     corrections: Corrections = (),
 ) -> Receipt:
-    """All of a group's card, or a single finding's. Only the latter takes a target or corrections."""
+    """All of a group's card, or a single finding's. Only the latter takes a target."""
     if of == "group":
-        return decide_group(context, reference, action, by, reason=reason)
+        return decide_group(context, reference, action, by, reason=reason, corrections=corrections)
     return decide(context, Choice(reference, fingerprint, action, target, corrections=corrections, reason=reason), by)
 
 

@@ -13,11 +13,12 @@ from bot.workflow.sources.stored import rules_of
 from bot.workflow.workers import in_worker
 from matching.errors import BadInput
 from matching.fields.field import Field, StoredForm
-from matching.fields.reading.intakes import read_intakes
+from matching.fields.reading.intakes import read_intakes, without_year
 from matching.fields.registry import Fields
 from matching.model.finding import Action, Finding, FindingKind
 from matching.model.result import Outcome
 from matching.names.shape import is_same_name
+from matching.questions.changes import first_intake, intake_of
 from matching.rules import Rules
 from scraping.sheets.formats import read_grids
 from scraping.sheets.grid import Grid
@@ -139,7 +140,7 @@ def _check_row(typed: TypedDecision, finding: Finding, rules: Rules) -> None:
     listing = result.listing
     tests: dict[str, Callable[[str], bool]] = {
         NAME: lambda cell: is_same_name(cell, listing.name, rules),
-        INTAKE: lambda cell: read_intakes(cell) == read_intakes(listing.intake),
+        INTAKE: lambda cell: read_intakes(cell) == read_intakes(listing.intake) or _gives_year(cell, finding),
         CHANGED: lambda cell: cell == ", ".join(rules.fields.noun(name) for name in result.changes),
         CATALOGUE_ID: lambda cell: cell == (result.catalogue.id if result.catalogue else ""),
     }
@@ -152,11 +153,18 @@ def _check_row(typed: TypedDecision, finding: Finding, rules: Rules) -> None:
             )
 
 
+def _gives_year(cell: str, finding: Finding) -> bool:
+    """Whether the cell is the finding's intake with the year that it needs."""
+    given = first_intake(cell)
+    return finding.result.needs_year and bool(given.year) and without_year(given) == intake_of(finding.result.listing)
+
+
 def _corrections_in(typed: TypedDecision, finding: Finding, fields: Fields) -> Corrections:
     """The site's values that the person has typed over. Only Confirm writes them."""
     if typed.action != Action.CONFIRM or finding.kind is FindingKind.DELETED:
         return ()
-    site, corrections = finding.result.listing, []
+    site, intake = finding.result.listing, typed.cells.get(header_words(INTAKE), "")
+    corrections = [("intake", intake)] if _gives_year(intake, finding) else []
     for field in fields:
         headers = (header_words(header) for header in (site_header(field.label), field.label))
         cell = next((typed.cells[header] for header in headers if header in typed.cells), None)

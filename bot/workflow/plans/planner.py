@@ -10,7 +10,7 @@ from matching.model.finding import Action, Finding, FindingKind
 from matching.model.listing import Listing, Note
 from matching.model.memory import IgnoredListing, IgnoredValue, Link, Pair, Remembered
 from matching.model.result import Changes, Result
-from matching.questions.changes import Relation, intake_of, relation, to_write
+from matching.questions.changes import Relation, first_intake, intake_of, relation, to_write
 from storage.catalogue.editor import Editor
 from storage.records.decisions import Choice
 from storage.writes import Write
@@ -42,14 +42,32 @@ class Planner:
 
     def plan(self, finding: Finding, choice: Choice) -> Plan:
         """The editor is left holding the plan's edits, for the caller to keep or discard."""
-        listing = finding.result.listing
+        listing, seen, corrections = finding.result.listing, finding.result.seen, dict(choice.corrections)
+        if year := corrections.pop("intake", ""):
+            finding, choice = self._in_year(finding, year), choice._replace(corrections=tuple(corrections.items()))
         for field, wording in choice.corrections:
             if field not in self._fields or not self._fields[field].can_correct(listing.value(field), wording):
                 raise Refused(f"“{wording}” cannot be read as a {self._fields.noun(field)}")
         plan, site = self._answer(finding, choice), finding.result.site
         closes = site and self._fields["availability"].key(site.value("availability")) == CLOSED
         remembered = replace(plan.remembered, site_marks_closures=bool(closes) and choice.action is Action.CONFIRM)
+        if year:
+            # The next run sees the listing as the site gives it.
+            links = tuple(link._replace(site=seen, lapses=True) for link in remembered.links)
+            remembered = replace(remembered, links=links)
         return plan._replace(remembered=remembered, writes=self._editor.writes())
+
+    def _in_year(self, finding: Finding, typed: str) -> Finding:
+        """The finding as it would be if the site gave its intake the year that a reviewer typed."""
+        site, given = finding.result.listing, first_intake(typed)
+        own = intake_of(site)
+        intake = given if given.month or given.term else first_intake(f"{own} {typed}")
+        if not (own.lacks_year and intake.year and intake.fits(own)):
+            raise Refused(f"“{typed}” is not a year for {site.intake or 'its intake'}")
+        if intake.has_passed(self._courses.today):
+            raise Refused(f"{intake} has passed")
+        dated = finding.result._replace(site=site._replace(intake=str(intake)), needs_year=False)
+        return replace(finding, result=dated)
 
     def _answer(self, finding: Finding, choice: Choice) -> Plan:
         result = finding.result
@@ -74,6 +92,7 @@ class Planner:
 
     def _add(self, finding: Finding, choice: Choice) -> Plan:
         site, sibling = finding.result.listing, finding.result.sibling
+        _check_year(finding.result, None)
         model = sibling if sibling and sibling.active and site.intake else None
         if model:
             values = _values(self._fields.changes(model, site), choice)
@@ -94,6 +113,8 @@ class Planner:
     def _accept(self, finding: Finding, stored: Listing, choice: Choice) -> Plan:
         site, today = finding.result.listing, self._courses.today
         how = relation(site, stored, today)
+        if how is not Relation.SAME:
+            _check_year(finding.result, stored)
         self._claim(stored)
         values = _values(to_write(site, stored, self._fields, today, in_group=choice.in_group), choice)
         if how is Relation.ROLLOVER:
@@ -250,6 +271,13 @@ class Planner:
         if not new:
             raise Refused("the listing chosen is not one of the site's new listings, or no longer is")
         return min(new, key=lambda finding: finding.due)
+
+
+def _check_year(result: Result, stored: Listing | None) -> None:
+    """A dated catalogue never gains an undated intake."""
+    site = result.listing
+    if result.needs_year or (stored and intake_of(stored).year and intake_of(site).lacks_year):
+        raise Refused(f"the site gives no year for {site.intake}, and the catalogue keeps one; give the year first")
 
 
 def _values(changes: Changes, choice: Choice) -> dict[str, str]:

@@ -55,10 +55,12 @@ class Intakes(Kind[tuple[Intake, ...]]):
 
 
 def write_intake(intake: Intake, form: StoredForm, calendar: Calendar) -> str | datetime | None:
-    """One intake as the collection writes them. None if it holds dates, and the intake has no month or no year."""
+    """One intake as the collection writes them. None if it lacks a part that all of the collection's have."""
     examples = list(_single_intakes([form.example, *form.others]))
     if examples and isinstance(examples[0], datetime):
         return datetime(intake.year, intake.month, 1, tzinfo=UTC) if intake.year and intake.month else None
+    if intake.lacks_year and _all_have_years(examples, calendar):
+        return None
     if not intake.month:
         return str(intake)
     date_format, case = _format_of(examples, calendar)
@@ -77,6 +79,11 @@ def _single_intakes(values: Sequence[object]) -> Iterator[object]:
             yield from SEPARATOR.split(value)[::2]
         elif value is not None:
             yield value
+
+
+def _all_have_years(examples: Sequence[object], calendar: Calendar) -> bool:
+    intakes = [intake for example in examples for intake in read_intakes(str(example), calendar)]
+    return bool(intakes) and all(intake.year for intake in intakes)
 
 
 def _format_of(examples: Sequence[object], calendar: Calendar) -> tuple[str, Callable[[str], str]]:

@@ -57,6 +57,11 @@ class Intake(NamedTuple):
     def __str__(self) -> str:
         return f"{MONTH_NAMES[self.month - 1] if self.month else self.term} {self.year or ''}".strip()
 
+    @property
+    def lacks_year(self) -> bool:
+        """It is a month or a term alone."""
+        return not self.year and bool(self.month or self.term)
+
     def has_passed(self, today: date | None) -> bool:
         """With no year it comes round again. With no month, it may run into the next year."""
         if self.year is None or today is None:
