@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from matching.engine.conflicts import intakes_fit, signs_of_another_variant
 from matching.engine.rows import Row
-from matching.fields.reading.intakes import Intake, without_year
+from matching.fields.reading.intakes import Intake
 from matching.fields.registry import Fields
 from matching.lazy import cached_property
 from matching.model.listing import Listing
@@ -129,7 +129,7 @@ class Candidate:
         self.other_code = not new.row.code_allows(old.row)
         self.fits = intakes_fit(new.intake, old.intake, today)
         self.years_on = new.intake.years_after(old.intake) if self.same_course else 0
-        self.comes_round = self.same_course and new.intake == without_year(old.intake) and old.intake.has_passed(today)
+        self.comes_round = self.same_course and self.fits and new.intake.lacks_year and old.intake.has_passed(today)
         """The site gives the month of an intake that has passed, and no year."""
         self.field_score = (
             0 if self.fits else LATER_YEAR - min(self.years_on, 10) / 4 if self.years_on else OTHER_INTAKE
