@@ -44,6 +44,14 @@ class Editor:
         edited, settled = self._documents.maps
         return tuple(_write(settled.get(record), after, self._paths[record]) for record, after in edited.items())
 
+    def edited(self) -> list[tuple[Listing | None, Listing]]:
+        """The same documents as listings, before and after, each with all of its intakes. A new one has no before."""
+        edited, settled = self._documents.maps
+        return [
+            (self._as_one_listing(settled[record]) if record in settled else None, self._as_one_listing(after))
+            for record, after in edited.items()
+        ]
+
     def keep(self) -> None:
         edited, settled = self._documents.maps
         settled.update(edited)
@@ -180,6 +188,10 @@ class Editor:
                 self.set_active(record_id, False)
             else:
                 self._set(record_id, {path: before.get(path, ABSENT) for path in after | before})
+
+    def _as_one_listing(self, document: Document) -> Listing:
+        listings = self.listings_in(document)
+        return listings[0]._replace(intake=", ".join(listing.intake for listing in listings))
 
     def _spelled(self, values: Mapping[str, str], document: Document, offering: Offering) -> dict[str, Any]:
         spelled = {

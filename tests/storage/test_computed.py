@@ -45,7 +45,7 @@ def test_a_copy_gets_a_free_slug_its_own_times_and_fresh_values(team):
     assert (copy["slug"], copy["blurb"]) == (f"msc-law-september-{LATER}-2", "All about MSc Law")
     assert is_recent(copy["createdAt"]) and is_recent(copy["updatedAt"])
     assert (original["slug"], original["updatedAt"]) == ("MSc Law", LONG_AGO)
-    assert "resets the copy's views; fills in createdAt, slug, updatedAt" in promise
+    assert not any(path in promise for path in ("views", "createdAt", "slug", "updatedAt"))
 
 
 def test_a_new_document_gets_a_slug_from_the_fields_named(team):

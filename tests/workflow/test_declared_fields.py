@@ -79,7 +79,7 @@ def test_a_field_goes_from_a_page_to_a_card_a_mapped_document_and_undo(team, dec
         bot.run()
         card = bot.card("MSc Law")
         assert LABELS[field] in card and page.removeprefix("https://") in card
-        assert f"Confirm sets about.{field} to" in card
+        assert f"Confirm sets {LABELS[field]} to".lower() in card.visible.lower()
         bot.click("Confirm", "MSc Law")
         assert encode(documents(team)[0]) == encode(before | {"about": {field: written}})
         assert (team.run().opened, team.asked()) == ({}, [])
@@ -88,7 +88,7 @@ def test_a_field_goes_from_a_page_to_a_card_a_mapped_document_and_undo(team, dec
     assert encode(documents(team)[0]) == encode(before)
     sheet = load_workbook(io.BytesIO(local_slack.files()[0].data))["Modified"]
     row = {header.value: cell.value for header, cell in zip(sheet[1], sheet[2], strict=True)}
-    assert row[f"{LABELS[field]} (site)"] and f"sets about.{field} to" in row["Confirm will"]
+    assert row[f"{LABELS[field]} (site)"] and f"sets {LABELS[field]} to".lower() in row["Confirm will"].lower()
 
 
 @pytest.mark.slow

@@ -19,7 +19,8 @@ SITE_INTAKES = [
     f"{SEPTEMBER}, May {NEXT_YEAR}",
 ]
 SITE_NAMES = ["{}", "{}", "{}s", "{} (Taught)", "{} | Northfield", "{} (applications closed)"]
-PATHS = ("courseTitle", "intake", "fees.intl", "status", "altName1", "altName2", "isActive")
+NOUNS = {"courseTitle": "name", "intake": "intake", "fees.intl": "fee", "status": "availability"}
+ALIASES = ("altName1", "altName2")
 
 
 def drifted_apart(team, random):
@@ -43,10 +44,12 @@ def at(document, path):
     return document
 
 
-def as_shown(value):
-    if isinstance(value, list):
-        return f"[{', '.join(map(as_shown, value))}]"
-    return f"“{value}”" if isinstance(value, str) else str(value).lower().removesuffix(".0")
+def as_shown(document, path):
+    value = at(document, path)
+    if path == "intake":
+        text = ", ".join(value) if isinstance(value, list) else value
+        return re.sub(r"\bJan\b", "January", re.sub(r"\bSep\b", "September", text))
+    return str(value).removesuffix(".0")
 
 
 def what_was_written(before, after):
@@ -55,28 +58,27 @@ def what_was_written(before, after):
     for document in after:
         old = earlier.get(document["_id"])
         if old is None and "blurb" not in document:
-            stated = (path for path in PATHS[:4] if at(document, path) is not None)
-            words |= {"adds a listing", *(f"{path} {as_shown(at(document, path))}" for path in stated)}
+            stated = (path for path in NOUNS if at(document, path) is not None)
+            words |= {"adds a listing", *(f"{NOUNS[path]} “{as_shown(document, path)}”" for path in stated)}
             continue
         if old is None:
             old = next(each for each in before if each.get("blurb") == document["blurb"])
             words.add("adds a copy")
-        for path in (path for path in PATHS if at(old, path) != at(document, path)):
-            if path.startswith("altName"):
-                words.add(f"alias in {path}")
-            else:
-                words.add(
-                    f"{path} to {as_shown(at(document, path))}" if at(document, path) is not None else f"no {path}"
-                )
+        elif old["isActive"] != document["isActive"]:
+            words.add("reactivates" if document["isActive"] else "retires")
+        if any(at(old, path) != at(document, path) for path in ALIASES):
+            words.add("stores the site's name")
+        for path in (path for path in NOUNS if at(old, path) != at(document, path)):
+            is_cleared = at(document, path) is None
+            words.add(f"no {NOUNS[path]}" if is_cleared else f"{NOUNS[path]} to “{as_shown(document, path)}”")
     return words
 
 
 def what_was_promised(promise):
-    value = r"(?:“[^”]*”|\[.*?\]|\d+\.\d+|\w+)"
-    paths = "|".join(PATHS)
-    promise = re.sub(rf"leaves (?:{paths}) [^;]*", "", promise)
-    cleared = {f"no {path}" for path in re.findall(rf"clears (?:the copy's )?({paths})", promise)}
-    return cleared | set(re.findall(rf"adds a (?:copy|listing)|alias in \w+|(?:{paths}) (?:to )?{value}", promise))
+    nouns = "|".join(NOUNS.values())
+    cleared = {f"no {noun}" for noun in re.findall(rf"clears (?:the copy's )?({nouns})", promise)}
+    acts = "adds a (?:copy|listing)|stores the site's name|reactivates|retires"
+    return cleared | set(re.findall(rf"{acts}|(?:{nouns}) (?:to )?“[^”]*”", promise))
 
 
 @pytest.mark.slow
@@ -116,8 +118,8 @@ def test_a_click_whose_plan_is_no_longer_the_one_promised_writes_nothing(team):
     use_courses(team, "MSc Cyber Resiliance")
     run_with(team, "MSc Cyber Resilience")
     [card] = team.cards()
-    team.collection.update_one({}, {"$set": {"altName1": "Cyber"}})
+    team.collection.update_one({}, {"$set": {"altName1": "Cyber", "altName2": "Security"}})
 
     assert "has changed since this was shown" in reasons(team.decide(card.finding, "confirm"))
-    assert ("in altName1" in card.promise, "in altName2" in team.cards()[0].promise) == (True, True)
+    assert "stores the site's name" in card.promise and "remembers the site's name" in team.cards()[0].promise
     assert team.decide(card.finding, "confirm").decided == 1

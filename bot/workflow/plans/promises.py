@@ -1,19 +1,19 @@
-"""Says in words what Confirm will do. Every word comes from a dry run of the plan that the click would carry out."""
+"""Says in words what Confirm will do. Every word comes from a dry run of the plan that the click would carry out.
+
+It speaks of listings and their fields, as reviewers know them. Where a collection keeps each is the mapping's business.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 
 from bot.workflow.context import Context, digest_of
 from bot.workflow.plans.courses import Courses
 from bot.workflow.plans.edits import Refused
 from bot.workflow.plans.planner import Plan, Planner
 from matching.model.finding import MOST_CANDIDATES, Action, Effect, Finding, Promise
-from storage.catalogue.mapping import CatalogueMapping
+from matching.model.listing import Listing
 from storage.catalogue.spelling import Unwritable
-from storage.connection import Document
 from storage.records.decisions import Choice
-from storage.writes import ABSENT, Write, after_write, value_at
 
 IS_REFUSED = "would be refused"
 
@@ -22,7 +22,7 @@ class DryRun:
     """Plans each Confirm of one source by itself, and keeps none of the edits."""
 
     def __init__(self, context: Context, courses: Courses) -> None:
-        self._courses, self._fields, self._mapping = courses, courses.rules.fields, context.catalogue.mapping
+        self._courses, self._fields = courses, courses.rules.fields
         self._editor = courses.editor(context, dry_run=True)
 
     def promises(self, finding: Finding) -> tuple[Promise, ...]:
@@ -39,77 +39,50 @@ class DryRun:
     def promise(self, finding: Finding, choice: Choice) -> Promise:
         try:
             plan = Planner(self._courses, self._editor).plan(finding, choice)
+            return tuple(dict.fromkeys(self._effects(plan)))
         except (Refused, Unwritable) as refusal:
             return (Effect(IS_REFUSED, f"because {refusal}"),)
         finally:
             self._editor.discard()
-        return tuple(dict.fromkeys(self._effects(plan)))
 
     def _effects(self, plan: Plan) -> Iterator[Effect]:
-        if plan.remembered.links and not any(write.inserts for write in plan.writes):
+        edited = self._editor.edited()
+        if plan.remembered.links and all(before for before, _ in edited):
             yield Effect("links the two")
-        for write in plan.writes:
-            yield from self._adding(write, plan) if write.inserts else self._updating(write)
-        yield from _computed_effects(self._mapping, plan.writes, copies=bool(plan.copies))
+        for before, after in edited:
+            if before:
+                yield from self._updating(before, after)
+            elif plan.copies:
+                yield from self._copying(plan.copies, after)
+            else:
+                values = (f"{self._fields.noun(name)} “{wording}”" for name, wording in after.wordings().items())
+                yield Effect("adds a listing", f"with {', '.join(values)}")
         if plan.remembered.aliases:
-            yield Effect("remembers the alias", "where a document has no room for it")
+            yield Effect("remembers the site's name as an alias")
         for ignored in plan.remembered.ignored_values:
-            yield Effect(f"leaves {self._name_of(ignored.field)}", f"as it cannot hold “{ignored.site}”")
+            yield Effect(f"leaves the {self._fields.noun(ignored.field)}", f"as it cannot hold “{ignored.site}”")
         for field in plan.asks_next:
             yield Effect(f"leaves the {self._fields.noun(field)} to be asked about next")
 
-    def _adding(self, write: Write, plan: Plan) -> Iterator[Effect]:
-        added = dict(write.after)
-        if not plan.copies:
-            values = self._values(added) | {path: value_at(added, path) for path in self._mapping.defaults}
-            yield Effect("adds a listing", f"with {', '.join(f'{name} {_shown(values[name])}' for name in values)}")
-            yield from self._aliases({}, added)
-            return
-        original = self._editor.before_the_edits(plan.copies.id)
-        yield Effect("adds a copy", f"and leaves {plan.copies.intake or 'the original'} as it is")
-        yield from self._settings(original, added, whose="the copy's ")
-        yield from self._aliases(original, added)
+    def _copying(self, original: Listing, copy: Listing) -> Iterator[Effect]:
+        yield Effect("adds a copy", f"and leaves {original.intake or 'the original'} as it is")
+        yield from self._settings(original, copy, whose="the copy's ")
 
-    def _updating(self, write: Write) -> Iterator[Effect]:
-        before = self._editor.before_the_edits(str(write.id))
-        after = after_write(before, write)
-        # A read-only mapping need not name the flag, and its plans then use this one.
-        flag = self._mapping.fields.active or "active"
-        if value_at(before, flag) != value_at(after, flag):
-            how = "" if self._mapping.is_default else f"by setting {flag} to {_shown(value_at(after, flag))}"
-            is_retired = not self._editor.listings_in(before)[0].active
-            yield Effect("reactivates the retired listing" if is_retired else "retires the listing", how)
+    def _updating(self, before: Listing, after: Listing) -> Iterator[Effect]:
+        if before.active != after.active:
+            yield Effect("reactivates the retired listing" if after.active else "retires the listing")
         yield from self._settings(before, after)
-        yield from self._aliases(before, after)
 
-    def _settings(self, before: Document, after: Document, whose: str = "") -> Iterator[Effect]:
-        old, new = self._values(before), self._values(after)
+    def _settings(self, before: Listing, after: Listing, whose: str = "") -> Iterator[Effect]:
+        old, new = before.wordings(), after.wordings()
         for name in old | new:
             if name not in new:
-                yield Effect(f"clears {whose}{name}")
+                yield Effect(f"clears {whose}{self._fields.noun(name)}")
             elif old.get(name) != new[name]:
-                yield Effect(f"sets {whose}{name}", f"to {_shown(new[name])}")
-
-    def _aliases(self, before: Document, after: Document) -> Iterator[Effect]:
-        name = self._mapping.fields.name
-        is_renamed = bool(before) and value_at(before, name) != value_at(after, name)
-        for path in self._mapping.fields.alias_paths:
-            if value_at(after, path) and value_at(before, path) != value_at(after, path):
-                does = "keeps the old name as an alias" if is_renamed else "stores the site's name as an alias"
-                yield Effect(does, "" if self._mapping.is_default else f"in {path}")
-
-    def _values(self, document: Document) -> dict[str, object]:
-        """What a document says of its listing, under the names that its team knows the fields by."""
-        paths = self._mapping.fields
-        if self._mapping.is_default:
-            listings = self._editor.listings_in(document)
-            wordings = listings[0]._replace(intake=", ".join(listing.intake for listing in listings)).wordings()
-            return {self._fields.noun(name): wording for name, wording in wordings.items()}
-        shown = [path for path in paths.paths() if path not in (paths.source, paths.active, *paths.alias_paths)]
-        return {path: value for path in shown if (value := value_at(document, path, ABSENT)) not in (ABSENT, None)}
-
-    def _name_of(self, field: str) -> str:
-        return self._fields.noun(field) if self._mapping.is_default else self._mapping.fields.values[field]
+                yield Effect(f"sets {whose}{self._fields.noun(name)}", f"to “{new[name]}”")
+        if set(after.aliases) - set(before.aliases):
+            is_renamed = before.name != after.name
+            yield Effect("keeps the old name as an alias" if is_renamed else "stores the site's name as an alias")
 
 
 def digest_of_promises(alone: Sequence[Promise], in_group: Promise) -> str:
@@ -142,22 +115,3 @@ def as_sentence(context: Context, words: str) -> str:
 
 def _listed(promise: Promise, separator: str) -> str:
     return separator.join(" ".join(filter(None, effect)) for effect in promise) or "writes nothing"
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_shown, value))}]"
-    if isinstance(value, bool | datetime):
-        return str(value).lower().removesuffix(" 00:00:00+00:00")
-    if isinstance(value, str):
-        return f"“{value}”"
-    return "nothing" if value is None else str(value).removesuffix(".0")
-
-
-def _computed_effects(mapping: CatalogueMapping, writes: Sequence[Write], *, copies: bool) -> Iterator[Effect]:
-    adds = any(write.inserts for write in writes)
-    if adds and copies and mapping.reset_on_copy:
-        yield Effect(f"resets the copy's {', '.join(mapping.reset_on_copy)}")
-    paths = list(mapping.computed) if adds else mapping.computed_as("updated")
-    if writes and paths:
-        yield Effect(f"fills in {', '.join(paths)}")
