@@ -22,6 +22,8 @@ class Rules:
     strip: tuple[str, ...] = ()
     terms: tuple[tuple[str, int], ...] = ()
     fee_audience: str = ""
+    per_year: tuple[tuple[str, float], ...] = ()
+    """How many semesters, credits and so on make a year."""
     day_first: bool | None = None
     kept: tuple[str, ...] = ()
     """Naming differences that a reviewer kept as rules: each is a `Group.rule`."""
@@ -39,7 +41,9 @@ class Rules:
     def fields(self) -> Fields:
         """The team's fields, set to read this source's values."""
         fields = {
-            field.name: replace(field, calendar=self.calendar, is_tracked=field.name not in self.untracked)
+            field.name: replace(
+                field, calendar=self.calendar, per_year=self.per_year, is_tracked=field.name not in self.untracked
+            )
             for field in self.declared
         }
         if self.fee_audience:

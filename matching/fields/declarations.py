@@ -8,11 +8,13 @@ from typing import Any
 
 from matching.errors import BadInput
 from matching.fields.field import Field
+from matching.fields.kinds.quantity import Quantity
 from matching.fields.registry import BUILT_IN, KINDS, Fields, label_for
 
 MOST_FIELDS = 50
 LONGEST_TEXT = 40
 
+_BOUNDS = ("min", "max")
 _NAME = re.compile(rf"[a-z][a-z0-9_]{{0,{LONGEST_TEXT - 1}}}")
 # A sheet, a source file or the default collection already gives each of these a meaning.
 _RESERVED = re.compile(
@@ -62,11 +64,15 @@ def _declared(name: str, settings: Any) -> Field:
         if key not in allowed:
             hint = _hint(str(key), allowed)
             raise _DeclarationFault(f"a {field.kind.name} field has no setting `{key}`. {hint}", str(key))
+        if key in _BOUNDS and isinstance(value, int | float):
+            value = str(value)
         if not isinstance(value, str) or not 0 < len(value.strip()) <= LONGEST_TEXT:
             raise _DeclarationFault(f"`{key}` must be text of 1 to {LONGEST_TEXT} characters", key)
         given[key] = _chosen(key, " ".join(value.split()), allowed[key])
     given["kind"] = field.kind
-    return replace(field, **given)
+    field = replace(field, **given)
+    _check_bounds(field)
+    return field
 
 
 def _of_kind(name: str, kind: object) -> Field:
@@ -89,6 +95,19 @@ def _chosen(key: str, value: str, choices: Collection[str]) -> str:
         if choice.lower() == value.lower():
             return choice
     raise _DeclarationFault(f"`{value}` is not a known {key}. {_hint(value, choices)}", key)
+
+
+def _check_bounds(field: Field) -> None:
+    if not isinstance(field.kind, Quantity):
+        return
+    sizes = []
+    for key in _BOUNDS:
+        if bound := getattr(field, key):
+            if len(size := field.kind.size_of(field, bound)) != 1:
+                raise _DeclarationFault(f"`{key}` must be one {field.kind.name} value, which `{bound}` is not", key)
+            sizes += size
+    if sizes != sorted(sizes):
+        raise _DeclarationFault("`min` is more than `max`", "min")
 
 
 def _check_label(field: Field, fields: Collection[Field]) -> None:

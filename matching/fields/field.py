@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 Meaning = TypeVar("Meaning")
 Scalar = str | Decimal | datetime | bool
 """One value as a document holds it."""
+Parts = Mapping[str, Scalar | None]
+"""One value that a document holds in several fields, by the names in its kind's `parts`."""
 
 
 class Calendar(NamedTuple):
@@ -26,7 +28,7 @@ class Calendar(NamedTuple):
 
 
 class Units(NamedTuple):
-    """What most of a source's amounts of money are in, as far as they say."""
+    """What most of a source's values are in, as far as they say, and how large they are."""
 
     currency: str = ""
     period: str = ""
@@ -34,6 +36,8 @@ class Units(NamedTuple):
     """They are in several currencies, and none has most of them."""
     audience: str = ""
     """Whose amount the catalogue keeps, where the site gives several."""
+    span: Sequence[float] = ()
+    """The smallest and the largest, leaving out a few strays. Empty where there are too few to tell."""
 
 
 class Offering(NamedTuple):
@@ -82,6 +86,11 @@ class Field:
     period: str = ""
     currency: str = ""
     unit: str = ""
+    min: str = ""
+    max: str = ""
+    """A value beyond these gets a caution. Each is a wording of the field's own kind."""
+    per_year: tuple[tuple[str, float], ...] = ()
+    """How many semesters, credits and so on make a year at this source."""
     calendar: Calendar = ANY_CALENDAR
     usual_units: Callable[[], Units] = Units
     """Finding them means reading all of the source's values, so it waits until they are needed."""
@@ -91,8 +100,9 @@ class Field:
         """The label, as it is written inside a sentence."""
         return self.label if self.label[1:2].isupper() else self.label[:1].lower() + self.label[1:]
 
-    def read(self, wording: str) -> Value[Any] | None:
+    def read(self, wording: str, offering: Offering = ANY_OFFERING) -> Value[Any] | None:
         """None for a blank, and for wording that states nothing, such as "see website"."""
+        wording = self.kind.part_for(wording, offering)
         meaning = self.kind.read(self, wording) if wording else None
         return None if meaning is None else Value(wording, meaning)
 
@@ -106,13 +116,17 @@ class Field:
 
     def is_change(self, stored: str, site: str, offering: Offering = ANY_OFFERING) -> bool:
         """Whether the site's value says something that the catalogue's does not. A blank never does."""
-        new = self.read(site) if site != stored else None
-        return new is not None and self.kind.is_change(self, self.read(stored), new, offering)
+        new = self.read(site, offering) if site != stored else None
+        return new is not None and self.kind.is_change(self, self.read(stored, offering), new, offering)
+
+    def verifies(self, stored: str, site: str, offering: Offering = ANY_OFFERING) -> bool:
+        """Whether the site states the catalogue's value for this offering. To say nothing against it is not enough."""
+        new = self.read(site, offering)
+        return new is not None and self.kind.verifies(self, self.read(stored, offering), new, offering)
 
     def restates(self, stored: str, site: str, offering: Offering) -> bool:
         """Whether the site says all that the catalogue does."""
-        says_something = self.is_change("", site, offering)
-        return not (self.is_change(stored, site, offering) if says_something else self.is_change("", stored, offering))
+        return self.verifies(stored, site, offering) or not self.is_change("", stored)
 
     def can_correct(self, site: str, typed: str) -> bool:
         """Whether what a reviewer typed in place of the site's wording is a value at all."""
@@ -121,15 +135,25 @@ class Field:
     def describe_change(self, stored: str, site: str) -> str:
         return self.kind.describe_change(self, stored, site)
 
-    def relative_change(self, stored: str, site: str, offering: Offering = ANY_OFFERING) -> float | None:
+    def relative_change(
+        self, stored: str, site: str, offering: Offering = ANY_OFFERING, *, like_for_like: bool = False
+    ) -> float | None:
+        """0.05 for a rise of 5%, and the largest move if there are several. None if they cannot be compared.
+
+        With `like_for_like` nothing is inferred or converted: the two wordings must state the same units, audiences,
+        years, options and conditions, and differ only in their numbers.
+        """
         old, new = self.read(stored), self.read(site)
-        return self.kind.relative_change(self, old.meaning, new.meaning, offering) if old and new else None
+        return self.kind.relative_change(self, old, new, offering, like_for_like=like_for_like) if old and new else None
 
     def doubt(self, stored: str, site: str, offering: Offering = ANY_OFFERING) -> str:
-        old, new = self.read(stored), self.read(site)
-        if not new:
-            return ""
-        return self.kind.doubt(self, old.meaning, new.meaning, offering) if old else self.kind.doubt_of_first(new)
+        new = self.read(site, offering)
+        return self.kind.doubt(self, self.read(stored), new, offering) if new else ""
+
+    def working(self, stored: str, site: str, offering: Offering = ANY_OFFERING) -> str:
+        """The sum that puts the site's value into the catalogue's units, if it needs one."""
+        new = self.read(site, offering)
+        return self.kind.working(self, self.read(stored), new, offering) if new else ""
 
     def as_cell(self, wording: str) -> Decimal | date | None:
         value = self.read(wording)
@@ -137,9 +161,22 @@ class Field:
 
     def write(self, wording: str, form: StoredForm, offering: Offering = ANY_OFFERING) -> object:
         """The value as the collection would hold it, or None if it cannot."""
-        if value := self.read(wording):
+        if value := self.read(wording, offering):
             return self.kind.write(self, value, form, offering)
-        return as_text(wording, form)
+        return None if self.read(wording) else as_text(wording, form)
+
+    def from_parts(self, parts: Parts) -> str:
+        return self.kind.from_parts(self, parts)
+
+    def to_parts(
+        self, wording: str, forms: Mapping[str, StoredForm], offering: Offering = ANY_OFFERING
+    ) -> dict[str, object] | None:
+        """Each part that has a form, in the collection's spelling. None if they cannot hold the value.
+
+        A part that the wording does not state follows its example, and is left out if there is none.
+        """
+        value = self.read(wording, offering)
+        return self.kind.to_parts(self, value, forms, offering) if value else None
 
 
 class Kind(ABC, Generic[Meaning]):
@@ -154,6 +191,10 @@ class Kind(ABC, Generic[Meaning]):
     """Even so, it does to one that starts less than a year later."""
     has_dates: ClassVar[bool] = False
     """The other values of its list can settle what 03/04/2027 means."""
+    has_shares: ClassVar[bool] = False
+    """Its changes are measured as rises and falls."""
+    parts: ClassVar[tuple[str, ...]] = ()
+    """The separate fields that a document may hold it in. The first is required."""
 
     def __repr__(self) -> str:
         return type(self).__name__
@@ -166,6 +207,10 @@ class Kind(ABC, Generic[Meaning]):
     def for_source(self, field: Field, stored: "ListingTable", site: "ListingTable") -> Field:
         """The field, with whatever all of a source's listings say about how to read one value."""
         return field
+
+    def part_for(self, wording: str, offering: Offering) -> str:
+        """The wording without what it says of other offerings, for a kind whose meaning does not keep them apart."""
+        return wording
 
     @abstractmethod
     def read(self, field: Field, wording: str) -> Meaning | None:
@@ -182,25 +227,37 @@ class Kind(ABC, Generic[Meaning]):
     def is_change(self, field: Field, old: Value[Meaning] | None, new: Value[Meaning], offering: Offering) -> bool:
         return old is None or self.key(old.meaning) != self.key(new.meaning)
 
+    def verifies(self, field: Field, old: Value[Meaning] | None, new: Value[Meaning], offering: Offering) -> bool:
+        # It is asked both ways round, since wording that says too little is no change either.
+        return not (self.is_change(field, old, new, offering) or (old and self.is_change(field, new, old, offering)))
+
     def describe_change(self, field: Field, old: str, new: str) -> str:
         """The change in words. Changes that are described alike form a group."""
         return f"{field.noun} changed from '{old}' to '{new}'" if old else f"{field.noun} filled in for the first time"
 
-    def relative_change(self, field: Field, old: Meaning, new: Meaning, offering: Offering) -> float | None:
-        """0.05 for a rise of 5%. None if the two cannot be set against each other."""
+    def relative_change(
+        self, field: Field, old: Value[Meaning], new: Value[Meaning], offering: Offering, *, like_for_like: bool
+    ) -> float | None:
         return None
 
-    def doubt(self, field: Field, old: Meaning, new: Meaning, offering: Offering) -> str:
-        """Why the change is more likely a misreading, if it is. Fixed words let equal doubts share a card."""
+    def doubt(self, field: Field, old: Value[Meaning] | None, new: Value[Meaning], offering: Offering) -> str:
+        """Why the new value is more likely a misreading, if it is. Fixed words let equal doubts share a card."""
         return ""
 
-    def doubt_of_first(self, value: Value[Meaning]) -> str:
-        """The same, for a value where there was none."""
+    def working(self, field: Field, old: Value[Meaning] | None, new: Value[Meaning], offering: Offering) -> str:
         return ""
 
     def write(self, field: Field, value: Value[Meaning], form: StoredForm, offering: Offering) -> object:
         """The value in the form's type, or None if that cannot hold it. A number is returned as a Decimal."""
         return as_text(usual_wording(field, value, form), form)
+
+    def from_parts(self, field: Field, parts: Parts) -> str:
+        return ""
+
+    def to_parts(
+        self, field: Field, value: Value[Meaning], forms: Mapping[str, StoredForm], offering: Offering
+    ) -> dict[str, object] | None:
+        return None
 
     def wording_of(self, field: Field, stored: Scalar) -> str:
         """A stored value, in words that `read` understands."""
@@ -215,6 +272,11 @@ def as_text(wording: str, form: StoredForm) -> str | list[str] | None:
     if isinstance(form.example, list):
         return wording.split("; ")
     return wording if form.holds_text else None
+
+
+def shorter(wording: str, value_alone: str) -> str:
+    """The site's own wording, unless that has words around the value."""
+    return value_alone if len(value_alone.split()) < len(wording.split()) else wording
 
 
 def usual_wording(field: Field, value: Value[Any], form: StoredForm) -> str:

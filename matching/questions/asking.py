@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from datetime import date
 from typing import NamedTuple
 
+from matching.fields.reading.years import first_intake
 from matching.fields.registry import offering_of
 from matching.lazy import cached_property
 from matching.model.finding import Finding, FindingKind
@@ -13,7 +14,7 @@ from matching.model.result import Outcome, Result
 from matching.names.key import name_key, read_name
 from matching.names.shape import is_same_name
 from matching.names.words import lexicon
-from matching.questions.changes import Relation, describe_change, first_intake, intake_of, relation
+from matching.questions.changes import Relation, describe_change, intake_of, relation
 from matching.rules import Rules
 
 KEEPS_FLIPPING = "the site keeps switching between these values"

@@ -5,7 +5,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from matching.fields.field import Field, Offering
-from matching.fields.reading.intakes import Intake, read_intakes
+from matching.fields.reading.intakes import Intake
+from matching.fields.reading.years import first_intake
 from matching.fields.registry import Fields, offering_of
 from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing
@@ -18,10 +19,6 @@ class Relation(Enum):
     """A later year's: it gets a document of its own."""
     MOVED = auto()
     """The start has moved, or is given for the first time."""
-
-
-def first_intake(text: str) -> Intake:
-    return next(iter(read_intakes(text)), Intake())
 
 
 def intake_of(listing: Listing) -> Intake:

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from matching.engine.site_keys import DISTINCTIONS
+from matching.fields.reading.years import first_intake
 from matching.fields.registry import offering_of
 from matching.model.evidence import LISTED, Observation
 from matching.model.listing import Listing, Note
@@ -12,7 +13,6 @@ from matching.model.memory import SeenListing
 from matching.model.result import Result
 from matching.names.key import name_key
 from matching.names.shape import is_same_name
-from matching.questions.changes import first_intake
 from matching.reconcile import reconcile
 from matching.rules import Rules
 

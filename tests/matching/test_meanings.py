@@ -144,7 +144,7 @@ def test_reading_back_what_was_written_gives_the_sites_fee(field, example, wordi
     written = field.write(wording, stored_like(example), AUTUMN)
     if written is not None:
         assert not field.is_change(field.kind.wording_of(field, written), wording, AUTUMN)
-    if isinstance(written, Decimal):
+    if isinstance(written, Decimal) and not field.working(str(example), wording, AUTUMN):
         assert written in {amount.number for amount in fee_in(wording).amounts}
 
 

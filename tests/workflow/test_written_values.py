@@ -9,7 +9,7 @@ from tests.support.team import NEXT_YEAR
 
 TABLE = [
     ("£18,000 per year", "£19,500", "£19,500 per year"),
-    ("£18,000 per year", "£55,500 for 3 years", "£55,500 for 3 years"),
+    ("£18,000 per year", "£55,500 for 3 years", "£18,500 per year"),
     ("£18,000 per year", "£925 per 20 credits", "£925 per 20 credits"),
     ("£18,000", "SAR 90,000", "SAR 90,000"),
     ("£18,000", "₪90,000", "₪90,000"),

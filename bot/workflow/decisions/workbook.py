@@ -14,11 +14,12 @@ from bot.workflow.workers import in_worker
 from matching.errors import BadInput
 from matching.fields.field import Field, StoredForm
 from matching.fields.reading.intakes import read_intakes, without_year
+from matching.fields.reading.years import first_intake
 from matching.fields.registry import Fields
 from matching.model.finding import Action, Finding, FindingKind
 from matching.model.result import Outcome
 from matching.names.shape import is_same_name
-from matching.questions.changes import first_intake, intake_of
+from matching.questions.changes import intake_of
 from matching.rules import Rules
 from scraping.sheets.formats import read_grids
 from scraping.sheets.grid import Grid

@@ -8,13 +8,13 @@ from functools import partial
 
 from matching.engine.site_keys import site_key
 from matching.fields.field import Units
+from matching.fields.reading.years import first_intake
 from matching.fields.registry import Fields
 from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing, Note
 from matching.model.memory import IgnoredListing, IgnoredValue, Link, Memory, Pair, Remembered, SeenListing, SpareAlias
 from matching.names.key import name_key
 from matching.names.shape import is_same_name
-from matching.questions.changes import first_intake
 from matching.rules import Rules
 from storage.records.decisions import Decision
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from bot.workflow.plans.courses import Courses, deleted_finding_id
 from bot.workflow.plans.edits import Edits, Refused, Values
 from matching.fields.kinds.availability import CLOSED
+from matching.fields.reading.years import first_intake
 from matching.model.finding import Action, Finding, FindingKind
 from matching.model.listing import Listing, Note
 from matching.model.memory import IgnoredListing, IgnoredValue, Link, Pair, Remembered
 from matching.model.result import Changes, Result
-from matching.questions.changes import Relation, first_intake, intake_of, relation, to_write
+from matching.questions.changes import Relation, intake_of, relation, to_write
 from storage.catalogue.editor import Editor
 from storage.records.decisions import Choice
 from storage.writes import Write

@@ -7,7 +7,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value
+from matching.fields.field import Field, Offering, Parts, Scalar, StoredForm, Value, as_text, shorter, usual_wording
+from matching.fields.kinds.quantity import Quantity
 from matching.fields.kinds.words import load_of
 from matching.fields.vocabulary import FULL_TIME, MODE, PART_TIME, mode_of
 from matching.text import fold, plain_words, without_footnotes
@@ -164,7 +165,7 @@ def _lengths(text: str) -> list[_FoundLength]:
     parts: list[_FoundLength] = []
     end, last_unit = 0, 0.0
     for match in _LENGTH.finditer(text):
-        unit = next(months for spellings, months in _MONTHS_IN.items() if re.fullmatch(spellings, match["unit"]))
+        unit = _months_in(match["unit"])
         low, high = (float((match[side] or match["high"]).replace(",", ".")) * unit for side in ("low", "high"))
         between, (start, end) = text[end : match.start()], match.span()
         if _IS_A_LOAD.match(text, end):
@@ -210,7 +211,7 @@ UNITS = {"weeks": 12 / 52, "months": 1, "semesters": 6, "years": 12}
 """What a bare number can count, each in months."""
 
 _IS_A_BOUND = re.compile(
-    r"^\W*(?:up[- ]to|max|within|from|at least|(?:less|more) than|under|bis zu)|\bor (?:more|less)|\d\+"
+    r"^\D*\b(?:up[- ]to|max|within|from|at least|(?:less|more) than|under\b|bis zu)|\bor (?:more|less)|\d\+"
 )
 _PER_WEEK = re.compile(r"(?:\b(?:a|per|each|pro|par) |/ ?)(?:week|woche|semaine)")
 # A year has two to four terms, and three or four quarters. These are the fewest and the most months in one.
@@ -226,12 +227,14 @@ class Span(NamedTuple):
     """Hours, terms or a bare number. These have no length in months, and are compared as they are written."""
 
 
-class Duration(Kind[Span]):
+class Duration(Quantity[Span]):
     name = "duration"
+    parts = ("number", "unit")
+    far_factor = 6
 
     @property
     def settings(self) -> Mapping[str, Sequence[str]]:
-        return {"unit": tuple(UNITS)}
+        return {"unit": tuple(UNITS), **super().settings}
 
     def read(self, field: Field, wording: str) -> Span | None:
         if lengths := read_duration(_with_unit(wording, field.unit)):
@@ -260,20 +263,41 @@ class Duration(Kind[Span]):
             return _is_number(new.wording) and not _could_count(new.wording, old.meaning.lengths)
         return old.meaning != new.meaning and not _could_count(old.wording, new.meaning.lengths)
 
+    def sizes(self, field: Field, value: Value[Span], offering: Offering) -> list[float]:
+        return [length.shortest for length in value.meaning.lengths]
+
     def write(self, field: Field, value: Value[Span], form: StoredForm, offering: Offering) -> object:
-        if not isinstance(form.example, Decimal):
-            return super().write(field, value, form, offering)
-        months, unit = (
-            single_months(_with_unit(value.wording, field.unit), offering.study_mode),
-            field.unit or form.unit,
+        months = exact_months(_with_unit(value.wording, field.unit), offering.study_mode)
+        if isinstance(form.example, Decimal):
+            unit = field.unit or form.unit
+            return _count_of(months, UNITS[unit]) if months and unit else None
+        own_form = _worded_like(str(form.example or ""), months) if months else ""
+        if own_form and not self.is_change(field, field.read(own_form), value, offering):
+            return as_text(own_form, form)
+        return as_text(usual_wording(field, value._replace(wording=_lengths_alone(value)), form), form)
+
+    def from_parts(self, field: Field, parts: Parts) -> str:
+        number, unit = parts.get("number"), str(parts.get("unit") or field.unit).lower()
+        count = super().wording_of(field, number) if number else ""
+        return f"{count} {unit}".strip() if _is_number(count) else count
+
+    def to_parts(
+        self, field: Field, value: Value[Span], forms: Mapping[str, StoredForm], offering: Offering
+    ) -> dict[str, object] | None:
+        """In the document's own unit, unless another that the collection uses makes the number whole."""
+        months = exact_months(_with_unit(value.wording, field.unit), offering.study_mode)
+        form = forms.get("unit", StoredForm(field.unit or forms["number"].unit))
+        units = [each for each in (form.example, *form.others) if isinstance(each, str)] or ["years", "months", "weeks"]
+        counts = {unit: count for unit in units if months and (count := _count_of(months, _months_in(unit.lower())))}
+        if not counts:
+            return None
+        number = min(counts.values(), key=lambda count: count != int(count))
+        # A collection may have both "Year" and "Years".
+        unit = min(
+            (each for each in counts if counts[each] == number), key=lambda each: (each[-1] in "sS") == (number == 1)
         )
-        if not (months and unit) or _IS_A_BOUND.search(fold(value.wording)):
-            return None
-        # Among other words, as in "2 days on campus", a few days are more likely a part of the course.
-        if months < 1 and len(plain_words(value.wording)) > 2:
-            return None
-        numbers = (Decimal(f"{months / UNITS[unit]:.{places}f}") for places in (0, 2, 3))
-        return next((number for number in numbers if single_months(f"{number} {unit}") == months), None)
+        parts = {"number": str(number) if isinstance(forms["number"].example, str) else number, "unit": unit}
+        return {name: parts[name] for name in forms}
 
     def wording_of(self, field: Field, stored: Scalar) -> str:
         return _with_unit(super().wording_of(field, stored), field.unit)
@@ -287,6 +311,63 @@ def single_months(wording: str, study_mode: str = "") -> float | None:
         lengths = _in_mode(lengths, load) or _in_mode(lengths, "")
     months = {end for length in lengths for end in (length.shortest, length.longest)}
     return months.pop() if len(months) == 1 else None
+
+
+def exact_months(wording: str, study_mode: str) -> float | None:
+    """The one length, unless it is only a bound, as in "up to 2 years"."""
+    months = single_months(wording, study_mode)
+    if not months or _IS_A_BOUND.search(fold(wording)):
+        return None
+    # Among other words, as in "2 days on campus", a few days are more likely a part of the course.
+    return None if months < 1 and len(plain_words(wording)) > 2 else months
+
+
+def _months_in(unit: str) -> float:
+    return next((months for spellings, months in _MONTHS_IN.items() if re.fullmatch(spellings, unit)), 0)
+
+
+def _count_of(months: float, unit_in_months: float) -> Decimal | None:
+    if not unit_in_months:
+        return None
+    numbers = (Decimal(f"{months / unit_in_months:.{places}f}") for places in (0, 1, 2, 3))
+    return next((number for number in numbers if round(float(number) * unit_in_months, 2) == months), None)
+
+
+def _worded_like(example: str, months: float) -> str:
+    """The example with another number, if it gives one length and that number is whole."""
+    found = _LENGTH.search(example.lower())
+    if not found or len(re.findall(_NUMBER, example)) > 1:
+        return ""
+    count = _count_of(months, _months_in(found["unit"]))
+    if not count or count != int(count):
+        return ""
+    unit = _in_number(example[slice(*found.span("unit"))], count)
+    between = example[found.end("high") : found.start("unit")]
+    return f"{example[: found.start('high')]}{count}{between}{unit}{example[found.end() :]}"
+
+
+def _in_number(unit: str, count: Decimal) -> str:
+    """An English unit, in the singular or the plural. With a capital, "Semester" may be German."""
+    singular = unit.rstrip("sS")
+    if singular.lower() not in ("year", "yr", "month", "week") and singular != "semester":
+        return unit
+    return singular if count == 1 else singular + ("S" if unit.isupper() else "s")
+
+
+def _lengths_alone(value: Value[Span]) -> str:
+    """The site's wording without the sentence around it, where that loses nothing."""
+    lengths = []
+    for length in value.meaning.lengths:
+        said = (each["unit"] for each in _LENGTH.finditer(value.wording.lower()))
+        for unit in (*said, "years", "months"):
+            if (count := _count_of(length.shortest, _months_in(unit))) and count == int(count):
+                lengths.append(f"{count} {_in_number(unit, count)} {length.mode}".strip())
+                break
+    wording = ", ".join(lengths)
+    is_same = (
+        lengths and read_duration(wording) == value.meaning.lengths and not _IS_A_BOUND.search(fold(value.wording))
+    )
+    return shorter(value.wording, wording) if is_same else value.wording
 
 
 def _is_number(wording: str) -> bool:

@@ -2,32 +2,41 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from enum import IntEnum, StrEnum, auto
-from functools import cache
+from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from matching.fields.currencies import codes, same_currency
-from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value, as_text
+from matching.fields.field import Field, Offering, Parts, Scalar, StoredForm, Units, Value, as_text
+from matching.fields.kinds import money_forms
 from matching.fields.kinds.duration import single_months
-from matching.fields.kinds.words import load_of
-from matching.fields.reading.fees import VARIES as VARIES
-from matching.fields.reading.fees import Amount, Fee, audience_named, is_one_plain_amount
-from matching.fields.reading.fees import read_fee as read_fee
-from matching.fields.reading.intakes import NO_INTAKE, Intake, read_intakes
+from matching.fields.kinds.money_amounts import (
+    agree,
+    applying,
+    are_alike,
+    conversions,
+    equal_pairs,
+    fit_of,
+    labels_of,
+    like_pairs,
+    site_amounts,
+    stored_amounts,
+    with_audience,
+    with_units,
+)
+from matching.fields.kinds.money_forms import LARGE_MOVE, in_words
+from matching.fields.kinds.money_periods import same_period
+from matching.fields.kinds.quantity import Quantity
+from matching.fields.reading.fees import VARIES, Amount, Fee, read_fee
 from matching.fields.reading.units import usual_units
-from matching.fields.vocabulary import AUDIENCES, FULL_TIME, HOME, INTERNATIONAL, PART_TIME, PERIODS
+from matching.fields.reading.years import YearFit, first_intake
+from matching.fields.vocabulary import HOME, INTERNATIONAL, PERIODS
 
 if TYPE_CHECKING:
     from matching.model.table import ListingTable
 
-LARGE_MOVE = Decimal("0.3")
-# Beyond this factor, an amount is not believed to be in the same units as a bare number unless something says so.
-WIDEST_RATIO = 4
-
-_FIGURE = re.compile(r"(?<!\d)\d{1,3}(?:(?P<mark>[,.' \xa0])\d{3})+(?!\d)|\d+")
+_ZERO = re.compile(r"(?<![\d,.])0(?:[.,]00?)?(?!\d)")
 
 
 class Doubt(StrEnum):
@@ -36,30 +45,25 @@ class Doubt(StrEnum):
     ZERO = "0 rarely means free"
     CURRENCY = "the currency is another one"
     PERIOD = "the amount is for another period"
+    PARTIAL = "the amount is not the whole fee"
+    YEAR = "the amount may be for another year's intake"
     WHOLE_COURSE = "one amount may be for a year and the other for the whole course"
     HOME_FEE = "a home fee stands in place of an international one"
     LARGE_MOVE = "a move of over 30% is rare"
 
 
-class _YearFit(IntEnum):
-    """How well a fee's year suits an intake, from worst to best."""
-
-    OTHER_YEAR = auto()
-    POSSIBLE = auto()
-    UNDATED = auto()
-    EXACT = auto()
-
-
-class Money(Kind[Fee]):
+class Money(Quantity[Fee]):
     name = "money"
-    belongs_to_an_intake = lasts_a_year = True
+    belongs_to_an_intake = lasts_a_year = has_shares = True
+    parts = ("amount", "currency", "period", "year")
+    far_factor = 4
 
     @property
     def settings(self) -> Mapping[str, Sequence[str]]:
-        return {"audience": (), "period": tuple(PERIODS), "currency": codes()}
+        return {"audience": (), "period": tuple(PERIODS), "currency": codes(), **super().settings}
 
-    def for_source(self, field: Field, stored: "ListingTable", site: "ListingTable") -> Field:
-        return replace(field, usual_units=cache(lambda: usual_units(field, stored, site)))
+    def units_of(self, field: Field, stored: "ListingTable", site: "ListingTable") -> Units:
+        return usual_units(field, stored, site)
 
     def read(self, field: Field, wording: str) -> Fee | None:
         return read_fee(wording, field.audience)
@@ -68,7 +72,8 @@ class Money(Kind[Fee]):
         keys = set()
         for amount in meaning.amounts:
             labels = (*sorted(amount.audiences), amount.year, amount.option) if len(meaning.amounts) > 1 else ()
-            keys.add(" ".join(filter(None, (_figure(amount), amount.currency, amount.period, *labels))))
+            share = "in part" if amount.is_partial else ""
+            keys.add(" ".join(filter(None, (_figure(amount), amount.currency, amount.period, share, *labels))))
         return ", ".join(sorted(keys)) or meaning.wording
 
     def match_key(self, meaning: Fee) -> str:
@@ -78,57 +83,91 @@ class Money(Kind[Fee]):
         if not new.meaning.amounts:
             # Words with no amount, in whatever language, are another "see website". But "varies" does end "free".
             return bool(old and old.meaning.amount == 0 and new.meaning.wording == VARIES)
-        site = _applying(new.meaning, offering)
-        stored = _stored_amounts(field, old.meaning, new.meaning, offering) if old else []
+        stored, site = _sides(field, old, new, offering)
         known = [amount for amount in site if amount.number is not None]
         # The site has yet to say what these are, which is not to say that they changed.
         awaited = [amount for amount in site if amount.number is None]
-        kept = [ours for ours in stored if not any(_labels(ours) == _labels(theirs) for theirs in awaited)]
+        kept = [ours for ours in stored if not any(labels_of(ours) == labels_of(theirs) for theirs in awaited)]
         if not known or (stored and not kept):
             return False
-        return not _agree(kept, known, offering)
+        current = [amount for amount in kept if fit_of(amount, offering) is not YearFit.OTHER_YEAR]
+        return not agree(current, known, offering)
 
-    def relative_change(self, field: Field, old: Fee, new: Fee, offering: Offering) -> float | None:
-        stored, site = _stored_amounts(field, old, new, offering), _applying(new, offering)
-        pairs = {(ours.number, theirs.number) for ours, theirs in _like_pairs(stored, site, offering)}
-        if len(pairs) != 1:
-            return None
-        before, after = pairs.pop()
-        return float(after / before - 1) if before and after is not None else None
+    def verifies(self, field: Field, old: Value[Fee] | None, new: Value[Fee], offering: Offering) -> bool:
+        if not old or self.is_change(field, old, new, offering):
+            return False
+        if not old.meaning.amounts:
+            return old.meaning.wording == new.meaning.wording == VARIES
+        stored, site = _sides(field, old, new, offering)
+        equal = equal_pairs(stored, [amount for amount in site if amount.number is not None], offering)
+        return bool(stored) and {ours for ours, _ in equal} == set(stored)
 
-    def doubt(self, field: Field, old: Fee, new: Fee, offering: Offering) -> str:
-        stored = [amount for amount in _stored_amounts(field, old, new, offering) if amount.number]
-        site = [amount for amount in _applying(new, offering) if amount.number is not None]
-        if not (stored and site):
+    def relative_change(
+        self, field: Field, old: Value[Fee], new: Value[Fee], offering: Offering, *, like_for_like: bool
+    ) -> float | None:
+        if like_for_like:
+            stored, site = applying(old.meaning, offering), applying(new.meaning, offering)
+            if list(map(_without_number, stored)) != list(map(_without_number, site)):
+                return None
+            pairs = [pair for pair in zip(stored, site, strict=True) if pair[0].number is not None]
+        else:
+            stored, site = _sides(field, old, new, offering)
+            pairs = like_pairs(stored, site, offering)
+            # Each stored amount must have become just one of the site's.
+            if len({(ours, theirs.number) for ours, theirs in pairs}) != len(stored) or len(dict(pairs)) != len(stored):
+                return None
+        shares = []
+        for ours, theirs in pairs:
+            if theirs.number is None or (theirs.number and not ours.number):
+                return None
+            if ours.number:
+                shares.append(float(theirs.number / ours.number - 1))
+        return max(shares, key=abs) if shares and min(shares) * max(shares) >= 0 else None
+
+    def sizes(self, field: Field, value: Value[Fee], offering: Offering) -> list[float]:
+        usual = _usual_amount(field, value.meaning)
+        amounts = site_amounts(field, value, [usual], offering)
+        return [float(each.number) for each in amounts if each.number is not None and are_alike(usual, each, offering)]
+
+    def doubt(self, field: Field, old: Value[Fee] | None, new: Value[Fee], offering: Offering) -> str:
+        stored, site = _sides(field, old, new, offering)
+        stored, site = [each for each in stored if each.number], [each for each in site if each.number is not None]
+        if not site:
             return ""
-        if not any(amount.number for amount in site):
-            return Doubt.ZERO
-        pairs = [(ours, theirs) for ours in stored for theirs in site]
-        if not any(same_currency(ours.currency, theirs.currency) for ours, theirs in pairs):
-            return Doubt.CURRENCY
-        if all(_is_home_for_international(ours, theirs) for ours, theirs in pairs):
-            return Doubt.HOME_FEE
-        if not any(_same_period(ours.period, theirs.period, offering) for ours, theirs in pairs):
-            return Doubt.PERIOD
-        # Where several amounts could have become several others, each is taken to have become the nearest.
-        ratios = defaultdict(list)
-        for ours, theirs in list(_like_pairs(stored, site, offering)) or pairs:
-            if ours.number and theirs.number is not None:
-                ratios[ours].append(theirs.number / ours.number)
-        nearest = [min(each, key=lambda ratio: abs(ratio - 1)) for each in ratios.values()]
-        return _doubt_of(max(nearest, key=lambda ratio: abs(ratio - 1), default=Decimal(1)), offering)
+        expected = stored or [_usual_amount(field, new.meaning)]
+        own = [theirs for _, theirs in like_pairs(expected, site, offering)] or site
+        if not any(amount.number for amount in own):
+            # A site that means "free" says so in words.
+            return Doubt.ZERO if stored or _ZERO.search(new.wording) else ""
+        doubt = _doubt_of_units(expected, site, offering) or _doubt_of_move(stored, site, offering)
+        if not doubt and first_intake(offering.intake).year:
+            doubt = Doubt.YEAR if all(fit_of(amount, offering) is YearFit.POSSIBLE for amount in own) else ""
+        return doubt or super().doubt(field, old, new, offering)
 
-    def doubt_of_first(self, value: Value[Fee]) -> str:
-        """A site that means "free" says so in words."""
-        return Doubt.ZERO if value.meaning.amount == 0 and "0" in value.wording else ""
+    def working(self, field: Field, old: Value[Fee] | None, new: Value[Fee], offering: Offering) -> str:
+        stored = _sides(field, old, new, offering)[0] or [_usual_amount(field, new.meaning)]
+        sums = []
+        for amount, factor, result in conversions(field, new, stored, offering):
+            step = f"× {float(factor):g}" if factor >= 1 else f"÷ {float(1 / factor):g}"
+            years = " years" if {amount.period, result.period} == {"year", "course"} else ""
+            if like_pairs(stored, [result], offering):
+                sums.append(f"{in_words(amount, new.wording)} {step}{years} = {in_words(result, new.wording)}")
+        return "; ".join(sums)
 
     def write(self, field: Field, value: Value[Fee], form: StoredForm, offering: Offering) -> object:
         if isinstance(form.example, Decimal):
-            amount = _in_units_of(Amount(form.example), field, value.meaning, offering)
+            amount = money_forms.as_number(Amount(form.example), field, value, offering)
             return amount.number if amount else None
-        if isinstance(form.example, str):
-            return _worded_like(form.example, field, value.meaning, offering) or value.wording
-        return as_text(value.wording, form)
+        wording = money_forms.as_wording(form.example if isinstance(form.example, str) else "", field, value, offering)
+        return as_text(wording, form) if wording else None
+
+    def from_parts(self, field: Field, parts: Parts) -> str:
+        return money_forms.from_parts(parts)
+
+    def to_parts(
+        self, field: Field, value: Value[Fee], forms: Mapping[str, StoredForm], offering: Offering
+    ) -> dict[str, object] | None:
+        return money_forms.to_parts(field, value, forms, offering)
 
     def wording_of(self, field: Field, stored: Scalar) -> str:
         return f"{stored:.2f}".removesuffix(".00") if isinstance(stored, Decimal) else str(stored)
@@ -137,138 +176,39 @@ class Money(Kind[Fee]):
         return value.meaning.amount
 
 
+def _sides(
+    field: Field, old: Value[Fee] | None, new: Value[Fee], offering: Offering
+) -> tuple[list[Amount], list[Amount]]:
+    """The catalogue's amounts, and the site's in the same period."""
+    stored = stored_amounts(field, old.meaning, new.meaning, offering) if old else []
+    if stored or not any(amount.period for amount in new.meaning.amounts):
+        return stored, site_amounts(field, new, stored, offering)
+    return stored, site_amounts(field, new, [_usual_amount(field, new.meaning)], offering)
+
+
+def _usual_amount(field: Field, site: Fee) -> Amount:
+    """What a fee is expected to be in, where none is stored."""
+    return with_audience(with_units(Amount(None), field), field, site)
+
+
 def _figure(amount: Amount) -> str:
     return "tbc" if amount.number is None else f"{amount.number.normalize():f}"
 
 
-def _labels(amount: Amount) -> tuple[frozenset[str], str]:
-    return amount.audiences, amount.option
+def _without_number(amount: Amount) -> Amount:
+    """Free, to be confirmed and a price stay three different things."""
+    return amount._replace(number=amount.number and Decimal(1))
 
 
-def _intake_of(offering: Offering) -> Intake:
-    return next(iter(read_intakes(offering.intake)), NO_INTAKE)
-
-
-def _applying(fee: Fee, offering: Offering) -> list[Amount]:
-    """The amounts for the offering's study mode and year."""
-    amounts = list(fee.amounts)
-    if len(amounts) == 1 and not (amounts[0].option or amounts[0].year):
-        return amounts
-    if load := load_of(offering.study_mode):
-        other_load = PART_TIME if load == FULL_TIME else FULL_TIME
-        own = [amount for amount in amounts if amount.option == load]
-        covered = {amount.audiences for amount in own}
-        amounts = own + [each for each in amounts if each.option != other_load and each.audiences not in covered]
-    if not any(amount.year for amount in amounts):
-        return amounts
-    by_labels = defaultdict(list)
-    for amount in amounts:
-        by_labels[_labels(amount)].append(amount)
-    intake = _intake_of(offering)
-    applying = []
-    for alike in by_labels.values():
-        best = max((amount.year for amount in alike), key=lambda year: (_fit(year, intake), year))
-        applying += [amount for amount in alike if amount.year == best]
-    # "2028 fees to be confirmed" is about everybody's.
-    awaited = [amount for amount in applying if amount.number is None and not amount.audiences]
-    if any(_fit(amount.year, intake) is _YearFit.EXACT for amount in awaited):
-        return [amount for amount in applying if _fit(amount.year, intake) > _YearFit.POSSIBLE]
-    return applying
-
-
-def _fit(year: str, intake: Intake) -> _YearFit:
-    if not (year and intake.year):
-        return _YearFit.POSSIBLE if year else _YearFit.UNDATED
-    start = int(year[:4])
-    academic_year = intake.year - 1 if intake.month and intake.month < 7 else intake.year
-    if start == (academic_year if "/" in year else intake.year):
-        return _YearFit.EXACT
-    return _YearFit.POSSIBLE if start in (academic_year, intake.year) else _YearFit.OTHER_YEAR
-
-
-def _stored_amounts(field: Field, fee: Fee, site: Fee, offering: Offering) -> list[Amount]:
-    known = [_with_units(amount, field) for amount in _applying(fee, offering) if amount.number is not None]
-    return [_with_audience(known[0], field, site)] if len(known) == 1 else known
-
-
-def _with_audience(stored: Amount, field: Field, site: Fee) -> Amount:
-    """An amount that names no audience is for the one that the source's other fees follow, if the site names it."""
-    if stored.audiences or field.audience:
-        return stored
-    named = (amount.audiences for amount in site.amounts if amount.audiences)
-    audiences = next((each for each in named if field.usual_units().audience in each), None)
-    return stored._replace(audiences=audiences) if audiences else stored
-
-
-def _with_units(amount: Amount, field: Field) -> Amount:
-    """A bare number is in the field's declared units, or else in those of most of the source's fees."""
-    if amount.number == 0:
-        return amount
-    currency = amount.currency or field.currency or field.usual_units().currency
-    period = amount.period or field.period or field.usual_units().period
-    if (currency, period) == (amount.currency, amount.period):
-        return amount
-    return amount._replace(currency=currency, period=period)
-
-
-def _same_period(one: str, other: str, offering: Offering) -> bool:
-    """The whole of a course of one year is a year. A period that is not stated can be any."""
-    if one == other or not (one and other):
-        return True
-    months = single_months(offering.duration, offering.study_mode)
-    whole_course = {"course", "year" if months == 12 else f"{(months or 0) / 12:g} years", f"{months or 0:g} months"}
-    # With no duration to go by, "for 3 years" is the whole course.
-    is_spelt_out = not months and "course" in (one, other) and (one + " " + other).count(" years") == 1
-    return {one, other} <= whole_course or is_spelt_out
-
-
-def _are_alike(one: Amount, other: Amount, offering: Offering) -> bool:
-    """Whether both can be the price of the same thing, in the same units."""
-    return (
-        same_currency(one.currency, other.currency)
-        and _same_period(one.period, other.period, offering)
-        and _share_an_audience(one.audiences, other.audiences)
-        and (one.option == other.option or {one.option, other.option} in ({"", FULL_TIME}, {"", PART_TIME}))
-    )
-
-
-def _share_an_audience(one: frozenset[str], other: frozenset[str]) -> bool:
-    """One that is not stated can be any. England and Scotland are both "home", and yet not each other."""
-    ours, theirs = one.difference(AUDIENCES), other.difference(AUDIENCES)
-    if ours and theirs:
-        return bool(ours & theirs)
-    return bool(one & other) or not (one and other)
-
-
-def _like_pairs(stored: list[Amount], site: list[Amount], offering: Offering) -> Iterator[tuple[Amount, Amount]]:
-    return ((ours, theirs) for ours in stored for theirs in site if _are_alike(ours, theirs, offering))
-
-
-def _agree(stored: list[Amount], site: list[Amount], offering: Offering) -> bool:
-    """One side may give further amounts, as long as it says how they differ from those that both give."""
-    # Less than one unit is no difference, because one side often rounds.
-    pairs = _like_pairs(stored, site, offering)
-    equal = [(ours, theirs) for ours, theirs in pairs if -1 < (ours.number or 0) - (theirs.number or 0) < 1]
-    if not equal:
-        return False
-    # Words that are not understood, such as "MSc" and "PGDip", still pair amounts up if both sides use the same.
-    if {amount.remark for amount in stored} == {amount.remark for amount in site}:
-        equal = [(ours, theirs) for ours, theirs in equal if ours.remark == theirs.remark]
-    # In "£19,500 (£18,000 if paid early)" the amount with no condition is the one to agree with.
-    elif plain := {amount._replace(number=None) for amount in site if not amount.remark}:
-        equal = [
-            (ours, theirs)
-            for ours, theirs in equal
-            if not theirs.remark or theirs._replace(number=None, remark="") not in plain
-        ]
-    further = []
-    for at, side in enumerate((stored, site)):
-        shared = {pair[at] for pair in equal}
-        own = [amount for amount in side if amount not in shared]
-        if {amount._replace(number=None) for amount in own} & {amount._replace(number=None) for amount in shared}:
-            return False
-        further.append(own)
-    return bool(equal) and not all(further)
+def _doubt_of_units(expected: list[Amount], site: list[Amount], offering: Offering) -> str:
+    pairs = [(ours, theirs) for ours in expected for theirs in site]
+    if not any(same_currency(ours.currency, theirs.currency) for ours, theirs in pairs):
+        return Doubt.CURRENCY
+    if all(_is_home_for_international(ours, theirs) for ours, theirs in pairs):
+        return Doubt.HOME_FEE
+    if all(theirs.is_partial and not ours.is_partial for ours, theirs in pairs):
+        return Doubt.PARTIAL
+    return "" if any(same_period(ours.period, theirs.period, offering) for ours, theirs in pairs) else Doubt.PERIOD
 
 
 def _is_home_for_international(ours: Amount, theirs: Amount) -> bool:
@@ -278,7 +218,14 @@ def _is_home_for_international(ours: Amount, theirs: Amount) -> bool:
     return ours.audiences & {HOME, INTERNATIONAL} == {INTERNATIONAL} or (not ours.audiences and has_fallen)
 
 
-def _doubt_of(ratio: Decimal, offering: Offering) -> str:
+def _doubt_of_move(stored: list[Amount], site: list[Amount], offering: Offering) -> str:
+    # Where several amounts could have become several others, each is taken to have become the nearest.
+    ratios = defaultdict(list)
+    for ours, theirs in like_pairs(stored, site, offering) or [(ours, theirs) for ours in stored for theirs in site]:
+        if ours.number and theirs.number is not None:
+            ratios[ours].append(theirs.number / ours.number)
+    nearest = [min(each, key=lambda ratio: abs(ratio - 1)) for each in ratios.values()]
+    ratio = max(nearest, key=lambda ratio: abs(ratio - 1), default=Decimal(1))
     if abs(ratio - 1) <= LARGE_MOVE:
         return ""
     if not ratio:
@@ -288,55 +235,3 @@ def _doubt_of(ratio: Decimal, offering: Offering) -> str:
     if years and any(0.95 <= float(ratio) * factor <= 1.15 for factor in (years, 1 / years)):
         return Doubt.WHOLE_COURSE
     return Doubt.LARGE_MOVE
-
-
-def _in_units_of(example: Amount, field: Field, fee: Fee, offering: Offering) -> Amount | None:
-    """The one amount that can take the example's place, if all that the site says of it is understood."""
-    stored, intake = _with_units(example._replace(number=example.number or None), field), _intake_of(offering)
-    stored = _with_audience(stored, field, fee)
-    alike = [amount for amount in _applying(fee, offering) if _are_alike(stored, amount, offering)]
-    if len({amount.number for amount in alike}) != 1 or any(amount.remark for amount in alike):
-        return None
-    amount = alike[0]
-    if amount.number is None or _fit(amount.year, intake) is _YearFit.OTHER_YEAR:
-        return None
-    if amount.number == 0:
-        return None if amount.audiences and not (field.audience or example.audiences) else amount
-    filled = _with_units(amount, field)
-    ratio = amount.number / example.number if example.number else Decimal(1)
-    # Where nothing says what the example is in, its size is the only evidence.
-    if amount.currency and not stored.currency and (field.usual_units().is_mixed or not _is_near(ratio)):
-        return None
-    if amount.audiences and not (field.audience or example.audiences) and not _may_be_same_audience(amount, ratio):
-        return None
-    if bool(stored.period) != bool(filled.period) and not _same_period(filled.period or "unstated", "year", offering):
-        return None
-    return amount if _are_alike(stored, filled, offering) else None
-
-
-def _may_be_same_audience(amount: Amount, ratio: Decimal) -> bool:
-    """An international fee is seldom less than twice the home fee."""
-    return ratio < 2 if INTERNATIONAL in amount.audiences else abs(ratio - 1) <= LARGE_MOVE
-
-
-def _is_near(ratio: Decimal) -> bool:
-    return 1 / WIDEST_RATIO <= ratio <= WIDEST_RATIO
-
-
-def _worded_like(example: str, field: Field, fee: Fee, offering: Offering) -> str | None:
-    """The example's wording around the new amount, if that says the same as the site."""
-    stated = read_fee(example)
-    if not (stated and stated.amounts and is_one_plain_amount(example)) or not (ours := stated.amounts[0]).number:
-        return None
-    amount = _in_units_of(ours, field, fee, offering)
-    if not (amount and amount.number) or ours.year not in ("", amount.year) or ours.option not in ("", amount.option):
-        return None
-    if not ours.audiences <= (amount.audiences or {audience_named(field.audience)}):
-        return None
-    # Only if the result reads back as the site's amount was the right figure replaced.
-    for figure in _FIGURE.finditer(example):
-        number = f"{amount.number:,.2f}".removesuffix(".00").replace(",", figure["mark"] or "")
-        reworded = example[: figure.start()] + number + example[figure.end() :]
-        if read_fee(reworded) == Fee((ours._replace(number=amount.number),)):
-            return reworded
-    return None

@@ -4,7 +4,9 @@ import re
 from decimal import Decimal
 from itertools import takewhile
 
-from matching.fields.field import Field, Kind, Offering, StoredForm, Value, as_text
+from matching.fields.field import Field, Offering, StoredForm, Value, as_text
+from matching.fields.kinds.quantity import Quantity
+from matching.fields.reading.years import clauses_for
 from matching.text import fold, says_nothing, without_footnotes, without_pointers
 
 Numbers = tuple[Decimal, ...]
@@ -22,8 +24,12 @@ _PART_SCORE = re.compile(
 _TIME_OF_ENTRY = re.compile(r"\b20[2-4]\d(?:/\d\d)? (?:entry|intake)|\b(?:for|in|from) 20[2-4]\d(?:/\d\d)?\b")
 
 
-class Number(Kind[Numbers]):
+class Number(Quantity[Numbers]):
     name = "number"
+    far_factor = 2
+
+    def part_for(self, wording: str, offering: Offering) -> str:
+        return clauses_for(wording, offering.intake)
 
     def read(self, field: Field, wording: str) -> Numbers | None:
         """Every number stated, in order. In "6.5 overall, with 6.0 in each part" only the first counts."""
@@ -39,16 +45,29 @@ class Number(Kind[Numbers]):
     def key(self, meaning: Numbers) -> str:
         return " ".join(f"{number.normalize():f}" for number in meaning)
 
+    def sizes(self, field: Field, value: Value[Numbers], offering: Offering) -> list[float]:
+        return list(map(float, value.meaning))
+
     def write(self, field: Field, value: Value[Numbers], form: StoredForm, offering: Offering) -> object:
         number = value.meaning[0] if len(value.meaning) == 1 else None
         if isinstance(form.example, Decimal):
             return number
-        if number is not None and isinstance(form.example, str) and re.fullmatch(_NUMBER, form.example):
-            return f"{number:f}"
-        return as_text(value.wording, form)
+        if number is None:
+            return as_text(value.wording, form)
+        # Stored words, such as "IELTS" or "%", stay around the number. Those about a second number may be out of date.
+        if isinstance(form.example, str) and len(re.findall(_NUMBER, form.example)) == 1:
+            is_bare = re.fullmatch(_NUMBER, form.example)
+            if is_bare or _words_of(form.example) <= _words_of(value.wording) or not _words_of(value.wording):
+                return re.sub(_NUMBER, f"{number:f}", form.example)
+        is_sentence = form.example is None and len(value.wording.split()) > 3
+        return as_text(f"{number:f}" if is_sentence else value.wording, form)
 
     def as_cell(self, value: Value[Numbers]) -> Decimal | None:
         return value.meaning[0] if re.fullmatch(_NUMBER, value.wording) else None
+
+
+def _words_of(wording: str) -> set[str]:
+    return set(re.findall(r"[^\W\d]+|%", fold(wording)))
 
 
 def _decimal(number: str) -> Decimal:

@@ -23,6 +23,8 @@ class Role(Enum):
     OPTION = auto()
     CHARGE = auto()
     """Says whether an amount is the tuition fee."""
+    TIMES = auto()
+    """How many times the amount beside it is paid."""
     UNKNOWN = auto()
     ADDITION = auto()
     STOP = auto()
@@ -42,6 +44,7 @@ class Piece(NamedTuple):
 
 
 TUITION, SIDE_CHARGE, NOT_THE_FEE_NEXT, FREE = "tuition", "side charge", "not the fee", "free"
+BEFORE_TAX = "before tax"
 
 # Each of these is a pattern over folded text.
 TUITION_WORDS = (
@@ -71,7 +74,7 @@ SIDE_CHARGE_WORDS = (
 )
 _ONLY_MENTIONED = (
     rf"(?:before|without|no|eligible for) (?:(?:an?|any|the|student) ){{0,2}}(?:{SIDE_CHARGE_WORDS})s?"
-    r"|(?:by|in) instal+ments?"
+    r"|(?:(?:can|may) be )?(?:paid )?(?:by|in) (?:\w+ ){0,3}instal+ments?(?!s? (?:of|at)\b|s?:)"
 )
 """A side charge that is named here is not what the amount is for: "£19,500 before any scholarship"."""
 # These say what the next amount is, and nothing about the one before: "£18,000, scholarships available".
@@ -81,6 +84,23 @@ _NOT_THE_FEE_WORDS = (
 )
 _ADDITION = r"plus|\+|zzgl\.?|zuzuglich|inc(?:l|ludes|luding|lusive of)?\.?|excl?(?:udes|uding)?\.?|inkl\.?|of which"
 """What follows is on top of the fee, or a part of it."""
+_TAX = r"(?:vat|gst|hst|sst|(?:sales )?tax(?:es)?|mwst|ust|mehrwertsteuer|tva|iva|btw|moms|kdv)"
+_BEFORE_TAX = (
+    r"(?:plus|\+|ex(?:cl?|cludes?|cluding|clusive of)?\.?|before|without|net of|not including|subject to"
+    r"|do(?:es)? not include|zzgl\.?|zuzuglich|ohne|hors|mas|sin|piu|oltre)[- ]?"
+    rf"(?:(?:\d\d?(?:\.\d)? ?%|any|applicable|ges\.) ){{0,2}}{_TAX}(?: (?:at |@ ?)?\d\d?(?:\.\d)? ?%)?"
+    rf"|{_TAX} (?:is |are )?(?:not included|excluded|extra|additional|(?:will|to) be added|no incluido|esclusa)"
+    r"|(?<=[\d\ue000] ?)(?:ht|netto)|税別|税抜"
+)
+_COUNTS = {word: str(count) for count, word in enumerate("two three four five six seven eight nine ten".split(), 2)}  # noqa: SIM905
+_COUNTS |= {"one": "1", "twelve": "12"}
+_HOW_MANY = rf"(?<![\d,.])(?P<times>[1-9]\d?|{'|'.join(_COUNTS)})"
+_PAYMENTS = r"(?:(?:equal|monthly|termly|quarterly|annual|yearly|semester) ){0,2}(?:instal+ments|payments|raten|cuotas)"
+_TIMES = (
+    rf"{_HOW_MANY} (?:{_PAYMENTS}|versements|mensualites|terms|semesters|modules)"
+    r"(?:,? each)?(?: (?:of|at|a|zu|von|de|@)(?: je)?|:)(?= [\d\ue000\p{Sc}])"
+    rf"|{_HOW_MANY} ?[x×](?= ?[\d\ue000\p{{Sc}}])|(?<=[\d\ue000] ?)[x×] ?{_HOW_MANY}(?![,.]?\d)(?: {_PAYMENTS})?"
+)
 
 _NOT_YET_KNOWN = (
     r"[£$€]? ?tb[acd]|n/a|(?:yet )?to be (?:confirmed|announced|advised|determined|set|published)"
@@ -140,8 +160,10 @@ _AMOUNT = rf"""
 _LABELS = (
     (Role.YEAR, "", rf"(?:from )?(?:(?:{_MONTH}) )?{vocabulary.YEAR}(?! ?{_CURRENCY}(?! ?\d))"),
     (Role.PERIOD, "", vocabulary.COUNTED_PERIOD),
+    (Role.TIMES, "", _TIMES),
     (Role.UNKNOWN, "", rf"\d{{1,3}}(?:\.\d+)? ?(?:%|st|nd|rd|th|x)|\d{{1,4}}(?:\.\d)?[- ]?{COUNTED}s"
      rf"|\d{{1,3}}[- ]?{COUNTED}"),
+    (Role.UNKNOWN, BEFORE_TAX, _BEFORE_TAX),
     (None, "", _ONLY_MENTIONED),
     (Role.CHARGE, NOT_THE_FEE_NEXT, _NOT_THE_FEE_WORDS),
     (Role.CHARGE, SIDE_CHARGE, SIDE_CHARGE_WORDS),
@@ -164,7 +186,6 @@ _LABELS = (
     (Role.OPEN, "", r"[(\[]"),
     (Role.CLOSE, "", r"[)\]]"),
 )  # fmt: skip
-_COUNTS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6"}
 
 
 def pieces_of(wording: str, own_audience: str = "") -> list[Piece]:
@@ -195,7 +216,7 @@ def _mentions_of(audience: str, text: str) -> Iterator[vocabulary.Mention]:
 def _pattern() -> regex.Pattern[str]:
     labels = [f"(?P<label{at}>{pattern}){EDGE}" for at, (_, _, pattern) in enumerate(_LABELS)]
     # A year or a count is tried before an amount, and an amount before the words that a currency could be taken for.
-    choices = [f"(?P<audience>{_AUDIENCE_MARK}+)", *labels[:3], f"(?P<amount>(?x:{_AMOUNT}))", *labels[3:]]
+    choices = [f"(?P<audience>{_AUDIENCE_MARK}+)", *labels[:4], f"(?P<amount>(?x:{_AMOUNT}))", *labels[4:]]
     word = rf"(?P<word>{LETTER}+|\p{{L}}[\p{{L}}\p{{M}}]*?(?=ต่อ|ตลอด|[^\p{{L}}\p{{M}}]|$)|\d+|[<>≈×]|{_CURRENCY})"
     return regex.compile("|".join([*choices, word]))
 
@@ -223,6 +244,8 @@ def _read(found: regex.Match[str], text: str, audiences: Mapping[int, vocabulary
 def _meaning(found: regex.Match[str]) -> str:
     if found["year"]:
         return f"{found['year']}/{found['end'][-2:]}" if found["end"] else found["year"]
+    if found["times"]:
+        return _COUNTS.get(found["times"], found["times"])
     if found["count"]:
         count = _COUNTS.get(found["count"], found["count"])
         if (count, found["counted"]) == ("12", "month"):

@@ -9,7 +9,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from matching.fields.currencies import CODES_THAT_ARE_WORDS, currency_of, is_at_home, spellings
-from matching.fields.reading.fee_pieces import FREE, NOT_THE_FEE_NEXT, TUITION, Piece, Role, pieces_of
+from matching.fields.reading.fee_pieces import (
+    BEFORE_TAX,
+    FREE,
+    NOT_THE_FEE_NEXT,
+    SIDE_CHARGE,
+    TUITION,
+    Piece,
+    Role,
+    pieces_of,
+)
 from matching.fields.vocabulary import AUDIENCES, EU, FULL_TIME, HOME, PART_TIME
 from matching.text import LONGEST_VALUE, fold, plain_words, says_nothing
 
@@ -35,6 +44,11 @@ class Amount(NamedTuple):
     """Full-time, part-time, or a later year of the course."""
     remark: str = ""
     """The words about it that were not understood, such as "from" or "PGDip"."""
+
+    @property
+    def is_partial(self) -> bool:
+        """It is less than what a student pays."""
+        return BEFORE_TAX in self.remark or self.period in ("instalment", "installment", "payment")
 
 
 class Fee(NamedTuple):
@@ -74,7 +88,7 @@ def read_fee(text: str, audience: str = "") -> Fee | None:
     if _BARE_NUMBER.fullmatch(text):
         return Fee((Amount(Decimal(text)),))
     known = audience_named(audience)
-    pieces = _with_real_amounts(pieces_of(text, "" if known in AUDIENCES else known))
+    pieces = _with_real_amounts(_with_instalments_added_up(pieces_of(text, "" if known in AUDIENCES else known)))
     if not any(piece.number is not None for piece in pieces):
         return _without_amount(fold(text))
     amounts = _for_audience(_amounts(pieces), known)
@@ -84,8 +98,15 @@ def read_fee(text: str, audience: str = "") -> Fee | None:
 def is_one_plain_amount(text: str) -> bool:
     """Whether the text says nothing besides one amount and its labels: no deposit, former price or condition."""
     pieces = pieces_of(text)
-    has_aside = any(piece.role in (Role.UNKNOWN, Role.ADDITION) or _is_side_charge(piece) for piece in pieces)
+    has_aside = any(
+        piece.role in (Role.UNKNOWN, Role.ADDITION, Role.TIMES) or _is_side_charge(piece) for piece in pieces
+    )
     return not has_aside and sum(piece.role is Role.AMOUNT for piece in pieces) == 1
+
+
+def says_what_it_covers(text: str) -> bool:
+    """As "including accommodation" and "plus a bench fee" do."""
+    return any(piece.role is Role.ADDITION for piece in pieces_of(text))
 
 
 @lru_cache(maxsize=100)
@@ -113,6 +134,25 @@ def _for_audience(amounts: list[Amount], audience: str) -> list[Amount]:
                 return own
             return [amount._replace(audiences=frozenset({audience})) for amount in own]
     return [amount for amount in amounts if not amount.audiences]
+
+
+def _with_instalments_added_up(pieces: list[Piece]) -> list[Piece]:
+    """In "3 instalments of £6,000" the fee is £18,000, unless the text also says what the fee is."""
+    counts = [at for at, piece in enumerate(pieces) if piece.role is Role.TIMES]
+    has_a_total = sum(bool(piece.number) for piece in pieces) > len(counts)
+    added = list(pieces)
+    for at in counts:
+        added[at] = Piece(Role.UNKNOWN, "instalments")
+        beside = [each for each in (at + 1, at - 1) if 0 <= each < len(pieces) and pieces[each].number]
+        if beside and has_a_total:
+            added[at] = Piece(Role.CHARGE, NOT_THE_FEE_NEXT if beside[0] > at else SIDE_CHARGE)
+        elif beside:
+            amount = pieces[beside[0]]
+            added[beside[0]] = amount._replace(number=(amount.number or 0) * Decimal(pieces[at].text))
+            # "12 payments of £500 a month" do not come to £6,000 a month.
+            if [piece.role for piece in added[beside[0] + 1 : beside[0] + 2]] == [Role.PERIOD]:
+                added[beside[0] + 1] = added[at]
+    return added
 
 
 def _with_real_amounts(pieces: list[Piece]) -> list[Piece]:

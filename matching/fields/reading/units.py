@@ -21,7 +21,6 @@ AmountsByWording = Mapping[str, Sequence[Amount]]
 
 def usual_units(field: Field, stored: "ListingTable", site: "ListingTable") -> Units:
     """What most of the catalogue's fees state, or else most of the site's, or else most of those that state any."""
-    stored, site = (side.take(side.part("active").where(bool)) for side in (stored, site))
     wordings = [Counter(side.value(field.name).cells()) for side in (stored, site)]
     amounts = {wording: _amounts(wording, field.audience) for wording in wordings[0].keys() | wordings[1].keys()}
     currencies, periods = zip(*(_main_units(side, amounts) for side in wordings), strict=True)
@@ -29,7 +28,11 @@ def usual_units(field: Field, stored: "ListingTable", site: "ListingTable") -> U
     currency = _of_most(currencies[0]) or _of_most(currencies[1]) or _of_most(stated_currencies)
     # A few fees "per month" among many that name no period are the exceptions, and a few "per year" are not.
     is_yearly = stated_periods["year"] * 2 > stated_periods.total()
-    period = _of_most(periods[0]) or _of_most(periods[1]) or ("year" if is_yearly else "")
+    period = _of_most(periods[1]) or ("year" if is_yearly else "")
+    # A source says how many semesters make a year because its catalogue keeps yearly fees.
+    if field.per_year and period != "course":
+        period = "year"
+    period = _of_most(periods[0]) or period
     is_mixed = not currency and any(not same_currency(min(stated_currencies), each) for each in stated_currencies)
     audience = "" if field.audience else _kept_audience(field, stored, site, amounts)
     return Units(currency, period, is_mixed, audience)
