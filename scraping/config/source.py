@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, PrivateA
 from pydantic_core import ErrorDetails
 
 from matching.errors import BadInput
+from matching.fields.kinds.money_periods import LOADS, TIMES, part_of_a_year
 from matching.fields.registry import BUILT_IN, Fields
 from matching.rules import Rules
 from scraping.config.credentials import TYPED_IS_REFUSED, addresses_in, typed_parameters, without_credentials
@@ -53,6 +54,16 @@ def _check_host(host: str) -> str:
     if not re.fullmatch(r"[\w-]+(\.[\w-]+)+|localhost", host):
         raise ValueError(f"{host!r} is not a host name such as courses.northfield.example")
     return host.lower()
+
+
+def _check_per_year(counts: dict[str, float]) -> dict[str, float]:
+    for word in counts:
+        if not part_of_a_year(word):
+            known = ", ".join(f"{part}s" for part in (*TIMES, "trimester", *LOADS))
+            raise ValueError(f"{word[:40]!r} is not a part of a year. Use {known}")
+    if len({(part_of_a_year(word), count) for word, count in counts.items()}) > len(set(map(part_of_a_year, counts))):
+        raise ValueError("two words for the same part of a year, such as terms and trimesters, have different counts")
+    return counts
 
 
 def _month_number(month: object) -> object:
@@ -114,6 +125,10 @@ class Source(Layout):
     strip: OneOrMany[Pattern] = ()
     terms: dict[str, Month] = Field(default={})
     fee_audience: str = ""
+    per_year: Annotated[dict[str, Annotated[int | float, Field(ge=1, le=1000)]], AfterValidator(_check_per_year)] = (
+        Field(default={})
+    )
+    """How many semesters, credits and so on make a year, so that a fee for one of them gives the yearly fee."""
     day_first: bool | None = None
 
     _declared: Fields = PrivateAttr(default_factory=lambda: BUILT_IN)
@@ -143,6 +158,7 @@ class Source(Layout):
             strip=self.strip,
             terms=tuple(self.terms.items()),
             fee_audience=self.fee_audience,
+            per_year=tuple((part_of_a_year(word), count) for word, count in self.per_year.items()),
             day_first=self.day_first,
             declared=self.declared,
         )
