@@ -1,4 +1,7 @@
-PYTHON ?= python3
+# The embedded database, which the demo and the tests use, has no build for a later Python than these.
+suits = $(shell $(1) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) and print("$(1)")' 2>/dev/null)
+PYTHON ?= $(or $(call suits,python3),$(call suits,python3.13),$(call suits,python3.12),$(call suits,python3.11),$(error \
+  Install Python 3.13, 3.12 or 3.11. Python 3.14 also works if you set MONGODB_URI and name it, as in: make demo PYTHON=python3.14))
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
@@ -43,7 +46,7 @@ bench:
 	$(VENV)/bench/bin/python -m benchmarks $(ARGS)
 
 $(VENV)/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name it, as in: make demo PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "That Python is too old. Install Python 3.13, 3.12 or 3.11.")'
 	@echo "Installing into $(VENV)..." >&2
 	@$(PYTHON) -m venv $(VENV)
 	@$(PIP) --editable .

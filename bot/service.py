@@ -144,7 +144,7 @@ class Service:
             self._failing.discard(name)
         except DatabaseDown:
             if self._database_is_up:
-                log.error("The database cannot be reached. Work resumes when it is back")
+                log.error("%s Work resumes when the database is back", self._context.store.why_down())
             self._database_is_up = False
         except Exception:
             if not self._stopping.is_set():
@@ -155,6 +155,8 @@ class Service:
         faults = {
             "The socket to Slack is down.": not self._connection.is_alive(),
             "The database cannot be reached.": not self._database_is_up,
+            "The catalogue's server cannot be reached.": bool(self._settings.team_uri)
+            and not self._context.catalogue.is_reachable(),
             "The scheduler has stopped ticking.": time.monotonic() - self._ticked_at > STALE_SECONDS,
             **{f"{name} is failing: see the log.": True for name in sorted(self._failing)},
         }

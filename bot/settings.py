@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, TypeVar
 from urllib.parse import unquote
@@ -24,6 +25,8 @@ def _split(value: object) -> object:
 
 Loaded = TypeVar("Loaded", bound=BaseSettings)
 CommaSeparated = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
+CERTIFICATE_SETTINGS = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
+"""OpenSSL and requests look for these in the environment alone, so those in `.env` are put there."""
 _PROXY = re.compile(r"http://([\w.~%!$&'()*+,;=:-]+@)?([\w.-]+|\[[0-9A-Fa-f:]+\]):(?P<port>\d{1,5})/?", re.ASCII)
 
 
@@ -55,6 +58,7 @@ class Settings(FieldSettings):
     proxy: SecretStr | None = None
     no_proxy: CommaSeparated = ()
     catalogue: Path | None = None
+    catalogue_uri: SecretStr | None = None
     parallel_runs: int = Field(220, ge=1, le=500)
     keep_days: int = Field(90, ge=56, le=36_500)  # The digest looks back eight weeks.
     digest: str = "Mondays 09:00"
@@ -63,6 +67,14 @@ class Settings(FieldSettings):
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:
         return path and Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+
+    @field_validator("timezone", mode="wrap")
+    @classmethod
+    def _is_a_zone(cls, name: object, as_zone: Callable[[object], ZoneInfo]) -> ZoneInfo:
+        try:
+            return as_zone(name)
+        except (ValidationError, OSError):  # Zones are files, and "Europe" is a folder.
+            raise ValueError("that is not a time zone, such as Europe/London or UTC") from None
 
     @field_validator("channel")
     @classmethod
@@ -101,6 +113,11 @@ class Settings(FieldSettings):
     def uri(self) -> str | None:
         return self.mongodb_uri.get_secret_value().strip() if self.mongodb_uri else None
 
+    @property
+    def team_uri(self) -> str | None:
+        """The server of the team's own collection, if that is not the bot's."""
+        return self.catalogue_uri.get_secret_value().strip() if self.catalogue_uri else None
+
     def digest_schedule(self) -> Schedule:
         try:
             return read_schedule(self.digest)
@@ -116,7 +133,8 @@ class Settings(FieldSettings):
 
     def secrets(self) -> list[str]:
         """Everything that must never reach a log."""
-        passwords = [each for url in (self.uri, self.proxy_url) for each in re.findall(r"://[^:/]*:(.+)@", url or "")]
+        addresses = filter(None, (self.uri, self.team_uri, self.proxy_url))
+        passwords = [each for address in addresses for each in re.findall(r"://[^:/]*:(.+)@", address)]
         tokens = [token.get_secret_value().strip() for token in (self.bot_token, self.app_token) if token]
         return [*tokens, *passwords, *map(unquote, passwords), *scraper_secrets().values()]
 
@@ -146,16 +164,24 @@ def read_declarations(text: str | bytes, file_name: str) -> Fields:
 
 def scraper_secrets() -> dict[str, str]:
     """The variables that the operator has set aside for sources. No other can reach a request."""
-    variables = {**dotenv_values(".env", encoding="utf-8-sig"), **os.environ}
-    return {name: value for name, value in variables.items() if name.startswith("INTAKE_SECRET_") and value}
+    return {name: value for name, value in _variables().items() if name.startswith("INTAKE_SECRET_")}
 
 
 def load_settings() -> Settings:
-    return _loaded(Settings)
+    settings = _loaded(Settings)
+    for name, path in _variables().items():
+        if name in CERTIFICATE_SETTINGS:
+            os.environ[name] = os.path.expanduser(path)  # noqa: PTH111
+    return settings
 
 
 def load_fields() -> Fields:
     return _loaded(FieldSettings).declared_fields()
+
+
+def _variables() -> dict[str, str]:
+    variables = {**dotenv_values(".env", encoding="utf-8-sig"), **os.environ}
+    return {name: value for name, value in variables.items() if value}
 
 
 def _loaded(settings: type[Loaded]) -> Loaded:

@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from bot.release import code_digest
 from bot.settings import Settings, load_settings, read_settings_file, scraper_secrets
-from bot.workflow.context import Context
+from bot.workflow.context import Context, why_failed
 from bot.workflow.sources.stored import parse_stored
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN, Fields
@@ -14,8 +14,7 @@ from scraping.config.yaml_text import load_yaml
 from scraping.crawl.scraper import Scraper
 from storage.catalogue.collection import Catalogue
 from storage.catalogue.mapping import STORED_AS_GIVEN, CatalogueMapping, checked_mapping, default_mapping
-from storage.catalogue.refusals import why_refused
-from storage.connection import DatabaseDown, DatabaseRefusal, Handle, is_outage, open_database
+from storage.connection import DatabaseDown, DatabaseRefusal, Handle, is_outage, open_database, open_team_database
 from storage.migrations.runner import migrate
 from storage.records.store import Store
 
@@ -30,10 +29,12 @@ def open_context(
     _allow_many_open_files()
     fields = settings.declared_fields()
     mapping = _mapping(settings, fields)
-    with opener or open_database(settings.uri, settings.data_dir) as database:
+    with ExitStack() as stack:
+        database = stack.enter_context(opener or open_database(settings.uri, settings.data_dir))
+        of_team = stack.enter_context(open_catalogue_server(settings)) if settings.team_uri else database
+        store = Store(database)
+        catalogue = Catalogue(of_team, mapping, fields, store.sources)
         try:
-            store = Store(database)
-            catalogue = Catalogue(database, mapping, fields, store.sources)
             store.prepare()
             catalogue.prepare()
             migrate(database, catalogue, rules_in=lambda text: parse_stored(text, fields).rules())
@@ -47,7 +48,17 @@ def open_context(
             )
             yield Context(store, catalogue, scraper, settings.timezone, fields, settings.channel)
         except (DatabaseDown, DatabaseRefusal) as error:
-            raise BadInput(_in_words(error, database.name, mapping)) from None
+            advice = " It is safe to repeat the command once the database is back." if is_outage(error) else ""
+            raise BadInput(why_failed(error, store, catalogue) + advice) from None
+
+
+def open_catalogue_server(settings: Settings) -> AbstractContextManager[Handle]:
+    """Where the team's own collection is. Opening it writes nothing."""
+    if settings.team_uri:
+        return open_team_database(settings.team_uri, "INTAKE_CATALOGUE_URI")
+    if settings.uri:
+        return open_team_database(settings.uri, "MONGODB_URI")
+    return open_database(None, settings.data_dir)
 
 
 def read_mapping(text: str | bytes, file_name: str, fields: Fields = BUILT_IN) -> CatalogueMapping:
@@ -55,13 +66,12 @@ def read_mapping(text: str | bytes, file_name: str, fields: Fields = BUILT_IN) -
     return checked_mapping(documents[0] if len(documents) == 1 else None, file_name, fields)
 
 
-def _in_words(error: DatabaseDown | DatabaseRefusal, database: str, mapping: CatalogueMapping) -> str:
-    if not isinstance(error, DatabaseRefusal) or is_outage(error):
-        return "The connection to MongoDB was lost. It is safe to repeat the command once it is back."
-    return why_refused(error, database, mapping)
-
-
 def _mapping(settings: Settings, fields: Fields) -> CatalogueMapping:
+    if settings.team_uri and not settings.catalogue:
+        raise BadInput(
+            "INTAKE_CATALOGUE_URI is set, so INTAKE_CATALOGUE must name a mapping of your collection. "
+            "“intake mapping detect COLLECTION” drafts one."
+        )
     if not settings.catalogue:
         return default_mapping(fields)
     text = read_settings_file("INTAKE_CATALOGUE", settings.catalogue)

@@ -4,14 +4,17 @@ The database is the server that the settings name, or else the embedded one. Aft
 write may or may not have been made. Nothing has failed: the work is done again.
 """
 
+import os
+import ssl
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import certifi
 from dns.exception import DNSException
 from pymongo import MongoClient, ReadPreference
 from pymongo.collection import Collection
@@ -19,7 +22,7 @@ from pymongo.database import Database
 from pymongo.errors import BulkWriteError, ConnectionFailure, OperationFailure, PyMongoError, WriteConcernError
 
 from matching.errors import BadInput
-from storage.embedded.client import embedded_uri, is_available
+from storage.embedded.client import DISK_IS_FULL, embedded_uri, is_available, is_disk_full
 
 DEFAULT_NAME = "intake"
 FORMAT_VERSION = 3
@@ -29,8 +32,10 @@ ELECTION_TIMEOUT_MS = 20_000
 REPLY_TIMEOUT_MS = 120_000
 EMBEDDED_CONNECTIONS = 3
 """That server works on one core, and gets less done the more requests it has in hand."""
-UNAUTHORIZED = 13
+_UNAUTHORIZED = 13
 _AUTHENTICATION_FAILED = 18
+_ATLAS_ERROR = 8000
+"""Atlas gives this one code to a wrong password and a missing role alike, so only its words tell them apart."""
 _MEMBER_CHANGED_STATE = {91, 189, 10107, 11600, 11602, 13435, 13436}
 _MEMBER_OUT_OF_REACH = {6, 7, 89, 133, 134, 262, 9001}
 _CURSOR_OR_OPERATION_KILLED = {43, 175, 237, 11601}
@@ -56,6 +61,7 @@ class _Client(MongoClient[Document]):
     def __init__(self, uri: str, **options: Any) -> None:
         super().__init__(uri, **options)
         self.uri = uri
+        self.embedded_in: Path | None = None
 
 
 def address_of(database: Handle) -> DatabaseAddress:
@@ -68,31 +74,55 @@ def reopen(address: DatabaseAddress) -> Handle:
 
 
 @contextmanager
-def open_database(uri: str | None, data_dir: Path, setting: str = "MONGODB_URI") -> Iterator[Database[Document]]:
-    with ExitStack() as stack:
-        uri = uri or f"{stack.enter_context(embedded_uri(data_dir))}?maxPoolSize={EMBEDDED_CONNECTIONS}"
-        client = stack.enter_context(_client(uri, setting))
-        database = client.get_default_database(DEFAULT_NAME)
-        try:
-            _wait_for_any_server(client)
-            with recognising_outages():
-                _check_format(database)
-        except DatabaseDown:
-            raise BadInput(_why_unreachable(client, setting)) from None
-        except OperationFailure as error:
-            raise BadInput(_why_refused(error, database.name, setting)) from None
+def open_database(uri: str | None, data_dir: Path, setting: str = "MONGODB_URI") -> Iterator[Handle]:
+    """The bot's own."""
+    with _connected(uri, data_dir, setting, _check_format) as database:
         yield database
 
 
+def open_team_database(uri: str, setting: str) -> AbstractContextManager[Handle]:
+    """Nothing is asked of it but the login, since its user may have no right beyond reading one collection."""
+    return _connected(uri, Path(), setting, lambda database: database.command("ping"))
+
+
 @contextmanager
-def throwaway_database(uri: str | None, folder: Path) -> Iterator[Database[Document]]:
-    """An embedded database in the folder. Only where there is none is one made, and dropped, on the server."""
-    with open_database(None if is_available() else uri, folder) as database:
+def throwaway_database(uri: str | None, folder: Path) -> Iterator[Handle]:
+    """An embedded database in the folder. Only where there is none is one made, and emptied, on the server."""
+    if is_available() or not uri:
+        with open_database(None, folder) as database:
+            yield database
+        return
+    with open_database(uri, folder) as database:
         throwaway = database.client[f"intake_demo_{uuid4().hex[:8]}"]
+        if rights_lacking_to_write(throwaway.meta):
+            raise BadInput(
+                "This needs a throwaway database, and the user in MONGODB_URI may not make one. Use a user with the "
+                "readWriteAnyDatabase role, or Python 3.11 to 3.13 on Linux or an Apple-silicon Mac, which has an "
+                "embedded database."
+            )
         try:
             yield throwaway
         finally:
-            database.client.drop_database(throwaway)
+            # No readWrite role may drop a database, but a database goes with its last collection.
+            for name in throwaway.list_collection_names():
+                throwaway.drop_collection(name)
+
+
+def why_down(database: Handle) -> str:
+    """The cause of an outage."""
+    assert isinstance(database.client, _Client)
+    folder = database.client.embedded_in
+    return DISK_IS_FULL if folder and is_disk_full(folder) else "The database cannot be reached."
+
+
+def is_unauthorized(reply: Mapping[str, Any] | None) -> bool:
+    """Whether the server's reply, or one write error in it, says that the user lacks a role."""
+    code, words = (reply or {}).get("code"), str((reply or {}).get("errmsg"))
+    return code == _UNAUTHORIZED or (code == _ATLAS_ERROR and "is not allowed to do action" in words)
+
+
+def in_servers_words(error: OperationFailure) -> str:
+    return f"MongoDB refused a request: {(error.details or {}).get('errmsg', error.code)!s:.200}"
 
 
 def is_outage(error: BaseException) -> bool:
@@ -134,7 +164,36 @@ def rights_lacking_to_write(collection: Collection[Document]) -> list[str]:
     return [] if "anyAction" in allowed else [action for action in _WRITING if action not in allowed]
 
 
-def _client(uri: str, setting: str) -> MongoClient[Document]:
+@contextmanager
+def _connected(uri: str | None, data_dir: Path, setting: str, check: Callable[[Handle], object]) -> Iterator[Handle]:
+    with ExitStack() as stack:
+        if uri:
+            _trust_some_authorities()
+            client = _client(uri, setting)
+        else:
+            embedded = f"{stack.enter_context(embedded_uri(data_dir))}?maxPoolSize={EMBEDDED_CONNECTIONS}"
+            client = _client(embedded, setting)
+            client.embedded_in = data_dir
+        stack.callback(client.close)
+        database = client.get_default_database(DEFAULT_NAME)
+        try:
+            _wait_for_any_server(client)
+            with recognising_outages():
+                check(database)
+        except DatabaseDown:
+            raise BadInput(_why_unreachable(client, setting) if uri else why_down(database)) from None
+        except OperationFailure as error:
+            raise BadInput(_why_refused(error, database.name, setting)) from None
+        yield database
+
+
+def _trust_some_authorities() -> None:
+    """Python from python.org knows none on macOS. pymongo's own option would also turn TLS on, for every address."""
+    if not ssl.get_default_verify_paths().cafile:
+        os.environ["SSL_CERT_FILE"] = certifi.where()
+
+
+def _client(uri: str, setting: str) -> _Client:
     try:
         return _Client(
             uri,
@@ -200,14 +259,15 @@ def _why_unreachable(client: MongoClient[Document], setting: str) -> str:
 
 
 def _why_refused(error: OperationFailure, database: str, setting: str) -> str:
-    if error.code == _AUTHENTICATION_FAILED:
+    if is_unauthorized(error.details):
+        return f"MongoDB refused the user in {setting}. It needs the readWrite role on {database!r}."
+    if error.code == _AUTHENTICATION_FAILED or (error.code == _ATLAS_ERROR and "auth" in str(error).lower()):
         return (
             f"MongoDB refused the login in {setting}. Check the password, and that authSource names the database "
             "in which the user was created, as in ?authSource=admin. Without authSource, MongoDB looks for the user "
             "in the database that the path names."
         )
-    cause = (error.details or {}).get("codeName", error.code)
-    return f"MongoDB refused the user in {setting} ({cause}). It needs the readWrite role on {database!r}."
+    return in_servers_words(error)
 
 
 def _check_format(database: Database[Document]) -> None:

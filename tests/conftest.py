@@ -1,5 +1,6 @@
 import os
 import signal
+from unittest.mock import patch
 
 import pytest
 from pymongo import MongoClient
@@ -31,6 +32,8 @@ def no_outside_settings(monkeypatch, tmp_path_factory):
     for name in list(os.environ):
         if name.startswith(("SLACK_", "INTAKE_", "MONGODB_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
+    with patch.dict(os.environ):  # The product passes on the certificate settings of a .env file.
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -65,7 +65,7 @@ def open_demo(settings: Settings) -> Iterator[tuple[Settings, Context, str]]:
     with TemporaryDirectory(prefix="intake-demo-") as folder, website(year) as address:
         # Whatever the settings say, the demo never touches a real catalogue.
         own = {"data_dir": Path(folder), "fields": Path(folder, "fields.yml"), "allow_hosts": ("127.0.0.1",)}
-        settings = settings.model_copy(update=own | {"catalogue": None, "proxy": None})
+        settings = settings.model_copy(update=own | {"catalogue": None, "catalogue_uri": None, "proxy": None})
         Path(folder, "fields.yml").write_text(FIELDS)
         with open_context(settings, throwaway_database(settings.uri, Path(folder))) as context:
             save_source(context, read_one_source(SOURCE.format(url=address), context.fields), VISITOR.id)

@@ -30,7 +30,7 @@ from matching.errors import IntakeError
 LISTENER_THREADS = 128
 log = logging.getLogger(__name__)
 
-DATABASE_DOWN = "⚠️ The database cannot be reached. Try again in a minute: a decision never applies twice."
+TRY_AGAIN = "Try again in a minute: a decision never applies twice."
 CHECK_FIRST = "Check `/intake history` before you try again."
 
 
@@ -156,10 +156,10 @@ def _tell(interaction: Interaction, error: Exception) -> None:
             _tell_in_place(interaction, f"⚠️ {prose(str(error), 1500)}")
         case _ if is_outage(error):
             log.warning("%s could not be served: the database cannot be reached", interaction.user)
-            interaction.tell(DATABASE_DOWN)
+            interaction.tell(f"⚠️ {interaction.context.store.why_down()} {TRY_AGAIN}")
         case DatabaseRefusal():
             log.error("%s could not be served", interaction.user, exc_info=error)
-            interaction.tell(f"⚠️ {prose(interaction.context.why_refused(error), 1500)}")
+            interaction.tell(f"⚠️ {prose(interaction.context.why_failed(error), 1500)}")
         case SlackApiError():
             log.error("Slack refused a call made for %s: %s", interaction.user, reason_of(error))
             interaction.tell(f"⚠️ Slack refused the bot's request ({safe(reason_of(error), 500)}). {CHECK_FIRST}")

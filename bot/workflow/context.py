@@ -39,11 +39,17 @@ class Context:
         """A digest of the mapping and the fields. What Confirm writes depends on both."""
         return digest_of(self.catalogue.mapping.model_dump_json(), *self.fields)
 
-    def why_refused(self, error: DatabaseRefusal) -> str:
-        return why_refused(error, self.store.address().name, self.catalogue.mapping)
+    def why_failed(self, error: DatabaseDown | DatabaseRefusal) -> str:
+        return why_failed(error, self.store, self.catalogue)
 
     def today(self) -> date:
         return self.now().astimezone(self.timezone).date()
+
+
+def why_failed(error: DatabaseDown | DatabaseRefusal, store: Store, catalogue: Catalogue) -> str:
+    if isinstance(error, DatabaseRefusal) and not is_outage(error):
+        return why_refused(error, store.address(), catalogue.address(), catalogue.mapping)
+    return store.why_down()
 
 
 def digest_of(*parts: object) -> str:

@@ -41,6 +41,7 @@ class _Recipe:
     """What a worker makes its own context from."""
 
     address: DatabaseAddress
+    catalogue_address: DatabaseAddress
     settings: str
     mapping: CatalogueMapping
     fields: Fields
@@ -49,7 +50,7 @@ class _Recipe:
     now: datetime
 
 
-_opened: dict[tuple[DatabaseAddress, str], Context] = {}
+_opened: dict[tuple[DatabaseAddress, DatabaseAddress, str], Context] = {}
 """In a worker, the context of its last piece of work."""
 
 
@@ -61,6 +62,7 @@ def in_worker(
         return work(context)
     recipe = _Recipe(
         context.store.address(),
+        context.catalogue.address(),
         context.catalogue_settings(),
         context.catalogue.mapping,
         context.fields,
@@ -81,12 +83,18 @@ def _do_nothing(context: Context) -> None:
 
 
 def _with_own_context(recipe: _Recipe, work: Callable[[Context], Answer]) -> Answer:
-    key = recipe.address, recipe.settings
+    key = recipe.address, recipe.catalogue_address, recipe.settings
     if key not in _opened:
         while _opened:
-            _opened.popitem()[1].store.close()
+            _, earlier = _opened.popitem()
+            earlier.store.close()
+            earlier.catalogue.close()
         database = reopen(recipe.address)
         store = Store(database)
-        catalogue = Catalogue(database, recipe.mapping, recipe.fields, store.sources)
+        is_on_one_server = recipe.catalogue_address.uri == recipe.address.uri
+        of_team = (
+            database.client[recipe.catalogue_address.name] if is_on_one_server else reopen(recipe.catalogue_address)
+        )
+        catalogue = Catalogue(of_team, recipe.mapping, recipe.fields, store.sources)
         _opened[key] = Context(store, catalogue, Scraper(), recipe.timezone, recipe.fields)
     return work(replace(_opened[key], timezone=recipe.timezone, release=recipe.release, now=lambda: recipe.now))

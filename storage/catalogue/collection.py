@@ -21,7 +21,7 @@ from storage.catalogue.reading import DocumentReader, Unreadable
 from storage.catalogue.refusals import clashes
 from storage.catalogue.spelling import Spelling
 from storage.catalogue.writer import ComputedValues, Writer
-from storage.connection import Document, rights_lacking_to_write
+from storage.connection import DatabaseAddress, Document, address_of, rights_lacking_to_write
 from storage.records.course_indexes import Census, Habits
 from storage.records.sources import Sources
 from storage.records.table import holding, narrowing, with_ids
@@ -96,6 +96,16 @@ class Catalogue:
     @property
     def full_name(self) -> str:
         return self._collection.full_name
+
+    def address(self) -> DatabaseAddress:
+        return address_of(self._collection.database)
+
+    def is_reachable(self) -> bool:
+        """As pymongo's own heartbeat last found it, so asking costs the team's server nothing."""
+        return self._collection.database.client.topology_description.has_readable_server()
+
+    def close(self) -> None:
+        self._collection.database.client.close()
 
     def prepare(self) -> None:
         """Index the default catalogue. The team's own collection is theirs to index."""

@@ -6,25 +6,27 @@ from typing import Any
 from pymongo.collection import Collection
 
 from storage.catalogue.mapping import CatalogueMapping
-from storage.connection import UNAUTHORIZED, DatabaseRefusal, Document
+from storage.connection import DatabaseAddress, DatabaseRefusal, Document, in_servers_words, is_unauthorized
 from storage.writes import overlap
 
 Index = Mapping[str, Any]
 
 
-def why_refused(error: DatabaseRefusal, database: str, mapping: CatalogueMapping) -> str:
-    """`database` is the bot's own."""
-    if error.code != UNAUTHORIZED:
-        return f"MongoDB refused a request: {(error.details or {}).get('errmsg', error.code)!s:.200}"
-    needs = f"the readWrite role on {database!r}"
-    if mapping.database and mapping.database != database:
-        needs += f", and {'readWrite' if mapping.allow_writes else 'read'} on {mapping.database!r}"
+def why_refused(error: DatabaseRefusal, own: DatabaseAddress, team: DatabaseAddress, mapping: CatalogueMapping) -> str:
+    """`own` is the bot's database, and `team` the one that holds the catalogue."""
+    if not is_unauthorized(error.details):
+        return in_servers_words(error)
+    needs, role = f"the readWrite role on {own.name!r}", "readWrite" if mapping.allow_writes else "read"
+    if team.uri != own.uri:
+        needs += f", and the one in INTAKE_CATALOGUE_URI needs {role} on {team.name!r}"
+    elif team != own:
+        needs += f", and {role} on {team.name!r}"
     return f"MongoDB refused a request. The user in MONGODB_URI needs {needs}."
 
 
 def why_write_refused(fault: Mapping[str, Any], collection: Collection[Document], advice: Mapping[str, str]) -> str:
     """As the end of a sentence. The advice is that of `clashes`."""
-    if fault.get("code") == UNAUTHORIZED:
+    if is_unauthorized(fault):
         return (
             f"the bot's MongoDB user may not write to {collection.full_name}; "
             f"give it the readWrite role on “{collection.database.name}”"

@@ -6,6 +6,7 @@ gets it, so it outlives its users however they end, and a newcomer waits until a
 
 import logging
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -30,10 +31,17 @@ SOCKET = "db.sock"
 USERS_LOCK = "users.lock"
 LONGEST_SOCKET_PATH = 103  # bytes, on macOS; Linux allows 107
 SECONDS_BETWEEN_CHECKS = 1.0
+LEAST_FREE_BYTES = 20 * 2**20
+"""The server's journal grows by 10 MB at a time."""
+DISK_IS_FULL = "The disk that holds the embedded database (INTAKE_DATA_DIR) is full. Free some space on it."
 
 
 def is_available() -> bool:
     return sys.platform != "win32" and find_spec("secantus") is not None
+
+
+def is_disk_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < LEAST_FREE_BYTES
 
 
 @contextmanager
@@ -43,17 +51,20 @@ def embedded_uri(data_dir: Path) -> Iterator[str]:
     The last user to leave waits for the server to close its files, so the folder can then be copied or removed.
     """
     if not is_available():
-        raise BadInput("The embedded database is not available on this machine. Set MONGODB_URI to a MongoDB server.")
+        raise BadInput(
+            "The embedded database needs Python 3.11, 3.12 or 3.13, on Linux or an Apple-silicon Mac. Install with one "
+            "of those, or set MONGODB_URI to a MongoDB server."
+        )
     with ExitStack() as stack:
         try:
             folder = _private_folder(data_dir)
             address = stack.enter_context(_socket_path(folder))
             stack.enter_context(_counted_as_user(folder, address))
+            _ensure_running(folder, address)
         except OSError as error:
             raise BadInput(
                 f"Cannot keep the database in {data_dir}: {error.strerror}. Set INTAKE_DATA_DIR to a folder of yours."
             ) from error
-        _ensure_running(folder, address)
         stack.enter_context(_kept_running(folder, address))
         yield f"mongodb://{quote(str(address), safe='')}/"
 
@@ -130,7 +141,8 @@ def _start(folder: Path, starting: IO[str]) -> None:
     assert server.stdout is not None
     with server.stdout:
         if not server.stdout.readline():
-            raise IntakeError(f"The embedded database did not start. The cause is in {log_path}.")
+            cause = DISK_IS_FULL if is_disk_full(folder) else f"The cause is in {log_path}."
+            raise IntakeError(f"The embedded database did not start. {cause}")
 
 
 @contextmanager

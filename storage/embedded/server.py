@@ -1,6 +1,7 @@
 """The child process of client.py: SecantusDB on a Unix socket, for as long as it has users."""
 
 import fcntl
+import logging
 import os
 import signal
 import socket
@@ -23,8 +24,35 @@ class Listener(socket.socket):
         return "localhost", 0
 
 
+class ExitOnStorageFault(logging.Handler):
+    """After a failed write, as to a full disk, the storage engine may refuse everything until it is opened again.
+
+    SecantusDB only logs that. Exiting makes it an outage, which the bot knows how to come through, and the server's
+    users start it again.
+    """
+
+    def __init__(self, server: SecantusDBServer) -> None:
+        super().__init__(logging.ERROR)
+        self._server = server
+
+    def emit(self, record: logging.LogRecord) -> None:
+        is_disks_error = record.exc_info and isinstance(record.exc_info[1], OSError)
+        if is_disks_error or not self._engine_answers():
+            os._exit(1)
+
+    def _engine_answers(self) -> bool:
+        try:
+            self._server.storage.list_databases()
+        except Exception:
+            return False
+        return True
+
+
 def serve(socket_path: Path, users_lock: Path) -> None:
     server = SecantusDBServer(storage_path="data", replica_set_name=None, enable_test_commands=False, durable=True)
+    log = logging.getLogger("secantus.commands")
+    log.addHandler(logging.StreamHandler())
+    log.addHandler(ExitOnStorageFault(server))
     socket_path.unlink(missing_ok=True)
     listener = Listener(socket.AF_UNIX)
     listener.bind(str(socket_path))

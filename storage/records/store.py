@@ -6,7 +6,7 @@ from typing import Any
 from pymongo.database import Database
 
 from matching.errors import BadInput
-from storage.connection import FORMAT_VERSION, DatabaseAddress, Document, address_of, rights_lacking_to_write
+from storage.connection import FORMAT_VERSION, DatabaseAddress, Document, address_of, rights_lacking_to_write, why_down
 from storage.records.approvals import Approvals
 from storage.records.batches import Batches, WriteLog
 from storage.records.course_indexes import CourseIndexes
@@ -60,6 +60,9 @@ class Store:
 
     def address(self) -> DatabaseAddress:
         return address_of(self._database)
+
+    def why_down(self) -> str:
+        return why_down(self._database)
 
     def close(self) -> None:
         self._database.client.close()

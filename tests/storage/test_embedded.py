@@ -1,4 +1,5 @@
 import os
+import resource
 import signal
 import stat
 import subprocess
@@ -11,7 +12,7 @@ import pytest
 from pymongo import MongoClient
 from pymongo.errors import AutoReconnect
 
-from tests.support.faults import refused
+from tests.support.faults import instead_of, limit, refused
 from tests.support.mongo import embedded
 
 pytest.importorskip("secantus")
@@ -150,3 +151,25 @@ def test_without_secantusdb_it_asks_for_a_real_server(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "secantus", None)
     with refused("MONGODB_URI"), embedded(tmp_path):
         pass
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="a limit on the server's files stands for a full disk")
+def test_it_comes_back_by_itself_after_a_write_that_the_disk_refused(tmp_path):
+    with embedded(tmp_path) as uri:
+        add_note(uri, "before")
+        resource.prlimit(server_pid(uri), resource.RLIMIT_FSIZE, (1, 1))
+
+        with pytest.raises(AutoReconnect):
+            add_note(uri, "refused")
+        add_note(uri, "after")
+
+        assert notes(uri) == ["before", "after"]
+
+
+def test_a_full_disk_is_named(terminal):
+    def fail(*_):
+        raise AutoReconnect
+
+    with limit("bytes that a disk must have free", 2**62), instead_of("reading the history", fail):
+        assert "is full" in terminal.refusal("history")

@@ -19,6 +19,7 @@ PROGRAMS = ("__main__", "embedded.server")
 
 STEPS = {
     "opening the database": "open_database",
+    "finding the embedded database": "is_available",
     "handing work to a worker": "in_worker",
     "reconciling": "SourceReconciliation",
     "parsing pages": "_parse_together",
@@ -28,6 +29,7 @@ STEPS = {
     "reporting a run": "wrap_up",
     "recording a click": "Batches.add",
     "planning a decision": "Planner.plan",
+    "reading the history": "history",
     "searching for an alias": "alias_options",
     "drawing the digest": "digest_post",
     "making the doctor's samples": "make_samples",
@@ -46,6 +48,7 @@ LIMITS = {
     "scheduled threads an hour": "SCHEDULED_THREADS_AN_HOUR",
     "threads for Slack's listeners": "LISTENER_THREADS",
     "seconds between posts": "SECONDS_BETWEEN_POSTS",
+    "bytes that a disk must have free": "LEAST_FREE_BYTES",
     "browsers at once": "MOST_BROWSERS",
     "requests by a page": "MOST_REQUESTS",
     "looks at a quiet page": "QUIET_LOOKS",

@@ -179,7 +179,7 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
         if isinstance(error, IntakeError):
             reason = str(error)
         elif isinstance(error, DatabaseRefusal):
-            reason = context.why_refused(error)
+            reason = context.why_failed(error)
         else:
             log.exception("Batch %s of source %r could not be planned", batch.id, batch.source)
             reason = f"the bot hit an unexpected {type(error).__name__}"

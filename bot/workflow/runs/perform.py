@@ -141,7 +141,7 @@ class _Attempt:
         except IntakeError as error:
             ended = replace(run, status=Status.FAILED, reasons=(str(error),))
         except DatabaseRefusal as error:
-            ended = replace(run, status=Status.FAILED, reasons=(context.why_refused(error),))
+            ended = replace(run, status=Status.FAILED, reasons=(context.why_failed(error),))
         except Exception as error:
             log.exception("Run %s of %r crashed", run.id, run.source)
             reason = f"The bot hit an unexpected {type(error).__name__}. Its log has the detail under run {run.id}."
