@@ -12,7 +12,7 @@ import regex
 from matching.fields.kinds.words import load_of
 from matching.fields.vocabulary import MODE
 from matching.names.key import key_of, name_key, read_name
-from matching.names.wordlists import WordRole, role_of
+from matching.names.wordlists import NUMBERED, WordRole, role_of
 from matching.names.words import Lexicon, Words, lexicon
 from matching.rules import Rules
 from matching.text import fold, plain_words
@@ -70,13 +70,19 @@ class Shape(NamedTuple):
         return " ".join(part for part in self.parts if part not in self.in_brackets), sorted(self.in_brackets)
 
     def _can_be_made_of(self, other: "Shape") -> bool:
-        """As "English Literature" is of "Literature (English)". Two divided names each lead with their subject."""
+        """As "English Literature" is of "Literature (English)". Only brackets and the likes of "Level 2" move.
+
+        "Law - Business" need not be "Business Law", and two divided names each lead with their subject.
+        """
         if len(self.parts) != 1:
             return False
         rest = f" {self.parts[0]} "
-        for part in sorted(other.parts, key=len, reverse=True):
+        movable = [part for part in other.parts if part in other.in_brackets or part in NUMBERED]
+        for part in sorted(movable, key=len, reverse=True):
             rest = rest.replace(f" {part} ", " | ", 1)
-        return not rest.strip(" |")
+        runs = [run.strip() for run in rest.split("|") if run.strip()]
+        unmoved = [part for part in other.parts if part not in movable]
+        return runs in (unmoved, [" ".join(unmoved)])
 
 
 @lru_cache(maxsize=100_000)

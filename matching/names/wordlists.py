@@ -54,6 +54,16 @@ AWARD = re.compile(
     r"|bachelor|master|doctor|diploma|certificate|(?:graduate|associate|advanced)-\w+|licence|licenciatura|bacharelado|grado|laurea|mestrado"
 )
 
+
+def _counting(text: str) -> dict[str, str]:
+    return {word: str(number) for number, word in enumerate(text.split(), 1)}
+
+
+ROMAN_NUMERALS = _counting("i ii iii iv v vi vii viii ix x xi xii")
+NUMERALS = ROMAN_NUMERALS | _counting("one two three four five six seven eight")
+NUMBERED = _words("level part stage year grade phase tier module semester stufe teil niveau nivel")
+"""After one of these, a numeral is a number."""
+
 LABELS = _words("hons full-time part-time online")
 """Like an award, these describe the whole course wherever they stand."""
 

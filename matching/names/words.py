@@ -9,13 +9,15 @@ import regex
 
 from matching.errors import BadInput
 from matching.fields.kinds.availability import split_title
-from matching.names.wordlists import AWARD, STOP_WORDS, SYNONYMS, WordRole, role_of
+from matching.names.wordlists import AWARD, NUMBERED, NUMERALS, ROMAN_NUMERALS, STOP_WORDS, SYNONYMS, WordRole, role_of
 from matching.patterns import compile_pattern
 from matching.rules import Rules
 from matching.text import fold
 
 Words = tuple[str, ...]
 
+LONGEST_NAME = 5_000
+"""In characters. Anything longer is a page of text: it has no words, and so matches nothing."""
 STRIP_SECONDS = 0.25
 _LETTERS = r"[\p{L}\p{M}\p{N}]"
 _WORD = regex.compile(rf"[\p{{L}}\p{{N}}]{_LETTERS}*(?:\+\+|[+#](?!{_LETTERS}))?|[&+]")
@@ -56,6 +58,8 @@ class Lexicon:
 
     def words(self, name: str) -> Words:
         """The words that count, in their order. A notice such as "(suspended)" is no part of a name."""
+        if len(name) > LONGEST_NAME:
+            return ()
         return self._words(self._stripped(split_title(name)[0]))
 
     def parts(self, name: str) -> list[Part]:
@@ -85,7 +89,7 @@ class Lexicon:
         words: list[str] = []
         for token in text.split():
             words += self.token_words(token)
-        return tuple(words)
+        return tuple(words) if NUMERALS.keys().isdisjoint(words) else _with_digits(words)
 
     def _rephrase(self, words: Words, text: str) -> Words:
         """Replace phrases from left to right, the longest first."""
@@ -155,6 +159,22 @@ def lexicon(rules: Rules) -> Lexicon:
 
 # Building one takes some milliseconds, and most sources have the same.
 _shared_lexicon = lru_cache(maxsize=32)(Lexicon)
+
+
+def _with_digits(words: Sequence[str]) -> Words:
+    return tuple(
+        [NUMERALS[word] if word in NUMERALS and _is_number(words, at) else word for at, word in enumerate(words)]
+    )
+
+
+def _is_number(words: Sequence[str], at: int) -> bool:
+    """The numerals of "Level Two", "Certificate IV" and "Calculus I" are. Those of "One Health" and "X Ray" are not."""
+    word, before = words[at], words[at - 1] if at else ""
+    if before in NUMBERED or word not in ROMAN_NUMERALS:
+        return before in NUMBERED
+    following = words[at + 1] if at + 1 < len(words) else ""
+    ends_subject = not following or following in STOP_WORDS or role_of(following) is not WordRole.PLAIN
+    return len(word) > 1 or (bool(before) and (ends_subject or before == "certificate"))
 
 
 def _is_award(words: Words) -> bool:

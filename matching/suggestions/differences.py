@@ -45,7 +45,9 @@ class Pattern(NamedTuple):
 
 
 ORDER, SPACING, SLIP, SHORTENED, JOINING = map(Pattern, ("order", "spacing", "slip", "shortened", "joining"))
+UMLAUTS = Pattern("umlauts")
 _PLAIN_LABELS = {
+    UMLAUTS: "one side writes letters such as 'ö' as 'oe'",
     ORDER: "the same words in another order",
     SPACING: "only the spaces differ",
     SLIP: "one letter differs",
@@ -69,7 +71,11 @@ class Difference:
     @property
     def reads_alike(self) -> bool:
         """Both have the same words, though their order, their accents or an award in full may make another course."""
-        return self.site.bare_words == self.catalogue.bare_words
+        return self.site.bare_words == self.catalogue.bare_words or self.is_transliterated
+
+    @property
+    def is_transliterated(self) -> bool:
+        return bool(self.added) and sorted(self.site.transliterated) == sorted(self.catalogue.transliterated)
 
     @property
     def has_other_accents(self) -> bool:
@@ -79,11 +85,12 @@ class Difference:
 
     @property
     def is_slip(self) -> bool:
-        """One letter of a long word differs."""
+        """One letter of a long word differs, or two neighbours of a short one have changed places."""
         if self.is_swap or self.is_reordered or not len(self.added) == len(self.dropped) == 1:
             return False
         one, other = self.added[0], self.dropped[0]
-        return min(len(one), len(other)) > 4 and OSA.distance(one, other) == 1
+        shortest = 3 if one.isalpha() and sorted(one) == sorted(other) else 5
+        return min(len(one), len(other)) >= shortest and OSA.distance(one, other) == 1
 
     @property
     def swaps_a_quantity(self) -> bool:
@@ -111,6 +118,8 @@ class Difference:
     def _patterns(self) -> tuple[Pattern, ...]:
         if self.site.words != self.catalogue.words and "".join(self.site.words) == "".join(self.catalogue.words):
             return (SPACING,)
+        if self.is_transliterated:
+            return (UMLAUTS,)
         if self.has_other_accents:
             return ()
         if not (self.added or self.dropped):
@@ -121,6 +130,8 @@ class Difference:
         return (*cut, Pattern("words", self.added, self.dropped), *self._general())
 
     def reason(self) -> str:
+        if self.is_transliterated:
+            return self.describe(UMLAUTS)
         if self.is_slip:
             return "one letter differs"
         if self.has_other_accents and not (self.added or self.dropped):

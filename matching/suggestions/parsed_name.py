@@ -1,6 +1,7 @@
 """A left-over name, read once for all the comparisons that it takes part in."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from itertools import islice, product
 
@@ -20,6 +21,7 @@ LONGEST_READ = 1_000
 _UNSPACED = regex.compile(r"[\p{Thai}\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _BREAK = re.compile(r"[()\[\]（）|:：,]|\s[-–—/]\s")
 _DOTTED_CODE = re.compile(r"\b\d+(?:\.\d+){2,}")
+_TWO_LETTERS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _EDGES = " ,;:|/-–—()[]"
 
 
@@ -41,7 +43,11 @@ class ParsedName:
         self.text, self._lexicon = text, lexicon
         self.words = read_name(text[:LONGEST_READ], lexicon).words
         self._abbreviated = lexicon.abbreviated(self.words) if "of" in self.words else self.words
-        self.terms = frozenset(term for word in {*self.words, *self._abbreviated} for term in _terms(word))
+        self.transliterated = self.words if text.isascii() else lexicon.words(_transliterated(text[:LONGEST_READ]))
+        """Its words as they are typed without umlauts: "Oekologie"."""
+        self.terms = frozenset(
+            term for word in {*self.words, *self._abbreviated, *self.transliterated} for term in _terms(word)
+        )
         self.letters = " ".join(sorted(self.words, key=lambda word: role_of(word) in LABELLING))
 
     @cached_property
@@ -105,6 +111,10 @@ class ParsedName:
             if sign not in "([（" and self._lexicon.words(self.text[mark.end() :]) == other.words:
                 return "an opening", "in brackets" if sign in ")]）" else f"before '{sign}'"
         return None
+
+
+def _transliterated(text: str) -> str:
+    return unicodedata.normalize("NFC", text).lower().translate(_TWO_LETTERS)
 
 
 def _trimmed(text: str) -> str:

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import groupby, islice
 
 from matching.fields.kinds.date import without_ambiguity
+from matching.fields.reading.moments import midnights_in, with_local_days
 from matching.model.evidence import Sighting, Step
 from matching.model.listing import Listing
 from scraping.config.credentials import TYPED_IS_REFUSED
@@ -275,8 +276,13 @@ def _listings_with_rows(rows: list[Row], source: Source) -> list[tuple[Listing, 
 
 
 def _with_dates_settled(rows: list[Row], source: Source) -> list[Row]:
-    """One 15/09/2027 in the list says how to read every 03/04/2027, which would be a guess by itself."""
+    """One 15/09/2027 in the list says how to read every 03/04/2027, which would be a guess by itself.
+
+    Its starts show in the same way which times of day are local midnights.
+    """
     dated = ["intake", *(field.name for field in source.declared if field.kind.has_dates)]
+    if midnights := midnights_in({row["intake"] for row in rows if "intake" in row}):
+        rows = [row | {"intake": with_local_days(row["intake"], midnights)} if "intake" in row else row for row in rows]
     if source.day_first is not None:
         return rows
     texts = {field: {row[field] for row in rows if field in row} for field in dated}

@@ -6,14 +6,11 @@ from datetime import date, timedelta
 
 from matching.fields.kinds.date import NUMERIC_DATE, day_comes_first, with_iso_dates
 from matching.fields.months import MONTH_NAMES
+from matching.fields.reading.moments import with_local_days
 
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
-# A date that lost its format: (its range from 2000 to 2100, the day it counts from, counts a day).
-_DAY_COUNTS = (
-    (range(36_526, 73_051), date(1899, 12, 30), 1),
-    (range(946_684_800, 4_102_444_800), date(1970, 1, 1), 86_400),
-    (range(946_684_800_000, 4_102_444_800_000), date(1970, 1, 1), 86_400_000),
-)
+# A date from 2000 to 2100 that lost its format.
+_SERIALS = range(36_526, 73_051)
 
 
 def day_order(own: Collection[str], whole_list: Collection[str]) -> bool | None:
@@ -36,6 +33,7 @@ def counted_from_1900(text: str) -> str:
 
 def intake_text(start: str, year: str, day_first: bool | None) -> str:
     """Raises ValueError for a date that is impossible, or could be read in two ways."""
+    start = with_local_days(start)
     if number := re.fullmatch(r"(\d{1,13})(\.0+)?", start):
         start = _from_number(int(number[1]))
     start = with_iso_dates(start, day_first)
@@ -58,13 +56,11 @@ def _from_number(number: int) -> str:
 def _counted_date(number: int) -> str | None:
     if compact := re.fullmatch(r"(20\d\d)(0[1-9]|1[0-2])([0-3]\d)?", str(number)):
         return "-".join(filter(None, compact.groups()))
-    for counts, origin, a_day in _DAY_COUNTS:
-        if number in counts:
-            return (origin + timedelta(days=number // a_day)).isoformat()
-    return None
+    return (date(1899, 12, 30) + timedelta(days=number)).isoformat() if number in _SERIALS else None
 
 
 def date_text(text: str, day_first: bool | None) -> str:
     """A date field's cell. Raises ValueError as `intake_text` does."""
+    text = with_local_days(text)
     number = re.fullmatch(r"(\d{5,13})(\.\d+)?", text)
     return (number and _counted_date(int(number[1]))) or with_iso_dates(text, day_first)

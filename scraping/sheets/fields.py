@@ -12,8 +12,10 @@ from matching.fields.field import Field
 from matching.fields.kinds.date import Date
 from matching.fields.kinds.duration import Duration
 from matching.fields.kinds.flag import FLAGS
+from matching.fields.kinds.link import without_session
 from matching.fields.kinds.money import Money
 from matching.fields.reading.intakes import read_intakes
+from matching.fields.reading.moments import midnights_in, with_local_days
 from matching.names.key import name_words
 from matching.text import fold, says_nothing
 from scraping.page.scripts import plain_text
@@ -61,7 +63,7 @@ def _values(body: Body, columns: Columns, field: Field, options: SheetOptions) -
     """A field's cells, with what the sheet says of them elsewhere: behind a cell, in a header or in another column."""
     column = columns.single[field.name]
     if field.kind.is_link:
-        return _addresses(body, column)
+        return list(map(without_session, _addresses(body, column)))
     cells = _without_markup(body[column])
     if field.kind.has_dates:
         cells, order = _date_cells(body, cells), _day_order(body, columns, options, cells)
@@ -125,6 +127,8 @@ def _intakes(body: Body, cells: dict[str, list[str]], order: bool | None) -> lis
     if "intake_month" in cells:
         starts = [start or month for start, month in zip(starts, cells["intake_month"], strict=True)]
     starts = _date_cells(body, starts)
+    if midnights := midnights_in(set(starts)):
+        starts = body.convert(starts, lambda start: with_local_days(start, midnights))
     if "intake_year" not in cells:
         return body.convert(starts, lambda start: intake_text(start, "", order))
     return body.convert(list(zip(starts, cells["intake_year"], strict=True)), lambda both: intake_text(*both, order))

@@ -10,9 +10,9 @@ from typing import Any
 from bson import Decimal128
 
 from matching.fields.field import Field
-from matching.fields.kinds.date import local_midnights
 from matching.fields.months import MONTH_NAMES
 from matching.fields.reading.intakes import NO_INTAKE, Intake, read_intake_cell, read_intakes
+from matching.fields.reading.moments import local_midnights
 from matching.fields.registry import INTAKE, KINDS
 from matching.model.listing import Listing
 from matching.rules import Rules

@@ -4,10 +4,10 @@ from matching.engine.site_keys import site_key
 from matching.errors import BadInput
 from matching.explain import explain
 from matching.fields.field import Calendar, Field, Offering, StoredForm
-from matching.fields.kinds.date import local_midnights, stored_day
 from matching.fields.kinds.duration import single_months
 from matching.fields.reading.fees import read_fee
 from matching.fields.reading.intakes import read_intakes
+from matching.fields.reading.moments import local_midnights, stored_day
 from matching.fields.registry import KINDS
 from matching.model.listing import Listing
 from matching.model.memory import Memory, Pair, SeenListing

@@ -1,14 +1,14 @@
-"""Dates: read from text, written as a collection writes them, and found behind the moments that MongoDB stores."""
+"""Dates: read from text, and written as a collection writes them."""
 
 import re
-from calendar import SUNDAY
-from collections.abc import Collection, Iterable
-from datetime import UTC, date, datetime, time, timedelta
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from matching.fields.field import Calendar, Field, Kind, Offering, Scalar, StoredForm, Value, as_text
+from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value, as_text
 from matching.fields.months import MONTH_NAMES, MONTHS
+from matching.fields.reading.moments import stored_day, with_local_days
 from matching.text import fold, without_footnotes
 
 NUMERIC_DATE = re.compile(r"(?<![\d#./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
@@ -131,25 +131,6 @@ def without_ambiguity(text: str, day_first: bool) -> str:
     return NUMERIC_DATE.sub(settled, text)
 
 
-# Midnight in India and in central Europe. Hardly anything is set for these times in UTC.
-_PLAIN_MIDNIGHTS = frozenset((time(18, 30), time(22), time(23)))
-
-
-def stored_day(moment: datetime, calendar: Calendar) -> date:
-    moment = moment.astimezone(UTC)
-    is_midnight = moment.time() in _PLAIN_MIDNIGHTS | calendar.midnights and moment.date() < date.max
-    return moment.date() + timedelta(days=1) if is_midnight else moment.date()
-
-
-def local_midnights(starts: Collection[datetime], others: Collection[datetime]) -> frozenset[time]:
-    """The further times of day that are local midnights, going by a source's start dates and its other dates."""
-    # Midnight in UTC is what this program writes, so it says nothing of the team's own habit.
-    starts, others = ({each.astimezone(UTC) for each in side if each.time() != time()} for side in (starts, others))
-    times = {each.time() for each in (*starts, *others)}
-    possible = {each for each in times if each.hour >= 11 and not (each.minute % 15 or each.second or each.microsecond)}
-    return frozenset(each for each in possible if _is_midnight(each, starts, others))
-
-
 def _iso_date(found: re.Match[str], day_first: bool | None) -> str:
     first, second, year = int(found[1]), int(found[3]), int(found[4])
     day = _numeric_day(first, second, year, day_first)
@@ -172,7 +153,7 @@ def _numeric_day(first: int, second: int, year: int, day_first: bool | None) -> 
 
 @lru_cache(maxsize=20_000)
 def _read_days(wording: str, day_first: bool | None) -> Days | None:
-    text = _TIME.sub(" ", " ".join(fold(without_footnotes(wording)).split()))
+    text = _TIME.sub(" ", " ".join(fold(without_footnotes(with_local_days(wording))).split()))
     days = tuple(dict.fromkeys(_day_of(found, day_first) for found in _without_asides(text)))
     return days or (() if _ROLLING.search(text) else None)
 
@@ -234,27 +215,3 @@ def _has_format(stored: object, date_format: str) -> bool:
         return isinstance(stored, str) and bool(datetime.strptime(stored, date_format))  # noqa: DTZ007
     except ValueError:
         return False
-
-
-def _is_midnight(at: time, starts: set[datetime], others: set[datetime]) -> bool:
-    near_starts, near_others = ([each for each in side if _is_near(each.time(), at)] for side in (starts, others))
-    # A collection that keeps real times of day has them all round the clock.
-    if 0 < len(near_starts) * 2 <= len(starts):
-        return False
-    # Courses start on the 1st or on a Monday, and not on the day before.
-    if near_starts:
-        eves = sum(_is_last_of_month(each) or each.weekday() == SUNDAY for each in near_starts)
-        # Noon is also a common way to keep a date safe from time zones, so one value does not settle it.
-        return eves * 2 > len(near_starts) and eves > (1 if at.hour < 13 else 0)
-    # A deadline does fall on a month's last day, but on the 15th or the 30th far more often than on the day before.
-    eves = sum(each.day in (14, 29) for each in near_others)
-    return eves > sum(each.day in (1, 15) for each in near_others) and eves * 4 >= len(near_others)
-
-
-def _is_near(one: time, other: time) -> bool:
-    """Summer time moves midnight by an hour."""
-    return abs(one.hour - other.hour) <= 1 and (one.minute, one.second) == (other.minute, other.second)
-
-
-def _is_last_of_month(moment: datetime) -> bool:
-    return moment.date() < date.max and (moment + timedelta(days=1)).day == 1

@@ -7,13 +7,13 @@ from decimal import Decimal
 from functools import lru_cache
 
 from matching.fields.field import Calendar, Field, Kind, Offering, Scalar, StoredForm, Value, as_text
-from matching.fields.kinds.date import stored_day
 from matching.fields.months import MONTH_NAMES
 from matching.fields.reading.intakes import (
     NO_INTAKE,
     Intake,
     read_intakes,
 )
+from matching.fields.reading.moments import stored_day
 
 SEPARATOR = re.compile(r"(\s*[,;|]\s*|\s+(?:/|and|&)\s+)")
 

@@ -15,7 +15,15 @@ TRACKING_PARAMETER = re.compile(
 )
 """Says only how a visitor came, so a link works as well without it."""
 # A page may need these in order to open, but they do not say which page it is.
-_INCIDENTAL_PARAMETER = re.compile(r"(?:referrer|sessionid|chash)(?:=|$)|ref=(?-i:[a-z_./-]*)$", re.IGNORECASE)
+_INCIDENTAL_PARAMETER = re.compile(r"(?:referrer|chash)(?:=|$)|ref=(?-i:[a-z_./-]*)$", re.IGNORECASE)
+# A parameter with a vague name is a session only if it holds a long token: "session=2028" is an academic year.
+_SESSION_PARAMETER = (
+    r"(?:cfid|cftoken|\w*sessid|(?:j|asp)session_?id\w*|zenid|oscsid|sesskey)=[^&;#?/]*"
+    r"|[\w.-]*session[_-]?(?:id|key|token)=(?!\d{1,6}(?![^&;#]))[^&;#?/]*"
+    r"|_?(?:sid|sess|session)=(?=[a-z]*\d)[a-z\d]{26,}(?![^&;#?])"
+)
+_SESSION_IN_QUERY = re.compile(rf"(?:amp;)?(?:{_SESSION_PARAMETER})", re.IGNORECASE)
+_SESSION_IN_PATH = re.compile(rf";(?:{_SESSION_PARAMETER})|/\((?:[a-z]\([\w-]+\))+\)(?=/)", re.IGNORECASE)
 _NAMES_A_RECORD = re.compile(r"(?:id|code|course|program)\w*=", re.IGNORECASE)
 _SAME_PAGE = re.compile(r"/index\.(?:html?|php|aspx?)$")
 
@@ -38,16 +46,26 @@ class WebLink(Kind[str]):
         return super().describe_change(field, old, new)
 
     def write(self, field: Field, value: Value[str], form: StoredForm, offering: Offering) -> object:
-        return as_text(value.wording, form)
+        return as_text(without_session(value.wording), form)
+
+
+def without_session(url: str) -> str:
+    """The link without a visitor's session id, which soon expires and is nobody else's to use."""
+    if "=" not in url and "/(" not in url:
+        return url
+    address, mark, fragment = url.partition("#")
+    path, _, query = address.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if not _SESSION_IN_QUERY.match(pair)).removeprefix("amp;")
+    return _SESSION_IN_PATH.sub("", path) + (f"?{kept}" if kept else "") + mark + fragment
 
 
 @lru_cache(maxsize=50_000)
 def link_key(url: str) -> str:
-    """The link without its scheme, "www.", closing slash, tracking parameters or place on the page."""
-    parts = _PARTS.match(url.strip())
+    """The link without its scheme, "www.", closing slash, session, tracking parameters or place on the page."""
+    parts = _PARTS.match(without_session(url.strip()))
     assert parts is not None
     host, path, query, fragment = parts.groups()
-    path = _SAME_PAGE.sub("", path.partition(";jsessionid=")[0])
+    path = _SAME_PAGE.sub("", path)
     key = host.lower().removesuffix(":443").removesuffix(":80") + unquote(path).rstrip("/")
     pairs = query.replace("&amp;", "&").replace("+", " ").split("&")
     if kept := [unquote(pair) for pair in pairs if pair and not _says_nothing_of_the_page(pair)]:

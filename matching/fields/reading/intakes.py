@@ -10,6 +10,7 @@ from typing import NamedTuple
 from matching.fields.field import ANY_CALENDAR, Calendar
 from matching.fields.months import MONTH_NAMES, MONTHS, SEASONS
 from matching.fields.reading.intake_labels import EVERY_MONTH, EXCEPT, Standing, says_called_off, standings
+from matching.fields.reading.moments import with_local_days
 from matching.text import LONGEST_VALUE, fold, without_footnotes
 
 _ORDINALS = {"first": 1, "one": 1, "second": 2, "two": 2, "third": 3, "three": 3, "1st": 1, "2nd": 2, "3rd": 3}
@@ -133,6 +134,7 @@ def read_intakes(text: str, calendar: Calendar = ANY_CALENDAR) -> tuple[Intake, 
 def read_intake_cell(text: str, calendar: Calendar = ANY_CALENDAR) -> IntakeCell:
     if len(text) > LONGEST_VALUE:
         return IntakeCell()
+    text = with_local_days(text, calendar.midnights)
     text = _BUDDHIST_YEAR.sub(lambda year: str(int(year[0]) - 543), " ".join(fold(without_footnotes(text)).split()))
     if re.fullmatch(r"(?:1[0-2]|0?[1-9])(?:\.0)?", text):
         return IntakeCell((Intake(month=int(float(text))),))
