@@ -100,7 +100,7 @@ class Editor:
         record = self._insert(document, values, offering)
         # A field is cleared unless it has just been given the site's value, which took its form from the old one.
         written = self._spelled(values, document, offering)
-        paths = (self._fields.values[field] for field in clear if self._fields.holds(field))
+        paths = (self._fields.values[field][0] for field in clear if self._fields.holds(field))
         self._set(record, {path: ABSENT for path in paths if path not in written})
         return record
 
@@ -123,7 +123,8 @@ class Editor:
     def set_active(self, record_id: str, is_active: bool) -> None:
         # A read-only mapping need not name the field; its decisions are planned again once writes are allowed.
         self._set(
-            record_id, {self._fields.active or "active": self._spelling.active(is_active, self._documents[record_id])}
+            record_id,
+            {(*self._fields.active, "active")[0]: self._spelling.active(is_active, self._documents[record_id])},
         )
 
     def retire(self, record_id: str, intake: str) -> None:
@@ -195,7 +196,7 @@ class Editor:
 
     def _spelled(self, values: Mapping[str, str], document: Document, offering: Offering) -> dict[str, Any]:
         spelled = {
-            self._fields.values[field]: self._spelling.value(field, wording, document, offering)
+            self._fields.values[field][0]: self._spelling.value(field, wording, document, offering)
             for field, wording in values.items()
             if self._fields.holds(field)
         }
@@ -204,7 +205,7 @@ class Editor:
     def _insert(self, document: Document, values: Mapping[str, str], offering: Offering) -> str:
         fields = self._spelled(values, document, offering) | self._spelling.intake_fields(offering.intake, document)
         if self._fields.active:
-            fields[self._fields.active] = self._spelling.active(True, document)
+            fields[self._fields.active[0]] = self._spelling.active(True, document)
         new_id = self._spelling.new_id()
         self._documents[str(new_id)] = {**document, "_id": new_id}
         self._set(str(new_id), fields)

@@ -70,7 +70,7 @@ class DocumentReader:
         self._mapping = mapping
         self._fields = mapping.fields
         held = [
-            (field, mapping.fields.values[field.name]) for field in rules.fields if mapping.fields.holds(field.name)
+            (field, mapping.fields.values[field.name][0]) for field in rules.fields if mapping.fields.holds(field.name)
         ]
         if midnights is None:
             starts = _moments(documents, [mapping.fields.intake])
@@ -93,7 +93,10 @@ class DocumentReader:
         values = {
             field.name: text for field, path in self._values if (text := text_of(value_at(document, path), field))
         }
-        aliases, is_active = self.aliases(document), self._is_active(value_at(document, self._fields.active))
+        aliases, is_active = (
+            self.aliases(document),
+            self._is_active(value_at(document, next(iter(self._fields.active), None))),
+        )
         return [
             Listing(str(document["_id"]), source, name, intake, values, aliases, is_active)
             for intake in self.intakes(document) or ("",)

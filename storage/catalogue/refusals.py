@@ -1,6 +1,7 @@
 """Why MongoDB refuses a request, or would refuse a new document, and what would put that right."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 from pymongo.collection import Collection
@@ -54,7 +55,7 @@ def _would_refuse(mapping: CatalogueMapping, index: Index) -> bool:
 
     written = [*fields.paths(), *mapping.defaults, *mapping.computed]
     left_out_of_new = {path for path in _paths(index) if not any(overlap(path, other) for other in written)}
-    refuses_new = keys.isdisjoint([fields.name, *fields.values.values()]) and not _skips(index, left_out_of_new)
+    refuses_new = keys.isdisjoint([fields.name, *chain(*fields.values.values())]) and not _skips(index, left_out_of_new)
     return refuses_copies or refuses_new
 
 

@@ -46,7 +46,7 @@ class Spelling:
 
     def value(self, field: str, wording: str, document: Document, offering: Offering) -> Any:
         """ABSENT if the field's type cannot hold it."""
-        path = self._mapping.fields.values[field]
+        path = self._mapping.fields.values[field][0]
         # The mapping's unit is that of the stored numbers, and says nothing of a bare number on the site.
         declared = self._rules.fields[field]
         as_stored = replace(self._reader.as_stored(declared), unit=declared.unit)
@@ -83,11 +83,12 @@ class Spelling:
         return written
 
     def active(self, is_active: bool, document: Document) -> Any:
-        mapping, form = self._mapping, self._form(self._mapping.fields.active, document)
+        mapping = self._mapping
+        form = self._form(self._mapping.flags[-1].path if mapping.flags else None, document)
         value = mapping.active_value if is_active else mapping.retired_value
         if not isinstance(value, bool) or not isinstance(form.example, str | Decimal):
             return value
-        return self._in_its_type(ACTIVE.write(str(value).lower(), form), mapping.fields.active, document)
+        return self._in_its_type(ACTIVE.write(str(value).lower(), form), mapping.flags[-1].path, document)
 
     def new_id(self) -> Any:
         model = self._model("_id", {})

@@ -82,7 +82,7 @@ class ComputedValues:
         fields = self._mapping.fields
         source = value_at(document, fields.source, None)
         if repr(source) not in self._readers:
-            dated = [fields.values.get(field.name) for field in self._rules.fields if field.kind.has_dates]
+            dated = [fields.values.get(field.name, ("",))[0] for field in self._rules.fields if field.kind.has_dates]
             projection = {path.partition(".")[0]: 1 for path in ("_id", fields.intake, *dated) if path}
             others = list(self._collection.find({fields.source: {"$eq": source}}, projection))
             self._readers[repr(source)] = DocumentReader(self._mapping, self._rules, others)

@@ -50,7 +50,7 @@ def check_catalogue(context: Context) -> Iterator[Check]:
     ]
     if blank := [field for field in mapped if not any(field in listing.wordings() for listing in listings)]:
         yield Check("warning", "Catalogue", f"No document has a readable {' or '.join(blank)}. Check the mapping.")
-    flags = () if catalogue.is_default else filter(None, (mapping.fields.active, *mapping.fields.alias_paths))
+    flags = () if catalogue.is_default else (*(flag.path for flag in mapping.flags), *mapping.fields.alias_paths)
     if unused := [path for path in flags if not catalogue.is_used(path)]:
         yield Check(
             "warning", "Catalogue", f"No document has {' or '.join(unused)}. Check the spelling in the mapping."
