@@ -5,7 +5,8 @@ import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from functools import lru_cache
+from typing import Any, NamedTuple, Protocol
 
 import orjson
 
@@ -26,13 +27,17 @@ class ParsedPage:
     """Where the last redirect led."""
     rows: list[Row] = field(default_factory=list)
     links: Sequence[str] = ()
-    """To the lists of an index, or to other sitemaps."""
+    """To the lists of an index, to other sitemaps, or to the style sheets that one imports."""
     total: int | None = None
     onward: str = ""
     """The next link or cursor."""
     is_cut_off: bool = False
     batches: int = 1
     warnings: Sequence[str] = ()
+    headings: Sequence[str] = ()
+    likeness: int = 0
+    """How well a detail page names its course."""
+    css: str = ""
     next_url: str = ""
     """From a `Link: rel=next` header. It can change while the page does not, so the reader fills it in."""
 
@@ -47,11 +52,10 @@ class CacheEntry(NamedTuple):
     parsed: ParsedPage
     page_digest: str
     validators: dict[str, str]
-
-    @property
-    def page(self) -> Page:
-        """As much of it as is needed to ask whether it has changed."""
-        return Page(self.parsed.url, b"", validators=self.validators, next_url=self.parsed.next_url)
+    downloaded_in: int
+    """The number of the run, if it has validators."""
+    sheet_links: list[str]
+    sheets_digest: str
 
 
 class ScrapeCache:
@@ -66,18 +70,30 @@ class ScrapeCache:
 
     def get(self, request: Request, about: object) -> CacheEntry | None:
         if entry := self._pages.get(self._key(request, about)):
-            with suppress(zlib.error, ValueError):
-                basis, parsed, page_digest, validators = orjson.loads(zlib.decompress(entry))
+            with suppress(zlib.error, ValueError, TypeError):
+                basis, parsed, *rest = orjson.loads(zlib.decompress(entry))
                 if basis == self._basis:
-                    return CacheEntry(ParsedPage(**parsed), page_digest, validators)
+                    return CacheEntry(ParsedPage(**parsed), *rest)
         return None
 
     def put(self, request: Request, about: object, kept: CacheEntry) -> None:
+        self._put(self._key(request, about), [self._basis, *kept])
+
+    def recall(self, topic: str) -> dict[str, Any]:
+        """What earlier scrapes learnt of the site. It outlasts a new release, and an edit of the source."""
+        with suppress(zlib.error, ValueError):
+            return dict(orjson.loads(zlib.decompress(self._pages.get(_digest(self._name, topic)) or b"")))
+        return {}
+
+    def remember(self, topic: str, learnt: dict[str, Any]) -> None:
+        self._put(_digest(self._name, topic), learnt)
+
+    def _put(self, key: str, value: object) -> None:
         with suppress(orjson.JSONEncodeError):  # A page can state half a character.
-            text = orjson.dumps([self._basis, *kept])
+            text = orjson.dumps(value)
             # Markup or compression may have kept a secret from being seen in the reply.
             if self._secrets.hide(text) == text and len(entry := zlib.compress(text, 1)) <= MAX_ENTRY_BYTES:
-                self._pages.put(self._key(request, about), entry)
+                self._pages.put(key, entry)
 
     def _key(self, request: Request, about: object) -> str:
         return _digest(self._name, request.url, request.body, about)
@@ -85,6 +101,11 @@ class ScrapeCache:
 
 def digest_of_page(page: Page) -> str:
     return _digest(page.url, page.content_type, page.batches, hashlib.sha256(page.body).hexdigest())
+
+
+@lru_cache(maxsize=256)
+def digest_of_sheets(sheets: tuple[str, ...]) -> str:
+    return _digest(sheets)
 
 
 def recall_names(rows: list[Row], source: Source, cache: PageCache) -> list[Row]:

@@ -12,15 +12,13 @@ from urllib3.util import parse_url
 
 from matching.fields.kinds.link import link_key
 from matching.model.evidence import Sighting
-from matching.names.key import name_words
 from matching.names.shape import is_same_name
-from matching.names.wordlists import WordRole, role_of
 from matching.rules import Rules
 from scraping.config.source import Source
+from scraping.crawl.identity import Likeness, headings_of, likeness_of
 from scraping.crawl.reader import parse_in_worker
 from scraping.errors import PageFailed, PageMissing, PageRefused, Stopped
-from scraping.extract.headings import LONGEST, check_page, heading_parts
-from scraping.page.text import text_of
+from scraping.extract.headings import check_page, heading_parts
 from scraping.web.addresses import OwnSite, host_of, web_link
 from scraping.web.fetcher import Fetcher, Request
 from scraping.web.page import Page
@@ -80,7 +78,7 @@ def _sighting(page: Page, link: str, names: Sequence[str], source: Source) -> Si
         return Sighting(None, "is not a web page")
     check_page(page)
     rules, address = source.rules(), link_key(link.partition("#")[0])
-    headings = [text_of(element)[:LONGEST] for element in page.html.iter("title", "h1")][:10]
+    headings = headings_of(page.html)
     has_moved = link_key(page.url) != address
     if has_moved and _is_list_or_home(page.url, source):
         return Sighting(False, "redirected to the site's list or home page")
@@ -104,14 +102,4 @@ def _is_named_exactly(name: str, heading: str, rules: Rules) -> bool:
 
 
 def _is_named(name: str, heading: str, rules: Rules) -> bool:
-    """A page's heading often leaves out the award, and the mode or campus that a catalogue's name ends with."""
-    own = set(name_words(name, rules))
-    if own and own <= set(name_words(heading, rules)):
-        return True
-    subject = _subject(name, rules)
-    return bool(subject) and any(_subject(part, rules) == subject for part in heading_parts(heading))
-
-
-def _subject(name: str, rules: Rules) -> set[str]:
-    words = name_words(heading_parts(name)[0].partition(" (")[0], rules)
-    return {word for word in words if role_of(word) is not WordRole.AWARD}
+    return likeness_of(name, [heading], rules) >= Likeness.CLOSE

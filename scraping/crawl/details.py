@@ -10,18 +10,18 @@ from functools import partial
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from matching.fields.registry import Fields
 from matching.fields.vocabulary import audiences_in
 from matching.model.listing import Note
+from matching.rules import Rules
 from scraping.config.schema import Detail, Locator
 from scraping.config.source import Source
 from scraping.crawl.cache import ParsedPage
+from scraping.crawl.identity import Landing, Likeness, foreign_pages, headings_in, likeness_of, likeness_on
 from scraping.crawl.reader import Fetched, ScrapeReader
 from scraping.errors import PageFailed, PageMissing, PageRefused
 from scraping.extract.headings import is_not_a_course
 from scraping.extract.locators import Row, Scope, open_page, read_options
 from scraping.extract.quotes import PageWords, values_in
-from scraping.page.text import text_of
 from scraping.web.fetcher import Request
 from scraping.web.page import Page
 from scraping.web.secrets import Echoes
@@ -43,6 +43,7 @@ class Completed(NamedTuple):
     rows: list[Row]
     failure: str = ""
     was_refused: bool = False
+    landing: Landing | None = None
 
 
 def by_detail_page(rows: list[Row]) -> dict[str, list[Row]]:
@@ -57,6 +58,13 @@ def unknown(row: Row) -> Row:
     return row | {"note": Note.UNKNOWN}
 
 
+def disowned(done: dict[str, Completed], pages: dict[str, list[Row]], rules: Rules) -> dict[str, Completed]:
+    """Those that prove not to be their course's own page, as failures. `pages` has the rows of the whole list."""
+    landings = {link: page.landing for link, page in done.items() if page.landing}
+    reasons = foreign_pages(landings, {link: _names(rows) for link, rows in pages.items()}, rules)
+    return {link: _failed(link, pages[link], PageMissing(link, reason)) for link, reason in reasons.items()}
+
+
 def site_heading(pages: list[Completed]) -> str:
     """A name that most detail pages share is the site's own heading, and no course."""
     names = Counter(name for page in pages for name in {row.get("name", "") for row in page.rows} if name)
@@ -68,7 +76,7 @@ class DetailPages:
     def __init__(self, reader: ScrapeReader, source: Source, detail: Detail, connections: int) -> None:
         self._reader = reader
         self._detail = detail
-        self._parser = _DetailParser(detail, source.url, source.declared, reader.quoting)
+        self._parser = _DetailParser(detail, source.url, source.rules(), reader.quoting)
         self._connections, self._is_paced = connections, source.delay > 0
         self._refusals = 0
         self._lock = threading.Lock()
@@ -120,10 +128,13 @@ class DetailPages:
     def _completed(self, link: str, rows: list[Row], outcome: ParsedPage | PageFailed) -> Completed:
         if isinstance(outcome, ParsedPage):
             self._refusals = 0
-            return Completed(link, outcome.rows)
+            facts = " ".join(_facts(outcome.rows, rows))
+            return Completed(
+                link, outcome.rows, landing=Landing(outcome.url, outcome.headings, outcome.likeness, facts)
+            )
         if isinstance(outcome, PageRefused):
             self._count_refusal(outcome)
-        return Completed(link, [unknown(row) for row in rows], str(outcome), isinstance(outcome, PageRefused))
+        return _failed(link, rows, outcome)
 
     def _count_refusal(self, failure: PageRefused) -> None:
         with self._lock:
@@ -135,16 +146,31 @@ class DetailPages:
 class _DetailParser:
     """The part that goes to a worker."""
 
-    def __init__(self, detail: Detail, list_urls: tuple[str, ...], fields: Fields, quoting: Echoes | None) -> None:
+    def __init__(self, detail: Detail, list_urls: tuple[str, ...], rules: Rules, quoting: Echoes | None) -> None:
         self._detail = detail
         self._values = detail.fields.given()
         self._list_urls = list_urls
-        self._fields = fields
+        self._rules, self._fields = rules, rules.declared
         self._quoting = quoting
 
     def parse(self, page: Page, link: str, rows: list[Row]) -> ParsedPage:
         self._check_landing(link, page)
-        return ParsedPage(page.url, self._read(page, rows))
+        scope = open_page(page, self._detail, self._fields)
+        completed, has_facts = self._read(scope, page.url, rows)
+        headings, likeness = self._likeness(page, _names(rows), _facts(completed, rows) if has_facts else [])
+        is_sound = bool(scope.node) and not scope.complaint() if scope.is_json else likeness > Likeness.NONE
+        if not (has_facts or is_sound):
+            raise PageMissing(page.url, "shows neither the course's name nor any of its facts")
+        self._check_names(page.url, completed)
+        if self._quoting:
+            completed = self._with_quotes(completed, rows, PageWords(scope, self._quoting.hide_in_text))
+        return ParsedPage(page.url, completed, headings=headings, likeness=int(likeness))
+
+    def _likeness(self, page: Page, names: list[str], facts: list[str]) -> tuple[list[str], Likeness]:
+        if self._detail.kind == "html":
+            return likeness_on(page.html, page.url, names, facts, self._rules)
+        headings = headings_in(page.json)
+        return headings, max((likeness_of(name, headings, self._rules) for name in names), default=Likeness.CLOSE)
 
     def _check_landing(self, link: str, page: Page) -> None:
         if page.url != link.partition("#")[0]:
@@ -152,31 +178,28 @@ class _DetailParser:
             if page.url in self._list_urls or (landed.path in ("", "/") and not landed.query):
                 raise PageMissing(link, f"redirects to {page.url}, which is no course's page")
 
-    def _read(self, page: Page, rows: list[Row]) -> list[Row]:
-        scope = open_page(page, self._detail, self._fields)
+    def _read(self, scope: Scope, url: str, rows: list[Row]) -> tuple[list[Row], bool]:
+        """The completed rows, and whether the page gave them anything."""
         items = scope.items(self._detail.item) if self._detail.item else [scope]
         found = read_options(items, self._values, self._fields.links)
         stated = [] if self._detail.item else scope.stated_courses(every_one=False)
         if "fee" not in self._values:
             stated = _with_every_audiences_fee(stated, scope)
         if len(rows) * max(len(found), len(stated)) > MOST_LISTINGS:
-            raise PageFailed(page.url, f"gives more than {MOST_LISTINGS:,} listings")
-        completed = []
+            raise PageFailed(url, f"gives more than {MOST_LISTINGS:,} listings")
+        completed, has_facts = [], self._says_something(found)
         for row in rows:
             instances = _instances_of(row | (found[0] if found else {}), stated)
-            if not (self._says_something(found) or instances or _mentions(scope, row.get("name", ""))):
-                raise PageMissing(page.url, "shows neither the course's name nor any of its facts")
+            has_facts = has_facts or bool(instances)
             completed += [instance | row | facts for facts in found or [{}] for instance in instances or [{}]]
+        return completed, has_facts
+
+    def _check_names(self, url: str, completed: list[Row]) -> None:
         for row in completed:
             if "name" not in row:
-                raise PageFailed(page.url, f"has no name at {self._detail.fields.name or 'schema.org data'}")
+                raise PageFailed(url, f"has no name at {self._detail.fields.name or 'schema.org data'}")
             if is_not_a_course(row["name"]):
-                raise PageMissing(page.url, f"is headed “{row['name']}”, which is no course")
-        return (
-            self._with_quotes(completed, rows, PageWords(scope, self._quoting.hide_in_text))
-            if self._quoting
-            else completed
-        )
+                raise PageMissing(url, f"is headed “{row['name']}”, which is no course")
 
     def _with_quotes(self, completed: list[Row], listed: list[Row], words: PageWords) -> list[Row]:
         """A value that the list gave keeps the list's words."""
@@ -209,10 +232,16 @@ def _instances_of(course: Row, stated: list[Row]) -> list[Row]:
     ]
 
 
-def _mentions(page: Scope, name: str) -> bool:
-    """Tells a course page that has no facts from a search form served in its place."""
-    if page.is_json:
-        return bool(page.node) and not page.complaint()
-    words = set(re.findall(r"\w+", name.casefold()))
-    headings = " ".join(map(text_of, page.node.iter("title", "h1", "h2"))).casefold()
-    return 2 * len(words & set(re.findall(r"\w+", headings))) >= len(words) > 0
+def _failed(link: str, rows: list[Row], failure: PageFailed) -> Completed:
+    return Completed(link, [unknown(row) for row in rows], str(failure), isinstance(failure, PageRefused))
+
+
+def _names(rows: list[Row]) -> list[str]:
+    return [row["name"] for row in rows if "name" in row]
+
+
+def _facts(completed: list[Row], listed: list[Row]) -> list[str]:
+    """The values that the page added to the list's, besides a name."""
+    from_list = {value for row in listed for value in row.items()}
+    added = (value for row in completed for value in values_in(row).items() if value not in from_list)
+    return list(dict.fromkeys(text for field, text in added if field != "name"))

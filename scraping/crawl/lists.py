@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -20,6 +21,10 @@ from scraping.web.addresses import web_link
 from scraping.web.fetcher import Request
 from scraping.web.page import Page
 from scraping.web.secrets import Echoes
+
+MOST_READINGS = 6
+"""Of a list whose order shifts from one request to the next."""
+MOST_OVERLAP = 200
 
 _NUMBER = r"\d{1,3}(?:[,. ']\d{3})+(?!\d)|\d{1,12}"
 _NOT_THE_TOTAL = re.compile(
@@ -51,6 +56,14 @@ class ListPage(NamedTuple):
     """More than one if a "load more" button added to the page."""
     list_url: str = ""
     """The first address of its list, if an index led there."""
+    is_from_rereading: bool = False
+    """It is no page, but what further readings of a shifting list added."""
+    overlap: Sequence[str] = ()
+
+
+_Entry = frozenset[tuple[str, str]]
+_Reading = list[list[_Entry]]
+"""The entries of each page that added any."""
 
 
 def read_lists(reader: Reader, source: Source, url: str) -> Iterator[ListPage]:
@@ -72,6 +85,8 @@ def read_lists(reader: Reader, source: Source, url: str) -> Iterator[ListPage]:
 
 
 def shape_of(pages: Sequence[ListPage], source: Source, url: str) -> ListShape:
+    overlap = [name for page in pages for name in page.overlap]
+    pages = [page for page in pages if not page.is_from_rereading]
     filled = [place for place, page in enumerate(pages) if page.rows]
     if not filled:
         return ListShape()
@@ -86,6 +101,7 @@ def shape_of(pages: Sequence[ListPage], source: Source, url: str) -> ListShape:
         cut_off=next((page.url[:300] for page in pages if page.is_cut_off), ""),
         repeated=[pages[place].url[:300] for place in repeated],
         may_count_from_one=starts_at_zero and 1 in repeated,
+        overlap=overlap,
     )
 
 
@@ -103,14 +119,71 @@ def stated_number(text: str) -> int | None:
 
 def _read_list(reader: Reader, source: Source, url: str, *, may_be_empty: bool = False) -> Iterator[ListPage]:
     """Raises PageFailed at the first page that cannot be read: a list with a hole in it is no list."""
+    first: _Reading = []
+    total = None
+    for page in _read_pages(reader, source, url, first, may_be_empty=may_be_empty):
+        total = page.stated_total or total
+        yield page
+    found = {entry for page in first for entry in page}
+    if len(found) < sum(len(set(page)) for page in first) and (total is None or len(found) < total):
+        yield _reread(reader, source, url, first, total)
+
+
+def _reread(reader: Reader, source: Source, url: str, first: _Reading, total: int | None) -> ListPage:
+    """When the order shifts between pages, each entry that comes twice hides another, which may come next time."""
+    readings, rows = [first], []
+    found = {entry for page in first for entry in page}
+    with suppress(PageFailed):
+        while len(readings) < MOST_READINGS:
+            reading: _Reading = []
+            again = [row for page in _read_pages(reader, source, url, reading, may_be_empty=True) for row in page.rows]
+            rows += [row for row in again if _entry(row) not in found]
+            found.update(map(_entry, again))
+            readings.append(reading)
+            if readings == [first, first] or len(found) >= (total or _places(readings)):
+                break
+    # A steady list that repeats a course within one page is one that files courses under several subjects.
+    repeats_by_design = readings == [first, first] and any(len(set(page)) < len(page) for page in first)
+    if repeats_by_design or len(found) >= _places(readings):
+        return ListPage(rows, is_from_rereading=True)
+    counts = Counter(entry for page in first for entry in set(page) - _pinned(readings))
+    overlap = sorted(entry_name(dict(entry))[:300] for entry, count in counts.items() if count > 1)[:MOST_OVERLAP]
+    warning = f"The list has “{overlap[0]}” on two pages, so its order may have shifted and hidden other courses."
+    return ListPage(rows, warnings=[warning], is_from_rereading=True, overlap=overlap)
+
+
+def _places(readings: list[_Reading]) -> int:
+    """How many courses the pages have room for."""
+    pinned = _pinned(readings)
+    return len(pinned) + sum(len(set(page) - pinned) for page in readings[0])
+
+
+def _pinned(readings: list[_Reading]) -> set[_Entry]:
+    """Those that keep one place on every page, as a featured course does."""
+    pages = [page for reading in readings for page in reading]
+    from_the_top = set.intersection(*(set(enumerate(page)) for page in pages))
+    from_the_end = set.intersection(*(set(enumerate(reversed(page))) for page in pages))
+    return {entry for _, entry in from_the_top | from_the_end}
+
+
+def _entry(row: Row) -> _Entry:
+    return frozenset(values_in(row).items())
+
+
+def _read_pages(
+    reader: Reader, source: Source, url: str, reading: _Reading, *, may_be_empty: bool
+) -> Iterator[ListPage]:
+    """One reading of the list, which is noted in `reading`."""
     numbered = source.paging is not None and source.paging.by != "cursor"
-    seen: set[frozenset[tuple[str, str]]] = set()
+    seen: set[_Entry] = set()
     total, repeats = None, 0
     for parsed in (_numbered_pages if numbered else _linked_pages)(reader, source, url, may_be_empty=may_be_empty):
         is_first = not seen
-        identities = [frozenset(values_in(row).items()) for row in parsed.rows]
+        identities = list(map(_entry, parsed.rows))
         rows = [row for row, identity in zip(parsed.rows, identities, strict=True) if identity not in seen]
         seen.update(identities)
+        if rows:
+            reading.append(identities)
         total = parsed.total if is_first else total
         yield ListPage(
             rows,

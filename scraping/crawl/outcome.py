@@ -25,6 +25,8 @@ class ListShape(NamedTuple):
     """Its first address, if an index led there."""
     adds_entries: bool = False
     """It has some that no list before it had."""
+    overlap: Sequence[str] = ()
+    """The entries that came on two pages, if each may have taken the place of one that never came."""
 
 
 @dataclass
@@ -45,6 +47,8 @@ class Scrape:
     """Each entry's name on its list page, or else its link."""
     unsampled_pages: int = 0
     """The detail pages that were left unread because only a sample was asked for."""
+    is_verified: bool = True
+    """False if some page was only said to be unchanged, by validators not yet proven. The run before downloaded it."""
     pages: int = 0
     bytes: int = 0
     warnings: list[str] = field(default_factory=list)

@@ -10,7 +10,9 @@ from functools import partial
 from typing import NamedTuple, Protocol, TypeVar
 
 from scraping.config.schema import Layout
-from scraping.crawl.cache import CacheEntry, ParsedPage, ScrapeCache, digest_of_page
+from scraping.crawl.cache import CacheEntry, ParsedPage, ScrapeCache, digest_of_page, digest_of_sheets
+from scraping.crawl.style_sheets import StyleSheets, parse_style_sheet, sheet_links
+from scraping.crawl.validators import Validators
 from scraping.errors import PageFailed, Stopped
 from scraping.web.fetcher import Request
 from scraping.web.pacing import Allowance, Turns
@@ -37,15 +39,24 @@ class Fetched(NamedTuple):
 
     request: Request
     about: object
+    kind: str
+    """Whether it is a list, a detail page or something else."""
     parse: Callable[[Page], ParsedPage]
     page: Page
     digest: str
+    sheet_links: list[str]
     kept: CacheEntry | None
 
     @property
+    def sheets_digest(self) -> str:
+        return digest_of_sheets(self.page.style_sheets or ())
+
+    @property
     def from_cache(self) -> ParsedPage | None:
-        """If it is of this very page."""
-        return self.kept.parsed if self.kept and self.kept.page_digest == self.digest else None
+        """If it is of this very page, in these very styles."""
+        kept = self.kept
+        is_same = kept and (kept.page_digest, kept.sheets_digest) == (self.digest, self.sheets_digest)
+        return kept.parsed if kept and is_same else None
 
 
 class ScrapeReader:
@@ -57,6 +68,20 @@ class ScrapeReader:
         self.allowance = visit.fetcher.allowance
         self._visit, self._cache = visit, cache
         self._own_workers = Turns(CORES)
+        self._validators = Validators(cache) if cache else None
+        self._sheets = StyleSheets(visit.fetcher, self._read_style_sheet, cache)
+        self.is_verified = True
+        """False once a page has been taken as unchanged on the word of validators that are not yet proven."""
+
+    def close(self) -> None:
+        """Keeps what was learnt of the site for the next scrape."""
+        self._sheets.remember()
+        if self._validators:
+            self._validators.remember()
+
+    def page(self, request: Request, layout: Layout) -> Page:
+        """With its style sheets, for a caller that does its own parsing."""
+        return self._with_sheets(self._visit.get(request, layout), request, layout)[0]
 
     def read(self, request: Request, layout: Layout, parse: Callable[[Page], ParsedPage], about: object) -> ParsedPage:
         [outcome] = self.read_together([self.fetch(request, layout, parse, about)])
@@ -68,14 +93,37 @@ class ScrapeReader:
         kept = self._cache.get(request, about) if self._cache else None
         if not kept and self._uses_workers:
             FOR_RUNS.warm_up()
-        page = self._visit.get(request, layout, kept.page if kept else None)
-        digest = kept.page_digest if kept and page.is_unchanged else digest_of_page(page)
-        return Fetched(request, about, parse, page, digest, kept)
+        kind = type(layout).__name__
+        page = self._visit.get(request, layout, self._as_known(kept, kind) if kept else None)
+        if kept and page.is_unchanged:
+            if request.is_page and not (self._validators and self._validators.are_proven(page.validators, kind)):
+                self.is_verified = False
+            return Fetched(request, about, kind, parse, page, kept.page_digest, kept.sheet_links, kept)
+        page, links = self._with_sheets(page, request, layout)
+        return Fetched(request, about, kind, parse, page, digest_of_page(page), links, kept)
 
     def read_together(self, pages: Sequence[Fetched]) -> list[ParsedPage | PageFailed]:
         parsed = iter(self._parse([each for each in pages if not each.from_cache]))
         outcomes = [(each, each.from_cache or next(parsed)) for each in pages]
         return [self._keep(each, outcome) if isinstance(outcome, ParsedPage) else outcome for each, outcome in outcomes]
+
+    def _as_known(self, kept: CacheEntry, kind: str) -> Page | None:
+        """As much of the page as is needed to ask whether it has changed, or None if it must be downloaded."""
+        if not (validators := self._validators and self._validators.to_send(kept, kind)):
+            return None
+        sheets = self._sheets.at(kept.sheet_links, kept.parsed.url)
+        if digest_of_sheets(sheets) != kept.sheets_digest:
+            return None
+        return Page(kept.parsed.url, b"", validators=validators, next_url=kept.parsed.next_url, style_sheets=sheets)
+
+    def _with_sheets(self, page: Page, request: Request, layout: Layout) -> tuple[Page, list[str]]:
+        if page.style_sheets is not None or not request.is_page or layout.kind != "html" or layout.embedded:
+            return page, []
+        links = sheet_links(page)
+        return replace(page, style_sheets=self._sheets.at(links, page.url)), links
+
+    def _read_style_sheet(self, link: str) -> ParsedPage:
+        return self.read(Request(link, attempts=2, is_page=False), Layout(), parse_style_sheet, about="style sheet")
 
     def _parse(self, pages: Sequence[Fetched]) -> list[ParsedPage | PageFailed]:
         work = [(each.parse, each.page) for each in pages]
@@ -86,12 +134,22 @@ class ScrapeReader:
 
     def _keep(self, fetched: Fetched, parsed: ParsedPage) -> ParsedPage:
         parsed = replace(parsed, next_url=fetched.page.next_url)
-        # A page that gave nothing may be a challenge. Like one that broke off, it could be revalidated for ever.
-        is_sound = (parsed.rows or parsed.links) and not parsed.is_cut_off
-        latest = CacheEntry(parsed, fetched.digest, fetched.page.validators if is_sound else {})
-        if self._cache and latest != fetched.kept:
-            self._cache.put(fetched.request, fetched.about, latest)
+        if self._cache and self._validators:
+            latest = _entry(fetched, parsed, self._validators.run)
+            self._validators.learn(fetched.kept, latest, fetched.kind)
+            if latest != fetched.kept:
+                self._cache.put(fetched.request, fetched.about, latest)
         return parsed
+
+
+def _entry(fetched: Fetched, parsed: ParsedPage, run: int) -> CacheEntry:
+    if fetched.kept and fetched.page.is_unchanged:
+        return fetched.kept._replace(parsed=parsed)
+    # A page that gave nothing may be a challenge, and one that broke off may be whole next time.
+    is_sound = (parsed.rows or parsed.links or not fetched.request.is_page) and not parsed.is_cut_off
+    validators = fetched.page.validators if is_sound else {}
+    downloaded_in = run if validators else 0
+    return CacheEntry(parsed, fetched.digest, validators, downloaded_in, fetched.sheet_links, fetched.sheets_digest)
 
 
 def parse_in_worker(parse: Callable[[Page], Answer], page: Page, allowance: Allowance) -> Answer:

@@ -16,7 +16,7 @@ from scraping.config.schema import Detail, Job, Layout
 from scraping.config.source import Source
 from scraping.crawl.cache import PageCache, ScrapeCache, recall_names
 from scraping.crawl.deleted_pages import as_a_visitor, look_at_pages
-from scraping.crawl.details import Completed, DetailPages, by_detail_page, site_heading, unknown
+from scraping.crawl.details import Completed, DetailPages, by_detail_page, disowned, site_heading, unknown
 from scraping.crawl.files import read_sheet, sheet_as_list
 from scraping.crawl.jobs import job_states, start_job, with_id
 from scraping.crawl.lists import ListPage, entry_name, read_lists, shape_of
@@ -79,8 +79,8 @@ class Scraper:
         cache = self._cache if sample is None else None
         with closing(self.visit(source, cancelled)) as visit:
             entries = None if cache is None else ScrapeCache(cache, source, visit.fetcher.secrets.echoes, self._release)
-            reader = ScrapeReader(visit, entries, with_quotes=with_quotes)
-            return _Scraping(source, visit, reader, on_step, sample).run(cache)
+            with closing(ScrapeReader(visit, entries, with_quotes=with_quotes)) as reader:
+                return _Scraping(source, visit, reader, on_step, sample).run(cache)
 
     def look_at(
         self, source: Source, courses: Mapping[str, Sequence[str]], cancelled: threading.Event
@@ -152,6 +152,7 @@ class _Scraping:
         scrape.listings = [listing for listing, _ in listed]
         scrape.quotes = {listing.id: quotes for listing, row in listed if (quotes := quotes_in(row))}
         scrape.pages, scrape.bytes = fetcher.allowance.pages, fetcher.allowance.bytes
+        scrape.is_verified = self._reader.is_verified
         scrape.warnings += sorted(fetcher.warnings)
         if (extra := len(scrape.warnings) - MAX_WARNINGS) > 0:
             scrape.warnings[MAX_WARNINGS:] = [f"And {extra:,} more."]
@@ -229,10 +230,10 @@ class _Scraping:
                     done[page.link] = page
                     if (listings := listings + len(page.rows)) > MAX_ENTRIES:
                         raise Stopped(f"The detail pages give more than {MAX_ENTRIES:,} listings")
-                    if page.failure:
-                        self._scrape.warnings.append(f"{page.failure}.")
                     self._progress(f"{len(done):,} of {len(wanted):,}", len(done), len(wanted))
             finally:
+                done |= disowned(done, pages, self._source.rules())
+                self._scrape.warnings += [f"{page.failure}." for page in done.values() if page.failure]
                 self._rows = [
                     row
                     for link, rows in by_detail_page(self._rows).items()

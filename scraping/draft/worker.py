@@ -20,6 +20,7 @@ from matching.model.listing import Listing
 from matching.rules import Rules
 from scraping.config.schema import Layout
 from scraping.config.source import Source
+from scraping.crawl.reader import ScrapeReader
 from scraping.crawl.scraper import Scraper
 from scraping.errors import Stopped
 from scraping.web.fetcher import Request
@@ -90,10 +91,11 @@ class Session:
         with self._fetching:
             if source.url != self._addresses:
                 self._visits.close()
-                self._visit = self._visits.enter_context(closing(self._scraper.visit(source, self._ended)))
+                visit = self._visits.enter_context(closing(self._scraper.visit(source, self._ended)))
+                self._reader = ScrapeReader(visit, None, with_quotes=False)
                 self._addresses = source.url
             try:
-                return self._visit.get(request, layout)
+                return self._reader.page(request, layout)
             finally:
                 self._last_used = time.monotonic()
 

@@ -47,6 +47,7 @@ def incomplete(scrape: Scrape, usual: Sequence[ListShape], before: Sequence[List
         for hold in _signs(shape, was, scrape):
             holds.setdefault(hold.sign, hold)
     yield from holds.values()
+    yield from _shifting_pages(scrape, usual, before, source)
     if not any(earlier) and not holds:
         yield from _stops_short(scrape, before, source)
 
@@ -118,15 +119,36 @@ def _missing_lists(
     faults = _list_faults(scrape.lists, usual)
     if not faults:
         return
-    rules = source.rules()
-    lost = Counter(name_key(listing.name, rules) for listing in before)
-    lost -= Counter(name_key(listing.name, rules) for listing in scrape.listings)
-    if example := next((listing.name for listing in before if name_key(listing.name, rules) in lost), ""):
+    if lost := _lost(before, scrape, source):
         first = next(iter(faults.values()))
         others = f", and {len(faults) - 1:,} more of the lists may be missing" if len(faults) > 1 else ""
-        reason = f"{first}{others}. Listings gone: {lost.total():,}, such as {quoted(example)}."
+        reason = f"{first}{others}. Listings gone: {len(lost):,}, such as {quoted(lost[0])}."
         # The addresses stand in for a field, so that accepting the loss of one list excuses no other.
         yield Hold(Sign.MISSING_LIST, reason, " ".join(sorted(faults)))
+
+
+def _shifting_pages(
+    scrape: Scrape, usual: Sequence[ListShape], before: Sequence[Listing], source: Source
+) -> Iterator[Hold]:
+    """An entry that came twice in the last good run too is the site's habit, and has taken no course's place."""
+    habitual = {name for shape in usual for name in shape.overlap}
+    repeated = [name for shape in scrape.lists for name in shape.overlap if name not in habitual]
+    if repeated and (lost := _lost(before, scrape, source)):
+        reason = (
+            f"The list has {quoted(repeated[0])} on two pages, so its order may have shifted and hidden other courses. "
+            f"Listings gone: {len(lost):,}, such as {quoted(lost[0])}."
+        )
+        # The name stands in for a field, so that accepting the loss of one course excuses no other.
+        yield Hold(Sign.SHIFTING_PAGES, reason, min(lost))
+
+
+def _lost(before: Sequence[Listing], scrape: Scrape, source: Source) -> list[str]:
+    """The name of each listing that is gone."""
+    rules = source.rules()
+    names = {name_key(listing.name, rules): listing.name for listing in before}
+    lost = Counter(name_key(listing.name, rules) for listing in before)
+    lost -= Counter(name_key(listing.name, rules) for listing in scrape.listings)
+    return [names[key] for key in lost.elements()]
 
 
 def _list_faults(lists: Sequence[ListShape], usual: Sequence[ListShape]) -> dict[str, str]:

@@ -22,6 +22,7 @@ class Sign(StrEnum):
     EARLIER = "earlier"
     CUT_OFF = "cut off"
     REPEATED_PAGE = "repeated page"
+    SHIFTING_PAGES = "shifting pages"
     LAST_PAGE = "last page"
     MISSING_LIST = "missing list"
     NOT_IN_CATALOGUE = "not in the catalogue"

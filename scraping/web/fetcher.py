@@ -20,6 +20,7 @@ from scraping.web.addresses import OwnSite, host_of
 from scraping.web.guard import Guard
 from scraping.web.pacing import Allowance, Pace, Turns
 from scraping.web.page import Page
+from scraping.web.refresh import refresh_target
 from scraping.web.secrets import Secrets
 from scraping.web.transport import Reply, Transport
 
@@ -49,7 +50,7 @@ class Request(NamedTuple):
     headers: Mapping[str, str] = {}
     attempts: int = ATTEMPTS
     is_page: bool = True
-    """False for a call that starts or polls a job, which is neither cached nor counted."""
+    """False for a style sheet, or a call that starts or polls a job. These are not counted."""
     with_secrets: bool = False
     """Whether the secrets that its address names may be filled in. The fetcher decides."""
 
@@ -121,7 +122,7 @@ class Fetcher:
             request = request._replace(url=request.url.partition("#")[0])
             with_secrets = with_secrets and host_of(request.url) == first_host
             delay = self._permitted_delay(request)
-            cacheable = request.is_page and request.method == "GET"
+            cacheable = request.method == "GET"
             kept = known if cacheable and known and known.validators and known.url == request.url else None
             headers = {
                 **request.headers,
@@ -130,10 +131,17 @@ class Fetcher:
             }
             reply = self._send(request._replace(headers=headers, with_secrets=with_secrets), delay)
             if kept and reply.status == 304:
+                if _has_another_date(reply, kept):
+                    known = None
+                    continue
                 return replace(kept, is_unchanged=True, next_url=self._next_url(reply) or kept.next_url)
-            if reply.status not in _REDIRECTS:
-                return self._page(request.url, reply, cacheable=cacheable)
-            request = self._redirected(request, reply)
+            if reply.status in _REDIRECTS:
+                request = self._redirected(request, reply)
+                continue
+            page = self._page(request.url, reply, cacheable=cacheable)
+            if not (request.is_page and (target := refresh_target(page, self._header(reply, "Refresh")))):
+                return page
+            request = request._replace(url=target, method="GET", body=None)
         raise PageFailed(request.url, f"redirects more than {MAX_REDIRECTS} times")
 
     def close(self) -> None:
@@ -216,6 +224,7 @@ class Fetcher:
             raise PageRefused(url, f"answered {reply.status} with a bot challenge")
         if not 200 <= reply.status < 300 or reply.status == 206:
             raise _failure(url, reply.status)
+        cacheable = cacheable and "no-store" not in headers.get("Cache-Control", "").lower()
         validators = {
             ask: headers[told]
             for told, ask in (("ETag", "If-None-Match"), ("Last-Modified", "If-Modified-Since"))
@@ -223,6 +232,12 @@ class Fetcher:
         }
         body = self.secrets.echoes.hide(reply.body)
         return Page(url, body, headers.get("Content-Type", ""), validators, self._next_url(reply))
+
+
+def _has_another_date(reply: Reply, known: Page) -> bool:
+    """A site that has gone back to an older file truly says that it was "not modified since"."""
+    asked = known.validators.get("If-Modified-Since")
+    return asked is not None and reply.headers.get("Last-Modified", asked) != asked
 
 
 def _failure(url: str, status: int) -> PageFailed:

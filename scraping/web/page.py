@@ -32,6 +32,8 @@ class Page:
     """The addresses from which its scripts got data, in the browser."""
     is_unchanged: bool = False
     """The site said that it is as it was, and sent no body."""
+    style_sheets: tuple[str, ...] | None = None
+    """What matters of those that it links to, once they have been fetched."""
 
     @property
     def text(self) -> str:
@@ -47,7 +49,7 @@ class Page:
             raise PageFailed(self.url, "is nested too deeply to be read to its end") from None
         except TooManySpans:
             raise PageFailed(self.url, "has tables whose cells span too many rows to be read") from None
-        apply_style_sheets(root)
+        apply_style_sheets(root, self.style_sheets or ())
         return root
 
     @property

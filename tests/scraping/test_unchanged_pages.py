@@ -58,7 +58,8 @@ def test_an_unchanged_page_costs_one_read_of_the_cache_and_nothing_else(site, pa
     pages, source = CountedPages(), source_at(site.url("/courses"), SIMPLE, DETAIL)
     first, second = (new_scraper(pages).scrape(source, with_quotes=quotes) for quotes in (False, True))
     assert second.listings == first.listings != []
-    assert (parsed(), pages.reads, pages.writes) == (["courses", "ba-art"], 4, 2)
+    # Each scrape also reads what is known of the site's validators, and writes that if there are any.
+    assert (parsed(), pages.reads, pages.writes) == (["courses", "ba-art"], 4 + 2, 2 + (2 if headers else 0))
 
 
 def test_a_changed_page_is_read_again_with_its_words(site, scraper, parsed):

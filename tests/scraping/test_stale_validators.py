@@ -1,0 +1,82 @@
+"""A site's word that a page is unchanged is taken only as far as it has been shown to hold."""
+
+import pytest
+
+from tests.support.scraping import SIMPLE, Pages, names, new_scraper, source_at
+from tests.support.site import Reply, course_list
+
+MAY, JUNE = "Wed, 01 May 2030 09:00:00 GMT", "Sat, 01 Jun 2030 09:00:00 GMT"
+
+
+class Server:
+    """It answers 304 as web servers do: to the same ETag, or else to a date that is no earlier than its own."""
+
+    def __init__(self, site):
+        site["/courses"] = self.answer
+        self._scraper, self._source = new_scraper(Pages()), source_at(site.url("/courses"), SIMPLE)
+        self.statuses, self.dates_its_304 = [], False
+
+    def publish(self, course, headers):
+        self._course, self._headers = course, headers
+
+    def answer(self, request):
+        tag, date = request.headers["If-None-Match"], request.headers["If-Modified-Since"]
+        is_same = tag == self._headers.get("ETag") if tag else date in (JUNE, self._headers.get("Last-Modified", ""))
+        self.statuses.append(304 if is_same else 200)
+        if is_same:
+            return Reply("", 304, self._headers if self.dates_its_304 else {})
+        return Reply(course_list([self._course]), 200, self._headers)
+
+    def run(self):
+        return self._scraper.scrape(self._source)
+
+
+@pytest.fixture
+def server(site):
+    return Server(site)
+
+
+@pytest.mark.parametrize("quiet_runs", [1, 2, 3])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"ETag": "1"}, {"ETag": "1"}),
+        ({"Last-Modified": MAY}, {"Last-Modified": MAY}),
+        ({"Last-Modified": JUNE}, {"Last-Modified": MAY}),
+        ({"ETag": "1", "Last-Modified": MAY}, {"ETag": "1", "Last-Modified": JUNE}),
+    ],
+    ids=["constant tag", "frozen date", "rolled back", "constant tag beside a good date"],
+)
+def test_a_change_is_seen_by_the_second_run_and_the_next_at_once(server, before, after, quiet_runs):
+    server.publish("BA Art", before)
+    for _ in range(quiet_runs):
+        server.run()
+    server.publish("BA Law", after)
+    first, second = server.run(), server.run()
+    assert names(first) == ["BA Law"] or not first.is_verified
+    assert names(second) == ["BA Law"]
+    if before == after:
+        server.publish("BA Music", after)
+        assert names(server.run()) == ["BA Music"]
+
+
+def test_a_page_that_is_not_to_be_stored_is_always_downloaded(server):
+    server.publish("BA Art", {"ETag": "1", "Cache-Control": "private, no-store"})
+    assert [server.run().is_verified for _ in range(2)] == [True, True]
+    assert server.statuses == [200, 200]
+
+
+def test_an_older_date_on_the_answer_gives_a_rollback_away(server):
+    server.dates_its_304 = True
+    server.publish("BA Art", {"Last-Modified": JUNE})
+    server.run()
+    server.publish("BA Law", {"Last-Modified": MAY})
+    assert names(server.run()) == ["BA Law"]
+
+
+def test_validators_that_have_shown_a_change_verify_but_every_third_run_still_downloads(server):
+    server.publish("BA Art", {"ETag": "1"})
+    assert [server.run().is_verified for _ in range(3)] == [True, False, True]
+    server.publish("BA Law", {"ETag": "2"})
+    assert all(server.run().is_verified for _ in range(4))
+    assert server.statuses == [200, 304, 200, 200, 304, 304, 200]
