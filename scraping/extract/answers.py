@@ -5,14 +5,15 @@ listings.
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from lxml.html import HtmlElement
 
 from matching.fields.field import Field
 from matching.fields.kinds.duration import read_duration
+from matching.fields.qualifiers import wordings_of
 from matching.fields.registry import BUILT_IN
-from matching.fields.vocabulary import MODE, fold_in_place, period_in
 from matching.text import fold
 from scraping.extract.candidates import (
     Candidate,
@@ -55,19 +56,9 @@ def best_of(field: Field, scored: Sequence[Scored], title: str = "") -> Answer:
 
 def wording_of(answer: Answer) -> str:
     """Each value once, with the qualifiers that it needs: "Home: £9,535 per year (2027/28); Overseas: £25,000"."""
-    has_several = len({each.value for each in answer}) > 1
+    kind = next(filter(None, map(_kind_of, answer)), "")
     wordings: dict[str, str] = {}
-    for each in answer:
-        audience, award, mode, campus, period, year = each.qualifiers
-        whose = [audience, award if len({one.qualifiers.award for one in answer}) > 1 else "", campus]
-        whose.append("" if MODE.search(fold_in_place(each.value)) else mode)
-        when = []
-        if has_currency(each.value) or re.fullmatch(r"[\d,. ]{4,}", each.value):
-            when = ["" if period_in(each.value) else period, f"({year})" if year and year not in each.value else ""]
-        elif len({one.qualifiers.option for one in answer}) < 2 or not (has_several and read_duration(each.value)):
-            whose = []  # A place or a mode is a set of words, which a prefix would add to.
-        prefix = " ".join(filter(None, whose))
-        wording = " ".join(filter(None, (prefix and f"{prefix}:", each.value, *when)))
+    for wording in wordings_of(kind, [(each.value, each.qualifiers) for each in answer]):
         wordings.setdefault(plain(wording), wording)
     return "; ".join(list(wordings.values())[:MOST_VALUES])
 
@@ -85,6 +76,8 @@ def options_in(answers: Mapping[str, Answer]) -> list[dict[str, Answer]]:
             }
             parted = {name: parts for name, parts in inside.items() if sum(map(bool, parts)) > 1}
             if _are_options(boxes, parted):
+                if "campus" in parted:  # Each listing names its own.
+                    parted = {name: list(map(_without_campus, parts)) for name, parts in parted.items()}
                 return _merged([{**answers, **{name: parted[name][at] for name in parted}} for at in range(len(boxes))])
     return [dict(answers)]
 
@@ -105,6 +98,15 @@ def first_statement(values: Answer) -> Answer:
         if not kept or is_new or _stand_together(kept[-1].block, each.block):
             kept.append(each)
     return kept
+
+
+def _kind_of(candidate: Candidate) -> str:
+    """A label may be any field's, so what stands under one shows its kind only by its looks."""
+    if candidate.kind:
+        return candidate.kind
+    if has_currency(candidate.value) or re.fullmatch(r"[\d,. ]{4,}", candidate.value):
+        return "money"
+    return "duration" if read_duration(candidate.value) else ""
 
 
 def _stand_together(one: Block, other: Block) -> bool:
@@ -146,15 +148,17 @@ def _best_amounts(scored: Sequence[Scored], title: str) -> Answer:
         scored = [each for each in scored if each.candidate.qualifiers.award in ("", *own)]
     # Beside fees that say whose they are, one that does not is a headline for just one of them.
     scored = [each for each in scored if each.candidate.qualifiers.audience] or scored
+    # Beside any other fee, a monthly one is a way of paying it.
+    scored = [each for each in scored if each.candidate.qualifiers.period != "per month"] or scored
     top: dict[object, float] = defaultdict(lambda: float("-inf"))
     for each in scored:
         for slot in (each.candidate.qualifiers.option, each.candidate.qualifiers):
             top[slot] = max(top[slot], each.score)
-    kept = [
-        each.candidate
-        for each in scored
-        if each.score > max(top[each.candidate.qualifiers.option] - ALSO_STATED, top[each.candidate.qualifiers] - CLOSE)
-    ]
+    best = [each for each in scored if each.score > top[each.candidate.qualifiers] - CLOSE]
+    stated = [each for each in best if each.score > top[each.candidate.qualifiers.option] - ALSO_STATED]
+    # However it is worded, a later year's fee is kept, or an earlier one would stand for that year too.
+    latest = max(each.candidate.qualifiers.year[:4] for each in stated) if stated else ""
+    kept = [each.candidate for each in best if each in stated or "" < latest < each.candidate.qualifiers.year[:4]]
     kept = kept[: MOST_VALUES * 4]
     return [each for each in kept if not any(_says_more(other, each) for other in kept)]
 
@@ -193,6 +197,10 @@ def _are_options(boxes: Sequence[object], parted: Mapping[str, Sequence[Answer]]
     styles = {(box.tag, *box.get("class", "").split()[:1]) for box in boxes if isinstance(box, HtmlElement)}
     is_one_statement = set(parted) == {"duration", "study_mode"}  # As "1 year full-time" is.
     return len(styles) == 1 and not is_one_statement and all(map(all, parted.values()))
+
+
+def _without_campus(answer: Answer) -> list[Candidate]:
+    return [replace(each, qualifiers=each.qualifiers._replace(campus="")) for each in answer]
 
 
 def _merged(options: list[dict[str, Answer]]) -> list[dict[str, Answer]]:

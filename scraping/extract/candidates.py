@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import zip_longest
-from typing import NamedTuple
 
 import regex
 
 from matching.fields.field import Field
 from matching.fields.kinds.duration import read_duration
 from matching.fields.months import MONTHS, SEASONS
+from matching.fields.qualifiers import UNQUALIFIED, Qualifiers
 from matching.fields.reading.fee_pieces import FREE_WORDS
 from matching.fields.reading.fees import Amount, read_fee
 from matching.fields.reading.intakes import read_intake_cell, read_intakes
@@ -46,7 +46,7 @@ _FIGURE = re.compile(
     r"(?: ?(?:k|m|million|lakhs?|lacs?|crores?|тыс\.?|万)(?![a-zа-я]))?(?:[.,/]-)?"
 )
 _BARE_NUMBER = re.compile(r"\d[\d,. ]{0,12}(?:[-–] ?\d[\d,.]{0,9})?\*?")
-_LIKELY_AMOUNT = regex.compile(r"\d[,. ]?\d\d|\p{Sc} ?\d|\d ?(?:\p{Sc}|lakh|lac|million|万)")
+_LIKELY_AMOUNT = regex.compile(r"\d[,. ]?\d\d|\p{Sc} ?\d|\b0\b|\d ?(?:\p{Sc}|lakh|lac|million|万)")
 _DIGIT = re.compile(r"[0-9]")
 _FREE = re.compile(FREE_WORDS)
 _WORD = re.compile(r"[^\W\d]+")
@@ -74,30 +74,14 @@ _NAMED_CAMPUS = regex.compile(rf"(?!The |Our )(?:{_PLACE} ){{1,3}}[Cc]ampus\b|\b
 _BEFORE_PLACE = r"(?i)(?:(?:campus|location) [-–—]|(?:available|offered|taught|based) (?:at|in)) (?=\S)"
 _NO_PLACE = re.compile(
     r"^(?:please|select|choose|explore|discover|virtual|multiple|all)\b|^on[- ]campus$|\btours?$"
-    r"|^(?:room|office) \w*\d|\b(?:hall|room) \d+$|@|\?$|(?: \S+){5}\.$",
+    r"|^(?:room|office) \w*\d|\b(?:hall|room) \d+$|@|[?!]$|(?: \S+){5}\.$"
+    # A slogan speaks to the reader, or praises something.
+    r"|^(?:find|learn|live|join|meet|be|come|make|feel|enjoy|experience|welcome|modern|free|vibrant|beautiful)\b"
+    r"|\b(?:your?|we|us|is|are|that|(?:any|every)\w+|facilities|amenities|life|living|community|world-class)\b",
     re.IGNORECASE,
 )
 _OTHER_AUDIENCE = re.compile(r"(?:[A-Z]\w+an|All other|Other) (?:students|nationals|citizens)|Others|All others")
 _LAYOUT_WORDS = re.compile(r"tabs?|pane|panel|content|section|block|box|only|item|value|active|js|is|show|data|\d+")
-
-
-class Qualifiers(NamedTuple):
-    """What sets a value apart from the field's others on its page. Each is in the page's words, or blank."""
-
-    audience: str = ""
-    award: str = ""
-    mode: str = ""
-    campus: str = ""
-    period: str = ""
-    year: str = ""
-
-    @property
-    def option(self) -> tuple[str, ...]:
-        """Who would take the course, and how. One option may have a fee for several periods and years."""
-        return self.audience, self.award, self.mode, self.campus
-
-
-UNQUALIFIED = Qualifiers()
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +96,8 @@ class Candidate:
     """In its sentence."""
     is_side_charge: bool = False
     """The kind reads its sentence as being about other money, such as a deposit or a former price."""
+    kind: str = ""
+    """The name of the kind that read it. Blank for text that is taken as it is written."""
 
     @property
     def sentence(self) -> str:
@@ -168,6 +154,7 @@ def candidates_in(block: Block, field: Field, usual_currency: str = "") -> list[
                 after,
                 qualifiers_of(block),
                 not number,
+                kind=field.kind.name,
             )
             found.append(_as_amount(candidate, sentence, number) if finder is _amounts else candidate)
     return [] if finder is _modes and _is_unanswered(block) else found
@@ -226,7 +213,9 @@ def _qualifiers_in(name: str) -> Qualifiers:
     awards = [word for word in re.findall(r"[\w.]+", name) if has_award(word) and word.lower() not in MONTHS]
     campus = _NAMED_CAMPUS.fullmatch(name)
     # A date that only stands beside a fee may be a deadline, and says nothing of the fee's year.
-    is_about_year = is_plain and (names_fact("intake", name) or MONTHS.keys().isdisjoint(folded.split()))
+    is_about_year = set(unknown_words(name)) <= SEASONS.keys() and (
+        names_fact("intake", name) or MONTHS.keys().isdisjoint(folded.split())
+    )
     return Qualifiers(
         audience_in(name),
         "/".join(awards) if name.count(" ") < 8 else "",
@@ -245,7 +234,9 @@ def _telling_words(mark: str) -> str:
 
 
 def _is_unanswered(block: Block) -> bool:
-    """Whether a mode only heads a "No", or a blank in place of a length."""
+    """Whether a mode only heads a "No", a blank in place of a length, or the one of its modes that applies."""
+    if block.line and block.line.reach and MODE.fullmatch(fold_in_place(block.below)):
+        return len(MODE.findall(fold_in_place(block.text))) > 1
     is_label = names_fact("duration", block.text) and not read_duration(block.text)
     return has(_NEGATION, block.below[:20]) or (is_label and not _DIGIT.search(block.below))
 
@@ -258,7 +249,8 @@ def _as_amount(candidate: Candidate, sentence: str, number: int) -> Candidate:
     amount = alike[min(number, len(alike) - 1)] if alike else Amount(figure)
     near = [*reversed(audiences_in(candidate.before)), *audiences_in(candidate.after)]
     audiences = {each.meaning: each.wording for each in reversed(near) if each.meaning in amount.audiences}
-    audience = "/".join(sorted(audiences.values(), key=sentence.index))
+    others = "".join(_OTHER_AUDIENCE.findall(candidate.before)[-1:])
+    audience = "/".join(sorted(audiences.values(), key=sentence.index)) or others
     period = period_in(candidate.after) or period_in(candidate.before) if amount.period else ""
     awards = _qualifiers_in(candidate.before).award if not unknown_words(candidate.before) else ""
     own = Qualifiers(
@@ -269,12 +261,11 @@ def _as_amount(candidate: Candidate, sentence: str, number: int) -> Candidate:
         year=year_in(sentence) if amount.year and year_in(sentence) else amount.year,
     )
     bound = _BOUND.search(candidate.before or "".join(candidate.block.labels[:1]))
-    return Candidate(
-        f"{bound[0].strip().lower()} {candidate.value}" if bound else candidate.value,
-        candidate.block,
-        candidate.before,
-        candidate.after,
-        Qualifiers(*(ours or outer for ours, outer in zip(own, candidate.qualifiers, strict=True))),
+    return replace(
+        candidate,
+        value=f"{bound[0].strip().lower()} {candidate.value}" if bound else candidate.value,
+        qualifiers=Qualifiers(*(ours or outer for ours, outer in zip(own, candidate.qualifiers, strict=True))),
+        is_first=True,  # Each amount has its own words, whatever comes before it.
         is_side_charge=not alike,
     )
 
@@ -310,9 +301,9 @@ def _amounts(field: Field | None, text: str) -> Iterator[Span]:
         )
         if spans and re.fullmatch(r" ?(?:-|to) ?", folded[taken:start]):
             spans[-1] = spans[-1][0], end
-        elif (start, end) != figure.span() and (is_sign or len(figure[0]) > 2):
+        elif (start, end) != figure.span() and (is_sign or len(figure[0]) > 2 or figure[0] == "0"):
             spans.append((start, end))
-    is_bare = _BARE_NUMBER.fullmatch(text) and len(text) > 2 and year_in(text) != text
+    is_bare = _BARE_NUMBER.fullmatch(text) and (len(text) > 2 or text == "0") and year_in(text) != text
     yield from spans or ([(0, len(text))] if is_bare or _is_free(text) else [])
 
 
@@ -363,7 +354,8 @@ def _intakes(field: Field, text: str) -> Iterator[Span]:
     for start, end in spans:
         own = read_intakes(text[start:end], field.calendar)
         if not own or any(one.fits(other) for one in own for other in cell.offered):
-            yield start, end
+            first = _TO.split(text[start:end])[0]  # Of "September - December", only the first is a start.
+            yield start, start + len(first) if own and read_intakes(first, field.calendar) == own else end
 
 
 def _dates(field: Field, text: str) -> Iterator[Span]:
@@ -443,7 +435,7 @@ def _places(field: Field, text: str) -> Iterator[Span]:
         common = re.findall(r"\b(?!cent(?:re|er)|campus|and\b|the\b)[a-z]{3,}", name)
         is_name = len(name) > 2 and (not common or 2 * len(common) < sum(word[0].isupper() for word in name.split()))
         is_other_fact = next(_lengths(field, name), None) or has_currency(name) or has_award(name)
-        is_placed = unknown_words(name) or has("online|distance", name)
+        is_placed = unknown_words(name) or has("online|distance|city", name)
         is_prompt = _NO_PLACE.search(name) or is_pointer(name) or MENU.search(plain(name))
         if is_name and is_placed and not (is_other_fact or is_prompt):
             yield start, end

@@ -11,7 +11,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from matching.fields.field import Field
+from matching.fields.months import MONTHS
 from matching.model.learning import Example
+from matching.text import fold
 from scraping.config.schema import Locator
 from scraping.errors import PageFailed
 from scraping.extract.agreement import Agreement, Fit, ValueRead, compare
@@ -290,7 +292,7 @@ def _key_of(field: Field, reading: _Reading) -> str:
 
 def _figures(reading: _Reading) -> set[str]:
     """A label reads asides too, as in "August (apply by 31 January)", and a key may leave those out."""
-    return set(re.findall(r"\d+", reading.value.text))
+    return {word for word in re.findall(r"\d+|[^\W\d]+", fold(reading.value.text)) if word.isdigit() or word in MONTHS}
 
 
 def _try(locator: Locator, cost: float, pages: Sequence[_SamplePage]) -> _Trial:

@@ -11,8 +11,9 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from matching.fields.field import Field
+from matching.fields.qualifiers import lacks_year
 from matching.fields.registry import BUILT_IN
-from matching.fields.vocabulary import INTERNATIONAL, audiences_in, currency_in
+from matching.fields.vocabulary import INTERNATIONAL, audiences_in, currency_in, year_in
 from matching.lazy import cached_property
 from scraping.extract.answers import LONGEST_FACT, MOST_VALUES, Answer, best_of, first_statement, wording_of
 from scraping.extract.candidates import (
@@ -27,6 +28,7 @@ from scraping.extract.candidates import (
 )
 from scraping.extract.score import CONTRADICTIONS, ENOUGH, Scored, Scorer, Sign, place_signs
 from scraping.extract.topics import has, name_key, names_fact, topic_of, unknown_words
+from scraping.extract.years import EntryYears
 from scraping.page.blocks import OPENING, Block, PageBlocks, Region
 from scraping.page.data import json_blocks, other_blocks, record_blocks
 from scraping.page.outline import Line, Rank, is_pointer
@@ -45,6 +47,7 @@ class PageFacts:
     def __init__(self, node: Any, page: "PageFacts | None" = None, *, is_json: bool = False) -> None:
         self._node = node
         self._page: PageBlocks | None = None if is_json else PageBlocks(node, page._page if page else None)
+        self._outer = page
         self._scored: dict[tuple[str, bool], list[Scored]] = {}
         self._name_keys: dict[Candidate, set[str]] = {}
 
@@ -54,6 +57,10 @@ class PageFacts:
 
     def find(self, field: Field, under: Sequence[str] = ()) -> Answer:
         """Nothing if the best score is low. `under` says where to look, and then any score will do."""
+        answer = self._best(field, under)
+        return self._with_years(answer) if field.kind.name == "intake" else answer
+
+    def _best(self, field: Field, under: Sequence[str]) -> Answer:
         if not under:
             answer = best_of(field, [each for each in self.scored(field) if each.score >= ENOUGH], self.title)
             return [] if field.name == "fee" and _lacks_international_fee(answer, self.scored(field)) else answer
@@ -111,6 +118,38 @@ class PageFacts:
             [wording_of(fees)] if len(fees) == len(texts) and any(each.qualifiers.audience for each in fees) else texts
         )
 
+    def dated(self, intakes: Sequence[tuple[str, HtmlElement]]) -> str:
+        """Intakes that a selector has read from elements, with their years. Blank if the page gives none."""
+        lines = [(text, self._page.line_in(element)) for text, element in intakes[:MOST_VALUES] if self._page]
+        found = [Candidate(text, self._blocks_of([line])[0]) for text, line in lines if line]
+        dated = self._with_years(found) if len(found) == len(intakes) else []
+        return wording_of(dated) if any(each.qualifiers.year for each in dated) else ""
+
+    def _with_years(self, intakes: Answer) -> Answer:
+        return [
+            replace(each, qualifiers=each.qualifiers._replace(year=self._year_for(each)), kind="intake")
+            for each in intakes
+        ]
+
+    def _year_for(self, intake: Candidate) -> str:
+        """In data, a year stands beside its month. An item may stand under a heading of its page."""
+        if not lacks_year(intake.value):
+            return ""
+        if not (self._years and (line := intake.block.line)):
+            return intake.qualifiers.year
+        words = f"{intake.before} {intake.after}"
+        year = ("" if unknown_words(words) else year_in(words)) or self._years.year_for(intake.value, intake.block)
+        return year or (self._outer._year_over(intake.value, line.element) if self._outer else "")
+
+    def _year_over(self, intake: str, in_item: HtmlElement) -> str:
+        line = self._page.line_in(in_item) if self._page else None
+        block = self._blocks_of([line])[0] if line else None
+        return self._years.year_for(intake, block, is_in_item=True) if self._years else ""
+
+    @cached_property
+    def _years(self) -> EntryYears | None:
+        return EntryYears(self._page) if self._page else None
+
     def _under_label(self, label: str, is_hidden: bool) -> Answer:
         key = name_key(label)
         blocks = [
@@ -126,7 +165,8 @@ class PageFacts:
         values = values or [each for block in blocks if (each := _loosely_under(block, key))]
         if values and has_currency(values[0].value):
             return self._amounts_under(label, [each.block for each in values]) or first_statement(values)
-        return first_statement(values)
+        is_intake = names_fact("intake", label)
+        return self._with_years(first_statement(values)) if is_intake else first_statement(values)
 
     def _amounts_under(self, label: str, blocks: Sequence[Block]) -> Answer:
         """Each says whose it is. Under a heading such as "Fees", side charges and prose are left out."""
@@ -150,7 +190,7 @@ class PageFacts:
         kept = [each for each in amounts if each.qualifiers.audience or (each in peers and each.value not in whose)]
         stated = first_statement(kept or amounts)
         if len(stated) > 1 and len({each.block for each in stated}) == 1 and _is_one_line_of_fees(stated, key):
-            return [Candidate(stated[0].block.text, stated[0].block, qualifiers=qualifiers_of(stated[0].block))]
+            return [_as_written(stated[0].block, stated[0].block.text)]
         if audience_in(label):  # It was asked for, so it needs no repeating.
             return [replace(each, qualifiers=each.qualifiers._replace(audience="")) for each in stated]
         return stated

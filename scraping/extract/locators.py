@@ -12,6 +12,7 @@ from jmespath.exceptions import JMESPathError
 from lxml import etree
 from lxml.html import HtmlElement
 
+from matching.fields.qualifiers import lacks_year
 from matching.fields.registry import BUILT_IN, Fields
 from matching.lazy import cached_property
 from matching.patterns import compile_pattern
@@ -94,6 +95,16 @@ class Scope:
         if value.carry and self.page:
             text = self.page._above[value] = text or self.page._above.get(value, "")
         return value.template.replace("{}", text) if text and value.template else text
+
+    def intake(self, value: Locator) -> str:
+        """A bare month takes the year that the page gives it."""
+        text = self.text(value, only_first=False)
+        if self.is_json or not (value.select and lacks_year(text)):
+            return text
+        elements = [node for node in _current(self._select(value.select), self.node) if isinstance(node, HtmlElement)]
+        if len(elements) > 1 and text == ", ".join(dict.fromkeys(map(text_of, elements))):
+            return self.facts.dated([(text_of(each), each) for each in elements]) or text
+        return self.facts.dated([(text, each) for each in elements or [self.node]]) or text
 
     def link(self, value: Locator) -> str:
         return web_link(self.text(value, link=True), self.base_url)
@@ -210,7 +221,7 @@ def read_rows(items: list[Scope], values: dict[str, Locator], links: Collection[
     def read(item: Scope, key: str) -> str:
         if key in links or key == "detail":
             return item.link(values[key])
-        return item.text(values[key], only_first=key == "name")
+        return item.intake(values[key]) if key == "intake" else item.text(values[key], only_first=key == "name")
 
     return [_filled({key: read(item, key) for key in values}) for item in items]
 

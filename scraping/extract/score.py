@@ -9,9 +9,11 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from matching.fields.field import Field
+from matching.fields.kinds.duration import read_duration
 from matching.fields.vocabulary import audiences_in, periods_in, year_in
 from scraping.extract.candidates import Candidate, has_currency
 from scraping.extract.topics import (
+    COURSE,
     FACTS,
     HEDGES,
     ITSELF,
@@ -54,6 +56,8 @@ class Sign(Enum):
     DIGRESSION = auto()
     UNSTATED = auto()
     HIDDEN = auto()
+    ZERO = auto()
+    IMPLAUSIBLE = auto()
     HEDGE = auto()
     OTHER_SECTION = auto()
     OTHER_THING = auto()
@@ -84,6 +88,8 @@ WEIGHTS = {
     Sign.DIGRESSION: -3.0,  # It is under "Entry requirements" or the like.
     Sign.UNSTATED: -5.5,  # It does not say what the field needs: a currency, or the audience of a "Home fee".
     Sign.HIDDEN: -4.5,
+    Sign.ZERO: -2.0,  # A template's amount, which any other should beat. By itself it is read, and gets a caution.
+    Sign.IMPLAUSIBLE: -6.0,  # A degree of eight weeks, or a "semester fee" that is too small to be tuition.
     Sign.HEDGE: -4.0,  # Its sentence has "if", "other" or the like, or its subject is not the course.
     Sign.OTHER_SECTION: -6.0,  # It is under "Open days" or the like.
     Sign.OTHER_THING: -8.0,  # Its own label or words call it something else.
@@ -95,6 +101,8 @@ CLOSE = 1.0
 """Nor is there if another value comes nearer to the best than this."""
 MOST_UNKNOWN = 6
 MOST_OPTIONS = 8
+SHORTEST_DEGREE = 6
+"""In months."""
 CONTRADICTIONS = frozenset({Sign.OTHER_SECTION, Sign.OTHER_THING, Sign.ELSEWHERE})
 """With one of these, the page itself says that the value is something else."""
 
@@ -106,6 +114,8 @@ _ASIDE = re.compile(r"[(,]|\b(?:in|ex)cl|\bplus\b|\bwith\b")
 _LAYOUT = r"justify|items|align|text|flex|self|content|float|col|row|border|grid|duration \d+|^[a-z]{1,2} start"
 _SUM = r"^(?:estimated |grand )?total(?: estimated)?(?: costs?| fees)?$"
 _CONTACT = re.compile(r"\w@\w|\b(?:e-?mail|(?:tele)?phone|call us)\b", re.IGNORECASE)
+_SEMESTER_FEE = r"(?<!tuition.*)semester fees?"
+_SHORT_AWARDS = r"\w*(?:cert|dip)\w*|pre|prep\w*|masterclass\w*|mini|micro\w*|mastering|short|summer|modules?"
 _NEAR_WORDS = 12
 
 
@@ -127,6 +137,7 @@ class Scorer:
         self._field, self._topic = field, topic_of(field)
         self._is_money = field.kind.name == "money"
         self._title = title
+        self._is_degree = has_award(title) and not has(_SHORT_AWARDS, title)
         self._title_words = frozenset(unknown_words(title))
         if field.name == "study_mode":  # As in "Duration: 1 year full-time".
             self._topic = self._topic._replace(names=f"{self._topic.names}|durations?|length")
@@ -162,7 +173,7 @@ class Scorer:
         ):
             signs.append(Sign.BEST_NAME)
         signs += [Sign.UNKNOWN_WORD] * min(self._count_unknown(candidate, name), MOST_UNKNOWN)
-        signs += self._doubts(candidate, is_bare=is_bare, is_labelled=sign is Sign.LABEL)
+        signs += self._doubts(candidate, signs[:], is_bare=is_bare)
         if Sign.DIGRESSION in signs and not self._is_money:  # Such a section may come first, and list other degrees.
             signs = [each for each in signs if each not in (Sign.OPENING, Sign.EVIDENT)]
         signs += place_signs(candidate.block, self._title)
@@ -179,7 +190,8 @@ class Scorer:
         for name in block.names:
             if self.is_named_by(name):
                 return Sign.HEADING, name
-            if names_any_fact(name) and not (self._is_money and names_fact("duration", name)):
+            is_qualifier = self._is_money and (names_fact("duration", name) or year_in(name))  # As "2028 entry" is.
+            if names_any_fact(name) and not is_qualifier:
                 break
             if self._unknown(name) and not _is_only_place(name, self._field):
                 break
@@ -218,8 +230,10 @@ class Scorer:
         is_sum = self._is_money and any(has(_SUM, label) for label in block.labels)
         return len({word for label in (name, *labels) for word in self._unknown(label)}) + 2 * is_sum
 
-    def _doubts(self, candidate: Candidate, *, is_bare: bool, is_labelled: bool) -> Iterator[Sign]:
+    def _doubts(self, candidate: Candidate, signs: list[Sign], *, is_bare: bool) -> Iterator[Sign]:
+        """`signs` are those in its favour."""
         block, topic = candidate.block, self._topic
+        is_labelled, is_named = Sign.LABEL in signs, not {Sign.LABEL, Sign.HEADING, Sign.MARK}.isdisjoint(signs)
         before, after = candidate.before.split()[-_NEAR_WORDS:], _ASIDE.split(candidate.after)[0].split()[:4]
         # The kind has judged the words after an amount or a date, which may open another statement.
         # Those after a dash are a lone amount's label.
@@ -243,25 +257,35 @@ class Scorer:
         elif not is_labelled and any(has(topic.digressions, self._without_title(name)) for name in block.names):
             yield Sign.DIGRESSION
         is_hedged = not is_bare and self._field.name in FACTS and has(HEDGES, " ".join([*before, *after]))
-        if is_hedged or (not is_labelled and self._has_other_subject(candidate)):
+        if is_hedged or self._has_other_subject(candidate, is_labelled=is_labelled):
             yield Sign.HEDGE
         is_link = block.line is not None and block.line.is_link and not is_labelled
         if is_link or not (candidate.is_first or is_bare):
             yield Sign.AFTERTHOUGHT
         if self._field.kind.name == "intake" and year_in(candidate.value) == candidate.value:
             yield Sign.VAGUE
-        is_in_passing = not (is_bare or is_labelled or says(ITSELF, candidate.sentence))
-        if self._field.name == "duration" and is_in_passing and has(r"^\w+ week", candidate.value):
-            yield Sign.VAGUE
+        if self._field.name == "duration":
+            yield from self._doubts_of_length(candidate, is_named=is_named)
         if self._is_money:
             yield from self._doubts_of_amount(candidate)
         if self._field.name == "campus" and (_CONTACT.search(block.below) or _is_in_menu(block)):
             yield Sign.OTHER_SECTION
 
+    def _doubts_of_length(self, candidate: Candidate, *, is_named: bool) -> Iterator[Sign]:
+        """Modules and placements are counted in weeks."""
+        if self._is_degree and all(each.longest < SHORTEST_DEGREE for each in read_duration(candidate.value)):
+            yield Sign.IMPLAUSIBLE
+        elif has(r"^\w+ weeks?", candidate.value) and not (is_named or says(ITSELF, candidate.sentence)):
+            yield Sign.VAGUE
+
     def _doubts_of_amount(self, candidate: Candidate) -> Iterator[Sign]:
-        digits = set(filter(str.isdigit, candidate.value))
-        if digits == {"0"}:  # A site that means "free" says so in words.
-            yield Sign.UNSTATED
+        digits = re.sub(r"[.,]\d\d?\b|\D", "", candidate.value)
+        if set(digits) == {"0"}:  # A site that means "free" says so in words.
+            yield Sign.ZERO
+        elif 0 < len(digits) < 4 and any(
+            has(_SEMESTER_FEE, each) for each in (candidate.before, *candidate.block.labels)
+        ):
+            yield Sign.IMPLAUSIBLE
         elif not has_currency(candidate.value):
             yield Sign.DIGRESSION if candidate.block.line else Sign.UNSTATED
         if self._field.name in FACTS:
@@ -275,11 +299,19 @@ class Scorer:
             if wanted and wanted.isdisjoint(stated):
                 yield Sign.UNSTATED
 
-    def _has_other_subject(self, candidate: Candidate) -> bool:
-        found = re.match(SUBJECT, f"{plain(candidate.before)} ")
-        if not found or self._field.name not in ("intake", "campus", "study_mode") or not candidate.is_first:
+    def _has_other_subject(self, candidate: Candidate, *, is_labelled: bool) -> bool:
+        if self._field.name not in ("intake", "campus", "study_mode") or not candidate.is_first:
             return False
-        return bool(self._unknown(found[1])) and not (has(OWN_SUBJECTS, found[1]) or has_award(candidate.before))
+        # In "Starting in May, the library will…" the subject follows the value.
+        if has(r"^(?:start|beginn|commenc)ing|^from", candidate.before) and len(candidate.after.split()) > 3:
+            opening = " ".join(candidate.after.split()[:5])
+            return bool(self._unknown(candidate.after)) and not (has(f"{COURSE}|you", opening) or has_award(opening))
+        found = None if is_labelled else re.match(SUBJECT, f"{plain(candidate.before)} ")
+        return (
+            found is not None
+            and bool(self._unknown(found[1]))
+            and not (has(OWN_SUBJECTS, found[1]) or has_award(candidate.before))
+        )
 
     def _is_in_other_section(self, block: Block) -> bool:
         """The nearest heading that says anything decides. "Welcome party" does not, but "Events" above it does."""

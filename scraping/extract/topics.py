@@ -17,7 +17,6 @@ from matching.fields.vocabulary import MODE, audiences_in, currencies_in, period
 from scraping.extract.vocabulary import has_award, plain
 from scraping.page.outline import LONGEST_LABEL
 
-"""A listing's intake is read like a field, though it is part of the key."""
 FACTS = ("intake", "campus", "study_mode", "duration", "fee")
 """The built-in fields that a draft looks for."""
 
@@ -46,12 +45,13 @@ def _words(text: str) -> str:
     return "|".join(text.split())
 
 
-_COURSE = (
+COURSE = (
     r"(?:program(?:me)?|course|degree|diploma|certificate|qualification|masters?|bachelors?"
-    r"|[mb](?:a|sc|s|ba|eng|ca)|llm)"
+    r"|[mb](?:a|sc|s|ba|eng|ca|ph|sn|sw|fa|ed|pa|res)|llm)"
 )
-_OF_A_COURSE = rf"§(?: (?!(?:for|to|of|in|on|at|with|the|a|an|is|that|from|by)\b)\S+){{0,4}} {_COURSE}\b"
+_OF_A_COURSE = rf"§(?: (?!(?:for|to|of|in|on|at|with|the|a|an|is|that|from|by)\b)\S+){{0,4}} {COURSE}\b"
 _A = r"(?:^|\b(?:an?|this|our|the) |'s )(?:\S+ ){0,3}"
+_OPTION_PART = r"(?:(?:full|part) time|\d\d? (?:year|month)s?)"
 _DIGRESSIONS = _words(r"""
     requirements? eligib\w+ experience how.to.apply careers? visas? age curriculum scholarships? profile statistics
     rankings? outcomes alumni payments? english faqs? questions compare
@@ -63,12 +63,13 @@ _PARTS_OF_A_COURSE = _words(r"""
 """)
 OTHER_THINGS = _words(rf"""
     {_PARTS_OF_A_COURSE} news events? open.(?:days?|evenings?) webinars? videos? contacts? accommodation
-    information.sessions? get.in.touch director scholarships? bursar\w+ loans? housing
+    information.sessions? get.in.touch request.info\w* director scholarships? bursar\w+ loans? housing
 """)
 """Beside these words, and under them, a date, a length, a place or a price is not the course's."""
 HEDGES = _words(r"""
-    not no cannot \w+n't also proceed progress\w* after before prior previous\w* holds? i my most other than launched
-    since instead unavailable average typical compared example was were if version must
+    not no cannot \w+n't also proceed progress\w* after before prior previous\w* holds? i my most
+    other(?!.(?:students|nationals|citizens)) than launched since instead unavailable average typical
+    compared example was were if version must
 """)
 """A sentence that has one is about another course, or a condition, or the past."""
 OTHER_COURSES = (
@@ -76,11 +77,11 @@ OTHER_COURSES = (
     r"|(?:explore|browse|discover) (?:\w+ ){1,2}(?:courses|programmes|programs|degrees)"
     r"|(?:may|might) (?:also )?(?:like|be interested)|also (?:like|viewed|consider\w*)|^(?:related|similar)$"
 )
-ITSELF = rf"^(?:this is an?|(?:this|the|our) (?:\S+ ){{0,5}}{_COURSE}\b|next|classes|the (?:duration|length))"
+ITSELF = rf"^(?:this is an?|(?:this|the|our) (?:\S+ ){{0,5}}{COURSE}\b|next|classes|the (?:duration|length))"
 """How a sentence opens when it is about this course."""
 SUBJECT = r"^(.*?) (?:is|are|will|starts?|begins?|commences?) "
-OWN_SUBJECTS = rf"{_COURSE}s?|" + _words(
-    "it there we you students? class(?:es)? teaching studies intakes? applications?"
+OWN_SUBJECTS = rf"{COURSE}s?|" + _words(
+    "it there we you students? class(?:es)? teaching studies intakes? applications? academic.year"
 )
 """A sentence whose subject has none of these is about something else, as "Parking is available at" is."""
 OVERALL = r"overall(?: band)?(?: score)?(?: of)? §|§ overall"
@@ -100,16 +101,20 @@ _TOPICS = {
             entry(?:.(?:date|month|point|term|semester)s?|$) cohorts? admission.(?:term|semester)s?
             (?:terms?|semesters?).of.admission (?:sessions?|semesters?).available
             (?:next|upcoming).(?:batch|session|class|term)(?:es|s)? available.(?:terms|semesters|sessions) ^when$
+            (?:proxima|siguiente).(?:convocatoria|edicion) (?:studie|utbildnings)start
             (?:admit|entering).terms? ^terms.offered first.day.of.class(?:es)? ^(?:course|program(?:me)?).dates$
         """),
         r"\b(?:start(?:s|ing)?|begin(?:s|ning)?|commenc\w+|intakes?|admitted|admits? students|entry)(?: dates?)?"
         r"(?: (?:is|are|in|on|of|each|every|for|the|from|a|per|year|available|offered|annually|only|once|twice"
-        r"|late|early|mid|1st|first|last|week|[a-z]+day),?){0,6} §|\bjoin (?:us|this \w+|the \w+) (?:in|each|every) §"
-        r"|§ (?:start|entry|intake|admission|cohort|commencement)s?\b|^§ (?:full|part) time$|^(?:full|part) time §$"
+        r"|at|end|beginning|middle|late|early|mid|1st|first|last|week|[a-z]+day),?){0,6} §"
+        r"|\bjoin (?:us|this \w+|the \w+) (?:in|each|every) §"
+        r"|§ (?:start|entry|intake|admission|cohort|commencement)s?\b"
+        rf"|^§,?(?: {_OPTION_PART},?){{1,2}}$|^(?:{_OPTION_PART},? ){{1,2}}§$"
         r"|\b(?:(?:applications|admissions) (?:are )?(?:now )?(?:open|invited|being accepted)|accepting applications"
         r"|(?:apply|enrolling)(?: now)?) for(?: the)? §",
         _words(rf"""
-            {_APPLYING} ends? finish\w* updated published last.date census term.dates results? interviews? accredit\w+
+            {_APPLYING} ends?(?!.of.§) finish\w* updated published last.date census term.dates results? interviews?
+            accredit\w+
         """),
         _DIGRESSIONS,
         is_distinctive=True,
@@ -119,7 +124,8 @@ _TOPICS = {
             campus(?:es)? locations? venues? (?:studien|stand)?orte? studieort lieux? sedes? ubicacion locatie pin
             marker miesto misto кампус 校区 where(?:.will)?.(?:you|i)\S*(?:.will|.can)?.study ^where$ place.of.study
             (?:study|taught|offered|available|based|delivered).at study.(?:place|site|cent(?:re|er))s? offered.in
-            ^site$ place.of.(?:instruction|teaching) ^where.(?:is|are|will).*(?:held|taught|based|located|delivered)
+            ^(?:site|local|city|town|ville|ciudad|citta|stadt|study.in)$
+            place.of.(?:instruction|teaching) ^where.(?:is|are|will).*(?:held|taught|based|located|delivered)
         """),
         r"\b(?:based|taught|delivered|offered|available|held|study|takes? place)"
         r"(?: \w+){0,5} (?:at|on|from)(?: our| the)? §",
@@ -133,13 +139,14 @@ _TOPICS = {
     "study_mode": Topic(
         _words(r"""
             modes? attendance delivery formato? pace load studienform studieform modalit\w+ modalidade? regime rythme
-            vorm forma tryb форма формат how.you\S*(?:.will)?.study (?:study|learning).(?:option|type|method|pattern)s?
-            type.of.study ways.to.study full(?:.or)?.part.time$ full.time.or.part.time$ (?:study|available).as
+            \w*vorm forma tryb форма формат how.you\S*(?:.will)?.study
+            (?:study|learning).(?:option|type|method|pattern)s?
+            type.of.study ways.to.study full(?:.time)?(?:.or)?.part.time$ studienmodell (?:study|available).as
             (?:course|program(?:me)?).(?:type|form|schedule|options) learning.style ^schedule$
             (?:method|form).of.(?:study|instruction|education) (?:instruction(?:al)?|teaching).method enrol+ment.status
             is.delivered
         """),
-        rf"{_A}{_OF_A_COURSE}|^§ .*\b{_COURSE}$|\b{_COURSE}\b.* §$(?<=^.{{0,80}})"
+        rf"{_A}{_OF_A_COURSE}|^§ .*\b{COURSE}$|\b{COURSE}\b.* §$(?<=^.{{0,80}})"
         r"|§ over \d|\b(?:year|month)s? (?:of )?§"
         r"|\b(?:delivered|offered|taught|studied|taken|available|classes (?:are|meet)|study (?:this|the) \w+)"
         r"(?: (?:entirely|fully|100%|both|either|on a|as a|in)){0,2} §",
@@ -153,9 +160,11 @@ _TOPICS = {
     "duration": Topic(
         _DURATION_NAMES,
         rf"{_A}{_OF_A_COURSE}|\btakes § to complete"
-        rf"|\b{_COURSE} (?:(?:normally |usually )?(?:lasts|takes)|spans|(?:duration |length )?is(?: normally)?) §"
+        rf"|\b{COURSE} (?:(?:normally |usually )?(?:lasts|takes)|spans"
+        r"|(?:duration |length )?is(?: normally)?(?: an?)?) §"
         r"|\b(?:complete|completed|finish|graduate|earn|taken|studied|taught|delivered|offered|spread|runs?|consists)"
         r"(?: \S+){0,3} (?:in|over|for|within|in as (?:little|few) as)(?: just| a period of)? §"
+        r"|\bin (?:just|only|as (?:little|few) as) §|§ of (?:(?:full|part) time )?study|\bin (?:just |only )?§ study"
         r"|\b(?:duration|length) of .{1,40} (?:is|shall be) §|§ (?:in )?(?:duration|length)",
         _words(r"""
             max\w* limit experience visas? work (?:term|semester|class|session|lesson).(?:length|duration) old ago age
@@ -167,11 +176,13 @@ _TOPICS = {
     ),
     "fee": Topic(
         _words(r"""
-            fees? tuition costs? prices? (?:studien)?gebuhr\w* kosten frai?s? tarifs? precios? costo coste mensalidade
+            fees? tuition costs? couts? prices? (?:studien)?gebuhr\w* kosten frai?s? tarifs? precios? costo coste
+            mensalidade
             propinas? tasse retta collegegeld (?:studie)?avgift czesne skolne ucreti? biaya стоимость 学费 学費 授業料
-            등록금 how.much investi?mento? inversion
+            등록금 how.much quota.di.partecipazione importe investi?mento? inversion
         """),
-        r"\b(?:tuition|fees?|(?:course|program(?:me)?|degree)(?: \S+){0,5} costs?)\b(?: \S+){0,12} §"
+        r"\b(?:tuition|fees?|cout|frais de scolarite|precio|costo|retta|studiengebuhr\w*|collegegeld"
+        r"|(?:course|program(?:me)?|degree)(?: \S+){0,5} costs?)\b(?: \S+){0,12} §"
         r"|§(?: \S+){0,3} (?:tuition|course fee)",
         SIDE_CHARGE_WORDS
         + "|"
@@ -181,14 +192,18 @@ _TOPICS = {
             visas? funds maintenance awards?.value package (?:last|previous|prior).year\S* previous
             (?:reserve|secure).(?:your|a)
             (?:placement|sandwich).year стипенди\w* зарплат\w* ^student.fees?$ textbooks? payment.plans?
+            levy payments.of mensualites cuotas raten parcelas becas?
         """),
         best_name=TUITION_WORDS,
     ),
     "deadline": Topic(
         _words(r"""
-            deadlines? closing.dates? appl\w+.(?:by|before|until|due|clos\w+) last.da(?:te|y)(?:.(?:to|of|for).\w+)?
+            deadlines? closing.dates?
+            appl\w+.(?:by|before|until|due|clos\w+) last.(?:application.)?da(?:te|y)(?:.(?:to|of|for).\w+)?
+            aanmelden.(?:voor|tot) aanmelddeadline sista.anmalningsdag soknadsfrist
             cut.?off.dates? applications?.(?:dates|rounds?|period|window|accepted) bewerbungs(?:frist|schluss)
-            date.limite fecha.limite scadenza prazo plazo(?:.de.\w+)? inscri\w+.(?:ate|hasta)
+            recruitment.ends cloture.des.\w+ date.limite fecha.limite scadenza prazo
+            plazo(?:.de.\w+)? inscri\w+.(?:ate|hasta)
         """),
         r"\b(?:deadline|closing date|appl\w+(?: \S+){0,6} (?:by|before|due|closes?|until|later))(?: \S+){0,8} §"
         r"|^¶ and clos(?:e|es|ing)(?: on)? §",
@@ -225,7 +240,8 @@ _FILLER = _words(r"""
     nominal normative official overall regular base net gross range possible batch(?:es)? es if incl(?:usive|uding)?
     excl(?:usive|uding)? gst vat tax(?:es)? hons honours sessions? lectures? scores? band required what how when can
     does rest \d+(?:st|nd|rd|th) on taught school funded und oder et ou y rounds? level up as few little
-    early mid late institutional hasta el scope extent ec evenings? weekends? daytime
+    early mid late end beginning middle fin ende anfang mitte prochaine proxima le est es ist institutional hasta el
+    scope extent ec evenings? weekends? daytime viewing choose select preferred aulas entry
 """)
 
 

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import regex
@@ -21,6 +21,7 @@ LONGEST_LABEL = 100
 LONGEST_LINE = 5000
 DEEPEST = 400
 MOST_LINES = 20_000
+MOST_IN_A_MENU = 9
 REACH = 12
 """How many lines can stand under words that only their place makes a heading."""
 
@@ -41,9 +42,10 @@ _RANKS = (
     | dict.fromkeys(("dt", "summary", "legend", "label"), Rank.TERM)
     | dict.fromkeys(("b", "strong"), Rank.BOLD)
 )
-_APART = BLOCK_TAGS | {"td", "th", "label", "button"}
-_NOT_CONTENT = frozenset({"nav", "head", "dialog", "textarea", *UNSEEN}) - {"noscript"}
+_APART = BLOCK_TAGS | {"td", "th", "label", "button", "option"}
+_NOT_CONTENT = frozenset({"nav", "head", "dialog", "textarea", *UNSEEN}) - {"noscript", "select"}
 _TELLING_TAGS = frozenset(("del", "s", "strike", "sup", "button", "footer"))
+_CONTROLS = ("label", "select", "option")
 _UNREAD = (Look.STRUCK, Look.FOOTNOTE, Look.HINT)
 _FURNITURE = re.compile(
     r"(?:(?:site|global|main|mega|page|sub)[-_]?)?(?:menu|navbar|navigation)|(?:nav|menu)-item|colophon|contentinfo"
@@ -54,6 +56,11 @@ _POINTER = re.compile(
     r"(?:see|view|show|find out|learn more|read more|more info\w*|click|apply|enquire|download|book|register|get)\b",
     re.IGNORECASE,
 )
+_PROMPT = re.compile(r"\W*(?:please|select|choose|pick|bitte|cho[ií]s|selecci)", re.IGNORECASE)
+_FILTER_OPTION = re.compile(
+    r"\W*(?:all|any|alle|tous|tod[oa]s|not sure|undecided|other|under|over|up to)\b", re.IGNORECASE
+)
+_NOT_FILLED_IN = ("hidden", "submit", "button")
 _BUTTON_CLASS = re.compile(r"\b(?:btn|button|cta)\b")
 _NEW_VALUE = re.compile(
     r"(?:[^\W\d]{2}[^\W\d_]| [a-z]{2}|[)?%])\|(?!20\d\d$)[A-Z\d£$€₹]|[\d*]\|(?:[£$€₹]|[A-Z][a-z]{2})"
@@ -179,8 +186,10 @@ class _LineCutter:
                 outer = outer._replace(rank=min(outer.rank, Rank.TERM))
             if look is Look.HIDDEN:
                 outer = outer._replace(is_hidden=True)
-        if tag == "label" and element.find("input") is not None:
+        if tag in _CONTROLS and not _states_a_fact(element):
             return None
+        if tag == "select":
+            return outer._replace(rank=Rank.NONE)
         if tag in _RANKS:
             return _Setting(min(outer.rank, _RANKS[tag]), *outer[1:])
         if tag == "a":
@@ -256,6 +265,25 @@ class _LineCutter:
 def _is_furniture(tag: str, classes: str | None, identifier: str | None, role: str | None) -> bool:
     names = f"{classes or ''} {identifier or ''} {role or ''}"[:1000].lower().split()
     return tag == "footer" or any(map(_FURNITURE.fullmatch, names))
+
+
+def _states_a_fact(control: HtmlElement) -> bool:
+    if control.tag == "label":
+        return control.find("input") is None
+    if control.tag == "option":
+        return control.get("disabled") is None and not _PROMPT.match(tidy(control.text or ""))
+    return _lists_ways_to_study(control)
+
+
+def _lists_ways_to_study(menu: HtmlElement) -> bool:
+    """Not the drop-down of an enquiry or a search, which lists what the whole site offers."""
+    options = [tidy(each.text or "") for each in islice(menu.iter("option"), MOST_IN_A_MENU + 1)]
+    if len(options) > MOST_IN_A_MENU or any(map(_FILTER_OPTION.match, options)):
+        return False
+    form = next(menu.iterancestors("form"), menu)
+    inputs = islice(form.iter("input", "textarea"), 100)
+    # Some systems put the whole page in one form.
+    return form.find(".//h1") is not None or all(each.get("type") in _NOT_FILLED_IN for each in inputs)
 
 
 def _is_in_list_of_pairs(element: HtmlElement) -> bool:

@@ -1,7 +1,7 @@
 """Reads one page with no server, for cases that are too many to scrape."""
 
 from scraping.config.schema import Locator
-from scraping.extract.locators import Scope
+from scraping.extract.locators import Scope, read_options
 from scraping.extract.quotes import PageWords, quotes_in
 from scraping.page.schema_org import course_facts, courses_in
 from scraping.web.page import Page
@@ -10,6 +10,11 @@ from scraping.web.page import Page
 def value_on(html, *, item="html", **locator):
     """What a locator, such as `label="Fee"`, reads in the page's first item."""
     return _scope(html).items(item)[0].text(Locator(**locator))
+
+
+def row_on(html, *, item="html", **locators):
+    """The first listing that locators, given by field, read in the page's first item."""
+    return read_options(_scope(html).items(item)[:1], {name: Locator(**way) for name, way in locators.items()})[0]
 
 
 def quote_on(html, field, wording):

@@ -26,9 +26,10 @@ _OTHER_EVENT = (
 _BEFORE_OTHER_EVENT = (
     r"(?:apply|register|enrol+|book|pay|arrive|accept) (?:by|before|from|until|between)"
     r"|(?:applications?|registrations?|enrol+ments?) (?:will )?(?:closes?|opens?|due|by|from|accepted)"
-    r"(?! (?:now )?for\b)|closes|due(?! to)|ends?|ending|finish\w*|completion|graduat(?:e|es|ing)|results|decisions?"
+    r"(?! (?:now )?for\b)|closes|due(?! to)|ends|ending|finish\w*|completion|graduat(?:e|es|ing)|results|decisions?"
     r"|offers (?:made|sent|released)|(?:last )?updated|published|reviewed|arrival|(?:registration|enrol+ment)(?=:| \d)"
-    r"|bewerbung(?:en)? (?:bis|ab)|ende|candidatures? (?:avant|jusqu'au)|plazo|fin"
+    r"|bewerbung(?:en)? (?:bis|ab)|candidatures? (?:avant|jusqu'au)|plazo"
+    r"|end(?! of (?:the month of )?#)|ende(?! #)|fin(?! #)"  # "End of September" is a part of that month.
     r"|(?<!with )(?:placements?|internships?|residentials?|field ?trips?|dissertation)(?= (?:starts?|begins?|in|from) )"
 )
 _CALLED_OFF = (
