@@ -20,11 +20,13 @@ from bot.slack.client import identify, web_client
 from bot.slack.connection import PING_SECONDS, SlackConnection
 from bot.slack.outbox.pacing import SECONDS_BETWEEN_POSTS
 from bot.slack.outbox.sender import OutboxSender
-from bot.workflow.context import Context, DatabaseDown, recognising_outages
+from bot.slack.user_groups import UserGroups
+from bot.workflow.context import Context, DatabaseDown, Reviewers, recognising_outages
+from bot.workflow.decisions.approvals import end_approvals_of_former_reviewers
 from bot.workflow.decisions.batches import roll_forward
 from bot.workflow.decisions.catch_up import catch_up, refresh_outdated_promises
 from bot.workflow.outbox.digests import owe_digest_if_due
-from bot.workflow.outbox.messages import offer_pending, redraw_if_mapping_changed
+from bot.workflow.outbox.messages import offer_pending, redraw_if_mapping_changed, tell_of_ended_approvals
 from bot.workflow.runs.scheduler import Scheduler
 from bot.workflow.uploaded_sites import draft_waiting
 from bot.workflow.workers import start_workers
@@ -47,10 +49,11 @@ class Service:
         self._digest_schedule = settings.digest_schedule()
         client = web_client(bot_token, settings.slack_api_url)
         team, _ = identify(client)
-        context = replace(context, has_workers=True)
+        groups = UserGroups(client)
+        context = replace(context, has_workers=True, reviewers=Reviewers(settings.reviewers, groups.current))
         self._settings, self._context = settings, context
         self._listener_threads = ThreadPoolExecutor(LISTENER_THREADS, "slack-listener")
-        app = build_app(context, client, Access(client, settings.reviewers, team), self._listener_threads)
+        app = build_app(context, client, Access(groups, settings.reviewers, team), self._listener_threads)
         self._connection = SlackConnection(app, app_token, ping_seconds)
         self._outbox_sender = OutboxSender(context, client, pace)
         self._scheduler = Scheduler(context, settings.parallel_runs)
@@ -110,6 +113,7 @@ class Service:
             "Following the mapping": (3600, lambda: refresh_outdated_promises(context)),
             "Redrawing cards": (60, lambda: redraw_if_mapping_changed(context)),
             "Offering pending decisions": (3600, lambda: offer_pending(context)),
+            "Following the reviewers": (300, self._end_approvals),
             "Expiry": (3600, lambda: context.store.expire(context.now() - kept_for)),
         }
         # The jobs hold no state and name no time of day, so a late or skipped one is made good by the next.
@@ -129,6 +133,10 @@ class Service:
         """It can take hours, so it is not one of the clock's jobs."""
         while not self._stopping.wait(1):
             self._guarded("Drafting uploaded sites", lambda: draft_waiting(self._context, self._stopping))
+
+    def _end_approvals(self) -> None:
+        end_approvals_of_former_reviewers(self._context)
+        tell_of_ended_approvals(self._context)
 
     def _tick(self) -> None:
         self._scheduler.tick()

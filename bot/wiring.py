@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from bot.release import code_digest
 from bot.settings import Settings, load_settings, read_settings_file, scraper_secrets
-from bot.workflow.context import Context, why_failed
+from bot.workflow.context import Context, Reviewers, why_failed
 from bot.workflow.sources.stored import parse_stored
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN, Fields
@@ -46,7 +46,8 @@ def open_context(
                 settings.no_proxy,
                 code_digest(),
             )
-            yield Context(store, catalogue, scraper, settings.timezone, fields, settings.channel)
+            reviewers = _reviewers(settings)
+            yield Context(store, catalogue, scraper, settings.timezone, fields, settings.channel, reviewers)
         except (DatabaseDown, DatabaseRefusal) as error:
             advice = " It is safe to repeat the command once the database is back." if is_outage(error) else ""
             raise BadInput(why_failed(error, store, catalogue) + advice) from None
@@ -76,6 +77,17 @@ def _mapping(settings: Settings, fields: Fields) -> CatalogueMapping:
         return default_mapping(fields)
     text = read_settings_file("INTAKE_CATALOGUE", settings.catalogue)
     return read_mapping(text, f"INTAKE_CATALOGUE: {settings.catalogue}", fields)
+
+
+def _reviewers(settings: Settings) -> Reviewers:
+    """A run in a terminal uses standing approvals too, so it may have to ask Slack who is in a group."""
+    if not (settings.bot_token and any(each.startswith("S") for each in settings.reviewers)):
+        return Reviewers(settings.reviewers)
+    from bot.slack.client import web_client  # Slack's library is slow to import, and most commands need none of it.
+    from bot.slack.user_groups import UserGroups
+
+    client = web_client(settings.bot_token.get_secret_value().strip(), settings.slack_api_url)
+    return Reviewers(settings.reviewers, UserGroups(client).current)
 
 
 def _allow_many_open_files() -> None:

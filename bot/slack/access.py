@@ -1,19 +1,11 @@
 """Who may look, and who may decide. Everyone sees the buttons, so every click is checked."""
 
-import logging
-import time
 from collections.abc import Callable, Sequence
 
-from slack_sdk import WebClient
-from slack_sdk.errors import SlackApiError
-
-from bot.slack.errors import NO_ANSWER, reason_of
 from bot.slack.interaction import Interaction
+from bot.slack.user_groups import UserGroups
 from bot.slack.views.text import mention
-
-log = logging.getLogger(__name__)
-
-CACHE_SECONDS = 60
+from bot.workflow.context import Reviewers
 
 
 class NotAReviewer(Exception):
@@ -25,11 +17,9 @@ class Outsider(Exception):
 
 
 class Access:
-    def __init__(self, client: WebClient, reviewers: Sequence[str], team: str) -> None:
-        self._client = client
-        self._reviewers = reviewers
-        self._members: dict[str, tuple[float, frozenset[str]]] = {}
-        self.team = team
+    def __init__(self, groups: UserGroups, reviewers: Sequence[str], team: str) -> None:
+        self._reviewers = Reviewers(reviewers, groups.last_known)
+        self.groups, self.team = groups, team
 
     def check(self, interaction: Interaction, reviewers_only: bool) -> None:
         """On Enterprise Grid, a click names any one of the person's workspaces, so that alone makes no outsider.
@@ -38,33 +28,21 @@ class Access:
         were checked before it was shown to them.
         """
         is_colleague = interaction.team == self.team or interaction.is_private
-        if (is_colleague and not reviewers_only) or interaction.user in self._reviewers:
+        if is_colleague and not reviewers_only:
             return
-        groups = [self.members_of(group) for group in self._reviewers if group.startswith("S")]
-        if any(interaction.user in members for members in groups if members):
+        if is_reviewer := self._reviewers.includes(interaction.user):
             return
-        unchecked = ""
-        if None in groups:
+        listed, unchecked = self._reviewers.listed, ""
+        if listed and is_reviewer is None:
             unchecked = " Slack would not list a group's members just now, so try again if you are one."
         if not is_colleague:
             raise Outsider(
                 "Intake Watcher answers only to its reviewers, and to people of the workspace that it is installed in."
                 f" If that includes you, use `/intake queue` there.{unchecked}"
             )
-        if not self._reviewers:
+        if not listed:
             raise NotAReviewer("Nobody can decide or change sources until reviewers are listed in `INTAKE_REVIEWERS`.")
-        raise NotAReviewer(f"Only reviewers can do that: {', '.join(map(mention, self._reviewers))}.{unchecked}")
-
-    def members_of(self, group: str) -> frozenset[str] | None:
-        until, members = self._members.get(group, (0, frozenset()))
-        if until <= time.monotonic():
-            try:
-                members = frozenset(self._client.usergroups_users_list(usergroup=group)["users"])
-            except (SlackApiError, *NO_ANSWER) as error:
-                log.warning("Could not list the members of %s: %s", group, reason_of(error))
-                return None
-            self._members[group] = time.monotonic() + CACHE_SECONDS, members
-        return members
+        raise NotAReviewer(f"Only reviewers can do that: {', '.join(map(mention, listed))}.{unchecked}")
 
 
 def for_anyone(handle: Callable[..., None]) -> Callable[..., None]:

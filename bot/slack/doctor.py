@@ -21,6 +21,7 @@ from bot.slack.ids import Click
 from bot.slack.listeners.samples import FAILED, WORKED
 from bot.slack.outbox.pacing import SECONDS_BETWEEN_POSTS
 from bot.slack.outbox.posting import post_message
+from bot.slack.user_groups import members_by_group
 from bot.slack.views.blocks import Post, button, fitted, section, simplified
 from bot.workflow.catalogue.checks import Check
 from bot.workflow.words import counted
@@ -62,11 +63,12 @@ class PostTest(NamedTuple):
 
 
 def check_slack(
-    client: WebClient, app_token: str, channels: Iterable[str], reviewers: Sequence[str], post_test: PostTest | None
+    client: WebClient, app_token: str, channels: Iterable[str], people: Sequence[str], post_test: PostTest | None
 ) -> Iterator[Check]:
+    """`people` are the ids of the reviewers and of the sources' owners."""
     team, scopes = identify(client)
     yield Check("ok", "Slack", f"The bot token works, in workspace {team}.")
-    groups = [reviewer for reviewer in reviewers if reviewer.startswith("S")]
+    groups = [each for each in people if each.startswith("S")]
     if missing := [scope for scope in SCOPES if scope not in scopes and (groups or scope != "usergroups:read")]:
         yield Check(
             "fault", "Slack", f"The app lacks {', '.join(missing)}. Update it from manifest.yml and reinstall it."
@@ -234,10 +236,21 @@ def _check_channels_and_groups(client: WebClient, channels: Iterable[str], group
             yield Check("fault", "Channel", f"{channel}: {reason_of(error)}. {advice}")
         else:
             yield Check("ok", "Channel", f"The bot is in {channel}.")
-    for group in groups:
-        if error := _error_of(client.usergroups_users_list, usergroup=group):
-            advice = "Check its id, or list user ids in INTAKE_REVIEWERS."
-            yield Check("fault", "Reviewers", f"Group {group}: {reason_of(error)}. {advice}")
+    if groups:
+        yield from _check_groups(client, groups)
+
+
+def _check_groups(client: WebClient, groups: Sequence[str]) -> Iterator[Check]:
+    advice = "Check its id, or name people by their own ids."
+    try:
+        known = members_by_group(client)
+        problems = {group: "the workspace has no such user group" for group in groups if group not in known}
+    except SlackApiError as error:
+        problems = dict.fromkeys(groups, reason_of(error))
+    except NO_ANSWER as error:
+        raise unreachable(error) from None
+    for group, problem in problems.items():
+        yield Check("fault", "User groups", f"Group {group}: {problem}. {advice}")
 
 
 def _error_of(call: Callable[..., object], **arguments: object) -> SlackApiError | None:

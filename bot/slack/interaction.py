@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, Literal, NamedTuple
 
 from slack_bolt import Ack
@@ -84,8 +84,8 @@ class Interaction:
     """The external id of a view that was sent with the acknowledgement, and may not have reached Slack yet."""
     arguments: Sequence[object] = ()
     """What the listener is called with: a button's value, a menu's choice, or a submitted modal's state."""
-    members_of: Callable[[str], frozenset[str] | None] = lambda group: None
-    """The members of a user group, if Slack will list them."""
+    groups_of: Callable[[str], set[str] | None] = lambda user: None
+    """The user groups that someone is in, if Slack will say."""
 
     @classmethod
     def of(cls, context: Context, client: WebClient, body: dict[str, Any], ack: Ack) -> "Interaction":
@@ -123,7 +123,15 @@ class Interaction:
 
     @property
     def viewer(self) -> Viewer:
-        return Viewer(self.user, lambda owner: owner.startswith("S") and self.user in (self.members_of(owner) or ()))
+        groups = cache(partial(self.groups_of, self.user))
+
+        def is_member_of(owner: str) -> bool:
+            if not owner.startswith("S"):
+                return False
+            # While Slack will not say, a group's sources are better in every queue than in none.
+            return (known := groups()) is None or owner in known
+
+        return Viewer(self.user, is_member_of)
 
     @property
     def asker(self) -> Asker:

@@ -37,7 +37,7 @@ def provide_interaction(workflow: Context, client: WebClient, access: Access) ->
     def middleware(context: BoltContext, body: dict[str, Any], next_: Next) -> None:
         context["ack"] = _FinalAck()  # type: ignore[no-untyped-call]
         context["interaction"] = Interaction.of(workflow, client, body, context.ack)
-        context["interaction"].members_of = access.members_of
+        context["interaction"].groups_of = access.groups.last_known
         context["access"] = access
         next_()
 

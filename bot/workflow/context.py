@@ -1,7 +1,7 @@
 """What every use case works with."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import partial
@@ -16,7 +16,24 @@ from storage.catalogue.refusals import why_refused
 from storage.connection import DatabaseDown, DatabaseRefusal, is_outage, recognising_outages
 from storage.records.store import Store
 
-__all__ = ["Context", "DatabaseDown", "DatabaseRefusal", "digest_of", "is_outage", "recognising_outages"]
+__all__ = ["Context", "DatabaseDown", "DatabaseRefusal", "Reviewers", "digest_of", "is_outage", "recognising_outages"]
+
+
+@dataclass(frozen=True)
+class Reviewers:
+    listed: Sequence[str] = ()
+    """The ids of people and of user groups."""
+    groups_of: Callable[[str], Set[str] | None] = lambda user: None
+    """The user groups that someone is in, if Slack will say."""
+
+    def includes(self, user: str) -> bool | None:
+        """None if that cannot be said, as in a terminal that has no such setting."""
+        if user in self.listed:
+            return True
+        if not any(each.startswith("S") for each in self.listed):
+            return False if self.listed else None
+        groups = self.groups_of(user)
+        return None if groups is None else not groups.isdisjoint(self.listed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +45,7 @@ class Context:
     fields: Fields
     channel: str = ""
     """Where scheduled runs and the digest are reported."""
+    reviewers: Reviewers = field(default_factory=Reviewers)
     has_workers: bool = False
     """Whether heavy work goes to child processes."""
     release: str = field(default_factory=code_digest)

@@ -23,6 +23,8 @@ class Measure(NamedTuple):
     lists: Sequence[ListShape] = ()
     catalogued: int = 0
     """How many listings of the source the catalogue had."""
+    reading: str = ""
+    """A digest of the way in which it was read. Only scrapes that were read alike show that a value has moved."""
 
     @classmethod
     def load(cls, stored: Mapping[str, Any]) -> "Measure":

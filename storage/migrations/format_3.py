@@ -13,6 +13,7 @@ from pymongo import UpdateOne
 
 from storage.catalogue.collection import Catalogue
 from storage.connection import Document, Handle
+from storage.records.approvals import THE_BOT
 from storage.records.batches import WriteLog
 from storage.records.findings import Findings
 from storage.records.table import chunks, plain
@@ -31,6 +32,7 @@ def to_format_3(database: Handle, catalogue: Catalogue) -> None:
     _name_the_holds_of_format_1(database)
     _drop_replaced_indexes(database, catalogue)
     _turn_imports_into_batches(database)
+    _keep_only_approvals_of_rises(database)
     for source in sorted(database.findings.distinct("source")):
         _split_findings_by_field(database, source)
 
@@ -90,6 +92,16 @@ def _not_written(database: Handle, part: Document) -> list[str]:
         if stored is None or not (inserts or all(stored.get(path) == after.get(path) for path in before | after)):
             failed.append(str(record))
     return failed
+
+
+def _keep_only_approvals_of_rises(database: Handle) -> None:
+    """Format 2 could approve any change by its description. No run can verify such a change."""
+    for approval in list(database.standing_approvals.find({"covers.description": {"$exists": True}})):
+        update: Document = {"$unset": {"covers.description": ""}}
+        if (description := approval["covers"]["description"]) and not approval["withdrawn_by"]:
+            notice = f"{description}. Only a small rise in an amount can be approved in advance"
+            update["$set"] = {"withdrawn_by": THE_BOT, "notice": notice, "is_notice_owed": True}
+        database.standing_approvals.update_one({"_id": approval["_id"]}, update)
 
 
 def _split_findings_by_field(database: Handle, source: str) -> None:

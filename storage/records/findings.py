@@ -49,6 +49,8 @@ class FindingSummary(NamedTuple):
     answer: Document | None = None
     caution: str = ""
     fee_change: Document | None = None
+    objections: Mapping[str, str] = {}
+    """Why no standing approval confirmed it, under the fingerprint that it had then."""
 
     def has_left(self, roster: Roster) -> bool:
         """Whether it was unticked, or has since gained a caution that the roster's card does not show."""
@@ -228,6 +230,12 @@ class Findings(Table[Finding]):
 
     def ungroup(self, ids: Sequence[str]) -> None:
         self._set_all(ids, {"alone": True, "group": ""})
+
+    def note_objections(self, objections: Iterable[tuple[Finding, str]]) -> None:
+        self._update(
+            UpdateOne({"_id": finding.id}, {"$set": {"objections": {finding.fingerprint: str(words)}}})
+            for finding, words in objections
+        )
 
     def snooze(self, ids: Sequence[str], reviewer: str, until: datetime) -> None:
         self._set_all(ids, {f"snoozed.{reviewer}": until})

@@ -28,6 +28,7 @@ class Topic(StrEnum):
     CARDS = "cards"
     MORE = "more"
     APPROVED = "approved"
+    APPROVALS_ENDED = "approvals_ended"
     FILE = "file"
     SWEEP = "sweep"
     QUIET_RUNS = "quiet_runs"

@@ -7,7 +7,7 @@ from pymongo.database import Database
 
 from matching.errors import BadInput
 from storage.connection import FORMAT_VERSION, DatabaseAddress, Document, address_of, rights_lacking_to_write, why_down
-from storage.records.approvals import Approvals
+from storage.records.approvals import Approvals, Moves
 from storage.records.batches import Batches, WriteLog
 from storage.records.course_indexes import CourseIndexes
 from storage.records.decisions import Decisions
@@ -23,7 +23,7 @@ from storage.records.sources import Sources
 OWN_COLLECTIONS = (
     "sources", "runs", "findings", "rosters", "batches", "decisions", "outbox",
     "files.files", "files.chunks", "pages", "leases", "write_log",
-    "observations", "page_checks", "standing_approvals", "course_indexes", "source_drafts",
+    "observations", "page_checks", "standing_approvals", "source_moves", "course_indexes", "source_drafts",
 )  # fmt: skip
 
 
@@ -40,6 +40,7 @@ class Store:
         self.decisions = Decisions(database)
         self.write_log = WriteLog(database)
         self.approvals = Approvals(database)
+        self.moves = Moves(database)
         self.outbox = Outbox(database)
         self.files = Files(database)
         self.pages = Pages(database)

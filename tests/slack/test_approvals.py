@@ -27,6 +27,12 @@ def approve(team, percent=6, everywhere=False):
     return team.approve_fee_rises(team.finding(NAMES[-1]), percent, everywhere)
 
 
+def verify(team, source):
+    team.catalogue_holds(*priced(), source=source)
+    team.site_lists(*priced(), source=source)
+    team.run(source)
+
+
 @pytest.mark.slow
 def test_an_approval_given_on_a_card_is_used_summed_up_undone_and_withdrawn(bot, team):
     team.catalogue_holds(*priced())
@@ -76,7 +82,7 @@ def test_only_routine_cards_offer_an_approval(bot, team):
 
 def test_nothing_is_confirmed_without_an_approval_or_for_another_source(team):
     approve(team)
-    team.catalogue_holds(*priced(), source="southfield")
+    verify(team, "southfield")
     team.site_lists(*priced(20_100), source="southfield")
 
     assert team.run("southfield").approved == 0
@@ -86,7 +92,7 @@ def test_nothing_is_confirmed_without_an_approval_or_for_another_source(team):
 @pytest.mark.slow
 def test_an_approval_for_all_sources_reaches_another(team):
     approve(team, everywhere=True)
-    team.catalogue_holds(*priced(), source="southfield")
+    verify(team, "southfield")
     team.site_lists(*priced(20_100), source="southfield")
 
     assert "southfield: standing approvals confirmed 1 change" in team.intake("run", "southfield").err

@@ -140,7 +140,7 @@ def test_a_user_group_decides_unless_slack_cannot_list_it(team, local_slack):
     with team.serving(local_slack, INTAKE_REVIEWERS="S0TEAM") as bot:
         local_slack.add_group("S0TEAM", [VISITOR])
         bot.run()
-        local_slack.fail("usergroups.users.list", "internal_error")
+        local_slack.fail("usergroups.list", "internal_error")
         bot.click("Confirm", "MSc Law", bot.visitor)
         bot.visitor.wait_for_ephemeral("try again")
         assert team.active() == []

@@ -50,7 +50,7 @@ def test_if_recording_fails_the_person_is_told_before_slack_is_acknowledged(bot,
 @limit("threads for Slack's listeners", 1)
 def test_slow_work_on_every_thread_delays_no_acknowledgement(team, local_slack):
     local_slack.add_group("S0TEAM", [VISITOR])
-    local_slack.delay("usergroups.users.list", 60)
+    local_slack.delay("usergroups.list", 60)
     team.add_source()
 
     with team.serving(local_slack, INTAKE_REVIEWERS="S0TEAM") as bot:

@@ -277,9 +277,9 @@ def test_tokens_scopes_and_membership_are_checked(slack, client):
 
 def test_people_groups_and_direct_messages(slack, client, ana):
     slack.add_group("S0TEAM", [ana.id])
-    assert refusal(client.usergroups_users_list, usergroup="S0TEAM") == "missing_scope"
+    assert refusal(client.usergroups_list) == "missing_scope"
     slack.rules.scopes |= {"usergroups:read", "users:read", "im:write"}
-    assert client.usergroups_users_list(usergroup="S0TEAM")["users"] == [ana.id]
+    assert client.usergroups_list(include_users=True)["usergroups"] == [{"id": "S0TEAM", "users": [ana.id]}]
     assert client.users_info(user=ana.id)["user"]["team_id"] == slack.team
     direct = client.conversations_open(users=[ana.id])["channel"]["id"]
     assert client.chat_postMessage(channel=ana.id, text="Hello")["channel"] == direct

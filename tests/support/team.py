@@ -31,7 +31,7 @@ from bot.workflow.reports.queue import QueueFilter, Viewer, queue_for
 from bot.workflow.runs.requests import cancel, request_run, request_sweep, run_here
 from bot.workflow.sources.stored import read_one_source, save_source, set_paused
 from matching.model.finding import Action
-from matching.questions.routine import ChangeKind
+from matching.questions.routine import Rise
 from scraping.health import Acceptance
 from storage.records.decisions import Choice
 from storage.records.runs import Trigger
@@ -376,7 +376,7 @@ class Team(Terminal):
 
     def approve_fee_rises(self, finding, percent, everywhere=False):
         """Gives a standing approval on the finding's card, which confirms that card too."""
-        card, kind = ("finding", finding.id, finding.fingerprint), ChangeKind("fee", percent)
+        card, kind = ("finding", finding.id, finding.fingerprint), Rise("fee", percent)
         return approvals.approve(self.context, *card, kind, everywhere, Reviewer(FIRST))[1]
 
     def undo(self, what, group=None):

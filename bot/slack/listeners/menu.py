@@ -16,6 +16,7 @@ from bot.workflow.decisions.checking import promise_of_renaming
 from bot.workflow.sources.stored import find_source
 from matching.errors import IntakeError
 from matching.model.finding import Action
+from matching.questions.routine import Rise
 
 
 def choose(interaction: Interaction, value: str) -> None:
@@ -29,7 +30,7 @@ def choose(interaction: Interaction, value: str) -> None:
     match item:
         case MenuItem.APPROVE:
             offer = approvals.offer_on_card(context, of, reference)
-            state = interaction.remembering(of, reference, fingerprint, offer.kind)
+            state = interaction.remembering(of, reference, fingerprint, (offer.field, offer.percentages[0]))
             view = approval_modal(offer, finding.source, state)
         case MenuItem.CORRECT:
             view = review_modals.correction_modal(finding, context.fields, state, of_group=of == "group")
@@ -81,21 +82,18 @@ def submit_approval(
     chosen = {
         block: (entry.get("selected_option") or {}).get("value") for block, entry in interaction.entered().items()
     }
-    field, least, description = offered
-    kind = (str(field), int(chosen.get(BOUND) or least), str(description))
+    field, least, *_ = offered
+    bound = Rise(str(field), int(chosen.get(BOUND) or least))
     everywhere = chosen.get(SCOPE) == EVERYWHERE
     standing, receipt = approvals.approve(
-        interaction.context, of, reference, fingerprint, kind, everywhere, interaction.reviewer
+        interaction.context, of, reference, fingerprint, bound, everywhere, interaction.reviewer
     )
     report(interaction, receipt, [approval_block(standing)], has_card=False)
 
 
 def show_approvals(interaction: Interaction, name: str) -> None:
-    standing = approvals.standing_approvals(interaction.context)
-    if name:
-        source = find_source(interaction.context, name).id
-        standing = [each for each in standing if each.approval.source in ("", source)]
-    interaction.tell(approvals_post(standing))
+    source = find_source(interaction.context, name).id if name else ""
+    interaction.tell(approvals_post(approvals.standing_approvals(interaction.context, source)))
 
 
 def withdraw_approval(interaction: Interaction, approval: str) -> None:

@@ -15,7 +15,7 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
 from bot.slack.errors import BAD_TOKEN, MAY_HAVE_WORKED, SLOW_DOWN, TOO_RICH, code_of, reason_of
-from bot.slack.views.approvals import uses_post
+from bot.slack.views.approvals import ended_post, uses_post
 from bot.slack.views.blocks import Post, fitted, notice, simplified
 from bot.slack.views.cards import cards_post
 from bot.slack.views.onboarding import sheet_post
@@ -23,7 +23,7 @@ from bot.slack.views.reports import digest_post
 from bot.slack.views.runs import more_post, pending_post, quiet_post, run_post, sweep_post
 from bot.slack.views.text import safe
 from bot.workflow.context import Context, digest_of
-from bot.workflow.decisions.approvals import uses_in_runs
+from bot.workflow.decisions.approvals import ended_approvals, uses_in_runs
 from bot.workflow.decisions.review import count_ready_to_write
 from bot.workflow.findings.cards import CardRef, load_cards
 from bot.workflow.outbox.delivery import Delivery, Message, Topic
@@ -142,6 +142,8 @@ def render(context: Context, message: Message) -> Post:
             post = more_post(about["source"], about["count"])
         case Topic.APPROVED:
             post = uses_post(uses_in_runs(context, about["runs"]))
+        case Topic.APPROVALS_ENDED:
+            post = ended_post(ended_approvals(context, about["approvals"]))
         case Topic.SWEEP:
             post = sweep_post(delivery.sweep_in(message))
         case Topic.QUIET_RUNS:

@@ -1,4 +1,4 @@
-"""Standing approvals: the modal that gives one, the list of them, and what they did in a run."""
+"""Standing approvals: the modal that gives one, the list of them, what they did in a run, and their ending."""
 
 from collections.abc import Sequence
 
@@ -14,18 +14,16 @@ BOUND, SCOPE = "bound", "scope"
 EVERYWHERE = "everywhere"
 USES_SHOWN, APPROVALS_SHOWN = 10, 20
 LIMITS = (
-    "This card is confirmed now. From then on, runs confirm such changes in your name, each value at most once in six "
-    "months, and you can undo them. A caution, a retirement or a held run always waits for a person."
+    "This card is confirmed now. From then on, a run confirms such a rise in your name if the run before found the "
+    "catalogue's value on the site, and only the number has changed since. Each value is changed at most once in six "
+    "months, and you can undo it. Anything else waits for a person."
 )
 
 
 def approval_modal(offer: ApprovalOffer, source: str, state: object) -> Block:
-    if offer.description:
-        what = section(f"Confirm without asking: *{safe(offer.description, 300)}*")
-    else:
-        bounds = [option(f"{percent}%", str(percent)) for percent in offer.percentages]
-        select = {"type": "static_select", "options": bounds, "initial_option": bounds[0]}
-        what = field(f"Confirm {offer.noun} rises of up to", select, BOUND)
+    bounds = [option(f"{percent}%", str(percent)) for percent in offer.percentages]
+    select = {"type": "static_select", "options": bounds, "initial_option": bounds[0]}
+    what = field(f"Confirm {offer.noun} rises of up to", select, BOUND)
     scopes = [option(f"Only {source}", "source"), option("All sources", EVERYWHERE)]
     where = field("For", {"type": "radio_buttons", "options": scopes, "initial_option": scopes[0]}, SCOPE)
     return modal("Approve in advance", [what, where, small(LIMITS)], Form.APPROVAL, "Approve", state)
@@ -42,12 +40,25 @@ def approval_block(standing: ListedApproval) -> Block:
 
 def approvals_post(standing: Sequence[ListedApproval]) -> Post:
     if not standing:
-        return notice("There are no standing approvals. Give one from the menu of a routine card.")
+        return notice("There are no standing approvals. Give one from the menu of a card that shows a small rise.")
     title = counted(len(standing), "standing approval")
     blocks = [section(f"*{title}*"), *map(approval_block, standing[:APPROVALS_SHOWN])]
     if len(standing) > APPROVALS_SHOWN:
         blocks.append(small(f"These are the latest {APPROVALS_SHOWN}. `/intake approvals SOURCE` shows one source's."))
     return Post(title, blocks)
+
+
+def ended_post(ended: Sequence[ListedApproval]) -> Post:
+    title = f"{counted(len(ended), 'standing approval')} {'has' if len(ended) == 1 else 'have'} ended"
+    # Everyone is named, even if their approval is not among those shown.
+    givers = ", ".join(map(mention, sorted({each.approval.by for each in ended})))
+    lines = [
+        section(f"{mention(each.approval.by)}'s, for {safe(each.scope, 80)}: {safe(each.title, 400)}.")
+        for each in ended[:APPROVALS_SHOWN]
+    ]
+    rest = f"…and {len(ended) - APPROVALS_SHOWN:,} more. " if len(ended) > APPROVALS_SHOWN else ""
+    closing = small(f"{rest}Such changes are asked about on cards. What has been confirmed stands.")
+    return Post(title, [section(f"📋 *{title}* · {givers}"), *lines, closing])
 
 
 def uses_post(uses: Sequence[Use]) -> Post:

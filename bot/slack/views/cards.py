@@ -1,6 +1,6 @@
 """Review cards: one finding, or one group."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from bot.slack.ids import Click, MenuItem
 from bot.slack.views.blocks import DIVIDER, Block, Post, actions, asking_first, button, columns, menu, section, small
@@ -12,7 +12,7 @@ from matching.fields.registry import Fields
 from matching.model.finding import MOST_CANDIDATES, Action, Answer, Finding, FindingKind, FindingState
 from matching.model.listing import Listing
 from matching.model.result import Result
-from matching.questions.routine import routine_kind
+from matching.questions.routine import routine_rise
 
 ICONS = {FindingKind.NEW: "🆕", FindingKind.SUGGESTED: "🔗", FindingKind.MODIFIED: "✏️", FindingKind.DELETED: "🗑️"}
 ANSWER_ICONS = {
@@ -70,6 +70,7 @@ def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     yield from _versions(finding, card.fields)
     if card.page_check:
         yield small(f"🔎 {marked_up(page_seen(card.page_check))}")
+    yield from _not_approved(card.objections)
     seen = f" · seen {when(finding.opened_at, with_time=False)}" if finding.opened_at else ""
     yield small(f"{safe(card.heading.reason, 300)}{seen}\n{_promise(card, 1500)}")
     yield _buttons(finding, card.fields, snooze)
@@ -164,7 +165,7 @@ def _own_items(finding: Finding) -> dict[MenuItem, str]:
 def _shared_items(finding: Finding, fields: Fields, snooze: bool) -> dict[MenuItem, str]:
     items = {MenuItem.CORRECT: "Give the year and confirm…"} if finding.result.needs_year else {}
     items[MenuItem.REASON] = "Answer with a reason…"
-    if routine_kind(finding, fields):
+    if routine_rise(finding):
         items[MenuItem.APPROVE] = "Approve such changes in advance…"
     if len(finding.result.changes) == 1:
         items[MenuItem.STOP_TRACKING] = f"Stop tracking the {fields.noun(*finding.result.changes)}…"
@@ -176,6 +177,12 @@ def _shared_items(finding: Finding, fields: Fields, snooze: bool) -> dict[MenuIt
 def _caution(caution: str) -> Iterator[Block]:
     if caution:
         yield section(f"⚠️ *Caution:* {safe(caution)}.")
+
+
+def _not_approved(objections: Mapping[str, int]) -> Iterator[Block]:
+    reasons = [f"{words} ({count:,})" if len(objections) > 1 else words for words, count in objections.items()]
+    if reasons:
+        yield small(f"📋 The standing approval does not cover this: {safe('; '.join(reasons), 700)}.")
 
 
 def _answer(answer: Answer, group: GroupCard | None = None) -> Block:
@@ -196,6 +203,7 @@ def _group_card(card: GroupCard, snooze: bool) -> Iterator[Block]:
         if card.details:
             yield section(and_more([safe(line) for line in card.details], DETAILS_SHOWN))
         yield section("\n".join(_examples(card)))
+        yield from _not_approved(card.objections)
         seen = card.examples[0].opened_at if card.examples else None
         yield small(f"{f'Seen {when(seen, False)}. ' if seen else ''}{_promise(card, 700)}")
     if card.answer:

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from xml.sax.saxutils import escape
 
 from bot.workflow.reports.text import Link, Person, Prose, Quote, Strong, Text, When
+from bot.workflow.sources.owners import is_slack_id
 from bot.workflow.sources.stored import shown as without_credentials
 
 LONGEST_LINK = 500
@@ -91,9 +92,10 @@ def is_linkable(url: str) -> bool:
 
 def mention(who: str) -> str:
     """A Slack user or group. Anyone else, such as the terminal's user, is named in plain words."""
-    if re.fullmatch(r"[UW][A-Z0-9_]+", who):
-        return f"<@{who}>"
-    return f"<!subteam^{who}>" if re.fullmatch(r"S[A-Z0-9_]+", who) else safe(who, 60)
+    # Some older ids are nine letters with no digit.
+    if is_slack_id(who) or re.fullmatch(r"[UWS][A-Z]{8}", who):
+        return f"<!subteam^{who}>" if who.startswith("S") else f"<@{who}>"
+    return safe(who, 60)
 
 
 def when(moment: datetime, with_time: bool = True) -> str:

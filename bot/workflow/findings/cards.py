@@ -9,10 +9,11 @@ from bot.workflow.findings.deleted_pages import list_page_of, page_checks_of
 from bot.workflow.plans.promises import as_sentence, group_in_words, in_words
 from matching.fields.registry import Fields
 from matching.model.evidence import PageCheck
-from matching.model.finding import Action, Answer, Finding, FindingState, Roster
+from matching.model.finding import Action, Answer, Finding, FindingKind, FindingState, Roster
 from matching.questions.asking import ROUTINE
 from matching.questions.cards import SMALLEST_GROUP, Heading, group_details, group_title, heading_of, queue_rank
 from matching.questions.changes import Change
+from matching.questions.routine import Objection, small_rise
 from storage.records.findings import FindingFilter, FindingSummary, GroupSize
 
 EXAMPLES = 3
@@ -31,6 +32,8 @@ class FindingCard(NamedTuple):
     list_page: str = ""
     """Where to look for a course that has no link of its own."""
     page_check: PageCheck | None = None
+    objections: Mapping[str, int] = {}
+    """Why a standing approval for such rises has not confirmed it."""
 
     @property
     def title(self) -> str:
@@ -55,6 +58,8 @@ class GroupCard(NamedTuple):
     list_page: str = ""
     page_checks: Mapping[str, PageCheck] = {}
     """By the example's id."""
+    objections: Mapping[str, int] = {}
+    """Why a standing approval for such rises has not confirmed them, and how many each reason is about."""
 
 
 Card = FindingCard | GroupCard
@@ -107,7 +112,27 @@ def members_of(context: Context, roster: Roster, start: int, count: int) -> list
 def _finding_card(context: Context, finding: Finding) -> FindingCard:
     promise = as_sentence(context, in_words(finding.promises))
     evidence = list_page_of(context, finding.source), page_checks_of(context, [finding]).get(finding.id)
-    return FindingCard(finding, heading_of(finding, context.today()), promise, context.fields, *evidence)
+    objections = _objections(context, context.store.findings.summaries_of([finding.id] if finding.share else []))
+    return FindingCard(finding, heading_of(finding, context.today()), promise, context.fields, *evidence, objections)
+
+
+def _objections(context: Context, findings: Sequence[FindingSummary]) -> dict[str, int]:
+    """For the small rises among one source's findings, if a reviewer could expect an approval to have taken them."""
+    rises = [
+        (each, rise)
+        for each in findings
+        if each.kind == FindingKind.MODIFIED and not (each.caution or each.answer)
+        for move in each.moves
+        if (rise := small_rise(move["field"], move["share"] or 0))
+    ]
+    bounds = [approval.covers for approval in context.store.approvals.standing(findings[0].source)] if rises else []
+    objections: Counter[str] = Counter()
+    for finding, rise in rises:
+        if any(bound.covers(rise) for bound in bounds):
+            objections[finding.objections.get(finding.fingerprint, Objection.NOT_SEEN)] += 1
+        elif any(bound.field == rise.field for bound in bounds):
+            objections[Objection.OVER_THE_BOUND] += 1
+    return dict(objections.most_common())
 
 
 def _group_card(context: Context, scope: FindingFilter, group: GroupSize) -> tuple[CardRef, list[str]] | None:
@@ -163,6 +188,7 @@ def _load_group(context: Context, roster: Roster) -> GroupCard:
         fields=context.fields,
         list_page=list_page_of(context, roster.source),
         page_checks=page_checks_of(context, examples),
+        objections=_objections(context, still_open),
         is_rule=bool(roster.rule)
         and any(
             rule.remembered and rule.remembered.rule == roster.rule for rule in store.decisions.rules(roster.source)

@@ -66,6 +66,14 @@ def offer_pending(context: Context) -> None:
         owe_parent(context, f"pending:{batch}", Topic.PENDING, {}, Asker("", context.channel))
 
 
+def tell_of_ended_approvals(context: Context) -> None:
+    """Once, in one message that names those who gave them."""
+    if context.channel and (ids := context.store.approvals.owed_a_notice()):
+        about, asker = {"approvals": ids}, Asker("", context.channel)
+        owe_parent(context, f"ended:{digest_of(*ids)}", Topic.APPROVALS_ENDED, about, asker)
+        context.store.approvals.mark_told(ids)
+
+
 def report_progress(context: Context, run: Run) -> None:
     _touch(context, run_message_id(run.id))
     for sweep in run.sweeps:

@@ -85,6 +85,11 @@ class DryRun:
             yield Effect("keeps the old name as an alias" if is_renamed else "stores the site's name as an alias")
 
 
+def only_sets_values(promise: Promise) -> bool:
+    """Whether it would be carried out in full, and do nothing else."""
+    return bool(promise) and all(effect.does.startswith("sets ") for effect in promise)
+
+
 def digest_of_promises(alone: Sequence[Promise], in_group: Promise) -> str:
     return digest_of(alone, in_group)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.workflow.context import Context
+from bot.workflow.decisions.moves import moves_of_good_run, moves_of_held_run, way_of_reading
 from bot.workflow.findings.comparison import (
     SourceReconciliation,
     is_refreshed,
@@ -20,13 +21,14 @@ from scraping.crawl.outcome import Scrape
 from scraping.health import Acceptance, Measure, Verdict, judge, measure, remember
 from scraping.health.holds import A_FEW, Sign
 from storage.catalogue.collection import SourceDocuments
+from storage.records.approvals import SourceMoves
 from storage.records.files import Snapshot, pack_snapshot
 from storage.records.runs import Run
 from storage.records.sources import DeletedPage, SourceState
 
 
 class Judged(NamedTuple):
-    """All but the verdict is what to store, or to do next, if the scrape is believed."""
+    """All but the verdict and the moves is what to store, or to do next, if the scrape is believed."""
 
     verdict: Verdict
     good_runs: Sequence[Measure] = ()
@@ -35,6 +37,8 @@ class Judged(NamedTuple):
     reconciliation: Parcel[SourceReconciliation] | None = None
     observed: Observed = Observed()
     deleted_pages: Sequence[DeletedPage] = ()
+    moves: SourceMoves | None = None
+    """What standing approvals must know of this scrape, whatever the verdict."""
 
 
 def judge_run(context: Context, run: Run, state: SourceState, scrape: Scrape, snapshot_id: str) -> Judged:
@@ -50,6 +54,8 @@ def judge_run(context: Context, run: Run, state: SourceState, scrape: Scrape, sn
     current = SourceReconciliation(context, replace(latest, snapshot=snapshot_id), stored, scrape.listings)
     before = last.listings(state.id) if last and state.good_runs else _catalogue(current)
     judged = _judge(context, run, state, scrape, before, len(current.listings))
+    if judged.verdict.status == "held":
+        return judged._replace(moves=moves_of_held_run(context, state.id, before, scrape))
     if judged.verdict.status != "ok":
         return judged
     _ = current.results  # They are worked out here, so that they go with it to each later step.
@@ -59,6 +65,7 @@ def judge_run(context: Context, run: Run, state: SourceState, scrape: Scrape, sn
         observed=observed,
         deleted_pages=deleted_pages(current, definition(context, state)),
         reconciliation=Parcel(current),
+        moves=moves_of_good_run(context, run, state, judged.good_runs[0].reading, before, current),
     )
 
 
@@ -76,7 +83,8 @@ def _judge(
     )
     if verdict.status != "ok":
         return Judged(verdict)
-    now = measure(scrape.listings)._replace(lists=scrape.lists, catalogued=catalogued)
+    reading = way_of_reading(context, run, state, scrape)
+    now = measure(scrape.listings)._replace(lists=scrape.lists, catalogued=catalogued, reading=reading)
     return Judged(verdict, remember(now, good_runs, verdict.holds))
 
 

@@ -177,6 +177,8 @@ class _Attempt:
         with self._turn():
             work = partial(judge_run, run=run, state=state, scrape=scrape, snapshot_id=self._snapshot_id)
             judged = in_worker(FOR_RUNS, context, work, self._check_not_stopped)
+        if judged.moves:
+            context.store.moves.save(judged.moves)
         verdict = judged.verdict
         if verdict.status != "ok":
             if not scrape.failures:

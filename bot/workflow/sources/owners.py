@@ -17,8 +17,8 @@ class SourceOption(NamedTuple):
 
 
 def is_slack_id(owner: str) -> bool:
-    """Whether it names a person or a user group in Slack."""
-    return bool(re.fullmatch(r"[UWS][A-Z0-9_]+", owner))
+    """Whether it names a person or a user group in Slack, and is not a word in capitals such as UK or UG2027."""
+    return bool(re.fullmatch(r"[UWS](0[A-Z0-9_]+|(?=.*\d)[A-Z0-9]{8,})", owner))
 
 
 def sources_named(context: Context, typed: str) -> list[SourceOption]:

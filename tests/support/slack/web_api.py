@@ -9,12 +9,12 @@ def _auth_test(workspace, _):
     return {**team, "user": "intake", "user_id": BOT_USER, "bot_id": BOT}
 
 
-def _group_members(workspace, arguments):
+def _groups(workspace, arguments):
     if not workspace.rules.user_groups:
         raise Refused("plan_upgrade_required")
-    if arguments.get("usergroup") not in workspace.groups:
-        raise Refused("no_such_subteam", str(arguments.get("usergroup")))
-    return {"users": workspace.groups[arguments["usergroup"]]}
+    with_users = str(arguments.get("include_users")).lower() in ("1", "true")
+    groups = workspace.groups.items()
+    return {"usergroups": [{"id": group} | ({"users": users} if with_users else {}) for group, users in groups]}
 
 
 def _user_info(workspace, arguments):
@@ -45,7 +45,7 @@ METHODS = {
     "files.completeUploadExternal": (files.complete_upload, "files:write"),
     "files.delete": (files.delete, "files:write"),
     "files.info": (files.info, "files:read"),
-    "usergroups.users.list": (_group_members, "usergroups:read"),
+    "usergroups.list": (_groups, "usergroups:read"),
     "users.info": (_user_info, "users:read"),
 }
 
