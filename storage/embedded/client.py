@@ -150,11 +150,15 @@ def _kept_running(folder: Path, address: Path) -> Iterator[None]:
     leaving = threading.Event()
 
     def watch() -> None:
+        last_fault = ""
         while not leaving.wait(SECONDS_BETWEEN_CHECKS):
             try:
                 _ensure_running(folder, address)
+                last_fault = ""
             except (IntakeError, OSError) as error:
-                log.error("Could not restart the embedded database: %s", error)
+                if str(error) != last_fault:
+                    log.error("%s It is tried again every second.", error)
+                last_fault = str(error)
 
     watcher = threading.Thread(target=watch, name="embedded-watcher", daemon=True)
     watcher.start()
