@@ -9,6 +9,7 @@ import orjson
 from bot.cli.terminal import show_table
 from matching.engine.rows import EqualPairs
 from matching.fields.registry import Fields
+from matching.model.finding import Finding
 from matching.model.result import Outcome, Result
 from matching.questions.cards import CardSummary
 from matching.questions.report import Reported
@@ -54,9 +55,11 @@ def record_of(reported: Reported) -> Record:
         if result.needs_year:
             record["needs_year"] = True
     if result.outcome is Outcome.NEW:
-        record["group"] = result.group and result.group.label
+        record["group"] = (result.group and findings and findings[0].group) or None
     elif result.outcome is not Outcome.MATCHED:
         record["group"] = "; ".join(finding.group for finding in findings if finding.group) or None
+    if sums := [finding.working for finding in findings if finding.working]:
+        record["working"] = "; ".join(sums)
     if result.note:
         record["note"] = result.note
     return record
@@ -111,7 +114,7 @@ def loose_findings(report: Sequence[Reported], fields: Fields) -> LooseFindings:
     loose: dict[Outcome, list[tuple[str, ...]]] = defaultdict(list)
     for result, findings, _ in report:
         listing = result.listing
-        details = [_detail(each.result, each.caution, fields) for each in findings if not each.group]
+        details = [_detail(each, fields) for each in findings if not each.group]
         for detail in [result.note] if result.outcome is Outcome.DELETED and result.note else details:
             loose[result.outcome].append((listing.source, listing.name, listing.intake, detail))
     return loose
@@ -129,9 +132,12 @@ def _card_record(card: CardSummary) -> Record:
     return {key: value for key, value in card._asdict().items() if key != "due"}
 
 
-def _detail(result: Result, caution: str, fields: Fields) -> str:
-    if caution:
-        return f"{_detail(result, '', fields)} (caution: {caution})".strip()
+def _detail(finding: Finding, fields: Fields) -> str:
+    remarks = filter(None, (finding.working, finding.caution and f"caution: {finding.caution}"))
+    return " ".join([_difference(finding.result, fields), *(f"({remark})" for remark in remarks)]).strip()
+
+
+def _difference(result: Result, fields: Fields) -> str:
     if result.tie:
         return f"a tie with {', '.join(each.listing.id for each in result.suggestions)}"
     if result.plausible:

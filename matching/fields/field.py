@@ -46,6 +46,8 @@ class Offering(NamedTuple):
     intake: str = ""
     study_mode: str = ""
     duration: str = ""
+    stored_intake: str = ""
+    """The catalogue's, which gives the year where the site's intake has none."""
 
 
 class StoredForm(NamedTuple):

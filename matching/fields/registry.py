@@ -64,8 +64,12 @@ class Fields:
 
     def doubts(self, stored: Listing, site: Listing) -> dict[str, str]:
         """For each change that is more likely a misreading, why."""
-        offering = offering_of(site, stored)
-        doubts = {name: self[name].doubt(*change, offering) for name, change in self.changes(stored, site).items()}
+        offering, changes = offering_of(site, stored), self.changes(stored, site)
+        if site.intake != stored.intake:
+            # A date that has stayed the same is new to this intake.
+            dated = (field.name for field in self if field.kind.has_dates and field.is_tracked)
+            changes = {name: (stored.value(name), site.value(name)) for name in dated} | changes
+        doubts = {name: self[name].doubt(*change, offering) for name, change in changes.items()}
         return {name: doubt for name, doubt in doubts.items() if doubt}
 
     def are_one_variant(self, one: Listing, other: Listing) -> bool:
@@ -88,7 +92,7 @@ class Fields:
 def offering_of(site: Listing, stored: Listing) -> Offering:
     study_mode = site.value("study_mode") or stored.value("study_mode")
     duration = site.value("duration") or stored.value("duration")
-    return Offering(site.intake or stored.intake, study_mode, duration)
+    return Offering(site.intake or stored.intake, study_mode, duration, stored.intake)
 
 
 def label_for(name: str) -> str:

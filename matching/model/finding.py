@@ -105,6 +105,8 @@ class Finding:
     """Why it is more likely a misreading than a change."""
     share: float | None = None
     """For a changed amount, 0.05 means a rise of 5%."""
+    working: str = ""
+    """The sum that gives what Confirm writes, where the site's value is converted."""
     question: str = ""
     version: str = ""
     promises: tuple[Promise, ...] = ()

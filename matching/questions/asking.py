@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
-from matching.fields.reading.years import first_intake
+from matching.fields.field import Field, Offering
+from matching.fields.reading.years import first_intake, intake_in
 from matching.fields.registry import offering_of
+from matching.fields.vocabulary import years_in
 from matching.lazy import cached_property
 from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing
@@ -14,12 +17,13 @@ from matching.model.result import Outcome, Result
 from matching.names.key import name_key, read_name
 from matching.names.shape import is_same_name
 from matching.names.words import lexicon
-from matching.questions.changes import Relation, describe_change, intake_of, relation
+from matching.questions.changes import Relation, changes_confirmed, describe_change, intake_of, relation
 from matching.rules import Rules
 
 KEEPS_FLIPPING = "the site keeps switching between these values"
 PAGE_IS_UP = "the course's page is still up"
 PAGES_ARE_GONE = "the course's page is gone"
+YEARS_AHEAD = 5
 
 # A finding's `due` is the month of its intake, counted from year 0, and these push it further back in the queue.
 PASSED, UNDATED = 100_000, 200_000
@@ -70,15 +74,24 @@ class Questions:
         assert result.site and result.catalogue
         field, (old, new) = self._rules.fields[name], result.changes[name]
         offering = offering_of(result.site, result.catalogue)
-        caution = field.doubt(old, new, offering)
+        caution = field.doubt(old, new, offering) or self._doubt_of_year(field, new, offering)
         if not caution and (result.catalogue.id, result.catalogue.intake, name) in self._evidence.flipping:
             caution = KEEPS_FLIPPING
         change = describe_change(field, old, new, offering, is_doubted=bool(caution))
         is_trivial = field.kind.is_link or (not old and name != "availability")
-        return self._finding(result, FindingKind.MODIFIED, change.label, caution, change.share, is_trivial=is_trivial)
+        finding = self._finding(result, FindingKind.MODIFIED, change.label, caution, is_trivial=is_trivial)
+        return replace(finding, share=change.share, working=change.working)
+
+    def _doubt_of_year(self, field: Field, wording: str, offering: Offering) -> str:
+        """A listing with no year takes a value for any year, but one from years ago is more likely a stale page."""
+        if intake_in(offering).year or not field.kind.belongs_to_an_intake or not years_in(wording):
+            return ""
+        years = range(self._today.year - 1, self._today.year + YEARS_AHEAD)
+        is_current = any(field.is_change("", wording, offering._replace(intake=str(year))) for year in years)
+        return "" if is_current else f"the {field.noun} is for a year that has passed"
 
     def _new(self, result: Result) -> Finding:
-        site, kind = result.listing, self._kind_of_new(result)
+        site, kind, fields = result.listing, self._kind_of_new(result), self._rules.fields
         label = result.group.label if result.group else ""
         # A new document has to take the site's values. Elsewhere a doubtful one is left to be asked about next.
         models = [
@@ -90,8 +103,14 @@ class Questions:
             label, models = f"known courses that now also start in {site.intake}", [result.sibling]
         elif not result.plausible:
             models = [Listing()]
-        doubts = (doubt for stored in models for doubt in self._rules.fields.doubts(stored, site).values())
-        return self._finding(result, kind, label, next(doubts, ""))
+        caution = "; ".join(dict.fromkeys(doubt for stored in models for doubt in fields.doubts(stored, site).values()))
+        alone = self._finding(result, kind, "", caution)
+        changes = changes_confirmed(alone, fields, self._today, in_group=False)
+        # A move beyond the routine shares a card only with those in the same band.
+        if label and models:
+            label = ", and ".join([label, *(change.label for change in changes if not change.is_routine)])
+        working = "; ".join(change.working for change in changes if change.working)
+        return replace(self._finding(result, kind, label, caution), working=working)
 
     def has_left_the_site(self, result: Result) -> bool:
         """Whether it is asked about as deleted, with no other listing of its course left. Its page then says more."""
@@ -122,14 +141,13 @@ class Questions:
         kind: FindingKind,
         label: str,
         caution: str,
-        share: float | None = None,
         *,
         is_trivial: bool = False,
     ) -> Finding:
         """Findings with a caution group only with those that have the same one."""
         group = f"{label} ({caution})" if label and caution else label
         due = _month_due(result.listing, self._today) + (0 if caution else TRIVIAL if is_trivial else ROUTINE)
-        return Finding("", result.listing.source, kind, "", result, due, group, caution=caution, share=share)
+        return Finding("", result.listing.source, kind, "", result, due, group, caution=caution)
 
 
 class _Withdrawals:

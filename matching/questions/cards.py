@@ -85,14 +85,16 @@ def group_title(
     return f"{courses} {label}" if label.startswith("moved") else f"{courses}: {label}"
 
 
-def group_details(kind: FindingKind | None, changes: Iterable[Change], fields: Fields) -> list[str]:
+def group_details(kind: FindingKind | None, changes: Sequence[Change], fields: Fields) -> list[str]:
     """A line for each way in which a group's values change, the commonest first: "140 fees rose by 2% to 6%"."""
+    sums = [change.working for change in changes if change.working]
+    converted = [f"{len(sums):,} worked out from another period, as in {sums[0]}"] if sums else []
     if kind is FindingKind.MODIFIED:
-        return []  # Its title says it all.
+        return converted  # Its title says the rest.
     alike: dict[object, list[Change]] = defaultdict(list)
     for change in changes:
         alike[(change.field, change.share > 0) if change.share else change.label].append(change)
-    return [
+    return converted + [
         _amounts_moved(each, fields) if each[0].share else f"{len(each):,}: {each[0].label}"
         for each in sorted(alike.values(), key=len, reverse=True)
     ]

@@ -56,15 +56,28 @@ class Change(NamedTuple):
     """Equal for changes that can share a card."""
     share: float | None
     """0.05 for a rise of 5%, where the field has amounts."""
+    is_routine: bool = True
+    """It may be written along with something else, such as a rollover."""
+    working: str = ""
+    """The sum by which the value is converted."""
 
 
 def describe_change(field: Field, old: str, new: str, offering: Offering, *, is_doubted: bool = False) -> Change:
     share = field.relative_change(old, new, offering)
-    if not share:
-        return Change(field.name, f"{field.noun} changed" if is_doubted else field.describe_change(old, new), None)
-    label = f"{field.noun}s {'rose' if share > 0 else 'fell'}"
-    size = next((words for most, words in (_RISES if share > 0 else _FALLS) if round(abs(share), 9) <= most), "")
-    return Change(field.name, f"{label} by {size}" if size and not is_doubted else label, share)
+    if share:
+        label = f"{field.noun}s {'rose' if share > 0 else 'fell'}"
+        size = next((words for most, words in (_RISES if share > 0 else _FALLS) if round(abs(share), 9) <= most), "")
+        label += f" by {size}" if size and not is_doubted else ""
+    elif is_doubted:
+        label = f"{field.noun} changed"
+    else:
+        label = field.describe_change(old, new) if share is None else f"{field.noun} restated with the same amount"
+    if share is None:
+        # An amount that cannot be set against the stored one may have moved by any size.
+        is_routine = not (field.kind.has_shares and field.is_change("", old))
+    else:
+        is_routine = 0 <= round(share, 9) <= ROUTINE_RISE
+    return Change(field.name, label, share or None, is_routine, field.working(old, new, offering))
 
 
 def to_write(site: Listing, stored: Listing, fields: Fields, today: date, *, in_group: bool) -> Changes:

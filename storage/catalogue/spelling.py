@@ -118,8 +118,9 @@ class Spelling:
 
     def _model(self, path: str | None, document: Document) -> Any:
         own = value_at(document, path)
-        # The default catalogue keeps the site's wording, whatever else has been put in it.
-        if not self._mapping.is_default and _is_readable(own):
+        # The default catalogue keeps its values as text, whatever else has been put in it.
+        is_text = isinstance(own, str) and (path,) in self._mapping.fields.values.values()
+        if (is_text or not self._mapping.is_default) and _is_readable(own):
             return own
         if path not in self._models:
             values = self._values(path)

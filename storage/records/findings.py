@@ -19,7 +19,7 @@ HAS_CAUTION = {"$gt": ["$caution", ""]}
 NEAREST_FIRST = [("due", 1), ("_id", 1)]
 QUESTION = (
     "source", "kind", "fingerprint", "result", "due", "group", "state", "question", "version", "promises", "caution",
-    "share",
+    "share", "working",
 )  # fmt: skip
 
 

@@ -105,6 +105,7 @@ class WorkbookRow(NamedTuple):
     group: str = ""
     caution: str = ""
     share: float | None = None
+    working: str = ""
 
 
 def site_header(label: str) -> str:
@@ -131,7 +132,9 @@ def rows_in(report: Iterable[Reported], confirm_will: Callable[[Finding], str]) 
     for result, findings, _ in report:
         for each in findings:
             reference = f"{each.id}-{each.fingerprint}" if each.id else ""
-            yield WorkbookRow(each.result, reference, confirm_will(each), each.group, each.caution, each.share)
+            yield WorkbookRow(
+                each.result, reference, confirm_will(each), each.group, each.caution, each.share, each.working
+            )
         if not findings:
             yield WorkbookRow(result)
 
@@ -151,6 +154,7 @@ class _OutcomeSheets:
             Column(ALIAS_TARGET, inputs, min_width=22),
             Column("Caution", [row.caution for row in rows], wraps=True),
             Column("Confirm will", [row.confirm_will for row in rows], wraps=True),
+            Column("Worked out as", [row.working for row in rows], wraps=True),
             Column(INTAKE, [_intake_cell(listing.intake) for listing in listings]),
         ]
         if outcome is Outcome.NEW:

@@ -359,7 +359,7 @@ def test_each_years_rollover_is_one_card_that_copies_and_leaves_last_year_alone(
         before = documents(team)
         run_with(team, *in_year(year, fee=f"£{year}0"))
         [card] = team.cards()
-        assert card.roster.label == f"moved from September {year - 1} to September {year}"
+        assert card.roster.label.startswith(f"moved from September {year - 1} to September {year}")
 
         decide_group(team, card)
 

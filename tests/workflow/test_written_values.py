@@ -66,3 +66,12 @@ def test_a_stored_moment_is_read_in_the_month_that_the_team_meant(team, month, d
     use_courses(team, course("MA Law", intake=datetime(NEXT_YEAR, month, day, hour, tzinfo=UTC)))
     run_with(team, "MA Law")
     assert team.asked() == []
+
+
+def test_the_default_collection_gets_the_value_and_not_the_sentence(team):
+    team.declare_fields("deadline: {kind: date}")
+    team.catalogue_holds({"name": "MA Law", "deadline": f"30 June {NEXT_YEAR}"})
+    team.add_source(fields={"name": "h3", "intake": ".start", "deadline": ".fee"})
+    run_with(team, {"name": "MA Law", "fee": f"Apply by Jul 31st, {NEXT_YEAR}"})
+    confirm_all(team)
+    assert team.stored("MA Law")["deadline"] == f"31 July {NEXT_YEAR}"

@@ -68,6 +68,8 @@ def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
         yield _answer(finding.answer)
     yield from _caution(finding.caution)
     yield from _versions(finding, card.fields)
+    if finding.working:
+        yield section(f"🧮 {safe(finding.working, 300)}")
     if card.page_check:
         yield small(f"🔎 {marked_up(page_seen(card.page_check))}")
     yield from _not_approved(card.objections)
@@ -246,6 +248,7 @@ def _example(finding: Finding, page: str, fields: Fields) -> str:
         return f"{link(page, theirs)} (catalogue: {ours})"
     if finding.share:
         [(old, new)] = result.changes.values()
-        return f"{link(page, safe(site.name))} · {safe(old, 60)} → {safe(new, 60)} (*{finding.share:+.1%}*)"
+        new = finding.working or new
+        return f"{link(page, safe(site.name))} · {safe(old, 60)} → {safe(new, 100)} (*{finding.share:+.1%}*)"
     detail = fields.describe(result.differences) if stored or result.changes else facts(site, fields)
     return link(page, safe(site.name)) + (f": {safe(detail)}" if detail else "")

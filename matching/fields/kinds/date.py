@@ -1,21 +1,33 @@
 """Dates: read from text, and written as a collection writes them."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date, datetime, timedelta
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
-from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Value, as_text
+from matching.fields.field import Field, Kind, Offering, Scalar, StoredForm, Units, Value, as_text
+from matching.fields.kinds.quantity import span_of
 from matching.fields.months import MONTH_NAMES, MONTHS
+from matching.fields.reading.intakes import Intake
 from matching.fields.reading.moments import stored_day, with_local_days
+from matching.fields.reading.years import clauses_for, first_intake, intake_in
+from matching.fields.vocabulary import fold_in_place
 from matching.text import fold, without_footnotes
+
+if TYPE_CHECKING:
+    from matching.model.table import ListingTable
 
 NUMERIC_DATE = re.compile(r"(?<![\d#./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 FORMATS = (
     *("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d-%b-%Y"),
-    *("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y"),
+    *("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%A %d %B %Y", "%A, %d %B %Y", "%a %d %b %Y"),
 )
+SHORTEST_LEAD, LONGEST_LEAD = -1, 13
+"""How many months before its intake a deadline may be."""
+LEEWAY = 2
 
 _TIME = re.compile(r"t?\b\d\d?:\d\d(?::\d\d)?|(?<=\d)t\d\d:\d\d\S*|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b")
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
@@ -32,6 +44,8 @@ _DATES = re.compile(
 _CLOSES = re.compile(r"\b(?:clos(?:e|es|ing)|deadline|due|apply by|until)\b")
 _OPENS = re.compile(r"\b(?:open(?:s|ed|ing)?|starts?|begins?)(?: on| from| date| in)?:? $")
 _FORMERLY = re.compile(r"\b(?:was|previously|formerly|originally|instead of|(?:extended|moved) from|updated):? $")
+_WORDED_DATE = re.compile(r"(?is)(?P<label>\D*(?:\b(?:by|until|deadline|closes?|on)|:) )?(?P<date>.*)")
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _IS_AN_INTAKE = re.compile(r" (?:entry|intake|start)\b")
 _ROLLING = re.compile(
     r"\b(?:rolling|ongoing|continuous|any ?time|all year|year[- ]round|no (?:fixed |set )?deadline)\b"
@@ -68,6 +82,12 @@ class Date(Kind[Days]):
     name = "date"
     has_dates = belongs_to_an_intake = True
 
+    def for_source(self, field: Field, stored: "ListingTable", site: "ListingTable") -> Field:
+        return replace(field, usual_units=cache(lambda: Units(span=_usual_leads(field, stored))))
+
+    def part_for(self, wording: str, offering: Offering) -> str:
+        return clauses_for(wording, offering)
+
     def read(self, field: Field, wording: str) -> Days | None:
         return _read_days(wording, field.calendar.day_first)
 
@@ -86,14 +106,23 @@ class Date(Kind[Days]):
             return super().describe_change(field, old, new)
         return f"{field.noun} moved {_shift(before, after)} {'later' if after > before else 'earlier'}"
 
+    def doubt(self, field: Field, old: Value[Days] | None, new: Value[Days], offering: Offering) -> str:
+        """A date is taken for a deadline, unless the catalogue shows that the field's dates fall elsewhere."""
+        leads = _leads(new.meaning, intake_in(offering))
+        if not leads or any(SHORTEST_LEAD <= lead <= LONGEST_LEAD for lead in leads):
+            return ""
+        usual = field.usual_units().span
+        is_usual = usual and any(usual[0] - LEEWAY <= lead <= usual[1] + LEEWAY for lead in leads)
+        return "" if is_usual else f"the {field.noun} does not fit its intake"
+
     def write(self, field: Field, value: Value[Days], form: StoredForm, offering: Offering) -> object:
         day = _only_date(value.meaning)
         if day and isinstance(form.example, datetime):
             # The collection's time of day is kept, whether that is 23:59 or a local midnight.
             return form.example + (day - stored_day(form.example, field.calendar))
-        if day and isinstance(form.example, str) and (written := _written_like(day, form)):
+        if day and isinstance(form.example, str) and (written := _written_like(day, form.example, form.others)):
             return written
-        return as_text(value.wording, form)
+        return as_text(_date_alone(value), form)
 
     def wording_of(self, field: Field, stored: Scalar) -> str:
         if not isinstance(stored, datetime):
@@ -198,16 +227,49 @@ def _shift(before: date, after: date) -> str:
     return "a day" if days == 1 else f"{days} days"
 
 
-def _written_like(day: date, form: StoredForm) -> str | None:
+def _leads(days: Days, intake: Intake) -> list[float]:
+    """How many months before the intake each date is. An intake with no month may be at either end of its year."""
+    if not intake.year:
+        return []
+    starts = [intake.year * 12 + month for month in ([intake.month] if intake.month else [1, 12])]
+    return [start - day.year * 12 - day.month for start in starts for day in days if day.year and not day.is_ambiguous]
+
+
+def _usual_leads(field: Field, stored: "ListingTable") -> tuple[float, ...]:
+    leads: list[float] = []
+    pairs = Counter(zip(stored.value(field.name).cells(), stored.part("intake").cells(), strict=True))
+    for (wording, intake), count in pairs.items():
+        if value := field.read(wording):
+            leads += _leads(value.meaning, first_intake(intake))[:1] * count
+    return span_of(leads, is_trusted=True)
+
+
+def _date_alone(value: Value[Days]) -> str:
+    """The site's own spelling of its one date. Several dates need the words that tell them apart."""
+    if len(value.meaning) != 1:
+        return value.wording
+    spellings = (value.wording[slice(*found.span())] for found in _DATES.finditer(fold_in_place(value.wording)))
+    return next((each.rstrip(".") for each in spellings if _read_days(each, None) == value.meaning), value.wording)
+
+
+def _written_like(day: date, example: str, others: Sequence[object]) -> str | None:
     """The date in the example's format. The other documents say which that is, where it fits several."""
-    formats = [each for each in FORMATS if _has_format(form.example, each)]
-    for other in form.others:
+    parts = _WORDED_DATE.fullmatch(example)
+    assert parts
+    plain = _ORDINAL.sub("", parts["date"])
+    formats = [each for each in FORMATS if _has_format(plain, each)]
+    for other in others:
         formats = [each for each in formats if _has_format(other, each)] or formats
     # "May" fits a short month and a long one, and either will do. Two orders of day and month will not.
     if not formats or {"%d/%m/%Y", "%m/%d/%Y"} <= set(formats):
         return None
     written = day.strftime(formats[0])
-    return re.sub(r"\b0(?=\d\b)", "", written) if " " in written else written
+    if " " in written:
+        written = re.sub(r"\b0(?=\d\b)", "", written)
+    if plain != parts["date"]:
+        ending = "th" if 4 <= day.day <= 20 else {1: "st", 2: "nd", 3: "rd"}.get(day.day % 10, "th")
+        written = re.sub(r"\b\d\d?\b", f"{day.day}{ending}", written, count=1)
+    return (parts["label"] or "") + written
 
 
 def _has_format(stored: object, date_format: str) -> bool:

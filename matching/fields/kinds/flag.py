@@ -34,9 +34,7 @@ class Flag(Kind[bool]):
     pairs: tuple[tuple[str, str], ...] = _PAIRS
 
     def read(self, field: Field, wording: str) -> bool | None:
-        # "Yes, in year 3" opens with its answer.
-        answer = re.split(r"[,(;:]| - |\. ", fold(without_footnotes(wording)), maxsplit=1)[0]
-        return FLAGS.get(answer.strip(" .!"))
+        return FLAGS.get(_answer_in(fold(without_footnotes(wording))))
 
     def key(self, meaning: bool) -> str:
         return self.pairs[0][0 if meaning else 1]
@@ -50,10 +48,15 @@ class Flag(Kind[bool]):
             for yes, no in self.pairs:
                 if form.example.lower() in (yes, no):
                     return _in_the_case_of(form.example, yes if value.meaning else no)
-        return as_text(usual_wording(field, value, form), form)
+        return as_text(usual_wording(field, value._replace(wording=_answer_in(value.wording)), form), form)
 
     def wording_of(self, field: Field, stored: Scalar) -> str:
         return self.key(bool(stored)) if stored in (0, 1) else str(stored)
+
+
+def _answer_in(wording: str) -> str:
+    """A wording such as "Yes, in year 3" opens with its answer."""
+    return re.split(r"[,(;:]| [-–—] |\. ", wording, maxsplit=1)[0].strip(" .!")
 
 
 def _in_the_case_of(example: str, word: str) -> str:

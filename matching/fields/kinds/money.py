@@ -30,7 +30,7 @@ from matching.fields.kinds.money_periods import same_period
 from matching.fields.kinds.quantity import Quantity
 from matching.fields.reading.fees import VARIES, Amount, Fee, read_fee
 from matching.fields.reading.units import usual_units
-from matching.fields.reading.years import YearFit, first_intake
+from matching.fields.reading.years import YearFit, intake_in
 from matching.fields.vocabulary import HOME, INTERNATIONAL, PERIODS
 
 if TYPE_CHECKING:
@@ -140,7 +140,7 @@ class Money(Quantity[Fee]):
             # A site that means "free" says so in words.
             return Doubt.ZERO if stored or _ZERO.search(new.wording) else ""
         doubt = _doubt_of_units(expected, site, offering) or _doubt_of_move(stored, site, offering)
-        if not doubt and first_intake(offering.intake).year:
+        if not doubt and intake_in(offering).year:
             doubt = Doubt.YEAR if all(fit_of(amount, offering) is YearFit.POSSIBLE for amount in own) else ""
         return doubt or super().doubt(field, old, new, offering)
 

@@ -10,7 +10,7 @@ from matching.fields.field import Field, Offering, Value
 from matching.fields.kinds.money_periods import factor_between, multiplied, same_period
 from matching.fields.kinds.words import load_of
 from matching.fields.reading.fees import Amount, Fee
-from matching.fields.reading.years import YearFit, first_intake, year_fit
+from matching.fields.reading.years import YearFit, intake_in, year_fit
 from matching.fields.vocabulary import AUDIENCES, FULL_TIME, PART_TIME
 
 _ONE_YEAR_OF_SEVERAL = re.compile(r"(?:first|1st)[- ]year|\byear (?:[1-7]|one)\b(?![,.]?\d)", re.IGNORECASE)
@@ -22,7 +22,7 @@ def applying(fee: Fee, offering: Offering) -> list[Amount]:
 
 
 def fit_of(amount: Amount, offering: Offering) -> YearFit:
-    return year_fit(amount.year, first_intake(offering.intake)) if amount.year else YearFit.UNDATED
+    return year_fit(amount.year, intake_in(offering)) if amount.year else YearFit.UNDATED
 
 
 def labels_of(amount: Amount) -> tuple[frozenset[str], str]:

@@ -10,7 +10,7 @@ from matching.fields.field import Field, Offering, Parts, StoredForm, Value, sho
 from matching.fields.kinds.money_amounts import applying, are_alike, site_amounts, with_audience, with_units
 from matching.fields.kinds.money_periods import same_period
 from matching.fields.reading.fees import Amount, Fee, audience_named, is_one_plain_amount, read_fee, says_what_it_covers
-from matching.fields.reading.years import YearFit, academic_year, first_intake, year_fit
+from matching.fields.reading.years import YearFit, academic_year, intake_in, year_fit
 from matching.fields.vocabulary import AUDIENCES, EU, INTERNATIONAL, PERIODS, currency_in, periods_in, years_in
 from matching.text import fold
 
@@ -204,7 +204,7 @@ def _period_like(period: str, form: StoredForm, offering: Offering) -> str | Non
 
 def _year_like(year: str, example: object, offering: Offering) -> Decimal | str:
     """The site's year, or else the intake's. The example's stands where there is neither."""
-    intake, named = first_intake(offering.intake), years_in(str(example))
+    intake, named = intake_in(offering), years_in(str(example))
     if not named:
         start = int(year[:4]) if year else intake.year
         return Decimal(start) if start else ""

@@ -29,7 +29,7 @@ class Number(Quantity[Numbers]):
     far_factor = 2
 
     def part_for(self, wording: str, offering: Offering) -> str:
-        return clauses_for(wording, offering.intake)
+        return clauses_for(wording, offering)
 
     def read(self, field: Field, wording: str) -> Numbers | None:
         """Every number stated, in order. In "6.5 overall, with 6.0 in each part" only the first counts."""

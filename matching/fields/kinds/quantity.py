@@ -12,7 +12,6 @@ from matching.fields.field import ANY_OFFERING, Field, Kind, Meaning, Offering, 
 if TYPE_CHECKING:
     from matching.model.table import ListingTable
 
-FAR_FROM_THE_OTHERS = "it is far outside what this source's other courses show"
 FEWEST_OTHERS = 3
 
 
@@ -40,15 +39,15 @@ class Quantity(Kind[Meaning]):
         if not sizes:
             return ""
         if field.min and max(sizes) < self.size_of(field, field.min)[0]:
-            return f"it is under {field.min}, the least that is expected"
+            return f"the {field.noun} is under {field.min}, the least that is expected"
         if field.max and min(sizes) > self.size_of(field, field.max)[0]:
-            return f"it is over {field.max}, the most that is expected"
+            return f"the {field.noun} is over {field.max}, the most that is expected"
         known = [
             size for size in (*field.usual_units().span, *(self.sizes(field, old, offering) if old else ())) if size > 0
         ]
         is_small = known and not field.min and max(sizes) * self.far_factor <= min(known)
         is_large = known and not field.max and min(sizes) >= max(known) * self.far_factor
-        return FAR_FROM_THE_OTHERS if is_small or is_large else ""
+        return f"the {field.noun} is far outside what the source's other courses show" if is_small or is_large else ""
 
     def size_of(self, field: Field, wording: str) -> list[float]:
         value = field.read(wording)
@@ -63,9 +62,14 @@ class Quantity(Kind[Meaning]):
             sizes = []
             for wording, count in Counter(side.value(field.name).cells()).items():
                 sizes += [size for size in self.size_of(in_units, wording) if size][:1] * count
-            if len(sizes) >= FEWEST_OTHERS:
-                # A few wrong values must not vouch for more of their kind.
-                strays = len(sizes) // 20 if side is stored else max(len(sizes) // 5, 1)
-                sizes.sort()
-                return units._replace(span=(sizes[strays], sizes[-1 - strays]))
+            if span := span_of(sizes, is_trusted=side is stored):
+                return units._replace(span=span)
         return units
+
+
+def span_of(sizes: list[float], *, is_trusted: bool) -> tuple[float, ...]:
+    """The extremes are left out, so that a few wrong values do not vouch for more of their kind."""
+    if len(sizes) < FEWEST_OTHERS:
+        return ()
+    ordered, strays = sorted(sizes), len(sizes) // 20 if is_trusted else max(len(sizes) // 5, 1)
+    return ordered[strays], ordered[-1 - strays]

@@ -2,8 +2,8 @@
 
 import re
 from enum import IntEnum, auto
-from functools import lru_cache
 
+from matching.fields.field import Offering
 from matching.fields.months import MONTHS
 from matching.fields.reading.intakes import NO_INTAKE, Intake, read_intakes
 from matching.text import fold
@@ -26,6 +26,13 @@ class YearFit(IntEnum):
 
 def first_intake(text: str) -> Intake:
     return next(iter(read_intakes(text)), NO_INTAKE)
+
+
+def intake_in(offering: Offering) -> Intake:
+    intake = first_intake(offering.intake)
+    if not intake.year and (stored := first_intake(offering.stored_intake)).year and stored.fits(intake):
+        return stored
+    return intake
 
 
 def academic_year(intake: Intake) -> int | None:
@@ -51,13 +58,12 @@ def year_fit(year: str, intake: Intake) -> YearFit:
     return YearFit.POSSIBLE if is_possible else YearFit.OTHER_YEAR
 
 
-@lru_cache(maxsize=20_000)
-def clauses_for(wording: str, intake: str) -> str:
+def clauses_for(wording: str, offering: Offering) -> str:
     """The wording without the clauses that are about another entry, as "30 June 2028 (2028 entry)" may be."""
-    if not (intake and _ENTRY.search(fold(wording))):
+    if not (offering.intake and _ENTRY.search(fold(wording))):
         return wording
     clauses = _CLAUSE_END.split(wording)
-    kept = [clause for clause in clauses if _is_for(clause, first_intake(intake))]
+    kept = [clause for clause in clauses if _is_for(clause, intake_in(offering))]
     return wording if kept == clauses else "; ".join(kept)
 
 
