@@ -18,6 +18,8 @@ from matching.lazy import cached_property
 from matching.model.result import Group, Result
 
 _AUGUST, _JULY = 8, 7
+_SPRING_STARTS = dict.fromkeys(("AUD", "NZD", "ZAR", "BRL", "ARS", "CLP"), 1) | {"KRW": 3, "JPY": 4, "INR": 4}
+"""By the fee's currency, the first month of the academic year where that comes before July."""
 
 
 class Years:
@@ -52,8 +54,8 @@ class Years:
         stated = [row.intake for row in rows]
         for row in rows:
             fee = self._rows.rules.fields["fee"].read(row.listing.value("fee")) if row.intake.lacks_year else None
-            years = _years_of_entry(fee.meaning) if fee else []
-            intakes = dict.fromkeys(_in_year(row.intake, year, stated) for year in years)
+            years, currency = (_years_of_entry(fee.meaning), fee.meaning.currency) if fee else ([], "")
+            intakes = dict.fromkeys(_in_year(row.intake, year, stated, currency) for year in years)
             # A page often still shows the fee of the year under way, which says nothing of the next intake.
             coming = [intake for intake in intakes if not intake.has_passed(self._today) and intake not in stated]
             if not coming or self._balance(row) < 0:
@@ -105,11 +107,13 @@ def _years_of_entry(fee: Fee) -> list[str]:
     return sorted({each.year for each in amounts if each.year})
 
 
-def _in_year(intake: Intake, year: str, stated: Sequence[Intake]) -> Intake:
+def _in_year(intake: Intake, year: str, stated: Sequence[Intake], currency: str) -> Intake:
     """January of 2028/29 is in 2029. So is that of "September, January" in 2028, but not that of "July, January".
 
     A list that opens in August or later follows the northern academic year. In the south, that is the calendar's.
     """
+    if (intake.month or 0) >= _SPRING_STARTS.get(currency, 13):
+        return intake._replace(year=int(year[:4]))
     if "/" not in year and (stated[0].month or 0) >= _AUGUST and (intake.month or _JULY) < _JULY:
         return intake._replace(year=int(year) + 1)
     return read_intakes(f"{intake} {year}")[0]

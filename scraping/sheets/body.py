@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
 from matching.errors import BadInput
+from scraping.sheets.dates import is_only_intakes
 from scraping.sheets.grid import Grid, column_letter
-from scraping.sheets.headers import same_header
+from scraping.sheets.headers import Header, same_header
 from scraping.sheets.options import IGNORE
 
 T = TypeVar("T")
@@ -16,14 +17,16 @@ _NO_VALUE = frozenset(("null", "NULL", "NaN", "nan", "#N/A", "#REF!", "#VALUE!",
 
 
 class Body:
-    def __init__(self, grid: Grid, header_row: int, extra_cells: str | None) -> None:
+    def __init__(self, grid: Grid, header: Header, extra_cells: str | None) -> None:
         self.grid = grid
-        self.header_row = header_row
-        self.headers = [" ".join(header.split()) for header in grid.row(header_row)]
-        self.rows: Sequence[int] = range(header_row + 1, len(grid))
+        self._header_rows, self.first_row = header.rows, header.rows.stop
+        self.headers = list(header.texts)
+        self.rows: Sequence[int] = range(header.rows.stop, len(grid))
         """Each row's place in the grid."""
+        self.headings: dict[int, str] = {}
+        """The headings that stood among the rows, by their places in the grid."""
         self.warnings: list[str] = []
-        self._columns = [list(map(str.strip, column[header_row + 1 :])) for column in grid.columns]
+        self._columns = [list(map(str.strip, column[header.rows.stop :])) for column in grid.columns]
         if grid.row_lengths:
             self._settle_extra_cells(extra_cells)
 
@@ -59,6 +62,10 @@ class Body:
         found = [column for column, header in enumerate(self.headers) if header == label.strip()]
         found = found or [column for column, header in enumerate(self.headers) if same_header(header, label)]
         found = found or [column for column in range(len(self.headers)) if column_letter(column) == label]
+        # Of a header in several rows, the lowest will do.
+        found = found or [
+            at for at, text in enumerate(self.grid.row(self._header_rows[-1])) if same_header(text, label)
+        ]
         if not found:
             raise BadInput(f'There is no column "{label}". {self.list_headers()}')
         if any(self[column] != self[found[0]] for column in found[1:]):
@@ -68,7 +75,7 @@ class Body:
 
     def list_headers(self) -> str:
         headers = [header[:40] for header in self.headers if header][:50]
-        return f"The headers ({self.grid.where(self.header_row)}) are: {', '.join(headers)}."
+        return f"The headers ({self.grid.where(self._header_rows[0])}) are: {', '.join(headers)}."
 
     def convert(self, values: Sequence[T], read: Callable[[T], U]) -> list[U]:
         """Read each distinct value once. `read` raises ValueError to refuse the first row that holds it."""
@@ -87,6 +94,11 @@ class Body:
             self.warn(f'Read "{values[positions[0]]}" and its like under "{self.title(column)}" as blank', positions)
             self._columns[column] = ["" if value in _NO_VALUE else value for value in values]
 
+    def units(self, column: int) -> list[str]:
+        """What each cell's number format shows with it. There are none if no format in the sheet shows anything."""
+        units = self.grid.appearance.units
+        return [units.get((row, column), "") for row in self.rows] if units else []
+
     def drop(self, positions: Collection[int]) -> None:
         if positions:
             kept = sorted(set(range(len(self.rows))).difference(positions))
@@ -95,8 +107,8 @@ class Body:
 
     def _settle_extra_cells(self, option: str | None) -> None:
         """An unquoted separator inside a value pushes the rest of its row under the wrong headers."""
-        width = self.grid.row_lengths[self.header_row]
-        lengths = self.grid.row_lengths[self.header_row + 1 :]
+        width = max(self.grid.row_lengths[row] for row in self._header_rows)
+        lengths = self.grid.row_lengths[self._header_rows.stop :]
         long_rows = [
             position for position, length in enumerate(lengths) if length > width and any(self.cells(position))
         ]
@@ -135,13 +147,19 @@ class Body:
 
 
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
+_HEADING = re.compile(
+    r"(?:faculty|school|department|college|institute|division) (?:of|for) .+|.+ (?:faculty|department|business school)"
+    r"|(?:[\w'’-]+ ){0,3}(?:courses|programmes|programs|degrees)|(?:under|post)graduate(?: taught| research)?"
+    r"|(?:fakultät|fachbereich|faculté|facultad|facoltà) .+",
+    re.IGNORECASE,
+)
 _NOTE = re.compile(
     r"^[*#©†]|^(?i:notes?|sources?|nb):|^(?i:last updated|updated|exported|generated|printed|page \d)|( [a-z]+){2}\.$"
 )
 
 
 def drop_other_rows(body: Body, name: int, read: Sequence[int], *, skip_nameless: bool) -> None:
-    """Leave out empty rows, repeated headers, notes and totals. All but the empty ones are reported."""
+    """Leave out empty rows, repeated headers, headings, notes and totals. All but the empty ones are reported."""
     names = body[name]
     footer = _footer(body, name)
     body.warn("Skipped the notes or totals under the table", [row for row in footer if any(body.cells(row))])
@@ -151,6 +169,9 @@ def drop_other_rows(body: Body, name: int, read: Sequence[int], *, skip_nameless
         if body.headers[name] and all(body[column][row] in ("", body.headers[column]) for column in read)
     ]
     body.warn("Skipped the repeated header", headers)
+    headings = _headings(body, name, footer.start)
+    body.warn("Skipped as a heading", headings)
+    body.headings = {body.rows[row]: names[row] for row in headings}
     blank = [row for row in _positions(names, "") if row not in footer]
     nameless = [row for row in blank if any(body.cells(row))]
     for row in () if skip_nameless else nameless:
@@ -159,7 +180,32 @@ def drop_other_rows(body: Body, name: int, read: Sequence[int], *, skip_nameless
                 row, f'"{body.title(name)}" is empty. Fill it in, or leave such rows out with --skip-nameless.'
             )
     body.warn("Skipped for having no course name", nameless)
-    body.drop([*footer, *headers, *blank])
+    body.drop([*footer, *headers, *headings, *blank])
+
+
+def warn_of_appearance(body: Body, read: Sequence[int]) -> None:
+    """A filter hides rows too, and a line through one may mean anything, so such rows are read like the others."""
+    seen = body.grid.appearance
+    if seen.hidden_rows:
+        body.warn("Read although hidden", [at for at, row in enumerate(body.rows) if row in seen.hidden_rows])
+    if seen.struck_out:
+        struck = {row for row, column in seen.struck_out if column in read}
+        body.warn("Read although struck out", [at for at, row in enumerate(body.rows) if row in struck])
+    for column in sorted(seen.hidden_columns.intersection(read)):
+        body.warnings.append(f'Read although hidden: the column "{body.title(column)}".')
+
+
+def check_formulas(body: Body, name: int) -> None:
+    """Nothing here works a formula out. Without its result a value is blank, and a row has no name."""
+    places = sorted(place for place in body.grid.appearance.uncalculated if place[0] >= body.first_row)
+    cells = [f"{body.grid.name}!{column_letter(column)}{row + 1}" for row, column in places]
+    remedy = "Open the workbook in a spreadsheet program, and save it again."
+    for cell, (_, column) in zip(cells, places, strict=True):
+        if column == name:
+            raise BadInput(f"The name in {cell} is a formula with no stored value. {remedy}")
+    if cells:
+        more = f" and {len(cells) - 5:,} more" if len(cells) > 5 else ""
+        body.warnings.append(f"Read a formula with no stored value as blank: {', '.join(cells[:5])}{more}. {remedy}")
 
 
 def clashing_id(ids: list[str], names: list[str], sources: list[str], intakes: list[str]) -> tuple[int, int] | None:
@@ -195,6 +241,15 @@ def row_ids(body: Body, given: list[str] | None, *, with_sheet: bool) -> list[st
 
 def _positions(values: list[str], wanted: str) -> list[int]:
     return [row for row, value in enumerate(values) if value == wanted] if wanted in values else []
+
+
+def _headings(body: Body, name: int, end: int) -> list[int]:
+    """The rows that hold only a faculty, a level or an intake, unless most rows look so."""
+    lone: Sequence[int] = range(end)
+    for cells in (body[column] for column in range(len(body.headers)) if column != name):
+        lone = [row for row in lone if not cells[row]]
+    headings = [row for row in lone if _HEADING.fullmatch(body[name][row]) or is_only_intakes(body[name][row])]
+    return headings if len(headings) * 2 <= end else []
 
 
 def _footer(body: Body, name: int) -> range:

@@ -5,10 +5,14 @@ from collections.abc import Collection
 from datetime import date, timedelta
 
 from matching.fields.kinds.date import NUMERIC_DATE, day_comes_first, with_iso_dates
-from matching.fields.months import MONTH_NAMES
+from matching.fields.months import MONTH_NAMES, MONTHS, SEASONS
+from matching.fields.reading.intakes import read_intakes
 from matching.fields.reading.moments import with_local_days
+from matching.fields.vocabulary import year_in
+from matching.text import fold
 
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
+_ABOUT_INTAKES = ("intake", "intakes", "entry", "start", "starts", "starting", "semester", "term", "and", "in")
 # A date from 2000 to 2100 that lost its format.
 _SERIALS = range(36_526, 73_051)
 
@@ -41,6 +45,21 @@ def intake_text(start: str, year: str, day_first: bool | None) -> str:
     if start and re.fullmatch(r"[2-9]\d", year):
         year = f"20{year}"
     return f"{start} {year}".strip() if _YEAR.search(year) and not _YEAR.search(start) else start
+
+
+def is_only_intakes(text: str) -> bool:
+    """As "September 2027 intake" is. "Summer School" is not, and nor is a term with no year."""
+    words = set(re.findall(r"[^\W\d]+", fold(text))).difference(MONTHS, SEASONS, _ABOUT_INTAKES)
+    return not words and any(intake.month or intake.year for intake in read_intakes(text))
+
+
+def intake_of_tab(name: str) -> str:
+    """The intake that a sheet's name gives, or nothing. A tab has no days, so "Sep 27" is September 2027."""
+    name = re.sub(r"(?<=[^\W\d])[ '-]*([2-4]\d)$", r" 20\1", name.replace("_", " ").strip())
+    intakes = read_intakes(name)
+    if any(intake.month or intake.term for intake in intakes):
+        return ", ".join(map(str, intakes))
+    return year_in(name) if intakes else ""
 
 
 def _from_number(number: int) -> str:

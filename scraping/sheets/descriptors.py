@@ -1,17 +1,28 @@
-"""What a sheet says of an amount or a length outside its cell: in the header, or in a column beside it."""
+"""What a sheet says of an amount or a length outside its cell: in a header, another column or a format."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
 from enum import StrEnum
+from functools import cache
 from itertools import repeat
 
 import regex
 
+from matching.fields.currencies import currency_of, same_currency
 from matching.fields.field import Field
 from matching.fields.kinds.duration import Duration, single_months
 from matching.fields.kinds.money import Money
 from matching.fields.registry import Fields
-from matching.fields.vocabulary import audiences_in, currency_in, period_in, periods_in, year_in, years_in
+from matching.fields.vocabulary import (
+    audiences_in,
+    currencies_in,
+    currency_in,
+    period_in,
+    periods_in,
+    year_in,
+    years_in,
+)
+from matching.text import fold
 from scraping.sheets.headers import header_words, names_field, same_header
 
 
@@ -96,10 +107,15 @@ def with_time_units(cells: Sequence[str], header: str, units: Sequence[str] | No
 
 
 def with_descriptors(
-    field: Field, cells: Sequence[str], header: str, beside: Mapping[Aspect, Sequence[str]]
+    field: Field, cells: Sequence[str], header: str, beside: Mapping[Aspect, Sequence[str]], shown: Sequence[str] = ()
 ) -> list[str]:
-    """Each amount in full, as in "International 2027/28: 17200 GBP per year". What its own cell says comes first."""
+    """Each amount in full, as in "International 2027/28: 17200 GBP per year". What its own cell says comes first.
+
+    `shown` is what each cell's number format adds to it.
+    """
     in_header = _in_header(field, header)
+    if any(shown):
+        beside = _with_formats(beside, shown, in_header[Aspect.CURRENCY])
     scale = (found[1] or "thousand").lower() if (found := _SCALE.search(header)) else ""
     if not (beside or scale or any(in_header.values())):
         return list(cells)
@@ -111,6 +127,28 @@ def with_descriptors(
         for row in set(rows)
     }
     return [worded[row] for row in rows]
+
+
+def _with_formats(
+    beside: Mapping[Aspect, Sequence[str]], shown: Sequence[str], in_header: str
+) -> dict[Aspect, Sequence[str]]:
+    """A format is part of its cell, and so comes first. But "AUD" in a header or a column says more than its "$"."""
+
+    @cache
+    def currency(unit: str, stated: str) -> str:
+        own = next((each.wording for each in currencies_in(unit)), "")
+        agrees = same_currency(currency_of(fold(own)), currency_of(fold(stated)))
+        return stated if not own or (stated and agrees) else own
+
+    period, blank = cache(period_in), [""] * len(shown)
+    currencies, periods = (
+        zip(shown, beside.get(each, blank), strict=True) for each in (Aspect.CURRENCY, Aspect.PERIOD)
+    )
+    return {
+        **beside,
+        Aspect.CURRENCY: [currency(unit, stated or in_header) for unit, stated in currencies],
+        Aspect.PERIOD: [period(unit) or stated for unit, stated in periods],
+    }
 
 
 def _in_header(field: Field, header: str) -> dict[Aspect, str]:

@@ -1,7 +1,8 @@
 """Builds each field of the listings from the columns that hold it."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, compress
 from typing import Any
@@ -14,14 +15,16 @@ from matching.fields.kinds.duration import Duration
 from matching.fields.kinds.flag import FLAGS
 from matching.fields.kinds.link import without_session
 from matching.fields.kinds.money import Money
-from matching.fields.reading.intakes import read_intakes
+from matching.fields.reading.intakes import read_intakes, without_year
 from matching.fields.reading.moments import midnights_in, with_local_days
+from matching.fields.vocabulary import year_in
 from matching.names.key import name_words
+from matching.names.words import LONGEST_NAME
 from matching.text import fold, says_nothing
 from scraping.page.scripts import plain_text
 from scraping.sheets.body import Body
 from scraping.sheets.columns import Columns
-from scraping.sheets.dates import counted_from_1900, date_text, day_order, intake_text
+from scraping.sheets.dates import counted_from_1900, date_text, day_order, intake_text, is_only_intakes
 from scraping.sheets.descriptors import Aspect, aspects_of, column_name, with_descriptors, with_time_units
 from scraping.sheets.headers import header_words
 from scraping.sheets.options import SheetOptions
@@ -31,9 +34,10 @@ _MARKUP = re.compile(r"<[/b]|&#?\w+;", re.IGNORECASE)
 _AWARD_HEADER = re.compile("(award|degree|qualification)( type)?|abschluss|diplome")
 
 
-def read_fields(body: Body, columns: Columns, options: SheetOptions) -> dict[str, list[Any]]:
-    """Every field that the sheet has, but for the id."""
+def read_fields(body: Body, columns: Columns, options: SheetOptions, tab: Mapping[str, str]) -> dict[str, list[Any]]:
+    """Every field that the sheet has, but for the id. `tab` has what its name says of all its rows."""
     cells = {field: body[column] for field, column in columns.single.items()}
+    _check_lengths(body, [columns.single["name"], *columns.aliases])
     cells["name"] = _without_markup(cells["name"])
     blank = [""] * len(body.rows)
     fields: dict[str, list[Any]] = {field: cells[field] for field in ("source", "name") if field in cells}
@@ -50,13 +54,46 @@ def read_fields(body: Body, columns: Columns, options: SheetOptions) -> dict[str
     if cells.keys() & {"intake", "intake_month", "intake_year"}:
         fields["intake"] = _intakes(body, cells, _day_order(body, columns, options, cells.get("intake", blank)))
         _warn_of_unread_intakes(body, fields["intake"])
+    if any(around := _intakes_around(body, tab.get("intake", ""))):
+        fields["intake"] = body.convert(list(zip(fields.get("intake", blank), around, strict=True)), _completed)
     if "active" in cells:
         fields["active"] = body.convert(cells["active"], _is_active)
     if columns.aliases:
         fields["aliases"] = _aliases(body, columns.aliases)
     if columns.modes:
         fields["study_mode"] = _modes(body, columns.modes)
+    if "study_mode" in tab:
+        fields["study_mode"] = [mode or tab["study_mode"] for mode in fields.get("study_mode", blank)]
     return fields
+
+
+def _check_lengths(body: Body, columns: Sequence[int]) -> None:
+    for cells in (body[column] for column in columns):
+        if len(longest := max(cells, key=len, default="")) > LONGEST_NAME:
+            problem = f"a name of {len(longest):,} characters is over the limit of {LONGEST_NAME:,}. Shorten it."
+            raise body.refuse(cells.index(longest), problem)
+
+
+def _intakes_around(body: Body, of_tab: str) -> list[str]:
+    """For each row, the intake that the nearest such heading above it names, or else its tab."""
+    headings = {row: text for row, text in body.headings.items() if is_only_intakes(text)}
+    if not (headings or of_tab):
+        return []
+    places, texts = list(headings), [of_tab, *headings.values()]
+    return [texts[bisect(places, row)] for row in body.rows]
+
+
+def _completed(intakes: tuple[str, str]) -> str:
+    """A row's own intake comes first. If that has no year, it takes the one around it where that plainly applies."""
+    own, around = intakes
+    if not own:
+        return around
+    stated, given = read_intakes(own), read_intakes(around)
+    if not (stated and given and all(intake.lacks_year for intake in stated)):
+        return own
+    if not (given[0].month or given[0].term):
+        return f"{own} {year_in(around)}".strip()
+    return around if stated == tuple(map(without_year, given)) else own
 
 
 def _values(body: Body, columns: Columns, field: Field, options: SheetOptions) -> list[str]:
@@ -76,11 +113,13 @@ def _values(body: Body, columns: Columns, field: Field, options: SheetOptions) -
         if (name := column_name(field, aspect)) in columns.single and name not in options.fields
     }
     if isinstance(field.kind, Duration):
+        if shown := body.units(column):
+            cells = with_time_units(cells, "", shown)
         return with_time_units(cells, body.headers[column], beside.get(Aspect.UNIT))
     if isinstance(field.kind, Money):
         if "currency" in columns.single:
             beside.setdefault(Aspect.CURRENCY, body[columns.single["currency"]])
-        return with_descriptors(field, cells, body.headers[column], beside)
+        return with_descriptors(field, cells, body.headers[column], beside, body.units(column))
     return cells
 
 

@@ -13,6 +13,25 @@ TOP_ROWS = 100
 _ROWS_AT_ONCE = 1_000
 
 
+Place = tuple[int, int]
+"""A row and a column."""
+
+
+@dataclass
+class Appearance:
+    """What a workbook shows besides its values."""
+
+    units: dict[Place, str] = field(default_factory=dict)
+    """The text that a number's format shows with it, such as "€" or "months"."""
+    digits: dict[Place, int] = field(default_factory=dict)
+    """How many digits a format such as 00000 pads a number to."""
+    uncalculated: set[Place] = field(default_factory=set)
+    """Formulas that were saved without a result, as scripts save them."""
+    struck_out: set[Place] = field(default_factory=set)
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+
+
 @dataclass(frozen=True)
 class Grid:
     """Rows and columns count from 0, at the sheet's top left corner."""
@@ -30,6 +49,7 @@ class Grid:
     """The file holds JSON objects, whose keys make the first row."""
     counts_from_1904: bool = False
     """The workbook uses the date system of old Macs."""
+    appearance: Appearance = field(default_factory=Appearance)
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -66,6 +86,11 @@ def columns_of(rows: Iterable[Sequence[str]]) -> tuple[list[list[str]], list[int
 def column_letter(index: int) -> str:
     before, last = divmod(index, 26)
     return (column_letter(before - 1) if before else "") + ascii_uppercase[last]
+
+
+def column_number(letters: str) -> int:
+    """A is 1."""
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.encode())))
 
 
 def cell_text(value: object) -> str:

@@ -1,4 +1,4 @@
-"""The names that people give their columns, and finding the row that holds them."""
+"""The names that people give their columns, and finding the rows that hold them."""
 
 import re
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from unicodedata import combining, normalize
 
 from matching.fields.field import Field
 from matching.fields.registry import BUILT_IN, Fields
+from matching.fields.vocabulary import MODE, audiences_in, periods_in, year_in
 from scraping.sheets.files import MAX_COLUMNS
 from scraping.sheets.grid import Grid
 from scraping.sheets.options import SheetOptions
@@ -27,6 +28,12 @@ class HeaderFit(IntEnum):
 class Meaning(NamedTuple):
     field: str
     fit: HeaderFit
+
+
+class Header(NamedTuple):
+    rows: range
+    texts: list[str]
+    """For each column, what its rows say from the top down, as in "Tuition fee International"."""
 
 
 _COURSE = "(course|programme|program|degree|award|qualification|listing)s?"
@@ -159,3 +166,77 @@ def find_header(grid: Grid, options: SheetOptions) -> int | None:
     is_wide = median_low(filled.values()) > 2
     candidates = [index for index in rows if filled[index] > 1 or not is_wide]
     return max(candidates, key=lambda index: (count_known(rows[index], options), filled[index] > 1 and is_wide))
+
+
+def whole_header(grid: Grid, row: int, options: SheetOptions) -> Header:
+    """The header in this row, with the rows that group its columns from above or divide them from below."""
+    texts, first, last = grid.row(row), row, row
+    name = _name_column(texts, options)
+    while not grid.of_records and last + 1 < len(grid) and _divides(texts, grid.row(last + 1), name):
+        last += 1
+        texts = _divided(texts, grid.row(last))
+    while first and grid.row(first - 1)[name] in ("", texts[name]):
+        grouped = _grouped(grid.row(first - 1), texts)
+        if grouped == texts:
+            break
+        first, texts = first - 1, grouped
+    return Header(range(first, last + 1), [" ".join(text.split()) for text in texts])
+
+
+def _name_column(texts: Sequence[str], options: SheetOptions) -> int:
+    """Or else the first that has a header."""
+    given = options.columns.get("name", "")
+    named = (at for at, text in enumerate(texts) if same_header(text, given) or _field_of(text) == "name")
+    return next(named, next((at for at, text in enumerate(texts) if text), 0))
+
+
+def _field_of(header: str) -> str:
+    return meaning.field if (meaning := meaning_of(header)) else ""
+
+
+def _divides(upper: Sequence[str], lower: Sequence[str], name: int) -> bool:
+    """Whether the lower row is more of the header: it has no course or amount, and divides a header or is merged."""
+    own = [at for at, text in enumerate(lower) if text not in ("", upper[at])]
+    if not own or any(re.search(r"\d", lower[at].replace(year_in(lower[at]), "")) for at in own):
+        return False
+    if name in own and not any(_field_of(lower[at]) == "name" and upper[at] in ("", upper[name]) for at in own):
+        return False
+    is_merged_down = lower[name] == upper[name] != ""
+    return is_merged_down or any(at - 1 in own and upper[at] in ("", upper[at - 1]) for at in own)
+
+
+def _divided(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
+    """A header that is merged across several columns is written only in the first."""
+    texts, above = [], ""
+    for top, own in zip(upper, lower, strict=True):
+        above = top or (above if own else "")
+        texts.append(_joined(above, own))
+    return texts
+
+
+def _grouped(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
+    """A row above the header may as well be a title or a note, so only what describes a field is taken from it."""
+    texts, above = [], ""
+    for top, own in zip(upper, lower, strict=True):
+        above = top or (above if _is_qualifier(own) or _field_of(own) == "fee" else "")
+        meaning = meaning_of(above)
+        if not own:
+            is_telling = bool(meaning and meaning.fit < HeaderFit.KEYWORD)
+        else:
+            is_telling = bool(meaning) if _is_qualifier(own) else _field_of(own) == "fee" and _is_qualifier(above)
+        texts.append(_joined(above, own) if is_telling else own)
+    return texts
+
+
+def _is_qualifier(text: str) -> bool:
+    """Whether it only says which value a column holds: by an audience, a period, a year or a study mode."""
+    if not 0 < len(text.split()) <= 3 or _field_of(text) == "fee":
+        return False
+    return bool(audiences_in(text) or periods_in(text) or year_in(text) == text or MODE.fullmatch(header_words(text)))
+
+
+def _joined(upper: str, lower: str) -> str:
+    """Under "Course details", "Campus" says it all. Under "International", "Fee" does not."""
+    joined = f"{upper} {lower}".strip()
+    stands_alone = _field_of(lower) not in ("", "fee", _field_of(joined)) and not _is_qualifier(lower)
+    return lower if upper == lower or (stands_alone and _field_of(upper) in ("", "name")) else joined

@@ -6,15 +6,17 @@ from itertools import chain
 from typing import Any
 
 from matching.errors import BadInput
+from matching.fields.vocabulary import MODE
 from matching.lazy import cached_property
 from matching.model.listing import Listing
 from matching.model.table import Column, ListingTable
-from scraping.sheets.body import Body, clashing_id, drop_other_rows, row_ids
+from scraping.sheets.body import Body, check_formulas, clashing_id, drop_other_rows, row_ids, warn_of_appearance
 from scraping.sheets.columns import Columns, choose_columns
+from scraping.sheets.dates import intake_of_tab, is_only_intakes
 from scraping.sheets.fields import read_fields
 from scraping.sheets.formats import read_grids
 from scraping.sheets.grid import Grid
-from scraping.sheets.headers import count_known, find_header, meaning_of
+from scraping.sheets.headers import count_known, find_header, header_words, meaning_of, whole_header
 from scraping.sheets.options import ALL_SHEETS, DEFAULT_OPTIONS, SheetOptions
 
 
@@ -47,7 +49,11 @@ def read_listings(data: bytes, options: SheetOptions = DEFAULT_OPTIONS) -> Sheet
     header_rows = {grid.name: row for grid in grids if (row := find_header(grid, options)) is not None}
     tables = [grid for grid in grids if grid.name in header_rows]
     chosen = _choose_sheets(tables, header_rows, options)
-    parts = [_read_table(grid, header_rows[grid.name], options, with_sheet=len(chosen) > 1) for grid in chosen]
+    tabs = _what_tabs_say([grid.name for grid in tables], options)
+    parts = [
+        _read_table(grid, header_rows[grid.name], options, tabs[grid.name], with_sheet=len(chosen) > 1)
+        for grid in chosen
+    ]
     sheet = parts[0] if len(parts) == 1 else _join(parts, options)
     if others := [grid.name for grid in tables if grid.name not in {each.name for each in chosen}]:
         sheet.warnings.append(f"Read the sheet {_quoted([grid.name for grid in chosen])}, and not {_quoted(others)}.")
@@ -85,15 +91,39 @@ def _likeness(grid: Grid, header_row: int, options: SheetOptions) -> tuple[bool,
     return header_row + 1 < len(grid), has_name or "name" in options.columns, min(count_known(headers, options), 2)
 
 
-def _read_table(grid: Grid, header_row: int, options: SheetOptions, *, with_sheet: bool) -> Sheet:
-    body = Body(grid, header_row, options.extra_cells)
-    if header_row and any(any(column[:header_row]) for column in grid.columns):
-        body.warnings.append(f"The header is in {grid.where(header_row)}. The rows above it were skipped.")
+def _what_tabs_say(names: list[str], options: SheetOptions) -> dict[str, dict[str, str]]:
+    """The intake or study mode that each sheet's name gives. A lone "Jan 2027" may be only the date of an export."""
+    said: dict[str, dict[str, str]] = {name: {} for name in names}
+    intakes = {name: intake for name in names if (intake := intake_of_tab(name))}
+    for name, intake in intakes.items():
+        is_plain = options.sheet and is_only_intakes(name)
+        if len(set(intakes.values())) > 1 or is_plain or re.search(r"\b(?:intake|entry|starts?)\b", header_words(name)):
+            said[name]["intake"] = intake
+    for name in names:
+        if MODE.fullmatch(header_words(name)):
+            said[name]["study_mode"] = name
+    return {
+        name: {field: text for field, text in own.items() if options.columns.get(field) != ""}
+        for name, own in said.items()
+    }
+
+
+def _read_table(grid: Grid, header_row: int, options: SheetOptions, tab: dict[str, str], *, with_sheet: bool) -> Sheet:
+    header = whole_header(grid, header_row, options)
+    body = Body(grid, header, options.extra_cells)
+    if any(any(column[: header.rows.start]) for column in grid.columns):
+        body.warnings.append(f"The header is in {grid.where(header.rows.start)}. The rows above it were skipped.")
     columns = choose_columns(body, options)
+    check_formulas(body, columns.single["name"])
+    for name, text in tab.items():
+        body.warnings.append(
+            f'The sheet "{grid.name}" gives {text} as the {name.replace("_", " ")} of rows that lack it.'
+        )
     for column in (read := list(chain(*columns.by_field().values()))):
         body.blank_non_values(column)
     drop_other_rows(body, columns.single["name"], read, skip_nameless=options.skip_nameless)
-    fields = read_fields(body, columns, options)
+    warn_of_appearance(body, read)
+    fields = read_fields(body, columns, options, tab)
     given = _given_ids(body, columns, fields, options)
     fields["id"] = row_ids(body, given, with_sheet=with_sheet)
     by_field = columns.by_field()
@@ -128,19 +158,14 @@ def _given_ids(body: Body, columns: Columns, fields: dict[str, list[Any]], optio
 
 
 def _join(parts: list[Sheet], options: SheetOptions) -> Sheet:
-    seen: set[tuple[str, str]] = set()
-    for ids in (
-        set(zip(part.table.part("id").cells(), part.table.part("source").cells(), strict=True)) for part in parts
-    ):
-        if shared := seen & ids:
-            raise BadInput(
-                f'The id "{min(shared)[0]}" is on two sheets. Correct it, or ignore ids with --column "id=".'
-            )
-        seen |= ids
+    table = ListingTable.joined([part.table for part in parts], options.fields.names)
+    ids, names, sources, intakes = (table.part(name).cells() for name in ("id", "name", "source", "intake"))
+    if clash := clashing_id(ids, names, sources, intakes):
+        raise BadInput(f'The id "{ids[clash[0]]}" is on two sheets. Correct it, or ignore ids with --column "id=".')
     has_ids = any(part.has_ids for part in parts)
     numbered = (part.numbered if part.has_ids else part.table.part("id").cells() for part in parts if has_ids)
     return Sheet(
-        ListingTable.joined([part.table for part in parts], options.fields.names),
+        table,
         {field: header for part in reversed(parts) for field, header in part.columns.items()},
         list(dict.fromkeys(header for part in parts for header in part.ignored)),
         has_ids,

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 
+from lxml.etree import XMLSyntaxError
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
@@ -19,8 +20,9 @@ from python_calamine import (
 )
 
 from matching.errors import BadInput
+from scraping.sheets.appearance import read_appearances
 from scraping.sheets.files import MAX_UNPACKED_BYTES, check_shape
-from scraping.sheets.grid import Grid, cell_text, columns_of
+from scraping.sheets.grid import Appearance, Grid, cell_text, column_number, columns_of
 
 _WORKBOOK_PART = "xl/workbook.xml"
 _FROM_1904 = re.compile(rb"""\bdate1904\s*=\s*["'](?:1|true)["']""")
@@ -35,10 +37,11 @@ def read_workbook(data: bytes) -> list[Grid]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(_without_later_properties(data) if from_1904 else data))
         grids = [_grid(book, sheet, is_xlsx=is_xlsx) for sheet in book.sheets_metadata]
         if is_xlsx:
-            _restore_leading_zeros(data, grids)
+            shown = read_appearances(zipfile.ZipFile(io.BytesIO(data)))
+            grids = [_as_shown(grid, shown[grid.name]) if grid.name in shown else grid for grid in grids]
     except PasswordError:
         raise BadInput("The workbook is protected by a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, XMLSyntaxError) as error:
         raise BadInput(f"The file is damaged, or is not a workbook ({error}). Save it again as xlsx.") from None
     return [replace(grid, counts_from_1904=from_1904) for grid in grids]
 
@@ -74,20 +77,15 @@ def _text(cell: object) -> str:
     return cell.value if isinstance(cell, CellError) else cell_text(cell)
 
 
-def _restore_leading_zeros(data: bytes, grids: list[Grid]) -> None:
-    """Excel shows 42 as 00042 under the format 00000. Only the slower openpyxl reads formats."""
-    styles = zipfile.Path(io.BytesIO(data), "xl/styles.xml")
-    if not (styles.exists() and re.search(rb'formatCode="00+"', styles.read_bytes())):
-        return
-    from openpyxl import load_workbook
-
-    by_name = {grid.name: grid for grid in grids}
-    for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True):
-        columns = by_name[sheet.title].columns
-        for row in sheet.iter_rows(max_row=len(columns[0]), max_col=len(columns)) if columns else ():
-            for cell in row:
-                if type(cell.value) is int and re.fullmatch("00+", cell.number_format):
-                    columns[cell.column - 1][cell.row - 1] = str(cell.value).zfill(len(cell.number_format))
+def _as_shown(grid: Grid, appearance: Appearance) -> Grid:
+    """Excel shows 42 as 00042 under the format 00000. A formula with no result has no value, whatever is stored."""
+    for (row, column), digits in appearance.digits.items():
+        if column < len(grid.columns) and row < len(grid) and grid.columns[column][row].isdecimal():
+            grid.columns[column][row] = grid.columns[column][row].zfill(digits)
+    for row, column in appearance.uncalculated:
+        if column < len(grid.columns) and row < len(grid):
+            grid.columns[column][row] = ""
+    return replace(grid, appearance=appearance)
 
 
 _FILLED_CELL = re.compile(rb"""r=["']([A-Z]{1,3})(\d{1,10})["'][^<>/]{0,200}>""")
@@ -137,15 +135,11 @@ def _extent(chunk: bytes) -> tuple[int, int]:
     """The parser allocates the whole rectangle up to the farthest cell, however empty it is."""
     cells = _FILLED_CELL.findall(chunk)
     rows = {row for _, row in cells}
-    columns = set(map(_column_number, {letters for letters, _ in cells}))
+    columns = {column_number(letters.decode()) for letters in {letters for letters, _ in cells}}
     if unplaced := _ROW_OF_UNPLACED_CELLS.findall(chunk):
         rows.update(unplaced)
         columns.update(row.count(b"<c") for row in chunk.split(b"</row>")[:-1])
     return max(map(int, rows), default=0), max(columns, default=0)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _check_unpacked(size: int) -> None:

@@ -27,6 +27,8 @@ def test_next_years_fee_is_a_rollover_and_no_change():
         ("January", "£18,900 (2028/29)", ["January 2029"]),
         ("September, January", "£18,900 (2028 entry)", ["September 2028", "January 2029"]),
         ("July, February", "A$41,000 (2028)", ["July 2028", "February 2028"]),
+        ("October, February", "A$41,000 (2028)", ["October 2028", "February 2028"]),
+        ("April", "JPY 900,000 (2028/29)", ["April 2028"]),
         ("Semester 1", "2028: A$41,000", ["Semester 1 2028"]),
         ("September", TWO_YEARS, ["September 2027", "September 2028"]),
         ("September", "2027/28: £18,000; 2028/29: TBC", ["September 2027"]),
