@@ -357,7 +357,7 @@ def test_each_years_rollover_is_one_card_that_copies_and_leaves_last_year_alone(
     for year in range(NEXT_YEAR + 1, NEXT_YEAR + 4):
         team.clock.set(datetime(year - 1, 6 + year % 2 * 5, 1, tzinfo=UTC))  # Before or after last year's start.
         before = documents(team)
-        run_with(team, *in_year(year, fee=f"£{year}0"))
+        run_with(team, *in_year(year, fee=f"£{year * 10:,}"))
         [card] = team.cards()
         assert card.roster.label.startswith(f"moved from September {year - 1} to September {year}")
 
@@ -365,7 +365,7 @@ def test_each_years_rollover_is_one_card_that_copies_and_leaves_last_year_alone(
 
         assert documents(team)[: len(before)] == before
         copies = {(one["name"], one["blurb"], one["fee"]) for one in team.collection.find({"intake_year": year})}
-        assert copies == {(name, f"About {name}", f"£{year}0") for name in NAMES}
+        assert copies == {(name, f"About {name}", f"£{year * 10:,}") for name in NAMES}
         assert (team.run().opened, team.asked()) == ({}, [])
 
 
