@@ -27,6 +27,7 @@ from bot.workflow.decisions.batches import roll_forward
 from bot.workflow.decisions.catch_up import catch_up, refresh_outdated_promises
 from bot.workflow.outbox.digests import owe_digest_if_due
 from bot.workflow.outbox.messages import offer_pending, redraw_if_mapping_changed, tell_of_ended_approvals
+from bot.workflow.reports.coverage_figures import record_share
 from bot.workflow.runs.scheduler import Scheduler
 from bot.workflow.uploaded_sites import draft_waiting
 from bot.workflow.workers import start_workers
@@ -114,6 +115,7 @@ class Service:
             "Redrawing cards": (60, lambda: redraw_if_mapping_changed(context)),
             "Offering pending decisions": (3600, lambda: offer_pending(context)),
             "Following the reviewers": (300, self._end_approvals),
+            "Noting the verified share": (3600, lambda: record_share(context)),
             "Expiry": (3600, lambda: context.store.expire(context.now() - kept_for)),
         }
         # The jobs hold no state and name no time of day, so a late or skipped one is made good by the next.

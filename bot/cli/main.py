@@ -36,6 +36,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "undo": review.undo,
     "pending": review.pending,
     "approvals": reports.approvals,
+    "coverage": reports.coverage,
+    "report": reports.report,
     "digest": reports.digest,
     "doctor": operations.doctor,
     "health": operations.health,

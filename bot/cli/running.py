@@ -11,7 +11,7 @@ from bot.cli.terminal import progress, say, show, terminal_user, write_file
 from bot.workflow.context import Context
 from bot.workflow.findings.comparison import SourceComparison
 from bot.workflow.reports.runs import NOTHING_CHANGED, approved_in_words, runs_headline
-from bot.workflow.reports.workbook import workbook_of, workbook_rows
+from bot.workflow.reports.workbook import SourceRows, workbook_of, workbook_rows
 from bot.workflow.runs.requests import acceptance_of, run_here, sources_to_sweep
 from bot.workflow.sources.stored import find_source, store_upload
 from matching.model.evidence import Step
@@ -19,7 +19,6 @@ from matching.questions.report import Reported, cards_in
 from scraping.health import Acceptance
 from scraping.sheets.files import read_file
 from storage.records.runs import Run, Status
-from storage.workbook.run import WorkbookRow
 
 
 class Ended(NamedTuple):
@@ -30,7 +29,7 @@ class Ended(NamedTuple):
 class TerminalRuns:
     def __init__(self, context: Context, xlsx: Path | None = None) -> None:
         self._context, self._xlsx = context, xlsx
-        self._rows: dict[str, list[WorkbookRow]] = {}
+        self._rows: dict[str, SourceRows] = {}
         self._stops: list[threading.Event] = []
 
     def run_one(self, name: str, sheet: Path | None = None, accept_drop: bool = False) -> Ended:
@@ -73,7 +72,14 @@ class TerminalRuns:
         self.write_workbook(runs)
         if as_json:
             each = [
-                {"source": r.source, "run": r.id, "status": r.status, "reasons": r.reasons, "counts": r.counts}
+                {
+                    "source": r.source,
+                    "run": r.id,
+                    "status": r.status,
+                    "reasons": r.reasons,
+                    "counts": r.counts,
+                    "unread": r.unread or None,
+                }
                 for r in runs
             ]
             print_json(report, cards, {"status": status, "runs": each})
@@ -84,7 +90,7 @@ class TerminalRuns:
 
     def write_workbook(self, runs: Sequence[Run]) -> None:
         if self._xlsx and self._rows:
-            rows = [row for run in runs for row in self._rows.get(run.source, ())]
+            rows = [self._rows[run.source] for run in runs if run.source in self._rows]
             write_file(self._xlsx, workbook_of(self._context, runs, rows))
 
     def _run(
@@ -106,5 +112,5 @@ class TerminalRuns:
             return Ended(run)
         [comparison] = compared
         if self._xlsx:
-            self._rows[source] = list(workbook_rows(self._context, comparison))
+            self._rows[source] = workbook_rows(self._context, comparison)
         return Ended(run, comparison.open_report())

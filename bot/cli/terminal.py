@@ -173,8 +173,8 @@ def _section_lines(section: Section, zone: tzinfo) -> list[str]:
 
 
 def _chart_lines(chart: Chart) -> list[str]:
-    highest = max(max(values) for values in chart.series.values()) or 1
-    lines = [f"{chart.title}, {chart.labels[0]} to {chart.labels[-1]}"]
+    highest = chart.top or max(max(values) for values in chart.series.values()) or 1
+    lines = [f"{chart.title}, {' to '.join(dict.fromkeys([chart.labels[0], chart.labels[-1]]))}"]
     for name, values in chart.series.items():
         lines.append(f"{''.join(BARS[ceil(value * (len(BARS) - 1) / highest)] for value in values)}  {name}")
     return lines

@@ -97,6 +97,7 @@ def _register_buttons(app: App) -> None:
     app.action(Click.EDIT_SOURCE.pattern, middleware=AT_ONCE)(for_reviewers(sources.edit))
     app.action(Click.TEST_SOURCE.pattern, middleware=AT_ONCE)(for_reviewers(sources.test))
     app.action(Click.COMPARE_REPAIR.pattern, middleware=AT_ONCE)(for_reviewers(sources.compare_repair))
+    app.action(Click.FIND_AGAIN.pattern, middleware=AT_ONCE)(for_reviewers(sources.find_again))
     app.action(Click.RESTORE_SOURCE.pattern, middleware=AT_ONCE)(for_reviewers(sources.restore))
     app.action(Click.CHECK_FIELDS.pattern, middleware=AT_ONCE)(for_reviewers(drafts.check_fields))
     app.action(Click.SHOW_DRAFT.pattern, middleware=AT_ONCE)(for_reviewers(drafts.show_question))

@@ -9,7 +9,7 @@ from slack_bolt import App
 
 from bot.slack.access import for_anyone, for_reviewers
 from bot.slack.interaction import Interaction, Place
-from bot.slack.listeners import drafts, menu, review, runs, sources
+from bot.slack.listeners import drafts, menu, reports, review, runs, sources
 from bot.slack.listeners.surfaces import draw, show_queue
 from bot.slack.middleware import AT_ONCE
 from bot.slack.views.blocks import Post, section
@@ -105,6 +105,8 @@ COMMANDS = {
     ),
     "approvals": Command(menu.show_approvals, "[SOURCE]", "lists the standing approvals, with Withdraw"),
     "sources": Command(sources.show, "[SOURCE]", "lists the sources, or shows one with its rules"),
+    "coverage": Command(reports.coverage, "[SOURCE]", "shows how much of the catalogue is verified, worst first"),
+    "report": Command(reports.report, "SOURCE [SINCE]", "posts its changes, with a workbook to send to the university"),
     "digest": Command(
         lambda interaction, _: owe_digest(interaction.context, interaction.asker, interaction.context.now()),
         "",

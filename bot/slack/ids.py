@@ -32,6 +32,7 @@ class Click(StrEnum):
     MENU = "menu"
     COMPARE_REPAIR = "compare_repair"
     RESTORE_SOURCE = "restore_source"
+    FIND_AGAIN = "find_again"
     CHECK_FIELDS = "check_fields"
     SHOW_DRAFT = "show_draft"
     ANSWER = "answer"

@@ -1,5 +1,7 @@
 """Words and phrases that every report shares."""
 
+from collections.abc import Mapping
+
 from matching.fields.registry import Fields
 from matching.model.finding import Action
 from matching.model.listing import Listing
@@ -23,6 +25,14 @@ def counted(number: int, noun: str) -> str:
 def with_cautions(number: int) -> str:
     """Goes after a count of findings."""
     return f", {number:,} with a caution" if number else ""
+
+
+def values_of(counts: Mapping[str, int], fields: Fields) -> str:
+    """Given how many listings there are for each field: "the fee of 15 listings and the campus of 4"."""
+    (field, count), *others = counts.items()
+    parts = [f"the {fields.noun(field)} of {counted(count, 'listing')}"]
+    parts += [f"the {fields.noun(field)} of {count:,}" for field, count in others]
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if others else parts[0]
 
 
 def facts(listing: Listing, fields: Fields) -> str:

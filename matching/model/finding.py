@@ -70,6 +70,16 @@ class FeeChange(NamedTuple):
         return abs(self.share or 0)
 
 
+class ListingChange(NamedTuple):
+    """One thing that changed about a listing. Its field is `LISTED` if the listing came or went."""
+
+    course: str
+    intake: str
+    field: str
+    before: str
+    after: str
+
+
 class Effect(NamedTuple):
     """One thing that a plan does, in words."""
 

@@ -1,5 +1,6 @@
 """What confirming a finding changes: how the intake moves, which values are written, and which changes are alike."""
 
+from collections.abc import Iterable, Iterator
 from datetime import date
 from enum import Enum, auto
 from typing import NamedTuple
@@ -8,7 +9,8 @@ from matching.fields.field import Field, Offering
 from matching.fields.reading.intakes import Intake
 from matching.fields.reading.years import first_intake
 from matching.fields.registry import Fields, offering_of
-from matching.model.finding import Finding, FindingKind
+from matching.model.evidence import LISTED
+from matching.model.finding import Finding, FindingKind, ListingChange
 from matching.model.listing import Listing
 from matching.model.result import Changes
 
@@ -78,6 +80,18 @@ def describe_change(field: Field, old: str, new: str, offering: Offering, *, is_
     else:
         is_routine = 0 <= round(share, 9) <= ROUTINE_RISE
     return Change(field.name, label, share or None, is_routine, field.working(old, new, offering))
+
+
+def changes_made(edits: Iterable[tuple[Listing | None, Listing]]) -> Iterator[ListingChange]:
+    """Given each listing before and after it was edited. One that was added had no before."""
+    for before, after in edits:
+        if not before or before.active != after.active:
+            yield ListingChange(after.name, after.intake, LISTED, *(("no", "yes") if after.active else ("yes", "no")))
+        if before:
+            old, new = before.wordings(), after.wordings()
+            for field in old | new:
+                if old.get(field) != new.get(field):
+                    yield ListingChange(after.name, after.intake, field, old.get(field, ""), new.get(field, ""))
 
 
 def to_write(site: Listing, stored: Listing, fields: Fields, today: date, *, in_group: bool) -> Changes:

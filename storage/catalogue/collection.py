@@ -1,7 +1,8 @@
 """Every call to the catalogue's collection."""
 
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
 from itertools import chain, filterfalse, islice
@@ -164,11 +165,25 @@ class Catalogue:
 
     def documents(self) -> Iterator[tuple[str, Document]]:
         """Every document's mapped fields, with the name of its source."""
-        own_values = self._sources.catalogue_values() if self._sources and not self.is_default else {}
-        names = {value: name for name, value in own_values.items()} | self._source_names
+        source_of = self._source_namer()
         for document in self._collection.find({}, self._projection | {"id": 1}, batch_size=READ_BATCH):
-            value = str(value_at(document, self._fields.source, ""))
-            yield names.get(value, value), document
+            yield source_of(value_at(document, self._fields.source, "")), document
+
+    def sizes(self) -> Counter[str]:
+        """How many documents each source has, whether or not it has a source file."""
+        sizes, source_of = Counter[str](), self._source_namer()
+        for group in self._collection.aggregate([{"$group": {"_id": f"${self._fields.source}", "size": {"$sum": 1}}}]):
+            sizes[source_of("" if group["_id"] is None else group["_id"])] += group["size"]
+        return sizes
+
+    def listings_by_source(self, sources: Collection[str], rules: Rules) -> Iterator[tuple[str, list[Listing]]]:
+        """In one pass, since the collection may have no index on its source."""
+        found = defaultdict(list)
+        for source, document in self.documents():
+            if source in sources:
+                found[source].append(document)
+        for source, documents in found.items():
+            yield source, self._read(documents, source, DocumentReader(self.mapping, rules, documents))
 
     def source_names(self) -> set[str]:
         """Those in the default catalogue."""
@@ -224,6 +239,12 @@ class Catalogue:
         projection = None if self.is_default else self._projection
         found = (self._collection.find_raw_batches(query, projection, batch_size=READ_BATCH) for query in queries)
         return SourceDocuments(cast(list[bytes], list(chain.from_iterable(found))), self._collection.codec_options)
+
+    def _source_namer(self) -> Callable[[object], str]:
+        """Gives the name of the source that has a stored value."""
+        own_values = self._sources.catalogue_values() if self._sources and not self.is_default else {}
+        names = {value: name for name, value in own_values.items()} | self._source_names
+        return lambda value: names.get(str(value), str(value))
 
     def _named_anew(self, of_source: Document, census: Census) -> list[Any]:
         """The ids of those that were added or renamed since the census. No query can find a name by its key."""

@@ -94,6 +94,9 @@ class Batches(Table[Batch]):
     record = Batch
     indexes = (IndexModel([("state", 1), ("source", 1)]), IndexModel("at"), IndexModel("run"), IndexModel("undoes"))
 
+    def any_of(self, source: str) -> bool:
+        return self._collection.find_one({"source": source}, {"_id": 1}) is not None
+
     def unfinished(self, source: str) -> list[Batch]:
         """In the order in which to finish them. One that was begun goes first, whatever the machines' clocks said."""
         waiting = self._find({"source": source, **UNFINISHED}, [("at", 1), ("_id", 1)])

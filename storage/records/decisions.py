@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pymongo import IndexModel
 
-from matching.model.finding import Action, FeeChange, FindingKind
+from matching.model.finding import Action, FeeChange, FindingKind, ListingChange
 from matching.model.listing import Note
 from matching.model.memory import Remembered
 from storage.connection import Document
@@ -74,6 +74,8 @@ class Decision:
     state: DecisionState = DecisionState.PLANNED
     large_fee_change: FeeChange | None = None
     """A fee that it moved by over 10%, or changed in spite of a caution."""
+    changes: tuple[ListingChange, ...] | None = None
+    """What its writes come to. Decisions stored by earlier releases do not say."""
 
 
 STANDING = DecisionState.STANDING.value
@@ -193,6 +195,11 @@ class Decisions(Table[Decision]):
         made = {"at": {"$gte": start, "$lt": end}}
         live = {"large_fee_change": {"$ne": None}, "state": STANDING, "pending": False}
         return [self._load(found) for found in self._collection.aggregate(narrowing(made, live))]
+
+    def written_between(self, source: str, start: datetime, end: datetime) -> list[Decision]:
+        """Those that changed the source's listings in that time, and have not been undone."""
+        made = {"at": {"$gte": start, "$lte": end}, "pending": False, "choice.action": {"$ne": Action.UNDO.value}}
+        return [each for each in self._find({"source": source, "state": STANDING, **made}) if each.writes]
 
     def between(self, start: datetime, end: datetime) -> list[Decision]:
         return self._find({"at": {"$gte": start, "$lt": end}, **MADE}, [("at", 1), ("position", 1)])

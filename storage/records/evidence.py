@@ -27,6 +27,9 @@ class Observations(Table[Observation]):
         found = self.get_many(each["_id"] for each in names if is_wanted(each["listing"]["name"]))
         return sorted(found, key=lambda each: (each.at, each.field), reverse=True)
 
+    def between(self, source: str, start: datetime, end: datetime) -> list[Observation]:
+        return self._find({"source": source, "at": {"$gte": start, "$lte": end}})
+
     def standing_returns(self, source: str) -> list[Observation]:
         """The values whose last move was back to where they had been."""
         return self._find({"source": source, "is_return": True, "is_latest": True})

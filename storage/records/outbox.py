@@ -29,10 +29,12 @@ class Topic(StrEnum):
     MORE = "more"
     APPROVED = "approved"
     APPROVALS_ENDED = "approvals_ended"
+    LOSSES = "losses"
     FILE = "file"
     SWEEP = "sweep"
     QUIET_RUNS = "quiet_runs"
     DIGEST = "digest"
+    REPORT = "report"
     PENDING = "pending"
     ONBOARDING = "onboarding"
 

@@ -58,7 +58,7 @@ class Run:
     status: Status = Status.QUEUED
     attempt: int = 0
     deaths: int = 0
-    """How often its process has died under it."""
+    """How often its process has died under it, or it has lost its source's lease."""
     cancelled_by: str = ""
     started_at: datetime | None = None
     ended_at: datetime | None = None
@@ -78,6 +78,8 @@ class Run:
     """The findings that were open when it ended, by kind. Runs stored by earlier releases do not say."""
     cautions: int = 0
     """How many of those have a caution."""
+    unread: str = ""
+    """In words, the catalogue's values that it could not read, of courses that the site lists."""
     fee_changes: tuple[FeeChange, ...] = ()
     workbook: str = ""
     recovered: bool = False
@@ -85,7 +87,7 @@ class Run:
 
 
 OUTCOME = (
-    "status", "ended_at", "steps", "reasons", "holds", "warnings", "scraped",
+    "status", "ended_at", "steps", "reasons", "holds", "warnings", "scraped", "unread",
     "counts", "asked", "opened", "approved", "to_review", "cautions", "fee_changes", "workbook", "recovered",
 )  # fmt: skip
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from pymongo import IndexModel
 
+from matching.coverage import FieldCoverage
 from matching.model.learning import Learnt
 from storage.connection import Document
 from storage.records.runs import Status
@@ -33,6 +34,15 @@ class DeletedPage(NamedTuple):
     """Those of the deleted courses that link to it."""
 
 
+class Loss(NamedTuple):
+    """The values of one field that were read before, and that the last good run missed."""
+
+    field: str
+    size: int
+    examples: Sequence[str]
+    """A few of their courses' names."""
+
+
 class Tally(NamedTuple):
     """A source's figures when its findings were last refreshed."""
 
@@ -43,6 +53,9 @@ class Tally(NamedTuple):
     asked: int = 0
     deleted_pages: Sequence[DeletedPage] | None = None
     """None if there are too many to keep."""
+    coverage: Sequence[FieldCoverage] | None = None
+    """None until it has been worked out."""
+    losses: Sequence[Loss] = ()
 
 
 class WrittenDocument(NamedTuple):
@@ -110,6 +123,18 @@ class SourceState:
     backlog: tuple[Backlog, ...] = ()
     """Kept here so that the queue and the App Home need not count every finding of every source."""
     repair: RepairAttempt | None = None
+    losses_told: str = ""
+    """The snapshot whose losses have had their notice."""
+
+    @property
+    def untold_losses(self) -> Sequence[Loss]:
+        return () if self.losses_told == self.snapshot else self.tally.losses
+
+    @property
+    def missed(self) -> dict[str, int]:
+        """By field, how many values the last good run did not read, of courses that the site lists."""
+        counts = sorted(self.tally.coverage or (), key=lambda each: -each.missed)
+        return {each.field: each.missed for each in counts if each.missed}
 
     @property
     def basis(self) -> str:
@@ -153,9 +178,9 @@ class Sources(Table[SourceState]):
         return [SourceBacklog(one["_id"], one["owner"], [Backlog(**part) for part in one["backlog"]]) for one in found]
 
     def ask_for_refresh(self, settings: str, now: datetime) -> None:
-        """Of each source whose findings' promises were worked out under other settings."""
-        outdated = {"snapshot": {"$gt": ""}, "promised_with": {"$ne": settings}}
-        self._collection.update_many(outdated, {"$set": {"refresh_at": now}})
+        """Of each source whose findings' promises were worked out under other settings, or that has no coverage."""
+        for outdated in ({"promised_with": {"$ne": settings}}, {"tally.coverage": None}):
+            self._collection.update_many({"snapshot": {"$gt": ""}, **outdated}, {"$set": {"refresh_at": now}})
 
     def due(self, now: datetime) -> list[SourceState]:
         """Asked for every second, so by index. Given `$or`, the embedded server would use none."""

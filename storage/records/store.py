@@ -16,6 +16,7 @@ from storage.records.evidence import Observations, PageChecks
 from storage.records.files import Files, Pages
 from storage.records.findings import Findings, Rosters
 from storage.records.leases import Leases
+from storage.records.ledgers import Ledgers
 from storage.records.outbox import Outbox
 from storage.records.runs import Runs
 from storage.records.sources import Sources
@@ -24,6 +25,7 @@ OWN_COLLECTIONS = (
     "sources", "runs", "findings", "rosters", "batches", "decisions", "outbox",
     "files.files", "files.chunks", "pages", "leases", "write_log",
     "observations", "page_checks", "standing_approvals", "source_moves", "course_indexes", "source_drafts",
+    "value_ledgers",
 )  # fmt: skip
 
 
@@ -35,6 +37,7 @@ class Store:
         self.runs = Runs(database)
         self.findings = Findings(database)
         self.course_indexes = CourseIndexes(database)
+        self.ledgers = Ledgers(database)
         self.rosters = Rosters(database)
         self.batches = Batches(database)
         self.decisions = Decisions(database)
@@ -89,6 +92,7 @@ class Store:
         for evidence in (self.observations, self.page_checks):
             evidence.expire(before, self.sources.names())
         self.course_indexes.keep_only(self.sources.names())
+        self.ledgers.keep_only(self.sources.names())
         self.files.expire(before, keep={source.snapshot for source in self.sources.all()})
 
     def _claim(self) -> None:

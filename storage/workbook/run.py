@@ -7,12 +7,9 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from openpyxl.cell import Cell
-from openpyxl.styles import Alignment, Border, Font, Side
-from openpyxl.worksheet.cell_range import CellRange
-from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.worksheet import Worksheet
 
+from matching.coverage import CheckedValue
 from matching.fields.field import Field
 from matching.fields.reading.intakes import read_intakes
 from matching.fields.registry import Fields
@@ -20,17 +17,13 @@ from matching.model.finding import Finding
 from matching.model.listing import Listing
 from matching.model.result import Outcome, Result, Suggestion
 from matching.questions.report import Reported
-from storage.workbook.book import LINE_HEIGHT, Book, plain_value
+from storage.workbook.book import Book
 from storage.workbook.cells import (
-    HEADER_COLOUR,
-    HEADER_FILL,
-    HEADER_FONT,
-    LINK_FONT,
     CellStyle,
     Column,
     Styled,
-    new_cell,
 )
+from storage.workbook.summary import SummarySheet
 
 # The cells in which people decide. The workbook's reader looks for these too.
 DECISION = "Decision"
@@ -41,6 +34,7 @@ ACTIONS = ("confirm", "reject", "alias")
 # A row is checked against its finding by these.
 NAME, INTAKE, CHANGED, CATALOGUE_ID = "Name", "Intake", "Changed", "Catalogue id"
 
+UNVERIFIED = "Unverified"
 _SHEET_ORDER = (Outcome.NEW, Outcome.DELETED, Outcome.MODIFIED, Outcome.MATCHED)
 TO_FILL_IN, OLD_VALUE, NEW_VALUE = "FFF2CC", "F8D7DA", "D4EDDA"
 
@@ -57,7 +51,6 @@ _MAX_FORMATS = 60
 """Excel holds about 200 number formats."""
 
 # The Summary sheet.
-_WIDTHS = (26, 38, 38, 44)
 _LISTED_GROUPS = 15
 _MEANINGS = {
     Outcome.NEW: "On the site, and not in the catalogue.",
@@ -108,22 +101,36 @@ class WorkbookRow(NamedTuple):
     working: str = ""
 
 
+class UnverifiedRow(NamedTuple):
+    value: CheckedValue
+    verified_at: datetime | None
+    """In local time."""
+
+
 def site_header(label: str) -> str:
     """That of the site's value, where the catalogue's stands beside it."""
     return f"{label} (site)"
 
 
-def run_workbook(title: str, facts: Sequence[tuple[str, object]], rows: Iterable[WorkbookRow], fields: Fields) -> bytes:
+def run_workbook(
+    title: str,
+    facts: Sequence[tuple[str, object]],
+    rows: Iterable[WorkbookRow],
+    fields: Fields,
+    unverified: Sequence[UnverifiedRow] = (),
+) -> bytes:
     by_outcome: dict[Outcome, list[WorkbookRow]] = {outcome: [] for outcome in _SHEET_ORDER}
     for row in rows:
         by_outcome[row.result.outcome].append(row)
     book, sheets = Book(), _OutcomeSheets(fields, (row.result for row in by_outcome[Outcome.NEW]))
-    _write_summary(book.add_page("Summary"), title, facts, by_outcome)
+    _write_summary(book.add_page("Summary"), title, facts, by_outcome, len(unverified))
     for outcome, sheet_rows in by_outcome.items():
         sheet_rows.sort(key=lambda row: (not row.reference, not row.caution))  # What needs care comes first.
         columns = sheets.columns(outcome, sheet_rows)
         has_decisions = any(column.header == DECISION for column in columns)
         book.add_table(outcome.capitalize(), columns, frozen_columns=2 if has_decisions else 1)
+    if unverified:
+        book.add_table(UNVERIFIED, _unverified_columns(unverified, fields), frozen_columns=1)
     return book.to_bytes()
 
 
@@ -250,63 +257,21 @@ class _ValueCells:
         return Styled(plain, CellStyle(number_format)) if number_format in self._formats else text
 
 
-class _SummarySheet:
-    """Lines of up to four values, of which the last takes the rest of the page's width."""
-
-    def __init__(self, sheet: Worksheet) -> None:
-        self._sheet = sheet
-        self._row = 0
-        sheet.sheet_view.showGridLines = False
-        for letter, width in zip("ABCD", _WIDTHS, strict=True):
-            sheet.column_dimensions[letter].width = width
-
-    def title(self, text: str) -> None:
-        cell = self._cell(text)
-        cell.font = Font(name="Calibri", size=16, bold=True, color=HEADER_COLOUR)
-        self._append([cell], line_height=25)
-
-    def section(self, headers: Sequence[str], lines: Sequence[Sequence[object]]) -> None:
-        self._sheet.append([])
-        self._row += 1
-        cells = [self._cell(header) for header in headers]
-        for cell in cells:
-            cell.font = HEADER_FONT
-            cell.fill = HEADER_FILL
-        self._append(cells)
-        for line in lines:
-            self.line(*line)
-
-    def line(self, *values: object) -> None:
-        self._append([self._cell(value) for value in values])
-
-    def line_with_link(self, sheet_name: str, *values: object) -> None:
-        link = self._cell(sheet_name)
-        link.hyperlink = Hyperlink(link.coordinate, location=f"{sheet_name}!A1")
-        link.font = LINK_FONT
-        self._append([link, *(self._cell(value) for value in values)])
-
-    def _append(self, cells: Sequence[Cell], line_height: int = LINE_HEIGHT) -> None:
-        self._row += 1
-        last = len(cells)
-        covered = [self._cell(None) for _ in _WIDTHS[last:]]  # These carry the border to the page's edge.
-        if covered:
-            merged = CellRange(min_col=last, max_col=len(_WIDTHS), min_row=self._row, max_row=self._row)
-            self._sheet.merged_cells.add(merged)
-        # Spreadsheets do not fit a row's height to merged cells.
-        widths = [*_WIDTHS[: last - 1], sum(_WIDTHS[last - 1 :])]
-        lines = max(len(str(cell.value)) // width + 1 for cell, width in zip(cells, widths, strict=True))
-        self._sheet.row_dimensions[self._row].height = line_height * min(lines, 20) + 3
-        self._sheet.append([*cells, *covered])
-
-    def _cell(self, value: object) -> Cell:
-        cell = new_cell(self._sheet, plain_value(value))
-        if isinstance(cell.value, datetime):
-            cell.number_format = "d mmmm yyyy, hh:mm"
-        elif isinstance(cell.value, int):
-            cell.number_format = "#,##0"
-        cell.alignment = Alignment(horizontal="left", vertical="center", wrap_text=True)
-        cell.border = Border(bottom=Side("thin", color="D9D9D9"))
-        return cell
+def _unverified_columns(rows: Sequence[UnverifiedRow], fields: Fields) -> list[Column]:
+    values = [row.value for row in rows]
+    columns = [
+        Column(NAME, [value.listing.name for value in values], min_width=30, wraps=True),
+        Column(INTAKE, [_intake_cell(value.listing.intake) for value in values]),
+        Column("Field", [fields.label(value.field) for value in values]),
+        Column("In the catalogue", [value.stored for value in values], wraps=True),
+        Column("On the site", [value.site for value in values], wraps=True),
+        Column("State", [value.check.in_words.capitalize() for value in values]),
+        Column("Last verified", [row.verified_at or "Not on record" for row in rows]),
+        Column("Link", [value.listing.link for value in values], has_links=True),
+        Column("Source", [value.listing.source for value in values]),
+        Column(CATALOGUE_ID, [value.listing.id for value in values]),
+    ]
+    return [column for column in columns if any(column.values)]
 
 
 def _in_brief(suggestion: Suggestion) -> str:
@@ -333,13 +298,14 @@ def _write_summary(
     title: str,
     facts: Sequence[tuple[str, object]],
     rows: Mapping[Outcome, Sequence[WorkbookRow]],
+    unverified: int,
 ) -> None:
-    page = _SummarySheet(sheet)
+    page = SummarySheet(sheet)
     page.title(title)
     for fact in facts:
         page.line(*fact)
     to_decide = {outcome: sum(bool(row.reference) for row in each) for outcome, each in rows.items()}
-    _write_counts(page, {outcome: len(each) for outcome, each in rows.items()}, to_decide)
+    _write_counts(page, {outcome: len(each) for outcome, each in rows.items()}, to_decide, unverified)
     if any(to_decide.values()):
         page.section(("How to decide",), [(step,) for step in _STEPS])
         page.section(("On the sheet", "confirm", "reject", "alias"), _EFFECTS)
@@ -352,10 +318,16 @@ def _write_summary(
     page.section(("Column", "Meaning"), _GLOSSARY)
 
 
-def _write_counts(page: _SummarySheet, counts: Mapping[Outcome, int], to_decide: Mapping[Outcome, int]) -> None:
+def _write_counts(
+    page: SummarySheet, counts: Mapping[Outcome, int], to_decide: Mapping[Outcome, int], unverified: int
+) -> None:
     figures = {"Rows": counts}
     if any(to_decide.values()):
         figures["To decide"] = to_decide
     page.section(("Sheet", *figures, "Meaning"), [])
     for outcome in counts:
         page.line_with_link(outcome.capitalize(), *(each[outcome] for each in figures.values()), _MEANINGS[outcome])
+    if unverified:
+        nothing_to_decide = [0] if len(figures) > 1 else []
+        meaning = "A row for each catalogue value that differs from the site, or was not read there."
+        page.line_with_link(UNVERIFIED, unverified, *nothing_to_decide, meaning)

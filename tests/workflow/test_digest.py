@@ -41,6 +41,7 @@ def test_the_figures_tell_of_the_week_against_the_one_before(team):
     book = load_workbook(team.folder / "digest.xlsx")
     rows = {sheet.title: sheet.max_row - 1 for sheet in book if sheet.title != "No recent scrape"}
     assert rows == {
+        "Coverage": 2,
         "Weeks": 8,
         "Runs": 1,
         "Fee changes": 2,

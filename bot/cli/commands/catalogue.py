@@ -168,6 +168,7 @@ def changes(
         str,
         typer.Option(metavar="WHEN", help="A line's cursor, a date or time, or a span such as 7d. Default: the start."),
     ] = "",
+    source: Annotated[str, typer.Option(metavar="NAME", help="Only this source.")] = "",
 ) -> None:
     """Print each write to the catalogue as a line of JSON, oldest first."""
     from bot.wiring import open_context
@@ -175,4 +176,4 @@ def changes(
     from storage.catalogue.export import json_line
 
     with open_context() as context:
-        sys.stdout.buffer.writelines(json_line(change._asdict()) for change in changes_since(context, since))
+        sys.stdout.buffer.writelines(json_line(change._asdict()) for change in changes_since(context, since, source))

@@ -1,4 +1,4 @@
-"""The commands that show how things stand: queue, why, history, approvals and digest."""
+"""The commands that show how things stand: queue, why, history, approvals, coverage, report and digest."""
 
 from collections.abc import Sequence
 from datetime import tzinfo
@@ -75,6 +75,50 @@ def approvals(
         rows.append((listed.title, listed.scope, approval.by, since, approval.id))
     show_table(("Confirms", "For", "Approved by", "Since", "Id"), rows)
     return None if rows else say("There are no standing approvals. Reviewers give them on routine cards in Slack.")
+
+
+def coverage(
+    source: Annotated[str, typer.Argument(help="Only this source.", show_default=False)] = "", as_json: AsJson = False
+) -> None:
+    """Count the catalogue's values that agree with the sites, differ or are unread, worst first."""
+    from bot.wiring import open_context
+    from bot.workflow.reports.coverage import catalogue_sections, source_sections
+    from bot.workflow.reports.coverage_figures import catalogue_coverage, source_coverage
+
+    with open_context() as context:
+        rows = source_coverage(context, source) if source else catalogue_coverage(context)
+    if as_json:
+        show_json([row.as_json() for row in rows])
+    elif source:
+        show_parts(source_sections(source, rows, context.fields, context.now()), context.timezone)
+    else:
+        show_parts(catalogue_sections(rows, context.fields, context.now()), context.timezone)
+
+
+def report(
+    source: Annotated[str, typer.Argument(help="The source's name.", show_default=False)],
+    since: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SINCE]", help="A date, a span such as 90d, or DATE to DATE. Default: 30 days."),
+    ] = None,
+    as_json: AsJson = False,
+    xlsx: WorkbookFile = None,
+) -> None:
+    """Print one source's changes over a period. Its workbook can be sent to the university."""
+    from bot.wiring import open_context
+    from bot.workflow.reports.source_changes import read_period, report_as_json, report_on, report_sections
+    from bot.workflow.sources.stored import find_source
+
+    with open_context() as context:
+        changes, workbook = report_on(
+            context, find_source(context, source), read_period(context, " ".join(since or ()))
+        )
+    if xlsx:
+        write_file(xlsx, workbook)
+    if as_json:
+        show_json(report_as_json(changes))
+    else:
+        show_parts(report_sections(changes), context.timezone)
 
 
 def digest(as_json: AsJson = False, xlsx: WorkbookFile = None) -> None:

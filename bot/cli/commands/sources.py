@@ -72,7 +72,7 @@ def list_sources(as_json: AsJson = False) -> None:
         rows = [source.as_json(context.timezone) for source in source_reports(context)]
     if as_json:
         return show_json(rows)
-    headings = ("Source", "Schedule", "Paused", "Next run", "Last run", "Open findings")
+    headings = ("Source", "Schedule", "Paused", "Next run", "Last run", "Open findings", "Unread")
     show_table(headings, [["yes" if value is True else str(value or "") for value in row.values()] for row in rows])
     return None if rows else say("There are no sources. Add one with: intake source add FILE")
 

@@ -121,6 +121,18 @@ def compare_repair(interaction: Interaction, name: str) -> None:
     show_draft(interaction, questions.subject_of(interaction.context, questions.REPAIR + name))
 
 
+def find_again(interaction: Interaction, name: str) -> None:
+    """A mended file if one reads the missed values, and otherwise the questions about its fields."""
+    context = interaction.context
+    interaction.open(working("Source", f"Reading the site of *{safe(name)}*…"))
+    if repairs.find_again(context, name):
+        show_draft(interaction, questions.subject_of(context, questions.REPAIR + name))
+    else:
+        note = section("No better way to read the unread values was found. The site may no longer show them.")
+        worst = next(iter(sources.find_source(context, name).missed), "")
+        show_draft(interaction, questions.check_fields(context, name), [note], worst)
+
+
 def accept_repair(interaction: Interaction, name: str, shown: str) -> None:
     if take_typed_value(interaction):
         return

@@ -19,8 +19,8 @@ from bot.slack.views.approvals import ended_post, uses_post
 from bot.slack.views.blocks import Post, fitted, notice, simplified
 from bot.slack.views.cards import cards_post
 from bot.slack.views.onboarding import sheet_post
-from bot.slack.views.reports import digest_post
-from bot.slack.views.runs import more_post, pending_post, quiet_post, run_post, sweep_post
+from bot.slack.views.reports import digest_post, report_post
+from bot.slack.views.runs import losses_post, more_post, pending_post, quiet_post, run_post, sweep_post
 from bot.slack.views.text import safe
 from bot.workflow.context import Context, digest_of
 from bot.workflow.decisions.approvals import ended_approvals, uses_in_runs
@@ -28,6 +28,7 @@ from bot.workflow.decisions.review import count_ready_to_write
 from bot.workflow.findings.cards import CardRef, load_cards
 from bot.workflow.outbox.delivery import Delivery, Message, Topic
 from bot.workflow.reports.learning import sheet_report
+from bot.workflow.reports.source_changes import report_from_json
 from bot.workflow.reports.weekly_figures import digest_from_json
 
 log = logging.getLogger(__name__)
@@ -144,6 +145,8 @@ def render(context: Context, message: Message) -> Post:
             post = uses_post(uses_in_runs(context, about["runs"]))
         case Topic.APPROVALS_ENDED:
             post = ended_post(ended_approvals(context, about["approvals"]))
+        case Topic.LOSSES:
+            post = losses_post(delivery.losses_in(message))
         case Topic.SWEEP:
             post = sweep_post(delivery.sweep_in(message))
         case Topic.QUIET_RUNS:
@@ -152,6 +155,8 @@ def render(context: Context, message: Message) -> Post:
             post = sheet_post(sheet_report(context, message.id), message.asked_by)
         case Topic.DIGEST:
             post = digest_post(digest_from_json(about["digest"]))
+        case Topic.REPORT:
+            post = report_post(report_from_json(about["report"]))
         case _:
             post = pending_post(count_ready_to_write(context))
     return fitted(post)
@@ -160,7 +165,7 @@ def render(context: Context, message: Message) -> Post:
 def _no_workbook(cause: str, fix: str) -> Post:
     return notice(
         f"Slack would not take the workbook ({safe(cause)}). {fix}, or get it in a terminal with "
-        "`intake run SOURCE --xlsx FILE` or `intake digest --xlsx FILE`."
+        "`intake run SOURCE --xlsx FILE`, or the same option of `intake report` or `intake digest`."
     )
 
 

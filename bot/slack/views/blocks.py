@@ -13,7 +13,6 @@ DIVIDER: Block = {"type": "divider"}
 # Slack documents no limit for a whole message, but refuses some from about 11,000 characters.
 MESSAGE_BUDGET = 10_000
 MOST_BLOCKS = 50
-BAR_LENGTH = 20
 TONE_ICONS = {Tone.PLAIN: "", Tone.GOOD: "✅ ", Tone.WARNING: "⚠️ ", Tone.ALARM: "🚨 "}
 LARGEST_FILE_MB = 10
 """All that Slack's file input takes."""
@@ -99,11 +98,6 @@ def field(
         "optional": optional,
     }
     return block | ({"dispatch_action": True} if on_enter else {})
-
-
-def progress_bar(done: int, size: int) -> str:
-    filled = BAR_LENGTH * done // max(size, 1)
-    return "█" * filled + "░" * (BAR_LENGTH - filled)
 
 
 def modal(

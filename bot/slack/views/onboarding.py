@@ -10,12 +10,12 @@ from bot.slack.views.blocks import (
     laid_out,
     modal,
     plain,
-    progress_bar,
     section,
     small,
 )
 from bot.slack.views.text import mention
 from bot.workflow.reports.learning import SheetReport
+from bot.workflow.reports.text import progress_bar
 from bot.workflow.words import counted
 
 

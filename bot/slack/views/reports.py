@@ -7,6 +7,7 @@ from bot.slack.views.blocks import (
     DIVIDER,
     Block,
     Post,
+    actions,
     button,
     header,
     laid_out,
@@ -16,11 +17,14 @@ from bot.slack.views.blocks import (
     small,
 )
 from bot.slack.views.cards import ANSWER_ICONS
-from bot.slack.views.text import mention, safe, when
+from bot.slack.views.text import marked_up, mention, safe, when
 from bot.workflow.decisions.batches import Receipt
+from bot.workflow.reports.coverage import AS_OF
 from bot.workflow.reports.digest import FOOTNOTE, digest_parts, digest_title
 from bot.workflow.reports.history import HistoryEntry
 from bot.workflow.reports.receipts import receipt_parts
+from bot.workflow.reports.source_changes import SourceChanges, report_sections
+from bot.workflow.reports.text import Section
 from bot.workflow.reports.weekly_figures import Digest
 from bot.workflow.reports.why import Why
 from bot.workflow.words import DONE, counted
@@ -59,7 +63,27 @@ def why_post(why: Why, name: str) -> Post:
     return Post(f"Why: {safe(name)}", [*laid_out(why.sections()), DIVIDER, *decisions])
 
 
+def coverage_post(sections: Sequence[Section]) -> Post:
+    footnote = small(f"{AS_OF} `/intake coverage SOURCE` shows one, and the digest's workbook has them all.")
+    return Post(marked_up(sections[0].heading), [*laid_out(sections), footnote])
+
+
+def source_coverage_post(sections: Sequence[Section], with_unread: str) -> Post:
+    """`with_unread` is the source's name, if its file leaves values unread."""
+    blocks = laid_out(sections)
+    if with_unread:
+        blocks.append(actions(button("Check its fields…", Click.CHECK_FIELDS, with_unread)))
+    hint = small("The workbook of its run lists each unverified value, and `/intake why NAME` shows one course.")
+    return Post(marked_up(sections[0].heading), [*blocks, hint])
+
+
+def report_post(report: SourceChanges) -> Post:
+    footnote = small("The workbook in the thread lists them all, and can be sent to the university.")
+    return Post(f"Changes for {safe(report.source)}", [*laid_out(report_sections(report)), footnote])
+
+
 def digest_post(digest: Digest) -> Post:
     title, footnote = digest_title(digest), small(f"{FOOTNOTE} The workbook is in the thread.")
     alarm = f". No recent good scrape: {counted(len(digest.troubles), 'source')}" if digest.troubles else ""
+    alarm += f". Unread values: {counted(len(digest.gaps), 'source')}" if digest.gaps else ""
     return Post(title + alarm, [header(title), *laid_out(digest_parts(digest)), footnote])

@@ -1,12 +1,14 @@
 """A run's parent message, and the summaries that stand for many runs."""
 
+from collections.abc import Mapping
 from datetime import date
 
 from bot.slack.ids import Click
-from bot.slack.views.blocks import Block, Post, actions, button, progress_bar, section, section_markup, sections, small
+from bot.slack.views.blocks import Block, Post, actions, button, section, section_markup, sections, small
 from bot.slack.views.source_modals import offer_block
 from bot.slack.views.text import and_more, marked_up, prose, safe, whole
-from bot.workflow.reports.runs import NOTHING_CHANGED, SOURCES_IN_BRIEF, RunReport, RunsSummary
+from bot.workflow.reports.runs import LOSS_EXPLAINED, NOTHING_CHANGED, SOURCES_IN_BRIEF, RunReport, RunsSummary
+from bot.workflow.reports.text import Section, progress_bar
 from bot.workflow.words import counted
 
 STEP_ICONS = {"running": "⏳", "passed": "✅", "failed": "❌"}
@@ -14,7 +16,7 @@ STATUS_ICONS = {"queued": "🕒", "running": "⏳", "ok": "✅", "held": "⚠️
 
 
 def run_post(run: RunReport) -> Post:
-    title = f"{STATUS_ICONS[run.status]} *{safe(run.source)}*: {run.state}"
+    title = f"{'⚠️' if run.has_unread else STATUS_ICONS[run.status]} *{safe(run.source)}*: {run.state}"
     blocks = [section(f"{title}\n{run.headline}".strip())]
     if run.steps:
         blocks.append(small("\n".join(f"{STEP_ICONS[step.state]} {marked_up(step.text)}" for step in run.steps)))
@@ -36,7 +38,7 @@ def run_post(run: RunReport) -> Post:
 
 def sweep_post(runs: RunsSummary) -> Post:
     is_over = runs.ended == runs.size
-    icon = "⏳" if not is_over else "⚠️" if runs.has_bad else "✅"
+    icon = "⏳" if not is_over else "⚠️" if runs.has_bad or runs.unread.items else "✅"
     title = f"{icon} *All sources*: {runs.ended:,} of {runs.size:,} done"
     blocks = [section(title if is_over else f"{title}\n{progress_bar(runs.ended, runs.size)}"), *_summary(runs)]
     if runs.running:
@@ -51,6 +53,20 @@ def quiet_post(day: date, runs: RunsSummary) -> Post:
     if runs.good:
         blocks.append(small("✅ " + and_more([safe(name, 60) for name in runs.good], 25).replace("\n", ", ")))
     return Post(title, blocks)
+
+
+def losses_post(losses: Mapping[str, Section]) -> Post:
+    blocks = [
+        section(section_markup(told), find_again(source)) for source, told in [*losses.items()][:SOURCES_IN_BRIEF]
+    ]
+    rest = len(losses) - len(blocks)
+    more = f"…and {counted(rest, 'more source')}. " if rest else ""
+    footnote = small(f"{more}{LOSS_EXPLAINED} See `/intake coverage`.")
+    return Post(marked_up(next(iter(losses.values())).heading), [*blocks, footnote])
+
+
+def find_again(source: str) -> Block:
+    return button("Find them again…", Click.FIND_AGAIN, source, style="primary")
 
 
 def more_post(source: str, count: int) -> Post:
@@ -89,6 +105,8 @@ def _summary(runs: RunsSummary) -> list[Block]:
         blocks.append(small(f"📋 {runs.approved}. See `/intake history`."))
     if lines := [f"{STATUS_ICONS[status]} {marked_up(story)}" for status, story in runs.stopped]:
         blocks += sections(and_more(lines, SOURCES_IN_BRIEF, room=5000).split("\n"))
+    if runs.unread.items:
+        blocks.append(section(section_markup(runs.unread)))
     if runs.found.items:
         blocks.append(section(section_markup(runs.found), _open_queue("")))
     return blocks

@@ -6,6 +6,7 @@ from bot.slack.ids import Click
 from bot.slack.views.blocks import Post, actions, button, laid_out, notice, section, sections, small
 from bot.slack.views.questions import question_blocks
 from bot.slack.views.reports import entry_block
+from bot.slack.views.runs import find_again
 from bot.slack.views.source_modals import offer_block
 from bot.slack.views.text import marked_up, safe
 from bot.workflow.reports.history import HistoryEntry
@@ -21,16 +22,16 @@ def status_post(status: StatusReport) -> Post:
         section(f"🚨 Slack refused a message for <#{safe(channel)}> ({safe(error)}). Try `intake doctor`.")
         for channel, error in list(status.refused_channels.items())[:3]
     ]
-    return Post(status.headline, [*laid_out([status.troubles]), *refusals, small(marked_up(status.activity))])
+    return Post(status.headline, [*laid_out(status.sections), *refusals, small(marked_up(status.activity))])
 
 
 def sources_post(sources: Sequence[SourceReport], start: int = 0) -> Post:
     """One page of the list. Sources in trouble come first."""
     if not sources:
         return notice("There are no sources. Try `/intake add URL`.")
-    ordered = sorted(sources, key=lambda source: (not source.is_in_trouble, source.name))
+    ordered = sorted(sources, key=lambda source: (not source.is_in_trouble, not source.unread, source.name))
     lines = [
-        f"{'🚨' if source.is_in_trouble else '✅'} {marked_up(source.line)} · {source.open_findings:,} open"
+        f"{_icon(source)} {marked_up(source.line)} · {source.open_findings:,} open"
         for source in ordered[start : start + SOURCES_SHOWN]
     ]
     end, buttons = start + len(lines), []
@@ -56,8 +57,14 @@ def source_post(source: SourceReport, asked: Subject | None, rules: Sequence[His
         blocks.append(offer_block(name, source.offer))
     elif asked:
         blocks += question_blocks(asked)
+    if source.unread and not source.offer:
+        blocks.append(section("⚠️ Its last good run left some values unread.", find_again(name)))
     if source.restorable:
         restore = button("Restore", Click.RESTORE_SOURCE, name, source.restorable)
         blocks.append(section("The file that it had before its latest change is kept.", restore))
     blocks += [entry_block(rule) for rule in rules[:15]] or [small("No naming rules have been kept.")]
     return Post(safe(name), blocks)
+
+
+def _icon(source: SourceReport) -> str:
+    return "🚨" if source.is_in_trouble else "⚠️" if source.unread else "✅"

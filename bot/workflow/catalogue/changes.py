@@ -3,19 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
 from bot.workflow.context import Context
+from bot.workflow.sources.schedule import read_moment
+from bot.workflow.sources.stored import find_source
 from matching.errors import BadInput
 from matching.model.finding import Action
 from storage.records.batches import LogEntry
 from storage.writes import Write
 
 _CURSOR = re.compile(r"w([0-9]{1,15})\.([0-9]{1,15})")
-_AGO = re.compile(r"([0-9]{1,5}) ?([mhd])")
-_UNITS = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(days=1)}
 
 
 class FieldWrite(NamedTuple):
@@ -42,11 +42,16 @@ class _Made(NamedTuple):
     writes: Sequence[Write]
 
 
-def changes_since(context: Context, since: str) -> Iterator[FieldWrite]:
-    """`since` is a change's cursor, a date or time, or a span such as 7d. Without one, it is all of them."""
+def changes_since(context: Context, since: str, source: str = "") -> Iterator[FieldWrite]:
+    """`since` is a change's cursor, a date or time, or a span such as 7d. Without one, it is all of them.
+
+    A change has the same cursor whether or not they are narrowed to one source.
+    """
+    if source and not context.store.batches.any_of(source):  # It may have been imported, or removed since.
+        source = find_source(context, source).id
     number, lines_seen = _start(context, since.strip())
     for entry in context.store.write_log.starting_at(number):
-        yield from islice(_changes_of(context, entry), lines_seen if entry.id == number else 0, None)
+        yield from islice(_changes_of(context, entry, source), lines_seen if entry.id == number else 0, None)
 
 
 def _start(context: Context, since: str) -> tuple[int, int]:
@@ -65,24 +70,20 @@ def _start(context: Context, since: str) -> tuple[int, int]:
 
 
 def _moment(context: Context, text: str) -> datetime:
-    if ago := _AGO.fullmatch(text):
-        return context.now() - int(ago[1]) * _UNITS[ago[2]]
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        raise BadInput(
-            "--since takes the cursor of the last line that you handled, a date or time such as 2027-01-31 or "
-            "2027-01-31T09:00:00Z, or a span such as 30m, 12h or 7d."
-        ) from None
-    return moment if moment.tzinfo else moment.replace(tzinfo=context.timezone)
+    if moment := read_moment(text, context.now(), context.timezone):
+        return moment
+    raise BadInput(
+        "--since takes the cursor of the last line that you handled, a date or time such as 2027-01-31 or "
+        "2027-01-31T09:00:00Z, or a span such as 30m, 12h or 7d."
+    )
 
 
-def _changes_of(context: Context, entry: LogEntry) -> Iterator[FieldWrite]:
+def _changes_of(context: Context, entry: LogEntry, only_source: str) -> Iterator[FieldWrite]:
     computed: dict[str, dict[str, Any]] = defaultdict(dict)
     for record_id, path, value in entry.computed:
         computed[record_id][path] = value
     line = 0
-    for who, action, reference, source, writes in _made_in(context, entry):
+    for who, action, reference, source, writes in _made_in(context, entry, only_source):
         for write in writes:
             before, after = dict(write.before), dict(write.after)
             if write.inserts:
@@ -97,9 +98,11 @@ def _changes_of(context: Context, entry: LogEntry) -> Iterator[FieldWrite]:
                     )
 
 
-def _made_in(context: Context, entry: LogEntry) -> Iterator[_Made]:
+def _made_in(context: Context, entry: LogEntry, only_source: str) -> Iterator[_Made]:
     batch = context.store.batches.get(entry.batch)
     assert batch
+    if only_source not in ("", batch.source):
+        return
     yield _Made(
         batch.by, Action.UNDO if batch.undoes else Action.IMPORT, batch.reference, batch.source, batch.writes_made()
     )

@@ -96,7 +96,7 @@ def check_sources(context: Context) -> Iterator[Check]:
             read_one_source(state.text, context.fields)
         except BadInput as fault:
             yield Check("fault", "Sources", f"{fault} Store it again with “intake source add FILE”.")
-    if stale := troubles(states, context.now()):
+    if stale := troubles(context, states):
         text = f"No recent good scrape for {counted(len(stale), 'source')}. Try each with “intake source test NAME”."
         yield Check("warning", "Sources", text, [f"{trouble.source}: {trouble.reason}" for trouble in stale[:SHOWN]])
 

@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 WAIT_SECONDS = 120
 # A batch is one document, which must hold every choice and a reason for skipping each.
 MOST_CHOICES = 20_000
+RECORDED_BUT_BUSY = "This source is busy. Your decision is recorded, and will be carried out shortly."
 RECORDED_BUT_DOWN = (
     "The database stopped answering. Your decision is recorded, and the bot will carry it out once it can."
 )
@@ -76,12 +77,10 @@ def submit(
     try:
         for source in choices:
             _finish_waiting(context, source)
-    except LeaseUnavailable:
-        raise IntakeError("This source is busy. Your decision is recorded, and will be carried out shortly.") from None
-    except DatabaseDown:
+    except (LeaseUnavailable, DatabaseDown) as interruption:
         if run:
             raise  # Nobody is waiting to be told, and the run must be done again, not fail.
-        raise IntakeError(RECORDED_BUT_DOWN) from None
+        raise IntakeError(RECORDED_BUT_DOWN if isinstance(interruption, DatabaseDown) else RECORDED_BUT_BUSY) from None
     return _receipt(context.store.batches.get_many(ids))
 
 

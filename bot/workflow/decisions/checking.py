@@ -19,7 +19,7 @@ from matching.errors import IntakeError
 from matching.fields.registry import Fields, offering_of
 from matching.model.finding import Action, FeeChange, Finding, FindingKind, FindingState
 from matching.model.memory import Pair, Remembered
-from matching.questions.changes import ROUTINE_RISE
+from matching.questions.changes import ROUTINE_RISE, changes_made
 from scraping.workers import FOR_PEOPLE
 from storage.catalogue.editor import Editor
 from storage.catalogue.spelling import Unwritable
@@ -121,6 +121,7 @@ class _PlannedBatch:
         if other and (other.id in self._settled or (other.state is FindingState.PENDING and not choice.replaces)):
             raise Refused(f"another decision already concerns “{other.result.listing.name}”")
         fee_change = _large_fee_change(plan, finding, choice, self.editor, self._courses.rules.fields)
+        changes = tuple(changes_made(self.editor.edited()))
         self._settled.update(one.id for one in settled)
         self.editor.keep()
         name = finding.result.listing.name
@@ -136,6 +137,7 @@ class _PlannedBatch:
             kind=finding.kind,
             writes=plan.writes,
             large_fee_change=fee_change,
+            changes=changes,
             remembered=None if plan.remembered == Remembered() else plan.remembered,
             pending=needs_a_write and not self._context.catalogue.mapping.allow_writes,
         )

@@ -6,9 +6,10 @@ from dataclasses import replace
 from datetime import date
 
 from bot.workflow.context import Context, digest_of
+from bot.workflow.findings.deleted_pages import deleted_pages
 from bot.workflow.plans.courses import Courses
 from bot.workflow.plans.past_decisions import PastDecisions
-from bot.workflow.sources.stored import definition, find_source
+from bot.workflow.sources.stored import definition, find_source, parse_stored
 from bot.workflow.workers import Parcel
 from matching.engine.site_keys import site_key
 from matching.fields.field import Units
@@ -26,7 +27,7 @@ from matching.rules import Rules
 from storage.catalogue.collection import SourceDocuments
 from storage.records.decisions import Decision
 from storage.records.findings import Findings, FindingSummary
-from storage.records.sources import SourceState
+from storage.records.sources import DeletedPage, SourceState
 
 
 class SourceReconciliation:
@@ -38,7 +39,7 @@ class SourceReconciliation:
         """`scraped` is given if the state's snapshot is not stored yet."""
         self.source, self.stored, self.today = state.id, stored, this_month(context)
         self._inputs, self._has_scrape = _inputs_of(context, state), bool(state.snapshot)
-        self._stamp_before = state.stamp
+        self._stamp_before, self._file, self._declared = state.stamp, state.text, context.fields
         self.past = past_decisions(context, state, context.store.decisions.remembered(state.id))
         self.habits = context.catalogue.habits_of(stored, self.past.rules)
         self.catalogued = context.catalogue.listings(stored, state.id, self.past.rules, self.habits)
@@ -76,6 +77,10 @@ class SourceReconciliation:
             return []
         memory = self.past.memory(self.listings)
         return list(reconcile_source(self.site, self.listings, self.rules, memory, self.today))
+
+    @cached_property
+    def deleted_pages(self) -> tuple[DeletedPage, ...]:
+        return deleted_pages(self.site, self.results, self.rules, self.today, parse_stored(self._file, self._declared))
 
 
 class SourceComparison:

@@ -5,15 +5,17 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 
 from bot.workflow.context import Context, DatabaseDown, digest_of
-from bot.workflow.findings.comparison import SourceReconciliation
 from bot.workflow.sources.stored import definition
 from matching.model.evidence import PageCheck, Step
 from matching.model.finding import Finding, FindingKind
+from matching.model.listing import Listing
+from matching.model.result import Result
 from matching.names.key import name_key
 from matching.questions.asking import Questions
+from matching.rules import Rules
 from scraping.config.source import Source
 from scraping.crawl.deleted_pages import may_look_at
 from storage.records.sources import DeletedPage, SourceState
@@ -26,24 +28,21 @@ GONE_PAGES_REST = timedelta(days=7)
 STEP = "Look at deleted courses' pages"
 
 
-def deleted_pages(current: SourceReconciliation, source: Source) -> tuple[DeletedPage, ...]:
+def deleted_pages(
+    site: Sequence[Listing], results: Sequence[Result], rules: Rules, today: date, source: Source
+) -> tuple[DeletedPage, ...]:
     """The pages, of courses that have left the site, that may be looked at."""
-    rules = current.rules
-    listed = {name_key(listing.name, rules) for listing in current.site}
-    unlisted = (one for one in current.listings if one.active and name_key(one.name, rules) not in listed)
-    if not any(may_look_at(listing.url, source) for listing in unlisted):
+    listed = {name_key(listing.name, rules) for listing in site}
+    stored = (result.catalogue for result in results if result.catalogue and not result.site)
+    if not any(may_look_at(one.url, source) for one in stored if name_key(one.name, rules) not in listed):
         return ()
-    questions, link_key = Questions(current.results, rules, current.today), rules.fields["url"].key
+    questions, link_key = Questions(results, rules, today), rules.fields["url"].key
     # A page that a listed course links to is up for that course's sake.
     in_use = {
-        link_key(each.link)
-        for result in current.results
-        if result.site
-        for each in (result.site, result.catalogue)
-        if each
+        link_key(each.link) for result in results if result.site for each in (result.site, result.catalogue) if each
     }
     names = defaultdict(list)
-    for listing in (result.listing for result in current.results if questions.has_left_the_site(result)):
+    for listing in (result.listing for result in results if questions.has_left_the_site(result)):
         if may_look_at(listing.url, source) and link_key(listing.url) not in in_use:
             names[listing.url].append(listing.name)
     return tuple(DeletedPage(link, tuple(own)) for link, own in names.items())

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from bot.workflow.context import Context, digest_of
 from bot.workflow.findings.comparison import SourceComparison, SourceReconciliation, compare_source, is_refreshed
 from bot.workflow.findings.course_index import index_of
-from bot.workflow.findings.deleted_pages import deleted_pages
+from bot.workflow.findings.coverage import SourceCoverage
 from bot.workflow.plans.promises import DryRun, digest_of_promises
-from bot.workflow.sources.stored import definition, find_source
+from bot.workflow.sources.stored import find_source
 from bot.workflow.workers import Parcel, in_worker
 from matching.fields.registry import offering_of
 from matching.model.finding import ASKED, Action, FeeChange, Finding, FindingKind, FindingState
@@ -28,6 +28,7 @@ from matching.rules import Rules
 from scraping.workers import FOR_PEOPLE
 from storage.records.decisions import Decision
 from storage.records.findings import FindingSummary, PackedFinding, packed
+from storage.records.ledgers import pack_ledger
 from storage.records.sources import Backlog, Clicks, SourceState, Tally
 from storage.records.table import plain
 
@@ -51,6 +52,7 @@ class Refresh(NamedTuple):
     """The listings that a reviewer kept, and that are back on the site. It will be news if they go again."""
     tally: Tally
     course_index: bytes
+    ledger: bytes
 
 
 def refresh_findings(context: Context, source: str, after: str = "") -> None:
@@ -82,6 +84,7 @@ def refresh_for(context: Context, current: SourceComparison, after: str = "") ->
     still_asked = {*current.findings, *current.courses.unchecked}
     gone = [summary.id for summary in stored.values() if summary.state in ASKED and summary.id not in still_asked]
     matched = (result.catalogue for result in current.results if result.site)
+    coverage = SourceCoverage(context, state, current.reconciliation)
     return Refresh(
         state,
         current.stamp,
@@ -90,8 +93,9 @@ def refresh_for(context: Context, current: SourceComparison, after: str = "") ->
         gone,
         to_redraw=[*gone, *(finding.id for finding, _ in changed if finding.id in stored)],
         returned=[(each.id, each.intake) for each in matched if each and each.note == Note.KEPT],
-        tally=_tally_of(context, current),
+        tally=_tally_of(current, coverage),
         course_index=index_of(context, current),
+        ledger=pack_ledger(coverage.ledger()),
     )
 
 
@@ -107,6 +111,7 @@ def store_refresh(context: Context, refresh: Refresh) -> bool:
     store.findings.save(refresh.changed)
     store.findings.close(refresh.gone, context.now())
     store.course_indexes.save(was.id, refresh.course_index)
+    store.ledgers.save(was.id, refresh.ledger)
     store.outbox.touch_showing(refresh.to_redraw)
     store.sources.set(
         was.id,
@@ -188,14 +193,16 @@ def _changed(
         yield finding, extra
 
 
-def _tally_of(context: Context, current: SourceComparison) -> Tally:
+def _tally_of(current: SourceComparison, coverage: SourceCoverage) -> Tally:
     """It is stored, so that a run which finds no change need not reconcile."""
-    pages = deleted_pages(current.reconciliation, definition(context, current.state))
+    pages = current.reconciliation.deleted_pages
     return Tally(
         len(current.reconciliation.listings),
         count_outcomes(current.results),
         _listings_asked_about(current),
         pages if len(pages) <= MOST_PAGES_KEPT else None,
+        coverage.counts,
+        coverage.losses(),
     )
 
 

@@ -4,13 +4,15 @@ from contextlib import AbstractContextManager
 from datetime import date, datetime, time, timedelta
 
 from bot.workflow.context import Context
-from bot.workflow.reports.runs import RunReport, RunsSummary, run_report, runs_summary
+from bot.workflow.reports.runs import RunReport, RunsSummary, loss_section, run_report, runs_summary
+from bot.workflow.reports.text import Section
 from bot.workflow.sources.repairs import offer_after
 from matching.errors import IntakeError
 from storage.connection import DatabaseFault
 from storage.records.leases import Lease, LeaseUnavailable
 from storage.records.outbox import Message, Topic, run_message_id
 from storage.records.runs import Trigger
+from storage.records.sources import Loss
 
 __all__ = ["DatabaseFault", "Delivery", "LeaseUnavailable", "Message", "Topic"]
 
@@ -64,6 +66,13 @@ class Delivery:
             raise IntakeError("its run is no longer stored")
         state = self._store.sources.get(run.source)
         return run_report(run, state.owner if state else "", offer_after(self._context, run))
+
+    def losses_in(self, message: Message) -> dict[str, Section]:
+        """By source."""
+        return {
+            source: loss_section(source, [Loss(**loss) for loss in losses], self._context.fields)
+            for source, losses in message.about["losses"]
+        }
 
     def sweep_in(self, message: Message) -> RunsSummary:
         return runs_summary(self._store.runs.of_sweep(message.about["sweep"]))

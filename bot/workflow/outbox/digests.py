@@ -1,16 +1,29 @@
-"""Sends the digest: when asked, and exactly once when it is due."""
+"""Sends a source's report when asked, and the digest when asked and exactly once when it is due."""
 
 from datetime import datetime, timedelta
+from functools import partial
 from uuid import uuid4
 
 from bot.workflow.context import Context
-from bot.workflow.outbox.messages import Asker, owe_file, owe_parent
+from bot.workflow.outbox.messages import Asker, owe_file, owe_parent, workbook_name
 from bot.workflow.reports.digest import digest_workbook
+from bot.workflow.reports.source_changes import Period, in_brief, report_as_json, report_on
 from bot.workflow.reports.weekly_figures import build_digest, digest_as_json, read_week
 from bot.workflow.sources.schedule import Schedule
+from bot.workflow.workers import in_worker
+from scraping.workers import FOR_PEOPLE
 from storage.records.outbox import Topic
+from storage.records.sources import SourceState
 
 ON_TIME = timedelta(hours=1)
+
+
+def owe_report(context: Context, asker: Asker, state: SourceState, period: Period) -> None:
+    report, workbook = in_worker(FOR_PEOPLE, context, partial(report_on, state=state, period=period))
+    file = context.store.files.put("report.xlsx", workbook, context.now())
+    about = {"report": report_as_json(in_brief(report))}
+    message = owe_parent(context, f"report:{uuid4().hex}", Topic.REPORT, about, asker)
+    owe_file(context, message, file, workbook_name(context, f"{state.id} changes", period.end))
 
 
 def owe_digest(context: Context, asker: Asker, end: datetime, message_id: str = "") -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from heapq import nsmallest
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from storage.records.findings import FindingFilter
 from storage.records.outbox import Message, Topic, run_message_id
 from storage.records.runs import Run, Status, Trigger
 from storage.records.sources import SourceState
+from storage.records.table import plain
 
 CARD_MESSAGES = 6
 CARDS_PER_MESSAGE = 3
@@ -51,6 +52,11 @@ def owe_file(context: Context, parent: Message, file: str, filename: str) -> Non
     context.message_owed.set()
 
 
+def workbook_name(context: Context, subject: str, at: datetime) -> str:
+    name = "".join(letter if letter.isalnum() else "-" for letter in subject).strip("-")
+    return f"{name[:60]}-{at.astimezone(context.timezone):%Y-%m-%d}.xlsx"
+
+
 def redraw_if_mapping_changed(context: Context) -> None:
     """Cards say what Confirm will write, and whether it will. Both depend on the mapping and the fields."""
     store, mapping = context.store, context.catalogue_settings()
@@ -84,12 +90,15 @@ def report_end(context: Context, run: Run, state: SourceState) -> None:
     """A sweep's runs are told of in its summary, and a terminal's not at all."""
     channel = run.channel or state.channel or context.channel
     if channel and run.trigger in (Trigger.PERSON, Trigger.SCHEDULE):
-        claims = _claim_findings(context, [run]) if _may_start_a_thread(context, run, channel) else []
-        is_wanted = bool(claims) or run.trigger is Trigger.PERSON
+        has_room = _may_start_a_thread(context, run, channel)
+        claims = _claim_findings(context, [run]) if has_room else []
+        losing = _with_untold_losses(context, [run]) if has_room else []
+        is_wanted = bool(claims or losing) or run.trigger is Trigger.PERSON
         if is_wanted or ((run.recovered or state.alert_run == run.id) and _may_alert(context, channel)):
             parent = owe_run(context, run, Asker(run.by, channel), is_alert=not is_wanted)
             if run.workbook:
-                owe_file(context, parent, run.workbook, _workbook_name(context, run))
+                owe_file(context, parent, run.workbook, workbook_name(context, run.source, run.requested_at))
+            _owe_losses(context, parent, losing)
             _owe_cards(context, parent, claims, run.source)
             _owe_approved(context, parent, [run])
         else:
@@ -111,11 +120,6 @@ class _Claim(NamedTuple):
 def _touch(context: Context, message_id: str) -> None:
     context.store.outbox.touch(message_id)
     context.message_owed.set()
-
-
-def _workbook_name(context: Context, run: Run) -> str:
-    name = "".join(letter if letter.isalnum() else "-" for letter in run.source).strip("-")
-    return f"{name[:60]}-{run.requested_at.astimezone(context.timezone):%Y-%m-%d}.xlsx"
 
 
 def _may_start_a_thread(context: Context, run: Run, channel: str) -> bool:
@@ -146,8 +150,24 @@ def _finish_sweep(context: Context, sweep: str) -> None:
         runs = [
             run for run in context.store.runs.of_sweep(sweep) if run.trigger is Trigger.SWEEP and run.sweeps[0] == sweep
         ]
+        _owe_losses(context, parent, _with_untold_losses(context, runs))
         _owe_cards(context, parent, _claim_findings(context, runs), source="")
         _owe_approved(context, parent, runs)
+
+
+def _with_untold_losses(context: Context, runs: Sequence[Run]) -> list[SourceState]:
+    sources = context.store.sources.get_many(run.source for run in runs if run.status is Status.OK and run.unread)
+    return [state for state in sources if state.untold_losses]
+
+
+def _owe_losses(context: Context, parent: Message, sources: Sequence[SourceState]) -> None:
+    """One notice, however many values and sources there are."""
+    if sources:
+        worst_first = sorted(sources, key=lambda state: -sum(loss.size for loss in state.untold_losses))
+        about: dict[str, object] = {"losses": [(state.id, plain(state.untold_losses)) for state in worst_first]}
+        context.store.outbox.add(_reply(context, parent, 4 + CARD_MESSAGES, Topic.LOSSES, about))
+        for state in sources:
+            context.store.sources.set(state.id, losses_told=state.snapshot)
 
 
 def _owe_cards(context: Context, parent: Message, claims: Sequence[_Claim], source: str) -> None:

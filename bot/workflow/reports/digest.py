@@ -1,12 +1,15 @@
 """What the digest says. Slack and the terminal lay out whatever sections and charts are listed here."""
 
 from collections.abc import Hashable, Iterable
-from datetime import datetime
+from datetime import date, datetime
 
 from bot.workflow.context import Context
-from bot.workflow.reports.status import troubles_section
+from bot.workflow.reports.coverage import share_section
+from bot.workflow.reports.coverage_figures import RECENT
+from bot.workflow.reports.status import health_sections
 from bot.workflow.reports.text import Chart, Person, Prose, Section, Strong, Text, Tone
 from bot.workflow.reports.weekly_figures import KINDS, Digest, WeekRecords, age_in_days
+from bot.workflow.reports.workbook import wall_clock
 from bot.workflow.sources.stored import shown
 from bot.workflow.words import counted, with_cautions
 from matching.model.finding import FeeChange
@@ -26,8 +29,11 @@ def digest_title(digest: Digest) -> str:
 def digest_parts(digest: Digest) -> list[Section | Chart]:
     """Those with nothing to say are left out."""
     parts = (
+        _verified(digest),
+        _verified_by_week(digest),
         _nothing_ran(digest),
-        troubles_section(digest.troubles, digest.sources),
+        *health_sections(digest.troubles, digest.gaps, digest.sources),
+        _unwatched(digest),
         _findings(digest),
         _decisions(digest),
         _backlog(digest),
@@ -46,14 +52,31 @@ def digest_workbook(context: Context, digest: Digest, week: WeekRecords) -> byte
     """The detail behind the figures."""
 
     def local(moment: datetime | None) -> datetime | None:
-        return moment and moment.astimezone(context.timezone).replace(tzinfo=None, microsecond=0)
+        return moment and wall_clock(context, moment)
 
     outcomes = [outcome.value for outcome in Outcome]
     decisions = context.store.decisions.between(week.start, week.end)
     tables: dict[str, Table] = {
+        "Coverage": (
+            ["Source", "Field", "Agree", "Differ", "Unread", "Last read"],
+            [
+                [
+                    source,
+                    context.fields.label(counts.field),
+                    counts.agrees,
+                    counts.differs,
+                    counts.unread,
+                    local(checked_at) or ("Never" if is_watched else "Never: it has no source file"),
+                ]
+                for source, counts, checked_at, is_watched in week.coverage
+            ],
+        ),
         "Weeks": (
-            ["Week to", "Runs", "Held or failed", *map(str.title, KINDS), "Decisions", "Reversals"],
-            [[w.day, w.runs, w.bad_runs, *w.found.values(), w.decisions, w.reversals] for w in digest.weeks],
+            ["Week to", "Runs", "Held or failed", *map(str.title, KINDS), "Decisions", "Reversals", "Verified (%)"],
+            [
+                [w.day, w.runs, w.bad_runs, *w.found.values(), w.decisions, w.reversals, _in_percent(w.verified)]
+                for w in digest.weeks
+            ],
         ),
         "No recent scrape": (
             ["Source", "Last good scrape", "Cause"],
@@ -109,6 +132,39 @@ def digest_workbook(context: Context, digest: Digest, week: WeekRecords) -> byte
         ),
     }
     return tables_workbook(tables)
+
+
+def _verified(digest: Digest) -> Section | None:
+    if not digest.coverage.size:
+        return None
+    before = digest.weeks[-2].verified
+    if before is None:
+        return share_section(digest.coverage)
+    points = round((digest.coverage.share - before) * 100, 1)
+    move = f"{'up' if points > 0 else 'down'} {abs(points):g} point{'' if abs(points) == 1 else 's'}"
+    return share_section(digest.coverage, trend=f" ({move if points else 'no change'})")
+
+
+def _verified_by_week(digest: Digest) -> Chart | None:
+    """A week with no figure is left out, since a bar of nothing would say that nothing was verified."""
+    shares = {
+        _label(week.day): int(round(week.verified * 100, 1)) for week in digest.weeks if week.verified is not None
+    }
+    if not shares:
+        return None
+    return Chart(
+        f"Verified in the last {RECENT.days} days, by week",
+        [*shares],
+        {"% of the catalogue": [*shares.values()]},
+        top=100,
+    )
+
+
+def _unwatched(digest: Digest) -> Section | None:
+    if not digest.unwatched:
+        return None
+    heading = Strong(f"Nobody checks {counted(digest.unwatched, 'source')} of the catalogue.")
+    return Section([heading, " ", Prose("See `/intake coverage`.")], tone=Tone.WARNING)
 
 
 def _nothing_ran(digest: Digest) -> Section | None:
@@ -203,7 +259,7 @@ def _live_fee_changes(digest: Digest) -> Section | None:
 def _trend(digest: Digest) -> Chart:
     return Chart(
         "Findings and decisions by week",
-        [f"{week.day.day} {week.day:%b}" for week in digest.weeks],
+        [_label(week.day) for week in digest.weeks],
         {"Findings": [week.findings for week in digest.weeks], "Decisions": [week.decisions for week in digest.weeks]},
     )
 
@@ -214,7 +270,15 @@ def _fee_line(source: str, name: str, fee: FeeChange) -> Text:
 
 
 def _fee_cells(fee: FeeChange) -> Iterable[Hashable]:
-    return fee.before, fee.after, fee.share and round(fee.share * 100, 1)
+    return fee.before, fee.after, _in_percent(fee.share)
+
+
+def _in_percent(share: float | None) -> float | None:
+    return share and round(share * 100, 1)
+
+
+def _label(day: date) -> str:
+    return f"{day.day} {day:%b}"
 
 
 def _versus(now: int, before: int) -> str:

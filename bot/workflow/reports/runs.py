@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from bot.workflow.reports.text import Person, Prose, Section, Strong, Text, When, joined
+from bot.workflow.reports.text import Person, Prose, Section, Strong, Text, Tone, When, joined
 from bot.workflow.sources.stored import shown
-from bot.workflow.words import counted, with_cautions
+from bot.workflow.words import counted, values_of, with_cautions
+from matching.fields.registry import Fields
 from matching.model.finding import FeeChange, FindingKind
 from matching.model.learning import Learnt
 from matching.model.result import Outcome
 from storage.records.findings import FindingSummary
 from storage.records.runs import Run, Status, Trigger
-from storage.records.sources import Backlog
+from storage.records.sources import Backlog, Loss
 
 NOTHING_CHANGED = "Nothing was deleted, and no finding was opened or closed."
+LOSS_EXPLAINED = "The catalogue keeps these values, but they are no longer checked. This is said only once."
+EXAMPLES_OF_A_LOSS = 3
 SOURCES_IN_BRIEF = 10
 LARGEST_FEE_CHANGES = 10
 _STATES = {
@@ -40,6 +43,7 @@ class RunReport(NamedTuple):
     """The status in words."""
     headline: str
     """Empty unless it has reconciled."""
+    has_unread: bool
     steps: Sequence[StepReport]
     reasons: Sequence[str]
     """Why it was held, or failed."""
@@ -63,12 +67,13 @@ class RunsSummary(NamedTuple):
     has_bad: bool
     running: Sequence[str]
     good: Sequence[str]
-    """Like `running`, the sources' names."""
+    """The names of the sources that left nothing unread."""
     headline: str
     approved: str
     stopped: Sequence[tuple[str, Text]]
     """The status and the story of each that ended with no result."""
     found: Section
+    unread: Section
 
 
 def run_report(run: Run, owner: str = "", offer: Learnt | None = None) -> RunReport:
@@ -78,6 +83,7 @@ def run_report(run: Run, owner: str = "", offer: Learnt | None = None) -> RunRep
         run.status.value,
         state="recovered" if run.recovered else _STATES[run.status],
         headline=runs_headline([run]) if run.counts else "",
+        has_unread=bool(run.unread),
         steps=_steps(run),
         reasons=[shown(reason) for reason in run.reasons],
         warnings=run.warnings,
@@ -96,31 +102,29 @@ def runs_summary(runs: Sequence[Run]) -> RunsSummary:
     reconciled = [run for run in latest if run.counts]
     busiest = sorted((run for run in ended if run.opened), key=lambda run: -sum(run.opened.values()))
     found = [f"{run.source}: {counted(sum(run.opened.values()), 'finding')}" for run in busiest]
+    unread: list[Text] = [[Strong(run.source), f": {run.unread}"] for run in latest if run.unread]
     approved = sum(run.approved for run in ended)
     return RunsSummary(
         len(runs),
         len(ended),
         has_bad=any(run.status.is_bad for run in ended),
         running=[run.source for run in runs if run.status is Status.RUNNING],
-        good=list(dict.fromkeys(run.source for run in ended if run.status is Status.OK)),
+        good=list(dict.fromkeys(run.source for run in ended if run.status is Status.OK and not run.unread)),
         headline=runs_headline(reconciled) if reconciled else "",
         approved=approved_in_words(approved) if approved else "",
         stopped=[(run.status.value, _why_stopped(run)) for run in latest if run.status is not Status.OK],
         found=Section(Strong("Found this time"), items=found, brief=SOURCES_IN_BRIEF),
+        unread=Section(Strong("Unread values"), items=unread, tone=Tone.WARNING),
     )
 
 
 def runs_headline(runs: Sequence[Run]) -> str:
-    """What the runs left for a person. Listings that have expired or been answered are not counted, run after run."""
-    matched = f"{counted(sum(run.counts.get(Outcome.MATCHED, 0) for run in runs), 'listing')} matched"
-    if any(run.counts and run.to_review is None for run in runs):
-        return matched
-    kinds = sum((Counter(run.to_review) for run in runs), Counter[str]())
-    if not kinds:
-        return f"Nothing to review. {matched}."
-    each = " · ".join(f"{kinds[kind]:,} {kind}" for kind in FindingKind if kinds[kind])
-    cautions = with_cautions(sum(run.cautions for run in runs))
-    return f"{counted(kinds.total(), 'finding')} to review{cautions}: {each}. {matched}."
+    """What the runs left for a person, and what they could not read."""
+    unread = [run.unread for run in runs if run.unread]
+    if not unread:
+        return _left_to_review(runs)
+    what = unread[0] if len(runs) == 1 else f"some values of {counted(len(unread), 'source')}"
+    return f"{_left_to_review(runs)} Could not read {what}."
 
 
 def approved_in_words(changes: int) -> str:
@@ -137,6 +141,27 @@ def sizes_by_kind(backlog: Iterable[Backlog]) -> dict[str, int]:
     for part in backlog:
         sizes[part.kind] += part.size
     return dict(sizes)
+
+
+def loss_section(source: str, losses: Sequence[Loss], fields: Fields) -> Section:
+    """The notice of values that were read before, and are not any more."""
+    lost = values_of({loss.field: loss.size for loss in losses}, fields)
+    examples = list(dict.fromkeys(name for loss in losses for name in loss.examples))[:EXAMPLES_OF_A_LOSS]
+    heading: Text = [Strong(source), f": {lost} could be read before, and now cannot."]
+    return Section(heading, [["Among them: ", joined("; ", *examples), "."]], tone=Tone.WARNING)
+
+
+def _left_to_review(runs: Sequence[Run]) -> str:
+    """Listings that have expired or been answered are not counted, run after run."""
+    matched = f"{counted(sum(run.counts.get(Outcome.MATCHED, 0) for run in runs), 'listing')} matched"
+    if any(run.counts and run.to_review is None for run in runs):
+        return matched
+    kinds = sum((Counter(run.to_review) for run in runs), Counter[str]())
+    if not kinds:
+        return f"Nothing to review. {matched}."
+    each = " · ".join(f"{kinds[kind]:,} {kind}" for kind in FindingKind if kinds[kind])
+    cautions = with_cautions(sum(run.cautions for run in runs))
+    return f"{counted(kinds.total(), 'finding')} to review{cautions}: {each}. {matched}."
 
 
 def _steps(run: Run) -> list[StepReport]:

@@ -77,11 +77,18 @@ class Chart(NamedTuple):
     labels: Sequence[str]
     series: Mapping[str, Sequence[int]]
     """By name, a value for each label."""
+    top: int = 0
+    """The most that a value can be, where there is a most."""
 
 
 def joined(separator: str, *parts: Text) -> Text:
     """Empty parts are left out."""
     return [piece for part in parts if part for piece in (separator, part)][1:]
+
+
+def progress_bar(done: int, size: int, length: int = 20) -> str:
+    filled = length * done // max(size, 1)
+    return "█" * filled + "░" * (length - filled)
 
 
 def as_plain(text: Text, zone: tzinfo) -> str:

@@ -12,7 +12,8 @@ from pydantic import TypeAdapter
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.approvals import Use, uses_between
-from bot.workflow.sources.status import Trouble, troubles
+from bot.workflow.reports.coverage_figures import CoverageRow, Totals, catalogue_coverage, record_share, total_of
+from bot.workflow.sources.status import Gap, Trouble, gaps, troubles
 from matching.model.finding import Action, FeeChange, FindingKind
 from storage.records.findings import BacklogAge
 from storage.records.runs import Run, Status
@@ -22,6 +23,7 @@ WEEK = timedelta(days=7)
 TREND_WEEKS = 8
 TOP = 5
 KINDS = [kind.value for kind in FindingKind]
+NO_VALUES = Totals()
 
 
 class Week(NamedTuple):
@@ -33,6 +35,8 @@ class Week(NamedTuple):
     """Findings first seen in the week, by kind."""
     decisions: int
     reversals: int
+    verified: float | None = None
+    """The share of the catalogue that was verified, as last noted in the week."""
 
     @property
     def findings(self) -> int:
@@ -86,6 +90,10 @@ class Digest:
     """The first few of `live_fee_change_count`."""
     live_fee_change_count: int = 0
     approvals: Sequence[ApprovalTotal] = ()
+    coverage: Totals = NO_VALUES
+    gaps: Sequence[Gap] = ()
+    unwatched: int = 0
+    """How many of the catalogue's sources have no source file."""
 
 
 class WeekRecords(NamedTuple):
@@ -104,6 +112,9 @@ class WeekRecords(NamedTuple):
     fee_changes: Sequence[tuple[str, FeeChange]]
     live_fee_changes: Sequence[LiveFeeChange]
     uses: Sequence[Use]
+    coverage: Sequence[CoverageRow]
+    verified_shares: Mapping[date, float]
+    gaps: Sequence[Gap]
 
 
 def read_week(context: Context, end: datetime) -> WeekRecords:
@@ -111,20 +122,28 @@ def read_week(context: Context, end: datetime) -> WeekRecords:
     # Weeks follow the team's wall clock, so that a clock change leaves no hour out and counts none twice.
     store, end = context.store, end.astimezone(context.timezone)
     start, since, sources = end - WEEK, end - WEEK * TREND_WEEKS, store.sources.all()
-    runs = store.runs.ended_between(start, end)
+    runs, coverage = store.runs.ended_between(start, end), catalogue_coverage(context)
     return WeekRecords(
         start,
         end,
         owners={state.id: state.owner for state in sources},
-        troubles=troubles(sources, context.now()),
+        troubles=troubles(context, sources),
         runs=runs,
         earlier_runs=store.runs.ended_between(since, start),
         acts=pd.DataFrame(store.decisions.acts_between(since, end), columns=["at", "by", "action"]),
         # One source at a time, so that the slowest server replies in time.
-        ages=[age for state in sources for age in store.findings.ages(state.id, end.astimezone(UTC) - WEEK)],
+        ages=[
+            age
+            for state in sources
+            if state.backlog
+            for age in store.findings.ages(state.id, end.astimezone(UTC) - WEEK)
+        ],
         fee_changes=_largest_fee_changes(runs),
         live_fee_changes=_live_fee_changes(context, start, end),
         uses=uses_between(context, start, end),
+        coverage=coverage,
+        verified_shares=record_share(context, coverage),
+        gaps=gaps(context, sources),
     )
 
 
@@ -133,7 +152,7 @@ def build_digest(week: WeekRecords) -> Digest:
     this_week, decided = _within(runs, end), _within(week.acts, end)
     latest = this_week[this_week.status == Status.OK].groupby("source").tail(1)
     return Digest(
-        weeks=[_week(runs, week.acts, end - WEEK * back) for back in reversed(range(TREND_WEEKS))],
+        weeks=[_week(runs, week, end - WEEK * back) for back in reversed(range(TREND_WEEKS))],
         sources=len(week.owners),
         troubles=week.troubles,
         busiest=_ranked(this_week.groupby("source")[KINDS].sum().sum(axis="columns"))[:TOP],
@@ -149,6 +168,9 @@ def build_digest(week: WeekRecords) -> Digest:
         live_fee_changes=week.live_fee_changes[:TOP],
         live_fee_change_count=len(week.live_fee_changes),
         approvals=_by_approval(week.uses),
+        coverage=total_of(week.coverage, end),
+        gaps=week.gaps,
+        unwatched=len({row.source for row in week.coverage if not row.is_watched}),
     )
 
 
@@ -220,12 +242,14 @@ def _within(table: pd.DataFrame, end: datetime) -> pd.DataFrame:
     return table[(table["at"] >= end - WEEK) & (table["at"] < end)]
 
 
-def _week(runs: pd.DataFrame, made: pd.DataFrame, end: datetime) -> Week:
-    runs, made = _within(runs, end), _within(made, end)
+def _week(runs: pd.DataFrame, records: WeekRecords, end: datetime) -> Week:
+    runs, made = _within(runs, end), _within(records.acts, end)
     reversals = int((made.action == Action.UNDO).sum())
     found = {kind: int(runs[kind].sum()) for kind in KINDS}
     bad = int(runs.status.isin([Status.HELD, Status.FAILED]).sum())
-    return Week(end.date(), len(runs), bad, found, len(made) - reversals, reversals)
+    noted = [day for day in records.verified_shares if timedelta() <= end.date() - day < WEEK]
+    verified = records.verified_shares[max(noted)] if noted else None
+    return Week(end.date(), len(runs), bad, found, len(made) - reversals, reversals, verified)
 
 
 def _ranked(counts: "pd.Series[int]") -> list[tuple[str, int]]:

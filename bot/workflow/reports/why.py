@@ -1,6 +1,7 @@
 """Explains what became of one course name, and why."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -9,12 +10,14 @@ from rapidfuzz import fuzz, process
 
 from bot.workflow.context import Context
 from bot.workflow.findings.comparison import SourceComparison, compare_source
+from bot.workflow.findings.coverage import SourceCoverage, ValueStanding
 from bot.workflow.findings.deleted_pages import page_checks_of
 from bot.workflow.reports.history import HistoryEntry, decisions_about, entry_of
 from bot.workflow.reports.text import Link, Quote, Section, Strong, Text, When, joined
 from bot.workflow.sources.stored import definition
 from bot.workflow.words import counted, facts
 from bot.workflow.workers import in_worker
+from matching.coverage import Check
 from matching.errors import BadInput
 from matching.explain import explain
 from matching.fields.registry import Fields
@@ -35,6 +38,7 @@ class Explanation(NamedTuple):
     observed: Sequence[Observation]
     """The latest first."""
     page_check: PageCheck | None
+    values: Sequence[ValueStanding]
 
 
 class Why(NamedTuple):
@@ -84,12 +88,31 @@ def _why(context: Context, name: str) -> Why:
 
 
 def _sections(explanation: Explanation, fields: Fields) -> Iterator[Section]:
-    result, lines, observed, check = explanation
+    result, lines, observed, check, values = explanation
     listing = result.listing
     heading = joined(" · ", Strong(Link(listing.link, listing.name)), listing.source, facts(listing, fields))
     yield Section(heading, [*lines, page_seen(check)] if check else lines)
+    if values:
+        yield Section(Strong("Its values"), items=_value_lines(values, fields), brief=len(values))
     if changes := [_change(each, fields) for each in observed[:MOST_CHANGES]]:
         yield Section(Strong("Changes on the site"), items=changes, brief=5, unlisted=len(observed) - len(changes))
+
+
+def _value_lines(values: Sequence[ValueStanding], fields: Fields) -> list[Text]:
+    """Values that stand alike share a line."""
+    alike = defaultdict(list)
+    for value, verified_at in values:
+        alike[value.check, verified_at].append(fields.noun(value.field))
+    lines: list[Text] = []
+    for (check, verified_at), nouns in alike.items():
+        named = ", ".join(nouns)
+        named = named[:1].upper() + named[1:]
+        if check is Check.AGREES and verified_at:
+            lines.append([f"{named}: verified on ", When(verified_at)])
+        else:
+            last: Text = ["Last verified on ", When(verified_at)] if verified_at else "No verification is on record"
+            lines.append([f"{named}: {check.in_words}. ", last])
+    return lines
 
 
 def _change(observation: Observation, fields: Fields) -> Text:
@@ -105,7 +128,7 @@ def _change(observation: Observation, fields: Fields) -> Text:
 
 
 def _explanation_as_json(explanation: Explanation) -> dict[str, object]:
-    result, lines, observed, check = explanation
+    result, lines, observed, check, values = explanation
     listing = result.listing
     return {
         "source": listing.source,
@@ -116,6 +139,10 @@ def _explanation_as_json(explanation: Explanation) -> dict[str, object]:
         "explanation": lines,
         "page": check
         and {"is_up": check.sighting.is_up, "answer": check.sighting.answer, "at": check.seen_at.isoformat()},
+        "values": [
+            {"field": value.field, "state": value.check.verdict, "verified_at": at and at.isoformat()}
+            for value, at in values
+        ],
         "observed": [
             {
                 "at": each.at.isoformat(),
@@ -132,7 +159,9 @@ def _explanation_as_json(explanation: Explanation) -> dict[str, object]:
 
 def _explanation(context: Context, current: SourceComparison, reported: Reported) -> Explanation:
     check = next(iter(page_checks_of(context, reported.findings).values()), None)
-    return Explanation(reported.result, _lines(current, reported), current.observed(reported.result), check)
+    result, coverage = reported.result, SourceCoverage(context, current.state, current.reconciliation)
+    values = coverage.of_listing(result.catalogue) if result.catalogue else []
+    return Explanation(result, _lines(current, reported), current.observed(result), check, values)
 
 
 def _sources_knowing(context: Context, name: str) -> list[str]:

@@ -10,7 +10,6 @@ from bot.workflow.findings.comparison import (
     SourceReconciliation,
     is_refreshed,
 )
-from bot.workflow.findings.deleted_pages import deleted_pages
 from bot.workflow.findings.observations import Observed, observe
 from bot.workflow.sources.stored import definition, find_source
 from bot.workflow.workers import Parcel
@@ -63,7 +62,7 @@ def judge_run(context: Context, run: Run, state: SourceState, scrape: Scrape, sn
     return judged._replace(
         snapshot=pack_snapshot(scrape.listings, observed.unread),
         observed=observed,
-        deleted_pages=deleted_pages(current, definition(context, state)),
+        deleted_pages=current.deleted_pages,
         reconciliation=Parcel(current),
         moves=moves_of_good_run(context, run, state, judged.good_runs[0].reading, before, current),
     )

@@ -22,7 +22,7 @@ from bot.workflow.runs.judging import Judged, judge_run
 from bot.workflow.runs.wrap_up import wrap_up
 from bot.workflow.sources.repairs import look_for_repair
 from bot.workflow.sources.stored import definition, find_source
-from bot.workflow.words import counted
+from bot.workflow.words import counted, values_of
 from bot.workflow.workers import Parcel, in_worker
 from matching.errors import IntakeError
 from matching.model.evidence import Step
@@ -61,7 +61,7 @@ def perform(
     on_step: Callable[[Step], None] = lambda step: None,
     on_compared: OnCompared | None = None,
 ) -> Run | None:
-    """None if another process has the run, or if `stop` was set and the run has been handed back."""
+    """None if another process has the run, if it was cut short, or if `stop` was set and it has been handed back."""
     runs = context.store.runs
     try:
         with context.store.leases.hold(_lease_name(run)):
@@ -89,17 +89,22 @@ def hand_back(context: Context, run: Run) -> None:
 
 
 def _revive(context: Context, run: Run) -> None:
-    runs, deaths = context.store.runs, run.deaths + 1 if run.status is Status.RUNNING else run.deaths
     if run.status.ended:
         wrap_up(context, run)
-    elif deaths >= MOST_DEATHS:
+    else:
+        # A terminal that died is no longer waiting, so its run goes on as if it were scheduled.
+        _after_interruption(context, run, Trigger.SCHEDULE if run.trigger is Trigger.TERMINAL else run.trigger)
+
+
+def _after_interruption(context: Context, run: Run, trigger: Trigger) -> None:
+    """Queue it again under this trigger, unless it has been cut short too often."""
+    runs, deaths = context.store.runs, run.deaths + 1 if run.status is Status.RUNNING else run.deaths
+    if deaths >= MOST_DEATHS:
         reasons = (f"This run was cut short {MOST_DEATHS} times. Check the bot's log, its memory and the database.",)
         if runs.end(replace(run, status=Status.FAILED, ended_at=context.now(), reasons=reasons), was=run.status):
             wrap_up(context, run)
     else:
         log.warning("Run %s of %r was interrupted, and will be run again", run.id, run.source)
-        # A terminal that died is no longer waiting, so its run goes on as if it were scheduled.
-        trigger = Trigger.SCHEDULE if run.trigger is Trigger.TERMINAL else run.trigger
         unchanged = {"attempt": run.attempt, "status": run.status, "trigger": run.trigger}
         runs.set(run.id, unchanged, status=Status.QUEUED, deaths=deaths, trigger=trigger)
 
@@ -136,6 +141,9 @@ class _Attempt:
                 ended = self._scrape_and_reconcile(find_source(context, run.source))
         except DatabaseDown:
             raise  # Its lease runs out, and it is run again.
+        except LeaseUnavailable:
+            _after_interruption(context, run, run.trigger)
+            return None
         except _Stopped:
             ended = self._as_cancelled()
         except IntakeError as error:
@@ -220,7 +228,8 @@ class _Attempt:
         if judged.snapshot:
             store.files.put_snapshot(snapshot, judged.snapshot, context.now())
         store.sources.set(state.id, snapshot=snapshot, good_runs=judged.good_runs, repair=None)
-        if judged.snapshot or judged.deleted_pages:
+        # An attempt that was cut short may have left a batch, which this finishes.
+        if judged.snapshot or judged.deleted_pages or self._run.deaths:
             bring_up_to_date(context, state.id, judged.reconciliation)
         # Only now, since a click that held the source may have been reading it.
         if state.snapshot not in ("", snapshot):
@@ -244,6 +253,7 @@ class _Attempt:
             to_review=sizes_by_kind(state.backlog),
             cautions=sum(part.size for part in state.backlog if part.has_caution),
             approved=approved,
+            unread=values_of(state.missed, context.fields) if state.missed else "",
             fee_changes=fees,
         )
         self._step(Step(RECONCILE, "passed"))
@@ -258,6 +268,8 @@ class _Attempt:
         """It goes in the run's thread, and a scheduled run has one only if it has something to tell."""
         if run.trigger is not Trigger.SCHEDULE:
             return run.trigger is Trigger.PERSON
+        if find_source(self._context, run.source).untold_losses:
+            return True
         unposted = FindingFilter(run.source, posted_by="")
         return bool(run.to_review) and (run.recovered or self._context.store.findings.count(unposted) > 0)
 

@@ -141,12 +141,26 @@ def run_here(
     finished = None
     try:
         if is_new or (run.status is Status.QUEUED and not upload and accepts is None):
-            finished = perform(context, run, stop, on_step, on_compared)
+            finished = _perform_to_the_end(context, run, stop, on_step, on_compared)
     finally:
         if is_new and not finished:
             _abandon(context, run, by)
     reason = f"It is already running: run {run.id}, asked for by {run.by or 'the schedule'}."
     return finished or replace(run, status=Status.FAILED, reasons=(reason,), counts={})
+
+
+def _perform_to_the_end(
+    context: Context, run: Run, stop: threading.Event, on_step: Callable[[Step], None], on_compared: OnCompared | None
+) -> Run | None:
+    """A terminal has no scheduler to take up a run that was cut short."""
+    while not (finished := perform(context, run, stop, on_step, on_compared)):
+        latest = get_run(context, run.id)
+        if latest.status is Status.FAILED:
+            return latest
+        if latest.status is not Status.QUEUED or latest.deaths == run.deaths:
+            return None
+        run = latest
+    return finished
 
 
 def _abandon(context: Context, run: Run, by: str) -> None:

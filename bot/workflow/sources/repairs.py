@@ -12,6 +12,8 @@ from bot.workflow.sources.stored import definition, find_source, read_one_source
 from matching.errors import BadInput, IntakeError
 from matching.model.evidence import Hold, Step
 from matching.model.learning import Learnt
+from matching.model.listing import Listing
+from matching.reconcile import reconcile
 from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape
 from scraping.draft.worker import DraftWorker
@@ -19,7 +21,7 @@ from scraping.errors import Stopped
 from scraping.health import Measure
 from scraping.web.pacing import Turns
 from storage.records.outbox import run_message_id
-from storage.records.runs import Run, Trigger
+from storage.records.runs import Run, Status, Trigger
 from storage.records.sources import RepairAttempt, SourceState
 
 log = logging.getLogger(__name__)
@@ -43,7 +45,8 @@ def mend(
     """Learns from the last good scrape, or from the catalogue if there has been none. Nothing is stored."""
     source = definition(context, state)
     if state.snapshot:
-        known = [one for one in context.store.files.get_snapshot(state.snapshot).listings(state.id) if one.name]
+        scraped = [one for one in context.store.files.get_snapshot(state.snapshot).listings(state.id) if one.name]
+        known = _with_missed_values(context, state, scraped)
     else:
         known = catalogue_listings(context, state.id)
     if not known:
@@ -74,7 +77,7 @@ def look_for_repair(
     try:
         with _LOOKS.take(partial(_check_not_cancelled, cancelled)):
             learnt = mend(context, state, cancelled=cancelled)
-        offer = learnt if _is_a_repair(context, state, learnt, holds) else None
+        offer = learnt if _is_a_repair(context, state, learnt, [hold.field or THE_LIST for hold in holds]) else None
     except DatabaseDown:
         raise
     except IntakeError as failure:
@@ -87,6 +90,21 @@ def look_for_repair(
     context.store.sources.set(state.id, repair=RepairAttempt(state.basis, context.now(), offer))
     _redraw(context, state)
     on_step(step._replace(detail="a mended source is on offer") if offer else step)
+
+
+def find_again(context: Context, name: str) -> bool:
+    """Looks for values that a good run missed. True if a mended file is on offer, and False if none reads them anew."""
+    state = find_source(context, name)
+    if not state.missed:
+        raise IntakeError(f"The last good run of “{state.id}” left nothing unread, so there is nothing to find.")
+    if state.offer:
+        return True
+    learnt = mend(context, state)
+    read_well = [field.name for field in learnt.fields if field.name in state.missed and field.agrees_well]
+    if not (read_well and _is_a_repair(context, state, learnt, read_well)):
+        return False
+    context.store.sources.set(state.id, repair=RepairAttempt(state.basis, context.now(), learnt))
+    return True
 
 
 def offer_after(context: Context, run: Run) -> Learnt | None:
@@ -136,6 +154,23 @@ def expect_blanks(context: Context, name: str, fields: Collection[str]) -> None:
     context.store.sources.set(name, good_runs=good_runs)
 
 
+def _with_missed_values(context: Context, state: SourceState, scraped: list[Listing]) -> list[Listing]:
+    """A value that the last good run missed is known only from the catalogue.
+
+    After a bad run it is left out, since it may be gone for good and would count against a sound repair.
+    """
+    source = definition(context, state)
+    missed = state.missed.keys() & _ways_of_reading(source).keys()
+    if not missed or state.last_status is not Status.OK:
+        return scraped
+    results = reconcile(scraped, catalogue_listings(context, state.id), rules=source.rules())
+    stored = {result.site.id: result.catalogue for result in results if result.site and result.catalogue}
+    return [
+        one.with_values({field: one.value(field) or stored.get(one.id, one).value(field) for field in missed})
+        for one in scraped
+    ]
+
+
 def _check_not_cancelled(cancelled: threading.Event) -> None:
     if cancelled.is_set():
         raise Stopped("The run was cancelled")
@@ -160,7 +195,7 @@ def _is_worth_a_look(context: Context, state: SourceState, run: Run, scrape: Scr
     return run.trigger is Trigger.PERSON and not state.repair.offer
 
 
-def _is_a_repair(context: Context, state: SourceState, learnt: Learnt, holds: Sequence[Hold]) -> bool:
+def _is_a_repair(context: Context, state: SourceState, learnt: Learnt, broken: Collection[str]) -> bool:
     """It must read anew what went wrong. Courses that have really gone, or a fee no longer shown, are no redesign."""
     old, new = definition(context, state), read_one_source(learnt.text, context.fields)
     if learnt.found < learnt.known * (1 - old.limits.drop_percent / 100) or (learnt.trial and learnt.trial.faults):
@@ -168,7 +203,7 @@ def _is_a_repair(context: Context, state: SourceState, learnt: Learnt, holds: Se
     before, after = _ways_of_reading(old), _ways_of_reading(new)
     changed = {key for key, way in after.items() if way != before.get(key)}
     changed |= {question.field for question in learnt.questions if question.options}
-    return any((hold.field or THE_LIST) in changed for hold in holds) if holds else bool(changed)
+    return not changed.isdisjoint(broken) if broken else bool(changed)
 
 
 def _ways_of_reading(source: Source) -> dict[str, object]:

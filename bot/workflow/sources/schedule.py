@@ -1,4 +1,4 @@
-"""Schedules as people say them: "every 2 weeks", "Mondays 06:00"."""
+"""Schedules and past times as people say them: "every 2 weeks", "Mondays 06:00", "90d"."""
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
@@ -39,6 +39,10 @@ SHORTHAND = {
 }
 FILLER = {"every", "each", "on", "at", "and", "once", "a", "an", "per"}
 TIME = re.compile(r"\b(?:(\d\d?)(?:[:.](\d\d))? ?([ap])m|(\d\d?)[:.](\d\d))\b", re.ASCII)
+SPAN = re.compile(r"([0-9]{1,5}) ?(m|h|d|w|minute|hour|day|week|month|year)s?")
+SPAN_UNITS = (
+    UNITS | {"year": timedelta(days=366)} | {unit[0]: UNITS[unit] for unit in ("minute", "hour", "day", "week")}
+)
 LONGEST = UNITS["month"] * 12
 MAX_LENGTH = 200
 
@@ -85,6 +89,18 @@ def read_schedule(text: str) -> Schedule:
         raise BadInput(
             f"“{text[:60]}” is not a schedule: {fault}. Try “every 2 weeks”, “daily at 7am” or “Mondays 06:00”."
         ) from None
+
+
+def read_moment(text: str, now: datetime, zone: ZoneInfo) -> datetime | None:
+    """A date or time, or a span such as 7d that ends now. None if it is neither."""
+    try:
+        if span := SPAN.fullmatch(text.strip()):
+            return now - int(span[1]) * SPAN_UNITS[span[2]]
+        moment = datetime.fromisoformat(text.strip().upper())
+        moment = moment if moment.tzinfo else moment.replace(tzinfo=zone)
+        return moment.astimezone(UTC).astimezone(zone)  # This fails for a time at the calendar's very edge.
+    except (ValueError, OverflowError):
+        return None
 
 
 def _read(text: str) -> Schedule:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from bot.workflow.context import Context
 from bot.workflow.sources.schedule import read_schedule
 from bot.workflow.sources.stored import shown
-from storage.records.runs import Run
+from bot.workflow.words import values_of
+from storage.records.runs import Run, Status
 from storage.records.sources import SourceState
 
 HOUR = timedelta(hours=1)
@@ -22,9 +24,19 @@ class Trouble(NamedTuple):
     owner: str
 
 
+class Gap(NamedTuple):
+    """A source whose last good run left values unread, of courses that the site lists."""
+
+    source: str
+    unread: str
+    """Which, in words."""
+    owner: str
+
+
 class Health(NamedTuple):
     sources: Sequence[SourceState]
     troubles: Sequence[Trouble]
+    gaps: Sequence[Gap]
     running: Sequence[Run]
     waiting: int
     open_findings: dict[str, int]
@@ -38,7 +50,8 @@ def health(context: Context) -> Health:
     since = context.now() - UNSCHEDULED_PATIENCE
     return Health(
         sources,
-        troubles(sources, context.now()),
+        troubles(context, sources),
+        gaps(context, sources),
         [run for run in store.runs.started() if not run.status.ended],
         store.runs.count_queued(),
         {state.id: sum(kind.size for kind in state.backlog) for state in sources if state.backlog},
@@ -51,30 +64,47 @@ def health(context: Context) -> Health:
     )
 
 
-def troubles(sources: Sequence[SourceState], now: datetime) -> list[Trouble]:
+def troubles(context: Context, sources: Sequence[SourceState]) -> list[Trouble]:
     """The sources with no recent good scrape, longest first."""
+    now = context.now()
     ordered = sorted(sources, key=lambda state: (state.last_good_at is not None, state.last_good_at or now, state.id))
     return [
         Trouble(state.id, state.last_good_at, reason, state.owner)
         for state in ordered
-        if (reason := _fault(state, now))
+        if (reason := _fault(state, now, context.timezone))
     ]
 
 
-def _fault(state: SourceState, now: datetime) -> str:
-    if state.offer:
+def gaps(context: Context, sources: Sequence[SourceState]) -> list[Gap]:
+    """Those with the most unread come first. One whose values have yet to be counted is not known to have none."""
+    found = []
+    for state in sorted(sources, key=lambda state: -sum(state.missed.values())):
+        if state.missed:
+            found.append(Gap(state.id, values_of(state.missed, context.fields), state.owner))
+        elif state.snapshot and state.tally.coverage is None:
+            found.append(Gap(state.id, "not counted yet", state.owner))
+    return found
+
+
+def _fault(state: SourceState, now: datetime, zone: ZoneInfo) -> str:
+    if state.offer and state.last_status is not Status.OK:
         return f"the site was redesigned. “/intake sources {state.id}” offers a mended source"
     if state.last_status and state.last_status.is_bad:
         return f"{state.last_status}: {shown(state.last_reason)}"
-    if state.every:
-        interval = read_schedule(state.every).interval
-        patience = interval + min(max(interval, HOUR), DAY)
-    else:
-        patience = UNSCHEDULED_PATIENCE
-    if state.last_good_at and now - state.last_good_at <= patience:
+    if state.last_good_at and now <= _overdue_at(state.every, state.last_good_at, zone):
         return ""
     if state.paused:
         return "paused"
     if not state.every:
         return "it has no schedule, and nobody has run it"
     return "its scheduled run has not happened" if state.last_good_at else "it has not run yet"
+
+
+def _overdue_at(every: str, last_good_at: datetime, zone: ZoneInfo) -> datetime:
+    if not every:
+        return last_good_at + UNSCHEDULED_PATIENCE
+    schedule = read_schedule(every)
+    due = last_good_at + schedule.interval
+    if schedule.weekdays and schedule.every == 1:
+        due = schedule.next_after(last_good_at, last_good_at, zone)
+    return due + min(max(schedule.interval, HOUR), DAY)
