@@ -9,7 +9,19 @@ from hypothesis import strategies as st
 from tests.support.slack.local import manifest_scopes
 from tests.support.team import FIRST, SECOND, VISITOR
 
-FOR_ANYONE = ("run", "status", "queue", "why", "history", "approvals", "sources", "digest", "help")
+FOR_ANYONE = (
+    "coverage",
+    "report",
+    "run",
+    "status",
+    "queue",
+    "why",
+    "history",
+    "approvals",
+    "sources",
+    "digest",
+    "help",
+)
 FOR_REVIEWERS = ("add", "onboard", "edit", "handover", "schedule", "pause", "resume", "cancel", "upload", "apply")
 
 
