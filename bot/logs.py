@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Sequence
 
+from scraping.config.credentials import without_credentials
+
 
 class _Redacting(logging.Formatter):
     def __init__(self, secrets: Sequence[str]) -> None:
@@ -13,7 +15,7 @@ class _Redacting(logging.Formatter):
         line = super().format(record)
         for secret in self._secrets:
             line = line.replace(secret, "[secret]")
-        return line
+        return without_credentials(line)
 
 
 def start_logging(secrets: Sequence[str], level: int = logging.INFO) -> None:

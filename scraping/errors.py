@@ -1,6 +1,7 @@
 """What can go wrong in a scrape. `Scraper.scrape` turns each into a failure in its result."""
 
 from matching.errors import IntakeError
+from scraping.config.credentials import without_credentials
 
 
 class ScrapeError(IntakeError):
@@ -19,7 +20,7 @@ class PageFailed(ScrapeError):
         self._url, self.reason = url, reason
 
     def __str__(self) -> str:
-        return f"{self._url[:300]} {self.reason}"
+        return f"{without_credentials(self._url[:5000])[:300]} {self.reason}"
 
 
 class PageMissing(PageFailed):

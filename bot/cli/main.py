@@ -54,5 +54,7 @@ def main() -> None:
     try:
         app()
     except IntakeError as error:
-        say(str(error))
+        from scraping.config.credentials import without_credentials
+
+        say(without_credentials(str(error)))
         sys.exit(2)

@@ -15,7 +15,7 @@ from bot.workflow.sources import questions
 from bot.workflow.sources.onboarding import already_added, draft_all, onboarding_workbook, read_sites
 from bot.workflow.sources.stored import TakenNames, read_one_source, save_source, shown
 from matching.errors import BadInput
-from scraping.config.credentials import TYPED_IS_REFUSED
+from scraping.config.credentials import TYPED_IS_REFUSED, holds_credential
 from storage.records.drafts import Draft, Drafted, Readiness, Site
 from storage.records.leases import LeaseUnavailable
 from storage.records.outbox import Topic
@@ -85,7 +85,7 @@ def next_to_check(context: Context, sheet: str, after: str) -> Draft | None:
 
 
 def _at_first(site: Site, taken: TakenNames) -> Drafted:
-    if shown(site.url) != site.url:
+    if holds_credential(site.url):
         return Drafted(site._replace(url=shown(site.url)), Readiness.CANNOT, f"url: {TYPED_IS_REFUSED}.")
     return already_added(site, taken) or Drafted(site, Readiness.WAITING)
 

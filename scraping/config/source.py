@@ -11,7 +11,13 @@ from matching.errors import BadInput
 from matching.fields.kinds.money_periods import LOADS, TIMES, part_of_a_year
 from matching.fields.registry import BUILT_IN, Fields
 from matching.rules import Rules
-from scraping.config.credentials import TYPED_IS_REFUSED, addresses_in, typed_parameters, without_credentials
+from scraping.config.credentials import (
+    TYPED_IS_REFUSED,
+    addresses_in,
+    typed_keys,
+    typed_parameters,
+    without_credentials,
+)
 from scraping.config.schema import (
     Address,
     Detail,
@@ -141,6 +147,11 @@ class Source(Layout):
     def typed_credentials(self) -> list[str]:
         """The parameters that hold a credential in place of a secret's name. Such a source is not saved or scraped."""
         return [parameter for address in self.addresses for parameter in typed_parameters(address)]
+
+    @property
+    def typed_keys(self) -> list[str]:
+        """What looks like a key in its paths and bodies. No message may show one."""
+        return typed_keys(self.model_dump(mode="json", exclude_defaults=True))
 
     @property
     def declared(self) -> Fields:

@@ -47,8 +47,6 @@ class Scrape:
     """Each entry's name on its list page, or else its link."""
     unsampled_pages: int = 0
     """The detail pages that were left unread because only a sample was asked for."""
-    is_verified: bool = True
-    """False if some page was only said to be unchanged, by validators not yet proven. The run before downloaded it."""
     pages: int = 0
     bytes: int = 0
     warnings: list[str] = field(default_factory=list)

@@ -70,8 +70,6 @@ class ScrapeReader:
         self._own_workers = Turns(CORES)
         self._validators = Validators(cache) if cache else None
         self._sheets = StyleSheets(visit.fetcher, self._read_style_sheet, cache)
-        self.is_verified = True
-        """False once a page has been taken as unchanged on the word of validators that are not yet proven."""
 
     def close(self) -> None:
         """Keeps what was learnt of the site for the next scrape."""
@@ -96,8 +94,6 @@ class ScrapeReader:
         kind = type(layout).__name__
         page = self._visit.get(request, layout, self._as_known(kept, kind) if kept else None)
         if kept and page.is_unchanged:
-            if request.is_page and not (self._validators and self._validators.are_proven(page.validators, kind)):
-                self.is_verified = False
             return Fetched(request, about, kind, parse, page, kept.page_digest, kept.sheet_links, kept)
         page, links = self._with_sheets(page, request, layout)
         return Fetched(request, about, kind, parse, page, digest_of_page(page), links, kept)

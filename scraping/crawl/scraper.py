@@ -11,7 +11,7 @@ from matching.fields.kinds.date import without_ambiguity
 from matching.fields.reading.moments import midnights_in, with_local_days
 from matching.model.evidence import Sighting, Step
 from matching.model.listing import Listing
-from scraping.config.credentials import TYPED_IS_REFUSED
+from scraping.config.credentials import HIDDEN_IS_REFUSED, STAND_IN, TYPED_IS_REFUSED, without_credentials
 from scraping.config.schema import Detail, Job, Layout
 from scraping.config.source import Source
 from scraping.crawl.cache import PageCache, ScrapeCache, recall_names
@@ -75,6 +75,8 @@ class Scraper:
         if typed := source.typed_credentials:
             reason = f"`{typed[0]}=`: {TYPED_IS_REFUSED}, with “/intake edit {source.name}”."
             return Scrape(failures=[reason], was_turned_away=True)
+        if STAND_IN.search(source.model_dump_json()):
+            return Scrape(failures=[f"{HIDDEN_IS_REFUSED}."], was_turned_away=True)
         # A sample is a trial of a source, which must not take the place of what the stored one has read.
         cache = self._cache if sample is None else None
         with closing(self.visit(source, cancelled)) as visit:
@@ -127,7 +129,8 @@ class _Scraping:
         self._source = source
         self._visit = visit
         self._reader = reader
-        self._on_step = on_step
+        self._shown = partial(without_credentials, keys=source.typed_keys)
+        self._on_step: Callable[[Step], None] = lambda step: on_step(step._replace(detail=self._shown(step.detail)))
         self._sample = sample
         self._rows: list[Row] = []
         self._scrape = Scrape()
@@ -152,10 +155,11 @@ class _Scraping:
         scrape.listings = [listing for listing, _ in listed]
         scrape.quotes = {listing.id: quotes for listing, row in listed if (quotes := quotes_in(row))}
         scrape.pages, scrape.bytes = fetcher.allowance.pages, fetcher.allowance.bytes
-        scrape.is_verified = self._reader.is_verified
         scrape.warnings += sorted(fetcher.warnings)
         if (extra := len(scrape.warnings) - MAX_WARNINGS) > 0:
             scrape.warnings[MAX_WARNINGS:] = [f"And {extra:,} more."]
+        scrape.failures = list(map(self._shown, scrape.failures))
+        scrape.warnings = list(map(self._shown, scrape.warnings))
         return scrape
 
     def _without_secrets(self, rows: list[Row]) -> list[Row]:

@@ -1,17 +1,20 @@
 """Decides when to ask a site whether a page has changed, in place of downloading it.
 
 Many sites answer "not modified" wrongly: their ETag is a constant, their date never moves, or they went back to an
-older file. So that answer is taken for a run or two only, and never again from a validator that has missed a change.
+older file. So validators must be seen to move with a change before they are relied on, every third run downloads the
+page all the same, and one that has missed a change is never used again.
 """
 
+import time
 from email.utils import parsedate_tz
 
 from scraping.crawl.cache import CacheEntry, ScrapeCache
 from scraping.extract.quotes import values_in
 
-RUNS_ON_TRUST = 1
 RUNS_ONCE_PROVEN = 2
 """How many runs in a row may go without downloading a page."""
+HOURS_ON_TRUST = 12
+"""Until they are proven, validators serve only for one run that follows a download as closely as this."""
 
 
 class Validators:
@@ -23,15 +26,15 @@ class Validators:
         self.run: int = remembered.get("run", 0) + 1
         self._work: dict[str, bool] = remembered.get("work", {})
         """By kind of page and header. One is absent until a page of that kind has changed."""
+        self._began = time.time()
+        self._runs_on_trust = 1 if self._began - remembered.get("began", 0) < HOURS_ON_TRUST * 3600 else 0
         self._are_in_use = bool(remembered)
 
     def to_send(self, kept: CacheEntry, kind: str) -> dict[str, str]:
         usable = {name: value for name, value in kept.validators.items() if self._work.get(f"{kind} {name}", True)}
-        most_runs = RUNS_ONCE_PROVEN if self.are_proven(usable, kind) else RUNS_ON_TRUST
+        are_proven = all(self._work.get(f"{kind} {name}") for name in usable)
+        most_runs = RUNS_ONCE_PROVEN if are_proven else self._runs_on_trust
         return usable if 0 < self.run - kept.downloaded_in <= most_runs else {}
-
-    def are_proven(self, sent: dict[str, str], kind: str) -> bool:
-        return all(self._work.get(f"{kind} {name}") for name in sent)
 
     def learn(self, before: CacheEntry | None, now: CacheEntry, kind: str) -> None:
         """Only a change to what was read counts, since many pages carry a clock or a token."""
@@ -43,7 +46,7 @@ class Validators:
 
     def remember(self) -> None:
         if self._are_in_use:
-            self._cache.remember("validators", {"run": self.run, "work": self._work})
+            self._cache.remember("validators", {"run": self.run, "began": self._began, "work": self._work})
 
 
 def _as_read(entry: CacheEntry) -> object:

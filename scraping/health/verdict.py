@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from matching.model.evidence import Hold
 from matching.model.listing import Listing
+from scraping.config.credentials import without_credentials
 from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape
 from scraping.health.completeness import incomplete, unlike_catalogue, unlike_good_runs
@@ -59,6 +60,7 @@ def judge(
     if failures := scrape.failures or list(_gaps(scrape, source, now)):
         return Verdict("failed", failures)
     holds = [*also, *_holds(scrape, source, now, good_runs, before)]
+    holds = [hold._replace(reason=without_credentials(hold.reason)) for hold in holds]
     if all(acceptance and acceptance.covers(hold, scrape.listings) for hold in holds):
         return Verdict("ok", [], holds)
     return Verdict("held", [hold.reason for hold in holds], holds)

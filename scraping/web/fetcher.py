@@ -52,7 +52,7 @@ class Request(NamedTuple):
     is_page: bool = True
     """False for a style sheet, or a call that starts or polls a job. These are not counted."""
     with_secrets: bool = False
-    """Whether the secrets that its address names may be filled in. The fetcher decides."""
+    """Whether the secrets that its address or body names may be filled in. The fetcher decides."""
 
 
 class Robots:
@@ -195,7 +195,8 @@ class Fetcher:
         pace.take_turn(delay, self.allowance)
         headers = {**_UNLESS_GIVEN, **request.headers, **_ALWAYS}
         address = self.secrets.address_to_send(request.url, with_secrets=request.with_secrets)
-        reply = self._transport.exchange(request.method, address, headers, request.body, request.url)
+        body = self.secrets.body_to_send(request.body, request.url, with_secrets=request.with_secrets)
+        reply = self._transport.exchange(request.method, address, headers, body, request.url)
         self.allowance.count_bytes(reply.downloaded)
         if reply.status in _PASSING:
             with suppress(InvalidHeader, ValueError, OverflowError):

@@ -1,10 +1,11 @@
-"""Puts secrets into headers and addresses, only for the hosts that the operator bound them to.
+"""Puts secrets into headers, addresses and bodies, only for the hosts that the operator bound them to.
 
 A source can be edited in Slack, so it is never the source that decides where a secret may go. An address keeps its
 `${INTAKE_SECRET_NAME}` until the moment it is sent, so whatever quotes or stores it has nothing to give away.
 """
 
 import html
+import json
 import re
 from collections.abc import Mapping, Sequence
 from urllib.parse import quote, urlsplit
@@ -47,7 +48,8 @@ class Secrets:
         addresses = " ".join(source.addresses)
         self._in_addresses = set(SECRET.findall(addresses))
         self._parameters = set(re.findall(r"[?&;]([^?&;=\s]+)=[^?&;\s]*?\$\{INTAKE_SECRET_", addresses))
-        names = sorted({*SECRET.findall(" ".join(self._headers.values())), *self._in_addresses})
+        self._in_bodies = set(SECRET.findall(str([source.body, source.form, source.job and source.job.body])))
+        names = sorted({*SECRET.findall(" ".join(self._headers.values())), *self._in_addresses, *self._in_bodies})
         self._values = {name: secrets.get(name, "").strip() for name in names}
         self._hosts = {name: secrets.get(f"{name}_HOSTS", "").lower().replace(",", " ").split() for name in names}
         self.echoes = Echoes(self._possible_echoes())
@@ -88,6 +90,18 @@ class Secrets:
         assert origin is not None
         return origin[0] + _IN_ADDRESS.sub(value_of, url[origin.end() :])
 
+    def body_to_send(self, body: bytes | None, url: str, *, with_secrets: bool) -> bytes | None:
+        def value_of(found: re.Match[str]) -> str:
+            name = found[1]
+            if not (name in self._in_bodies and self._may_go(name, url)):
+                return found[0]
+            is_in_form = found[0].startswith("%")
+            return quote(self._values[name], safe="") if is_in_form else json.dumps(self._values[name])[1:-1]
+
+        if not (body and with_secrets and self._in_bodies):
+            return body
+        return _IN_ADDRESS.sub(value_of, body.decode("latin-1")).encode("latin-1")
+
     def link_to_keep(self, link: str) -> str:
         """The link without the parameters that carry a secret, or "" if one is elsewhere in it."""
         if not self._in_addresses:
@@ -123,6 +137,7 @@ def _spellings(value: str) -> set[str]:
     return {
         value,
         value.replace("/", r"\/"),
+        json.dumps(value)[1:-1],
         html.escape(value),
         quote(value),
         encoded,

@@ -1,5 +1,7 @@
 """A site's word that a page is unchanged is taken only as far as it has been shown to hold."""
 
+import time
+
 import pytest
 
 from tests.support.scraping import SIMPLE, Pages, names, new_scraper, source_at
@@ -52,9 +54,8 @@ def test_a_change_is_seen_by_the_second_run_and_the_next_at_once(server, before,
     for _ in range(quiet_runs):
         server.run()
     server.publish("BA Law", after)
-    first, second = server.run(), server.run()
-    assert names(first) == ["BA Law"] or not first.is_verified
-    assert names(second) == ["BA Law"]
+    server.run()
+    assert names(server.run()) == ["BA Law"]
     if before == after:
         server.publish("BA Music", after)
         assert names(server.run()) == ["BA Music"]
@@ -62,7 +63,7 @@ def test_a_change_is_seen_by_the_second_run_and_the_next_at_once(server, before,
 
 def test_a_page_that_is_not_to_be_stored_is_always_downloaded(server):
     server.publish("BA Art", {"ETag": "1", "Cache-Control": "private, no-store"})
-    assert [server.run().is_verified for _ in range(2)] == [True, True]
+    server.run(), server.run()
     assert server.statuses == [200, 200]
 
 
@@ -74,9 +75,10 @@ def test_an_older_date_on_the_answer_gives_a_rollback_away(server):
     assert names(server.run()) == ["BA Law"]
 
 
-def test_validators_that_have_shown_a_change_verify_but_every_third_run_still_downloads(server):
-    server.publish("BA Art", {"ETag": "1"})
-    assert [server.run().is_verified for _ in range(3)] == [True, False, True]
-    server.publish("BA Law", {"ETag": "2"})
-    assert all(server.run().is_verified for _ in range(4))
-    assert server.statuses == [200, 304, 200, 200, 304, 304, 200]
+def test_a_daily_run_relies_only_on_validators_that_have_shown_a_change_and_not_thrice_in_a_row(server, monkeypatch):
+    now = time.time()
+    for day, version in enumerate("11222222"):
+        monkeypatch.setattr(time, "time", lambda day=day: now + day * 86_400)
+        server.publish(f"BA Art {version}", {"ETag": version})
+        server.run()
+    assert server.statuses == [200, 200, 200, 304, 304, 200, 304, 304]

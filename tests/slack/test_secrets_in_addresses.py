@@ -63,7 +63,7 @@ def test_a_source_runs_and_its_key_is_neither_shown_nor_kept(team, local_slack, 
     assert [finding.result.listing.url for finding in team.findings()] == [
         team.university.url(f"/course?id={number}") for number in (0, 1)
     ]
-    assert team.database.pages.count_documents({}) == 2
+    assert team.database.pages.count_documents({}) == 3  # Two pages, and what is known of their validators.
     shown = [local_slack.transcript(), editor, caplog.text, *(each.out + each.err for each in printed)]
     assert MARK not in "".join([*shown, everything_kept(team)])
 

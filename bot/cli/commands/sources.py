@@ -81,10 +81,10 @@ def list_sources(as_json: AsJson = False) -> None:
 def show_source(name: Name) -> None:
     """Print a stored source's file."""
     from bot.wiring import open_context
-    from bot.workflow.sources.stored import find_source, shown
+    from bot.workflow.sources.stored import find_source, shown_file
 
     with open_context() as context:
-        show(shown(find_source(context, name).text).rstrip())
+        show(shown_file(find_source(context, name).text).rstrip())
 
 
 @app.command()
@@ -154,12 +154,12 @@ def repair(
     from bot.wiring import open_context
     from bot.workflow.reports.learning import agreement_sections
     from bot.workflow.sources.repairs import mend
-    from bot.workflow.sources.stored import find_source
+    from bot.workflow.sources.stored import find_source, shown_file
 
     with open_context() as context, progress() as on_step:
         choices = _read_choices(choose or [], context.fields)
         learnt = mend(context, find_source(context, name), url, on_step, choices=choices)
-    show(learnt.text.rstrip())
+    show((learnt.text if url else shown_file(learnt.text)).rstrip())  # A new address is the person's own.
     show_parts(agreement_sections(learnt), context.timezone, say)
     say("To use it, save it as a file and store that with: intake source add FILE")
 

@@ -69,7 +69,7 @@ def add(interaction: Interaction, text: str) -> None:
 def edit(interaction: Interaction, name: str) -> None:
     interaction.open(working("Source", "Loading…"))
     state = sources.find_source(interaction.context, name)
-    interaction.show(source_modal(sources.shown(state.text), [], interaction.remembering(state.id)))
+    interaction.show(source_modal(sources.shown_file(state.text), [], interaction.remembering(state.id)))
 
 
 def test(interaction: Interaction) -> None:
@@ -156,6 +156,7 @@ def _line(interaction: Interaction, name: str) -> str:
 def _tested(interaction: Interaction, text: str) -> list[Block]:
     context = interaction.context
     try:
+        text = sources.with_its_keys(context, sources.read_one_source(text, context.fields).name, text)
         return preview_blocks(preview(context.scraper, sources.read_one_source(text, context.fields)))
     except BadInput as fault:
         return [problem_block(str(fault))]

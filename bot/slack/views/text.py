@@ -56,13 +56,13 @@ def safe(text: str, limit: int = 200) -> str:
 
 def prose(text: str, limit: int = 200) -> str:
     """One of the bot's own messages, where a `selector` must come through exactly and still be inert."""
-    pieces = re.split(r"`([^`]+)`", clip(text, limit))
+    pieces = re.split(r"`([^`]+)`", clip(without_credentials(text), limit))
     return "".join(f"`{escape(piece)}`" if place % 2 else _inert(piece) for place, piece in enumerate(pieces))
 
 
 def whole(reason: str) -> str:
     """A run's reason, which is of no use with its middle cut out. Only what no section could hold is shortened."""
-    return prose(without_credentials(reason), 2500)
+    return prose(reason, 2500)
 
 
 def cut(markup: str, limit: int) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from bot.workflow.context import Context, DatabaseDown, digest_of
-from bot.workflow.sources.stored import definition
+from bot.workflow.sources.stored import definition, shown
 from matching.model.evidence import PageCheck, Step
 from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing
@@ -98,4 +98,5 @@ def list_page_of(context: Context, name: str) -> str:
     source = definition(context, state) if state else None
     if not source or not source.url or source.job or (source.kind == "json" and (source.body or source.form)):
         return ""
-    return "" if "${" in source.url[0] else source.url[0]  # It would not open without its secret.
+    address = source.url[0]
+    return "" if "${" in address or shown(address) != address else address  # It would not open without its key.

@@ -10,7 +10,7 @@ from bot.workflow.sources.schedule import read_schedule
 from matching.errors import BadInput
 from matching.fields.registry import Fields
 from matching.rules import Rules
-from scraping.config.credentials import without_credentials
+from scraping.config.credentials import with_keys_hidden, with_keys_restored, without_credentials
 from scraping.config.source import Source, dump_source, parse_sources, parse_stored_sources
 from scraping.crawl.scraper import read_upload
 from storage.records.sources import SourceState
@@ -72,8 +72,19 @@ def definition(context: Context, state: SourceState) -> Source:
 
 
 def shown(text: str) -> str:
-    """A source's file, an address or an older run's reason, without any credential that was typed into it."""
+    """An address or a message, without any credential that was typed into it."""
     return without_credentials(text)
+
+
+def shown_file(text: str) -> str:
+    """A source's file without its credentials. Saving it puts back those that a source may have."""
+    return with_keys_hidden(text)
+
+
+def with_its_keys(context: Context, name: str, text: str) -> str:
+    """A file that was shown with its keys hidden, and perhaps edited, as it is to be used."""
+    state = context.store.sources.get(name)
+    return with_keys_restored(text, state.text if state else "")
 
 
 def rules_of(context: Context, name: str) -> Rules:
@@ -155,7 +166,7 @@ def save_source(
 
     With `replacing`, nothing is stored unless that is the source's present file. A new source has a blank one.
     """
-    text, sources = text or dump_source(source), context.store.sources
+    text, sources = with_its_keys(context, source.name, text or dump_source(source)), context.store.sources
     (taken or TakenNames(context)).take(source)
     is_new = not replacing and sources.add(SourceState(source.name, text, catalogue_value=source.catalogue_value))
     old = find_source(context, source.name)
