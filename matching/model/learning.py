@@ -123,6 +123,8 @@ class Learnt:
     trial: Trial | None = None
     """None if no known course was found, so that there was nothing to reconcile."""
     questions: tuple[Question, ...] = ()
+    corrections: tuple[Question, ...] = ()
+    """About fields that are sure or settled. Nobody is asked, but a person who sees a wrong value can open one."""
 
     @property
     def finds_most(self) -> bool:

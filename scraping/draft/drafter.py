@@ -78,7 +78,9 @@ class Drafter:
             finder = FieldFinder(source, sample, self._known)
             asked = [field for field in _wanted(self._known, source.settled) if field.name in reasons]
             questions = tuple(finder.question(finder.rank(field), reasons[field.name]) for field in asked)
-        return replace(learnt, questions=questions)
+            sure = [field for field in _wanted(self._known, ()) if field not in asked]
+            corrections = tuple(finder.correction(field, source) for field in sure)
+        return replace(learnt, questions=questions, corrections=corrections)
 
     def prove(self, learnt: Learnt) -> Learnt:
         """Tries a draft again once its file has changed. What the file has settled is no longer asked or doubted."""
@@ -88,6 +90,7 @@ class Drafter:
             learnt,
             doubts=tuple(doubt for doubt in learnt.doubts if doubt not in answered),
             questions=tuple(each for each in learnt.questions if each.why not in answered),
+            corrections=(*learnt.corrections, *(each for each in learnt.questions if each.why in answered)),
         )
         if not self._known:
             return learnt
@@ -149,6 +152,14 @@ class Drafter:
             # A known field that is left out has a line of its own.
             if ranked.ranking.doubt and (ranked.ranking.best or question.field not in learnable):
                 draft.warnings.append(question.why)
+        asked = {ranked.field.name for ranked in rankings if ranked.why} - set(draft.source.settled)
+        for field in (each for each in _wanted(known, asked) if each.name in choices):
+            if len((correction := finder.correction(field, source)).options) < 2:
+                continue
+            draft.corrections.append(correction)
+            if option := _chosen(correction, choices):
+                source = source_file.with_option(source, field.name, option)
+                draft.examples[field.name] = option.examples[0].value
         draft.source = self._checked(source)
         if not old:
             draft.comments["detail"] = "Read from each course's own page."

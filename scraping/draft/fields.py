@@ -13,13 +13,14 @@ from scraping.draft.sampling import FEW_PAGES, PAGES, CoursePlace, SiteSample
 from scraping.draft.source_file import WHOLE_PAGE
 from scraping.errors import ScrapeError
 from scraping.extract.agreement import Agreement, Fit, compare
-from scraping.extract.choices import MOST_CHOICES, Choice, Ranking, Sample, rank, rank_by_example
+from scraping.extract.choices import MOST_CHOICES, Choice, Ranking, Sample, alternatives, rank, rank_by_example
 from scraping.extract.locators import read_options
 from scraping.extract.topics import FACTS
 from scraping.extract.vocabulary import share
 
 LIST_IS_ENOUGH = 0.9
 """If the list gives this share of a field's known values, the courses' pages are not tried."""
+CORRECTING = "{}: if it is read wrongly, choose another way or type a value."
 
 
 class Ranked(NamedTuple):
@@ -96,6 +97,26 @@ class FieldFinder:
         course = next((each for each in courses if each.name == shown), courses[0])
         return Question(ranked.field.name, ranked.field.noun, why or ranked.why, options, course)
 
+    def correction(self, field: Field, source: Source) -> Question:
+        """The way in which `source` reads the field, and then the likeliest ways that read something else.
+
+        Known values have no say, since a field that is sure and wrong has often agreed with them.
+        """
+        on_pages = source.detail.fields.given() if source.detail else {}
+        present: list[Option] = []
+        options: list[Option] = []
+        for is_on_list, ways in ((False, on_pages), (True, source.fields.given())):
+            places = self._sample.items[:FEW_PAGES] if is_on_list else self._places(FEW_PAGES)
+            samples = [Sample(each.link.name, each.scope) for each in places]
+            choices = alternatives(field, samples, ways.get(field.name))
+            question = self.question(Ranked(field, Ranking(choices), is_on_list), CORRECTING.format(field.noun))
+            present += [each for each in question.options if each.locator == _plain(ways.get(field.name))]
+            options += question.options
+        distinct: dict[tuple[str, ...], Option] = {}
+        for option in (*present, *options):
+            distinct.setdefault(tuple(each.value for each in option.examples), option)
+        return question._replace(options=tuple(distinct.values())[:MOST_CHOICES])
+
     def _is_known(self, field: Field) -> bool:
         return any(each.name == field.name for each in self._known.fields)
 
@@ -123,7 +144,8 @@ class FieldFinder:
             if each.locator
         ]
         gap = others[0].examples[0].course if others else ""
-        return Ranked(field, ranking._replace(choices=(ranking.best, *others)), gap=gap)
+        choices = (ranking.best, *others, *ranking.choices[1:])
+        return Ranked(field, ranking._replace(choices=choices[:MOST_CHOICES]), gap=gap)
 
     def _learn(self, field: Field) -> Ranked:
         """The courses' pages make a run many times longer, so they must do clearly better than the list."""

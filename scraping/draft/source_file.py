@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN
-from matching.model.learning import Learnt, Option
+from matching.model.learning import Learnt, Option, Question
 from scraping.config.editing import KeyPath, YamlFile, comment_lines
 from scraping.config.schema import Detail, FieldLocators, Locator
 from scraping.config.source import Source, parse_stored_sources
@@ -48,6 +48,8 @@ class SourceDraft:
     """A value that each field read from the courses' pages."""
     warnings: list[str] = dataclasses.field(default_factory=list)
     """What a person should check."""
+    corrections: list[Question] = dataclasses.field(default_factory=list)
+    """Of the sure fields that a person has chosen for, so that the file shows what each number stands for."""
     entries: list[dict[str, str]] = dataclasses.field(default_factory=list)
     """What it has read from the list so far."""
     pages: list[Page] = dataclasses.field(default_factory=list)
@@ -68,7 +70,8 @@ def written(learnt: Learnt, draft: SourceDraft) -> Learnt:
         examples = {name: text for row in reversed(draft.entries) for name, text in row.items()} | draft.examples
         remarks = {name: _remark_on(text) for name, text in examples.items()}
     remarks.pop("url", None)
-    return replace(learnt, text=rewritten(learnt.text, draft.source, list(_notes_on(learnt)), remarks, draft.comments))
+    notes = list(_notes_on(learnt, draft.corrections))
+    return replace(learnt, text=rewritten(learnt.text, draft.source, notes, remarks, draft.comments))
 
 
 def rewritten(
@@ -138,7 +141,7 @@ def name_for(url: str) -> str:
     return "-".join([*site, *page])[:60].strip("-") or "courses"
 
 
-def _notes_on(learnt: Learnt) -> Iterator[str]:
+def _notes_on(learnt: Learnt, corrections: Sequence[Question]) -> Iterator[str]:
     if learnt.found:
         yield (
             f"Learnt from {learnt.known:,} known courses. "
@@ -149,7 +152,7 @@ def _notes_on(learnt: Learnt) -> Iterator[str]:
         yield from (f"Check: {fault}" for fault in learnt.trial.faults)
     yield from (f"Check: {doubt}" for doubt in learnt.doubts)
     yield from (f"Left out: {each.name}, because {each.left_out}." for each in learnt.fields if each.left_out)
-    for question in (each for each in learnt.questions if each.options):
+    for question in (each for each in (*learnt.questions, *corrections) if each.options):
         yield f"Choices for {question.field}, to take one with --choose {question.field}=N."
         for number, option in enumerate(question.options, 1):
             yield f"  {number}. " + ", and ".join(

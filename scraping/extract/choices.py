@@ -101,6 +101,13 @@ def rank_by_example(field: Field, samples: Sequence[Sample]) -> Ranking:
     return Ranking(_choices(field, [_best(trials)], pages), is_sure=True) if trials else Ranking()
 
 
+def alternatives(field: Field, samples: Sequence[Sample], present: Locator | None) -> tuple[Choice, ...]:
+    """The present way first, if it reads anything, however unlikely its values look."""
+    pages = [_SamplePage(field, sample, is_thorough=False) for sample in samples]
+    ways = [present, *(choice.locator for choice in rank(field, samples).choices)]
+    return _choices(field, [_try(way, AS_IT_WAS, pages) for way in ways if way], pages)
+
+
 class _Reading(NamedTuple):
     value: ValueRead
     score: float
@@ -116,6 +123,11 @@ class _Trial(NamedTuple):
     cost: float
     readings: Sequence[_Reading]
     agreement: Agreement
+
+    @property
+    def length(self) -> int:
+        """Of two ways that mean the same, the longer reads the words around the value too."""
+        return sum(len(each.value.text) for each in self.readings)
 
     @property
     def worth(self) -> float:
@@ -248,7 +260,7 @@ def _detect(field: Field, pages: Sequence[_SamplePage]) -> Ranking:
         and all(_figures(ours) <= _figures(theirs) for ours, theirs in zip(trial.readings, found.readings, strict=True))
     ]
     best = min(usable, key=lambda trial: trial.cost, default=None) if any(sound) else None
-    ranked = sorted(trials, key=lambda trial: (trial is not best, -trial.worth, trial.cost))
+    ranked = sorted(trials, key=lambda trial: (trial is not best, -trial.worth, trial.length, trial.cost))
     choices = _choices(field, ranked, pages)
     is_close = not best and any(each.score >= ENOUGH for trial in trials for each in trial.readings)
     values = " and ".join(f"“{choice.examples[0].value[:60]}”" for choice in choices[:2])

@@ -104,6 +104,22 @@ def test_a_source_made_by_hand_is_changed_under_the_reviewers_name_and_can_be_ch
     assert team.source().text == by_hand
 
 
+def test_a_field_that_nobody_is_asked_about_can_be_read_another_way(bot, team):
+    team.catalogue_holds(*({"name": course.name, "fee": course.fee} for course in COURSES))
+    show(team.university, COURSES, TWO_FEES)
+    add_by_hand(team, intake={"label": "Starts"}, fee={"find": "fee", "under": "Band A"})
+    bot.first.click("Check its fields…", bot.first.answer_to(f"/intake sources {SOURCE}"))
+    assert QUESTION not in bot.first.wait_for_modal("Change the fee…")
+
+    bot.first.click("Change the fee…")
+    bot.first.wait_for_modal(QUESTION)
+    use(bot.first, BAND_B)
+
+    assert "Change the fee…" in bot.first.wait_for_modal("is settled")
+    assert BAND_B in first_fee(team)
+    assert QUESTION not in bot.second.answer_to(f"/intake sources {SOURCE}")
+
+
 def test_only_the_first_answer_of_a_reviewer_counts(by_hand, bot, team):
     check_fields(bot.first)
     team.university.requests.clear()

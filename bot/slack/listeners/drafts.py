@@ -7,7 +7,7 @@ from bot.slack.ids import EVERY, Click
 from bot.slack.interaction import Interaction
 from bot.slack.views.blocks import DIVIDER, Block, actions, modal, section, working
 from bot.slack.views.onboarding import sheet_buttons, sheet_modal
-from bot.slack.views.questions import answered_block, question_blocks
+from bot.slack.views.questions import answered_block, correction_blocks, question_blocks
 from bot.slack.views.source_modals import (
     LONGEST_INPUT,
     draft_heading,
@@ -32,7 +32,7 @@ def show_draft(
     interaction: Interaction, subject: Subject, notes: Sequence[Block] = (), field: str = "", edited: str = ""
 ) -> None:
     """`field` is the one to ask about. `edited` is the file as the person left it in the editor."""
-    above = [*notes, *question_blocks(subject, field)]
+    above = [*notes, *question_blocks(subject, field), *correction_blocks(subject, field)]
     if subject.is_repair:
         view = repair_modal(subject, above, interaction.remembering(subject.name, digest_of(subject.learnt.text)))
     elif subject.is_stored:
@@ -50,7 +50,10 @@ def show_again(interaction: Interaction, ticket: str, notes: Sequence[Block] = (
     """The draft as it stands. The person's edits are kept, unless it has changed under them."""
     subject_id, field = questions.read_ticket(ticket)
     subject = questions.subject_of(interaction.context, subject_id)
-    show_draft(interaction, subject, notes, field, interaction.typed() if subject.ticket(field) == ticket else "")
+    if subject.ticket(field) == ticket:
+        show_draft(interaction, subject, notes, field, interaction.typed())
+    else:  # A colleague may have just settled the field, and then it is not asked about again.
+        show_draft(interaction, subject, notes, field if any(each.field == field for each in subject.questions) else "")
 
 
 def show_question(interaction: Interaction, ticket: str) -> None:

@@ -8,6 +8,7 @@ from bot.workflow.sources.questions import Subject
 from matching.model.learning import ESSENTIAL, Option
 
 LONGEST_VALUE = 200
+MOST_BUTTONS = 25
 
 
 def question_blocks(subject: Subject, wanted: str = "") -> list[Block]:
@@ -15,7 +16,7 @@ def question_blocks(subject: Subject, wanted: str = "") -> list[Block]:
 
     Many sites show no campus or code, so such a field gets only a line until somebody wants it.
     """
-    questions = subject.questions
+    questions = [each for each in subject.learnt.corrections if each.field == wanted] or subject.questions
     if not questions:
         return []
     place = next((place for place, each in enumerate(questions) if each.field == wanted), 0)
@@ -35,6 +36,13 @@ def question_blocks(subject: Subject, wanted: str = "") -> list[Block]:
     typing = field(f"Or type the {question.noun} of {question.course.name[:150]}", box, ticket, True, Click.ANSWER)
     page = f"{link(question.course.url, 'Open its page')}. " if link(question.course.url, "") else ""
     return [*blocks, actions(*buttons), typing, small(f"{page}One answer settles this for the whole site."), DIVIDER]
+
+
+def correction_blocks(subject: Subject, shown: str = "") -> list[Block]:
+    """A way into each field that nobody is asked about, but for the one that is `shown`."""
+    others = [each for each in subject.learnt.corrections if each.field != shown][:MOST_BUTTONS]
+    buttons = [button(f"Change the {each.noun}…", Click.SHOW_DRAFT, subject.ticket(each.field)) for each in others]
+    return [actions(*buttons)] if buttons else []
 
 
 def answered_block(source: str, noun: str, ticket: str) -> Block:

@@ -58,9 +58,12 @@ def fields_modal(source: Subject, above: Sequence[Block], state: object) -> Bloc
     blocks = (
         [*above, section(safe(" ".join([f"A trial of {trial.summary}.", *trial.faults]), 1500))] if trial else [*above]
     )
+    name = safe(source.name)
+    if not (source.questions or source.learnt.corrections):
+        return modal("Source", [*blocks, section(f"There is nothing to ask about *{name}*.")])
+    note = f"An answer changes how *{name}* is read from its next run, and can be undone."
     if not source.questions:
-        return modal("Source", [*blocks, section(f"There is nothing to ask about *{safe(source.name)}*.")])
-    note = f"An answer changes how *{safe(source.name)}* is read from its next run, and can be undone."
+        note = f"There is nothing to ask about *{name}*. {note}"
     return modal("Source", [*blocks, small(note)], Form.FIELDS, "Done", state)
 
 

@@ -40,7 +40,8 @@ class Subject(NamedTuple):
 
     def ticket(self, field: str = "") -> str:
         """A click carries it, so that it acts only on what the person was shown."""
-        options = [option.locator for question in self.learnt.questions for option in question.options]
+        questions = (*self.learnt.questions, *self.learnt.corrections)
+        options = [option.locator for question in questions for option in question.options]
         return f"{digest_of(self.learnt.text, *options)}|{field}|{self.id}"
 
 
@@ -165,7 +166,7 @@ def _unsettled(context: Context, learnt: Learnt) -> list[Question]:
 
 def _as_asked(context: Context, ticket: str) -> tuple[Subject, Question]:
     subject, (_, field) = as_shown(context, ticket), read_ticket(ticket)
-    for question in subject.questions:
+    for question in (*subject.questions, *subject.learnt.corrections):
         if question.field == field:
             return subject, question
     raise BadInput(OUTDATED)

@@ -137,6 +137,20 @@ def test_the_command_lists_numbered_choices_and_takes_one(site, terminal):
     assert "Check: fee" not in chosen
 
 
+def test_a_sure_field_has_no_choices_listed_until_a_person_chooses_for_it(site):
+    show(site, COURSES[:8], "<p>Duration: 1 year</p><h2>Extended route</h2><p>This course lasts 20 months.</p>")
+
+    plain, listed, chosen = (detect(site, **choice) for choice in ({}, {"duration": 1}, {"duration": 2, "fee": 2}))
+
+    assert "Choices for" not in plain.text
+    assert "#   2. “20 months”" in listed.text
+    assert [read_with(each.text)[0]["duration"] for each in (plain, listed, chosen)] == [
+        "1 year",
+        "1 year",
+        "20 months",
+    ]
+
+
 @pytest.mark.parametrize(
     ("choice", "reason"), [("fee", "such as fee=2"), ("fee=-1", "such as"), ("cost=1", "no field")]
 )
