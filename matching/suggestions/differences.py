@@ -64,7 +64,7 @@ class Difference:
         self.cut = _cut(site, catalogue, longest)
         self.is_reordered = self._is_reordered(shared, shared_as_stored)
         """The words that both names have stand in an order that means something else."""
-        self.is_swap = bool(self.added and self.dropped) and _contradict(self.added, self.dropped)
+        self.is_swap = bool(self.added and self.dropped) and contradict(self.added, self.dropped)
         self.patterns = self._patterns()
         """The most exact first."""
 
@@ -182,10 +182,11 @@ def _cut(site: ParsedName, catalogue: ParsedName, longest: tuple[int, int]) -> P
     return None
 
 
-def _contradict(added: Words, dropped: Words) -> bool:
+def contradict(site: Words, catalogue: Words) -> bool:
     """Whether each side has its own award or number. A plain "Master" does not contradict "MSc"."""
     ours, theirs = (
-        [word for word in side if role_of(word) in (WordRole.AWARD, WordRole.NUMBER)] for side in (added, dropped)
+        [word for word in side if role_of(word) in (WordRole.AWARD, WordRole.NUMBER)]
+        for side in _compared(site, catalogue)[:2]
     )
     return any(
         role_of(one) is role_of(other) and not (one[0] == other[0] and {one, other} & {"bachelor", "master"})

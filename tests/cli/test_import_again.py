@@ -132,7 +132,43 @@ def test_rows_that_a_run_would_pass_over_are_added_once(team):
     rows = ["???,SEP,yes", "MA Dance,SEP,no", "MSc Law,SEP - cancelled,yes", "BA Welsh,SEP,yes", "BA Welsh,SEP,yes"]
     load(team, "name,intake,active", *rows)
 
-    assert "Added 0 listings. 5 were there" in load(team, "name,intake,active", *rows).out
+    told = load(team, "name,intake,active", *rows).out
+    assert "Added 0 listings. 4 were there" in told and "1 say just what an earlier row does" in told
+
+
+@pytest.mark.parametrize(
+    ("stored", "given", "is_added"),
+    [
+        ("MSc Lwa", "MSc Law", False),
+        ("MSc Lw", "MSc Law", False),
+        ("MCs Law", "MSc Law", False),
+        ("BA Aet", "BA Art", False),
+        ("MSc Finnace and Bnaking", "MSc Finance and Banking", False),
+        ("MA Law", "BA Law", True),
+        ("Welding 1", "Welding 2", True),
+        ("MSc Tax", "MSc Law", True),
+    ],
+)
+def test_a_slip_of_the_hand_is_named_however_short_the_name(team, stored, given, is_added):
+    load(team, "name", stored)
+
+    told = load(team, "name", given).out
+
+    assert (f"“{given}” may be “{stored}”" in told, len(team.active())) == (not is_added, 1 + is_added)
+
+
+def test_an_import_that_meets_a_fault_says_how_far_it_got_and_how_to_go_on(team):
+    names = course_names(5)
+    team.write("sheet.csv", "\n".join(["name", *names]))
+    # The fault is a record of batches that takes only one.
+    team.database.batches.create_index("source", unique=True)
+
+    with limit("rows in a batch", 3):
+        told = team.intake("import", "sheet.csv", "--source", SOURCE, status=2).err
+
+    assert "stopped after writing 3 listings, from a file of 5 rows" in told and "repeat the same command" in told
+    team.database.batches.drop_index("source_1")
+    assert "Added 2 listings. 3 were there" in load(team, "name", *names).out
 
 
 @pytest.mark.parametrize("ids", ["id,", ""])

@@ -64,8 +64,8 @@ def test_a_catalogue_longer_than_a_sheet_reads_back_whole():
 
 
 def test_a_value_too_long_for_excel_is_refused_and_not_cut():
-    listings = [make_listing(id="c1", name="x" * 200_000)]
-    with refused("name of listing c1"):
+    listings = [make_listing(id="c1", name="Law", campus="x" * 200_000)]
+    with refused("campus of listing c1"):
         exported(listings, ".xlsx")
     assert list(read_sheet(exported(listings, ".CSV")).listings) == listings
 

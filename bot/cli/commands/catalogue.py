@@ -53,7 +53,8 @@ def import_file(
     with honest_interrupts() as interrupts:
         settings = load_settings()
         sheet = flags.read(file, settings.declared_fields())
-        with open_context(settings) as context, import_progress("Import", interrupts) as on_progress:
+        whole = f", from a file of {counted(len(sheet.table), 'row')}"
+        with open_context(settings) as context, import_progress("Import", interrupts, whole) as on_progress:
             may = Permissions(update, correct_similar, add_similar)
             by = Reviewer(terminal_user(), on_progress=on_progress)
             report = import_sheet(context, sheet, source, by, may, dry_run=dry_run, file_name=file.name)
@@ -63,9 +64,9 @@ def import_file(
 
 
 @contextmanager
-def import_progress(step: str, interrupts: Interrupts) -> Iterator[Callable[[int], None]]:
+def import_progress(step: str, interrupts: Interrupts, whole: str = "") -> Iterator[Callable[[int], None]]:
     """Until the first report of progress nothing has been written, so Ctrl-C still cancels."""
-    written = 0
+    written: int | None = None
     with progress() as on_step:
 
         def on_progress(done: int) -> None:
@@ -77,8 +78,11 @@ def import_progress(step: str, interrupts: Interrupts) -> Iterator[Callable[[int
         try:
             yield on_progress
         except Exception:
-            if written:
-                say(f"It stopped after {counted(written, 'listing')}, which stay. Repeat the command for the rest.")
+            if written is not None:
+                say(
+                    f"{step} stopped after writing {counted(written, 'listing')}{whole}. What was written stays. "
+                    "Once the fault below is put right, repeat the same command: it writes only the rest."
+                )
             raise
 
 
@@ -97,6 +101,9 @@ def _show_import(report: "ImportReport", *, dry_run: bool, update: bool) -> None
         _show_differences(heading, report.overruled)
     if report.similar:
         _show_similar(report.similar, dry_run=dry_run)
+    if repeated := report.repeated:
+        show(f"{len(repeated):,} say just what an earlier row does, and {'would be' if dry_run else 'were'} left out:")
+        _show_some([f"{row.name} {row.intake}".strip() for row in repeated[:SHOWN]], len(repeated))
     if skipped:
         show(f"{len(skipped):,} could not be written. Repeat the import for those:")
         _show_some([f"{skip.name}: {skip.reason}" for skip in skipped[:SHOWN]], len(skipped))

@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 from rapidfuzz.fuzz import token_set_ratio
 
 from bot.workflow.context import Context
@@ -21,9 +23,10 @@ from matching.errors import BadInput
 from matching.fields.reading.intakes import read_intake_cell, read_intakes
 from matching.model.listing import Listing
 from matching.model.memory import NO_MEMORY
-from matching.names.key import name_key
+from matching.names.key import name_key, name_words
 from matching.reconcile import reconcile_source
 from matching.rules import Rules
+from matching.suggestions.differences import contradict
 from matching.text import fold, says_nothing
 from scraping.sheets.reader import Sheet
 from storage.catalogue.bulk import Stored, adding, bringing_back, intake_fields, setting, stored_in
@@ -33,6 +36,8 @@ from storage.writes import Write, after_write
 
 # How alike two names are, out of 100, when one is the other with a slip of the hand or a word left out.
 ALIKE = 80
+# A name of this many characters may have two slips, and still be nothing but the other.
+LONG_NAME = 16
 # A batch must be able to hold a row twice, as it was and as it will be.
 LONGEST_ROW = 1_000_000
 
@@ -65,6 +70,8 @@ class ImportReport:
     other_sources: int
     unknown_sources: Sequence[str]
     """Those that no stored source is named after, so that no run would see their listings."""
+    repeated: Sequence[Listing]
+    """Rows that say just what an earlier row does. They are left out."""
     new: int = 0
     same: int = 0
     differing: list[DifferingRow] = field(default_factory=list)
@@ -93,10 +100,11 @@ def import_sheet(
     chosen = _rows_of(list(sheet.listings), source)
     rules, watched = cache(partial(rules_of, context)), context.store.sources.names()
     spelled = _source_spellings({row.source for row in chosen}, context.catalogue.source_names(), watched)
+    distinct, repeated = _without_repeats(_one_for_each_intake(chosen, sheet, spelled, rules))
     rows = defaultdict(list)
-    for row in _one_for_each_intake(chosen, sheet, spelled, rules):
+    for row in distinct:
         rows[row.source].append(row)
-    report = ImportReport(len(sheet.listings) - len(chosen), sorted(set(rows).difference(watched)))
+    report = ImportReport(len(sheet.listings) - len(chosen), sorted(set(rows).difference(watched)), repeated)
 
     def plan(name: str) -> list[Write]:
         return _plan_source(context, report, rows[name], rules(name), may)
@@ -144,6 +152,17 @@ def _one_for_each_intake(
         row_id, source = row.id if sheet.has_ids and row.id not in sheet.numbered else "", spelled[row.source]
         for intake in intakes(row.intake, source):
             yield row._replace(id=row_id, source=source, intake=intake)
+
+
+def _without_repeats(rows: Iterable[Listing]) -> tuple[list[Listing], list[Listing]]:
+    """Two documents that nothing tells apart would be a tie in every run. Rows with different ids are no repeats."""
+    distinct: dict[Hashable, Listing] = {}
+    repeated = [
+        row
+        for row in rows
+        if distinct.setdefault((row.source, row.id, row.content(), row.aliases, row.active), row) is not row
+    ]
+    return list(distinct.values()), repeated
 
 
 class _Known(NamedTuple):
@@ -295,10 +314,11 @@ class _Pairing:
         """The unpaired rows that are like no unpaired document, and the others, each with those that it is like."""
         active = {place: one.stored.listing for place, one in self._known.items() if one.stored.listing.active}
         rows: Set[int] = self._rows.keys()
+        mistyped = self._mistyped(active)
         # Scores depend on the other rows. Asking again without the new ones gives the answer that a repeat would get.
         while True:
             likely = defaultdict(list)
-            for row, document in self._reconciled(rows, active)[1]:
+            for row, document in dict.fromkeys(self._reconciled(rows, active)[1] + mistyped):
                 if not (self._ids_count and self._known[document].has_another_id(self._rows[row])):
                     likely[row].append(self._known[document])
             if likely.keys() == rows:
@@ -306,6 +326,20 @@ class _Pairing:
             rows = likely.keys()
         new = [row for place, row in self._rows.items() if place not in likely]
         return new, [(self._rows[place], likely[place]) for place in sorted(likely)]
+
+    def _mistyped(self, documents: dict[int, Listing]) -> list[_Match]:
+        """Names that are a slip of the hand apart. In a short name, that leaves the engine too little to go by."""
+        places = defaultdict(list)
+        for place, listing in documents.items():
+            places[" ".join(name_words(listing.name, self._rules))].append(place)
+        stored, matches = list(places), []
+        for at, row in self._rows.items() if stored else ():
+            name = " ".join(name_words(row.name, self._rules))
+            slips = 2 if len(name) >= LONG_NAME else 1
+            for other, distance, _ in process.extract(name, stored, scorer=OSA.distance, score_cutoff=slips):
+                if distance and not contradict(tuple(name.split()), tuple(other.split())):
+                    matches += [_Match(at, place) for place in places[other]]
+        return list(filter(self._is_one_listing, matches))
 
     def _pair_equal(self, key_of: Callable[[Listing], Hashable], *, by_id: bool) -> None:
         """What a document says now goes before what another said until a reviewer changed it."""
