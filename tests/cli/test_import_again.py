@@ -160,14 +160,14 @@ def test_a_slip_of_the_hand_is_named_however_short_the_name(team, stored, given,
 def test_an_import_that_meets_a_fault_says_how_far_it_got_and_how_to_go_on(team):
     names = course_names(5)
     team.write("sheet.csv", "\n".join(["name", *names]))
-    # The fault is a record of batches that takes only one.
-    team.database.batches.create_index("source", unique=True)
+    # The database takes the first batch and refuses the second.
+    team.database.command("collMod", "batches", validator={"decided": 3})
 
     with limit("rows in a batch", 3):
         told = team.intake("import", "sheet.csv", "--source", SOURCE, status=2).err
 
     assert "stopped after writing 3 listings, from a file of 5 rows" in told and "repeat the same command" in told
-    team.database.batches.drop_index("source_1")
+    team.database.command("collMod", "batches", validator={})
     assert "Added 2 listings. 3 were there" in load(team, "name", *names).out
 
 
@@ -177,15 +177,15 @@ def test_repeating_an_import_after_confirmed_changes_adds_and_reverts_nothing(te
     lines = [f"{ids}name,intake,fee", *(f"{at},{row}" if ids else row for at, row in enumerate(rows))]
     (team.folder / "courses.csv").write_text("\n".join(lines).replace("SEP", SEPTEMBER))
     load(team, *lines)
-    run_with(team, {"name": "MSc Law", "fee": "£19,000"}, {"name": "MA Dance", "fee": "£9000"})
+    run_with(team, {"name": "MSc Law", "fee": "£19000"}, {"name": "MA Dance", "fee": "£9000"})
     receipts = [team.decide(finding, "confirm") for finding in team.findings()]
     decided = documents(team)
-    assert held(team, "name", "intake_month", "fee") == [("MSc Law", 9, "£19,000"), ("MA Dance", 9, "£9000")]
+    assert held(team, "name", "intake_month", "fee") == [("MSc Law", 9, "£19000"), ("MA Dance", 9, "£9000")]
 
     told = team.intake("import", "courses.csv", "--source", SOURCE, "--update").out
 
     assert documents(team) == decided
-    assert "1 keep a reviewer's decision" in told and "fee is “£19,000”, and “£18000” in the file" in told
+    assert "1 keep a reviewer's decision" in told and "fee is “£19000”, and “£18000” in the file" in told
     load(team, lines[0], lines[1].replace("18000", "20000"))
     assert team.stored("MSc Law")["fee"] == "£20000"
     assert team.undo(receipts[0]).decided == 1
@@ -244,13 +244,13 @@ def test_an_import_is_listed_undone_and_made_again(team):
 
 def test_undo_leaves_what_was_decided_since_until_that_is_undone(team):
     plan = load(team, "name,intake,fee", "MSc Law,SEP,£18000", "MA Dance,SEP,£9000")
-    run_with(team, {"name": "MSc Law", "fee": "£19,000"}, "MA Dance")
+    run_with(team, {"name": "MSc Law", "fee": "£19000"}, "MA Dance")
     receipt = team.decide("MSc Law", "confirm")
 
     told = undo(team, plan).out
 
     assert "MSc Law" in told and "changed since the import" in told and "The import of 1 listing is undone" in told
-    assert (held(team, "fee"), team.json("history")[-1]["state"]) == ([("£19,000",)], "1 still stand")
+    assert (held(team, "fee"), team.json("history")[-1]["state"]) == ([("£19000",)], "1 still stand")
     assert "Nothing was changed" in undo(team, plan, status=1).out
     team.undo(receipt)
     assert "The import of 1 listing is undone" in undo(team, plan).out and team.active() == []
