@@ -18,6 +18,7 @@ class Sign(StrEnum):
     UNREADABLE = "unreadable"
     COLLAPSED = "collapsed"
     SHUFFLED = "shuffled"
+    CLOSED = "closed"
     DOUBTFUL = "doubtful"
     EARLIER = "earlier"
     CUT_OFF = "cut off"

@@ -11,12 +11,13 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from matching.fields.field import Field, Offering
+from matching.fields.kinds.availability import CLOSED, with_stated_availability
 from matching.fields.kinds.duration import Duration, single_months
 from matching.fields.kinds.flag import Flag
 from matching.fields.kinds.intake import Intakes
 from matching.fields.kinds.money import Doubt, Money
 from matching.fields.reading.fees import VARIES
-from matching.fields.reading.intakes import read_intakes
+from matching.fields.reading.intakes import NO_INTAKE, read_intakes
 from matching.fields.registry import INTAKE, offering_of
 from matching.model.evidence import Hold
 from matching.model.listing import Listing
@@ -25,6 +26,7 @@ from matching.names.wordlists import WordRole, role_of
 from matching.rules import Rules
 from scraping.config.source import Source
 from scraping.health.holds import A_FEW, Sign, quoted, read_from
+from scraping.health.slips import Row, misplaced
 
 SAMPLED_COURSES = 1_000
 LARGE_FACTOR = 1.3
@@ -34,6 +36,11 @@ KNOWN_SINCE_LAST_RUN = 0.5
 KNOWN_TO_THE_CATALOGUE = 0.25
 """Lower, because a catalogue may be old, and may name courses in its own way."""
 SAMPLED_NAMES = 200
+
+
+class _Course(NamedTuple):
+    olds: Sequence[Listing]
+    news: Sequence[Listing]
 
 
 class _BeforeAndNow(NamedTuple):
@@ -46,7 +53,7 @@ class _BeforeAndNow(NamedTuple):
 
 class _Suspicion(NamedTuple):
     sign: Sign
-    pairs: Sequence[_BeforeAndNow]
+    pairs: Sequence[_BeforeAndNow | Row]
     what: str
     """What became of the value, to follow "The fee"."""
     why: str = ""
@@ -82,20 +89,35 @@ def implausible(before: Sequence[Listing], now: Sequence[Listing], source: Sourc
     rules = source.rules()
     courses = _same_courses(before, now, rules)
     intake = replace(INTAKE, calendar=rules.calendar)
+    against = "the catalogue" if is_first else "the last good run"
     for field in (intake, *rules.fields):
-        if field.name == "availability":
-            continue  # A whole list does close at once.
-        pairs = [pair for olds, news in courses if (pair := _pair(field, olds, news))]
-        for found in _suspicions(field, pairs, is_first=is_first):
-            if len(found.pairs) > max(A_FEW, len(pairs) / 2):
-                example = found.pairs[0]
-                reason = (
-                    f"The {field.noun}{read_from(source, field.name)} {found.what} for {len(found.pairs):,} of "
-                    f"{len(pairs):,} courses compared with {'the catalogue' if is_first else 'the last good run'}, "
-                    f"as in {quoted(example.old)} → {quoted(example.new)}{f': {found.why}' if found.why else ''}."
-                )
-                yield Hold(found.sign, reason, field.name, example.new)
-                break
+        if found := next(_suspicions_of(field, courses, is_first=is_first), None):
+            suspicion, compared = found
+            old, new = suspicion.pairs[0][:2]
+            reason = (
+                f"The {field.noun}{read_from(source, field.name)} {suspicion.what} for {len(suspicion.pairs):,} of "
+                f"{compared:,} courses compared with {against}, "
+                f"as in {quoted(old)} → {quoted(new)}{f': {suspicion.why}' if suspicion.why else ''}."
+            )
+            yield Hold(suspicion.sign, reason, field.name, new)
+
+
+def closed_at_once(before: Sequence[Listing], now: Sequence[Listing], source: Source) -> Iterator[Hold]:
+    """A whole list does close at the end of a season. It also seems to when a site-wide notice is read as its own."""
+    rules = source.rules()
+    if sum(_is_closed(listing, rules) for listing in now) <= A_FEW:
+        return
+    were_open = [
+        news for olds, news in _same_courses(before, now, rules) if not all(_is_closed(old, rules) for old in olds)
+    ]
+    closed = [news for news in were_open if all(_is_closed(new, rules) for new in news)]
+    # The last few open courses of a list that has been closing for weeks are no surprise.
+    if len(closed) > max(A_FEW, len(were_open) / 2, len(_names(now)) / 4):
+        reason = (
+            f"{len(closed):,} of {len(were_open):,} courses that were open now read as closed to applications"
+            f"{read_from(source, 'availability')}, such as {quoted(closed[0][0].name)}."
+        )
+        yield Hold(Sign.CLOSED, reason, "availability")
 
 
 class _KnownNames:
@@ -119,19 +141,23 @@ class _KnownNames:
         return any(words <= self._words[place] or self._words[place] <= words for place in sharing_a_subject)
 
 
-def _same_courses(
-    before: Sequence[Listing], now: Sequence[Listing], rules: Rules
-) -> list[tuple[list[Listing], list[Listing]]]:
-    """Each course's listings on both sides, for an even sample of the courses that both have."""
+def _is_closed(listing: Listing, rules: Rules) -> bool:
+    """For every intake that it names, whether a field says so, or its title or intake."""
+    intakes = read_intakes(listing.intake, rules.calendar) or [NO_INTAKE]
+    stated = (with_stated_availability(listing, intake, rules.calendar) for intake in intakes)
+    return all(rules.fields["availability"].key(each.value("availability")) == CLOSED for each in stated)
+
+
+def _same_courses(before: Sequence[Listing], now: Sequence[Listing], rules: Rules) -> list[_Course]:
+    """The courses that both have, in the site's order."""
     old, new = _by_name(before), _by_name([listing for listing in now if not listing.note])
     # Keys are slow to work out, and are needed only for the names that are spelt otherwise.
     old_by_key = {name_key(name, rules): old[name] for name in old if name not in new}
-    both = [
-        (olds, news)
+    return [
+        _Course(olds, news)
         for name, news in new.items()
         if (olds := old.get(name) or (old_by_key and old_by_key.get(name_key(name, rules))))
     ]
-    return both[:: len(both) // SAMPLED_COURSES + 1]
 
 
 def _by_name(listings: Sequence[Listing]) -> dict[str, list[Listing]]:
@@ -171,6 +197,27 @@ def _states_a_value(field: Field, wording: str) -> bool:
     return field.is_change("", wording) or (isinstance(field.kind, Money) and field.key(wording) == VARIES)
 
 
+def _suspicions_of(field: Field, courses: Sequence[_Course], *, is_first: bool) -> Iterator[tuple[_Suspicion, int]]:
+    """Those that hold a run, each with how many courses were compared."""
+    if field.name == "availability":
+        return
+    rows = [] if isinstance(field.kind, Flag) else [row for course in courses for row in _rows(field, course)]
+    if wrong := misplaced(field, rows):
+        yield _Suspicion(Sign.SHUFFLED, wrong, "became another course's"), len(rows)
+    pairs = [pair for course in courses[:: len(courses) // SAMPLED_COURSES + 1] if (pair := _pair(field, *course))]
+    for suspicion in _suspicions(field, pairs, is_first=is_first):
+        if len(suspicion.pairs) > max(A_FEW, len(pairs) / 2):
+            yield suspicion, len(pairs)
+
+
+def _rows(field: Field, course: _Course) -> Iterator[Row]:
+    """One for each of its different wordings. Listings that only changed places have not changed."""
+    old, new = (list(_by_wording(field, side)) or [""] for side in course)
+    kept = [text for text in new if text in old]
+    yield from (Row(text, text) for text in kept)
+    yield from map(Row, (text for text in old if text not in kept), (text for text in new if text not in kept))
+
+
 def _suspicions(field: Field, pairs: Sequence[_BeforeAndNow], *, is_first: bool) -> Iterator[_Suspicion]:
     """The most telling first."""
     reworded = [pair for pair in pairs if pair.old != pair.new]
@@ -186,8 +233,6 @@ def _suspicions(field: Field, pairs: Sequence[_BeforeAndNow], *, is_first: bool)
     if not field.kind.is_link and not isinstance(field.kind, Intakes):
         yield _Suspicion(Sign.COLLAPSED, _collapsed(field, changed), "became one and the same")
     yield _Suspicion(Sign.DOUBTFUL, sorted(doubtful, key=lambda pair: doubts[pair] != commonest), "changed", commonest)
-    if Counter(pair.old for pair in changed) == Counter(pair.new for pair in changed):
-        yield _Suspicion(Sign.SHUFFLED, changed, "became another course's")
     if not is_first:
         yield _Suspicion(
             Sign.EARLIER, [pair for pair in changed if _went_back(field, pair)], "went back a year or more"

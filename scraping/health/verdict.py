@@ -11,7 +11,7 @@ from scraping.crawl.outcome import Scrape
 from scraping.health.completeness import incomplete, unlike_catalogue, unlike_good_runs
 from scraping.health.holds import A_FEW, with_item
 from scraping.health.measures import Measure, measure
-from scraping.health.plausibility import implausible, replaced
+from scraping.health.plausibility import closed_at_once, implausible, replaced
 
 # A reviewer accepted the drop that they saw, not a further one.
 ACCEPTED_SHARE = 0.95
@@ -49,6 +49,7 @@ def judge(
     *,
     also: Sequence[Hold] = (),
     acceptance: Acceptance | None = None,
+    tracks_availability: bool = True,
 ) -> Verdict:
     """`failed` is a scrape known to be incomplete. `held` only looks wrong, so a person may accept it.
 
@@ -60,6 +61,8 @@ def judge(
     if failures := scrape.failures or list(_gaps(scrape, source, now)):
         return Verdict("failed", failures)
     holds = [*also, *_holds(scrape, source, now, good_runs, before)]
+    if tracks_availability:
+        holds += closed_at_once(before, scrape.listings, source)
     holds = [hold._replace(reason=without_credentials(hold.reason)) for hold in holds]
     if all(acceptance and acceptance.covers(hold, scrape.listings) for hold in holds):
         return Verdict("ok", [], holds)

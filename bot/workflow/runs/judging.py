@@ -79,6 +79,7 @@ def _judge(
         before,
         also=[] if catalogued else list(_not_in_catalogue(context, state, good_runs, scrape)),
         acceptance=None if run.accepts is None else Acceptance(run.accepts, run.accepted_holds),
+        tracks_availability=context.catalogue.mapping.fields.holds("availability"),
     )
     if verdict.status != "ok":
         return Judged(verdict)
