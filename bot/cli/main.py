@@ -9,7 +9,7 @@ from io import TextIOWrapper
 
 import typer
 
-from bot.cli.commands import catalogue, operations, reports, review, sources
+from bot.cli.commands import catalogue, mapping, operations, reports, review, sources
 from bot.cli.commands.compare import compare
 from bot.cli.terminal import say
 from matching.errors import IntakeError
@@ -46,6 +46,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
 for name, command in COMMANDS.items():
     app.command(name)(command)
 app.add_typer(sources.app, name="source")
+app.add_typer(mapping.app, name="mapping")
 
 
 def main() -> None:

@@ -130,9 +130,14 @@ def names_field(header: str, field: Field) -> bool:
     if field.name in ("fee", "duration") and re.search(
         rf"\b({_KEYWORDS[field.name]})\b", words.replace("length", "duration")
     ):
-        return not re.search(rf"\b({_OTHER_THINGS})s?\b", words)
+        return not names_another_thing(words)
     spellings = (set(header_words(text).split()) for text in (field.name, field.label))
     return any(spelling and spelling <= set(words.split()) for spelling in spellings)
+
+
+def names_another_thing(words: str) -> bool:
+    """Such a thing has a fee, a length or a link of its own, which is not the course's."""
+    return bool(re.search(rf"\b({_OTHER_THINGS})s?\b", words))
 
 
 def _declared_meaning(header: str, unglossed: str, fields: Fields) -> Meaning | None:
