@@ -135,7 +135,7 @@ class Drafter:
         else:
             wanted = known.fields if source.kind == "sheet" else _wanted(known, on_list - learnable)
         finder = FieldFinder(source, sample, known)
-        rankings = [finder.rank(field) for field in wanted]
+        rankings = finder.rank_all(wanted)
         source = _as_repair_of(old, finder.source_with(rankings)) if old else finder.source_with(rankings)
         questions = []
         for ranked in rankings:
@@ -163,6 +163,7 @@ class Drafter:
         draft.source = self._checked(source)
         if not old:
             draft.comments["detail"] = "Read from each course's own page."
+            draft.comments["per_year"] = "The site's fees, times this, give the known yearly ones."
         doubts = (*draft.warnings, *sample.warnings, *_doubts_of_count(sample, self._known))
         learnt = Learnt(text, fields=self._left_out(rankings, old, source), doubts=doubts, questions=tuple(questions))
         return source_file.written(self._tried(learnt, draft.source, sample), draft)

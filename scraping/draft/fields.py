@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from matching.fields.field import Field
+from matching.fields.kinds.money import Money
+from matching.fields.kinds.money_periods import parts_in_a_year
 from matching.model.learning import WELL, CourseLink, Option, Question
 from scraping.config.schema import Detail, FieldLocators, Locator
 from scraping.config.source import SCHEMA_ORG, Source
@@ -53,7 +56,16 @@ class FieldFinder:
         self._detail = source.detail or Detail()
 
     def rank(self, field: Field) -> Ranked:
+        field = replace(field, per_year=self._source.rules().per_year)
         return self._learn(field) if self._is_known(field) else self._detect(field)
+
+    def rank_all(self, fields: Sequence[Field]) -> list[Ranked]:
+        """If the known fees show how many semesters, say, make a year, the source gains that too."""
+        rankings = list(map(self.rank, fields))
+        if not self._source.per_year and (per_year := self._per_year(rankings)):
+            self._source = self._source.model_copy(update={"per_year": per_year})
+            rankings = [self.rank(each.field) if isinstance(each.field.kind, Money) else each for each in rankings]
+        return rankings
 
     def rank_by_example(self, field: Field) -> Ranked:
         """From the value of the one known course."""
@@ -116,6 +128,22 @@ class FieldFinder:
         for option in (*present, *options):
             distinct.setdefault(tuple(each.value for each in option.examples), option)
         return question._replace(options=tuple(distinct.values())[:MOST_CHOICES])
+
+    def _per_year(self, rankings: Sequence[Ranked]) -> dict[str, int]:
+        for field, ranking, is_on_list, _ in rankings:
+            if isinstance(field.kind, Money) and self._is_known(field) and _share(ranking) < WELL:
+                for choice in ranking.choices:
+                    if counts := parts_in_a_year(field, self._beside_the_known(field, choice, is_on_list)):
+                        return counts
+        return {}
+
+    def _beside_the_known(self, field: Field, choice: Choice, is_on_list: bool) -> list[tuple[str, str]]:
+        if choice.locator:
+            places = self._sample.items if is_on_list else self._places(PAGES)
+            texts = {each.course: each.scope.text(choice.locator) for each in places if each.course}
+        else:
+            texts = {course: row.get(field.name, "") for course, row in self._sample.rows.items()}
+        return [(known, text) for course, text in texts.items() for known in self._known.values(course, field)[:1]]
 
     def _is_known(self, field: Field) -> bool:
         return any(each.name == field.name for each in self._known.fields)

@@ -12,6 +12,7 @@ from matching.fields.registry import INTAKE
 from matching.model.listing import Listing
 from matching.names.key import name_key
 from matching.rules import Rules
+from scraping.config.source import Source
 from scraping.extract.values import LONGEST_NAME
 
 
@@ -64,6 +65,14 @@ class KnownCourses:
 
     def with_only(self, *listings: Listing) -> "KnownCourses":
         return KnownCourses(listings, self.rules, self.today)
+
+    def for_source(self, source: Source) -> "KnownCourses":
+        """With fees converted as the source says, which a draft may have learnt since these were first read."""
+        per_year = source.rules().per_year
+        if per_year == self.rules.per_year:
+            return self
+        listings = [listing for own in self._listings.values() for listing in own]
+        return KnownCourses(listings, replace(self.rules, per_year=per_year), self.today)
 
     def values(self, course: str, field: Field) -> list[str]:
         """The different wordings that the course's listings have."""

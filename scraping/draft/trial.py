@@ -25,6 +25,7 @@ SUGGESTED, FILLED_IN = "suggested match{es}", "blank value{s} filled in"
 
 def with_trial(learnt: Learnt, source: Source, scrape: Scrape, known: KnownCourses) -> Learnt:
     """With what reviewers would be asked, how well each field agrees, and a few courses to compare."""
+    known = known.for_source(source)
     courses = _reconciled(scrape.listings, known)
     reports = [_report(each, courses) for each in known.fields]
     read = [each for each, report in zip(known.fields, reports, strict=True) if not report.left_out]

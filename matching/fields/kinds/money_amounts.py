@@ -79,6 +79,8 @@ def with_units(amount: Amount, field: Field) -> Amount:
         return amount
     currency = amount.currency or field.currency or field.usual_units().currency
     period = amount.period or field.period or field.usual_units().period
+    # A source says how many semesters make a year because its catalogue keeps yearly fees.
+    period = period or ("year" if field.per_year else "")
     if (currency, period) == (amount.currency, amount.period):
         return amount
     return amount._replace(currency=currency, period=period)

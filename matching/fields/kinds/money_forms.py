@@ -115,9 +115,11 @@ def _worded_like(example: str, field: Field, value: Value[Fee], offering: Offeri
     if ours.year and (named := years_in(example)):
         example = example[: named[0].start] + amount.year + example[named[0].end :]
         ours = ours._replace(year=amount.year)
+    # A short figure does not show whether the collection would put commas in a longer one.
+    is_grouped = f"{int(amount.number):,}" in value.wording
     # Only if the result reads back as the site's amount was the right figure replaced.
     for figure in _FIGURE.finditer(example):
-        mark = figure["mark"] or ("," if len(figure[0]) < 4 and not example.isdecimal() else "")
+        mark = figure["mark"] or ("," if is_grouped and len(figure[0]) < 5 and not example.isdecimal() else "")
         number = f"{amount.number:,.2f}".removesuffix(".00").replace(",", mark)
         reworded = example[: figure.start()] + number + example[figure.end() :]
         if read_fee(reworded) == Fee((ours._replace(number=amount.number),)):

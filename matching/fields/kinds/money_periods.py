@@ -1,18 +1,30 @@
 """The periods that a fee pays for: when two are the same, and how an amount for one becomes an amount for another."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 
+from matching.fields.currencies import same_currency
 from matching.fields.field import Field, Offering
 from matching.fields.kinds.duration import exact_months, single_months
 from matching.fields.kinds.words import load_of
-from matching.fields.reading.fees import Amount
+from matching.fields.reading.fees import Amount, read_fee
 from matching.fields.vocabulary import FULL_TIME, PART_TIME
 
 TIMES = ("semester", "term", "quarter", "month", "week")
 LOADS = ("credit", "unit", "module", "subject")
 """A year has so many of these only for a full-time student."""
+_POSSIBLE_COUNTS = {
+    "semester": range(2, 4),
+    **dict.fromkeys(("term", "quarter"), range(2, 5)),
+    **dict.fromkeys(("month", "unit", "module", "subject"), range(5, 13)),
+    "week": range(20, 53),
+    "credit": range(15, 201),
+}
+FEWEST_COURSES, NEARLY_ALL = 3, 0.8
+LARGEST_RISE, LARGEST_FALL = 0.15, 0.05
 _ALSO_CALLED = {"trimester": "term", "ects": "credit", "ect": "credit", "point": "credit", "hour": "credit"}
 
 
@@ -52,6 +64,33 @@ def multiplied(number: Decimal, factor: Fraction) -> Decimal:
     """A whole amount stays whole."""
     exact = number * factor.numerator / factor.denominator
     return exact.quantize(Decimal(1) if number == int(number) else Decimal("0.01"), ROUND_HALF_UP)
+
+
+def parts_in_a_year(field: Field, pairs: Sequence[tuple[str, str]]) -> dict[str, int]:
+    """How many semesters, say, make a year, if yearly fees show it when each is set beside the site's wording."""
+    ratios: dict[str, list[float]] = defaultdict(list)
+    for stored, site in pairs:
+        ours, theirs = read_fee(stored, field.audience), read_fee(site, field.audience)
+        if not (ours and ours.amount and theirs) or (ours.amounts[0].period or field.period or "year") != "year":
+            continue
+        # Of several audiences' amounts, the catalogue is most often about the dearest.
+        amount = max(theirs.amounts, key=lambda each: each.number or 0, default=None)
+        if amount and amount.number and same_currency(ours.currency or field.currency, amount.currency):
+            count, unit = counted(amount.period)
+            ratios[unit].append(float(ours.amount / amount.number) * count)
+    counts = {unit: _count_shown(unit, own) for unit, own in ratios.items() if unit in _POSSIBLE_COUNTS}
+    return {f"{unit}s": count for unit, count in counts.items() if count}
+
+
+def _count_shown(unit: str, ratios: list[float]) -> int:
+    """A year's rise cannot hide whether there are 2 semesters or 3, but 114 credits may be 120 that have risen."""
+    for count in _POSSIBLE_COUNTS[unit]:
+        near = sum(1 - LARGEST_FALL <= count / ratio <= 1 + LARGEST_RISE for ratio in ratios)
+        exact = sum(abs(count / ratio - 1) < 0.0002 for ratio in ratios)
+        is_plain = count <= 4 or exact > near / 2
+        if is_plain and near >= max(FEWEST_COURSES, NEARLY_ALL * len(ratios)):
+            return count
+    return 0
 
 
 def _years_in(period: str, field: Field, offering: Offering) -> Fraction | None:

@@ -29,9 +29,9 @@ def usual_units(field: Field, stored: "ListingTable", site: "ListingTable") -> U
     # A few fees "per month" among many that name no period are the exceptions, and a few "per year" are not.
     is_yearly = stated_periods["year"] * 2 > stated_periods.total()
     period = _of_most(periods[1]) or ("year" if is_yearly else "")
-    # A source says how many semesters make a year because its catalogue keeps yearly fees.
+    # Fees that are to be converted say nothing of the catalogue's period.
     if field.per_year and period != "course":
-        period = "year"
+        period = ""
     period = _of_most(periods[0]) or period
     is_mixed = not currency and any(not same_currency(min(stated_currencies), each) for each in stated_currencies)
     audience = "" if field.audience else _kept_audience(field, stored, site, amounts)
