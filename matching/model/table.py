@@ -1,8 +1,9 @@
 """Listings held column by column, so that each distinct wording is kept, read and sent to a worker once."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 from typing import Any
 
 import numpy as np
@@ -25,9 +26,8 @@ class Column:
 
     @classmethod
     def of(cls, cells: Iterable[Hashable]) -> "Column":
-        codes: dict[Hashable, int] = {}
-        in_turn = [codes.setdefault(cell, len(codes)) for cell in cells]
-        return cls(np.array(in_turn, dtype=np.intp), np.fromiter(codes, dtype=object))
+        codes: dict[Hashable, int] = defaultdict(count().__next__)
+        return cls(np.fromiter(map(codes.__getitem__, cells), dtype=np.intp), np.fromiter(codes, dtype=object))
 
     @classmethod
     def filled(cls, cell: Hashable, size: int) -> "Column":

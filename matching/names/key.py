@@ -8,6 +8,8 @@ from matching.names.wordlists import CONJUNCTIONS, LABELLING, RELATIONS, WordRol
 from matching.names.words import Lexicon, Words, lexicon
 from matching.rules import DEFAULT_RULES, Rules
 
+_ONE_CLAUSE = frozenset((WordRole.PLAIN, WordRole.CONJUNCTION))
+
 
 class NameKey(NamedTuple):
     key: str
@@ -63,7 +65,10 @@ def _degree_key(labels: list[str], subject: Words, sort_subject: bool) -> str:
 
 def _clauses(subject: Words, sort_subject: bool) -> list[str]:
     """The key of each clause, and the words such as "with" that stand between them."""
-    if WordRole.NUMBER in map(role_of, subject):
+    roles = set(map(role_of, subject))
+    if subject and roles <= _ONE_CLAUSE:
+        return [_clause_key(subject, sort_subject)]
+    if WordRole.NUMBER in roles:
         subject = _with_numbers_bound(subject)
     parts, start = [], 0
     for at, word in enumerate(subject):

@@ -125,6 +125,11 @@ class Money(Quantity[Fee]):
         return max(shares, key=abs) if shares and min(shares) * max(shares) >= 0 else None
 
     def sizes(self, field: Field, value: Value[Fee], offering: Offering) -> list[float]:
+        # Every fee of a source is sized, and most are one amount with nothing said of it but the usual currency.
+        match value.meaning.amounts:
+            case [Amount(Decimal() as number, currency) as only] if only == Amount(number, currency):
+                if currency == (field.currency or field.usual_units().currency):
+                    return [float(number)]
         usual = _usual_amount(field, value.meaning)
         amounts = site_amounts(field, value, [usual], offering)
         return [float(each.number) for each in amounts if each.number is not None and are_alike(usual, each, offering)]
