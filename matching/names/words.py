@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import regex
@@ -86,10 +86,8 @@ class Lexicon:
         return words if self._lengths.keys().isdisjoint(words) else self._rephrase(words, text)
 
     def _split(self, text: str) -> Words:
-        words: list[str] = []
-        for token in text.split():
-            words += self.token_words(token)
-        return tuple(words) if NUMERALS.keys().isdisjoint(words) else _with_digits(words)
+        words = tuple(chain.from_iterable(map(self.token_words, text.split())))
+        return words if NUMERALS.keys().isdisjoint(words) else _with_digits(words)
 
     def _rephrase(self, words: Words, text: str) -> Words:
         """Replace phrases from left to right, the longest first."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from matching.fields.registry import Fields
 from matching.model.finding import Finding, FindingKind
-from matching.questions.changes import Change, Relation, changes_confirmed, relation
+from matching.questions.changes import Change, Relation, changes_confirmed, relation, values_confirmed
 
 SMALLEST_GROUP = 2
 """A finding that no other is like has a card of its own."""
@@ -102,12 +102,13 @@ def group_details(kind: FindingKind | None, changes: Sequence[Change], fields: F
 
 def _summary(members: Sequence[tuple[int, Finding]], fields: Fields, today: date) -> CardSummary:
     first, is_group = members[0][1], len(members) >= SMALLEST_GROUP
-    changes = [change for _, each in members for change in changes_confirmed(each, fields, today, in_group=is_group)]
     if is_group:
+        changes = [change for _, each in members for change in changes_confirmed(each, fields, today, in_group=True)]
         title = group_title(len(members), first.group, first.caution, first.kind, changes, fields)
+        written = list(dict.fromkeys(change.field for change in changes))
     else:
         title = heading_of(first, today).about(first)
-    written = list(dict.fromkeys(change.field for change in changes))
+        written = list(values_confirmed(first, fields, today, in_group=False)[1])
     places, due = [place for place, _ in members], min(each.due for _, each in members)
     return CardSummary(first.source, title, first.caution or None, written, places, due)
 

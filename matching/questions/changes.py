@@ -110,10 +110,16 @@ def to_write(site: Listing, stored: Listing, fields: Fields, today: date, *, in_
 
 
 def changes_confirmed(finding: Finding, fields: Fields, today: date, *, in_group: bool) -> list[Change]:
-    """The stored values that the finding's Confirm would change."""
+    """The stored values that the finding's Confirm would change, each described."""
+    offering, changes = values_confirmed(finding, fields, today, in_group=in_group)
+    return [describe_change(fields[name], *change, offering) for name, change in changes.items()]
+
+
+def values_confirmed(finding: Finding, fields: Fields, today: date, *, in_group: bool) -> tuple[Offering, Changes]:
+    """The same as wordings, with the offering that they are for."""
     result, site = finding.result, finding.result.listing
     if finding.kind is FindingKind.DELETED:
-        return []
+        return Offering(), {}
     if stored := result.catalogue:
         changes = result.changes
     elif result.plausible:
@@ -122,4 +128,4 @@ def changes_confirmed(finding: Finding, fields: Fields, today: date, *, in_group
     else:
         stored = result.sibling or Listing()
         changes = fields.changes(stored, site)
-    return [describe_change(fields[name], *change, offering_of(site, stored)) for name, change in changes.items()]
+    return offering_of(site, stored), changes

@@ -150,6 +150,8 @@ class Money(Quantity[Fee]):
         return doubt or super().doubt(field, old, new, offering)
 
     def working(self, field: Field, old: Value[Fee] | None, new: Value[Fee], offering: Offering) -> str:
+        if not any(amount.period for amount in new.meaning.amounts):
+            return ""
         stored = _sides(field, old, new, offering)[0] or [_usual_amount(field, new.meaning)]
         sums = []
         for amount, factor, result in conversions(field, new, stored, offering):
