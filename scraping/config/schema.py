@@ -270,6 +270,21 @@ class Job(Section):
         return self
 
 
+class Lookup(Section):
+    """A table on a page or in a file of its own, which gives some of the listings' fields."""
+
+    url: Address
+    fields: OneOrMany[str] = Field(min_length=1)
+    by: str = ""
+    """The field that holds a course's band, if the table's rows are bands and not courses."""
+    link: str = ""
+    """The words of the site's link to it, by which it is found at a new address."""
+    linked_from: Address | None = None
+    """The page that has that link, if the courses' pages do not."""
+    aliases: dict[str, str] = Field(default={})
+    """The table's name for a course, by the site's."""
+
+
 class Limits(Section):
     pages: int = Field(10_000, ge=1, le=100_000)
     megabytes: float = Field(20, gt=0, le=100)

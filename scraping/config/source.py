@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection, Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, PrivateAttr, ValidationError, model_validator
@@ -28,6 +29,7 @@ from scraping.config.schema import (
     Layout,
     Limits,
     Locator,
+    Lookup,
     OneOrMany,
     Paging,
     Pattern,
@@ -115,6 +117,7 @@ class Source(Layout):
     match: Pattern | None = None
     """Which of a sitemap's addresses are courses."""
     detail: Detail | None = None
+    lookups: tuple[Lookup, ...] = Field((), max_length=20)
     settled: tuple[str, ...] = ()
     """The fields about which a person has answered a question, so that it is not asked again."""
     limits: Limits = Limits()
@@ -159,6 +162,11 @@ class Source(Layout):
         return self._declared
 
     @property
+    def bands(self) -> set[str]:
+        """What is read only to find a lookup's row, and is no field of a listing."""
+        return {lookup.by for lookup in self.lookups} - {"", "name", "intake", *self.declared.names}
+
+    @property
     def names_on_detail_pages(self) -> bool:
         return self.detail is not None and bool(self.detail.fields.name or not self.fields.name)
 
@@ -184,18 +192,31 @@ class Source(Layout):
         sections = {"fields": self.fields, "detail.fields": self.detail.fields if self.detail else FieldLocators()}
         for where, locators in sections.items():
             for field, locator in locators.given().items():
-                if field not in known:
+                if field not in known and field not in self.bands:
                     raise BadInput(
                         f"Source {self.name}: {where}.{field[:100]}: {unknown_key(field, known)} "
                         "A field of your own must be declared in INTAKE_FIELDS."
                     )
                 for sought in (leaf.find for leaf in locator.leaves() if leaf.find and leaf.find not in known[1:]):
                     raise BadInput(f"Source {self.name}: {where}.{field}.find: there is no field `{sought[:100]}`.")
+        self._check_lookups([name for name in known[1:] if name not in self.declared.links], sections.values())
+
+    def _check_lookups(self, known: Collection[str], sections: Iterable[FieldLocators]) -> None:
+        read = {field for locators in sections for field in locators.given()}
+        for lookup in self.lookups:
+            for field in (each for each in lookup.fields if each not in known):
+                raise BadInput(f"Source {self.name}: lookups.fields: {field[:100]}: {unknown_key(field, known)}")
+            if lookup.by in self.bands - read:
+                raise BadInput(
+                    f"Source {self.name}: lookups.by: say in `fields` or `detail.fields` where `{lookup.by[:100]}` is."
+                )
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
         if self.upload == bool(self.url):
             raise Fault("url", "cannot go with `upload: true`" if self.upload else "is missing")
+        if self.upload and self.lookups:
+            raise Fault("lookups", "cannot go with `upload: true`, since nothing is fetched for an upload")
         kind = "sheet" if self.upload else self.kind
         for key, kinds in _KEYS_BY_KIND.items():
             if kind not in kinds and getattr(self, key) != Source.model_fields[key].default:

@@ -16,7 +16,7 @@ from scraping.crawl.paging import page_request
 from scraping.crawl.reader import Reader
 from scraping.errors import PageFailed
 from scraping.extract.headings import check_page
-from scraping.sheets.files import WORKBOOK_SIGNATURES
+from scraping.sheets.files import WORKBOOK_SIGNATURES, is_pdf
 from scraping.web.addresses import web_link
 from scraping.web.page import Page
 
@@ -35,7 +35,7 @@ def parse_sheet(page: Page, source: Source) -> ParsedPage:
         listed = sheet_as_list(page.body, source, http_content_type_encoding(page.content_type))
     except BadInput as error:
         raise PageFailed(page.url, f"cannot be read as a sheet: {str(error).rstrip('.')}") from None
-    is_text = not page.body.startswith(WORKBOOK_SIGNATURES)
+    is_text = not (page.body.startswith(WORKBOOK_SIGNATURES) or is_pdf(page.body))
     return ParsedPage(page.url, listed.rows, warnings=listed.warnings, is_cut_off=is_text and _is_cut_off(page.text))
 
 

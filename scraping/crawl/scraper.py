@@ -1,4 +1,4 @@
-"""Scrapes a source: its job if it has one, then its list, then its detail pages."""
+"""Scrapes a source: its job if it has one, then its list, then its detail pages, then its lookups."""
 
 import threading
 import time
@@ -20,13 +20,14 @@ from scraping.crawl.details import Completed, DetailPages, by_detail_page, disow
 from scraping.crawl.files import read_sheet, sheet_as_list
 from scraping.crawl.jobs import job_states, start_job, with_id
 from scraping.crawl.lists import ListPage, entry_name, read_lists, shape_of
+from scraping.crawl.lookups import Lookups
 from scraping.crawl.outcome import Scrape
 from scraping.crawl.reader import ScrapeReader, parse_in_worker
 from scraping.crawl.sitemaps import read_sitemap
 from scraping.errors import PageRefused, ScrapeError, Stopped
 from scraping.extract.headings import is_not_a_course
 from scraping.extract.locators import Row
-from scraping.extract.quotes import quotes_in, values_in
+from scraping.extract.quotes import quotes_in, tables_cited_in, values_in
 from scraping.sheets.dates import day_order
 from scraping.web.fetcher import Fetcher, Request, Web
 from scraping.web.guard import Guard
@@ -68,8 +69,12 @@ class Scraper:
         cancelled: threading.Event | None = None,
         sample: int | None = None,
         with_quotes: bool = False,
+        aliases: Mapping[str, Sequence[str]] = {},
     ) -> Scrape:
-        """Never raises for a site's fault: see `Scrape.failures`. `sample` caps the detail pages read."""
+        """Never raises for a site's fault: see `Scrape.failures`. `sample` caps the detail pages read.
+
+        `aliases` are the other names of a course, under which a lookup may have it.
+        """
         if source.upload:
             return Scrape(failures=[f"{source.name} has no address. Its list is a sheet that someone uploads."])
         if typed := source.typed_credentials:
@@ -82,7 +87,7 @@ class Scraper:
         with closing(self.visit(source, cancelled)) as visit:
             entries = None if cache is None else ScrapeCache(cache, source, visit.fetcher.secrets.echoes, self._release)
             with closing(ScrapeReader(visit, entries, with_quotes=with_quotes)) as reader:
-                return _Scraping(source, visit, reader, on_step, sample).run(cache)
+                return _Scraping(source, visit, reader, on_step, sample).run(cache, aliases=aliases)
 
     def look_at(
         self, source: Source, courses: Mapping[str, Sequence[str]], cancelled: threading.Event
@@ -138,7 +143,12 @@ class _Scraping:
         self._told_at = 0.0
         self._lacks_a_total = False
 
-    def run(self, cache: PageCache | None, is_wanted: Callable[[Row], bool] | None = None) -> Scrape:
+    def run(
+        self,
+        cache: PageCache | None,
+        is_wanted: Callable[[Row], bool] | None = None,
+        aliases: Mapping[str, Sequence[str]] = {},
+    ) -> Scrape:
         source, scrape, fetcher = self._source, self._scrape, self._visit.fetcher
         try:
             self._read_lists(self._run_job(source.job) if source.job else source.url)
@@ -148,12 +158,15 @@ class _Scraping:
                 self._read_details(source.detail)
             if source.names_on_detail_pages and cache is not None:
                 self._rows = recall_names(self._rows, source, cache)
+            if source.lookups:
+                self._read_lookups(aliases)
         except ScrapeError as failure:
             scrape.failures.append(f"{failure}.")
             scrape.was_turned_away = isinstance(failure, PageRefused | Stopped)
         listed = _listings_with_rows(self._without_secrets(self._rows), source)
         scrape.listings = [listing for listing, _ in listed]
         scrape.quotes = {listing.id: quotes for listing, row in listed if (quotes := quotes_in(row))}
+        scrape.cited_tables = {listing.id: tables for listing, row in listed if (tables := tables_cited_in(row))}
         scrape.pages, scrape.bytes = fetcher.allowance.pages, fetcher.allowance.bytes
         scrape.warnings += sorted(fetcher.warnings)
         if (extra := len(scrape.warnings) - MAX_WARNINGS) > 0:
@@ -250,6 +263,14 @@ class _Scraping:
             if failed := sum(bool(page.failure) for page in done.values()):
                 self._progress(f"{len(done) - failed:,} read, {failed:,} failed", len(done), len(wanted))
 
+    def _read_lookups(self, aliases: Mapping[str, Sequence[str]]) -> None:
+        fetcher = self._visit.fetcher
+        lookups = Lookups(self._reader, self._source, aliases, fetcher.allowance.check, fetcher.secrets.link_to_keep)
+        with self._doing("Read the tables"):
+            self._rows = lookups.complete(self._rows)
+        self._scrape.lookup_addresses, self._scrape.near_misses = lookups.addresses, lookups.near_misses
+        self._scrape.warnings[:0] = lookups.warnings  # Those of many failed pages would crowd them out.
+
     @contextmanager
     def _doing(self, name: str) -> Iterator[None]:
         self._step = Step(name, "running")
@@ -271,9 +292,9 @@ class _Scraping:
 def _listings_with_rows(rows: list[Row], source: Source) -> list[tuple[Listing, Row]]:
     """A course that is repeated counts once."""
     rows = _with_dates_settled([row for row in rows if "name" in row or "note" in row], source)
-    distinct = {}
+    distinct, not_fields = {}, {"detail", "note", *source.bands}
     for row in rows:
-        wordings = {field: text for field, text in values_in(row).items() if field not in ("detail", "note")}
+        wordings = {field: text for field, text in values_in(row).items() if field not in not_fields}
         page = row.get("detail", "") if "url" not in row and source.detail and source.detail.kind == "html" else ""
         listing = Listing.of(wordings, source=source.name, note=row.get("note", ""), page=page)
         distinct[listing.content(), listing.note] = listing, row

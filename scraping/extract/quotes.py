@@ -1,9 +1,10 @@
-"""Finds the words around each value on its page, to be kept if the value turns out to have changed."""
+"""Finds the words around each value on its page, or in the row of a table, to be shown to a reviewer."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from scraping.extract.locators import Row, Scope
+from scraping.page.outline import is_figure
 from scraping.page.text import BLOCK_TAGS
 
 LONGEST_QUOTE = 300
@@ -14,18 +15,40 @@ MOST_PLACES = 50
 
 _MARK = "words around "
 """A row carries them under this and the field's name, so that they stay with the value when rows are merged."""
+_ADDRESS_MARK = "cited from "
+"""The same, for the address of a table that gave the value."""
 _WORD = re.compile(r"\d+(?:[,.]\d+)*|[^\W\d]+")
 _YEAR = re.compile(r"20\d\d")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def values_in(row: Row) -> Row:
-    return {key: text for key, text in row.items() if not key.startswith(_MARK)}
+    return {key: text for key, text in row.items() if not key.startswith((_MARK, _ADDRESS_MARK))}
 
 
 def quotes_in(row: Row) -> dict[str, str]:
     """By field."""
     return {key.removeprefix(_MARK): text for key, text in row.items() if key.startswith(_MARK) and text}
+
+
+def tables_cited_in(row: Row) -> dict[str, str]:
+    """Their addresses, by field."""
+    return {key.removeprefix(_ADDRESS_MARK): text for key, text in row.items() if key.startswith(_ADDRESS_MARK)}
+
+
+def cited(row: Row, field: str, words: str, address: str) -> Row:
+    """The row, saying that the field's value is from these words of a table."""
+    return row | {_MARK + field: _clipped(words), _ADDRESS_MARK + field: address}
+
+
+def quote_of_row(cells: Sequence[str], headings: Sequence[Sequence[str]]) -> str:
+    """A table's row, with each figure after its column's headings, of which the nearest is given first."""
+    parts = (
+        f"{' '.join(reversed(names))}: {text}" if names and is_figure(text) and len(text) < 25 else text
+        for text, names in zip(cells, headings, strict=True)
+        if text
+    )
+    return _clipped(_CONTROL_CHARACTERS.sub(" ", " · ".join(dict.fromkeys(parts))))
 
 
 class PageWords:
@@ -86,6 +109,10 @@ class PageWords:
         if last < len(text):
             after = after.rsplit(" ", 1)[0].rstrip("· ") + "…"
         return before + text[start : min(end, last)] + after
+
+
+def _clipped(words: str) -> str:
+    return words if len(words) <= LONGEST_QUOTE else f"{words[: LONGEST_QUOTE - 1]}…"
 
 
 def _runs_on(text: str, place: int) -> bool:

@@ -6,7 +6,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from lxml.html import HtmlElement
 
@@ -17,6 +17,7 @@ from scraping.page.tree import FILLER, WIDEST, cells_of, span
 
 LONGEST_HEADING = 120
 MOST_HEADING_ROWS = 4
+MOST_TITLES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,20 +29,22 @@ class Cell:
 
 
 class Table:
-    def __init__(self, rows: Sequence[Sequence[Cell]], caption: str = "") -> None:
-        """A cell that spans columns stands in each of them."""
+    def __init__(self, rows: Sequence[Sequence[Cell]], caption: str = "", heading_count: int | None = None) -> None:
+        """A cell that spans columns stands in each of them. The rows of headings are found, unless they are counted."""
         self.rows = rows
-        self.heading_count = 0
-        for row, below in pairwise(rows[: MOST_HEADING_ROWS + 1]):
+        self.heading_count = heading_count or 0
+        for row, below in pairwise(rows[: MOST_HEADING_ROWS + 1]) if heading_count is None else ():
             if not (_is_title(row) or _heads_columns(row, below, is_first=not self.has_column_headings)):
                 break
             self.heading_count += 1
+        self.body = rows[self.heading_count :]
         # A row of one wide cell is the title of the rows below it, up to the next such row.
         self._titles: list[list[str]] = []
-        title = first = rows[0][0].text if rows and _is_title(rows[0]) else ""
+        titles, first = Titles(), rows[0][0].text if rows and _is_title(rows[0]) else ""
         for row in rows:
-            title = row[0].text if _is_title(row) else title
-            self._titles.append([] if _is_title(row) else _distinct([title, first, caption]))
+            if _is_title(row):
+                titles.add(row[0].text)
+            self._titles.append([] if _is_title(row) else _distinct([*titles.over_row(), first, caption]))
 
     @property
     def has_column_headings(self) -> bool:
@@ -77,13 +80,13 @@ class Table:
 
 
 class HtmlTable(Table):
-    def __init__(self, table: HtmlElement) -> None:
+    def __init__(self, table: HtmlElement, longest_text: int = LONGEST_HEADING) -> None:
         self.elements: list[HtmlElement] = [row for row in table.xpath("tr | */tr") if cells_of(row)]
         self._places: dict[HtmlElement, tuple[int, int]] = {}
         rows = []
         for number, row in enumerate(self.elements):
             columns = columns_of(row)
-            cells = {each: _cell(each) for each in dict.fromkeys(columns)}
+            cells = {each: _cell(each, longest_text) for each in dict.fromkeys(columns)}
             self._places |= {each: (number, columns.index(each)) for each in cells}
             rows.append([cells[each] for each in columns])
         captions = (short_text(caption, LONGEST_HEADING) for caption in table.iterchildren("caption"))
@@ -98,14 +101,53 @@ class HtmlTable(Table):
         return self._places.get(cell)
 
 
+class Titles:
+    """Those in force on the way down a table or a document."""
+
+    def __init__(self) -> None:
+        self._standing: list[tuple[str, float]] = []
+        self._since_last_row: list[tuple[str, float]] = []
+
+    def add(self, text: str, rank: float = 0) -> None:
+        """It ends those of its rank or less, but "International students" holds until another audience is named."""
+        if (text, rank) in self._standing:  # A page's own heading comes again on each page.
+            return
+
+        def stands(title: tuple[str, float]) -> bool:
+            if audiences_in(title[0]) and not audiences_in(text):
+                return True
+            return title[1] > rank or (title[1] == rank and title in self._since_last_row)
+
+        self._standing = [*filter(stands, self._standing), (text, rank)][-MOST_TITLES:]
+        self._since_last_row = [*self._since_last_row, (text, rank)][-MOST_TITLES:]
+
+    def over_row(self) -> tuple[str, ...]:
+        """For the next row, the nearest first."""
+        self._since_last_row = []
+        return tuple(text for text, _ in reversed(self._standing))
+
+
+def spread_headings(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+    """For a file that does not say which cells span columns.
+
+    Where "Home" and "Overseas" each stand somewhere over "Full-time | Part-time", each heads both of its columns.
+    """
+    spread = [list(row) for row in rows]
+    for lower, upper in pairwise(reversed(spread)):
+        for group in _repeated_runs(lower):
+            if len(names := _distinct(upper[group])) == 1:
+                upper[group] = names * len(upper[group])
+    return spread
+
+
 def columns_of(row: HtmlElement) -> list[HtmlElement]:
     """The cell in each column, so one that spans several comes several times."""
     cells = [cell for cell in cells_of(row)[:WIDEST] if cell.get(FILLER) is None]
     return [cell for cell in cells for _ in range(span(cell, "colspan"))][:WIDEST]
 
 
-def _cell(element: HtmlElement) -> Cell:
-    text = short_text(element, LONGEST_HEADING) or ""
+def _cell(element: HtmlElement, longest_text: int) -> Cell:
+    text = short_text(element, longest_text) or ""
     bold = next(element.iter("b", "strong"), None)
     is_bold = bold is not None and short_text(bold, LONGEST_HEADING) == text
     return Cell(text, element.tag == "th" or element.getparent().getparent().tag == "thead", is_bold)
@@ -113,6 +155,19 @@ def _cell(element: HtmlElement) -> Cell:
 
 def _distinct(texts: list[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, texts)))
+
+
+def _repeated_runs(row: Sequence[str]) -> list[slice]:
+    """The columns of each run of two or more headings that comes again straight away."""
+    places = [at for at, text in enumerate(row) if text]
+    texts = [row[at] for at in places]
+    for start, text in enumerate(texts):
+        length = texts.index(text, start + 1) - start if text in texts[start + 1 :] else 0
+        run = texts[start : start + length]
+        starts = range(start, len(texts), length) if length > 1 else range(0)
+        if len(repeats := list(takewhile(lambda at: texts[at : at + length] == run, starts))) > 1:  # noqa: B023
+            return [slice(places[at], places[at + length - 1] + 1) for at in repeats]
+    return []
 
 
 def _is_title(row: Sequence[Cell]) -> bool:

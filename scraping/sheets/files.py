@@ -23,6 +23,10 @@ def read_file(path: str | Path) -> bytes:
     return data
 
 
+def is_pdf(data: bytes) -> bool:
+    return data[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"%PDF-")
+
+
 def check_size(size: int, name: str = "The file") -> None:
     if size > MAX_BYTES:
         raise BadInput(f"{name} is over the limit of {MAX_BYTES // 10**6:,} MB. Split it into smaller files.")

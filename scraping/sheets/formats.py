@@ -1,4 +1,4 @@
-"""Turns a file into grids of text: CSV and its kin, JSON, JSON Lines or a workbook.
+"""Turns a file into grids of text: CSV and its kin, JSON, JSON Lines, a workbook or a PDF.
 
 The format is told from the content, since extensions are often wrong.
 """
@@ -19,7 +19,7 @@ import orjson
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN
 from scraping.json_tree import Node, walk
-from scraping.sheets.files import MAX_BYTES, MAX_CELLS, MAX_ROWS, WORKBOOK_SIGNATURES, check_shape, check_size
+from scraping.sheets.files import MAX_BYTES, MAX_CELLS, MAX_ROWS, WORKBOOK_SIGNATURES, check_shape, check_size, is_pdf
 from scraping.sheets.grid import TOP_ROWS, Grid, cell_text, columns_of
 from scraping.sheets.headers import count_known, meaning_of
 from scraping.sheets.options import DEFAULT_OPTIONS, SheetOptions
@@ -49,11 +49,15 @@ def read_grids(data: bytes, options: SheetOptions = DEFAULT_OPTIONS) -> list[Gri
         from scraping.sheets.workbooks import read_workbook
 
         return read_workbook(data)
+    if is_pdf(data):
+        from scraping.sheets.pdf_tables import read_pdf
+
+        return read_pdf(data)
     text, encoding = _decode(data, options.encoding or _served_encoding(data, options.served_as))
     if not text or text.isspace():
         raise BadInput("The file is empty.")
-    if re.match(r"\s*(<[!?a-zA-Z]|%PDF)", text):
-        raise BadInput("The file is a web page, XML or PDF. Open it in a spreadsheet program and save it as xlsx.")
+    if re.match(r"\s*<[!?a-zA-Z]", text):
+        raise BadInput("The file is a web page or XML. Open it in a spreadsheet program and save it as xlsx.")
     is_json = re.match(r"\s*((//|```).*\s+)?(\{|\[\s*[\[\]{])", text)
     grids = _read_json(text) if is_json else [_read_delimited(text, options)]
     return [replace(grid, encoding=encoding) for grid in grids]

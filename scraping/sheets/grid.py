@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from itertools import islice, zip_longest
 from string import ascii_uppercase
+from typing import NamedTuple
 
 from scraping.sheets.files import check_shape
 
@@ -32,6 +33,12 @@ class Appearance:
     hidden_columns: set[int] = field(default_factory=set)
 
 
+class RowContext(NamedTuple):
+    page: int = 0
+    headings: tuple[str, ...] = ()
+    """The titles over the row, the nearest first."""
+
+
 @dataclass(frozen=True)
 class Grid:
     """Rows and columns count from 0, at the sheet's top left corner."""
@@ -50,6 +57,8 @@ class Grid:
     counts_from_1904: bool = False
     """The workbook uses the date system of old Macs."""
     appearance: Appearance = field(default_factory=Appearance)
+    contexts: Sequence[RowContext] = ()
+    """Each row's, for a file that has pages."""
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -62,6 +71,8 @@ class Grid:
 
     def where(self, index: int) -> str:
         """A row, as the person with the file open would find it."""
+        if self.contexts:
+            return f"page {self.contexts[min(index, len(self) - 1)].page}, row {index + 1} of {self.name}"
         place = f"record {index}" if self.of_records else f"row {index + 1}"
         return f"{self.name}, {place}" if self.name else place
 

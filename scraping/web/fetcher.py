@@ -104,7 +104,7 @@ class Fetcher:
         self.secrets = Secrets(source, web.secrets, web.guard, own_urls)
         self._service_hosts = set(map(host_of, job_urls))
         self.allowance = Allowance(source.limits, cancelled)
-        self.site = OwnSite(own_urls, source.hosts)
+        self.site = OwnSite((*own_urls, *(lookup.url for lookup in source.lookups)), source.hosts)
         self.warnings: set[str] = set()
         self._web = web
         self._delay = source.delay

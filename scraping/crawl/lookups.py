@@ -1,0 +1,196 @@
+"""Completes a scrape's rows from its source's lookups. A table that fails leaves its fields unread, and no more."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from pydantic import TypeAdapter
+
+from matching.fields.field import Field
+from matching.fields.reading.fees import read_fee
+from scraping.config.schema import Layout, Lookup
+from scraping.config.source import Source
+from scraping.crawl.cache import ParsedPage
+from scraping.crawl.outcome import NearMiss
+from scraping.crawl.reader import Reader
+from scraping.errors import PageFailed, PageMissing, Stopped
+from scraping.extract.locators import Row
+from scraping.extract.quotes import cited
+from scraping.extract.topics import field_named
+from scraping.lookups.entries import Entry, entries_of
+from scraping.lookups.joining import Index, Offer, joined
+from scraping.lookups.links import Link, is_dated, links_on, successor
+from scraping.lookups.tables import is_web_page, tables_in
+from scraping.web.fetcher import Request
+from scraping.web.page import Page
+from scraping.workers import WorkerDied
+
+_ENTRY = TypeAdapter(Entry)
+_NO_ROW, _NO_VALUE, _AT_ODDS = "did not join", "had none in their row", "had rows that disagree"
+
+
+class _Table(NamedTuple):
+    lookup: Lookup
+    address: str
+    index: Index
+
+    def rows_of(self, row: Row) -> list[Entry]:
+        by = self.lookup.by
+        return self.index.rows_of_band(row.get(by, "")) if by else self.index.rows_of(row)
+
+
+class Lookups:
+    """Those of one scrape."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        source: Source,
+        aliases: Mapping[str, Sequence[str]],
+        check: Callable[[], None],
+        without_secrets: Callable[[str], str],
+    ) -> None:
+        """`aliases` are the catalogue's other names for each name. `check` raises if the whole scrape must stop."""
+        self._reader, self._source, self._aliases, self._check = reader, source, aliases, check
+        self._rules, self._without_secrets = source.rules(), without_secrets
+        self._links: dict[str, list[Link]] = {}
+        self._read: dict[str, ParsedPage] = {}
+        self.addresses: list[str] = []
+        """Where the tables were found."""
+        self.warnings: list[str] = []
+        self.near_misses: list[NearMiss] = []
+
+    def complete(self, rows: list[Row]) -> list[Row]:
+        """A value that the course's own page or the list gave is kept."""
+        listed = [row for row in rows if "name" in row]
+        tables = [self._open(lookup, listed) for lookup in self._source.lookups]
+        # With one of a field's tables missing, the others might give a part of its value, or another one.
+        unread = {
+            name
+            for lookup, table in zip(self._source.lookups, tables, strict=True)
+            if not table
+            for name in lookup.fields
+        }
+        for name in dict.fromkeys(name for lookup in self._source.lookups for name in lookup.fields):
+            if name not in unread and (field := field_named(name, self._rules.fields)):
+                rows = self._with_field(rows, field, [each for each in tables if each and name in each.lookup.fields])
+        return rows
+
+    def _open(self, lookup: Lookup, listed: list[Row]) -> _Table | None:
+        try:
+            parsed = self._find(lookup, listed)
+        except (PageFailed, Stopped, WorkerDied) as failure:
+            self._check()
+            nouns = " and ".join(map(self._source.declared.noun, lookup.fields))
+            self.warnings.append(f"The {nouns} went unread, as the table failed: {str(failure).rstrip('.')}.")
+            return None
+        self.addresses.append(address := self._without_secrets(parsed.url))
+        entries = [_ENTRY.validate_json(row["entry"]) for row in parsed.rows]
+        aliases = {**self._aliases, **{course: [name] for course, name in lookup.aliases.items()}}
+        return _Table(lookup, address, Index(entries, listed, self._rules, aliases))
+
+    def _find(self, lookup: Lookup, listed: list[Row]) -> ParsedPage:
+        """Last year's file often stays up, so where it can be replaced the site's link is asked first."""
+        may_move = lookup.link or lookup.linked_from or is_dated(lookup.url)
+        address = self._linked(lookup, listed) if may_move else lookup.url
+        try:
+            parsed = self._table_at(address)
+        except PageMissing:
+            if may_move or (address := self._linked(lookup, listed)) == lookup.url:
+                raise
+            parsed = self._table_at(address)
+        if address != lookup.url:
+            self.warnings.append(
+                f"The site no longer links to {lookup.url[:300]}, so {address[:300]} was read instead."
+            )
+        return parsed
+
+    def _linked(self, lookup: Lookup, listed: list[Row]) -> str:
+        source = self._source
+        courses = [row["url"] for row in listed if "url" in row and "note" not in row]
+        lists = source.url[:1] if source.kind == "html" and not (source.body or source.form or source.job) else ()
+        taken = {each.url for each in source.lookups}
+        for page in filter(None, (lookup.linked_from, *courses[:1], *lists)):
+            if page not in self._links:
+                self._links[page] = []
+                with suppress(PageFailed):
+                    parsed = self._reader.read(Request(page), Layout(), _parse_links, about="links")
+                    self._links[page] = [Link(**row) for row in parsed.rows]
+            if found := successor(lookup.url, lookup.link, self._links[page], taken):
+                return found
+        return lookup.url
+
+    def _table_at(self, address: str) -> ParsedPage:
+        """Several lookups may name one file, which is then read once for all of their fields."""
+        if address not in self._read:
+            names = dict.fromkeys(name for lookup in self._source.lookups for name in lookup.fields)
+            fields = [field for name in names if (field := field_named(name, self._rules.fields))]
+            parse = partial(parse_table, fields=fields)
+            self._read[address] = self._reader.read(Request(address), Layout(), parse, about="lookup")
+        return self._read[address]
+
+    def _with_field(self, rows: list[Row], field: Field, tables: list[_Table]) -> list[Row]:
+        completed, wanted = [], set()
+        left: dict[str, set[str]] = defaultdict(set)
+        for row in rows:
+            if "name" in row and "note" not in row and not _states(field, row.get(field.name, "")):
+                wanted.add(row["name"])
+                row, why_not = _with_value(row, field, tables)
+                left[why_not].add(row["name"])
+            completed.append(row)
+        left.pop("", None)
+        if left:
+            self._report(field, len(wanted), left, tables)
+        return completed
+
+    def _report(self, field: Field, wanted: int, left: Mapping[str, set[str]], tables: list[_Table]) -> None:
+        near = [
+            NearMiss(table.lookup.url, course, tuple((entry.names[-1], entry.quote) for entry in entries))
+            for table in tables
+            if not table.lookup.by
+            for course, entries in table.index.near_misses(sorted(left.get(_NO_ROW, ()))).items()
+            if NearMiss.topic_for(course) not in self._source.settled
+        ]
+        self.near_misses += near
+        reasons = "; ".join(f"{len(names):,} {why}, such as “{min(names)[:100]}”" for why, names in left.items())
+        count = len(set().union(*left.values()))
+        advice = f" To link those with a similar row, use “Check its fields” in “/intake sources {self._source.name}”."
+        self.warnings.append(
+            f"The table gave no {field.noun} for {count:,} of {wanted:,} courses: {reasons}.{advice if near else ''}"
+        )
+
+
+def parse_table(page: Page, fields: Sequence[Field]) -> ParsedPage:
+    entries = entries_of(tables_in(page), fields)
+    if not any(entry.values for entry in entries):
+        raise PageFailed(page.url, f"has no table with a column for the {' or '.join(each.noun for each in fields)}")
+    return ParsedPage(page.url, [{"entry": _ENTRY.dump_json(entry).decode()} for entry in entries])
+
+
+def _parse_links(page: Page) -> ParsedPage:
+    return ParsedPage(page.url, [link._asdict() for link in links_on(page)] if is_web_page(page) else [])
+
+
+def _states(field: Field, wording: str) -> bool:
+    """ "See our fees table" and "Band 2" state no fee."""
+    if field.kind.name == "money":
+        fee = read_fee(wording) if wording and not wording.lower().startswith("band") else None
+        return bool(fee and fee.amounts)
+    return field.read(wording) is not None
+
+
+def _with_value(row: Row, field: Field, tables: list[_Table]) -> tuple[Row, str]:
+    """The row, and the reason if it is still without a value."""
+    found = [(table, table.rows_of(row)) for table in tables]
+    offers: dict[Offer, _Table] = {
+        offer: table for table, own in found for offer in table.index.offers(row, own, field)
+    }
+    if not (value := joined(list(offers), field)):
+        return row, _AT_ODDS if offers else _NO_VALUE if any(own for _, own in found) else _NO_ROW
+    (first, _), table = next(iter(offers.items()))
+    address = urlsplit(table.address)._replace(fragment=f"page={first.page}" if first.page else "").geturl()
+    words = " | ".join(entry.quote for entry in value.entries)
+    return cited(row | {field.name: value.wording}, field.name, words, address), ""

@@ -1,0 +1,1 @@
+"""Tables of their own, such as a fee schedule, that are joined to a source's listings. Nothing here fetches."""

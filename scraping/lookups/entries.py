@@ -1,0 +1,136 @@
+"""A lookup's rows as entries: which course or band each is about, and the values that it gives."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from matching.fields.field import Field
+from matching.fields.vocabulary import MODE, audiences_in
+from matching.text import fold
+from scraping.extract.candidates import has_currency
+from scraping.extract.quotes import quote_of_row
+from scraping.extract.topics import has, names_fact, unknown_words
+from scraping.extract.vocabulary import has_award, share
+from scraping.lookups.names import is_only_awards, with_award, without_code
+from scraping.lookups.tables import LookupTable
+from scraping.lookups.values import Value, column_labels, values_by_row
+
+BAND_WORDS = "bands?|profiles?|tiers?|categor(?:y|ies)|groups?|clusters?"
+
+_NAME_HEADING = r"(?:course|program(?:me)?|degree|qualification|subject|award)s?(?: name| title)?$|title$|^name|name of"
+_CODE_HEADING = r"codes?|cricos|ucas|id|ref(?:erence)?|(?:course|program(?:me)?) (?:no|number)"
+_GROUP_HEADING = r"facult(?:y|ies)|school|department|college|notes?|comments?"
+_BAND = re.compile(r"(?:fee )?band \w{1,3}", re.IGNORECASE)
+
+
+class Entry(NamedTuple):
+    names: tuple[str, ...]
+    """As the row has it, and with the award that its own column or its section gives."""
+    codes: tuple[str, ...]
+    band: str
+    study_mode: str
+    campus: str
+    duration: str
+    values: tuple[Value, ...]
+    quote: str
+    page: int
+
+
+class _Keys(NamedTuple):
+    """The columns that say what a row is about."""
+
+    name: int | None
+    awards: list[int]
+    codes: list[int]
+    bands: list[int]
+    campuses: list[int]
+    durations: list[int]
+    modes: list[int]
+
+
+def entries_of(tables: Sequence[LookupTable], fields: Sequence[Field]) -> list[Entry]:
+    keys = list(map(_keys_of, tables))
+    reserved = [{each.name, *each.codes} - {None} for each in keys]
+    by_field = [
+        values_by_row(
+            tables, field, [{at for at in own if at is not None and field.name != "code"} for own in reserved]
+        )
+        for field in fields
+    ]
+    return [
+        entry
+        for at, table in enumerate(tables)
+        for entry in _entries(table, keys[at], [values[at] for values in by_field])
+    ]
+
+
+def _entries(table: LookupTable, keys: _Keys, values: Sequence[dict[int, list[Value]]]) -> Iterator[Entry]:
+    headings = [table.table.column_names(column) for column in range(len(table.table.body[0]))]
+    above: Entry | None = None
+    for number, (cells, context) in enumerate(zip(table.table.body, table.contexts, strict=True)):
+        row = [cell.text for cell in cells]
+        stated = row[keys.name] if keys.name is not None else ""
+        stated = stated or next((text for text in row if has_award(text) and not is_only_awards(text)), "")
+        code, name = without_code(stated)
+        awards = [row[at] for at in keys.awards if row[at]] or list(filter(is_only_awards, context.headings[:1]))
+        names = (stated, name, *(with_award(name, award) for award in awards[:1])) if name else ()
+        entry = Entry(
+            tuple(dict.fromkeys(names)),
+            tuple(filter(None, (code, *(row[at] for at in keys.codes)))),
+            next(filter(None, [*(row[at] for at in keys.bands), *filter(_BAND.fullmatch, row)]), ""),
+            *(" ".join(row[at] for at in columns).strip() for columns in (keys.modes, keys.campuses, keys.durations)),
+            tuple(value for own in values for value in own.get(number, ())),
+            quote_of_row(row, headings),
+            context.page,
+        )
+        # A course's name is often given once, over its rows for each mode or audience.
+        is_variant = entry.study_mode or entry.campus or any(audiences_in(text) for text in row)
+        if above and is_variant and not (names or awards) and context.headings == table.contexts[number - 1].headings:
+            is_same = (
+                not entry.codes or not above.codes or entry.study_mode != above.study_mode or entry.codes == above.codes
+            )
+            entry = entry._replace(names=above.names, codes=entry.codes or above.codes) if is_same else entry
+        above = entry
+        yield entry
+
+
+def _keys_of(table: LookupTable) -> _Keys:
+    rows = table.table.body
+    texts = [[row[at].text for row in rows if row[at].text] for at in range(len(rows[0]))]
+    labels = [column_labels(table, at) for at in range(len(texts))]
+
+    def headed(pattern: str) -> list[int]:
+        return [at for at, own in enumerate(labels) if any(has(pattern, label) for label in own)]
+
+    def naming(field: str) -> list[int]:
+        return [
+            at for at, own in enumerate(labels) if any(names_fact(field, label) for label in own) and at not in priced
+        ]
+
+    priced = [at for at, own in enumerate(texts) if share(has_currency, own[:50]) > 0.5]
+    awards = [at for at, own in enumerate(texts) if share(is_only_awards, own[:50]) > 0.5]
+    codes = [
+        at
+        for at in headed(_CODE_HEADING)
+        if at not in priced and share(lambda text: text.count(" ") < 2, texts[at]) > 0.5
+    ]
+    modes = [at for at, own in enumerate(texts) if at not in priced and share(_is_mode, own[:50]) > 0.3]
+    others = {*priced, *awards, *codes, *modes, *headed(_GROUP_HEADING)} - set(
+        headed("^(?:course|program)\\w* (?:name|title)")
+    )
+    wordy = [at for at, own in enumerate(texts) if at not in others and share(_has_words, own[:50]) > 0.5]
+    named = headed(_NAME_HEADING)
+    name = max(
+        wordy, key=lambda at: (share(has_award, texts[at][:50]) > 0.5, at in named, len(set(texts[at]))), default=None
+    )
+    bands = [at for at in headed(BAND_WORDS) if at not in priced]
+    campuses = [at for at in naming("campus") if at != name]
+    return _Keys(name, awards, codes, bands, campuses, naming("duration"), modes)
+
+
+def _is_mode(text: str) -> bool:
+    return bool(MODE.search(fold(text))) and not unknown_words(text) and not has_award(text)
+
+
+def _has_words(text: str) -> bool:
+    return bool(re.search(r"[^\W\d]{3}", text)) and not has_currency(text) and not re.match(r"[\d.]+ ?\w+$", text)

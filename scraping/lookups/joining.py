@@ -1,0 +1,251 @@
+"""Finds each listing's rows in a lookup, by the keys that match a site with the catalogue.
+
+A false join is a false match, so only exact keys count, and rows that disagree give nothing.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from matching.fields.field import Field
+from matching.fields.kinds.words import load_of
+from matching.fields.vocabulary import FULL_TIME, MODE, PART_TIME, fold_in_place, mode_of, periods_in
+from matching.names.key import name_key, name_words
+from matching.names.shape import is_same_name
+from matching.names.wordlists import WordRole, role_of
+from matching.rules import Rules
+from matching.text import fold, plain_words
+from scraping.extract.answers import wording_of
+from scraping.extract.candidates import Candidate
+from scraping.extract.locators import Row
+from scraping.lookups.entries import BAND_WORDS, Entry
+from scraping.lookups.names import alternatives, awards_in, with_award, without_asides
+from scraping.lookups.values import Value
+from scraping.page.blocks import Block, Region
+
+NEAR = 80
+"""Out of 100. A row whose name is this like a course's is worth showing to a person."""
+MOST_NEAR = 3
+
+_LOADS = frozenset((FULL_TIME, PART_TIME))
+_BAND_FILLER = re.compile(rf"{BAND_WORDS}|fees?|tuition|level|english|language|based|programmes?|programs?|courses?")
+
+Offer = tuple[Entry, Value]
+
+
+class Joined(NamedTuple):
+    """What a listing's rows give for one field."""
+
+    wording: str
+    entries: Sequence[Entry]
+
+
+class Index:
+    """One lookup's entries, for one source's listings."""
+
+    def __init__(
+        self, entries: Sequence[Entry], listed: Sequence[Row], rules: Rules, aliases: Mapping[str, Sequence[str]] = {}
+    ) -> None:
+        """`aliases` are the other names of a course, by its name."""
+        self._rules, self._code = rules, rules.fields["code"].key
+        self._aliases = {name_key(name, rules): others for name, others in aliases.items()}
+        self._entries = [each for entry in entries for each in _for_each_award(entry)]
+        self._by_name: list[dict[str, list[tuple[str, Entry]]]] = [defaultdict(list), defaultdict(list)]
+        self._by_code: dict[str, list[Entry]] = defaultdict(list)
+        self._by_band: list[dict[str, list[Entry]]] = [defaultdict(list), defaultdict(list)]
+        for entry in self._entries:
+            self._add(entry)
+        self._courses_by_code: dict[str, set[str]] = defaultdict(set)
+        self._loads: dict[str, set[str]] = defaultdict(set)
+        for row in listed:
+            self._courses_by_code[self._code(row.get("code", ""))].add(self._key(row["name"]))
+            self._loads[self._key(row["name"])] |= _modes_in(_study_mode(row)) & _LOADS or _LOADS
+        # A table may go by other codes than the site, such as national ones.
+        self._shares_codes = any(code in self._by_code for code in self._courses_by_code if code)
+
+    def rows_of(self, row: Row) -> list[Entry]:
+        """By its code, then its name, then its aliases. A row that only names a band leads on to the band's rows."""
+        code = self._code(row.get("code", ""))
+        names = (row["name"], *self._aliases.get(name_key(row["name"], self._rules), ()))
+        named = next(filter(None, map(self._named, names)), [])
+        coded = self._by_code.get(code, [])
+        if coded:
+            found = [entry for entry in named if entry in coded] or self._renamed(row["name"], code, named)
+        else:
+            found = [entry for entry in named if not (code and entry.codes and self._shares_codes)]
+        return [each for entry in found for each in self._priced(entry)]
+
+    def rows_of_band(self, band: str) -> list[Entry]:
+        """A band's whole name comes before a part of one."""
+        return next((index[key] for key in _band_keys(band) for index in self._by_band if key in index), [])
+
+    def near_misses(self, names: Iterable[str]) -> dict[str, list[Entry]]:
+        """For each name, the likeliest rows that have values and are no listed course's."""
+        spare: dict[str, Entry] = {}
+        for entry in self._entries:
+            if (
+                entry.names
+                and (entry.values or entry.band)
+                and not any(self._key(each) in self._loads for each in entry.names)
+            ):
+                spare.setdefault(self._key(entry.names[-1]), entry)
+        keys = list(spare)
+        near = {
+            name: process.extract(
+                self._key(name), keys, scorer=fuzz.token_sort_ratio, limit=MOST_NEAR, score_cutoff=NEAR
+            )
+            for name in names
+        }
+        return {name: [spare[key] for key, _, _ in found] for name, found in near.items() if found}
+
+    def offers(self, row: Row, entries: Sequence[Entry], field: Field) -> list[Offer]:
+        """The entries' values that are for the listing's study mode and campus."""
+        offers = [(entry, value) for entry in entries for value in entry.values if value.field == field.name]
+        ours = _modes_in(_study_mode(row))
+        if ours & _LOADS == {PART_TIME} and FULL_TIME in self._loads[self._key(row["name"])]:
+            # A year's fee that names no mode is the full-time one.
+            offers = [
+                each for each in offers if _modes_of(each) & _LOADS == {PART_TIME} or not _is_for_a_time(each[1], field)
+            ]
+        offers = _fitting(offers, ours & _LOADS, lambda each: _modes_of(each) & _LOADS)
+        offers = _fitting(offers, ours - _LOADS, lambda each: _modes_of(each) - _LOADS)
+        places = self._rules.fields["campus"].read
+        here = places(row.get("campus", ""))
+        offers = _fitting(
+            offers,
+            here.meaning if here else frozenset(),
+            lambda each: (
+                there.meaning if (there := places(each[0].campus or each[1].qualifiers.campus)) else frozenset()
+            ),
+        )
+        length = self._rules.fields["duration"].match_key
+        as_long = [each for each in offers if length(each[0].duration) == length(row.get("duration", "")) != ""]
+        return [(entry, _as_worded(entry, value, ours)) for entry, value in as_long or offers]
+
+    def _add(self, entry: Entry) -> None:
+        for name in entry.names:
+            bare = without_asides(name)[0]
+            self._by_name[0][name_key(bare, self._rules)].append((bare, entry))
+            for each in alternatives(bare):
+                self._by_name[1][name_key(each, self._rules)].append((each, entry))
+        for code in filter(None, dict.fromkeys(map(self._code, entry.codes))):
+            self._by_code[code].append(entry)
+        for place, key in enumerate(_band_keys(entry.band or "".join(entry.names[-1:])) if entry.values else ()):
+            self._by_band[place > 0][key].append(entry)
+
+    def _key(self, name: str) -> str:
+        return name_key(without_asides(name)[0], self._rules)
+
+    def _named(self, name: str) -> list[Entry]:
+        """A row of its own comes before one that it shares with other awards."""
+        bare, key = without_asides(name)[0], self._key(name)
+        for index in self._by_name if key else ():
+            if found := [entry for text, entry in index.get(key, ()) if is_same_name(bare, text, self._rules)]:
+                stated = name_key(name, self._rules)
+                exact = [entry for entry in found if stated in (name_key(each, self._rules) for each in entry.names)]
+                return list(dict.fromkeys(exact if exact and name != bare else found))
+        return []
+
+    def _renamed(self, name: str, code: str, named: Sequence[Entry]) -> list[Entry]:
+        """The rows with its code but another name, unless anything suggests that the code is shared or reused."""
+        coded = self._by_code[code]
+        keys = {self._key(entry.names[-1]) for entry in coded if entry.names}
+        if named or len(keys) > 1 or len(self._courses_by_code[code]) > 1 or not keys.isdisjoint(self._loads):
+            return []
+        return [entry for entry in coded if not entry.names or self._could_be(name, entry.names[-1])]
+
+    def _could_be(self, one: str, other: str) -> bool:
+        """They have a word of their subjects in common, and no award of one is missing from the other's."""
+        ours, theirs = (
+            {word for word in name_words(each, self._rules) if role_of(word) is WordRole.PLAIN} for each in (one, other)
+        )
+        awards = sorted((awards_in(one), awards_in(other)), key=len)
+        return bool(ours & theirs) and (not awards[0] or awards[0] == awards[1])
+
+    def _priced(self, entry: Entry) -> list[Entry]:
+        if entry.values or not entry.band:
+            return [entry]
+        return [
+            each._replace(study_mode=entry.study_mode or each.study_mode, quote=f"{entry.quote} → {each.quote}")
+            for each in self.rows_of_band(entry.band)
+        ] or [entry]
+
+
+def joined(offers: Sequence[Offer], field: Field) -> Joined | None:
+    """None if there are none, or if two differ and nothing says how."""
+    keys = defaultdict(set)
+    for _, value in offers:
+        keys[value.qualifiers if field.kind.name == "money" else value.qualifiers.option].add(field.key(value.text))
+    is_one_row = len({entry for entry, _ in offers}) == 1 and field.kind.name not in ("money", "number")
+    if not offers or not (is_one_row or all(len(each) == 1 for each in keys.values())):
+        return None
+    candidates = [
+        Candidate(value.text, Block(value.text, Region.BODY), qualifiers=value.qualifiers) for _, value in offers
+    ]
+    return Joined(wording_of(candidates), list(dict.fromkeys(entry for entry, _ in offers)))
+
+
+def _for_each_award(entry: Entry) -> Iterable[Entry]:
+    """A row with a column for each award is a row for each."""
+    awards = dict.fromkeys(value.qualifiers.award for value in entry.values if value.qualifiers.award)
+    if not (awards and entry.names):
+        return [entry]
+    name = entry.names[-1]
+    parts = alternatives(name) or [name]
+    return [
+        entry._replace(
+            names=tuple(with_award(part, award) for part in parts if awards_in(part) <= awards_in(award)),
+            codes=(),
+            values=tuple(value for value in entry.values if value.qualifiers.award == award),
+        )
+        for award in awards
+    ]
+
+
+def _fitting(offers: list[Offer], ours: frozenset[str], theirs: Callable[[Offer], frozenset[str]]) -> list[Offer]:
+    """For each audience, those that say what the listing does, or else those that say nothing on the point."""
+    agreeing = [each for each in offers if ours and theirs(each) and (ours <= theirs(each) or theirs(each) <= ours)]
+    silent = [each for each in offers if not theirs(each)]
+    if not ours:
+        audiences = {value.qualifiers.audience for _, value in silent}
+        return [each for each in offers if each in silent or each[1].qualifiers.audience not in audiences]
+    audiences = {value.qualifiers.audience for _, value in agreeing}
+    return agreeing + [each for each in silent if each[1].qualifiers.audience not in audiences]
+
+
+def _as_worded(entry: Entry, value: Value, own_modes: frozenset[str]) -> Value:
+    """It says full-time or part-time where the listing leaves that open. The rest has been settled by the join."""
+    load = "" if len(own_modes & _LOADS) == 1 else load_of(" ".join(_modes_of((entry, value)) & _LOADS))
+    return value._replace(qualifiers=value.qualifiers._replace(mode=load.capitalize(), award="", campus=""))
+
+
+def _is_for_a_time(value: Value, field: Field) -> bool:
+    """Whether it would differ for someone who studies at half the pace."""
+    periods = {each.meaning for each in periods_in(value.qualifiers.period)} or {field.period}
+    return field.kind.name == "duration" or (field.kind.name == "money" and periods <= {"", "year", "semester", "term"})
+
+
+def _study_mode(row: Row) -> str:
+    return f"{row.get('study_mode', '')} {without_asides(row['name'])[1]}"
+
+
+def _modes_of(offer: Offer) -> frozenset[str]:
+    """The row's own words come before a section's, but a column's settle a row that allows both."""
+    entry, value = offer
+    stated = _modes_in(f"{entry.study_mode} {without_asides(''.join(entry.names[-1:]))[1]}")
+    own = _modes_in(value.qualifiers.mode)
+    return (stated - _LOADS or own - _LOADS) | (own & _LOADS or stated & _LOADS)
+
+
+def _modes_in(text: str) -> frozenset[str]:
+    return frozenset(map(mode_of, MODE.finditer(fold_in_place(text))))
+
+
+def _band_keys(text: str) -> list[str]:
+    """ "Band 2 (Laboratory)" goes by its whole name, then by "2" and "laboratory"."""
+    parts = [text, *re.split(r"[():]| [–-] ", text)]
+    keys = (" ".join(word for word in plain_words(fold(part)) if not _BAND_FILLER.fullmatch(word)) for part in parts)
+    return list(dict.fromkeys(filter(None, keys)))

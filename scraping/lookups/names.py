@@ -1,0 +1,93 @@
+"""A table's way of writing a course's name: with its code, notes and footnote marks, or with several awards at once."""
+
+import re
+from functools import lru_cache
+
+from matching.fields.kinds.duration import read_duration
+from matching.fields.vocabulary import MODE
+from matching.names.key import name_words
+from matching.names.wordlists import LABELLING, WordRole, role_of
+from matching.text import fold
+from scraping.extract.topics import has, unknown_words
+from scraping.extract.vocabulary import has_award
+
+_CODE = r"(?=[A-Z\d-]{4})[A-Z]{0,6}-?\d[A-Z\d-]*"
+_LEADING_CODE = re.compile(rf"\(?({_CODE})\)?(?: ?[:–-])? (?=\w)")
+_TRAILING_CODE = re.compile(rf" (?:[(\[](?:(?:CRICOS|UCAS|[Cc]ode):? )*({_CODE})[)\]]|[–-] ({_CODE}))$")
+_MARKS = re.compile(r"[*†‡^§¹²³⁴⁵⁶⁷⁸⁹]+|(?<=\w\w|\W)#+| ?\[\d]| ?\((?:see )?notes? ?\d*\)", re.IGNORECASE)
+_ASIDE = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)]|(?: [–-]|–|,) ?([^()\[\],–]*)$")
+_SIZE = re.compile(r"\d+ ?(?:credits?(?: points?)?|cps?|ects|units)|new(?: for 20\d\d)?|nested award", re.IGNORECASE)
+_BETWEEN_AWARDS = re.compile(r" ?[/,] ?| or ")
+_SHORTER_AWARDS = frozenset(("pgdip", "pgcert", "graduate-diploma", "graduate-certificate"))
+
+
+def without_code(text: str) -> tuple[str, str]:
+    """The code that a name opens or ends with, if any, and the name without it or any footnote mark."""
+    name = " ".join(_MARKS.sub(" ", text).split())
+    if found := _LEADING_CODE.match(name):
+        return found[1], name[found.end() :]
+    if found := _TRAILING_CODE.search(name):
+        return found[1] or found[2], name[: found.start()]
+    return "", name
+
+
+@lru_cache(maxsize=20_000)
+def without_asides(name: str) -> tuple[str, str]:
+    """The name without what only gives its mode, length or size, and those words."""
+    asides = []
+
+    def remove(found: re.Match[str]) -> str:
+        words = (found[1] or found[2] or found[3] or "").strip()
+        is_option = (MODE.search(fold(words)) or read_duration(words)) and not unknown_words(words)
+        is_option = is_option and not has_award(words) and not has("placement|foundation|abroad|top up", words)
+        if not (is_option or _SIZE.fullmatch(words)):
+            return found[0]
+        asides.append(words)
+        return " "
+
+    for _ in range(2):  # One after a dash ends the name only once those in brackets have gone.
+        name = " ".join(_ASIDE.sub(remove, name).split())
+    if found := re.search(r" ((?i:full|part)[- ](?i:time)|[FP]/?T)$", name):
+        name, asides = name[: found.start()], [*asides, found[1]]
+    return name, " ".join(asides)
+
+
+def with_award(name: str, award: str) -> str:
+    return name if awards_in(name) else f"{award} {name}"
+
+
+@lru_cache(maxsize=20_000)
+def awards_in(name: str) -> frozenset[str]:
+    return frozenset(word for word in name_words(name) if role_of(word) is WordRole.AWARD)
+
+
+@lru_cache(maxsize=20_000)
+def is_only_awards(text: str) -> bool:
+    """Such as "BA (Hons)" or "MSc/PGDip"."""
+    words = [word for word in name_words(text[:100]) if word not in ("of", "or")]
+    return has_award(text) and all(role_of(word) in LABELLING for word in words) and bool(awards_in(text))
+
+
+def alternatives(name: str) -> list[str]:
+    """The courses of a row such as "MSc/PGDip Finance" or "MSc Finance / PGDip Finance".
+
+    A double degree is written in the same way. So the subject must be one, and the awards of one level.
+    """
+    if len(awards := awards_in(name)) < 2:
+        return []
+    parts = [part for part in re.split(r" ?/ ?| or ", name) if part]
+    subjects = {tuple(word for word in name_words(part) if role_of(word) not in LABELLING) for part in parts}
+    if len(subjects) == 1 and all(len(awards_in(part)) == 1 for part in parts):
+        return parts
+    if len(awards - _SHORTER_AWARDS) > 1 and not (
+        awards <= {"ma", "msc", "mres", *_SHORTER_AWARDS} or awards == {"ba", "bsc"}
+    ):
+        return []
+    words = name_words(name)
+    places = [at for at, word in enumerate(words) if word in awards]
+    if places[-1] - places[0] >= len(places) + words.count("hons") + words.count("or") or not _BETWEEN_AWARDS.search(
+        name
+    ):
+        return []
+    subject = " ".join(word for at, word in enumerate(words) if word not in awards and not places[0] < at < places[-1])
+    return [f"{award.replace('-', ' ')} {subject}" for award in sorted(awards)]

@@ -1,0 +1,174 @@
+"""The tables of a web page, a PDF, a workbook or a CSV file, each with one header, and with its rows' context."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from w3lib.encoding import http_content_type_encoding
+
+from matching.errors import BadInput
+from matching.fields.vocabulary import MODE, audiences_in, currency_in, periods_in, year_in
+from matching.text import fold
+from scraping.errors import PageFailed
+from scraping.extract.candidates import has_currency
+from scraping.extract.headings import check_page
+from scraping.extract.topics import names_any_fact, names_fact, unknown_words
+from scraping.extract.vocabulary import has_award
+from scraping.page.blocks import PageBlocks
+from scraping.page.tables import Cell, HtmlTable, Table, Titles, spread_headings
+from scraping.page.text import text_of, tidy
+from scraping.sheets.grid import Grid, RowContext
+from scraping.sheets.options import SheetOptions
+from scraping.web.page import Page
+
+MAX_ROWS = 20_000
+MAX_COLUMNS = 50
+LONGEST_CELL = 2000
+
+
+class LookupTable(NamedTuple):
+    table: Table
+    contexts: Sequence[RowContext]
+    """For each of its rows below the header."""
+    marks: tuple[str, ...] = ()
+    """What a page's markup calls it, as in `.international`."""
+
+
+def tables_in(page: Page) -> list[LookupTable]:
+    """Raises PageFailed for a file that cannot be read."""
+    if is_web_page(page):
+        check_page(page)
+        tables = list(_html_tables(page))
+    else:
+        try:
+            tables = _file_tables(page.body, page.content_type)
+        except BadInput as error:
+            raise PageFailed(page.url, f"cannot be read: {str(error).rstrip('.')}") from None
+    if sum(len(each.contexts) for each in tables) > MAX_ROWS:
+        raise PageFailed(page.url, f"has more than {MAX_ROWS:,} rows")
+    return tables
+
+
+def is_web_page(page: Page) -> bool:
+    return page.body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+
+
+def _html_tables(page: Page) -> Iterator[LookupTable]:
+    blocks = PageBlocks(page.html)
+    title = blocks.title.text if blocks.title else blocks.name_in_head
+    for element in page.html.iter("table"):
+        table = HtmlTable(element, LONGEST_CELL)
+        first = next(filter(None, map(blocks.line_in, table.elements)), None)
+        # One that has no line is in a menu or a footer, and one around another only lays the page out.
+        if first and element.find(".//table//tr/td[2]") is None:
+            block = blocks.block(first)
+            captions = (text_of(each) for each in element.iterchildren("caption"))
+            context = RowContext(0, (*captions, *block.sections, title))
+            yield from _parted(table.rows, [context] * len(table.rows), block.outer_marks)
+
+
+@lru_cache(maxsize=2)  # A draft reads its table once to choose it, and again in each trial.
+def _file_tables(data: bytes, content_type: str) -> list[LookupTable]:
+    from scraping.sheets.formats import read_grids  # Slow to import, and few sources need it.
+
+    grids = read_grids(data, SheetOptions(served_as=http_content_type_encoding(content_type)))
+    if sum(map(len, grids)) > 2 * MAX_ROWS:
+        raise BadInput(f"It has more than {MAX_ROWS:,} rows.")
+    return [table for grid in grids if not grid.hidden for table in _grid_tables(grid)]
+
+
+def _grid_tables(grid: Grid) -> Iterator[LookupTable]:
+    """As a visitor sees the sheet: with its formats' currencies, and without what is hidden or struck out."""
+    shown = grid.appearance
+
+    def cell(row: int, column: int) -> Cell:
+        text = "" if (row, column) in shown.struck_out else tidy(grid.columns[column][row][:LONGEST_CELL])
+        if text and (unit := shown.units.get((row, column))):
+            text = f"{unit}{' ' if unit.isalpha() else ''}{text}" if currency_in(unit) else f"{text} {unit}"
+        return Cell(text, is_heading=bool(grid.contexts) and not row)
+
+    columns = [at for at in range(len(grid.columns)) if at not in shown.hidden_columns][:MAX_COLUMNS]
+    rows = [[cell(row, column) for column in columns] for row in range(len(grid)) if row not in shown.hidden_rows]
+    return _parted(rows, grid.contexts or [RowContext(0, (grid.name,))] * len(rows))
+
+
+def _parted(
+    rows: Sequence[Sequence[Cell]], contexts: Sequence[RowContext], marks: tuple[str, ...] = ()
+) -> Iterator[LookupTable]:
+    """A header further down starts another table. A row of one text is a title, and becomes context."""
+    titles, width = Titles(), max(map(len, rows), default=0)
+    kept: list[tuple[bool, list[str], RowContext]] = []
+    for row, context in zip(rows, contexts, strict=True):
+        texts = [cell.text for cell in row] + [""] * (width - len(row))
+        filled = set(filter(None, texts))
+        is_lone_heading = bool(filled) and not texts[0] and _is_header(row) and not (kept and not kept[-1][0])
+        if len(filled) == 1 and not is_lone_heading:
+            if not _names_a_course(title := filled.pop()):
+                titles.add(title)
+        elif filled and _is_header(row):
+            kept.append((True, texts, context))
+        elif filled:
+            over = tuple(filter(None, (*titles.over_row(), *context.headings)))
+            kept.append((False, texts, context._replace(headings=over)))
+    header: list[list[str]] = []
+    for is_header, run in groupby(kept, key=lambda each: each[0]):
+        _, own_rows, own_contexts = zip(*run, strict=True)
+        if is_header:
+            header = _spread(own_rows)
+            continue
+        cells = [[Cell(text, is_heading=True) for text in row] for row in header]
+        table = Table([*cells, *([Cell(text) for text in row] for row in own_rows)], heading_count=len(header))
+        yield LookupTable(table, own_contexts, marks)
+
+
+def _spread(header: Sequence[Sequence[str]]) -> list[list[str]]:
+    """A sheet's merged heading is in its first column alone, and goes on over those that are headed only below."""
+    spread = spread_headings(header)
+    for upper, lower in zip(spread, spread[1:], strict=False):
+        for at in range(1, len(upper)):
+            if not upper[at] and lower[at] and lower[at - 1]:
+                upper[at] = upper[at - 1]
+    return spread
+
+
+def _is_header(row: Sequence[Cell]) -> bool:
+    """It has no figures, and is marked as headings or is mostly words that head columns."""
+    filled = [cell for cell in row if cell.text]
+    if all(cell.is_heading for cell in filled) and not any(
+        has_currency(cell.text) and len(cell.text) < 15 for cell in filled
+    ):
+        return True
+    if any(_is_figure(cell.text) for cell in filled) or _names_a_course(filled[0].text):
+        return False
+    worded = sum(_heads_a_column(cell.text) for cell in filled)
+    return 2 * worded > len(filled) or (worded > 0 and all(cell.is_heading or cell.is_bold for cell in filled))
+
+
+def _is_figure(text: str) -> bool:
+    is_number = sum(map(str.isalpha, text)) <= 3 and any(map(str.isdigit, text))
+    return (is_number and not (year_in(text) and text.startswith("20"))) or has_currency(text)
+
+
+@lru_cache(maxsize=8192)
+def _heads_a_column(text: str) -> bool:
+    if len(text) > 120:
+        return False
+    is_qualifier = audiences_in(text) or periods_in(text) or currency_in(text) or MODE.search(fold(text))
+    is_known = not unknown_words(text) or fold(text).split()[-1] in (
+        "code",
+        "name",
+        "title",
+        "subject",
+        "award",
+        "faculty",
+    )
+    return bool(
+        is_known
+        or (text.count(" ") < 8 and is_qualifier and names_any_fact(text))
+        or (text.count(" ") < 3 and names_any_fact(text))
+    )
+
+
+def _names_a_course(text: str) -> bool:
+    return has_award(text) and bool(unknown_words(text) or audiences_in(text)) and not names_fact("fee", text)

@@ -1,0 +1,223 @@
+"""What is drawn on each page of a PDF: lines of phrases, and the rules and shading that part them."""
+
+import io
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+from unicodedata import category, normalize
+
+import pdfplumber
+from pdfminer.layout import LTChar, LTComponent, LTContainer, LTCurve, LTRect
+from pdfminer.pdfdocument import PDFEncryptionError
+from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
+
+from matching.errors import BadInput
+
+MAX_BYTES = 20_000_000
+MAX_PAGES = 150
+MAX_SECONDS = 45
+"""Of the processor's time."""
+MAX_SHAPES = 5000
+"""A page with more is a drawing, and its shapes are no table's rules."""
+
+# Gaps between letters, as shares of the font's size.
+WORD_GAP, UNTYPED_GAP, CELL_GAP = 0.15, 0.3, 0.9
+THIN = 3.0
+"""In points. A filled box that is thinner than this is a rule."""
+
+logging.getLogger("pdfminer").setLevel(logging.CRITICAL)  # It complains of every odd font and colour.
+
+
+@dataclass(frozen=True, eq=False)
+class Phrase:
+    """Words that stand together. Places are in points, from the left and downwards."""
+
+    text: str
+    left: float
+    right: float
+    middle: float
+    size: float
+    font: str
+
+    @property
+    def style(self) -> tuple[str, int]:
+        return self.font, round(self.size)
+
+    def overlaps(self, left: float, right: float) -> bool:
+        return min(self.right, right) - max(self.left, left) > 1
+
+
+Line = Sequence[Phrase]
+"""From left to right."""
+
+
+class Rule(NamedTuple):
+    """It lies at `place` on one axis, and runs from `start` to `end` on the other."""
+
+    place: float
+    start: float
+    end: float
+    is_drawn: bool = True
+    """False for the edge of some shading."""
+
+
+class PdfPage(NamedTuple):
+    number: int
+    lines: list[Line]
+    across: list[Rule]
+    down: list[Rule]
+
+
+def read_pages(data: bytes) -> list[PdfPage]:
+    """Raises BadInput for a file that is damaged, locked, scanned or past a limit."""
+    if len(data) > MAX_BYTES:
+        raise BadInput(f"The PDF is over the limit of {MAX_BYTES // 10**6} MB.")
+    pages, deadline = [], time.thread_time() + MAX_SECONDS
+    try:
+        with pdfplumber.open(io.BytesIO(data)) as document:
+            if len(document.pages) > MAX_PAGES:
+                raise BadInput(f"The PDF has {len(document.pages):,} pages, over the limit of {MAX_PAGES}.")
+            for page in document.pages:
+                if time.thread_time() > deadline:
+                    raise BadInput(f"The PDF takes more than {MAX_SECONDS} s to read.")
+                # The layout is read directly, since making a dictionary of each letter would double the time.
+                pages.append(_page(page.page_number, list(_flattened(page.layout))))
+                page.close()
+    except (PdfminerException, MalformedPDFException) as error:
+        if any(isinstance(cause, PDFEncryptionError) for cause in error.args):
+            raise BadInput("The PDF is protected by a password. Save a copy without one.") from None
+        raise BadInput("The PDF is damaged.") from None
+    if not any(page.lines for page in pages):
+        raise BadInput("The PDF has no text: its pages are pictures, as a scan's are. Ask for the original file.")
+    return pages
+
+
+def _flattened(items: Iterable[LTComponent]) -> Iterator[LTComponent]:
+    for item in items:
+        if isinstance(item, LTContainer):
+            yield from _flattened(item)
+        else:
+            yield item
+
+
+def _page(number: int, items: list[LTComponent]) -> PdfPage:
+    shapes = [item for item in items if isinstance(item, LTCurve)]
+    across, down = _rules(shapes if len(shapes) <= MAX_SHAPES else [])
+    letters = [item for item in items if isinstance(item, LTChar) and item.upright and item.height > 1]
+    phrases = list(_phrases(letters, down))
+    across = [rule for rule in across if not any(_underlines(rule, phrase) for phrase in phrases)]
+    return PdfPage(number, _lines(phrases, down), sorted(across), down)
+
+
+def _phrases(letters: list[LTChar], down: list[Rule]) -> Iterator[Phrase]:
+    """In the order of drawing, which keeps a cell's text whole even where it runs under the next cell's."""
+    # In a file that types its spaces, a gap with no space in it lies between two cells.
+    widest_untyped = UNTYPED_GAP if any(letter.get_text() == " " for letter in letters) else CELL_GAP
+    run: list[LTChar] = []
+    text, is_spaced = "", False
+    for letter in letters:
+        if letter.get_text().isspace():
+            is_spaced = True
+            continue
+        if run:
+            last = run[-1]
+            gap, rise = (letter.x0 - last.x1) / last.height, (letter.y0 - last.y0) / last.height
+            if letter.height < 0.85 * last.height and 0.2 < rise < 1 and -0.5 < gap < CELL_GAP * 2:
+                continue  # A footnote's mark.
+            is_near = abs(rise) < 0.3 and -0.5 < gap < (CELL_GAP if is_spaced else widest_untyped)
+            if not is_near or (gap > UNTYPED_GAP and _is_parted(last.x1, letter.x0, -last.y0, down)):
+                yield _phrase(text, run)
+                run, text = [], ""
+            elif gap > WORD_GAP:
+                text += " "
+        run.append(letter)
+        text, is_spaced = text + letter.get_text(), False
+    if run:
+        yield _phrase(text, run)
+
+
+def _phrase(text: str, letters: list[LTChar]) -> Phrase:
+    usual = letters[len(letters) // 2]
+    text = normalize("NFKC", text.translate(dict.fromkeys(map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹"))))
+    font = usual.fontname.rpartition("+")[2]
+    return Phrase(text, letters[0].x0, letters[-1].x1, -(usual.y0 + usual.y1) / 2, usual.height, font)
+
+
+def _lines(phrases: list[Phrase], down: list[Rule]) -> list[Line]:
+    lines: list[list[Phrase]] = []
+    for phrase in sorted((each for each in phrases if each.text), key=lambda each: each.middle):
+        if lines and phrase.middle - lines[-1][0].middle < 0.35 * min(phrase.size, lines[-1][0].size):
+            lines[-1].append(phrase)
+        else:
+            lines.append([phrase])
+    return [_mended(sorted(line, key=lambda each: each.left), down) for line in lines]
+
+
+def _mended(line: list[Phrase], down: list[Rule]) -> Line:
+    """Text may be drawn in pieces, or twice to look bold, and accountants set a currency's sign apart."""
+    mended = line[:1]
+    for before, phrase in pairwise(line):
+        gap = (phrase.left - before.right) / phrase.size
+        if phrase.text == before.text and abs(phrase.left - before.left) < 1:
+            continue
+        is_sign = len(before.text) <= 3 and category(before.text[-1]) == "Sc" and phrase.text[0].isdigit()
+        is_piece = -0.1 < gap < WORD_GAP and not (before.text[-1].isdigit() or phrase.text[0].isdigit())
+        if (is_sign or is_piece) and not _is_parted(before.right, phrase.left, phrase.middle, down):
+            mended[-1] = replace(mended[-1], text=mended[-1].text + phrase.text, right=phrase.right)
+        else:
+            mended.append(phrase)
+    return mended
+
+
+def _is_parted(left: float, right: float, height: float, down: list[Rule]) -> bool:
+    return any(left <= rule.place <= right and rule.start <= height <= rule.end for rule in down)
+
+
+def _rules(shapes: list[LTCurve]) -> tuple[list[Rule], list[Rule]]:
+    across, down = [], []
+    shading: dict[str, list[LTCurve]] = defaultdict(list)
+    for shape in shapes:
+        left, right, top, bottom = shape.x0, shape.x1, -shape.y1, -shape.y0
+        if shape.height < THIN < shape.width:
+            across.append(Rule((top + bottom) / 2, left, right))
+        elif shape.width < THIN < shape.height:
+            down.append(Rule((left + right) / 2, top, bottom))
+        elif isinstance(shape, LTRect) and shape.width > THIN and shape.stroke:
+            across += [Rule(top, left, right), Rule(bottom, left, right)]
+            down += [Rule(left, top, bottom), Rule(right, top, bottom)]
+        elif shape.width > THIN and shape.fill and not _is_white(shape.non_stroking_color):
+            shading[str(shape.non_stroking_color)].append(shape)
+    return [*_joined(across), *(edge for boxes in shading.values() for edge in _edges(boxes))], _joined(down)
+
+
+def _is_white(colour: object) -> bool:
+    return colour in (1, (1,), (1, 1, 1), (0, 0, 0, 0))
+
+
+def _edges(boxes: list[LTCurve]) -> Iterator[Rule]:
+    """Of shading in one colour. A word processor also shades each line within a cell, which shows no edge."""
+    for box in boxes:
+        centre = (box.x0 + box.x1) / 2
+        for edge, beyond in ((box.y1, box.y1 + 0.3), (box.y0, box.y0 - 0.3)):
+            if not any(other.y0 < beyond < other.y1 and other.x0 < centre < other.x1 for other in boxes):
+                yield Rule(-edge, box.x0, box.x1, is_drawn=False)
+
+
+def _joined(pieces: list[Rule]) -> list[Rule]:
+    """A rule is often drawn cell by cell."""
+    rules: list[Rule] = []
+    for piece in sorted(pieces, key=lambda each: (round(each.place), each.start)):
+        if rules and round(rules[-1].place) == round(piece.place) and piece.start < rules[-1].end + THIN:
+            rules[-1] = rules[-1]._replace(end=max(rules[-1].end, piece.end))
+        else:
+            rules.append(piece)
+    return rules
+
+
+def _underlines(rule: Rule, phrase: Phrase) -> bool:
+    is_just_under = 0 < rule.place - phrase.middle < 0.6 * phrase.size
+    return is_just_under and rule.start > phrase.left - 1 and rule.end < phrase.right + phrase.size / 2

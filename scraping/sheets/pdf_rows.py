@@ -1,0 +1,222 @@
+"""Gathers the lines of a PDF's page into headers, rows and loose text. A row's cells may wrap over several lines."""
+
+import re
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from itertools import groupby, pairwise
+from statistics import median
+from typing import NamedTuple
+
+import regex
+
+from matching.fields.vocabulary import MODE, audiences_in, currency_in, periods_in, year_in
+from matching.names.wordlists import AWARD
+from matching.text import fold, plain_words
+from scraping.sheets.headers import meaning_of
+from scraping.sheets.pdf_pages import Line, PdfPage, Phrase
+
+# Distances from one line to the next, as multiples of the font's size.
+WRAPPED, STACKED, FAR = 1.65, 2.8, 4.5
+MOSTLY = 0.7
+
+_NUMBER = regex.compile(r"(?!\()(?:\P{L}*\p{L}){0,3}\P{L}*(?<=\d.*)|.*\p{Sc} ?\d.*")
+_GOES_ON = re.compile(r"(?:\b(?:and|with|of|in|for|the)|[&/,:(–-])$", re.IGNORECASE)
+
+
+class Role(Enum):
+    HEADER = auto()
+    ROW = auto()
+    TEXT = auto()
+    """A title, a note, or a page's own heading or footer."""
+
+
+class LineGroup(NamedTuple):
+    role: Role
+    lines: Sequence[Line]
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        return [phrase for line in self.lines for phrase in line]
+
+
+def group_lines(page: PdfPage) -> list[LineGroup]:
+    """From the top of the page."""
+    layout, groups = _Layout(page), []
+    header = layout.header_lines()
+    for is_header, run in groupby(page.lines, key=lambda line: line[0] in header):
+        lines = list(run)
+        groups += [LineGroup(Role.HEADER, lines)] if is_header else layout.rows(lines)
+    return groups
+
+
+def is_number(phrase: Phrase) -> bool:
+    """An amount, a count or a code, which no heading is. A year may well be one."""
+    return bool(_NUMBER.fullmatch(phrase.text)) and not (year_in(phrase.text) and phrase.text.startswith("20"))
+
+
+class _Layout:
+    def __init__(self, page: PdfPage) -> None:
+        self._lines = page.lines
+        self._places = [rule.place for rule in page.across]
+        wide = [line for line in page.lines if len(line) > 1]
+        usual = [line for line in wide if any(map(is_number, line))] or wide
+        self._usual_width = median(map(len, usual)) if usual else 2
+        self._body_styles = [
+            style for style, _ in Counter(each.style for line in usual for each in line).most_common(1)
+        ]
+        self._stray = {
+            line[0]
+            for at, line in enumerate(page.lines)
+            if all(
+                abs(_distance(line, other)) > FAR for other in page.lines[max(at - 1, 0) : at + 2] if other is not line
+            )
+        }
+
+    def header_lines(self) -> set[Phrase]:
+        """The first phrase of each. A header is a line that reads as one, with those that are stacked on it."""
+        lines, found = self._lines, set()
+        for at, line in enumerate(lines):
+            if line[0] in found or not self._is_header(line):
+                continue
+            first = last = at
+            while first and self._is_stacked(lines[first - 1], lines[first : last + 1], lines[max(first - 2, 0)]):
+                first -= 1
+            while last + 1 < len(lines) and self._is_stacked(
+                lines[last + 1], lines[first : last + 1], lines[min(last + 2, len(lines) - 1)]
+            ):
+                last += 1
+            found |= {each[0] for each in lines[first : last + 1]}
+        return found
+
+    def rows(self, lines: list[Line]) -> Iterator[LineGroup]:
+        """Each row is built on a line that has its figures, and takes the lines that wrap above and below that."""
+        anchors = [at for at, line in enumerate(lines) if self._is_anchor(line)]
+        bands = Counter(self._band(lines[at]) for at in anchors)
+        is_ruled = len(bands) > 1 and list(bands.values()).count(1) >= MOSTLY * len(bands)
+        is_ruled = is_ruled and max(bands.values()) <= max(len(anchors) / 2, 1)
+        links = self._links(lines, anchors, is_ruled=is_ruled)
+        for start, end in pairwise([0, *(at + 1 for at, is_linked in enumerate(links) if not is_linked), len(lines)]):
+            own = [at - start for at in anchors if start <= at < end]
+            if own:
+                yield from _rows_of(lines[start:end], own)
+            else:
+                yield LineGroup(Role.TEXT, lines[start:end])
+
+    def _links(self, lines: list[Line], anchors: list[int], *, is_ruled: bool) -> list[bool]:
+        """Whether each line and the next can be of one row."""
+        between_rows = [_distance(lines[one], lines[other]) for one, other in pairwise(anchors) if other == one + 1]
+        tight = 0.93 * median(between_rows) if between_rows else 1.3
+        in_rows = [phrase for at in anchors for phrase in lines[at]]
+        links = []
+        for at, (upper, lower) in enumerate(pairwise(lines)):
+            distance = _distance(upper, lower)
+            if distance > WRAPPED or self._band(upper) != self._band(lower):
+                links.append(False)
+            elif is_ruled or (at in anchors and at + 1 in anchors):
+                links.append(is_ruled)
+            else:
+                pairs = [(one, other) for one in upper for other in lower if one.overlaps(other.left, other.right)]
+                is_alike = all(one.style == other.style for one, other in pairs)
+                links.append(is_alike and (distance < tight or any(_wraps(*pair, in_rows) for pair in pairs)))
+        return links
+
+    def _band(self, line: Line) -> int:
+        """How many rules lie above it."""
+        return bisect(self._places, line[0].middle)
+
+    def _is_anchor(self, line: Line) -> bool:
+        if line[0] in self._stray:
+            return False
+        if len(line) == 1:
+            return is_number(line[0]) and sum(map(str.isalpha, line[0].text)) <= 3 < len(line[0].text)
+        return any(map(is_number, line)) or (len(line) >= self._usual_width and not _is_continuation(line[0].text))
+
+    def _is_header(self, line: Line) -> bool:
+        if len(line) < 2 or line[0] in self._stray or any(map(is_number, line)) or _names_a_course(line[0].text):
+            return False
+        is_set_off = not any(each.style in self._body_styles for each in line) and 2 * len(line) > self._usual_width
+        return is_set_off or 2 * sum(_is_heading(each.text) for each in line) >= len(line)
+
+    def _is_stacked(self, line: Line, header: Sequence[Line], beyond: Line) -> bool:
+        """A lone phrase at the left is a title, unless the header goes on just beyond it."""
+        nearest = min(header, key=lambda each: abs(_distance(each, line)))
+        distance = abs(_distance(nearest, line))
+        if distance > STACKED or _names_a_course(line[0].text) or line[0].size > 1.1 * nearest[0].size:
+            return False
+        if any(map(is_number, line)):
+            return False
+        phrases = [phrase for each in header for phrase in each]
+        is_at_left = line[0].left < min(each.right for each in phrases if not is_number(each))
+        if len(line) == 1 and (is_at_left or line[0].left < min(each.left for each in phrases)):
+            return distance < 1 or (
+                abs(_distance(line, beyond)) < 1 and beyond is not line and not self._is_anchor(beyond)
+            )
+        is_worded = 2 * sum(bool(_is_heading(each.text) or MODE.search(fold(each.text))) for each in line) > len(line)
+        is_set_off = not any(each.style in self._body_styles for each in line)
+        return (
+            is_worded
+            or is_set_off
+            or (distance < WRAPPED and self._band(line) == self._band(nearest) and not self._is_anchor(line))
+        )
+
+
+def _rows_of(lines: list[Line], anchors: list[int]) -> Iterator[LineGroup]:
+    """Text between two anchors goes to the nearer. If neither is, both get it: half a name could be another course's."""
+    if any(other == one + 1 for one, other in pairwise(anchors)) and _has_wrapped_text(lines):
+        yield LineGroup(Role.ROW, lines)
+        return
+    start = 0
+    for one, other in pairwise(anchors):
+        distances = [_distance(lines[at], lines[at + 1]) for at in range(one, other)]
+        cut = one + 1 + distances.index(max(distances))
+        is_clear = len(distances) == 1 or sorted(distances)[-1] > 1.07 * sorted(distances)[-2]
+        yield LineGroup(Role.ROW, lines[start : cut if is_clear else other])
+        start = cut if is_clear else one + 1
+    yield LineGroup(Role.ROW, lines[start:])
+
+
+def _has_wrapped_text(lines: list[Line]) -> bool:
+    """Whether the widest words go on in another line."""
+    words = [phrase for line in lines for phrase in line if not is_number(phrase)]
+    widest = max(words, key=lambda each: each.right - each.left, default=None)
+    return widest is not None and sum(each.overlaps(widest.left, widest.right) for each in words) > 1
+
+
+def _wraps(upper: Phrase, lower: Phrase, others: Sequence[Phrase]) -> bool:
+    """Whether the lower one goes on with the upper one, by their words or for want of room."""
+    if _GOES_ON.search(upper.text) or _is_continuation(lower.text):
+        return True
+    if _names_a_course(lower.text) and _opens_with_award(lower.text):
+        return False
+    edge = max((each.right for each in others if abs(each.left - upper.left) < upper.size), default=upper.right)
+    first_word = (lower.right - lower.left) * (len(lower.text.split()[0]) + 1) / len(lower.text)
+    return upper.right + first_word > edge
+
+
+def _distance(upper: Line, lower: Line) -> float:
+    return (lower[0].middle - upper[0].middle) / min(upper[0].size, lower[0].size)
+
+
+def _is_continuation(text: str) -> bool:
+    return text[0].islower() or text[0] in "(&"
+
+
+def _is_heading(text: str) -> bool:
+    is_short = text.count(" ") < 3
+    is_qualifier = audiences_in(text) or periods_in(text) or currency_in(text) or year_in(text) == text
+    return bool(meaning_of(text) or (is_short and is_qualifier))
+
+
+def _names_a_course(text: str) -> bool:
+    words = plain_words(fold(text))
+    return (
+        len(words) > 1
+        and any(map(AWARD.fullmatch, words))
+        and not re.search(r"\b(?:course|program|degree|fee)", fold(text))
+    )
+
+
+def _opens_with_award(text: str) -> bool:
+    return any(map(AWARD.fullmatch, plain_words(fold(text))[:2]))
