@@ -275,6 +275,8 @@ class Lookup(Section):
 
     url: Address
     fields: OneOrMany[str] = Field(min_length=1)
+    column: str = ""
+    """Words of the heading over the values, if they are not in the column that would be chosen."""
     by: str = ""
     """The field that holds a course's band, if the table's rows are bands and not courses."""
     link: str = ""

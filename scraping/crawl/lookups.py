@@ -22,7 +22,7 @@ from scraping.extract.quotes import cited
 from scraping.extract.topics import field_named
 from scraping.lookups.entries import Entry, entries_of
 from scraping.lookups.joining import Index, Offer, joined
-from scraping.lookups.links import Link, is_dated, links_on, successor
+from scraping.lookups.links import Link, is_dated, links_in, successor
 from scraping.lookups.tables import is_web_page, tables_in
 from scraping.web.fetcher import Request
 from scraping.web.page import Page
@@ -50,8 +50,8 @@ class Lookups:
         reader: Reader,
         source: Source,
         aliases: Mapping[str, Sequence[str]],
-        check: Callable[[], None],
-        without_secrets: Callable[[str], str],
+        check: Callable[[], None] = lambda: None,
+        without_secrets: Callable[[str], str] = str,
     ) -> None:
         """`aliases` are the catalogue's other names for each name. `check` raises if the whole scrape must stop."""
         self._reader, self._source, self._aliases, self._check = reader, source, aliases, check
@@ -126,9 +126,9 @@ class Lookups:
     def _table_at(self, address: str) -> ParsedPage:
         """Several lookups may name one file, which is then read once for all of their fields."""
         if address not in self._read:
-            names = dict.fromkeys(name for lookup in self._source.lookups for name in lookup.fields)
-            fields = [field for name in names if (field := field_named(name, self._rules.fields))]
-            parse = partial(parse_table, fields=fields)
+            asked = dict.fromkeys((name, lookup.column) for lookup in self._source.lookups for name in lookup.fields)
+            wanted = [(field, column) for name, column in asked if (field := field_named(name, self._rules.fields))]
+            parse = partial(_parse_table, wanted=wanted)
             self._read[address] = self._reader.read(Request(address), Layout(), parse, about="lookup")
         return self._read[address]
 
@@ -163,15 +163,23 @@ class Lookups:
         )
 
 
-def parse_table(page: Page, fields: Sequence[Field]) -> ParsedPage:
-    entries = entries_of(tables_in(page), fields)
+def entries_in(page: Page, wanted: Sequence[tuple[Field, str]]) -> list[Entry]:
+    """Raises PageFailed if it has no value for any of the fields, each of which comes with a lookup's `column`."""
+    entries = entries_of(tables_in(page), wanted)
     if not any(entry.values for entry in entries):
-        raise PageFailed(page.url, f"has no table with a column for the {' or '.join(each.noun for each in fields)}")
-    return ParsedPage(page.url, [{"entry": _ENTRY.dump_json(entry).decode()} for entry in entries])
+        sought = (f"“{column}”" if column else f"the {field.noun}" for field, column in wanted)
+        raise PageFailed(page.url, f"has no table with a column for {' or '.join(sought)}")
+    return entries
+
+
+def _parse_table(page: Page, wanted: Sequence[tuple[Field, str]]) -> ParsedPage:
+    return ParsedPage(page.url, [{"entry": _ENTRY.dump_json(entry).decode()} for entry in entries_in(page, wanted)])
 
 
 def _parse_links(page: Page) -> ParsedPage:
-    return ParsedPage(page.url, [link._asdict() for link in links_on(page)] if is_web_page(page) else [])
+    return ParsedPage(
+        page.url, [link._asdict() for link in links_in(page.html, page.base_url)] if is_web_page(page) else []
+    )
 
 
 def _states(field: Field, wording: str) -> bool:
@@ -186,7 +194,7 @@ def _with_value(row: Row, field: Field, tables: list[_Table]) -> tuple[Row, str]
     """The row, and the reason if it is still without a value."""
     found = [(table, table.rows_of(row)) for table in tables]
     offers: dict[Offer, _Table] = {
-        offer: table for table, own in found for offer in table.index.offers(row, own, field)
+        offer: table for table, own in found for offer in table.index.offers(row, own, field, table.lookup.column)
     }
     if not (value := joined(list(offers), field)):
         return row, _AT_ODDS if offers else _NO_VALUE if any(own for _, own in found) else _NO_ROW

@@ -14,6 +14,7 @@ from matching.names.key import name_key
 from matching.rules import Rules
 from scraping.config.source import Source
 from scraping.extract.values import LONGEST_NAME
+from scraping.lookups.joining import aliases_by_name
 
 
 class KnownCourses:
@@ -31,6 +32,7 @@ class KnownCourses:
                 sharing[link_key(listing.url)].add(course)
         self._by_name |= {course: course for course in self._listings}
         self._by_link = {link: courses.pop() for link, courses in sharing.items() if link and len(courses) == 1}
+        self.aliases = aliases_by_name(listings)
         self.names = {listing.name for listing in listings}
         self._words = {word for name in self._by_name for word in name.split()}
         self._key = lru_cache(maxsize=50_000)(partial(name_key, rules=rules))

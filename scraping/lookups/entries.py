@@ -47,16 +47,15 @@ class _Keys(NamedTuple):
     durations: list[int]
     modes: list[int]
 
+    def naming(self, field: Field) -> list[int]:
+        """Those that can hold no value of the field."""
+        return [*(() if self.name is None else [self.name]), *(() if field.name == "code" else self.codes)]
 
-def entries_of(tables: Sequence[LookupTable], fields: Sequence[Field]) -> list[Entry]:
+
+def entries_of(tables: Sequence[LookupTable], wanted: Sequence[tuple[Field, str]]) -> list[Entry]:
+    """`wanted` has each field, with the words of its column if a lookup gives them."""
     keys = list(map(_keys_of, tables))
-    reserved = [{each.name, *each.codes} - {None} for each in keys]
-    by_field = [
-        values_by_row(
-            tables, field, [{at for at in own if at is not None and field.name != "code"} for own in reserved]
-        )
-        for field in fields
-    ]
+    by_field = [values_by_row(tables, field, column, [each.naming(field) for each in keys]) for field, column in wanted]
     return [
         entry
         for at, table in enumerate(tables)
@@ -125,7 +124,7 @@ def _keys_of(table: LookupTable) -> _Keys:
     )
     bands = [at for at in headed(BAND_WORDS) if at not in priced]
     campuses = [at for at in naming("campus") if at != name]
-    return _Keys(name, awards, codes, bands, campuses, naming("duration"), modes)
+    return _Keys(name, awards, codes, bands, campuses, naming("duration")[:1], modes)
 
 
 def _is_mode(text: str) -> bool:

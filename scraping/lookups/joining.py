@@ -13,6 +13,7 @@ from rapidfuzz import fuzz, process
 from matching.fields.field import Field
 from matching.fields.kinds.words import load_of
 from matching.fields.vocabulary import FULL_TIME, MODE, PART_TIME, fold_in_place, mode_of, periods_in
+from matching.model.listing import Listing
 from matching.names.key import name_key, name_words
 from matching.names.shape import is_same_name
 from matching.names.wordlists import WordRole, role_of
@@ -101,9 +102,14 @@ class Index:
         }
         return {name: [spare[key] for key, _, _ in found] for name, found in near.items() if found}
 
-    def offers(self, row: Row, entries: Sequence[Entry], field: Field) -> list[Offer]:
+    def offers(self, row: Row, entries: Sequence[Entry], field: Field, column: str) -> list[Offer]:
         """The entries' values that are for the listing's study mode and campus."""
-        offers = [(entry, value) for entry in entries for value in entry.values if value.field == field.name]
+        offers = [
+            (entry, value)
+            for entry in entries
+            for value in entry.values
+            if (value.field, value.column) == (field.name, column)
+        ]
         ours = _modes_in(_study_mode(row))
         if ours & _LOADS == {PART_TIME} and FULL_TIME in self._loads[self._key(row["name"])]:
             # A year's fee that names no mode is the full-time one.
@@ -174,6 +180,15 @@ class Index:
         ] or [entry]
 
 
+def aliases_by_name(catalogue: Iterable[Listing]) -> dict[str, list[str]]:
+    """For each name that a course goes by, its others."""
+    aliases: dict[str, list[str]] = defaultdict(list)
+    for names in dict.fromkeys((listing.name, *listing.aliases) for listing in catalogue if listing.aliases):
+        for name in names:
+            aliases[name] += [other for other in names if other != name]
+    return dict(aliases)
+
+
 def joined(offers: Sequence[Offer], field: Field) -> Joined | None:
     """None if there are none, or if two differ and nothing says how."""
     keys = defaultdict(set)
@@ -183,7 +198,8 @@ def joined(offers: Sequence[Offer], field: Field) -> Joined | None:
     if not offers or not (is_one_row or all(len(each) == 1 for each in keys.values())):
         return None
     candidates = [
-        Candidate(value.text, Block(value.text, Region.BODY), qualifiers=value.qualifiers) for _, value in offers
+        Candidate(value.text, Block(value.text, Region.BODY), qualifiers=value.qualifiers, kind=value.kind)
+        for _, value in offers
     ]
     return Joined(wording_of(candidates), list(dict.fromkeys(entry for entry, _ in offers)))
 

@@ -5,9 +5,10 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from lxml.html import HtmlElement
+
 from scraping.page.text import text_of
 from scraping.web.addresses import web_link
-from scraping.web.page import Page
 
 MOST_LINKS = 2000
 
@@ -20,8 +21,8 @@ class Link(NamedTuple):
     words: str
 
 
-def links_on(page: Page) -> list[Link]:
-    base, anchors = page.base_url, page.html.xpath("//a[@href]")[:MOST_LINKS]
+def links_in(root: HtmlElement, base: str) -> list[Link]:
+    anchors = root.xpath("//a[@href]")[:MOST_LINKS]
     links = (Link(web_link(each.get("href"), base).partition("#")[0], text_of(each)[:200]) for each in anchors)
     return list(dict.fromkeys(link for link in links if link.url))
 
@@ -39,8 +40,8 @@ def successor(url: str, words: str, links: Sequence[Link], taken: Collection[str
         return url
     others = [link for link in links if link.url not in taken]
     alike = {link.url for link in others if _undated_address(link.url) == _undated_address(url)}
-    if later := [each for each in alike if _year_of(each) >= _year_of(url)]:
-        return max(later, key=lambda each: (_year_of(each), each))
+    if later := [each for each in alike if year_of(each) >= year_of(url)]:
+        return max(later, key=lambda each: (year_of(each), each))
     worded = {link.url for link in others if words and _undated_words(link.words) == _undated_words(words)} - alike
     return worded.pop() if len(worded) == 1 else ""
 
@@ -58,7 +59,7 @@ def _undated_words(words: str) -> list[str]:
     return re.findall(r"[^\W\d]+", re.sub(r"[(\[][^)\]]*(?:pdf|[km]b)[^)\]]*[)\]]", "", words.casefold()))
 
 
-def _year_of(url: str) -> str:
+def year_of(url: str) -> str:
     """The last that it names, since a folder may be named for the year before."""
     years = [re.sub(r"^20(?=\d\d)", "", each)[:2] for each in _YEAR.findall(unquote(urlsplit(url).path))]
     return years[-1] if years else ""

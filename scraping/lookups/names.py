@@ -14,7 +14,7 @@ from scraping.extract.vocabulary import has_award
 _CODE = r"(?=[A-Z\d-]{4})[A-Z]{0,6}-?\d[A-Z\d-]*"
 _LEADING_CODE = re.compile(rf"\(?({_CODE})\)?(?: ?[:–-])? (?=\w)")
 _TRAILING_CODE = re.compile(rf" (?:[(\[](?:(?:CRICOS|UCAS|[Cc]ode):? )*({_CODE})[)\]]|[–-] ({_CODE}))$")
-_MARKS = re.compile(r"[*†‡^§¹²³⁴⁵⁶⁷⁸⁹]+|(?<=\w\w|\W)#+| ?\[\d]| ?\((?:see )?notes? ?\d*\)", re.IGNORECASE)
+_MARKS = re.compile(r"[*†‡^§¹²³⁴⁵⁶⁷⁸⁹]+|(?<!\b[CF])#+| ?\[\d]| ?\((?:see )?notes? ?\d*\)", re.IGNORECASE)
 _ASIDE = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)]|(?: [–-]|–|,) ?([^()\[\],–]*)$")
 _SIZE = re.compile(r"\d+ ?(?:credits?(?: points?)?|cps?|ects|units)|new(?: for 20\d\d)?|nested award", re.IGNORECASE)
 _BETWEEN_AWARDS = re.compile(r" ?[/,] ?| or ")

@@ -5,24 +5,31 @@ The choice is made by column. If the international column says "N/A" for a cours
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
 from matching.fields.field import Field
 from matching.fields.qualifiers import Qualifiers
 from matching.fields.reading.fees import audience_named, read_fee
-from matching.fields.vocabulary import audiences_in, currency_in, periods_in, year_in
-from scraping.extract.candidates import candidates_in, could_hold, has_currency, qualifiers_of
+from matching.fields.vocabulary import HOME, INTERNATIONAL, audiences_in, currency_in, periods_in, year_in
+from scraping.extract.candidates import Candidate, candidates_in, could_hold, has_currency, qualifiers_of
 from scraping.extract.score import CLOSE, Scorer, Sign
-from scraping.extract.topics import has, names_any_fact, unknown_words
+from scraping.extract.topics import has, name_key, names_any_fact, names_fact, unknown_words
 from scraping.lookups.tables import LookupTable
 from scraping.page.blocks import Block, Region
+
+_OTHER_THINGS = frozenset((Sign.OTHER_THING, Sign.OTHER_SECTION))
 
 
 class Value(NamedTuple):
     field: str
+    column: str
+    """The words by which its column was asked for, if it was."""
+    heading: str
     text: str
     qualifiers: Qualifiers
+    kind: str
 
 
 class _Found(NamedTuple):
@@ -33,18 +40,18 @@ class _Found(NamedTuple):
 
 
 def values_by_row(
-    tables: Sequence[LookupTable], field: Field, key_columns: Sequence[Collection[int]]
+    tables: Sequence[LookupTable], field: Field, column: str, key_columns: Sequence[Collection[int]]
 ) -> list[dict[int, list[Value]]]:
-    """For each table. `key_columns` are those that say which course a row is about."""
+    """For each table. `column` is a lookup's key. `key_columns` are those that say which course a row is about."""
     found = [
-        _without_rivals(table, list(_candidates(table, field, keys)))
+        _without_rivals(table, list(_candidates(table, field, column, keys)))
         for table, keys in zip(tables, key_columns, strict=True)
     ]
     if field.kind.name == "money":
         # Where a file has a part for one audience, a part that names none may well be for the others.
-        is_parted = any(_is_for_one_audience(table, own) for table, own in zip(tables, found, strict=True))
+        is_parted = any(map(_is_for_one_audience, found))
         found = [
-            _for_period(_for_audience(table, own, field, is_parted=is_parted), field)
+            _for_period(_for_audience(table, own, field, is_parted=is_parted, is_chosen=bool(column)), field)
             for table, own in zip(tables, found, strict=True)
         ]
     by_row: list[dict[int, list[Value]]] = [defaultdict(list) for _ in tables]
@@ -60,30 +67,40 @@ def column_labels(table: LookupTable, column: int) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (*names, " ".join(reversed(names))))))
 
 
-def _candidates(table: LookupTable, field: Field, key_columns: Collection[int]) -> Iterator[_Found]:
+def _candidates(table: LookupTable, field: Field, wanted: str, key_columns: Collection[int]) -> Iterator[_Found]:
     scorer, rows = Scorer(field, ""), table.table.body
     labels = {column: column_labels(table, column) for column in range(len(rows[0])) if column not in key_columns}
-    columns = [column for column in labels if _may_hold(labels[column], field, scorer)]
+    if wanted:
+        words = set(name_key(wanted).split()) or {wanted}
+        columns = [at for at, own in labels.items() if own and words <= {*name_key(own[-1]).split(), *own[-1].split()}]
+    else:
+        columns = [at for at, own in labels.items() if _may_hold(own, field, scorer)]
     for number, (row, context) in enumerate(zip(rows, table.contexts, strict=True)):
         beside = tuple(row[column].text for column in labels if _is_qualifier(row[column].text))
         is_under_name = any(map(scorer.is_named_by, context.headings))
         for column in (each for each in columns if could_hold(field, row[each].text)):
             text, own = row[column].text, labels[column]
-            is_named = any(map(scorer.is_named_by, own))
+            is_named = wanted or any(map(scorer.is_named_by, own))
             if not (is_named or _is_evident(text, own, field, is_under_name=is_under_name)):
                 continue
             block = Block(text, Region.BODY, (*own, *beside), context.headings, outer_marks=table.marks)
-            # A section such as "Master's degrees" says nothing of which award a column prices.
-            award = qualifiers_of(Block(text, Region.BODY, own)).award
             for scored in map(scorer.score, candidates_in(block, field)):
-                candidate = scored.candidate
-                if {Sign.OTHER_THING, Sign.OTHER_SECTION}.isdisjoint(scored.signs) and not unknown_words(
-                    candidate.before
-                ):
-                    qualifiers = candidate.qualifiers
-                    if qualifiers.award not in text:
-                        qualifiers = qualifiers._replace(award=award)
-                    yield _Found(number, column, Value(field.name, candidate.value, qualifiers), scored.score)
+                if (wanted or _OTHER_THINGS.isdisjoint(scored.signs)) and _is_unconditional(scored.candidate, field):
+                    value = _value(scored.candidate, field, wanted, own)
+                    yield _Found(number, column, value, scored.score)
+
+
+def _is_unconditional(candidate: Candidate, field: Field) -> bool:
+    """A cell such as "£500 extra" or "approx. £900 per module" says more than an amount's wording would keep."""
+    words = f"{candidate.before} {candidate.after}"
+    return field.kind.name != "money" or not (unknown_words(words) or (has("per", words) and not periods_in(words)))
+
+
+def _value(candidate: Candidate, field: Field, column: str, labels: tuple[str, ...]) -> Value:
+    qualifiers = candidate.qualifiers
+    if qualifiers.award not in candidate.block.text:  # A section such as "MSc fees" does not set awards apart.
+        qualifiers = qualifiers._replace(award=qualifiers_of(Block("", Region.BODY, labels)).award)
+    return Value(field.name, column, "".join(labels[-1:]), candidate.value, qualifiers, candidate.kind)
 
 
 def _may_hold(labels: Sequence[str], field: Field, scorer: Scorer) -> bool:
@@ -126,28 +143,33 @@ def _without_rivals(table: LookupTable, found: list[_Found]) -> list[_Found]:
     return [each for each in found if each.column not in beaten]
 
 
-def _is_for_one_audience(table: LookupTable, found: list[_Found]) -> bool:
-    return len({each.value.qualifiers.audience for each in found} - {""}) == 1 and not any(
-        len(_audiences(each.value.qualifiers.audience)) > 2 for each in found[:1]
-    )
+def _is_for_one_audience(found: list[_Found]) -> bool:
+    audiences = {each.value.qualifiers.audience for each in found} - {""}
+    return len(audiences) == 1 and not {HOME, INTERNATIONAL} <= _audiences(audiences.pop())
 
 
-def _for_audience(table: LookupTable, found: list[_Found], field: Field, *, is_parted: bool) -> list[_Found]:
+def _for_audience(
+    table: LookupTable, found: list[_Found], field: Field, *, is_parted: bool, is_chosen: bool
+) -> list[_Found]:
     """Only the amounts that the field is declared to be of. One that names nobody is everybody's, if none does."""
     wanted = (
         {audience_named(field.audience)} if field.audience else {each.meaning for each in audiences_in(field.label)}
     )
     headings = (label for column in range(len(table.table.body[0])) for label in column_labels(table, column))
-    names_any = any(each.value.qualifiers.audience for each in found) or any(
-        qualifiers_of(Block("", Region.BODY, (label,))).audience for label in headings
+    is_headed = any(
+        qualifiers_of(Block("", Region.BODY, (each,))).audience and not _names_other_fact(each) for each in headings
     )
-    if not wanted:
-        return found
-    if not (names_any or is_parted):
+    is_named = any(each.value.qualifiers.audience for each in found)
+    if not wanted or not (is_named or (not is_chosen and (is_headed or is_parted))):
         return found
     return [each for each in found if wanted & _audiences(each.value.qualifiers.audience)]
 
 
+def _names_other_fact(heading: str) -> bool:
+    return names_any_fact(heading) and not names_fact("fee", heading)
+
+
+@lru_cache(maxsize=1024)
 def _audiences(wording: str) -> frozenset[str]:
     fee = read_fee(f"{wording}: £1,000") if wording else None
     return frozenset(audience for amount in (fee.amounts if fee else ()) for audience in amount.audiences)
