@@ -7,6 +7,16 @@ WELL = 0.8
 ESSENTIAL = ("intake", "fee")
 """A site may well not show a code or a campus. A draft that lacks one of these needs a look."""
 DECLINED = "a person chose not to read it"
+_ROW = "row for "
+
+
+def row_topic(course: str) -> str:
+    """What the question of a course's row in a lookup goes by, where other questions have a field's name."""
+    return _ROW + course.replace("|", " ")[:120].strip()
+
+
+def is_row_topic(topic: str) -> bool:
+    return topic.startswith(_ROW)
 
 
 class FieldReport(NamedTuple):
@@ -85,7 +95,7 @@ class CourseLink(NamedTuple):
 
 
 class Question(NamedTuple):
-    """About a field that is unsure or unread."""
+    """About a field that is unsure or unread, or about which of a lookup's rows is a course's."""
 
     field: str
     noun: str

@@ -10,17 +10,17 @@ from urllib.parse import urlsplit
 from pydantic import TypeAdapter
 
 from matching.fields.field import Field
-from matching.fields.reading.fees import read_fee
+from matching.fields.reading.fees import audience_named, read_fee
+from matching.model.learning import row_topic
 from scraping.config.schema import Layout, Lookup
 from scraping.config.source import Source
 from scraping.crawl.cache import ParsedPage
-from scraping.crawl.outcome import NearMiss
 from scraping.crawl.reader import Reader
 from scraping.errors import PageFailed, PageMissing, Stopped
 from scraping.extract.locators import Row
 from scraping.extract.quotes import cited
-from scraping.extract.topics import field_named
-from scraping.lookups.entries import Entry, entries_of
+from scraping.extract.topics import field_named, has
+from scraping.lookups.entries import BAND_WORDS, Entry, entries_of
 from scraping.lookups.joining import Index, Offer, joined
 from scraping.lookups.links import Link, is_dated, links_in, successor
 from scraping.lookups.tables import is_web_page, tables_in
@@ -32,14 +32,24 @@ _ENTRY = TypeAdapter(Entry)
 _NO_ROW, _NO_VALUE, _AT_ODDS = "did not join", "had none in their row", "had rows that disagree"
 
 
+class NearMiss(NamedTuple):
+    """A course that joined no row of a lookup, though some have a name like its own."""
+
+    lookup: str
+    """Its `url`."""
+    course: str
+    rows: tuple[tuple[str, str], ...]
+    """The name and the words of each, the likeliest first."""
+
+
 class _Table(NamedTuple):
     lookup: Lookup
     address: str
-    index: Index
+    entries: Index
 
     def rows_of(self, row: Row) -> list[Entry]:
         by = self.lookup.by
-        return self.index.rows_of_band(row.get(by, "")) if by else self.index.rows_of(row)
+        return self.entries.rows_of_band(row.get(by, "")) if by else self.entries.rows_of(row)
 
 
 class Lookups:
@@ -151,8 +161,8 @@ class Lookups:
             NearMiss(table.lookup.url, course, tuple((entry.names[-1], entry.quote) for entry in entries))
             for table in tables
             if not table.lookup.by
-            for course, entries in table.index.near_misses(sorted(left.get(_NO_ROW, ()))).items()
-            if NearMiss.topic_for(course) not in self._source.settled
+            for course, entries in table.entries.near_misses(sorted(left.get(_NO_ROW, ()))).items()
+            if row_topic(course) not in self._source.settled
         ]
         self.near_misses += near
         reasons = "; ".join(f"{len(names):,} {why}, such as “{min(names)[:100]}”" for why, names in left.items())
@@ -183,18 +193,21 @@ def _parse_links(page: Page) -> ParsedPage:
 
 
 def _states(field: Field, wording: str) -> bool:
-    """ "See our fees table" and "Band 2" state no fee."""
-    if field.kind.name == "money":
-        fee = read_fee(wording) if wording and not wording.lower().startswith("band") else None
-        return bool(fee and fee.amounts)
-    return field.read(wording) is not None
+    """ "See our fees table" and "Band 2" state no fee, and a home fee does not state the international one."""
+    if field.kind.name != "money":
+        return field.read(wording) is not None
+    fee = read_fee(wording) if wording and not has(rf"^(?:fee )?(?:{BAND_WORDS})", wording) else None
+    amounts = [each for each in (fee.amounts if fee else ()) if each.number is not None]
+    return any(
+        not (field.audience and each.audiences) or audience_named(field.audience) in each.audiences for each in amounts
+    )
 
 
 def _with_value(row: Row, field: Field, tables: list[_Table]) -> tuple[Row, str]:
     """The row, and the reason if it is still without a value."""
     found = [(table, table.rows_of(row)) for table in tables]
     offers: dict[Offer, _Table] = {
-        offer: table for table, own in found for offer in table.index.offers(row, own, field, table.lookup.column)
+        offer: table for table, own in found for offer in table.entries.offers(row, own, field, table.lookup.column)
     }
     if not (value := joined(list(offers), field)):
         return row, _AT_ODDS if offers else _NO_VALUE if any(own for _, own in found) else _NO_ROW

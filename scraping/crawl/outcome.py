@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from matching.model.listing import Listing
 
-ROW_OF = "row of "
-
 
 class ListShape(NamedTuple):
     """How the pages of one list went. It is stored with a good run."""
@@ -31,21 +29,6 @@ class ListShape(NamedTuple):
     """The entries that came on two pages, if each may have taken the place of one that never came."""
 
 
-class NearMiss(NamedTuple):
-    """A course that joined no row of a lookup, though some have a name like its own."""
-
-    lookup: str
-    """Its `url`."""
-    course: str
-    rows: tuple[tuple[str, str], ...]
-    """The name and the words of each, the likeliest first."""
-
-    @staticmethod
-    def topic_for(course: str) -> str:
-        """What the question about a course goes by, in place of a field's name."""
-        return ROW_OF + course.replace("|", " ")[:120].strip()
-
-
 @dataclass
 class Scrape:
     listings: list[Listing] = field(default_factory=list)
@@ -56,7 +39,6 @@ class Scrape:
     """In the same way, the address and page of each value that a lookup gave. Such a value always has its quote."""
     lookup_addresses: list[str] = field(default_factory=list)
     """Where its tables were really read."""
-    near_misses: list[NearMiss] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     """Any makes the run failed."""
     was_turned_away: bool = False

@@ -11,8 +11,9 @@ from typing import Any
 
 from matching.errors import BadInput
 from matching.fields.field import Field
+from matching.fields.registry import BUILT_IN
 from matching.model.evidence import Step
-from matching.model.learning import DECLINED, FieldReport, Learnt, Option, Question, Typed
+from matching.model.learning import DECLINED, FieldReport, Learnt, Option, Question, Typed, is_row_topic
 from matching.model.listing import Listing
 from scraping.config.credentials import refuse_typed
 from scraping.config.schema import Detail, FieldLocators
@@ -24,18 +25,19 @@ from scraping.draft.known import KnownCourses
 from scraping.draft.layout import draft_list
 from scraping.draft.lists.evidence import CLEARLY_MORE
 from scraping.draft.lists.html_columns import name_on_pages
+from scraping.draft.lookups import LookupFinder, links_made
 from scraping.draft.sampling import FEW_PAGES, PAGES, SiteSample
 from scraping.draft.site import Download, Downloads, Site
-from scraping.draft.source_file import SourceDraft, fields_read
+from scraping.draft.source_file import SourceDraft, fields_looked_up, fields_read
 from scraping.errors import PageRefused, ScrapeError, Stopped
-from scraping.extract.topics import field_named, sought_fields
+from scraping.extract.topics import FACTS, field_named, sought_fields
 from scraping.web.addresses import web_link, with_scheme
 
 MISSING_NAMED = 5
 FIND_LIST, TRY_DRAFT = "Look for the course list", "Try the draft"
 
 _POSITION = re.compile(r"\[\d+]|:nth-")
-_LIST_KEYS = ("kind", "body", "form", "wait_for", *source_file.READING_KEYS)
+_LIST_KEYS = ("kind", "body", "form", "wait_for", *(key for key in source_file.READING_KEYS if key != "lookups"))
 """What a redesign can change. Every other key is the team's."""
 
 
@@ -80,7 +82,8 @@ class Drafter:
             questions = tuple(finder.question(finder.rank(field), reasons[field.name]) for field in asked)
             sure = [field for field in _wanted(self._known, ()) if field not in asked]
             corrections = tuple(finder.correction(field, source) for field in sure)
-        return replace(learnt, questions=questions, corrections=corrections)
+            near_misses = self._lookup_finder(source, sample).questions(source)
+        return replace(learnt, questions=(*questions, *near_misses), corrections=(*corrections, *links_made(source)))
 
     def prove(self, learnt: Learnt) -> Learnt:
         """Tries a draft again once its file has changed. What the file has settled is no longer asked or doubted."""
@@ -130,14 +133,15 @@ class Drafter:
         on_list = {field for row in sample.entries for field in row}
         learnable = {field.name for field in known.fields}
         if old:  # A repair reads the fields that were read before, and no others.
-            left_alone = {*_constants(old), *(set(old.settled) - fields_read(old).keys())}
+            left_alone = {*_constants(old), *(set(old.settled) - fields_read(old).keys() - fields_looked_up(old))}
             wanted = [field for field in known.fields if field.name not in left_alone]
         else:
             wanted = known.fields if source.kind == "sheet" else _wanted(known, on_list - learnable)
         finder = FieldFinder(source, sample, known)
         rankings = finder.rank_all(wanted)
         source = _as_repair_of(old, finder.source_with(rankings)) if old else finder.source_with(rankings)
-        questions = []
+        source, rankings = self._with_lookups(draft, source, sample, rankings, choices)
+        questions = self._lookup_finder(source, sample).questions(source)
         for ranked in rankings:
             if ranked.ranking.best and ranked.ranking.best.examples:
                 draft.examples[ranked.field.name] = ranked.ranking.best.examples[0].value
@@ -168,6 +172,27 @@ class Drafter:
         learnt = Learnt(text, fields=self._left_out(rankings, old, source), doubts=doubts, questions=tuple(questions))
         return source_file.written(self._tried(learnt, draft.source, sample), draft)
 
+    def _with_lookups(
+        self, draft: SourceDraft, source: Source, sample: SiteSample, rankings: list[Ranked], choices: Mapping[str, int]
+    ) -> tuple[Source, list[Ranked]]:
+        """The source with a table for each field that its pages lack, and the rankings of the other fields."""
+        finder, others = self._lookup_finder(source, sample), []
+        for ranked in rankings:
+            name, example = ranked.field.name, ""
+            is_tabled = ranked.field.kind.name == "money" or name not in (*FACTS, *BUILT_IN.names)
+            is_wanting = not (ranked.ranking.best or name in choices or name in source.settled)
+            if name in fields_looked_up(source) or (is_tabled and is_wanting and source.kind != "sheet"):
+                source, example = finder.source_with(source, ranked.field)
+            if example:
+                draft.comments["lookups"] = f"Joined to the courses, with a {ranked.field.noun} such as {example[:100]}"
+            else:
+                others.append(ranked)
+        return source, others
+
+    def _lookup_finder(self, source: Source, sample: SiteSample) -> LookupFinder:
+        known = self._known if sample.found else self._known.with_only()
+        return LookupFinder(Site(self._downloads, source), sample, known)
+
     def _tried(self, learnt: Learnt, source: Source, sample: SiteSample) -> Learnt:
         known = self._known
         missing = known.names_besides(sample.rows)[:MISSING_NAMED] if 0 < sample.found == len(sample.rows) else []
@@ -184,7 +209,8 @@ class Drafter:
         for each in learnt.fields:
             if each.left_out and reports.get(each.name, each).left_out:
                 reports[each.name] = each
-        for name in (name for name in source.settled if name not in fields_read(source)):
+        read = {*fields_read(source), *fields_looked_up(source)}
+        for name in (name for name in source.settled if name not in read and not is_row_topic(name)):
             reports[name] = FieldReport(name, self._declared.noun(name), left_out=DECLINED)
         return replace(tried, fields=tuple(reports.values()))
 
@@ -193,7 +219,7 @@ class Drafter:
         reasons = {each.field.name: each.ranking.doubt for each in rankings if not each.ranking.best}
         reasons = {name: reason for name, reason in reasons.items() if name in learnable}
         if old:  # What was blank everywhere cannot be found again.
-            lost = fields_read(old).keys() - fields_read(new).keys() - learnable - {"name", "url"}
+            lost = fields_read(old).keys() - fields_read(new).keys() - learnable - {"name", "url", *old.bands}
             reasons |= dict.fromkeys(sorted(lost), "no course had a value")
         return tuple(FieldReport(name, self._declared.noun(name), left_out=why) for name, why in reasons.items())
 
@@ -216,6 +242,10 @@ class Drafter:
     def _option_for(self, text: str, name: str, typed: Typed) -> Option:
         """The way of reading the field that gives this value for that course."""
         source, (course, value) = self._source_in(text), typed
+        if is_row_topic(name):
+            with self._visiting():
+                sample = self._sample(SourceDraft(source))
+                return self._lookup_finder(source, sample).option_for(source, course, value)
         if not (field := field_named(name, self._known.rules.fields)):
             raise BadInput(f"There is no longer a field “{name[:100]}”.")
         known = self._known.with_only(Listing.of({"name": course.name, "url": course.url, name: value}))

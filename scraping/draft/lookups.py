@@ -1,22 +1,22 @@
-"""Finds the table that gives a field which the courses' own pages do not, by following the links that name the field."""
+"""Finds a table for a field that the courses' own pages lack, by following the links that name the field."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from matching.errors import BadInput
 from matching.fields.field import Field
 from matching.fields.reading.fees import audience_named
 from matching.fields.vocabulary import INTERNATIONAL, audiences_in
-from matching.model.learning import CourseLink, Example, Option, Question
+from matching.model.learning import CourseLink, Example, Option, Question, row_topic
 from scraping.config.schema import Detail, FieldLocators, Layout, Locator, Lookup
 from scraping.config.source import Source
-from scraping.crawl.lookups import Lookups, entries_in
-from scraping.crawl.outcome import NearMiss
+from scraping.crawl.lookups import Lookups, NearMiss, entries_in
 from scraping.draft.known import KnownCourses
 from scraping.draft.sampling import FEW_PAGES, PAGES, SiteSample
 from scraping.draft.site import Site
-from scraping.draft.source_file import WHOLE_PAGE
+from scraping.draft.source_file import WHOLE_PAGE, without_lookups_of
 from scraping.errors import PageFailed
 from scraping.extract.agreement import Agreement, Fit, compare
 from scraping.extract.locators import Row
@@ -53,10 +53,6 @@ class LookupFinder:
     def source_with(self, source: Source, field: Field) -> tuple[Source, str]:
         """The source, with whichever tables give the field in place of those that it had for it, and an example."""
         own = [each for each in source.lookups if field.name in each.fields]
-        others = [
-            each.model_copy(update={"fields": tuple(name for name in each.fields if name != field.name)})
-            for each in source.lookups
-        ]
         bare = source.model_copy(update={"lookups": ()})
         rows = self._rows(source) if own else []
         if own and (kept := self._try(source, rows, field, own)):
@@ -69,7 +65,7 @@ class LookupFinder:
         found = [each.lookup.model_copy(update={"aliases": aliases}) for each in chosen]
         for each in (each for each in chosen if each.band):
             source = _with_band(source, each.lookup.by, each.band)
-        source = source.model_copy(update={"lookups": (*(each for each in others if each.fields), *found)})
+        source = source.model_copy(update={"lookups": (*without_lookups_of(field.name, source.lookups), *found)})
         return _without_spare_bands(source, own), next((text for each in chosen for text in each.values.values()), "")
 
     def questions(self, source: Source) -> list[Question]:
@@ -82,6 +78,21 @@ class LookupFinder:
         lookups.complete([*sampled, *(row for row in self._sample.entries if row.get("name", "") not in {"", *names})])
         asked = {each.course: each for each in reversed(lookups.near_misses)}
         return [_question(asked[course]) for course in sorted(asked)[:MOST_QUESTIONS]]
+
+    def option_for(self, source: Source, course: CourseLink, row: str) -> Option:
+        """For the name of a row that a person has typed. `course` has the lookup's address."""
+        for lookup in (each for each in source.lookups if each.url == course.url):
+            fields = [field for field in self._known.rules.fields if field.name in lookup.fields]
+            if any(
+                self._lookups(source.model_copy(update={"lookups": (lookup,)}))
+                .complete([{"name": row}])[0]
+                .get(field.name)
+                for field in fields
+            ):
+                return _option(lookup.url, course.name, row)
+        raise BadInput(
+            f"The table has no row called “{row[:100]}” that gives a value. Type the name as the table has it."
+        )
 
     def _rows(self, source: Source) -> list[Row]:
         """As a scrape has them before its lookups. With nothing known, the start of the list will do."""
@@ -196,7 +207,7 @@ class LookupFinder:
 
 
 def _covering(tried: list[_Tried]) -> list[_Tried]:
-    """The best, and any that give other courses. Last year's table agrees best with the catalogue, and is not wanted."""
+    """The best, and any that give other courses. The latest comes first, though last year's agrees better."""
     most = max((each.worth for each in tried), default=0)
     chosen: list[_Tried] = []
     for each in sorted(
@@ -228,10 +239,21 @@ def _without_spare_bands(source: Source, dropped: Sequence[Lookup]) -> Source:
     return source.model_copy(update={"fields": kept(source.fields), "detail": detail})
 
 
-def _question(miss: NearMiss) -> Question:
-    options = tuple(
-        Option({"url": miss.lookup, "course": miss.course, "row": name}, (Example(miss.course, name, words),))
-        for name, words in miss.rows
-    )
-    why = f"the table has no row called “{miss.course[:150]}”, so that course is unread."
-    return Question(NearMiss.topic_for(miss.course), "table's row", why, options, CourseLink(miss.course, miss.lookup))
+def links_made(source: Source) -> list[Question]:
+    """The courses that a person has linked to a row, so that each link can be taken back."""
+    return [
+        _question(NearMiss(lookup.url, course, ((name, ""),)), "a person linked it to this row of the table.")
+        for lookup in source.lookups
+        for course, name in lookup.aliases.items()
+    ]
+
+
+def _question(miss: NearMiss, why: str = "") -> Question:
+    options = tuple(_option(miss.lookup, miss.course, name, words) for name, words in miss.rows)
+    why = why or f"no row of the table has the name “{miss.course[:150]}”, so that course gets nothing from it."
+    topic = row_topic(miss.course)
+    return Question(topic, topic, why, options, CourseLink(miss.course, miss.lookup))
+
+
+def _option(lookup: str, course: str, row: str, words: str = "") -> Option:
+    return Option({"url": lookup, "course": course, "row": row}, (Example(course, row, words),))

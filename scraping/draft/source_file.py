@@ -11,9 +11,9 @@ from urllib.parse import unquote, urlsplit
 
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN
-from matching.model.learning import Learnt, Option, Question
+from matching.model.learning import Learnt, Option, Question, is_row_topic, row_topic
 from scraping.config.editing import KeyPath, YamlFile, comment_lines
-from scraping.config.schema import Detail, FieldLocators, Locator
+from scraping.config.schema import Detail, FieldLocators, Locator, Lookup
 from scraping.config.source import Source, parse_stored_sources
 from scraping.config.yaml_text import dump_yaml
 from scraping.web.page import Page
@@ -22,7 +22,7 @@ WHOLE_PAGE = "html"
 """As `detail.item` it reads each page whole, and schema.org data adds nothing."""
 READING_KEYS = (
     "index", "index_has_courses", "embedded", "item", "match", "fields", "next", "paging", "load_more", "total",
-    "detail",
+    "detail", "lookups",
 )  # fmt: skip
 """The keys that say how the site is read, in their usual order."""
 
@@ -96,6 +96,8 @@ def rewritten(
 
 def with_option(source: Source, field: str, option: Option | None) -> Source:
     """The source with the field settled: read as the option says, or else not at all."""
+    if is_row_topic(field):
+        return _with_row(source, field, option)
     detail = source.detail or Detail(item=WHOLE_PAGE)
     on_list, on_pages = source.fields.given(), detail.fields.given()
     on_list.pop(field, None)
@@ -109,6 +111,7 @@ def with_option(source: Source, field: str, option: Option | None) -> Source:
     changes = {
         "fields": FieldLocators(**on_list),
         "detail": detail.model_copy(update={"fields": FieldLocators(**on_pages)}) if is_read else None,
+        "lookups": source.lookups if option else without_lookups_of(field, source.lookups),
         "settled": tuple(dict.fromkeys((*source.settled, field))),
     }
     return source.model_copy(update=changes)
@@ -126,6 +129,17 @@ def with_answer(text: str, source: Source, field: str, option: Option | None) ->
     return file.text()
 
 
+def without_lookups_of(field: str, lookups: Sequence[Lookup]) -> tuple[Lookup, ...]:
+    kept = (
+        each.model_copy(update={"fields": tuple(name for name in each.fields if name != field)}) for each in lookups
+    )
+    return tuple(each for each in kept if each.fields)
+
+
+def fields_looked_up(source: Source) -> set[str]:
+    return {name for lookup in source.lookups for name in lookup.fields}
+
+
 def fields_read(source: Source) -> dict[str, Locator]:
     return source.fields.given() | (source.detail.fields.given() if source.detail else {})
 
@@ -141,6 +155,19 @@ def name_for(url: str) -> str:
     return "-".join([*site, *page])[:60].strip("-") or "courses"
 
 
+def _with_row(source: Source, topic: str, option: Option | None) -> Source:
+    """The source with a course linked to a lookup's row, or to none."""
+    lookups = []
+    for lookup in source.lookups:
+        aliases = {course: row for course, row in lookup.aliases.items() if row_topic(course) != topic}
+        if option and option.locator["url"] == lookup.url:
+            aliases[option.locator["course"]] = option.locator["row"]
+        lookups.append(lookup.model_copy(update={"aliases": aliases}))
+    return source.model_copy(
+        update={"lookups": tuple(lookups), "settled": tuple(dict.fromkeys((*source.settled, topic)))}
+    )
+
+
 def _notes_on(learnt: Learnt, corrections: Sequence[Question]) -> Iterator[str]:
     if learnt.found:
         yield (
@@ -152,7 +179,9 @@ def _notes_on(learnt: Learnt, corrections: Sequence[Question]) -> Iterator[str]:
         yield from (f"Check: {fault}" for fault in learnt.trial.faults)
     yield from (f"Check: {doubt}" for doubt in learnt.doubts)
     yield from (f"Left out: {each.name}, because {each.left_out}." for each in learnt.fields if each.left_out)
-    for question in (each for each in (*learnt.questions, *corrections) if each.options):
+    for question in (
+        each for each in (*learnt.questions, *corrections) if each.options and not is_row_topic(each.field)
+    ):
         yield f"Choices for {question.field}, to take one with --choose {question.field}=N."
         for number, option in enumerate(question.options, 1):
             yield f"  {number}. " + ", and ".join(

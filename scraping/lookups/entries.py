@@ -5,19 +5,21 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from matching.fields.field import Field
+from matching.fields.kinds.duration import read_duration
 from matching.fields.vocabulary import MODE, audiences_in
 from matching.text import fold
 from scraping.extract.candidates import has_currency
 from scraping.extract.quotes import quote_of_row
 from scraping.extract.topics import has, names_fact, unknown_words
 from scraping.extract.vocabulary import has_award, share
-from scraping.lookups.names import is_only_awards, with_award, without_code
+from scraping.lookups.names import is_only_awards, with_award, without_asides, without_code
 from scraping.lookups.tables import LookupTable
 from scraping.lookups.values import Value, column_labels, values_by_row
 
 BAND_WORDS = "bands?|profiles?|tiers?|categor(?:y|ies)|groups?|clusters?"
 
 _NAME_HEADING = r"(?:course|program(?:me)?|degree|qualification|subject|award)s?(?: name| title)?$|title$|^name|name of"
+_AWARD_HEADING = r"awards?|qualifications?|degrees?"
 _CODE_HEADING = r"codes?|cricos|ucas|id|ref(?:erence)?|(?:course|program(?:me)?) (?:no|number)"
 _GROUP_HEADING = r"facult(?:y|ies)|school|department|college|notes?|comments?"
 _BAND = re.compile(r"(?:fee )?band \w{1,3}", re.IGNORECASE)
@@ -77,7 +79,9 @@ def _entries(table: LookupTable, keys: _Keys, values: Sequence[dict[int, list[Va
             tuple(dict.fromkeys(names)),
             tuple(filter(None, (code, *(row[at] for at in keys.codes)))),
             next(filter(None, [*(row[at] for at in keys.bands), *filter(_BAND.fullmatch, row)]), ""),
-            *(" ".join(row[at] for at in columns).strip() for columns in (keys.modes, keys.campuses, keys.durations)),
+            " ".join(row[at] for at in keys.modes).strip(),
+            " ".join(row[at] for at in keys.campuses).strip(),
+            next(filter(read_duration, (*(row[at] for at in keys.durations), *_asides(name, context.headings))), ""),
             tuple(value for own in values for value in own.get(number, ())),
             quote_of_row(row, headings),
             context.page,
@@ -107,7 +111,11 @@ def _keys_of(table: LookupTable) -> _Keys:
         ]
 
     priced = [at for at, own in enumerate(texts) if share(has_currency, own[:50]) > 0.5]
-    awards = [at for at, own in enumerate(texts) if share(is_only_awards, own[:50]) > 0.5]
+    awards = [
+        at
+        for at, own in enumerate(texts)
+        if share(is_only_awards, own[:50]) > (0.2 if at in headed(_AWARD_HEADING) else 0.5)
+    ]
     codes = [
         at
         for at in headed(_CODE_HEADING)
@@ -124,7 +132,13 @@ def _keys_of(table: LookupTable) -> _Keys:
     )
     bands = [at for at in headed(BAND_WORDS) if at not in priced]
     campuses = [at for at in naming("campus") if at != name]
-    return _Keys(name, awards, codes, bands, campuses, naming("duration")[:1], modes)
+    return _Keys(name, awards, codes, bands, campuses, naming("duration"), modes)
+
+
+def _asides(name: str, headings: Sequence[str]) -> Iterator[str]:
+    """As in "MSc Art (2 years)", or under "Part-time (36 months)"."""
+    yield without_asides(name)[1]
+    yield from (without_asides(each)[1] for each in headings if MODE.match(fold(each)))
 
 
 def _is_mode(text: str) -> bool:

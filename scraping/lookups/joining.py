@@ -87,11 +87,7 @@ class Index:
         """For each name, the likeliest rows that have values and are no listed course's."""
         spare: dict[str, Entry] = {}
         for entry in self._entries:
-            if (
-                entry.names
-                and (entry.values or entry.band)
-                and not any(self._key(each) in self._loads for each in entry.names)
-            ):
+            if entry.names and (entry.values or entry.band) and not self._is_listed(entry):
                 spare.setdefault(self._key(entry.names[-1]), entry)
         keys = list(spare)
         near = {
@@ -111,7 +107,7 @@ class Index:
             if (value.field, value.column) == (field.name, column)
         ]
         ours = _modes_in(_study_mode(row))
-        if ours & _LOADS == {PART_TIME} and FULL_TIME in self._loads[self._key(row["name"])]:
+        if ours & _LOADS == {PART_TIME} and FULL_TIME in self._loads.get(self._key(row["name"]), ()):
             # A year's fee that names no mode is the full-time one.
             offers = [
                 each for each in offers if _modes_of(each) & _LOADS == {PART_TIME} or not _is_for_a_time(each[1], field)
@@ -129,7 +125,9 @@ class Index:
         )
         length = self._rules.fields["duration"].match_key
         as_long = [each for each in offers if length(each[0].duration) == length(row.get("duration", "")) != ""]
-        return [(entry, _as_worded(entry, value, ours)) for entry, value in as_long or offers]
+        # Beside "Part-time", "Part-time (36 months)" is a variant that a listing would have to name.
+        usual = [each for each in offers if not each[0].duration]
+        return [(entry, _as_worded(entry, value, ours)) for entry, value in as_long or usual or offers]
 
     def _add(self, entry: Entry) -> None:
         for name in entry.names:
@@ -157,11 +155,15 @@ class Index:
 
     def _renamed(self, name: str, code: str, named: Sequence[Entry]) -> list[Entry]:
         """The rows with its code but another name, unless anything suggests that the code is shared or reused."""
-        coded = self._by_code[code]
+        coded = [entry for entry in self._by_code[code] if not self._is_listed(entry)]
         keys = {self._key(entry.names[-1]) for entry in coded if entry.names}
-        if named or len(keys) > 1 or len(self._courses_by_code[code]) > 1 or not keys.isdisjoint(self._loads):
+        claimants = [course for course in self._courses_by_code[code] if course not in self._by_name[0]]
+        if named or len(keys) > 1 or len(claimants) > 1:
             return []
         return [entry for entry in coded if not entry.names or self._could_be(name, entry.names[-1])]
+
+    def _is_listed(self, entry: Entry) -> bool:
+        return any(self._key(name) in self._loads for name in entry.names)
 
     def _could_be(self, one: str, other: str) -> bool:
         """They have a word of their subjects in common, and no award of one is missing from the other's."""

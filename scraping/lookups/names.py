@@ -13,7 +13,13 @@ from scraping.extract.vocabulary import has_award
 
 _CODE = r"(?=[A-Z\d-]{4})[A-Z]{0,6}-?\d[A-Z\d-]*"
 _LEADING_CODE = re.compile(rf"\(?({_CODE})\)?(?: ?[:–-])? (?=\w)")
-_TRAILING_CODE = re.compile(rf" (?:[(\[](?:(?:CRICOS|UCAS|[Cc]ode):? )*({_CODE})[)\]]|[–-] ({_CODE}))$")
+_CODE_LABEL = r"(?i:(?:cricos|ucas|course|code)[: ]+)"
+_TRAILING_CODE = re.compile(
+    rf" (?:[(\[]{_CODE_LABEL}*({_CODE})[)\]]|(?:[–|-] {_CODE_LABEL}*|{_CODE_LABEL}+)({_CODE})|(\d{{6}}[A-Z\d]))$"
+)
+_NOTE = re.compile(
+    r" \(?(?:available )?(?:majors|speciali[sz]ations|streams|pathways|(?:please )?notes?) ?:.*", re.IGNORECASE
+)
 _MARKS = re.compile(r"[*†‡^§¹²³⁴⁵⁶⁷⁸⁹]+|(?<!\b[CF])#+| ?\[\d]| ?\((?:see )?notes? ?\d*\)", re.IGNORECASE)
 _ASIDE = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)]|(?: [–-]|–|,) ?([^()\[\],–]*)$")
 _SIZE = re.compile(r"\d+ ?(?:credits?(?: points?)?|cps?|ects|units)|new(?: for 20\d\d)?|nested award", re.IGNORECASE)
@@ -22,12 +28,12 @@ _SHORTER_AWARDS = frozenset(("pgdip", "pgcert", "graduate-diploma", "graduate-ce
 
 
 def without_code(text: str) -> tuple[str, str]:
-    """The code that a name opens or ends with, if any, and the name without it or any footnote mark."""
-    name = " ".join(_MARKS.sub(" ", text).split())
+    """The code that a name opens or ends with, if any, and the name without it, a footnote mark or a note."""
+    name = _NOTE.sub("", " ".join(_MARKS.sub(" ", text).split()))
     if found := _LEADING_CODE.match(name):
         return found[1], name[found.end() :]
     if found := _TRAILING_CODE.search(name):
-        return found[1] or found[2], name[: found.start()]
+        return found[1] or found[2] or found[3], name[: found.start()]
     return "", name
 
 
@@ -64,8 +70,10 @@ def awards_in(name: str) -> frozenset[str]:
 @lru_cache(maxsize=20_000)
 def is_only_awards(text: str) -> bool:
     """Such as "BA (Hons)" or "MSc/PGDip"."""
-    words = [word for word in name_words(text[:100]) if word not in ("of", "or")]
-    return has_award(text) and all(role_of(word) in LABELLING for word in words) and bool(awards_in(text))
+    words = [
+        word for word in name_words(text[:100]) if word not in ("of", "or") and role_of(word) is not WordRole.LABEL
+    ]
+    return bool(words) and all(role_of(word) is WordRole.AWARD or has_award(word.upper()) for word in words)
 
 
 def alternatives(name: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from w3lib.encoding import http_content_type_encoding
@@ -125,7 +125,7 @@ def _parted(
 def _spread(header: Sequence[Sequence[str]]) -> list[list[str]]:
     """A sheet's merged heading is in its first column alone, and goes on over those that are headed only below."""
     spread = spread_headings(header)
-    for upper, lower in zip(spread, spread[1:], strict=False):
+    for upper, lower in pairwise(spread):
         for at in range(1, len(upper)):
             if not upper[at] and lower[at] and lower[at - 1]:
                 upper[at] = upper[at - 1]

@@ -43,7 +43,8 @@ class LineGroup(NamedTuple):
 
 def group_lines(page: PdfPage) -> list[LineGroup]:
     """From the top of the page."""
-    layout, groups = _Layout(page), []
+    layout = _Layout(page)
+    groups: list[LineGroup] = []
     header = layout.header_lines()
     for is_header, run in groupby(page.lines, key=lambda line: line[0] in header):
         lines = list(run)
@@ -163,7 +164,7 @@ class _Layout:
 
 
 def _rows_of(lines: list[Line], anchors: list[int]) -> Iterator[LineGroup]:
-    """Text between two anchors goes to the nearer. If neither is, both get it: half a name could be another course's."""
+    """Text between two anchors goes to the nearer. If neither is, both get it, as half a name may mislead."""
     if any(other == one + 1 for one, other in pairwise(anchors)) and _has_wrapped_text(lines):
         yield LineGroup(Role.ROW, lines)
         return

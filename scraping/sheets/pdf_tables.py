@@ -20,7 +20,7 @@ LONGEST_TITLE = 120
 
 def read_pdf(data: bytes) -> list[Grid]:
     """Each grid's first row is its header, which is blank if the table has none. Raises BadInput."""
-    grids = []
+    grids: list[Grid] = []
     for header, alike in groupby(_parts(read_pages(data)), key=lambda part: part.header):
         parts = list(alike)
         rows = [header, *(row for part in parts for row in part.rows)]
@@ -145,10 +145,10 @@ def _under_their_headings(columns: list[_Column], headings: set[Phrase]) -> list
 
     kept: list[_Column] = []
     for column in columns:
-        before = kept[-1] if kept else None
-        if before and is_heading(before) and is_bare(column):
-            before.take(column)
-        elif before and is_heading(column) and is_bare(before) and not _has_figures(before):
+        before = kept[-1] if kept else column
+        is_left_of_figures = is_heading(before) and is_bare(column)
+        is_right_of_words = is_heading(column) and is_bare(before) and not _has_figures(before)
+        if is_left_of_figures or is_right_of_words:
             before.take(column)
         else:
             kept.append(column)

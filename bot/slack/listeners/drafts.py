@@ -25,7 +25,7 @@ from bot.workflow.sources.questions import Subject
 from bot.workflow.sources.stored import without_comments
 from bot.workflow.words import counted
 from matching.errors import BadInput
-from matching.model.learning import Learnt
+from matching.model.learning import Learnt, is_row_topic
 
 
 def show_draft(
@@ -77,7 +77,7 @@ def answer(interaction: Interaction, ticket: str, reply: int | str | None) -> No
     except BadInput as fault:
         return show_again(interaction, ticket, [problem_block(str(fault))])
     _, field = questions.read_ticket(ticket)
-    notes = [answered_block(subject.name, context.fields.noun(field), ticket)]
+    notes = [answered_block(subject.name, field if is_row_topic(field) else context.fields.noun(field), ticket)]
     if sheet and (subject.learnt.is_ready or not isinstance(reply, str)):
         return show_next(interaction, sheet, subject.name, notes)
     return show_draft(interaction, subject, notes)

@@ -5,7 +5,7 @@ from bot.slack.views.blocks import DIVIDER, Block, actions, button, field, plain
 from bot.slack.views.text import link, prose, safe
 from bot.workflow.reports.learning import sentence
 from bot.workflow.sources.questions import Subject
-from matching.model.learning import ESSENTIAL, Option
+from matching.model.learning import ESSENTIAL, Option, is_row_topic
 
 LONGEST_VALUE = 200
 MOST_BUTTONS = 25
@@ -33,9 +33,13 @@ def question_blocks(subject: Subject, wanted: str = "") -> list[Block]:
     if following is not question:
         buttons.append(button(f"Skip to the {following.noun}", Click.SHOW_DRAFT, subject.ticket(following.field)))
     box = {"type": "plain_text_input", "max_length": LONGEST_VALUE, "placeholder": plain("As the page has it", 150)}
-    typing = field(f"Or type the {question.noun} of {question.course.name[:150]}", box, ticket, True, Click.ANSWER)
-    page = f"{link(question.course.url, 'Open its page')}. " if link(question.course.url, "") else ""
-    return [*blocks, actions(*buttons), typing, small(f"{page}One answer settles this for the whole site."), DIVIDER]
+    if is_row_topic(question.field):
+        prompt, place_name, reach = "Or type the row's name", "the table", "The answer is kept for later runs."
+    else:
+        prompt = f"Or type the {question.noun} of {question.course.name[:150]}"
+        place_name, reach = "its page", "One answer settles this for the whole site."
+    page = f"{link(question.course.url, f'Open {place_name}')}. " if link(question.course.url, "") else ""
+    return [*blocks, actions(*buttons), field(prompt, box, ticket, True, Click.ANSWER), small(page + reach), DIVIDER]
 
 
 def correction_blocks(subject: Subject, shown: str = "") -> list[Block]:

@@ -29,7 +29,7 @@ def way_of_reading(context: Context, run: Run, state: SourceState, scrape: Scrap
     """A digest of all that decides which words are taken for a value. Each uploaded sheet is a way of its own."""
     source = definition(context, state).model_dump_json(exclude=_NOT_ABOUT_READING)
     mapping = context.catalogue.mapping.model_dump_json(exclude={"sources", "allow_writes"})
-    return digest_of(source, run.upload, mapping, context.release, *context.fields)
+    return digest_of(source, run.upload, mapping, context.release, *context.fields, *scrape.lookup_addresses)
 
 
 def moves_of_held_run(context: Context, source: str, last: Iterable[Listing], scrape: Scrape) -> SourceMoves | None:
