@@ -84,7 +84,7 @@ class Questions:
 
     def _doubt_of_year(self, field: Field, wording: str, offering: Offering) -> str:
         """A listing with no year takes a value for any year, but one from years ago is more likely a stale page."""
-        if intake_in(offering).year or not field.kind.belongs_to_an_intake or not years_in(wording):
+        if intake_in(offering).year or not (years_in(wording) and field.is_change("", wording)):
             return ""
         years = range(self._today.year - 1, self._today.year + YEARS_AHEAD)
         is_current = any(field.is_change("", wording, offering._replace(intake=str(year))) for year in years)

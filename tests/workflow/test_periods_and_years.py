@@ -125,6 +125,15 @@ def test_a_rollover_never_carries_last_years_fee_or_its_year(team, site, copied)
     assert fees(team) == {NEXT_YEAR: f"£18,000 ({THIS})", NEXT_YEAR + 1: copied}
 
 
+def test_a_rollover_does_not_take_a_deadline_with_no_year_for_last_years(team):
+    team.declare_fields("deadline: {kind: date}")
+    team.catalogue_holds({"name": "MA Law", "deadline": f"30 June {NEXT_YEAR}"})
+    team.add_source(fields={"name": "h3", "intake": ".start", "deadline": ".fee"})
+    run_with(team, {"name": "MA Law", "intake": A_YEAR_ON, "fee": "Apply by 30 June"})
+    confirm_all(team)
+    assert [document["deadline"] for document in team.active()] == [f"30 June {NEXT_YEAR}", "30 June"]
+
+
 @pytest.mark.parametrize(
     ("field", "stored", "site", "is_asked"),
     [

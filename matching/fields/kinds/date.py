@@ -97,6 +97,9 @@ class Date(Kind[Days]):
     def is_change(self, field: Field, old: Value[Days] | None, new: Value[Days], offering: Offering) -> bool:
         if old is None or len(old.meaning) != len(new.meaning):
             return True
+        # "30 June" does not bear out the 30 June of another year's intake.
+        if not any(day.year for day in new.meaning) and self.doubt(field, None, old, offering):
+            return True
         return not all(any(day.fits(stored) for stored in old.meaning) for day in new.meaning)
 
     def describe_change(self, field: Field, old: str, new: str) -> str:

@@ -147,13 +147,16 @@ class Money(Quantity[Fee]):
         doubt = _doubt_of_units(expected, site, offering) or _doubt_of_move(stored, site, offering)
         if not doubt and intake_in(offering).year:
             doubt = Doubt.YEAR if all(fit_of(amount, offering) is YearFit.POSSIBLE for amount in own) else ""
-        return doubt or super().doubt(field, old, new, offering)
+        # A fee that stays near its own last amount needs no others to vouch for it.
+        if doubt or (stored and not (field.min or field.max)):
+            return doubt
+        return super().doubt(field, old, new, offering)
 
     def working(self, field: Field, old: Value[Fee] | None, new: Value[Fee], offering: Offering) -> str:
         if not any(amount.period for amount in new.meaning.amounts):
             return ""
-        stored = _sides(field, old, new, offering)[0] or [_usual_amount(field, new.meaning)]
-        sums = []
+        stored = stored_amounts(field, old.meaning, new.meaning, offering) if old else []
+        stored, sums = stored or [_usual_amount(field, new.meaning)], []
         for amount, factor, result in conversions(field, new, stored, offering):
             step = f"× {float(factor):g}" if factor >= 1 else f"÷ {float(1 / factor):g}"
             years = " years" if {amount.period, result.period} == {"year", "course"} else ""

@@ -9,6 +9,7 @@ from matching.fields.currencies import codes, currency_of, same_currency, spelli
 from matching.fields.field import Field, Offering, Parts, StoredForm, Value, shorter
 from matching.fields.kinds.money_amounts import applying, are_alike, site_amounts, with_audience, with_units
 from matching.fields.kinds.money_periods import same_period
+from matching.fields.qualifiers import Qualifiers, wordings_of
 from matching.fields.reading.fees import Amount, Fee, audience_named, is_one_plain_amount, read_fee, says_what_it_covers
 from matching.fields.reading.years import YearFit, academic_year, intake_in, year_fit
 from matching.fields.vocabulary import AUDIENCES, EU, INTERNATIONAL, PERIODS, currency_in, periods_in, years_in
@@ -132,21 +133,18 @@ def _amounts_alone(example: str, field: Field, value: Value[Fee], offering: Offe
     stored = read_fee(example, field.audience) if example else None
     units = [with_units(amount, field) for amount in (stored.amounts if stored else ()) or (Amount(None),)]
     amounts = site_amounts(field, value, units, offering)
-    wording = "; ".join(_with_labels(amount, value.wording) for amount in amounts)
-    if not amounts or read_fee(wording, field.audience) != Fee(tuple(amounts)):
+    wording = "; ".join(wordings_of("money", [(in_words(each, value.wording), _qualifiers(each)) for each in amounts]))
+    if not all(each.number for each in amounts) or read_fee(wording, field.audience) != Fee(tuple(amounts)):
         return value.wording
     if set(amounts) != set(value.meaning.amounts):
         return wording
     return value.wording if says_what_it_covers(value.wording) else shorter(value.wording, wording)
 
 
-def _with_labels(amount: Amount, wording: str) -> str:
-    peoples = sorted(amount.audiences.difference(AUDIENCES))
-    names = [f"{each.title()} students" for each in peoples] or sorted(amount.audiences)
-    audiences = " and ".join("EU" if name == EU else name[0].upper() + name[1:] for name in names)
-    labels = ", ".join(filter(None, (amount.option, amount.year)))
-    said = in_words(amount, wording) if amount.number else "Free"
-    return (f"{audiences}: " if audiences else "") + said + (f" ({labels})" if labels else "")
+def _qualifiers(amount: Amount) -> Qualifiers:
+    peoples = [f"{each.title()} students" for each in sorted(amount.audiences.difference(AUDIENCES))]
+    names = peoples or ["EU" if each == EU else each.capitalize() for each in sorted(amount.audiences)]
+    return Qualifiers(audience=" and ".join(names), mode=amount.option, year=amount.year)
 
 
 def _amount_for_parts(

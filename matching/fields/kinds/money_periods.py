@@ -78,7 +78,7 @@ def parts_in_a_year(field: Field, pairs: Sequence[tuple[str, str]]) -> dict[str,
         if amount and amount.number and same_currency(ours.currency or field.currency, amount.currency):
             count, unit = counted(amount.period)
             ratios[unit].append(float(ours.amount / amount.number) * count)
-    counts = {unit: _count_shown(unit, own) for unit, own in ratios.items() if unit in _POSSIBLE_COUNTS}
+    counts = {unit: _count_shown(unit, own) for unit, own in ratios.items() if unit in _POSSIBLE_COUNTS and all(own)}
     return {f"{unit}s": count for unit, count in counts.items() if count}
 
 

@@ -44,7 +44,8 @@ class Piece(NamedTuple):
 
 
 TUITION, SIDE_CHARGE, NOT_THE_FEE_NEXT, FREE = "tuition", "side charge", "not the fee", "free"
-BEFORE_TAX = "before tax"
+PART_ONLY = "part-only"
+"""Stands for words that make an amount less than what a student pays, such as "+ VAT"."""
 
 # Each of these is a pattern over folded text.
 TUITION_WORDS = (
@@ -74,7 +75,7 @@ SIDE_CHARGE_WORDS = (
 )
 _ONLY_MENTIONED = (
     rf"(?:before|without|no|eligible for) (?:(?:an?|any|the|student) ){{0,2}}(?:{SIDE_CHARGE_WORDS})s?"
-    r"|(?:(?:can|may) be )?(?:paid )?(?:by|in) (?:\w+ ){0,3}instal+ments?(?!s? (?:of|at)\b|s?:)"
+    r"|(?:(?:can|may) be )?(?:paid )?(?:by|in) (?!each )(?:\w+ ){0,3}instal+ments?(?!s? (?:of|at)\b|s?:)"
 )
 """A side charge that is named here is not what the amount is for: "£19,500 before any scholarship"."""
 # These say what the next amount is, and nothing about the one before: "£18,000, scholarships available".
@@ -82,16 +83,18 @@ _NOT_THE_FEE_WORDS = (
     r"was|previously|formerly|instead of|(?:up|down|reduced|increased) from|(?:last|previous|prior) year(?:'s)?"
     r"|statt|vorher|vorjahr|au lieu de|antes|(?:scholarships|bursaries|discounts|loans|grants)(?: (?:are )?available)?"
 )
+ON_TOP = ("plus", "+", "zzgl", "zzgl.", "zuzuglich")
 _ADDITION = r"plus|\+|zzgl\.?|zuzuglich|inc(?:l|ludes|luding|lusive of)?\.?|excl?(?:udes|uding)?\.?|inkl\.?|of which"
 """What follows is on top of the fee, or a part of it."""
 _TAX = r"(?:vat|gst|hst|sst|(?:sales )?tax(?:es)?|mwst|ust|mehrwertsteuer|tva|iva|btw|moms|kdv)"
-_BEFORE_TAX = (
+_WITHOUT_TAX = (
     r"(?:plus|\+|ex(?:cl?|cludes?|cluding|clusive of)?\.?|before|without|net of|not including|subject to"
     r"|do(?:es)? not include|zzgl\.?|zuzuglich|ohne|hors|mas|sin|piu|oltre)[- ]?"
-    rf"(?:(?:\d\d?(?:\.\d)? ?%|any|applicable|ges\.) ){{0,2}}{_TAX}(?: (?:at |@ ?)?\d\d?(?:\.\d)? ?%)?"
+    rf"(?:(?:\d\d?(?:\.\d)? ?%|any|applicable|fees (?:and|or)|ges\.) ){{0,2}}{_TAX}(?: (?:at |@ ?)?\d\d?(?:\.\d)? ?%)?"
     rf"|{_TAX} (?:is |are )?(?:not included|excluded|extra|additional|(?:will|to) be added|no incluido|esclusa)"
     r"|(?<=[\d\ue000] ?)(?:ht|netto)|税別|税抜"
 )
+_ONE_PAYMENT = r"(?:instal+ments|payments) (?:of|at)|(?:in |for )?each of (?:\w+ ){1,2}(?:instal+ments|payments)"
 _COUNTS = {word: str(count) for count, word in enumerate("two three four five six seven eight nine ten".split(), 2)}  # noqa: SIM905
 _COUNTS |= {"one": "1", "twelve": "12"}
 _HOW_MANY = rf"(?<![\d,.])(?P<times>[1-9]\d?|{'|'.join(_COUNTS)})"
@@ -163,7 +166,7 @@ _LABELS = (
     (Role.TIMES, "", _TIMES),
     (Role.UNKNOWN, "", rf"\d{{1,3}}(?:\.\d+)? ?(?:%|st|nd|rd|th|x)|\d{{1,4}}(?:\.\d)?[- ]?{COUNTED}s"
      rf"|\d{{1,3}}[- ]?{COUNTED}"),
-    (Role.UNKNOWN, BEFORE_TAX, _BEFORE_TAX),
+    (Role.UNKNOWN, PART_ONLY, f"{_WITHOUT_TAX}|{_ONE_PAYMENT}"),
     (None, "", _ONLY_MENTIONED),
     (Role.CHARGE, NOT_THE_FEE_NEXT, _NOT_THE_FEE_WORDS),
     (Role.CHARGE, SIDE_CHARGE, SIDE_CHARGE_WORDS),

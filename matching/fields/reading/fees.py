@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from matching.fields.currencies import CODES_THAT_ARE_WORDS, currency_of, is_at_home, spellings
 from matching.fields.reading.fee_pieces import (
-    BEFORE_TAX,
     FREE,
     NOT_THE_FEE_NEXT,
+    ON_TOP,
+    PART_ONLY,
     SIDE_CHARGE,
     TUITION,
     Piece,
@@ -48,7 +49,7 @@ class Amount(NamedTuple):
     @property
     def is_partial(self) -> bool:
         """It is less than what a student pays."""
-        return BEFORE_TAX in self.remark or self.period in ("instalment", "installment", "payment")
+        return PART_ONLY in self.remark or self.period in ("instalment", "installment", "payment")
 
 
 class Fee(NamedTuple):
@@ -189,6 +190,11 @@ def _amounts(pieces: list[Piece]) -> list[Amount]:
             labelled += _label(clause, is_aside)
         elif not _is_beside_the_point(clause):
             loose += clause
+    # In "£6,000 + £1,200 VAT" nothing names the second amount as a charge of its own, so the first is not the fee.
+    for each, following in pairwise(labelled):
+        is_named = following.said(Role.UNKNOWN) or following.said(Role.CHARGE)
+        if not is_named and not set(ON_TOP).isdisjoint(following.said(Role.ADDITION)):
+            each.before = [Piece(Role.UNKNOWN, PART_ONLY), *each.before]
     fees = [each for each in labelled if not _is_for_something_else(each)]
     # "Fees for 2028 are to be confirmed" is about an amount. A bare "to be confirmed" beside a figure is a remark.
     if any(each.amount.number is not None for each in fees):
