@@ -9,6 +9,7 @@ from bot.slack.doctor import PostTest, Samples, check_slack
 from bot.wiring import open_context
 from bot.workflow.catalogue.checks import Check, check_catalogue, check_sources
 from bot.workflow.context import Context
+from bot.workflow.sources.owners import is_slack_id
 from matching.errors import BadInput, IntakeError
 from storage.connection import DatabaseFault
 
@@ -18,7 +19,7 @@ def examine(wait_for_click: float | None = None, say: Callable[[str], None] = pr
     settings = load_settings()
     if wait_for_click is not None and not settings.channel:
         raise BadInput("--post needs a channel to post in. Set INTAKE_CHANNEL.")
-    channels = {settings.channel}
+    channels, people = {settings.channel}, set(settings.reviewers)
     yield from _check_settings(settings)
     try:
         with open_context(settings) as context:
@@ -32,7 +33,9 @@ def examine(wait_for_click: float | None = None, say: Callable[[str], None] = pr
             yield from _check_rights(context)
             yield from check_catalogue(context)
             yield from check_sources(context)
-            channels.update(state.channel for state in context.store.sources.all())
+            sources = context.store.sources.all()
+            channels.update(state.channel for state in sources)
+            people.update(state.owner for state in sources if is_slack_id(state.owner))
     except IntakeError as fault:
         yield Check("fault", "Database", str(fault))
     post_test = None
@@ -47,7 +50,7 @@ def examine(wait_for_click: float | None = None, say: Callable[[str], None] = pr
             yield Check("warning", "Samples", text)
             samples = Samples([], "sample.csv", b"name\nMSc Finance\n")
         post_test = PostTest(settings.channel, samples, wait_for_click, say)
-    yield from _check_slack(settings, channels - {""}, post_test)
+    yield from _check_slack(settings, channels - {""}, people, post_test)
 
 
 def _check_settings(settings: Settings) -> Iterator[Check]:
@@ -74,10 +77,12 @@ def _check_rights(context: Context) -> Iterator[Check]:
         yield Check("fault", "Catalogue", text)
 
 
-def _check_slack(settings: Settings, channels: Set[str], post_test: PostTest | None) -> Iterator[Check]:
+def _check_slack(
+    settings: Settings, channels: Set[str], people: Set[str], post_test: PostTest | None
+) -> Iterator[Check]:
     try:
         bot_token, app_token = settings.slack_tokens()
         client = web_client(bot_token, settings.slack_api_url)
-        yield from check_slack(client, app_token, sorted(channels), settings.reviewers, post_test)
+        yield from check_slack(client, app_token, sorted(channels), sorted(people), post_test)
     except BadInput as fault:
         yield Check("fault", "Slack", str(fault))

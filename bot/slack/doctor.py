@@ -124,7 +124,7 @@ class _RoundTrip:
         if self._thread:
             time.sleep(SECONDS_BETWEEN_POSTS)
         post = Post(post.text, _as_sample(list(post.blocks), count()))
-        ts = _patiently(lambda: post_message(self._client, self._channel, self._thread or None, post, "sample"))
+        _, ts = _patiently(lambda: post_message(self._client, self._channel, self._thread or None, post, "sample"))
         self._posted.append(ts)
         return str(ts)
 

@@ -233,8 +233,9 @@ def _arguments_of(body: dict[str, Any], state: Any) -> Sequence[object]:
     if body["type"] != "block_actions":
         return []
     action = body["actions"][0]
-    if chosen := action.get("selected_option"):
-        return [chosen["value"]]
+    if "selected_option" in action:
+        chosen = action["selected_option"]  # "Clear selection" sends none.
+        return [chosen["value"] if chosen else ""]
     if action["type"] == "plain_text_input":
         return [action["block_id"], action["value"] or ""]
     return list(json.loads(action.get("value", "[]")))

@@ -56,6 +56,8 @@ class Message:
     owed: bool = True
     version: int = 0
     ts: str = ""
+    posted_in: str = ""
+    """The channel's id, from Slack's reply. A post takes a name too, but an edit or an upload only this."""
     sent: str = ""
     """A digest of what Slack shows now."""
     tried_at: float | None = None

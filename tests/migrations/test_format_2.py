@@ -1,5 +1,6 @@
 """A database that b9706d4 made opens whole. make_format_2.py tells the story that it holds."""
 
+import json
 from itertools import count
 
 import pytest
@@ -161,6 +162,40 @@ def test_the_buttons_of_a_card_about_several_fields_still_work(team, local_slack
     ]  # fmt: skip
     assert len(asked(team)) == 4 and not any("MSc" in message for message in local_slack.messages()[before:])
     assert (bot.first.ephemerals, local_slack.refused) == ([], [])
+
+
+@pytest.mark.slow
+@either_format
+def test_snooze_on_a_card_about_several_fields_hides_each_of_them(team, local_slack, earlier):
+    upgrade(team, earlier)
+    [law] = [one for one in earlier.collections["findings"] if one["handles"] == ["msc law"]]
+    snooze = {"type": "button", "text": {"type": "plain_text", "text": "Snooze"}, "action_id": "snooze:3"}
+    row = {"type": "actions", "elements": [snooze | {"value": json.dumps(["finding", law["_id"]])}]}
+    local_slack.client().chat_postMessage(channel=local_slack.channel, text="Earlier", blocks=[row])
+    assert "MSc Law" in str(team.card_blocks())
+
+    with team.serving(local_slack) as bot:
+        bot.first.click("Snooze", local_slack.messages()[0])
+        local_slack.wait_for_message("Snoozed")
+
+    assert "MSc Law" not in str(team.card_blocks())
+
+
+@pytest.mark.slow
+def test_an_approval_of_another_kind_of_change_is_withdrawn_and_its_giver_told(team, local_slack):
+    FORMAT_2.restore(team)
+    [rises] = FORMAT_2.collections["standing_approvals"]
+    covers = {"field": "availability", "most_percent": 0, "description": "closed to applications"}
+    team.database.standing_approvals.insert_one(rises | {"_id": "closures", "covers": covers})
+    team.restart()
+
+    with team.serving(local_slack) as bot:
+        told = local_slack.wait_for_message("1 standing approval has ended")
+        listed = bot.first.answer_to("/intake approvals")
+
+    assert f"@{rises['by']}" in told and "closed to applications. Only a small rise" in told
+    assert "fee rises" in listed and "closed" not in listed
+    assert "withdrawn already" in team.intake("approvals", "--withdraw", "closures", status=2).err
 
 
 @pytest.mark.slow

@@ -70,6 +70,20 @@ def test_an_approval_given_on_a_card_is_used_summed_up_undone_and_withdrawn(bot,
     assert fees(team)[6] == 20_000
 
 
+@pytest.mark.slow
+def test_the_summary_of_many_shows_its_undo(bot, team):
+    def listed(rise):
+        return [{"name": name, "fee": f"£{20_000 + rise:,}"} for name in course_names(60)]
+
+    team.catalogue_holds(*listed(0))
+    run_with(team, listed(100)[0], *listed(0)[1:])
+    team.approve_fee_rises(team.finding(NAMES[0]), 6)
+    team.site_lists(*listed(100))
+    bot.run()
+
+    assert "59 undone" in bot.click("Undo", "Standing approvals confirmed 59 changes")
+
+
 def test_only_routine_cards_offer_an_approval(bot, team):
     team.catalogue_holds(*priced(), "MA Latin")
     team.site_lists(*priced(0, 24_000, 19_000), "BA Welsh")

@@ -1,7 +1,7 @@
 import time
 from datetime import UTC, datetime
 
-from bot.slack.outbox.pacing import BACKGROUND_BURST, Pacing
+from bot.slack.outbox.pacing import AWAITED_EDITS, BACKGROUND_BURST, Pacing
 from bot.workflow.outbox.delivery import Message, Topic
 
 
@@ -48,3 +48,15 @@ def test_a_mass_redraw_keeps_within_its_share_and_takes_turns_with_progress():
         sent.append(chosen)
 
     assert sent[:4] == [cards[0], run, cards[1], run] and len(sent) == BACKGROUND_BURST + 1
+
+
+def test_a_click_that_changes_hundreds_of_cards_leaves_allowance_for_the_next_click():
+    pacing, now, sent = Pacing(1000), time.time(), []
+    cards = [message(f"card {number}", Topic.CARDS, ts="1", clicked_at=now) for number in range(200)]
+
+    while chosen := pacing.choose([card for card in cards if card not in sent]):
+        pacing.sent(chosen)
+        sent.append(chosen)
+
+    assert len(sent) == AWAITED_EDITS + BACKGROUND_BURST + 1
+    assert pacing.choose([*cards, message("next", Topic.CARDS, ts="2", clicked_at=now + 1)]).id == "next"

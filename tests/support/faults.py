@@ -55,6 +55,7 @@ LIMITS = {
     "seconds of a turn with a browser": "BROWSER_TURN_SECONDS",
     "seconds to read a page": "PAGE_SECONDS",
     "seconds of a lease": "LEASE_SECONDS",
+    "seconds that a group's members are fresh": "FRESH_SECONDS",
     "seconds between polls": "POLL_SECONDS",
     "seconds until a heartbeat is stale": "STALE_SECONDS",
     "milliseconds to reach the database": "CONNECT_TIMEOUT_MS",

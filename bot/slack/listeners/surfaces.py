@@ -64,12 +64,7 @@ def report(
 
 
 def snooze(interaction: Interaction, of: str, reference: str) -> None:
-    findings = (
-        [member for member, _ in review.get_roster(interaction.context, reference).members]
-        if of == "group"
-        else [reference]
-    )
-    review.snooze(interaction.context, findings, interaction.user)
+    review.snooze(interaction.context, of, reference, interaction.user)
     draw(interaction, interaction.origin.place, [section("💤 Snoozed for a week, in your queue only.")], replace=True)
 
 

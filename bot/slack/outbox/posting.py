@@ -7,6 +7,7 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from typing import Any
@@ -55,6 +56,9 @@ class Poster:
         delivery = self._delivery
         parent = delivery.parent_of(message) if message.parent else None
         thread = parent.ts if parent else None
+        if parent and parent.posted_in:
+            delivery.posted_in(message, parent.posted_in)
+            message = replace(message, channel=parent.posted_in)
         if message.parent and not thread:
             delivery.refused(message, parent.error if parent else "expired")
         elif message.tried_at and (ts := self._look_for(message, thread)):
@@ -74,12 +78,22 @@ class Poster:
 
     def _update(self, message: Message, post: Post) -> str:
         self._client.chat_update(
-            channel=message.channel, ts=message.ts, text=post.text, blocks=post.blocks, parse="none"
+            channel=message.posted_in or message.channel,
+            ts=message.ts,
+            text=post.text,
+            blocks=post.blocks,
+            parse="none",
         )
         return message.ts
 
     def _send(self, message: Message, thread: str | None, post: Post) -> str:
-        return _simplifying(post, lambda post: post_message(self._client, message.channel, thread, post, message.id))
+        def send(post: Post) -> str:
+            channel, ts = post_message(self._client, message.channel, thread, post, message.id)
+            if channel != message.channel:
+                self._delivery.posted_in(message, channel)
+            return ts
+
+        return _simplifying(post, send)
 
     def _upload(self, message: Message, thread: str | None) -> Post | None:
         """Returns what to say in the workbook's place, if Slack will not take it."""
@@ -117,8 +131,11 @@ class Poster:
             yield from page["messages"]
 
 
-def post_message(client: WebClient, channel: str, thread: str | None, post: Post, message_id: str) -> str:
-    """Returns its timestamp. The id goes with it unseen, so that it can be found if Slack's reply is lost."""
+def post_message(client: WebClient, channel: str, thread: str | None, post: Post, message_id: str) -> tuple[str, str]:
+    """Returns its channel's id and its timestamp.
+
+    The message's own id goes with it unseen, so that it can be found if Slack's reply is lost.
+    """
     reply = client.chat_postMessage(
         channel=channel,
         thread_ts=thread,
@@ -129,7 +146,7 @@ def post_message(client: WebClient, channel: str, thread: str | None, post: Post
         unfurl_media=False,
         metadata={"event_type": EVENT_TYPE, "event_payload": {"id": message_id}},
     )
-    return str(reply["ts"])
+    return str(reply["channel"]), str(reply["ts"])
 
 
 def render(context: Context, message: Message) -> Post:

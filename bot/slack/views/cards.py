@@ -47,12 +47,25 @@ def page_of(result: Result, list_page: str) -> str:
     return next(filter(is_linkable, links), list_page)
 
 
+def identity(listing: Listing, fields: Fields, without: Sequence[str] = ()) -> str:
+    """What says which of a course's listings this is, on one line."""
+    wordings = listing.wordings()
+    return facts(
+        Listing.of({name: wordings.get(name, "") for name in _identifying(fields) if name not in without}), fields
+    )
+
+
+def which_listing(result: Result, fields: Fields) -> str:
+    """A listing that is added or retired is given whole. Of any other, the values that stay are left out."""
+    return (identity if _stored(result) else facts)(result.listing, fields)
+
+
 def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     finding, listing = card.finding, card.finding.result.listing
     name = link(page_of(finding.result, card.list_page), safe(listing.name))
     title = f"{ICONS[finding.kind]} {card.heading.label} · {safe(finding.source)}\n*{name}*"
     if finding.state is not FindingState.OPEN:
-        yield section(f"{title}\n{safe(facts(listing, card.fields))}".strip())
+        yield section(f"{title}\n{safe(which_listing(finding.result, card.fields))}".strip())
         if finding.answer and finding.state is not FindingState.CLOSED:
             yield _answer(finding.answer)
         else:
@@ -62,12 +75,14 @@ def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
         if finding.state is FindingState.PENDING:
             yield small(f"⏳ Pending: nothing has been written yet. {safe(card.promise, 700)}")
         return
-    yield section(title)
+    compared = _compared(finding.result, card.fields)
+    shared = identity(listing, card.fields, without=compared) if _stored(finding.result) else ""
+    yield section(f"{title}\n{safe(shared)}".strip())
     # An answer can raise the next question: a rejected suggestion leaves a plain new listing.
     if finding.answer:
         yield _answer(finding.answer)
     yield from _caution(finding.caution)
-    yield from _versions(finding, card.fields)
+    yield from _versions(finding, compared, card.fields)
     if finding.working:
         yield section(f"🧮 {safe(finding.working, 300)}")
     if card.page_check:
@@ -86,46 +101,69 @@ def _promise(card: Card, limit: int) -> str:
     return safe(card.promise, limit)
 
 
-def _versions(finding: Finding, fields: Fields) -> Iterator[Block]:
-    result, site = finding.result, finding.result.site
-    stored = [result.catalogue] if result.catalogue else [found.listing for found in result.candidates]
-    if not site or not stored:
-        if lines := _lines(result.listing, None, (), fields):
-            yield section(lines)
-    elif len(stored) == 1:
-        changed = [*result.differences]
-        if site.intake and site.intake != stored[0].intake and not result.catalogue:
-            changed.append("intake")
+def _stored(result: Result) -> list[Listing]:
+    """The catalogue's listings that the site's is set against."""
+    if result.site and result.catalogue:
+        return [result.catalogue]
+    return [found.listing for found in result.candidates[:MOST_CANDIDATES]]
+
+
+def _compared(result: Result, fields: Fields) -> list[str]:
+    """The fields that Confirm would change and, where the match is in question, those that tell the listings apart."""
+    if result.catalogue:
+        return [*result.changes]
+    stored = _stored(result)
+    wordings = [listing.wordings() for listing in (result.listing, *stored)]
+    changed = {name for found in result.candidates for name in found.changes}
+
+    def differs(name: str) -> bool:
+        among = wordings if name in _identifying(fields) else wordings[1:]
+        key = fields[name].key if name in fields else str
+        return len({key(each.get(name, "")) for each in among}) > 1
+
+    return [name for name in ("intake", *fields.names) if name in changed or differs(name)]
+
+
+def _identifying(fields: Fields) -> list[str]:
+    return ["intake", "code", *(field.name for field in fields.in_key)]
+
+
+def _versions(finding: Finding, compared: Sequence[str], fields: Fields) -> Iterator[Block]:
+    site, stored = finding.result.listing, _stored(finding.result)
+    if not stored:
+        # The course's own link is on its name.
+        given = [name for name in ("intake", *fields.names) if name in site.wordings() and name != "url"]
+        if given:
+            yield section("\n".join(_line(site, name, fields, is_bold=False) for name in given))
+        return
+
+    def column(heading: str, listing: Listing, other: Listing, move: str = "") -> str:
+        names = [differences_in_bold(listing.name, other.name)] if _shows_names(finding.result) else []
+        return "\n".join([f"*{heading}*", *names, *(_line(listing, name, fields) + move for name in compared)])
+
+    if len(stored) == 1:
         move = f" ({finding.share:+.1%})" if finding.share else ""
-        yield columns(
-            f"*Catalogue*\n{_lines(stored[0], site, changed, fields)}",
-            f"*Site*\n{_lines(site, stored[0], changed, fields, move)}",
+        yield columns(column("Catalogue", stored[0], site), column("Site", site, stored[0], move))
+        return
+    yield section(column("Site", site, site))
+    yield columns(
+        *(
+            f"{column(f'Catalogue {number}', listing, site)}\nId: {safe(listing.id, 30)}"
+            for number, listing in enumerate(stored, 1)
         )
-    else:
-        wordings = [listing.wordings() for listing in stored]
-        telling = [name for name in ("intake", *fields.names) if len({each.get(name) for each in wordings}) > 1]
-        telling += [name for found in result.candidates for name in found.changes]
-        yield section(f"*Site*: {safe(facts(site, fields)) or 'no other details'}")
-        yield columns(
-            *(
-                f"*Catalogue {number}*\n{_lines(listing, site, telling, fields)}\nId: {safe(listing.id, 30)}"
-                for number, listing in enumerate(stored[:MOST_CANDIDATES], 1)
-            )
-        )
+    )
 
 
-def _lines(listing: Listing, other: Listing | None, changed: Sequence[str], fields: Fields, move: str = "") -> str:
-    """The course's own link is on its name, so it has a line only where it has changed."""
-    lines = [differences_in_bold(listing.name, other.name)] if other else []
-    own, others = listing.wordings(), other.wordings() if other else {}
-    for name in ("intake", *fields.names):
-        wording, label, is_link = own.get(name, ""), safe(fields.label(name)), name in fields.links
-        shown = link(wording, safe(wording.partition("://")[2] or wording, 60)) if is_link else safe(wording, 120)
-        if name in changed:
-            lines.append(f"*{label}*: {shown or 'blank'}" if is_link else f"{label}: *{shown or 'blank'}*{move}")
-        elif name != "url" and (wording or name in others):
-            lines.append(f"{label}: {shown or '–'}")
-    return "\n".join(lines)
+def _shows_names(result: Result) -> bool:
+    return not result.catalogue or result.catalogue.name != result.listing.name
+
+
+def _line(listing: Listing, name: str, fields: Fields, is_bold: bool = True) -> str:
+    wording, label = listing.wordings().get(name, ""), safe(fields.label(name))
+    if wording and name in fields.links:
+        shown = link(wording, safe(wording.partition("://")[2] or wording, 60))
+        return f"*{label}*: {shown}" if is_bold else f"{label}: {shown}"
+    return f"{label}: *{safe(wording, 120) or 'blank'}*" if is_bold else f"{label}: {safe(wording, 120)}"
 
 
 def _buttons(finding: Finding, fields: Fields, snooze: bool) -> Block:

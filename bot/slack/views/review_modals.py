@@ -8,7 +8,7 @@ from itertools import islice
 
 from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, actions, button, field, laid_out, modal, option, plain, section, small
-from bot.slack.views.cards import ICONS, page_of
+from bot.slack.views.cards import ICONS, identity, page_of, which_listing
 from bot.slack.views.text import differences_in_bold, link, safe
 from bot.workflow.context import digest_of
 from bot.workflow.decisions.alias_search import AliasOption
@@ -16,7 +16,7 @@ from bot.workflow.decisions.review import Tick
 from bot.workflow.decisions.workbook import Proposal
 from bot.workflow.findings.cards import FindingCard
 from bot.workflow.reports.receipts import proposal_sections
-from bot.workflow.words import counted, facts
+from bot.workflow.words import counted
 from matching.fields.registry import Fields
 from matching.model.finding import Action, Finding, FindingKind, Roster
 
@@ -163,10 +163,10 @@ def _finding_in_brief(card: FindingCard) -> str:
     page = page_of(result, card.list_page)
     lines = [
         f"{ICONS[finding.kind]} {card.heading.label} · {safe(finding.source, 80)}",
-        " · ".join(filter(None, (f"*{link(page, safe(site.name))}*", safe(facts(site, card.fields))))),
+        " · ".join(filter(None, (f"*{link(page, safe(site.name))}*", safe(which_listing(result, card.fields))))),
     ]
     if stored:
-        about = (differences_in_bold(stored.name, site.name), safe(facts(stored, card.fields)))
+        about = (differences_in_bold(stored.name, site.name), safe(identity(stored, card.fields)))
         lines.append(f"Catalogue: {' · '.join(filter(None, about))}")
     if result.differences:
         move = f" (*{finding.share:+.1%}*)" if finding.share else ""
@@ -186,7 +186,7 @@ def _difference(finding: Finding, fields: Fields) -> str:
     if result.plausible and (stored := result.suggestions[0].listing).name != result.listing.name:
         return f"Catalogue: {stored.name}"
     move = f"{finding.share:+.1%}, " if finding.share else ""
-    return move + fields.describe(result.differences) or facts(result.listing, fields)
+    return move + fields.describe(result.differences) or which_listing(result, fields)
 
 
 def _reason_input(*, optional: bool) -> Block:

@@ -49,16 +49,10 @@ def decide(context: Context, choice: Choice, by: Reviewer) -> Receipt:
 
 
 def choices_for(context: Context, finding: Finding, choice: Choice) -> list[Choice]:
-    """The choice itself, or one for each finding that has taken its finding's place.
-
-    A finding that was split is closed and leaves a roster under its id and fingerprint, so its buttons go on working.
-    """
-    is_closed = finding.state is FindingState.CLOSED
-    roster = context.store.rosters.get(f"{finding.id}-{choice.fingerprint}") if is_closed else None
-    if not roster:
-        return [choice]
-    # An alias says which course the listing is, and that need only be said once.
-    members = roster.members[:1] if choice.action is Action.ALIAS else roster.members
+    """The choice itself, or one for each finding that has taken its finding's place."""
+    members = _in_its_place(context, finding, choice.fingerprint)
+    if choice.action is Action.ALIAS:
+        members = members[:1]  # An alias says which course the listing is, and that need only be said once.
     return [choice._replace(finding=member, fingerprint=fingerprint) for member, fingerprint in members]
 
 
@@ -172,8 +166,23 @@ def write_pending(context: Context, by: Reviewer) -> Receipt:
     return submit(context, by_source, by, "pending decisions")
 
 
-def snooze(context: Context, finding_ids: Sequence[str], reviewer: str) -> None:
-    context.store.findings.snooze(finding_ids, reviewer, context.now() + SNOOZE)
+def snooze(context: Context, of: str, reference: str, reviewer: str) -> None:
+    if of == "group":
+        members: Sequence[tuple[str, str]] = get_roster(context, reference).members
+    else:
+        finding = get_finding(context, reference)
+        members = _in_its_place(context, finding, finding.fingerprint)
+    context.store.findings.snooze([member for member, _ in members], reviewer, context.now() + SNOOZE)
+
+
+def _in_its_place(context: Context, finding: Finding, fingerprint: str) -> Sequence[tuple[str, str]]:
+    """The id and fingerprint of the finding itself, or of each that it was split into.
+
+    A finding that was split is closed and leaves a roster under its id and fingerprint, so its buttons go on working.
+    """
+    is_closed = finding.state is FindingState.CLOSED
+    roster = context.store.rosters.get(f"{finding.id}-{fingerprint}") if is_closed else None
+    return roster.members if roster else [(finding.id, fingerprint)]
 
 
 def _undo_import(context: Context, imported: Sequence[Batch], by: Reviewer) -> Receipt:

@@ -35,6 +35,9 @@ class Delivery:
     def attempting(self, message: Message, at: float | None) -> None:
         self._store.outbox.set(message.id, tried_at=at)
 
+    def posted_in(self, message: Message, channel: str) -> None:
+        self._store.outbox.set(message.id, posted_in=channel)
+
     def shown(self, message: Message, ts: str, digest: str) -> None:
         """If it was touched while it was being sent, it stays owed."""
         if not self._store.outbox.set(

@@ -167,6 +167,7 @@ def save_source(
     With `replacing`, nothing is stored unless that is the source's present file. A new source has a blank one.
     """
     text, sources = with_its_keys(context, source.name, text or dump_source(source)), context.store.sources
+    _check_channel(context, source)
     (taken or TakenNames(context)).take(source)
     is_new = not replacing and sources.add(SourceState(source.name, text, catalogue_value=source.catalogue_value))
     old = find_source(context, source.name)
@@ -230,6 +231,16 @@ def store_upload(context: Context, state: SourceState, sheet: bytes) -> str:
     if failures := read_upload(sheet, definition(context, state)).failures:
         raise BadInput(failures[0])
     return context.store.files.put("upload", sheet, context.now())
+
+
+def _check_channel(context: Context, source: Source) -> None:
+    """Slack cannot find a message again by its channel's name. One that is stored already must not stop a repair."""
+    if source.channel.startswith("#") or source.channel != source.channel.upper():
+        stored = context.store.sources.get(source.name)
+        if not stored or stored.channel != source.channel:
+            raise BadInput(
+                f"Source {source.name}: channel: give its id, such as C0123ABCD, from the foot of its About tab."
+            )
 
 
 def _checked_schedule(words: str) -> str:

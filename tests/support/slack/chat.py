@@ -111,6 +111,8 @@ def reply(workspace, user, channel_id, body):
 def _writable_channel(workspace, target):
     if target in workspace.users:
         return workspace.direct_channel(target)
+    by_name = {f"#{channel.name}": channel.id for channel in workspace.channels.values()}
+    target = by_name.get(target) or by_name.get(f"#{target}") or target  # Only a post takes a name.
     anywhere = "chat:write.public" in workspace.rules.scopes
     channel = workspace.channel(target) if anywhere else workspace.joined_channel(target)
     if channel.is_archived:

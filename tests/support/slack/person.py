@@ -84,6 +84,11 @@ class Person:
 
     tick = select
 
+    def clear(self, on=None, *, into):
+        """Choose "Clear selection" in a menu."""
+        surface = self._surface(on)
+        return self._enter(surface, *self._field(surface, into, ("static_select", "external_select")), None)
+
     def untick(self, label, on=None, *, near=None, nth=None):
         return self._pick(label, self._surface(on), False, near=near, nth=nth)
 
