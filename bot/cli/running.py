@@ -60,6 +60,8 @@ class TerminalRuns:
         for run in runs:
             for line in (*run.warnings, *run.reasons):
                 say(f"{run.source}: {line}")
+            if run.unread:
+                say(f"{run.source}: some values are unread. To look for them, use “intake source repair {run.source}”.")
             if run.approved:
                 say(f"{run.source}: {approved_in_words(run.approved).lower()}.")
             if run.status is not Status.OK:

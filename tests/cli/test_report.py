@@ -14,7 +14,7 @@ STEADY = course_names(8)
 @pytest.fixture
 def changed(team):
     fees = [{"name": name, "fee": "£9,000"} for name in ("MA Art", "MA Logic", "MA Welsh", "LLM Tax")]
-    team.catalogue_holds(*STEADY, *fees, "BA Old Norse")
+    team.catalogue_holds(*({"name": name, "campus": "Leeds"} for name in STEADY), *fees, "BA Old Norse")
     team.site_lists(*STEADY, *fees, "BA Old Norse")
     team.run()
     team.site_lists(*STEADY, *({**one, "fee": "£9,400"} for one in fees[:3]), "LLM Tax", "=PhD Volcanoes")

@@ -8,7 +8,7 @@ from tests.support.team import SEPTEMBER, SOURCE
 pytestmark = pytest.mark.slow
 
 COURSES = make_courses()
-NOTICE = "could be read before"
+NOTICE = "earlier runs read"
 
 
 def site_shows(team, without=0, source=SOURCE):
@@ -48,7 +48,7 @@ def test_each_loss_is_told_once_and_no_surface_calls_the_source_healthy(team, bo
         [answer] = bot.slack.wait_for(lambda seen=seen: bot.visitor.ephemerals[seen:])
         assert "the fee of 6 listings" in answer and "✅" not in answer
     bot.visitor.command("/intake coverage")
-    assert "fee: 6 unread" in bot.visitor.wait_for_ephemeral("Least verified")
+    assert "fee: 6 unread" in bot.visitor.wait_for_ephemeral("Not fully verified")
 
 
 def test_a_field_that_was_never_read_gets_no_notice(team, bot):

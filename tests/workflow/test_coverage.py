@@ -99,7 +99,7 @@ def test_a_run_that_fails_verifies_nothing_and_the_values_age(team, verified):
     assert run_after(team, 2).status == "failed"
 
     told = team.intake("coverage").out
-    assert "0% of the catalogue was verified" in told and "20 last verified over 30 days ago" in told
+    assert "0% of the catalogue was verified" in told and "20 over 30 days old" in told
     assert fee_of(team, NAMES[0]) == ("agrees", 0)
 
 

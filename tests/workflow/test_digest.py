@@ -105,3 +105,16 @@ def test_a_digest_that_had_no_channel_goes_out_once_there_is_one(team):
     Process(team).send_digest_if_due()
 
     assert len(digests(team)) == 1
+
+
+def test_a_weekday_source_is_overdue_a_day_after_its_missed_turn_and_not_for_a_weekend(team):
+    friday = datetime(2027, 3, 5, 7, 5, tzinfo=ZoneInfo("UTC"))
+    team.clock.stop_at(friday)
+    steady_source(team, every="weekdays 7am")
+    team.run()
+
+    def troubles_after(days):
+        team.clock.stop_at(friday + timedelta(days=days))
+        return len(team.json("digest")["troubles"])
+
+    assert [troubles_after(3), troubles_after(4)] == [0, 1]

@@ -10,7 +10,7 @@ from bot.workflow.words import counted
 from matching.fields.registry import Fields
 
 SOURCES_IN_BRIEF = 10
-FIELDS_OF_A_SOURCE = 3
+FIELDS_OF_A_SOURCE = 2
 MOST_FIELDS = 12
 SHORT_BAR = 10
 AS_OF = "Each source is counted as its last run or decision left it."
@@ -30,7 +30,7 @@ def catalogue_sections(rows: Sequence[CoverageRow], fields: Fields, now: datetim
     ]
     sections = [share_section(total_of(rows, now)), fields_section(by_field)]
     if worst:
-        heading = Strong(f"Least verified: {len(worst):,} of {counted(len(ranked), 'source')}")
+        heading = Strong(f"Not fully verified: {len(worst):,} of {counted(len(ranked), 'source')}, worst first")
         sections.append(Section(heading, items=worst, brief=SOURCES_IN_BRIEF))
     if unwatched:
         heading = Strong(f"Nobody checks {counted(len(unwatched), 'source')} of the catalogue")
@@ -81,18 +81,18 @@ def _shortfall(totals: Totals) -> Text:
     parts = {
         "differs" if totals.differs == 1 else "differ": totals.differs,
         "unread": totals.unread,
-        f"last verified over {RECENT.days} days ago": totals.stale,
+        f"over {RECENT.days} days old": totals.stale,
     }
-    return joined(" · ", *(f"{count:,} {words}" for words, count in parts.items() if count))
+    return joined(", ", *(f"{count:,} {words}" for words, count in parts.items() if count))
 
 
 def _source_line(rows: Sequence[CoverageRow], fields: Fields, now: datetime) -> Text:
     first, totals = rows[0], total_of(rows, now)
-    opening: Text = [Strong(first.source), f" {percent(totals.share)}"]
+    opening: Text = [f"{percent(totals.share)} ", Strong(first.source)]
     if not first.checked_at:
         return [opening, f" · no good run, so {counted(totals.size, 'value')} unread"]
     if totals.stale:
         return [opening, " · last read on ", When(first.checked_at, with_time=False)]
     short = [(fields.noun(row.counts.field), _shortfall(row.totals(now))) for row in rows]
     worst: list[Text] = [[f"{noun}: ", words] for noun, words in short if words]
-    return [opening, " · ", joined("; ", *worst[:FIELDS_OF_A_SOURCE])]
+    return [opening, " · ", joined(" · ", *worst[:FIELDS_OF_A_SOURCE], "…" if worst[FIELDS_OF_A_SOURCE:] else "")]

@@ -147,7 +147,7 @@ def loss_section(source: str, losses: Sequence[Loss], fields: Fields) -> Section
     """The notice of values that were read before, and are not any more."""
     lost = values_of({loss.field: loss.size for loss in losses}, fields)
     examples = list(dict.fromkeys(name for loss in losses for name in loss.examples))[:EXAMPLES_OF_A_LOSS]
-    heading: Text = [Strong(source), f": {lost} could be read before, and now cannot."]
+    heading: Text = [Strong(source), f": earlier runs read {lost}, and this one could not."]
     return Section(heading, [["Among them: ", joined("; ", *examples), "."]], tone=Tone.WARNING)
 
 

@@ -103,9 +103,7 @@ def report_on(context: Context, state: SourceState, period: Period) -> tuple[Sou
             for each in store.observations.between(state.id, *period)
         ]
     )
-    reconciliation = SourceReconciliation(context, state, context.catalogue.documents_of(state.id))
-    unverified = [each.value for each in SourceCoverage(context, state, reconciliation).unverified()]
-    queries = list(dict.fromkeys(_query(value, fields) for value in unverified if value.check in _QUERIES))
+    queries = _queries(context, state)
     report = SourceChanges(state.id, period, in_catalogue, on_site, len(queries))
     return report, _workbook(context, state, report, queries)
 
@@ -150,7 +148,7 @@ def _line(at: datetime, change: ListingChange, fields: Fields) -> ChangeLine:
     course, intake, field, before, after = change
     if field == LISTED:
         return ChangeLine(at, course, intake, "Added" if after == "yes" else "Removed")
-    what = "changed" if before and after else "given" if after else "no longer given"
+    what = "changed" if before and after else "given" if after else "no longer found"
     return ChangeLine(at, course, intake, f"{fields.label(field)} {what}", before, after)
 
 
@@ -174,6 +172,15 @@ def _section(where: str, changes: ChangeList) -> Section:
     ]
     counts = joined(" · ", *(f"{what}: {count:,}" for what, count in changes.counts))
     return Section(Strong(f"{counted(size, 'change')} {where}"), [counts], items, IN_BRIEF, size - len(items))
+
+
+def _queries(context: Context, state: SourceState) -> list[tuple[str, ...]]:
+    """A field that is read for no course is the team's to set up, and no question for the university."""
+    reconciliation = SourceReconciliation(context, state, context.catalogue.documents_of(state.id))
+    coverage = SourceCoverage(context, state, reconciliation)
+    read = {counts.field for counts in coverage.counts if counts.unread < counts.size}
+    asked = (value for value in coverage.values if value.check in _QUERIES and value.field in read)
+    return list(dict.fromkeys(_query(value, context.fields) for value in asked))
 
 
 def _query(value: CheckedValue, fields: Fields) -> tuple[str, ...]:
