@@ -36,7 +36,14 @@ def test_a_run_gives_one_edited_parent_with_a_workbook_and_cards_in_its_thread(b
     assert "4 findings to review: 1 new · 1 suggested · 1 modified · 1 deleted. 8 listings matched" in parent
     assert "✅ Read the list" in parent
     [file] = bot.slack.files()
-    assert load_workbook(io.BytesIO(file.data)).sheetnames == ["Summary", "New", "Deleted", "Modified", "Matched"]
+    assert load_workbook(io.BytesIO(file.data)).sheetnames == [
+        "Summary",
+        "New",
+        "Deleted",
+        "Modified",
+        "Matched",
+        "Unverified",
+    ]
     buttons = [label for message in bot.slack.thread(parent) for label in message.buttons]
     assert buttons == ["Confirm", "Reject", "Alias…"] * 4
 
