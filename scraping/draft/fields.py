@@ -65,7 +65,7 @@ class FieldFinder:
         if not self._source.per_year and (per_year := self._per_year(rankings)):
             self._source = self._source.model_copy(update={"per_year": per_year})
             rankings = [self.rank(each.field) if isinstance(each.field.kind, Money) else each for each in rankings]
-        return rankings
+        return [self._as_for_other_period(each) if self._is_unlearnt_fee(each) else each for each in rankings]
 
     def rank_by_example(self, field: Field) -> Ranked:
         """From the value of the one known course."""
@@ -130,12 +130,21 @@ class FieldFinder:
         return question._replace(options=tuple(distinct.values())[:MOST_CHOICES])
 
     def _per_year(self, rankings: Sequence[Ranked]) -> dict[str, int]:
-        for field, ranking, is_on_list, _ in rankings:
-            if isinstance(field.kind, Money) and self._is_known(field) and _share(ranking) < WELL:
-                for choice in ranking.choices:
-                    if counts := parts_in_a_year(field, self._beside_the_known(field, choice, is_on_list)):
-                        return counts
+        for field, ranking, is_on_list, _ in filter(self._is_unlearnt_fee, rankings):
+            for choice in ranking.choices:
+                if counts := parts_in_a_year(field, self._beside_the_known(field, choice, is_on_list)):
+                    return counts
         return {}
+
+    def _is_unlearnt_fee(self, ranked: Ranked) -> bool:
+        return isinstance(ranked.field.kind, Money) and self._is_known(ranked.field) and _share(ranked.ranking) < WELL
+
+    def _as_for_other_period(self, ranked: Ranked) -> Ranked:
+        """The site may price the whole course where the catalogue prices a year, or the reverse."""
+        known = self._known.for_other_period(ranked.field)
+        finder = FieldFinder(self._source, self._sample, known)
+        other = finder.rank(ranked.field) if finder._is_known(ranked.field) else ranked
+        return other if _share(other.ranking) > _share(ranked.ranking) else ranked
 
     def _beside_the_known(self, field: Field, choice: Choice, is_on_list: bool) -> list[tuple[str, str]]:
         if choice.locator:

@@ -8,7 +8,8 @@ from functools import lru_cache, partial
 
 from matching.fields.field import Field
 from matching.fields.kinds.link import link_key
-from matching.fields.registry import INTAKE
+from matching.fields.kinds.money_forms import for_other_period
+from matching.fields.registry import INTAKE, offering_of
 from matching.model.listing import Listing
 from matching.names.key import name_key
 from matching.rules import Rules
@@ -75,6 +76,15 @@ class KnownCourses:
             return self
         listings = [listing for own in self._listings.values() for listing in own]
         return KnownCourses(listings, replace(self.rules, per_year=per_year), self.today)
+
+    def for_other_period(self, field: Field) -> "KnownCourses":
+        """With the field's yearly fees as the whole course's, and the reverse."""
+        listings = [
+            each.with_values({field.name: for_other_period(field, each.value(field.name), offering_of(each, each))})
+            for own in self._listings.values()
+            for each in own
+        ]
+        return self.with_only(*listings)
 
     def values(self, course: str, field: Field) -> list[str]:
         """The different wordings that the course's listings have."""

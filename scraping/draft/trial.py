@@ -15,7 +15,7 @@ from matching.reconcile import reconcile_source
 from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape
 from scraping.draft.known import KnownCourses
-from scraping.extract.agreement import Agreement, Fit, ValueRead, compare
+from scraping.extract.agreement import LARGEST_FALL, LARGEST_RISE, Agreement, Fit, ValueRead, compare
 from scraping.health import judge
 
 COURSES_SHOWN = 3
@@ -64,6 +64,8 @@ class _Course:
             return ValueRead(text, Fit.OTHER if has_moved else Fit.LATER if ROLLOVER in self.asked else Fit.SAME)
         for finding in self.findings:
             old, new = finding.result.differences.get(field.name, ("", ""))
+            if finding.working and old and -LARGEST_FALL <= (finding.share or 1) <= LARGEST_RISE:
+                return ValueRead(text, Fit.LATER, finding.share or 0)
             if old:
                 change = compare(field, [old], new)
                 return change if change.fit is Fit.LATER else ValueRead(text, Fit.OTHER)

@@ -8,7 +8,7 @@ from decimal import Decimal
 from matching.fields.currencies import codes, currency_of, same_currency, spellings
 from matching.fields.field import Field, Offering, Parts, StoredForm, Value, shorter
 from matching.fields.kinds.money_amounts import applying, are_alike, site_amounts, with_audience, with_units
-from matching.fields.kinds.money_periods import same_period
+from matching.fields.kinds.money_periods import factor_between, multiplied, same_period
 from matching.fields.qualifiers import Qualifiers, wordings_of
 from matching.fields.reading.fees import Amount, Fee, audience_named, is_one_plain_amount, read_fee, says_what_it_covers
 from matching.fields.reading.years import YearFit, academic_year, intake_in, year_fit
@@ -61,6 +61,17 @@ def in_words(amount: Amount, wording: str) -> str:
     figure = f"{amount.number or 0:,.2f}".removesuffix(".00")
     period = "in total" if amount.period == "course" else f"per {amount.period}" if amount.period else ""
     return f"{sign}{' ' if sign[-1:].isalpha() else ''}{figure} {period}".strip()
+
+
+def for_other_period(field: Field, wording: str, offering: Offering) -> str:
+    """A yearly fee as the whole course's, or the reverse. Blank unless its period and the duration are stated."""
+    fee = read_fee(wording, field.audience)
+    if not (fee and fee.amount):
+        return ""
+    amount = with_units(fee.amounts[0], field)
+    period = {"year": "course", "course": "year"}.get(amount.period, "")
+    factor = factor_between(amount, period, field, offering)
+    return in_words(amount._replace(number=multiplied(fee.amount, factor), period=period), wording) if factor else ""
 
 
 def from_parts(parts: Parts) -> str:

@@ -28,6 +28,14 @@ def test_the_count_is_written_into_the_draft_and_the_fees_then_agree(site, wordi
     assert learnt.is_ready and "16 courses: 16 agree" in learnt.text
 
 
+def test_a_whole_courses_fee_is_learnt_from_yearly_ones_and_the_durations(site):
+    facts = "<dl><dt>Tuition fee<dd>£{total:,} in total<dt>Duration<dd>{years} years<dt>Deposit<dd>£2,000</dl>"
+    show(site, COURSES, lambda course: facts.format(total=course.fee * course.years, years=course.years))
+    known = [course.last_year() for course in COURSES[:4]] + COURSES[4:]
+    learnt = learn(site, [each.listing(("duration",)).with_values({"fee": f"£{each.fee} a year"}) for each in known])
+    assert learnt.is_ready and "agrees with 12 of 16, and 4 more look a year on" in learnt.text
+
+
 def test_a_years_rise_does_not_hide_the_number_of_semesters(site):
     known = [course.last_year() for course in COURSES[:10]] + COURSES[10:]
     learnt = learnt_from(site, lambda fee: f"£{fee / 2:,.0f} per semester", known)
