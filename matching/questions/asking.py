@@ -110,7 +110,9 @@ class Questions:
         if label and models:
             label = ", and ".join([label, *(change.label for change in changes if not change.is_routine)])
         working = "; ".join(change.working for change in changes if change.working)
-        return replace(self._finding(result, kind, label, caution), working=working)
+        shares = [change.share for change in changes if fields[change.field].kind.has_shares]
+        share = shares[0] if len(shares) == 1 and models else None
+        return replace(self._finding(result, kind, label, caution), share=share, working=working)
 
     def has_left_the_site(self, result: Result) -> bool:
         """Whether it is asked about as deleted, with no other listing of its course left. Its page then says more."""

@@ -66,6 +66,14 @@ def test_a_number_is_converted_only_as_the_source_states(team, per_year, site, w
     assert titled(team, "MA Law")["fees"]["intl"] == written
 
 
+def test_a_rollovers_own_card_shows_the_sum_and_the_move(team):
+    team.catalogue_holds({"name": "MA Law", "fee": "£20,000"})
+    team.add_source(per_year={"semesters": 2})
+    run_with(team, {"name": "MA Law", "intake": A_YEAR_ON, "fee": "£7,400 per semester"})
+    shown = json.dumps(team.card_blocks(), ensure_ascii=False)
+    assert "× 2 = £14,800 per year" in shown and shown.count("-26.0%") == 1
+
+
 def test_a_new_course_gets_the_yearly_fee(team):
     team.add_source(per_year={"semesters": 2})
     run_with(team, {"name": "MA Law", "fee": "£10,000 per semester"})

@@ -139,7 +139,9 @@ def _versions(finding: Finding, compared: Sequence[str], fields: Fields) -> Iter
 
     def column(heading: str, listing: Listing, other: Listing, move: str = "") -> str:
         names = [differences_in_bold(listing.name, other.name)] if _shows_names(finding.result) else []
-        return "\n".join([f"*{heading}*", *names, *(_line(listing, name, fields) + move for name in compared)])
+        amounts = {field.name for field in fields if field.kind.has_shares}
+        lines = (_line(listing, name, fields) + (move if name in amounts else "") for name in compared)
+        return "\n".join([f"*{heading}*", *names, *lines])
 
     if len(stored) == 1:
         move = f" ({finding.share:+.1%})" if finding.share else ""
@@ -268,7 +270,7 @@ def _group_card(card: GroupCard, snooze: bool) -> Iterator[Block]:
 
 
 def _examples(card: GroupCard) -> Iterator[str]:
-    moves = {finding.share for finding in card.examples}
+    moves = {finding.share for finding in card.examples if finding.kind is FindingKind.MODIFIED}
     is_ranked = card.open > len(card.examples) == len(RANKS) and len(moves) > 1 and None not in moves
     for rank, finding in zip(RANKS, card.examples, strict=False):
         check = card.page_checks.get(finding.id)
@@ -284,9 +286,10 @@ def _example(finding: Finding, page: str, fields: Fields) -> str:
     if stored and stored.name != site.name:
         theirs, ours = differences_in_bold(site.name, stored.name), differences_in_bold(stored.name, site.name)
         return f"{link(page, theirs)} (catalogue: {ours})"
-    if finding.share:
+    if finding.share and result.changes:
         [(old, new)] = result.changes.values()
         new = finding.working or new
         return f"{link(page, safe(site.name))} · {safe(old, 60)} → {safe(new, 100)} (*{finding.share:+.1%}*)"
     detail = fields.describe(result.differences) if stored or result.changes else facts(site, fields)
-    return link(page, safe(site.name)) + (f": {safe(detail)}" if detail else "")
+    move = f" (*{finding.share:+.1%}*)" if finding.share else ""
+    return link(page, safe(site.name)) + (f": {safe(detail)}{move}" if detail else "")
