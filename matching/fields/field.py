@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+from unicodedata import normalize
 
 if TYPE_CHECKING:
     from matching.model.table import ListingTable
@@ -235,6 +236,7 @@ class Kind(ABC, Generic[Meaning]):
 
     def describe_change(self, field: Field, old: str, new: str) -> str:
         """The change in words. Changes that are described alike form a group."""
+        old, new = normalize("NFC", old), normalize("NFC", new)
         return f"{field.noun} changed from '{old}' to '{new}'" if old else f"{field.noun} filled in for the first time"
 
     def relative_change(

@@ -60,9 +60,10 @@ def _counting(text: str) -> dict[str, str]:
 
 
 ROMAN_NUMERALS = _counting("i ii iii iv v vi vii viii ix x xi xii")
-NUMERALS = ROMAN_NUMERALS | _counting("one two three four five six seven eight")
+ORDINALS = {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th"}
+NUMERALS = ROMAN_NUMERALS | ORDINALS | _counting("one two three four five six seven eight")
 NUMBERED = _words("level part stage year grade phase tier module semester stufe teil niveau nivel")
-"""After one of these, a numeral is a number."""
+"""Beside one of these, a numeral is a number."""
 
 LABELS = _words("hons full-time part-time online")
 """Like an award, these describe the whole course wherever they stand."""

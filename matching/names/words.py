@@ -9,7 +9,17 @@ import regex
 
 from matching.errors import BadInput
 from matching.fields.kinds.availability import split_title
-from matching.names.wordlists import AWARD, NUMBERED, NUMERALS, ROMAN_NUMERALS, STOP_WORDS, SYNONYMS, WordRole, role_of
+from matching.names.wordlists import (
+    AWARD,
+    NUMBERED,
+    NUMERALS,
+    ORDINALS,
+    ROMAN_NUMERALS,
+    STOP_WORDS,
+    SYNONYMS,
+    WordRole,
+    role_of,
+)
 from matching.patterns import compile_pattern
 from matching.rules import Rules
 from matching.text import fold
@@ -168,11 +178,13 @@ def _with_digits(words: Sequence[str]) -> Words:
 def _is_number(words: Sequence[str], at: int) -> bool:
     """The numerals of "Level Two", "Certificate IV" and "Calculus I" are. Those of "One Health" and "X Ray" are not."""
     word, before = words[at], words[at - 1] if at else ""
-    if before in NUMBERED or word not in ROMAN_NUMERALS:
-        return before in NUMBERED
     following = words[at + 1] if at + 1 < len(words) else ""
+    if word in ORDINALS:
+        return following in NUMBERED
     ends_subject = not following or following in STOP_WORDS or role_of(following) is not WordRole.PLAIN
-    return len(word) > 1 or (bool(before) and (ends_subject or before == "certificate"))
+    if word not in ROMAN_NUMERALS:
+        return before in NUMBERED or (before == "certificate" and ends_subject)
+    return len(word) > 1 or before in NUMBERED or before == "certificate" or (bool(before) and ends_subject)
 
 
 def _is_award(words: Words) -> bool:

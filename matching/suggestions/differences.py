@@ -45,9 +45,9 @@ class Pattern(NamedTuple):
 
 
 ORDER, SPACING, SLIP, SHORTENED, JOINING = map(Pattern, ("order", "spacing", "slip", "shortened", "joining"))
-UMLAUTS = Pattern("umlauts")
+SPELLING = Pattern("spelling")
 _PLAIN_LABELS = {
-    UMLAUTS: "one side writes letters such as 'ö' as 'oe'",
+    SPELLING: "the same words in another spelling",
     ORDER: "the same words in another order",
     SPACING: "only the spaces differ",
     SLIP: "one letter differs",
@@ -71,11 +71,11 @@ class Difference:
     @property
     def reads_alike(self) -> bool:
         """Both have the same words, though their order, their accents or an award in full may make another course."""
-        return self.site.bare_words == self.catalogue.bare_words or self.is_transliterated
+        return self.site.bare_words == self.catalogue.bare_words or self.is_respelled
 
     @property
-    def is_transliterated(self) -> bool:
-        return bool(self.added) and sorted(self.site.transliterated) == sorted(self.catalogue.transliterated)
+    def is_respelled(self) -> bool:
+        return bool(self.added) and sorted(self.site.respelled) == sorted(self.catalogue.respelled)
 
     @property
     def has_other_accents(self) -> bool:
@@ -118,8 +118,6 @@ class Difference:
     def _patterns(self) -> tuple[Pattern, ...]:
         if self.site.words != self.catalogue.words and "".join(self.site.words) == "".join(self.catalogue.words):
             return (SPACING,)
-        if self.is_transliterated:
-            return (UMLAUTS,)
         if self.has_other_accents:
             return ()
         if not (self.added or self.dropped):
@@ -130,10 +128,10 @@ class Difference:
         return (*cut, Pattern("words", self.added, self.dropped), *self._general())
 
     def reason(self) -> str:
-        if self.is_transliterated:
-            return self.describe(UMLAUTS)
         if self.is_slip:
             return "one letter differs"
+        if self.is_respelled:
+            return self.describe(SPELLING)
         if self.has_other_accents and not (self.added or self.dropped):
             return "the accents differ"
         if self.cut or not (self.added or self.dropped) or self.patterns == (SPACING,):
@@ -167,6 +165,8 @@ class Difference:
             yield Pattern("part", (), part)
         if len(self.added) == len(self.dropped) and not self.is_swap and all(map(_shortens, self.added, self.dropped)):
             yield SHORTENED
+        if self.is_respelled:
+            yield SPELLING
         if self.is_slip:
             yield SLIP
         if all(role_of(word) in (WordRole.CONJUNCTION, WordRole.RELATION) for word in self.added + self.dropped):

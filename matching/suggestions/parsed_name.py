@@ -22,6 +22,16 @@ _UNSPACED = regex.compile(r"[\p{Thai}\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p
 _BREAK = re.compile(r"[()\[\]（）|:：,]|\s[-–—/]\s")
 _DOTTED_CODE = re.compile(r"\b\d+(?:\.\d+){2,}")
 _TWO_LETTERS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_BRITISH_SPELLINGS = [
+    (re.compile(pattern), american)
+    for pattern, american in (
+        ("[ao]e", "e"),
+        ("(?<=...)is(?=e|ation|ing)", "iz"),
+        ("(?<=...)our", "or"),
+        ("tre$", "ter"),
+        ("lling$", "ling"),
+    )
+]
 _EDGES = " ,;:|/-–—()[]"
 
 
@@ -43,11 +53,11 @@ class ParsedName:
         self.text, self._lexicon = text, lexicon
         self.words = read_name(text[:LONGEST_READ], lexicon).words
         self._abbreviated = lexicon.abbreviated(self.words) if "of" in self.words else self.words
-        self.transliterated = self.words if text.isascii() else lexicon.words(_transliterated(text[:LONGEST_READ]))
-        """Its words as they are typed without umlauts: "Oekologie"."""
-        self.terms = frozenset(
-            term for word in {*self.words, *self._abbreviated, *self.transliterated} for term in _terms(word)
-        )
+        without_umlauts = self.words if text.isascii() else lexicon.words(_transliterated(text[:LONGEST_READ]))
+        self.respelled = tuple(map(_respelled, without_umlauts))
+        """Its words in one spelling, which "Ökologie" shares with "Oekologie", and "Behaviour" with "Behavior"."""
+        words = {*self.respelled, *map(_respelled, self.words), *map(_respelled, self._abbreviated)}
+        self.terms = frozenset(term for word in words for term in _terms(word))
         self.letters = " ".join(sorted(self.words, key=lambda word: role_of(word) in LABELLING))
 
     @cached_property
@@ -111,6 +121,13 @@ class ParsedName:
             if sign not in "([（" and self._lexicon.words(self.text[mark.end() :]) == other.words:
                 return "an opening", "in brackets" if sign in ")]）" else f"before '{sign}'"
         return None
+
+
+@lru_cache(maxsize=100_000)
+def _respelled(word: str) -> str:
+    for british, american in _BRITISH_SPELLINGS if len(word) > 5 else ():
+        word = british.sub(american, word)
+    return word
 
 
 def _transliterated(text: str) -> str:
