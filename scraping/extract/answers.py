@@ -11,8 +11,8 @@ from itertools import combinations
 from lxml.html import HtmlElement
 
 from matching.fields.field import Field
-from matching.fields.kinds.duration import read_duration
 from matching.fields.qualifiers import wordings_of
+from matching.fields.reading.durations import read_duration
 from matching.fields.registry import BUILT_IN
 from matching.text import fold
 from scraping.extract.candidates import (

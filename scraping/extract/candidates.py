@@ -9,9 +9,9 @@ from itertools import zip_longest
 import regex
 
 from matching.fields.field import Field
-from matching.fields.kinds.duration import read_duration
 from matching.fields.months import MONTHS, SEASONS
 from matching.fields.qualifiers import UNQUALIFIED, Qualifiers
+from matching.fields.reading.durations import read_duration
 from matching.fields.reading.fee_pieces import FREE_WORDS
 from matching.fields.reading.fees import Amount, read_fee
 from matching.fields.reading.intakes import read_intake_cell, read_intakes

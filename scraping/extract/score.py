@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from matching.fields.field import Field
-from matching.fields.kinds.duration import read_duration
+from matching.fields.reading.durations import read_duration
 from matching.fields.vocabulary import audiences_in, periods_in, year_in
 from scraping.extract.candidates import Candidate, has_currency
 from scraping.extract.topics import (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from matching.fields.kinds.duration import read_duration
+from matching.fields.reading.durations import read_duration
 from matching.fields.reading.fees import read_fee
 from matching.fields.reading.intakes import read_intakes
 from matching.fields.vocabulary import MODE

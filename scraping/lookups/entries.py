@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from matching.fields.field import Field
-from matching.fields.kinds.duration import read_duration
+from matching.fields.reading.durations import read_duration
 from matching.fields.vocabulary import MODE, audiences_in
 from matching.text import fold
 from scraping.extract.candidates import has_currency

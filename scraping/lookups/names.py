@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from matching.fields.kinds.duration import read_duration
+from matching.fields.reading.durations import read_duration
 from matching.fields.vocabulary import MODE
 from matching.names.key import name_words
 from matching.names.wordlists import LABELLING, WordRole, role_of
