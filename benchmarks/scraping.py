@@ -30,6 +30,7 @@ from scraping.crawl.scraper import Scraper
 PAGE_BYTES = 50_000
 PER_LIST = 100
 FACTS = {"intake": "start", "campus": "campus", "duration": "length", "fee": "fee"}
+LABELS = ("Start date", "Campus", "Duration", "Tuition fee")
 WORDS = "study research campus module student teaching career science design policy health data global practice"
 PROCESSES = multiprocessing.get_context("spawn")
 
@@ -67,7 +68,8 @@ def serve(hosts: list[str], courses: int, sent: "Synchronized[int]", ready: Conn
             return list_page(number, courses)
         name, *facts = course(number)
         box = "".join(
-            f'<dt>{key}</dt><dd class="{key}">{fact}</dd>' for key, fact in zip(FACTS.values(), facts, strict=True)
+            f'<dt>{label}</dt><dd class="{key}">{fact}</dd>'
+            for key, label, fact in zip(FACTS.values(), LABELS, facts, strict=True)
         )
         body = f"{fillers[number % 50]}<h1>{name}</h1><dl>{box}</dl>{fillers[number % 49]}"
         return f"<html><head><title>{name}</title></head><body>{body}</body></html>".encode()

@@ -77,6 +77,13 @@ class World:
         self._check_end(process)
         return usage
 
+    def draft(self, url: str, name: str) -> str:
+        """The source file that the bot learns for a site."""
+        command = [sys.executable, "-m", "bot.cli", "source", "detect", url, "--name", name]
+        return subprocess.run(
+            command, env=self._env, cwd=self.folder, capture_output=True, text=True, check=True
+        ).stdout
+
     @contextmanager
     def serving(self) -> Iterator[None]:
         self._bot = self._start("serve")
