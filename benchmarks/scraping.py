@@ -31,6 +31,7 @@ PAGE_BYTES = 50_000
 PER_LIST = 100
 FACTS = {"intake": "start", "campus": "campus", "duration": "length", "fee": "fee"}
 LABELS = ("Start date", "Campus", "Duration", "Tuition fee")
+CAMPUSES = ("Hull", "Leeds", "York")
 WORDS = "study research campus module student teaching career science design policy health data global practice"
 PROCESSES = multiprocessing.get_context("spawn")
 
@@ -38,7 +39,7 @@ Courses = set[tuple[str, ...]]
 
 
 def course(number: int) -> tuple[str, ...]:
-    return f"MSc Subject {number}", "September 2027", f"Campus {number % 3}", "1 year", f"£{9000 + number:,}"
+    return f"MSc Subject {number}", "September 2027", CAMPUSES[number % 3], "1 year", f"£{9000 + number:,}"
 
 
 def list_page(page: int, courses: int) -> bytes:

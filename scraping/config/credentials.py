@@ -92,10 +92,10 @@ def with_keys_restored(edited: str, stored: str) -> str:
 
 
 def typed_keys(settings: dict[str, Any]) -> list[str]:
-    """What looks like a key in the paths of a source's addresses, and in the bodies that it sends."""
+    """What looks like a key in the paths of a source's addresses, and in the bodies and headers that it sends."""
     keys: list[str] = []
     for node in walk(settings, MAX_DEPTH * 2):
-        if node.is_scalar and not {"body", "form"}.isdisjoint(node.keys[:2]):
+        if node.is_scalar and not {"body", "form", "headers"}.isdisjoint(node.keys[:2]):
             keys += _keys_in_value(node.keys[-1], str(node.value))
         if isinstance(node.value, str) and node.keys[-1] in _ADDRESS_KEYS:
             keys += (key for _, path in _ADDRESS.findall(node.value) for key in _keys_in_path(path))

@@ -170,7 +170,9 @@ class _DetailParser:
         if self._detail.kind == "html":
             return likeness_on(page.html, page.url, names, facts, self._rules)
         headings = headings_in(page.json)
-        return headings, max((likeness_of(name, headings, self._rules) for name in names), default=Likeness.CLOSE)
+        if not (names and headings):
+            return headings, Likeness.LOOSE if names else Likeness.CLOSE
+        return headings, max(likeness_of(name, [each], self._rules) for name in names for each in headings)
 
     def _check_landing(self, link: str, page: Page) -> None:
         if page.url != link.partition("#")[0]:

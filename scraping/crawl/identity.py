@@ -33,7 +33,7 @@ class Likeness(IntEnum):
 
     NONE = 0
     LOOSE = 1
-    """It shares the award or half of the subject, as a renamed course may, and so may a neighbouring one."""
+    """It shares the award or half of the subject, as a renamed course or its neighbour may. Or it has no heading."""
     CLOSE = 2
     """It has the whole subject, perhaps with more words, and no other award."""
     SAME = 3
@@ -54,21 +54,23 @@ def foreign_pages(landings: Mapping[str, Landing], names: Mapping[str, Sequence[
     doubtful = {link: landing for link, landing in landings.items() if landing.likeness < Likeness.SAME}
     if not doubtful:
         return {}
-    listed = _ListedCourses(names, rules)
+    listed = _ListedCourses(names, landings, rules)
     named = sum(landing.likeness >= Likeness.CLOSE for landing in landings.values())
+    # A stock page counts once, however many courses lead to it.
     unnamed = len({(*each.headings, each.facts) for each in doubtful.values() if each.likeness < Likeness.CLOSE})
     visitors = Counter(link_key(landing.url) for landing in landings.values())
     reasons = {}
     for link, landing in doubtful.items():
-        has_moved = bool(names[link]) and _has_moved(link, landing.url)
+        has_moved = _has_moved(link, landing.url)
         if other := listed.other_course(link, landing, has_moved=has_moved):
             reasons[link] = f"leads to the page of another course, “{other[:100]}”"
         elif landing.likeness == Likeness.CLOSE:
             continue
         elif has_moved and (named + 1 >= unnamed or visitors[link_key(landing.url)] > 1):
             reasons[link] = f"redirects to {landing.url[:300]}, which does not name the course"
-        elif landing.likeness == Likeness.NONE and landing.headings and named >= unnamed:
-            reasons[link] = f"is headed “{landing.headings[0][:100]}”, and does not seem to be the course's page"
+        elif landing.likeness == Likeness.NONE and named >= unnamed:
+            headed = f": it is headed “{landing.headings[0][:100]}”" if landing.headings else ""
+            reasons[link] = f"does not seem to be the course's page{headed}"
     return reasons
 
 
@@ -86,12 +88,12 @@ def headings_in(data: Any) -> list[str]:
 
 
 def likeness_of(name: str, headings: Sequence[str], rules: Rules) -> Likeness:
-    """A title can outlast its page, so it is never more than close unless it is all that the page has."""
+    """Beside a main heading, the title counts only as close: it can outlast its page, and has the site's name too."""
     if name in headings[:1]:
         return Likeness.SAME
     found = [_likeness(name, heading, rules) for heading in headings]
     if len(found) > 1:
-        found[-1] = min(found[-1], Likeness.CLOSE)
+        found[-1] = Likeness.CLOSE if found[-1] >= Likeness.CLOSE else Likeness.NONE
     return max(found, default=Likeness.NONE)
 
 
@@ -109,18 +111,25 @@ def likeness_on(
         return headings, Likeness.CLOSE if facts else _likeness_to_any_course(link, headings, rules)
     if likeness < Likeness.CLOSE and _has_as_text(page, names):
         return headings, Likeness.CLOSE
-    return headings, likeness
+    return headings, Likeness.LOOSE if facts and not headings else likeness
 
 
 class _ListedCourses:
-    def __init__(self, names: Mapping[str, Sequence[str]], rules: Rules) -> None:
+    def __init__(self, names: Mapping[str, Sequence[str]], landings: Mapping[str, Landing], rules: Rules) -> None:
         self._names, self._rules = names, rules
-        self._by_link = {link_key(link): own[0] for link, own in names.items() if own}
+        self._by_link = {link_key(link): own[0] if own else link for link, own in names.items()}
         self._by_words = {_words(name, rules): name for own in names.values() for name in own}
+        self._by_headings = {
+            tuple(landing.headings): names[link][0]
+            for link, landing in landings.items()
+            if names[link] and landing.headings and landing.likeness >= Likeness.CLOSE
+        }
 
     def other_course(self, link: str, landing: Landing, *, has_moved: bool) -> str:
-        """The listed course, if any, at whose address the link ends, or whose name heads the page."""
+        """The listed course, if any, at whose address the link ends, or whose headings or name the page has."""
         if has_moved and (name := self._by_link.get(link_key(landing.url))):
+            return name
+        if landing.likeness == Likeness.LOOSE and (name := self._by_headings.get(tuple(landing.headings))):
             return name
         own = [_words(name, self._rules) for name in self._names[link]]
         for part in _whole_and_parts(landing.headings[0]) if own and landing.headings else ():

@@ -106,10 +106,10 @@ def test_an_echoed_secret_reaches_no_listing_message_cache_or_log(site, caplog):
     site["/"] = lambda request: Reply(course_list([request.headers["Authorization"]], "/2"), headers={"ETag": "1"})
     site["/2"] = Reply("", 302, {"Location": f"/login?key={KEY}"})
     result = with_secret(site.url(), cache=(cache := Pages()))
-    [(key, entry)] = cache.items()
     assert [listing.name for listing in result.listings] == ["Bearer hidden"]
-    cached = zlib.decompress(entry)
-    assert KEY not in f"{result} {key} {cached} {caplog.text}"
+    cached = {key: zlib.decompress(entry) for key, entry in cache.items()}
+    assert b"Bearer hidden" in b"".join(cached.values())
+    assert KEY not in f"{result} {cached} {caplog.text}"
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")

@@ -63,6 +63,8 @@ def test_an_honest_page_keeps_its_values_however_it_is_headed(site, fee, served)
         page("Hmm, nothing grows here", CARD, title=COURSE),
         page(f"Treffer für {COURSE}", CARD),
         page("Bitte anmelden", '<form><input type="password"></form><p class="price">£5</p>'),
+        page("Nothing here", title="School of Science"),
+        CARD,
         page("MA Glass Making"),
         page("MSc Soil Science and Policy"),
     ],
@@ -111,6 +113,18 @@ def test_a_stock_page_does_not_become_a_course_where_pages_give_the_names(site, 
     site[LINK] = page("Hmm, nothing grows here", CARD)
     found = scrape(site, "item: li.course\nfields: {url: a}\ndetail: {fields: {name: h1, fee: .price}}")
     assert [listing.name or listing.note for listing in found.listings] == [*OTHERS, UNREAD]
+
+
+def test_nor_does_a_redirect_give_one_course_the_link_of_another(site, fee):
+    site[LINK] = moved("/course/ma-glass-making")
+    found = scrape(site, "item: li.course\nfields: {url: a}\ndetail: {fields: {name: h1, fee: .price}}")
+    assert [listing.name or listing.note for listing in found.listings] == [*OTHERS, UNREAD]
+
+
+def test_a_copy_of_a_neighbours_page_gives_nothing_though_it_shares_a_word(site):
+    site["/courses"] = course_list(["MSc Food Science", COURSE])
+    site["/course/msc-food-science"] = site[LINK] = page("Food Science")
+    assert [listing.note for listing in scrape(site, SIMPLE, DETAIL).listings] == ["", UNREAD]
 
 
 def test_a_json_reply_about_another_course_gives_nothing(site):

@@ -56,11 +56,15 @@ def test_a_body_may_name_a_secret_which_goes_only_to_its_hosts(site, setting, se
 
 
 def with_keys(team):
-    """A stored source with a key in its path and two in its body. Gives the file as it is shown."""
+    """A stored source with keys in its path, its body and a header. Gives the file as it is shown."""
     team.university[f"/{KEY}/list"] = lambda request: (
         course_list(["MSc Law"]) if request.json["token"] == "tulips" else Reply("", 403)
     )
-    team.add_source(url=team.university.url(f"/{KEY}/list"), body={"token": "tulips", "q": 'all(apiKey: "roses")'})
+    team.add_source(
+        url=team.university.url(f"/{KEY}/list"),
+        body={"token": "tulips", "q": 'all(apiKey: "roses")'},
+        headers={"Cookie": "session_token=lilies"},
+    )
     return team.intake("source", "show", SOURCE).out
 
 
@@ -70,7 +74,7 @@ def test_a_file_is_shown_without_its_keys_and_can_be_saved_again(team):
 
     team.intake("source", "add", "edited.yml")
 
-    assert not any(key in shown for key in (KEY, "tulips", "roses"))
+    assert not any(key in shown for key in (KEY, "tulips", "roses", "lilies"))
     assert "MSc Law" in team.intake("source", "test", SOURCE).out
 
 
@@ -99,4 +103,4 @@ def test_slack_shows_none_of_them(bot, team):
     bot.slack.wait_for(lambda: "hidden-1" in str(bot.first.modal and bot.first.modal.as_json()), "a form")
 
     shown = bot.slack.transcript() + str(bot.first.modal.as_json())
-    assert not any(key in shown for key in (KEY, "tulips", "roses"))
+    assert not any(key in shown for key in (KEY, "tulips", "roses", "lilies"))
