@@ -11,16 +11,69 @@ ABSENT: Final = object()
 FieldValues = tuple[tuple[str, Any], ...]
 
 
+class Element(NamedTuple):
+    """One element of an array, known by its id or its content, since another writer may move it."""
+
+    array: str
+    marks: FieldValues
+    """Paths inside the element, with values that no other element has together."""
+
+
+class Place(NamedTuple):
+    """Where a write goes in a document that has arrays."""
+
+    document: Any
+    before: tuple[Element, ...]
+    """The elements that lead to its fields, the outermost first."""
+    after: tuple[Element, ...]
+    """The same, by the marks that the write leaves them with."""
+    array: str = ""
+    """The array that gains or loses an element, which is then the write's only value."""
+    position: int | None = None
+    """Where a lost element stood. It is only a wish for where to put it back."""
+
+
 class Write(NamedTuple):
-    """One change to one document, in the collection's own fields and types. An absent field is not listed."""
+    """One change to one row, in the collection's own fields and types. An absent field is not listed."""
 
     id: Any
+    """The row's. A flat document's is its own `_id`."""
     before: FieldValues
     after: FieldValues
     inserts: bool = False
+    place: Place | None = None
+
+    @property
+    def document_id(self) -> Any:
+        return self.place.document if self.place else self.id
+
+    @property
+    def adds_document(self) -> bool:
+        return self.inserts and not (self.place and self.place.array)
 
     def inverse(self) -> "Write":
-        return self._replace(before=self.after, after=self.before)
+        place = self.place and self.place._replace(before=self.place.after, after=self.place.before)
+        return self._replace(before=self.after, after=self.before, place=place)
+
+    def element_of(self, path: str) -> dict[str, Any] | None:
+        """The marks of the elements in which the field lies, as the write leaves them and by their whole paths."""
+        elements = [each for each in (self.place.after if self.place else ()) if path.startswith(f"{each.array}.")]
+        return {f"{array}.{name}": mark for array, marks in elements for name, mark in marks} if elements else None
+
+    def changes(self) -> list[tuple[str, Any, Any]]:
+        """(path, before, after), with None for what is absent. What is added has one for each of its own fields."""
+        before, after = dict(self.before), dict(self.after)
+        if self.place and (array := self.place.array):
+            before, after = (
+                {f"{array}.{name}": value for name, value in side.get(array, {}).items()} for side in (before, after)
+            )
+        changes = ((path, before.get(path), after.get(path)) for path in after | before)
+        return [(path, old, new) for path, old, new in changes if path != "_id" and old != new]
+
+
+def is_same(one: Any, other: Any) -> bool:
+    # NaN is not equal to itself.
+    return bool(one == other) or repr(one) == repr(other)
 
 
 def value_at(document: Document, path: str | None, default: Any = None) -> Any:
@@ -46,7 +99,7 @@ def with_value(document: Document, path: str, value: Any) -> Document:
         value = with_value(inner if isinstance(inner, dict) else {}, rest, value)
     if value is ABSENT:
         return {key: item for key, item in document.items() if key != head}
-    return {**document, head: value}
+    return type(document)({**document, head: value})
 
 
 def without(document: Document, paths: Iterable[str]) -> Document:

@@ -4,8 +4,8 @@ It is all stored as it was seen. Keys are worked out when it is loaded, so a rel
 in a new way forgets nothing.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from matching.model.listing import Listing
@@ -76,6 +76,19 @@ class Remembered:
     rule: str = ""
     untracked: str = ""
     """A field that is no longer compared or written for the source."""
+    new_ids: tuple[tuple[str, str], ...] = ()
+    """(before, after) for each listing that is known by its content, and so got another id when that was written."""
+
+    def with_ids(self, new_id: Callable[[str], str]) -> "Remembered":
+        return replace(
+            self,
+            links=tuple(each._replace(catalogue_id=new_id(each.catalogue_id)) for each in self.links),
+            apart=tuple(each._replace(catalogue_id=new_id(each.catalogue_id)) for each in self.apart),
+            notes=tuple((new_id(record), intake, note) for record, intake, note in self.notes),
+            ignored_values=tuple(each._replace(catalogue_id=new_id(each.catalogue_id)) for each in self.ignored_values),
+            withdrawn=tuple((finding, new_id(record)) for finding, record in self.withdrawn),
+            restored=tuple(map(new_id, self.restored)),
+        )
 
 
 class Memory(NamedTuple):

@@ -12,7 +12,9 @@ from matching.model.listing import Listing
 from matching.rules import Rules
 from storage.catalogue.collection import Catalogue
 from storage.catalogue.mapping import IMPORT_UNDONE
-from storage.catalogue.reading import DocumentReader, Unreadable, text_of
+from storage.catalogue.reading import DocumentReader
+from storage.catalogue.rows import origin_of
+from storage.catalogue.values import Unreadable, text_of
 from storage.connection import Document
 from storage.writes import Write
 
@@ -36,7 +38,7 @@ def stored_listings(catalogue: Catalogue, rules: Callable[[str], Rules]) -> tupl
             if not catalogue.is_undone(document):
                 stored += stored_in(catalogue, readers(source), document, source)
         except Unreadable as cause:
-            unreadable.append(f"{document['_id']}: {cause}")
+            unreadable.append(f"{origin_of(document).id}: {cause}")
     return stored, unreadable
 
 

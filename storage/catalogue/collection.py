@@ -8,7 +8,7 @@ from hashlib import blake2b
 from itertools import chain, filterfalse, islice
 from typing import Any, cast
 
-from bson import ObjectId, decode_all
+from bson import DBRef, ObjectId, decode_all
 from pymongo import IndexModel
 from pymongo.database import Database
 
@@ -16,11 +16,15 @@ from matching.fields.registry import BUILT_IN, Fields
 from matching.lazy import cached_property
 from matching.model.listing import Listing
 from matching.rules import Rules
+from storage.catalogue.completeness import FEWEST_SIBLINGS, usual_paths
 from storage.catalogue.editor import Editor
+from storage.catalogue.ids import NewIds
 from storage.catalogue.mapping import IMPORT_UNDONE, CatalogueMapping
-from storage.catalogue.reading import DocumentReader, Unreadable
+from storage.catalogue.reading import DocumentReader
 from storage.catalogue.refusals import clashes
+from storage.catalogue.rows import Layout, is_vacant, origin_of
 from storage.catalogue.spelling import Spelling
+from storage.catalogue.working_copies import WorkingCopies
 from storage.catalogue.writer import ComputedValues, Writer
 from storage.connection import DatabaseAddress, Document, address_of, rights_lacking_to_write
 from storage.records.course_indexes import Census, Habits
@@ -29,6 +33,9 @@ from storage.records.table import holding, narrowing, with_ids
 from storage.writes import Write, value_at
 
 SAMPLE_SIZE = 200
+FEW = 20
+"""A source with fewer rows than this also learns from other sources' documents."""
+WHOLE_SAMPLE = 50
 READ_BATCH = 5_000
 READ_WHOLE = 1_000
 """A source of no more documents than this is read about as quickly as it is searched."""
@@ -39,15 +46,24 @@ ANY_TEXT = {"$gte": "", "$lte": chr(sys.maxunicode)}
 class SourceDocuments:
     """Some of a source's documents as they were at one moment. They are decoded only if they are needed."""
 
-    def __init__(self, batches: list[bytes], options: Any) -> None:
-        self._batches, self._options = batches, options
+    def __init__(self, batches: list[bytes], options: Any, layout: Layout, query: Document) -> None:
+        self._batches, self._options, self._layout = batches, options, layout
+        self.query = query
+        """Finds all of the source's documents."""
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return SourceDocuments, (self._batches, self._options)
+        return SourceDocuments, (self._batches, self._options, self._layout, self.query)
 
     @cached_property
     def documents(self) -> dict[str, Document]:
         return {str(found["_id"]): found for batch in self._batches for found in decode_all(batch, self._options)}
+
+    @cached_property
+    def rows(self) -> dict[str, Document]:
+        """By the id of their listings."""
+        if not self._layout.steps:
+            return self.documents
+        return {origin_of(row).id: row for document in self.documents.values() for row in self._layout.rows(document)}
 
     @cached_property
     def stamp(self) -> str:
@@ -58,16 +74,19 @@ class SourceDocuments:
 
     def range_of_ids(self) -> tuple[ObjectId, ObjectId] | None:
         """The oldest and the newest. None unless each id holds the time at which it was made."""
-        dated = self._made_between(bytes(4), _second_of(ObjectId())).values()
-        return (min(dated), max(dated)) if dated and len(dated) == len(self.documents) else None
+        ids, now = [document["_id"] for document in self.documents.values()], _second_of(ObjectId())
+        are_dated = all(isinstance(each, ObjectId) and bytes(4) < _second_of(each) <= now for each in ids)
+        return (min(ids), max(ids)) if ids and are_dated else None
 
     def added_since(self, file_id: str) -> set[str]:
-        """The documents made after a stored file was, as far as their ids tell."""
-        return set(self._made_between(_second_of(ObjectId(file_id)), _second_of(ObjectId())))
-
-    def _made_between(self, after: bytes, until: bytes) -> dict[str, ObjectId]:
-        ids = ((text, document["_id"]) for text, document in self.documents.items())
-        return {text: each for text, each in ids if isinstance(each, ObjectId) and after < _second_of(each) <= until}
+        """The rows made after a stored file was, as far as the ids of their documents and elements tell."""
+        after, until = _second_of(ObjectId(file_id)), _second_of(ObjectId())
+        paths = [
+            "_id",
+            *(path for level, _ in enumerate(self._layout.steps, 1) for path in self._layout.id_paths(level)),
+        ]
+        ids = ((record, value_at(row, path)) for path in paths for record, row in self.rows.items())
+        return {record for record, each in ids if isinstance(each, ObjectId) and after < _second_of(each) <= until}
 
 
 class Catalogue:
@@ -82,7 +101,8 @@ class Catalogue:
         self._sources = sources
         self.mapping = mapping
         self._declared = declared
-        self._fields = mapping.fields
+        self._fields, self._layout = mapping.fields, Layout(mapping)
+        self._holds_references: bool | None = False if mapping.is_default else None
         self._collection = database.client[mapping.database or database.name][mapping.collection]
         self._projection = {path.partition(".")[0]: 1 for path in mapping.fields.paths()}
         if mapping.is_default:
@@ -125,7 +145,8 @@ class Catalogue:
 
     def documents_of(self, source: str, value: str = "") -> SourceDocuments:
         """`value` is the catalogue value of a source that is not stored yet."""
-        return self._documents_matching([self._of_source(source, value)])
+        of_source = self._of_source(source, value)
+        return self._documents_matching(of_source, [of_source])
 
     def documents_near(
         self, source: str, census: Census, ids: Sequence[Any], names: Collection[str], *, for_adding: bool
@@ -137,37 +158,51 @@ class Catalogue:
         if census.size <= READ_WHOLE or len(ids) > census.size / 2:
             return self.documents_of(source)
         of_source, newcomers = self._of_source(source), []
-        if census.ids:
+        if for_adding:
+            ids = [*ids, *self._named_anew(of_source, census)]
+        elif census.ids:
             # MongoDB compares an id only with those of its own type.
             oldest, newest = census.ids
             newcomers = [of_source | {"_id": new} for new in ({"$gt": newest}, {"$lt": oldest}, ANY_TEXT)]
             newcomers += [{path: {"$in": list(names)}} | of_source for path in self._name_paths]
-        elif for_adding:
-            ids = [*ids, *self._named_anew(of_source, census)]
-        return self._documents_matching([*newcomers, *(query | of_source for query in with_ids(ids))])
+        return self._documents_matching(of_source, [*newcomers, *(query | of_source for query in with_ids(ids))])
 
     def census_of(self, stored: SourceDocuments) -> Census:
         """Only the bot's own collection has the indexes that find newcomers by their ids."""
-        if self.is_default and (ids := stored.range_of_ids()):
-            return Census(len(stored.documents), ids, b"")
-        return Census(len(stored.documents), None, b"".join(map(self._names_digest, stored.documents.values())))
+        names = b"".join(map(self._names_digest, stored.documents.values()))
+        return Census(len(stored.documents), names, stored.range_of_ids() if self.is_default else None)
 
     def listings(
         self, stored: SourceDocuments, source: str, rules: Rules, habits: Habits | None = None
     ) -> list[Listing]:
         """Without the source's habits, these documents are taken to show them."""
-        documents = stored.documents.values()
-        reader = DocumentReader(self.mapping, rules, documents, midnights=habits.midnights if habits else None)
-        return self._read(documents, source, reader)
+        rows = stored.rows.values()
+        reader = DocumentReader(self.mapping, rules, rows, midnights=habits.midnights if habits else None)
+        return self._read(rows, source, reader)
+
+    def vacant_rows(self, stored: SourceDocuments, rules: Rules) -> dict[str, list[str]]:
+        """The names of each course that has a document but no element, by the id of its row."""
+        reader = DocumentReader(self.mapping, rules)
+        return {record: reader.names(row) for record, row in stored.rows.items() if is_vacant(row)}
 
     def habits_of(self, stored: SourceDocuments, rules: Rules) -> Habits:
-        return Habits(DocumentReader(self.mapping, rules, stored.documents.values()).midnights, self._sample(stored))
+        midnights = DocumentReader(self.mapping, rules, stored.rows.values()).midnights
+        if self.is_default:
+            return Habits(midnights, [])
+        own = list(islice(stored.documents.values(), SAMPLE_SIZE))
+        others = list(self._collection.find({}, limit=SAMPLE_SIZE)) if len(stored.rows) < FEW else []
+        whole = others if len(own) < FEWEST_SIBLINGS else []
+        whole = whole or list(self._collection.find(stored.query, limit=WHOLE_SAMPLE))
+        kept = {"_id", *self._projection}
+        documents = own + [{name: each[name] for name in each.keys() & kept} for each in others]
+        sample = [*islice(self._rows_in(own), SAMPLE_SIZE), *islice(self._rows_in(documents[len(own) :]), SAMPLE_SIZE)]
+        return Habits(midnights, sample, self._layout.arrays_in(documents), usual_paths(self._rows_in(whole)))
 
     def documents(self) -> Iterator[tuple[str, Document]]:
-        """Every document's mapped fields, with the name of its source."""
+        """The mapped fields of every document's rows, with the name of its source."""
         source_of = self._source_namer()
-        for document in self._collection.find({}, self._projection | {"id": 1}, batch_size=READ_BATCH):
-            yield source_of(value_at(document, self._fields.source, "")), document
+        for row in self._rows_in(self._collection.find({}, self._projection | {"id": 1}, batch_size=READ_BATCH)):
+            yield source_of(value_at(row, self._fields.source, "")), row
 
     def sizes(self) -> Counter[str]:
         """How many documents each source has, whether or not it has a source file."""
@@ -193,12 +228,20 @@ class Catalogue:
         """Such a document is kept for whatever refers to it, and is otherwise as if it had never been imported."""
         return self.is_default and IMPORT_UNDONE in document and document.get("active") is False
 
-    def computed_in(self, ids: Sequence[Any]) -> tuple[tuple[str, str, Any], ...]:
-        """(document id, path, value) for each of these documents' computed fields."""
-        paths = list(self.mapping.computed)
-        queries = with_ids(ids) if paths else ()
-        found = (document for query in queries for document in self._collection.find(query, paths))
-        return tuple((str(document["_id"]), path, value_at(document, path)) for document in found for path in paths)
+    def computed_in(self, writes: Sequence[Write]) -> tuple[tuple[str, str, Any], ...]:
+        """(row id, path, value) for each computed field of the rows that these writes have added."""
+        added = [write for write in writes if write.inserts] if self.mapping.computed else []
+        queries = with_ids(write.document_id for write in added)
+        stored = {str(document["_id"]): document for query in queries for document in self._collection.find(query)}
+        computed = []
+        for write in added:
+            document = stored.get(str(write.document_id))
+            elements, array = (write.place.after, write.place.array) if write.place else ((), "")
+            for positions in self._layout.find(document, elements)[:1] if document else ():
+                row = self._layout.unwound(document or {}, positions)
+                paths = (path for path in self.mapping.computed if not array or path.startswith(f"{array}."))
+                computed += [(str(write.id), path, value_at(row, path)) for path in paths]
+        return tuple(computed)
 
     def is_used(self, path: str) -> bool:
         return self._collection.find_one({path: {"$exists": True}}, {"_id": 1}) is not None
@@ -207,19 +250,29 @@ class Catalogue:
         """Listings whose name or alias holds every word."""
         each_word = [{"$or": [{path: holding(word)} for path in self._name_paths]} for word in words]
         stages = narrowing(self._of_source(source), *each_word, limit=limit)
-        found = list(self._collection.aggregate([*stages, {"$project": self._projection}]))
+        found = list(self._rows_in(self._collection.aggregate([*stages, {"$project": self._projection}])))
         return self._read(found, source, DocumentReader(self.mapping, rules, found))
 
     def editor(
-        self, stored: SourceDocuments, habits: Habits, source: str, rules: Rules, *, dry_run: bool = False
+        self,
+        stored: SourceDocuments,
+        habits: Habits,
+        source: str,
+        rules: Rules,
+        now: datetime,
+        *,
+        dry_run: bool = False,
     ) -> Editor:
-        """A dry run does not fetch the team's other fields, which a copy takes over as they are."""
+        """A dry run takes no number from a counter, and does not fetch the other fields that a copy takes over."""
         reader = DocumentReader(self.mapping, rules, midnights=habits.midnights)
         return Editor(
             self.mapping,
+            rules,
+            WorkingCopies(self._layout, stored.documents, stored.rows, habits.arrays),
             reader,
-            Spelling(self.mapping, rules, reader, habits.sample),
-            stored.documents,
+            Spelling(self.mapping, rules, reader, habits.sample, now),
+            NewIds(self._collection, self.mapping, habits.sample, dry_run=dry_run),
+            habits.usual_paths,
             whole=lambda record_id: None if dry_run else self._collection.find_one({"_id": record_id}),
             source_forms=self._source_forms(source),
         )
@@ -234,17 +287,26 @@ class Catalogue:
             self._collection, self.mapping, ComputedValues(self._collection, self.mapping, rules, datetime.now(UTC))
         )
 
-    def _documents_matching(self, queries: Iterable[Document]) -> SourceDocuments:
+    def _documents_matching(self, of_source: Document, queries: Iterable[Document]) -> SourceDocuments:
         # The default catalogue holds little else, and leaving that out takes longer than sending it.
         projection = None if self.is_default else self._projection
         found = (self._collection.find_raw_batches(query, projection, batch_size=READ_BATCH) for query in queries)
-        return SourceDocuments(cast(list[bytes], list(chain.from_iterable(found))), self._collection.codec_options)
+        batches = cast(list[bytes], list(chain.from_iterable(found)))
+        return SourceDocuments(batches, self._collection.codec_options, self._layout, of_source)
+
+    def _rows_in(self, documents: Iterable[Document]) -> Iterator[Document]:
+        return (row for document in documents for row in self._layout.rows(document))
 
     def _source_namer(self) -> Callable[[object], str]:
         """Gives the name of the source that has a stored value."""
         own_values = self._sources.catalogue_values() if self._sources and not self.is_default else {}
         names = {value: name for name, value in own_values.items()} | self._source_names
-        return lambda value: names.get(str(value), str(value))
+
+        def name_of(value: object) -> str:
+            text = str(value.id if isinstance(value, DBRef) else value)
+            return names.get(text, text)
+
+        return name_of
 
     def _named_anew(self, of_source: Document, census: Census) -> list[Any]:
         """The ids of those that were added or renamed since the census. No query can find a name by its key."""
@@ -253,23 +315,14 @@ class Catalogue:
         return [document["_id"] for document in found if self._names_digest(document) not in known]
 
     def _names_digest(self, document: Document) -> bytes:
-        names = document["_id"], [value_at(document, path) for path in self._name_paths]
-        return blake2b(repr(names).encode(), digest_size=DIGEST_BYTES).digest()
+        rows = self._layout.rows(document) if any(map(self._layout.level_of, self._name_paths)) else [document]
+        names = sorted({repr(value_at(row, path)) for row in rows for path in self._name_paths})
+        return blake2b(repr((document["_id"], names)).encode(), digest_size=DIGEST_BYTES).digest()
 
-    def _read(self, documents: Iterable[Document], source: str, reader: DocumentReader) -> list[Listing]:
-        listings = []
-        for document in filterfalse(self.is_undone, documents):
-            try:
-                listings += reader.listings(document, source)
-            except Unreadable:
-                continue
-        return listings
-
-    def _sample(self, stored: SourceDocuments) -> list[Document]:
-        if self.is_default:
-            return []
-        own = list(islice(stored.documents.values(), SAMPLE_SIZE))
-        return own + (list(self._collection.find({}, self._projection, limit=SAMPLE_SIZE)) if len(own) < 20 else [])
+    def _read(self, rows: Iterable[Document], source: str, reader: DocumentReader) -> list[Listing]:
+        return [
+            listing for row in filterfalse(self.is_undone, rows) for listing in reader.readable_listings(row, source)
+        ]
 
     def _source_forms(self, source: str, value: str = "") -> list[Any]:
         """The source's value in each type that a collection might store it as."""
@@ -282,7 +335,16 @@ class Catalogue:
 
     def _of_source(self, source: str, value: str = "") -> Document:
         forms = self._source_forms(source, value)
+        forms += self._references_to(forms)
         return {self._fields.source: forms[0] if len(forms) == 1 else {"$in": forms}}
+
+    def _references_to(self, ids: Sequence[Any]) -> list[DBRef]:
+        """Where the source is a DBRef, each way in which it is written, since an index holds whole values."""
+        path = self._fields.source
+        if self._holds_references is None and (found := self._collection.find_one({path: {"$ne": None}}, [path])):
+            self._holds_references = isinstance(value_at(found, path), DBRef)
+        values = self._collection.distinct(path) if self._holds_references else []
+        return [value for value in values if isinstance(value, DBRef) and value.id in ids]
 
 
 def _forms_of(text: str) -> list[Any]:

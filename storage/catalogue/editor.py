@@ -1,18 +1,35 @@
-"""Works out the writes that a decision needs, on working copies. Nothing here changes the database."""
+"""Works out the edits that a decision needs, listing by listing. Nothing here changes the catalogue."""
 
-from collections import ChainMap, defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from matching.fields.field import Offering
 from matching.fields.kinds.intake import SEPARATOR
 from matching.fields.registry import offering_of
+from matching.lazy import cached_property
 from matching.model.listing import Listing
-from storage.catalogue.mapping import CatalogueMapping
+from matching.names.key import name_key
+from matching.names.shape import is_same_name
+from matching.rules import Rules
+from storage.catalogue import completeness
+from storage.catalogue.flags import says_active
+from storage.catalogue.ids import NewIds
+from storage.catalogue.mapping import CatalogueMapping, Flag
 from storage.catalogue.reading import DocumentReader
-from storage.catalogue.spelling import Spelling, Unwritable
+from storage.catalogue.rows import ROW, Layout, is_vacant
+from storage.catalogue.spelling import Spelling
+from storage.catalogue.values import Unreadable, Unwritable
+from storage.catalogue.working_copies import WorkingCopies
 from storage.connection import Document
-from storage.writes import ABSENT, Write, settable_path, value_at, with_value, without
+from storage.writes import ABSENT, Write, is_same, settable_path, value_at, with_value, without
+
+
+class Host(NamedTuple):
+    """Where a new listing goes: beside this row, in its array of that level. It shares the row's fields outside."""
+
+    record: str
+    level: int
 
 
 class Editor:
@@ -21,217 +38,446 @@ class Editor:
     def __init__(
         self,
         mapping: CatalogueMapping,
+        rules: Rules,
+        copies: WorkingCopies,
         reader: DocumentReader,
         spelling: Spelling,
-        documents: Mapping[str, Document],
+        ids: NewIds,
+        usual_paths: Sequence[str],
         whole: Callable[[Any], Document | None],
         source_forms: Sequence[Any],
     ) -> None:
-        self._mapping = mapping
-        self._fields = mapping.fields
-        self._reader = reader
-        self._spelling = spelling
-        self._whole = whole
-        self._source_forms = source_forms
-        self._documents = ChainMap({}, dict(documents))
-        self._paths: dict[str, list[str]] = defaultdict(list)
+        self._mapping, self._fields, self._layout = mapping, mapping.fields, Layout(mapping)
+        self._rules, self._copies, self._reader, self._spelling, self._ids = rules, copies, reader, spelling, ids
+        self._usual_paths, self._whole, self._source_forms = usual_paths, whole, source_forms
+        # A read-only mapping need not name a flag; its decisions are planned again once writes are allowed.
+        self._flags = mapping.flags or (Flag("active"),)
+        self._flag_level = self._layout.level_of(self._flags[-1].path)
+        self.lacking = ""
+        """The fields that a new listing would be alone in lacking, in words."""
 
-    def __contains__(self, record_id: str) -> bool:
-        return record_id in self._documents
+    def __contains__(self, record: str) -> bool:
+        return record in self._copies
 
     def writes(self) -> tuple[Write, ...]:
-        """One write for each document edited since the last `keep` or `discard`."""
-        edited, settled = self._documents.maps
-        return tuple(_write(settled.get(record), after, self._paths[record]) for record, after in edited.items())
+        return self._copies.writes()
 
     def edited(self) -> list[tuple[Listing | None, Listing]]:
-        """The same documents as listings, before and after, each with all of its intakes. A new one has no before."""
-        edited, settled = self._documents.maps
-        return [
-            (self._as_one_listing(settled[record]) if record in settled else None, self._as_one_listing(after))
-            for record, after in edited.items()
-        ]
+        """Each edited row as a listing, before and after, with all of its intakes. A new one has no before."""
+        pairs = []
+        for record in self._copies.edited():
+            before, after = self._copies.settled_row(record), self._as_one_listing(self._copies.row(record))
+            if self._copies.is_removed(record):
+                after = after._replace(active=False)
+            pairs.append((self._as_one_listing(before) if before else None, after))
+        return [(before, after) for before, after in pairs if before != after]
+
+    def stored_id(self, record: str) -> str:
+        return self._copies.stored_id(record)
+
+    def new_ids(self) -> tuple[tuple[str, str], ...]:
+        return self._copies.new_ids()
 
     def keep(self) -> None:
-        edited, settled = self._documents.maps
-        settled.update(edited)
-        self.discard()
+        self._copies.keep()
+        self.lacking = ""
 
     def discard(self) -> None:
-        self._documents.maps[0].clear()
-        self._paths.clear()
+        self._copies.discard()
+        self.lacking = ""
 
-    def listing(self, record_id: str) -> Listing:
-        return self.listings(record_id)[0]
+    def listing(self, record: str) -> Listing:
+        return self._listings_in(self._copies.row(record))[0]
 
-    def listings(self, record_id: str) -> list[Listing]:
-        return self.listings_in(self._documents[record_id])
+    def settled_listing(self, record: str) -> Listing | None:
+        """As it was at the last `keep` or `discard`."""
+        row = self._copies.settled_row(record)
+        return self._listings_in(row)[0] if row else None
 
-    def listings_in(self, document: Document) -> list[Listing]:
-        return self._reader.listings(document, "")
+    def listings_of(self, document_id: Any) -> list[Listing]:
+        """As they will be read once the edits are written. Raises Unreadable."""
+        return [listing for row in self._copies.rows_of(document_id) for listing in self._reader.listings(row, "")]
 
-    def before_the_edits(self, record_id: str) -> Document:
-        """The document as it was at the last `keep` or `discard`. One that has been added since was nothing."""
-        return self._documents.maps[1].get(record_id, {})
+    def level_of(self, field: str) -> int:
+        """0 for a field of the document's own, and more for each step into its arrays. Parts go by the innermost."""
+        paths = (self._fields.name,) if field == "name" else self._fields.values.get(field, ())
+        return max(map(self._layout.level_of, paths), default=len(self._layout.steps))
 
-    def can_gain(self, record_id: str, intake: str) -> bool:
-        """Whether the document is of the kind that holds several intakes, and lacks this one."""
-        document, path = self._documents[record_id], self._fields.intake
-        held = self._reader.intakes(document)
-        return bool(path) and intake not in held and (len(held) > 1 or isinstance(value_at(document, path), list))
+    def sharing(self, record: str, field: str) -> list[str]:
+        """The other rows whose value of the field is this row's."""
+        return self._listings_sharing(record, self.level_of(field))
 
-    def add(self, listing: Listing) -> str:
-        document: Document = {}
+    def has_year(self, field: str) -> bool:
+        """Whether the value's year is held in a part of its own, in each listing."""
+        path = self._fields.parts.get(field, {}).get("year")
+        return path is not None and self._layout.level_of(path) == len(self._layout.steps)
+
+    def rows_named(self, name: str) -> list[str]:
+        """Those whose documents a new listing of that name might join."""
+        if not self._layout.steps:
+            return []
+        records = self._by_name.get(name_key(name, self._rules), ())
+        namesakes = [record for record in records if record in self and self.is_named(record, name)]
+        # Where names lie inside an array, a document holds many courses.
+        return namesakes or (list(self._copies) if self.level_of("name") else [])
+
+    def is_named(self, record: str, name: str) -> bool:
+        return any(is_same_name(name, own, self._rules) for own in self._reader.names(self._copies.row(record)))
+
+    def host(self, record: str, apart: Collection[str]) -> Host | None:
+        """The innermost of the row's arrays that can take a listing which differs from it in these fields."""
+        row, layout = self._copies.row(record), self._layout
+        levels = [self._copies.innermost_array(record), *map(self.level_of, apart)]
+        levels += map(layout.level_of, self._fields.intake_paths)
+        if self._is_readable(row) and not self._is_active(row, self._flag_level):
+            # Making that flag active would bring back every listing under it.
+            levels.append(self._flag_level)
+        level = self._copies.array_level(min(levels))
+        return Host(record, level) if level else None
+
+    def can_gain(self, record: str, intake: str) -> bool:
+        """Whether the row is of the kind that holds several intakes, and lacks this one."""
+        row, path = self._copies.row(record), self._fields.intake
+        held = self._reader.intakes(row) if self._is_readable(row) and not self._copies.is_removed(record) else None
+        if not path or held is None or intake in held:
+            return False
+        return len(held) > 1 or isinstance(value_at(row, path), list)
+
+    def add(self, listing: Listing, host: Host | None = None) -> str:
+        row: Document = {}
         source = self._spelling.source(self._source_forms)
         for path, value in {**self._mapping.defaults, self._fields.source: source}.items():
-            document = with_value(document, path, value)
-        document = with_value(document, self._fields.name, listing.name)
+            row = with_value(row, path, value)
+        row = with_value(row, self._fields.name, listing.name)
         if aliases := self._spelling.alias_list():
-            document = with_value(document, aliases, [])
-        return self._insert(document, listing.values, offering_of(listing, listing))
-
-    def copy(self, record_id: str, values: Mapping[str, str], offering: Offering, clear: Sequence[str]) -> str:
-        """Add the same course in the offering's intake, with all of the team's other fields."""
-        current = self._documents[record_id]
-        document = (self._whole(current["_id"]) or {}) | current
-        document = without(document, [*self._mapping.never_copy, *self._mapping.computed])
-        for path, value in self._mapping.reset_on_copy.items():
-            document = with_value(document, path, value)
-        record = self._insert(document, values, offering)
-        # A field is cleared unless it has just been given the site's value, which took its form from the old one.
-        written = self._spelled(values, document, offering)
-        paths = (self._fields.values[field][0] for field in clear if self._fields.holds(field))
-        self._set(record, {path: ABSENT for path in paths if path not in written})
+            row = with_value(row, aliases, [])
+        offering = offering_of(listing, listing)
+        spelled = self._spelled(listing.values, self._copies.row(host.record) if host else row, offering)
+        record = self._insert(row, spelled, offering, host)
+        self._check_complete(record, host.level if host else 0)
+        for name in self._reader.names(self._copies.row(record)) if self._layout.steps else ():
+            self._by_name[name_key(name, self._rules)].append(record)
         return record
 
-    def rename(self, record_id: str, name: str) -> bool:
+    def copy(
+        self, record: str, values: Mapping[str, str], offering: Offering, clear: Sequence[str], host: Host | None = None
+    ) -> str:
+        """Add the same course in the offering's intake, with all of the team's other fields."""
+        level, original = host.level if host else 0, self._writable_row(record)
+        row = original if level else (self._whole(original["_id"]) or {}) | original
+        row = without(row, [*self._mapping.never_copy, *self._mapping.computed])
+        for path, value in self._mapping.reset_on_copy.items():
+            row = with_value(row, path, value)
+        self._check_years(original, offering, level)
+        # A field is cleared unless it is given the site's value, which takes its form from the old one.
+        written = self._spelled(values, row, offering)
+        cleared = {path: ABSENT for field in clear for path in self._paths_to_clear(field) if path not in written}
+        copy = self._insert(row, written | cleared, offering, host)
+        if self._layout.steps:
+            self._by_name[name_key(self.listing(copy).name, self._rules)].append(copy)
+        return copy
+
+    def rename(self, record: str, name: str) -> bool:
         """The old name becomes an alias, in place of the new one if that was one. False if there is no room for it."""
-        document, old = self._documents[record_id], self.listing(record_id).name
-        self._set(record_id, {self._fields.name: name})
+        row, old = self._writable_row(record), self.listing(record).name
+        if old == name:
+            return True
+        self._set(record, {self._fields.name: name})
         for path in self._fields.alias_paths:
-            stored = value_at(document, path)
+            stored = value_at(row, path)
             if stored == name or (isinstance(stored, list) and name in stored):
-                self._set(
-                    record_id, {path: old if stored == name else [old if each == name else each for each in stored]}
-                )
+                self._set(record, {path: old if stored == name else [old if each == name else each for each in stored]})
                 return True
-        return self.add_alias(record_id, old)
+        return self.add_alias(record, old)
 
-    def change(self, record_id: str, values: Mapping[str, str], offering: Offering) -> None:
-        self._set(record_id, self._spelled(values, self._documents[record_id], offering))
+    def change(self, record: str, values: Mapping[str, str], offering: Offering) -> None:
+        spelled = self._spelled(values, self._writable_row(record), offering)
+        self._check_shared_parts(record, spelled, lambda level: bool(self._listings_sharing(record, level)))
+        self._set(record, spelled)
 
-    def set_active(self, record_id: str, is_active: bool) -> None:
-        # A read-only mapping need not name the field; its decisions are planned again once writes are allowed.
-        self._set(
-            record_id,
-            {(*self._fields.active, "active")[0]: self._spelling.active(is_active, self._documents[record_id])},
-        )
+    def activate(self, record: str) -> None:
+        """A listing that was hidden only by its course's flag stays retired, if it has a flag of its own."""
+        row = self._writable_row(record)
+        for flag in self._flags:
+            if self._says_active(flag, row):
+                continue
+            level = self._layout.level_of(flag.path)
+            if level < self._flag_level:
+                own = {record, *self._copies.sharing(record, self._flag_level)}
+                for other in self._listings_sharing(record, level):
+                    if other not in own and self._is_active(self._copies.row(other), self._flag_level):
+                        self._set_flags(other, self._flag_level, is_active=False)
+            self._set(record, {flag.path: self._spelling.flag(flag, True, row)})
 
-    def retire(self, record_id: str, intake: str) -> None:
-        if len(self._reader.intakes(self._documents[record_id])) > 1:
-            self.swap_intake(record_id, lose=intake, gain="")
+    def retire(self, record: str, intake: str) -> None:
+        if len(self._reader.intakes(self._writable_row(record))) > 1:
+            self.swap_intake(record, lose=intake, gain="")
         else:
-            self.set_active(record_id, False)
+            self._retire(record)
 
-    def swap_intake(self, record_id: str, lose: str, gain: str) -> None:
-        """Remove one intake, add one, or both. The document's other intakes keep their spelling."""
-        document, path = self._documents[record_id], self._fields.intake
-        if gain in (held := self._reader.intakes(document)):
+    def swap_intake(self, record: str, lose: str, gain: str) -> None:
+        """Remove one intake, add one, or both. The row's other intakes keep their spelling."""
+        row, path = self._writable_row(record), self._fields.intake
+        if gain in (held := self._reader.intakes(row)):
             raise Unwritable(f"its document holds {gain} already")
+        if any(self._listings_sharing(record, self._layout.level_of(each)) for each in self._fields.intake_paths):
+            raise Unwritable("the course's other listings share its intakes, which must be edited by hand")
         kept = [intake for intake in held if intake != lose]
-        stored = value_at(document, path)
+        stored = value_at(row, path)
         if not kept and not isinstance(stored, list):
-            return self._set(record_id, self._spelling.intake_fields(gain, document))
+            return self._set(record, self._spelling.intake_fields(gain, row))
         if not path:
-            raise Unwritable(f"{self._fields.intake_month} holds several months, which must be edited by hand")
+            raise Unwritable("its document holds several months, which must be edited by hand")
         pieces = stored if isinstance(stored, list) else SEPARATOR.split(stored)[::2]
         as_written = {self._reader.intakes_in(piece): piece for piece in pieces}
         items = [
-            as_written.get((spelled,)) or self._spelling.intake(intake, document)
+            as_written.get((spelled,)) or self._spelling.intake(intake, row)
             for spelled in (*kept, gain)
             if (intake := self._reader.intake(spelled))
         ]
         items += [piece for piece in pieces if piece and not self._reader.intakes_in(piece)]
         if isinstance(stored, list):
-            return self._set(record_id, {path: items})
+            return self._set(record, {path: items})
         separator = SEPARATOR.search(stored)
-        return self._set(record_id, {path: (separator[0] if separator else ", ").join(items)})
+        return self._set(record, {path: (separator[0] if separator else ", ").join(items)})
 
-    def add_alias(self, record_id: str, name: str) -> bool:
+    def add_alias(self, record: str, name: str) -> bool:
         """False if the document has no room. No alias is ever overwritten."""
-        document = self._documents[record_id]
+        row = self._copies.row(record)
+        if not self._is_readable(row):
+            return False
+        if name in self._reader.aliases(row):
+            return True
         for path in self._fields.alias_paths:
-            stored = value_at(document, path)
+            stored = value_at(row, path)
             if isinstance(stored, list):
-                self._set(record_id, {path: [*stored, name]})
+                self._set(record, {path: [*stored, name]})
                 return True
             if not str(stored or "").strip():
-                self._set(record_id, {path: [name] if path == self._spelling.alias_list() else name})
+                self._set(record, {path: [name] if path == self._spelling.alias_list() else name})
                 return True
         return False
 
-    def reverse(self, writes: Sequence[Write]) -> None:
-        """Put back what the writes changed. An added document is retired, since nothing is ever removed."""
+    def reverse(self, writes: Sequence[Write]) -> list[str]:
+        """Put back what the writes changed. Returns the rows that they had added, and that are now retired."""
+        retired, revived = [], []
         for write in reversed(writes):
-            record_id = str(write.id)
-            if record_id not in self._documents:
-                raise Unwritable(f"document {record_id} is no longer among this source's listings")
-            after, before = dict(write.after), dict(write.before)
-            document = without(self._documents[record_id], self._mapping.computed)
-            for path in self._fields.paths() if write.inserts else after | before:
-                now = value_at(document, path)
-                written = value_at(after, path) if write.inserts else after.get(path)
-                if now != written and (now or written):
-                    raise Unwritable(
-                        f"{path} has been edited since: it was set to {_shown(written)} and is now {_shown(now)}"
-                    )
             if write.inserts:
-                self.set_active(record_id, False)
+                retired += self._take_back(write)
+            elif write.place and write.place.array:
+                revived.append(self._put_back(write))
+            elif self._is_retirement(write):
+                revived.append(self._restore(write))
             else:
-                self._set(record_id, {path: before.get(path, ABSENT) for path in after | before})
+                self._restore(write)
+        # A decision that brought a course back also retired those of its listings that it was not about.
+        if len(revived) == len(writes) and not all(self.listing(record).active for record in revived):
+            raise Unwritable("its whole course has been retired since; undo that first")
+        return retired
 
-    def _as_one_listing(self, document: Document) -> Listing:
-        listings = self.listings_in(document)
-        return listings[0]._replace(intake=", ".join(listing.intake for listing in listings))
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name = defaultdict(list)
+        for record in self._copies:
+            for name in self._reader.names(self._copies.row(record)):
+                by_name[name_key(name, self._rules)].append(record)
+        return by_name
 
-    def _spelled(self, values: Mapping[str, str], document: Document, offering: Offering) -> dict[str, Any]:
-        spelled = {
-            self._fields.values[field][0]: self._spelling.value(field, wording, document, offering)
-            for field, wording in values.items()
-            if self._fields.holds(field)
-        }
-        return {path: value for path, value in spelled.items() if value is not ABSENT}
+    def _listings_in(self, row: Document) -> list[Listing]:
+        """A vacant row is read too, for what it says of its course."""
+        if is_vacant(row):
+            row = row | {ROW: row[ROW]._replace(is_vacant=False)}
+        return self._reader.readable_listings(row, "") or [Listing(str(row["_id"]))]
 
-    def _insert(self, document: Document, values: Mapping[str, str], offering: Offering) -> str:
-        fields = self._spelled(values, document, offering) | self._spelling.intake_fields(offering.intake, document)
-        if self._fields.active:
-            fields[self._fields.active[0]] = self._spelling.active(True, document)
-        new_id = self._spelling.new_id()
-        self._documents[str(new_id)] = {**document, "_id": new_id}
-        self._set(str(new_id), fields)
-        return str(new_id)
+    def _as_one_listing(self, row: Document) -> Listing:
+        listings = self._listings_in(row)
+        listing = listings[0]._replace(intake=", ".join(listing.intake for listing in listings))
+        return listing if self._mapping.flags else listing._replace(active=self._is_active(row, 0))
 
-    def _set(self, record_id: str, values: Mapping[str, Any]) -> None:
+    def _is_readable(self, row: Document) -> bool:
+        try:
+            self._reader.listings(row, "")
+        except Unreadable:
+            return False
+        return True
+
+    def _writable_row(self, record: str) -> Document:
+        row = self._copies.row(record)
+        if not self._is_readable(row):
+            raise Unwritable("a part of its document cannot be read; “intake doctor” says which, so mend that first")
+        return row
+
+    def _listings_sharing(self, record: str, level: int) -> list[str]:
+        return [other for other in self._copies.sharing(record, level) if not is_vacant(self._copies.row(other))]
+
+    def _says_active(self, flag: Flag, row: Document) -> bool:
+        return says_active(self._mapping, flag, value_at(row, flag.path))
+
+    def _flags_at(self, level: int) -> list[Flag]:
+        return [flag for flag in self._flags if self._layout.level_of(flag.path) == level]
+
+    def _is_active(self, row: Document, level: int) -> bool:
+        return all(self._says_active(flag, row) for flag in self._flags_at(level))
+
+    def _set_flags(self, record: str, level: int, *, is_active: bool) -> None:
+        row = self._copies.row(record)
+        self._set(record, {flag.path: self._spelling.flag(flag, is_active, row) for flag in self._flags_at(level)})
+
+    def _retire(self, record: str) -> None:
+        """An element with no flag of its own is taken out. A course is retired with the last of its listings."""
+        if self._listings_sharing(record, self._flag_level):
+            level = self._copies.level_to_remove(record, self._flag_level + 1)
+            assert level
+            return self._copies.remove(record, level)
+        for level in range(self._flag_level, -1, -1):
+            if self._flags_at(level) and not any(
+                self.listing(one).active for one in self._listings_sharing(record, level)
+            ):
+                self._set_flags(record, level, is_active=False)
+        return None
+
+    def _spelled(self, values: Mapping[str, str], row: Document, offering: Offering) -> dict[str, Any]:
+        held = {field: wording for field, wording in values.items() if self._fields.holds(field)}
+        spelled = (self._spelling.value(field, wording, row, offering) for field, wording in held.items())
+        return {path: value for by_path in spelled for path, value in by_path.items()}
+
+    def _paths_to_clear(self, field: str) -> list[str]:
+        """A currency or a period says nothing by itself, and is the form for the next value."""
+        if parts := self._fields.parts.get(field):
+            return [parts[part] for part in (self._rules.fields[field].kind.parts[0], "year") if part in parts]
+        return list(self._fields.values.get(field, ()))
+
+    def _check_shared_parts(self, record: str, spelled: Mapping[str, Any], is_shared: Callable[[int], bool]) -> None:
+        """A course may hold the currency, say, of all its elements' amounts."""
+        row = self._copies.row(record)
+        for field, parts in self._fields.parts.items():
+            for part, path in parts.items():
+                level, is_changed = (
+                    self._layout.level_of(path),
+                    spelled.get(path, ABSENT) not in (ABSENT, value_at(row, path)),
+                )
+                if is_changed and level < self.level_of(field) and is_shared(level):
+                    noun = self._rules.fields.noun(field)
+                    raise Unwritable(
+                        f"the course's listings share one {part} for their {noun}, and the site gives another"
+                    )
+
+    def _insert(self, row: Document, values: Mapping[str, Any], offering: Offering, host: Host | None) -> str:
+        level = host.level if host else 0
+        if host:
+            self._check_shared_parts(host.record, values, lambda outer: outer < level)
+        fields = dict(values) | self._spelling.intake_fields(offering.intake, row)
+        for flag in self._mapping.flags:
+            fields[flag.path] = self._spelling.flag(flag, True, row)
+        siblings = [host.record, *self._copies.sharing(host.record, level - 1)] if host else []
+        row = _with(row, fields | self._ids.for_row(row, level, [self._copies.row(each) for each in siblings]))
+        if not host:
+            return self._copies.add_document(row)
+        self._writable_row(host.record)
+        record = self._copies.append(host.record, level, row)
+        self.activate(record)
+        return record
+
+    def _check_complete(self, record: str, level: int) -> None:
+        usual = [path for path in self._usual_paths if self._layout.level_of(path) >= level]
+        paths = completeness.lacking(self._mapping, self._copies.row(record), usual)
+        if demanded := [path for path in paths if completeness.is_demanded(self._mapping, path)]:
+            raise Unwritable(
+                f"it would lack {completeness.in_words(self._mapping, demanded)}, which all the others have; "
+                "map each, or list it under defaults or optional in the mapping"
+            )
+        self.lacking = completeness.in_words(self._mapping, paths)
+
+    def _check_years(self, original: Document, offering: Offering, level: int) -> None:
+        """A copy for a later year must not call its fee the old year's."""
+        years = [(intake := self._reader.intake(each)) and intake.year for each in self._reader.intakes(original)]
+        if (intake := self._reader.intake(offering.intake)) and intake.year and intake.year not in years:
+            for field in completeness.unmapped_years(self._mapping, original):
+                if self.level_of(field) >= level:
+                    raise Unwritable(
+                        f"the copy would keep the year of the old {self._rules.fields.noun(field)}; "
+                        f"give that field in the mapping, as “{field}: {{amount: …, year: …}}”"
+                    )
+
+    def _set(self, record: str, values: Mapping[str, Any]) -> None:
         for path, value in values.items():
-            document = self._documents[record_id]
-            if value_at(document, path, ABSENT) == value:
-                continue
-            parent = settable_path(document, path)
-            if parent != path and value_at(document, parent) not in (None, "", []):
-                raise Unwritable(f"{path} cannot be set without erasing {parent}, which is not a sub-document")
-            self._documents[record_id] = with_value(document, path, value)
-            self._paths[record_id].append(path)
+            _check_settable(self._copies.row(record), path, value)
+            self._copies.set(record, path, value)
+
+    def _written_row(self, write: Write, depth: int | None = None) -> str:
+        elements = write.place.after[:depth] if write.place else ()
+        record = self._copies.find(write.document_id, elements, preferred=str(write.id))
+        if record is None and elements:
+            raise Unwritable("its document no longer holds it as it was written")
+        if record is None:
+            raise Unwritable(f"document {write.document_id} is no longer among this source's listings")
+        return record
+
+    def _is_retirement(self, write: Write) -> bool:
+        flags = [flag for flag in self._flags if flag.path in dict(write.after)]
+        return bool(flags) and not any(says_active(self._mapping, each, dict(write.after)[each.path]) for each in flags)
+
+    def _restore(self, write: Write) -> str:
+        record, before, after = self._written_row(write), dict(write.before), dict(write.after)
+        for path in after | before:
+            now = self._copies.value(record, path)
+            if path in self._layout.steps and now:
+                continue  # The array that was made for the listing has gained others.
+            self._check_unedited(path, after.get(path), now)
+            self._copies.set(record, path, before.get(path, ABSENT))
+        return record
+
+    def _take_back(self, write: Write) -> list[str]:
+        """An element that is as it was added is taken out. Anything else is retired, since more may refer to it."""
+        record, array = self._written_row(write), write.place.array if write.place else ""
+        level = self._layout.steps.index(array) + 1 if array else 0
+        added: Document = {"_id": write.document_id}
+        for path, value in write.after:
+            added = with_value(added, path, value)
+        for step in self._layout.steps:
+            if isinstance(held := value_at(added, step), list):
+                added = with_value(added, step, held[0])
+        row = self._copies.row(record)
+        for path in self._fields.paths():
+            if self._layout.level_of(path) >= level:
+                self._check_unedited(path, value_at(added, path), value_at(row, path))
+        is_last = not level and not self._listings_sharing(record, 0)
+        removable = None if is_last else self._copies.level_to_remove(record, max(level, 1))
+        if removable:
+            step, computed = self._layout.steps[removable - 1], self._mapping.computed
+            if is_same(value_at(without(row, computed), step), value_at(without(added, computed), step)):
+                self._copies.remove(record, removable)
+                return []
+        self._retire(record)
+        return [] if self._copies.is_removed(record) else [record]
+
+    def _put_back(self, write: Write) -> str:
+        assert write.place
+        array, elements = write.place.array, write.place.after
+        outer = sum(element.array < array for element in elements)
+        if self._copies.find(write.document_id, elements, preferred=""):
+            raise Unwritable("its document has gained it again since")
+        host = self._written_row(write, outer)
+        return self._copies.append_element(host, array, dict(write.before)[array], write.place.position)
+
+    def _check_unedited(self, path: str, written: Any, now: Any) -> None:
+        computed = self._mapping.computed
+        now = value_at(without(with_value({}, path, now), computed), path)
+        if now != written and (now or written):
+            raise Unwritable(f"{path} has been edited since: it was set to {_shown(written)} and is now {_shown(now)}")
 
 
-def _write(before: Document | None, after: Document, changed: Sequence[str]) -> Write:
-    if before is None:
-        return Write(after["_id"], (), tuple(after.items()), inserts=True)
-    paths = list(dict.fromkeys(settable_path(before, path) for path in changed))
-    return Write(before["_id"], _values_at(before, paths), _values_at(after, paths))
+def _with(row: Document, values: Mapping[str, Any]) -> Document:
+    for path, value in values.items():
+        _check_settable(row, path, value)
+        row = with_value(row, path, value)
+    return row
 
 
-def _values_at(document: Document, paths: Sequence[str]) -> tuple[tuple[str, Any], ...]:
-    return tuple((path, value) for path in paths if (value := value_at(document, path, ABSENT)) is not ABSENT)
+def _check_settable(row: Document, path: str, value: Any) -> None:
+    parent = settable_path(row, path)
+    if value is not ABSENT and parent != path and value_at(row, parent) not in (None, "", []):
+        raise Unwritable(f"{path} cannot be set without erasing {parent}, which is not a sub-document")
 
 
 def _shown(value: Any) -> str:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
 import orjson
-from bson import Binary
+from bson import Binary, DBRef
 from bson.binary import UUID_SUBTYPE
 
 from matching.errors import BadInput
@@ -70,7 +70,9 @@ def _clashing_ids(stored: Sequence[Stored]) -> set[tuple[str, str]]:
     return {key[:2] for counts in (names, intakes) for key, count in counts.items() if count > 1}
 
 
-def _as_text(value: object) -> str:
+def _as_text(value: object) -> object:
+    if isinstance(value, DBRef):
+        return dict(value.as_doc())
     if isinstance(value, Binary) and value.subtype == UUID_SUBTYPE:
         return str(value.as_uuid())
     return value.hex() if isinstance(value, bytes) else str(value)

@@ -1,54 +1,23 @@
-"""Reads the team's documents as listings."""
+"""Reads the rows of the team's documents as listings."""
 
-import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, time
-from decimal import Decimal
 from typing import Any
-
-from bson import Decimal128
 
 from matching.fields.field import Field
 from matching.fields.months import MONTH_NAMES
 from matching.fields.reading.intakes import NO_INTAKE, Intake, read_intake_cell, read_intakes
 from matching.fields.reading.moments import local_midnights
-from matching.fields.registry import INTAKE, KINDS
+from matching.fields.registry import INTAKE
 from matching.model.listing import Listing
 from matching.rules import Rules
+from storage.catalogue.flags import says_active
 from storage.catalogue.mapping import CatalogueMapping
+from storage.catalogue.rows import is_vacant, origin_of
+from storage.catalogue.values import Unreadable, as_plain, is_readable, text_of
 from storage.connection import Document
-from storage.writes import value_at
-
-NUMBER = int | float | Decimal128
-SAYS_RETIRED = {"false", "no", "n", "0"}
-TEXT = Field("text", KINDS["text"], "Text")
-
-
-class Unreadable(Exception):
-    """A document that cannot be compared. It is left alone, and `intake doctor` lists it."""
-
-
-def as_plain(value: Any) -> Any:
-    """A number of any of MongoDB's types as a Decimal, which is how the kinds take them. Anything else as it is."""
-    if isinstance(value, bool) or not isinstance(value, NUMBER):
-        return value
-    number = value.to_decimal() if isinstance(value, Decimal128) else Decimal(str(round(value, 9)))
-    return number if math.isfinite(number) else None
-
-
-def text_of(value: Any, field: Field = TEXT) -> str:
-    """A stored value in words that its field can read."""
-    value = value.strip() if isinstance(value, str) else as_plain(value)
-    if value is None or value == "":
-        return ""
-    if isinstance(value, str | Decimal | datetime | bool):
-        return field.kind.wording_of(field, value)
-    if isinstance(value, list):
-        return "; ".join(filter(None, (text_of(item, field) for item in value)))
-    if isinstance(value, dict):
-        raise Unreadable(f"a mapped field holds a sub-document ({', '.join(value)}); map one of its fields")
-    return str(value)
+from storage.writes import value_at, with_value, without
 
 
 def _moments(documents: Collection[Document], paths: Sequence[str | None]) -> set[datetime]:
@@ -85,22 +54,36 @@ class DocumentReader:
         """The field, set to read the numbers and dates of these documents."""
         return replace(field, unit=field.unit or self._mapping.duration_unit or "", calendar=self._calendar)
 
-    def listings(self, document: Document, source: str) -> list[Listing]:
-        """One listing for each intake that the document holds."""
-        name = text_of(value_at(document, self._fields.name))
+    def listings(self, row: Document, source: str) -> list[Listing]:
+        """One listing for each intake that the row holds. Raises Unreadable."""
+        name = text_of(value_at(row, self._fields.name))
         if not name:
             raise Unreadable(f"{self._fields.name} is empty")
-        values = {
-            field.name: text for field, path in self._values if (text := text_of(value_at(document, path), field))
-        }
-        aliases, is_active = (
-            self.aliases(document),
-            self._is_active(value_at(document, next(iter(self._fields.active), None))),
-        )
+        if is_vacant(row):
+            return []
+        values = {field.name: text for field, path in self._values if (text := self._wording(row, field, path))}
+        row_id, aliases = origin_of(row).id, self.aliases(row)
+        is_active = all(says_active(self._mapping, flag, value_at(row, flag.path)) for flag in self._mapping.flags)
         return [
-            Listing(str(document["_id"]), source, name, intake, values, aliases, is_active)
-            for intake in self.intakes(document) or ("",)
+            Listing(row_id, source, name, intake, values, aliases, is_active) for intake in self.intakes(row) or ("",)
         ]
+
+    def readable_listings(self, row: Document, source: str) -> list[Listing]:
+        """With as much as can be read, so that a spoilt document's course is not taken for a new one."""
+        try:
+            return self.listings(row, source)
+        except Unreadable:
+            names = self.names(row)
+        if not names:
+            return []
+        row = without(row, [path for path in self._fields.paths() if not is_readable(value_at(row, path))])
+        listings = self.listings(with_value(row, self._fields.name, names[0]), source)
+        return [listing._replace(aliases=tuple(names[1:])) for listing in listings]
+
+    def names(self, row: Document) -> list[str]:
+        """Its name and then its aliases, however they are held."""
+        paths = (self._fields.name, *self._fields.alias_paths)
+        return [text for path in paths for text in _texts_in(value_at(row, path))]
 
     def intakes(self, document: Document) -> tuple[str, ...]:
         fields = self._fields
@@ -131,9 +114,17 @@ class DocumentReader:
         offered, called_off = read_intake_cell(text, self._calendar)
         return tuple(str(intake) for intake in offered or called_off if intake != NO_INTAKE)
 
-    def _is_active(self, value: Any) -> bool:
-        if value is None or value == self._mapping.active_value:
-            return True
-        if self._mapping.active_value is True:
-            return text_of(value).lower() not in SAYS_RETIRED and value != self._mapping.retired_value
-        return False
+    def _wording(self, row: Document, field: Field, path: str) -> str:
+        parts = self._fields.parts.get(field.name)
+        if not parts:
+            return text_of(value_at(row, path), field)
+        held = {part: value_at(row, path) for part, path in parts.items()}
+        return field.from_parts({part: as_plain(value) if text_of(value) else None for part, value in held.items()})
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(item)
+    elif text := text_of(value):
+        yield text

@@ -7,6 +7,7 @@ from typing import Any
 from pymongo.collection import Collection
 
 from storage.catalogue.mapping import CatalogueMapping
+from storage.catalogue.rows import USUAL_IDS
 from storage.connection import DatabaseAddress, DatabaseRefusal, Document, in_servers_words, is_unauthorized
 from storage.writes import overlap
 
@@ -47,11 +48,15 @@ def clashes(mapping: CatalogueMapping, indexes: Iterable[Index]) -> dict[str, st
 
 def _would_refuse(mapping: CatalogueMapping, index: Index) -> bool:
     keys, fields = set(index["key"]), mapping.fields
-    if keys.intersection(mapping.computed_as("slug")):
+    if keys.intersection([*mapping.element_id, *(f"{step}.{name}" for step in mapping.steps for name in USUAL_IDS)]):
+        return False
+    if keys.intersection([*mapping.computed_as("slug"), *(counter.into for counter in mapping.new_id)]):
         return False
     intake_paths = {fields.intake, fields.intake_month, fields.intake_year}
     left_out_of_copies = {path for path in _paths(index) if any(overlap(path, other) for other in mapping.never_copy)}
-    refuses_copies = fields.holds("intake") and keys.isdisjoint(intake_paths) and not _skips(index, left_out_of_copies)
+    # With arrays, another intake is another element of the same document.
+    has_copies = fields.holds("intake") and not mapping.each
+    refuses_copies = has_copies and keys.isdisjoint(intake_paths) and not _skips(index, left_out_of_copies)
 
     written = [*fields.paths(), *mapping.defaults, *mapping.computed]
     left_out_of_new = {path for path in _paths(index) if not any(overlap(path, other) for other in written)}

@@ -14,7 +14,7 @@ from pymongo.collection import Collection
 
 from matching.errors import BadInput
 from storage.catalogue.mapping import DOTTED
-from storage.catalogue.reading import as_plain
+from storage.catalogue.values import as_plain
 from storage.connection import DatabaseDown, DatabaseRefusal, Document, Handle, in_servers_words, why_down
 from storage.records.table import with_ids
 

@@ -18,9 +18,12 @@ LARGEST_INDEX = 15_000_000
 """Bytes, since it is one document. That is about half a million listings; clicks on more reconcile the source."""
 
 
-class IndexedDocument(NamedTuple):
-    id: Any
-    """In the catalogue's own type."""
+class IndexedRow(NamedTuple):
+    """A document, or one element of a document that has arrays."""
+
+    id: str
+    document: Any
+    """Its document's id, in the catalogue's own type."""
     course: str
     """The key of its name."""
     digest: str
@@ -34,16 +37,20 @@ class Habits(NamedTuple):
 
     midnights: frozenset[time]
     sample: Sequence[Document]
+    """Some of their rows."""
+    arrays: Sequence[str] = ()
+    usual_paths: Sequence[str] = ()
+    """The fields that all of them have, mapped or not."""
 
 
 class Census(NamedTuple):
     """Enough to tell later which of a source's documents are newcomers."""
 
     size: int
-    ids: Sequence[ObjectId] | None
-    """The oldest and the newest, where newcomers can be found by them."""
     names: bytes
-    """Otherwise, a digest of each one's id and names."""
+    """A digest of each one's id and names."""
+    ids: Sequence[ObjectId] | None
+    """The oldest and the newest, where an index can find newcomers by them."""
 
 
 class SourceFacts(NamedTuple):
@@ -56,6 +63,7 @@ class SourceFacts(NamedTuple):
     site_fields: Sequence[str]
     unchecked: Collection[str]
     """The open findings whose pages failed."""
+    is_flag_reversed: bool
 
 
 class CourseIndex:
@@ -64,50 +72,56 @@ class CourseIndex:
     def __init__(self, stored: Document) -> None:
         self._ids, self._courses, self._details = stored["ids"], stored["courses"], stored["details"]
         self._decisions = stored["decisions"]
-        self._places = {str(raw_id): place for place, raw_id in enumerate(self._ids)}
+        # A flat document's row has its id, which is not stored twice.
+        self._rows = [row or str(document) for row, document in zip(stored["rows"], self._ids, strict=True)]
+        self._places = {row: place for place, row in enumerate(self._rows)}
+        midnights = frozenset(map(time.fromisoformat, stored["midnights"]))
         self.facts = SourceFacts(
             Census(*stored["census"]),
-            Habits(frozenset(map(time.fromisoformat, stored["midnights"])), stored["sample"]),
+            Habits(midnights, stored["sample"], stored["arrays"], stored["usual_paths"]),
             {field: Units(*units) for field, units in stored["units"]},
             stored["site_fields"],
             set(stored["unchecked"]),
+            stored["is_flag_reversed"],
         )
 
-    def document(self, record_id: str) -> IndexedDocument | None:
-        return self._document(self._places[record_id]) if record_id in self._places else None
+    def row(self, record_id: str) -> IndexedRow | None:
+        return self._row(self._places[record_id]) if record_id in self._places else None
 
-    def documents_of(self, courses: Collection[str]) -> list[IndexedDocument]:
-        return [self._document(place) for place, course in enumerate(self._courses) if course in courses]
+    def rows_of(self, courses: Collection[str]) -> list[IndexedRow]:
+        return [self._row(place) for place, course in enumerate(self._courses) if course in courses]
 
     def decisions_about(self, courses: Collection[str]) -> list[str]:
         return [decision for course, decision in self._decisions if course in courses]
 
-    def _document(self, place: int) -> IndexedDocument:
+    def _row(self, place: int) -> IndexedRow:
         digest, matches = orjson.loads(self._details[place])
         listings = {intake: Listing.of(wordings) for intake, wordings in matches.items()}
-        return IndexedDocument(self._ids[place], self._courses[place], digest, listings)
+        return IndexedRow(self._rows[place], self._ids[place], self._courses[place], digest, listings)
 
 
 class CourseIndexes:
     def __init__(self, database: Database[Document]) -> None:
         self._collection, self._options = database.course_indexes, database.codec_options
 
-    def pack(
-        self, facts: SourceFacts, documents: Sequence[IndexedDocument], decisions: Iterable[tuple[str, str]]
-    ) -> bytes:
+    def pack(self, facts: SourceFacts, rows: Sequence[IndexedRow], decisions: Iterable[tuple[str, str]]) -> bytes:
         """`decisions` has a (course, decision id) for each course that a standing decision concerns."""
         details = [
             orjson.dumps([each.digest, {intake: site.wordings() for intake, site in each.matches.items()}])
-            for each in documents
+            for each in rows
         ]
         stored = {
-            "ids": [each.id for each in documents],
-            "courses": [each.course for each in documents],
+            "ids": [each.document for each in rows],
+            "rows": ["" if each.id == str(each.document) else each.id for each in rows],
+            "courses": [each.course for each in rows],
             "details": details,
             "decisions": list(decisions),
             "census": facts.census,
             "midnights": [midnight.isoformat() for midnight in facts.habits.midnights],
             "sample": facts.habits.sample,
+            "arrays": facts.habits.arrays,
+            "usual_paths": facts.habits.usual_paths,
+            "is_flag_reversed": facts.is_flag_reversed,
             "units": list(facts.units.items()),
             "site_fields": facts.site_fields,
             "unchecked": list(facts.unchecked),

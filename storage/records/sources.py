@@ -58,10 +58,12 @@ class Tally(NamedTuple):
     losses: Sequence[Loss] = ()
 
 
-class WrittenDocument(NamedTuple):
+class WrittenRow(NamedTuple):
     id: Any
+    """Its document's, in the catalogue's own type."""
     course: str
     digest: str
+    row: str = ""
 
 
 class Clicks(NamedTuple):
@@ -70,7 +72,7 @@ class Clicks(NamedTuple):
     stamp: str = ""
     """The source's stamp, if nothing but these clicks has happened. While it is, the course index can be trusted."""
     batches: Sequence[str] = ()
-    documents: Sequence[WrittenDocument] = ()
+    documents: Sequence[WrittenRow] = ()
     rematched: Sequence[tuple[str, str]] = ()
     """(course, decision id) for each course whose listings may now pair in another way."""
 

@@ -35,7 +35,8 @@ def plain(value: Any) -> Any:
     if isinstance(value, str | int | None):
         return value
     if isinstance(value, Write):
-        return value._asdict()  # The team's own values inside it are stored untouched.
+        # The team's own values inside it are stored untouched.
+        return value._asdict() | {"place": value.place and value.place._asdict()}
     if isinstance(value, tuple | list):
         if hasattr(value, "_asdict"):
             return plain(value._asdict())
@@ -64,7 +65,9 @@ def chunks(items: Iterable[Item], size: int = WRITES_PER_COMMAND) -> Iterator[li
 
 def with_ids(ids: Iterable[Any]) -> Iterator[Document]:
     """Queries that between them find each of the documents once."""
-    return ({"_id": {"$in": chunk}} for chunk in chunks(dict.fromkeys(ids), IDS_PER_QUERY))
+    # An id may be a sub-document, which cannot be hashed.
+    distinct = {repr(each) if isinstance(each, dict) else each: each for each in ids}
+    return ({"_id": {"$in": chunk}} for chunk in chunks(distinct.values(), IDS_PER_QUERY))
 
 
 class Table(Generic[Record]):

@@ -56,7 +56,7 @@ def test_each_button_writes_only_its_own_fields(team):
         "uni": {"id": UNIVERSITY}, "courseTitle": "BEng Robotics", "intake": SEP, "fees": {"intl": 21000},
         "isActive": True,
     }  # fmt: skip
-    for words in ("fees.intl to 19500", "isActive to false", f"intake “{SEP}”", "alias in altName1"):
+    for words in ("fee to “19500”", "retires the listing", "as an alias", "others have (“fees home”, “blurb”)"):
         assert words in promises
     assert team.asked() == []
 
@@ -82,7 +82,7 @@ def test_a_fee_that_no_number_can_hold_is_left_and_not_asked_again(team):
     use_courses(team, "MSc Law")
     before = documents(team)
     run_with(team, {"name": "MSc Law", "fee": "£20,000 to £24,000"})
-    assert "leaves fees.intl" in team.cards()[0].promise
+    assert "leaves the fee" in team.cards()[0].promise
 
     team.decide("MSc Law", "confirm")
 

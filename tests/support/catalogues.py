@@ -68,3 +68,27 @@ def decide_group(team, card=None, action="confirm", unticked=()):
 
 def reasons(receipt):
     return " | ".join(f"{skip.name}: {skip.reason}" for skip in receipt.skipped)
+
+
+def site_offers(team, *listings):
+    """Run on a list that may also give each listing's campus and duration."""
+    fields = ("name", "intake", "campus", "duration", "fee")
+    items = ("".join(f'<p class="{field}">{each.get(field, "")}</p>' for field in fields) for each in listings)
+    team.university[f"/{SOURCE}/"] = "<html><body><ul>" + "".join(f'<li class="course">{item}</li>' for item in items)
+    if not team.source():
+        team.add_source(fields={field: f".{field}" for field in fields})
+    run = team.run()
+    if run.status == "held":
+        run = team.accept(run)
+    assert run.status == "ok", run.reasons
+
+
+def confirm_all(team):
+    """In one batch."""
+    receipt = team.decide_together(team.findings(), "confirm")
+    assert not receipt.skipped, reasons(receipt)
+    return receipt
+
+
+def promise_of(team, name):
+    return team.card_for(team.finding(name)).promise

@@ -244,3 +244,23 @@ def test_no_order_of_hurried_clicks_and_outside_writes_adds_a_listing_twice(team
         team.reviewers_pause()
     assert decided > 2
     assert waiting(team) == len(team.findings())
+
+
+@pytest.mark.parametrize("held_as", [{"name": "BA Subject 7"}, {"source": "elsewhere"}])
+def test_a_document_renamed_or_moved_in_under_another_spelling_is_not_duplicated(team, held_as):
+    team.catalogue_holds({"name": "PHD  astronomy", "source": "elsewhere"}, *FILLER)
+    team.site_lists(*FILLER, "PhD Astronomy")
+    team.run()
+    team.collection.update_one(held_as, {"$set": {"name": "PHD  astronomy", "source": SOURCE}})
+
+    with team.with_large_sources():
+        assert team.decide("PhD Astronomy", "confirm").decided == 0
+
+    assert not team.collection.find_one({"name": "PhD Astronomy"})
+
+
+def test_an_addition_can_be_confirmed_again_straight_after_its_undo(large):
+    large.undo(large.decide("PhD Astronomy", "confirm"))
+
+    assert large.decide("PhD Astronomy", "confirm").decided == 1
+    assert large.stored("PhD Astronomy")["active"]

@@ -183,4 +183,4 @@ def changes(
     from storage.catalogue.export import json_line
 
     with open_context() as context:
-        sys.stdout.buffer.writelines(json_line(change._asdict()) for change in changes_since(context, since, source))
+        sys.stdout.buffer.writelines(json_line(change.as_line()) for change in changes_since(context, since, source))

@@ -28,10 +28,15 @@ class FieldWrite(NamedTuple):
     reference: str
     source: str
     document_id: Any
+    element: dict[str, Any] | None
+    """Where the field lies in an array: the paths and values by which its element is known."""
     added: bool
     field: str
     before: Any
     after: Any
+
+    def as_line(self) -> dict[str, Any]:
+        return {key: value for key, value in self._asdict().items() if key != "element" or value is not None}
 
 
 class _Made(NamedTuple):
@@ -85,17 +90,12 @@ def _changes_of(context: Context, entry: LogEntry, only_source: str) -> Iterator
     line = 0
     for who, action, reference, source, writes in _made_in(context, entry, only_source):
         for write in writes:
-            before, after = dict(write.before), dict(write.after)
-            if write.inserts:
-                after |= computed.get(str(write.id), {})
-            for path in after | before:
-                old, new = before.get(path), after.get(path)
-                if path != "_id" and old != new:
+            filled = computed.get(str(write.id), {}) if write.inserts else {}
+            for path, old, new in [*write.changes(), *((path, None, value) for path, value in filled.items())]:
+                if old != new:
                     line += 1
-                    cursor = f"w{entry.id}.{line}"
-                    yield FieldWrite(
-                        cursor, entry.at, who, action, reference, source, write.id, write.inserts, path, old, new
-                    )
+                    made = who, action, reference, source, write.document_id, write.element_of(path)
+                    yield FieldWrite(f"w{entry.id}.{line}", entry.at, *made, write.inserts, path, old, new)
 
 
 def _made_in(context: Context, entry: LogEntry, only_source: str) -> Iterator[_Made]:

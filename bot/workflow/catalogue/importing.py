@@ -30,7 +30,8 @@ from matching.suggestions.differences import contradict
 from matching.text import fold, says_nothing
 from scraping.sheets.reader import Sheet
 from storage.catalogue.bulk import Stored, adding, bringing_back, intake_fields, setting, stored_in
-from storage.catalogue.reading import DocumentReader, Unreadable
+from storage.catalogue.reading import DocumentReader
+from storage.catalogue.values import Unreadable
 from storage.connection import Document
 from storage.writes import Write, after_write
 

@@ -188,7 +188,9 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
     batch = _move(context, batch, BatchState.PLANNED, skipped=skipped)
     # Not sooner. A batch that was planned again would then take the new promises for those that its cards showed.
     is_refreshed = not checked.refresh or store_refresh(context, checked.refresh)
-    if is_refreshed and checked.decisions:
+    # Confirm promises something else once a document that it added has been retired, so the card must say so at once.
+    withdraws = any(one.remembered and one.remembered.withdrawn for one in checked.decisions)
+    if is_refreshed and checked.decisions and not withdraws:
         put_off_refresh(context, batch.source, checked.clicks, checked.decisions)
     return batch
 
@@ -257,7 +259,7 @@ def _record(context: Context, batch: Batch) -> None:
 def _log_writes(context: Context, batch: Batch, decisions: Sequence[Decision]) -> None:
     """They are certain by now. Repeating this logs nothing more."""
     if writes := batch.writes_made() + [write for one in decisions if not one.pending for write in one.writes]:
-        computed = context.catalogue.computed_in([write.id for write in writes if write.inserts])
+        computed = context.catalogue.computed_in(writes)
         context.store.write_log.append(batch.id, context.now(), computed=computed)
 
 

@@ -22,11 +22,10 @@ from matching.model.memory import Pair, Remembered
 from matching.questions.changes import ROUTINE_RISE, changes_made
 from scraping.workers import FOR_PEOPLE
 from storage.catalogue.editor import Editor
-from storage.catalogue.spelling import Unwritable
+from storage.catalogue.values import Unwritable
 from storage.records.batches import Batch, Skip
 from storage.records.decisions import Choice, Decision, DecisionState
 from storage.records.sources import Clicks
-from storage.writes import after_write
 
 OUTDATED = "the site or the catalogue has changed since this was shown"
 PAGE_FAILED = "its page failed in the last run, so it cannot be checked until the next"
@@ -192,10 +191,10 @@ class _PlannedBatch:
         written = () if original.pending else original.writes
         if written and not self._context.catalogue.mapping.allow_writes:
             raise Refused("the catalogue is read-only now")
-        self.editor.reverse(written)
-        writes = self.editor.writes()
+        retired = self.editor.reverse(written)
+        withdrawn = tuple((original.choice.finding, self.editor.stored_id(record)) for record in retired)
+        writes, remembered = self.editor.writes(), Remembered(withdrawn=withdrawn, new_ids=self.editor.new_ids())
         self.editor.keep()
-        withdrawn = tuple((original.choice.finding, str(write.id)) for write in written if write.inserts)
         return replace(
             decision,
             name=original.name,
@@ -204,7 +203,7 @@ class _PlannedBatch:
             settles=original.settles,
             kind=original.kind,
             writes=writes,
-            remembered=Remembered(withdrawn=withdrawn) if withdrawn else None,
+            remembered=None if remembered == Remembered() else remembered,
         )
 
 
@@ -242,12 +241,10 @@ def _large_fee_change(plan: Plan, finding: Finding, choice: Choice, editor: Edit
 
     The editor must still hold the plan's edits.
     """
-    for write in plan.writes:
-        before = editor.before_the_edits(plan.copies.id if write.inserts and plan.copies else str(write.id))
-        if not before:
+    for before, written in editor.edited():
+        stored = before or (plan.copies and editor.settled_listing(plan.copies.id))
+        if not stored:
             continue
-        after = dict(write.after) if write.inserts else after_write(before, write)
-        stored, written = editor.listings_in(before)[0], editor.listings_in(after)[0]
         old, new, offering = stored.value("fee"), written.value("fee"), offering_of(written, stored)
         if old == new:
             continue

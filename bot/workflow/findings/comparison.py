@@ -7,7 +7,7 @@ from datetime import date
 
 from bot.workflow.context import Context, digest_of
 from bot.workflow.findings.deleted_pages import deleted_pages
-from bot.workflow.plans.courses import Courses
+from bot.workflow.plans.courses import Courses, is_flag_reversed
 from bot.workflow.plans.past_decisions import PastDecisions
 from bot.workflow.sources.stored import definition, find_source, parse_stored
 from bot.workflow.workers import Parcel
@@ -88,7 +88,7 @@ class SourceComparison:
 
     def __init__(self, context: Context, state: SourceState, reconciliation: SourceReconciliation) -> None:
         self._store, self._page_is_up = context.store, context.store.page_checks.answers(state.id)
-        self.state, self.reconciliation = state, reconciliation
+        self.state, self.reconciliation, self._mapping = state, reconciliation, context.catalogue.mapping
         self.rules, self.results = reconciliation.rules, reconciliation.results
         self.stamp = _stamp(context, state, self._page_is_up)
 
@@ -139,6 +139,7 @@ class SourceComparison:
             self._site_fields,
             self.findings,
             self._behind_failed_pages(),
+            is_flag_reversed(self._mapping, self.results),
         )
 
     def open_report(self) -> list[Reported]:

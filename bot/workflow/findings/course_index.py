@@ -7,7 +7,7 @@ Clicks between two refreshes are like the choices of one batch: each sees the do
 But one that changes who is matched to whom outdates its courses' other findings, which then need reconciling.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
@@ -18,13 +18,14 @@ from bot.workflow.plans.courses import Courses, deleted_finding_id
 from bot.workflow.sources.stored import definition
 from matching.model.finding import ASKED, Action, Finding, FindingKind
 from matching.model.listing import Listing
+from matching.model.memory import Remembered
 from matching.names.key import name_key
 from matching.rules import Rules
 from storage.catalogue.editor import Editor
-from storage.catalogue.reading import Unreadable
-from storage.records.course_indexes import CourseIndex, IndexedDocument, SourceFacts
+from storage.catalogue.values import Unreadable
+from storage.records.course_indexes import CourseIndex, IndexedRow, SourceFacts
 from storage.records.decisions import Choice, Decision
-from storage.records.sources import Clicks, SourceState, WrittenDocument
+from storage.records.sources import Clicks, SourceState, WrittenRow
 
 EVERY_COURSE = ""
 """Stands for a course's key, in a decision about the whole source."""
@@ -39,14 +40,18 @@ _ADDING = {
 
 def index_of(context: Context, comparison: SourceComparison) -> bytes:
     courses, reconciliation = comparison.courses, comparison.reconciliation
-    documents = []
-    for record_id, listings in _by_document(reconciliation.catalogued).items():
-        matches = courses.matches.get(record_id, {})
-        if len(listings) == 1:
-            # The site's values are needed only where several intakes share a document's.
+    rows, stored = [], courses.stored.rows
+    sizes = Counter(str(stored[listing.id]["_id"]) for listing in reconciliation.catalogued)
+    for record_id, listings in _by_row(reconciliation.catalogued).items():
+        document, matches = stored[record_id]["_id"], courses.matches.get(record_id, {})
+        if sizes[str(document)] == 1 and not context.catalogue.mapping.each:
+            # The site's values are needed only where several listings share a document's, or may come to.
             matches = {intake: Listing(name=site.name) for intake, site in matches.items()}
-        raw_id, course = courses.stored.documents[record_id]["_id"], name_key(listings[0].name, courses.rules)
-        documents.append(IndexedDocument(raw_id, course, _digest(listings), matches))
+        course = name_key(listings[0].name, courses.rules)
+        rows.append(IndexedRow(record_id, document, course, _digest(listings), matches))
+    for record_id, names in context.catalogue.vacant_rows(courses.stored, courses.rules).items():
+        document = stored[record_id]["_id"]
+        rows += [IndexedRow(record_id, document, name_key(name, courses.rules), _digest(())) for name in names]
     decisions = [(course, each.id) for each in courses.past.decisions for course in _courses_in(each, courses.rules)]
     facts = SourceFacts(
         context.catalogue.census_of(courses.stored),
@@ -54,8 +59,9 @@ def index_of(context: Context, comparison: SourceComparison) -> bytes:
         reconciliation.units,
         courses.site_fields,
         courses.unchecked,
+        courses.is_flag_reversed,
     )
-    return context.store.course_indexes.pack(facts, documents, decisions)
+    return context.store.course_indexes.pack(facts, rows, decisions)
 
 
 def courses_for(context: Context, state: SourceState, choices: Sequence[Choice]) -> Courses | None:
@@ -70,13 +76,20 @@ def with_click(
     """The state's clicks, and one more. The editor holds the documents as the decisions will leave them."""
     earlier, rules = state.clicks, courses.rules
     untrusted = Clicks(batches=(*earlier.batches, decisions[0].batch))
-    documents = {str(each.id): each for each in earlier.documents}
-    for write in (write for decision in decisions if not decision.pending for write in decision.writes):
+    documents = {each.row: each for each in earlier.documents}
+    writes = (write for decision in decisions if not decision.pending for write in decision.writes)
+    written = {str(write.document_id): write.document_id for write in writes}
+    # A row that has been taken out holds no listings.
+    for listing in courses.listings:
+        if str(document := courses.stored.rows[listing.id]["_id"]) in written:
+            documents[listing.id] = WrittenRow(document, name_key(listing.name, rules), _digest(()), listing.id)
+    for document in written.values():
         try:
-            listings = editor.listings(str(write.id))
+            rows = _by_row(editor.listings_of(document))
         except Unreadable:  # Undo also reverses a write to a document that someone has spoilt since.
             return untrusted
-        documents[str(write.id)] = WrittenDocument(write.id, name_key(listings[0].name, rules), _digest(listings))
+        for row, listings in rows.items():
+            documents[row] = WrittenRow(document, name_key(listings[0].name, rules), _digest(listings), row)
 
     undone = context.store.decisions.get_many(
         one.choice.target for one in decisions if one.choice.action is Action.UNDO
@@ -101,9 +114,9 @@ class _CourseLoader:
         self._context, self._store, self._state, self._index = context, context.store, state, index
         # A document that an Undo has put back is as the index knows it.
         self._written = {
-            str(each.id): each
+            each.row: each
             for each in state.clicks.documents
-            if not ((indexed := index.document(str(each.id))) and indexed.digest == each.digest)
+            if not ((indexed := index.row(each.row)) and indexed.digest == each.digest)
         }
         self._rules = definition(context, state).rules()
 
@@ -121,20 +134,22 @@ class _CourseLoader:
         if not all(written):
             return None
         keys |= {known.course for known in written if known} | {EVERY_COURSE}
-        indexed = self._index.documents_of(keys)
+        indexed = self._index.rows_of(keys)
         since = [each for each in self._written.values() if each.course in keys]
         # An Alias must know what its target is matched to, and the index cannot say for a document written since.
         has_alias = any(choice.action is Action.ALIAS for choice in answers)
         if has_alias and since:
             return None
-        ids = [each.id for each in indexed] + [each.id for each in since]
+        ids = [each.document for each in indexed] + [each.id for each in since]
         facts, source = self._index.facts, self._state.id
         stored = self._context.catalogue.documents_near(
             source, facts.census, ids, names, for_adding=self._may_add(answers, findings)
         )
         past = past_decisions(self._context, self._state, self._decisions_about(keys))
         catalogued = self._context.catalogue.listings(stored, source, past.rules, facts.habits)
-        if not self._are_as_known(catalogued, {*stored.documents, *map(str, ids)}):
+        if not self._are_as_known(
+            catalogued, {*stored.rows, *(each.id for each in indexed), *(each.row for each in since)}
+        ):
             return None
         if has_alias:
             own = (listing for listing in catalogued if name_key(listing.name, self._rules) in keys)
@@ -147,10 +162,11 @@ class _CourseLoader:
             stored,
             facts.habits,
             list(past.applied_to(catalogued)),
-            {str(each.id): each.matches for each in indexed},
+            {row: known.matches for row in stored.rows if (known := self._index.row(row))},
             facts.site_fields,
             {each.id: each for each in findings if each.state in ASKED and each.id not in facts.unchecked},
             facts.unchecked,
+            facts.is_flag_reversed,
         )
 
     def _findings_for(self, answers: Sequence[Choice]) -> list[Finding]:
@@ -180,22 +196,23 @@ class _CourseLoader:
 
     def _are_as_known(self, catalogued: Iterable[Listing], record_ids: Iterable[str]) -> bool:
         """A document that has gone, or cannot be read, holds no listings. So does one that the index lacks."""
-        now, nothing = _by_document(catalogued), _digest(())
+        now, nothing = _by_row(catalogued), _digest(())
         return all(
             _digest(now.get(record_id, ())) == (known.digest if (known := self._known(record_id)) else nothing)
             for record_id in record_ids
         )
 
-    def _known(self, record_id: str) -> IndexedDocument | WrittenDocument | None:
-        return self._written.get(record_id) or self._index.document(record_id)
+    def _known(self, record_id: str) -> IndexedRow | WrittenRow | None:
+        return self._written.get(record_id) or self._index.row(record_id)
 
 
 def _changes_matches(decision: Decision) -> bool:
     """Setting a value, adding a document or retiring a listing leaves the course's others paired as they were."""
     if decision.choice.action not in (Action.CONFIRM, Action.REJECT) or decision.kind is FindingKind.SUGGESTED:
         return True
-    shares_a_document = decision.kind is FindingKind.NEW and not all(write.inserts for write in decision.writes)
-    return shares_a_document or bool(decision.remembered and (decision.remembered.links or decision.remembered.aliases))
+    shares_a_row = decision.kind is FindingKind.NEW and not all(write.inserts for write in decision.writes)
+    remembered = decision.remembered or Remembered()
+    return shares_a_row or bool(remembered.links or remembered.aliases or remembered.new_ids)
 
 
 def _courses_in(decision: Decision, rules: Rules) -> set[str]:
@@ -209,7 +226,7 @@ def _names_on(finding: Finding) -> Iterator[str]:
             yield from (listing.name, *listing.aliases)
 
 
-def _by_document(listings: Iterable[Listing]) -> Mapping[str, list[Listing]]:
+def _by_row(listings: Iterable[Listing]) -> Mapping[str, list[Listing]]:
     by_id = defaultdict(list)
     for listing in listings:
         by_id[listing.id].append(listing)

@@ -10,12 +10,14 @@ from bot.workflow.plans.past_decisions import PastDecisions
 from matching.lazy import cached_property
 from matching.model.finding import Finding
 from matching.model.listing import Listing
-from matching.model.result import Outcome
+from matching.model.result import Outcome, Result
 from matching.names.key import name_key
 from matching.names.shape import is_same_name
 from matching.rules import Rules
 from storage.catalogue.collection import SourceDocuments
 from storage.catalogue.editor import Editor
+from storage.catalogue.flags import may_be_reversed
+from storage.catalogue.mapping import CatalogueMapping
 from storage.records.course_indexes import Habits
 
 
@@ -37,9 +39,13 @@ class Courses:
     """Those that are open or pending."""
     unchecked: Collection[str]
     """The findings whose pages failed in the last run. They stay open, but cannot be answered."""
+    is_flag_reversed: bool
+    """The mapping seems to take live listings for retired ones, so nothing may be written."""
 
     def editor(self, context: Context, *, dry_run: bool = False) -> Editor:
-        return context.catalogue.editor(self.stored, self.habits, self.source, self.rules, dry_run=dry_run)
+        return context.catalogue.editor(
+            self.stored, self.habits, self.source, self.rules, context.now(), dry_run=dry_run
+        )
 
     def match_of(self, stored: Listing) -> Listing | None:
         return self.matches.get(stored.id, {}).get(stored.intake)
@@ -74,3 +80,16 @@ class Courses:
 
 def deleted_finding_id(listing: Listing) -> str:
     return digest_of(listing.source, Outcome.DELETED, listing.id, listing.intake)
+
+
+def is_flag_reversed(mapping: CatalogueMapping, results: Sequence[Result]) -> bool:
+    """Whether most of the site's listings that the catalogue knows are ones that it seems to have retired."""
+    if not may_be_reversed(mapping):
+        return False
+    known = [
+        result.catalogue or result.candidates[0].listing
+        for result in results
+        if result.site and (result.catalogue or result.candidates)
+    ]
+    retired = sum(not listing.active for listing in known)
+    return retired >= 2 and retired > len(known) / 2

@@ -1,7 +1,7 @@
 """The edits that plans are made of: changing values, naming a course, and adding it or another intake of it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from bot.workflow.plans.courses import Courses
 from matching.errors import IntakeError
@@ -11,7 +11,7 @@ from matching.model.listing import Listing
 from matching.model.memory import IgnoredValue, SpareAlias
 from matching.names.shape import is_same_name
 from matching.questions.changes import months_between
-from storage.catalogue.editor import Editor
+from storage.catalogue.editor import Editor, Host
 
 Values = Mapping[str, str]
 """The wordings to write, by field."""
@@ -29,23 +29,30 @@ class Edits:
         self._rules, self._fields = courses.rules, courses.rules.fields
         self._copies: dict[str, str] = {}
         self._gained: dict[str, dict[str, Listing]] = defaultdict(dict)
-        """The site's listings whose intakes have been added to a document, by its id and then the intake."""
+        """The site's listings that have been added, by the id of the row that holds each and then its intake."""
 
-    def change(self, stored: Listing, site: Listing, values: Values) -> None:
-        """A document's intakes share its values. Putting one intake right must not put another wrong."""
-        wanted = stored.with_values(values)
-        for intake, other in {**self._courses.matches.get(stored.id, {}), **self._gained[stored.id]}.items():
-            clashes = [field for field in self._fields.changes(wanted, other) if field in values]
-            if clashes and intake != stored.intake:
-                raise Refused(
-                    f"its document also holds {intake}, for which the site gives "
-                    f"“{other.value(clashes[0])}”; reject this, or give each intake a document of its own"
-                )
+    def change(self, stored: Listing, site: Listing, values: Values, *, is_for_another: bool = False) -> None:
+        """A course's listings may share a value. Putting one of them right must not put another wrong."""
+        for field, other in self._disagreements(stored, values, is_for_another=is_for_another):
+            raise Refused(
+                f"its document also holds {other.intake or 'another listing'}, for which the site gives "
+                f"“{other.value(field)}”; reject this, or give each a {self._fields.noun(field)} of its own"
+            )
         self._editor.change(stored.id, values, offering_of(site, stored))
 
+    def listings_sharing(self, stored: Listing, field: str) -> list[tuple[str, str]]:
+        """The id and intake of the listing, and of those in its course's other elements that have its very value."""
+        others = self._editor.sharing(stored.id, field)
+        matched = [(record, intake) for record in others for intake in self._courses.matches.get(record, {})]
+        return [(stored.id, stored.intake), *matched]
+
     def add(self, finding: Finding, values: Values) -> str:
-        site = finding.result.listing
-        return self._bring_back(finding, values) or self._editor.add(site._replace(values=values))
+        wanted = finding.result.listing._replace(values=values)
+        if record := self._bring_back(finding, values):
+            return record
+        record = self._editor.add(wanted, self._join(wanted, self._editor.rows_named(wanted.name), values))
+        self._gained[record][wanted.intake] = wanted
+        return record
 
     def add_intake(self, finding: Finding, model: Listing, values: Values, *, may_share: bool) -> str:
         """Give the course the site's intake: in a document that holds several if it fits one, else in a copy."""
@@ -62,10 +69,17 @@ class Edits:
         differs = self._fields.changes(self._editor.listing(model.id)._replace(intake=model.intake), site)
         values = {**{field: new for field, (_, new) in differs.items() if field not in differed}, **values}
         outdated = self._outdated_on_a_copy(model, wanted)
-        self._copies[model.id] = self._bring_back(finding, values) or self._editor.copy(
-            model.id, values, offering_of(site, model), clear=outdated
-        )
-        return self._copies[model.id]
+        record = self._bring_back(finding, values) or ""
+        if not record:
+            rows = [model.id, *self._editor.rows_named(model.name)]
+            host = self._join(wanted._replace(name=model.name), rows, values, is_successor=not may_share)
+            # A value that is held with its year is written again, though the site's amount is the same.
+            dated = [field for field in site.values if field not in differed and self._editor.has_year(field)]
+            values = {**{field: site.value(field) for field in dated}, **values}
+            record = self._editor.copy(model.id, values, offering_of(site, model), outdated, host)
+        self._copies[model.id] = record
+        self._gained[record][site.intake] = wanted
+        return record
 
     def add_alias(self, name: str, course: Sequence[Listing]) -> tuple[SpareAlias, ...]:
         """Store the name on each document. Returns what to remember, if one of them has no room."""
@@ -106,6 +120,46 @@ class Edits:
         for field in self._fields.changes(written, written.with_values(corrections)):
             raise Refused(f"the catalogue cannot hold “{corrections[field]}” as its {self._fields.noun(field)}")
 
+    def _disagreements(
+        self, stored: Listing, values: Values, *, is_for_another: bool = True
+    ) -> Iterator[tuple[str, Listing]]:
+        """Each of the site's listings that shares one of these fields with the stored one, and gives another value."""
+        wanted = stored.with_values(values)
+        for field in values:
+            for record in (stored.id, *self._editor.sharing(stored.id, field)):
+                for intake, other in {**self._courses.matches.get(record, {}), **self._gained[record]}.items():
+                    is_itself = not is_for_another and (record, intake) == (stored.id, stored.intake)
+                    if not is_itself and field in self._fields.changes(wanted, other):
+                        yield field, other
+
+    def _join(self, wanted: Listing, rows: Sequence[str], values: Values, *, is_successor: bool = False) -> Host | None:
+        """The array that a new listing joins, if its course has one. The values that it shares there are written.
+
+        Another code, campus, mode or duration parts it from a row, unless the whole course has moved on to that.
+        """
+        hosts = []
+        for record in rows:
+            held = self._editor.listing(record)._replace(intake=wanted.intake)
+            changes = {field: new for field, (old, new) in self._fields.changes(held, wanted).items() if old}
+            apart = [field for field in changes if field == "code" or self._fields[field].in_key]
+            if is_successor and record == rows[0]:
+                disputed = {field for field, _ in self._disagreements(held, changes)}
+                apart = [field for field in apart if field in disputed or self._editor.level_of(field)]
+            if not self._editor.is_named(record, wanted.name):
+                apart.append("name")
+            hosts.append(self._editor.host(record, apart))
+        host = max(filter(None, hosts), key=lambda each: each.level, default=None)
+        if host:
+            held = self._editor.listing(host.record)._replace(intake=wanted.intake)
+            differences = self._fields.changes(held, wanted)
+            shared = {
+                field: values[field]
+                for field in differences
+                if field in values and self._editor.level_of(field) < host.level
+            }
+            self.change(held, wanted, shared, is_for_another=True)
+        return host
+
     def _outdated_on_a_copy(self, model: Listing, site: Listing) -> list[str]:
         """Last intake's deadline is not the next one's, nor last year's fee next year's, unless the site says so."""
         is_within_a_year = abs(months_between(model, site)) < 12
@@ -132,5 +186,5 @@ class Edits:
             if field in values or self._fields[field].kind.belongs_to_an_intake
         }
         self._editor.change(record, dealt_with, offering_of(site, stored))
-        self._editor.set_active(record, True)
+        self._editor.activate(record)
         return record

@@ -1,7 +1,7 @@
 """What a source's standing decisions tell its next reconciliation, in today's keys."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -30,6 +30,7 @@ class PastDecisions:
                 self.pending.update(decision.settles)
             elif decision.remembered:
                 remembered.append(decision.remembered)
+        remembered = _under_todays_ids(remembered)
         kept, untracked = {each.rule for each in remembered} - {""}, {each.untracked for each in remembered} - {""}
         self.rules = replace(rules, kept=tuple(sorted(kept)), untracked=tuple(sorted(untracked)))
         self._today = today
@@ -124,3 +125,13 @@ class PastDecisions:
         intake = first_intake(link.intake)
         has_lapsed = link.lapses and intake.has_passed(self._today)
         return not has_lapsed and any(intake.fits(first_intake(text)) for text in held)
+
+
+def _under_todays_ids(remembered: Sequence[Remembered]) -> list[Remembered]:
+    """What was remembered of a listing follows it when a later decision gives it another id."""
+    later: dict[str, str] = {}
+    followed = []
+    for each in reversed(remembered):
+        followed.append(each.with_ids(lambda record: later.get(record, record)) if later else each)
+        later.update({before: later.get(after, after) for before, after in each.new_ids})
+    return followed[::-1]

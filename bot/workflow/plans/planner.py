@@ -18,6 +18,10 @@ from storage.writes import Write
 
 NO_COURSE = "none"
 """The alias target that splits a match."""
+FLAG_REVERSED = (
+    "most of the courses on the site are retired in the catalogue, so the mapping's flag may be the wrong way round; "
+    "swap active and retired there, or give active_value if it is right"
+)
 
 
 class Plan(NamedTuple):
@@ -56,7 +60,11 @@ class Planner:
             # The next run sees the listing as the site gives it.
             links = tuple(link._replace(site=seen, lapses=True) for link in remembered.links)
             remembered = replace(remembered, links=links)
-        return plan._replace(remembered=remembered, writes=self._editor.writes())
+        writes = self._editor.writes()
+        if writes and self._courses.is_flag_reversed:
+            raise Refused(FLAG_REVERSED)
+        remembered = replace(remembered.with_ids(self._editor.stored_id), new_ids=self._editor.new_ids())
+        return plan._replace(remembered=remembered, writes=writes)
 
     def _in_year(self, finding: Finding, typed: str) -> Finding:
         """The finding as it would be if the site gave its intake the year that a reviewer typed."""
@@ -151,7 +159,7 @@ class Planner:
             self._editor.swap_intake(stored.id, lose=stored.intake, gain=site.intake)
             summary += f", now in {site.intake}"
         if not stored.active:
-            self._editor.set_active(stored.id, True)
+            self._editor.activate(stored.id)
         return summary
 
     def _update(self, result: Result, choice: Choice) -> Plan:
@@ -194,7 +202,11 @@ class Planner:
             return Plan("kept in the catalogue", Remembered(notes=((listing.id, listing.intake, Note.KEPT.name),)))
         stored = result.catalogue
         assert stored
-        values = tuple(IgnoredValue(stored.id, stored.intake, field, *each) for field, each in result.changes.items())
+        values = tuple(
+            IgnoredValue(record, intake, field, *change)
+            for field, change in result.changes.items()
+            for record, intake in self._edits.listings_sharing(stored, field)
+        )
         return Plan(
             "ignored until the site's value changes again", Remembered(ignored_values=values), other_name=stored.name
         )

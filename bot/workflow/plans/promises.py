@@ -12,7 +12,7 @@ from bot.workflow.plans.edits import Refused
 from bot.workflow.plans.planner import Plan, Planner
 from matching.model.finding import MOST_CANDIDATES, Action, Effect, Finding, Promise
 from matching.model.listing import Listing
-from storage.catalogue.spelling import Unwritable
+from storage.catalogue.values import Unwritable
 from storage.records.decisions import Choice
 
 IS_REFUSED = "would be refused"
@@ -52,11 +52,16 @@ class DryRun:
         for before, after in edited:
             if before:
                 yield from self._updating(before, after)
+                for field, _ in before.values.items() ^ after.values.items():
+                    if self._editor.sharing(before.id, field):
+                        yield Effect("sets it for the course's other listings too")
             elif plan.copies:
                 yield from self._copying(plan.copies, after)
             else:
                 values = (f"{self._fields.noun(name)} “{wording}”" for name, wording in after.wordings().items())
                 yield Effect("adds a listing", f"with {', '.join(values)}")
+        if self._editor.lacking:
+            yield Effect("leaves out what all the others have", f"({self._editor.lacking})")
         if plan.remembered.aliases:
             yield Effect("remembers the site's name as an alias")
         for ignored in plan.remembered.ignored_values:
