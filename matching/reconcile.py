@@ -131,7 +131,10 @@ class _Matcher:
         yield from self._pairs()
         for row, site in self._undated.stood_for.items():
             note = Note.UNKNOWN if row in self._unknown else Note.UNDATED
-            yield Result(Outcome.MATCHED, site.listing, row.listing, site.name.key, matched_on=("name",), note=note)
+            result = Result(Outcome.MATCHED, site.listing, row.listing, site.name.key, matched_on=("name",), note=note)
+            is_compared = note is Note.UNDATED and not row.intake.has_passed(self._today)
+            changes = self._years.fee_change(site, row) if is_compared else {}
+            yield result._replace(outcome=Outcome.MODIFIED, changes=changes, note="") if changes else result
         yield from self._new_listings(new, deleted)
         for row in deleted:
             yield Result(Outcome.DELETED, None, row.listing, row.name.key, note=row.listing.note or self._excuse(row))

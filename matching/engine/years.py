@@ -13,9 +13,10 @@ from itertools import groupby
 from matching.engine.rows import Row, Rows
 from matching.fields.reading.fees import Fee
 from matching.fields.reading.intakes import Intake, read_intakes, without_year
+from matching.fields.reading.years import YearFit, year_fit
 from matching.fields.vocabulary import FULL_TIME, PART_TIME
 from matching.lazy import cached_property
-from matching.model.result import Group, Result
+from matching.model.result import Changes, Group, Result
 
 _AUGUST, _JULY = 8, 7
 _SPRING_STARTS = dict.fromkeys(("AUD", "NZD", "ZAR", "BRL", "ARS", "CLP"), 1) | {"KRW": 3, "JPY": 4, "INR": 4}
@@ -48,6 +49,14 @@ class Years:
     def is_covered(self, row: Row) -> bool:
         """Whether the catalogue has the row's month with no year, matched to another year's. That stands for all."""
         return (row.course, row.variant, without_year(row.intake)) in self._matched_months and bool(row.intake.year)
+
+    def fee_change(self, site: Row, stored: Row) -> Changes:
+        """A listing with no intake is compared with only the soonest, but for a fee that names another's year."""
+        fields = self._rows.rules.fields
+        fee = fields["fee"].read(site.listing.value("fee"))
+        if not fee or all(year_fit(year, stored.intake) is not YearFit.EXACT for year in _years_of_entry(fee.meaning)):
+            return {}
+        return {name: change for name, change in fields.changes(stored.listing, site.listing).items() if name == "fee"}
 
     def _dated(self, rows: list[Row]) -> Iterator[Row]:
         """The rows are those of one listing, in the order of its intakes."""

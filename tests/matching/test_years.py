@@ -72,3 +72,13 @@ def test_a_suggested_match_that_keeps_its_intake_needs_no_year():
     site, stored = course("MSc Data Sciences", "September"), course(intake="September 2027")
     [new] = having("new", compare([site], [stored], today=TODAY))
     assert (new.plausible, new.needs_year) == (True, False)
+
+
+def test_a_site_with_no_intakes_still_gives_each_year_its_fee():
+    catalogue = [course(intake=f"September {year}", fee="£18,000") for year in (2027, 2028, 2029)]
+    results = compare([course(fee=TWO_YEARS)], catalogue, today=TODAY)
+    assert [(result.outcome, result.note) for result in results] == [
+        ("matched", ""),
+        ("modified", ""),
+        ("matched", UNDATED),
+    ]
