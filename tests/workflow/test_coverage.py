@@ -221,3 +221,36 @@ def test_whatever_happens_each_fee_has_the_state_and_time_that_its_history_gives
 
         assert counts(team) == (7 + states.count("agrees"), states.count("differs"), states.count("unread"))
         assert [fee_of(team, name) for name in watched] == list(zip(states, last_verified.values(), strict=True))
+
+
+def test_each_element_of_a_nested_document_has_values_and_times_of_its_own(team):
+    def course(university):
+        starts = (f"January {NEXT_YEAR}", f"September {NEXT_YEAR}")
+        intakes = [{"start": start, "fee": "£9,000", "open": True} for start in starts]
+        return {"university": university, "title": "MA Art", "intakes": intakes}
+
+    def site_asks(january, september):
+        team.site_lists(
+            {"name": "MA Art", "intake": f"January {NEXT_YEAR}", "fee": january}, {"name": "MA Art", "fee": september}
+        )
+
+    paths = {"intake": "intakes.start", "fee": "intakes.fee", "active": "intakes.open"}
+    team.use_collection(
+        [course(7), course(8)],
+        each="intakes",
+        fields={"source": "university", "name": "title", **paths},
+        sources={SOURCE: "7"},
+        allow_writes=True,
+    )
+    team.clock.stop_at(MONDAY)
+    site_asks("£9,000", "£9,000")
+    team.run()
+    site_asks("", "£9,400")
+    run_after(team, 1)
+
+    team.decide("MA Art", "confirm")
+
+    fees = [(row["source"], row["agrees"], row["unread"]) for row in team.json("coverage") if row["field"] == "fee"]
+    assert fees == [("8", 0, 2), (SOURCE, 1, 1)]
+    assert fee_of(team, "MA Art") == ("unread", 0)
+    assert f"MA Art, September {NEXT_YEAR} · Fee changed: £9,000 → £9,400" in team.intake("report", SOURCE).out
