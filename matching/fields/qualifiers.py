@@ -6,6 +6,7 @@ A listing keeps only wordings. Whatever reads a page, a list or a table gives va
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from matching.fields.kinds.words import load_of
 from matching.fields.reading.intakes import Intake, read_intake_cell, read_intakes
 from matching.fields.vocabulary import MODE, fold_in_place, period_in
 
@@ -55,9 +56,11 @@ def _amounts(values: Sequence[Qualified]) -> list[str]:
 
 
 def _lengths(values: Sequence[Qualified]) -> list[str]:
-    """As in "Part-time: 2 years", where the lengths differ by option."""
+    """As in "Part-time: 2 years". Whose a length is matters only where they differ."""
     differs = len({value for value, _ in values}) > 1 and len({each.option for _, each in values}) > 1
-    return [f"{_heading(value, each)} {value}".lstrip() if differs else value for value, each in values]
+    if not differs:
+        values = [(value, Qualifiers(mode=each.mode if load_of(each.mode) else "")) for value, each in values]
+    return [f"{_heading(value, each)} {value}".lstrip() for value, each in values]
 
 
 def _heading(value: str, qualifiers: Qualifiers) -> str:

@@ -165,12 +165,10 @@ def _best_amounts(scored: Sequence[Scored], title: str) -> Answer:
 
 def _says_more(one: Candidate, other: Candidate) -> bool:
     """The same amount, with all the other's qualifiers and more."""
-    covers = all(
-        theirs.casefold() in ours.casefold() for ours, theirs in zip(one.qualifiers, other.qualifiers, strict=True)
-    )
-    return (
-        covers and _figure(one) == _figure(other) and sum(map(bool, one.qualifiers)) > sum(map(bool, other.qualifiers))
-    )
+    if sum(map(bool, one.qualifiers)) <= sum(map(bool, other.qualifiers)):
+        return False
+    pairs = zip(one.qualifiers, other.qualifiers, strict=True)
+    return all(theirs.casefold() in ours.casefold() for ours, theirs in pairs) and _figure(one) == _figure(other)
 
 
 def _figure(amount: Candidate) -> str:

@@ -1,8 +1,7 @@
 """Answers for a page, from its scored candidates: by a label, under some names, or wherever a fact is best stated."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
@@ -198,9 +197,10 @@ class PageFacts:
     def _blocks_near(self, key: str) -> list[Block]:
         if self._page is None or self._node.tag == "tr":  # A row's labels are outside it.
             return self._blocks_of(self.lines) or self._record
-        labels = [line for line in self._by_label.get(key, [])[:20] if not (line.is_link and line.rank > Rank.TERM)]
+        labels = [line for line in islice(self._lines_naming(key), 20) if not (line.is_link and line.rank > Rank.TERM)]
         near = {each.number: each for line in labels for each in self._page.around(line)}
-        return self._blocks_of(near[number] for number in sorted(near))
+        lines = (near[number] for number in sorted(near))
+        return self._blocks_of(line for line in lines if _could_be_value(line.text))
 
     def _lines_near_names(self, field: Field) -> list[Line]:
         """The opening, and the lines that the field's names could label."""
@@ -222,13 +222,14 @@ class PageFacts:
     def _blocks_of(self, lines: Iterable[Line]) -> list[Block]:
         return list(map(self._page.block, lines)) if self._page else []
 
+    def _lines_naming(self, key: str) -> Iterator[Line]:
+        """Working out a line's keys is slow, so only those that have the key's longest word are asked."""
+        word = max(key.split(), key=len, default="")
+        return (line for line, text in self._short_lines if word in text and key in _keys_of(line.text))
+
     @cached_property
-    def _by_label(self) -> dict[str, list[Line]]:
-        lines = defaultdict(list)
-        for line in self.lines:
-            for key in _keys_of(line.text) if len(line.text) <= LONGEST_FACT else ():
-                lines[key].append(line)
-        return lines
+    def _short_lines(self) -> list[tuple[Line, str]]:
+        return [(line, line.text.casefold()) for line in self.lines if len(line.text) <= LONGEST_FACT]
 
     @cached_property
     def title(self) -> str:
@@ -273,6 +274,11 @@ def _keys_of(label: str) -> frozenset[str]:
     if note and not unknown_words(note):
         keys.add(name_key(short))
     return frozenset(keys - {""})
+
+
+def _could_be_value(text: str) -> bool:
+    """Prose is one only for the amounts in it."""
+    return len(text) <= LONGEST_FACT or _DASH.search(text) is not None or could_hold(BUILT_IN["fee"], text)
 
 
 def _is_labelled(block: Block, key: str) -> bool:

@@ -44,6 +44,7 @@ class Sign(Enum):
     ITSELF = auto()
     SECTION = auto()
     OPENING = auto()
+    COLUMN = auto()
     BARE = auto()
     BEST_NAME = auto()
     UNKNOWN_WORD = auto()
@@ -75,6 +76,7 @@ WEIGHTS = {
     Sign.ITSELF: 2.0,  # Its sentence opens with "This course" or the like.
     Sign.SECTION: 2.0,  # A heading further out names the field.
     Sign.OPENING: 2.0,  # It is near the title.
+    Sign.COLUMN: 4.0,  # It shows what it is, and every item of a list has one.
     # These count for any.
     Sign.BARE: 2.0,  # Its text says nothing else.
     Sign.BEST_NAME: 1.0,  # "Tuition" rather than "cost".
@@ -216,6 +218,9 @@ class Scorer:
             yield Sign.EVIDENT
         if is_in_section:
             yield Sign.SECTION
+        is_priced = self._is_money and is_bare and has_currency(candidate.value)
+        if block.region is Region.COLUMN and (is_evident or is_priced):
+            yield Sign.COLUMN
         if block.region is Region.OPENING and (is_stated or is_evident or (is_bare and block.marks)):
             yield Sign.OPENING
 
@@ -223,6 +228,8 @@ class Scorer:
         """In the label that names it, and in a label of its own that does not, such as its row's."""
         block = candidate.block
         labels = _own_labels(block)
+        if block.region is Region.COLUMN:
+            return 0
         if self._field.name == "campus" and name:
             return 3 * len(self._unknown(name))  # Any words could be a place.
         if name and not self._is_money:
@@ -287,7 +294,8 @@ class Scorer:
         ):
             yield Sign.IMPLAUSIBLE
         elif not has_currency(candidate.value):
-            yield Sign.DIGRESSION if candidate.block.line else Sign.UNSTATED
+            is_shown = candidate.block.line or candidate.block.region is Region.COLUMN
+            yield Sign.DIGRESSION if is_shown else Sign.UNSTATED
         if self._field.name in FACTS:
             return
         own = f"{self._field.label} {self._field.audience} per {self._field.period}"

@@ -64,6 +64,7 @@ _PARTS_OF_A_COURSE = _words(r"""
 OTHER_THINGS = _words(rf"""
     {_PARTS_OF_A_COURSE} news events? open.(?:days?|evenings?) webinars? videos? contacts? accommodation
     information.sessions? get.in.touch request.info\w* director scholarships? bursar\w+ loans? housing
+    ids? urls? slug (?:created|modified)(?:.(?:at|on|date)|$)
 """)
 """Beside these words, and under them, a date, a length, a place or a price is not the course's."""
 HEDGES = _words(r"""

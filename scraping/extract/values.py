@@ -1,23 +1,26 @@
-"""Whether a piece of text could be a course's name, or one of its facts."""
+"""Whether a piece of text could be a course's name."""
 
 import re
 from collections.abc import Callable
 from functools import lru_cache
-
 from matching.fields.reading.durations import read_duration
 from matching.fields.reading.fees import read_fee
 from matching.fields.reading.intakes import read_intakes
 from matching.fields.vocabulary import MODE
 from matching.text import fold
-from scraping.extract.vocabulary import SUBJECTS, has_award, share
+from scraping.extract.vocabulary import SUBJECTS
+from scraping.extract.vocabulary import has_award
+from scraping.extract.vocabulary import share
+from matching.fields.registry import BUILT_IN
+from scraping.extract.candidates import could_hold
+from scraping.extract.candidates import has_currency
+
 
 LONGEST_NAME = 200
-LONGEST_FACT = 200
 
 _CODE = re.compile(r"\S*\d\S*|[A-Z]{2,5} ?\d+\w?|\S*[_/@]\S*|[a-z]+(?:-[a-z]+)+")
 _LEADING_CODE = re.compile(r"^\d+(?:\.\d+){2,} (?=\D+$)")
 _MARKUP = re.compile(r"</?\w+[ >]|\{\{|://")
-_MONEY = re.compile(r"[£$€¥₹฿₩]|\b(?:kr|zł|руб|euros?)\b|[円元]", re.IGNORECASE)
 _AWARD_FILLER = re.compile(r"of|hons|honours|degree|(?:post|under)?graduate|pg|s|with|and|or|by|research|coursework")
 
 
@@ -42,7 +45,7 @@ def is_bare_fact(text: str) -> bool:
     if text.count(" ") > 5 or has_award(text) or SUBJECTS.search(fold(text)):
         return False
     if re.search(r"\d", text):
-        return text.count(" ") < 4 and (is_duration(text) or is_money(text) or is_intake(text))
+        return text.count(" ") < 4 and _has_counted_fact(text)
     return sum(map(str.isalpha, MODE.sub("", fold(text)))) < 4 and is_mode(text)
 
 
@@ -55,41 +58,11 @@ def is_bare_award(text: str) -> bool:
     return has_award(text) and (not others or is_spelt_out)
 
 
-def is_money(text: str) -> bool:
-    fee = read_fee(text)
-    return bool(fee and fee.amounts and (fee.currency or _MONEY.search(text)))
-
-
-def is_duration(text: str) -> bool:
-    return any(length.longest <= 120 for length in read_duration(text)) and not is_money(text)
-
-
-def is_intake(text: str) -> bool:
-    return any(intake.month or intake.term for intake in read_intakes(text)) and not is_money(text)
-
-
 def is_mode(text: str) -> bool:
-    return bool(MODE.search(fold(text))) and not is_duration(text) and not is_money(text)
+    return bool(MODE.search(fold(text))) and not _has_counted_fact(text)
 
 
-def _is_fee(text: str) -> bool:
-    fee = read_fee(text)
-    return bool(fee and fee.amounts)
-
-
-def _is_place(text: str) -> bool:
-    is_words = any(map(str.isalpha, text)) and not _CODE.fullmatch(text) and not is_sentence(text)
-    return is_words and len(text) <= 100 and not (is_duration(text) or is_money(text))
-
-
-_TESTS: dict[str, Callable[[str], bool]] = {
-    "intake": is_intake,
-    "campus": _is_place,
-    "study_mode": is_mode,
-    "duration": is_duration,
-    "fee": _is_fee,
-}
-
-
-def could_be(field: str, text: str) -> bool:
-    return len(text) <= LONGEST_FACT and not _MARKUP.search(text) and _TESTS[field](text)
+def _has_counted_fact(text: str) -> bool:
+    """A length, an amount of money or a month."""
+    is_timed = could_hold(BUILT_IN["duration"], text) and bool(read_duration(text))
+    return is_timed or has_currency(text) or any(each.month or each.term for each in read_intakes(text))

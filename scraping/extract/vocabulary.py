@@ -58,7 +58,6 @@ SPECIALISM = _any_of(r"""
     speciali[sz]\w+ specialty concentrations? pathways? tracks? streams? majors? schwerpunkt vertiefung parcours
     especialidade? mencion indirizzo specjalnosc профиль
 """)
-LOAD = _any_of(r"(?:full|part)(?:time)? vollzeit teilzeit")
 OTHER_FACT = _any_of(r"""
     applica\w* apply deadlines? deposits? scholarships? salary end ends closing close closed publish\w* updated?
     modified created ids? urls? codes? keys? path slug image placement experience visa living additional

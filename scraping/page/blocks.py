@@ -36,6 +36,8 @@ class Region(Enum):
     BODY = auto()
     HIDDEN = auto()
     FOOTER = auto()
+    COLUMN = auto()
+    """A list gives each course such a value. Its label may be a class or a key, with words that mean nothing."""
     RECORD = auto()
     """The data that the page holds about this course."""
     OTHER_DATA = auto()
@@ -77,6 +79,7 @@ class PageBlocks:
         self.root = root
         self._tables: dict[HtmlElement, HtmlTable] = page._tables if page else {}
         self._blocks: dict[Line, Block] = {}
+        self._marks: dict[HtmlElement, tuple[str, ...]] = {}
         self._panel_names: dict[HtmlElement, list[str]] = {}
 
     @cached_property
@@ -152,8 +155,10 @@ class PageBlocks:
             self._region_of(line),
             _without_colons(labels),
             _without_colons(sections),
-            tuple(chain(*map(_marks_of, own or [self.root]), _icon_marks(own))),
-            tuple(chain.from_iterable(_marks_of(each) for each in around[len(own) :] if each not in self._wrappers)),
+            tuple(chain(*map(self._marks_of, own or [self.root]), _icon_marks(own))),
+            tuple(
+                chain.from_iterable(self._marks_of(each) for each in around[len(own) :] if each not in self._wrappers)
+            ),
             _without_colons(links),
             line,
             previous.text if is_under_words and could_be_label(previous) else "",
@@ -161,6 +166,11 @@ class PageBlocks:
             sum(1 for _ in takewhile(lambda each: each.shared >= box_depth, self._back_from(line))) + 1,
             (*boxes, *around),
         )
+
+    def _marks_of(self, element: HtmlElement) -> tuple[str, ...]:
+        if element not in self._marks:
+            self._marks[element] = tuple(_marks_of(element))
+        return self._marks[element]
 
     def _back_from(self, line: Line) -> Iterator[Line]:
         return reversed(self.lines[max(line.number - REACH, 0) : line.number + 1])
@@ -244,12 +254,14 @@ class PageBlocks:
 
     def _names_of_panel(self, panel: HtmlElement) -> list[str]:
         """Its tab's words, or else what its attributes say."""
+        if panel in self._wrappers:
+            return []
         if panel not in self._panel_names:
             keys = [panel.get("id"), panel.get("data-tab"), f"labels {panel.get('aria-labelledby')}"]
             tabs = [tab for key in keys if key and key != "labels None" for tab in self._tabs.get(key, [])[:MOST_TABS]]
             texts = {short_text(tab, LONGEST_LABEL) for tab in tabs if tab is not panel}
             names = [*texts] if len(texts) == 1 else [*map(panel.get, _STATED_NAMES), _tab_by_place(panel)]
-            self._panel_names[panel] = [] if panel in self._wrappers else list(filter(None, names))
+            self._panel_names[panel] = list(filter(None, names))
         return self._panel_names[panel]
 
     @cached_property

@@ -152,7 +152,7 @@ class _LineCutter:
         self._end_line()
 
     def _read(self, element: HtmlElement, depth: int, setting: _Setting) -> None:
-        if text := element.text:
+        if (text := element.text) and (self._open or not text.isspace()):
             self._add(text, element, depth, setting)
         for child in element:
             tag = child.tag
@@ -164,7 +164,7 @@ class _LineCutter:
                 if self._open and is_apart:
                     self._end_line()
                 self._shallowest = min(self._shallowest, depth)
-            if text := child.tail:
+            if (text := child.tail) and (self._open or not text.isspace()):
                 self._add(text, element, depth, setting)
 
     def _setting_in(self, element: HtmlElement, tag: str, outer: _Setting) -> _Setting | None:

@@ -37,6 +37,7 @@ _WHOLE_AMOUNT = re.compile(r"(?P<sign>[£$€₹] ?|[A-Z]{3} )?(?<![\d,.])(?:\d{
 _LONGEST_ATTRIBUTE = 1000
 STYLE_MARK = "data-style"
 """What the page's style sheets say of an element, as far as they hide it or strike it out."""
+_TELLING_ATTRIBUTES = frozenset({"style", "role", "hidden", STYLE_MARK})
 
 
 class Look(Enum):
@@ -55,10 +56,8 @@ def look_of(element: HtmlElement) -> Look:
         return Look.STRUCK
     if tag == "sup" and _is_footnote_mark(element):
         return Look.FOOTNOTE
-    names = element.keys()
-    if not names:
-        return Look.SHOWN
-    if names == ["class"] and _look_by(element.get("class", "")[:_LONGEST_ATTRIBUTE], "", "") is Look.SHOWN:
+    is_plain = _TELLING_ATTRIBUTES.isdisjoint(element.keys()) and "#" not in element.get("href", "")
+    if is_plain and _look_by(element.get("class", "")[:_LONGEST_ATTRIBUTE], "", "") is Look.SHOWN:
         return Look.SHOWN  # As most are.
     attributes = dict(element.items())
     style = f"{attributes.get('style', '')[:_LONGEST_ATTRIBUTE]};{attributes.get(STYLE_MARK, '')}"

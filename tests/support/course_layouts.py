@@ -113,7 +113,7 @@ MORE_LAYOUTS = {
     ),
     "a mode that is not offered": (
         "<table><tr><th>Full-time<td>1 year<tr><th>Part-time<td>Not available</table><p>Study mode: Full-time</p>",
-        {"duration": "1 year", "study_mode": "Full-time"},
+        {"duration": "1 year full-time", "study_mode": "Full-time"},
     ),
     "a subject called International": (
         "<h2>International Optics in practice</h2><p>Tuition fee: £9,500</p><h2>International "
@@ -311,7 +311,7 @@ MORE_LAYOUTS = {
     ),
     "a label for a mode, with no length beside it": (
         "<table><tr><td>Duration (part time)<td><tr><td>Duration (full time)<td>2 years</table>",
-        {"duration": "2 years", "study_mode": "full time"},
+        {"duration": "2 years full-time", "study_mode": "full time"},
     ),
     "modes that are ticked or not": (
         "<table><tr><td><th>Full-time<th>Part-time<tr><th>MSc<td>Y<td>N</table>",

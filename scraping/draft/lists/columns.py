@@ -1,25 +1,20 @@
-"""Chooses a list's fields among its columns: the ways of reading one value from every item."""
+"""Chooses a list's name among its columns: the ways of reading one value from every item."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import permutations
 from statistics import fmean
 
 import regex
 
-from matching.fields.vocabulary import audiences_in, period_in
 from matching.lazy import cached_property
-from matching.text import fold, says_nothing
 from scraping.config.schema import Locator
 from scraping.draft.known import KnownCourses
 from scraping.draft.lists.evidence import CLEARLY_MORE, FEWEST_KNOWN, with_most_known
 from scraping.extract import vocabulary as words
-from scraping.extract.candidates import with_unit
 from scraping.extract.locators import Scope
-from scraping.extract.topics import FACTS, names_fact
-from scraping.extract.values import could_be, could_be_name, is_bare_award, is_mode, is_money
+from scraping.extract.values import could_be_name, is_bare_award, is_mode
 from scraping.extract.vocabulary import has_award, has_word, plain, share, share_with
 
 POOREST_NAME = 0.15
@@ -171,96 +166,6 @@ def _is_award_of(name: ListColumn, column: ListColumn) -> bool:
 def count_facts(fields: Mapping[str, Locator]) -> int:
     """What stands beside the name. An award that is joined to it counts as one."""
     return len(fields) if fields["name"].parts else len(fields) - 1
-
-
-def fact_fields(name: ListColumn, columns: Sequence[ListColumn]) -> dict[str, Locator]:
-    """The facts that a column clearly holds. A doubtful one is left out, since a wrong value does harm."""
-    apart = [
-        column
-        for column in columns
-        if column.coverage >= 0.2
-        and share(lambda pair: pair[0] and pair[0] in pair[1], list(zip(name.texts, column.texts, strict=True))) < 0.3
-    ]
-    fields: dict[str, Locator] = {}
-    for field in FACTS:
-        found = [column for column in apart if _holds(field, column)]
-        found.sort(key=partial(_rank, field))
-        if value := _one_value(field, found):
-            fields[field] = value
-    return fields
-
-
-def _rank(field: str, column: ListColumn) -> tuple[bool, bool, float, float]:
-    """Of two kinds of mode, full-time or part-time is the one that catalogues keep."""
-    is_load = field == "study_mode" and share(lambda text: has_word(words.LOAD, text), column.filled) > 0.5
-    return not is_load, not _is_named(field, column), -round(column.coverage, 1), _length(column)
-
-
-def _is_named(field: str, column: ListColumn) -> bool:
-    return names_fact(field, column.hint)
-
-
-def _holds(field: str, column: ListColumn) -> bool:
-    stated = [text for text in column.filled if not says_nothing(fold(text))]
-    if has_word(words.OTHER_FACT, column.hint) or share(lambda text: has_word(words.OTHER_FACT, text), stated) > 0.3:
-        return False
-    fitting = share(lambda text: could_be(field, with_unit(text, [column.hint])), stated)
-    if _is_named(field, column):
-        return fitting >= 0.8
-    if fitting < 0.98 or share(lambda text: text.count(" ") < 9 and not has_award(text), stated) < 0.9:
-        return False
-    if field in ("intake", "campus"):  # Any date or any word would fit, so the text itself must say what it is.
-        return share(lambda text: names_fact(field, text) and not could_be("study_mode", text), stated) >= 0.7
-    if field == "fee":
-        return share(is_money, stated) >= 0.9
-    return not column.value.label or has_word(words.LOAD, column.hint) or _is_named("study_mode", column)
-
-
-def _one_value(field: str, columns: Sequence[ListColumn]) -> Locator | None:
-    """Fees for different students, or lengths for different loads, are read together and keep their headings."""
-    parts: dict[str, Locator] = {}
-    for column in columns:
-        if whose := _whose(field, column):
-            parts.setdefault(whose, _worded(field, column, whose))
-    if len(parts) > 1:
-        return Locator(parts=tuple(parts[whose] for whose in sorted(parts)), join="; ")
-    # A lone fee keeps its audience too, or it would be taken for everyone's.
-    return _worded(field, columns[0], _whose(field, columns[0]) if field == "fee" else "") if columns else None
-
-
-def _whose(field: str, column: ListColumn) -> str:
-    """The audience and load that the column's heading or class names."""
-    hint = plain(column.hint)
-    load = next((f"{word}-time" if word in ("full", "part") else word for word in _loads(hint)), "")
-    if field != "fee":
-        return load if field == "duration" else ""
-    audiences = "/".join(dict.fromkeys(each.wording for each in audiences_in(hint)))
-    return f"{audiences} {load}".strip()
-
-
-def _loads(hint: str) -> list[str]:
-    """ "Full fee" names no load."""
-    return [
-        word
-        for word in hint.split()
-        if words.LOAD.fullmatch(word) and (word != "full" or "fee" not in hint or "time" in hint)
-    ]
-
-
-def _worded(field: str, column: ListColumn, whose: str) -> Locator:
-    """With what only its heading says: the unit of a bare number, the period, and whose it is."""
-    template, example = "{}", column.filled[0]
-    if field in ("fee", "duration"):
-        template = (
-            with_unit("2", [column.hint]).replace("2", "{}") if with_unit(example, [column.hint]) != example else "{}"
-        )
-    if field == "fee":
-        period = "" if period_in(example) else period_in(column.hint)
-        template = f"{template} {period}".strip()
-        template = f"{whose}: {template}" if whose and not audiences_in(example) else template
-    elif whose:
-        template = f"{template} {whose}"
-    return column.value if template == "{}" else column.value.model_copy(update={"template": template})
 
 
 def _length(column: ListColumn) -> float:

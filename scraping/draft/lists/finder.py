@@ -12,11 +12,12 @@ from scraping.draft.lists.evidence import Evidence, Found, with_most_known
 from scraping.draft.lists.html_lists import find_html_list
 from scraping.draft.lists.json_lists import embedded_lists, find_json_list, find_stated_list
 from scraping.extract import vocabulary as words
+from scraping.extract.candidates import could_hold
 from scraping.extract.facts import PageFacts
 from scraping.extract.locators import Scope, open_page
 from scraping.extract.score import ENOUGH
-from scraping.extract.topics import FACTS, names_fact, sought_fields
-from scraping.extract.values import could_be, could_be_name, is_bare_award
+from scraping.extract.topics import names_fact, sought_fields
+from scraping.extract.values import could_be_name, is_bare_award
 from scraping.extract.vocabulary import has_award, plain, share
 from scraping.page.schema_org import course_facts
 from scraping.page.text import text_of
@@ -152,10 +153,10 @@ def _single_record(reply: Scope) -> str:
         )
         names = [text for name, text in texts.items() if words.NAME.search(plain(name)) and could_be_name(text)]
         facts = {
-            field
-            for field in FACTS
+            field.name
+            for field in sought_fields()
             for name, text in texts.items()
-            if names_fact(field, name) and could_be(field, text)
+            if names_fact(field.name, name) and could_hold(field, text)
         }
         if names and (len(facts) > 1 or key.lower() in ("course", "programme", "program")):
             return names[0]

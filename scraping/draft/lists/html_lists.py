@@ -9,8 +9,9 @@ from lxml.html import HtmlElement
 
 from scraping.config.schema import FieldLocators, Layout, Locator
 from scraping.draft.known import KnownCourses
-from scraping.draft.lists.columns import POOREST_NAME, ListColumn, best_name, count_facts, fact_fields, full_name
+from scraping.draft.lists.columns import POOREST_NAME, ListColumn, best_name, count_facts, full_name
 from scraping.draft.lists.evidence import CONVINCING, THOROUGH, Evidence, Found, sample, top_folder, with_most_known
+from scraping.draft.lists.fact_columns import fact_fields
 from scraping.draft.lists.html_columns import ItemReader, matches_by_selector, table_headings
 from scraping.draft.lists.repeats import Repeat, repeats_in
 from scraping.draft.lists.selectors import (

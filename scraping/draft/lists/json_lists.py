@@ -13,8 +13,9 @@ from lxml.html import HtmlElement
 from scraping.config.schema import FieldLocators, Layout, Locator
 from scraping.config.source import SCHEMA_ORG
 from scraping.draft.known import KnownCourses
-from scraping.draft.lists.columns import POOREST_NAME, ListColumn, best_name, count_facts, fact_fields, full_name
+from scraping.draft.lists.columns import POOREST_NAME, ListColumn, best_name, count_facts, full_name
 from scraping.draft.lists.evidence import CLEAR, CONVINCING, THOROUGH, Evidence, Found, sample, with_most_known
+from scraping.draft.lists.fact_columns import fact_fields
 from scraping.draft.lists.selectors import selector_for, tag_of
 from scraping.errors import ScrapeError
 from scraping.extract import vocabulary as words

@@ -8,8 +8,9 @@ from lxml.html import HtmlElement
 
 from scraping.config.schema import FieldLocators, Layout, Locator
 from scraping.draft.known import KnownCourses
-from scraping.draft.lists.columns import ListColumn, best_name, fact_fields, full_name
+from scraping.draft.lists.columns import ListColumn, best_name, full_name
 from scraping.draft.lists.evidence import sample, top_folder
+from scraping.draft.lists.fact_columns import fact_fields
 from scraping.draft.lists.selectors import is_table_heading, selector_for, without_strays
 from scraping.extract import vocabulary as words
 from scraping.extract.locators import Scope

@@ -256,7 +256,7 @@ def test_json_facts_are_told_apart_by_their_keys(site):
     assert facts(detect(site).listings[0]) == {
         "intake": "2027-09-20, 2028-01-10",
         "campus": "Leeds",
-        "duration": "1 year full-time; 2 years part-time",
+        "duration": "full time: 1 year; part time: 2 years",
     }
 
 
@@ -474,15 +474,15 @@ def test_a_column_keeps_the_audience_period_and_unit_in_its_headings(site):
     site["/list/"] = page(
         f"<table>{head}{''.join(f'<tr><td>{name}<td>2<td>9,000<td>19,000' for name in NAMES)}</table>"
     )
-    expected = {"duration": "2 years", "fee": "in state: $9,000 per year; out of state: $19,000 per year"}
+    expected = {"duration": "2 years", "fee": "In state: $9,000 per year; Out of state: $19,000 per year"}
     assert facts(detect(site).listings[0]) == expected
 
 
 @pytest.mark.parametrize(
     ("beside", "fee"),
     [
-        ("<p class=fee-home>£9,000</p>", "home: £9,000"),
-        ("<p class=fee-home>£9,000</p><p class=fee-intl>£19,000</p>", "home: £9,000; intl: £19,000"),
+        ("<p class=fee-home>£9,000</p>", "Home: £9,000"),
+        ("<p class=fee-home>£9,000</p><p class=fee-intl>£19,000</p>", "Home: £9,000; Intl: £19,000"),
     ],
 )
 def test_one_audiences_fee_is_never_taken_for_everyones(site, beside, fee):
