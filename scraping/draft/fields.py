@@ -160,9 +160,8 @@ class FieldFinder:
     def _detect(self, field: Field) -> Ranked:
         pages = self._places(FEW_PAGES)
         is_in_schema = share(lambda page: field.name in _stated_on(page), pages) >= 0.5
-        # A schema.org price is usually one audience's, and does not say whose.
-        ranking = rank(field, self._samples(field, pages)) if field.name == "fee" or not is_in_schema else Ranking()
-        if is_in_schema and not ranking.is_sure:
+        ranking = rank(field, self._samples(field, pages))
+        if is_in_schema and not _outdoes_schema(field, ranking, pages):
             return Ranked(field, Ranking((Choice(None, (), Agreement([])),), is_sure=True))
         if ranking.choices:
             return self._with_other_layouts(field, ranking, pages)
@@ -245,6 +244,24 @@ def _stated_on(page: CoursePlace) -> set[str]:
     """The fields that its schema.org data gives."""
     rows = [] if page.scope.is_json else page.scope.stated_courses(every_one=False)
     return {field for row in rows for field in row}
+
+
+def _outdoes_schema(field: Field, ranking: Ranking, pages: Sequence[CoursePlace]) -> bool:
+    """Its price is usually one audience's, and its other facts often come from a template that nobody keeps up."""
+    if not (ranking.best and (way := ranking.best.locator)):
+        return False
+    for page in pages:
+        stated = [] if page.scope.is_json else page.scope.stated_courses(every_one=False)
+        values = [row[field.name] for row in stated if field.name in row]
+        # Several instances say which facts go together, and that is worth more.
+        if len(stated) == len(values) == 1 and _differs(field, values[0], page.scope.text(way)):
+            return True
+    return field.name == "fee"
+
+
+def _differs(field: Field, stated: str, shown: str) -> bool:
+    """A month with no year says less than a date, and not something else."""
+    return bool(shown) and compare(field, [shown], stated).fit is Fit.OTHER
 
 
 def _share(ranking: Ranking) -> float:

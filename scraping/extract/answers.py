@@ -20,7 +20,7 @@ from scraping.extract.candidates import (
     has_currency,
 )
 from scraping.extract.score import CLOSE, Scored, Sign
-from scraping.extract.topics import name_key
+from scraping.extract.topics import name_key, unknown_words
 from scraping.extract.vocabulary import plain
 from scraping.page.blocks import Block
 
@@ -120,11 +120,14 @@ def _stand_together(one: Block, other: Block) -> bool:
 
 def _are_one_statement(one: Scored, best: Scored) -> bool:
     ours, theirs = one.candidate.block, best.candidate.block
+    is_set_alike = ours.line and theirs.line and ours.line.style == theirs.line.style
+    if is_set_alike and one.candidate.kind == "date" and one.name and not unknown_words(one.name):
+        return True  # An early deadline and a final one.
     if best.name:
         return name_key(one.name) == name_key(best.name) and (ours.line is None) == (theirs.line is None)
     if one.name or ours.line is None or theirs.line is None:
         return ours is theirs
-    is_alike = ours.line.style == theirs.line.style and Sign.BARE in one.signs and Sign.BARE in best.signs
+    is_alike = bool(is_set_alike) and Sign.BARE in one.signs and Sign.BARE in best.signs
     return is_alike or (ours is theirs and one.score > best.score - CLOSE)
 
 

@@ -65,7 +65,7 @@ _ONE_LENGTH = re.compile(_LENGTH)
 _LOAD_AFTER = re.compile(rf"(?:,| of| -)? (?:{_LOAD}|\({_LOAD}[^()]{{0,25}}\))")
 _LOAD_BEFORE = re.compile(rf"(?:{_LOAD}(?: [-–]|:)? \(?|up to )$")
 _BETWEEN_LENGTHS = re.compile(r",? ?(?:or|and|&|/|to|-|,)? ?(?:over |in )?")
-_TO = re.compile(r" ?(?:[-–]|to|until|bis) ?")
+_TO = re.compile(r"(?:,? (?:at )?\d\d?[:.]\d\d)? ?(?:[-–]|to|until|bis) ?")
 _PERIOD_OF_STUDY = re.compile(r"(\d\d?\w* \w+ 20\d\d) ?(?:[-–]|to|until) ?\d\d?\w* \w+ 20\d\d$")
 _LOADS = {"fulltime": "Full-time", "parttime": "Part-time"}
 _NEGATION = r"not?|n|n a|unavailable|none|✗|✘"
@@ -81,6 +81,7 @@ _NO_PLACE = re.compile(
     re.IGNORECASE,
 )
 _OTHER_AUDIENCE = re.compile(r"(?:[A-Z]\w+an|All other|Other) (?:students|nationals|citizens)|Others|All others")
+_BETWEEN_AUDIENCES = re.compile(r"(?:[\s,/&()+–-]|\b(?:and|or|und|et|y|the|from|students|all|other)\b)*", re.IGNORECASE)
 _LAYOUT_WORDS = re.compile(r"tabs?|pane|panel|content|section|block|box|only|item|value|active|js|is|show|data|\d+")
 
 
@@ -194,7 +195,7 @@ def audience_in(text: str) -> str:
         return text if _OTHER_AUDIENCE.fullmatch(text) else ""
     start, end = found[0].start, found[0].end
     for each in found[1:]:
-        if len(text[end : each.start]) < 6 and not names_fact("fee", text[end : each.start]):
+        if _BETWEEN_AUDIENCES.fullmatch(text, end, each.start):
             end = each.end
     following = "".join(re.findall(r"^ [^\W\d]+", text[end:]))
     rest = re.sub(r"\([^()]*\)", "", text)

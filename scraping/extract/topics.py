@@ -102,7 +102,7 @@ _TOPICS = {
             entry(?:.(?:date|month|point|term|semester)s?|$) cohorts? admission.(?:term|semester)s?
             (?:terms?|semesters?).of.admission (?:sessions?|semesters?).available
             (?:next|upcoming).(?:batch|session|class|term)(?:es|s)? available.(?:terms|semesters|sessions) ^when$
-            (?:proxima|siguiente).(?:convocatoria|edicion) (?:studie|utbildnings)start
+            (?:proxima|next).(?:convocatoria|edicion|edition) (?:studie|utbildnings)start
             (?:admit|entering).terms? ^terms.offered first.day.of.class(?:es)? ^(?:course|program(?:me)?).dates$
         """),
         r"\b(?:start(?:s|ing)?|begin(?:s|ning)?|commenc\w+|intakes?|admitted|admits? students|entry)(?: dates?)?"
@@ -161,11 +161,11 @@ _TOPICS = {
     "duration": Topic(
         _DURATION_NAMES,
         rf"{_A}{_OF_A_COURSE}|\btakes § to complete"
-        rf"|\b{COURSE} (?:(?:normally |usually )?(?:lasts|takes)|spans"
-        r"|(?:duration |length )?is(?: normally)?(?: an?)?) §"
+        rf"|\b{COURSE} (?:(?:that |which )?(?:normally |usually )?(?:lasts|takes)"
+        r"|spans|(?:duration |length )?is(?: normally)?(?: an?)?) §"
         r"|\b(?:complete|completed|finish|graduate|earn|taken|studied|taught|delivered|offered|spread|runs?|consists)"
         r"(?: \S+){0,3} (?:in|over|for|within|in as (?:little|few) as)(?: just| a period of)? §"
-        r"|\bin (?:just|only|as (?:little|few) as) §|§ of (?:(?:full|part) time )?study|\bin (?:just |only )?§ study"
+        r"|\bin (?:just|only|as (?:little|few) as) §|§ of (?:(?:full|part) time )?study|\b(?:in|takes) (?:just |only )?§ study"
         r"|\b(?:duration|length) of .{1,40} (?:is|shall be) §|§ (?:in )?(?:duration|length)",
         _words(r"""
             max\w* limit experience visas? work (?:term|semester|class|session|lesson).(?:length|duration) old ago age
@@ -202,7 +202,7 @@ _TOPICS = {
             deadlines? closing.dates?
             appl\w+.(?:by|before|until|due|clos\w+) last.(?:application.)?da(?:te|y)(?:.(?:to|of|for).\w+)?
             aanmelden.(?:voor|tot) aanmelddeadline sista.anmalningsdag soknadsfrist
-            cut.?off.dates? applications?.(?:dates|rounds?|period|window|accepted) bewerbungs(?:frist|schluss)
+            cut.?off.dates? applications?.(?:dates|rounds?|period|time|window|accepted) bewerbungs(?:frist|schluss)
             recruitment.ends cloture.des.\w+ date.limite fecha.limite scadenza prazo
             plazo(?:.de.\w+)? inscri\w+.(?:ate|hasta)
         """),
@@ -242,7 +242,7 @@ _FILLER = _words(r"""
     excl(?:usive|uding)? gst vat tax(?:es)? hons honours sessions? lectures? scores? band required what how when can
     does rest \d+(?:st|nd|rd|th) on taught school funded und oder et ou y rounds? level up as few little
     early mid late end beginning middle fin ende anfang mitte prochaine proxima le est es ist institutional hasta el
-    scope extent ec evenings? weekends? daytime viewing choose select preferred aulas entry
+    scope extent ec evenings? weekends? daytime viewing choose select preferred aulas entry final priority
 """)
 
 

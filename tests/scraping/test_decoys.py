@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.support.courses import FIELDS, detect, fill, learn, make_courses, read_page, read_with, show
+from tests.support.courses import FIELDS, detect, fill, learn, make_courses, read_page, read_with, script, show
 
 COURSES = make_courses()
 FEE = "{fee: {find: fee}}"
@@ -44,6 +44,16 @@ def test_agreeing_with_a_stale_catalogue_does_not_make_another_amount_the_fee(si
     for course, row in zip(COURSES, read_with(learnt.text), strict=True):
         assert FIELDS["fee"].is_change(str(course.last_year().fee), row["fee"]), learnt.text
         assert not FIELDS["fee"].is_change(str(course.fee), row["fee"]), learnt.text
+
+
+def test_what_a_page_shows_outdoes_its_templates_schema_data(site):
+    instance = {"courseMode": "Onsite", "location": "Northfield University", "startDate": "2031-09-20"}
+    data = script({"@type": "Course", "hasCourseInstance": instance}, 'type="application/ld+json"')
+    show(site, COURSES[:6], lambda course: f"{data}<p>Campus: Hull</p><p>Starts: September</p>")
+
+    row = read_with(detect(site).text)[0]
+
+    assert (row["campus"], row["intake"]) == ("Hull", "2031-09-20")
 
 
 def test_a_fee_is_left_out_when_only_another_amount_agrees(site):

@@ -29,6 +29,7 @@ MONTHS = "<label for=s>Start date</label><select id=s><option value=''>Please se
         ("fee", "<h2>Fees</h2><p>£18,000 or 12 monthly payments of £1,500</p>", "£18,000"),
         ("fee", "<p>Tuition fee: £12,600, or £525 a month</p>", "£12,600"),
         ("fee", "<p>Tuition fee: €695 a month</p>", "€695 per month"),
+        ("fee", "<h2>Fees</h2><p>EU and the rest of the world: £23,700</p>", "EU and the rest of the world: £23,700"),
         ("fee", "<p>Semester fee: €290</p>", ""),
         ("fee", "<p>Semester fee: €4,900</p>", "€4,900 per semester"),
     ],

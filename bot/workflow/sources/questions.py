@@ -111,7 +111,11 @@ def answer(context: Context, ticket: str, reply: int | str | None, by: str, edit
     """
     subject, question = _as_asked(context, ticket)
     given = Typed(question.course, reply.strip()) if isinstance(reply, str) else _option(question, reply)
-    learnt = drafts.answer(context, replace(subject.learnt, text=edited or subject.learnt.text), question.field, given)
+    shown = replace(subject.learnt, text=edited or subject.learnt.text)
+    if subject.is_repair:
+        learnt = repairs.answer(context, subject.name, shown, question.field, given)
+    else:
+        learnt = drafts.answer(context, shown, question.field, given)
     if (subject.is_stored or subject.is_repair) and learnt.trial and learnt.trial.faults:
         raise BadInput(f"Nothing was changed, because the trial failed: {' '.join(learnt.trial.faults)}")
     revised = _revise(context, subject, learnt, subject.learnt, by)

@@ -11,7 +11,7 @@ from bot.workflow.sources.drafts import catalogue_listings
 from bot.workflow.sources.stored import definition, find_source, read_one_source, save_source
 from matching.errors import BadInput, IntakeError
 from matching.model.evidence import Hold, Step
-from matching.model.learning import Learnt
+from matching.model.learning import Learnt, Option, Typed
 from matching.model.listing import Listing
 from matching.reconcile import reconcile
 from scraping.config.source import Source
@@ -42,22 +42,13 @@ def mend(
     cancelled: threading.Event | None = None,
     choices: Mapping[str, int] = {},
 ) -> Learnt:
-    """Learns from the last good scrape, or from the catalogue if there has been none. Nothing is stored."""
-    source = definition(context, state)
-    if state.snapshot:
-        scraped = [one for one in context.store.files.get_snapshot(state.snapshot).listings(state.id) if one.name]
-        known = _with_missed_values(context, state, scraped)
-    else:
-        known = catalogue_listings(context, state.id)
-    if not known:
-        raise BadInput(
-            f"“{state.id}” has had no good scrape and has no listings in the catalogue, so there is nothing to learn "
-            "from. Draft it again with “intake source detect URL”."
-        )
-    worker = DraftWorker(
-        context.scraper, known, source.rules(), context.today(), on_step, cancelled, source.limits.minutes
-    )
-    return worker.repair(state.text, url, choices)
+    """Nothing is stored."""
+    return _worker(context, state, on_step, cancelled).repair(state.text, url, choices)
+
+
+def answer(context: Context, name: str, offer: Learnt, field: str, given: Option | Typed | None) -> Learnt:
+    """The offer with the field settled, and tried against what it was learnt from."""
+    return _worker(context, find_source(context, name), lambda step: None, None).answer(offer, field, given)
 
 
 def look_for_repair(
@@ -152,6 +143,26 @@ def expect_blanks(context: Context, name: str, fields: Collection[str]) -> None:
         for good in map(Measure.load, find_source(context, name).good_runs)
     ]
     context.store.sources.set(name, good_runs=good_runs)
+
+
+def _worker(
+    context: Context, state: SourceState, on_step: Callable[[Step], None], cancelled: threading.Event | None
+) -> DraftWorker:
+    """It learns from the last good scrape, or from the catalogue if there has been none."""
+    source = definition(context, state)
+    if state.snapshot:
+        scraped = [one for one in context.store.files.get_snapshot(state.snapshot).listings(state.id) if one.name]
+        known = _with_missed_values(context, state, scraped)
+    else:
+        known = catalogue_listings(context, state.id)
+    if not known:
+        raise BadInput(
+            f"“{state.id}” has had no good scrape and has no listings in the catalogue, so there is nothing to learn "
+            "from. Draft it again with “intake source detect URL”."
+        )
+    return DraftWorker(
+        context.scraper, known, source.rules(), context.today(), on_step, cancelled, source.limits.minutes
+    )
 
 
 def _with_missed_values(context: Context, state: SourceState, scraped: list[Listing]) -> list[Listing]:

@@ -22,6 +22,7 @@ from scraping.page.blocks import Block, Region
 FEWEST_FILLED = 0.2
 MOSTLY, NEARLY_ALWAYS = 0.8, 0.98
 """The share of cells that must hold the fact, in a column that is named for it and in one that is not."""
+_CAMEL_CASE = re.compile(r"(?<=[a-z])[A-Z](?=[a-z])")
 _ANY_VALUE = "98765"
 """Stands for a cell while its column's wording is worked out."""
 
@@ -88,8 +89,9 @@ def _locator(field: Field, columns: Sequence[ListColumn]) -> Locator:
 
 def _qualifiers(column: ListColumn) -> Qualifiers:
     """Those that only its name gives. A year is left out, since the file would go on stating it next year."""
-    known = " ".join(word for word in plain(column.hint).split() if word not in unknown_words(column.hint))
-    known = re.sub(r"\b(full|part)\b(?! time| fee| course| program)", r"\1-time", known)
+    words = re.findall(r"[^\s_.()\[\]-]+", _CAMEL_CASE.sub(lambda hump: f" {hump[0].lower()}", column.hint))
+    known = " ".join(word for word in words if plain(word) not in unknown_words(column.hint))
+    known = re.sub(r"(?i)\b(full|part)\b(?! time| fee| course| program)", r"\1-time", known)
     named, example = qualifiers_of(Block("", Region.COLUMN, (known,))), column.filled[0]
     return named._replace(
         audience="" if audiences_in(example) else named.audience,

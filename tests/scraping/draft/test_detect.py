@@ -90,7 +90,7 @@ def test_the_file_is_short_commented_and_reads_back(site):
             "<dl><dt>Beginn</dt><dd>Oktober</dd><dt>Frist</dt><dd>15. Juli</dd><dt>Standort</dt><dd>Kiel</dd></dl>",
             {"intake": "Oktober", "campus": "Kiel"},
         ),
-        ("<p>UK fee: £9,000</p><p>Overseas fee: £19,000</p>", {"fee": "overseas: £19,000; uk: £9,000"}),
+        ("<p>UK fee: £9,000</p><p>Overseas fee: £19,000</p>", {"fee": "Overseas: £19,000; UK: £9,000"}),
         ("<p><i class='icon-pin'></i> Leeds</p>", {"campus": "Leeds"}),
         ("<p>1 June 2027</p><p>Arts</p><p>180</p>", {}),
         ("<p>Apply by 1 June</p><p>Deposit: £500</p><p class='salary'>£31,000</p><p>Placement: 6 months</p>", {}),
