@@ -165,7 +165,8 @@ _TOPICS = {
         r"|spans|(?:duration |length )?is(?: normally)?(?: an?)?) §"
         r"|\b(?:complete|completed|finish|graduate|earn|taken|studied|taught|delivered|offered|spread|runs?|consists)"
         r"(?: \S+){0,3} (?:in|over|for|within|in as (?:little|few) as)(?: just| a period of)? §"
-        r"|\bin (?:just|only|as (?:little|few) as) §|§ of (?:(?:full|part) time )?study|\b(?:in|takes) (?:just |only )?§ study"
+        r"|\bin (?:just|only|as (?:little|few) as) §"
+        r"|§ of (?:(?:full|part) time )?study|\b(?:in|takes) (?:just |only )?§ study"
         r"|\b(?:duration|length) of .{1,40} (?:is|shall be) §|§ (?:in )?(?:duration|length)",
         _words(r"""
             max\w* limit experience visas? work (?:term|semester|class|session|lesson).(?:length|duration) old ago age

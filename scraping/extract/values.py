@@ -1,20 +1,15 @@
 """Whether a piece of text could be a course's name."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
+
 from matching.fields.reading.durations import read_duration
-from matching.fields.reading.fees import read_fee
 from matching.fields.reading.intakes import read_intakes
+from matching.fields.registry import BUILT_IN
 from matching.fields.vocabulary import MODE
 from matching.text import fold
-from scraping.extract.vocabulary import SUBJECTS
-from scraping.extract.vocabulary import has_award
-from scraping.extract.vocabulary import share
-from matching.fields.registry import BUILT_IN
-from scraping.extract.candidates import could_hold
-from scraping.extract.candidates import has_currency
-
+from scraping.extract.candidates import could_hold, has_currency
+from scraping.extract.vocabulary import SUBJECTS, has_award, share
 
 LONGEST_NAME = 200
 
