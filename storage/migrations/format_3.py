@@ -30,6 +30,7 @@ def to_format_3(database: Handle, catalogue: Catalogue) -> None:
     # The next run or click works out each source's findings again, and keeps the ids that their cards carry.
     database.sources.update_many({}, {"$set": {"stamp": ""}, "$unset": {"since_refresh": ""}})
     _name_the_holds_of_format_1(database)
+    _have_promises_worded_again(database)
     _drop_replaced_indexes(database, catalogue)
     _turn_imports_into_batches(database)
     _keep_only_approvals_of_rises(database)
@@ -45,6 +46,12 @@ def _name_the_holds_of_format_1(database: Handle) -> None:
     database.runs.update_many({"status": "held", "holds.0": {"$exists": False}}, {"$set": {"holds": holds}})
     accepting = {"accepts": {"$ne": None}, "accepted_holds.0": {"$exists": False}}
     database.runs.update_many(accepting, {"$set": {"accepted_holds": holds}})
+
+
+def _have_promises_worded_again(database: Handle) -> None:
+    """They named the collection's paths. A click must not take the new wording for a change in what it would write."""
+    database.findings.update_many({"state": {"$in": ["open", "pending"]}}, {"$set": {"promised": "", "wording": ""}})
+    database.sources.update_many({}, {"$set": {"promised_with": ""}})
 
 
 def _drop_replaced_indexes(database: Handle, catalogue: Catalogue) -> None:
@@ -122,8 +129,6 @@ def _split_findings_by_field(database: Handle, source: str) -> None:
         _insert_missing(database, "rosters", [_roster(finding, split) for finding in whole])
         _point_records_at_the_parts(database, source, split)
         _point_messages_at_the_parts(database, split)
-        # The parts have no promises yet. This has the bot work them out as it starts.
-        database.sources.update_one({"_id": source}, {"$set": {"promised_with": ""}})
         for chunk in chunks(map(_closed, whole)):
             database.findings.bulk_write(chunk)
     if several:

@@ -57,7 +57,7 @@ def identity(listing: Listing, fields: Fields, without: Sequence[str] = ()) -> s
 
 def which_listing(result: Result, fields: Fields) -> str:
     """A listing that is added or retired is given whole. Of any other, the values that stay are left out."""
-    return (identity if _stored(result) else facts)(result.listing, fields)
+    return identity(_merged(result), fields) if _stored(result) else facts(result.listing, fields)
 
 
 def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
@@ -76,7 +76,7 @@ def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
             yield small(f"⏳ Pending: nothing has been written yet. {safe(card.promise, 700)}")
         return
     compared = _compared(finding.result, card.fields)
-    shared = identity(listing, card.fields, without=compared) if _stored(finding.result) else ""
+    shared = identity(_merged(finding.result), card.fields, without=compared) if _stored(finding.result) else ""
     yield section(f"{title}\n{safe(shared)}".strip())
     # An answer can raise the next question: a rejected suggestion leaves a plain new listing.
     if finding.answer:
@@ -108,6 +108,13 @@ def _stored(result: Result) -> list[Listing]:
     return [found.listing for found in result.candidates[:MOST_CANDIDATES]]
 
 
+def _merged(result: Result) -> Listing:
+    """The site's listing, with its blanks filled where the catalogue's listings all say the same."""
+    first, *others = (listing.wordings() for listing in _stored(result))
+    agreed = {name: text for name, text in first.items() if all(other.get(name) == text for other in others)}
+    return Listing.of(agreed | result.listing.wordings())
+
+
 def _compared(result: Result, fields: Fields) -> list[str]:
     """The fields that Confirm would change and, where the match is in question, those that tell the listings apart."""
     if result.catalogue:
@@ -117,7 +124,8 @@ def _compared(result: Result, fields: Fields) -> list[str]:
     changed = {name for found in result.candidates for name in found.changes}
 
     def differs(name: str) -> bool:
-        among = wordings if name in _identifying(fields) else wordings[1:]
+        # A blank on the site changes nothing.
+        among = wordings if name in _identifying(fields) and name in wordings[0] else wordings[1:]
         key = fields[name].key if name in fields else str
         return len({key(each.get(name, "")) for each in among}) > 1
 
@@ -137,27 +145,26 @@ def _versions(finding: Finding, compared: Sequence[str], fields: Fields) -> Iter
             yield section("\n".join(_line(site, name, fields, is_bold=False) for name in given))
         return
 
-    def column(heading: str, listing: Listing, other: Listing, move: str = "") -> str:
-        names = [differences_in_bold(listing.name, other.name)] if _shows_names(finding.result) else []
-        amounts = {field.name for field in fields if field.kind.has_shares}
-        lines = (_line(listing, name, fields) + (move if name in amounts else "") for name in compared)
-        return "\n".join([f"*{heading}*", *names, *lines])
+    has_other_name = any(listing.name != site.name for listing in stored)
+    amounts = {field.name for field in fields if field.kind.has_shares}
+
+    def lines(listing: Listing, other: Listing, shown: Sequence[str], move: str = "") -> str:
+        names = [differences_in_bold(listing.name, other.name)] if has_other_name else []
+        return "\n".join(
+            [*names, *(_line(listing, name, fields) + (move if name in amounts else "") for name in shown)]
+        )
 
     if len(stored) == 1:
         move = f" ({finding.share:+.1%})" if finding.share else ""
-        yield columns(column("Catalogue", stored[0], site), column("Site", site, stored[0], move))
+        if ours := lines(stored[0], site, compared):
+            yield columns(f"*Catalogue*\n{ours}", f"*Site*\n{lines(site, stored[0], compared, move)}")
         return
-    yield section(column("Site", site, site))
-    yield columns(
-        *(
-            f"{column(f'Catalogue {number}', listing, site)}\nId: {safe(listing.id, 30)}"
-            for number, listing in enumerate(stored, 1)
-        )
-    )
-
-
-def _shows_names(result: Result) -> bool:
-    return not result.catalogue or result.catalogue.name != result.listing.name
+    if theirs := lines(site, site, [name for name in compared if name in site.wordings()]):
+        yield section(f"*Site*\n{theirs}")
+    texts = [lines(listing, site, compared) for listing in stored]
+    if len(set(texts)) < len(texts):
+        texts = [f"{text}\nId: {safe(listing.id, 60)}".strip() for text, listing in zip(texts, stored, strict=True)]
+    yield columns(*(f"*Catalogue {number}*\n{text}" for number, text in enumerate(texts, 1)))
 
 
 def _line(listing: Listing, name: str, fields: Fields, is_bold: bool = True) -> str:
