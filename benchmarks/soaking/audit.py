@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from benchmarks.soaking.sites import SOURCES
 from benchmarks.soaking.world import APPROVER, UNIVERSITIES, World
+from matching.questions.routine import Objection
 from scraping.workers import WorkerDied
 from tests.support.format_1 import MADE
 
@@ -13,6 +14,7 @@ WARNINGS = ("database cannot be reached", "not recorded yet", "failed unexpected
 # These leave out what the database held before the upgrade.
 OWN = {"source": {"$in": SOURCES}}
 OWN_COURSES = {"uni.id": {"$in": list(UNIVERSITIES.values())}}
+EXCUSES = {Objection.HELD.value, Objection.READ_OTHERWISE.value}
 BY_APPROVAL = {"choice.approval": {"$gt": ""}}
 
 
@@ -99,13 +101,16 @@ def _spoilt_by_upgrade(world: World) -> Iterator[str]:
 
 
 def _wrong_approvals(world: World) -> Iterator[str]:
-    """A run that failed after it had found a rise leaves it to a person."""
+    """A run that failed after it had found a rise leaves it to a person. So do a held run and a repair."""
     covered = {course.name for course in world.sites.courses if course.is_approved_in_advance}
     for decision in world.database.decisions.find(BY_APPROVAL):
         if decision["name"] not in covered or decision["by"] != APPROVER:
             yield f"{decision['name']} was confirmed in the name of {decision['by']}"
     failed_runs = world.database.runs.distinct("_id", {"status": "failed"})
     excused = world.database.findings.distinct("result.site.name", {"counted_by": {"$in": failed_runs}})
+    for finding in world.database.findings.find({"objections": {"$exists": True}}):
+        if not EXCUSES.isdisjoint(finding["objections"].values()):
+            excused.append(finding["result"]["site"]["name"])
     confirmed = world.database.decisions.distinct("name", {"by": APPROVER, "state": "standing"})
     yield from (f"{name} was left to a person" for name in covered.difference(confirmed, excused))
 

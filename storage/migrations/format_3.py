@@ -30,12 +30,12 @@ def to_format_3(database: Handle, catalogue: Catalogue) -> None:
     # The next run or click works out each source's findings again, and keeps the ids that their cards carry.
     database.sources.update_many({}, {"$set": {"stamp": ""}, "$unset": {"since_refresh": ""}})
     _name_the_holds_of_format_1(database)
-    _have_promises_worded_again(database)
     _drop_replaced_indexes(database, catalogue)
     _turn_imports_into_batches(database)
     _keep_only_approvals_of_rises(database)
     for source in sorted(database.findings.distinct("source")):
         _split_findings_by_field(database, source)
+    _have_promises_worded_again(database)
 
 
 def _name_the_holds_of_format_1(database: Handle) -> None:
