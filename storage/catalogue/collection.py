@@ -143,6 +143,16 @@ class Catalogue:
         """What to do about each unique index that would refuse new documents, by its name."""
         return clashes(self.mapping, self._collection.list_indexes())
 
+    def fails_validation(self, write: Write) -> bool:
+        """Whether the collection's validator would refuse a new document. The server says, and nothing is written."""
+        options = self._collection.options()
+        is_enforced = options.get("validationLevel") != "off" and options.get("validationAction") != "warn"
+        if not (write.adds_document and options.get("validator") and is_enforced):
+            return False
+        document = self._computed_values().completed(write)
+        as_only_row: list[Document] = [{"$limit": 1}, {"$replaceRoot": {"newRoot": {"$literal": document}}}]
+        return not list(self._collection.aggregate([*as_only_row, {"$match": options["validator"]}]))
+
     def documents_of(self, source: str, value: str = "") -> SourceDocuments:
         """`value` is the catalogue value of a source that is not stored yet."""
         of_source = self._of_source(source, value)
@@ -282,10 +292,10 @@ class Catalogue:
         return self.writer().carry_out(plans)
 
     def writer(self) -> Writer:
-        rules = Rules(declared=self._declared)
-        return Writer(
-            self._collection, self.mapping, ComputedValues(self._collection, self.mapping, rules, datetime.now(UTC))
-        )
+        return Writer(self._collection, self.mapping, self._computed_values())
+
+    def _computed_values(self) -> ComputedValues:
+        return ComputedValues(self._collection, self.mapping, Rules(declared=self._declared), datetime.now(UTC))
 
     def _documents_matching(self, of_source: Document, queries: Iterable[Document]) -> SourceDocuments:
         # The default catalogue holds little else, and leaving that out takes longer than sending it.

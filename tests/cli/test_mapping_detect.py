@@ -185,3 +185,52 @@ def test_a_collection_that_is_not_there_is_named_with_those_that_are(team):
 
     assert "platform.programmes" in team.refusal("mapping", "detect", "programs")
     assert "collection: programmes" in team.intake("mapping", "detect", "platform.programmes").out
+
+
+def doctors_report_on(team, text):
+    return team.intake("doctor", status=None, INTAKE_CATALOGUE=str(team.write("catalogue.yml", text))).out
+
+
+def nested(number, title):
+    fee = {"amount": 18000 + number, "currency": "GBP", "term": "Annual", "year": NEXT_YEAR}
+    intake = {"start": f"Sep {NEXT_YEAR}", "open": True, "fee": fee}
+    return {"_id": number + 1, "university": 7, "title": title, "blurb": f"On {title}", "intakes": [intake]}
+
+
+@pytest.mark.real_mongodb
+def test_the_doctor_shows_what_a_drafted_mapping_would_write_and_writes_nothing(team):
+    team.database.counters.insert_one({"_id": "courses", "seq": 12})
+    text, _ = drafted(team, nested)
+    stored = list(team.database.courses.find())
+
+    report = doctors_report_on(team, text)
+
+    new, rollover, retirement = (part.split("\n!")[0] for part in report.split("✓ Writes: ")[1:])
+    assert "adds a document with the _id 13" in new
+    assert "currency: 'GBP', term: 'Annual'" in new
+    assert f"intakes.start: 'Sep {NEXT_YEAR + 1}'" in rollover
+    assert f"year: {NEXT_YEAR + 1}" in rollover
+    assert "intakes.open: false" in retirement
+    assert (list(team.database.courses.find()), team.database.counters.find_one()["seq"]) == (stored, 12)
+
+
+def test_the_doctor_names_what_would_be_refused(team):
+    text, _ = drafted(team, nested)
+
+    assert "A new course would be refused, because only your own application" in doctors_report_on(team, text)
+
+
+@pytest.mark.real_mongodb
+def test_the_doctor_puts_a_new_course_to_the_collections_validator(team):
+    team.database.create_collection("courses", validator={"$jsonSchema": {"required": ["blurb"]}})
+    text, _ = drafted(team, lambda number, title: flat(number, title) | {"blurb": f"On {title}"})
+
+    assert "validator does not accept it" in doctors_report_on(team, text)
+    assert "validator" not in doctors_report_on(team, f"{text}defaults: {{blurb: ''}}")
+
+
+def test_the_doctor_doubts_a_flag_that_calls_most_courses_retired(team):
+    drafted(team, lambda number, title: {"uni": 7, "title": title, "flag": number == 0})
+
+    mapping = "collection: courses\nfields: {source: uni, name: title, active: flag}"
+    assert "11 of the 12 listings read as retired" in doctors_report_on(team, mapping)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import Literal, NamedTuple
 
+from bot.workflow.catalogue.previews import previews
 from bot.workflow.context import Context
 from bot.workflow.sources.status import troubles
 from bot.workflow.sources.stored import read_one_source, rules_of
@@ -15,6 +16,7 @@ from matching.model.listing import Listing
 from matching.names.key import name_key
 from storage.catalogue.bulk import stored_listings
 from storage.catalogue.collection import Catalogue
+from storage.catalogue.flags import may_be_reversed
 
 SHOWN = 5
 
@@ -63,11 +65,30 @@ def check_catalogue(context: Context) -> Iterator[Check]:
         text = f"{len(duplicates):,} listings are stored more than once, so they will tie. Retire the extra documents."
         yield Check("warning", "Catalogue", text, duplicates[:SHOWN])
     yield from _check_indexes(catalogue)
+    if not catalogue.is_default:
+        yield from _check_writes(context, listings)
     if lacking := sorted(set(context.store.sources.names()) - {listing.source for listing in listings}):
         fix = "Import theirs with --source NAME" if catalogue.is_default else "Give each its catalogue_value"
         yield Check(
             "warning", "Catalogue", f"No listings for {counted(len(lacking), 'source')}. {fix}.", lacking[:SHOWN]
         )
+
+
+def _check_writes(context: Context, listings: Sequence[Listing]) -> Iterator[Check]:
+    mapping = context.catalogue.mapping
+    retired = sum(not listing.active for listing in listings)
+    if retired > len(listings) / 2 and (retired == len(listings) or may_be_reversed(mapping)):
+        text = (
+            f"{retired:,} of the {len(listings):,} listings read as retired. If the flag is the wrong way round, "
+            "swap active and retired in the mapping."
+        )
+        yield Check("warning", "Catalogue", text)
+    for preview in previews(context, listings):
+        if preview.refusal:
+            text = f"{preview.title} would be refused, because {preview.refusal}."
+            yield Check("warning", "Writes", text, preview.lines)
+        elif preview.lines:
+            yield Check("ok", "Writes", f"{preview.title}, if confirmed,", preview.lines)
 
 
 def _check_indexes(catalogue: Catalogue) -> Iterator[Check]:
