@@ -241,7 +241,7 @@ def _check_channels_and_groups(client: WebClient, channels: Iterable[str], group
 
 
 def _check_groups(client: WebClient, groups: Sequence[str]) -> Iterator[Check]:
-    advice = "Check its id, or name people by their own ids."
+    advice = "Check its id, or list user ids in its place."
     try:
         known = members_by_group(client)
         problems = {group: "the workspace has no such user group" for group in groups if group not in known}

@@ -22,7 +22,7 @@ from storage.catalogue.spelling import Spelling
 from storage.catalogue.values import Unreadable, Unwritable
 from storage.catalogue.working_copies import WorkingCopies
 from storage.connection import Document
-from storage.writes import ABSENT, Write, is_same, settable_path, value_at, with_value, without
+from storage.writes import ABSENT, Write, is_same, overlap, settable_path, value_at, with_value, without
 
 
 class Host(NamedTuple):
@@ -464,7 +464,21 @@ class Editor:
         computed = self._mapping.computed
         now = value_at(without(with_value({}, path, now), computed), path)
         if now != written and (now or written):
-            raise Unwritable(f"{path} has been edited since: it was set to {_shown(written)} and is now {_shown(now)}")
+            edit = f"it was set to {_shown(written)} and is now {_shown(now)}"
+            raise Unwritable(f"{self._label_of(path)} has been edited since: {edit}")
+
+    def _label_of(self, path: str) -> str:
+        """What reviewers call the value that is kept there."""
+        fields, nouns = self._fields, self._rules.fields
+        paths_by_label: dict[str, Sequence[str]] = {
+            **{nouns.noun(field): paths for field, paths in fields.values.items()},
+            "name": [fields.name],
+            "intake": fields.intake_paths,
+            "an alias": fields.alias_paths,
+            "whether it is offered": [*fields.active, *fields.retired],
+        }
+        labels = (label for label, paths in paths_by_label.items() if any(overlap(path, each) for each in paths))
+        return next(labels, "its document")
 
 
 def _with(row: Document, values: Mapping[str, Any]) -> Document:

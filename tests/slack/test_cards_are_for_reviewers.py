@@ -5,7 +5,7 @@ from io import BytesIO
 import pytest
 from openpyxl import load_workbook
 
-from tests.support.catalogues import FIELDS, course, run_with, use_courses
+from tests.support.catalogues import FIELDS, course, reasons, run_with, use_courses
 from tests.support.team import NEXT_YEAR, course_names
 
 pytestmark = pytest.mark.slow
@@ -55,3 +55,12 @@ def test_a_card_says_which_listing_it_is_about_and_then_only_what_changes(mapped
     assert f"September {NEXT_YEAR} · Leeds" in modified and "Fee: *£21,000*" in modified
     assert not any(words in card for card in (modified, suggested) for words in ("IELTS", "Campus", "blank"))
     assert "Fee" not in suggested
+
+
+def test_an_undo_that_is_refused_names_the_field_by_its_label(mapped):
+    mapped.run()
+    receipt = mapped.decide(NAMES[0], "confirm")
+    mapped.collection.update_one({"courseTitle": NAMES[0]}, {"$set": {"fees.intl": 20_500}})
+
+    told = reasons(mapped.undo(receipt))
+    assert "fee has been edited since" in told and "fees.intl" not in told

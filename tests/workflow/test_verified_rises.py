@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.catalogues import run_with
 from tests.support.faults import refusal_of
-from tests.support.site import course_list
+from tests.support.site import Reply, course_list
 from tests.support.team import FIRST, SECOND, SEPTEMBER, SOURCE, course_names
 
 pytestmark = pytest.mark.slow
@@ -172,6 +172,23 @@ def test_an_uploaded_sheet_neither_moves_a_value_nor_verifies_it(verified):
 
     assert run_with(verified, *priced(factor=1.04)).approved == 0
     assert fees(verified) == [each["fee"] for each in priced()]
+
+
+def test_a_table_at_a_new_address_verifies_afresh(approved):
+    def publish(address, courses):
+        rows = "".join(f"<tr><td>{each['name']}</td><td>{each['fee']}</td></tr>" for each in courses)
+        approved.university[address] = f"<html><table><tr><th>Course</th><th>Tuition fee</th></tr>{rows}</table></html>"
+        approved.university["/fees"] = Reply(status=302, headers={"Location": address})
+        return run_with(approved, *NAMES).approved
+
+    lookup = {"url": approved.university.url("/fees"), "fields": ["fee"]}
+    approved.add_source(fields={"name": "h3", "intake": ".start"}, lookups=[lookup])
+    approved.catalogue_holds(*priced())
+    publish("/fees-a", priced())
+
+    assert publish("/fees-a", priced("£18,500")) == 1
+    assert publish("/fees-b", priced("£18,500", factor=1.04)) == 0
+    assert "in another way" in objection(approved, NAMES[1])
 
 
 def test_other_declarations_or_a_run_that_left_no_proof_verify_nothing(verified):
