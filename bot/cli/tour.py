@@ -89,6 +89,11 @@ def _card_lines(card: Card) -> list[str]:
         return [
             f"Group: {card.title}",
             *(f"  {one.result.listing.name}" for one in card.examples),
+            *(
+                f"  From {each.place} at {each.address}: {each.words}"
+                for own in card.citations.values()
+                for each in own
+            ),
             card.promise,
         ]
     result = card.finding.result
@@ -96,8 +101,6 @@ def _card_lines(card: Card) -> list[str]:
     lines = [card.title, f"  in the catalogue: {stored.name}" if stored else ""]
     if card.finding.caution:
         lines.append(f"  Caution: {card.finding.caution}")
-    return [
-        line
-        for line in (*lines, f"  {card.fields.describe(result.changes)}", f"{card.heading.reason}.", card.promise)
-        if line.strip()
-    ]
+    lines.append(f"  {card.fields.describe(result.changes)}")
+    lines += [f"  From {each.place} at {each.address}: {each.words}" for each in card.citations]
+    return [line for line in (*lines, f"{card.heading.reason}.", card.promise) if line.strip()]

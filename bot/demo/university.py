@@ -33,6 +33,9 @@ fields:
   fee: .fee
   deadline: .deadline
 next: a.next::attr(href)
+lookups:
+  - url: {url}/fees
+    fields: [fee]
 """
 # (the site's name, the catalogue's name, the site's fee, the catalogue's fee)
 COURSES = (
@@ -53,6 +56,8 @@ COURSES = (
         for name in ("MA Education", "MSc Psychology", "MSc Logistics", "MA Translation", "MSc Nutrition", "MA History")
     ),
 )
+TABLED = {"MSc Data Science (Full Time)": "Data Science", "MSc Finance": "Finance"}
+"""These courses' fees are not on the list, but in a table of their own."""
 USUAL_DEADLINE = "30 June"
 MOVED_DEADLINES = {"MSc Public Health": "31 July"}
 VISITOR = Reviewer("demo")
@@ -83,12 +88,14 @@ def catalogue_sheet(year: int) -> bytes:
 def website(year: int) -> Iterator[str]:
     """Serves the site, and yields its address."""
     items = [
-        f'<li class="course"><h3>{escape(name)}</h3><p class="start">Sept {year}</p><p class="fee">{fee}</p>'
+        f'<li class="course"><h3>{escape(name)}</h3><p class="start">Sept {year}</p>'
+        f'<p class="fee">{"See our fees table" if name in TABLED else fee}</p>'
         f'<p class="deadline">Apply by {MOVED_DEADLINES.get(name, USUAL_DEADLINE)} {year}</p></li>'
         for name, _, fee, _ in COURSES
         if name
     ]
-    pages = {}
+    rows = (f"<tr><td>{TABLED[name]}<td>MSc<td>{fee}" for name, _, fee, _ in COURSES if name in TABLED)
+    pages = {"/fees": f"<title>Fees</title><table><tr><th>Course<th>Award<th>Tuition fee{''.join(rows)}</table>"}
     for number, start in enumerate(range(0, len(items), PAGE_SIZE), 1):
         onward = f'<a class="next" href="{number + 1}">Next</a>' if start + PAGE_SIZE < len(items) else ""
         pages[f"/postgraduate/{number}"] = (

@@ -32,6 +32,22 @@ class Observation:
     """No later change of this value has been seen, and the listing has not gone."""
 
 
+@dataclass(frozen=True)
+class Citation:
+    """The row of a lookup that gave a value in a source's last good run."""
+
+    id: str
+    source: str
+    address: str
+    """The table's. That of a PDF ends with the row's page, as in `#page=3`."""
+    words: str
+
+    @property
+    def place(self) -> str:
+        _, _, page = self.address.partition("#page=")
+        return f"page {page} of the table" if page else "the table"
+
+
 class Step(NamedTuple):
     """How far one part of a scrape or a run has got."""
 

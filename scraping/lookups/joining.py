@@ -112,6 +112,8 @@ class Index:
             offers = [
                 each for each in offers if _modes_of(each) & _LOADS == {PART_TIME} or not _is_for_a_time(each[1], field)
             ]
+        # "MSc Art (online)" is not a name of MSc Art, unless the listing says that it is online.
+        offers = [each for each in offers if _modes_in_name(each[0]) - _LOADS <= ours | {"in-person"}]
         offers = _fitting(offers, ours & _LOADS, lambda each: _modes_of(each) & _LOADS)
         offers = _fitting(offers, ours - _LOADS, lambda each: _modes_of(each) - _LOADS)
         places = self._rules.fields["campus"].read
@@ -126,8 +128,8 @@ class Index:
         length = self._rules.fields["duration"].match_key
         as_long = [each for each in offers if length(each[0].duration) == length(row.get("duration", "")) != ""]
         # Beside "Part-time", "Part-time (36 months)" is a variant that a listing would have to name.
-        usual = [each for each in offers if not each[0].duration]
-        return [(entry, _as_worded(entry, value, ours)) for entry, value in as_long or usual or offers]
+        usual = _fitting(offers, frozenset(), lambda each: frozenset(each[0].duration.split()))
+        return [(entry, _as_worded(entry, value, ours)) for entry, value in as_long or usual]
 
     def _add(self, entry: Entry) -> None:
         for name in entry.names:
@@ -160,18 +162,20 @@ class Index:
         claimants = [course for course in self._courses_by_code[code] if course not in self._by_name[0]]
         if named or len(keys) > 1 or len(claimants) > 1:
             return []
-        return [entry for entry in coded if not entry.names or self._could_be(name, entry.names[-1])]
+        is_shared = len(coded) < len(self._by_code[code])
+        return [entry for entry in coded if not entry.names or self._could_be(name, entry.names[-1], is_shared)]
 
     def _is_listed(self, entry: Entry) -> bool:
         return any(self._key(name) in self._loads for name in entry.names)
 
-    def _could_be(self, one: str, other: str) -> bool:
-        """They have a word of their subjects in common, and no award of one is missing from the other's."""
+    def _could_be(self, one: str, other: str, is_code_shared: bool) -> bool:
+        """Their awards agree, and their subjects have a word in common. With a shared code, one must hold the other."""
         ours, theirs = (
             {word for word in name_words(each, self._rules) if role_of(word) is WordRole.PLAIN} for each in (one, other)
         )
         awards = sorted((awards_in(one), awards_in(other)), key=len)
-        return bool(ours & theirs) and (not awards[0] or awards[0] == awards[1])
+        is_akin = (ours <= theirs or theirs <= ours) if is_code_shared else bool(ours & theirs)
+        return is_akin and (not awards[0] or awards[0] == awards[1])
 
     def _priced(self, entry: Entry) -> list[Entry]:
         if entry.values or not entry.band:
@@ -253,9 +257,13 @@ def _study_mode(row: Row) -> str:
 def _modes_of(offer: Offer) -> frozenset[str]:
     """The row's own words come before a section's, but a column's settle a row that allows both."""
     entry, value = offer
-    stated = _modes_in(f"{entry.study_mode} {without_asides(''.join(entry.names[-1:]))[1]}")
+    stated = _modes_in(entry.study_mode) | _modes_in_name(entry)
     own = _modes_in(value.qualifiers.mode)
     return (stated - _LOADS or own - _LOADS) | (own & _LOADS or stated & _LOADS)
+
+
+def _modes_in_name(entry: Entry) -> frozenset[str]:
+    return _modes_in(without_asides("".join(entry.names[-1:]))[1])
 
 
 def _modes_in(text: str) -> frozenset[str]:

@@ -85,7 +85,7 @@ def alternatives(name: str) -> list[str]:
         return []
     parts = [part for part in re.split(r" ?/ ?| or ", name) if part]
     subjects = {tuple(word for word in name_words(part) if role_of(word) not in LABELLING) for part in parts}
-    if len(subjects) == 1 and all(len(awards_in(part)) == 1 for part in parts):
+    if len(subjects) == 1 and all(subjects) and all(len(awards_in(part)) == 1 for part in parts):
         return parts
     if len(awards - _SHORTER_AWARDS) > 1 and not (
         awards <= {"ma", "msc", "mres", *_SHORTER_AWARDS} or awards == {"ba", "bsc"}
@@ -98,4 +98,4 @@ def alternatives(name: str) -> list[str]:
     ):
         return []
     subject = " ".join(word for at, word in enumerate(words) if word not in awards and not places[0] < at < places[-1])
-    return [f"{award.replace('-', ' ')} {subject}" for award in sorted(awards)]
+    return [f"{award.replace('-', ' ')} {subject}" for award in sorted(awards) if subject]

@@ -4,16 +4,16 @@ Few real tables have a rule around every cell, so columns are found from where t
 titles and pages, until another header.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import groupby, pairwise
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import combinations, groupby, pairwise
 
 from matching.errors import BadInput
 from scraping.page.tables import Titles, spread_headings
 from scraping.sheets.grid import Grid, RowContext, columns_of
 from scraping.sheets.pdf_pages import Line, PdfPage, Phrase, Rule, read_pages
-from scraping.sheets.pdf_rows import LineGroup, Role, group_lines, is_number
+from scraping.sheets.pdf_rows import LineGroup, Role, group_lines
 
 LONGEST_TITLE = 120
 
@@ -44,11 +44,22 @@ class _Part:
 class _Column:
     left: float
     right: float
-    phrases: list[Phrase] = field(default_factory=list)
+    phrases: set[Phrase]
+    lines: set[int]
+    """The numbers of those in which it has a phrase. The header's is 0."""
 
-    def take(self, other: "_Column") -> None:
+    @property
+    def has_heading(self) -> bool:
+        return 0 in self.lines
+
+    def overlap(self, phrase: Phrase) -> float:
+        return min(phrase.right, self.right) - max(phrase.left, self.left)
+
+    def take(self, other: "_Column") -> "_Column":
         self.left, self.right = min(self.left, other.left), max(self.right, other.right)
-        self.phrases += other.phrases
+        self.phrases |= other.phrases
+        self.lines |= other.lines
+        return self
 
 
 def _parts(pages: list[PdfPage]) -> Iterator[_Part]:
@@ -96,76 +107,58 @@ def _widened(line: Line, down: list[Rule]) -> Line:
 
 
 def _columns(header: Sequence[Line], body: Sequence[Sequence[Line]]) -> list[_Column]:
-    """The narrowest phrases mark the columns out. A wider one that reaches into two of them spans both."""
-    lines = [*header, *(line for row in body for line in row)]
-    line_of = {phrase: at for at, line in enumerate(lines) for phrase in line}
+    """The narrowest phrases mark the columns out. A wider one that reaches into two of them spans both.
 
-    def can_be_one(columns: Sequence[_Column]) -> bool:
-        counts = Counter(at for column in columns for at in {line_of[phrase] for phrase in column.phrases})
-        return max(counts.values()) == 1
-
+    Of the header, only its fullest line has a say, since the others may lie over several columns.
+    """
+    fullest = max(reversed(header), key=len, default=())
+    line_of = {
+        phrase: at for at, line in enumerate([fullest, *(line for row in body for line in row)]) for phrase in line
+    }
     columns: list[_Column] = []
     for phrase in sorted(line_of, key=lambda each: each.right - each.left):
-        own = _Column(phrase.left, phrase.right, [phrase])
+        own = _Column(phrase.left, phrase.right, {phrase}, {line_of[phrase]})
         met = [column for column in columns if phrase.overlaps(column.left, column.right)]
-        # A wide heading may lie over two columns of figures that are never both filled.
-        is_bridge = len(met) > 1 and line_of[phrase] < len(header) and all(map(_has_figures, met))
-        if can_be_one([own, *met]) and not is_bridge:
-            for column in met:
-                own.take(column)
-            columns = [*(column for column in columns if column not in met), own]
-        elif len(met) == 1 and (beside := _beside(phrase, met[0], line_of)):
-            columns.append(beside)
-    columns.sort(key=lambda column: column.left)
-    return _under_their_headings(columns, {phrase for line in header for phrase in line})
+        # Two columns that are never both filled are one, unless they have a heading each.
+        if all(one.lines.isdisjoint(other.lines) for one, other in combinations([own, *met], 2)):
+            columns = [*(column for column in columns if column not in met), reduce(_Column.take, [*met, own])]
+    columns = _under_their_headings(sorted(columns, key=lambda column: column.left))
+    for phrase in (phrase for line in header for phrase in line):
+        if not any(phrase.overlaps(column.left, column.right) for column in columns):
+            columns.append(_Column(phrase.left, phrase.right, {phrase}, set()))
+    return sorted(columns, key=lambda column: column.left)
 
 
-def _beside(phrase: Phrase, column: _Column, line_of: dict[Phrase, int]) -> _Column | None:
-    """A column for the part of a phrase that lies outside one in which its line already has text."""
-    neighbour = next(each for each in column.phrases if line_of[each] == line_of[phrase])
-    if phrase.left < neighbour.left:
-        left, right = phrase.left, column.left - 1
-    else:
-        left, right = column.right + 1, phrase.right
-    return _Column(left, right, [phrase]) if right - left > phrase.size else None
-
-
-def _has_figures(column: _Column) -> bool:
-    return any(map(is_number, column.phrases))
-
-
-def _under_their_headings(columns: list[_Column], headings: set[Phrase]) -> list[_Column]:
-    """A heading may be aligned otherwise than its figures, and so stand clear of them, most often to their left."""
-
-    def is_heading(column: _Column) -> bool:
-        return headings.issuperset(column.phrases)
-
-    def is_bare(column: _Column) -> bool:
-        return headings.isdisjoint(column.phrases)
-
+def _under_their_headings(columns: list[_Column]) -> list[_Column]:
+    """A heading may be aligned otherwise than its figures, and so stand clear of them. They then take turns."""
     kept: list[_Column] = []
-    for column in columns:
-        before = kept[-1] if kept else column
-        is_left_of_figures = is_heading(before) and is_bare(column)
-        is_right_of_words = is_heading(column) and is_bare(before) and not _has_figures(before)
-        if is_left_of_figures or is_right_of_words:
-            before.take(column)
-        else:
-            kept.append(column)
+    for is_paired, alike in groupby(columns, key=lambda column: column.has_heading and len(column.lines) > 1):
+        run = list(alike)
+        # With one left over, it is a first column that has no heading, or a heading over no figures.
+        starts_late = len(run) % 2 and not run[0].has_heading
+        at = 0
+        while at < len(run):
+            pair = run[at : at + 2]
+            is_pair = not is_paired and len(pair) == 2 and pair[0].has_heading != pair[1].has_heading
+            is_pair = is_pair and (at > 0 or not starts_late)
+            kept.append(pair[0].take(pair[1]) if is_pair else pair[0])
+            at += 2 if is_pair else 1
     return kept
 
 
 def _cells(lines: Sequence[Line], columns: list[_Column], *, spanning: bool) -> list[str]:
-    """A heading stands in every column that it spans, and any other phrase in its own or the widest."""
+    """A heading stands in every column that it spans, and any other phrase in its own or the one that it most fills."""
     cells = [""] * len(columns)
-    for phrase in (phrase for line in lines for phrase in line):
-        own = [at for at, column in enumerate(columns) if phrase in column.phrases]
-        met = own or [at for at, column in enumerate(columns) if phrase.overlaps(column.left, column.right)]
-        if not spanning and len(met) > 1:
-            met = [max(met, key=lambda at: min(phrase.right, columns[at].right) - max(phrase.left, columns[at].left))]
-        for at in met:
-            is_one_word = cells[at][-1:] in ("-", "/") and cells[at][-2:-1].isalpha()
-            cells[at] = f"{cells[at]}{'' if is_one_word else ' '}{phrase.text}".lstrip()
+    for line in lines:
+        owned = {phrase: at for at, column in enumerate(columns) for phrase in line if phrase in column.phrases}
+        for phrase in line:
+            met = [at for at, column in enumerate(columns) if phrase.overlaps(column.left, column.right)]
+            met = [owned[phrase]] if phrase in owned else [at for at in met if at not in owned.values()] or met
+            if not spanning and len(met) > 1:
+                met = [max(met, key=lambda at: columns[at].overlap(phrase))]
+            for at in met:
+                is_one_word = cells[at][-1:] in ("-", "/") and cells[at][-2:-1].isalpha()
+                cells[at] = f"{cells[at]}{'' if is_one_word else ' '}{phrase.text}".lstrip()
     return cells
 
 

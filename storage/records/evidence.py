@@ -1,11 +1,11 @@
-"""Stored observations, and the checks of deleted courses' pages."""
+"""Stored observations, the rows that looked-up values came from, and the checks of deleted courses' pages."""
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 from pymongo import IndexModel
 
-from matching.model.evidence import Observation, PageCheck
+from matching.model.evidence import Citation, Observation, PageCheck
 from storage.records.table import Table, chunks, with_ids
 
 
@@ -41,6 +41,23 @@ class Observations(Table[Observation]):
         """A value's latest change stays for as long as its source does, since most fees change only once a year."""
         self._collection.delete_many({"is_latest": False, "at": {"$lt": before}})
         self._collection.delete_many({"source": {"$nin": sources}, "at": {"$lt": before}})
+
+
+class Citations(Table[Citation]):
+    name = "citations"
+    record = Citation
+    indexes = (IndexModel("source"),)
+
+    def replace(self, source: str, citations: Iterable[Citation]) -> None:
+        """Only those that differ from the source's stored ones are written."""
+        stored, latest = set(self._find({"source": source})), {each.id: each for each in citations}
+        for query in with_ids(each.id for each in stored if latest.get(each.id) != each):
+            self._collection.delete_many(query)
+        for chunk in chunks(each for each in latest.values() if each not in stored):
+            self._collection.insert_many(map(self._dump, chunk))
+
+    def keep_only(self, sources: Sequence[str]) -> None:
+        self._collection.delete_many({"source": {"$nin": sources}})
 
 
 class PageChecks(Table[PageCheck]):

@@ -12,7 +12,7 @@ from storage.records.batches import Batches, WriteLog
 from storage.records.course_indexes import CourseIndexes
 from storage.records.decisions import Decisions
 from storage.records.drafts import Drafts
-from storage.records.evidence import Observations, PageChecks
+from storage.records.evidence import Citations, Observations, PageChecks
 from storage.records.files import Files, Pages
 from storage.records.findings import Findings, Rosters
 from storage.records.leases import Leases
@@ -25,7 +25,7 @@ OWN_COLLECTIONS = (
     "sources", "runs", "findings", "rosters", "batches", "decisions", "outbox",
     "files.files", "files.chunks", "pages", "leases", "write_log",
     "observations", "page_checks", "standing_approvals", "source_moves", "course_indexes", "source_drafts",
-    "value_ledgers",
+    "value_ledgers", "citations",
 )  # fmt: skip
 
 
@@ -48,6 +48,7 @@ class Store:
         self.files = Files(database)
         self.pages = Pages(database)
         self.observations = Observations(database)
+        self.citations = Citations(database)
         self.page_checks = PageChecks(database)
         self.leases = Leases(database)
 
@@ -60,6 +61,7 @@ class Store:
         self.drafts.update_indexes()
         self.write_log.update_indexes()
         self.observations.update_indexes()
+        self.citations.update_indexes()
         self.page_checks.update_indexes()
 
     def address(self) -> DatabaseAddress:
@@ -92,6 +94,7 @@ class Store:
         for evidence in (self.observations, self.page_checks):
             evidence.expire(before, self.sources.names())
         self.course_indexes.keep_only(self.sources.names())
+        self.citations.keep_only(self.sources.names())
         self.ledgers.keep_only(self.sources.names())
         self.files.expire(before, keep={source.snapshot for source in self.sources.all()})
 

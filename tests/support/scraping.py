@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 from bot.settings import read_declarations
 from matching.fields.registry import BUILT_IN
-from scraping.config.schema import Detail, FieldLocators, Job, Limits, Locator, Paging
+from scraping.config.schema import Detail, FieldLocators, Job, Limits, Locator, Lookup, Paging
 from scraping.config.source import Source, dump_source, parse_sources
 from scraping.crawl.outcome import Scrape
 from scraping.crawl.scraper import Scraper
@@ -80,7 +80,7 @@ def file_of(source):
 
 def source_keys():
     """Every key that a source file may have, by the section that it is in."""
-    sections = (Source, Detail, Job, Limits, Paging, FieldLocators, Locator)
+    sections = (Source, Detail, Job, Limits, Lookup, Paging, FieldLocators, Locator)
     return {section.__name__.lower(): list(section.model_fields) for section in sections}
 
 
@@ -129,3 +129,8 @@ def courses(count, start=0):
 
 def results(titles, **more):
     return {"results": [{"title": title} for title in titles], **more}
+
+
+def no_workers():
+    """For the length of the block, a page that has to be parsed fails the test."""
+    return patch.object(FOR_RUNS, "run", side_effect=AssertionError("a page was parsed"))

@@ -9,6 +9,7 @@ from bot.workflow.findings.cards import Card, FindingCard, GroupCard
 from bot.workflow.reports.why import page_seen
 from bot.workflow.words import DONE, facts
 from matching.fields.registry import Fields
+from matching.model.evidence import Citation
 from matching.model.finding import MOST_CANDIDATES, Action, Answer, Finding, FindingKind, FindingState
 from matching.model.listing import Listing
 from matching.model.result import Result
@@ -27,6 +28,7 @@ ANSWER_ICONS = {
 }
 RANKS = ("Least", "Median", "Most")
 DETAILS_SHOWN = 5
+CITATIONS_SHOWN = 2
 
 
 def cards_post(cards: Sequence[Card]) -> Post:
@@ -85,6 +87,8 @@ def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     yield from _versions(finding, compared, card.fields)
     if finding.working:
         yield section(f"🧮 {safe(finding.working, 300)}")
+    for citation in card.citations[:CITATIONS_SHOWN]:
+        yield small(f"📄 {_cited(citation)}")
     if card.page_check:
         yield small(f"🔎 {marked_up(page_seen(card.page_check))}")
     yield from _not_approved(card.objections)
@@ -223,6 +227,10 @@ def _shared_items(finding: Finding, fields: Fields, snooze: bool) -> dict[MenuIt
     return items
 
 
+def _cited(citation: Citation, limit: int = 300) -> str:
+    return f"From {link(citation.address, citation.place)}: “{safe(citation.words, limit)}”"
+
+
 def _caution(caution: str) -> Iterator[Block]:
     if caution:
         yield section(f"⚠️ *Caution:* {safe(caution)}.")
@@ -283,6 +291,7 @@ def _examples(card: GroupCard) -> Iterator[str]:
         check = card.page_checks.get(finding.id)
         example = _example(finding, page_of(finding.result, card.list_page), card.fields)
         yield f"• {f'{rank}: ' if is_ranked else ''}{example}{f'. {marked_up(page_seen(check))}' if check else ''}"
+        yield from (f">{_cited(citation, 160)}" for citation in card.citations.get(finding.id, ())[:1])
     if card.open > len(card.examples):
         yield f"…and {card.open - len(card.examples):,} more"
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from bot.workflow.context import Context, digest_of
+from bot.workflow.findings.citations import citations_of
 from bot.workflow.findings.deleted_pages import list_page_of, page_checks_of
 from bot.workflow.plans.promises import as_sentence, group_in_words, in_words
 from matching.fields.registry import Fields
-from matching.model.evidence import PageCheck
+from matching.model.evidence import Citation, PageCheck
 from matching.model.finding import Action, Answer, Finding, FindingKind, FindingState, Roster
 from matching.questions.asking import ROUTINE
 from matching.questions.cards import SMALLEST_GROUP, Heading, group_details, group_title, heading_of, queue_rank
@@ -34,6 +35,7 @@ class FindingCard(NamedTuple):
     page_check: PageCheck | None = None
     objections: Mapping[str, int] = {}
     """Why a standing approval for such rises has not confirmed it."""
+    citations: Sequence[Citation] = ()
 
     @property
     def title(self) -> str:
@@ -58,6 +60,7 @@ class GroupCard(NamedTuple):
     list_page: str = ""
     page_checks: Mapping[str, PageCheck] = {}
     """By the example's id."""
+    citations: Mapping[str, Sequence[Citation]] = {}
     objections: Mapping[str, int] = {}
     """Why a standing approval for such rises has not confirmed them, and how many each reason is about."""
 
@@ -113,7 +116,8 @@ def _finding_card(context: Context, finding: Finding) -> FindingCard:
     promise = as_sentence(context, in_words(finding.promises))
     evidence = list_page_of(context, finding.source), page_checks_of(context, [finding]).get(finding.id)
     objections = _objections(context, context.store.findings.summaries_of([finding.id] if finding.share else []))
-    return FindingCard(finding, heading_of(finding, context.today()), promise, context.fields, *evidence, objections)
+    heading, citations = heading_of(finding, context.today()), citations_of(context, [finding]).get(finding.id, ())
+    return FindingCard(finding, heading, promise, context.fields, *evidence, objections, citations)
 
 
 def _objections(context: Context, findings: Sequence[FindingSummary]) -> dict[str, int]:
@@ -188,6 +192,7 @@ def _load_group(context: Context, roster: Roster) -> GroupCard:
         fields=context.fields,
         list_page=list_page_of(context, roster.source),
         page_checks=page_checks_of(context, examples),
+        citations=citations_of(context, examples),
         objections=_objections(context, still_open),
         is_rule=bool(roster.rule)
         and any(

@@ -12,6 +12,7 @@ from functools import partial
 from bot.workflow.context import Context, DatabaseDown, DatabaseRefusal, recognising_outages
 from bot.workflow.decisions.approvals import use_approvals
 from bot.workflow.decisions.catch_up import bring_up_to_date
+from bot.workflow.findings.citations import keep_citations
 from bot.workflow.findings.comparison import SourceComparison, SourceReconciliation, compare_source
 from bot.workflow.findings.deleted_pages import check_deleted_pages
 from bot.workflow.findings.observations import keep_observed
@@ -20,13 +21,16 @@ from bot.workflow.reports.runs import largest_fee_changes, sizes_by_kind
 from bot.workflow.reports.workbook import workbook_of_run
 from bot.workflow.runs.judging import Judged, judge_run
 from bot.workflow.runs.wrap_up import wrap_up
+from bot.workflow.sources.drafts import catalogue_listings
 from bot.workflow.sources.repairs import look_for_repair
 from bot.workflow.sources.stored import definition, find_source
 from bot.workflow.words import counted, values_of
 from bot.workflow.workers import Parcel, in_worker
 from matching.errors import IntakeError
 from matching.model.evidence import Step
+from scraping.config.source import Source
 from scraping.crawl.scraper import read_upload
+from scraping.lookups.joining import aliases_by_name
 from scraping.web.pacing import Turns
 from scraping.workers import CORES, FOR_RUNS
 from storage.records.findings import FindingFilter
@@ -177,6 +181,7 @@ class _Attempt:
                 on_step=self._step,
                 cancelled=self._stop,
                 with_quotes=bool(state.snapshot),
+                aliases=self._aliases(source),
             )
         if self._is_called_off():
             return self._as_cancelled()
@@ -200,8 +205,14 @@ class _Attempt:
         with self._turn():
             if self._is_called_off():
                 return self._as_cancelled()
+            if source.lookups or judged.snapshot:
+                keep_citations(context, state.id, scrape)
             self._take_in(state, judged)
             return self._report(replace(run, recovered=bool(state.alert_run)), judged.reconciliation)
+
+    def _aliases(self, source: Source) -> dict[str, list[str]]:
+        """A lookup may have a course under a name that reviewers have already given it."""
+        return aliases_by_name(catalogue_listings(self._context, source.name)) if source.lookups else {}
 
     def _turn(self) -> AbstractContextManager[None]:
         return nullcontext() if self._run.trigger is Trigger.PERSON else RECONCILING.take(self._check_not_stopped)
