@@ -70,6 +70,8 @@ class Lookups:
         self._read: dict[str, ParsedPage] = {}
         self.addresses: list[str] = []
         """Where the tables were found."""
+        self.unread: set[str] = set()
+        """The fields whose table failed."""
         self.warnings: list[str] = []
         self.near_misses: list[NearMiss] = []
 
@@ -78,14 +80,14 @@ class Lookups:
         listed = [row for row in rows if "name" in row]
         tables = [self._open(lookup, listed) for lookup in self._source.lookups]
         # With one of a field's tables missing, the others might give a part of its value, or another one.
-        unread = {
+        self.unread = {
             name
             for lookup, table in zip(self._source.lookups, tables, strict=True)
             if not table
             for name in lookup.fields
         }
         for name in dict.fromkeys(name for lookup in self._source.lookups for name in lookup.fields):
-            if name not in unread and (field := field_named(name, self._rules.fields)):
+            if name not in self.unread and (field := field_named(name, self._rules.fields)):
                 rows = self._with_field(rows, field, [each for each in tables if each and name in each.lookup.fields])
         return rows
 

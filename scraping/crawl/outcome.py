@@ -39,6 +39,8 @@ class Scrape:
     """In the same way, the address and page of each value that a lookup gave. Such a value always has its quote."""
     lookup_addresses: list[str] = field(default_factory=list)
     """Where its tables were really read."""
+    unread_fields: set[str] = field(default_factory=set)
+    """Those whose table failed. Their blanks say nothing of the site's markup."""
     failures: list[str] = field(default_factory=list)
     """Any makes the run failed."""
     was_turned_away: bool = False

@@ -268,7 +268,7 @@ class _Scraping:
         lookups = Lookups(self._reader, self._source, aliases, fetcher.allowance.check, fetcher.secrets.link_to_keep)
         with self._doing("Read the tables"):
             self._rows = lookups.complete(self._rows)
-        self._scrape.lookup_addresses = lookups.addresses
+        self._scrape.lookup_addresses, self._scrape.unread_fields = lookups.addresses, lookups.unread
         self._scrape.warnings[:0] = lookups.warnings  # Those of many failed pages would crowd them out.
 
     @contextmanager

@@ -1,12 +1,14 @@
 """Finds a table for a field that the courses' own pages lack, by following the links that name the field."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from matching.errors import BadInput
 from matching.fields.field import Field
+from matching.fields.kinds.money_periods import parts_in_a_year
 from matching.fields.reading.fees import audience_named
 from matching.fields.vocabulary import INTERNATIONAL, audiences_in
 from matching.model.learning import CourseLink, Example, Option, Question, row_topic
@@ -18,7 +20,7 @@ from scraping.draft.sampling import FEW_PAGES, PAGES, SiteSample
 from scraping.draft.site import Site
 from scraping.draft.source_file import WHOLE_PAGE, without_lookups_of
 from scraping.errors import PageFailed
-from scraping.extract.agreement import Agreement, Fit, compare
+from scraping.extract.agreement import Agreement, compare
 from scraping.extract.locators import Row
 from scraping.extract.topics import has, topic_of, without_year
 from scraping.lookups.entries import Entry
@@ -44,6 +46,8 @@ class _Tried(NamedTuple):
     values: dict[str, str]
     """By the course's name."""
     worth: float
+    per_year: Mapping[str, float] = {}
+    """What makes the table's fees the known yearly ones, if it quotes by the semester or the like."""
 
 
 class LookupFinder:
@@ -63,8 +67,9 @@ class LookupFinder:
         chosen = _covering(tried)
         aliases = {course: name for each in own for course, name in each.aliases.items()}
         found = [each.lookup.model_copy(update={"aliases": aliases}) for each in chosen]
-        for each in (each for each in chosen if each.band):
-            source = _with_band(source, each.lookup.by, each.band)
+        for each in chosen:
+            source = _with_band(source, each.lookup.by, each.band) if each.band else source
+            source = source.model_copy(update={"per_year": source.per_year or each.per_year})
         source = source.model_copy(update={"lookups": (*without_lookups_of(field.name, source.lookups), *found)})
         return _without_spare_bands(source, own), next((text for each in chosen for text in each.values.values()), "")
 
@@ -157,10 +162,10 @@ class LookupFinder:
             *(list(filter(None, headings))[: MOST_FOLLOWED * 2] if self._is_known(field) and len(headings) > 1 else ()),
         ]
         for by, band, banded in self._joins(field, rows, entries):
-            for column in columns:
-                reading = lookup.model_copy(update={"by": by, "column": column})
-                if tried := self._try(source, banded, field, [reading]):
-                    return tried._replace(band=band)
+            readings = (lookup.model_copy(update={"by": by, "column": column}) for column in columns)
+            tried = [each for reading in readings if (each := self._try(source, banded, field, [reading]))]
+            if tried:  # A year's own column is better than a semester's times two.
+                return max(tried, key=lambda each: (each.worth, not each.per_year))._replace(band=band)
         return None
 
     def _joins(
@@ -192,12 +197,15 @@ class LookupFinder:
         known = [
             (self._known.values(self._known.identify(row["name"], row.get("url", "")), field), row) for row in completed
         ]
-        agreement = Agreement.of(
-            [compare(field, ours, row[field.name]) for ours, row in known if ours and field.name in row]
-        )
-        return (
-            _Tried(lookups[0], None, values, agreement.count(Fit.SAME, Fit.LATER)) if agreement.is_supported else None
-        )
+        pairs = [(ours, row[field.name]) for ours, row in known if ours and field.name in row]
+        readings: list[Mapping[str, float]] = [source.per_year]
+        if field.kind.name == "money" and not source.per_year:
+            readings += filter(None, [parts_in_a_year(field, [(ours[0], text) for ours, text in pairs])])
+        for per_year in readings:
+            converted = replace(field, per_year=source.model_copy(update={"per_year": per_year}).rules().per_year)
+            if (agreement := Agreement.of([compare(converted, *pair) for pair in pairs])).is_supported:
+                return _Tried(lookups[0], None, values, agreement.fitting, per_year)
+        return None
 
     def _lookups(self, source: Source) -> Lookups:
         return Lookups(self._site, source, self._known.aliases)

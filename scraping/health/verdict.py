@@ -9,7 +9,7 @@ from scraping.config.credentials import without_credentials
 from scraping.config.source import Source
 from scraping.crawl.outcome import Scrape
 from scraping.health.completeness import incomplete, unlike_catalogue, unlike_good_runs
-from scraping.health.holds import A_FEW, with_item
+from scraping.health.holds import A_FEW, Sign, with_item
 from scraping.health.measures import Measure, measure
 from scraping.health.plausibility import closed_at_once, implausible, replaced
 
@@ -61,6 +61,7 @@ def judge(
     if failures := scrape.failures or list(_gaps(scrape, source, now)):
         return Verdict("failed", failures)
     holds = [*also, *_holds(scrape, source, now, good_runs, before)]
+    holds = [hold for hold in holds if not (hold.sign == Sign.BLANK and hold.field in scrape.unread_fields)]
     if tracks_availability:
         holds += closed_at_once(before, scrape.listings, source)
     holds = [hold._replace(reason=without_credentials(hold.reason)) for hold in holds]

@@ -123,3 +123,15 @@ def test_a_repair_finds_the_table_again(team):
     repaired = team.intake("source", "repair", SOURCE).out
 
     assert [each["url"] for each in yaml.safe_load(repaired)["lookups"]] == [team.university.url("/media/7c1d")]
+
+
+def test_a_draft_learns_how_many_of_a_tables_semesters_make_a_year(team):
+    publish(team)
+    rows = [[name, f"£{fee // 2:,}"] for name, fee in FEES.items()]
+    team.university["/files/fees-2028.pdf"] = pdf_of(Part([["Course", "Fee per semester"]], rows))
+    team.catalogue_holds(*({"name": name, "fee": f"£{fee:,} per year"} for name, fee in FEES.items()))
+
+    draft = detect(team)
+
+    assert yaml.safe_load(draft)["per_year"] == {"semesters": 2}
+    assert "6 courses: 6 agree" in draft
