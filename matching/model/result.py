@@ -49,6 +49,7 @@ class Suggestion(NamedTuple):
     score: int
     reason: str
     changes: Changes
+    """Worked out only for those that a card or the workbook sets beside the listing: the best, and a tie's."""
 
 
 class Result(NamedTuple):

@@ -36,7 +36,7 @@ def read_name(name: str, lexicon: Lexicon) -> NameKey:
 def key_of(words: Words, *, sort_subject: bool = True) -> NameKey:
     """Each award of a double degree keeps its own words; the awards may come in any order."""
     labels, subject = _labels_and_subject(words)
-    starts = [at for at, word in enumerate(words) if role_of(word) is WordRole.AWARD] if len(labels) > 1 else []
+    starts = [at for at, role in enumerate(map(role_of, words)) if role is WordRole.AWARD] if len(labels) > 1 else []
     if len(starts) < 2:
         return NameKey(_degree_key(labels, subject, sort_subject), subject, words)
     as_written = words

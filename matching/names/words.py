@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -51,6 +51,8 @@ class Lexicon:
         """Runs of words and what replaces them, which is never longer. Stop words are replaced by nothing."""
         self._lengths: dict[str, list[int]] = {}
         """For each word that opens a phrase, the lengths of those phrases, the longest first."""
+        self._openings: set[str | Words] = set()
+        """Each phrase's first two words, or its only one. Most names have none, and need no closer look."""
         self.token_words = lru_cache(maxsize=100_000)(self._read_token)
 
         for word, spellings in SYNONYMS.items():
@@ -93,10 +95,13 @@ class Lexicon:
 
     def _words(self, text: str) -> Words:
         words = self._split(text)
-        return words if self._lengths.keys().isdisjoint(words) else self._rephrase(words, text)
+        has_no_phrase = self._openings.isdisjoint(words) and self._openings.isdisjoint(pairwise(words))
+        return words if has_no_phrase else self._rephrase(words, text)
 
     def _split(self, text: str) -> Words:
-        words = tuple(chain.from_iterable(map(self.token_words, text.split())))
+        words: Words = ()
+        for token in text.split():
+            words += self.token_words(token)
         return words if NUMERALS.keys().isdisjoint(words) else _with_digits(words)
 
     def _rephrase(self, words: Words, text: str) -> Words:
@@ -156,6 +161,7 @@ class Lexicon:
             self.token_words.cache_clear()
         else:
             self._phrases[old] = new
+        self._openings = {phrase[:2] if len(phrase) > 1 else phrase[0] for phrase in self._phrases}
         self._lengths = {}
         for first, length in sorted({(phrase[0], len(phrase)) for phrase in self._phrases}, reverse=True):
             self._lengths.setdefault(first, []).append(length)

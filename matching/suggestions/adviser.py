@@ -93,7 +93,9 @@ class _Adviser:
                 if each.old.row in taken and each is not first and not each.same_code:
                     each.score -= TAKEN
             best = sorted(candidates, key=lambda each: (not each.same_code, each is not first, -each.score))
-            suggestions = tuple(self._suggest(each, _reason(each)) for each in best[:SUGGESTIONS])
+            suggestions = tuple(
+                self._suggest(each, _reason(each), is_shown=each is best[0]) for each in best[:SUGGESTIONS]
+            )
             plausible = first is not None and first is best[0] and (row in groups or self._is_plausible(first))
             advice[row] = Advice(suggestions, plausible, group=groups.get(row) if plausible else None)
         return advice
@@ -134,8 +136,8 @@ class _Adviser:
         difference = pair.names.difference
         return bool(difference and pair.score >= PLAUSIBLE_SCORE and not self._source_names.doubts(difference))
 
-    def _suggest(self, pair: Candidate, reason: str) -> Suggestion:
-        changes = self._fields.changes(pair.old.listing, pair.new.listing)
+    def _suggest(self, pair: Candidate, reason: str, *, is_shown: bool = True) -> Suggestion:
+        changes = self._fields.changes(pair.old.listing, pair.new.listing) if is_shown else {}
         return Suggestion(pair.old.listing, round(min(max(pair.score, 0), 100)), reason, changes)
 
 

@@ -75,7 +75,7 @@ class Difference:
 
     @property
     def is_respelled(self) -> bool:
-        return bool(self.added) and sorted(self.site.respelled) == sorted(self.catalogue.respelled)
+        return bool(self.added) and self.site.respelled == self.catalogue.respelled
 
     @property
     def has_other_accents(self) -> bool:

@@ -45,6 +45,7 @@ def _terms(word: str) -> tuple[str, ...]:
     """What a word can have in common with another: itself, its stem or, with no spaces to go by, its letter pairs."""
     if is_unspaced(word):
         return tuple(word[at : at + 2] for at in range(max(len(word) - 1, 1)))
+    word = _respelled(word)
     return word, word[:4] + STEM_MARK
 
 
@@ -53,11 +54,8 @@ class ParsedName:
         self.text, self._lexicon = text, lexicon
         self.words = read_name(text[:LONGEST_READ], lexicon).words
         self._abbreviated = lexicon.abbreviated(self.words) if "of" in self.words else self.words
-        without_umlauts = self.words if text.isascii() else lexicon.words(_transliterated(text[:LONGEST_READ]))
-        self.respelled = tuple(map(_respelled, without_umlauts))
-        """Its words in one spelling, which "Ökologie" shares with "Oekologie", and "Behaviour" with "Behavior"."""
-        words = {*self.respelled, *map(_respelled, self.words), *map(_respelled, self._abbreviated)}
-        self.terms = frozenset(term for word in words for term in _terms(word))
+        self._typed = self.words if text.isascii() else lexicon.words(_transliterated(text[:LONGEST_READ]))
+        self.terms = frozenset[str]().union(*map(_terms, {*self._typed, *self.words, *self._abbreviated}))
         self.letters = " ".join(sorted(self.words, key=lambda word: role_of(word) in LABELLING))
 
     @cached_property
@@ -68,6 +66,11 @@ class ParsedName:
     def bare_words(self) -> list[str]:
         """What is left when neither order nor the spelling of an award counts."""
         return sorted(self._abbreviated)
+
+    @cached_property
+    def respelled(self) -> list[str]:
+        """Its sorted words in one spelling, which "Ökologie" shares with "Oekologie", and "Colour" with "Color"."""
+        return sorted(map(_respelled, self._typed))
 
     def agrees_with(self, other: "ParsedName") -> bool:
         return self.text == other.text or self.shape.agrees_with(other.shape)

@@ -245,8 +245,9 @@ def _positions(values: list[str], wanted: str) -> list[int]:
 
 def _headings(body: Body, name: int, end: int) -> list[int]:
     """The rows that hold only a faculty, a level or an intake, unless most rows look so."""
-    lone: Sequence[int] = range(end)
-    for cells in (body[column] for column in range(len(body.headers)) if column != name):
+    others = [body[column] for column in range(len(body.headers)) if column != name]
+    lone: Sequence[int] = () if any(map(all, others)) else range(end)
+    for cells in others:
         lone = [row for row in lone if not cells[row]]
     headings = [row for row in lone if _HEADING.fullmatch(body[name][row]) or is_only_intakes(body[name][row])]
     return headings if len(headings) * 2 <= end else []
