@@ -125,6 +125,22 @@ def test_a_bare_number_in_the_catalogue_follows_the_sites_wording(approved):
     assert run_with(approved, *priced("£18,500 per year")).approved == 1
 
 
+def test_a_fee_in_parts_inside_an_array_is_covered_like_any_other(team):
+    def document(name, amount):
+        fee = {"amount": amount, "currency": "GBP"}
+        return {"uni": SOURCE, "title": name, "intakes": [{"start": SEPTEMBER, "open": True, "fee": fee}]}
+
+    parts = {"amount": "intakes.fee.amount", "currency": "intakes.fee.currency"}
+    fields = {"source": "uni", "name": "title", "intake": "intakes.start", "active": "intakes.open", "fee": parts}
+    team.use_collection(list(map(document, NAMES, FEES)), each="intakes", fields=fields, allow_writes=True)
+    run_with(team, *priced("£18,100"))
+    assert team.card_for(team.finding(LAW)).promise.startswith("Confirm sets fee to")
+    team.approve_fee_rises(team.finding(LAW), 5)
+
+    assert run_with(team, *priced(factor=1.04)).approved == 8
+    assert team.collection.find_one({"title": LAW})["intakes"][0]["fee"] == {"amount": 18_720, "currency": "GBP"}
+
+
 def test_a_rise_for_another_intake_is_not_the_same_value(approved):
     approved.catalogue_holds(*(each | {"intake_year": None} for each in priced()))
     run_with(approved, *priced())
