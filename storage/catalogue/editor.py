@@ -72,6 +72,12 @@ class Editor:
             pairs.append((self._as_one_listing(before) if before else None, after))
         return [(before, after) for before, after in pairs if before != after]
 
+    def changes_others(self) -> bool:
+        """Whether the edits change a value of a listing that they are not about, since it shares the value."""
+        edited = self._copies.edited()
+        others = (other for record in edited for other in self._listings_sharing(record, 0) if other not in edited)
+        return any((was := self.settled_listing(each)) and was.values != self.listing(each).values for each in others)
+
     def stored_id(self, record: str) -> str:
         return self._copies.stored_id(record)
 
@@ -102,6 +108,10 @@ class Editor:
         """0 for a field of the document's own, and more for each step into its arrays. Parts go by the innermost."""
         paths = (self._fields.name,) if field == "name" else self._fields.values.get(field, ())
         return max(map(self._layout.level_of, paths), default=len(self._layout.steps))
+
+    def is_between(self, field: str) -> bool:
+        """Whether it belongs to an outer array's elements, as a campus does to the element that holds its intakes."""
+        return self._copies.array_level(self.level_of(field)) > 0 and self.level_of(field) < len(self._layout.steps)
 
     def sharing(self, record: str, field: str) -> list[str]:
         """The other rows whose value of the field is this row's."""
@@ -194,6 +204,15 @@ class Editor:
         spelled = self._spelled(values, self._writable_row(record), offering)
         self._check_shared_parts(record, spelled, lambda level: bool(self._listings_sharing(record, level)))
         self._set(record, spelled)
+
+    def move(self, record: str, host: Host, values: Mapping[str, str], offering: Offering) -> None:
+        """Take the row's own element to another of its document's arrays, with these values."""
+        row, innermost = self._writable_row(record), len(self._layout.steps)
+        spelled = self._spelled(values, row, offering)
+        self._check_shared_parts(host.record, spelled, lambda outer: outer < host.level)
+        ids = self._ids.for_row(row, host.level, (), innermost=innermost - 1)
+        self._copies.remove(record, innermost)
+        self._copies.append(host.record, host.level, _with(row, spelled | ids), record)
 
     def activate(self, record: str) -> None:
         """A listing that was hidden only by its course's flag stays retired, if it has a flag of its own."""

@@ -32,13 +32,16 @@ class NewIds:
         self._takes_numbers = mapping.allow_writes and not dry_run
         self._last: dict[Counter, int] = {}
 
-    def for_row(self, row: Document, level: int, siblings: Sequence[Document]) -> dict[str, Any]:
+    def for_row(
+        self, row: Document, level: int, siblings: Sequence[Document], innermost: int | None = None
+    ) -> dict[str, Any]:
         """By path, for this level and those inside it. `siblings` are the rows already in the array that it joins."""
+        levels = range(level, (len(self._layout.steps) if innermost is None else innermost) + 1)
         ids = {} if level else {"_id": self._for_document()}
         for path, counter in self._counters.items():
-            if path not in ids and self._layout.level_of(path) >= level:
+            if path not in ids and self._layout.level_of(path) in levels:
                 ids[path] = self._next(counter, self._model(path, row))
-        for inner in range(max(level, 1), len(self._layout.steps) + 1):
+        for inner in filter(None, levels):
             path = next((each for each in self._layout.id_paths(inner) if self._model(each, row) is not None), "")
             if path and path not in (*ids, *self._mapping.never_copy, *self._mapping.computed):
                 ids[path] = self._for_element(path, self._model(path, row), siblings if inner == level else ())

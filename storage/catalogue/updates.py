@@ -138,7 +138,16 @@ def _is_as_added(mapping: CatalogueMapping, place: Place, element: Document, add
     has_made_id = len(marks) == 1 and f"{place.array}.{marks[0][0]}" not in mapping.fields.paths()
     if has_made_id and not isinstance(marks[0][1], NUMBER):
         return True
-    return all(is_same(value_at(element, path), value) for path, value in _plain_fields(mapping, place.array, added))
+    return _holds_all(mapping, place.array, element, added)
+
+
+def _holds_all(mapping: CatalogueMapping, path: str, held: Any, added: Any) -> bool:
+    """Since it was added, it may have gained fields, and its arrays may have gained elements."""
+    if isinstance(added, dict) and isinstance(held, dict):
+        return all(_holds_all(mapping, f"{path}.{name}", held.get(name), value) for name, value in added.items())
+    if path in mapping.steps and isinstance(added, list) and isinstance(held, list):
+        return all(any(_holds_all(mapping, path, one, each) for one in held) for each in added)
+    return path in mapping.computed or is_same(held, added)
 
 
 def _plain_fields(mapping: CatalogueMapping, array: str, element: Document) -> list[tuple[str, Any]]:

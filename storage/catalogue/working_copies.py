@@ -21,6 +21,7 @@ class _Edit(NamedTuple):
     """What becomes one write."""
 
     record: str
+    positions: Positions
     before: Document | None
     after: Document
     paths: tuple[str, ...] = ()
@@ -48,7 +49,7 @@ class WorkingCopies:
         return record in self._loaded or record in self._added
 
     def __iter__(self) -> Iterator[str]:
-        return iter([*self._loaded, *self._added])
+        return iter(dict.fromkeys([*self._loaded, *self._added]))
 
     def row(self, record: str) -> Document:
         """One that has been removed is as it was last."""
@@ -57,8 +58,8 @@ class WorkingCopies:
 
     def settled_row(self, record: str) -> Document | None:
         """As it was at the last `keep` or `discard`."""
-        document, origin = self._address(record)
-        return None if record in self._added.maps[0] else self._layout.row(self._documents.maps[1][document], origin)
+        address = self._settled_address(record)
+        return self._layout.row(self._documents.maps[1][address.document], address.origin) if address else None
 
     def is_removed(self, record: str) -> bool:
         return self._lies_in_removed(record, len(self._steps))
@@ -103,19 +104,21 @@ class WorkingCopies:
         if last and last.record == record and not last.removes and level >= (last.level or 0):
             self._edits[self._edits.index(last)] = last._replace(after=after, paths=(*last.paths, path))
         else:
-            self._edits.append(_Edit(record, before, after, (path,)))
+            self._edits.append(_Edit(record, origin.positions, before, after, (path,)))
 
     def add_document(self, row: Document) -> str:
         document = self._layout.nested(row, self._arrays)
         return self._add(None, document, (), level=0)
 
-    def append(self, host: str, level: int, row: Document) -> str:
-        """Add the row to an array of the host's document. Its fields outside that array are the host's."""
+    def append(self, host: str, level: int, row: Document, moved: str = "") -> str:
+        """Add the row to an array of the host's document, as a new row or as one just removed from another array."""
         array = self._steps[level - 1]
         element = value_at(self._layout.nested(row, [each for each in self._arrays if each > array]), array, {})
-        return self.append_element(host, array, element)
+        return self.append_element(host, array, element, moved=moved)
 
-    def append_element(self, host: str, array: str, element: Document, position: int | None = None) -> str:
+    def append_element(
+        self, host: str, array: str, element: Document, position: int | None = None, moved: str = ""
+    ) -> str:
         key, origin = self._address(host)
         level = self._steps.index(array) + 1
         outer = origin.positions[: level - 1]
@@ -128,7 +131,7 @@ class WorkingCopies:
         before = self._documents[key]
         after = self._layout.with_value(before, outer, array, [*(held or ()), element])
         positions = (*outer, *(None,) * (level - 1 - len(outer)), len(held or ()))
-        return self._add(before, after, positions, level, position)
+        return self._add(before, after, positions, level, position, moved)
 
     def remove(self, record: str, level: int) -> None:
         """Take the row's element of that level out of its array."""
@@ -139,7 +142,7 @@ class WorkingCopies:
         marked = [Removed(each) if at == position else each for at, each in enumerate(held)]
         self._documents[key] = after = self._layout.with_value(before, outer, array, marked)
         place = len(_without_removed(held[:position]))
-        self._edits.append(_Edit(record, before, after, level=level, removes=True, position=place))
+        self._edits.append(_Edit(record, origin.positions, before, after, level=level, removes=True, position=place))
 
     def level_to_remove(self, record: str, outermost: int) -> int | None:
         """The outermost level, from that one inwards, at which the row has an element to itself."""
@@ -181,10 +184,14 @@ class WorkingCopies:
     def new_ids(self) -> tuple[tuple[str, str], ...]:
         """(before, after) for each row that gets another id, since the edits change the content that it is known by."""
         edited, settled = self._documents.maps
-        pairs = []
+        pairs: list[tuple[str, str]] = []
         for key in edited.keys() & settled.keys() if self._steps else ():
             old, new = self._ids_in(settled[key]), self._ids_in(edited[key])
-            pairs += [(old[at], new[at]) for at in old if new.get(at, old[at]) != old[at]]
+            for record in self._records_in(key):
+                was, now = self._settled_address(record), self._address(record)
+                before, after = was and old.get(was.origin.positions), new.get(now.origin.positions)
+                if before and after and before != after:
+                    pairs.append((before, after))
         return tuple(sorted(pairs))
 
     def rows_of(self, document_id: Any) -> list[Document]:
@@ -202,9 +209,13 @@ class WorkingCopies:
         self._edits.clear()
 
     def _address(self, record: str) -> _Address:
-        if row := self._loaded.get(record):
-            return _Address(str(row["_id"]), origin_of(row))
-        return self._added[record]
+        return self._added.get(record) or self._loaded_address(record)
+
+    def _settled_address(self, record: str) -> _Address | None:
+        return self._added.maps[1].get(record) or (self._loaded_address(record) if record in self._loaded else None)
+
+    def _loaded_address(self, record: str) -> _Address:
+        return _Address(str(self._loaded[record]["_id"]), origin_of(self._loaded[record]))
 
     def _records_in(self, key: str) -> list[str]:
         if not self._steps:
@@ -222,22 +233,28 @@ class WorkingCopies:
         return any(isinstance(value_at(row, step), Removed) for step in self._steps[:level])
 
     def _add(
-        self, before: Document | None, after: Document, positions: Positions, level: int, position: int | None = None
+        self,
+        before: Document | None,
+        after: Document,
+        positions: Positions,
+        level: int,
+        position: int | None = None,
+        moved: str = "",
     ) -> str:
         key = str(after["_id"])
         origin = next(each for each in self._layout.origins(after) if each.positions[: len(positions)] == positions)
-        record = origin.id
-        while record in self:
+        record = moved or origin.id
+        while record in self and not moved:
             record += "+"
         self._documents[key] = after
         self._added[record] = _Address(key, origin._replace(id=record))
         if record not in (records := self._by_document.setdefault(key, [])):
             records.append(record)
-        self._edits.append(_Edit(record, before, after, level=level, position=position))
+        self._edits.append(_Edit(record, origin.positions, before, after, level=level, position=position))
         return record
 
     def _write(self, edit: _Edit) -> Write:
-        positions, document_id = self._address(edit.record).origin.positions, edit.after["_id"]
+        positions, document_id = edit.positions, edit.after["_id"]
         write_id = edit.record if self._steps else document_id
         if edit.before is None:
             elements = self._elements(edit.after, positions)

@@ -10,8 +10,6 @@ from tests.support.catalogues import confirm_all, documents, promise_of, reasons
 from tests.support.team import NEXT_YEAR, SOURCE
 from tests.support.traffic import before_each_command, before_first_write
 
-pytestmark = pytest.mark.real_mongodb
-
 JAN, MAY, SEP, NEXT_SEP = f"Jan {NEXT_YEAR + 1}", f"May {NEXT_YEAR + 1}", f"Sep {NEXT_YEAR}", f"Sep {NEXT_YEAR + 1}"
 FIELDS = {
     "source": "uni",
@@ -245,6 +243,27 @@ def test_two_levels(team):
 
     held = [(at["name"], each["start"], each["fee"]) for at in law(team)["campuses"] for each in at["intakes"]]
     assert (sorted(held), len(law(team)["campuses"]), team.asked()) == (sorted(offers), 3, [])
+    team.undo(receipt)
+    assert documents(team) == before
+
+
+@pytest.mark.parametrize(
+    ("campuses", "expected"),
+    [(["Leeds", "York"], {"Leeds": [SEP], "York": [JAN]}), (["York", "York"], {"York": [SEP, JAN]})],
+)
+def test_an_intake_moves_to_another_campus_unless_its_whole_campus_does(team, campuses, expected):
+    leeds = {"name": "Leeds", "intakes": [intake(SEP, _id=ObjectId()), intake(JAN, _id=ObjectId())]}
+    document = {"uni": SOURCE, "title": "MSc Law", "campuses": [leeds]}
+    before = use(team, document, each="campuses.intakes", fields=TWO_LEVELS)
+    site_offers(
+        team, *(listed("MSc Law", start, campus=campus) for start, campus in zip((SEP, JAN), campuses, strict=True))
+    )
+
+    receipt = confirm_all(team)
+
+    stored = law(team)["campuses"]
+    assert {at["name"]: [each["start"] for each in at["intakes"]] for at in stored} == expected
+    assert ([each for at in stored for each in at["intakes"]], team.asked()) == (leeds["intakes"], [])
     team.undo(receipt)
     assert documents(team) == before
 

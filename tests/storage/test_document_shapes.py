@@ -9,8 +9,6 @@ from tests.support.catalogues import UNIVERSITY, confirm_all, documents, promise
 from tests.support.team import NEXT_YEAR, SOURCE
 from tests.support.traffic import before_first_write
 
-pytestmark = pytest.mark.real_mongodb
-
 SEP, NEXT_SEP = f"Sep {NEXT_YEAR}", f"Sep {NEXT_YEAR + 1}"
 FIELDS = {"source": "uni", "name": "title", "intake": "start", "active": "live"}
 FEE = {"amount": "fee.amount", "currency": "fee.currency", "period": "fee.term", "year": "fee.year"}

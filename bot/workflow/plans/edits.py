@@ -9,6 +9,7 @@ from matching.fields.registry import offering_of
 from matching.model.finding import Finding
 from matching.model.listing import Listing
 from matching.model.memory import IgnoredValue, SpareAlias
+from matching.model.result import Changes
 from matching.names.shape import is_same_name
 from matching.questions.changes import months_between
 from storage.catalogue.editor import Editor, Host
@@ -31,14 +32,14 @@ class Edits:
         self._gained: dict[str, dict[str, Listing]] = defaultdict(dict)
         """The site's listings that have been added, by the id of the row that holds each and then its intake."""
 
-    def change(self, stored: Listing, site: Listing, values: Values, *, is_for_another: bool = False) -> None:
+    def change(self, stored: Listing, site: Listing, values: Values) -> None:
         """A course's listings may share a value. Putting one of them right must not put another wrong."""
-        for field, other in self._disagreements(stored, values, is_for_another=is_for_another):
-            raise Refused(
-                f"its document also holds {other.intake or 'another listing'}, for which the site gives "
-                f"“{other.value(field)}”; reject this, or give each a {self._fields.noun(field)} of its own"
-            )
-        self._editor.change(stored.id, values, offering_of(site, stored))
+        offering = offering_of(site, stored)
+        if host := self._destination(stored, values):
+            self._editor.move(stored.id, host, values, offering)
+        else:
+            self._check_agreed(stored, values, besides=(stored.id, stored.intake))
+            self._editor.change(stored.id, values, offering)
 
     def listings_sharing(self, stored: Listing, field: str) -> list[tuple[str, str]]:
         """The id and intake of the listing, and of those in its course's other elements that have its very value."""
@@ -120,45 +121,72 @@ class Edits:
         for field in self._fields.changes(written, written.with_values(corrections)):
             raise Refused(f"the catalogue cannot hold “{corrections[field]}” as its {self._fields.noun(field)}")
 
+    def _on_the_site(self, record: str) -> dict[str, Listing]:
+        return {**self._courses.matches.get(record, {}), **self._gained[record]}
+
     def _disagreements(
-        self, stored: Listing, values: Values, *, is_for_another: bool = True
+        self, stored: Listing, values: Values, besides: tuple[str, str] | None = None
     ) -> Iterator[tuple[str, Listing]]:
         """Each of the site's listings that shares one of these fields with the stored one, and gives another value."""
         wanted = stored.with_values(values)
         for field in values:
             for record in (stored.id, *self._editor.sharing(stored.id, field)):
-                for intake, other in {**self._courses.matches.get(record, {}), **self._gained[record]}.items():
-                    is_itself = not is_for_another and (record, intake) == (stored.id, stored.intake)
-                    if not is_itself and field in self._fields.changes(wanted, other):
+                for intake, other in self._on_the_site(record).items():
+                    if (record, intake) != besides and field in self._fields.changes(wanted, other):
                         yield field, other
+
+    def _check_agreed(self, stored: Listing, values: Values, besides: tuple[str, str] | None = None) -> None:
+        for field, other in self._disagreements(stored, values, besides):
+            raise Refused(
+                f"its document also holds {other.intake or 'another listing'}, for which the site gives "
+                f"“{other.value(field)}”; reject this, or give each a {self._fields.noun(field)} of its own"
+            )
+
+    def _variant_changes(self, record: str, wanted: Listing) -> Changes:
+        """Where the row has another code, campus, mode or duration."""
+        changes = self._fields.changes(self._editor.listing(record)._replace(intake=wanted.intake), wanted)
+        return {field: change for field, change in changes.items() if field == "code" or self._fields[field].in_key}
 
     def _join(self, wanted: Listing, rows: Sequence[str], values: Values, *, is_successor: bool = False) -> Host | None:
         """The array that a new listing joins, if its course has one. The values that it shares there are written.
 
-        Another code, campus, mode or duration parts it from a row, unless the whole course has moved on to that.
+        It goes apart from a row of another variant, unless it is the row's successor and the whole course has changed.
         """
         hosts = []
         for record in rows:
-            held = self._editor.listing(record)._replace(intake=wanted.intake)
-            changes = {field: new for field, (old, new) in self._fields.changes(held, wanted).items() if old}
-            apart = [field for field in changes if field == "code" or self._fields[field].in_key]
+            apart = {field: new for field, (old, new) in self._variant_changes(record, wanted).items() if old}
             if is_successor and record == rows[0]:
-                disputed = {field for field, _ in self._disagreements(held, changes)}
-                apart = [field for field in apart if field in disputed or self._editor.level_of(field)]
-            if not self._editor.is_named(record, wanted.name):
-                apart.append("name")
-            hosts.append(self._editor.host(record, apart))
+                disputed = dict(self._disagreements(self._editor.listing(record), apart))
+                apart = {field: apart[field] for field in apart if field in disputed or self._editor.level_of(field)}
+            is_namesake = self._editor.is_named(record, wanted.name)
+            hosts.append(self._editor.host(record, apart if is_namesake else [*apart, "name"]))
         host = max(filter(None, hosts), key=lambda each: each.level, default=None)
         if host:
             held = self._editor.listing(host.record)._replace(intake=wanted.intake)
-            differences = self._fields.changes(held, wanted)
-            shared = {
-                field: values[field]
-                for field in differences
-                if field in values and self._editor.level_of(field) < host.level
-            }
-            self.change(held, wanted, shared, is_for_another=True)
+            differing = self._fields.changes(held, wanted).keys() & values.keys()
+            shared = {field: values[field] for field in sorted(differing) if self._editor.level_of(field) < host.level}
+            self._check_agreed(held, shared)
+            self._editor.change(host.record, shared, offering_of(wanted, held))
         return host
+
+    def _destination(self, stored: Listing, values: Values) -> Host | None:
+        """Where a listing must move to, if it changes its campus, say, in a document that has an element for each.
+
+        That element is changed instead if all of its listings change with it, and no other is that campus already.
+        """
+        wanted = self._editor.listing(stored.id)._replace(intake=stored.intake).with_values(values)
+        moved = {field: values[field] for field in self._variant_changes(stored.id, wanted) if field in values}
+        moved = {field: wording for field, wording in moved.items() if self._editor.is_between(field)}
+        if not moved:
+            return None
+        others = self._editor.sharing(stored.id, "name")
+        hosts = [self._editor.host(each, self._variant_changes(each, wanted)) for each in (stored.id, *others)]
+        host = max(filter(None, hosts), key=lambda each: each.level, default=None)
+        left_behind = any(
+            not self._on_the_site(each) for field in moved for each in self._editor.sharing(stored.id, field)
+        )
+        is_disputed = any(self._disagreements(stored, moved, besides=(stored.id, stored.intake)))
+        return host if host and (host.record != stored.id or left_behind or is_disputed) else None
 
     def _outdated_on_a_copy(self, model: Listing, site: Listing) -> list[str]:
         """Last intake's deadline is not the next one's, nor last year's fee next year's, unless the site says so."""

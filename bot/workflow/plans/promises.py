@@ -52,14 +52,13 @@ class DryRun:
         for before, after in edited:
             if before:
                 yield from self._updating(before, after)
-                for field, _ in before.values.items() ^ after.values.items():
-                    if self._editor.sharing(before.id, field):
-                        yield Effect("sets it for the course's other listings too")
             elif plan.copies:
                 yield from self._copying(plan.copies, after)
             else:
                 values = (f"{self._fields.noun(name)} “{wording}”" for name, wording in after.wordings().items())
                 yield Effect("adds a listing", f"with {', '.join(values)}")
+        if self._editor.changes_others():
+            yield Effect("sets it for the course's other listings too")
         if self._editor.lacking:
             yield Effect("leaves out what all the others have", f"({self._editor.lacking})")
         if plan.remembered.aliases:
