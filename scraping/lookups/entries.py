@@ -12,7 +12,7 @@ from scraping.extract.candidates import has_currency
 from scraping.extract.quotes import quote_of_row
 from scraping.extract.topics import has, names_fact, unknown_words
 from scraping.extract.vocabulary import has_award, share
-from scraping.lookups.names import is_only_awards, with_award, without_asides, without_code
+from scraping.lookups.names import codes_in, is_only_awards, with_award, without_asides, without_code
 from scraping.lookups.tables import LookupTable
 from scraping.lookups.values import Value, column_labels, values_by_row
 
@@ -77,7 +77,7 @@ def _entries(table: LookupTable, keys: _Keys, values: Sequence[dict[int, list[Va
         names = (stated, name, *(with_award(name, award) for award in awards[:1])) if name else ()
         entry = Entry(
             tuple(dict.fromkeys(names)),
-            tuple(filter(None, (code, *(row[at] for at in keys.codes)))),
+            tuple(filter(None, (code, *(each for at in keys.codes for each in codes_in(row[at]))))),
             next(filter(None, [*(row[at] for at in keys.bands), *filter(_BAND.fullmatch, row)]), ""),
             " ".join(row[at] for at in keys.modes).strip(),
             " ".join(row[at] for at in keys.campuses).strip(),
@@ -119,7 +119,7 @@ def _keys_of(table: LookupTable) -> _Keys:
     codes = [
         at
         for at in headed(_CODE_HEADING)
-        if at not in priced and share(lambda text: text.count(" ") < 2, texts[at]) > 0.5
+        if at not in priced and share(lambda text: text.count(" ") < 2 or text[0].isdigit(), texts[at]) > 0.5
     ]
     modes = [at for at, own in enumerate(texts) if at not in priced and share(_is_mode, own[:50]) > 0.3]
     others = {*priced, *awards, *codes, *modes, *headed(_GROUP_HEADING)} - set(

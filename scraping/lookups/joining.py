@@ -156,25 +156,25 @@ class Index:
         return []
 
     def _renamed(self, name: str, code: str, named: Sequence[Entry]) -> list[Entry]:
-        """The rows with its code but another name, unless anything suggests that the code is shared or reused."""
+        """The rows with its code but another name, unless its own name is on another row."""
         coded = [entry for entry in self._by_code[code] if not self._is_listed(entry)]
         keys = {self._key(entry.names[-1]) for entry in coded if entry.names}
         claimants = [course for course in self._courses_by_code[code] if course not in self._by_name[0]]
-        if named or len(keys) > 1 or len(claimants) > 1:
+        is_shared = len(keys) > 1 or len(claimants) > 1 or len(coded) < len(self._by_code[code])
+        if named:
             return []
-        is_shared = len(coded) < len(self._by_code[code])
         return [entry for entry in coded if not entry.names or self._could_be(name, entry.names[-1], is_shared)]
 
     def _is_listed(self, entry: Entry) -> bool:
         return any(self._key(name) in self._loads for name in entry.names)
 
     def _could_be(self, one: str, other: str, is_code_shared: bool) -> bool:
-        """Their awards agree, and their subjects have a word in common. With a shared code, one must hold the other."""
+        """Their awards agree, and their subjects have a word in common. With a shared code, the row has every word."""
         ours, theirs = (
             {word for word in name_words(each, self._rules) if role_of(word) is WordRole.PLAIN} for each in (one, other)
         )
         awards = sorted((awards_in(one), awards_in(other)), key=len)
-        is_akin = (ours <= theirs or theirs <= ours) if is_code_shared else bool(ours & theirs)
+        is_akin = ours <= theirs if is_code_shared else bool(ours & theirs)
         return is_akin and (not awards[0] or awards[0] == awards[1])
 
     def _priced(self, entry: Entry) -> list[Entry]:
@@ -233,7 +233,7 @@ def _fitting(offers: list[Offer], ours: frozenset[str], theirs: Callable[[Offer]
     silent = [each for each in offers if not theirs(each)]
     if not ours:
         audiences = {value.qualifiers.audience for _, value in silent}
-        return [each for each in offers if each in silent or each[1].qualifiers.audience not in audiences]
+        return [each for each in offers if not theirs(each) or each[1].qualifiers.audience not in audiences]
     audiences = {value.qualifiers.audience for _, value in agreeing}
     return agreeing + [each for each in silent if each[1].qualifiers.audience not in audiences]
 

@@ -7,7 +7,7 @@ from matching.fields.reading.durations import read_duration
 from matching.fields.vocabulary import MODE
 from matching.names.key import name_words
 from matching.names.wordlists import LABELLING, WordRole, role_of
-from matching.text import fold
+from matching.text import fold, says_nothing
 from scraping.extract.topics import has, unknown_words
 from scraping.extract.vocabulary import has_award
 
@@ -18,7 +18,9 @@ _TRAILING_CODE = re.compile(
     rf" (?:[(\[]{_CODE_LABEL}*({_CODE})[)\]]|(?:[–|-] {_CODE_LABEL}*|{_CODE_LABEL}+)({_CODE})|(\d{{6}}[A-Z\d]))$"
 )
 _NOTE = re.compile(
-    r" \(?(?:available )?(?:majors|speciali[sz]ations|streams|pathways|(?:please )?notes?) ?:.*", re.IGNORECASE
+    r" \(?(?:available )?(?:majors|speciali[sz]ations|streams|pathways|(?:please )?notes?) ?:.*"
+    r"| \(?subject to (?:validation|approval)\)?$",
+    re.IGNORECASE,
 )
 _MARKS = re.compile(r"[*†‡^§¹²³⁴⁵⁶⁷⁸⁹]+|(?<!\b[CF])#+| ?\[\d]| ?\((?:see )?notes? ?\d*\)", re.IGNORECASE)
 _ASIDE = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)]|(?: [–-]|–|,) ?([^()\[\],–]*)$")
@@ -35,6 +37,16 @@ def without_code(text: str) -> tuple[str, str]:
     if found := _TRAILING_CODE.search(name):
         return found[1] or found[2] or found[3], name[: found.start()]
     return "", name
+
+
+def codes_in(cell: str) -> list[str]:
+    """A cell may give several, each with a remark. "N/A" and "NULL" are none."""
+    whole = _MARKS.sub("", cell).strip()
+    return (
+        list(dict.fromkeys([whole, *re.findall(rf"\b{_CODE}", whole)]))
+        if whole and not says_nothing(fold(whole))
+        else []
+    )
 
 
 @lru_cache(maxsize=20_000)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from w3lib.encoding import http_content_type_encoding
 
 from matching.errors import BadInput
-from matching.fields.vocabulary import MODE, audiences_in, currency_in, periods_in, year_in
+from matching.fields.vocabulary import MODE, audiences_in, currency_in, periods_in
 from matching.text import fold
 from scraping.errors import PageFailed
 from scraping.extract.candidates import has_currency
@@ -16,7 +16,7 @@ from scraping.extract.headings import check_page
 from scraping.extract.topics import names_any_fact, names_fact, unknown_words
 from scraping.extract.vocabulary import has_award
 from scraping.page.blocks import PageBlocks
-from scraping.page.tables import Cell, HtmlTable, Table, Titles, spread_headings
+from scraping.page.tables import Cell, HtmlTable, Table, Titles, is_number, spread_headings
 from scraping.page.text import text_of, tidy
 from scraping.sheets.grid import Grid, RowContext
 from scraping.sheets.options import SheetOptions
@@ -106,7 +106,7 @@ def _parted(
         if len(filled) == 1 and not is_lone_heading:
             if not _names_a_course(title := filled.pop()):
                 titles.add(title)
-        elif filled and _is_header(row):
+        elif filled and _is_header(row, is_first=not kept):
             kept.append((True, texts, context))
         elif filled:
             over = tuple(filter(None, (*titles.over_row(), *context.headings)))
@@ -132,22 +132,18 @@ def _spread(header: Sequence[Sequence[str]]) -> list[list[str]]:
     return spread
 
 
-def _is_header(row: Sequence[Cell]) -> bool:
+def _is_header(row: Sequence[Cell], *, is_first: bool = False) -> bool:
     """It has no figures, and is marked as headings or is mostly words that head columns."""
     filled = [cell for cell in row if cell.text]
     if all(cell.is_heading for cell in filled) and not any(
         has_currency(cell.text) and len(cell.text) < 15 for cell in filled
     ):
         return True
-    if any(_is_figure(cell.text) for cell in filled) or _names_a_course(filled[0].text):
+    if any(is_number(cell.text) or has_currency(cell.text) for cell in filled) or _names_a_course(filled[0].text):
         return False
+    is_set_off = is_first or all(cell.is_heading or cell.is_bold for cell in filled)
     worded = sum(_heads_a_column(cell.text) for cell in filled)
-    return 2 * worded > len(filled) or (worded > 0 and all(cell.is_heading or cell.is_bold for cell in filled))
-
-
-def _is_figure(text: str) -> bool:
-    is_number = sum(map(str.isalpha, text)) <= 3 and any(map(str.isdigit, text))
-    return (is_number and not (year_in(text) and text.startswith("20"))) or has_currency(text)
+    return 2 * worded > len(filled) or (worded > 0 and is_set_off)
 
 
 @lru_cache(maxsize=8192)

@@ -3,6 +3,7 @@
 The choice is made by column. If the international column says "N/A" for a course, no other column stands in for it.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
@@ -12,13 +13,15 @@ from typing import NamedTuple
 from matching.fields.field import Field
 from matching.fields.qualifiers import Qualifiers
 from matching.fields.reading.fees import audience_named, read_fee
-from matching.fields.vocabulary import HOME, INTERNATIONAL, audiences_in, currency_in, periods_in, year_in
+from matching.fields.vocabulary import HOME, INTERNATIONAL, audiences_in, currency_in, period_in, periods_in, year_in
 from scraping.extract.candidates import Candidate, candidates_in, could_hold, has_currency, qualifiers_of
 from scraping.extract.score import CLOSE, Scorer, Sign
 from scraping.extract.topics import has, name_key, names_any_fact, names_fact, unknown_words
 from scraping.lookups.tables import LookupTable
 from scraping.page.blocks import Block, Region
+from scraping.page.tables import is_number
 
+_SHORT_AUDIENCE = re.compile(r"\b(?:H/?EU|O/?S)\b")
 _OTHER_THINGS = frozenset((Sign.OTHER_THING, Sign.OTHER_SECTION))
 
 
@@ -51,7 +54,7 @@ def values_by_row(
         # Where a file has a part for one audience, a part that names none may well be for the others.
         is_parted = any(map(_is_for_one_audience, found))
         found = [
-            _for_period(_for_audience(table, own, field, is_parted=is_parted, is_chosen=bool(column)), field)
+            _for_period(table, _for_audience(table, own, field, is_parted=is_parted, is_chosen=bool(column)), field)
             for table, own in zip(tables, found, strict=True)
         ]
     by_row: list[dict[int, list[Value]]] = [defaultdict(list) for _ in tables]
@@ -63,8 +66,16 @@ def values_by_row(
 
 def column_labels(table: LookupTable, column: int) -> tuple[str, ...]:
     """A stacked heading is read whole as well as line by line, since "Fee per" may stand over "semester"."""
-    names = table.table.column_names(column)
+    names = [_SHORT_AUDIENCE.sub(_in_full, name) for name in table.table.column_names(column)]
+    if not any(
+        "offshore" in cell.text.lower() for row in table.table.rows[: table.table.heading_count] for cell in row
+    ):
+        names = [re.sub(r"(?i) ?\(?\bonshore\b\)?", "", name).strip() for name in names]
     return tuple(dict.fromkeys(filter(None, (*names, " ".join(reversed(names))))))
+
+
+def _in_full(short: re.Match[str]) -> str:
+    return "Home/EU" if short[0].startswith("H") else "Overseas"
 
 
 def _candidates(table: LookupTable, field: Field, wanted: str, key_columns: Collection[int]) -> Iterator[_Found]:
@@ -116,7 +127,9 @@ def _is_evident(text: str, labels: Sequence[str], field: Field, *, is_under_name
     """For a column that does not name the field. A bare number may be a code or a count of credits."""
     if field.kind.name != "money":
         return is_under_name and bool(labels)
-    is_counted = any(has("credits?|points?|ects|weeks", each) and not periods_in(each) for each in labels)
+    is_counted = any(
+        has("(?<!per )(?<!per \\d+ )(?<!credit )(?:credits?|points?|ects|weeks|hours)", each) for each in labels
+    )
     is_qualified = any(audiences_in(each) or currency_in(each) or periods_in(each) or year_in(each) for each in labels)
     return has_currency(text) or (is_qualified and not is_counted)
 
@@ -175,14 +188,26 @@ def _audiences(wording: str) -> frozenset[str]:
     return frozenset(audience for amount in (fee.amounts if fee else ()) for audience in amount.audiences)
 
 
-def _for_period(found: list[_Found], field: Field) -> list[_Found]:
+def _for_period(table: LookupTable, found: list[_Found], field: Field) -> list[_Found]:
     """The declared period if the table has it. Otherwise the amounts keep their own, for a reviewer to see."""
     by_period = defaultdict(list)
     for each in found:
         by_period[next((one.meaning for one in periods_in(each.value.qualifiers.period)), "")].append(each)
-    if not field.period or field.period in by_period:
-        return by_period[field.period] if field.period else found
+    if not field.period:
+        return found
+    if field.period in by_period or (_has_blank_column_for(field.period, table, found) and "" not in by_period):
+        return by_period[field.period]
     # Beside a semester's fee, a "course fee" is not known to be a year's.
     if "" in by_period and (field.period == "course" or by_period.keys() <= {"", "course"}):
         return by_period[""]
     return [each for each in found if each.value.qualifiers.period]
+
+
+def _has_blank_column_for(period: str, table: LookupTable, found: list[_Found]) -> bool:
+    blank = set(range(len(table.table.body[0]))) - {each.column for each in found}
+    return any(
+        names_fact("fee", label) and period in (each.meaning for each in periods_in(period_in(label)))
+        for column in blank
+        if not any(is_number(row[column].text) for row in table.table.body)
+        for label in column_labels(table, column)[-1:]
+    )

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
+import regex
 from lxml.html import HtmlElement
 
-from matching.fields.vocabulary import audiences_in, currency_in
+from matching.fields.vocabulary import audiences_in, currency_in, year_in
 from scraping.page.outline import is_figure
 from scraping.page.text import short_text
 from scraping.page.tree import FILLER, WIDEST, cells_of, span
@@ -18,6 +19,9 @@ from scraping.page.tree import FILLER, WIDEST, cells_of, span
 LONGEST_HEADING = 120
 MOST_HEADING_ROWS = 4
 MOST_TITLES = 8
+
+_MARKS = ("*", "†", "‡", "^", "#")
+_NUMBER = regex.compile(r"\d.*|.*\d[,. ]?\d\d.*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +114,8 @@ class Titles:
 
     def add(self, text: str, rank: float = 0) -> None:
         """It ends those of its rank or less, but "International students" holds until another audience is named."""
-        if (text, rank) in self._standing:  # A page's own heading comes again on each page.
+        is_note = len(text) > LONGEST_HEADING or (text.endswith(".") and text.count(" ") > 5) or text.startswith(_MARKS)
+        if is_note or (text, rank) in self._standing:  # A page's own heading comes again on each page.
             return
 
         def stands(title: tuple[str, float]) -> bool:
@@ -125,6 +130,14 @@ class Titles:
         """For the next row, the nearest first."""
         self._since_last_row = []
         return tuple(text for text, _ in reversed(self._standing))
+
+
+def is_number(text: str) -> bool:
+    """An amount, a count or a code, which no heading is. "2027/28", "Sem 1" and "(80cp)" may well be headings."""
+    if regex.search(r"\p{Sc} ?(?!20\d\d\b|000\b)\d", text):
+        return True
+    is_year = bool(year_in(text)) and not regex.search(r"\d{5}|^\d\d?\W\d", text)
+    return sum(map(str.isalpha, text)) <= 3 and bool(_NUMBER.fullmatch(text)) and not (is_year or text.startswith("("))
 
 
 def spread_headings(rows: Sequence[Sequence[str]]) -> list[list[str]]:

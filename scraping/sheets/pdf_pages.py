@@ -25,7 +25,7 @@ MAX_SHAPES = 5000
 """A page with more is a drawing, and its shapes are no table's rules."""
 
 # Gaps between letters, as shares of the font's size.
-WORD_GAP, UNTYPED_GAP, CELL_GAP = 0.15, 0.3, 0.9
+KERNED_GAP, WORD_GAP, UNTYPED_GAP, CELL_GAP = 0.03, 0.15, 0.3, 0.9
 THIN = 3.0
 """In points. A filled box that is thinner than this is a rule."""
 
@@ -46,6 +46,10 @@ class Phrase:
     @property
     def style(self) -> tuple[str, int]:
         return self.font, round(self.size)
+
+    @property
+    def is_bold(self) -> bool:
+        return "bold" in self.font.lower()
 
     def overlaps(self, left: float, right: float) -> bool:
         return min(self.right, right) - max(self.left, left) > 1
@@ -132,7 +136,7 @@ def _phrases(letters: list[LTChar], down: list[Rule]) -> Iterator[Phrase]:
             if not is_near or (gap > UNTYPED_GAP and _is_parted(last.x1, letter.x0, -last.y0, down)):
                 yield _phrase(text, run)
                 run, text = [], ""
-            elif gap > WORD_GAP:
+            elif gap > (KERNED_GAP if is_spaced else WORD_GAP):
                 text += " "
         run.append(letter)
         text, is_spaced = text + letter.get_text(), False

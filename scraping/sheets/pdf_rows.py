@@ -9,11 +9,10 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-import regex
-
 from matching.fields.vocabulary import MODE, audiences_in, currency_in, periods_in, year_in
 from matching.names.wordlists import AWARD
 from matching.text import fold, plain_words
+from scraping.page.tables import is_number
 from scraping.sheets.headers import meaning_of
 from scraping.sheets.pdf_pages import Line, PdfPage, Phrase
 
@@ -21,7 +20,6 @@ from scraping.sheets.pdf_pages import Line, PdfPage, Phrase
 WRAPPED, STACKED, FAR = 1.65, 2.8, 4.5
 MOSTLY = 0.7
 
-_NUMBER = regex.compile(r"(?!\()(?:\P{L}*\p{L}){0,3}\P{L}*(?<=\d.*)|.*\p{Sc} ?\d.*")
 _GOES_ON = re.compile(r"(?:\b(?:and|with|of|in|for|the)|[&/,:(–-])$", re.IGNORECASE)
 
 
@@ -52,17 +50,12 @@ def group_lines(page: PdfPage) -> list[LineGroup]:
     return groups
 
 
-def is_number(phrase: Phrase) -> bool:
-    """An amount, a count or a code, which no heading is. A year may well be one."""
-    return bool(_NUMBER.fullmatch(phrase.text)) and not (year_in(phrase.text) and phrase.text.startswith("20"))
-
-
 class _Layout:
     def __init__(self, page: PdfPage) -> None:
         self._lines = page.lines
         self._places = [rule.place for rule in page.across]
         wide = [line for line in page.lines if len(line) > 1]
-        usual = [line for line in wide if any(map(is_number, line))] or wide
+        usual = [line for line in wide if any(map(_is_number, line))] or wide
         self._usual_width = median(map(len, usual)) if usual else 2
         self._body_styles = [
             style for style, _ in Counter(each.style for line in usual for each in line).most_common(1)
@@ -131,11 +124,11 @@ class _Layout:
         if line[0] in self._stray:
             return False
         if len(line) == 1:
-            return is_number(line[0]) and sum(map(str.isalpha, line[0].text)) <= 3 < len(line[0].text)
-        return any(map(is_number, line)) or (len(line) >= self._usual_width and not _is_continuation(line[0].text))
+            return _is_number(line[0]) and sum(map(str.isalpha, line[0].text)) <= 3 < len(line[0].text)
+        return any(map(_is_number, line)) or (len(line) >= self._usual_width and not _is_continuation(line[0].text))
 
     def _is_header(self, line: Line) -> bool:
-        if len(line) < 2 or line[0] in self._stray or any(map(is_number, line)) or _names_a_course(line[0].text):
+        if len(line) < 2 or line[0] in self._stray or any(map(_is_number, line)) or _names_a_course(line[0].text):
             return False
         is_set_off = not any(each.style in self._body_styles for each in line) and 2 * len(line) > self._usual_width
         return is_set_off or 2 * sum(_is_heading(each.text) for each in line) >= len(line)
@@ -146,11 +139,9 @@ class _Layout:
         distance = abs(_distance(nearest, line))
         if distance > STACKED or _names_a_course(line[0].text) or line[0].size > 1.1 * nearest[0].size:
             return False
-        if any(map(is_number, line)):
+        if any(map(_is_number, line)):
             return False
-        phrases = [phrase for each in header for phrase in each]
-        is_at_left = line[0].left < min(each.right for each in phrases if not is_number(each))
-        if len(line) == 1 and (is_at_left or line[0].left < min(each.left for each in phrases)):
+        if len(line) == 1 and line[0].left < min(each[0].right for each in header):
             return distance < 1 or (
                 abs(_distance(line, beyond)) < 1 and beyond is not line and not self._is_anchor(beyond)
             )
@@ -180,7 +171,7 @@ def _rows_of(lines: list[Line], anchors: list[int]) -> Iterator[LineGroup]:
 
 def _has_wrapped_text(lines: list[Line]) -> bool:
     """Whether the widest words go on in another line."""
-    words = [phrase for line in lines for phrase in line if not is_number(phrase)]
+    words = [phrase for line in lines for phrase in line if not _is_number(phrase)]
     widest = max(words, key=lambda each: each.right - each.left, default=None)
     return widest is not None and sum(each.overlaps(widest.left, widest.right) for each in words) > 1
 
@@ -198,6 +189,10 @@ def _wraps(upper: Phrase, lower: Phrase, others: Sequence[Phrase]) -> bool:
 
 def _distance(upper: Line, lower: Line) -> float:
     return (lower[0].middle - upper[0].middle) / min(upper[0].size, lower[0].size)
+
+
+def _is_number(phrase: Phrase) -> bool:
+    return is_number(phrase.text)
 
 
 def _is_continuation(text: str) -> bool:

@@ -8,14 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import combinations, groupby, pairwise
+from statistics import median
 
 from matching.errors import BadInput
 from scraping.page.tables import Titles, spread_headings
 from scraping.sheets.grid import Grid, RowContext, columns_of
 from scraping.sheets.pdf_pages import Line, PdfPage, Phrase, Rule, read_pages
 from scraping.sheets.pdf_rows import LineGroup, Role, group_lines
-
-LONGEST_TITLE = 120
 
 
 def read_pdf(data: bytes) -> list[Grid]:
@@ -67,17 +66,26 @@ def _parts(pages: list[PdfPage]) -> Iterator[_Part]:
     header: Sequence[Line] = ()
     for page in pages:
         rows: list[tuple[LineGroup, RowContext]] = []
-        for group in group_lines(page):
+        for group in _without_footer(group_lines(page)):
             if group.role is Role.ROW:
                 rows.append((group, RowContext(page.number, titles.over_row())))
             elif group.role is Role.TEXT:
                 text, first = " ".join(each.text for each in group.phrases), group.phrases[0]
-                if len(text) <= LONGEST_TITLE and not (text.endswith(".") and text.count(" ") > 5):
-                    titles.add(text, round(first.size) + 0.5 * ("bold" in first.font.lower()))
+                titles.add(text, round(first.size) + 0.5 * first.is_bold)
             else:
                 yield from _part(header, rows, page)
                 header, rows = [_widened(line, page.down) for line in group.lines], []
         yield from _part(header, rows, page)
+
+
+def _without_footer(groups: list[LineGroup]) -> list[LineGroup]:
+    """Its words, such as "Fees last updated in 2026", are no title of the next page's rows."""
+    sizes = [phrase.size for group in groups if group.role is Role.ROW for phrase in group.phrases]
+    if not sizes or groups[-1].role is not Role.TEXT:
+        return groups
+    first, *others = groups[-1].phrases
+    is_title = not others and (first.size > 1.05 * median(sizes) or first.is_bold)
+    return groups if is_title else groups[:-1]
 
 
 def _part(header: Sequence[Line], rows: list[tuple[LineGroup, RowContext]], page: PdfPage) -> Iterator[_Part]:
@@ -164,15 +172,17 @@ def _cells(lines: Sequence[Line], columns: list[_Column], *, spanning: bool) -> 
 
 def _fill_tall_cells(cells: list[list[str]], rows: list[LineGroup], columns: list[_Column], across: list[Rule]) -> None:
     """Where the rule between two rows stops short of a column, its cell belongs to both."""
+    middles = [max(row.lines, key=len)[0].middle for row in rows]
     between = [
-        [rule for rule in across if rule.is_drawn and upper.lines[-1][0].middle < rule.place < lower.lines[0][0].middle]
-        for upper, lower in pairwise(rows)
+        [rule for rule in across if rule.is_drawn and top < rule.place < bottom] for top, bottom in pairwise(middles)
     ]
+    # Such a cell's text may stand on the rule itself, as if it were a row.
+    is_lone = [len(upper.phrases) == 1 or len(lower.phrases) == 1 for upper, lower in pairwise(rows)]
     for at, column in enumerate(columns):
         centre = (column.left + column.right) / 2
         is_crossed = [any(rule.start < centre < rule.end for rule in rules) for rules in between]
-        ends = [row + 1 for row, rules in enumerate(between) if is_crossed[row] or not rules]
+        ends = [row + 1 for row, rules in enumerate(between) if is_crossed[row] or not (rules or is_lone[row])]
         for start, end in pairwise([0, *ends, len(rows)]) if any(is_crossed) else ():
-            text = " ".join(filter(None, (row[at] for row in cells[start:end])))
+            text = " ".join(filter(None, dict.fromkeys(row[at] for row in cells[start:end])))
             for row in cells[start:end]:
                 row[at] = text
