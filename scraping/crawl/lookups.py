@@ -101,8 +101,7 @@ class Lookups:
             return None
         self.addresses.append(address := self._without_secrets(parsed.url))
         entries = [_ENTRY.validate_json(row["entry"]) for row in parsed.rows]
-        aliases = {**self._aliases, **{course: [name] for course, name in lookup.aliases.items()}}
-        return _Table(lookup, address, Index(entries, listed, self._rules, aliases))
+        return _Table(lookup, address, Index(entries, listed, self._rules, self._aliases, lookup.aliases))
 
     def _find(self, lookup: Lookup, listed: list[Row]) -> ParsedPage:
         """Last year's file often stays up, so where it can be replaced the site's link is asked first."""

@@ -258,7 +258,7 @@ def links_made(source: Source) -> list[Question]:
 
 def _question(miss: NearMiss, why: str = "") -> Question:
     options = tuple(_option(miss.lookup, miss.course, name, words) for name, words in miss.rows)
-    why = why or f"no row of the table has the name “{miss.course[:150]}”, so that course gets nothing from it."
+    why = why or f"no row of the table is certainly “{miss.course[:150]}”, so that course gets nothing from it."
     topic = row_topic(miss.course)
     return Question(topic, topic, why, options, CourseLink(miss.course, miss.lookup))
 

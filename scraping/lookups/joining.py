@@ -6,12 +6,14 @@ A false join is a false match, so only exact keys count, and rows that disagree 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
 from matching.fields.field import Field
 from matching.fields.kinds.words import load_of
+from matching.fields.reading.durations import read_duration
 from matching.fields.vocabulary import FULL_TIME, MODE, PART_TIME, fold_in_place, mode_of, periods_in
 from matching.model.listing import Listing
 from matching.names.key import name_key, name_words
@@ -48,11 +50,17 @@ class Index:
     """One lookup's entries, for one source's listings."""
 
     def __init__(
-        self, entries: Sequence[Entry], listed: Sequence[Row], rules: Rules, aliases: Mapping[str, Sequence[str]] = {}
+        self,
+        entries: Sequence[Entry],
+        listed: Sequence[Row],
+        rules: Rules,
+        aliases: Mapping[str, Sequence[str]] = {},
+        links: Mapping[str, str] = {},
     ) -> None:
-        """`aliases` are the other names of a course, by its name."""
+        """By a course's name, `aliases` are its others in the catalogue, and `links` the row that a person chose."""
         self._rules, self._code = rules, rules.fields["code"].key
         self._aliases = {name_key(name, rules): others for name, others in aliases.items()}
+        self._links = {name_key(name, rules): row for name, row in links.items()}
         self._entries = [each for entry in entries for each in _for_each_award(entry)]
         self._by_name: list[dict[str, list[tuple[str, Entry]]]] = [defaultdict(list), defaultdict(list)]
         self._by_code: dict[str, list[Entry]] = defaultdict(list)
@@ -60,42 +68,31 @@ class Index:
         for entry in self._entries:
             self._add(entry)
         self._courses_by_code: dict[str, set[str]] = defaultdict(set)
-        self._loads: dict[str, set[str]] = defaultdict(set)
+        self._listed: dict[str, list[Row]] = {}
         for row in listed:
             self._courses_by_code[self._code(row.get("code", ""))].add(self._key(row["name"]))
-            self._loads[self._key(row["name"])] |= _modes_in(_study_mode(row)) & _LOADS or _LOADS
+            self._listed.setdefault(self._key(row["name"]), []).append(row)
         # A table may go by other codes than the site, such as national ones.
         self._shares_codes = any(code in self._by_code for code in self._courses_by_code if code)
 
     def rows_of(self, row: Row) -> list[Entry]:
-        """By its code, then its name, then its aliases. A row that only names a band leads on to the band's rows."""
-        code = self._code(row.get("code", ""))
-        names = (row["name"], *self._aliases.get(name_key(row["name"], self._rules), ()))
-        named = next(filter(None, map(self._named, names)), [])
-        coded = self._by_code.get(code, [])
-        if coded:
-            found = [entry for entry in named if entry in coded] or self._renamed(row["name"], code, named)
-        else:
-            found = [entry for entry in named if not (code and entry.codes and self._shares_codes)]
-        return [each for entry in found for each in self._priced(entry)]
+        """By a person's link, or else its code, its name and its aliases. A row may lead on to its band's rows."""
+        link = self._links.get(name_key(row["name"], self._rules), "")
+        return [each for entry in self._named(link) or self._by_keys(row) for each in self._priced(entry)]
 
     def rows_of_band(self, band: str) -> list[Entry]:
         """A band's whole name comes before a part of one."""
         return next((index[key] for key in _band_keys(band) for index in self._by_band if key in index), [])
 
     def near_misses(self, names: Iterable[str]) -> dict[str, list[Entry]]:
-        """For each name, the likeliest rows that have values and are no listed course's."""
+        """For each name, the likeliest rows that give something and are no other listed course's."""
         spare: dict[str, Entry] = {}
-        for entry in self._entries:
-            if entry.names and (entry.values or entry.band) and not self._is_listed(entry):
-                spare.setdefault(self._key(entry.names[-1]), entry)
-        keys = list(spare)
-        near = {
-            name: process.extract(
-                self._key(name), keys, scorer=fuzz.token_sort_ratio, limit=MOST_NEAR, score_cutoff=NEAR
-            )
-            for name in names
-        }
+        unjoined = set(map(self._key, names := list(names)))
+        for entry in (each for each in self._entries if each.names and (each.values or each.band)):
+            if (key := self._key(entry.names[-1])) in unjoined or not self._is_listed(entry):
+                spare.setdefault(key, entry)
+        nearest = partial(process.extract, scorer=fuzz.token_sort_ratio, limit=MOST_NEAR, score_cutoff=NEAR)
+        near = {name: nearest(self._key(name), list(spare)) for name in names}
         return {name: [spare[key] for key, _, _ in found] for name, found in near.items() if found}
 
     def offers(self, row: Row, entries: Sequence[Entry], field: Field, column: str) -> list[Offer]:
@@ -107,13 +104,7 @@ class Index:
             if (value.field, value.column) == (field.name, column)
         ]
         ours = _modes_in(_study_mode(row))
-        if ours & _LOADS == {PART_TIME} and FULL_TIME in self._loads.get(self._key(row["name"]), ()):
-            # A year's fee that names no mode is the full-time one.
-            offers = [
-                each for each in offers if _modes_of(each) & _LOADS == {PART_TIME} or not _is_for_a_time(each[1], field)
-            ]
-        # "MSc Art (online)" is not a name of MSc Art, unless the listing says that it is online.
-        offers = [each for each in offers if _modes_in_name(each[0]) - _LOADS <= ours | {"in-person"}]
+        offers = [each for each in offers if not self._is_anothers(each, row, field)]
         offers = _fitting(offers, ours & _LOADS, lambda each: _modes_of(each) & _LOADS)
         offers = _fitting(offers, ours - _LOADS, lambda each: _modes_of(each) - _LOADS)
         places = self._rules.fields["campus"].read
@@ -126,10 +117,39 @@ class Index:
             ),
         )
         length = self._rules.fields["duration"].match_key
-        as_long = [each for each in offers if length(each[0].duration) == length(row.get("duration", "")) != ""]
+        as_long = [each for each in offers if length(each[0].duration) == self._length(row) != ""]
         # Beside "Part-time", "Part-time (36 months)" is a variant that a listing would have to name.
         usual = _fitting(offers, frozenset(), lambda each: frozenset(each[0].duration.split()))
         return [(entry, _as_worded(entry, value, ours)) for entry, value in as_long or usual]
+
+    def _by_keys(self, row: Row) -> list[Entry]:
+        code, aliases = self._code(row.get("code", "")), self._aliases.get(name_key(row["name"], self._rules), ())
+        names = (row["name"], *(alias for alias in aliases if self._key(alias) not in self._listed))
+        named = next(filter(None, map(self._named, names)), [])
+        if code not in self._by_code:
+            return [entry for entry in named if not (code and entry.codes and self._shares_codes)]
+        return [entry for entry in named if entry in self._by_code[code]] if named else self._renamed(row["name"], code)
+
+    def _is_anothers(self, offer: Offer, row: Row, field: Field) -> bool:
+        """Whether it is rather for another way of taking the course than the listing's."""
+        entry, value = offer
+        ours, theirs = _modes_in(_study_mode(row)), _modes_of(offer)
+        # "MSc Art (online)" is not a name of MSc Art.
+        if not _modes_in_name(entry) - _LOADS <= ours | {"in-person"}:
+            return True
+        twins = [each for each in self._listed.get(self._key(row["name"]), ()) if each is not row]
+        modes = [_modes_in(_study_mode(each)) for each in twins]
+        if ours & _LOADS == {PART_TIME} and theirs & _LOADS != {PART_TIME} and _is_for_a_time(value, field):
+            return any(each & _LOADS != {PART_TIME} for each in modes)
+        if ours - _LOADS == {"online"} and "online" not in theirs and any("online" not in each for each in modes):
+            return True
+        length, stated = self._length(row), self._rules.fields["duration"].match_key(entry.duration)
+        alike = {self._length(each) for each, own in zip(twins, modes, strict=True) if own == ours}
+        return bool(length) and length != stated and stated in alike
+
+    def _length(self, row: Row) -> str:
+        aside = without_asides(row["name"])[1]
+        return self._rules.fields["duration"].match_key(row.get("duration") or (aside if read_duration(aside) else ""))
 
     def _add(self, entry: Entry) -> None:
         for name in entry.names:
@@ -155,18 +175,16 @@ class Index:
                 return list(dict.fromkeys(exact if exact and name != bare else found))
         return []
 
-    def _renamed(self, name: str, code: str, named: Sequence[Entry]) -> list[Entry]:
-        """The rows with its code but another name, unless its own name is on another row."""
+    def _renamed(self, name: str, code: str) -> list[Entry]:
+        """The rows with its code but another name."""
         coded = [entry for entry in self._by_code[code] if not self._is_listed(entry)]
         keys = {self._key(entry.names[-1]) for entry in coded if entry.names}
         claimants = [course for course in self._courses_by_code[code] if course not in self._by_name[0]]
         is_shared = len(keys) > 1 or len(claimants) > 1 or len(coded) < len(self._by_code[code])
-        if named:
-            return []
         return [entry for entry in coded if not entry.names or self._could_be(name, entry.names[-1], is_shared)]
 
     def _is_listed(self, entry: Entry) -> bool:
-        return any(self._key(name) in self._loads for name in entry.names)
+        return any(self._key(name) in self._listed for name in entry.names)
 
     def _could_be(self, one: str, other: str, is_code_shared: bool) -> bool:
         """Their awards agree, and their subjects have a word in common. With a shared code, the row has every word."""

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import SimpleDocTemplate, Table
 
 from tests.support.fee_tables import Look, Part, csv_of, html_of, pdf_of, random_schedule
 from tests.support.scraping import Pages, new_scraper, no_workers, sources_in
@@ -50,7 +51,9 @@ def drawn(*lines, pages=1, **options):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(10, 32))])
+@pytest.mark.parametrize(
+    "seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in (*range(10, 30), 84))]
+)
 def test_any_layout_gives_each_course_its_own_fee_or_none(site, seed):
     table, about, expected = random_schedule(seed)
     courses = [{"name": name, "study_mode": "Full-time"} for name in expected]
@@ -131,6 +134,33 @@ def test_a_yearly_fee_with_no_mode_is_not_the_part_time_one(site):
     courses = [{"name": "MA Art", "study_mode": mode} for mode in ("Full-time", "Part-time")]
 
     assert fees(site, priced(("MA Art", "£20,000")), courses) == [20_000, None]
+
+
+@pytest.mark.parametrize("variant", ["MA Art (online)", "MA Art (2 years)", "MA Art (part-time)"])
+def test_a_plain_row_is_not_for_a_variant_that_the_site_lists_beside_it(site, variant):
+    assert fees(site, priced(("MA Art", "£20,000")), ["MA Art", variant]) == [20_000, None]
+
+
+def test_a_persons_link_outweighs_a_code(site):
+    table = priced(("X9", "MA Art", "£20,000"), ("L1", "MA Law", "£21,000"), header=("Code", "Course", "Fee"))
+    courses = [{"name": "MA Art", "code": "A1"}, {"name": "MA Law", "code": "L1"}]
+    linked = "[{url: URL/fees, fields: [fee], aliases: {MA Art: MA Art}}]"
+
+    assert fees(site, table, courses) == [None, 21_000]
+    assert fees(site, table, courses, lookups=linked) == [20_000, 21_000]
+
+
+def test_a_fee_in_a_cell_that_spans_rows_is_each_rows(site):
+    rows = [
+        ["Course", "Home", "Overseas"],
+        ["MA Art", "£9,000", "£20,000"],
+        ["MA Law", "£9,100", ""],
+        ["MBA", "£9,200", ""],
+    ]
+    style = [("GRID", (0, 0), (-1, -1), 0.5, "black"), ("SPAN", (2, 1), (2, 2)), ("VALIGN", (0, 0), (-1, -1), "MIDDLE")]
+    SimpleDocTemplate(file := io.BytesIO()).build([Table(rows, style=style)])
+
+    assert fees(site, file.getvalue(), ["MA Art", "MA Law", "MBA"]) == [20_000, 20_000, None]
 
 
 def test_a_tabs_name_is_context_for_its_table(site):

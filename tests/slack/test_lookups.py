@@ -68,7 +68,7 @@ def test_a_failing_table_holds_nothing_and_changes_nothing(team):
 
 def test_a_near_miss_is_linked_with_one_click_and_can_be_undone(bot, team):
     with_lookup(team)
-    renamed = {name.replace("Marine Biology", "Marine Biol."): fee for name, fee in FEES.items()}
+    renamed = {name.replace("Marine Biology", "Marine Biol."): fee + 600 for name, fee in FEES.items()}
     team.university["/files/fees-2028.pdf"] = schedule(renamed)
     assert "1 did not join" in " ".join(team.run().warnings)
     unlinked = team.source().text

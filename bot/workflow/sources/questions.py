@@ -13,7 +13,7 @@ from bot.workflow.sources import drafts, repairs
 from bot.workflow.sources.onboarding import judged
 from bot.workflow.sources.stored import find_source, parse_stored, read_one_source, save_source
 from matching.errors import BadInput, IntakeError
-from matching.model.learning import ESSENTIAL, Learnt, Option, Question, Typed
+from matching.model.learning import ESSENTIAL, Learnt, Option, Question, Typed, is_row_topic
 from storage.records.drafts import Draft, Drafted, Readiness, Site
 
 REPAIR = "repair:"
@@ -116,7 +116,9 @@ def answer(context: Context, ticket: str, reply: int | str | None, by: str, edit
         learnt = repairs.answer(context, subject.name, shown, question.field, given)
     else:
         learnt = drafts.answer(context, shown, question.field, given)
-    if (subject.is_stored or subject.is_repair) and learnt.trial and learnt.trial.faults:
+    # Linking one row changes nothing else, so what the trial says of the other courses is no reason to refuse it.
+    is_in_use = (subject.is_stored or subject.is_repair) and not is_row_topic(question.field)
+    if is_in_use and learnt.trial and learnt.trial.faults:
         raise BadInput(f"Nothing was changed, because the trial failed: {' '.join(learnt.trial.faults)}")
     revised = _revise(context, subject, learnt, subject.learnt, by)
     if subject.is_stored and given is None:
