@@ -68,6 +68,8 @@ class Lookups:
         self._rules, self._without_secrets = source.rules(), without_secrets
         self._links: dict[str, list[Link]] = {}
         self._read: dict[str, ParsedPage] = {}
+        self.followed: dict[str, str] = {}
+        """The address to which each `url` has led. Set it to the last scrape's before `complete`."""
         self.addresses: list[str] = []
         """Where the tables were found."""
         self.unread: set[str] = set()
@@ -105,7 +107,7 @@ class Lookups:
 
     def _find(self, lookup: Lookup, listed: list[Row]) -> ParsedPage:
         """Last year's file often stays up, so where it can be replaced the site's link is asked first."""
-        may_move = lookup.link or lookup.linked_from or is_dated(lookup.url)
+        may_move = lookup.link or lookup.linked_from or is_dated(lookup.url) or lookup.url in self.followed
         address = self._linked(lookup, listed) if may_move else lookup.url
         try:
             parsed = self._table_at(address)
@@ -113,6 +115,8 @@ class Lookups:
             if may_move or (address := self._linked(lookup, listed)) == lookup.url:
                 raise
             parsed = self._table_at(address)
+        if address != lookup.url or lookup.url in self.followed:
+            self.followed[lookup.url] = address
         if address != lookup.url:
             self.warnings.append(
                 f"The site no longer links to {lookup.url[:300]}, so {address[:300]} was read instead."
@@ -132,7 +136,7 @@ class Lookups:
                     self._links[page] = [Link(**row) for row in parsed.rows]
             if found := successor(lookup.url, lookup.link, self._links[page], taken):
                 return found
-        return lookup.url
+        return self.followed.get(lookup.url, lookup.url)  # A link that is missing today must not bring last year back.
 
     def _table_at(self, address: str) -> ParsedPage:
         """Several lookups may name one file, which is then read once for all of their fields."""

@@ -66,7 +66,7 @@ class ScrapeReader:
         self._uses_workers = uses_workers
         self.quoting = visit.fetcher.secrets.echoes if with_quotes else None
         self.allowance = visit.fetcher.allowance
-        self._visit, self._cache = visit, cache
+        self._visit, self.cache = visit, cache
         self._own_workers = Turns(CORES)
         self._validators = Validators(cache) if cache else None
         self._sheets = StyleSheets(visit.fetcher, self._read_style_sheet, cache)
@@ -88,7 +88,7 @@ class ScrapeReader:
         return outcome
 
     def fetch(self, request: Request, layout: Layout, parse: Callable[[Page], ParsedPage], about: object) -> Fetched:
-        kept = self._cache.get(request, about) if self._cache else None
+        kept = self.cache.get(request, about) if self.cache else None
         if not kept and self._uses_workers:
             FOR_RUNS.warm_up()
         kind = type(layout).__name__
@@ -130,11 +130,11 @@ class ScrapeReader:
 
     def _keep(self, fetched: Fetched, parsed: ParsedPage) -> ParsedPage:
         parsed = replace(parsed, next_url=fetched.page.next_url)
-        if self._cache and self._validators:
+        if self.cache and self._validators:
             latest = _entry(fetched, parsed, self._validators.run)
             self._validators.learn(fetched.kept, latest, fetched.kind)
             if latest != fetched.kept:
-                self._cache.put(fetched.request, fetched.about, latest)
+                self.cache.put(fetched.request, fetched.about, latest)
         return parsed
 
 

@@ -267,7 +267,11 @@ class _Scraping:
         fetcher = self._visit.fetcher
         lookups = Lookups(self._reader, self._source, aliases, fetcher.allowance.check, fetcher.secrets.link_to_keep)
         with self._doing("Read the tables"):
+            cache = self._reader.cache
+            lookups.followed = cache.recall("lookups") if cache else {}
             self._rows = lookups.complete(self._rows)
+            if cache and lookups.followed:
+                cache.remember("lookups", lookups.followed)
         self._scrape.lookup_addresses, self._scrape.unread_fields = lookups.addresses, lookups.unread
         self._scrape.warnings[:0] = lookups.warnings  # Those of many failed pages would crowd them out.
 

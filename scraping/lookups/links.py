@@ -12,7 +12,8 @@ from scraping.web.addresses import web_link
 
 MOST_LINKS = 2000
 
-_YEAR = re.compile(r"(?<!\d)(?:20\d\d(?:[-_/– ]?(?:20)?\d\d)?|[1-4]\d[-_/]?[1-4]\d)(?!\d)")
+_SHORT_YEARS = "|".join(f"{year}[-_/]?{year + 1}" for year in range(15, 49))
+_YEAR = re.compile(rf"(?<!\d)(?:20[1-4]\d(?:[-_/– ]?(?:20)?[1-4]\d)?|{_SHORT_YEARS})(?!\d)")
 _EDITION = re.compile(r"[-_ ](?:v\d+|final|updated?|revised|\(\d\))(?=[-_ .]|$)")
 
 

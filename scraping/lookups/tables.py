@@ -9,14 +9,15 @@ from w3lib.encoding import http_content_type_encoding
 
 from matching.errors import BadInput
 from matching.fields.vocabulary import MODE, audiences_in, currency_in, periods_in
-from matching.text import fold
+from matching.text import fold, says_nothing
 from scraping.errors import PageFailed
-from scraping.extract.candidates import has_currency
+from scraping.extract.candidates import has_currency, qualifiers_of
 from scraping.extract.headings import check_page
-from scraping.extract.topics import names_any_fact, names_fact, unknown_words
+from scraping.extract.topics import has, names_any_fact, names_fact, unknown_words
 from scraping.extract.vocabulary import has_award
-from scraping.page.blocks import PageBlocks
-from scraping.page.tables import Cell, HtmlTable, Table, Titles, is_number, spread_headings
+from scraping.lookups.names import is_only_awards
+from scraping.page.blocks import Block, PageBlocks, Region
+from scraping.page.tables import LONGEST_HEADING, Cell, HtmlTable, Table, Titles, is_number, spread_headings
 from scraping.page.text import text_of, tidy
 from scraping.sheets.grid import Grid, RowContext
 from scraping.sheets.options import SheetOptions
@@ -25,6 +26,12 @@ from scraping.web.page import Page
 MAX_ROWS = 20_000
 MAX_COLUMNS = 50
 LONGEST_CELL = 2000
+MOST_LABELLED = 12
+"""Rows, in the table of a single course."""
+
+_LAST_WORDS_OF_HEADINGS = frozenset(("code", "name", "title", "subject", "award", "faculty"))
+
+_PlacedRow = tuple[list[str], RowContext]
 
 
 class LookupTable(NamedTuple):
@@ -104,8 +111,7 @@ def _parted(
         filled = set(filter(None, texts))
         is_lone_heading = bool(filled) and not texts[0] and _is_header(row) and not (kept and not kept[-1][0])
         if len(filled) == 1 and not is_lone_heading:
-            if not _names_a_course(title := filled.pop()):
-                titles.add(title)
+            titles.add(filled.pop())
         elif filled and _is_header(row, is_first=not kept):
             kept.append((True, texts, context))
         elif filled:
@@ -113,13 +119,51 @@ def _parted(
             kept.append((False, texts, context._replace(headings=over)))
     header: list[list[str]] = []
     for is_header, run in groupby(kept, key=lambda each: each[0]):
-        _, own_rows, own_contexts = zip(*run, strict=True)
+        rows_and_contexts = [(texts, context) for _, texts, context in run]
         if is_header:
-            header = _spread(own_rows)
+            header = _spread([texts for texts, _ in rows_and_contexts])
             continue
-        cells = [[Cell(text, is_heading=True) for text in row] for row in header]
-        table = Table([*cells, *([Cell(text) for text in row] for row in own_rows)], heading_count=len(header))
-        yield LookupTable(table, own_contexts, marks)
+        yield _table(header, rows_and_contexts, marks)
+        for _, own in groupby(rows_and_contexts, key=lambda each: each[1].headings):
+            yield from _as_one_row(header, list(own), marks)
+
+
+def _table(header: Sequence[Sequence[str]], rows: Sequence[_PlacedRow], marks: tuple[str, ...]) -> LookupTable:
+    """A course's name is no context for other rows, or "MA International Studies" would say whose fees they are."""
+    cells = [[Cell(text, is_heading=True) for text in row] for row in header]
+    cells += [[Cell(text) for text in row] for row, _ in rows]
+    contexts = [
+        context._replace(headings=tuple(each for each in context.headings if not _names_a_course(each)))
+        for _, context in rows
+    ]
+    return LookupTable(Table(cells, heading_count=len(header)), contexts, marks)
+
+
+def _as_one_row(
+    header: Sequence[Sequence[str]], rows: list[_PlacedRow], marks: tuple[str, ...]
+) -> Iterator[LookupTable]:
+    """A small table under a course's own heading is that course's row, with each row's label as a further heading."""
+    context = rows[0][1]
+    if not (context.headings and _names_a_course(context.headings[0])):
+        return
+    columns = [
+        [*(each[at] for each in header), row[0].rstrip(":"), row[at]]
+        for row, _ in rows[:MOST_LABELLED]
+        if _is_label(row[0])
+        for at in range(1, len(row))
+    ]
+    if columns:
+        *headings, row = map(list, zip([*[""] * len(header), "Course", context.headings[0]], *columns, strict=True))
+        yield _table(headings, [(row, context)], marks)
+
+
+def _is_label(text: str) -> bool:
+    """Such as "Tuition fee" or "Part-time", and not the name of one of the course's units."""
+    is_qualifier = qualifiers_of(Block("", Region.BODY, (text,))).option
+    is_only_qualifier = bool(periods_in(text)) or any(
+        text.lower().removesuffix(" students") == each.lower() for each in is_qualifier
+    )
+    return bool(text) and (names_any_fact(text) or (is_only_qualifier and not unknown_words(text)))
 
 
 def _spread(header: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -148,23 +192,21 @@ def _is_header(row: Sequence[Cell], *, is_first: bool = False) -> bool:
 
 @lru_cache(maxsize=8192)
 def _heads_a_column(text: str) -> bool:
-    if len(text) > 120:
+    if len(text) > LONGEST_HEADING or says_nothing(fold(text)) or is_only_awards(text):
         return False
-    is_qualifier = audiences_in(text) or periods_in(text) or currency_in(text) or MODE.search(fold(text))
-    is_known = not unknown_words(text) or fold(text).split()[-1] in (
-        "code",
-        "name",
-        "title",
-        "subject",
-        "award",
-        "faculty",
-    )
-    return bool(
-        is_known
-        or (text.count(" ") < 8 and is_qualifier and names_any_fact(text))
-        or (text.count(" ") < 3 and names_any_fact(text))
-    )
+    if not unknown_words(text) or fold(text).split()[-1] in _LAST_WORDS_OF_HEADINGS:
+        return True
+    is_qualified = audiences_in(text) or periods_in(text) or currency_in(text) or MODE.search(fold(text))
+    return text.count(" ") < (8 if is_qualified else 3) and names_any_fact(text)
 
 
+@lru_cache(maxsize=8192)
 def _names_a_course(text: str) -> bool:
-    return has_award(text) and bool(unknown_words(text) or audiences_in(text)) and not names_fact("fee", text)
+    """And not a kind of award, as "Master of Science" and "Diploma courses" do."""
+    is_kind = is_only_awards(text) or has("courses|programmes|programs|degrees|students", text)
+    return (
+        has_award(text)
+        and not is_kind
+        and bool(unknown_words(text) or audiences_in(text))
+        and not names_fact("fee", text)
+    )

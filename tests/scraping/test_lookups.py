@@ -319,6 +319,37 @@ def test_the_source_follows_the_link_to_next_years_file(site, old, links, words,
     assert any("no longer links" in each for each in result.warnings) == (fee == 21_000)
 
 
+def test_last_years_file_does_not_come_back_when_the_link_goes(site):
+    for year, amount in ((2027, "£20,000"), (2028, "£21,000")):
+        site[f"/fees-{year}.csv"] = csv_of(Part([["Course", "Fee"]], [["MA Art", amount]]))
+    site["/money"] = '<a href="/fees-2028.csv">Fees</a>'
+    scraper = new_scraper(Pages())
+    source = source_for(site, ["MA Art"], "[{url: URL/fees-2027.csv, fields: [fee], linked_from: URL/money}]")
+    scraper.scrape(source)
+    del site["/money"]
+
+    assert amounts(scraper.scrape(source)) == [21_000]
+
+
+@pytest.mark.parametrize("write", [html_of, pdf_of, csv_of])
+def test_a_small_table_under_a_courses_heading_is_its_row(site, write):
+    header = [["Item", "Domestic", "International"]]
+    table = write(
+        Part(header, [["Materials fee", "£300", "£300"], ["Tuition fee", "£9,000", "£20,000"]], "MA Fine Art"),
+        Part(header, [["Full-time", "£9,000", "£22,000"], ["Part-time", "£4,500", "£11,000"]], "MA Music"),
+        Part(header, [["Contract Law", "£900", "£2,000"], ["International Studies", "£900", "£2,100"]], "MA Law"),
+    )
+    courses = [{"name": name, "study_mode": "Full-time"} for name in ("MA Fine Art", "MA Music", "MA Law")]
+
+    assert fees(site, table, courses) == [20_000, 22_000, None]
+
+
+def test_a_row_of_blanks_and_plain_words_is_no_header(site):
+    rows = [("Art", "MA", "£9,000", "£20,000"), ("Law", "MA", "N/A", "N/A"), ("Music", "MA", "£9,000", "£21,000")]
+
+    assert fees(site, priced(*rows, header=("Course", "Award", "Home", "Overseas")), ["MA Music"]) == [21_000]
+
+
 @pytest.mark.parametrize(
     ("lookups", "message"),
     [
