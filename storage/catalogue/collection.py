@@ -200,13 +200,10 @@ class Catalogue:
         if self.is_default:
             return Habits(midnights, [])
         own = list(islice(stored.documents.values(), SAMPLE_SIZE))
-        others = list(self._collection.find({}, limit=SAMPLE_SIZE)) if len(stored.rows) < FEW else []
-        whole = others if len(own) < FEWEST_SIBLINGS else []
-        whole = whole or list(self._collection.find(stored.query, limit=WHOLE_SAMPLE))
-        kept = {"_id", *self._projection}
-        documents = own + [{name: each[name] for name in each.keys() & kept} for each in others]
-        sample = [*islice(self._rows_in(own), SAMPLE_SIZE), *islice(self._rows_in(documents[len(own) :]), SAMPLE_SIZE)]
-        return Habits(midnights, sample, self._layout.arrays_in(documents), usual_paths(self._rows_in(whole)))
+        others = list(self._collection.find({}, self._projection, limit=SAMPLE_SIZE)) if len(stored.rows) < FEW else []
+        sample = [*islice(self._rows_in(own), SAMPLE_SIZE), *islice(self._rows_in(others), SAMPLE_SIZE)]
+        whole = self._collection.find(stored.query if len(own) >= FEWEST_SIBLINGS else {}, limit=WHOLE_SAMPLE)
+        return Habits(midnights, sample, self._layout.arrays_in(own + others), usual_paths(self._rows_in(whole)))
 
     def documents(self) -> Iterator[tuple[str, Document]]:
         """The mapped fields of every document's rows, with the name of its source."""

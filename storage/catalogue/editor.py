@@ -13,16 +13,17 @@ from matching.names.key import name_key
 from matching.names.shape import is_same_name
 from matching.rules import Rules
 from storage.catalogue import completeness
-from storage.catalogue.flags import says_active
 from storage.catalogue.ids import NewIds
-from storage.catalogue.mapping import CatalogueMapping, Flag
+from storage.catalogue.mapping import CatalogueMapping
 from storage.catalogue.reading import DocumentReader
+from storage.catalogue.retirement import Retirement
+from storage.catalogue.reversal import Reversal
 from storage.catalogue.rows import ROW, Layout, is_vacant
 from storage.catalogue.spelling import Spelling
 from storage.catalogue.values import Unreadable, Unwritable
-from storage.catalogue.working_copies import WorkingCopies
+from storage.catalogue.working_copies import WorkingCopies, check_settable
 from storage.connection import Document
-from storage.writes import ABSENT, Write, is_same, overlap, settable_path, value_at, with_value, without
+from storage.writes import ABSENT, Write, value_at, with_value, without
 
 
 class Host(NamedTuple):
@@ -50,9 +51,7 @@ class Editor:
         self._mapping, self._fields, self._layout = mapping, mapping.fields, Layout(mapping)
         self._rules, self._copies, self._reader, self._spelling, self._ids = rules, copies, reader, spelling, ids
         self._usual_paths, self._whole, self._source_forms = usual_paths, whole, source_forms
-        # A read-only mapping need not name a flag; its decisions are planned again once writes are allowed.
-        self._flags = mapping.flags or (Flag("active"),)
-        self._flag_level = self._layout.level_of(self._flags[-1].path)
+        self._retirement = Retirement(mapping, copies, spelling)
         self.lacking = ""
         """The fields that a new listing would be alone in lacking, in words."""
 
@@ -75,7 +74,9 @@ class Editor:
     def changes_others(self) -> bool:
         """Whether the edits change a value of a listing that they are not about, since it shares the value."""
         edited = self._copies.edited()
-        others = (other for record in edited for other in self._listings_sharing(record, 0) if other not in edited)
+        others = (
+            other for record in edited for other in self._copies.listings_sharing(record, 0) if other not in edited
+        )
         return any((was := self.settled_listing(each)) and was.values != self.listing(each).values for each in others)
 
     def stored_id(self, record: str) -> str:
@@ -115,7 +116,7 @@ class Editor:
 
     def sharing(self, record: str, field: str) -> list[str]:
         """The other rows whose value of the field is this row's."""
-        return self._listings_sharing(record, self.level_of(field))
+        return self._copies.listings_sharing(record, self.level_of(field))
 
     def has_year(self, field: str) -> bool:
         """Whether the value's year is held in a part of its own, in each listing."""
@@ -139,9 +140,9 @@ class Editor:
         row, layout = self._copies.row(record), self._layout
         levels = [self._copies.innermost_array(record), *map(self.level_of, apart)]
         levels += map(layout.level_of, self._fields.intake_paths)
-        if self._is_readable(row) and not self._is_active(row, self._flag_level):
+        if not self._retirement.is_active(row, self._retirement.level):
             # Making that flag active would bring back every listing under it.
-            levels.append(self._flag_level)
+            levels.append(self._retirement.level)
         level = self._copies.array_level(min(levels))
         return Host(record, level) if level else None
 
@@ -202,7 +203,7 @@ class Editor:
 
     def change(self, record: str, values: Mapping[str, str], offering: Offering) -> None:
         spelled = self._spelled(values, self._writable_row(record), offering)
-        self._check_shared_parts(record, spelled, lambda level: bool(self._listings_sharing(record, level)))
+        self._check_shared_parts(record, spelled, lambda level: bool(self._copies.listings_sharing(record, level)))
         self._set(record, spelled)
 
     def move(self, record: str, host: Host, values: Mapping[str, str], offering: Offering) -> None:
@@ -215,31 +216,23 @@ class Editor:
         self._copies.append(host.record, host.level, _with(row, spelled | ids), record)
 
     def activate(self, record: str) -> None:
-        """A listing that was hidden only by its course's flag stays retired, if it has a flag of its own."""
-        row = self._writable_row(record)
-        for flag in self._flags:
-            if self._says_active(flag, row):
-                continue
-            level = self._layout.level_of(flag.path)
-            if level < self._flag_level:
-                own = {record, *self._copies.sharing(record, self._flag_level)}
-                for other in self._listings_sharing(record, level):
-                    if other not in own and self._is_active(self._copies.row(other), self._flag_level):
-                        self._set_flags(other, self._flag_level, is_active=False)
-            self._set(record, {flag.path: self._spelling.flag(flag, True, row)})
+        self._writable_row(record)
+        self._retirement.activate(record)
 
     def retire(self, record: str, intake: str) -> None:
         if len(self._reader.intakes(self._writable_row(record))) > 1:
             self.swap_intake(record, lose=intake, gain="")
         else:
-            self._retire(record)
+            self._retirement.retire(record)
 
     def swap_intake(self, record: str, lose: str, gain: str) -> None:
         """Remove one intake, add one, or both. The row's other intakes keep their spelling."""
         row, path = self._writable_row(record), self._fields.intake
         if gain in (held := self._reader.intakes(row)):
             raise Unwritable(f"its document holds {gain} already")
-        if any(self._listings_sharing(record, self._layout.level_of(each)) for each in self._fields.intake_paths):
+        if any(
+            self._copies.listings_sharing(record, self._layout.level_of(each)) for each in self._fields.intake_paths
+        ):
             raise Unwritable("the course's other listings share its intakes, which must be edited by hand")
         kept = [intake for intake in held if intake != lose]
         stored = value_at(row, path)
@@ -279,20 +272,7 @@ class Editor:
 
     def reverse(self, writes: Sequence[Write]) -> list[str]:
         """Put back what the writes changed. Returns the rows that they had added, and that are now retired."""
-        retired, revived = [], []
-        for write in reversed(writes):
-            if write.inserts:
-                retired += self._take_back(write)
-            elif write.place and write.place.array:
-                revived.append(self._put_back(write))
-            elif self._is_retirement(write):
-                revived.append(self._restore(write))
-            else:
-                self._restore(write)
-        # A decision that brought a course back also retired those of its listings that it was not about.
-        if len(revived) == len(writes) and not all(self.listing(record).active for record in revived):
-            raise Unwritable("its whole course has been retired since; undo that first")
-        return retired
+        return Reversal(self._mapping, self._rules.fields, self._copies, self._retirement).reverse(writes)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -311,7 +291,7 @@ class Editor:
     def _as_one_listing(self, row: Document) -> Listing:
         listings = self._listings_in(row)
         listing = listings[0]._replace(intake=", ".join(listing.intake for listing in listings))
-        return listing if self._mapping.flags else listing._replace(active=self._is_active(row, 0))
+        return listing if self._mapping.flags else listing._replace(active=self._retirement.is_active(row))
 
     def _is_readable(self, row: Document) -> bool:
         try:
@@ -325,35 +305,6 @@ class Editor:
         if not self._is_readable(row):
             raise Unwritable("a part of its document cannot be read; “intake doctor” says which, so mend that first")
         return row
-
-    def _listings_sharing(self, record: str, level: int) -> list[str]:
-        return [other for other in self._copies.sharing(record, level) if not is_vacant(self._copies.row(other))]
-
-    def _says_active(self, flag: Flag, row: Document) -> bool:
-        return says_active(self._mapping, flag, value_at(row, flag.path))
-
-    def _flags_at(self, level: int) -> list[Flag]:
-        return [flag for flag in self._flags if self._layout.level_of(flag.path) == level]
-
-    def _is_active(self, row: Document, level: int) -> bool:
-        return all(self._says_active(flag, row) for flag in self._flags_at(level))
-
-    def _set_flags(self, record: str, level: int, *, is_active: bool) -> None:
-        row = self._copies.row(record)
-        self._set(record, {flag.path: self._spelling.flag(flag, is_active, row) for flag in self._flags_at(level)})
-
-    def _retire(self, record: str) -> None:
-        """An element with no flag of its own is taken out. A course is retired with the last of its listings."""
-        if self._listings_sharing(record, self._flag_level):
-            level = self._copies.level_to_remove(record, self._flag_level + 1)
-            assert level
-            return self._copies.remove(record, level)
-        for level in range(self._flag_level, -1, -1):
-            if self._flags_at(level) and not any(
-                self.listing(one).active for one in self._listings_sharing(record, level)
-            ):
-                self._set_flags(record, level, is_active=False)
-        return None
 
     def _spelled(self, values: Mapping[str, str], row: Document, offering: Offering) -> dict[str, Any]:
         held = {field: wording for field, wording in values.items() if self._fields.holds(field)}
@@ -403,7 +354,7 @@ class Editor:
         if demanded := [path for path in paths if completeness.is_demanded(self._mapping, path)]:
             raise Unwritable(
                 f"it would lack {completeness.in_words(self._mapping, demanded)}, which all the others have; "
-                "map each, or list it under defaults or optional in the mapping"
+                "name each in the mapping, under fields, defaults, computed or optional"
             )
         self.lacking = completeness.in_words(self._mapping, paths)
 
@@ -420,98 +371,11 @@ class Editor:
 
     def _set(self, record: str, values: Mapping[str, Any]) -> None:
         for path, value in values.items():
-            _check_settable(self._copies.row(record), path, value)
             self._copies.set(record, path, value)
-
-    def _written_row(self, write: Write, depth: int | None = None) -> str:
-        elements = write.place.after[:depth] if write.place else ()
-        record = self._copies.find(write.document_id, elements, preferred=str(write.id))
-        if record is None and elements:
-            raise Unwritable("its document no longer holds it as it was written")
-        if record is None:
-            raise Unwritable(f"document {write.document_id} is no longer among this source's listings")
-        return record
-
-    def _is_retirement(self, write: Write) -> bool:
-        flags = [flag for flag in self._flags if flag.path in dict(write.after)]
-        return bool(flags) and not any(says_active(self._mapping, each, dict(write.after)[each.path]) for each in flags)
-
-    def _restore(self, write: Write) -> str:
-        record, before, after = self._written_row(write), dict(write.before), dict(write.after)
-        for path in after | before:
-            now = self._copies.value(record, path)
-            if path in self._layout.steps and now:
-                continue  # The array that was made for the listing has gained others.
-            self._check_unedited(path, after.get(path), now)
-            self._copies.set(record, path, before.get(path, ABSENT))
-        return record
-
-    def _take_back(self, write: Write) -> list[str]:
-        """An element that is as it was added is taken out. Anything else is retired, since more may refer to it."""
-        record, array = self._written_row(write), write.place.array if write.place else ""
-        level = self._layout.steps.index(array) + 1 if array else 0
-        added: Document = {"_id": write.document_id}
-        for path, value in write.after:
-            added = with_value(added, path, value)
-        for step in self._layout.steps:
-            if isinstance(held := value_at(added, step), list):
-                added = with_value(added, step, held[0])
-        row = self._copies.row(record)
-        for path in self._fields.paths():
-            if self._layout.level_of(path) >= level:
-                self._check_unedited(path, value_at(added, path), value_at(row, path))
-        is_last = not level and not self._listings_sharing(record, 0)
-        removable = None if is_last else self._copies.level_to_remove(record, max(level, 1))
-        if removable:
-            step, computed = self._layout.steps[removable - 1], self._mapping.computed
-            if is_same(value_at(without(row, computed), step), value_at(without(added, computed), step)):
-                self._copies.remove(record, removable)
-                return []
-        self._retire(record)
-        return [] if self._copies.is_removed(record) else [record]
-
-    def _put_back(self, write: Write) -> str:
-        assert write.place
-        array, elements = write.place.array, write.place.after
-        outer = sum(element.array < array for element in elements)
-        if self._copies.find(write.document_id, elements, preferred=""):
-            raise Unwritable("its document has gained it again since")
-        host = self._written_row(write, outer)
-        return self._copies.append_element(host, array, dict(write.before)[array], write.place.position)
-
-    def _check_unedited(self, path: str, written: Any, now: Any) -> None:
-        computed = self._mapping.computed
-        now = value_at(without(with_value({}, path, now), computed), path)
-        if now != written and (now or written):
-            edit = f"it was set to {_shown(written)} and is now {_shown(now)}"
-            raise Unwritable(f"{self._label_of(path)} has been edited since: {edit}")
-
-    def _label_of(self, path: str) -> str:
-        """What reviewers call the value that is kept there."""
-        fields, nouns = self._fields, self._rules.fields
-        paths_by_label: dict[str, Sequence[str]] = {
-            **{nouns.noun(field): paths for field, paths in fields.values.items()},
-            "name": [fields.name],
-            "intake": fields.intake_paths,
-            "an alias": fields.alias_paths,
-            "whether it is offered": [*fields.active, *fields.retired],
-        }
-        labels = (label for label, paths in paths_by_label.items() if any(overlap(path, each) for each in paths))
-        return next(labels, "its document")
 
 
 def _with(row: Document, values: Mapping[str, Any]) -> Document:
     for path, value in values.items():
-        _check_settable(row, path, value)
+        check_settable(row, path, value)
         row = with_value(row, path, value)
     return row
-
-
-def _check_settable(row: Document, path: str, value: Any) -> None:
-    parent = settable_path(row, path)
-    if value is not ABSENT and parent != path and value_at(row, parent) not in (None, "", []):
-        raise Unwritable(f"{path} cannot be set without erasing {parent}, which is not a sub-document")
-
-
-def _shown(value: Any) -> str:
-    return "nothing" if value is None else f"“{value}”"

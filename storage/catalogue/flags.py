@@ -22,7 +22,9 @@ _FEWEST_MILLISECONDS = 10**11
 
 
 def says_active(mapping: CatalogueMapping, flag: Flag, value: Any) -> bool:
-    if value is None:
+    if value is True and mapping.active_value is True:
+        return not flag.marks_retirement
+    if value is None or (isinstance(value, dict | list) and not is_readable(value)):
         return True
     if flag.marks_retirement:
         # Some applications write the earliest date that they know for "never".
@@ -48,7 +50,8 @@ def flag_value(
             return _yes_or_no(not is_active, model)
         return _commonest(live) if is_active else time_like(next(iter(dates), next(filter(_is_zero, given), None)), now)
     if not _is_yes_or_no(mapping, model):
-        return mapping.active_value if is_active else mapping.retired_value
+        value = mapping.active_value if is_active else mapping.retired_value
+        return _yes_or_no(value, model) if isinstance(value, bool) else value
     if not is_active and mapping.retired_value is not False and not isinstance(model, bool):
         return mapping.retired_value
     if any(map(_is_time, given)) or (model is None and words_in(flag.path)[-1:] in (["at"], ["date"])):
@@ -65,12 +68,11 @@ def may_be_reversed(mapping: CatalogueMapping) -> bool:
 
     def is_plain(flag: Flag) -> bool:
         if flag.marks_retirement:
-            return names_retirement(flag.path) or names_date(flag.path)
+            return names_retirement(flag.path)
         words = set(words_in(flag.path))
-        is_named = bool(words & _NAMES_OF_ACTIVE) and words.isdisjoint({"not", "non"})
-        return "active_value" in mapping.model_fields_set or is_named
+        return bool(words & _NAMES_OF_ACTIVE) and words.isdisjoint({"not", "non"})
 
-    return not all(map(is_plain, mapping.flags))
+    return "active_value" not in mapping.model_fields_set and not all(map(is_plain, mapping.flags))
 
 
 def time_like(example: Any, now: datetime) -> Any:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 from uuid import uuid4
 
@@ -11,7 +12,7 @@ from bson.binary import UUID_SUBTYPE, Binary
 from pymongo import ReturnDocument
 from pymongo.collection import Collection
 
-from storage.catalogue.mapping import CatalogueMapping, Counter
+from storage.catalogue.mapping import CatalogueMapping, Counter, words_in
 from storage.catalogue.rows import Layout
 from storage.catalogue.values import NUMBER, Unwritable, as_plain, whole_number
 from storage.connection import Document
@@ -31,6 +32,7 @@ class NewIds:
         self._counters = {counter.into: counter for counter in mapping.new_id}
         self._takes_numbers = mapping.allow_writes and not dry_run
         self._last: dict[Counter, int] = {}
+        self._is_repeated = cache(self._is_shared_by_courses)
 
     def for_row(
         self, row: Document, level: int, siblings: Sequence[Document], innermost: int | None = None
@@ -42,9 +44,10 @@ class NewIds:
             if path not in ids and self._layout.level_of(path) in levels:
                 ids[path] = self._next(counter, self._model(path, row))
         for inner in filter(None, levels):
-            path = next((each for each in self._layout.id_paths(inner) if self._model(each, row) is not None), "")
-            if path and path not in (*ids, *self._mapping.never_copy, *self._mapping.computed):
-                ids[path] = self._for_element(path, self._model(path, row), siblings if inner == level else ())
+            held = [path for path in self._layout.id_paths(inner) if self._model(path, row) is not None]
+            for path in held[:1] + self._named_like_ids(inner, row):
+                if path not in (*ids, *self._mapping.never_copy, *self._mapping.computed):
+                    ids[path] = self._for_element(path, self._model(path, row), siblings if inner == level else ())
         return ids
 
     def _for_document(self) -> Any:
@@ -57,12 +60,27 @@ class NewIds:
             )
         return _like(model)
 
-    def _for_element(self, path: str, model: Any, siblings: Sequence[Document]) -> Any:
+    def _named_like_ids(self, level: int, row: Document) -> list[str]:
+        """Such as `intakeId` in `intakes`, if no two courses share one. A copy must not repeat its sibling's."""
+        step = self._layout.steps[level - 1]
+        own = words_in(step)[-1:]
+        names = {name for each in (row, *self._sample[:1]) for name in value_at(each, step) or ()}
+        paths = [
+            f"{step}.{name}"
+            for name in sorted(names)
+            if words_in(name) in (["uuid"], [*(word.removesuffix("s") for word in own), "id"])
+        ]
+        return [path for path in paths if path not in self._mapping.fields.paths() and not self._is_repeated(path)]
+
+    def _is_shared_by_courses(self, path: str) -> bool:
         documents = defaultdict(set)
         for row in self._sample:
             if (value := value_at(row, path)) is not None:
                 documents[repr(value)].add(repr(row["_id"]))
-        is_repeated = any(len(holders) > 1 for holders in documents.values())
+        return any(len(holders) > 1 for holders in documents.values())
+
+    def _for_element(self, path: str, model: Any, siblings: Sequence[Document]) -> Any:
+        is_repeated = self._is_repeated(path)
         # Campuses that several courses know by one id are kept elsewhere, and an invented id would refer to nothing.
         if is_repeated and self._layout.level_of(path) < len(self._layout.steps):
             raise Unwritable(f"courses share ids like {model}, which only your own application can give out")

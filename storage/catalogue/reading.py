@@ -61,6 +61,9 @@ class DocumentReader:
             raise Unreadable(f"{self._fields.name} is empty")
         if is_vacant(row):
             return []
+        for flag in self._mapping.flags:
+            if isinstance(held := value_at(row, flag.path), dict):
+                raise Unreadable(f"{flag.path} holds a sub-document ({', '.join(held)}); map one of its fields")
         values = {field.name: text for field, path in self._values if (text := self._wording(row, field, path))}
         row_id, aliases = origin_of(row).id, self.aliases(row)
         is_active = all(says_active(self._mapping, flag, value_at(row, flag.path)) for flag in self._mapping.flags)

@@ -37,7 +37,7 @@ class WorkingCopies:
     def __init__(
         self, layout: Layout, documents: Mapping[str, Document], rows: Mapping[str, Document], arrays: Sequence[str]
     ) -> None:
-        self._layout, self._steps, self._arrays, self._loaded = layout, layout.steps, arrays, rows
+        self.layout, self._steps, self._arrays, self._loaded = layout, layout.steps, arrays, rows
         self._documents = ChainMap({}, dict(documents))
         self._added: ChainMap[str, _Address] = ChainMap({}, {})
         self._edits: list[_Edit] = []
@@ -54,12 +54,12 @@ class WorkingCopies:
     def row(self, record: str) -> Document:
         """One that has been removed is as it was last."""
         document, origin = self._address(record)
-        return self._layout.row(self._documents[document], origin)
+        return self.layout.row(self._documents[document], origin)
 
     def settled_row(self, record: str) -> Document | None:
         """As it was at the last `keep` or `discard`."""
         address = self._settled_address(record)
-        return self._layout.row(self._documents.maps[1][address.document], address.origin) if address else None
+        return self.layout.row(self._documents.maps[1][address.document], address.origin) if address else None
 
     def is_removed(self, record: str) -> bool:
         return self._lies_in_removed(record, len(self._steps))
@@ -75,10 +75,13 @@ class WorkingCopies:
             and not self.is_removed(other)
         ]
 
+    def listings_sharing(self, record: str, level: int) -> list[str]:
+        return [other for other in self.sharing(record, level) if not self._address(other).origin.is_vacant]
+
     def find(self, document_id: Any, elements: Sequence[Element], preferred: str) -> str | None:
         """A row that lies in these elements, if just one element has their marks."""
         document = str(document_id)
-        found = self._layout.find(self._documents[document], elements) if document in self._documents else []
+        found = self.layout.find(self._documents[document], elements) if document in self._documents else []
         if len(found) != 1:
             return None
         records = [
@@ -94,12 +97,12 @@ class WorkingCopies:
     def set(self, record: str, path: str, value: Any) -> None:
         """ABSENT removes the field."""
         key, origin = self._address(record)
-        before, level = self._documents[key], self._layout.level_of(path)
-        if value_at(self._view(before, origin.positions, path), path, ABSENT) == value:
+        before, level = self._documents[key], self.layout.level_of(path)
+        view = self._view(before, origin.positions, path)
+        if value_at(view, path, ABSENT) == value or self._lies_in_removed(record, level):
             return
-        if self._lies_in_removed(record, level):
-            return
-        self._documents[key] = after = self._layout.with_value(before, origin.positions, path, value)
+        check_settable(view, path, value)
+        self._documents[key] = after = self.layout.with_value(before, origin.positions, path, value)
         last = next((edit for edit in reversed(self._edits) if str(edit.after["_id"]) == key), None)
         if last and last.record == record and not last.removes and level >= (last.level or 0):
             self._edits[self._edits.index(last)] = last._replace(after=after, paths=(*last.paths, path))
@@ -107,13 +110,13 @@ class WorkingCopies:
             self._edits.append(_Edit(record, origin.positions, before, after, (path,)))
 
     def add_document(self, row: Document) -> str:
-        document = self._layout.nested(row, self._arrays)
+        document = self.layout.nested(row, self._arrays)
         return self._add(None, document, (), level=0)
 
     def append(self, host: str, level: int, row: Document, moved: str = "") -> str:
         """Add the row to an array of the host's document, as a new row or as one just removed from another array."""
         array = self._steps[level - 1]
-        element = value_at(self._layout.nested(row, [each for each in self._arrays if each > array]), array, {})
+        element = value_at(self.layout.nested(row, [each for each in self._arrays if each > array]), array, {})
         return self.append_element(host, array, element, moved=moved)
 
     def append_element(
@@ -122,14 +125,14 @@ class WorkingCopies:
         key, origin = self._address(host)
         level = self._steps.index(array) + 1
         outer = origin.positions[: level - 1]
-        held = value_at(self._layout.unwound(self._documents[key], outer), array)
+        held = value_at(self.layout.unwound(self._documents[key], outer), array)
         if not isinstance(held, list | None) or not all(isinstance(each, dict | None) for each in held or ()):
             raise Unwritable("its course's document holds something other than a list of sub-documents there")
         if held is None:
             # MongoDB cannot append to null, and Undo must be able to put back what was there.
             self.set(host, array, [])
         before = self._documents[key]
-        after = self._layout.with_value(before, outer, array, [*(held or ()), element])
+        after = self.layout.with_value(before, outer, array, [*(held or ()), element])
         positions = (*outer, *(None,) * (level - 1 - len(outer)), len(held or ()))
         return self._add(before, after, positions, level, position, moved)
 
@@ -138,9 +141,9 @@ class WorkingCopies:
         key, origin = self._address(record)
         array, before, position = self._steps[level - 1], self._documents[key], origin.positions[level - 1]
         outer = origin.positions[: level - 1]
-        held = value_at(self._layout.unwound(before, outer), array)
+        held = value_at(self.layout.unwound(before, outer), array)
         marked = [Removed(each) if at == position else each for at, each in enumerate(held)]
-        self._documents[key] = after = self._layout.with_value(before, outer, array, marked)
+        self._documents[key] = after = self.layout.with_value(before, outer, array, marked)
         place = len(_without_removed(held[:position]))
         self._edits.append(_Edit(record, origin.positions, before, after, level=level, removes=True, position=place))
 
@@ -148,8 +151,7 @@ class WorkingCopies:
         """The outermost level, from that one inwards, at which the row has an element to itself."""
         positions = self._address(record).origin.positions
         for level in range(outermost, len(positions) + 1):
-            others = (each for each in self.sharing(record, level) if not self._address(each).origin.is_vacant)
-            if positions[level - 1] is not None and not any(others):
+            if positions[level - 1] is not None and not self.listings_sharing(record, level):
                 return level
         return None
 
@@ -196,7 +198,7 @@ class WorkingCopies:
 
     def rows_of(self, document_id: Any) -> list[Document]:
         """As they will be read once the edits are written."""
-        return self._layout.rows(_without_removed(self._documents[str(document_id)]))
+        return self.layout.rows(_without_removed(self._documents[str(document_id)]))
 
     def keep(self) -> None:
         self._documents.maps[1].update(self._documents.maps[0])
@@ -223,10 +225,10 @@ class WorkingCopies:
         return [each for each in self._by_document.get(key, ()) if each in self and self._address(each).document == key]
 
     def _ids_in(self, document: Document) -> dict[Positions, str]:
-        return {origin.positions: origin.id for origin in self._layout.origins(document) if not origin.is_vacant}
+        return {origin.positions: origin.id for origin in self.layout.origins(document) if not origin.is_vacant}
 
     def _view(self, document: Document, positions: Positions, path: str) -> Document:
-        return self._layout.unwound(document, positions[: self._layout.level_of(path)])
+        return self.layout.unwound(document, positions[: self.layout.level_of(path)])
 
     def _lies_in_removed(self, record: str, level: int) -> bool:
         row = self.row(record)
@@ -242,7 +244,7 @@ class WorkingCopies:
         moved: str = "",
     ) -> str:
         key = str(after["_id"])
-        origin = next(each for each in self._layout.origins(after) if each.positions[: len(positions)] == positions)
+        origin = next(each for each in self.layout.origins(after) if each.positions[: len(positions)] == positions)
         record = moved or origin.id
         while record in self and not moved:
             record += "+"
@@ -254,34 +256,28 @@ class WorkingCopies:
         return record
 
     def _write(self, edit: _Edit) -> Write:
-        positions, document_id = edit.positions, edit.after["_id"]
-        write_id = edit.record if self._steps else document_id
+        document_id = edit.after["_id"]
         if edit.before is None:
-            elements = self._elements(edit.after, positions)
-            place = Place(document_id, elements, elements) if self._steps else None
-            return Write(write_id, (), tuple(edit.after.items()), inserts=True, place=place)
-        if edit.level is not None:
+            write = Write(document_id, (), tuple(edit.after.items()), inserts=True)
+            before = after = self._elements(edit.after, edit.positions)
+        elif edit.level is not None:
             holder, array = edit.before if edit.removes else edit.after, self._steps[edit.level - 1]
-            elements = self._elements(holder, positions)
-            element = (
-                (array, _without_removed(value_at(self._layout.unwound(holder, positions[: edit.level]), array))),
-            )
-            before, after = (element, ()) if edit.removes else ((), element)
-            return Write(
-                write_id, before, after, not edit.removes, Place(document_id, elements, elements, array, edit.position)
-            )
-        paths = list(
-            dict.fromkeys(settable_path(self._view(edit.before, positions, path), path) for path in edit.paths)
-        )
-        positions = positions[: max(map(self._layout.level_of, paths))]
-        place = None
-        if self._steps:
-            place = Place(document_id, self._elements(edit.before, positions), self._elements(edit.after, positions))
-        old, new = (self._values(document, positions, paths) for document in (edit.before, edit.after))
-        return Write(write_id, old, new, place=place)
+            element = _without_removed(value_at(self.layout.unwound(holder, edit.positions[: edit.level]), array))
+            elements = self._elements(holder, edit.positions)
+            place = Place(document_id, elements, elements, array, edit.position)
+            write = Write(edit.record, (), ((array, element),), inserts=not edit.removes, place=place)
+            return write.inverse() if edit.removes else write
+        else:
+            settable = (settable_path(self._view(edit.before, edit.positions, path), path) for path in edit.paths)
+            paths = list(dict.fromkeys(settable))
+            positions = edit.positions[: max(map(self.layout.level_of, paths))]
+            old, new = (self._values(document, positions, paths) for document in (edit.before, edit.after))
+            write = Write(document_id, old, new)
+            before, after = self._elements(edit.before, positions), self._elements(edit.after, positions)
+        return write._replace(id=edit.record, place=Place(document_id, before, after)) if self._steps else write
 
     def _elements(self, document: Document, positions: Positions) -> tuple[Element, ...]:
-        elements = self._layout.elements_at(document, positions)
+        elements = self.layout.elements_at(document, positions)
         if elements is None:
             raise Unwritable(TWINS)
         return elements
@@ -289,6 +285,12 @@ class WorkingCopies:
     def _values(self, document: Document, positions: Positions, paths: Sequence[str]) -> FieldValues:
         values = ((path, value_at(self._view(document, positions, path), path, ABSENT)) for path in paths)
         return tuple((path, _without_removed(value)) for path, value in values if value is not ABSENT)
+
+
+def check_settable(row: Document, path: str, value: Any) -> None:
+    parent = settable_path(row, path)
+    if value is not ABSENT and parent != path and value_at(row, parent) not in (None, "", []):
+        raise Unwritable(f"{path} cannot be set without erasing {parent}, which is not a sub-document")
 
 
 def _without_removed(value: Any) -> Any:

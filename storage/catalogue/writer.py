@@ -144,7 +144,11 @@ class Writer:
             spoilt |= {str(write.document_id): cause for name, cause in found.items() for write in plans[name]}
         if allowed:
             taken_back = (record for record in spoilt if record in stored or record not in doubted)
-            self._send({record: [write.inverse() for write in reversed(chains[record])] for record in taken_back})
+            faults = self._send(
+                {record: [each.inverse() for each in reversed(chains[record])] for record in taken_back}
+            )
+            for name, record in _touching({record: record for record in faults if faults[record]}, plans):
+                failed[name] += f"; MongoDB also refused to put document {record} back as it was, so check that one"
         return failed
 
     def read_back(self, ids: Iterable[Any]) -> dict[str, Document]:

@@ -268,6 +268,52 @@ def test_an_intake_moves_to_another_campus_unless_its_whole_campus_does(team, ca
     assert documents(team) == before
 
 
+def test_a_copy_does_not_repeat_an_id_that_the_mapping_leaves_unnamed(team):
+    old = intake(SEP, intakeId="a1", tutorId="t9")
+    use(team, course("MSc Law", old))
+    site_offers(team, listed("MSc Law", NEXT_SEP))
+
+    confirm_all(team)
+
+    added = law(team)["intakes"][1]
+    assert (added["intakeId"] != "a1", added["tutorId"]) == (True, "t9")
+
+
+def test_elements_may_each_list_several_intakes_inside_a_sub_document(team):
+    leeds = {"name": "Leeds", "starts": [SEP, MAY], "fee": 9000, "open": True}
+    paths = {"campus": "name", "intake": "starts", "fee": "fee", "active": "open"}
+    fields = {"source": "uni", "name": "title"} | {field: f"study.at.{path}" for field, path in paths.items()}
+    before = use(team, {"uni": SOURCE, "title": "MSc Law", "study": {"at": [leeds]}}, each="study.at", fields=fields)
+    offers = [("MSc Law", "Leeds", SEP), ("MSc Law", "Leeds", MAY), ("MSc Law", "Leeds", JAN), ("MA Film", "York", SEP)]
+    site_offers(team, *(listed(name, start, campus=campus) for name, campus, start in offers))
+
+    receipt = confirm_all(team)
+
+    york = leeds | {"name": "York", "starts": [SEP]}
+    assert [each["study"] for each in documents(team)] == [
+        {"at": [leeds | {"starts": [SEP, MAY, JAN]}]},
+        {"at": [york]},
+    ]
+    team.undo(receipt)
+    assert documents(team)[:1] == before
+
+
+def test_a_university_may_be_one_document_that_holds_its_courses(team):
+    paths = {"name": "title", "intake": "intakes.start", "fee": "intakes.fee", "active": "intakes.open"}
+    fields = {"source": "uni"} | {field: f"courses.{path}" for field, path in paths.items()}
+    document = {"uni": SOURCE, "courses": [{"title": "MSc Law", "intakes": [intake(SEP)]}]}
+    before = use(team, document, each=["courses", "intakes"], fields=fields)
+    site_offers(team, listed("MSc Law", SEP, 9400), listed("MA Film", SEP), listed("MA Film", JAN))
+
+    receipt = confirm_all(team)
+
+    [stored] = documents(team)
+    assert [(each["title"], len(each["intakes"])) for each in stored["courses"]] == [("MSc Law", 1), ("MA Film", 2)]
+    assert team.asked() == []
+    team.undo(receipt)
+    assert documents(team) == before
+
+
 def test_a_pending_append_is_made_once_writes_are_allowed(team):
     before = use(team, course("MSc Law", intake(SEP)), allow_writes=False)
     site_offers(team, listed("MSc Law", SEP), listed("MSc Law", JAN))

@@ -183,6 +183,27 @@ def test_a_flag_that_marks_retirement(team):
     assert [each["isDeleted"] for each in documents(team)] == [False, True, False]
 
 
+def test_a_reversed_flag_that_the_mapping_spells_out_keeps_its_type(team):
+    courses = course("MSc Law", isDeleted=0), course("BA Art", isDeleted=0)
+    use(team, *courses, fields={"active": "isDeleted"}, active_value=False, retired_value=True)
+    site_offers(team, listed("MSc Law"))
+
+    confirm_all(team)
+
+    assert [repr(each["isDeleted"]) for each in documents(team)] == ["0", "1"]
+
+
+def test_a_write_that_a_validator_will_not_let_be_put_back_is_named(team):
+    courses = course("MSc Law", _id="stuck"), course("MSc Law", _id="other", start=NEXT_SEP)
+    use(team, *courses, fields={"aliases": "aka"})
+    team.database.command("collMod", "courses", validator={"start": SEP, "aka": {"$exists": True}})
+    site_offers(team, listed("Master of Jurisprudence"))
+
+    receipt = team.decide("Master of Jurisprudence", "alias", "MSc Law")
+
+    assert "refused to put document stuck back" in reasons(receipt)
+
+
 def test_a_flag_whose_name_says_that_it_is_the_wrong_way_round_is_refused(terminal):
     terminal.write("catalogue.yml", "collection: courses\nfields: {source: uni, name: title, active: isDeleted}")
 

@@ -154,6 +154,9 @@ class _CourseLoader:
         if has_alias:
             own = (listing for listing in catalogued if name_key(listing.name, self._rules) in keys)
             findings += self._store.findings.get_many(map(deleted_finding_id, own))
+        matches = {row: known.matches for row in stored.rows if (known := self._index.row(row))}
+        # What a click has added since is what the site says, which matters if its course's listings share a value.
+        matches |= {each.id: {each.intake: each} for each in catalogued if each.active and each.id not in matches}
         return Courses(
             source,
             this_month(self._context),
@@ -162,7 +165,7 @@ class _CourseLoader:
             stored,
             facts.habits,
             list(past.applied_to(catalogued)),
-            {row: known.matches for row in stored.rows if (known := self._index.row(row))},
+            matches,
             facts.site_fields,
             {each.id: each for each in findings if each.state in ASKED and each.id not in facts.unchecked},
             facts.unchecked,
