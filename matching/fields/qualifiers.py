@@ -6,9 +6,8 @@ A listing keeps only wordings. Whatever reads a page, a list or a table gives va
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from matching.fields.kinds.words import load_of
 from matching.fields.reading.intakes import Intake, read_intake_cell, read_intakes
-from matching.fields.vocabulary import MODE, fold_in_place, period_in
+from matching.fields.vocabulary import FULL_TIME, MODE, PART_TIME, fold_in_place, mode_of, period_in
 
 
 class Qualifiers(NamedTuple):
@@ -59,8 +58,13 @@ def _lengths(values: Sequence[Qualified]) -> list[str]:
     """As in "Part-time: 2 years". Whose a length is matters only where they differ."""
     differs = len({value for value, _ in values}) > 1 and len({each.option for _, each in values}) > 1
     if not differs:
-        values = [(value, Qualifiers(mode=each.mode if load_of(each.mode) else "")) for value, each in values]
+        values = [(value, Qualifiers(mode=each.mode if _is_load(each.mode) else "")) for value, each in values]
     return [f"{_heading(value, each)} {value}".lstrip() for value, each in values]
+
+
+def _is_load(mode: str) -> bool:
+    found = MODE.search(fold_in_place(mode))
+    return found is not None and mode_of(found) in (FULL_TIME, PART_TIME)
 
 
 def _heading(value: str, qualifiers: Qualifiers) -> str:

@@ -253,8 +253,12 @@ def _wording(value: Locator, answer: Answer) -> str:
 
 
 def _filled(row: Row) -> Row:
-    """JSON can escape half a character, which no database or workbook would take."""
-    texts = ((key, _CONTROL_CHARACTERS.sub("", text[:LONGEST_VALUE])) for key, text in row.items() if text)
+    """Part of a value would be a wrong one, so one that is too long is unread. A name is cut, to keep its course.
+
+    JSON can escape half a character, which no database or workbook would take.
+    """
+    whole = ((key, text) for key, text in row.items() if text and (len(text) <= LONGEST_VALUE or key == "name"))
+    texts = ((key, _CONTROL_CHARACTERS.sub("", text[:LONGEST_VALUE])) for key, text in whole)
     return {key: text.encode(errors="replace").decode() for key, text in texts if not _UNRENDERED.search(text)}
 
 

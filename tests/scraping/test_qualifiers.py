@@ -5,13 +5,8 @@ import random
 
 import pytest
 
-from matching.fields.field import Offering
-from matching.fields.reading.fees import read_fee
-from matching.fields.reading.intakes import read_intakes
-from matching.fields.registry import BUILT_IN
-from tests.support.pages import row_on, value_on
+from tests.support.pages import amounts_in, caution_on_fee, intakes_in, is_fee_change, row_on, value_on
 
-FEE = BUILT_IN["fee"]
 AUDIENCES = {"UK students": "home", "Domestic": "home", "Overseas": "international", "Non-EU": "international"}
 PERIODS = {"": "", "per year": "year", "per semester": "semester", "per 20 credits": "20 credits", "total": "course"}
 YEARS = {"": "", "2031": "2031", "2031/32": "2031/32", "2032-2033": "2032/33", "2033 entry": "2033"}
@@ -55,7 +50,7 @@ def test_the_kind_reads_from_the_listing_all_that_the_page_said_of_each_fee(layo
 
         read = {
             (*each.audiences, each.option, each.period, each.year, each.remark): each.number
-            for each in read_fee(wording).amounts
+            for each in amounts_in(wording)
         }
         said = {
             (AUDIENCES[who], MODES[mode], PERIODS[period], YEARS[year], ""): fee
@@ -77,15 +72,15 @@ def test_the_kind_reads_from_the_listing_all_that_the_page_said_of_each_fee(layo
 def test_two_years_fees_are_each_their_own_intakes(fees, locator):
     wording = value_on(f"<h1>MSc Optics</h1>{fees}", **locator)
 
-    assert not FEE.is_change("£18,000", wording, Offering("September 2031"))
-    assert not FEE.is_change("£18,900", wording, Offering("September 2032"))
-    assert FEE.is_change("£18,000", wording, Offering("September 2032"))
+    assert not is_fee_change("£18,000", wording, "September 2031")
+    assert not is_fee_change("£18,900", wording, "September 2032")
+    assert is_fee_change("£18,000", wording, "September 2032")
 
 
 @pytest.mark.parametrize("locator", [{"find": "fee"}, {"label": "Tuition fee"}])
 @pytest.mark.parametrize("zero", ["£0", "£0.00", "0 €", "EUR 0", "0"])
 def test_a_fee_of_nought_reaches_the_listing(zero, locator):
-    assert FEE.doubt("£18,000", value_on(f"<h1>MSc Optics</h1><p>Tuition fee: {zero}</p>", **locator))
+    assert caution_on_fee("£18,000", value_on(f"<h1>MSc Optics</h1><p>Tuition fee: {zero}</p>", **locator))
 
 
 def test_a_templates_nought_gives_way_to_a_real_fee():
@@ -121,7 +116,7 @@ DATED, BARE = ["September 2032", "January 2033"], ["September", "January"]
     ],
 )
 def test_a_bare_month_takes_the_year_that_plainly_applies(page, intakes, locator):
-    assert list(map(str, read_intakes(row_on(page, intake=locator)["intake"]))) == intakes
+    assert intakes_in(row_on(page, intake=locator)["intake"]) == intakes
 
 
 def test_an_item_takes_the_year_of_its_heading_and_never_another_items():
@@ -132,3 +127,9 @@ def test_an_item_takes_the_year_of_its_heading_and_never_another_items():
     assert row_on(f"<h2>Courses for 2032 entry</h2>{page}", item="li", intake={"select": ".start"}) == {
         "intake": "May 2032"
     }
+
+
+def test_a_value_that_is_too_long_is_unread_and_never_cut():
+    page = f"<h1>MSc Optics</h1><p>{'Home: £9,000. ' * 150}International: £19,000</p>"
+
+    assert row_on(page, name={"select": "h1"}, fee={"select": "p"}) == {"name": "MSc Optics"}

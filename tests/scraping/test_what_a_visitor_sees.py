@@ -2,10 +2,7 @@
 
 import pytest
 
-from scraping.page.styles import apply_style_sheets, condense_style_sheet
-from scraping.page.text import text_of
-from scraping.page.tree import parse_html
-from tests.support.pages import value_on
+from tests.support.pages import text_with_linked_sheet, value_on
 
 FEES = '<div class="fees"><span class="fee then" {}>£17,000</span> <span class="fee">£18,000</span></div>'
 BOTH, CURRENT = "£17,000 £18,000", "£18,000"
@@ -45,10 +42,9 @@ def test_an_elements_own_style_hides_it_unless_it_is_about_to_fade_in(attributes
     ],
 )
 def test_a_style_sheet_hides_the_same_whether_it_is_in_the_page_or_linked(css, seen):
-    linked = parse_html(FEES.format(""))
-    apply_style_sheets(linked, [condense_style_sheet(css)])
+    linked = text_with_linked_sheet(FEES.format(""), css)
 
-    assert text_of(linked) == value_on(f"<style>{css}</style>{FEES.format('')}", select=".fees") == seen
+    assert linked == value_on(f"<style>{css}</style>{FEES.format('')}", select=".fees") == seen
 
 
 @pytest.mark.parametrize("head", ["<title>Optics</title>", "<html><head><title>Optics</title>", "<meta charset=utf-8>"])
