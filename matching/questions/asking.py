@@ -7,6 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from matching.fields.field import Field, Offering
+from matching.fields.kinds.money import Doubt
 from matching.fields.reading.years import first_intake, intake_in
 from matching.fields.registry import offering_of
 from matching.fields.vocabulary import years_in
@@ -37,6 +38,8 @@ class RunEvidence(NamedTuple):
     """By the catalogue's link, for the deleted courses whose pages gave a clear answer."""
     flipping: Set[tuple[str, str, str]] = frozenset()
     """The (catalogue id, intake, field) of each value that the site keeps changing back."""
+    switched_period: Set[tuple[str, str, str]] = frozenset()
+    """Likewise of each amount that the site once stated, and has since begun to quote for another period."""
 
 
 NO_EVIDENCE = RunEvidence()
@@ -75,7 +78,10 @@ class Questions:
         field, (old, new) = self._rules.fields[name], result.changes[name]
         offering = offering_of(result.site, result.catalogue)
         caution = field.doubt(old, new, offering) or self._doubt_of_year(field, new, offering)
-        if not caution and (result.catalogue.id, result.catalogue.intake, name) in self._evidence.flipping:
+        value = result.catalogue.id, result.catalogue.intake, name
+        if not caution and value in self._evidence.switched_period:
+            caution = Doubt.PERIOD.value
+        if not caution and value in self._evidence.flipping:
             caution = KEEPS_FLIPPING
         change = describe_change(field, old, new, offering, is_doubted=bool(caution))
         is_trivial = field.kind.is_link or (not old and name != "availability")

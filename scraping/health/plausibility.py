@@ -16,6 +16,7 @@ from matching.fields.kinds.duration import Duration, single_months
 from matching.fields.kinds.flag import Flag
 from matching.fields.kinds.intake import Intakes
 from matching.fields.kinds.money import Doubt, Money
+from matching.fields.kinds.money_periods import has_switched_period
 from matching.fields.reading.fees import VARIES
 from matching.fields.reading.intakes import NO_INTAKE, read_intakes
 from matching.fields.registry import INTAKE, offering_of
@@ -26,6 +27,7 @@ from matching.names.wordlists import WordRole, role_of
 from matching.rules import Rules
 from scraping.config.source import Source
 from scraping.health.holds import A_FEW, Sign, quoted, read_from
+from scraping.health.outline import possibly_shifted
 from scraping.health.slips import Row, misplaced
 
 SAMPLED_COURSES = 1_000
@@ -118,6 +120,12 @@ def closed_at_once(before: Sequence[Listing], now: Sequence[Listing], source: So
             f"{read_from(source, 'availability')}, such as {quoted(closed[0][0].name)}."
         )
         yield Hold(Sign.CLOSED, reason, "availability")
+
+
+def may_have_slipped(before: Sequence[Listing], now: Sequence[Listing], field: Field, rules: Rules) -> set[str]:
+    """The site's names for the courses whose amounts may be their neighbours', on signs too slight for a hold."""
+    named = [(course.news[0].name, row) for course in _same_courses(before, now, rules) for row in _rows(field, course)]
+    return {named[place][0] for place in possibly_shifted(field, [row for _, row in named])}
 
 
 class _KnownNames:
@@ -227,6 +235,9 @@ def _suspicions(field: Field, pairs: Sequence[_BeforeAndNow], *, is_first: bool)
     if not changed or isinstance(field.kind, Flag):
         return
     doubts = {pair: _doubt(field, pair) for pair in changed}
+    # A catalogue's bare amount may be for any period, but the site's own was for the period that it named.
+    if isinstance(field.kind, Money) and not is_first:
+        doubts |= {pair: Doubt.PERIOD for pair in changed if has_switched_period(field, *pair)}
     # A catalogue may keep the whole course's fee where the site gives a year's. That is a matter for the cards.
     doubtful = [pair for pair in changed if doubts[pair] and not (is_first and _differs_by_the_years(field, pair))]
     commonest = Counter(doubts[pair] for pair in doubtful).most_common(1)[0][0] if doubtful else ""

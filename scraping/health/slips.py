@@ -2,6 +2,7 @@
 
 Each such value is plausible by itself, so only the pattern gives it away. Many courses share a band of fees, and a
 rise can take one band to where the next one was, so the pattern must be one that those could hardly make.
+Amounts that rise as they slip equal no old one, and are found by the list's outline instead.
 """
 
 import math
@@ -14,8 +15,8 @@ from typing import NamedTuple
 
 from matching.fields.field import Field
 from scraping.health.holds import A_FEW
+from scraping.health.outline import OFFSETS, moved_in_line, plainly_shifted
 
-_OFFSETS = (1, -1, 2, -2)
 _BY_CHANCE = 0.001
 """A slip is believed if a list would show one like it by chance less often than this."""
 _MOSTLY = 0.8
@@ -38,17 +39,20 @@ def misplaced(field: Field, rows: Sequence[Row]) -> list[Row]:
     keys = [Row(field.match_key(old), field.match_key(new)) for old, new in rows]
     changed = [place for place, (old, new) in enumerate(keys) if old and new and old != new]
     steps = [_step(field, rows[place]) for place in changed]
-    moved_as_one = len(changed) == sum(bool(row.old) for row in keys) and len(set(steps)) == 1 and any(steps)
-    if len(changed) <= A_FEW or moved_as_one:
+    have_all_changed = len(changed) == sum(bool(row.old) for row in keys)
+    is_one_step = len(set(steps)) == 1 and any(steps)
+    if len(changed) <= A_FEW:
+        return []
+    if have_all_changed and (is_one_step or moved_in_line(field, [rows[place] for place in changed])):
         return []
     places = _slipped(keys, set(changed)) or (changed if _are_shuffled(keys, changed, steps) else [])
-    return [rows[place] for place in places]
+    return [rows[place] for place in places or plainly_shifted(field, rows)]
 
 
 def _slipped(keys: Sequence[Row], changed: set[int]) -> list[int]:
     """The changed rows of each unbroken stretch in which every row has its neighbour's old value."""
     holders, slipped = Counter(row.old for row in keys), set()
-    for offset in _OFFSETS:
+    for offset in OFFSETS:
         fits = {
             place: keys[place].new == keys[place + offset].old
             for place in range(max(-offset, 0), len(keys) - max(offset, 0))
@@ -59,7 +63,7 @@ def _slipped(keys: Sequence[Row], changed: set[int]) -> list[int]:
                 continue
             # For each, the chance that a course with some other value would have just this one.
             chances = (holders[keys[place].new] / (len(keys) - holders[keys[place].old]) for place in moved)
-            if math.prod(chances) * len(keys) * len(_OFFSETS) < _BY_CHANCE:
+            if math.prod(chances) * len(keys) * len(OFFSETS) < _BY_CHANCE:
                 slipped.update(moved)
     return sorted(slipped)
 

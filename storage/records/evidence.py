@@ -30,6 +30,9 @@ class Observations(Table[Observation]):
     def between(self, source: str, start: datetime, end: datetime) -> list[Observation]:
         return self._find({"source": source, "at": {"$gte": start, "$lte": end}})
 
+    def of_fields(self, source: str, fields: Iterable[str]) -> list[Observation]:
+        return self._find({"source": source, "field": {"$in": sorted(fields)}})
+
     def standing_returns(self, source: str) -> list[Observation]:
         """The values whose last move was back to where they had been."""
         return self._find({"source": source, "is_return": True, "is_latest": True})

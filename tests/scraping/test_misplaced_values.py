@@ -9,6 +9,7 @@ from tests.support.scraping import SIMPLE, courses, source_at, verdict_on
 
 SOURCE = source_at("https://northfield.example/", SIMPLE)
 LADDER = [20_000 + 100 * number for number in range(40)]
+RUNGS = [18_000 + 300 * (number % 14) for number in range(40)]
 SCATTERED = Random(1).sample(range(18_000, 22_000, 10), 40)
 BANDS = Random(2).choices([19_000, 20_000, 21_000], k=60)
 
@@ -23,6 +24,10 @@ def after_a_good_run(before, now, **options):
 
 def verdict(before, now, **options):
     return after_a_good_run(priced(before), priced(now), **options)
+
+
+def raised(fees, factor=1.03):
+    return [round(fee * factor / 50) * 50 for fee in fees]
 
 
 def shuffled(fees, seed=0):
@@ -44,6 +49,9 @@ def shuffled(fees, seed=0):
         (SCATTERED, shuffled([*SCATTERED[2:], 17_000, 23_000])),
         (SCATTERED, [*shuffled(SCATTERED[:10]), *SCATTERED[10:]]),
         (BANDS, shuffled(BANDS)),
+        (SCATTERED, raised([*SCATTERED[1:], 23_000])),
+        (SCATTERED, [fee + 500 for fee in (*SCATTERED[:20], 19_000, *SCATTERED[20:-1])]),
+        (BANDS, raised([*BANDS[1:], 19_000])),
         (SCATTERED * 60, [*SCATTERED * 59, *SCATTERED[1:], 0]),
     ],
 )
@@ -61,6 +69,7 @@ def test_fees_that_belong_to_other_courses_hold_the_run(before, now):
         (LADDER, [fee + 500 for fee in LADDER[:30]] + LADDER[30:]),
         (SCATTERED, [round(fee * 1.04, -1) for fee in SCATTERED]),
         (BANDS, [fee + 1_000 for fee in BANDS]),
+        (RUNGS, raised(RUNGS)),
         (BANDS, [min(fee + 1_000, 21_000) for fee in BANDS[:25]] + BANDS[25:]),
         (sorted(BANDS), [fee + 1_000 for fee in sorted(BANDS)[:50]] + sorted(BANDS)[50:]),
         (SCATTERED, [SCATTERED[1], SCATTERED[0], *SCATTERED[2:]]),

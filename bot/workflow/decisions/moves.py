@@ -15,7 +15,7 @@ from matching.model.listing import Listing
 from matching.model.result import Result
 from matching.questions.routine import Objection, verified_rise
 from scraping.crawl.outcome import Scrape
-from scraping.health import Measure
+from scraping.health import Measure, may_have_slipped
 from storage.records.approvals import SourceMoves
 from storage.records.runs import Run
 from storage.records.sources import SourceState
@@ -53,6 +53,8 @@ def moves_of_good_run(
     objection, held = _objection_to_run(run, state, reading), set(moves.held)
     earlier = [] if objection else SourceReconciliation(context, state, current.stored, last).results
     by_place = {result.catalogue.place: result for result in earlier if result.catalogue}
+    rules, changed_fields = current.rules, {name for _, name in changes}
+    slipped = {name: may_have_slipped(last, current.site, rules.fields[name], rules) for name in changed_fields}
 
     def weigh(result: Result, name: str) -> int | Objection:
         assert result.catalogue
@@ -60,7 +62,8 @@ def moves_of_good_run(
             return Objection.HELD
         if of_earlier_attempt := moves.weighed.get(change_key(result, name)):
             return of_earlier_attempt
-        return objection or verified_rise(by_place.get(result.catalogue.place), result, name, current.rules.fields)
+        rise = objection or verified_rise(by_place.get(result.catalogue.place), result, name, rules.fields)
+        return Objection.SLIPPED if isinstance(rise, int) and result.listing.name in slipped[name] else rise
 
     return replace(moves, weighed={change_key(*change): weigh(*change) for change in islice(changes, MOST_WEIGHED)})
 

@@ -1,7 +1,7 @@
 """A source's scrape, reconciled with the catalogue and the standing decisions, and the findings that follow."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -12,7 +12,9 @@ from bot.workflow.plans.past_decisions import PastDecisions
 from bot.workflow.sources.stored import definition, find_source, parse_stored
 from bot.workflow.workers import Parcel
 from matching.engine.site_keys import site_key
-from matching.fields.field import Units
+from matching.fields.field import Offering, Units
+from matching.fields.kinds.money_periods import has_switched_period
+from matching.fields.registry import offering_of
 from matching.lazy import cached_property
 from matching.model.evidence import Observation
 from matching.model.finding import ASKED, Finding, FindingState
@@ -99,7 +101,8 @@ class SourceComparison:
     @cached_property
     def report(self) -> list[Reported]:
         """Each result, with the findings about it that nobody has answered or whose answers are pending."""
-        past, evidence = self.reconciliation.past, RunEvidence(self._page_is_up, self._flipping())
+        past = self.reconciliation.past
+        evidence = RunEvidence(self._page_is_up, self._flipping(), set(self._switched_period()))
         questions = Questions(self.results, self.rules, self.reconciliation.today, evidence)
         asked = [
             [
@@ -172,16 +175,40 @@ class SourceComparison:
         return {each.id for each in missing if not failed.isdisjoint(each.handles)}
 
     def _flipping(self) -> set[tuple[str, str, str]]:
-        returns = defaultdict(list)
-        for observation in self._store.observations.standing_returns(self.state.id):
-            returns[name_key(observation.listing.name, self.rules)].append(observation)
+        returns = self._store.observations.standing_returns(self.state.id)
         return {
             (result.catalogue.id, result.catalogue.intake, observation.field)
-            for result in self.results
-            if result.changes and result.catalogue
-            for observation in returns.get(name_key(result.listing.name, self.rules), ())
-            if history_of(result.seen, [observation], self.rules)
+            for result, observation in self._with_changed_listings(returns)
+            if result.catalogue
         }
+
+    def _switched_period(self) -> Iterator[tuple[str, str, str]]:
+        """A bare amount is taken to be for the site's usual period, which hides a switch by the whole site."""
+        fields = self.rules.fields
+        amounts = [field.name for field in fields if field.usual_units().period]
+        changed = {name for result in self.results for name in result.changes if name in amounts}
+        observations = self._store.observations.of_fields(self.state.id, changed) if changed else []
+        switches = [
+            each
+            for each in observations
+            if has_switched_period(fields[each.field], each.before, each.after, Offering())
+        ]
+        for result, switch in self._with_changed_listings(switches):
+            if result.site and result.catalogue and switch.field in result.changes:
+                field, (stored, site) = fields[switch.field], result.changes[switch.field]
+                is_still = has_switched_period(field, switch.before, site, offering_of(result.site, result.catalogue))
+                # Once a reviewer has taken an amount for the new period, the switch is behind them.
+                if is_still and replace(field, usual_units=Units).verifies(stored, switch.before):
+                    yield result.catalogue.id, result.catalogue.intake, switch.field
+
+    def _with_changed_listings(self, observations: Iterable[Observation]) -> Iterator[tuple[Result, Observation]]:
+        """Each observation that is about a listing which differs from the catalogue, with that listing's result."""
+        by_course = defaultdict(list)
+        for observation in observations:
+            by_course[name_key(observation.listing.name, self.rules)].append(observation)
+        for result in self.results if by_course else ():
+            own = by_course.get(name_key(result.listing.name, self.rules), ()) if result.changes else ()
+            yield from ((result, each) for each in own if history_of(result.seen, [each], self.rules))
 
     def _with_its_state(self, finding: Finding) -> Finding:
         is_pending = (finding.id, finding.fingerprint) in self.reconciliation.past.pending

@@ -53,6 +53,20 @@ def same_period(one: str, other: str, offering: Offering) -> bool:
     return {one, other} <= whole_course or is_spelt_out
 
 
+def has_switched_period(field: Field, before: str, now: str, offering: Offering) -> bool:
+    """Whether a site quotes for another period than it did, with nothing to say how the two compare.
+
+    A fee that named no period was for a year or a course. It was not by the semester or the credit.
+    """
+    old, new = read_fee(before, field.audience), read_fee(now, field.audience)
+    if field.period or field.per_year or not (old and new):
+        return False
+    pairs = [(was.period, amount.period) for was in old.amounts for amount in new.amounts]
+    return bool(pairs) and not any(
+        same_period(was, period, offering) if was else counted(period)[1] not in TIMES + LOADS for was, period in pairs
+    )
+
+
 def factor_between(amount: Amount, period: str, field: Field, offering: Offering) -> Fraction | None:
     """What the amount must be multiplied by to pay for the period. None unless something states it."""
     mode = amount.option if amount.option in (FULL_TIME, PART_TIME) else offering.study_mode
