@@ -82,12 +82,26 @@ def test_a_part_of_the_fee_neither_agrees_with_a_bare_number_nor_is_written_as_o
         "£18,000, payable in 3 instalments of £6,000",
         "£18,000 (or 3 x £6,100)",
         "£18,000, paid in three instalments",
+        "£3,000 deposit and 3 instalments of £5,000",
+        "£3,000 deposit + 3 x £5,000",
+        "3 instalments of £5,000 plus a deposit of £3,000",
+        "First instalment £12,000, then 2 instalments of £3,000",
+        "£18,000 (£3,000 deposit and 3 instalments of £5,000)",
+        "3 instalments of £6,000. Application fee: £50",
+        "Home: £9,000; International: 3 instalments of £6,000",
         "£18,000 including VAT",
         "£15,000 + VAT (£18,000 inc. VAT)",
     ],
 )
 def test_the_whole_fee_is_found_beside_its_parts(wording):
     assert FEE.verifies("18000", wording) and FEE.is_change("17000", wording)
+
+
+@pytest.mark.parametrize(
+    "wording", ["Deposit: £2,000. 3 instalments of £6,000", "3 instalments of £6,000, including a £2,000 deposit"]
+)
+def test_a_deposit_that_may_be_within_the_instalments_is_not_added_to_them(wording):
+    assert not FEE.verifies("20000", wording) and not FEE.is_change("18000", wording)
 
 
 @pytest.mark.parametrize(

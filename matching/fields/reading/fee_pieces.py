@@ -44,6 +44,8 @@ class Piece(NamedTuple):
 
 
 TUITION, SIDE_CHARGE, NOT_THE_FEE_NEXT, FREE = "tuition", "side charge", "not the fee", "free"
+DEPOSIT = "deposit"
+"""Unlike other side charges, it is paid towards the fee."""
 PART_ONLY = "part-only"
 """Stands for words that make an amount less than what a student pays, such as "+ VAT"."""
 
@@ -73,6 +75,7 @@ SIDE_CHARGE_WORDS = (
     r"|reserva de plaza|deposito|beca|taxa de (?:candidatura|inscricao)|tassa (?:di iscrizione|regionale)"
     r"|oplata rekrutacyjna|入学金|検定料|申请费|报名费|입학금"
 )
+_DEPOSIT_WORDS = r"(?:tuition (?:fee )?)?deposit|first instal+ment|anzahlung|acompte"
 _ONLY_MENTIONED = (
     rf"(?:before|without|no|eligible for) (?:(?:an?|any|the|student) ){{0,2}}(?:{SIDE_CHARGE_WORDS})s?"
     r"|(?:(?:can|may) be )?(?:paid )?(?:by|in) (?!each )(?:\w+ ){0,3}instal+ments?(?!s? (?:of|at)\b|s?:)"
@@ -169,6 +172,7 @@ _LABELS = (
     (Role.UNKNOWN, PART_ONLY, f"{_WITHOUT_TAX}|{_ONE_PAYMENT}"),
     (None, "", _ONLY_MENTIONED),
     (Role.CHARGE, NOT_THE_FEE_NEXT, _NOT_THE_FEE_WORDS),
+    (Role.CHARGE, DEPOSIT, _DEPOSIT_WORDS),
     (Role.CHARGE, SIDE_CHARGE, SIDE_CHARGE_WORDS),
     (Role.AMOUNT, "", _NOT_YET_KNOWN),
     (Role.AMOUNT, FREE, FREE_WORDS),

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from matching.fields.currencies import CODES_THAT_ARE_WORDS, currency_of, is_at_home, spellings
 from matching.fields.reading.fee_pieces import (
+    DEPOSIT,
     FREE,
     NOT_THE_FEE_NEXT,
     ON_TOP,
@@ -28,6 +29,8 @@ VARIES = "varies"
 _BARE_NUMBER = re.compile(r"\d{1,12}(?:\.\d\d?)?")
 _VARIES = re.compile(r"\b(?:var(?:y|ies|ied|ying|iable|ious)|depend(?:s|ing))\b")
 _LABELS = (Role.AUDIENCE, Role.PERIOD, Role.YEAR, Role.OPTION, Role.CHARGE)
+_PAID_AT_ONCE = Decimal("0.8")
+"""A fee that is paid at once may be a little less than its instalments come to."""
 _HARMLESS_REMARK = re.compile(r"\b(?:subject|may|increases?|reviewed|inflation)\b")
 
 
@@ -139,21 +142,52 @@ def _for_audience(amounts: list[Amount], audience: str) -> list[Amount]:
 
 def _with_instalments_added_up(pieces: list[Piece]) -> list[Piece]:
     """In "3 instalments of £6,000" the fee is £18,000, unless the text also says what the fee is."""
-    counts = [at for at, piece in enumerate(pieces) if piece.role is Role.TIMES]
-    has_a_total = sum(bool(piece.number) for piece in pieces) > len(counts)
+    beside = {
+        at: next((each for each in (at + 1, at - 1) if 0 <= each < len(pieces) and pieces[each].number), None)
+        for at, piece in enumerate(pieces)
+        if piece.role is Role.TIMES
+    }
+    others = [at for at, piece in enumerate(pieces) if piece.number and at not in beside.values()] if beside else []
     added = list(pieces)
-    for at in counts:
+    for at, instalment in beside.items():
         added[at] = Piece(Role.UNKNOWN, "instalments")
-        beside = [each for each in (at + 1, at - 1) if 0 <= each < len(pieces) and pieces[each].number]
-        if beside and has_a_total:
-            added[at] = Piece(Role.CHARGE, NOT_THE_FEE_NEXT if beside[0] > at else SIDE_CHARGE)
-        elif beside:
-            amount = pieces[beside[0]]
-            added[beside[0]] = amount._replace(number=(amount.number or 0) * Decimal(pieces[at].text))
+        if instalment is None:
+            continue
+        instalments = (pieces[instalment].number or 0) * Decimal(pieces[at].text)
+        if total := _total_paid(pieces, at, instalments, others):
+            added[instalment] = pieces[instalment]._replace(number=total)
+            # In "£2,000 deposit + 3 x £6,000" the total is not on top of anything.
+            if at and pieces[at - 1].text in ON_TOP and total > instalments:
+                added[at - 1] = Piece(Role.STOP)
             # "12 payments of £500 a month" do not come to £6,000 a month.
-            if [piece.role for piece in added[beside[0] + 1 : beside[0] + 2]] == [Role.PERIOD]:
-                added[beside[0] + 1] = added[at]
+            if [piece.role for piece in added[instalment + 1 : instalment + 2]] == [Role.PERIOD]:
+                added[instalment + 1] = added[at]
+        else:
+            added[at] = Piece(Role.CHARGE, NOT_THE_FEE_NEXT if instalment > at else SIDE_CHARGE)
     return added
+
+
+def _total_paid(pieces: list[Piece], at: int, instalments: Decimal, others: list[int]) -> Decimal | None:
+    """The instalments, with any deposit besides them. None if another amount is the fee, or may add to it."""
+    total = instalments
+    for other in others:
+        number, charge = pieces[other].number or 0, _charge_beside(pieces, other)
+        between = pieces[min(at, other) : max(at, other)]
+        is_in_sentence = all(piece.role is not Role.STOP for piece in between)
+        if charge == DEPOSIT:
+            joints = {piece.text for piece in between if piece.role in (Role.COMMA, Role.ADDITION)}
+            if not (is_in_sentence and joints and joints <= {",", "and", "und", "et", *ON_TOP}):
+                return None
+            total += number
+        elif charge != SIDE_CHARGE and (is_in_sentence or number >= instalments * _PAID_AT_ONCE):
+            return None
+    return total
+
+
+def _charge_beside(pieces: list[Piece], at: int) -> str:
+    """What the word next to an amount says that it is for."""
+    before = [piece for piece in pieces[max(at - 2, 0) : at] if piece.role is not Role.COLON][-1:]
+    return next((piece.text for piece in (*before, *pieces[at + 1 : at + 2]) if piece.role is Role.CHARGE), "")
 
 
 def _with_real_amounts(pieces: list[Piece]) -> list[Piece]:
