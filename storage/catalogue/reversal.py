@@ -45,7 +45,7 @@ class Reversal:
         if record is None and elements:
             raise Unwritable("its document no longer holds it as it was written")
         if record is None:
-            raise Unwritable(f"document {write.document_id} is no longer among this source's listings")
+            raise Unwritable("its document is no longer among this source's listings")
         return record
 
     def _is_retirement(self, write: Write) -> bool:

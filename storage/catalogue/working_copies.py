@@ -290,7 +290,7 @@ class WorkingCopies:
 def check_settable(row: Document, path: str, value: Any) -> None:
     parent = settable_path(row, path)
     if value is not ABSENT and parent != path and value_at(row, parent) not in (None, "", []):
-        raise Unwritable(f"{path} cannot be set without erasing {parent}, which is not a sub-document")
+        raise Unwritable("its document holds something else where that belongs, which would be erased")
 
 
 def _without_removed(value: Any) -> Any:

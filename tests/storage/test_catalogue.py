@@ -107,7 +107,7 @@ def test_a_parent_that_holds_something_else_is_never_overwritten(team):
     before = documents(team)
     run_with(team, DEARER_LAW)
 
-    assert "without erasing fees" in reasons(team.decide("MSc Law", "confirm"))
+    assert "which would be erased" in reasons(team.decide("MSc Law", "confirm"))
     assert documents(team) == before
 
 
