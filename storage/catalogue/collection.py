@@ -211,6 +211,10 @@ class Catalogue:
         for row in self._rows_in(self._collection.find({}, self._projection | {"id": 1}, batch_size=READ_BATCH)):
             yield source_of(value_at(row, self._fields.source, "")), row
 
+    def size(self) -> int:
+        """How many documents there are. The server keeps that count, so it reads none."""
+        return self._collection.estimated_document_count()
+
     def sizes(self) -> Counter[str]:
         """How many documents each source has, whether or not it has a source file."""
         sizes, source_of = Counter[str](), self._source_namer()

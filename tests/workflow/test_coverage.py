@@ -107,6 +107,31 @@ def test_a_value_that_was_edited_by_hand_is_not_verified(team, verified):
     team.collection.update_one({"name": NAMES[0]}, {"$set": {"fee": "£1,000"}})
 
     assert (counts(team, SOURCE), fee_of(team, NAMES[0])) == ((9, 1, 0), ("differs", None))
+    assert counts(team) == (9, 1, 0)
+
+
+def test_doctor_names_a_source_with_unread_values(team, verified):
+    assert "unread" not in team.doctors_report()
+    team.site_lists(*NAMES[:3], *priced(NAMES[3:]))
+    team.run()
+
+    assert f"{SOURCE}: the fee of 3 listings" in team.doctors_report()
+
+
+def test_the_catalogue_is_not_passed_over_again_until_it_gains_or_loses_a_document(team, verified):
+    team.catalogue_holds(*priced(NAMES[:3]), source="southgate")
+    team.catalogue_holds(*priced(NAMES[:2]), source="eastleigh")
+    team.json("coverage")
+    team.site_lists(*priced(NAMES[:2]), source="eastleigh")
+    team.run("eastleigh")
+    passes = []
+
+    with before_each_command(lambda command: passes.append(command.get("aggregate") == "listings")):
+        unread = {row["source"]: row["unread"] for row in team.json("coverage") if row["field"] == "fee"}
+
+    assert unread == {"southgate": 3, "eastleigh": 0, SOURCE: 0} and not any(passes)
+    team.intake("source", "remove", "eastleigh")
+    assert counts(team, "eastleigh") == (0, 0, 2)
 
 
 def test_a_listing_that_the_site_has_dropped_is_unread_but_is_no_fault_of_the_source(team, verified):

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from bot.workflow.catalogue.previews import previews
 from bot.workflow.context import Context
-from bot.workflow.sources.status import troubles
+from bot.workflow.sources.status import gaps, troubles
 from bot.workflow.sources.stored import read_one_source, rules_of
 from bot.workflow.words import counted
 from matching.errors import BadInput
@@ -120,6 +120,9 @@ def check_sources(context: Context) -> Iterator[Check]:
     if stale := troubles(context, states):
         text = f"No recent good scrape for {counted(len(stale), 'source')}. Try each with “intake source test NAME”."
         yield Check("warning", "Sources", text, [f"{trouble.source}: {trouble.reason}" for trouble in stale[:SHOWN]])
+    if unread := gaps(context, states):
+        text = f"Values are unread in {counted(len(unread), 'source')}. Look for them with “intake source repair NAME”."
+        yield Check("warning", "Sources", text, [f"{gap.source}: {gap.unread}" for gap in unread[:SHOWN]])
 
 
 def _row(listing: Listing) -> str:

@@ -13,7 +13,7 @@ SOURCES_IN_BRIEF = 10
 FIELDS_OF_A_SOURCE = 2
 MOST_FIELDS = 12
 SHORT_BAR = 10
-AS_OF = "Each source is counted as its last run or decision left it."
+AS_OF = "An edit made by hand may not count until its source's next run."
 
 
 def catalogue_sections(rows: Sequence[CoverageRow], fields: Fields, now: datetime) -> list[Section]:

@@ -19,6 +19,11 @@ from storage.records.sources import SourceState
 RECENT = timedelta(days=30)
 NO_SOURCE = "(no source)"
 TREND_KEPT = timedelta(days=70)
+FEW_SOURCES, FEW_DOCUMENTS = 20, 5_000
+"""A catalogue of this size can be read again while someone waits."""
+
+_ValueCount = tuple[str, str, int]
+"""A source, a field, and how many values it has."""
 
 
 class Totals(NamedTuple):
@@ -66,9 +71,11 @@ class CoverageRow(NamedTuple):
 
 
 def catalogue_coverage(context: Context) -> list[CoverageRow]:
-    """Worst first. Each source is as its last run or decision left it, so none is reconciled."""
+    """Worst first. In a large catalogue, each source is as its last run or decision left it."""
     sources = context.store.sources.all()
-    rows = [row for state in sources if state.snapshot for row in _stored_rows(context, state)]
+    is_small = len(sources) <= FEW_SOURCES and context.catalogue.size() <= FEW_DOCUMENTS
+    rows_of = _present_rows if is_small else _stored_rows
+    rows = [row for state in sources if state.snapshot for row in rows_of(context, state)]
     return _worst_first([*rows, *_never_run(context, sources)], context.now())
 
 
@@ -133,24 +140,36 @@ def _present_counts(context: Context, state: SourceState) -> Sequence[FieldCover
 
 
 def _never_run(context: Context, sources: Sequence[SourceState]) -> list[CoverageRow]:
-    """In a pilot that is most of the catalogue. So the counts are kept for the day, unless its size changes."""
-    has_run = {state.id for state in sources if state.snapshot}
-    sizes = {name: size for name, size in context.catalogue.sizes().items() if name not in has_run}
-    if not sizes:
-        return []
-    stamp = digest_of(sorted(sizes.items()), context.catalogue_settings(), context.today())
-    kept = context.store.recall("never_run")
-    if not kept or kept["stamp"] != stamp:
-        kept = {"stamp": stamp, "counts": in_worker(FOR_PEOPLE, context, partial(_count_values, sources={*sizes}))}
-        context.store.remember("never_run", kept)
-    watched = {state.id for state in sources}
+    has_run, watched = {state.id for state in sources if state.snapshot}, {state.id for state in sources}
     return [
         CoverageRow(name or NO_SOURCE, FieldCoverage(field, unread=unread), None, name in watched)
-        for name, field, unread in kept["counts"]
+        for name, field, unread in _never_run_counts(context, sources, has_run)
+        if name not in has_run
     ]
 
 
-def _count_values(context: Context, sources: Collection[str]) -> list[tuple[str, str, int]]:
+def _never_run_counts(context: Context, sources: Sequence[SourceState], has_run: set[str]) -> list[_ValueCount]:
+    """In a pilot that is most of the catalogue. So the counts are kept for the day, unless a source's size changes.
+
+    Finding the sizes takes a pass over the collection too, which waits until it has gained or lost a document.
+    """
+    own_values = sorted((state.id, state.catalogue_value) for state in sources if state.catalogue_value)
+    setting, size = digest_of(context.catalogue_settings(), own_values, context.today()), context.catalogue.size()
+    kept = context.store.recall("never_run") or {}
+    is_usable = kept.get("setting") == setting and has_run.issuperset(kept["has_run"])
+    if is_usable and kept["size"] == size:
+        return list(kept["counts"])
+    sizes = {name: own for name, own in context.catalogue.sizes().items() if name not in has_run}
+    if is_usable and sizes == {name: own for name, own in kept["sizes"] if name not in has_run}:
+        counts = list(kept["counts"])
+    else:
+        counts = in_worker(FOR_PEOPLE, context, partial(_count_values, sources={*sizes})) if sizes else []
+    kept = {"setting": setting, "size": size, "has_run": sorted(has_run), "sizes": [*sizes.items()], "counts": counts}
+    context.store.remember("never_run", kept)
+    return counts
+
+
+def _count_values(context: Context, sources: Collection[str]) -> list[_ValueCount]:
     rules, today = Rules(declared=context.fields), this_month(context)
     return [
         (name, counts.field, counts.unread)
