@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from matching.fields.reading.durations import read_duration
-from matching.fields.vocabulary import MODE
+from matching.fields.vocabulary import MODE, audiences_in
 from matching.names.key import name_words
 from matching.names.wordlists import LABELLING, WordRole, role_of
 from matching.text import fold, says_nothing
@@ -51,14 +51,14 @@ def codes_in(cell: str) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def without_asides(name: str) -> tuple[str, str]:
-    """The name without what only gives its mode, length or size, and those words."""
+    """The name without what only gives its mode, length, size or audience, and those words."""
     asides = []
 
     def remove(found: re.Match[str]) -> str:
         words = (found[1] or found[2] or found[3] or "").strip()
         is_option = (MODE.search(fold(words)) or read_duration(words)) and not unknown_words(words)
         is_option = is_option and not has_award(words) and not has("placement|foundation|abroad|top up", words)
-        if not (is_option or _SIZE.fullmatch(words)):
+        if not (is_option or _SIZE.fullmatch(words) or audience_of(found[0])):
             return found[0]
         asides.append(words)
         return " "
@@ -68,6 +68,12 @@ def without_asides(name: str) -> tuple[str, str]:
     if found := re.search(r" ((?i:full|part)[- ](?i:time)|[FP]/?T)$", name):
         name, asides = name[: found.start()], [*asides, found[1]]
     return name, " ".join(asides)
+
+
+def audience_of(name: str) -> str:
+    """As in "BA Art (domestic students only)". "Business (International)" is a subject."""
+    found = re.search(r"\(([^()]+ (?:students|only))\)", name, re.IGNORECASE)
+    return found[1] if found and audiences_in(found[1]) and not unknown_words(found[1]) else ""
 
 
 def with_award(name: str, award: str) -> str:

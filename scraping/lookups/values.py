@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import permutations
 from typing import NamedTuple
 
 from matching.fields.field import Field
@@ -17,6 +17,7 @@ from matching.fields.vocabulary import HOME, INTERNATIONAL, audiences_in, curren
 from scraping.extract.candidates import Candidate, candidates_in, could_hold, has_currency, qualifiers_of
 from scraping.extract.score import CLOSE, Scorer, Sign
 from scraping.extract.topics import has, name_key, names_any_fact, names_fact, unknown_words
+from scraping.lookups.names import audience_of
 from scraping.lookups.tables import LookupTable
 from scraping.page.blocks import Block, Region
 from scraping.page.tables import is_number
@@ -88,6 +89,7 @@ def _candidates(table: LookupTable, field: Field, wanted: str, key_columns: Coll
         columns = [at for at, own in labels.items() if _may_hold(own, field, scorer)]
     for number, (row, context) in enumerate(zip(rows, table.contexts, strict=True)):
         beside = tuple(row[column].text for column in labels if _is_qualifier(row[column].text))
+        beside += tuple(filter(None, (audience_of(row[column].text) for column in key_columns)))
         is_under_name = any(map(scorer.is_named_by, context.headings))
         for column in (each for each in columns if could_hold(field, row[each].text)):
             text, own = row[column].text, labels[column]
@@ -142,17 +144,19 @@ def _is_qualifier(text: str) -> bool:
 
 
 def _without_rivals(table: LookupTable, found: list[_Found]) -> list[_Found]:
-    """Of columns that nothing tells apart, the one that scores clearly best stays, or else none."""
-    best: dict[int, float] = {}
-    texts: dict[int, set[tuple[int, str]]] = defaultdict(set)
+    """Of columns that no qualifier tells apart, one stays if its heading scores clearly better in every row."""
+    cells: dict[int, dict[int, _Found]] = defaultdict(dict)
     for each in found:
-        best[each.column] = max(each.score, best.get(each.column, each.score))
-        texts[each.column].add((each.row, each.value.text))
-    qualifiers = {column: qualifiers_of(Block("", Region.BODY, column_labels(table, column))) for column in best}
+        cells[each.column][each.row] = each
+    labels = {column: column_labels(table, column) for column in cells}
+    qualifiers = {column: qualifiers_of(Block("", Region.BODY, own)) for column, own in labels.items()}
     beaten = set()
-    for pair in combinations(best, 2):
-        if qualifiers[pair[0]] == qualifiers[pair[1]] and texts[pair[0]] != texts[pair[1]]:
-            beaten |= {one for one, other in (pair, pair[::-1]) if best[one] < best[other] + CLOSE}
+    for one, other in permutations(cells, 2):
+        pairs = [(cells[one][row], cells[other][row]) for row in cells[one].keys() & cells[other].keys()]
+        is_same = cells[one].keys() == cells[other].keys() and all(a.value.text == b.value.text for a, b in pairs)
+        is_better = bool(labels[one] and pairs) and all(a.score >= b.score + CLOSE for a, b in pairs)
+        if qualifiers[one] == qualifiers[other] and not (is_same or is_better):
+            beaten.add(one)
     return [each for each in found if each.column not in beaten]
 
 

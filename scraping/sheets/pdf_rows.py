@@ -131,7 +131,7 @@ class _Layout:
         if len(line) < 2 or line[0] in self._stray or any(map(_is_number, line)) or _names_a_course(line[0].text):
             return False
         is_set_off = not any(each.style in self._body_styles for each in line) and 2 * len(line) > self._usual_width
-        return is_set_off or 2 * sum(_is_heading(each.text) for each in line) >= len(line)
+        return is_set_off or sum(_is_heading(each.text) for each in line) >= min(len(line) / 2, 2)
 
     def _is_stacked(self, line: Line, header: Sequence[Line], beyond: Line) -> bool:
         """A lone phrase at the left is a title, unless the header goes on just beyond it."""

@@ -115,13 +115,11 @@ def _widened(line: Line, down: list[Rule]) -> Line:
 
 
 def _columns(header: Sequence[Line], body: Sequence[Sequence[Line]]) -> list[_Column]:
-    """The narrowest phrases mark the columns out. A wider one that reaches into two of them spans both.
-
-    Of the header, only its fullest line has a say, since the others may lie over several columns.
-    """
-    fullest = max(reversed(header), key=len, default=())
+    """The narrowest phrases mark the columns out. A wider one that reaches into two of them spans both."""
     line_of = {
-        phrase: at for at, line in enumerate([fullest, *(line for row in body for line in row)]) for phrase in line
+        phrase: at
+        for at, line in enumerate([_one_for_each_column(header), *(line for row in body for line in row)])
+        for phrase in line
     }
     columns: list[_Column] = []
     for phrase in sorted(line_of, key=lambda each: each.right - each.left):
@@ -137,20 +135,31 @@ def _columns(header: Sequence[Line], body: Sequence[Sequence[Line]]) -> list[_Co
     return sorted(columns, key=lambda column: column.left)
 
 
+def _one_for_each_column(header: Sequence[Line]) -> Line:
+    """Its fullest line, and whatever the others have beyond that. The rest may lie over several columns."""
+    phrases = list(max(reversed(header), key=len)) if header else []
+    for line in reversed(header):
+        before = [each for each in line if each.right < phrases[0].left]
+        phrases = [*before, *phrases, *(each for each in line if each.left > phrases[-1].right)]
+    return phrases
+
+
 def _under_their_headings(columns: list[_Column]) -> list[_Column]:
     """A heading may be aligned otherwise than its figures, and so stand clear of them. They then take turns."""
     kept: list[_Column] = []
     for is_paired, alike in groupby(columns, key=lambda column: column.has_heading and len(column.lines) > 1):
-        run = list(alike)
-        # With one left over, it is a first column that has no heading, or a heading over no figures.
-        starts_late = len(run) % 2 and not run[0].has_heading
-        at = 0
-        while at < len(run):
-            pair = run[at : at + 2]
-            is_pair = not is_paired and len(pair) == 2 and pair[0].has_heading != pair[1].has_heading
-            is_pair = is_pair and (at > 0 or not starts_late)
-            kept.append(pair[0].take(pair[1]) if is_pair else pair[0])
-            at += 2 if is_pair else 1
+        first, *others = run = list(alike)
+        # Headings stand to the left of their figures, unless both ends of the run show the reverse.
+        heading_leads = first.has_heading or not run[-1].has_heading
+        kept.append(waiting := first)
+        can_pair = not is_paired
+        for column in others:
+            if can_pair and (waiting.has_heading, column.has_heading) == (heading_leads, not heading_leads):
+                waiting.take(column)
+                can_pair = False
+            else:
+                kept.append(waiting := column)
+                can_pair = not is_paired
     return kept
 
 

@@ -163,6 +163,25 @@ def test_a_fee_in_a_cell_that_spans_rows_is_each_rows(site):
     assert fees(site, file.getvalue(), ["MA Art", "MA Law", "MBA"]) == [20_000, 20_000, None]
 
 
+@pytest.mark.parametrize(("figures", "headings"), [(0, 2), (2, 0), (2, 1)])
+def test_headings_that_stand_clear_of_their_figures_keep_their_columns(site, figures, headings):
+    header = [["Course", "Award", "UK", "", "Overseas", ""], ["", "", *["FT", "PT"] * 2]]
+    rows = [[name, "MA", "£9,000", "£4,500", "£20,000", "£10,000"] for name in ("Fine Art", "Commercial Law")]
+    table = pdf_of(Part(header, rows), look=Look("none", figures=figures, headings=headings))
+
+    assert fees(site, table, [{"name": "MA Fine Art", "study_mode": "Full-time"}]) == [20_000]
+
+
+def test_a_name_may_say_whose_its_row_is(site):
+    rows = [
+        ("MA Art (home students)", "£9,000"),
+        ("MA Art (overseas students)", "£20,000"),
+        ("MA Law (UK only)", "£9,000"),
+    ]
+
+    assert fees(site, priced(*rows, header=("Course", "Fee")), ["MA Art", "MA Law"]) == [20_000, None]
+
+
 def test_a_tabs_name_is_context_for_its_table(site):
     panels = "".join(
         f'<div id="{name}">{priced(("MA Art", fee), header=("Course", "Fee")).partition("</h1>")[2]}</div>'
