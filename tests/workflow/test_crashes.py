@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from tests.support.catalogues import decide_group, documents, only_group, run_with, use_courses
+from tests.support.catalogues import course, decide_group, documents, only_group, run_with, use_courses
 from tests.support.faults import limit
 from tests.support.team import NEXT_YEAR, course_names
 
@@ -86,10 +86,10 @@ def test_a_group_that_is_half_written_is_finished_except_where_someone_has_edite
 
 
 def test_a_click_on_a_promise_that_no_longer_holds_writes_nothing_wherever_it_dies(team):
-    use_courses(team, "MSc Cyber Resiliance")
+    use_courses(team, course("MSc Cyber Resiliance", altName1="Cyber", altName2="Resilience"))
     run_with(team, "MSc Cyber Resilience")
     [finding] = team.findings()
-    team.collection.update_one({}, {"$set": {"altName1": "Cyber"}})
+    team.collection.update_one({}, {"$unset": {"altName2": ""}})
     before = documents(team)
     saved = {name: list(team.database[name].find()) for name in ("findings", "sources")}
 
