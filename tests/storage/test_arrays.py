@@ -205,6 +205,15 @@ def test_what_was_decided_about_an_element_follows_it_when_its_content_changes(t
     assert [list(each.result.changes) for each in team.findings()] == [["campus"]]
 
 
+def test_an_elements_other_card_still_works_once_its_content_has_changed(team):
+    use(team, course("MSc Law", intake(SEP)), fields=FIELDS | {"campus": "intakes.campus"})
+    site_offers(team, listed("MSc Law", SEP, 9400, campus="Leeds"))
+    by_field = {next(iter(each.result.changes)): each for each in team.findings()}
+
+    assert [team.decide(by_field[field], "confirm").decided for field in ("campus", "fee")] == [1, 1]
+    assert law(team)["intakes"] == [intake(SEP, 9400, campus="Leeds")]
+
+
 def test_with_only_a_flag_for_the_course_an_intake_is_taken_out_and_the_last_retires_it(team):
     sep, jan = {"start": SEP, "fee": 9000}, {"start": JAN, "fee": 9000}
     courses = course("MSc Law", sep, jan, live=True), course("MA Film", sep, jan, live=True)

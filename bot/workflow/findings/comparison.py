@@ -113,7 +113,7 @@ class SourceComparison:
             for result in self.results
         ]
         current = [each for own in asked for each in own]
-        stored = _StoredFindings(current, self.stored_findings, self._store.findings, self.rules)
+        stored = _StoredFindings(current, self.stored_findings, self._store.findings, self.rules, past)
         return [
             Reported(result, [self._with_its_state(stored.identify(each)) for each in own], self.rules.fields)
             for result, own in zip(self.results, asked, strict=True)
@@ -269,13 +269,20 @@ class _StoredFindings:
     """
 
     def __init__(
-        self, current: Sequence[Finding], stored: Sequence[FindingSummary], findings: Findings, rules: Rules
+        self,
+        current: Sequence[Finding],
+        stored: Sequence[FindingSummary],
+        findings: Findings,
+        rules: Rules,
+        past: PastDecisions,
     ) -> None:
         self._rules = rules
         # Stored keys are only a shortcut. Where they fit nothing, they are worked out again from what the card showed.
         keys = {(finding.question, finding.version) for finding in current}
         unclaimed = [each.id for each in stored if each.state in ASKED and (each.question, each.version) not in keys]
-        reread = {finding.id: _with_keys(finding, rules) for finding in findings.get_many(unclaimed)}
+        reread = {
+            finding.id: _with_keys(past.under_todays_id(finding), rules) for finding in findings.get_many(unclaimed)
+        }
         self._by_question: dict[str, FindingSummary] = {}
         # Of two stored findings for one question, the one that is still asked has the live cards.
         for summary in sorted(stored, key=lambda each: each.state in ASKED):

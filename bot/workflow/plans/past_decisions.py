@@ -30,7 +30,7 @@ class PastDecisions:
                 self.pending.update(decision.settles)
             elif decision.remembered:
                 remembered.append(decision.remembered)
-        remembered = _under_todays_ids(remembered)
+        remembered, self._todays_ids = _under_todays_ids(remembered)
         kept, untracked = {each.rule for each in remembered} - {""}, {each.untracked for each in remembered} - {""}
         self.rules = replace(rules, kept=tuple(sorted(kept)), untracked=tuple(sorted(untracked)))
         self._today = today
@@ -75,6 +75,15 @@ class PastDecisions:
         links = [link for link in latest.values() if self._holds(link, held[link.catalogue_id])]
         pairs = [Pair(link.site, link.catalogue_id) for link in links]
         return Memory(pairs, list(self._apart.values()), self._site_marks_closures)
+
+    def under_todays_id(self, finding: Finding) -> Finding:
+        """A stored finding, whose catalogue listing a decision may have given another id since."""
+        stored = finding.result.catalogue
+        if not stored or stored.id not in self._todays_ids:
+            return finding
+        return replace(
+            finding, result=finding.result._replace(catalogue=stored._replace(id=self._todays_ids[stored.id]))
+        )
 
     def are_apart(self, site: SeenListing, catalogue_id: str) -> bool:
         return (site_key(site, self.rules), catalogue_id) in self._apart
@@ -127,11 +136,11 @@ class PastDecisions:
         return not has_lapsed and any(intake.fits(first_intake(text)) for text in held)
 
 
-def _under_todays_ids(remembered: Sequence[Remembered]) -> list[Remembered]:
+def _under_todays_ids(remembered: Sequence[Remembered]) -> tuple[list[Remembered], dict[str, str]]:
     """What was remembered of a listing follows it when a later decision gives it another id."""
     later: dict[str, str] = {}
     followed = []
     for each in reversed(remembered):
         followed.append(each.with_ids(lambda record: later.get(record, record)) if later else each)
         later.update({before: later.get(after, after) for before, after in each.new_ids})
-    return followed[::-1]
+    return followed[::-1], later
