@@ -56,8 +56,8 @@ COURSES = (
         for name in ("MA Education", "MSc Psychology", "MSc Logistics", "MA Translation", "MSc Nutrition", "MA History")
     ),
 )
-TABLED = {"MSc Data Science (Full Time)": "Data Science", "MSc Finance": "Finance"}
-"""These courses' fees are not on the list, but in a table of their own."""
+TABLED = {"LLM International Law": "International Law (LLM)*", "MSc Finance": "Finance (MSc)"}
+"""These courses' fees are not on the list, but in a table of their own, under these names."""
 USUAL_DEADLINE = "30 June"
 MOVED_DEADLINES = {"MSc Public Health": "31 July"}
 VISITOR = Reviewer("demo")
@@ -94,8 +94,8 @@ def website(year: int) -> Iterator[str]:
         for name, _, fee, _ in COURSES
         if name
     ]
-    rows = (f"<tr><td>{TABLED[name]}<td>MSc<td>{fee}" for name, _, fee, _ in COURSES if name in TABLED)
-    pages = {"/fees": f"<title>Fees</title><table><tr><th>Course<th>Award<th>Tuition fee{''.join(rows)}</table>"}
+    rows = (f"<tr><td>{TABLED[name]}<td>{fee}" for name, _, fee, _ in COURSES if name in TABLED)
+    pages = {"/fees": f"<title>Fees</title><table><tr><th>Course<th>Tuition fee{''.join(rows)}</table>"}
     for number, start in enumerate(range(0, len(items), PAGE_SIZE), 1):
         onward = f'<a class="next" href="{number + 1}">Next</a>' if start + PAGE_SIZE < len(items) else ""
         pages[f"/postgraduate/{number}"] = (

@@ -137,7 +137,8 @@ def _columns(header: Sequence[Line], body: Sequence[Sequence[Line]]) -> list[_Co
 
 def _one_for_each_column(header: Sequence[Line]) -> Line:
     """Its fullest line, and whatever the others have beyond that. The rest may lie over several columns."""
-    phrases = list(max(reversed(header), key=len)) if header else []
+    fullest: Line = max(reversed(header), key=len, default=())
+    phrases = list(fullest)
     for line in reversed(header):
         before = [each for each in line if each.right < phrases[0].left]
         phrases = [*before, *phrases, *(each for each in line if each.left > phrases[-1].right)]

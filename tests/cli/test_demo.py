@@ -16,6 +16,7 @@ def test_the_demo_shrinks_its_queue_leaves_a_workbook_and_touches_no_real_databa
 
     first, second = map(int, re.findall(r"The queue: (\d+) finding", shown))
     assert first > second > 0
+    assert re.search(r"From the table at \S+/fees: International Law .* £17,950", shown)
     assert "Modified" in load_workbook(team.folder / "intake-demo.xlsx").sheetnames
     assert (team.active(), team.source_names()) == ([], [])
 
