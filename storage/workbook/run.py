@@ -166,7 +166,8 @@ class _OutcomeSheets:
         ]
         if outcome is Outcome.NEW:
             others = ["; ".join(map(_in_brief, result.suggestions[1:])) for result in results]
-            columns += [*self._suggestions(results), *self._values(listings), Column("Other suggestions", others)]
+            columns += [_moves_column(rows), *self._suggestions(results), *self._values(listings)]
+            columns.append(Column("Other suggestions", others))
         elif outcome is Outcome.DELETED:
             suggested_for = [self._suggested_for.get(listing.place) for listing in listings]
             columns += [Column("Suggested for the new listing", suggested_for, wraps=True), *self._values(listings)]
@@ -205,7 +206,7 @@ class _OutcomeSheets:
         changed = {name for result in results for name in result.changes}
         columns = [
             Column(CHANGED, [self._in_words(result.changes) for result in results]),
-            Column("Change (%)", [Styled(round(row.share, 4), _PERCENTAGE) if row.share else None for row in rows]),
+            _moves_column(rows),
         ]
         for field in (field for field in self._fields if field.name in changed):
             sides = ((f"{field.label} (catalogue)", catalogue, OLD_VALUE), (site_header(field.label), site, NEW_VALUE))
@@ -255,6 +256,10 @@ class _ValueCells:
         if len(self._formats) < _MAX_FORMATS:
             self._formats.add(number_format)
         return Styled(plain, CellStyle(number_format)) if number_format in self._formats else text
+
+
+def _moves_column(rows: Sequence[WorkbookRow]) -> Column:
+    return Column("Change (%)", [Styled(round(row.share, 4), _PERCENTAGE) if row.share else None for row in rows])
 
 
 def _unverified_columns(rows: Sequence[UnverifiedRow], fields: Fields) -> list[Column]:

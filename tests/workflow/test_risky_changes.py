@@ -3,12 +3,14 @@
 from random import Random
 
 import pytest
+from openpyxl import load_workbook
 
 from tests.support.catalogues import course, documents, run_with, use_courses
-from tests.support.team import course_names
+from tests.support.team import NEXT_YEAR, SEPTEMBER, SOURCE, course_names
 
 pytestmark = pytest.mark.slow
 
+A_YEAR_ON = f"September {NEXT_YEAR + 1}"
 NAMES = course_names(40)
 SCATTERED = Random(1).sample(range(18_000, 24_000, 50), 40)
 THREE_BANDS = [19_000] * 15 + [20_000] * 15 + [21_000] * 10
@@ -87,3 +89,46 @@ def test_a_rise_for_the_period_that_a_site_always_meant_is_routine(team, before,
 
     assert team.run().status == "ok"
     assert not any(finding.caution for finding in team.findings())
+
+
+@pytest.mark.parametrize("intake", [SEPTEMBER, A_YEAR_ON])
+def test_one_fee_that_turns_to_a_price_per_credit_has_a_caution(team, intake):
+    verify(team, SCATTERED)
+    run_with(team, {"name": NAMES[0], "fee": "£19,000 per credit", "intake": intake}, *priced(SCATTERED)[1:])
+
+    assert team.finding(NAMES[0]).caution == "the amount is for another period"
+
+
+@pytest.mark.parametrize("lists_both_years", [False, True])
+def test_risky_members_of_a_rollover_are_left_by_its_click_and_show_their_move(team, local_slack, lists_both_years):
+    def listed(fees, year, deadlines):
+        rows = enumerate(priced(fees))
+        return [
+            row | {"intake": f"September {year}", "deadline": f"30 June {deadlines.get(n, year)}"} for n, row in rows
+        ]
+
+    def show(rows):
+        items = ("".join(f'<p class="{field}">{text}</p>' for field, text in row.items()) for row in rows)
+        team.university[f"/{SOURCE}/"] = f"<html><ul>{''.join(f'<li>{item}</li>' for item in items)}</ul></html>"
+
+    team.declare_fields("deadline: {kind: date}")
+    old = listed(SCATTERED, NEXT_YEAR, {})
+    team.catalogue_holds(*({field: row[field] for field in ("name", "fee", "deadline")} for row in old))
+    team.add_source(item="li", fields={field: f".{field}" for field in old[0]})
+    fees = [round(SCATTERED[0] * 1.28), round(SCATTERED[1] * 0.74), *raised(SCATTERED[2:])]
+    show(listed(fees, NEXT_YEAR + 1, {2: NEXT_YEAR - 3}) + (old if lists_both_years else []))
+
+    with team.serving(local_slack) as bot:
+        thread = " ".join(message.visible for message in local_slack.thread(bot.run()))
+        bot.first.click("Confirm all 37", bot.card("Confirm adds a copy, sets"))
+        bot.settle()
+        bot.first.click("Decide several", bot.first.answer_to("/intake queue"))
+        several = bot.first.wait_for_modal("Your answer").visible
+    team.intake("run", SOURCE, "--xlsx", "run.xlsx")
+    header, *rows = load_workbook(team.folder / "run.xlsx")["New"].values
+    moves = {row[header.index("Name")]: row[header.index("Change (%)")] for row in rows}
+
+    assert sorted(name for _, name in team.asked()) == NAMES[:3]
+    assert all(move in text for move in ("+28.0%", "-26.0%") for text in (thread, several))
+    assert "the deadline does not fit its intake" in thread and NAMES[2] not in several
+    assert (moves[NAMES[0]], moves[NAMES[1]]) == (0.28, -0.26)

@@ -62,6 +62,14 @@ def which_listing(result: Result, fields: Fields) -> str:
     return identity(_merged(result), fields) if _stored(result) else facts(result.listing, fields)
 
 
+def move_from_sibling(finding: Finding) -> str:
+    """For a known course's new intake, how its amount compares with that of the listing that would be copied."""
+    sibling = finding.result.sibling
+    if not (finding.share and sibling):
+        return ""
+    return f" (*{finding.share:+.1%}* on {safe(sibling.intake) or 'its other listing'})"
+
+
 def _finding_card(card: FindingCard, snooze: bool) -> Iterator[Block]:
     finding, listing = card.finding, card.finding.result.listing
     name = link(page_of(finding.result, card.list_page), safe(listing.name))
@@ -126,6 +134,8 @@ def _compared(result: Result, fields: Fields) -> list[str]:
     stored = _stored(result)
     wordings = [listing.wordings() for listing in (result.listing, *stored)]
     changed = {name for found in result.candidates for name in found.changes}
+    # A deadline that has stayed the same for a later intake is what the caution is about.
+    changed.update(name for listing in stored for name in fields.doubts(listing, result.listing))
 
     def differs(name: str) -> bool:
         # A blank on the site changes nothing.
@@ -142,15 +152,20 @@ def _identifying(fields: Fields) -> list[str]:
 
 def _versions(finding: Finding, compared: Sequence[str], fields: Fields) -> Iterator[Block]:
     site, stored = finding.result.listing, _stored(finding.result)
+    amounts = {field.name for field in fields if field.kind.has_shares}
     if not stored:
         # The course's own link is on its name.
         given = [name for name in ("intake", *fields.names) if name in site.wordings() and name != "url"]
         if given:
-            yield section("\n".join(_line(site, name, fields, is_bold=False) for name in given))
+            move = move_from_sibling(finding)
+            yield section(
+                "\n".join(
+                    _line(site, name, fields, is_bold=False) + (move if name in amounts else "") for name in given
+                )
+            )
         return
 
     has_other_name = any(listing.name != site.name for listing in stored)
-    amounts = {field.name for field in fields if field.kind.has_shares}
 
     def lines(listing: Listing, other: Listing, shown: Sequence[str], move: str = "") -> str:
         names = [differences_in_bold(listing.name, other.name)] if has_other_name else []

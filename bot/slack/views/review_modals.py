@@ -8,7 +8,7 @@ from itertools import islice
 
 from bot.slack.ids import Click, Form
 from bot.slack.views.blocks import Block, actions, button, field, laid_out, modal, option, plain, section, small
-from bot.slack.views.cards import ICONS, identity, page_of, which_listing
+from bot.slack.views.cards import ICONS, identity, move_from_sibling, page_of, which_listing
 from bot.slack.views.text import differences_in_bold, link, safe
 from bot.workflow.context import digest_of
 from bot.workflow.decisions.alias_search import AliasOption
@@ -171,6 +171,8 @@ def _finding_in_brief(card: FindingCard) -> str:
     if result.differences:
         move = f" (*{finding.share:+.1%}*)" if finding.share else ""
         lines.append(safe(card.fields.describe(result.differences), 400) + move)
+    else:
+        lines[-1] += move_from_sibling(finding)
     return "\n".join([*lines, safe(card.promise, 1500)])
 
 

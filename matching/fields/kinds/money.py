@@ -26,7 +26,7 @@ from matching.fields.kinds.money_amounts import (
     with_units,
 )
 from matching.fields.kinds.money_forms import LARGE_MOVE, in_words
-from matching.fields.kinds.money_periods import same_period
+from matching.fields.kinds.money_periods import is_under_a_year, same_period
 from matching.fields.kinds.quantity import Quantity
 from matching.fields.reading.fees import VARIES, Amount, Fee, read_fee
 from matching.fields.reading.units import usual_units
@@ -145,6 +145,8 @@ class Money(Quantity[Fee]):
             # A site that means "free" says so in words.
             return Doubt.ZERO if stored or _ZERO.search(new.wording) else ""
         doubt = _doubt_of_units(expected, site, offering) or _doubt_of_move(stored, site, offering)
+        if not doubt and _is_alone_in_its_period(field, stored, own):
+            doubt = Doubt.PERIOD
         if not doubt and intake_in(offering).year:
             doubt = Doubt.YEAR if all(fit_of(amount, offering) is YearFit.POSSIBLE for amount in own) else ""
         # A fee that stays near its own last amount needs no others to vouch for it.
@@ -219,6 +221,14 @@ def _doubt_of_units(expected: list[Amount], site: list[Amount], offering: Offeri
     if all(theirs.is_partial and not ours.is_partial for ours, theirs in pairs):
         return Doubt.PARTIAL
     return "" if any(same_period(ours.period, theirs.period, offering) for ours, theirs in pairs) else Doubt.PERIOD
+
+
+def _is_alone_in_its_period(field: Field, stored: list[Amount], site: list[Amount]) -> bool:
+    """A bare amount of the same size as the source's others is not by the credit, say, when they are not."""
+    if not stored or any(each.period for each in stored) or not all(is_under_a_year(each.period) for each in site):
+        return False
+    span = field.usual_units().span
+    return bool(span) and any((each.number or 0) / (1 - LARGE_MOVE) > span[0] for each in stored)
 
 
 def _is_home_for_international(ours: Amount, theirs: Amount) -> bool:

@@ -42,6 +42,10 @@ def counted(period: str) -> tuple[Fraction, str]:
     return count, part_of_a_year(unit) or unit
 
 
+def is_under_a_year(period: str) -> bool:
+    return counted(period)[1] in TIMES + LOADS
+
+
 def same_period(one: str, other: str, offering: Offering) -> bool:
     """The whole of a course of one year is a year. A period that is not stated can be any."""
     if one == other or not (one and other):
@@ -63,7 +67,7 @@ def has_switched_period(field: Field, before: str, now: str, offering: Offering)
         return False
     pairs = [(was.period, amount.period) for was in old.amounts for amount in new.amounts]
     return bool(pairs) and not any(
-        same_period(was, period, offering) if was else counted(period)[1] not in TIMES + LOADS for was, period in pairs
+        same_period(was, period, offering) if was else not is_under_a_year(period) for was, period in pairs
     )
 
 
