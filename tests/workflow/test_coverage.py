@@ -118,6 +118,16 @@ def test_doctor_names_a_source_with_unread_values(team, verified):
     assert f"{SOURCE}: the fee of 3 listings" in team.doctors_report()
 
 
+def test_a_large_catalogue_that_has_hardly_grown_is_counted_again_only_for_a_source_that_is_named(team):
+    team.catalogue_holds(*priced(course_names(200)), source="southgate")
+    for number in range(21):
+        team.add_source(f"college {number}")
+    assert counts(team) == (0, 0, 200)
+    team.catalogue_holds(*priced(["MA Latin"]), source="southgate")
+
+    assert (counts(team), counts(team, "southgate")) == ((0, 0, 200), (0, 0, 201))
+
+
 def test_the_catalogue_is_not_passed_over_again_until_it_gains_or_loses_a_document(team, verified):
     team.catalogue_holds(*priced(NAMES[:3]), source="southgate")
     team.catalogue_holds(*priced(NAMES[:2]), source="eastleigh")

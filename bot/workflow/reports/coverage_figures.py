@@ -21,6 +21,8 @@ NO_SOURCE = "(no source)"
 TREND_KEPT = timedelta(days=70)
 FEW_SOURCES, FEW_DOCUMENTS = 20, 5_000
 """A catalogue of this size can be read again while someone waits."""
+DRIFT = 0.01
+"""The share by which a larger one may grow or shrink before someone is made to wait for a new count."""
 
 _ValueCount = tuple[str, str, int]
 """A source, a field, and how many values it has."""
@@ -70,19 +72,19 @@ class CoverageRow(NamedTuple):
         }
 
 
-def catalogue_coverage(context: Context) -> list[CoverageRow]:
+def catalogue_coverage(context: Context, drift: float = DRIFT) -> list[CoverageRow]:
     """Worst first. In a large catalogue, each source is as its last run or decision left it."""
     sources = context.store.sources.all()
     is_small = len(sources) <= FEW_SOURCES and context.catalogue.size() <= FEW_DOCUMENTS
     rows_of = _present_rows if is_small else _stored_rows
     rows = [row for state in sources if state.snapshot for row in rows_of(context, state)]
-    return _worst_first([*rows, *_never_run(context, sources)], context.now())
+    return _worst_first([*rows, *_never_run(context, sources, 0 if is_small else drift)], context.now())
 
 
 def source_coverage(context: Context, name: str) -> list[CoverageRow]:
     """Worst first. It takes in any edit to the catalogue since the source's last run."""
     if not is_source(context, name):
-        unwatched = _never_run(context, context.store.sources.all())
+        unwatched = _never_run(context, context.store.sources.all(), drift=0)
         if rows := [row for row in unwatched if as_typed(row.source) == as_typed(name)]:
             return _worst_first(rows, context.now())
     return _worst_first(_present_rows(context, find_source(context, name)), context.now())
@@ -110,7 +112,7 @@ def record_share(context: Context, rows: Sequence[CoverageRow] | None = None) ->
     """Notes today's verified share, since it cannot be worked out later. Returns that of each day on record."""
     today, stored = context.today(), context.store.recall("verified_shares") or {}
     shares = {date.fromisoformat(day): share for day, share in stored.items()}
-    totals = total_of(catalogue_coverage(context) if rows is None else rows, context.now())
+    totals = total_of(catalogue_coverage(context, drift=0) if rows is None else rows, context.now())
     if totals.size and shares.get(today) != totals.share:
         shares = {day: share for day, share in shares.items() if today - day < TREND_KEPT} | {today: totals.share}
         context.store.remember("verified_shares", {day.isoformat(): share for day, share in shares.items()})
@@ -139,25 +141,27 @@ def _present_counts(context: Context, state: SourceState) -> Sequence[FieldCover
     return SourceCoverage(context, state, SourceReconciliation(context, state, stored)).counts
 
 
-def _never_run(context: Context, sources: Sequence[SourceState]) -> list[CoverageRow]:
+def _never_run(context: Context, sources: Sequence[SourceState], drift: float) -> list[CoverageRow]:
     has_run, watched = {state.id for state in sources if state.snapshot}, {state.id for state in sources}
     return [
         CoverageRow(name or NO_SOURCE, FieldCoverage(field, unread=unread), None, name in watched)
-        for name, field, unread in _never_run_counts(context, sources, has_run)
+        for name, field, unread in _never_run_counts(context, sources, has_run, drift)
         if name not in has_run
     ]
 
 
-def _never_run_counts(context: Context, sources: Sequence[SourceState], has_run: set[str]) -> list[_ValueCount]:
+def _never_run_counts(
+    context: Context, sources: Sequence[SourceState], has_run: set[str], drift: float
+) -> list[_ValueCount]:
     """In a pilot that is most of the catalogue. So the counts are kept for the day, unless a source's size changes.
 
-    Finding the sizes takes a pass over the collection too, which waits until it has gained or lost a document.
+    Finding the sizes takes a pass over the collection too, which waits until its size has drifted.
     """
     own_values = sorted((state.id, state.catalogue_value) for state in sources if state.catalogue_value)
     setting, size = digest_of(context.catalogue_settings(), own_values, context.today()), context.catalogue.size()
     kept = context.store.recall("never_run") or {}
     is_usable = kept.get("setting") == setting and has_run.issuperset(kept["has_run"])
-    if is_usable and kept["size"] == size:
+    if is_usable and abs(size - kept["size"]) <= size * drift:
         return list(kept["counts"])
     sizes = {name: own for name, own in context.catalogue.sizes().items() if name not in has_run}
     if is_usable and sizes == {name: own for name, own in kept["sizes"] if name not in has_run}:
