@@ -165,10 +165,13 @@ def currencies_in(text: str, folded: str = "") -> Iterator[Mention]:
 
 
 def currency_in(text: str) -> str:
-    """The currency that a heading names by its sign or its code, as "Fee (£)" and "FEE_AUD" do."""
+    """The currency that a heading names by its sign or its code, as "Fee (£)", "Fee (RM)" and "FEE_AUD" do."""
     found = [each.wording for each in currencies_in(text)]
     codes = [each for each in found if len(each) == 3 and each.isupper() and each.lower() not in CODES_THAT_ARE_WORDS]
-    return str(max(codes + [each for each in found if regex.search(r"\p{Sc}", each)], key=len, default=""))
+    signs = [each for each in found if regex.search(r"\p{Sc}", each)]
+    # "(FT)" is full-time, and not forints.
+    letters = [each for each in found if len(each) == 2 and f"({each})" in text and not MODE.match(each.lower())]
+    return str(max(codes + signs + letters, key=len, default=""))
 
 
 def fold_in_place(text: str) -> str:

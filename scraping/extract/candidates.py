@@ -50,6 +50,7 @@ _LIKELY_AMOUNT = regex.compile(r"\d[,. ]?\d\d|\p{Sc} ?\d|\b0\b|\d ?(?:\p{Sc}|lak
 _DIGIT = re.compile(r"[0-9]")
 _FREE = re.compile(FREE_WORDS)
 _WORD = re.compile(r"[^\W\d]+")
+_CLAUSE = re.compile(r"(?:,|\b(?:and|or|plus|equivalent to)) (?:an? )?(?:academic )?|\((?=[^()]*\d)", re.IGNORECASE)
 _BOUND = re.compile(r"\b(?:from|up to) ?$", re.IGNORECASE)
 _TIME_UNIT = re.compile(
     r"\b(?:year|month|week|semester|trimester)s\b|\b(?:yrs|mths)\b|(?<=^per )(?:year|month|week|semester)$"
@@ -239,7 +240,14 @@ def _is_unanswered(block: Block) -> bool:
     if block.line and block.line.reach and MODE.fullmatch(fold_in_place(block.below)):
         return len(MODE.findall(fold_in_place(block.text))) > 1
     is_label = names_fact("duration", block.text) and not read_duration(block.text)
-    return has(_NEGATION, block.below[:20]) or (is_label and not _DIGIT.search(block.below))
+    is_refused = _is_negated(block.below, 0, 20) and not MODE.match(fold_in_place(block.below))
+    return is_refused or (is_label and not _DIGIT.search(block.below))
+
+
+def _is_negated(text: str, start: int, end: int) -> bool:
+    """Only whole words count, or the end of "London" would be an "N" and the start of "north" a "no"."""
+    words = (each[0] for each in re.finditer(r"\w+|\S", text) if start <= each.start() and each.end() <= end)
+    return has(_NEGATION, " ".join(words))
 
 
 def _as_amount(candidate: Candidate, sentence: str, number: int) -> Candidate:
@@ -407,10 +415,19 @@ def _date_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
 
 def _numbers(field: Field, text: str) -> Iterator[Span]:
     """Where one is called the overall score, the others are its parts."""
-    shape = topic_of(field).shape
-    spans = [each.span() for each in _NUMBER.finditer(text) if not shape or _is_score(shape, each)]
+    topic = topic_of(field)
+    shape = topic.shape
+    start = _clause_naming(topic.names, text) if shape else 0
+    spans = [each.span() for each in _NUMBER.finditer(text, start) if not shape or _is_score(shape, each)]
     overall = [(start, end) for start, end in spans if shape and says(OVERALL, f"{text[:start]} § {text[end:]}")]
     return iter(overall if len(overall) == 1 else spans)
+
+
+def _clause_naming(test: str, text: str) -> int:
+    """Where a clause first opens with the test's name. In "Level 8, and IELTS 6.5", the 8 is not its score."""
+    opening = (each.end() for each in _CLAUSE.finditer(text) if has(f"^(?:{test})", text[each.end() :][:60]))
+    start = next(opening, 0)
+    return 0 if has(test, text[:start]) else start
 
 
 def _is_score(shape: str, number: re.Match[str]) -> bool:
@@ -426,7 +443,7 @@ def _modes(field: Field, text: str) -> Iterator[Span]:
         if spans and re.fullmatch(r"[ ,(]*(?:or|and|/|&)?[ ,(]*", folded[spans[-1][1] : start]):
             start = spans.pop()[0]
         spans.append((start, end))
-    yield from (span for span in spans if not has(_NEGATION, text[max(span[0] - 20, 0) : span[1] + 8]))
+    yield from (span for span in spans if not _is_negated(text, span[0] - 20, span[1] + 8))
 
 
 def _places(field: Field, text: str) -> Iterator[Span]:

@@ -118,6 +118,7 @@ _SUM = r"^(?:estimated |grand )?total(?: estimated)?(?: costs?| fees)?$"
 _CONTACT = re.compile(r"\w@\w|\b(?:e-?mail|(?:tele)?phone|call us)\b", re.IGNORECASE)
 _SEMESTER_FEE = r"(?<!tuition.*)semester fees?"
 _SHORT_AWARDS = r"\w*(?:cert|dip)\w*|pre|prep\w*|masterclass\w*|mini|micro\w*|mastering|short|summer|modules?"
+_STUDY_PERIOD = r"^(?:study period|period of study)$"
 _NEAR_WORDS = 12
 
 
@@ -186,8 +187,10 @@ class Scorer:
         own = [words for words in (candidate.before, candidate.after, block.above) if not self._unknown(words)]
         if self._field.name == "campus":  # "Riverside campus" is a value, and "campus" beside it is no label.
             own = [words for words in own if words != candidate.after]
+        # A study period opens with the course's start. One without a year may be the semester of a unit.
+        is_dated = self._field.name == "intake" and not candidate.before and year_in(candidate.value)
         for name in (*own, *block.labels):
-            if self.is_named_by(name):
+            if self.is_named_by(name) or (is_dated and has(_STUDY_PERIOD, name)):
                 return Sign.LABEL, name
         for name in block.names:
             if self.is_named_by(name):
@@ -232,7 +235,8 @@ class Scorer:
             return 0
         if self._field.name == "campus" and name:
             return 3 * len(self._unknown(name))  # Any words could be a place.
-        if name and not self._is_money:
+        names_its_test = self._topic.shape and has(self._topic.names, candidate.sentence)
+        if (name and not self._is_money) or names_its_test:
             labels = []
         is_sum = self._is_money and any(has(_SUM, label) for label in block.labels)
         return len({word for label in (name, *labels) for word in self._unknown(label)}) + 2 * is_sum
@@ -426,4 +430,12 @@ def _is_another_course(name: str, title: str, is_link: bool) -> bool:
         return has_award(name) and not set(plain(name).split()) <= set(plain(title).split())
     # "MBA programme highlights" is about this one, whatever its title.
     is_named_as_one = (has_award(parts[0]) or has_award(parts[-1])) and not has("program(?:me)?|course|degree", name)
+    if is_named_as_one and unknown_words(name) and _is_of_other_level(name, title):
+        return True
     return bool(strange) and (is_named_as_one or (is_link and bool(SUBJECTS.search(plain(name)))))
+
+
+def _is_of_other_level(name: str, title: str) -> bool:
+    """A degree's page names the diplomas that lead to it, and a diploma's page the degrees that it leads to."""
+    ours, theirs = ({has(_SHORT_AWARDS, word) for word in each.split() if has_award(word)} for each in (title, name))
+    return bool(ours) and ours.isdisjoint(theirs)

@@ -13,7 +13,7 @@ from matching.fields.field import Field
 from matching.fields.months import MONTHS
 from matching.fields.reading.fee_pieces import SIDE_CHARGE_WORDS, TUITION_WORDS
 from matching.fields.registry import BUILT_IN, INTAKE, Fields
-from matching.fields.vocabulary import MODE, audiences_in, currencies_in, periods_in
+from matching.fields.vocabulary import MODE, audiences_in, currencies_in, currency_in, periods_in
 from scraping.extract.vocabulary import has_award, plain
 from scraping.page.outline import LONGEST_LABEL
 
@@ -63,7 +63,8 @@ _PARTS_OF_A_COURSE = _words(r"""
 """)
 OTHER_THINGS = _words(rf"""
     {_PARTS_OF_A_COURSE} news events? open.(?:days?|evenings?) webinars? videos? contacts? accommodation
-    information.sessions? get.in.touch request.info\w* director scholarships? bursar\w+ loans? housing
+    information.sessions? get.in.touch request.info\w* director scholarships? bursar\w+ loans? housing cookies?
+    exit.(?:awards?|qualifications?|points?)
     ids? urls? slug (?:created|modified)(?:.(?:at|on|date)|$)
 """)
 """Beside these words, and under them, a date, a length, a place or a price is not the course's."""
@@ -194,7 +195,7 @@ _TOPICS = {
             visas? funds maintenance awards?.value package (?:last|previous|prior).year\S* previous
             (?:reserve|secure).(?:your|a)
             (?:placement|sandwich).year стипенди\w* зарплат\w* ^student.fees?$ textbooks? payment.plans?
-            levy payments.of mensualites cuotas raten parcelas becas?
+            levy payments.of mensualites cuotas raten parcelas becas? (?:continuing|returning)(?:.students|$)
         """),
         best_name=TUITION_WORDS,
     ),
@@ -211,12 +212,12 @@ _TOPICS = {
         r"|^¶ and clos(?:e|es|ing)(?: on)? §",
         _words(r"""
             pay\w* fees? deposits? funding acceptance updates? opens?(?!.*clos) opening documents? references?
-            decisions?
+            decisions? financial.(?:aid|support)
         """),
         is_distinctive=True,
     ),
     "ielts": Topic(
-        r"ielts",
+        r"ielts|english.language.testing.(?:system|service)",
         r"\bielts\b(?: \S+){0,10} §|§(?: \S+){0,8} ielts\b",
         _words(r"""
             (?:toefl|pte|pearson|duolingo|cambridge|gpa|below|(?:less|lower).than|under)(?!.*ielts)(?=.*§|[^§]*$)(?<!§.*)
@@ -243,7 +244,7 @@ _FILLER = _words(r"""
     excl(?:usive|uding)? gst vat tax(?:es)? hons honours sessions? lectures? scores? band required what how when can
     does rest \d+(?:st|nd|rd|th) on taught school funded und oder et ou y rounds? level up as few little
     early mid late end beginning middle fin ende anfang mitte prochaine proxima le est es ist institutional hasta el
-    scope extent ec evenings? weekends? daytime viewing choose select preferred aulas entry final priority
+    scope extent ec evenings? weekends? daytime viewing choose select preferred aulas entry final priority entrants?
 """)
 
 
@@ -281,7 +282,7 @@ def says(sentence: str, text: str) -> bool:
 @lru_cache(maxsize=20_000)
 def unknown_words(text: str) -> tuple[str, ...]:
     """Those that neither name a fact, nor say whose it is and what it covers."""
-    text = plain(text)
+    text = plain(text.replace(f"({currency_in(text)})", " ") if "(" in text else text)
     for each in (
         *audiences_in(text),
         *periods_in(text),

@@ -12,7 +12,15 @@ from scraping.extract.candidates import has_currency
 from scraping.extract.quotes import quote_of_row
 from scraping.extract.topics import has, names_fact, unknown_words
 from scraping.extract.vocabulary import has_award, share
-from scraping.lookups.names import codes_in, is_only_awards, with_award, without_asides, without_code
+from scraping.lookups.names import (
+    awards_in,
+    codes_in,
+    is_only_awards,
+    usual_awards,
+    with_award,
+    without_asides,
+    without_code,
+)
 from scraping.lookups.tables import LookupTable
 from scraping.lookups.values import Value, column_labels, values_by_row
 
@@ -36,6 +44,8 @@ class Entry(NamedTuple):
     values: tuple[Value, ...]
     quote: str
     page: int
+    possible_awards: tuple[str, ...] = ()
+    """Where its name has no award, and its section gives only a level."""
 
 
 class _Keys(NamedTuple):
@@ -85,6 +95,7 @@ def _entries(table: LookupTable, keys: _Keys, values: Sequence[dict[int, list[Va
             tuple(value for own in values for value in own.get(number, ())),
             quote_of_row(row, headings),
             context.page,
+            () if awards or awards_in(name) else next(filter(None, map(usual_awards, context.headings)), ()),
         )
         # A course's name is often given once, over its rows for each mode or audience.
         is_variant = entry.study_mode or entry.campus or any(audiences_in(text) for text in row)

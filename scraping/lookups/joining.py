@@ -62,16 +62,16 @@ class Index:
         self._aliases = {name_key(name, rules): others for name, others in aliases.items()}
         self._links = {name_key(name, rules): row for name, row in links.items()}
         self._entries = [each for entry in entries for each in _for_each_award(entry)]
-        self._by_name: list[dict[str, list[tuple[str, Entry]]]] = [defaultdict(list), defaultdict(list)]
+        self._by_name: list[dict[str, list[tuple[str, Entry]]]] = [defaultdict(list) for _ in range(3)]
         self._by_code: dict[str, list[Entry]] = defaultdict(list)
         self._by_band: list[dict[str, list[Entry]]] = [defaultdict(list), defaultdict(list)]
-        for entry in self._entries:
-            self._add(entry)
         self._courses_by_code: dict[str, set[str]] = defaultdict(set)
         self._listed: dict[str, list[Row]] = {}
         for row in listed:
             self._courses_by_code[self._code(row.get("code", ""))].add(self._key(row["name"]))
             self._listed.setdefault(self._key(row["name"]), []).append(row)
+        for entry in self._entries:
+            self._add(entry)
         # A table may go by other codes than the site, such as national ones.
         self._shares_codes = any(code in self._by_code for code in self._courses_by_code if code)
 
@@ -157,6 +157,12 @@ class Index:
             self._by_name[0][name_key(bare, self._rules)].append((bare, entry))
             for each in alternatives(bare):
                 self._by_name[1][name_key(each, self._rules)].append((each, entry))
+        possible = [
+            with_award(without_asides(name)[0], award) for name in entry.names[-1:] for award in entry.possible_awards
+        ]
+        # Where the site has both an MA and an MSc in the subject, nothing says which the row is.
+        if len(listed := [name for name in possible if self._key(name) in self._listed]) == 1:
+            self._by_name[2][self._key(listed[0])].append((listed[0], entry))
         for code in filter(None, dict.fromkeys(map(self._code, entry.codes))):
             self._by_code[code].append(entry)
         for place, key in enumerate(_band_keys(entry.band or "".join(entry.names[-1:])) if entry.values else ()):
@@ -166,7 +172,7 @@ class Index:
         return name_key(without_asides(name)[0], self._rules)
 
     def _named(self, name: str) -> list[Entry]:
-        """A row of its own comes before one that it shares with other awards."""
+        """A row of its own comes before one that it shares with other awards, and that before one with no award."""
         bare, key = without_asides(name)[0], self._key(name)
         for index in self._by_name if key else ():
             if found := [entry for text, entry in index.get(key, ()) if is_same_name(bare, text, self._rules)]:

@@ -14,8 +14,10 @@ from scraping.extract.vocabulary import has_award
 _CODE = r"(?=[A-Z\d-]{4})[A-Z]{0,6}-?\d[A-Z\d-]*"
 _LEADING_CODE = re.compile(rf"\(?({_CODE})\)?(?: ?[:–-])? (?=\w)")
 _CODE_LABEL = r"(?i:(?:cricos|ucas|course|code)[: ]+)"
+_CODE_IN_PARTS = r"(?=[A-Z/-]*\d)[A-Z][A-Z\d]*(?:/[A-Z\d-]+){2,}"
 _TRAILING_CODE = re.compile(
-    rf" (?:[(\[]{_CODE_LABEL}*({_CODE})[)\]]|(?:[–|-] {_CODE_LABEL}*|{_CODE_LABEL}+)({_CODE})|(\d{{6}}[A-Z\d]))$"
+    rf" (?:[(\[]{_CODE_LABEL}*({_CODE}|{_CODE_IN_PARTS})[)\]]"
+    rf"|(?:[–|-] {_CODE_LABEL}*|{_CODE_LABEL}+)({_CODE})|(\d{{6}}[A-Z\d]))$"
 )
 _NOTE = re.compile(
     r" \(?(?:available )?(?:majors|speciali[sz]ations|streams|pathways|(?:please )?notes?) ?:.*"
@@ -25,7 +27,10 @@ _NOTE = re.compile(
 _MARKS = re.compile(r"[*†‡^§¹²³⁴⁵⁶⁷⁸⁹]+|(?<!\b[CF])#+| ?\[\d]| ?\((?:see )?notes? ?\d*\)", re.IGNORECASE)
 _ASIDE = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)]|(?: [–-]|–|,) ?([^()\[\],–]*)$")
 _SIZE = re.compile(r"\d+ ?(?:credits?(?: points?)?|cps?|ects|units)|new(?: for 20\d\d)?|nested award", re.IGNORECASE)
+_LETTERS = re.compile(r"(?:[A-Z][a-z]{0,5}){2,8}")
+_SPELT_OUT_AWARD = re.compile(r"(?:\w+ )?(?:bachelor|master|doctor|diploma|certificate) (?:of|in) ", re.IGNORECASE)
 _BETWEEN_AWARDS = re.compile(r" ?[/,] ?| or ")
+_USUAL_AWARDS = {"bachelor": ("BA", "BSc", "Bachelor"), "master": ("MA", "MSc", "Master")}
 _SHORTER_AWARDS = frozenset(("pgdip", "pgcert", "graduate-diploma", "graduate-certificate"))
 
 
@@ -51,11 +56,13 @@ def codes_in(cell: str) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def without_asides(name: str) -> tuple[str, str]:
-    """The name without what only gives its mode, length, size or audience, and those words."""
+    """The name without its abbreviation or what only gives its mode, length, size or audience, and those words."""
     asides = []
 
     def remove(found: re.Match[str]) -> str:
         words = (found[1] or found[2] or found[3] or "").strip()
+        if _abbreviates(words, found.string[: found.start()]):
+            return " "
         is_option = (MODE.search(fold(words)) or read_duration(words)) and not unknown_words(words)
         is_option = is_option and not has_award(words) and not has("placement|foundation|abroad|top up", words)
         if not (is_option or _SIZE.fullmatch(words) or audience_of(found[0])):
@@ -70,6 +77,16 @@ def without_asides(name: str) -> tuple[str, str]:
     return name, " ".join(asides)
 
 
+def _abbreviates(letters: str, name: str) -> bool:
+    """As "BAgSc" does "Bachelor of Agricultural Science": a part for each word in turn, from the award on."""
+    if not (_LETTERS.fullmatch(letters) and _SPELT_OUT_AWARD.match(name)):
+        return False
+    parts, words = re.findall(r"[A-Z][a-z]*", letters), re.findall(r"\b(?!(?:of|in|and)\b)\w+", fold(name))
+    return len(parts) <= len(words) and all(
+        re.match(".*?".join(part.lower()), word) for part, word in zip(parts, words, strict=False)
+    )
+
+
 def audience_of(name: str) -> str:
     """As in "BA Art (domestic students only)". "Business (International)" is a subject."""
     found = re.search(r"\(([^()]+ (?:students|only))\)", name, re.IGNORECASE)
@@ -78,6 +95,14 @@ def audience_of(name: str) -> str:
 
 def with_award(name: str, award: str) -> str:
     return name if awards_in(name) else f"{award} {name}"
+
+
+@lru_cache(maxsize=1024)
+def usual_awards(heading: str) -> tuple[str, ...]:
+    """What a row with no award may be under a heading such as "Master's programmes". An MRes or an MBA would say so."""
+    levels = [level for level in _USUAL_AWARDS if has(f"{level}(?:['’]?s)?", heading)]
+    is_level_alone = len(levels) == 1 and not unknown_words(heading) and awards_in(heading) <= {levels[0]}
+    return _USUAL_AWARDS[levels[0]] if is_level_alone else ()
 
 
 @lru_cache(maxsize=20_000)

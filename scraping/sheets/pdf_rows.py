@@ -142,9 +142,10 @@ class _Layout:
         if any(map(_is_number, line)):
             return False
         if len(line) == 1 and line[0].left < min(each[0].right for each in header):
-            return distance < 1 or (
-                abs(_distance(line, beyond)) < 1 and beyond is not line and not self._is_anchor(beyond)
-            )
+            # A column's heading may be centred between the lines of a stacked header.
+            is_centred = meaning_of(line[0].text) and self._is_header(beyond)
+            is_near = abs(_distance(line, beyond)) < (WRAPPED if is_centred else 1)
+            return distance < 1 or (is_near and beyond is not line and not self._is_anchor(beyond))
         is_worded = 2 * sum(bool(_is_heading(each.text) or MODE.search(fold(each.text))) for each in line) > len(line)
         is_set_off = not any(each.style in self._body_styles for each in line)
         return (

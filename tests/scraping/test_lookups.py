@@ -71,6 +71,13 @@ def test_any_layout_gives_each_course_its_own_fee_or_none(site, seed):
         ("MSc/PGDip/PGCert Finance", "MSc Finance", True),
         ("Finance (MSc, PGDip)", "MSc Finance", True),
         ("MSc Finance (full-time)", "MSc Finance", True),
+        ("Bachelor of Agricultural Science (BAgSc)", "Bachelor of Agricultural Science", True),
+        ("Bachelor of Commerce", "Bachelor of Commerce (BCom)", True),
+        ("Bachelor of Commerce (N/340/6/0012)", "Bachelor of Commerce", True),
+        ("Bachelor of Commerce (2019/20)", "Bachelor of Commerce", False),
+        ("Bachelor of Commerce (Banking)", "Bachelor of Commerce", False),
+        ("Bachelor of Engineering (BioMed)", "Bachelor of Engineering", False),
+        ("Master of Science in Accounting (MA)", "Master of Science in Accounting", False),
         ("Finance", "MSc Finance", False),
         ("MA Finance", "MSc Finance", False),
         ("MSc Finance (with placement)", "MSc Finance", False),
@@ -84,6 +91,46 @@ def test_any_layout_gives_each_course_its_own_fee_or_none(site, seed):
 )
 def test_only_the_same_name_joins(site, row, course, joins):
     assert fees(site, priced((row, "£20,000"), ("MA Zoology", "£1,000")), [course]) == [20_000 if joins else None]
+
+
+def test_a_row_with_no_award_is_the_one_usual_degree_of_its_sections_level(site):
+    header = [["Programme", "International fee"]]
+    table = html_of(
+        Part(header, [["Optics", "£11,000"], ["Music", "£12,000"]], "Bachelor's programmes"),
+        Part(header, [["Optics", "£21,000"], ["Music", "£22,000"], ["Law", "£23,000"]], "Master's programmes"),
+    )
+    courses = ["BSc Optics", "MSc Optics", "MRes Optics", "BA Music", "MA Music", "MSc Music", "BA Law"]
+
+    assert fees(site, table, courses) == [11_000, 21_000, None, 12_000, None, None, None]
+
+
+@pytest.mark.parametrize(("note", "fee"), [("RM", "RM 31,000"), ("Rs", "Rs 31,000"), ("FT", "31,000")])
+def test_a_heading_may_give_the_currency_in_two_letters(site, note, fee):
+    site["/fees"] = priced(("MA Art", "31,000"), ("MA Film", "32,000"), header=("Course", f"Overseas fee ({note})"))
+
+    [listing] = new_scraper().scrape(source_for(site, ["MA Art"])).listings
+
+    assert listing.value("fee").endswith(f": {fee}")
+
+
+@pytest.mark.parametrize("gap", [7, 13, 16])
+def test_a_heading_centred_between_the_lines_of_a_header_does_not_part_them(site, gap):
+    table = drawn(
+        *((x, 700 + gap, text) for x, text in ((250, "Home"), (400, "Overseas"))),
+        (60, 700, "Programme"),
+        *((x, 700 - gap, "Annual fee") for x in (250, 400)),
+        *((x, 660, text) for x, text in ((60, "MA Art"), (250, "£9,000"), (400, "£21,000"))),
+        *((x, 640, text) for x, text in ((60, "MA Film"), (250, "£9,500"), (400, "£22,000"))),
+    )
+
+    assert fees(site, table, ["MA Art", "MA Film"]) == [21_000, 22_000]
+
+
+def test_the_fee_is_that_of_new_students(site):
+    header = ("Course", "Overseas fee (continuing)", "Overseas fee (new entrants)")
+    table = priced(("MA Art", "£19,000", "£21,000"), ("MA Film", "£20,000", "N/A"), header=header)
+
+    assert fees(site, table, ["MA Art", "MA Film"]) == [21_000, None]
 
 
 def test_a_code_comes_before_a_name_unless_courses_share_it(site):

@@ -81,7 +81,7 @@ MORE_LAYOUTS = {
         "<dl><dt>Pace of study<dd>100%<dt>Study location<dd>Uppsala<dt>Study period<dd>30 August 2027–3 "
         "June 2029<dt>First tuition fee instalment<dd>SEK 72,500<dt>Total tuition fee<dd>SEK 290,000<dt>"
         "Application fee<dd>SEK 900</dl>",
-        {"campus": "Uppsala", "fee": "SEK 290,000 in total"},
+        {"intake": "30 August 2027", "campus": "Uppsala", "fee": "SEK 290,000 in total"},
     ),
     "French": (
         "<ul><li><b>Durée de la formation :</b> 2 ans</li><li><b>Lieu(x) d'enseignement :</b> Lyon</li>"
