@@ -132,3 +132,17 @@ def test_risky_members_of_a_rollover_are_left_by_its_click_and_show_their_move(t
     assert all(move in text for move in ("+28.0%", "-26.0%") for text in (thread, several))
     assert "the deadline does not fit its intake" in thread and NAMES[2] not in several
     assert (moves[NAMES[0]], moves[NAMES[1]]) == (0.28, -0.26)
+
+
+@pytest.mark.parametrize("wording", ["Home £{home:,}; International £{fee:,}", "£{fee:,} including field trips"])
+def test_an_ordinary_rise_is_written_whatever_else_the_site_has_always_said(team, wording):
+    def listed(fees, home):
+        return [
+            {"name": name, "fee": wording.format(fee=fee, home=home)} for name, fee in zip(NAMES, fees, strict=True)
+        ]
+
+    verify(team, SCATTERED)
+    run_with(team, *listed(SCATTERED, 9_000))
+
+    assert run_with(team, *listed(raised(SCATTERED), 9_300)).approved == 40
+    assert stored_fees(team) == raised(SCATTERED)

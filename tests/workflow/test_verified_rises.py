@@ -101,6 +101,8 @@ def test_a_repair_verifies_nothing_until_it_has_agreed_with_the_catalogue(verifi
         ("£18,000", "£18,000", "£18,500 per credit"),
         ("£18,000", "£18,000", "2019/20: £18,500"),
         ("£18,000", "£18,000", "£18,500 (if paid early)"),
+        ("£18,000", "£18,000", "£18,500 including accommodation"),
+        ("£18,000", "£18,000 plus a £900 bench fee", "£18,500"),
         ("£18,000", "International: £18,000", "£18,500"),
         ("Home: £9,000; International: £24,000", "Home: £9,000; International: £24,000", "Home: £9,300"),
         ("Home: £9,000; International: £24,000", "Home: £9,000", "Home: £9,300"),

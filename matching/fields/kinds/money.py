@@ -28,7 +28,7 @@ from matching.fields.kinds.money_amounts import (
 from matching.fields.kinds.money_forms import LARGE_MOVE, in_words
 from matching.fields.kinds.money_periods import is_under_a_year, same_period
 from matching.fields.kinds.quantity import Quantity
-from matching.fields.reading.fees import VARIES, Amount, Fee, read_fee
+from matching.fields.reading.fees import VARIES, Amount, Fee, read_fee, says_what_it_covers
 from matching.fields.reading.units import usual_units
 from matching.fields.reading.years import YearFit, intake_in
 from matching.fields.vocabulary import HOME, INTERNATIONAL, PERIODS
@@ -108,6 +108,8 @@ class Money(Quantity[Fee]):
         if like_for_like:
             stored, site = applying(old.meaning, offering), applying(new.meaning, offering)
             if list(map(_without_number, stored)) != list(map(_without_number, site)):
+                return None
+            if _extras(old.wording) != _extras(new.wording):
                 return None
             pairs = [pair for pair in zip(stored, site, strict=True) if pair[0].number is not None]
         else:
@@ -210,6 +212,11 @@ def _figure(amount: Amount) -> str:
 def _without_number(amount: Amount) -> Amount:
     """Free, to be confirmed and a price stay three different things."""
     return amount._replace(number=amount.number and Decimal(1))
+
+
+def _extras(wording: str) -> list[str]:
+    """The words of a fee that says what it covers, as "including accommodation" does. Its amounts do not keep them."""
+    return re.findall(r"[^\W\d]+", wording.casefold()) if says_what_it_covers(wording) else []
 
 
 def _doubt_of_units(expected: list[Amount], site: list[Amount], offering: Offering) -> str:
