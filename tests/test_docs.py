@@ -19,7 +19,7 @@ def test_every_command_is_in_the_manual(team, bot):
     names = [
         *re.findall(r"/intake \w+", bot.first.answer_to("/intake help").visible),
         *(f"`intake {name}" for name in commands_of()),
-        *(f"`intake source {name}" for name in commands_of("source")),
+        *(f"`intake {group} {name}" for group in ("source", "mapping") for name in commands_of(group)),
     ]
     assert {"/intake run", "`intake run", "`intake source add"} < set(names)
     assert [name for name in names if name not in MANUAL] == []
@@ -30,10 +30,17 @@ def test_every_setting_is_in_the_table_of_settings():
     assert [name for name in setting_names() if f"`{name}`" not in table] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    def leads_somewhere(file, anchor):
+        target = page.parent / file if file else page
+        if not (target.exists() and anchor):
+            return target.exists()
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+        return anchor in {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = re.findall(r'(?:\]\(|src=")(?!https?:)([^)#"]*)#?([^)"]*)', page.read_text())
+    assert [link for link in links if not leads_somewhere(*link)] == []
 
 
 def test_the_readme_lists_every_page():

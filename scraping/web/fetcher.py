@@ -25,7 +25,7 @@ from scraping.web.secrets import Secrets
 from scraping.web.transport import Reply, Transport
 
 AGENT = "IntakeWatcher"
-USER_AGENT = f"{AGENT}/0.1 (checks course listings for changes; obeys robots.txt)"
+USER_AGENT = f"{AGENT}/0.3 (checks course listings for changes; obeys robots.txt)"
 MOST_BROWSERS = 4
 POLITE_DELAY = 0.5
 ATTEMPTS = 3
