@@ -5,23 +5,29 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.catalogues import UNIVERSITY, course, mapping_in, mapping_keys, run_with, titled
-from tests.support.team import NEXT_YEAR
+from tests.support.catalogues import SEP, UNIVERSITY, mapping_in, mapping_keys, run_with
+from tests.support.team import NEXT_YEAR, SOURCE
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "catalogue.md").read_text()
 EXAMPLE = re.search(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[1]
 
 
 def test_the_manuals_example_works(team):
-    team.use_collection([course("MSc Law", slug="law")], **mapping_in(EXAMPLE))
-    run_with(team, {"name": "MSc Law", "intake": f"September {NEXT_YEAR + 1}"}, "MA Dance")
+    fee = {"amount": 18000, "currency": "GBP", "term": "Annual", "year": NEXT_YEAR}
+    intake = {"start": SEP, "open": True, "fee": fee}
+    team.database.counters.insert_one({"_id": "courses", "seq": 7})
+    team.collection = team.database.courses
+    team.collection.insert_one({"_id": 7, "university": SOURCE, "title": "MSc Law", "slug": "law", "intakes": [intake]})
+    team.restart(INTAKE_CATALOGUE=str(team.write("catalogue.yml", f"{EXAMPLE}allow_writes: true")))
+    run_with(team, {"name": "MSc Law", "intake": f"September {NEXT_YEAR + 1}", "fee": "£19,000 per year"}, "MA Dance")
 
     for finding in team.findings():
         team.decide(finding, "confirm")
 
-    copy, added = titled(team, "MSc Law", intake=f"Sep {NEXT_YEAR + 1}"), titled(team, "MA Dance")
-    assert (copy["slug"], copy["blurb"]) == (f"msc-law-september-{NEXT_YEAR + 1}", "All about MSc Law")
-    assert (added["uni"], added["reviewed"]) == ({"id": UNIVERSITY}, False)
+    law, dance = team.collection.find().sort("_id")
+    next_fee = fee | {"amount": 19000, "year": NEXT_YEAR + 1}
+    assert law["intakes"] == [intake, {"start": f"Sep {NEXT_YEAR + 1}", "open": True, "fee": next_fee}]
+    assert (dance["_id"], dance["slug"], dance["university"]) == (8, "ma-dance", SOURCE)
 
 
 def test_the_manual_names_every_setting():
