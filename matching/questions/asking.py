@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
@@ -85,8 +84,15 @@ class Questions:
             caution = KEEPS_FLIPPING
         change = describe_change(field, old, new, offering, is_doubted=bool(caution))
         is_trivial = field.kind.is_link or (not old and name != "availability")
-        finding = self._finding(result, FindingKind.MODIFIED, change.label, caution, is_trivial=is_trivial)
-        return replace(finding, share=change.share, working=change.working)
+        return self._finding(
+            result,
+            FindingKind.MODIFIED,
+            change.label,
+            caution,
+            share=change.share,
+            working=change.working,
+            is_trivial=is_trivial,
+        )
 
     def _doubt_of_year(self, field: Field, wording: str, offering: Offering) -> str:
         """A listing with no year takes a value for any year, but one from years ago is more likely a stale page."""
@@ -118,7 +124,7 @@ class Questions:
         working = "; ".join(change.working for change in changes if change.working)
         shares = [change.share for change in changes if fields[change.field].kind.has_shares]
         share = shares[0] if len(shares) == 1 and models else None
-        return replace(self._finding(result, kind, label, caution), share=share, working=working)
+        return self._finding(result, kind, label, caution, share=share, working=working)
 
     def has_left_the_site(self, result: Result) -> bool:
         """Whether it is asked about as deleted, with no other listing of its course left. Its page then says more."""
@@ -150,12 +156,16 @@ class Questions:
         label: str,
         caution: str,
         *,
+        share: float | None = None,
+        working: str = "",
         is_trivial: bool = False,
     ) -> Finding:
         """Findings with a caution group only with those that have the same one."""
         group = f"{label} ({caution})" if label and caution else label
         due = _month_due(result.listing, self._today) + (0 if caution else TRIVIAL if is_trivial else ROUTINE)
-        return Finding("", result.listing.source, kind, "", result, due, group, caution=caution)
+        return Finding(
+            "", result.listing.source, kind, "", result, due, group, caution=caution, share=share, working=working
+        )
 
 
 class _Withdrawals:

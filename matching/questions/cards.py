@@ -103,7 +103,7 @@ def group_details(kind: FindingKind | None, changes: Sequence[Change], fields: F
 def _summary(members: Sequence[tuple[int, Finding]], fields: Fields, today: date) -> CardSummary:
     first, is_group = members[0][1], len(members) >= SMALLEST_GROUP
     if is_group:
-        changes = [change for _, each in members for change in changes_confirmed(each, fields, today, in_group=True)]
+        changes = [change for _, each in members for change in _changes_in_group(each, fields, today)]
         title = group_title(len(members), first.group, first.caution, first.kind, changes, fields)
         written = list(dict.fromkeys(change.field for change in changes))
     else:
@@ -111,6 +111,13 @@ def _summary(members: Sequence[tuple[int, Finding]], fields: Fields, today: date
         written = list(values_confirmed(first, fields, today, in_group=False)[1])
     places, due = [place for place, _ in members], min(each.due for _, each in members)
     return CardSummary(first.source, title, first.caution or None, written, places, due)
+
+
+def _changes_in_group(finding: Finding, fields: Fields, today: date) -> list[Change]:
+    """As far as a title needs them. A modified finding has measured its one change already."""
+    if finding.kind is FindingKind.MODIFIED:
+        return [Change(field, finding.group, finding.share) for field in finding.result.changes]
+    return changes_confirmed(finding, fields, today, in_group=True)
 
 
 def _amounts_moved(changes: Sequence[Change], fields: Fields) -> str:

@@ -38,8 +38,10 @@ def stored_amounts(field: Field, fee: Fee, site: Fee, offering: Offering) -> lis
 def site_amounts(field: Field, value: Value[Fee], stored: list[Amount], offering: Offering) -> list[Amount]:
     """The amounts that apply, each for the same period as the stored ones if it can be converted."""
     amounts = applying(value.meaning, offering)
+    if not any(amount.period for amount in amounts):
+        return amounts
     converted = {amount: result for amount, _, result in conversions(field, value, stored, offering)}
-    return [converted.get(amount, amount) for amount in amounts] if converted else amounts
+    return [converted.get(amount, amount) for amount in amounts]
 
 
 def conversions(
@@ -162,7 +164,7 @@ def _nearest(fee: Fee, offering: Offering) -> list[Amount]:
 
 def _share_an_audience(one: frozenset[str], other: frozenset[str]) -> bool:
     """One that is not stated can be any. England and Scotland are both "home", and yet not each other."""
+    if not (one and other):
+        return True
     ours, theirs = one.difference(AUDIENCES), other.difference(AUDIENCES)
-    if ours and theirs:
-        return bool(ours & theirs)
-    return bool(one & other) or not (one and other)
+    return bool(ours & theirs if ours and theirs else one & other)

@@ -99,6 +99,7 @@ def read_fee(text: str, audience: str = "") -> Fee | None:
     return Fee(tuple(dict.fromkeys(amounts))) if any(each.number is not None for each in amounts) else None
 
 
+@lru_cache(maxsize=20_000)
 def is_one_plain_amount(text: str) -> bool:
     """Whether the text says nothing besides one amount and its labels: no deposit, former price or condition."""
     pieces = pieces_of(text)

@@ -4,7 +4,6 @@ import re
 from calendar import SUNDAY
 from collections.abc import Collection
 from datetime import UTC, date, datetime, time, timedelta
-from email.utils import parsedate_to_datetime
 
 from matching.fields.field import Calendar
 
@@ -58,6 +57,8 @@ def local_midnights(starts: Collection[datetime], others: Collection[datetime]) 
 
 def _moment(found: re.Match[str]) -> datetime | None:
     """None for an impossible one."""
+    from email.utils import parsedate_to_datetime  # It brings in sockets, which would slow every command's start.
+
     try:
         if count := found["milliseconds"] or found["count"]:
             zone = datetime.strptime(found["offset"] or "+0000", "%z").tzinfo
