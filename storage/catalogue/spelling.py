@@ -32,15 +32,15 @@ class Spelling:
         self._rules = rules
         self._reader = reader
         self._sample = sample
+        # The mapping's unit is that of the stored numbers, and says nothing of a bare number on the site.
+        self._fields = {field.name: replace(reader.as_stored(field), unit=field.unit) for field in rules.fields}
         self._used: dict[str, list[Any]] = {}
         self._models: dict[str | None, Any] = {}
         self._commonest: dict[str | None, list[Any]] = {}
 
     def value(self, field: str, wording: str, document: Document, offering: Offering) -> dict[str, Any]:
         """By path, since it may be held in parts. Empty if the collection cannot hold it."""
-        # The mapping's unit is that of the stored numbers, and says nothing of a bare number on the site.
-        declared = self._rules.fields[field]
-        as_stored = replace(self._reader.as_stored(declared), unit=declared.unit)
+        as_stored = self._fields[field]
         if paths := self._mapping.fields.parts.get(field):
             forms = {part: self._form(path, document) for part, path in paths.items()}
             parts = as_stored.to_parts(wording, forms, offering) or {}

@@ -174,9 +174,11 @@ class Edits:
 
         That element is changed instead if all of its listings change with it, and no other is that campus already.
         """
+        between = [field for field in values if self._editor.is_between(field)]
+        if not between:
+            return None
         wanted = self._editor.listing(stored.id)._replace(intake=stored.intake).with_values(values)
-        moved = {field: values[field] for field in self._variant_changes(stored.id, wanted) if field in values}
-        moved = {field: wording for field, wording in moved.items() if self._editor.is_between(field)}
+        moved = {field: values[field] for field in self._variant_changes(stored.id, wanted) if field in between}
         if not moved:
             return None
         others = self._editor.sharing(stored.id, "name")
