@@ -9,6 +9,7 @@ from functools import cache
 from itertools import islice
 from typing import Any, ClassVar, Generic, TypeVar
 
+import orjson
 from pydantic import TypeAdapter
 from pymongo import IndexModel, UpdateMany
 from pymongo.database import Database
@@ -44,6 +45,11 @@ def plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     return plain(vars(value)) if is_dataclass(value) else value
+
+
+def plain_json(value: Any) -> Any:
+    """Its named fields in JSON's own types, so that a moment is text."""
+    return orjson.loads(orjson.dumps(plain(value)))
 
 
 def holding(text: str) -> Document:

@@ -106,8 +106,9 @@ def report(
 ) -> None:
     """Print one source's changes over a period. Its workbook can be sent to the university."""
     from bot.wiring import open_context
-    from bot.workflow.reports.source_changes import read_period, report_as_json, report_on, report_sections
+    from bot.workflow.reports.source_changes import read_period, report_on, report_sections
     from bot.workflow.sources.stored import find_source
+    from storage.records.table import plain_json
 
     with open_context() as context:
         changes, workbook = report_on(
@@ -116,7 +117,7 @@ def report(
     if xlsx:
         write_file(xlsx, workbook)
     if as_json:
-        show_json(report_as_json(changes))
+        show_json(plain_json(changes))
     else:
         show_parts(report_sections(changes), context.timezone)
 
@@ -125,7 +126,8 @@ def digest(as_json: AsJson = False, xlsx: WorkbookFile = None) -> None:
     """Print the digest of the last seven days."""
     from bot.wiring import open_context
     from bot.workflow.reports.digest import FOOTNOTE, digest_parts, digest_title, digest_workbook
-    from bot.workflow.reports.weekly_figures import build_digest, digest_as_json, read_week
+    from bot.workflow.reports.weekly_figures import build_digest, read_week
+    from storage.records.table import plain_json
 
     with open_context() as context:
         week = read_week(context, context.now())
@@ -133,7 +135,7 @@ def digest(as_json: AsJson = False, xlsx: WorkbookFile = None) -> None:
         if xlsx:
             write_file(xlsx, digest_workbook(context, figures, week))
     if as_json:
-        show_json(digest_as_json(figures))
+        show_json(plain_json(figures))
     else:
         show_parts([Section(digest_title(figures)), *digest_parts(figures), Section(FOOTNOTE)], context.timezone)
 

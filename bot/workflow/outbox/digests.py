@@ -7,13 +7,14 @@ from uuid import uuid4
 from bot.workflow.context import Context
 from bot.workflow.outbox.messages import Asker, owe_file, owe_parent, workbook_name
 from bot.workflow.reports.digest import digest_workbook
-from bot.workflow.reports.source_changes import Period, in_brief, report_as_json, report_on
-from bot.workflow.reports.weekly_figures import build_digest, digest_as_json, read_week
+from bot.workflow.reports.source_changes import Period, in_brief, report_on
+from bot.workflow.reports.weekly_figures import build_digest, read_week
 from bot.workflow.sources.schedule import Schedule
 from bot.workflow.workers import in_worker
 from scraping.workers import FOR_PEOPLE
 from storage.records.outbox import Topic
 from storage.records.sources import SourceState
+from storage.records.table import plain_json
 
 ON_TIME = timedelta(hours=1)
 
@@ -21,7 +22,7 @@ ON_TIME = timedelta(hours=1)
 def owe_report(context: Context, asker: Asker, state: SourceState, period: Period) -> None:
     report, workbook = in_worker(FOR_PEOPLE, context, partial(report_on, state=state, period=period))
     file = context.store.files.put("report.xlsx", workbook, context.now())
-    about = {"report": report_as_json(in_brief(report))}
+    about = {"report": plain_json(in_brief(report))}
     message = owe_parent(context, f"report:{uuid4().hex}", Topic.REPORT, about, asker)
     owe_file(context, message, file, workbook_name(context, f"{state.id} changes", period.end))
 
@@ -30,7 +31,7 @@ def owe_digest(context: Context, asker: Asker, end: datetime, message_id: str = 
     week = read_week(context, end)
     digest = build_digest(week)
     file = context.store.files.put("digest.xlsx", digest_workbook(context, digest, week), context.now())
-    about = {"digest": digest_as_json(digest)}
+    about = {"digest": plain_json(digest)}
     message = owe_parent(context, message_id or f"digest:{uuid4().hex}", Topic.DIGEST, about, asker)
     owe_file(context, message, file, f"digest-{end.astimezone(context.timezone):%Y-%m-%d}.xlsx")
 

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-import orjson
 from pydantic import TypeAdapter
 
 from bot.workflow.context import Context
@@ -26,7 +25,6 @@ from matching.model.evidence import LISTED
 from matching.model.finding import ListingChange
 from storage.records.decisions import Decision
 from storage.records.sources import SourceState
-from storage.records.table import plain
 from storage.workbook.report import ReportSheet, report_workbook
 
 USUAL_PERIOD = timedelta(days=30)
@@ -127,10 +125,6 @@ def in_brief(report: SourceChanges) -> SourceChanges:
         each._replace(lines=each.lines[:IN_BRIEF]) for each in (report.in_catalogue, report.on_site)
     )
     return report._replace(in_catalogue=in_catalogue, on_site=on_site)
-
-
-def report_as_json(report: SourceChanges) -> Any:
-    return orjson.loads(orjson.dumps(plain(report)))
 
 
 def report_from_json(data: Any) -> SourceChanges:

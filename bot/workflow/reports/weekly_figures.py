@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
-import orjson
 import pandas as pd
 from pydantic import TypeAdapter
 
@@ -17,7 +16,6 @@ from bot.workflow.sources.status import Gap, Trouble, gaps, troubles
 from matching.model.finding import Action, FeeChange, FindingKind
 from storage.records.findings import BacklogAge
 from storage.records.runs import Run, Status
-from storage.records.table import plain
 
 WEEK = timedelta(days=7)
 TREND_WEEKS = 8
@@ -172,10 +170,6 @@ def build_digest(week: WeekRecords) -> Digest:
         gaps=week.gaps,
         unwatched=len({row.source for row in week.coverage if not row.is_watched}),
     )
-
-
-def digest_as_json(digest: Digest) -> Any:
-    return orjson.loads(orjson.dumps(plain(digest)))
 
 
 def digest_from_json(data: Any) -> Digest:
