@@ -103,7 +103,7 @@ def _owned_by(owner: str) -> Text:
 
 def _trouble_line(trouble: Trouble) -> Text:
     last: Text = (
-        ["last good ", When(trouble.last_good_at, with_time=False)] if trouble.last_good_at else "never scraped"
+        ["last good ", When(trouble.last_good_at, with_time=False)] if trouble.last_good_at else "no good run yet"
     )
     return [Strong(trouble.source), ", ", last, " · ", Prose(trouble.reason), _owned_by(trouble.owner)]
 

@@ -85,7 +85,7 @@ class Duration(Quantity[Span]):
     def from_parts(self, field: Field, parts: Parts) -> str:
         number, unit = parts.get("number"), str(parts.get("unit") or field.unit).lower()
         count = super().wording_of(field, number) if number else ""
-        return f"{count} {unit}".strip() if _is_number(count) else count
+        return f"{count} {unit.removesuffix('s') if count == '1' else unit}".strip() if _is_number(count) else count
 
     def to_parts(
         self, field: Field, value: Value[Span], forms: Mapping[str, StoredForm], offering: Offering
