@@ -69,6 +69,11 @@ def address_of(database: Handle) -> DatabaseAddress:
     return DatabaseAddress(database.client.uri, database.name)
 
 
+def is_embedded(database: Handle) -> bool:
+    assert isinstance(database.client, _Client)
+    return database.client.embedded_in is not None
+
+
 def reopen(address: DatabaseAddress) -> Handle:
     return _client(address.uri, "MONGODB_URI")[address.name]
 

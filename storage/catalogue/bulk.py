@@ -44,6 +44,8 @@ def stored_listings(catalogue: Catalogue, rules: Callable[[str], Rules]) -> tupl
 
 def stored_in(catalogue: Catalogue, reader: DocumentReader, document: Document, source: str) -> list[Stored]:
     """One for each of the document's intakes. Raises Unreadable."""
+    if (origin := origin_of(document)).is_blocked:
+        raise Unreadable(f"{catalogue.mapping.steps[len(origin.positions)]} is not a list of sub-documents")
     own = document if catalogue.is_default else {}
     # Wording that names no intake, such as "Any time", is not compared but is not lost either.
     listings = (

@@ -16,7 +16,7 @@ from matching.fields.registry import BUILT_IN, Fields
 from matching.lazy import cached_property
 from matching.model.listing import Listing
 from matching.rules import Rules
-from storage.catalogue.completeness import FEWEST_SIBLINGS, usual_paths
+from storage.catalogue.completeness import FEWEST_SIBLINGS, library_fields, unmapped_parts, usual_paths
 from storage.catalogue.editor import Editor
 from storage.catalogue.ids import NewIds
 from storage.catalogue.mapping import IMPORT_UNDONE, CatalogueMapping
@@ -25,8 +25,8 @@ from storage.catalogue.refusals import clashes
 from storage.catalogue.rows import Layout, is_vacant, origin_of
 from storage.catalogue.spelling import Spelling
 from storage.catalogue.working_copies import WorkingCopies
-from storage.catalogue.writer import ComputedValues, Writer
-from storage.connection import DatabaseAddress, Document, address_of, rights_lacking_to_write
+from storage.catalogue.writer import ComputedValues, Failure, Writer
+from storage.connection import DatabaseAddress, Document, address_of, is_embedded, rights_lacking_to_write
 from storage.records.course_indexes import Census, Habits
 from storage.records.sources import Sources
 from storage.records.table import holding, narrowing, with_ids
@@ -121,6 +121,9 @@ class Catalogue:
     def address(self) -> DatabaseAddress:
         return address_of(self._collection.database)
 
+    def is_embedded(self) -> bool:
+        return is_embedded(self._collection.database)
+
     def is_reachable(self) -> bool:
         """As pymongo's own heartbeat last found it, so asking costs the team's server nothing."""
         return self._collection.database.client.topology_description.has_readable_server()
@@ -203,7 +206,9 @@ class Catalogue:
         others = list(self._collection.find({}, self._projection, limit=SAMPLE_SIZE)) if len(stored.rows) < FEW else []
         sample = [*islice(self._rows_in(own), SAMPLE_SIZE), *islice(self._rows_in(others), SAMPLE_SIZE)]
         whole = self._collection.find(stored.query if len(own) >= FEWEST_SIBLINGS else {}, limit=WHOLE_SAMPLE)
-        return Habits(midnights, sample, self._layout.arrays_in(own + others), usual_paths(self._rows_in(whole)))
+        rows, arrays = list(self._rows_in(whole)), self._layout.arrays_in(own + others)
+        parts = unmapped_parts(self.mapping, rows)
+        return Habits(midnights, sample, arrays, usual_paths(rows), parts, library_fields(self.mapping, rows))
 
     def documents(self) -> Iterator[tuple[str, Document]]:
         """The mapped fields of every document's rows, with the name of its source."""
@@ -283,14 +288,16 @@ class Catalogue:
             reader,
             Spelling(self.mapping, rules, reader, habits.sample, now),
             NewIds(self._collection, self.mapping, habits.sample, dry_run=dry_run),
-            habits.usual_paths,
+            habits,
             whole=lambda record_id: None if dry_run else self._collection.find_one({"_id": record_id}),
             source_forms=self._source_forms(source),
         )
 
-    def apply(self, plans: Mapping[str, Sequence[Write]]) -> dict[str, str]:
-        """Returns why, for each plan that was not made. Repeating the call after a crash finishes the job."""
-        return self.writer().carry_out(plans)
+    def apply(
+        self, plans: Mapping[str, Sequence[Write]], interrupted_since: datetime | None = None
+    ) -> dict[str, Failure]:
+        """Returns the plans that were not made. Repeating the call after a crash finishes the job."""
+        return self.writer().carry_out(plans, interrupted_since)
 
     def writer(self) -> Writer:
         return Writer(self._collection, self.mapping, self._computed_values())

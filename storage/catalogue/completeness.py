@@ -1,7 +1,9 @@
 """What a new document would lack. The team's application may rely on any field that is always there."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from storage.catalogue.mapping import CatalogueMapping, words_in
 from storage.catalogue.rows import ROW, is_vacant
@@ -9,6 +11,8 @@ from storage.connection import Document
 from storage.writes import ABSENT, overlap, value_at
 
 FEWEST_SIBLINGS = 2
+_CLASS_NAMES = ("_class", "_cls", "_t", "_type", "__t")
+_VERSION = "__v"
 _PARTS = {"currency", "ccy", "period", "per", "term", "frequency", "basis", "year", "unit", "units"}
 
 
@@ -19,6 +23,27 @@ def usual_paths(rows: Iterable[Document]) -> list[str]:
         return []
     common = set(paths[0]).intersection(*paths)
     return [path for path in paths[0] if path in common]
+
+
+def unmapped_parts(mapping: CatalogueMapping, rows: Sequence[Document]) -> list[str]:
+    """The unmapped parts that most of the rows which have a value give it. Rows without that value have no say."""
+    parts = []
+    for field, paths in mapping.fields.values.items():
+        valued = [row for row in rows if value_at(row, paths[0]) not in (None, "")]
+        counts = Counter(path for row in valued for path in _filled(row) if _is_a_part(path, value_at(row, path)))
+        parts += [path for path, count in counts.items() if count > len(valued) / 2 and part_of(mapping, path) == field]
+    return parts
+
+
+def library_fields(mapping: CatalogueMapping, rows: Sequence[Document]) -> list[tuple[str, Any]]:
+    """A library finds its documents by the name of their class, so one that lacks it may never be shown."""
+    fields: list[tuple[str, Any]] = []
+    for inside in ("", *(f"{step}." for step in mapping.steps)):
+        for path in (inside + name for name in _CLASS_NAMES):
+            values = [value_at(row, path) for row in rows if not (inside and is_vacant(row))]
+            if values and values[0] is not None and values.count(values[0]) == len(values):
+                fields.append((path, values[0]))
+    return [*fields, (_VERSION, 0)] if rows and all(_VERSION in row for row in rows) else fields
 
 
 def lacking(mapping: CatalogueMapping, row: Document, usual: Sequence[str]) -> list[str]:
@@ -54,11 +79,22 @@ def part_of(mapping: CatalogueMapping, path: str) -> str:
     return ""
 
 
-def unmapped_years(mapping: CatalogueMapping, row: Document) -> Iterator[str]:
-    """The fields whose year the row holds in a field that the mapping does not name."""
-    for path in _filled(row):
-        is_a_year = "year" in words_in(path) and re.match(r"20\d\d\b", str(value_at(row, path)))
-        if is_a_year and path not in mapping.reset_on_copy and (field := part_of(mapping, path)):
+def main_path(mapping: CatalogueMapping, part: str) -> str:
+    """That of the amount or number which an unmapped part goes with."""
+    field = part_of(mapping, part)
+    return mapping.fields.values[field][0] if field else ""
+
+
+def unmapped_years(mapping: CatalogueMapping, row: Document, parts: Sequence[str]) -> Iterator[str]:
+    """The fields whose year a copy of the row would keep, in a field that the mapping does not name.
+
+    The row may have been read without that field, so `parts` says what its siblings have.
+    """
+    own = (path for path in _filled(row) if _is_a_part(path, value_at(row, path)))
+    unread = (path for path in parts if value_at(row, main_path(mapping, path)) is not None)
+    for path in (*own, *unread):
+        is_copied = not any(overlap(path, other) for other in (*mapping.reset_on_copy, *mapping.never_copy))
+        if "year" in words_in(path) and is_copied and (field := part_of(mapping, path)):
             yield field
 
 
@@ -72,10 +108,16 @@ def in_words(mapping: CatalogueMapping, paths: Iterable[str]) -> str:
     return ", ".join(names)
 
 
+def _is_a_part(path: str, value: Any) -> bool:
+    """A field such as `feePerYear` is named like a year, and holds none."""
+    words = words_in(path)
+    return bool(re.match(r"20\d\d\b", str(value))) if "year" in words else not _PARTS.isdisjoint(words)
+
+
 def _filled(document: Document, prefix: str = "") -> Iterator[str]:
-    """A name that starts with an underscore is a library's own, such as `__v` or `_class`."""
+    """A name that starts with an underscore is a library's own, and only that of a class is needed."""
     for name, value in document.items():
-        if name == ROW or name.startswith("_") or "." in name:
+        if name == ROW or (name.startswith("_") and name not in _CLASS_NAMES) or "." in name:
             continue
         if isinstance(value, dict):
             yield from _filled(value, f"{prefix}{name}.")

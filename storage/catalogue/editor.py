@@ -23,6 +23,7 @@ from storage.catalogue.spelling import Spelling
 from storage.catalogue.values import Unreadable, Unwritable
 from storage.catalogue.working_copies import WorkingCopies, check_settable
 from storage.connection import Document
+from storage.records.course_indexes import Habits
 from storage.writes import ABSENT, Write, value_at, with_value, without
 
 
@@ -44,13 +45,13 @@ class Editor:
         reader: DocumentReader,
         spelling: Spelling,
         ids: NewIds,
-        usual_paths: Sequence[str],
+        habits: Habits,
         whole: Callable[[Any], Document | None],
         source_forms: Sequence[Any],
     ) -> None:
         self._mapping, self._fields, self._layout = mapping, mapping.fields, Layout(mapping)
         self._rules, self._copies, self._reader, self._spelling, self._ids = rules, copies, reader, spelling, ids
-        self._usual_paths, self._whole, self._source_forms = usual_paths, whole, source_forms
+        self._habits, self._whole, self._source_forms = habits, whole, source_forms
         self._retirement = Retirement(mapping, copies, spelling)
         self.lacking = ""
         """The fields that a new listing would be alone in lacking, in words."""
@@ -118,6 +119,10 @@ class Editor:
         """The other rows whose value of the field is this row's."""
         return self._copies.listings_sharing(record, self.level_of(field))
 
+    def rows_of_course(self, record: str) -> list[str]:
+        """The row, and the others under its name in its document, which may be vacant."""
+        return [record, *self._copies.sharing(record, self.level_of("name"))]
+
     def has_year(self, field: str) -> bool:
         """Whether the value's year is held in a part of its own, in each listing."""
         path = self._fields.parts.get(field, {}).get("year")
@@ -157,7 +162,8 @@ class Editor:
     def add(self, listing: Listing, host: Host | None = None) -> str:
         row: Document = {}
         source = self._spelling.source(self._source_forms)
-        for path, value in {**self._mapping.defaults, self._fields.source: source}.items():
+        given = {**dict(self._habits.library_fields), **self._mapping.defaults, self._fields.source: source}
+        for path, value in given.items():
             row = with_value(row, path, value)
         row = with_value(row, self._fields.name, listing.name)
         if aliases := self._spelling.alias_list():
@@ -166,6 +172,7 @@ class Editor:
         spelled = self._spelled(listing.values, self._copies.row(host.record) if host else row, offering)
         record = self._insert(row, spelled, offering, host)
         self._check_complete(record, host.level if host else 0)
+        self._check_whole_values(record, spelled, is_read_whole=not host)
         for name in self._reader.names(self._copies.row(record)) if self._layout.steps else ():
             self._by_name[name_key(name, self._rules)].append(record)
         return record
@@ -184,6 +191,7 @@ class Editor:
         written = self._spelled(values, row, offering)
         cleared = {path: ABSENT for field in clear for path in self._paths_to_clear(field) if path not in written}
         copy = self._insert(row, written | cleared, offering, host)
+        self._check_whole_values(copy, _gained(original, written))
         if self._layout.steps:
             self._by_name[name_key(self.listing(copy).name, self._rules)].append(copy)
         return copy
@@ -202,9 +210,11 @@ class Editor:
         return self.add_alias(record, old)
 
     def change(self, record: str, values: Mapping[str, str], offering: Offering) -> None:
-        spelled = self._spelled(values, self._writable_row(record), offering)
+        row = self._writable_row(record)
+        spelled = self._spelled(values, row, offering)
         self._check_shared_parts(record, spelled, lambda level: bool(self._copies.listings_sharing(record, level)))
         self._set(record, spelled)
+        self._check_whole_values(record, _gained(row, spelled))
 
     def move(self, record: str, host: Host, values: Mapping[str, str], offering: Offering) -> None:
         """Take the row's own element to another of its document's arrays, with these values."""
@@ -349,7 +359,7 @@ class Editor:
         return record
 
     def _check_complete(self, record: str, level: int) -> None:
-        usual = [path for path in self._usual_paths if self._layout.level_of(path) >= level]
+        usual = [path for path in self._habits.usual_paths if self._layout.level_of(path) >= level]
         paths = completeness.lacking(self._mapping, self._copies.row(record), usual)
         if demanded := [path for path in paths if completeness.is_demanded(self._mapping, path)]:
             raise Unwritable(
@@ -358,11 +368,28 @@ class Editor:
             )
         self.lacking = completeness.in_words(self._mapping, paths)
 
+    def _check_whole_values(self, record: str, written: Collection[str], *, is_read_whole: bool = False) -> None:
+        """A row that gains an amount must have the currency, say, that goes with the others' amounts.
+
+        A stored row is read without the top-level fields that the mapping has nothing in.
+        """
+        mapping, read = self._mapping, {path.partition(".")[0] for path in self._fields.paths()}
+        needed = [
+            path
+            for path in self._habits.unmapped_parts
+            if completeness.main_path(mapping, path) in written and (is_read_whole or path.partition(".")[0] in read)
+        ]
+        if paths := completeness.lacking(mapping, self._copies.row(record), needed):
+            raise Unwritable(
+                f"it would lack {completeness.in_words(mapping, paths)}, which the others have; "
+                "give each in the mapping as a part, as in “fee: {amount: …, currency: …}”"
+            )
+
     def _check_years(self, original: Document, offering: Offering, level: int) -> None:
         """A copy for a later year must not call its fee the old year's."""
         years = [(intake := self._reader.intake(each)) and intake.year for each in self._reader.intakes(original)]
         if (intake := self._reader.intake(offering.intake)) and intake.year and intake.year not in years:
-            for field in completeness.unmapped_years(self._mapping, original):
+            for field in completeness.unmapped_years(self._mapping, original, self._habits.unmapped_parts):
                 if self.level_of(field) >= level:
                     raise Unwritable(
                         f"the copy would keep the year of the old {self._rules.fields.noun(field)}; "
@@ -372,6 +399,10 @@ class Editor:
     def _set(self, record: str, values: Mapping[str, Any]) -> None:
         for path, value in values.items():
             self._copies.set(record, path, value)
+
+
+def _gained(row: Document, values: Mapping[str, Any]) -> list[str]:
+    return [path for path in values if value_at(row, path) in (None, "")]
 
 
 def _with(row: Document, values: Mapping[str, Any]) -> Document:

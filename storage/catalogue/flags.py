@@ -86,6 +86,13 @@ def time_like(example: Any, now: datetime) -> Any:
     return now.astimezone(UTC).replace(microsecond=now.microsecond // 1000 * 1000)
 
 
+def is_later(stored: Any, moment: datetime) -> bool:
+    """Whether it is a time, in any of those types, that comes after the moment."""
+    if isinstance(stored, datetime):
+        return stored.replace(tzinfo=stored.tzinfo or UTC) > moment
+    return _is_time(stored) and bool(stored > time_like(stored, moment))
+
+
 def _is_yes_or_no(mapping: CatalogueMapping, value: Any) -> bool:
     """A course's status may be a word, where its elements' flags are true or false."""
     return mapping.active_value is True or (isinstance(value, bool) and isinstance(mapping.active_value, str))

@@ -44,10 +44,11 @@ class NewIds:
             if path not in ids and self._layout.level_of(path) in levels:
                 ids[path] = self._next(counter, self._model(path, row))
         for inner in filter(None, levels):
-            held = [path for path in self._layout.id_paths(inner) if self._model(path, row) is not None]
+            held = [path for path in self._layout.id_paths(inner) if self._is_expected(path, [row, *siblings])]
             for path in held[:1] + self._named_like_ids(inner, row):
                 if path not in (*ids, *self._mapping.never_copy, *self._mapping.computed):
-                    ids[path] = self._for_element(path, self._model(path, row), siblings if inner == level else ())
+                    model = self._model(path, row, *siblings)
+                    ids[path] = self._for_element(path, model, siblings if inner == level else ())
         return ids
 
     def _for_document(self) -> Any:
@@ -59,6 +60,13 @@ class NewIds:
                 f"only your own application can give out an _id like {model}; name its counter as new_id in the mapping"
             )
         return _like(model)
+
+    def _is_expected(self, path: str, near: Sequence[Document]) -> bool:
+        """A few elements in other courses that have an id do not show that a new one needs it."""
+        rows = [row for row in self._sample if value_at(row, path.rpartition(".")[0])]
+        holders = sum(value_at(row, path) is not None for row in rows)
+        is_usual = holders > 0 and (2 * holders >= len(rows) or path in self._mapping.element_id)
+        return is_usual or any(value_at(row, path) is not None for row in near)
 
     def _named_like_ids(self, level: int, row: Document) -> list[str]:
         """Such as `intakeId` in `intakes`, if no two courses share one. A copy must not repeat its sibling's."""
@@ -120,8 +128,8 @@ class NewIds:
         if self._collection.find_one({counter.into: new_id}, {"_id": 1}):
             raise Unwritable(f"the counter “{counter.id}” gives {new_id}, which is in use; check the mapping's new_id")
 
-    def _model(self, path: str, row: Document) -> Any:
-        values = [value for each in (row, *self._sample) if (value := value_at(each, path)) is not None]
+    def _model(self, path: str, *near: Document) -> Any:
+        values = [value for each in (*near, *self._sample) if (value := value_at(each, path)) is not None]
         types = [type(value) for value in values]
         commonest = max(dict.fromkeys(types), key=types.count, default=None)
         return next((value for value in values if type(value) is commonest), None)

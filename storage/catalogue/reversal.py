@@ -78,13 +78,16 @@ class Reversal:
                 self._check_unedited(path, value_at(added, path), value_at(row, path))
         is_last = not level and not self._copies.listings_sharing(record, 0)
         removable = None if is_last else self._copies.level_to_remove(record, max(level, 1))
-        if removable:
-            step, computed = self._layout.steps[removable - 1], self._mapping.computed
-            if is_same(value_at(without(row, computed), step), value_at(without(added, computed), step)):
-                self._copies.remove(record, removable)
+        computed = self._mapping.computed
+        for inner, step in list(enumerate(self._layout.steps, 1))[removable - 1 :] if removable else ():
+            is_as_added = is_same(value_at(without(row, computed), step), value_at(without(added, computed), step))
+            if is_as_added and self._copies.level_to_remove(record, inner) == inner:
+                self._copies.remove(record, inner)
                 return []
         self._retirement.retire(record)
-        return [] if self._copies.is_removed(record) else [record]
+        if self._copies.is_removed(record):
+            raise Unwritable("it has been edited since, and has no flag of its own; take it out by hand")
+        return [record]
 
     def _put_back(self, write: Write) -> str:
         assert write.place

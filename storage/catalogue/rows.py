@@ -29,6 +29,8 @@ class Origin(NamedTuple):
     positions: Positions
     is_vacant: bool = False
     """The row stands for a course, or a campus, whose array is empty or missing. It is no listing."""
+    is_blocked: bool = False
+    """It is vacant, and something other than a list of sub-documents stands where its elements belong."""
 
 
 class Removed(dict[str, Any]):
@@ -156,7 +158,7 @@ class Layout:
             for position, name in self._element_names(elements, level + 1).items():
                 yield from self._origins(elements[position], f"{row_id}/{name}", (*positions, position))
         else:
-            yield Origin(row_id, positions, is_vacant=True)
+            yield Origin(row_id, positions, is_vacant=True, is_blocked=held not in (None, []))
 
     def _element_names(self, elements: dict[int, Document], level: int) -> dict[int, str]:
         """Each one's id, or else a digest of as little of its content as tells it from the others."""

@@ -75,7 +75,7 @@ def in_turns(writes: Sequence[Write]) -> Iterator[list[Write]]:
     reaches: list[tuple[Element, ...]] = []
     for write in writes:
         reach = _reach(write)
-        if any(reach[: len(other)] == other[: len(reach)] for other in reaches):
+        if any(_meet(reach, other) for other in reaches):
             yield turn
             turn, reaches = [], []
         turn.append(write)
@@ -83,18 +83,23 @@ def in_turns(writes: Sequence[Write]) -> Iterator[list[Write]]:
     yield turn
 
 
-def are_made(mapping: CatalogueMapping, document: Document, writes: Sequence[Write]) -> bool:
-    """Whether the document is as these writes would leave it, which is when each can be taken back in turn."""
-    layout = Layout(mapping)
+def may_rest_on(write: Write, earlier: Write) -> bool:
+    """Of two writes to one document: whether they do not each keep to an element of their own."""
+    return _meet(_reach(write), _reach(earlier))
+
+
+def made_among(mapping: CatalogueMapping, document: Document, writes: Sequence[Write]) -> list[Write]:
+    """Those of its writes that the document has had, which are those that can be taken back in turn."""
+    layout, made = Layout(mapping), []
     for write in reversed(writes):
         if write.adds_document:
             ours = signs_of_ours(mapping, dict(write.after))
-            return all(value_at(document, path) == condition["$eq"] for path, condition in ours.items())
-        earlier = _taken_back(mapping, layout, document, write)
-        if earlier is None:
-            return False
-        document = earlier
-    return True
+            if all(value_at(document, path) == condition["$eq"] for path, condition in ours.items()):
+                made.append(write)
+        elif (earlier := _taken_back(mapping, layout, document, write)) is not None:
+            made.append(write)
+            document = earlier
+    return made[::-1]
 
 
 def signs_of_ours(mapping: CatalogueMapping, added: Document) -> Document:
@@ -170,6 +175,10 @@ def _reach(write: Write) -> tuple[Element, ...]:
         return ()
     paths = [path for path, _ in write.before + write.after]
     return tuple(each for each in place.before if all(path.startswith(f"{each.array}.") for path in paths))
+
+
+def _meet(reach: Sequence[Element], other: Sequence[Element]) -> bool:
+    return reach[: len(other)] == other[: len(reach)]
 
 
 def _moves(before: Element, after: Element) -> bool:

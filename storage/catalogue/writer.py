@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import chain, count, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from pymongo import DeleteOne, InsertOne, UpdateOne
 from pymongo.collection import Collection
@@ -18,7 +18,7 @@ from matching.model.listing import Listing
 from matching.rules import Rules
 from matching.text import fold, plain_words
 from storage.catalogue import updates
-from storage.catalogue.flags import time_like
+from storage.catalogue.flags import is_later, time_like
 from storage.catalogue.mapping import CatalogueMapping
 from storage.catalogue.reading import DocumentReader
 from storage.catalogue.refusals import clashes, why_write_refused
@@ -36,6 +36,14 @@ LONGEST_SLUG_PART = 80
 Chains = Mapping[str, Sequence[Write]]
 """Each document's writes, in order."""
 Fault = Mapping[str, Any]
+
+
+class Failure(NamedTuple):
+    """Why a plan was not made."""
+
+    reason: str
+    left: tuple[Write, ...] = ()
+    """Those of its writes that were made and could not be put back."""
 
 
 class ComputedValues:
@@ -121,38 +129,58 @@ class Writer:
         self._collection, self._mapping, self._computed = collection, mapping, computed
         self._layout = Layout(mapping)
 
-    def carry_out(self, plans: Mapping[str, Sequence[Write]]) -> dict[str, str]:
-        """Make each plan's writes, all or none. Returns why, for each plan that was not made.
+    def carry_out(
+        self, plans: Mapping[str, Sequence[Write]], interrupted_since: datetime | None = None
+    ) -> dict[str, Failure]:
+        """Make each plan's writes, all or none. Returns the plans that were not made.
 
         A write that did not apply may have been made before a crash, so there what counts is what its document holds.
         """
-        chains, allowed = defaultdict(list), self._mapping.allow_writes
-        for writes in plans.values():
-            for write in writes:
-                chains[str(write.document_id)].append(write)
-        doubted = self._in_words(self._send_until_unique(chains)) if allowed else dict.fromkeys(chains, READ_ONLY)
-        stored = self.read_back(chains[record][0].document_id for record in doubted)
-        spoilt = {
-            record: reason
-            for record, reason in doubted.items()
-            if record not in stored or not updates.are_made(self._mapping, stored[record], chains[record])
-        }
-        failed: dict[str, str] = {}
-        # A plan's other documents are put back too, and that fails any plan that shares one of them.
-        while found := dict(_touching(spoilt, {name: plan for name, plan in plans.items() if name not in failed})):
-            failed |= found
-            spoilt |= {str(write.document_id): cause for name, cause in found.items() for write in plans[name]}
-        if allowed:
-            taken_back = (record for record in spoilt if record in stored or record not in doubted)
-            faults = self._send(
-                {record: [each.inverse() for each in reversed(chains[record])] for record in taken_back}
-            )
-            for name, record in _touching({record: record for record in faults if faults[record]}, plans):
-                failed[name] += f"; MongoDB also refused to put document {record} back as it was, so check that one"
-        return failed
+        chains = _by_document(chain.from_iterable(plans.values()))
+        if self._mapping.allow_writes:
+            doubted = dict.fromkeys(self._sent_before(chains, interrupted_since) if interrupted_since else (), EDITED)
+            unsent = {record: writes for record, writes in chains.items() if record not in doubted}
+            doubted |= self._in_words(self._send_until_unique(unsent))
+        else:
+            doubted = dict.fromkeys(chains, READ_ONLY)
+        made = {**chains, **self._made({record: chains[record] for record in doubted})}
+        reasons = _failing(plans, made, doubted)
+        left = self._put_back([write for name in reasons for write in plans[name] if _is_among(write, made)])
+        return {name: _failure(reason, plans[name], left) for name, reason in reasons.items()}
 
     def read_back(self, ids: Iterable[Any]) -> dict[str, Document]:
         return {str(document["_id"]): document for query in with_ids(ids) for document in self._collection.find(query)}
+
+    def _made(self, chains: Chains) -> dict[str, list[Write]]:
+        stored = self.read_back(writes[0].document_id for writes in chains.values())
+        return {
+            record: updates.made_among(self._mapping, stored[record], writes) if record in stored else []
+            for record, writes in chains.items()
+        }
+
+    def _sent_before(self, chains: Chains, since: datetime) -> list[str]:
+        """The documents in which someone may have set a write back after a crash, so that it must not be made again.
+
+        Such a document holds none of its writes, though it has been edited since or a later write was made.
+        """
+        made = self._made(chains)
+        in_order = [record for record, writes in chains.items() if len(writes) == 1 and not writes[0].inserts]
+        last_made = max((at for at, record in enumerate(in_order) if made[record]), default=0)
+        times = self._mapping.computed_as("updated")
+        stored = self.read_back(writes[0].document_id for writes in chains.values()) if times else {}
+        edited = [
+            record
+            for record, document in stored.items()
+            if any(is_later(value_at(row, path), since) for row in self._layout.rows(document) for path in times)
+        ]
+        return [record for record in (*in_order[:last_made], *edited) if not made[record]]
+
+    def _put_back(self, writes: Sequence[Write]) -> Chains:
+        """Returns those that stay, since a validator refuses the old value, say, or someone has built on them."""
+        chains = _by_document(writes)
+        inverses = _by_document(write.inverse() for write in reversed(writes))
+        doubted = self._send(inverses) if self._mapping.allow_writes else chains
+        return self._made({record: chains[record] for record in doubted})
 
     def _send_until_unique(self, chains: Chains) -> dict[str, Fault]:
         """Another source's decision may take a slug between the look for a free one and the write."""
@@ -205,9 +233,42 @@ class Writer:
         return DeleteOne({"_id": write.document_id, **updates.signs_of_ours(self._mapping, dict(write.before))})
 
 
-def _touching(spoilt: Mapping[str, str], plans: Mapping[str, Sequence[Write]]) -> Iterator[tuple[str, str]]:
-    documents = ((name, str(write.document_id)) for name, writes in plans.items() for write in writes)
-    return ((name, spoilt[document]) for name, document in documents if document in spoilt)
+def _by_document(writes: Iterable[Write]) -> Chains:
+    chains = defaultdict(list)
+    for write in writes:
+        chains[str(write.document_id)].append(write)
+    return chains
+
+
+def _is_among(write: Write, chains: Chains) -> bool:
+    return any(write is each for each in chains.get(str(write.document_id), ()))
+
+
+def _failing(plans: Mapping[str, Sequence[Write]], made: Chains, doubted: Mapping[str, str]) -> dict[str, str]:
+    """Why, for each plan that lacks one of its writes, or that may rest on an earlier plan which does."""
+    reasons: dict[str, str] = {}
+    spoilt: dict[str, list[tuple[Write, str]]] = defaultdict(list)
+
+    def causes(write: Write) -> Iterator[str]:
+        record = str(write.document_id)
+        if not _is_among(write, made):
+            yield doubted[record]
+        yield from (reason for earlier, reason in spoilt[record] if updates.may_rest_on(write, earlier))
+
+    for name, writes in plans.items() if doubted else ():
+        if reason := next(chain.from_iterable(map(causes, writes)), ""):
+            reasons[name] = reason
+            for write in writes:
+                spoilt[str(write.document_id)].append((write, reason))
+    return reasons
+
+
+def _failure(reason: str, writes: Sequence[Write], left: Chains) -> Failure:
+    # An array that was made for the listing is no change to any listing.
+    own = tuple(write for write in writes if _is_among(write, left) and any(new != [] for *_, new in write.changes()))
+    if documents := ", ".join(_by_document(own)):
+        reason += f"; part of it could not be put back in document {documents}, and is in the history"
+    return Failure(reason, own)
 
 
 def _slug(listing: Listing, fields: Sequence[str]) -> str:

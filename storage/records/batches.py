@@ -54,6 +54,8 @@ class Batch:
     skipped: tuple[Skip, ...] = ()
     failed: tuple[str, ...] = ()
     """The ids of the planned decisions, or of an import's documents, whose writes could not be made."""
+    left: tuple[tuple[str, tuple[Write, ...]], ...] = ()
+    """Each of those decisions that has writes which could not be put back, with these."""
     run: str = ""
     """The run in which a standing approval made it."""
     writes: tuple[Write, ...] = ()

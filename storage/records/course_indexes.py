@@ -41,6 +41,10 @@ class Habits(NamedTuple):
     arrays: Sequence[str] = ()
     usual_paths: Sequence[str] = ()
     """The fields that all of them have, mapped or not."""
+    unmapped_parts: Sequence[str] = ()
+    """Such as the currency that each fee has, where the mapping names only the amount."""
+    library_fields: Sequence[tuple[str, Any]] = ()
+    """The paths and values that the team's database library gives each new document, such as `_class`."""
 
 
 class Census(NamedTuple):
@@ -78,7 +82,7 @@ class CourseIndex:
         midnights = frozenset(map(time.fromisoformat, stored["midnights"]))
         self.facts = SourceFacts(
             Census(*stored["census"]),
-            Habits(midnights, stored["sample"], stored["arrays"], stored["usual_paths"]),
+            Habits(midnights, **{name: stored[name] for name in Habits._fields[1:]}),
             {field: Units(*units) for field, units in stored["units"]},
             stored["site_fields"],
             set(stored["unchecked"]),
@@ -121,6 +125,8 @@ class CourseIndexes:
             "sample": facts.habits.sample,
             "arrays": facts.habits.arrays,
             "usual_paths": facts.habits.usual_paths,
+            "unmapped_parts": facts.habits.unmapped_parts,
+            "library_fields": facts.habits.library_fields,
             "is_flag_reversed": facts.is_flag_reversed,
             "units": list(facts.units.items()),
             "site_fields": facts.site_fields,

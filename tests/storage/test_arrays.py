@@ -368,3 +368,36 @@ def test_a_groups_writes_to_one_document_go_in_one_command(team):
         confirm_all(team)
 
     assert [len(each["updates"]) for each in commands if each.get("update") == "courses"] == [3]
+
+
+@pytest.mark.parametrize("array", [{"intakes": []}, {"intakes": None}, {}])
+def test_an_intake_moves_to_a_campus_that_has_none_yet(team, array):
+    campuses = [{"name": "Leeds", "intakes": [intake(SEP), intake(JAN)]}, {"name": "York"} | array]
+    law_course = {"uni": SOURCE, "title": "MSc Law", "campuses": campuses}
+    before = use(team, law_course, fields=TWO_LEVELS, each="campuses.intakes")
+    site_offers(team, listed("MSc Law", SEP, campus="Leeds"), listed("MSc Law", JAN, campus="York"))
+
+    receipt = confirm_all(team)
+
+    assert [each["intakes"] for each in law(team)["campuses"]] == [[intake(SEP)], [intake(JAN)]]
+    team.undo(receipt)
+    assert documents(team) == before
+
+
+def test_one_stray_id_does_not_make_every_new_element_need_one(team):
+    use(team, course("MSc Law", intake(SEP), intake(JAN)), course("MA Film", intake(SEP, id=7)))
+    site_offers(team, *(listed("MSc Law", each) for each in (SEP, JAN, MAY)), listed("MA Film", SEP))
+
+    confirm_all(team)
+
+    assert law(team)["intakes"][2] == intake(MAY)
+
+
+def test_the_doctor_names_documents_that_have_another_shape_than_the_mapping_says(team):
+    courses = course("MSc Law", intake(SEP, {"amount": 9000})), course("MA Film", SEP), course("BA Art", intake(SEP))
+    use(team, *courses, fields=FIELDS | {"fee": "intakes.fee.amount"})
+
+    report = " ".join(team.doctors_report().split())
+
+    assert f"{courses[1]['_id']}: intakes is not a list of sub-documents" in report
+    assert "plain value where the mapping expects a sub-document" in report and ": intakes.fee " in report

@@ -4,8 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 from bson import DBRef, Int64, ObjectId
+from pymongo import MongoClient
 
 from tests.support.catalogues import UNIVERSITY, confirm_all, documents, promise_of, reasons, site_offers
+from tests.support.mongo import embedded
 from tests.support.team import NEXT_YEAR, SOURCE
 from tests.support.traffic import before_first_write
 
@@ -133,6 +135,16 @@ def test_the_university_may_be_a_reference(team, path):
     assert str(UNIVERSITY) in team.intake("changes").out
 
 
+def test_a_trial_is_not_told_to_make_an_index_that_its_server_cannot(terminal):
+    mapping = terminal.write("catalogue.yml", "database: app\ncollection: courses\nfields: {source: uni, name: title}")
+    with embedded(terminal.folder / "data") as uri, MongoClient(uri) as client:
+        client.app.courses.insert_one(course("MSc Law", uni=DBRef("universities", UNIVERSITY)))
+
+        report = terminal.intake("doctor", status=2, INTAKE_CATALOGUE=str(mapping)).out
+
+    assert "1 listing" in report and "createIndex" not in report
+
+
 def test_an_id_may_be_a_sub_document(team):
     before = use(team, course("MSc Law", _id={"uni": 1, "n": 1}), course("BA Art", _id={"uni": 1, "n": 2}))
     site_offers(team, listed("MSc Law"))
@@ -193,15 +205,17 @@ def test_a_reversed_flag_that_the_mapping_spells_out_keeps_its_type(team):
     assert [repr(each["isDeleted"]) for each in documents(team)] == ["0", "1"]
 
 
-def test_a_write_that_a_validator_will_not_let_be_put_back_is_named(team):
-    courses = course("MSc Law", _id="stuck"), course("MSc Law", _id="other", start=NEXT_SEP)
-    use(team, *courses, fields={"aliases": "aka"})
-    team.database.command("collMod", "courses", validator={"start": SEP, "aka": {"$exists": True}})
-    site_offers(team, listed("Master of Jurisprudence"))
+@pytest.mark.parametrize(
+    ("held", "given"),
+    [({"_class": "app.Course"}, {"_class": "app.Course"}), ({"__t": "Degree", "__v": 3}, {"__t": "Degree", "__v": 0})],
+)
+def test_a_new_course_gets_the_fields_by_which_the_teams_library_knows_its_documents(team, held, given):
+    use(team, course("MSc Law", **held), course("MA Film", **held))
+    site_offers(team, listed("MSc Law"), listed("MA Film"), listed("PhD Dance"))
 
-    receipt = team.decide("Master of Jurisprudence", "alias", "MSc Law")
+    confirm_all(team)
 
-    assert "refused to put document stuck back" in reasons(receipt)
+    assert team.collection.find_one({"title": "PhD Dance"}, {"_id": 0}) == course("PhD Dance", **given)
 
 
 def test_a_flag_whose_name_says_that_it_is_the_wrong_way_round_is_refused(terminal):

@@ -17,6 +17,9 @@ from matching.names.key import name_key
 from storage.catalogue.bulk import stored_listings
 from storage.catalogue.collection import Catalogue
 from storage.catalogue.flags import may_be_reversed
+from storage.catalogue.mapping import CatalogueMapping
+from storage.connection import Document
+from storage.writes import value_at
 
 SHOWN = 5
 
@@ -47,6 +50,9 @@ def check_catalogue(context: Context) -> Iterator[Check]:
     if unreadable:
         text = f"{len(unreadable):,} documents cannot be read and are left alone. Fix them, or the mapping's fields."
         yield Check("warning" if listings else "fault", "Catalogue", text, unreadable[:SHOWN])
+    if hidden := [f"{one.listing.id}: {path}" for one in stored for path in _plain_on_the_way(mapping, one.document)]:
+        text = "Some listings hold a plain value where the mapping expects a sub-document. It is not read or written."
+        yield Check("warning", "Catalogue", text, hidden[:SHOWN])
     mapped = [
         field for field in ("intake", *context.fields.names) if mapping.fields.holds(field) and not catalogue.is_default
     ]
@@ -94,7 +100,8 @@ def _check_writes(context: Context, listings: Sequence[Listing]) -> Iterator[Che
 def _check_indexes(catalogue: Catalogue) -> Iterator[Check]:
     mapping = catalogue.mapping
     on_collection = f'db.getCollection("{mapping.collection}")'
-    if not catalogue.has_index_on(mapping.fields.source):
+    # A trial is too small to need it, and the embedded server cannot index a DBRef.
+    if not (catalogue.is_embedded() or catalogue.has_index_on(mapping.fields.source)):
         command = f'{on_collection}.createIndex({{"{mapping.fields.source}": 1}})'
         yield Check("warning", "Catalogue", f"A missing index makes every run and click read it all. Run {command}")
     for path in mapping.computed_as("slug"):
@@ -123,6 +130,12 @@ def check_sources(context: Context) -> Iterator[Check]:
     if unread := gaps(context, states):
         text = f"Values are unread in {counted(len(unread), 'source')}. Look for them with “intake source repair NAME”."
         yield Check("warning", "Sources", text, [f"{gap.source}: {gap.unread}" for gap in unread[:SHOWN]])
+
+
+def _plain_on_the_way(mapping: CatalogueMapping, row: Document) -> set[str]:
+    """Such as `fee`, where it holds a number and the mapping names `fee.amount`."""
+    parents = (paths[0].rpartition(".")[0] for paths in mapping.fields.values.values())
+    return {path for path in parents if path and (held := value_at(row, path)) and not isinstance(held, dict)}
 
 
 def _row(listing: Listing) -> str:

@@ -170,7 +170,7 @@ class _Drafter:
             words = [value for value, _ in column.values.most_common() if isinstance(value, str)]
             live = [word for word in words if clues.LIVE.fullmatch(word.lower())]
             if own_words(column) in ("status", "state") and live:
-                gone = next(filter(names_retirement, words), "archived")
+                gone = next(filter(names_retirement, words), "ARCHIVED" if live[0].isupper() else "archived")
                 self._paths["active"] = self._take(column)
                 self._settings |= {"active_value": live[0], "retired_value": gone}
                 if gone not in words or len(words) > 2:

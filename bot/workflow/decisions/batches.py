@@ -155,10 +155,12 @@ def _finish_waiting(context: Context, source: str) -> None:
 
 
 def _finish(context: Context, batch: Batch, lease: Lease) -> Batch:
-    if batch.state is BatchState.REQUESTED:
-        batch = _plan(context, batch, lease)
-    if batch.state is BatchState.PLANNED:
-        batch = _write_import(context, batch, lease) if batch.is_import else _write(context, batch, lease)
+    if batch.is_import and batch.state is BatchState.PLANNED:
+        batch = _write_import(context, batch, lease)
+    elif batch.state is BatchState.PLANNED:
+        batch = _write(context, batch, lease, was_interrupted=True)
+    elif batch.state is BatchState.REQUESTED:
+        batch = _write(context, _plan(context, batch, lease), lease)
     _record(context, batch)
     return batch
 
@@ -195,11 +197,14 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
     return batch
 
 
-def _write(context: Context, batch: Batch, lease: Lease) -> Batch:
+def _write(context: Context, batch: Batch, lease: Lease, *, was_interrupted: bool = False) -> Batch:
     planned = context.store.decisions.of_batch(batch.id)
     lease.renew()
-    failed = context.catalogue.apply({decision.id: decision.writes for decision in planned if not decision.pending})
-    skips = (Skip(one.choice.finding, one.name, failed[one.id], may_pass=True) for one in planned if one.id in failed)
+    plans = {decision.id: decision.writes for decision in planned if not decision.pending}
+    failed = context.catalogue.apply(plans, batch.at if was_interrupted else None)
+    skips = (
+        Skip(one.choice.finding, one.name, failed[one.id].reason, may_pass=True) for one in planned if one.id in failed
+    )
     return _move(
         context,
         batch,
@@ -208,6 +213,7 @@ def _write(context: Context, batch: Batch, lease: Lease) -> Batch:
         pending=sum(decision.pending for decision in planned),
         skipped=(*batch.skipped, *skips),
         failed=tuple(failed),
+        left=tuple((decision, failure.left) for decision, failure in failed.items() if failure.left),
     )
 
 
@@ -215,7 +221,8 @@ def _write_import(context: Context, batch: Batch, lease: Lease) -> Batch:
     writes = {str(write.id): write for write in batch.writes}
     lease.renew()
     if context.catalogue.is_default:
-        failed = context.catalogue.apply({record: [write] for record, write in writes.items()})
+        failures = context.catalogue.apply({record: [write] for record, write in writes.items()})
+        failed = {record: failure.reason for record, failure in failures.items()}
     else:
         failed = dict.fromkeys(writes, "INTAKE_CATALOGUE was set before the import had finished")
     names = names_of(context.catalogue, [writes[record] for record in failed])
@@ -226,6 +233,9 @@ def _write_import(context: Context, batch: Batch, lease: Lease) -> Batch:
 
 def _record(context: Context, batch: Batch) -> None:
     store = context.store
+    left = dict(batch.left)
+    for decision in store.decisions.get_many(left):
+        store.decisions.add(_partly_written(decision, left[decision.id]))
     store.decisions.drop_planned(batch.failed)
     decisions = store.decisions.of_batch(batch.id)
     _log_writes(context, batch, decisions)
@@ -254,6 +264,13 @@ def _record(context: Context, batch: Batch) -> None:
             refresh_findings(context, batch.source, after=batch.id)
         log.info("%s made %d decisions in source %r (batch %s)", batch.by, len(decisions), batch.source, batch.id)
     _move(context, batch, BatchState.DONE)
+
+
+def _partly_written(failed: Decision, left: tuple[Write, ...]) -> Decision:
+    """It answers nothing and reverses nothing. It is kept so that the writes that stayed can be seen and undone."""
+    choice = Choice(failed.choice.finding, "", failed.choice.action)
+    made = failed.batch, failed.position, failed.source, choice, failed.by, failed.at, failed.name
+    return Decision(f"{failed.id}-part", *made, f"only partly written ({failed.summary})", failed.names, writes=left)
 
 
 def _log_writes(context: Context, batch: Batch, decisions: Sequence[Decision]) -> None:

@@ -17,6 +17,7 @@ from storage.records.decisions import Choice, Corrections, Decision, DecisionSta
 from storage.writes import Write
 
 SNOOZE = timedelta(days=7)
+UNDO_ATTEMPTS = 3
 EXPIRED = "That card is too old to act on. Look in the queue for what is open now."
 NOTHING_TO_UNDO = "There is nothing to undo: that has been undone already, or is not a decision."
 EDITED_SINCE = "it has been changed since the import; undo that decision or edit first"
@@ -134,10 +135,7 @@ def undo(context: Context, reference: str, by: Reviewer, roster_id: str = "") ->
         raise IntakeError(NOTHING_TO_UNDO)
     batch = store.batches.get(decisions[0].batch)
     label = batch.label if batch and not single else decisions[0].name
-    by_source = defaultdict(list)
-    for decision in reversed(decisions):
-        by_source[decision.source].append(Choice(decision.choice.finding, "", Action.UNDO, decision.id))
-    receipt = submit(context, by_source, by, label)
+    receipt = _reverse(context, decisions, by, label)
     dependents = _dependents_of(context, store.decisions.get_many(decision.id for decision in decisions))
     return receipt._replace(
         dependents=dependents, undo_dependents=DEPENDENTS_OF + reference.removeprefix(DEPENDENTS_OF)
@@ -183,6 +181,22 @@ def _in_its_place(context: Context, finding: Finding, fingerprint: str) -> Seque
     is_closed = finding.state is FindingState.CLOSED
     roster = context.store.rosters.get(f"{finding.id}-{fingerprint}") if is_closed else None
     return roster.members if roster else [(finding.id, fingerprint)]
+
+
+def _reverse(context: Context, decisions: Sequence[Decision], by: Reviewer, label: str) -> Receipt:
+    """One that met another writer is planned again. Unlike a Confirm, it has no card whose promise could change."""
+    done = Receipt()
+    for _ in range(UNDO_ATTEMPTS):
+        by_source = defaultdict(list)
+        for decision in reversed(decisions):
+            by_source[decision.source].append(Choice(decision.choice.finding, "", Action.UNDO, decision.id))
+        receipt = submit(context, by_source, by, label)
+        done = receipt._replace(decided=done.decided + receipt.decided, batches=[*done.batches, *receipt.batches])
+        if all(skip.reason != EDITED for skip in receipt.skipped):
+            break
+        standing = {each.id for each in context.store.decisions.get_many(one.id for one in decisions) if can_undo(each)}
+        decisions, by = [each for each in decisions if each.id in standing], Reviewer(by.id)
+    return done
 
 
 def _undo_import(context: Context, imported: Sequence[Batch], by: Reviewer) -> Receipt:

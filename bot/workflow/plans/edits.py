@@ -181,8 +181,8 @@ class Edits:
         moved = {field: values[field] for field in self._variant_changes(stored.id, wanted) if field in between}
         if not moved:
             return None
-        others = self._editor.sharing(stored.id, "name")
-        hosts = [self._editor.host(each, self._variant_changes(each, wanted)) for each in (stored.id, *others)]
+        rows = self._editor.rows_of_course(stored.id)
+        hosts = [self._editor.host(each, self._variant_changes(each, wanted)) for each in rows]
         host = max(filter(None, hosts), key=lambda each: each.level, default=None)
         left_behind = any(
             not self._on_the_site(each) for field in moved for each in self._editor.sharing(stored.id, field)
