@@ -47,6 +47,7 @@ def test_a_fault_in_the_last_row_stops_the_first_from_being_written(team):
     assert documents(team) == []
 
 
+@pytest.mark.slow
 def test_an_import_that_dies_at_any_write_is_finished_by_repeating_it_and_undone_whole(team):
     # In pairs that only the fee tells apart, one of which the batches split.
     text = "\n".join(["name,intake,fee", *(f"Course {n // 2},Sep 2031,{9000 + n % 2}" for n in range(4))])

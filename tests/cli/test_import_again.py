@@ -284,6 +284,7 @@ def test_any_run_of_imports_is_undone_latest_first_and_repeats_change_nothing(te
         assert team.active() == before
 
 
+@pytest.mark.slow
 def test_whatever_the_sheets_say_importing_twice_adds_nothing_and_a_dry_run_foretells_it(team):
     chance = random.Random(5)
     columns = {

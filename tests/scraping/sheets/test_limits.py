@@ -68,7 +68,7 @@ def test_empty_formatted_cells_far_away_are_harmless():
     [
         (b"", "empty"),
         (b",,\n,,\n", "empty"),
-        (b"name\n" + b"a\n" * 5_000_000, "over the limit"),
+        pytest.param(b"name\n" + b"a\n" * 5_000_000, "over the limit", marks=pytest.mark.slow),
         (b"name\n" + b"a\n" * 10_000 + b"," * 10_000, "over the limit"),
         (workbook("")[:500], "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
