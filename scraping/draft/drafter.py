@@ -31,9 +31,12 @@ from scraping.draft.site import Download, Downloads, Site
 from scraping.draft.source_file import SourceDraft, fields_looked_up, fields_read
 from scraping.errors import PageRefused, ScrapeError, Stopped
 from scraping.extract.topics import FACTS, field_named, sought_fields
+from scraping.extract.vocabulary import has_award, share
 from scraping.web.addresses import web_link, with_scheme
 
 MISSING_NAMED = 5
+FEWEST_AWARDS = 0.2
+"""With no known names, awards are the only sign that a list's entries are whole courses."""
 FIND_LIST, TRY_DRAFT = "Look for the course list", "Try the draft"
 
 _POSITION = re.compile(r"\[\d+]|:nth-")
@@ -168,7 +171,7 @@ class Drafter:
         if not old:
             draft.comments["detail"] = "Read from each course's own page."
             draft.comments["per_year"] = "The site's fees, times this, give the known yearly ones."
-        doubts = (*draft.warnings, *sample.warnings, *_doubts_of_count(sample, self._known))
+        doubts = (*draft.warnings, *sample.warnings, *_doubts_of_list(sample, self._known))
         learnt = Learnt(text, fields=self._left_out(rankings, old, source), doubts=doubts, questions=tuple(questions))
         return source_file.written(self._tried(learnt, draft.source, sample), draft)
 
@@ -342,11 +345,14 @@ def _chosen(question: Question, choices: Mapping[str, int]) -> Option | None:
     return dict(enumerate(question.options, 1)).get(choices.get(question.field, 0))
 
 
-def _doubts_of_count(sample: SiteSample, known: KnownCourses) -> Iterator[str]:
+def _doubts_of_list(sample: SiteSample, known: KnownCourses) -> Iterator[str]:
     if known and not sample.found:
         yield f"none of the {len(known):,} known courses is on this list, so nothing could be compared."
     elif sample.found != len(sample.rows):
         yield "names are on the courses' own pages, so the count of those that are known is an estimate."
+    names = [name for row in sample.entries if (name := row.get("name"))]
+    if not known and names and share(has_award, names) < FEWEST_AWARDS:
+        yield "few of the names have an award. They may be subjects or modules, or the award may be in a heading."
 
 
 def _constants(source: Source) -> list[str]:

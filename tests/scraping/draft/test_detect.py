@@ -509,3 +509,11 @@ def test_a_second_table_with_no_headings_is_known_by_its_width(site):
     listings = scrape(detect(site)).listings
     assert [listing.name for listing in listings] == NAMES[:16]
     assert [facts(listings[0]), facts(listings[-1])] == [{"duration": "3 years"}, {"duration": "1 year"}]
+
+
+@pytest.mark.parametrize(("names", "is_doubted"), [(SUBJECTS, True), (NAMES, False)])
+def test_a_list_that_may_be_of_subjects_is_to_be_checked(site, names, is_doubted):
+    items = "".join(f'<li><a href="{link(name)}">{name}</a></li>' for name in names)
+    site["/list/"] = page(f"<h1>Postgraduate courses</h1><ul>{items}</ul>")
+
+    assert ("# Check: few of the names have an award" in detect(site).text) is is_doubted
