@@ -20,10 +20,11 @@ from scraping.errors import PageFailed, PageMissing, Stopped
 from scraping.extract.locators import Row
 from scraping.extract.quotes import cited
 from scraping.extract.topics import field_named, has
+from scraping.lookups.audiences import names_in_address, statements_in_names
 from scraping.lookups.entries import BAND_WORDS, Entry, entries_of
 from scraping.lookups.joining import Index, Offer, joined
 from scraping.lookups.links import Link, is_dated, links_in, successor
-from scraping.lookups.tables import is_web_page, tables_in
+from scraping.lookups.tables import is_web_page, statements_in_title, tables_in
 from scraping.web.fetcher import Request
 from scraping.web.page import Page
 from scraping.workers import WorkerDied
@@ -102,7 +103,9 @@ class Lookups:
             self.warnings.append(f"The {nouns} went unread, as the table failed: {str(failure).rstrip('.')}.")
             return None
         self.addresses.append(address := self._without_secrets(parsed.url))
-        entries = [_ENTRY.validate_json(row["entry"]) for row in parsed.rows]
+        links = [link.words for own in self._links.values() for link in own if link.url == parsed.url]
+        stated = statements_in_names([lookup.link, *links])
+        entries = with_statements([_ENTRY.validate_json(row["entry"]) for row in parsed.rows], stated)
         return _Table(lookup, address, Index(entries, listed, self._rules, self._aliases, lookup.aliases))
 
     def _find(self, lookup: Lookup, listed: list[Row]) -> ParsedPage:
@@ -184,7 +187,12 @@ def entries_in(page: Page, wanted: Sequence[tuple[Field, str]]) -> list[Entry]:
     if not any(entry.values for entry in entries):
         sought = (f"“{column}”" if column else f"the {field.noun}" for field, column in wanted)
         raise PageFailed(page.url, f"has no table with a column for {' or '.join(sought)}")
-    return entries
+    return with_statements(entries, statements_in_title(page) + statements_in_names(names_in_address(page.url)))
+
+
+def with_statements(entries: list[Entry], statements: tuple[str, ...]) -> list[Entry]:
+    """For what is said of a whole file."""
+    return [entry._replace(statements=entry.statements + statements) for entry in entries]
 
 
 def _parse_table(page: Page, wanted: Sequence[tuple[Field, str]]) -> ParsedPage:

@@ -14,7 +14,7 @@ from matching.fields.vocabulary import INTERNATIONAL, audiences_in
 from matching.model.learning import CourseLink, Example, Option, Question, row_topic
 from scraping.config.schema import Detail, FieldLocators, Layout, Locator, Lookup
 from scraping.config.source import Source
-from scraping.crawl.lookups import Lookups, NearMiss, entries_in
+from scraping.crawl.lookups import Lookups, NearMiss, entries_in, with_statements
 from scraping.draft.known import KnownCourses
 from scraping.draft.sampling import FEW_PAGES, PAGES, SiteSample
 from scraping.draft.site import Site
@@ -23,6 +23,7 @@ from scraping.errors import PageFailed
 from scraping.extract.agreement import Agreement, compare
 from scraping.extract.locators import Row
 from scraping.extract.topics import has, topic_of, without_year
+from scraping.lookups.audiences import statements_in_names, tracked_audiences
 from scraping.lookups.entries import Entry
 from scraping.lookups.joining import Index
 from scraping.lookups.links import Link, links_in, year_of
@@ -61,7 +62,7 @@ class LookupFinder:
         rows = self._rows(source) if own else []
         if own and (kept := self._try(source, rows, field, own)):
             return source, next(iter(kept.values.values()))
-        tables = list(self._tables(field))
+        tables = self._for_audience(list(self._tables(field)), field)
         rows = rows or (self._rows(bare) if tables else [])
         tried = [each for lookup, entries in tables if (each := self._best_reading(bare, rows, field, lookup, entries))]
         chosen = _covering(tried)
@@ -126,7 +127,7 @@ class LookupFinder:
                     page = self._site.get(Request(link.url), Layout())
                     if is_web_page(page):
                         onward += [(link.url, each) for each in links_in(page.html, page.base_url)]
-                    entries = entries_in(page, [(field, "")])
+                    entries = with_statements(entries_in(page, [(field, "")]), statements_in_names([link.words]))
                 except PageFailed:
                     continue
                 moves = {} if is_web_page(page) else {"link": link.words, "linked_from": url or None}
@@ -135,6 +136,19 @@ class LookupFinder:
                     entries,
                 )
             linked = onward
+
+    def _for_audience(self, tables: list[tuple[Lookup, list[Entry]]], field: Field) -> list[tuple[Lookup, list[Entry]]]:
+        """Without those that are said to be for others. With nothing to go by, international fees come first."""
+
+        def giving(wanted: Field) -> list[tuple[Lookup, list[Entry]]]:
+            return [
+                (lookup, entries)
+                for lookup, entries in tables
+                if any(entry.gives(value, wanted) for entry in entries for value in entry.values)
+            ]
+
+        is_open = not (tracked_audiences(field) or self._is_known(field))
+        return (giving(replace(field, audience=INTERNATIONAL)) if is_open else []) or giving(field)
 
     def _likeliest(self, linked: Sequence[tuple[str, Link]], field: Field, seen: set[str]) -> list[tuple[str, Link]]:
         """Files first, then those that most pages link to. None is for another audience than the field's."""

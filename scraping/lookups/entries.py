@@ -12,6 +12,7 @@ from scraping.extract.candidates import has_currency
 from scraping.extract.quotes import quote_of_row
 from scraping.extract.topics import has, names_fact, unknown_words
 from scraping.extract.vocabulary import has_award, share
+from scraping.lookups.audiences import is_for_others, statements_in, tracked_audiences
 from scraping.lookups.names import (
     awards_in,
     codes_in,
@@ -46,6 +47,13 @@ class Entry(NamedTuple):
     page: int
     possible_awards: tuple[str, ...] = ()
     """Where its name has no award, and its section gives only a level."""
+    statements: tuple[str, ...] = ()
+    """What the words around its table say of an audience."""
+
+    def gives(self, value: Value, field: Field) -> bool:
+        """An amount that names no audience is not the field's, if its table is said to be for others."""
+        is_open = field.kind.name == "money" and not value.qualifiers.audience
+        return not (is_open and is_for_others(self.statements, tracked_audiences(field)))
 
 
 class _Keys(NamedTuple):
@@ -82,6 +90,7 @@ def _entries(table: LookupTable, keys: _Keys, values: Sequence[dict[int, list[Va
         row = [cell.text for cell in cells]
         stated = row[keys.name] if keys.name is not None else ""
         stated = stated or next((text for text in row if has_award(text) and not is_only_awards(text)), "")
+        stated = f"{stated} {context.rest_of_name}".strip() if stated else ""
         code, name = without_code(stated)
         awards = [row[at] for at in keys.awards if row[at]] or list(filter(is_only_awards, context.headings[:1]))
         names = (stated, name, *(with_award(name, award) for award in awards[:1])) if name else ()
@@ -96,6 +105,7 @@ def _entries(table: LookupTable, keys: _Keys, values: Sequence[dict[int, list[Va
             quote_of_row(row, headings),
             context.page,
             () if awards or awards_in(name) else next(filter(None, map(usual_awards, context.headings)), ()),
+            statements_in(context.notes),
         )
         # A course's name is often given once, over its rows for each mode or audience.
         is_variant = entry.study_mode or entry.campus or any(audiences_in(text) for text in row)

@@ -101,7 +101,7 @@ class Index:
             (entry, value)
             for entry in entries
             for value in entry.values
-            if (value.field, value.column) == (field.name, column)
+            if (value.field, value.column) == (field.name, column) and entry.gives(value, field)
         ]
         ours = _modes_in(_study_mode(row))
         offers = [each for each in offers if not self._is_anothers(each, row, field)]

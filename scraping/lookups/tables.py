@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from w3lib.encoding import http_content_type_encoding
@@ -15,6 +15,7 @@ from scraping.extract.candidates import has_currency, qualifiers_of
 from scraping.extract.headings import check_page
 from scraping.extract.topics import has, names_any_fact, names_fact, unknown_words
 from scraping.extract.vocabulary import has_award
+from scraping.lookups.audiences import points_elsewhere, statements_in, statements_in_names
 from scraping.lookups.names import is_only_awards
 from scraping.page.blocks import Block, PageBlocks, Region
 from scraping.page.tables import LONGEST_HEADING, Cell, HtmlTable, Table, Titles, is_number, spread_headings
@@ -57,6 +58,18 @@ def tables_in(page: Page) -> list[LookupTable]:
     return tables
 
 
+def statements_in_title(page: Page) -> tuple[str, ...]:
+    """What the title in a page's head or a PDF's properties says of an audience."""
+    if is_web_page(page):
+        parts = tidy(page.html.findtext("*/title") or "")[:300].split(" | ")
+        return statements_in_names(part for part in parts if part != "Home")
+    if b"%PDF-" not in page.body[:8]:
+        return ()
+    from scraping.sheets.pdf_pages import read_title  # Slow to import, and few sources need it.
+
+    return statements_in_names([read_title(page.body)])
+
+
 def is_web_page(page: Page) -> bool:
     return page.body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
 
@@ -64,14 +77,18 @@ def is_web_page(page: Page) -> bool:
 def _html_tables(page: Page) -> Iterator[LookupTable]:
     blocks = PageBlocks(page.html)
     title = blocks.title.text if blocks.title else blocks.name_in_head
+    notes: tuple[str, ...] = ()
     for element in page.html.iter("table"):
         table = HtmlTable(element, LONGEST_CELL)
         first = next(filter(None, map(blocks.line_in, table.elements)), None)
         # One that has no line is in a menu or a footer, and one around another only lays the page out.
         if first and element.find(".//table//tr/td[2]") is None:
-            block = blocks.block(first)
+            block, cells = blocks.block(first), set(element.iter("td", "th"))
             captions = (text_of(each) for each in element.iterchildren("caption"))
-            context = RowContext(0, (*captions, *block.sections, title))
+            earlier = (line for line in reversed(blocks.lines[: first.number]) if line.cell not in cells)
+            above = takewhile(lambda line: line.cell is None and line is not blocks.title, earlier)
+            notes = statements_in(line.text for line in above if not line.is_link) or notes
+            context = RowContext(0, (*captions, *block.sections, title), notes)
             yield from _parted(table.rows, [context] * len(table.rows), block.outer_marks)
 
 
@@ -116,7 +133,7 @@ def _parted(
             kept.append((True, texts, context))
         elif filled:
             over = tuple(filter(None, (*titles.over_row(), *context.headings)))
-            kept.append((False, texts, context._replace(headings=over)))
+            kept.append((False, texts, context._replace(headings=over, notes=titles.notes or context.notes)))
     header: list[list[str]] = []
     for is_header, run in groupby(kept, key=lambda each: each[0]):
         rows_and_contexts = [(texts, context) for _, texts, context in run]
@@ -133,7 +150,9 @@ def _table(header: Sequence[Sequence[str]], rows: Sequence[_PlacedRow], marks: t
     cells = [[Cell(text, is_heading=True) for text in row] for row in header]
     cells += [[Cell(text) for text in row] for row, _ in rows]
     contexts = [
-        context._replace(headings=tuple(each for each in context.headings if not _names_a_course(each)))
+        context._replace(
+            headings=tuple(each for each in context.headings if not (_names_a_course(each) or points_elsewhere(each)))
+        )
         for _, context in rows
     ]
     return LookupTable(Table(cells, heading_count=len(header)), contexts, marks)

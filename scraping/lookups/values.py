@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 from matching.fields.field import Field
 from matching.fields.qualifiers import Qualifiers
-from matching.fields.reading.fees import audience_named, read_fee
+from matching.fields.reading.fees import read_fee
 from matching.fields.vocabulary import HOME, INTERNATIONAL, audiences_in, currency_in, period_in, periods_in, year_in
 from scraping.extract.candidates import Candidate, candidates_in, could_hold, has_currency, qualifiers_of
 from scraping.extract.score import CLOSE, Scorer, Sign
 from scraping.extract.topics import has, name_key, names_any_fact, names_fact, unknown_words
+from scraping.lookups.audiences import tracked_audiences
 from scraping.lookups.names import audience_of
 from scraping.lookups.tables import LookupTable
 from scraping.page.blocks import Block, Region
@@ -169,9 +170,7 @@ def _for_audience(
     table: LookupTable, found: list[_Found], field: Field, *, is_parted: bool, is_chosen: bool
 ) -> list[_Found]:
     """Only the amounts that the field is declared to be of. One that names nobody is everybody's, if none does."""
-    wanted = (
-        {audience_named(field.audience)} if field.audience else {each.meaning for each in audiences_in(field.label)}
-    )
+    wanted = tracked_audiences(field)
     headings = (label for column in range(len(table.table.body[0])) for label in column_labels(table, column))
     is_headed = any(
         qualifiers_of(Block("", Region.BODY, (each,))).audience and not _names_other_fact(each) for each in headings

@@ -111,9 +111,13 @@ class Titles:
     def __init__(self) -> None:
         self._standing: list[tuple[str, float]] = []
         self._since_last_row: list[tuple[str, float]] = []
+        self._new_notes: list[str] = []
+        self.notes: tuple[str, ...] = ()
+        """The last run of titles and sentences between rows that names an audience."""
 
     def add(self, text: str, rank: float = 0) -> None:
         """It ends those of its rank or less, but "International students" holds until another audience is named."""
+        self._new_notes.append(text)
         is_note = len(text) > LONGEST_HEADING or (text.endswith(".") and text.count(" ") > 5) or text.startswith(_MARKS)
         if is_note or (text, rank) in self._standing:  # A page's own heading comes again on each page.
             return
@@ -128,7 +132,9 @@ class Titles:
 
     def over_row(self) -> tuple[str, ...]:
         """For the next row, the nearest first."""
-        self._since_last_row = []
+        if any(map(audiences_in, self._new_notes)):
+            self.notes = tuple(self._new_notes)
+        self._since_last_row, self._new_notes = [], []
         return tuple(text for text, _ in reversed(self._standing))
 
 

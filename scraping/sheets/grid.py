@@ -37,6 +37,10 @@ class RowContext(NamedTuple):
     page: int = 0
     headings: tuple[str, ...] = ()
     """The titles over the row, the nearest first."""
+    notes: tuple[str, ...] = ()
+    """The nearest text above it that names an audience."""
+    rest_of_name: str = ""
+    """A line under the row that may go on with its name."""
 
 
 @dataclass(frozen=True)

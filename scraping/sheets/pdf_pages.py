@@ -100,6 +100,12 @@ def read_pages(data: bytes) -> list[PdfPage]:
     return pages
 
 
+def read_title(data: bytes) -> str:
+    """The one in the properties of a file that `read_pages` has read."""
+    with pdfplumber.open(io.BytesIO(data)) as document:
+        return str(document.metadata.get("Title", ""))[:300]
+
+
 def _flattened(items: Iterable[LTComponent]) -> Iterator[LTComponent]:
     for item in items:
         if isinstance(item, LTContainer):

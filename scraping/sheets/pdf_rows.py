@@ -21,6 +21,7 @@ WRAPPED, STACKED, FAR = 1.65, 2.8, 4.5
 MOSTLY = 0.7
 
 _GOES_ON = re.compile(r"(?:\b(?:and|with|of|in|for|the)|[&/,:(–-])$", re.IGNORECASE)
+_NO_NAME = re.compile(r"^[*†‡]|\b(?:faculty|school|department|courses|program(?:me)?s|students|fees?)\b", re.IGNORECASE)
 
 
 class Role(Enum):
@@ -48,6 +49,26 @@ def group_lines(page: PdfPage) -> list[LineGroup]:
         lines = list(run)
         groups += [LineGroup(Role.HEADER, lines)] if is_header else layout.rows(lines)
     return groups
+
+
+def rest_of_name(row: LineGroup, below: LineGroup, page: PdfPage, *, is_same_page: bool) -> str:
+    """The words of a later group, on `page`, that stand under the row's name and may go on with it."""
+    words = [each for each in row.phrases if not _is_number(each)]
+    if not words or below.role is Role.HEADER:
+        return ""
+    name = max(words, key=lambda each: (_names_a_course(each.text), len(each.text)))
+    under = next((each for each in below.lines[0] if each.overlaps(name.left, name.right)), None)
+    if under is None or under.style != name.style:
+        return ""
+    last = row.lines[-1]
+    is_ruled_off = any(last[0].middle < rule.place < under.middle for rule in page.across)
+    if is_same_page and (is_ruled_off or _distance(last, below.lines[0]) > STACKED):
+        return ""
+    if _is_continuation(under.text) and not (below.role is Role.ROW and _names_a_course(under.text)):
+        return under.text
+    is_in_column = not any(each.left > name.right and under.right > each.left for each in row.phrases)
+    is_lone = below.role is Role.TEXT and (is_same_page or abs(under.left - name.left) < 2 * name.size)
+    return under.text if is_lone and is_in_column and not _NO_NAME.search(under.text) else ""
 
 
 class _Layout:

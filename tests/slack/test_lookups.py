@@ -135,3 +135,14 @@ def test_a_draft_learns_how_many_of_a_tables_semesters_make_a_year(team):
 
     assert yaml.safe_load(draft)["per_year"] == {"semesters": 2}
     assert "6 courses: 6 agree" in draft
+
+
+def test_a_draft_takes_the_international_one_of_two_tables(team):
+    publish(team, '<a href="/domestic-fees">Fees</a> <a href="/overseas-fees">Fees</a>')
+    for path, fee in (("/domestic-fees", "£9,000"), ("/overseas-fees", "£20,000")):
+        team.university[path] = html_of(Part([["Course", "Fee"]], [[name, fee] for name in NAMES]))
+
+    draft = detect(team)
+
+    assert "/overseas-fees" in draft
+    assert "/domestic-fees" not in draft
