@@ -59,3 +59,9 @@ def test_a_wrapped_name_does_not_join_a_shorter_one(site, rest, gap):
     table = unruled(*rows, ("MA Law", "£21,000"), gap=gap)
 
     assert fees(site, table, ["MSc Finance", f"MSc Finance {rest}", "MA Law"]) == [None, 25_000, 21_000]
+
+
+def test_the_title_in_a_pdfs_properties_may_say_whose_it_is(site):
+    table = unruled(("MA Art", "£9,000"), ("MA Law", "£9,500")).replace(b"(untitled)", b"(Domestic)")
+
+    assert fees(site, table, ["MA Art"]) == [None]
