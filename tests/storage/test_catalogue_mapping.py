@@ -10,6 +10,18 @@ from tests.support.team import NEXT_YEAR, SOURCE
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "catalogue.md").read_text()
 EXAMPLE = re.search(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[1]
+MAPPING = f"""collection: courses
+allow_writes: true
+fields:
+  source: uni
+  name: courseTitle
+  fee: fees.intl
+  active: isActive
+sources:
+  northfield: {UNIVERSITY}
+defaults:
+  reviewed: false
+"""
 
 
 def test_the_manuals_example_works(team):
@@ -40,12 +52,12 @@ def test_a_collection_is_read_only_unless_the_file_says_otherwise():
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_the_same(encoding):
-    assert mapping_in(EXAMPLE.replace("\n", "\r\n").encode(encoding)) == mapping_in(EXAMPLE)
+    assert mapping_in(MAPPING.replace("\n", "\r\n").encode(encoding)) == mapping_in(MAPPING)
 
 
 @pytest.mark.parametrize("value", ["000000000000000000000017", "0042", "no", "1e5"])
 def test_a_sources_value_is_taken_as_typed(value):
-    assert mapping_in(EXAMPLE.replace(str(UNIVERSITY), value))["sources"] == {"northfield": value}
+    assert mapping_in(MAPPING.replace(str(UNIVERSITY), value))["sources"] == {"northfield": value}
 
 
 @pytest.mark.slow
@@ -63,12 +75,12 @@ def test_a_sources_value_is_taken_as_typed(value):
         ("reviewed: false", "a: &a [1, *a]", "nested more than"),
         ("reviewed: false", "a: " + "[" * 5000, "nested more than"),
         ("  source:", " source:", "not valid YAML at line 5"),
-        (EXAMPLE, "", "expected lines of the form"),
-        (EXAMPLE, "#" * 2_000_001, "larger than 2 MB"),
+        (MAPPING, "", "expected lines of the form"),
+        (MAPPING, "#" * 2_000_001, "larger than 2 MB"),
     ],
     ids=lambda text: text[:20],
 )
 def test_a_mistake_is_named(terminal, old, new, cause):
-    terminal.write("catalogue.yml", EXAMPLE.replace(old, new))
+    terminal.write("catalogue.yml", MAPPING.replace(old, new))
 
     assert cause in terminal.refusal("history", INTAKE_CATALOGUE="catalogue.yml")
