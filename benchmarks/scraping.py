@@ -7,6 +7,7 @@ All are timed from the first request to the last course, and our time includes s
 """
 
 import asyncio
+import hashlib
 import multiprocessing
 import random
 import sys
@@ -59,7 +60,7 @@ def filler(size: int, chance: random.Random) -> str:
     return text
 
 
-def serve(hosts: list[str], courses: int, sent: "Synchronized[int]", ready: Connection) -> None:
+def serve(hosts: list[str], courses: int, digests: bool, sent: "Synchronized[int]", ready: Connection) -> None:
     chance = random.Random(1)
     fillers = [filler(PAGE_BYTES // 2, chance) for _ in range(50)]
 
@@ -79,11 +80,11 @@ def serve(hosts: list[str], courses: int, sent: "Synchronized[int]", ready: Conn
         with suppress(asyncio.IncompleteReadError, ConnectionError):
             while request := (await reader.readuntil(b"\r\n\r\n")).decode():
                 path = request.split()[1]
-                status = (
-                    "404 Not Found" if path == "/robots.txt" else "304 Not Modified" if '"v1"' in request else "200 OK"
-                )
-                body = page(path) if status == "200 OK" else b""
-                head = f'Content-Type: text/html; charset=utf-8\r\nETag: "v1"\r\nContent-Length: {len(body)}'
+                body = b"" if path == "/robots.txt" else page(path)
+                status, tag = "200 OK" if body else "404 Not Found", hashlib.md5(body).hexdigest() if digests else "v1"
+                if f'"{tag}"' in request:
+                    status, body = "304 Not Modified", b""
+                head = f'Content-Type: text/html; charset=utf-8\r\nETag: "{tag}"\r\nContent-Length: {len(body)}'
                 reply = f"HTTP/1.1 {status}\r\n{head}\r\n\r\n".encode() + body
                 sent.value += len(reply)
                 writer.write(reply)
@@ -98,12 +99,12 @@ def serve(hosts: list[str], courses: int, sent: "Synchronized[int]", ready: Conn
 
 
 @contextmanager
-def sites(hosts: int, courses: int) -> Iterator[tuple[list[str], "Synchronized[int]"]]:
+def sites(hosts: int, courses: int, *, digests: bool = False) -> Iterator[tuple[list[str], "Synchronized[int]"]]:
     """Each host's first list page, and a count of the bytes served, headers included."""
     sent = PROCESSES.Value("q", 0)
     ours, theirs = PROCESSES.Pipe()
     addresses = [f"127.0.{number // 250}.{number % 250 + 1}" for number in range(hosts)]
-    server = PROCESSES.Process(target=serve, args=(addresses, courses, sent, theirs), daemon=True)
+    server = PROCESSES.Process(target=serve, args=(addresses, courses, digests, sent, theirs), daemon=True)
     server.start()
     theirs.close()
     try:
@@ -224,12 +225,15 @@ class Pages(dict[str, bytes]):
 
 
 def unchanged_site(courses: int) -> tuple[str, str]:
-    with sites(1, courses) as ([url], sent):
+    with sites(1, courses, digests=True) as ([url], sent):
         scraper, source = Scraper(["127.0.0.1"], Pages()), source_at(url, "delay: 0")
         check(scraped(scraper, source), courses)
         first = sent.value
         check(scraped(scraper, source), courses)
-        return "The same site again, unchanged", f"{sent.value / first - 1:.2%} of {first / 1e6:,.0f} MB"
+        return (
+            "The same site again, unchanged, with digests for ETags",
+            f"{sent.value / first - 1:.2%} of {first / 1e6:,.0f} MB",
+        )
 
 
 def many_hosts(hosts: int, courses: int) -> tuple[str, str]:

@@ -132,7 +132,7 @@ class ScrapeReader:
         parsed = replace(parsed, next_url=fetched.page.next_url)
         if self.cache and self._validators:
             latest = _entry(fetched, parsed, self._validators.run)
-            self._validators.learn(fetched.kept, latest, fetched.kind)
+            self._validators.learn(fetched.kept, latest, fetched.kind, fetched.page.body)
             if latest != fetched.kept:
                 self.cache.put(fetched.request, fetched.about, latest)
         return parsed

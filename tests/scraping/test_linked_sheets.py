@@ -1,5 +1,7 @@
 """The style sheets that a page links to are fetched, so that what they hide is not read."""
 
+import hashlib
+
 import pytest
 
 from tests.support.scraping import SIMPLE, Pages, failure, new_scraper, source_at
@@ -14,7 +16,7 @@ def publish(site, head):
     """The pages have validators, so that a second scrape downloads neither."""
     for name in COURSES:
         body = f'{head}<h1>{name}</h1><p class="fee"><i class="first">£8</i> <i class="second">£9</i></p>'
-        tag = str(hash(body))
+        tag = hashlib.sha256(body.encode()).hexdigest()
         site["/course/" + name.lower().replace(" ", "-")] = lambda asked, body=body, tag=tag: (
             Reply("", 304) if asked.headers["If-None-Match"] == tag else Reply(body, headers={"ETag": tag})
         )

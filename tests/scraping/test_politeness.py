@@ -110,11 +110,14 @@ def test_an_unchanged_page_is_not_downloaded_again(site, told, asked):
         )
 
     scraper, source = new_scraper(Pages()), source_at(site.url("/courses"), SIMPLE)
-    serve(ART, "1")
+    first_version, second_version, third_version = (f"Sat, 01 Jun 2030 09:00:0{second} GMT" for second in "123")
+    serve(course_list(["BA Music"]), first_version)
+    scraper.scrape(source)
+    serve(ART, second_version)
     first, second = scraper.scrape(source), scraper.scrape(source)
     assert (second.listings, second.bytes) == (first.listings, 0)
     assert first.bytes >= len(ART)
-    serve(course_list(["BA Law"]), "2")
+    serve(course_list(["BA Law"]), third_version)
     assert names(scraper.scrape(source)) == ["BA Law"]
 
 

@@ -1,12 +1,13 @@
 """A site's word that a page is unchanged is taken only as far as it has been shown to hold."""
 
-import time
+import hashlib
 
 import pytest
 
 from tests.support.scraping import SIMPLE, Pages, names, new_scraper, source_at
 from tests.support.site import Reply, course_list
 
+APRIL = "Mon, 01 Apr 2030 09:00:00 GMT"
 MAY, JUNE = "Wed, 01 May 2030 09:00:00 GMT", "Sat, 01 Jun 2030 09:00:00 GMT"
 
 
@@ -43,18 +44,18 @@ def server(site):
     ("before", "after"),
     [
         ({"ETag": "1"}, {"ETag": "1"}),
+        ({"ETag": "c0ffee00" * 4}, {"ETag": "c0ffee00" * 4}),
         ({"Last-Modified": MAY}, {"Last-Modified": MAY}),
         ({"Last-Modified": JUNE}, {"Last-Modified": MAY}),
         ({"ETag": "1", "Last-Modified": MAY}, {"ETag": "1", "Last-Modified": JUNE}),
     ],
-    ids=["constant tag", "frozen date", "rolled back", "constant tag beside a good date"],
+    ids=["constant tag", "constant digest", "frozen date", "rolled back", "constant tag beside a good date"],
 )
-def test_a_change_is_seen_by_the_second_run_and_the_next_at_once(server, before, after, quiet_runs):
+def test_a_correction_is_seen_by_the_very_next_run(server, before, after, quiet_runs):
     server.publish("BA Art", before)
     for _ in range(quiet_runs):
         server.run()
     server.publish("BA Law", after)
-    server.run()
     assert names(server.run()) == ["BA Law"]
     if before == after:
         server.publish("BA Music", after)
@@ -62,23 +63,39 @@ def test_a_change_is_seen_by_the_second_run_and_the_next_at_once(server, before,
 
 
 def test_a_page_that_is_not_to_be_stored_is_always_downloaded(server):
-    server.publish("BA Art", {"ETag": "1", "Cache-Control": "private, no-store"})
-    server.run(), server.run()
-    assert server.statuses == [200, 200]
+    for version in "122":
+        server.publish(f"BA Art {version}", {"ETag": version, "Cache-Control": "private, no-store"})
+        server.run()
+    assert server.statuses == [200, 200, 200]
 
 
 def test_an_older_date_on_the_answer_gives_a_rollback_away(server):
     server.dates_its_304 = True
-    server.publish("BA Art", {"Last-Modified": JUNE})
-    server.run()
+    for course, date in (("BA Art", APRIL), ("BA Music", JUNE)):
+        server.publish(course, {"Last-Modified": date})
+        server.run()
     server.publish("BA Law", {"Last-Modified": MAY})
     assert names(server.run()) == ["BA Law"]
+    assert server.statuses == [200, 200, 304, 200]
 
 
-def test_a_daily_run_relies_only_on_validators_that_have_shown_a_change_and_not_thrice_in_a_row(server, monkeypatch):
-    now = time.time()
-    for day, version in enumerate("11222222"):
-        monkeypatch.setattr(time, "time", lambda day=day: now + day * 86_400)
+def test_validators_serve_only_once_they_have_shown_a_change_and_not_thrice_in_a_row(server):
+    for version in "11222222":
         server.publish(f"BA Art {version}", {"ETag": version})
         server.run()
     assert server.statuses == [200, 200, 200, 304, 304, 200, 304, 304]
+
+
+@pytest.mark.parametrize(("digest", "form"), [("md5", '"{}"'), ("sha1", '"{}-gzip"'), ("sha256", 'W/"{:.32}"')])
+def test_a_tag_that_is_the_pages_digest_serves_at_once(server, digest, form):
+    for course in ("BA Art", "BA Art", "BA Law"):
+        server.publish(course, {"ETag": form.format(hashlib.new(digest, course_list([course]).encode()).hexdigest())})
+        assert names(server.run()) == [course]
+    assert server.statuses == [200, 304, 200]
+
+
+def test_a_proven_tag_that_misses_a_change_is_not_used_again(server):
+    for course, tag in zip("ABCCCDE", "1222222", strict=True):
+        server.publish(f"BA {course}", {"ETag": tag})
+        result = server.run()
+    assert (names(result), server.statuses) == (["BA E"], [200, 200, 304, 304, 200, 200, 200])

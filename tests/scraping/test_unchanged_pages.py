@@ -1,3 +1,5 @@
+import hashlib
+import json
 import random
 
 import pytest
@@ -19,6 +21,10 @@ class CountedPages(Pages):
     def put(self, key, value):
         self.writes += 1
         self[key] = value
+
+
+def tagged(body):
+    return Reply(body, headers={"ETag": hashlib.sha256(body.encode()).hexdigest()})
 
 
 @pytest.fixture
@@ -49,17 +55,15 @@ def fees(scraper, site, detail=DETAIL, **options):
     return [listing.value("fee") for listing in result.listings]
 
 
-@pytest.mark.parametrize("headers", [{}, {"ETag": "1"}], ids=["same bytes", "304"])
-def test_an_unchanged_page_costs_one_read_of_the_cache_and_nothing_else(site, parsed, headers):
+@pytest.mark.parametrize("reply", [Reply, tagged], ids=["same bytes", "304"])
+def test_an_unchanged_page_costs_one_read_of_the_cache_and_nothing_else(site, parsed, reply):
     for path, body in {"/courses": course_list(["BA Art"]), "/course/ba-art": "<p class=fee>£9</p>"}.items():
-        site[path] = lambda asked, body=body: (
-            Reply("", 304) if asked.headers["If-None-Match"] else Reply(body, 200, headers)
-        )
+        site[path] = lambda asked, body=body: Reply("", 304) if asked.headers["If-None-Match"] else reply(body)
     pages, source = CountedPages(), source_at(site.url("/courses"), SIMPLE, DETAIL)
     first, second = (new_scraper(pages).scrape(source, with_quotes=quotes) for quotes in (False, True))
     assert second.listings == first.listings != []
     # Each scrape also reads what is known of the site's validators, and writes that if there are any.
-    assert (parsed(), pages.reads, pages.writes) == (["courses", "ba-art"], 4 + 2, 2 + (2 if headers else 0))
+    assert (parsed(), pages.reads, pages.writes) == (["courses", "ba-art"], 4 + 2, 2 + (2 if reply is tagged else 0))
 
 
 def test_a_changed_page_is_read_again_with_its_words(site, scraper, parsed):
@@ -107,7 +111,7 @@ def test_a_damaged_entry_costs_one_reading(site):
 
 @pytest.mark.parametrize("status", [200, 304])
 def test_an_unchanged_page_can_gain_a_next_one_in_its_headers(site, status):
-    site["/courses"], site["/2"] = Reply(results(["BA Art"]), headers={"ETag": "1"}), results(["BA Law"])
+    site["/courses"], site["/2"] = tagged(json.dumps(results(["BA Art"]))), results(["BA Law"])
     scraper, source = new_scraper(Pages()), source_at(site.url("/courses"), API)
     assert names(scraper.scrape(source)) == ["BA Art"]
     site["/courses"] = Reply(results(["BA Art"]) if status == 200 else "", status, {"Link": '</2>; rel="next"'})
@@ -125,11 +129,9 @@ def test_pages_that_are_read_together_each_keep_their_own_outcome(site):
         assert fees(scraper, site) == expected
 
 
-def test_a_page_that_broke_off_is_downloaded_again_though_its_validator_is_the_same(site):
+def test_a_page_that_broke_off_is_downloaded_again_though_its_validator_is_proven(site):
     whole = course_list(["BA Art", "BA Law"])
     bodies = iter([whole[: whole.rindex("<li")], whole])
-    site["/courses"] = lambda asked: (
-        Reply("", 304) if asked.headers["If-None-Match"] else Reply(next(bodies), 200, {"ETag": "1"})
-    )
+    site["/courses"] = lambda asked: Reply("", 304) if asked.headers["If-None-Match"] else tagged(next(bodies))
     scraper, source = new_scraper(Pages()), source_at(site.url("/courses"), SIMPLE)
     assert [names(scraper.scrape(source)) for _ in range(2)] == [["BA Art"], ["BA Art", "BA Law"]]
