@@ -5,7 +5,7 @@ sheet's, so it is used as it stands and is hidden wherever it would be shown.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 from urllib.parse import unquote
 
@@ -36,8 +36,11 @@ _PLACE_IN_A_LIST = re.compile(r"page|next|cursor|continuation|resumption|search|
 _MAY_BE_CREDENTIAL = re.compile(r"key$|^(?:auth|sig|pass|appid|code)$")
 _ADDRESS = re.compile(r"""(https?://[^/\s]{1,500})(/[^?#\s"'<>|`“”]*)?""", re.IGNORECASE)
 _PIECE = re.compile(r"[\w%=+~-]+")
+_PLACEHOLDER = re.compile(r"\$?\{\w*\}|\(hidden\)")
 _PAIR = re.compile(r"""(\w{1,60})["']?\s{0,3}[=:]\s{0,3}["']?([\w%+/.~-]+)""")
 _SAYS_KEY = re.compile(r"secret(?!ar)|token(?!i)|api[-_]?key|^(?:[sp]k[-_]|key_)", re.IGNORECASE)
+# Unlike "signature" or "credentials", these head no section of a university's site.
+_ONLY_BEFORE_A_KEY = re.compile(r"(?:api|access|auth)[-_]?(?:key|token)|token|password", re.IGNORECASE)
 _LETTER_BESIDE_DIGIT = re.compile(r"(?=[A-Za-z]\d|\d[A-Za-z])")
 _SHORTEST_KEY = 6
 _MOST_KEYS = 100
@@ -93,13 +96,16 @@ def with_keys_restored(edited: str, stored: str) -> str:
 
 def typed_keys(settings: dict[str, Any]) -> list[str]:
     """What looks like a key in the paths of a source's addresses, and in the bodies and headers that it sends."""
-    keys: list[str] = []
-    for node in walk(settings, MAX_DEPTH * 2):
-        if node.is_scalar and not {"body", "form", "headers"}.isdisjoint(node.keys[:2]):
-            keys += _keys_in_value(node.keys[-1], str(node.value))
-        if isinstance(node.value, str) and node.keys[-1] in _ADDRESS_KEYS:
-            keys += (key for _, path in _ADDRESS.findall(node.value) for key in _keys_in_path(path))
-    return sorted(set(keys), key=lambda key: (-len(key), key))[:_MOST_KEYS]
+    return _keys_in_settings(settings, _looks_like_a_key)
+
+
+def named_keys(settings: dict[str, Any]) -> list[str]:
+    """Those of the typed keys that are called one, by their own words or by the name before them."""
+    return _keys_in_settings(settings, _says_it_is_a_key)
+
+
+def holds_key(text: str, key: str) -> bool:
+    return key in text and _alone(key).search(text) is not None
 
 
 def addresses_in(settings: dict[str, Any]) -> list[str]:
@@ -117,23 +123,36 @@ def _keys_in_file(file: str) -> list[str]:
     return [key for source in sources if isinstance(source, dict) for key in typed_keys(source)]
 
 
-def _keys_in_path(path: str) -> Iterator[str]:
+def _keys_in_settings(settings: dict[str, Any], is_key: Callable[[str], bool]) -> list[str]:
+    """`is_key` judges a piece that nothing announces."""
+    keys: list[str] = []
+    for node in walk(settings, MAX_DEPTH * 2):
+        if node.is_scalar and not {"body", "form", "headers"}.isdisjoint(node.keys[:2]):
+            keys += _keys_in_value(node.keys[-1], str(node.value), is_key)
+        if isinstance(node.value, str) and node.keys[-1] in _ADDRESS_KEYS:
+            keys += (key for _, path in _ADDRESS.findall(node.value) for key in _keys_in_path(path, is_key))
+    return sorted(set(keys), key=lambda key: (-len(key), key))[:_MOST_KEYS]
+
+
+def _keys_in_path(path: str, is_key: Callable[[str], bool]) -> Iterator[str]:
     before = ""
-    for piece in _PIECE.findall(SECRET.sub("", path)):
-        is_announced = len(piece) >= _SHORTEST_KEY and re.search(r"\d", piece) and _is_credential(before, piece)
-        if is_announced or _looks_like_a_key(piece):
+    for piece in _PIECE.findall(_PLACEHOLDER.sub("/-/", path)):
+        is_announced = (
+            _is_credential(before, piece) if re.search(r"\d", piece) else _ONLY_BEFORE_A_KEY.fullmatch(before)
+        )
+        if (is_announced and len(piece) >= _SHORTEST_KEY) or is_key(piece):
             yield piece
         before = piece
 
 
-def _keys_in_value(name: str, value: str) -> Iterator[str]:
+def _keys_in_value(name: str, value: str, is_key: Callable[[str], bool]) -> Iterator[str]:
     """A value may itself be a query, in GraphQL or as a form."""
     if _is_credential(name, value) and value.strip():
         yield value
     else:
         value = SECRET.sub("", value)
         yield from (inner for word, inner in _PAIR.findall(value) if _is_credential(word, inner) and len(inner) > 3)
-        yield from filter(_looks_like_a_key, _PIECE.findall(value))
+        yield from filter(is_key, _PIECE.findall(value))
 
 
 def _looks_like_a_key(piece: str) -> bool:
@@ -141,15 +160,20 @@ def _looks_like_a_key(piece: str) -> bool:
     text = unquote(piece)
     if len(text) < 12:
         return False
-    if _SAYS_KEY.search(text) and re.search(r"[\dA-Z]", text):
+    if _says_it_is_a_key(piece):
         return True
     has_long_run = any(not run.isalpha() or run[1:] != run[1:].lower() for run in re.findall(r"[A-Za-z\d]{24,}", text))
     return has_long_run or len(_LETTER_BESIDE_DIGIT.findall(text)) >= 3
 
 
+def _says_it_is_a_key(piece: str) -> bool:
+    text = unquote(piece)
+    return len(text) >= 12 and bool(_SAYS_KEY.search(text) and re.search(r"[\dA-Z]", text))
+
+
 def _with_path_hidden(address: re.Match[str]) -> str:
     path = address[2] or ""
-    for key in list(_keys_in_path(path)):
+    for key in list(_keys_in_path(path, _looks_like_a_key)):
         path = _alone(key).sub(_HIDDEN, path)
     return address[1] + path
 

@@ -40,6 +40,8 @@ class ParsedPage:
     css: str = ""
     next_url: str = ""
     """From a `Link: rel=next` header. It can change while the page does not, so the reader fills it in."""
+    public_ids: Sequence[str] = ()
+    """What looks like a key in the source, and is spelt out in the page's links. The reader fills it in."""
 
 
 class PageCache(Protocol):
@@ -92,7 +94,7 @@ class ScrapeCache:
         with suppress(orjson.JSONEncodeError):  # A page can state half a character.
             text = orjson.dumps(value)
             # Markup or compression may have kept a secret from being seen in the reply.
-            if self._secrets.hide(text) == text and len(entry := zlib.compress(text, 1)) <= MAX_ENTRY_BYTES:
+            if not self._secrets.are_in(text) and len(entry := zlib.compress(text, 1)) <= MAX_ENTRY_BYTES:
                 self._pages.put(key, entry)
 
     def _key(self, request: Request, about: object) -> str:

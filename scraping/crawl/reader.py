@@ -129,7 +129,11 @@ class ScrapeReader:
             return _parse_together(work, self.allowance)
 
     def _keep(self, fetched: Fetched, parsed: ParsedPage) -> ParsedPage:
-        parsed = replace(parsed, next_url=fetched.page.next_url)
+        keyed = self._visit.fetcher.secrets.keyed_links
+        links = (row["url"] for row in parsed.rows if "url" in row)
+        public_ids = keyed.ids_published(fetched.page.body, links) or parsed.public_ids
+        keyed.public_ids.update(public_ids)
+        parsed = replace(parsed, next_url=fetched.page.next_url, public_ids=public_ids)
         if self.cache and self._validators:
             latest = _entry(fetched, parsed, self._validators.run)
             self._validators.learn(fetched.kept, latest, fetched.kind, fetched.page.body)

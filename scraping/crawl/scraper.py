@@ -177,7 +177,10 @@ class _Scraping:
 
     def _without_secrets(self, rows: list[Row]) -> list[Row]:
         secrets, links = self._visit.fetcher.secrets, (*self._source.declared.links, "detail")
-        return [row | {field: secrets.link_to_keep(row[field]) for field in links if field in row} for row in rows]
+        shown = [row | {field: secrets.link_to_show(row[field]) for field in links if field in row} for row in rows]
+        if any(row.get(field) == "" for row in shown for field in self._source.declared.links):
+            self._scrape.warnings.insert(0, "Links that hold what may be one of the source's keys were left out.")
+        return shown
 
     def _run_job(self, job: Job) -> list[str]:
         """The addresses of the finished job's data."""
@@ -265,7 +268,7 @@ class _Scraping:
 
     def _read_lookups(self, aliases: Mapping[str, Sequence[str]]) -> None:
         fetcher = self._visit.fetcher
-        lookups = Lookups(self._reader, self._source, aliases, fetcher.allowance.check, fetcher.secrets.link_to_keep)
+        lookups = Lookups(self._reader, self._source, aliases, fetcher.allowance.check, fetcher.secrets.link_to_show)
         with self._doing("Read the tables"):
             cache = self._reader.cache
             lookups.followed = cache.recall("lookups") if cache else {}

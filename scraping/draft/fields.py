@@ -9,6 +9,7 @@ from matching.fields.field import Field
 from matching.fields.kinds.money import Money
 from matching.fields.kinds.money_periods import parts_in_a_year
 from matching.model.learning import WELL, CourseLink, Option, Question
+from scraping.config.keyed_links import KeyedLinks
 from scraping.config.schema import Detail, FieldLocators, Locator
 from scraping.config.source import SCHEMA_ORG, Source
 from scraping.draft.known import KnownCourses
@@ -107,6 +108,7 @@ class FieldFinder:
         courses = [CourseLink(row["name"], row.get("url", "")) for row in self._sample.entries if "name" in row]
         courses = courses or [page.link for page in self._sample.pages(FEW_PAGES)] or [CourseLink("")]
         course = next((each for each in courses if each.name == shown), courses[0])
+        course = course._replace(url=KeyedLinks(self._source).to_show(course.url))
         return Question(ranked.field.name, ranked.field.noun, why or ranked.why, options, course)
 
     def correction(self, field: Field, source: Source) -> Question:

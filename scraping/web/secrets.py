@@ -11,13 +11,14 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import quote, urlsplit
 
 from scraping.config.credentials import SECRET
+from scraping.config.keyed_links import KeyedLinks
 from scraping.config.source import Source
 from scraping.errors import Stopped
 from scraping.web.addresses import host_of
 from scraping.web.guard import Guard
 
 SHORTEST_HIDDEN = 6
-"""Blanking anything shorter out of a reply would damage ordinary text."""
+"""Blanking anything shorter out of a reply would damage ordinary text, so a reply that holds it is not read."""
 
 # A browser or a page's script may have encoded the marks.
 _IN_ADDRESS = re.compile(r"(?:\$|%24)(?:\{|%7B)(INTAKE_SECRET_[A-Z0-9_]+)(?:\}|%7D)")
@@ -26,13 +27,23 @@ _IN_ADDRESS = re.compile(r"(?:\$|%24)(?:\{|%7B)(INTAKE_SECRET_[A-Z0-9_]+)(?:\}|%
 class Echoes:
     """A server may echo a secret, which would then reach a listing, a message or the cache."""
 
-    def __init__(self, stand_ins: Mapping[str, str]) -> None:
+    def __init__(self, stand_ins: Mapping[str, str], too_short: Mapping[str, str]) -> None:
+        """Both are by spelling. `too_short` gives the names of the secrets that cannot be blanked out."""
+        self._too_short = {echo.encode(): name for echo, name in too_short.items()}
         longest_first = sorted(stand_ins, key=len, reverse=True)
         self._stand_ins = [(echo.encode(), stand_ins[echo].encode()) for echo in longest_first]
+
+    def are_in(self, text: bytes) -> bool:
+        return any(echo in text for echo in (*self._too_short, *dict(self._stand_ins)))
 
     def hide(self, reply: bytes) -> bytes:
         for echo, stand_in in self._stand_ins:
             reply = reply.replace(echo, stand_in)
+        if name := next((name for echo, name in self._too_short.items() if echo in reply), None):
+            raise Stopped(
+                f"A reply may repeat {name}, which is too short to be blanked out. "
+                f"Use a secret of {SHORTEST_HIDDEN} or more characters"
+            )
         return reply
 
     def hide_in_text(self, text: str) -> str:
@@ -52,7 +63,8 @@ class Secrets:
         names = sorted({*SECRET.findall(" ".join(self._headers.values())), *self._in_addresses, *self._in_bodies})
         self._values = {name: secrets.get(name, "").strip() for name in names}
         self._hosts = {name: secrets.get(f"{name}_HOSTS", "").lower().replace(",", " ").split() for name in names}
-        self.echoes = Echoes(self._possible_echoes())
+        self.echoes = self._possible_echoes()
+        self.keyed_links = KeyedLinks(source)
 
     def check(self) -> None:
         """Refuse a source whose secrets cannot go where it needs them."""
@@ -111,18 +123,25 @@ class Secrets:
         link = parts._replace(query="&".join(pair for pair in pairs if not self._holds_one(pair))).geturl()
         return "" if self._holds_one(link) else link
 
+    def link_to_show(self, link: str) -> str:
+        """The same, and without the keys that are typed into the source."""
+        return self.keyed_links.to_show(self.link_to_keep(link))
+
     def _holds_one(self, text: str) -> bool:
         """A link from a compressed file has not been through `hide`."""
         return bool(_IN_ADDRESS.search(self.echoes.hide_in_text(text)))
 
-    def _possible_echoes(self) -> dict[str, str]:
+    def _possible_echoes(self) -> Echoes:
         """A secret of an address is replaced by its name, so that a "next" link which repeats it still works."""
-        return {
-            spelling: f"${{{name}}}" if name in self._in_addresses else "hidden"
-            for name, value in self._values.items()
-            if len(value) >= SHORTEST_HIDDEN
-            for spelling in _spellings(value)
-        }
+        stand_ins: dict[str, str] = {}
+        too_short: dict[str, str] = {}
+        for name, value in self._values.items():
+            if len(value) >= SHORTEST_HIDDEN:
+                stand_in = f"${{{name}}}" if name in self._in_addresses else "hidden"
+                stand_ins |= dict.fromkeys(_spellings(value), stand_in)
+            elif value:
+                too_short |= dict.fromkeys(_spellings(value), name)
+        return Echoes(stand_ins, too_short)
 
     def _may_go(self, name: str, url: str) -> bool:
         host = host_of(url)

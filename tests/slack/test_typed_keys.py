@@ -21,6 +21,7 @@ def site():
         ("/v1/{}/courses", KEY),
         ("/feeds/{}.json", "0b1c77de-52aa-4f10-9c3e-8d20a1f4be65"),
         ("/apikey/{}/courses", "tulip77"),
+        ("/api-key/{}/courses", "tulips"),
         ("/{}/courses", "OUR_SECRET_WORD"),
         ("/{}", "QwErTyUiOpAsDfGhJkLzXcVbNm"),
     ],
@@ -33,7 +34,14 @@ def test_a_message_hides_a_key_in_a_path(site, path, key):
 
 
 @pytest.mark.parametrize(
-    "path", ["/2031-32/key-stage-2-pgce", "/code/U6UNUBAS1F", "/secretarial-studies-2", "/%E8%AF%BE%E7%A8%8B%E8%A1%A8"]
+    "path",
+    [
+        "/2031-32/key-stage-2-pgce",
+        "/code/U6UNUBAS1F",
+        "/secretarial-studies-2",
+        "/signature/courses",
+        "/%E8%AF%BE%E7%A8%8B%E8%A1%A8",
+    ],
 )
 def test_an_ordinary_path_is_shown(site, path):
     assert site.url(path) in failure(scrape(site, SIMPLE, path=path))
