@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
 from itertools import chain, filterfalse, islice
@@ -25,7 +25,7 @@ from storage.catalogue.refusals import clashes
 from storage.catalogue.rows import Layout, is_vacant, origin_of
 from storage.catalogue.spelling import Spelling
 from storage.catalogue.working_copies import WorkingCopies
-from storage.catalogue.writer import ComputedValues, Failure, Writer
+from storage.catalogue.writer import ComputedValues, Writer
 from storage.connection import DatabaseAddress, Document, address_of, is_embedded, rights_lacking_to_write
 from storage.records.course_indexes import Census, Habits
 from storage.records.sources import Sources
@@ -292,12 +292,6 @@ class Catalogue:
             whole=lambda record_id: None if dry_run else self._collection.find_one({"_id": record_id}),
             source_forms=self._source_forms(source),
         )
-
-    def apply(
-        self, plans: Mapping[str, Sequence[Write]], interrupted_since: datetime | None = None
-    ) -> dict[str, Failure]:
-        """Returns the plans that were not made. Repeating the call after a crash finishes the job."""
-        return self.writer().carry_out(plans, interrupted_since)
 
     def writer(self) -> Writer:
         return Writer(self._collection, self.mapping, self._computed_values())

@@ -1,11 +1,14 @@
 """The one writer of the catalogue. Each write applies only to the values that it was planned on, so all can be resent.
 
+A document cannot always show whether it has had a write, since someone may edit it between a crash and the recovery. So
+before each command the batch notes its progress, and a crash leaves in doubt only the command that was on its way.
+
 The values that a mapping computes, timestamps and slugs, are worked out as a write is sent and are no part of its plan.
 So they cannot change what a card promises, and neither Undo nor the recovery from a crash expects to find them.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from datetime import datetime
 from itertools import chain, count, zip_longest
 from typing import Any, NamedTuple
@@ -24,7 +27,8 @@ from storage.catalogue.reading import DocumentReader
 from storage.catalogue.refusals import clashes, why_write_refused
 from storage.catalogue.rows import Layout
 from storage.connection import Document, is_outage
-from storage.records.table import chunks, with_ids
+from storage.records.batches import TICK, Progress
+from storage.records.table import WRITES_PER_COMMAND, chunks, with_ids
 from storage.writes import Write, value_at, with_value
 
 EDITED = "its document was edited at the same moment"
@@ -36,6 +40,7 @@ LONGEST_SLUG_PART = 80
 Chains = Mapping[str, Sequence[Write]]
 """Each document's writes, in order."""
 Fault = Mapping[str, Any]
+Operation = InsertOne[Document] | UpdateOne | DeleteOne
 
 
 class Failure(NamedTuple):
@@ -44,6 +49,8 @@ class Failure(NamedTuple):
     reason: str
     left: tuple[Write, ...] = ()
     """Those of its writes that were made and could not be put back."""
+    uncertain: tuple[Write, ...] = ()
+    """Those that may have been made, though their documents do not hold them."""
 
 
 class ComputedValues:
@@ -52,7 +59,7 @@ class ComputedValues:
     def __init__(
         self, collection: Collection[Document], mapping: CatalogueMapping, rules: Rules, now: datetime
     ) -> None:
-        self._collection, self._mapping = collection, mapping
+        self._collection, self._mapping, self.now = collection, mapping, now
         self._rules, self._layout = rules, Layout(mapping)
         self._readers: dict[str, DocumentReader] = {}
         self.on_every_write = {path: self._time(path, now) for path in mapping.computed_as("updated")}
@@ -128,92 +135,139 @@ class Writer:
     def __init__(self, collection: Collection[Document], mapping: CatalogueMapping, computed: ComputedValues) -> None:
         self._collection, self._mapping, self._computed = collection, mapping, computed
         self._layout = Layout(mapping)
+        self._applied = 0
+        """How many of its writes MongoDB has counted as applied."""
 
     def carry_out(
-        self, plans: Mapping[str, Sequence[Write]], interrupted_since: datetime | None = None
+        self, plans: Mapping[str, Sequence[Write]], progress: Progress, note: Callable[[Progress], None]
     ) -> dict[str, Failure]:
         """Make each plan's writes, all or none. Returns the plans that were not made.
 
-        A write that did not apply may have been made before a crash, so there what counts is what its document holds.
+        `note` must store the progress. Repeating the call with it after a crash finishes the job.
         """
         chains = _by_document(chain.from_iterable(plans.values()))
+        commands = _in_commands(chains)
+        in_order = list(chain.from_iterable(commands))
+        known, sent_before = _identities(in_order[: progress.made]), _identities(in_order[: progress.sent])
         if self._mapping.allow_writes:
-            doubted = dict.fromkeys(self._sent_before(chains, interrupted_since) if interrupted_since else (), EDITED)
-            unsent = {record: writes for record, writes in chains.items() if record not in doubted}
-            doubted |= self._in_words(self._send_until_unique(unsent))
+            edited = self._edited_since_sent(in_order, progress)
+            withheld = known | _identities(edited)
+            faults, progress = self._send_noting(commands, withheld, progress, note)
+            faults = self._retry_slugs(chains, withheld, faults)
+            doubted = dict.fromkeys(_by_document(edited), EDITED) | self._in_words(faults)
         else:
             doubted = dict.fromkeys(chains, READ_ONLY)
-        made = {**chains, **self._made({record: chains[record] for record in doubted})}
+        # Any write that did not apply may have been made before a crash, so there the document must say.
+        held = self._held({record: chains[record] for record in doubted})
+        made = known | held | _identities(write for write in in_order if str(write.document_id) not in doubted)
+        # If more applied than the documents show, one was edited at once, and nothing says which.
+        possible = _identities(in_order) if self._applied > len(made) else sent_before | made
         reasons = _failing(plans, made, doubted)
-        left = self._put_back([write for name in reasons for write in plans[name] if _is_among(write, made)])
-        return {name: _failure(reason, plans[name], left) for name, reason in reasons.items()}
+
+        spoilt = [write for name in reasons for write in plans[name] if id(write) in made]
+        standing = self._held({record: chains[record] for record in _by_document(spoilt)})
+        to_put_back = [write for write in spoilt if id(write) in standing]
+        if returning := _identities(to_put_back):
+            first = next(at for at, write in enumerate(in_order) if id(write) in returning)
+            note(progress._replace(made=min(progress.made, first)))
+        left, uncertain = self._put_back(to_put_back), possible - standing
+        return {name: _failure(reason, plans[name], left, uncertain) for name, reason in reasons.items()}
 
     def read_back(self, ids: Iterable[Any]) -> dict[str, Document]:
         return {str(document["_id"]): document for query in with_ids(ids) for document in self._collection.find(query)}
 
-    def _made(self, chains: Chains) -> dict[str, list[Write]]:
+    def _held(self, chains: Chains) -> set[int]:
+        """The writes that their documents show."""
         stored = self.read_back(writes[0].document_id for writes in chains.values())
-        return {
-            record: updates.made_among(self._mapping, stored[record], writes) if record in stored else []
-            for record, writes in chains.items()
-        }
+        held = (updates.made_among(self._mapping, stored[record], chains[record]) for record in stored)
+        return _identities(chain.from_iterable(held))
 
-    def _sent_before(self, chains: Chains, since: datetime) -> list[str]:
-        """The documents in which someone may have set a write back after a crash, so that it must not be made again.
+    def _edited_since_sent(self, in_order: Sequence[Write], progress: Progress) -> list[Write]:
+        """The writes in doubt that someone may have set back after a crash, so that they must not be made again.
 
-        Such a document holds none of its writes, though it has been edited since or a later write was made.
+        Their documents do not hold them, though a later update was made or the document's own time shows a change.
+        With neither sign, a value that was set back cannot be told from one that is not yet written.
         """
-        made = self._made(chains)
-        in_order = [record for record, writes in chains.items() if len(writes) == 1 and not writes[0].inserts]
-        last_made = max((at for at, record in enumerate(in_order) if made[record]), default=0)
-        times = self._mapping.computed_as("updated")
-        stored = self.read_back(writes[0].document_id for writes in chains.values()) if times else {}
-        edited = [
-            record
-            for record, document in stored.items()
-            if any(is_later(value_at(row, path), since) for row in self._layout.rows(document) for path in times)
+        in_doubt = [write for write in in_order[progress.made : progress.sent] if not write.adds_document]
+        sent = _by_document(in_order[: progress.sent])
+        held = self._held({record: sent[record] for record in _by_document(in_doubt)})
+        last_made = max((at for at, write in enumerate(in_doubt) if id(write) in held and write.changes()), default=0)
+        times, since, changed = self._mapping.computed_as("updated"), progress.since, set()
+        if times and since:
+            for record, document in self.read_back(write.document_id for write in in_doubt).items():
+                is_changed = any(
+                    is_later(value_at(row, path), since) for row in self._layout.rows(document) for path in times
+                )
+                # Any write that it holds would account for the time.
+                if is_changed and held.isdisjoint(_identities(sent[record])):
+                    changed.add(record)
+        return [
+            write
+            for at, write in enumerate(in_doubt)
+            if id(write) not in held and (at < last_made or str(write.document_id) in changed)
         ]
-        return [record for record in (*in_order[:last_made], *edited) if not made[record]]
 
-    def _put_back(self, writes: Sequence[Write]) -> Chains:
+    def _send_noting(
+        self,
+        commands: Sequence[Sequence[Write]],
+        withheld: Set[int],
+        progress: Progress,
+        note: Callable[[Progress], None],
+    ) -> tuple[dict[str, Fault], Progress]:
+        """After a command that did not wholly apply, nothing more is noted as made."""
+        faults: dict[str, Fault] = {}
+        (made, sent, since), end = progress, 0
+        for command in commands:
+            end += len(command)
+            if writes := [write for write in command if id(write) not in withheld]:
+                operations = self._operations(writes)
+                sent, since = max(sent, end), since or self._computed.now - TICK
+                note(Progress(made, sent, since))
+                faults = _joined(faults, self._send(writes, operations))
+                if not faults and made + len(writes) == end:
+                    made = end
+        return faults, Progress(made, sent, since)
+
+    def _put_back(self, writes: Sequence[Write]) -> set[int]:
         """Returns those that stay, since a validator refuses the old value, say, or someone has built on them."""
         chains = _by_document(writes)
         inverses = _by_document(write.inverse() for write in reversed(writes))
-        doubted = self._send(inverses) if self._mapping.allow_writes else chains
-        return self._made({record: chains[record] for record in doubted})
+        doubted = self._send_all(inverses) if self._mapping.allow_writes else chains
+        return self._held({record: chains[record] for record in doubted})
 
-    def _send_until_unique(self, chains: Chains) -> dict[str, Fault]:
+    def _retry_slugs(self, chains: Chains, withheld: Set[int], faults: dict[str, Fault]) -> dict[str, Fault]:
         """Another source's decision may take a slug between the look for a free one and the write."""
-        faults = self._send(chains)
         for _ in range(SLUG_ATTEMPTS - 1 if self._mapping.computed_as("slug") else 0):
-            repeated = {record: chains[record] for record in faults if faults[record].get("code") == DUPLICATE_KEY}
-            faults = {record: faults[record] for record in faults if record not in repeated} | self._send(repeated)
+            clashing = [record for record in faults if faults[record].get("code") == DUPLICATE_KEY]
+            repeated = _by_document(
+                write for record in clashing for write in chains[record] if id(write) not in withheld
+            )
+            faults = {record: faults[record] for record in faults if record not in repeated} | self._send_all(repeated)
         return faults
 
-    def _send(self, chains: Chains) -> dict[str, Fault]:
-        """Send every document's first writes, then those that had to wait for them.
-
-        Returns each document whose writes may not have applied, with what MongoDB said against them, if anything.
-        """
+    def _send_all(self, chains: Chains) -> dict[str, Fault]:
         faults: dict[str, Fault] = {}
-        turns = zip_longest(*(updates.in_turns(writes) for writes in chains.values()), fillvalue=[])
-        for writes in (chunk for turn in turns for chunk in chunks(chain.from_iterable(turn))):
-            operations = [self._operation(write) for write in writes]
-            try:
-                reply = self._collection.bulk_write(operations, ordered=False)
-                if reply.inserted_count + reply.matched_count + reply.deleted_count == len(writes):
-                    continue
-            except OperationFailure as error:
-                if is_outage(error):
-                    raise  # The writes may yet be kept or lost, so the batch is left to be rolled forward.
-                if isinstance(error, BulkWriteError):
-                    faults |= {str(writes[fault["index"]].document_id): fault for fault in error.details["writeErrors"]}
-                else:
-                    faults |= {str(write.document_id): error.details or {"errmsg": str(error)} for write in writes}
-            # A reply only counts the writes that applied, and does not say which they were.
-            for write in writes:
-                faults.setdefault(str(write.document_id), {})
+        for writes in _in_commands(chains):
+            faults = _joined(faults, self._send(writes, self._operations(writes)))
         return faults
+
+    def _send(self, writes: Sequence[Write], operations: Sequence[Operation]) -> dict[str, Fault]:
+        """Returns each document whose writes may not have applied, with what MongoDB said against them, if anything."""
+        refusals: dict[str, Fault] = {}
+        try:
+            counts: Mapping[str, Any] = self._collection.bulk_write(operations, ordered=False).bulk_api_result
+        except OperationFailure as error:
+            if is_outage(error):
+                raise  # The writes may yet be kept or lost, so the batch is left to be rolled forward.
+            counts = error.details or {}
+            if isinstance(error, BulkWriteError):
+                refusals = {str(writes[fault["index"]].document_id): fault for fault in error.details["writeErrors"]}
+            else:
+                refusals = {str(write.document_id): error.details or {"errmsg": str(error)} for write in writes}
+        # A reply only counts the writes that applied, and does not say which they were.
+        applied = sum(counts.get(name, 0) for name in ("nInserted", "nMatched", "nRemoved"))
+        self._applied += applied
+        return {record: refusals.get(record, {}) for record in _by_document(writes)} if applied < len(writes) else {}
 
     def _in_words(self, faults: Mapping[str, Fault]) -> dict[str, str]:
         has_duplicates = any(fault.get("code") == DUPLICATE_KEY for fault in faults.values())
@@ -223,7 +277,10 @@ class Writer:
             for record, fault in faults.items()
         }
 
-    def _operation(self, write: Write) -> InsertOne[Document] | UpdateOne | DeleteOne:
+    def _operations(self, writes: Sequence[Write]) -> list[Operation]:
+        return [self._operation(write) for write in writes]
+
+    def _operation(self, write: Write) -> Operation:
         if not write.adds_document:
             element = self._computed.completed(write) if write.place and write.place.array and write.after else None
             return updates.update_for(self._mapping, self._layout, write, self._computed.on_every_write, element)
@@ -240,18 +297,29 @@ def _by_document(writes: Iterable[Write]) -> Chains:
     return chains
 
 
-def _is_among(write: Write, chains: Chains) -> bool:
-    return any(write is each for each in chains.get(str(write.document_id), ()))
+def _in_commands(chains: Chains) -> list[list[Write]]:
+    """Every document's first writes, then those that have to wait for them."""
+    turns = zip_longest(*(updates.in_turns(writes) for writes in chains.values()), fillvalue=[])
+    return [chunk for turn in turns for chunk in chunks(chain.from_iterable(turn), WRITES_PER_COMMAND)]
 
 
-def _failing(plans: Mapping[str, Sequence[Write]], made: Chains, doubted: Mapping[str, str]) -> dict[str, str]:
+def _identities(writes: Iterable[Write]) -> set[int]:
+    """Two writes may be equal, and the values in them cannot be hashed."""
+    return {id(write) for write in writes}
+
+
+def _joined(earlier: Mapping[str, Fault], later: Mapping[str, Fault]) -> dict[str, Fault]:
+    return {record: later.get(record) or earlier.get(record, {}) for record in (*earlier, *later)}
+
+
+def _failing(plans: Mapping[str, Sequence[Write]], made: Set[int], doubted: Mapping[str, str]) -> dict[str, str]:
     """Why, for each plan that lacks one of its writes, or that may rest on an earlier plan which does."""
     reasons: dict[str, str] = {}
     spoilt: dict[str, list[tuple[Write, str]]] = defaultdict(list)
 
     def causes(write: Write) -> Iterator[str]:
         record = str(write.document_id)
-        if not _is_among(write, made):
+        if id(write) not in made:
             yield doubted[record]
         yield from (reason for earlier, reason in spoilt[record] if updates.may_rest_on(write, earlier))
 
@@ -263,12 +331,15 @@ def _failing(plans: Mapping[str, Sequence[Write]], made: Chains, doubted: Mappin
     return reasons
 
 
-def _failure(reason: str, writes: Sequence[Write], left: Chains) -> Failure:
+def _failure(reason: str, writes: Sequence[Write], left: Set[int], uncertain: Set[int]) -> Failure:
     # An array that was made for the listing is no change to any listing.
-    own = tuple(write for write in writes if _is_among(write, left) and any(new != [] for *_, new in write.changes()))
-    if documents := ", ".join(_by_document(own)):
+    changing = [write for write in writes if any(new != [] for *_, new in write.changes())]
+    own_left, own_uncertain = (tuple(write for write in changing if id(write) in some) for some in (left, uncertain))
+    if documents := ", ".join(_by_document(own_left)):
         reason += f"; part of it could not be put back in document {documents}, and is in the history"
-    return Failure(reason, own)
+    if own_uncertain:
+        reason += "; it may have been written first"
+    return Failure(reason, own_left, own_uncertain)
 
 
 def _slug(listing: Listing, fields: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """The batches in which clicks and imports are carried out, and the log of those whose writes are finished."""
 
+import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -35,6 +36,20 @@ class Skip(NamedTuple):
     """The obstacle says nothing against the choice, so a pending decision stays pending."""
 
 
+class Progress(NamedTuple):
+    """How far a batch's writes have got, counted in the order in which they are sent, which is the same at each try."""
+
+    made: int = 0
+    """So many are known to have been made."""
+    sent: int = 0
+    """So many may have reached the catalogue. Those between the two counts are in doubt."""
+    since: datetime | None = None
+    """Just before the first was sent."""
+
+
+ALL_IN_DOUBT = Progress(sent=sys.maxsize)
+
+
 @dataclass(frozen=True)
 class Batch:
     """One source's share of a click, a workbook or an import, recorded before anything else is written.
@@ -56,6 +71,10 @@ class Batch:
     """The ids of the planned decisions, or of an import's documents, whose writes could not be made."""
     left: tuple[tuple[str, tuple[Write, ...]], ...] = ()
     """Each of those decisions that has writes which could not be put back, with these."""
+    uncertain: tuple[tuple[str, tuple[Write, ...]], ...] = ()
+    """Likewise for writes that may have been made, though their documents do not hold them."""
+    progress: Progress = ALL_IN_DOUBT
+    """It is counted from the moment at which the batch is planned."""
     run: str = ""
     """The run in which a standing approval made it."""
     writes: tuple[Write, ...] = ()
@@ -72,12 +91,18 @@ class Batch:
     def is_import(self) -> bool:
         return not self.choices
 
+    @property
+    def recorded(self) -> int:
+        """What the history has of it: its decisions, and what those that failed have or may have written."""
+        return self.decided + len(self.left) + len(self.uncertain)
+
     def writes_made(self) -> list[Write]:
         failed = set(self.failed)
         return [write for write in self.writes if str(write.id) not in failed]
 
 
 UNFINISHED = {"state": {"$in": [state.value for state in BatchState if state is not BatchState.DONE]}}
+RECORDED = [{"decided": {"$gt": 0}}, {"left.0": {"$exists": True}}, {"uncertain.0": {"$exists": True}}]
 # MongoDB keeps times to the millisecond.
 TICK = timedelta(milliseconds=1)
 PAGE = 100
@@ -108,8 +133,8 @@ class Batches(Table[Batch]):
         return list(self._collection.distinct("source", UNFINISHED))
 
     def latest_references(self, source: str, limit: int) -> list[str]:
-        """Those of the latest clicks and imports that decided something."""
-        query: Document = {"decided": {"$gt": 0}} | ({"source": source} if source else {})
+        """Those of the latest clicks and imports that have something in the history."""
+        query: Document = {"$or": RECORDED} | ({"source": source} if source else {})
         references: dict[str, None] = {}
         with self._collection.find(query, {"_id": 1}, sort=[("at", -1)], batch_size=PAGE) as found:
             for batch in found:
@@ -135,7 +160,7 @@ class Batches(Table[Batch]):
         return self._find({"at": {"$gte": start, "$lt": end}, "run": {"$gt": ""}, "decided": {"$gt": 0}})
 
     def expire_fruitless(self, before: datetime) -> None:
-        self._collection.delete_many({"state": BatchState.DONE.value, "decided": 0, "at": {"$lt": before}})
+        self._collection.delete_many({"state": BatchState.DONE.value, "at": {"$lt": before}, "$nor": RECORDED})
 
     def _outlines(self, query: Document) -> list[Batch]:
         return sorted(map(self._load, self._collection.find(query, {"writes": 0})), key=lambda batch: batch.id)

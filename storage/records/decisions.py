@@ -76,6 +76,8 @@ class Decision:
     """A fee that it moved by over 10%, or changed in spite of a caution."""
     changes: tuple[ListingChange, ...] | None = None
     """What its writes come to. Decisions stored by earlier releases do not say."""
+    is_uncertain: bool = False
+    """Its writes may not have been made: their documents were edited before the bot could tell."""
 
 
 STANDING = DecisionState.STANDING.value
@@ -199,7 +201,8 @@ class Decisions(Table[Decision]):
     def written_between(self, source: str, start: datetime, end: datetime) -> list[Decision]:
         """Those that changed the source's listings in that time, and have not been undone."""
         made = {"at": {"$gte": start, "$lte": end}, "pending": False, "choice.action": {"$ne": Action.UNDO.value}}
-        return [each for each in self._find({"source": source, "state": STANDING, **made}) if each.writes]
+        found = self._find({"source": source, "state": STANDING, **made})
+        return [each for each in found if each.writes and not each.is_uncertain]
 
     def between(self, start: datetime, end: datetime) -> list[Decision]:
         return self._find({"at": {"$gte": start, "$lt": end}, **MADE}, [("at", 1), ("position", 1)])

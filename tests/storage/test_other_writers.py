@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.catalogues import confirm_all, documents, reasons, site_offers
 from tests.support.team import NEXT_YEAR, SOURCE
-from tests.support.traffic import Death, before_first_write, dying_at, written_to
+from tests.support.traffic import Death, before_first_write, dying_at
 
 SEP, JAN, MAY = f"Sep {NEXT_YEAR}", f"Jan {NEXT_YEAR + 1}", f"May {NEXT_YEAR + 1}"
 FLAT = {"source": "uni", "name": "title", "intake": "start", "fee": "fee", "active": "open", "aliases": "aka"}
@@ -33,11 +33,9 @@ def use(team, *courses, **mapping):
 
 def dies_once_written(team, findings):
     """The catalogue has had every write, and the bot has not yet noted that."""
-    written = []
 
     def is_fatal(command):
-        written.append(written_to(command))
-        return "courses" in written and written[-1] != "courses"
+        return command.get("update") == "batches" and command["updates"][0]["u"]["$set"]["state"] == "written"
 
     with pytest.raises(Death), dying_at(is_fatal):
         team.decide_together(findings, "confirm")

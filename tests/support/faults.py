@@ -43,6 +43,7 @@ LIMITS = {
     "rows in a batch of compare": "ROWS_IN_A_BATCH",
     "choices in a batch": "MOST_CHOICES",
     "rows in a batch": "WRITES_PER_BATCH",
+    "writes in a command": "WRITES_PER_COMMAND",
     "bytes in a batch": "BYTES_OF_WRITES",
     "deleted pages checked in a run": "MOST_PAGES",
     "scheduled threads an hour": "SCHEDULED_THREADS_AN_HOUR",

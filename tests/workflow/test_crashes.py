@@ -81,7 +81,8 @@ def test_a_group_that_is_half_written_is_finished_except_where_someone_has_edite
     team.recover()
 
     assert [document["fee"] for document in documents(team)] == ["£19,000"] * 3 + ["£1"]
-    assert sorted(team.database.decisions.distinct("name")) == names[:3]
+    assert sorted(team.database.decisions.distinct("name", {"is_uncertain": False})) == names[:3]
+    assert "may have been written" in team.intake("history", names[3]).out
     assert team.asked() == [("modified", names[3])]
 
 

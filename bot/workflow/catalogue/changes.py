@@ -34,9 +34,11 @@ class FieldWrite(NamedTuple):
     field: str
     before: Any
     after: Any
+    uncertain: bool
 
     def as_line(self) -> dict[str, Any]:
-        return {key: value for key, value in self._asdict().items() if key != "element" or value is not None}
+        left_out = {"element": self.element is None, "uncertain": not self.uncertain}
+        return {key: value for key, value in self._asdict().items() if not left_out.get(key)}
 
 
 class _Made(NamedTuple):
@@ -45,6 +47,7 @@ class _Made(NamedTuple):
     reference: str
     source: str
     writes: Sequence[Write]
+    uncertain: bool = False
 
 
 def changes_since(context: Context, since: str, source: str = "") -> Iterator[FieldWrite]:
@@ -88,14 +91,14 @@ def _changes_of(context: Context, entry: LogEntry, only_source: str) -> Iterator
     for record_id, path, value in entry.computed:
         computed[record_id][path] = value
     line = 0
-    for who, action, reference, source, writes in _made_in(context, entry, only_source):
+    for who, action, reference, source, writes, uncertain in _made_in(context, entry, only_source):
         for write in writes:
             filled = computed.get(str(write.id), {}) if write.inserts else {}
             for path, old, new in [*write.changes(), *((path, None, value) for path, value in filled.items())]:
                 if old != new:
                     line += 1
                     made = who, action, reference, source, write.document_id, write.element_of(path)
-                    yield FieldWrite(f"w{entry.id}.{line}", entry.at, *made, write.inserts, path, old, new)
+                    yield FieldWrite(f"w{entry.id}.{line}", entry.at, *made, write.inserts, path, old, new, uncertain)
 
 
 def _made_in(context: Context, entry: LogEntry, only_source: str) -> Iterator[_Made]:
@@ -108,4 +111,5 @@ def _made_in(context: Context, entry: LogEntry, only_source: str) -> Iterator[_M
     )
     for decision in context.store.decisions.of_batch(batch.id):
         if not decision.pending:
-            yield _Made(decision.by, decision.choice.action, decision.id, decision.source, decision.writes)
+            made = decision.by, decision.choice.action, decision.id, decision.source
+            yield _Made(*made, decision.writes, decision.is_uncertain)

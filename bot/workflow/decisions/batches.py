@@ -21,7 +21,8 @@ from matching.errors import IntakeError
 from matching.model.finding import Action, Answer, FindingState
 from scraping.workers import FOR_PEOPLE
 from storage.catalogue.bulk import names_of
-from storage.records.batches import Batch, BatchState, Skip, in_batches
+from storage.catalogue.writer import Failure
+from storage.records.batches import Batch, BatchState, Progress, Skip, in_batches
 from storage.records.decisions import Choice, Decision, DecisionState
 from storage.records.leases import Lease, LeaseUnavailable
 from storage.records.outbox import Topic
@@ -101,7 +102,7 @@ def submit_writes(
         with lock_source(context, source) as lease:
             for writes in in_batches(plan(source)):
                 batch = Batch(f"{reference}.{next(numbers):05}", source, by.id, now, label, (), BatchState.PLANNED)
-                batch = replace(batch, decided=len(writes), writes=tuple(writes), undoes=undoes)
+                batch = replace(batch, decided=len(writes), writes=tuple(writes), undoes=undoes, progress=Progress())
                 by.on_progress(written)
                 lease.renew()
                 context.store.batches.add(batch)
@@ -158,7 +159,7 @@ def _finish(context: Context, batch: Batch, lease: Lease) -> Batch:
     if batch.is_import and batch.state is BatchState.PLANNED:
         batch = _write_import(context, batch, lease)
     elif batch.state is BatchState.PLANNED:
-        batch = _write(context, batch, lease, was_interrupted=True)
+        batch = _write(context, batch, lease)
     elif batch.state is BatchState.REQUESTED:
         batch = _write(context, _plan(context, batch, lease), lease)
     _record(context, batch)
@@ -187,7 +188,7 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
         lease.renew()
         context.store.decisions.replace_plan(batch.id, [])
         return _move(context, batch, BatchState.PLANNED, skipped=(Skip("", batch.label, reason, may_pass=True),))
-    batch = _move(context, batch, BatchState.PLANNED, skipped=skipped)
+    batch = _move(context, batch, BatchState.PLANNED, skipped=skipped, progress=Progress())
     # Not sooner. A batch that was planned again would then take the new promises for those that its cards showed.
     is_refreshed = not checked.refresh or store_refresh(context, checked.refresh)
     # Confirm promises something else once a document that it added has been retired, so the card must say so at once.
@@ -197,11 +198,10 @@ def _plan(context: Context, batch: Batch, lease: Lease) -> Batch:
     return batch
 
 
-def _write(context: Context, batch: Batch, lease: Lease, *, was_interrupted: bool = False) -> Batch:
+def _write(context: Context, batch: Batch, lease: Lease) -> Batch:
     planned = context.store.decisions.of_batch(batch.id)
-    lease.renew()
     plans = {decision.id: decision.writes for decision in planned if not decision.pending}
-    failed = context.catalogue.apply(plans, batch.at if was_interrupted else None)
+    failed = _carry_out(context, batch, lease, plans)
     skips = (
         Skip(one.choice.finding, one.name, failed[one.id].reason, may_pass=True) for one in planned if one.id in failed
     )
@@ -214,15 +214,16 @@ def _write(context: Context, batch: Batch, lease: Lease, *, was_interrupted: boo
         skipped=(*batch.skipped, *skips),
         failed=tuple(failed),
         left=tuple((decision, failure.left) for decision, failure in failed.items() if failure.left),
+        uncertain=tuple((decision, failure.uncertain) for decision, failure in failed.items() if failure.uncertain),
     )
 
 
 def _write_import(context: Context, batch: Batch, lease: Lease) -> Batch:
     writes = {str(write.id): write for write in batch.writes}
-    lease.renew()
     if context.catalogue.is_default:
-        failures = context.catalogue.apply({record: [write] for record, write in writes.items()})
-        failed = {record: failure.reason for record, failure in failures.items()}
+        failures = _carry_out(context, batch, lease, {record: [write] for record, write in writes.items()})
+        # An import's uncertain write counts as made and an Undo's as not, so that the next Undo looks at either.
+        failed = {record: each.reason for record, each in failures.items() if batch.undoes or not each.uncertain}
     else:
         failed = dict.fromkeys(writes, "INTAKE_CATALOGUE was set before the import had finished")
     names = names_of(context.catalogue, [writes[record] for record in failed])
@@ -231,11 +232,24 @@ def _write_import(context: Context, batch: Batch, lease: Lease) -> Batch:
     return _move(context, batch, BatchState.WRITTEN, decided=decided, skipped=skipped, failed=tuple(failed))
 
 
+def _carry_out(
+    context: Context, batch: Batch, lease: Lease, plans: Mapping[str, Sequence[Write]]
+) -> dict[str, Failure]:
+    def note(progress: Progress) -> None:
+        lease.renew()
+        _move(context, batch, BatchState.PLANNED, progress=progress)
+
+    return context.catalogue.writer().carry_out(plans, batch.progress, note)
+
+
 def _record(context: Context, batch: Batch) -> None:
     store = context.store
-    left = dict(batch.left)
-    for decision in store.decisions.get_many(left):
-        store.decisions.add(_partly_written(decision, left[decision.id]))
+    left, uncertain = dict(batch.left), dict(batch.uncertain)
+    for failed in store.decisions.get_many(left):
+        store.decisions.add(_remnant(failed, "part", "only partly written", left[failed.id]))
+    for failed in store.decisions.get_many(uncertain):
+        remnant = _remnant(failed, "doubt", "may have been written", uncertain[failed.id])
+        store.decisions.add(replace(remnant, is_uncertain=True))
     store.decisions.drop_planned(batch.failed)
     decisions = store.decisions.of_batch(batch.id)
     _log_writes(context, batch, decisions)
@@ -266,11 +280,14 @@ def _record(context: Context, batch: Batch) -> None:
     _move(context, batch, BatchState.DONE)
 
 
-def _partly_written(failed: Decision, left: tuple[Write, ...]) -> Decision:
-    """It answers nothing and reverses nothing. It is kept so that the writes that stayed can be seen and undone."""
-    choice = Choice(failed.choice.finding, "", failed.choice.action)
+def _remnant(failed: Decision, suffix: str, remark: str, writes: tuple[Write, ...]) -> Decision:
+    """It answers nothing and reverses nothing. It is kept so that these of its writes can be seen and undone.
+
+    It names its standing approval, which therefore does not write a second time over someone's edit.
+    """
+    choice = Choice(failed.choice.finding, "", failed.choice.action, approval=failed.choice.approval)
     made = failed.batch, failed.position, failed.source, choice, failed.by, failed.at, failed.name
-    return Decision(f"{failed.id}-part", *made, f"only partly written ({failed.summary})", failed.names, writes=left)
+    return Decision(f"{failed.id}-{suffix}", *made, f"{remark} ({failed.summary})", failed.names, writes=writes)
 
 
 def _log_writes(context: Context, batch: Batch, decisions: Sequence[Decision]) -> None:

@@ -47,7 +47,7 @@ def history(context: Context, name: str, limit: int) -> list[HistoryEntry]:
         decisions = decisions_about(context, name, limit) or store.decisions.mentioning(name, limit)
         return [entry_of(decision) for decision in decisions]
     clicks = map(store.batches.of_click, store.batches.latest_references(source, limit))
-    return [_click_entry(context, [batch for batch in batches if batch.decided]) for batches in clicks]
+    return [_click_entry(context, [batch for batch in batches if batch.recorded]) for batches in clicks]
 
 
 def decisions_about(context: Context, name: str, limit: int) -> list[Decision]:
@@ -82,7 +82,7 @@ def entry_of(decision: Decision) -> HistoryEntry:
 def _click_entry(context: Context, batches: Sequence[Batch]) -> HistoryEntry:
     """One entry for all the batches of a click or an import."""
     store, first = context.store, batches[0]
-    decided, sources = sum(batch.decided for batch in batches), {batch.source for batch in batches}
+    decided, sources = sum(batch.recorded for batch in batches), {batch.source for batch in batches}
     if first.undoes:
         action, summary, standing = Action.UNDO, f"the import of {counted(decided, 'listing')}", decided
         remark = ""
