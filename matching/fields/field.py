@@ -202,6 +202,13 @@ class Kind(ABC, Generic[Meaning]):
     def __repr__(self) -> str:
         return type(self).__name__
 
+    def __eq__(self, other: object) -> bool:
+        """A kind has no state. A field must equal its copy in a worker, for what is cached about it to be found."""
+        return type(self) is type(other)
+
+    def __hash__(self) -> int:
+        return hash(type(self))
+
     @property
     def settings(self) -> Mapping[str, Sequence[str]]:
         """What a declaration may say besides its label, each with the choices allowed. No choices means any text."""

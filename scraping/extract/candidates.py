@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import zip_longest
 
 import regex
@@ -113,9 +113,18 @@ class Candidate:
         return " › ".join(name if len(name) < 120 else f"{name[:120]}…" for name in names)
 
 
-@lru_cache(maxsize=20_000)
 def could_hold(field: Field, text: str) -> bool:
-    """A quick test, so that most of a page's lines need no context. A site's pages share many of them."""
+    """A quick test, so that most of a page's lines need no context."""
+    return quick_test(field)(text)
+
+
+@lru_cache(maxsize=32)
+def quick_test(field: Field) -> Callable[[str], bool]:
+    """`could_hold` for one field. It remembers its answers, since a site's pages share many lines."""
+    return lru_cache(maxsize=5000)(partial(_could_hold, field))
+
+
+def _could_hold(field: Field, text: str) -> bool:
     finder = _finder_of(field)
     if len(text) > LONGEST_VALUE:
         return False

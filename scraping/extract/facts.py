@@ -23,6 +23,7 @@ from scraping.extract.candidates import (
     has_currency,
     is_free_text,
     qualifiers_of,
+    quick_test,
     with_unit,
 )
 from scraping.extract.score import CONTRADICTIONS, ENOUGH, Scored, Scorer, Sign, place_signs
@@ -77,7 +78,8 @@ class PageFacts:
         if (field.name, is_thorough) not in self._scored:
             scorer = Scorer(field, self.title)
             lines = self.lines if is_thorough or not is_free_text(field) else self._lines_near_names(field)
-            blocks = self._blocks_of(islice((line for line in lines if could_hold(field, line.text)), MOST_LINES))
+            is_possible = quick_test(field)
+            blocks = self._blocks_of(islice((line for line in lines if is_possible(line.text)), MOST_LINES))
             shown = scorer.score_all(each for block in blocks for each in candidates_in(block, field))
             # Data often leaves out the currency that the page shows.
             best = max(shown, key=lambda each: each.score, default=None)
@@ -87,7 +89,7 @@ class PageFacts:
             self._scored[field.name, is_thorough] = shown + [
                 scorer.score(each)
                 for block, usual in data
-                if could_hold(field, block.text)
+                if is_possible(block.text)
                 for each in candidates_in(block, field, usual)
             ]
         return self._scored[field.name, is_thorough]
