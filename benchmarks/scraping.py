@@ -13,7 +13,7 @@ import random
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
@@ -220,8 +220,11 @@ def against_peers(courses: int) -> Iterator[tuple[str, str]]:
 
 
 class Pages(dict[str, bytes]):
-    def put(self, key: str, value: bytes) -> None:
-        self[key] = value
+    def get_many(self, keys: Sequence[str]) -> dict[str, bytes]:
+        return {key: self[key] for key in keys if key in self}
+
+    def put_many(self, entries: Mapping[str, bytes]) -> None:
+        self.update(entries)
 
 
 def unchanged_site(courses: int) -> tuple[str, str]:

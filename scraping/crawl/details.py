@@ -83,6 +83,8 @@ class DetailPages:
 
     def complete(self, pages: dict[str, list[Row]]) -> Generator[Completed, None, None]:
         """In the list's order. A page that fails leaves its rows as they were, noted as unknown."""
+        if self._reader.cache:
+            self._reader.cache.load((Request(link), _listed_values(rows)) for link, rows in pages.items())
         if self._detail.browser:
             for link in pages:
                 yield from self._complete([link], pages)
@@ -116,9 +118,7 @@ class DetailPages:
         for link in links:
             parse = partial(self._parser.parse, link=link, rows=pages[link])
             try:
-                fetched.append(
-                    self._reader.fetch(Request(link), self._detail, parse, list(map(values_in, pages[link])))
-                )
+                fetched.append(self._reader.fetch(Request(link), self._detail, parse, _listed_values(pages[link])))
             except PageFailed as failure:
                 return [*self._reader.read_together(fetched), failure]
             if self._refusals or time.monotonic() > until:
@@ -236,6 +236,11 @@ def _instances_of(course: Row, stated: list[Row]) -> list[Row]:
 
 def _failed(link: str, rows: list[Row], failure: PageFailed) -> Completed:
     return Completed(link, [unknown(row) for row in rows], str(failure), isinstance(failure, PageRefused))
+
+
+def _listed_values(rows: list[Row]) -> list[Row]:
+    """All that the reading of a detail page depends on, besides the page and the source."""
+    return list(map(values_in, rows))
 
 
 def _names(rows: list[Row]) -> list[str]:

@@ -76,6 +76,8 @@ class ScrapeReader:
         self._sheets.remember()
         if self._validators:
             self._validators.remember()
+        if self.cache:
+            self.cache.save()
 
     def page(self, request: Request, layout: Layout) -> Page:
         """With its style sheets, for a caller that does its own parsing."""

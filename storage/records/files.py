@@ -1,18 +1,19 @@
 """Bytes kept in the database: snapshots, workbooks, uploaded sheets, and pages for revalidation."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from datetime import UTC, datetime
 
 import orjson
 from bson import ObjectId
 from gridfs import GridFSBucket, NoFile
-from pymongo import WriteConcern
+from pymongo import ReplaceOne, WriteConcern
 from pymongo.database import Database
 
 from matching.errors import IntakeError
 from matching.model.listing import Listing
 from storage.connection import Document
+from storage.records.table import chunks, with_ids
 
 LARGEST_CACHED_PAGE = 15_000_000
 
@@ -98,13 +99,17 @@ class Pages:
     def __init__(self, database: Database[Document]) -> None:
         self._collection = database.pages.with_options(write_concern=WriteConcern(w=1, j=False))
 
-    def get(self, key: str) -> bytes | None:
-        found = self._collection.find_one({"_id": key})
-        return found["value"] if found else None
+    def get_many(self, keys: Sequence[str]) -> dict[str, bytes]:
+        return {page["_id"]: page["value"] for query in with_ids(keys) for page in self._collection.find(query)}
 
-    def put(self, key: str, value: bytes) -> None:
-        if len(value) <= LARGEST_CACHED_PAGE:
-            self._collection.replace_one({"_id": key}, {"value": value, "at": datetime.now(UTC)}, upsert=True)
+    def put_many(self, entries: Mapping[str, bytes]) -> None:
+        writes = (
+            ReplaceOne({"_id": key}, {"value": value, "at": datetime.now(UTC)}, upsert=True)
+            for key, value in entries.items()
+            if len(value) <= LARGEST_CACHED_PAGE
+        )
+        for chunk in chunks(writes):
+            self._collection.bulk_write(chunk, ordered=False)
 
     def expire(self, before: datetime) -> None:
         self._collection.delete_many({"at": {"$lt": before}})

@@ -12,15 +12,15 @@ DETAIL = "detail: {fields: {fee: .fee}}"
 
 
 class CountedPages(Pages):
-    reads = writes = 0
+    reads = writes = calls = 0
 
-    def get(self, key):
-        self.reads += 1
-        return super().get(key)
+    def get_many(self, keys):
+        self.reads, self.calls = self.reads + len(keys), self.calls + 1
+        return super().get_many(keys)
 
-    def put(self, key, value):
-        self.writes += 1
-        self[key] = value
+    def put_many(self, entries):
+        self.writes, self.calls = self.writes + len(entries), self.calls + 1
+        self.update(entries)
 
 
 def tagged(body):
@@ -64,6 +64,17 @@ def test_an_unchanged_page_costs_one_read_of_the_cache_and_nothing_else(site, pa
     assert second.listings == first.listings != []
     # Each scrape also reads what is known of the site's validators, and writes that if there are any.
     assert (parsed(), pages.reads, pages.writes) == (["courses", "ba-art"], 4 + 2, 2 + (2 if reply is tagged else 0))
+
+
+def test_many_detail_pages_cost_few_calls_to_the_cache(site, parsed):
+    site["/courses"] = course_list([f"BA Art {number}" for number in range(150)])
+    for number in range(150):
+        site[f"/course/ba-art-{number}"] = f"<p class=fee>£{9000 + number}</p>"
+    pages = CountedPages()
+    first, second = (fees(new_scraper(pages), site) for _ in range(2))
+    assert first == second == [f"£{9000 + number}" for number in range(150)]
+    assert len(parsed()) == 151
+    assert pages.calls < 12
 
 
 def test_a_changed_page_is_read_again_with_its_words(site, scraper, parsed):

@@ -37,7 +37,10 @@ fields: {name: title}
 class Pages(dict):
     """A page cache in memory."""
 
-    put = dict.__setitem__
+    put_many = dict.update
+
+    def get_many(self, keys):
+        return {key: self[key] for key in keys if key in self}
 
 
 class VirtualTime:
