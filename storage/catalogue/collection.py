@@ -17,6 +17,7 @@ from matching.lazy import cached_property
 from matching.model.listing import Listing
 from matching.rules import Rules
 from storage.catalogue.completeness import FEWEST_SIBLINGS, library_fields, unmapped_parts, usual_paths
+from storage.catalogue.computed import ComputedValues
 from storage.catalogue.editor import Editor
 from storage.catalogue.ids import NewIds
 from storage.catalogue.mapping import IMPORT_UNDONE, CatalogueMapping
@@ -25,7 +26,7 @@ from storage.catalogue.refusals import clashes
 from storage.catalogue.rows import Layout, is_vacant, origin_of
 from storage.catalogue.spelling import Spelling
 from storage.catalogue.working_copies import WorkingCopies
-from storage.catalogue.writer import ComputedValues, Writer
+from storage.catalogue.writer import Writer
 from storage.connection import DatabaseAddress, Document, address_of, is_embedded, rights_lacking_to_write
 from storage.records.course_indexes import Census, Habits
 from storage.records.sources import Sources

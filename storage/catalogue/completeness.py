@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from storage.catalogue.mapping import CatalogueMapping, words_in
+from storage.catalogue.mapping import MONGOOSE_VERSION, CatalogueMapping, words_in
 from storage.catalogue.rows import ROW, is_vacant
 from storage.connection import Document
 from storage.writes import ABSENT, overlap, value_at
 
 FEWEST_SIBLINGS = 2
 _CLASS_NAMES = ("_class", "_cls", "_t", "_type", "__t")
-_VERSION = "__v"
 _PARTS = {"currency", "ccy", "period", "per", "term", "frequency", "basis", "year", "unit", "units"}
 
 
@@ -43,7 +42,7 @@ def library_fields(mapping: CatalogueMapping, rows: Sequence[Document]) -> list[
             values = [value_at(row, path) for row in rows if not (inside and is_vacant(row))]
             if values and values[0] is not None and values.count(values[0]) == len(values):
                 fields.append((path, values[0]))
-    return [*fields, (_VERSION, 0)] if rows and all(_VERSION in row for row in rows) else fields
+    return [*fields, (MONGOOSE_VERSION, 0)] if rows and all(MONGOOSE_VERSION in row for row in rows) else fields
 
 
 def lacking(mapping: CatalogueMapping, row: Document, usual: Sequence[str]) -> list[str]:

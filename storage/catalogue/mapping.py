@@ -28,10 +28,11 @@ from storage.writes import overlap
 DOTTED = r"^[^.$\x00]+(\.[^.$\x00]+)*$"
 IMPORT_UNDONE = "import_undone"
 """Marks a document of the default collection that was retired by undoing the import that added it."""
+MONGOOSE_VERSION = "__v"
 STORED_AS_GIVEN = ("defaults", "reset_on_copy", "active_value", "retired_value")
 """The keys whose values are written to MongoDB as they stand, so need more types than text."""
 FieldPath = Annotated[str, StringConstraints(pattern=DOTTED)]
-Computed = Literal["updated", "created", "slug"]
+Computed = Literal["updated", "created", "slug", "version"]
 
 _ONE_PATH, _IN_PARTS = "one path", "in parts"
 _ValuePaths = Annotated[
@@ -189,6 +190,12 @@ class CatalogueMapping(_MappingFile):
         names = self.each.split(".") if self.each else []
         return tuple(".".join(names[: number + 1]) for number in range(len(names)))
 
+    @cached_property
+    def versions(self) -> list[str]:
+        """The fields that every write raises by 1, in a document that has a number there."""
+        is_implied = not self.is_default and MONGOOSE_VERSION not in self.computed
+        return [*self.computed_as("version"), *([MONGOOSE_VERSION] if is_implied else [])]
+
     def computed_as(self, kind: Computed) -> list[str]:
         return [path for path, how in self.computed.items() if how == kind]
 
@@ -242,6 +249,9 @@ class CatalogueMapping(_MappingFile):
         for path in (*paths, *self.computed):
             if path in self.steps:
                 raise ValueError(f"{path} is named by each, so it cannot stand for a field")
+        for path in self.computed_as("version"):
+            if path.startswith(inside):
+                raise ValueError(f"a version is the whole document's, so {path} must lie outside {self.steps[0]}")
         for path in self.element_id:
             if not path.startswith(inside):
                 raise ValueError(f"element_id takes a whole path inside the array that each names, and not {path}")

@@ -18,9 +18,18 @@ FLAT = Place(None, (), ())
 
 
 def update_for(
-    mapping: CatalogueMapping, layout: Layout, write: Write, times: Mapping[str, Any], new_element: Document | None
+    mapping: CatalogueMapping,
+    layout: Layout,
+    write: Write,
+    times: Mapping[str, Any],
+    versions: Sequence[str],
+    new_element: Document | None,
 ) -> UpdateOne:
-    """It applies only to the values that it was planned on. `times` are set too, as far in as the write reaches."""
+    """It applies only to the values that it was planned on.
+
+    `times` are set too, as far in as the write reaches. `versions` are raised, so that an application cannot save a
+    copy that it read earlier over the write, or to a position that another element has taken.
+    """
     place, before, after = write.place or FLAT, dict(write.before), dict(write.after)
     elements = outside(place) if place.array else place.before
     # For the document and then for each element on the way in, what it must hold.
@@ -50,6 +59,7 @@ def update_for(
         update = {"$set": after, "$unset": {path: "" for path in before if path not in after}}
     reached = {path: time for path, time in times.items() if layout.level_of(path) <= layout.level_of(f"{arrays[-1]}.")}
     update["$set"] = _stamped(update.get("$set", {}), {} if place.array else before, reached)
+    update["$inc"] = {path: 1 for path in versions if not any(overlap(path, written) for written in before | after)}
 
     filters = [{f"e{at}.{path}": each for path, each in own.items()} for at, own in enumerate(conditions[1:])]
     for at in range(len(elements), 0, -1):

@@ -170,7 +170,7 @@ def test_the_doctor_warns_only_of_an_index_that_would_refuse(team, keys, options
     [
         ("computed: {title: slug}", "title cannot be computed"),
         ("computed: {_id: slug}", "_id cannot be computed"),
-        ("computed: {at: today}", "computed.at: .*'updated', 'created' or 'slug'"),
+        ("computed: {at: today}", "computed.at: .*'updated', 'created', 'slug' or 'version'"),
         ("computed: {meta.at: updated}\nreset_on_copy: {meta: {}}", "meta.at cannot be computed"),
         ("slug_from: [name, campus]", "“campus” is none"),
         ("reset_on_copy: {seen: 2027-09-01}", "a date needs a time"),

@@ -39,6 +39,7 @@ _TELLING_VALUES: dict[str, Callable[[Plain], bool]] = {
 }
 """These fields can be told by their values, whatever they are called."""
 _STATE = re.compile(r"(?:meta(?:data)?|status|state|flags|audit|settings|visibility)")
+_A_VERSION = re.compile(r"_?(?:lock_?)?version", re.IGNORECASE)
 _AN_ID = re.compile(r"(?:.* )?(?:id|uuid|guid|sku)")
 _A_TALLY = re.compile(r"(?:.* )?(?:views|clicks|likes|visits|enquiries|applications|applicants|enrolled|count)")
 
@@ -75,7 +76,7 @@ class _Drafter:
             lists = [each for each in aliases if each.is_list]
             self._paths["aliases"] = self._take(lists[0]) if lists else [self._take(each) for each in aliases]
         self._choose_counters()
-        self._settings["computed"] = computed
+        self._settings["computed"] = computed | dict.fromkeys(self._versions(), "version")
         self._settle_the_rest()
 
     def as_file(self) -> str:
@@ -102,6 +103,17 @@ class _Drafter:
                 is_own = self._meaning(column) != "source" and (how != "slug" or clues.is_distinct(column))
                 if re.search(rf"\b(?:{words})\b", own_words(column)) and is_own and holds(column, fits):
                     yield self._take(column), how
+
+    def _versions(self) -> Iterator[str]:
+        """A plain `version` may be the syllabus's. It is taken for a lock only beside Spring Data's `_class`."""
+        for path, column in self._survey.columns.items():
+            if not (_A_VERSION.fullmatch(path) and holds(column, clues.is_number)) or holds(column, clues.is_year):
+                continue
+            if path.lower() != "version" or "_class" in self._survey.columns:
+                self._checks.append(f"every write raises {path}, which is right if your application locks by it.")
+                yield self._take(column) if column in self._free else path
+            else:
+                self._checks.append(f"if your application locks by {path}, add “{path}: version” under computed.")
 
     def _choose_intake(self) -> None:
         """Where the intake is, there is one listing, so it settles which array is `each`."""
