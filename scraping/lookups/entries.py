@@ -90,7 +90,6 @@ def _entries(table: LookupTable, keys: _Keys, values: Sequence[dict[int, list[Va
         row = [cell.text for cell in cells]
         stated = row[keys.name] if keys.name is not None else ""
         stated = stated or next((text for text in row if has_award(text) and not is_only_awards(text)), "")
-        stated = f"{stated} {context.rest_of_name}".strip() if stated else ""
         code, name = without_code(stated)
         awards = [row[at] for at in keys.awards if row[at]] or list(filter(is_only_awards, context.headings[:1]))
         names = (stated, name, *(with_award(name, award) for award in awards[:1])) if name else ()

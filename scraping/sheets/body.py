@@ -7,7 +7,7 @@ from typing import TypeVar
 from matching.errors import BadInput
 from scraping.sheets.dates import is_only_intakes
 from scraping.sheets.grid import Grid, column_letter
-from scraping.sheets.headers import Header, same_header
+from scraping.sheets.headers import SECTION_HEADING, Header, same_header
 from scraping.sheets.options import IGNORE
 
 T = TypeVar("T")
@@ -147,12 +147,6 @@ class Body:
 
 
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
-_HEADING = re.compile(
-    r"(?:faculty|school|department|college|institute|division) (?:of|for) .+|.+ (?:faculty|department|business school)"
-    r"|(?:[\w'’-]+ ){0,3}(?:courses|programmes|programs|degrees)|(?:under|post)graduate(?: taught| research)?"
-    r"|(?:fakultät|fachbereich|faculté|facultad|facoltà) .+",
-    re.IGNORECASE,
-)
 _NOTE = re.compile(
     r"^[*#©†]|^(?i:notes?|sources?|nb):|^(?i:last updated|updated|exported|generated|printed|page \d)|( [a-z]+){2}\.$"
 )
@@ -171,6 +165,7 @@ def drop_other_rows(body: Body, name: int, read: Sequence[int], *, skip_nameless
     body.warn("Skipped the repeated header", headers)
     headings = _headings(body, name, footer.start)
     body.warn("Skipped as a heading", headings)
+    _warn_of_titles(body)
     body.headings = {body.rows[row]: names[row] for row in headings}
     blank = [row for row in _positions(names, "") if row not in footer]
     nameless = [row for row in blank if any(body.cells(row))]
@@ -180,7 +175,7 @@ def drop_other_rows(body: Body, name: int, read: Sequence[int], *, skip_nameless
                 row, f'"{body.title(name)}" is empty. Fill it in, or leave such rows out with --skip-nameless.'
             )
     body.warn("Skipped for having no course name", nameless)
-    body.drop([*footer, *headers, *headings, *blank])
+    body.drop([*footer, *headers, *headings, *blank, *_doubtful_rows(body, skip_nameless=skip_nameless)])
 
 
 def warn_of_appearance(body: Body, read: Sequence[int]) -> None:
@@ -243,13 +238,35 @@ def _positions(values: list[str], wanted: str) -> list[int]:
     return [row for row, value in enumerate(values) if value == wanted] if wanted in values else []
 
 
+def _warn_of_titles(body: Body) -> None:
+    """A PDF's text between two rows is in no row of the grid."""
+    titles = list(dict.fromkeys(title for context in body.grid.contexts for title in context.headings))
+    if between := [f'"{title}"' for title in titles if title not in body.grid.contexts[0].headings]:
+        more = f" and {len(between) - 5:,} more" if len(between) > 5 else ""
+        body.warnings.append(f"Skipped as a heading in {body.grid.name}: {', '.join(between[:5])}{more}.")
+
+
+def _doubtful_rows(body: Body, *, skip_nameless: bool) -> list[int]:
+    """Those of a PDF whose names may have a line too many."""
+    lines = [body.grid.contexts[row].doubtful_line for row in body.rows] if body.grid.contexts else []
+    doubtful = [at for at, line in enumerate(lines) if line]
+    if doubtful and not skip_nameless:
+        raise body.refuse(
+            doubtful[0],
+            f'the PDF does not show whether the line "{lines[doubtful[0]][:100]}" is part of this row, so its name is '
+            "uncertain. Use the file that the PDF was made from, or leave such rows out with --skip-nameless.",
+        )
+    body.warn("Skipped, as a wrapped line leaves the name uncertain", doubtful)
+    return doubtful
+
+
 def _headings(body: Body, name: int, end: int) -> list[int]:
     """The rows that hold only a faculty, a level or an intake, unless most rows look so."""
     others = [body[column] for column in range(len(body.headers)) if column != name]
     lone: Sequence[int] = () if any(map(all, others)) else range(end)
     for cells in others:
         lone = [row for row in lone if not cells[row]]
-    headings = [row for row in lone if _HEADING.fullmatch(body[name][row]) or is_only_intakes(body[name][row])]
+    headings = [row for row in lone if SECTION_HEADING.fullmatch(body[name][row]) or is_only_intakes(body[name][row])]
     return headings if len(headings) * 2 <= end else []
 
 

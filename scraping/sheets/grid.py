@@ -39,8 +39,8 @@ class RowContext(NamedTuple):
     """The titles over the row, the nearest first."""
     notes: tuple[str, ...] = ()
     """The nearest text above it that names an audience."""
-    rest_of_name: str = ""
-    """A line under the row that may go on with its name."""
+    doubtful_line: str = ""
+    """A line that was read as part of the row, though it may be another row's or a title."""
 
 
 @dataclass(frozen=True)

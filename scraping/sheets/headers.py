@@ -15,6 +15,14 @@ from scraping.sheets.files import MAX_COLUMNS
 from scraping.sheets.grid import Grid
 from scraping.sheets.options import SheetOptions
 
+SECTION_HEADING = re.compile(
+    r"(?:faculty|school|department|college|institute|division) (?:of|for) .+|.+ (?:faculty|department|business school)"
+    r"|(?:[\w'’-]+ ){0,3}(?:courses|programmes|programs|degrees)|(?:under|post)graduate(?: taught| research)?"
+    r"|(?:fakultät|fachbereich|faculté|facultad|facoltà) .+",
+    re.IGNORECASE,
+)
+"""One that stands among the rows."""
+
 
 class HeaderFit(IntEnum):
     """How surely a header names its field. The surest column is the one read."""

@@ -126,7 +126,8 @@ def _page(number: int, items: list[LTComponent]) -> PdfPage:
 def _phrases(letters: list[LTChar], down: list[Rule]) -> Iterator[Phrase]:
     """In the order of drawing, which keeps a cell's text whole even where it runs under the next cell's."""
     # In a file that types its spaces, a gap with no space in it lies between two cells.
-    widest_untyped = UNTYPED_GAP if any(letter.get_text() == " " for letter in letters) else CELL_GAP
+    types_spaces = any(letter.get_text() == " " for letter in letters)
+    widest_untyped = UNTYPED_GAP if types_spaces else CELL_GAP
     run: list[LTChar] = []
     text, is_spaced = "", False
     for letter in letters:
@@ -139,7 +140,9 @@ def _phrases(letters: list[LTChar], down: list[Rule]) -> Iterator[Phrase]:
             if letter.height < 0.85 * last.height and 0.2 < rise < 1 and -0.5 < gap < CELL_GAP * 2:
                 continue  # A footnote's mark.
             is_near = abs(rise) < 0.3 and -0.5 < gap < (CELL_GAP if is_spaced else widest_untyped)
-            if not is_near or (gap > UNTYPED_GAP and _is_parted(last.x1, letter.x0, -last.y0, down)):
+            may_be_parted = gap > (UNTYPED_GAP if is_spaced else WORD_GAP)
+            is_next_amount = may_be_parted and not is_spaced and types_spaces and letter.get_text() in ("£", "$", "€")
+            if not is_near or is_next_amount or (may_be_parted and _is_parted(last.x1, letter.x0, -last.y0, down)):
                 yield _phrase(text, run)
                 run, text = [], ""
             elif gap > (KERNED_GAP if is_spaced else WORD_GAP):

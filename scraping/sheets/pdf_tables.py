@@ -14,7 +14,8 @@ from matching.errors import BadInput
 from scraping.page.tables import Titles, spread_headings
 from scraping.sheets.grid import Grid, RowContext, columns_of
 from scraping.sheets.pdf_pages import Line, PdfPage, Phrase, Rule, read_pages
-from scraping.sheets.pdf_rows import LineGroup, Role, group_lines, rest_of_name
+from scraping.sheets.pdf_rows import LineGroup, Role, group_lines
+from scraping.sheets.pdf_wraps import PlacedGroup, with_wrapped_lines
 
 
 def read_pdf(data: bytes) -> list[Grid]:
@@ -64,13 +65,12 @@ class _Column:
 def _parts(pages: list[PdfPage]) -> Iterator[_Part]:
     titles = Titles()
     header: Sequence[Line] = ()
-    grouped = [(page, group_lines(page)) for page in pages]
-    for number, (page, groups) in enumerate(grouped):
+    placed = with_wrapped_lines([PlacedGroup(page, group) for page in pages for group in group_lines(page)])
+    for page, own in groupby(placed, key=lambda each: each.page):
         rows: list[tuple[LineGroup, RowContext]] = []
-        for at, group in enumerate(_without_footer(groups)):
+        for group in _without_footer([each.group for each in own]):
             if group.role is Role.ROW:
-                rest = _rest_of_name(group, groups[at + 1 :], page, grouped[number + 1 : number + 2])
-                rows.append((group, RowContext(page.number, titles.over_row(), titles.notes, rest)))
+                rows.append((group, RowContext(page.number, titles.over_row(), titles.notes, group.doubtful_line)))
             elif group.role is Role.TEXT:
                 text, first = " ".join(each.text for each in group.phrases), group.phrases[0]
                 titles.add(text, round(first.size) + 0.5 * first.is_bold)
@@ -78,18 +78,6 @@ def _parts(pages: list[PdfPage]) -> Iterator[_Part]:
                 yield from _part(header, rows, page)
                 header, rows = [_widened(line, page.down) for line in group.lines], []
         yield from _part(header, rows, page)
-
-
-def _rest_of_name(
-    row: LineGroup, later: list[LineGroup], page: PdfPage, next_pages: list[tuple[PdfPage, list[LineGroup]]]
-) -> str:
-    """It is just under the row, or for a page's last row, just over the next page's first."""
-    found = [rest_of_name(row, below, page, is_same_page=True) for below in later[:1]]
-    for next_page, groups in next_pages if all(each.role is Role.TEXT for each in later) else ():
-        first = next((at for at, each in enumerate(groups) if each.role is Role.ROW), 0)
-        tops = groups[max(first - 1, 0) : first + 1]
-        found += [rest_of_name(row, top, next_page, is_same_page=False) for top in tops]
-    return next(filter(None, found), "")
 
 
 def _without_footer(groups: list[LineGroup]) -> list[LineGroup]:
