@@ -1,8 +1,10 @@
 """The fields that say whether a listing is active: a flag either way round, or a date of retirement."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from decimal import Decimal
 from typing import Any
 
 from bson import Int64
@@ -16,7 +18,10 @@ from storage.writes import ABSENT, value_at
 
 _YES_OR_NO = Field("active", KINDS["flag"], "Active")
 _SAYS_NO = {"false", "no", "n", "0"}
-_NAMES_OF_ACTIVE = {"active", "isactive", "live", "open", "enabled", "published", "visible", "available", "offered"}
+NAMES_OF_ACTIVE = {
+    *("active", "isactive", "live", "open", "enabled", "available", "offered", "current"),
+    *("published", "public", "visible", "listed"),
+}
 # As seconds since 1970 this is in the year 5138, and as milliseconds in 1973.
 _FEWEST_MILLISECONDS = 10**11
 
@@ -45,7 +50,7 @@ def flag_value(
     model = next(iter(given), None) if not mapping.is_default else None
     if flag.marks_retirement:
         live = [value for value in held if value is ABSENT or says_active(mapping, flag, value)]
-        dates = [value for value in given if _is_time(value) and not says_active(mapping, flag, value)]
+        dates = [value for value in given if is_time(value) and not says_active(mapping, flag, value)]
         if not (dates or names_date(flag.path) or isinstance(model, datetime)):
             return _yes_or_no(not is_active, model)
         return _commonest(live) if is_active else time_like(next(iter(dates), next(filter(_is_zero, given), None)), now)
@@ -54,7 +59,7 @@ def flag_value(
         return _yes_or_no(value, model) if isinstance(value, bool) else value
     if not is_active and mapping.retired_value is not False and not isinstance(model, bool):
         return mapping.retired_value
-    if any(map(_is_time, given)) or (model is None and words_in(flag.path)[-1:] in (["at"], ["date"])):
+    if any(map(is_time, given)) or (model is None and words_in(flag.path)[-1:] in (["at"], ["date"])):
         raise Unwritable(
             "the field that the mapping calls active holds dates; if they mark retirement, call it retired"
         )
@@ -70,7 +75,7 @@ def may_be_reversed(mapping: CatalogueMapping) -> bool:
         if flag.marks_retirement:
             return names_retirement(flag.path)
         words = set(words_in(flag.path))
-        return bool(words & _NAMES_OF_ACTIVE) and words.isdisjoint({"not", "non"})
+        return bool(words & NAMES_OF_ACTIVE) and words.isdisjoint({"not", "non"})
 
     return "active_value" not in mapping.model_fields_set and not all(map(is_plain, mapping.flags))
 
@@ -86,11 +91,18 @@ def time_like(example: Any, now: datetime) -> Any:
     return now.astimezone(UTC).replace(microsecond=now.microsecond // 1000 * 1000)
 
 
+def is_time(value: Any) -> bool:
+    """As MongoDB's own type, as ISO 8601 text, or as a count of seconds or milliseconds since 1970."""
+    if isinstance(value, str):
+        return bool(re.match(r"\d{4}-\d\d-\d\d", value))
+    return isinstance(value, datetime) or (isinstance(value, int | float | Decimal) and value > 10**8)
+
+
 def is_later(stored: Any, moment: datetime) -> bool:
     """Whether it is a time, in any of those types, that comes after the moment."""
     if isinstance(stored, datetime):
         return stored.replace(tzinfo=stored.tzinfo or UTC) > moment
-    return _is_time(stored) and bool(stored > time_like(stored, moment))
+    return is_time(stored) and bool(stored > time_like(stored, moment))
 
 
 def _is_yes_or_no(mapping: CatalogueMapping, value: Any) -> bool:
@@ -103,12 +115,6 @@ def _yes_or_no(answer: bool, model: Any) -> Any:
         return answer
     written = _YES_OR_NO.write(str(answer).lower(), StoredForm(as_plain(model)))
     return written if isinstance(model, str) else as_number(as_plain(int(answer)), model)
-
-
-def _is_time(value: Any) -> bool:
-    if isinstance(value, str):
-        return value[:4].isdecimal() and value[4:5] == "-"
-    return isinstance(value, datetime) or (isinstance(value, int | float) and value > 10**8)
 
 
 def _is_zero(value: Any) -> bool:

@@ -134,3 +134,15 @@ def test_a_field_set_back_before_the_recovery_stays_if_the_documents_time_shows_
     team.recover()
 
     assert (documents(team)[0]["intakes"], team.asked()) == ([intake(SEP)], [("modified", "MSc Law")])
+
+
+def test_an_element_whose_intake_is_edited_by_hand_gets_no_write_that_was_meant_for_the_old_intake(team):
+    use(team, course("MSc Law", intakes=[intake(SEP), intake(JAN)]))
+    site_offers(team, listed("MSc Law", SEP, 9400), listed("MSc Law", JAN, 9500))
+    first, second = team.findings()
+    receipt = team.decide(first, "confirm")
+    team.collection.update_one({}, {"$set": {"intakes.0.start": MAY, "intakes.1.start": f"Jun {NEXT_YEAR + 1}"}})
+    before = documents(team)
+
+    assert (team.decide(second, "confirm").decided, team.undo(receipt).decided) == (0, 0)
+    assert documents(team) == before

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from datetime import datetime
 from decimal import Decimal
 
 from matching.fields.currencies import currency_of
@@ -19,7 +18,6 @@ MOST_VALUES = 0.8
 """The share of a path's values that must fit a guess."""
 VALUES_TRIED = 200
 
-LIVE = re.compile(r"active|live|published|enabled|visible|available|open|offered|current|listed|public")
 _UNIVERSITY = re.compile(
     r"(?:uni(?:v(?:ersity)?)?|institut(?:e|ion)|inst|provider|school|college|source|org(?:ani[sz]ation)?|partner)"
     r"(?: (?:id|ref|key|slug|code|name))*"
@@ -100,13 +98,6 @@ def is_text(value: Plain) -> bool:
 
 def is_number(value: Plain) -> bool:
     return isinstance(value, Decimal)
-
-
-def is_moment(value: Plain) -> bool:
-    """A date, as MongoDB's own type, as ISO text, or as the seconds since 1970."""
-    if isinstance(value, str):
-        return bool(re.match(r"\d{4}-\d\d-\d\d", value))
-    return isinstance(value, datetime) or (isinstance(value, Decimal) and value > 10**9)
 
 
 def is_yes_or_no(value: Plain) -> bool:

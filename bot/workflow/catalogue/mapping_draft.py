@@ -17,14 +17,15 @@ from matching.fields.registry import Fields
 from matching.fields.vocabulary import INTERNATIONAL
 from scraping.config.editing import comment_lines
 from scraping.sheets.headers import HeaderFit
+from storage.catalogue.flags import NAMES_OF_ACTIVE, is_time
 from storage.catalogue.mapping import Computed, names_retirement
 from storage.catalogue.survey import Column, IdCounter, Plain, Reference, Survey
 
 WIDTH = 116
 MOST_NAMED = 12
 _COMPUTED: dict[Computed, tuple[str, Callable[[Plain], bool]]] = {
-    "updated": (r"updated?|modified|changed|edited", clues.is_moment),
-    "created": (r"created?|creation|added|inserted", clues.is_moment),
+    "updated": (r"updated?|modified|changed|edited", is_time),
+    "created": (r"created?|creation|added|inserted", is_time),
     "slug": (r"slug|permalink", clues.is_text),
 }
 _PARTS: dict[str, Callable[[Plain], bool]] = {
@@ -147,13 +148,13 @@ class _Drafter:
         for column in list(self._free):
             is_flag = holds(column, clues.is_yes_or_no)
             # A date that every listing has is a deadline, and not a retirement.
-            is_date = not column.values or (holds(column, clues.is_moment) and not self._survey.is_everywhere(column))
+            is_date = not column.values or (holds(column, is_time) and not self._survey.is_everywhere(column))
             # In `university.isActive` or `scholarship.available`, the flag is something else's.
             if "." in column.path.removeprefix(f"{column.array}.") and not _STATE.fullmatch(clues.wrapper_of(column)):
                 continue
             if names_retirement(column.path) and (is_flag or is_date) and not column.is_list:
                 retired.append(column)
-            elif is_flag and clues.LIVE.fullmatch(own_words(column).removeprefix("is ")):
+            elif is_flag and own_words(column).removeprefix("is ") in NAMES_OF_ACTIVE:
                 active.append(column)
         chosen = {"active": self._one_for_each_level(active, retired), "retired": retired}
         for key, columns in chosen.items():
@@ -180,7 +181,7 @@ class _Drafter:
         """A word such as published or archived. The mapping has one pair of such words, so only one is taken."""
         for column in sorted(self._free, key=lambda each: -len(each.array)):
             words = [value for value, _ in column.values.most_common() if isinstance(value, str)]
-            live = [word for word in words if clues.LIVE.fullmatch(word.lower())]
+            live = [word for word in words if word.lower() in NAMES_OF_ACTIVE]
             if own_words(column) in ("status", "state") and live:
                 gone = next(filter(names_retirement, words), "ARCHIVED" if live[0].isupper() else "archived")
                 self._paths["active"] = self._take(column)

@@ -3,19 +3,23 @@
 The changes go through the same reconciliation and plans as a site's would. Nothing is stored.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple
+
+import regex
 
 from bot.workflow.context import Context
 from bot.workflow.findings.comparison import SourceComparison, SourceReconciliation
 from bot.workflow.plans.edits import Refused
 from bot.workflow.plans.planner import Planner
 from matching.fields.reading.years import first_intake
+from matching.fields.vocabulary import YEAR
 from matching.model.finding import Action
 from matching.model.listing import Listing
+from storage.catalogue.collection import SourceDocuments
 from storage.catalogue.values import Unwritable
 from storage.records.decisions import Choice
 from storage.records.sources import SourceState
@@ -23,7 +27,6 @@ from storage.writes import Write
 
 NEW_NAME = "MSc Kite Design"
 _A_SOURCE_FILE = "name: preview\nupload: true"
-_YEARS = re.compile(r"\b(20\d\d)(?:/(\d\d))?\b")
 
 
 class Preview(NamedTuple):
@@ -43,15 +46,17 @@ def previews(context: Context, listings: Sequence[Listing]) -> Iterator[Preview]
     site = [each._replace(id="", aliases=()) for each in active if each.source == model.source]
     original, later = model._replace(id="", aliases=()), _in_a_later_year(model, context.today().year)
 
+    compared = partial(_compared, context, model.source, context.catalogue.documents_of(model.source))
+
     own_values = {"code": "KITE01", "url": "https://www.northfield.example/kite-design"}
     course = later.with_values({field: value for field, value in own_values.items() if model.value(field)})
     course = course._replace(name=NEW_NAME)
-    yield _confirming("A new course", context, _compared(context, model.source, [*site, course]), course)
+    yield _confirming("A new course", context, compared([*site, course]), course)
     if later.intake != model.intake:
-        comparison = _compared(context, model.source, [later if each == original else each for each in site])
+        comparison = compared([later if each == original else each for each in site])
         yield _confirming(f"A rollover of {model.name}", context, comparison, later)
     if context.catalogue.mapping.flags:
-        yield _retiring(context, _compared(context, model.source, site), model)
+        yield _retiring(context, compared(site), model)
 
 
 def _in_a_later_year(listing: Listing, this_year: int) -> Listing:
@@ -59,19 +64,23 @@ def _in_a_later_year(listing: Listing, this_year: int) -> Listing:
     year = first_intake(listing.intake).year or 0
     step = max(this_year - year, 0) + 1
 
-    def later(found: re.Match[str]) -> str:
-        if abs(int(found[1]) - year) > 1:
+    def later(found: regex.Match[str]) -> str:
+        start, end = int(found["year"]), found["end"]
+        if abs(start - year) > 1:
             return found[0]
-        return f"{int(found[1]) + step}" + (f"/{int(found[2]) + step}" if found[2] else "")
+        rest = found[0].removeprefix(found["year"])
+        if end and str(start + 1).endswith(end):  # Anything else is a month, as in 2027-10.
+            rest = rest.removesuffix(end) + str(int(end) + step)
+        return f"{start + step}{rest}"
 
-    values = {field: _YEARS.sub(later, wording) for field, wording in listing.values.items() if field != "code"}
-    return listing.with_values(values)._replace(id="", aliases=(), intake=_YEARS.sub(later, listing.intake))
+    values = {field: regex.sub(YEAR, later, wording) for field, wording in listing.values.items() if field != "code"}
+    return listing.with_values(values)._replace(id="", aliases=(), intake=regex.sub(YEAR, later, listing.intake))
 
 
-def _compared(context: Context, source: str, site: Sequence[Listing]) -> SourceComparison:
+def _compared(context: Context, source: str, stored: SourceDocuments, site: Sequence[Listing]) -> SourceComparison:
     state = context.store.sources.get(source) or SourceState(source, _A_SOURCE_FILE)
     state = replace(state, snapshot=context.store.files.new_id())
-    reconciliation = SourceReconciliation(context, state, context.catalogue.documents_of(source), site)
+    reconciliation = SourceReconciliation(context, state, stored, site)
     return SourceComparison(context, state, reconciliation)
 
 
