@@ -5,6 +5,7 @@ that mostly waits, as drafting does, gets a pool of its own for as long as it la
 """
 
 import atexit
+import gc
 import multiprocessing
 import os
 import signal
@@ -213,6 +214,7 @@ def _start_worker(*, in_background: bool) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if in_background and sys.platform != "win32":
         os.nice(10)
+    gc.freeze()  # Collecting among the loaded modules would copy the memory that the workers share.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

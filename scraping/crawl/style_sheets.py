@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import islice
 
+import regex
 from lxml import etree
 
 from scraping.crawl.cache import ParsedPage, ScrapeCache
@@ -22,6 +23,7 @@ MOST_FAILURES = 5
 MOST_COPIES = 200
 LARGEST_SHEET = 3_000_000
 
+_MAY_LINK = regex.compile(rb"(?i)stylesheet")
 # Comments and scripts are matched so that the links within them are passed over.
 _TAGS = re.compile(
     rb"<(?:!--.*?(?:-->|\Z)|(script|noscript|template)\b.*?(?:</\1|\Z)|((?:link|base)\s[^<>]*>))",
@@ -100,7 +102,7 @@ class StyleSheets:
 
 def sheet_links(page: Page) -> list[str]:
     """Those that apply on a screen. It reads only the tags that matter, since it runs outside the workers."""
-    if b"stylesheet" not in page.body.lower():
+    if not _MAY_LINK.search(page.body):
         return []
     base, links = page.url, []
     for tag in filter(None, (found[2] for found in _TAGS.finditer(page.body))):

@@ -2,6 +2,7 @@
 
 import re
 
+import regex
 from lxml import etree
 
 from scraping.web.addresses import web_link
@@ -12,7 +13,7 @@ LONGEST_WAIT = 30
 FIRST_BYTES = 100_000
 
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))""", re.IGNORECASE)
-_MAY_REFRESH = re.compile(rb"http-equiv\W{1,9}refresh")
+_MAY_REFRESH = regex.compile(rb"(?i)http-equiv\W{1,9}refresh")  # `re` takes ten times as long to ignore case.
 # What stands in <noscript> is for visitors without scripts, and leads away from a page that is whole.
 _STATED = etree.XPath("//meta[translate(@http-equiv, 'REFSH', 'refsh') = 'refresh'][not(ancestor::noscript)]/@content")
 
@@ -29,7 +30,7 @@ def refresh_target(page: Page, header: str) -> str:
 def _stated_in(page: Page) -> str:
     start = page.body[:FIRST_BYTES]
     # Few pages have the tag, and the others are spared a parsing outside the workers.
-    if "html" not in (page.content_type or "html").lower() or not _MAY_REFRESH.search(start.lower()):
+    if "html" not in (page.content_type or "html").lower() or not _MAY_REFRESH.search(start):
         return ""
     root = etree.fromstring(Page(page.url, start, page.content_type).text.encode(), etree.HTMLParser(encoding="utf-8"))
     return "" if root is None else str(next(iter(_STATED(root)), ""))  # type: ignore[arg-type]

@@ -30,6 +30,7 @@ from scraping.web.guard import Guard, PrivateAddress
 from scraping.web.pacing import CHECK_SECONDS
 
 CONNECT_SECONDS = 10
+_CHUNK_BYTES = 1 << 17
 _PROXY_WANTS_LOGIN = 407
 
 Check = Callable[[], None]
@@ -95,7 +96,7 @@ class Transport:
             if "Set-Cookie" in raw.headers:
                 extract_cookies_to_jar(self._cookies, request, raw)  # type: ignore[no-untyped-call]
             chunks, size = [], 0
-            for chunk in raw.stream(1 << 17, decode_content=True):
+            for chunk in raw.stream(_CHUNK_BYTES, decode_content=True):
                 chunks.append(chunk)
                 size += len(chunk)
                 check_size(url, size, self._limits)
@@ -150,7 +151,7 @@ class _ReaderWithDeadline(io.RawIOBase):
 class _Response(http.client.HTTPResponse):
     def __init__(self, sock: socket.socket, *args: Any, check: Check, **options: Any) -> None:
         super().__init__(sock, *args, **options)
-        self.fp = io.BufferedReader(_ReaderWithDeadline(sock, self.fp.detach(), check))
+        self.fp = io.BufferedReader(_ReaderWithDeadline(sock, self.fp.detach(), check), _CHUNK_BYTES)
 
 
 class _Connection(HTTPConnection):
@@ -209,6 +210,12 @@ class _Adapter(HTTPAdapter):
             with _LOADING:
                 options["ssl_context"] = _trusting(self._authorities)
         return host, options
+
+    def build_response(self, req: requests.PreparedRequest, resp: Any) -> requests.Response:
+        """Only the raw reply is used, so its headers and cookies are not copied."""
+        response = requests.Response()
+        response.raw = resp
+        return response
 
     def cert_verify(self, *_: Any) -> None:
         """The shared context does the checking. This would load the authorities again for each connection."""
