@@ -20,7 +20,7 @@ _XPATH_START = re.compile(
 )
 
 
-_LEADING_CLASS = re.compile(r"^(descendant-or-self::\*)\[@class and contains\(@class, ('[\w-]+')\) and ")
+_LEADING_CLASS = re.compile(r"^(descendant-or-self::\*)\[@class and contains\(@class, '([\w-]+)'\) and ")
 
 _QUOTED = regex.compile(r"""'[^']*'|"[^"]*\"""")
 _PREDICATE = r"(?P<predicate>\[(?:[^\[\]]++|(?&predicate))*+\])"
@@ -71,6 +71,15 @@ def parted_selector(text: str) -> tuple[etree.XPath, dict[str, str]]:
 
 
 @lru_cache(maxsize=4096)
+def class_selector(text: str) -> tuple[str, etree.XPath] | None:
+    """For CSS that opens with a class: that class, and the selector as it goes on from the elements in `$start`."""
+    opening = None if _XPATH_START.match(text) else _LEADING_CLASS.match(css2xpath(text))
+    if opening is None:
+        return None
+    return opening[2], etree.XPath(f"$start[{opening.string[opening.end() :]}", smart_strings=False, regexp=False)
+
+
+@lru_cache(maxsize=4096)
 def _is_absolute(xpath: str) -> bool:
     """Whether it gives the same from anywhere on a page, as `//h1` and `string((//h1)[1])` do."""
     outline = regex.sub(_PREDICATE, "", _QUOTED.sub("0", xpath))
@@ -90,7 +99,7 @@ def _with_variables(xpath: str) -> tuple[str, dict[str, str]]:
 
 def _from_css(css: str) -> str:
     """For `.fee`, libxml2 searches a page's class attributes much faster than it tests each element for one."""
-    return _LEADING_CLASS.sub(r"\1/@class[contains(., \2)]/parent::*[", css2xpath(css))
+    return _LEADING_CLASS.sub(r"\1/@class[contains(., '\2')]/parent::*[", css2xpath(css))
 
 
 def _check_length(text: str) -> None:

@@ -32,6 +32,7 @@ from scraping.extract.years import EntryYears
 from scraping.page.blocks import OPENING, Block, PageBlocks, Region
 from scraping.page.data import json_blocks, other_blocks, record_blocks
 from scraping.page.outline import Line, Rank, is_pointer
+from scraping.page.schema_org import course_facts
 from scraping.page.text import lines_of, text_of
 
 MOST_LINES = 400
@@ -240,10 +241,15 @@ class PageFacts:
         return self._page.title.text if self._page.title else self._page.name_in_head
 
     @cached_property
+    def stated_courses(self) -> list[dict[str, str]]:
+        """What HTML says in schema.org terms."""
+        return course_facts(self._node)
+
+    @cached_property
     def _record(self) -> list[Block]:
         if self._page is None:
             return json_blocks(self._node, Region.RECORD)
-        return record_blocks(self._node, [self.title, self._page.name_in_head])
+        return record_blocks(self._node, [self.title, self._page.name_in_head], self.stated_courses)
 
     @cached_property
     def _other_blocks(self) -> list[Block]:

@@ -23,7 +23,7 @@ from scraping.extract.answers import Answer, is_unclear, options_in, wording_of
 from scraping.extract.facts import PageFacts
 from scraping.extract.headings import check_page
 from scraping.extract.topics import field_named
-from scraping.page.schema_org import course_facts, courses_in, has_unreadable_course
+from scraping.page.schema_org import courses_in, has_unreadable_course
 from scraping.page.scripts import json_values, plain_text
 from scraping.page.text import text_of, tidy
 from scraping.page.visibility import Look, look_of
@@ -120,7 +120,7 @@ class Scope:
         if every_one and not self.is_json and has_unreadable_course(self.node):
             raise PageFailed(self.base_url, "has a schema.org course whose JSON is too broken to be read")
         try:
-            courses = courses_in(self.node) if self.is_json else course_facts(self.node)
+            courses = courses_in(self.node) if self.is_json else self.facts.stated_courses
         except RecursionError:
             raise PageFailed(self.base_url, "has schema.org data that is nested too deeply") from None
         return [_filled(course | {"url": web_link(course.get("url", ""), self.base_url)}) for course in courses]
@@ -192,7 +192,17 @@ class Scope:
             found = {name: self.page._once(self.page._few_elements, path) for name, path in paths.items()}
             if None not in found.values():
                 return rest(self.node, **found)
+        if not self.page and (by_class := selectors.class_selector(selector)):
+            name, onward = by_class
+            start = [names.getparent() for names in self._classes if name in names]
+            if len(start) <= _MOST_IN_A_VARIABLE:
+                return onward(self.node, start=start)
         return selectors.html_selector(selector)(self.node)
+
+    @cached_property
+    def _classes(self) -> list[Any]:
+        """Gathered once, so that a page is not searched again for each field's class."""
+        return list(self.node.xpath("descendant-or-self::*/@class"))
 
     def _few_elements(self, path: str) -> Any:
         """None if the path gives many, or anything else."""

@@ -12,7 +12,6 @@ from matching.fields.vocabulary import Mention, audiences_in, periods_in
 from matching.text import fold, plain_words
 from scraping.json_tree import Node, walk
 from scraping.page.blocks import Block, Region
-from scraping.page.schema_org import course_facts
 from scraping.page.scripts import json_values, plain_text
 from scraping.page.text import short_text, tidy
 
@@ -29,13 +28,12 @@ _NAME_KEY = re.compile(r"title|name|heading", re.IGNORECASE)
 _VALUE_ATTRIBUTE = re.compile(r"data-[a-z0-9-]+|content|datetime|value|href")
 
 
-def record_blocks(root: HtmlElement, titles: Collection[str]) -> list[Block]:
-    """Of the fullest record that has one of the page's titles as its name, and of the schema.org course."""
+def record_blocks(root: HtmlElement, titles: Collection[str], courses: list[dict[str, str]]) -> list[Block]:
+    """Of the fullest record that has one of the page's titles as its name, and of its schema.org course."""
     wanted = {_words(title) for title in titles} - {frozenset()}
     nodes = (node for data in _data_in(root) for node in islice(walk(data, DEEPEST), MOST_BLOCKS))
     record: Any = max((node.value for node in nodes if _is_named(node.value, wanted)), key=len, default={})
     blocks = json_blocks(record, Region.RECORD, DEEPEST_IN_RECORD)
-    courses = course_facts(root)
     if len({course.get("name") for course in courses}) > 1:
         courses = [course for course in courses if _words(course.get("name", "")) in wanted]
     for course in courses[:MOST_ITEMS]:
