@@ -31,6 +31,7 @@ from scraping.workers import WorkerDied
 
 _ENTRY = TypeAdapter(Entry)
 _NO_ROW, _NO_VALUE, _AT_ODDS = "did not join", "had none in their row", "had rows that disagree"
+_MOST_REASONS = 6
 
 
 class NearMiss(NamedTuple):
@@ -173,7 +174,8 @@ class Lookups:
             if row_topic(course) not in self._source.settled
         ]
         self.near_misses += near
-        reasons = "; ".join(f"{len(names):,} {why}, such as “{min(names)[:100]}”" for why, names in left.items())
+        shown = list(left.items())[:_MOST_REASONS]
+        reasons = "; ".join(f"{len(names):,} {why}, such as “{min(names)[:100]}”" for why, names in shown)
         count = len(set().union(*left.values()))
         advice = f" To link those with a similar row, use “Check its fields” in “/intake sources {self._source.name}”."
         self.warnings.append(
@@ -185,7 +187,7 @@ def entries_in(page: Page, wanted: Sequence[tuple[Field, str]]) -> list[Entry]:
     """Raises PageFailed if it has no value for any of the fields, each of which comes with a lookup's `column`."""
     entries = entries_of(tables_in(page), wanted)
     if not any(entry.values for entry in entries):
-        sought = (f"“{column}”" if column else f"the {field.noun}" for field, column in wanted)
+        sought = (f"“{column}”" if column else _with_audience(field) for field, column in wanted)
         raise PageFailed(page.url, f"has no table with a column for {' or '.join(sought)}")
     return with_statements(entries, statements_in_title(page) + statements_in_names(names_in_address(page.url)))
 
@@ -193,6 +195,10 @@ def entries_in(page: Page, wanted: Sequence[tuple[Field, str]]) -> list[Entry]:
 def with_statements(entries: list[Entry], statements: tuple[str, ...]) -> list[Entry]:
     """For what is said of a whole file."""
     return [entry._replace(statements=entry.statements + statements) for entry in entries]
+
+
+def _with_audience(field: Field) -> str:
+    return f"the {field.noun} (audience: {field.audience})" if field.audience else f"the {field.noun}"
 
 
 def _parse_table(page: Page, wanted: Sequence[tuple[Field, str]]) -> ParsedPage:
@@ -223,8 +229,16 @@ def _with_value(row: Row, field: Field, tables: list[_Table]) -> tuple[Row, str]
         offer: table for table, own in found for offer in table.entries.offers(row, own, field, table.lookup.column)
     }
     if not (value := joined(list(offers), field)):
-        return row, _AT_ODDS if offers else _NO_VALUE if any(own for _, own in found) else _NO_ROW
+        return row, _AT_ODDS if offers else _why_no_offer([entry for _, own in found for entry in own], field)
     (first, _), table = next(iter(offers.items()))
     address = urlsplit(table.address)._replace(fragment=f"page={first.page}" if first.page else "").geturl()
     words = " | ".join(entry.quote for entry in value.entries)
     return cited(row | {field.name: value.wording}, field.name, words, address), ""
+
+
+def _why_no_offer(entries: list[Entry], field: Field) -> str:
+    for entry in entries:
+        if any(value.field == field.name and not entry.gives(value, field) for value in entry.values):
+            said = " and ".join(f"“{each[:120]}”" for each in list(dict.fromkeys(entry.statements))[:3])
+            return f"had a row that may be for another audience (the table's text, title, address or link says {said})"
+    return _NO_VALUE if entries else _NO_ROW

@@ -29,7 +29,7 @@ def statements_in(texts: Iterable[str]) -> tuple[str, ...]:
 
 def statements_in_names(names: Iterable[str]) -> tuple[str, ...]:
     """A name of a fee table, such as "Domestic 2028", need not mention fees."""
-    return statements_in(f"{name} fees" for name in names)
+    return statements_in(name if names_fact("fee", name) else f"{name} fees" for name in names)
 
 
 def names_in_address(url: str) -> list[str]:

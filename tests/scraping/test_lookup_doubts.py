@@ -65,3 +65,14 @@ def test_the_title_in_a_pdfs_properties_may_say_whose_it_is(site):
     table = unruled(("MA Art", "£9,000"), ("MA Law", "£9,500")).replace(b"(untitled)", b"(Domestic)")
 
     assert fees(site, table, ["MA Art"]) == [None]
+
+
+def test_the_warning_quotes_statements_of_audience_that_conflict(site):
+    body = f"<h1>Fees</h1><p>These fees are for overseas students.</p>{TABLE}"
+    site["/fees"] = f"<html><head><title>Fees for home students</title></head><body>{body}</body></html>"
+
+    assert new_scraper().scrape(source_for(site, ["MA Art"])).warnings == [
+        "The table gave no fee for 1 of 1 courses: 1 had a row that may be for another audience (the table's text, "
+        "title, address or link says “These fees are for overseas students.” and “Fees for home students”), "
+        "such as “MA Art”."
+    ]
