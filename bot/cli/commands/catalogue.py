@@ -26,7 +26,7 @@ STOPPED_PARTWAY = (
 
 @with_sheet_flags
 def import_file(
-    file: Annotated[Path, typer.Argument(help="The catalogue's listings: CSV, Excel or JSON.")],
+    file: Annotated[Path, typer.Argument(help="The catalogue's listings: CSV, Excel, JSON or PDF.")],
     source: Annotated[
         str, typer.Option(metavar="NAME", help="The source that the rows belong to, or the one to pick out.")
     ] = "",

@@ -14,7 +14,7 @@ BYTES_FOR_A_WORKER = 2_000_000
 
 @with_sheet_flags
 def compare(
-    site_file: Annotated[Path, typer.Argument(help="The site's listings: CSV, Excel or JSON.")],
+    site_file: Annotated[Path, typer.Argument(help="The site's listings: CSV, Excel, JSON or PDF.")],
     catalogue_file: Annotated[Path, typer.Argument(help="The catalogue's listings.")],
     as_json: AsJson = False,
     xlsx: WorkbookFile = None,

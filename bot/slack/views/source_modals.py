@@ -107,7 +107,8 @@ def file_modal(form: Form, state: object, source: str = "") -> Block:
     limit = small(f"Slack takes up to {LARGEST_FILE_MB} MB here. For a larger file, use `intake` in a terminal.")
     if form is Form.UPLOAD:
         about = f"The sheet is taken as the whole of *{safe(source)}*'s latest list, and reconciled like a scrape."
-        return modal("Upload a list", [section(about), field("CSV, Excel or JSON", picker), limit], form, "Run", state)
+        blocks = [section(about), field("CSV, Excel, JSON or PDF", picker), limit]
+        return modal("Upload a list", blocks, form, "Run", state)
     about = (
         "Hand over a run's workbook with its Decision cells filled in. You will see a preview before anything changes."
     )
