@@ -1,13 +1,15 @@
-"""What an xlsx sheet shows besides its values: units in number formats, hidden rows, and formulas with no result.
+"""What a workbook shows besides its values: units in number formats, hidden rows, and formulas with no result.
 
-The fast parser that reads the values passes over all this, so it is read from the sheet's XML where there is any.
+The fast parser that reads the values passes over all this. For xlsx it is read from the sheet's XML where there is any.
 """
 
+import io
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from zipfile import ZipFile
 
+import xlrd
 from lxml import etree
 
 from scraping.sheets.grid import Appearance, Place, column_number
@@ -19,9 +21,9 @@ _WORTH_A_LOOK = re.compile(rb"""hidden=["'][1t]|\sht=["']0["']|<(?:\w+:)?f[ >/]"
 _LITERAL = re.compile(r'"([^"]*)"|\[\$([^\]-]*)[^\]]*\]|\\(.)|\[[^\]]*\]|[_*].|([$]|[^\x00-\x7f])')
 
 
-def read_appearances(archive: ZipFile) -> dict[str, Appearance]:
+def xlsx_appearances(archive: ZipFile) -> dict[str, Appearance]:
     """By the sheet's name. Sheets with nothing to tell are left out."""
-    book, styles = _part(archive, "xl/workbook.xml"), _Styles(_part(archive, "xl/styles.xml"))
+    book, styles = _part(archive, "xl/workbook.xml"), _xlsx_styles(_part(archive, "xl/styles.xml"))
     targets = {each.get("Id"): each.get("Target", "") for each in _part(archive, "xl/_rels/workbook.xml.rels")}
     is_stale = any(each.get("fullCalcOnLoad") in _TRUE for each in book.iter("{*}calcPr"))
     found = {}
@@ -33,19 +35,51 @@ def read_appearances(archive: ZipFile) -> dict[str, Appearance]:
     return found
 
 
+def xls_appearances(data: bytes) -> dict[str, Appearance]:
+    """By the sheet's name. The library does not tell formulas from values."""
+    book = xlrd.open_workbook(
+        file_contents=data,
+        formatting_info=True,
+        ragged_rows=True,
+        ignore_workbook_corruption=True,  # Some exporters overlap the container's sectors, and Excel opens those.
+        logfile=io.StringIO(),
+    )
+    codes = {each.format_key: each.format_str for each in book.format_list}
+    styles = _Styles(
+        {str(at): codes.get(each.format_key, "") for at, each in enumerate(book.xf_list)},
+        {str(at) for at, each in enumerate(book.xf_list) if book.font_list[each.font_index].struck_out},
+    )
+    found = {}
+    for sheet in book.sheets():
+        found[sheet.name] = seen = Appearance(
+            hidden_rows={at for at, row in sheet.rowinfo_map.items() if row.hidden or not row.height},
+            hidden_columns={at for at, column in sheet.colinfo_map.items() if column.hidden},
+        )
+        for row in range(sheet.nrows):
+            for column in range(sheet.row_len(row)):
+                _note_style(seen, (row, column), str(sheet.cell_xf_index(row, column)), styles)
+    return found
+
+
 class _Styles:
     """Each by the number that cells give it. Excel's built-in currency formats show each reader's own, so say none."""
 
-    def __init__(self, styles: etree._Element) -> None:
-        codes = {each.get("numFmtId"): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/{*}numFmt")}
-        fonts = enumerate(styles.iterfind("{*}fonts/{*}font"))
-        struck = {str(at) for at, font in fonts for each in font.iter("{*}strike") if each.get("val", "1") in _TRUE}
-        by_number = {str(at): each for at, each in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))}
-        formats = {number: codes.get(each.get("numFmtId"), "") for number, each in by_number.items()}
+    def __init__(self, formats: Mapping[str, str], struck_out: set[str]) -> None:
         self.units = {number: unit for number, code in formats.items() if (unit := _unit_in(code))}
         self.digits = {number: len(code) for number, code in formats.items() if re.fullmatch("00+", code)}
-        self.struck_out = {number for number, each in by_number.items() if each.get("fontId") in struck}
+        self.struck_out = struck_out
         self.matter = {*self.units, *self.digits, *self.struck_out}
+
+
+def _xlsx_styles(styles: etree._Element) -> _Styles:
+    codes = {each.get("numFmtId"): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/{*}numFmt")}
+    fonts = enumerate(styles.iterfind("{*}fonts/{*}font"))
+    struck = {str(at) for at, font in fonts for each in font.iter("{*}strike") if each.get("val", "1") in _TRUE}
+    by_number = {str(at): each for at, each in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))}
+    return _Styles(
+        {number: codes.get(each.get("numFmtId"), "") for number, each in by_number.items()},
+        {number for number, each in by_number.items() if each.get("fontId") in struck},
+    )
 
 
 def _part(archive: ZipFile, path: str) -> etree._Element:

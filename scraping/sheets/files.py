@@ -32,9 +32,17 @@ def check_size(size: int, name: str = "The file") -> None:
         raise BadInput(f"{name} is over the limit of {MAX_BYTES // 10**6:,} MB. Split it into smaller files.")
 
 
-def check_shape(rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+def check_rows(rows: int) -> None:
+    if rows > MAX_ROWS:
         raise BadInput(
-            f"The table spans {rows:,} rows and {columns:,} columns, over the limit of {MAX_ROWS:,} rows, "
-            f"{MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. Split it, or delete stray cells far from the table."
+            f"The table is over the limit of {MAX_ROWS:,} rows. Split it, or delete stray cells far from the table."
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    check_rows(rows)
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise BadInput(
+            f"The table spans {rows:,} rows and {columns:,} columns, over the limit of {MAX_COLUMNS:,} columns or "
+            f"{MAX_CELLS:,} cells. Split it, or delete stray cells far from the table."
         )

@@ -19,7 +19,16 @@ import orjson
 from matching.errors import BadInput
 from matching.fields.registry import BUILT_IN
 from scraping.json_tree import Node, walk
-from scraping.sheets.files import MAX_BYTES, MAX_CELLS, MAX_ROWS, WORKBOOK_SIGNATURES, check_shape, check_size, is_pdf
+from scraping.sheets.files import (
+    MAX_BYTES,
+    MAX_CELLS,
+    MAX_ROWS,
+    WORKBOOK_SIGNATURES,
+    check_rows,
+    check_shape,
+    check_size,
+    is_pdf,
+)
 from scraping.sheets.grid import TOP_ROWS, Grid, cell_text, columns_of
 from scraping.sheets.headers import count_known, meaning_of
 from scraping.sheets.options import DEFAULT_OPTIONS, SheetOptions
@@ -90,9 +99,7 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 
 def _read_delimited(text: str, options: SheetOptions) -> Grid:
     separator = max(_SEPARATORS, key=lambda each: _fit(text[:_SAMPLE_CHARACTERS], each, options))
-    if len(text) > MAX_CELLS:
-        lines = max(text.count("\n"), text.count("\r"), 1)
-        check_shape(lines, text.count(separator) // lines)
+    _check_extent(text, separator)
     # With an empty line after the last, any quote that is left open makes a row of several lines.
     reader = _csv_reader(chain(_lines(text), ["\n"]), separator)
     columns, lengths = columns_of(reader)
@@ -105,6 +112,17 @@ def _read_delimited(text: str, options: SheetOptions) -> Grid:
     if _MAY_BE_GUARDED.search(text) or '="' in text:
         columns = [[_GUARDED.sub(r"\1\2", cell) if cell[:1] in "'=" else cell for cell in each] for each in columns]
     return Grid(columns, separator=separator, row_lengths=lengths)
+
+
+def _check_extent(text: str, separator: str) -> None:
+    """Counting is many times quicker than reading. Only where quotes may hide line ends are the rows parsed for it."""
+    width = max(map(len, islice(_csv_reader(_lines(text[:_SAMPLE_CHARACTERS]), separator), TOP_ROWS)))
+    most_rows = min(MAX_ROWS, MAX_CELLS // max(width, 1))
+    rows = max(text.count("\n"), text.count("\r")) + (text[-1] not in "\r\n")
+    if rows > most_rows:
+        if '"' in text:
+            rows = sum(1 for _ in islice(_csv_reader(_lines(text), separator), most_rows + 1))
+        check_shape(rows, width)
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -137,7 +155,7 @@ def _check_quotes(text: str, separator: str) -> None:
 
 
 def _read_json(text: str) -> list[Grid]:
-    document = _parse(_PYTHON_BLANK.sub('": null', text))
+    document = _parse(_PYTHON_BLANK.sub('": null', text) if "NaN" in text else text)
     if isinstance(document, list):
         return [_grid(document)]
     return [_grid(records, key) for key, records in _lists_in(document)] or [_grid([document])]
@@ -162,6 +180,7 @@ def _parse(text: str) -> Any:
     except orjson.JSONDecodeError as error:
         if not re.match(r"\s*\{.*\}\s*[\r\n]\s*\{", text):
             raise _broken(error.lineno, error) from None
+    check_rows(1 + text.count("\n{") + text.count("\r{"))
     records = []
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         try:
@@ -181,6 +200,7 @@ def _all_are(values: list[Any], kind: type) -> bool:
 
 
 def _grid(records: list[Any], name: str = "") -> Grid:
+    check_rows(len(records))
     if records and _all_are(records, list):
         return Grid(columns_of([list(map(_text, row)) for row in records])[0], name)
     for number, record in enumerate(records, 1):

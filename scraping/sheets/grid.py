@@ -90,7 +90,7 @@ def columns_of(rows: Iterable[Sequence[str]]) -> tuple[list[list[str]], list[int
         above = len(lengths)
         lengths += map(len, some)
         width = max(len(columns), *lengths[above:])
-        check_shape(len(lengths), width)
+        check_shape(len(lengths) - (lengths[-1] == 0), width)  # A closing empty line is no row.
         columns += ([""] * above for _ in range(width - len(columns)))
         for column, cells in zip_longest(columns, zip_longest(*some, fillvalue=""), fillvalue=[""] * len(some)):
             copies: dict[str, str] = {}

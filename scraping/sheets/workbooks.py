@@ -2,6 +2,7 @@
 
 import io
 import re
+import struct
 import sys
 import zipfile
 import zlib
@@ -18,14 +19,18 @@ from python_calamine import (
     SheetTypeEnum,
     SheetVisibleEnum,
 )
+from xlrd.biffh import XLRDError
+from xlrd.compdoc import CompDocError
 
 from matching.errors import BadInput
-from scraping.sheets.appearance import read_appearances
-from scraping.sheets.files import MAX_UNPACKED_BYTES, check_shape
+from scraping.sheets.appearance import xls_appearances, xlsx_appearances
+from scraping.sheets.files import MAX_ROWS, MAX_UNPACKED_BYTES, check_rows, check_shape
 from scraping.sheets.grid import Appearance, Grid, cell_text, column_number, columns_of
 
 _WORKBOOK_PART = "xl/workbook.xml"
 _FROM_1904 = re.compile(rb"""\bdate1904\s*=\s*["'](?:1|true)["']""")
+_XLSX_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, XMLSyntaxError)
+_XLS_DAMAGE = (XLRDError, CompDocError, AssertionError, LookupError, OverflowError, struct.error)
 
 
 def read_workbook(data: bytes) -> list[Grid]:
@@ -36,12 +41,11 @@ def read_workbook(data: bytes) -> list[Grid]:
         from_1904 = is_xlsx and bool(_FROM_1904.search(zipfile.ZipFile(io.BytesIO(data)).read(_WORKBOOK_PART)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(_without_later_properties(data) if from_1904 else data))
         grids = [_grid(book, sheet, is_xlsx=is_xlsx) for sheet in book.sheets_metadata]
-        if is_xlsx:
-            shown = read_appearances(zipfile.ZipFile(io.BytesIO(data)))
-            grids = [_as_shown(grid, shown[grid.name]) if grid.name in shown else grid for grid in grids]
+        shown = xlsx_appearances(zipfile.ZipFile(io.BytesIO(data))) if is_xlsx else xls_appearances(data)
+        grids = [_as_shown(grid, shown[grid.name]) if grid.name in shown else grid for grid in grids]
     except PasswordError:
         raise BadInput("The workbook is protected by a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, XMLSyntaxError) as error:
+    except (CalamineError, ValueError, *_XLSX_DAMAGE, *_XLS_DAMAGE) as error:
         raise BadInput(f"The file is damaged, or is not a workbook ({error}). Save it again as xlsx.") from None
     return [replace(grid, counts_from_1904=from_1904) for grid in grids]
 
@@ -98,6 +102,9 @@ def _check_archive(data: bytes) -> None:
     _check_unpacked(sum(part.file_size for part in archive.infolist()))
     if "xl/workbook.xml" not in archive.namelist():
         raise BadInput("The file is an ods, xlsb, Numbers or zip file, and those are not read. Save it as xlsx.")
+    for part in archive.infolist():
+        if part.file_size > MAX_ROWS * len(b"<row><c/></row>"):
+            _count_rows(archive, part)
     unpacked = 0
     text_sizes: list[int] = []
     for part in sorted(archive.infolist(), key=lambda part: not _is_shared_text(part)):
@@ -112,6 +119,16 @@ def _check_archive(data: bytes) -> None:
                 rows, columns = map(max, (rows, columns), _extent(chunk))
                 check_shape(rows, columns)
             _check_unpacked(unpacked)
+
+
+def _count_rows(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> None:
+    """This is many times quicker than finding each cell's place."""
+    rows, tail = 0, b""
+    with archive.open(part) as file:
+        while chunk := file.read(1 << 22):
+            rows += (tail + chunk).count(b"</row>")
+            tail = chunk[-len(b"</row") :]
+            check_rows(rows)
 
 
 def _is_shared_text(part: zipfile.ZipInfo) -> bool:

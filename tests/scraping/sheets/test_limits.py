@@ -58,6 +58,16 @@ def test_a_stray_cell_in_the_far_corner_is_refused(far_row):
         read_sheet(workbook(f'<row r="1"><c r="A1" {TEXT}</row>{far_row}'))
 
 
+@pytest.mark.slow
+def test_a_workbook_with_too_many_rows_is_refused_by_counting_them():
+    with refused("over the limit of 5,000,000 rows"):
+        read_sheet(workbook("<row><c/></row>" * 5_000_001))
+
+
+def test_line_ends_within_a_cell_are_not_counted_as_rows():
+    assert len(read_sheet('name,notes\nLLM Law,"' + "\n" * 5_000_001 + '"\n').listings) == 1
+
+
 def test_empty_formatted_cells_far_away_are_harmless():
     rows = f'<row r="1"><c r="A1" {TEXT}</row><row r="1048576"><c r="XFD1048576" s="0"/></row>'
     assert read_sheet(workbook(rows)).columns == {"name": "name"}
@@ -68,7 +78,11 @@ def test_empty_formatted_cells_far_away_are_harmless():
     [
         (b"", "empty"),
         (b",,\n,,\n", "empty"),
-        pytest.param(b"name\n" + b"a\n" * 5_000_000, "over the limit", marks=pytest.mark.slow),
+        (b"name\n" + b"a\n" * 5_000_000, "over the limit of 5,000,000 rows"),
+        pytest.param(b"name\r" + b'"a"\r' * 5_000_000, "over the limit of 5,000,000 rows", marks=pytest.mark.slow),
+        (b"name" + b"," * 99 + b"\na" * 600_000, "60,000,000 cells"),
+        # The broken last line shows that these are refused before they are parsed.
+        (b"{}\n" * 5_000_000 + b"{", "over the limit of 5,000,000 rows"),
         (b"name\n" + b"a\n" * 10_000 + b"," * 10_000, "over the limit"),
         (workbook("")[:500], "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
