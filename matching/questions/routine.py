@@ -38,7 +38,7 @@ class Objection(StrEnum):
     READ_OTHERWISE = "the run before read the source in another way, as after an edit, a repair or an upload"
     HELD = "a held run saw this change"
     UNVERIFIED = "the run before did not find the catalogue's value on the site"
-    SLIPPED = "the way that the list's amounts moved suggests that it is another course's"
+    SLIPPED = "the amounts around it on the list suggest that it may be another course's"
     MORE_THAN_THE_NUMBER = "more than the number changed"
     OVER_THE_BOUND = "the rise is over its limit"
     RECENT = "an approval changed it in the last six months"

@@ -2,9 +2,11 @@
 
 A list's outline is the steps from each row's amount to the next. A rise leaves each step where it was, and a slip
 moves it along. Amounts are taken as logarithms, so that a rise by a percentage adds the same to each.
+A short slip, or one among even steps, hardly shows in the outline. It leaves rows with their neighbours' very amounts.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from statistics import median
@@ -22,6 +24,7 @@ _NEARER = 3
 _STEPS_IN_A_PLAIN_SLIP = 10
 _DOUBTFUL, _UNLIKELY = 0.05, 0.001
 _MANY_FALLS = 0.2
+_USUAL_RISE = 0.1
 
 Wordings = Sequence[tuple[str, str]]
 """Each row's, before and now, in the site's order."""
@@ -73,6 +76,7 @@ def possibly_shifted(field: Field, rows: Wordings) -> set[int]:
     # However amounts are mixed up, nearly as many fall as rise. Real fees seldom fall.
     has_many_falls = sum(move < 0 for move in moves.values()) > max(A_FEW, len(moves) * _MANY_FALLS)
     places = set(moves) if has_many_falls else set()
+    banded = {offset: _in_whole_bands(old, new, offset) for offset in OFFSETS}
     for stretch in _stretches(old, new):
         own = out_of_line.intersection(stretch.places)
         if len(stretch.moved) > 1 and stretch.chance < _UNLIKELY:
@@ -80,7 +84,13 @@ def possibly_shifted(field: Field, rows: Wordings) -> set[int]:
             places |= own | {each for each in stretch.places if old.get(each) != old.get(each + stretch.offset)}
         # One row that moves by itself is usually just a new fee.
         elif len(own) > 1 and stretch.chance < _DOUBTFUL:
-            places |= own
+            places |= own - banded[stretch.offset]
+    moved_alone = {place for place in out_of_line if moves[place]}
+    for offset in OFFSETS:
+        taken = _like_neighbours(old, new, offset) - banded[offset]
+        # A slip ends in two rows with the same amount, or in one with none.
+        ends = taken | (old.keys() - new.keys())
+        places.update(taken, _slipped_behind(old, new, offset, ends, moved_alone - banded[offset]))
     return places
 
 
@@ -88,6 +98,34 @@ def moved_in_line(field: Field, rows: Wordings) -> bool:
     """Whether every row has an amount, and all moved by the same percentage."""
     moves = _moves(*_sizes(field, rows))
     return len(moves) == len(rows) and not _out_of_line(moves)
+
+
+def _like_neighbours(old: Sizes, new: Sizes, offset: int) -> set[int]:
+    """The rows that moved to what the row at this offset had or has, without having shared its amount before."""
+    return {
+        place
+        for place, move in _moves(old, new).items()
+        if move and old[place] != old.get(place + offset)
+        if new[place] in (old.get(place + offset), new.get(place + offset))
+    }
+
+
+def _in_whole_bands(old: Sizes, new: Sizes, offset: int) -> set[int]:
+    """The rows that shared an amount and still do, unless a slip by this offset would explain every one of them."""
+    bands, explained = defaultdict(set), _like_neighbours(old, new, offset)
+    for place in _moves(old, new):
+        bands[old[place]].add(place)
+    whole = (band for band in bands.values() if len(band) > 1 and len({new[place] for place in band}) == 1)
+    return {place for band in whole if not band <= explained for place in band}
+
+
+def _slipped_behind(old: Sizes, new: Sizes, offset: int, ends: set[int], among: set[int]) -> Iterator[int]:
+    """The unbroken rows that lead up to the end of a slip, each with what might be its neighbour's amount, raised."""
+    for end in ends:
+        place = end - offset
+        while place in among and place not in ends and 0 <= new[place] - old[place + offset] < _USUAL_RISE:
+            yield place
+            place -= offset
 
 
 def _moves(old: Sizes, new: Sizes) -> dict[int, float]:

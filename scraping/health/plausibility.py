@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from itertools import zip_longest
 from typing import NamedTuple
 
 from matching.fields.field import Field, Offering
@@ -124,8 +125,9 @@ def closed_at_once(before: Sequence[Listing], now: Sequence[Listing], source: So
 
 def may_have_slipped(before: Sequence[Listing], now: Sequence[Listing], field: Field, rules: Rules) -> set[str]:
     """The site's names for the courses whose amounts may be their neighbours', on signs too slight for a hold."""
-    named = [(course.news[0].name, row) for course in _same_courses(before, now, rules) for row in _rows(field, course)]
-    return {named[place][0] for place in possibly_shifted(field, [row for _, row in named])}
+    rows = [(course, row) for course in _all_courses(before, now, rules) for row in _rows_by_place(field, course)]
+    doubtful = possibly_shifted(field, [row for _, row in rows])
+    return {listing.name for place in doubtful for listing in rows[place][0].news}
 
 
 class _KnownNames:
@@ -158,14 +160,25 @@ def _is_closed(listing: Listing, rules: Rules) -> bool:
 
 def _same_courses(before: Sequence[Listing], now: Sequence[Listing], rules: Rules) -> list[_Course]:
     """The courses that both have, in the site's order."""
+    return [course for course in _all_courses(before, now, rules) if course.olds and course.news]
+
+
+def _all_courses(before: Sequence[Listing], now: Sequence[Listing], rules: Rules) -> list[_Course]:
+    """In the site's order. One that has gone comes after the course that it used to follow."""
     old, new = _by_name(before), _by_name([listing for listing in now if not listing.note])
     # Keys are slow to work out, and are needed only for the names that are spelt otherwise.
     old_by_key = {name_key(name, rules): old[name] for name in old if name not in new}
-    return [
-        _Course(olds, news)
+    listed = [
+        _Course(old.get(name) or (old_by_key and old_by_key.get(name_key(name, rules))) or [], news)
         for name, news in new.items()
-        if (olds := old.get(name) or (old_by_key and old_by_key.get(name_key(name, rules))))
     ]
+    places = {course.olds[0].name: place for place, course in enumerate(listed) if course.olds}
+    placed, place = list(enumerate(listed)), -1
+    for name, olds in old.items():
+        place = places.get(name, place)
+        if name not in places:
+            placed.append((place, _Course(olds, [])))
+    return [course for _, course in sorted(placed, key=lambda each: each[0])]
 
 
 def _by_name(listings: Sequence[Listing]) -> dict[str, list[Listing]]:
@@ -224,6 +237,13 @@ def _rows(field: Field, course: _Course) -> Iterator[Row]:
     kept = [text for text in new if text in old]
     yield from (Row(text, text) for text in kept)
     yield from map(Row, (text for text in old if text not in kept), (text for text in new if text not in kept))
+
+
+def _rows_by_place(field: Field, course: _Course) -> list[Row]:
+    """Its first listing beside its first, and so on, since an amount can slip from one of its own to the next."""
+    old, new = ([listing.value(field.name) for listing in side] or [""] for side in course)
+    last_of_shorter = min(old, new, key=len)[-1]
+    return list(dict.fromkeys(Row(*pair) for pair in zip_longest(old, new, fillvalue=last_of_shorter)))
 
 
 def _suspicions(field: Field, pairs: Sequence[_BeforeAndNow], *, is_first: bool) -> Iterator[_Suspicion]:
