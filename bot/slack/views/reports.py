@@ -19,7 +19,6 @@ from bot.slack.views.blocks import (
 from bot.slack.views.cards import ANSWER_ICONS
 from bot.slack.views.text import marked_up, mention, safe, when
 from bot.workflow.decisions.batches import Receipt
-from bot.workflow.reports.coverage import AS_OF
 from bot.workflow.reports.digest import FOOTNOTE, digest_parts, digest_title
 from bot.workflow.reports.history import HistoryEntry
 from bot.workflow.reports.receipts import receipt_parts
@@ -64,7 +63,7 @@ def why_post(why: Why, name: str) -> Post:
 
 
 def coverage_post(sections: Sequence[Section]) -> Post:
-    footnote = small(f"{AS_OF} `/intake coverage SOURCE` shows one, and the digest's workbook has them all.")
+    footnote = small("`/intake coverage SOURCE` shows one source as it is now, and the digest's workbook has them all.")
     return Post(marked_up(sections[0].heading), [*laid_out(sections), footnote])
 
 

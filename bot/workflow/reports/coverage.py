@@ -4,7 +4,15 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from bot.workflow.reports.coverage_figures import RECENT, CoverageRow, Totals, rank, total_of, totals_by_field
+from bot.workflow.reports.coverage_figures import (
+    RECENT,
+    CoverageRow,
+    Totals,
+    oldest_count,
+    rank,
+    total_of,
+    totals_by_field,
+)
 from bot.workflow.reports.text import Prose, Section, Strong, Text, Tone, When, joined, progress_bar
 from bot.workflow.words import counted
 from matching.fields.registry import Fields
@@ -13,7 +21,6 @@ SOURCES_IN_BRIEF = 10
 FIELDS_OF_A_SOURCE = 2
 MOST_FIELDS = 12
 SHORT_BAR = 10
-AS_OF = "An edit made by hand may not count until its source's next run."
 
 
 def catalogue_sections(rows: Sequence[CoverageRow], fields: Fields, now: datetime) -> list[Section]:
@@ -28,7 +35,7 @@ def catalogue_sections(rows: Sequence[CoverageRow], fields: Fields, now: datetim
     unwatched = [
         f"{own[0].source}: {counted(total_of(own, now).size, 'value')}" for own in ranked if not own[0].is_watched
     ]
-    sections = [share_section(total_of(rows, now)), fields_section(by_field)]
+    sections = [share_section(total_of(rows, now), as_of=oldest_count(rows, now)), fields_section(by_field)]
     if worst:
         heading = Strong(f"Not fully verified: {len(worst):,} of {counted(len(ranked), 'source')}, worst first")
         sections.append(Section(heading, items=worst, brief=SOURCES_IN_BRIEF))
@@ -55,10 +62,16 @@ def source_sections(source: str, rows: Sequence[CoverageRow], fields: Fields, no
     ]
 
 
-def share_section(totals: Totals, whose: str = "the catalogue", trend: str = "") -> Section:
+def share_section(
+    totals: Totals, whose: str = "the catalogue", trend: str = "", as_of: datetime | None = None
+) -> Section:
     heading = Strong(f"{percent(totals.share)} of {whose} was verified in the last {RECENT.days} days")
     counts = joined(" · ", f"{totals.verified:,} of {counted(totals.size, 'value')} verified", _shortfall(totals))
-    return Section([heading, trend], [progress_bar(totals.verified, totals.size), counts])
+    lines = [progress_bar(totals.verified, totals.size), counts]
+    if as_of:
+        oldest = When(as_of, with_time=False)
+        lines.append(["As of each source's last run (the oldest on ", oldest, "). Later edits by hand may not count."])
+    return Section([heading, trend], lines)
 
 
 def fields_section(by_label: Mapping[str, Totals]) -> Section:

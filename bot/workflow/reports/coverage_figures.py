@@ -54,6 +54,8 @@ class CoverageRow(NamedTuple):
     checked_at: datetime | None
     is_watched: bool = True
     """False for a source of the catalogue that has no source file."""
+    is_present: bool = True
+    """False if it is as the source's last run or decision left it."""
 
     def totals(self, now: datetime) -> Totals:
         counts = self.counts
@@ -94,6 +96,12 @@ def total_of(rows: Iterable[CoverageRow], now: datetime) -> Totals:
     return Totals(*map(sum, zip(*(row.totals(now) for row in rows), strict=True)))
 
 
+def oldest_count(rows: Iterable[CoverageRow], now: datetime) -> datetime | None:
+    """A value that was edited by hand after this may still be counted as verified. None if none can be."""
+    times = (row.checked_at for row in rows if row.checked_at and not row.is_present and row.totals(now).verified)
+    return min(times, default=None)
+
+
 def totals_by_field(rows: Iterable[CoverageRow], now: datetime) -> dict[str, Totals]:
     """Worst first."""
     by_field = defaultdict(list)
@@ -126,7 +134,7 @@ def _worst_first(rows: Iterable[CoverageRow], now: datetime) -> list[CoverageRow
 def _stored_rows(context: Context, state: SourceState) -> list[CoverageRow]:
     if state.tally.coverage is None:  # It was last refreshed by a release that did not count.
         return _present_rows(context, state)
-    return [CoverageRow(state.id, counts, state.last_good_at) for counts in state.tally.coverage]
+    return [CoverageRow(state.id, counts, state.last_good_at, is_present=False) for counts in state.tally.coverage]
 
 
 def _present_rows(context: Context, state: SourceState) -> list[CoverageRow]:

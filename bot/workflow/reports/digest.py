@@ -68,7 +68,7 @@ def digest_workbook(context: Context, digest: Digest, week: WeekRecords) -> byte
                     counts.unread,
                     local(checked_at) or ("Never" if is_watched else "Never: it has no source file"),
                 ]
-                for source, counts, checked_at, is_watched in week.coverage
+                for source, counts, checked_at, is_watched, _ in week.coverage
             ],
         ),
         "Weeks": (
@@ -139,10 +139,10 @@ def _verified(digest: Digest) -> Section | None:
         return None
     before = digest.weeks[-2].verified
     if before is None:
-        return share_section(digest.coverage)
+        return share_section(digest.coverage, as_of=digest.coverage_as_of)
     points = round((digest.coverage.share - before) * 100, 1)
     move = f"{'up' if points > 0 else 'down'} {abs(points):g} point{'' if abs(points) == 1 else 's'}"
-    return share_section(digest.coverage, trend=f" ({move if points else 'no change'})")
+    return share_section(digest.coverage, trend=f" ({move if points else 'no change'})", as_of=digest.coverage_as_of)
 
 
 def _verified_by_week(digest: Digest) -> Chart | None:

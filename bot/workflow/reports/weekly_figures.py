@@ -11,7 +11,14 @@ from pydantic import TypeAdapter
 
 from bot.workflow.context import Context
 from bot.workflow.decisions.approvals import Use, uses_between
-from bot.workflow.reports.coverage_figures import CoverageRow, Totals, catalogue_coverage, record_share, total_of
+from bot.workflow.reports.coverage_figures import (
+    CoverageRow,
+    Totals,
+    catalogue_coverage,
+    oldest_count,
+    record_share,
+    total_of,
+)
 from bot.workflow.sources.status import Gap, Trouble, gaps, troubles
 from matching.model.finding import Action, FeeChange, FindingKind
 from storage.records.findings import BacklogAge
@@ -89,6 +96,8 @@ class Digest:
     live_fee_change_count: int = 0
     approvals: Sequence[ApprovalTotal] = ()
     coverage: Totals = NO_VALUES
+    coverage_as_of: datetime | None = None
+    """The oldest of the runs whose counts it adds up. None if the catalogue was read afresh."""
     gaps: Sequence[Gap] = ()
     unwatched: int = 0
     """How many of the catalogue's sources have no source file."""
@@ -167,6 +176,7 @@ def build_digest(week: WeekRecords) -> Digest:
         live_fee_change_count=len(week.live_fee_changes),
         approvals=_by_approval(week.uses),
         coverage=total_of(week.coverage, end),
+        coverage_as_of=oldest_count(week.coverage, end),
         gaps=week.gaps,
         unwatched=len({row.source for row in week.coverage if not row.is_watched}),
     )
