@@ -110,7 +110,7 @@ class _Matcher:
 
     def __init__(self, rows: Rows, memory: Memory, today: date | None) -> None:
         self._rows, self._today = rows, today
-        self._years = Years(rows, today)
+        self._years = Years(rows, today, catalogue_keeps_years=memory.catalogue_keeps_years)
         rows.site = self._years.date_by_fees()
         self._site_index, self._names = SiteIndex(rows), SourceNames(rows)
         self._pairing = recall(rows, self._site_index, memory, today)

@@ -24,10 +24,10 @@ _SPRING_STARTS = dict.fromkeys(("AUD", "NZD", "ZAR", "BRL", "ARS", "CLP"), 1) | 
 
 
 class Years:
-    """Whether the catalogue keeps a row's year goes by the row's own course, or else by most of the source."""
+    """Whether the catalogue keeps a row's year goes by the row's own course, or else its source, or else the rest."""
 
-    def __init__(self, rows: Rows, today: date | None) -> None:
-        self._rows, self._today = rows, today
+    def __init__(self, rows: Rows, today: date | None, *, catalogue_keeps_years: bool) -> None:
+        self._rows, self._today, self._catalogue_keeps_years = rows, today, catalogue_keeps_years
 
     def date_by_fees(self) -> list[Row]:
         """The site's rows, with one for each year that the fee names in place of a month or a term alone."""
@@ -95,7 +95,8 @@ class Years:
         counts = Counter(row.intake for row in self._rows.catalogue)
         for spelled, count in Counter(self._rows.equal.intakes.cells()).items():
             counts.update(dict.fromkeys(read_intakes(spelled), count))
-        return sum(count if intake.year else -count for intake, count in counts.items() if any(intake))
+        balance = sum(count if intake.year else -count for intake, count in counts.items() if any(intake))
+        return balance or int(self._catalogue_keeps_years)
 
     @cached_property
     def _matched_months(self) -> set[tuple[str, tuple[str, ...], Intake]]:

@@ -100,6 +100,8 @@ class Memory(NamedTuple):
     """Never matched or suggested."""
     site_marks_closures: bool = False
     """The site has been seen to say when a course is closed."""
+    catalogue_keeps_years: bool = False
+    """The catalogue's habit, for a source whose own listings show none."""
 
 
 NO_MEMORY = Memory()

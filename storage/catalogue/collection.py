@@ -12,6 +12,7 @@ from bson import DBRef, ObjectId, decode_all
 from pymongo import IndexModel
 from pymongo.database import Database
 
+from matching.fields.reading.intakes import read_intakes
 from matching.fields.registry import BUILT_IN, Fields
 from matching.lazy import cached_property
 from matching.model.listing import Listing
@@ -210,6 +211,16 @@ class Catalogue:
         rows, arrays = list(self._rows_in(whole)), self._layout.arrays_in(own + others)
         parts = unmapped_parts(self.mapping, rows)
         return Habits(midnights, sample, arrays, usual_paths(rows), parts, library_fields(self.mapping, rows))
+
+    def keeps_years(self) -> bool:
+        """Whether most of a sample of all sources' intakes have one. With no intake to go by, the mapping says."""
+        path = self._fields.intake or self._fields.intake_month
+        found = self._collection.find({path: {"$nin": [None, ""]}}, self._projection, limit=SAMPLE_SIZE) if path else ()
+        listings = self._read(self._rows_in(found), "", DocumentReader(self.mapping, Rules(declared=self._declared)))
+        intakes = [intake for listing in listings for intake in read_intakes(listing.intake) if any(intake)]
+        if not intakes:
+            return bool(self._fields.intake_year) and not self.is_default
+        return sum(bool(intake.year) for intake in intakes) > len(intakes) / 2
 
     def documents(self) -> Iterator[tuple[str, Document]]:
         """The mapped fields of every document's rows, with the name of its source."""

@@ -56,6 +56,8 @@ class Tally(NamedTuple):
     coverage: Sequence[FieldCoverage] | None = None
     """None until it has been worked out."""
     losses: Sequence[Loss] = ()
+    catalogue_keeps_years: bool | None = None
+    """As its findings took it to be. None if they do not depend on that."""
 
 
 class WrittenRow(NamedTuple):

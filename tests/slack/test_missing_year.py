@@ -62,3 +62,55 @@ def test_a_rollover_never_writes_a_bare_month(team, corrections, reason):
 
     assert reason in skip.reason
     assert team.collection.distinct("start") == [f"Dec {LAST_YEAR}"]
+
+
+def first_course_in_january(team):
+    team.site_lists({"name": "BA Welsh", "intake": "January"})
+    team.run()
+    return team.finding("BA Welsh")
+
+
+def test_a_sources_first_document_goes_by_the_rest_of_the_catalogue(team):
+    team.catalogue_holds("MA Latin", source="southgate")
+    finding = first_course_in_january(team)
+
+    assert "gives no year for January" in team.decide(finding, "confirm").skipped[0].reason
+    team.decide(finding, "confirm", intake=str(NEXT_YEAR))
+    assert (team.stored("BA Welsh")["intake_year"], team.asked()) == (NEXT_YEAR, [])
+
+
+@pytest.mark.parametrize("others", [[], [{"name": "MA Latin", "intake_year": None}]])
+def test_a_catalogue_with_no_years_takes_a_month_alone(team, others):
+    for other in others:
+        team.catalogue_holds(other, source="southgate")
+    team.decide(first_course_in_january(team), "confirm")
+
+    assert (team.stored("BA Welsh")["intake_month"], team.asked()) == (1, [])
+
+
+@pytest.mark.parametrize("runs_again", [False, True])
+def test_a_card_from_before_the_catalogue_had_years_writes_no_bare_month(team, runs_again):
+    finding = first_course_in_january(team)
+    team.catalogue_holds("MA Latin", source="southgate")
+    if runs_again:
+        team.run()
+    else:
+        team.decide(finding, "confirm")
+
+    assert team.finding("BA Welsh").result.needs_year and len(team.active()) == 1
+
+
+@pytest.mark.parametrize(("start", "needs_year"), [(f"Sep {NEXT_YEAR}", True), ("September", False)])
+def test_the_teams_own_collection_shows_its_habit_inside_arrays(team, start, needs_year):
+    document = {"uni": "southgate", "title": "MA Latin", "intakes": [{"start": start, "open": True}]}
+    fields = {"source": "uni", "name": "title", "intake": "intakes.start", "active": "intakes.open"}
+    team.use_collection([document], each="intakes", fields=fields, allow_writes=True)
+
+    assert first_course_in_january(team).result.needs_year is needs_year
+
+
+def test_an_empty_collection_goes_by_its_mapping(team):
+    fields = {"source": "uni", "name": "title", "intake_month": "month", "intake_year": "year", "active": "live"}
+    team.use_collection(fields=fields, allow_writes=True)
+
+    assert first_course_in_january(team).result.needs_year

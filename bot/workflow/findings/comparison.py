@@ -14,6 +14,7 @@ from bot.workflow.workers import Parcel
 from matching.engine.site_keys import site_key
 from matching.fields.field import Offering, Units
 from matching.fields.kinds.money_periods import has_switched_period
+from matching.fields.reading.intakes import read_intakes
 from matching.fields.registry import offering_of
 from matching.lazy import cached_property
 from matching.model.evidence import Observation
@@ -57,6 +58,7 @@ class SourceReconciliation:
         # Leaving out the fields that the catalogue has no place for can make two listings one.
         narrowed = map(context.catalogue.mapping.fields.narrow, scraped)
         self.site = list({(listing.content(), listing.note): listing for listing in narrowed}.values())
+        self.catalogue_keeps_years = context.catalogue.keeps_years() if self._needs_catalogues_habit() else None
 
     def is_of(self, context: Context, state: SourceState) -> bool:
         """Whether it still serves. The documents are not read again, but a refresh since may have seen later ones."""
@@ -77,12 +79,18 @@ class SourceReconciliation:
         # Before a first good scrape nothing is known of the site, which is not to say that it lists nothing.
         if not self._has_scrape:
             return []
-        memory = self.past.memory(self.listings)
+        memory = self.past.memory(self.listings)._replace(catalogue_keeps_years=bool(self.catalogue_keeps_years))
         return list(reconcile_source(self.site, self.listings, self.rules, memory, self.today))
 
     @cached_property
     def deleted_pages(self) -> tuple[DeletedPage, ...]:
         return deleted_pages(self.site, self.results, self.rules, self.today, parse_stored(self._file, self._declared))
+
+    def _needs_catalogues_habit(self) -> bool:
+        """Whether the site gives a month with no year, and the source has no intake to show if years are kept."""
+        if any(listing.active and listing.intake for listing in self.listings):
+            return False
+        return any(intake.lacks_year for cell in {each.intake for each in self.site} for intake in read_intakes(cell))
 
 
 class SourceComparison:
@@ -228,7 +236,10 @@ def compare_source(
 
 def stamp_of(context: Context, state: SourceState) -> str:
     """A digest of everything that a source's findings follow from, but for its documents."""
-    return _stamp(context, state, context.store.page_checks.answers(state.id))
+    stamp = _stamp(context, state, context.store.page_checks.answers(state.id))
+    # The catalogue's habit takes a query, so it counts only for the few sources that went by it.
+    habit = state.tally.catalogue_keeps_years
+    return stamp if habit is None or habit == context.catalogue.keeps_years() else digest_of(stamp, not habit)
 
 
 def is_refreshed(context: Context, state: SourceState, stored: SourceDocuments) -> bool:

@@ -203,6 +203,7 @@ def _tally_of(current: SourceComparison, coverage: SourceCoverage) -> Tally:
         pages if len(pages) <= MOST_PAGES_KEPT else None,
         coverage.counts,
         coverage.losses(),
+        current.reconciliation.catalogue_keeps_years,
     )
 
 
