@@ -14,7 +14,7 @@ WARNINGS = ("database cannot be reached", "not recorded yet", "failed unexpected
 # These leave out what the database held before the upgrade.
 OWN = {"source": {"$in": SOURCES}}
 OWN_COURSES = {"uni.id": {"$in": list(UNIVERSITIES.values())}}
-EXCUSES = {Objection.HELD.value, Objection.READ_OTHERWISE.value}
+EXCUSES = {Objection.HELD.value, Objection.READ_OTHERWISE.value, Objection.SLIPPED.value}
 BY_APPROVAL = {"choice.approval": {"$gt": ""}}
 
 
@@ -101,7 +101,7 @@ def _spoilt_by_upgrade(world: World) -> Iterator[str]:
 
 
 def _wrong_approvals(world: World) -> Iterator[str]:
-    """A run that failed after it had found a rise leaves it to a person. So do a held run and a repair."""
+    """A run that failed after it had found a rise leaves it to a person. So do a hold, a repair and a seeming slip."""
     covered = {course.name for course in world.sites.courses if course.is_approved_in_advance}
     for decision in world.database.decisions.find(BY_APPROVAL):
         if decision["name"] not in covered or decision["by"] != APPROVER:

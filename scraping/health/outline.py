@@ -87,7 +87,7 @@ def possibly_shifted(field: Field, rows: Wordings) -> set[int]:
             places |= own - banded[stretch.offset]
     moved_alone = {place for place in out_of_line if moves[place]}
     for offset in OFFSETS:
-        taken = _like_neighbours(old, new, offset) - banded[offset]
+        taken = _like_neighbours(old, new, offset) - banded[offset] - _risen_with_the_list(old, new, offset)
         # A slip ends in two rows with the same amount, or in one with none.
         ends = taken | (old.keys() - new.keys())
         places.update(taken, _slipped_behind(old, new, offset, ends, moved_alone - banded[offset]))
@@ -117,6 +117,14 @@ def _in_whole_bands(old: Sizes, new: Sizes, offset: int) -> set[int]:
         bands[old[place]].add(place)
     whole = (band for band in bands.values() if len(band) > 1 and len({new[place] for place in band}) == 1)
     return {place for band in whole if not band <= explained for place in band}
+
+
+def _risen_with_the_list(old: Sizes, new: Sizes, offset: int) -> set[int]:
+    """The rows that rose as most did, and now differ from their neighbour. Rises that a slip explains do not count."""
+    moves, explained = _moves(old, new), _like_neighbours(old, new, offset)
+    usual = median([0 if place in explained else move for place, move in moves.items()] or [0])
+    in_line = (place for place, move in moves.items() if abs(move - usual) <= _ROUNDING < usual)
+    return {place for place in in_line if new[place] != new.get(place + offset)}
 
 
 def _slipped_behind(old: Sizes, new: Sizes, offset: int, ends: set[int], among: set[int]) -> Iterator[int]:

@@ -7,7 +7,8 @@ NAMES = course_names(8)
 
 
 def site_raises(team, number):
-    team.site_lists(*({"name": name, "fee": "£9,300" if n < number else "£9,000"} for n, name in enumerate(NAMES)))
+    fees = ["£9,500", "£9,300"][:number] + ["£9,000"] * (len(NAMES) - number)
+    team.site_lists(*({"name": name, "fee": fee} for name, fee in zip(NAMES, fees, strict=True)))
 
 
 def test_a_run_whose_lease_goes_during_an_approvals_batch_ends_well_and_writes_once(team):
