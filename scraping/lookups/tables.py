@@ -113,8 +113,11 @@ def _grid_tables(grid: Grid) -> Iterator[LookupTable]:
         return Cell(text, is_heading=bool(grid.contexts) and not row)
 
     columns = [at for at in range(len(grid.columns)) if at not in shown.hidden_columns][:MAX_COLUMNS]
-    rows = [[cell(row, column) for column in columns] for row in range(len(grid)) if row not in shown.hidden_rows]
-    return _parted(rows, grid.contexts or [RowContext(0, (grid.name,))] * len(rows))
+    contexts = grid.contexts or [RowContext(0, (grid.name,))] * len(grid)
+    kept = [
+        row for row in range(len(grid)) if row not in shown.hidden_rows and not (row and contexts[row].is_overprinted)
+    ]
+    return _parted([[cell(row, column) for column in columns] for row in kept], [contexts[row] for row in kept])
 
 
 def _parted(

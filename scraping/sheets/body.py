@@ -154,6 +154,7 @@ _NOTE = re.compile(
 
 def drop_other_rows(body: Body, name: int, read: Sequence[int], *, skip_nameless: bool) -> None:
     """Leave out empty rows, repeated headers, headings, notes and totals. All but the empty ones are reported."""
+    body.drop(_doubtful_rows(body, skip_nameless=skip_nameless))
     names = body[name]
     footer = _footer(body, name)
     body.warn("Skipped the notes or totals under the table", [row for row in footer if any(body.cells(row))])
@@ -175,7 +176,7 @@ def drop_other_rows(body: Body, name: int, read: Sequence[int], *, skip_nameless
                 row, f'"{body.title(name)}" is empty. Fill it in, or leave such rows out with --skip-nameless.'
             )
     body.warn("Skipped for having no course name", nameless)
-    body.drop([*footer, *headers, *headings, *blank, *_doubtful_rows(body, skip_nameless=skip_nameless)])
+    body.drop([*footer, *headers, *headings, *blank])
 
 
 def warn_of_appearance(body: Body, read: Sequence[int]) -> None:
@@ -247,14 +248,18 @@ def _warn_of_titles(body: Body) -> None:
 
 
 def _doubtful_rows(body: Body, *, skip_nameless: bool) -> list[int]:
-    """Those of a PDF whose names may have a line too many."""
-    lines = [body.grid.contexts[row].doubtful_line for row in body.rows] if body.grid.contexts else []
-    doubtful = [at for at, line in enumerate(lines) if line]
+    """Those of a PDF whose names may have a line too many or too few."""
+    contexts = [body.grid.contexts[row] for row in body.rows] if body.grid.contexts else []
+    doubtful = [at for at, context in enumerate(contexts) if context.doubtful_line or context.is_overprinted]
     if doubtful and not skip_nameless:
+        first = contexts[doubtful[0]]
+        cause = f'the PDF does not show whether the line "{first.doubtful_line[:100]}" is part of this row'
+        if first.is_overprinted:
+            cause = "text that is too tall for its cell runs over other rows here"
         raise body.refuse(
             doubtful[0],
-            f'the PDF does not show whether the line "{lines[doubtful[0]][:100]}" is part of this row, so its name is '
-            "uncertain. Use the file that the PDF was made from, or leave such rows out with --skip-nameless.",
+            f"{cause}, so its name is uncertain. Use the file that the PDF was made from, or leave such rows out "
+            "with --skip-nameless.",
         )
     body.warn("Skipped, as a wrapped line leaves the name uncertain", doubtful)
     return doubtful

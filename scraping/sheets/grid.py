@@ -41,6 +41,8 @@ class RowContext(NamedTuple):
     """The nearest text above it that names an audience."""
     doubtful_line: str = ""
     """A line that was read as part of the row, though it may be another row's or a title."""
+    is_overprinted: bool = False
+    """Text that is too tall for its cell runs over this row or the next to it, so no name can be told."""
 
 
 @dataclass(frozen=True)

@@ -102,7 +102,18 @@ def _part(header: Sequence[Line], rows: list[tuple[LineGroup, RowContext]], page
     names = [" ".join(filter(None, dict.fromkeys(each))) for each in zip(*headings, strict=True)]
     cells = [_cells(lines, columns, spanning=False) for lines in body]
     _fill_tall_cells(cells, groups, columns, page.across)
-    yield _Part(names or [""] * len(columns), cells, [context for _, context in rows])
+    spoilt = {near for at in _overprinted([LineGroup(Role.HEADER, header), *groups]) for near in (at - 1, at, at + 1)}
+    contexts = [context._replace(is_overprinted=at in spoilt) for at, (_, context) in enumerate(rows, 1)]
+    yield _Part(names or [""] * len(columns), cells, contexts)
+
+
+def _overprinted(rows: list[LineGroup]) -> Iterator[int]:
+    """A spreadsheet hides the lines that a row is too low for, but they are still in the file, over other rows."""
+    for at, row in enumerate(rows):
+        for one, other in combinations(row.phrases, 2):
+            is_on_top = abs(one.left - other.left) < 1 and abs(one.middle - other.middle) < 0.85 * one.size
+            if is_on_top and round(one.size) == round(other.size) and one.text != other.text:
+                yield at
 
 
 def _widened(line: Line, down: list[Rule]) -> Line:

@@ -6,7 +6,7 @@ import random
 import pytest
 from reportlab.pdfgen.canvas import Canvas
 
-from tests.scraping.test_lookups import fees
+from tests.scraping.test_lookups import drawn, fees
 from tests.support.faults import refused
 from tests.support.fee_tables import SUBJECTS, Look, Part, pdf_of
 from tests.support.matching import read_sheet
@@ -100,3 +100,13 @@ def test_a_heading_is_no_part_of_a_name_and_is_reported():
 
     assert [listing.name for listing in sheet.listings] == [FIRST[0], LAST[0]]
     assert sheet.warnings == ['Skipped as a heading in Table 1: "Faculty of Law".']
+
+
+def test_a_name_that_runs_over_the_next_row_gives_no_fee_and_no_list(site):
+    rows = [HEADER, FIRST, ("MSc Finance", "£25,000"), ("MA Film", "£18,000"), ("MA Dance", "£17,000"), LAST]
+    cells = [(x, 700 - 16 * at, text) for at, row in enumerate(rows) for x, text in zip((60, 400), row, strict=True)]
+    data = drawn(*cells, (60, 655, "Management"))
+
+    assert fees(site, data, ["MSc Finance", "MA Law"]) == [None, 21_000]
+    with refused("row 3 of Table 1: text that is too tall for its cell runs over other rows"):
+        read_sheet(data)
