@@ -38,7 +38,7 @@ def html_selector(text: str) -> etree.XPath:
     _check_length(text)
     is_xpath = _XPATH_START.match(text)
     try:
-        compiled = etree.XPath(text if is_xpath else _from_css(text), smart_strings=False, regexp=False)
+        compiled = _compiled(text if is_xpath else _from_css(text))
         compiled(etree.Element("html"))  # An unknown function only shows when it is called.
     except (SelectorError, etree.XPathError, RecursionError) as error:
         hint = "" if is_xpath else ". XPath starts with ./ or //, and JSON needs `kind: json`"
@@ -67,7 +67,7 @@ def parted_selector(text: str) -> tuple[etree.XPath, dict[str, str]]:
     What starts at the top of the page can then be looked for once, and not for every item.
     """
     rest, paths = _with_variables(text) if _XPATH_START.match(text) else (text, {})
-    return etree.XPath(rest, smart_strings=False, regexp=False) if paths else html_selector(text), paths
+    return _compiled(rest) if paths else html_selector(text), paths
 
 
 @lru_cache(maxsize=4096)
@@ -76,7 +76,7 @@ def class_selector(text: str) -> tuple[str, etree.XPath] | None:
     opening = None if _XPATH_START.match(text) else _LEADING_CLASS.match(css2xpath(text))
     if opening is None:
         return None
-    return opening[2], etree.XPath(f"$start[{opening.string[opening.end() :]}", smart_strings=False, regexp=False)
+    return opening[2], _compiled(f"$start[{opening.string[opening.end() :]}")
 
 
 @lru_cache(maxsize=4096)
@@ -95,6 +95,11 @@ def _with_variables(xpath: str) -> tuple[str, dict[str, str]]:
         paths[f"path{number}"] = xpath[found.start() : found.end()]
         xpath = f"{xpath[: found.start()]}($path{number}){xpath[found.end() :]}"
     return xpath, paths
+
+
+def _compiled(xpath: str) -> etree.XPath:
+    """A text node keeps hold of its element, which may be hidden."""
+    return etree.XPath(xpath, smart_strings="text()" in xpath, regexp=False)
 
 
 def _from_css(css: str) -> str:

@@ -213,7 +213,9 @@ class _DetailParser:
 
     def _says_something(self, found: list[Row]) -> bool:
         """A constant is found on any page, so it proves nothing."""
-        return any(not leaf.value for facts in found for field in facts for leaf in self._values[field].leaves())
+        return any(
+            not leaf.value for facts in found for field in values_in(facts) for leaf in self._values[field].leaves()
+        )
 
 
 def _with_every_audiences_fee(stated: list[Row], page: Scope) -> list[Row]:

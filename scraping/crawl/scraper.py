@@ -18,6 +18,7 @@ from scraping.crawl.cache import PageCache, ScrapeCache, recall_names
 from scraping.crawl.deleted_pages import as_a_visitor, look_at_pages
 from scraping.crawl.details import Completed, DetailPages, by_detail_page, disowned, site_heading, unknown
 from scraping.crawl.files import read_sheet, sheet_as_list
+from scraping.crawl.hidden_values import without_withdrawn
 from scraping.crawl.jobs import job_states, start_job, with_id
 from scraping.crawl.lists import ListPage, entry_name, read_lists, shape_of
 from scraping.crawl.lookups import Lookups
@@ -152,10 +153,12 @@ class _Scraping:
         source, scrape, fetcher = self._source, self._scrape, self._visit.fetcher
         try:
             self._read_lists(self._run_job(source.job) if source.job else source.url)
+            self._leave_out_withdrawn(source)
             if is_wanted:
                 self._rows = list(filter(is_wanted, self._rows))
             if source.detail:
                 self._read_details(source.detail)
+                self._leave_out_withdrawn(source.detail)
             if source.names_on_detail_pages and cache is not None:
                 self._rows = recall_names(self._rows, source, cache)
             if source.lookups:
@@ -174,6 +177,11 @@ class _Scraping:
         scrape.failures = list(map(self._shown, scrape.failures))
         scrape.warnings = list(map(self._shown, scrape.warnings))
         return scrape
+
+    def _leave_out_withdrawn(self, layout: Layout) -> None:
+        self._rows, fields = without_withdrawn(self._rows, layout, self._reader.cache)
+        for noun in sorted(map(self._source.declared.noun, fields)):
+            self._scrape.warnings.insert(0, f"The {noun} went unread where the site hides it from visitors.")
 
     def _without_secrets(self, rows: list[Row]) -> list[Row]:
         secrets, links = self._visit.fetcher.secrets, (*self._source.declared.links, "detail")

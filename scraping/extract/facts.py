@@ -56,20 +56,22 @@ class PageFacts:
     def lines(self) -> list[Line]:
         return self._page.lines if self._page else []
 
-    def find(self, field: Field, under: Sequence[str] = ()) -> Answer:
+    def find(self, field: Field, under: Sequence[str] = (), *, with_hidden: bool = False) -> Answer:
         """Nothing if the best score is low. `under` says where to look, and then any score will do."""
-        answer = self._best(field, under)
+        answer = self._best(field, under, with_hidden)
         return self._with_years(answer) if field.kind.name == "intake" else answer
 
-    def _best(self, field: Field, under: Sequence[str]) -> Answer:
+    def _best(self, field: Field, under: Sequence[str], with_hidden: bool) -> Answer:
+        def readable(is_thorough: bool) -> list[Scored]:
+            scored = self.scored(field, is_thorough=is_thorough)
+            return [each for each in scored if with_hidden or each.candidate.block.region is not Region.HIDDEN]
+
         if not under:
-            answer = best_of(field, [each for each in self.scored(field) if each.score >= ENOUGH], self.title)
+            answer = best_of(field, [each for each in readable(False) if each.score >= ENOUGH], self.title)
             return [] if field.name == "fee" and _lacks_international_fee(answer, self.scored(field)) else answer
         wanted = set(map(name_key, under))
         for is_thorough in (False, True):
-            named = [
-                each for each in self.scored(field, is_thorough=is_thorough) if wanted <= self.name_keys(each.candidate)
-            ]
+            named = [each for each in readable(is_thorough) if wanted <= self.name_keys(each.candidate)]
             if own := [each for each in named if CONTRADICTIONS.isdisjoint(each.signs)]:
                 return best_of(field, own, self.title)
         return []
@@ -100,9 +102,10 @@ class PageFacts:
             self._name_keys[candidate] = set(map(name_key, names_of(candidate)))
         return self._name_keys[candidate]
 
-    def labelled(self, labels: Sequence[str]) -> Answer:
+    def labelled(self, labels: Sequence[str], *, with_hidden: bool = False) -> Answer:
         """What stands under the first of the labels that has a value, in the page's own words, whatever its kind."""
-        answers = (self._under_label(label, is_hidden) for is_hidden in (False, True) for label in labels)
+        passes = (False, True) if with_hidden else (False,)
+        answers = (self._under_label(label, is_hidden) for is_hidden in passes for label in labels)
         return next(filter(None, answers), [])
 
     def labels(self) -> list[str]:

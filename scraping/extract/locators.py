@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import chain, islice, takewhile
+from dataclasses import dataclass, field, replace
+from itertools import chain, takewhile
 from typing import Any, TypeVar, cast
 
 from jmespath.exceptions import JMESPathError
@@ -23,9 +23,10 @@ from scraping.extract.answers import Answer, is_unclear, options_in, wording_of
 from scraping.extract.facts import PageFacts
 from scraping.extract.headings import check_page
 from scraping.extract.topics import field_named
+from scraping.page.blocks import Region
 from scraping.page.schema_org import courses_in, has_unreadable_course
 from scraping.page.scripts import json_values, plain_text
-from scraping.page.text import text_of, tidy
+from scraping.page.text import lines_of, text_of, tidy
 from scraping.page.visibility import Look, look_of
 from scraping.web.addresses import web_link
 from scraping.web.page import Page
@@ -34,12 +35,17 @@ Row = dict[str, str]
 """A listing's fields by name, blanks left out."""
 Found = TypeVar("Found")
 
+HIDDEN_MARK = "hidden "
+"""A row has this and a field's name as a key if the value was found only in hidden text."""
+HIDDEN_COURSE = f"{HIDDEN_MARK}as a whole"
+"""It has this instead if its item shows nothing at all, as one does that waits for a script or a filter."""
+
 LONGEST_VALUE = 2000
 PATTERN_SECONDS = 1
 _MOST_IN_A_VARIABLE = 200
 """Elements. lxml is slower to take in more than to find them again."""
 _NEAREST = 8
-"""How many of the elements around a value are asked whether they hide it."""
+"""How many of the elements around a value can strike it out."""
 
 _ERROR_KEYS = ("error", "errors", "message", "detail", "fault")
 _UNRENDERED = re.compile(
@@ -61,6 +67,10 @@ class Scope:
     """The page that an item is on."""
     fields: Fields = BUILT_IN
     """Those that `find` can name."""
+    labels_hidden_text: bool = False
+    """Whether a `label` may read it, where nothing else has that label."""
+    _hidden: set[Locator] = field(default_factory=set)
+    """The values that were found here only in hidden text."""
     _above: dict[Locator, str] = field(default_factory=dict)
     """On a page, the latest text of each value that is carried down its items."""
     _for_all_items: dict[object, Any] = field(default_factory=dict)
@@ -71,6 +81,10 @@ class Scope:
         """The items of a page share what is known of its tables."""
         return PageFacts(self.node, self.page.facts if self.page else None, is_json=self.is_json)
 
+    @cached_property
+    def is_hidden_course(self) -> bool:
+        return self.page is not None and not self.is_json and next(lines_of(self.node), None) is None
+
     def items(self, selector: str) -> list["Scope"]:
         nodes = self._select(selector)
         if not self.is_json and not all(isinstance(node, HtmlElement) for node in nodes):
@@ -80,11 +94,23 @@ class Scope:
         return [Scope(node, self.is_json, self.base_url, self, self.fields) for node in nodes]
 
     def answer(self, value: Locator) -> Answer:
-        """The candidates that a `label` or a `find` reads."""
+        """The candidates that a `label` or a `find` reads. Only by naming markup can it ask for hidden text."""
+        with_hidden = self.is_hidden_course or any(name.startswith((".", "#", "[")) for name in value.under)
         if value.label:
-            return self.facts.labelled(value.label)
-        sought = field_named(str(value.find), self.fields)
-        return self.facts.find(sought, value.under) if sought else []
+            answer = self.facts.labelled(value.label, with_hidden=with_hidden or self.labels_hidden_text)
+        else:
+            sought = field_named(str(value.find), self.fields)
+            answer = self.facts.find(sought, value.under, with_hidden=with_hidden) if sought else []
+        if any(each.block.region is Region.HIDDEN for each in answer):
+            self._hidden.add(value)
+        return answer
+
+    def with_hidden_marked(self, row: Row, values: dict[str, Locator]) -> Row:
+        """The row that was read here, saying which of its values a visitor does not see."""
+        if not (hidden := self._hidden | self.page._hidden if self.page else self._hidden):
+            return row
+        marks = [HIDDEN_MARK + key for key in row if key in values and not hidden.isdisjoint(values[key].leaves())]
+        return row | dict.fromkeys([HIDDEN_COURSE] if marks and self.is_hidden_course else marks, "")
 
     def text(self, value: Locator, *, only_first: bool = True, link: bool = False) -> str:
         """Of several matches, the first or else all the different ones, unless the value says how to `join` them."""
@@ -101,7 +127,8 @@ class Scope:
         text = self.text(value, only_first=False)
         if self.is_json or not (value.select and lacks_year(text)):
             return text
-        elements = [node for node in _current(self._select(value.select), self.node) if isinstance(node, HtmlElement)]
+        nodes, _ = _current(self._select(value.select), self.node)
+        elements = [node for node in nodes if isinstance(node, HtmlElement)]
         if len(elements) > 1 and text == ", ".join(dict.fromkeys(map(text_of, elements))):
             return self.facts.dated([(text_of(each), each) for each in elements]) or text
         return self.facts.dated([(text, each) for each in elements or [self.node]]) or text
@@ -147,7 +174,9 @@ class Scope:
         if value.select:
             nodes = self._select(value.select)
             if not (self.is_json or link):
-                nodes = _current(nodes, self.node)
+                nodes, are_hidden = _current(nodes, self.node)
+                if are_hidden:
+                    self._hidden.add(value)
                 is_plain = not (only_first or value.pattern or value.json_path or value.template) and value.join is None
                 if is_plain and len(nodes) > 1 and all(isinstance(node, HtmlElement) for node in nodes):
                     return self.facts.with_audiences(nodes)
@@ -231,9 +260,11 @@ def read_rows(items: list[Scope], values: dict[str, Locator], links: Collection[
     def read(item: Scope, key: str) -> str:
         if key in links or key == "detail":
             return item.link(values[key])
-        return item.intake(values[key]) if key == "intake" else item.text(values[key], only_first=key == "name")
+        if key == "name":  # A course without one would look deleted.
+            return item.text(values[key]) or replace(item, labels_hidden_text=True).text(values[key])
+        return item.intake(values[key]) if key == "intake" else item.text(values[key], only_first=False)
 
-    return [_filled({key: read(item, key) for key in values}) for item in items]
+    return [item.with_hidden_marked(_filled({key: read(item, key) for key in values}), values) for item in items]
 
 
 def read_options(items: list[Scope], values: dict[str, Locator], links: Collection[str] = ("url",)) -> list[Row]:
@@ -241,11 +272,13 @@ def read_options(items: list[Scope], values: dict[str, Locator], links: Collecti
     facts = {key: value for key, value in values.items() if value.is_plain_fact and key not in (*links, "name")}
     others = read_rows(items, {key: value for key, value in values.items() if key not in facts}, links)
     rows = [
-        row | _filled({key: _wording(facts[key], answer) for key, answer in option.items()})
+        (item, row | _filled({key: _wording(facts[key], answer) for key, answer in option.items()}))
         for item, row in zip(items, others, strict=True)
         for option in options_in({key: item.answer(value) for key, value in facts.items()})
     ]
-    return [{key: row[key] for key in values if key in row} for row in rows if row]
+    return [
+        item.with_hidden_marked({key: row[key] for key in values if key in row}, values) for item, row in rows if row
+    ]
 
 
 def find(pattern: str, text: str) -> str:
@@ -272,19 +305,32 @@ def _filled(row: Row) -> Row:
     return {key: text.encode(errors="replace").decode() for key, text in texts if not _UNRENDERED.search(text)}
 
 
-def _current(nodes: list[Any], scope: HtmlElement) -> list[Any]:
-    """Never what is struck out. What is hidden counts only if the selector finds nothing else, so was meant for it."""
-    shown, hidden = [], []
+def _current(nodes: list[Any], scope: HtmlElement) -> tuple[list[Any], bool]:
+    """Never what is struck out. What is hidden counts only if there is nothing else, and the flag then says so."""
+    shown, aside, hidden = [], [], []
     for node in nodes:
-        looks = set()
-        if isinstance(node, HtmlElement):
-            within = takewhile(lambda each: each is not scope, chain([node], node.iterancestors()))
-            looks = {look_of(each) for each in islice(within, _NEAREST)} - {Look.SHOWN}
-        if not looks:
-            shown.append(node)
-        elif Look.STRUCK not in looks:
+        looks = []
+        if (element := _element_of(node)) is not None:
+            within = takewhile(lambda each: each is not scope, chain([element], element.iterancestors()))
+            looks = list(map(look_of, within))
+        if Look.STRUCK in (nearest := looks[:_NEAREST]):
+            continue
+        if Look.HIDDEN in looks:
             hidden.append(node)
-    return shown or hidden
+        elif nearest.count(Look.SHOWN) < len(nearest):
+            aside.append(node)
+        else:
+            shown.append(node)
+    return shown or aside or hidden, bool(hidden) and not (shown or aside)
+
+
+def _element_of(node: Any) -> HtmlElement | None:
+    """The one whose looks it has. An attribute, or what an XPath function gives, has none."""
+    if getattr(node, "is_tail", False):
+        node = node.getparent().getparent()
+    elif getattr(node, "is_text", False):
+        node = node.getparent()
+    return node if isinstance(node, HtmlElement) else None
 
 
 def _as_text(node: Any, *, is_json: bool, link: bool) -> str:
@@ -293,7 +339,7 @@ def _as_text(node: Any, *, is_json: bool, link: bool) -> str:
             return str(node.get("href"))
         return node.text or "" if node.tag == "script" else text_of(node)
     if isinstance(node, str):
-        return plain_text(node) if is_json and not link else node  # In a link, "&copy=1" is no entity.
+        return plain_text(node) if is_json and not link else str(node)  # In a link, "&copy=1" is no entity.
     if isinstance(node, float):
         return str(int(node) if node.is_integer() else node)
     if isinstance(node, list):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from scraping.extract.locators import Row, Scope
+from scraping.extract.locators import HIDDEN_MARK, Row, Scope
 from scraping.page.outline import is_figure
 from scraping.page.text import BLOCK_TAGS
 
@@ -23,7 +23,7 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def values_in(row: Row) -> Row:
-    return {key: text for key, text in row.items() if not key.startswith((_MARK, _ADDRESS_MARK))}
+    return {key: text for key, text in row.items() if not key.startswith((_MARK, _ADDRESS_MARK, HIDDEN_MARK))}
 
 
 def quotes_in(row: Row) -> dict[str, str]:

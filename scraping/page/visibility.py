@@ -105,8 +105,14 @@ def _is_panel(element: HtmlElement, attributes: dict[str, str]) -> bool:
         for name, value in attributes.items()
         if name in ("id", "class", "role") or name.startswith("data-")
     )
-    is_whole_page = element.tag in ("html", "body", "main")
-    return is_whole_page or bool(_PANEL.search(hooks.lower())) or "aria-labelledby" in attributes
+    return bool(_PANEL.search(hooks.lower())) or "aria-labelledby" in attributes or _is_whole_page(element)
+
+
+def _is_whole_page(element: HtmlElement) -> bool:
+    """A site may hide all of its content, title and all, until a script is ready."""
+    if element.tag in ("html", "body", "main"):
+        return True
+    return next(element.iterdescendants("h1"), None) is not None and bool(element.xpath("count(.//h1) = count(//h1)"))
 
 
 def _is_footnote_mark(raised: HtmlElement) -> bool:

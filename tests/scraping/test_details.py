@@ -214,7 +214,7 @@ def test_a_stated_price_gives_way_to_the_fees_that_say_whose_they_are(site):
         ),
         ("<table><tr><th rowspan=2>Fee<td>Home<td>$9<tr><td>Overseas<td>$20</table>", "Home: $9; Overseas: $20"),
         ("<div><h3>Fee</h3><p>$9</p><a class=btn href=/pay>Pay</a><button>More</button></div>", "$9"),
-        ("<div id=more hidden><p>Fee: $9</p></div>", "$9"),
+        ("<div id=more hidden><p>Fee: $9</p></div>", ""),
         ("<h2>Related courses</h2><p>Fee: $8</p>", ""),
     ],
 )

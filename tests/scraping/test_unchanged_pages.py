@@ -63,7 +63,9 @@ def test_an_unchanged_page_costs_one_read_of_the_cache_and_nothing_else(site, pa
     first, second = (new_scraper(pages).scrape(source, with_quotes=quotes) for quotes in (False, True))
     assert second.listings == first.listings != []
     # Each scrape also reads what is known of the site's validators, and writes that if there are any.
-    assert (parsed(), pages.reads, pages.writes) == (["courses", "ba-art"], 4 + 2, 2 + (2 if reply is tagged else 0))
+    # It reads and writes which fields the list shows, and which the detail pages do.
+    assert (parsed(), pages.reads) == (["courses", "ba-art"], 4 + 2 + 4)
+    assert pages.writes == 2 + (2 if reply is tagged else 0) + 4
 
 
 def test_many_detail_pages_cost_few_calls_to_the_cache(site, parsed):
@@ -74,7 +76,7 @@ def test_many_detail_pages_cost_few_calls_to_the_cache(site, parsed):
     first, second = (fees(new_scraper(pages), site) for _ in range(2))
     assert first == second == [f"£{9000 + number}" for number in range(150)]
     assert len(parsed()) == 151
-    assert pages.calls < 12
+    assert pages.calls < 16
 
 
 def test_a_changed_page_is_read_again_with_its_words(site, scraper, parsed):
