@@ -30,9 +30,11 @@ MOST_REFUSALS = 10
 """In a row. A site that has begun to block us is not asked for thousands more pages."""
 MOST_LISTINGS = 10_000
 FEWEST_SHARING_A_HEADING = 5
-MOST_TOGETHER = 16
-GATHERING_SECONDS = 0.05
+GATHERING_SECONDS = 0.2
 """Handing a page to a worker costs as much as parsing it, so pages that arrive within this time go together."""
+MOST_TOGETHER = 48
+MOST_BYTES_TOGETHER = 2_500_000
+"""They share one worker's memory and one time limit."""
 
 _ANCHOR = re.compile(r"#[^/!=]*$")
 """A place within a page. A fragment such as #/course/12 is a page of its own."""
@@ -114,14 +116,15 @@ class DetailPages:
     def _read_next(self, links: list[str], pages: dict[str, list[Row]]) -> list[ParsedPage | PageFailed]:
         """The first page, and those that arrive straight after it. While the site refuses us, one at a time."""
         fetched: list[Fetched] = []
-        until = time.monotonic() + GATHERING_SECONDS
+        until, size = time.monotonic() + GATHERING_SECONDS, 0
         for link in links:
             parse = partial(self._parser.parse, link=link, rows=pages[link])
             try:
                 fetched.append(self._reader.fetch(Request(link), self._detail, parse, _listed_values(pages[link])))
             except PageFailed as failure:
                 return [*self._reader.read_together(fetched), failure]
-            if self._refusals or time.monotonic() > until:
+            size += len(fetched[-1].page.body)
+            if self._refusals or size > MOST_BYTES_TOGETHER or time.monotonic() > until:
                 break
         return self._reader.read_together(fetched)
 
