@@ -12,12 +12,12 @@ from scraping.extract.locators import HIDDEN_COURSE, HIDDEN_MARK, Row
 def without_withdrawn(rows: list[Row], layout: Layout, cache: ScrapeCache | None) -> tuple[list[Row], set[str]]:
     """The rows that the list, or the detail pages, have just given. Also the fields that have lost a value."""
     fields = layout.fields.given().keys() - {"name", "url"}
-    if layout.reads_json or not fields:
+    if layout.reads_json:
         return rows, set()
     topic = f"shown in {type(layout).__name__}"
     judged = [row for row in rows if HIDDEN_COURSE not in row and "note" not in row]
     shown = {field for field in fields if any(field in row and HIDDEN_MARK + field not in row for row in judged)}
-    if cache:
+    if cache and fields:
         shown |= fields & cache.recall(topic).keys()
         cache.remember(topic, dict.fromkeys(shown, True))  # Every time, since what is not written expires.
     withdrawn = {field for field in shown if any(HIDDEN_MARK + field in row for row in judged)}

@@ -99,3 +99,18 @@ def test_a_page_that_is_hidden_whole_until_it_has_loaded_is_read(site, way):
     site["/course/msc-law"] = f"<p>Loading</p><div id=app {HIDDEN}><h1>MSc Law</h1>{fact()}</div>"
     [listing] = scrape(site, SIMPLE, f"detail: {{fields: {{fee: {way}}}}}").listings
     assert listing.value("fee") == "£9,000"
+
+
+def test_a_course_that_the_list_hides_loses_a_fee_that_its_own_page_hides(site):
+    site["/courses"] = "<li><a href=/law>MSc Law</a></li><li><div hidden><a href=/art>MA Art</a></div></li>"
+    site["/law"], site["/art"] = f"<h1>MSc Law</h1>{fact()}", f"<h1>MA Art</h1>{fact(HIDDEN)}"
+    result = scrape(site, "item: li\nfields: {name: a, url: a}\ndetail: {fields: {fee: .fee}}")
+    assert [(each.name, each.value("fee")) for each in result.listings] == [("MSc Law", "£9,000"), ("MA Art", "")]
+
+
+def test_a_hidden_band_gives_no_fee(site):
+    site["/courses"] = "<li><h3>MSc Law</h3><p>Band 1</p></li><li><h3>MA Art</h3><p hidden>Band 2</p></li>"
+    site["/fees"] = "<table><tr><th>Band<th>Fee<tr><td>Band 1<td>£9,000<tr><td>Band 2<td>£8,000</table>"
+    lookups = f"lookups: [{{url: '{site.url('/fees')}', fields: [fee], by: fee_band}}]"
+    result = scrape(site, "item: li\nfields: {name: h3, fee_band: p}", lookups)
+    assert [each.value("fee") for each in result.listings] == ["£9,000", ""]
