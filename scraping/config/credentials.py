@@ -72,6 +72,11 @@ def without_credentials(message: str, keys: Sequence[str] = ()) -> str:
     return _ADDRESS.sub(_with_path_hidden, _without_login(with_typed_hidden(message)))
 
 
+def link_to(address: str, keys: Sequence[str] = ()) -> str:
+    """One of a source's own addresses, or "" if any of it is hidden or secret. It would not open without its key."""
+    return "" if SECRET.search(address) or without_credentials(address, keys) != address else address
+
+
 def with_keys_hidden(file: str) -> str:
     """A source's file, fit to be shown. It can be edited and saved again: see `with_keys_restored`."""
     for number, key in enumerate(_keys_in_file(file), 1):

@@ -73,7 +73,7 @@ class Lookups:
         self.followed: dict[str, str] = {}
         """The address to which each `url` has led. Set it to the last scrape's before `complete`."""
         self.addresses: list[str] = []
-        """Where the tables were found."""
+        """Where the tables were found. They may hold keys, so they are not for showing."""
         self.unread: set[str] = set()
         """The fields whose table failed."""
         self.warnings: list[str] = []
@@ -103,10 +103,11 @@ class Lookups:
             nouns = " and ".join(map(self._source.declared.noun, lookup.fields))
             self.warnings.append(f"The {nouns} went unread, as the table failed: {str(failure).rstrip('.')}.")
             return None
-        self.addresses.append(address := self._without_secrets(parsed.url))
+        self.addresses.append(parsed.url)
         links = [link.words for own in self._links.values() for link in own if link.url == parsed.url]
         stated = statements_in_names([lookup.link, *links])
         entries = with_statements([_ENTRY.validate_json(row["entry"]) for row in parsed.rows], stated)
+        address = self._without_secrets(parsed.url)
         return _Table(lookup, address, Index(entries, listed, self._rules, self._aliases, lookup.aliases))
 
     def _find(self, lookup: Lookup, listed: list[Row]) -> ParsedPage:

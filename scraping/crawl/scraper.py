@@ -11,7 +11,7 @@ from matching.fields.kinds.date import without_ambiguity
 from matching.fields.reading.moments import midnights_in, with_local_days
 from matching.model.evidence import Sighting, Step
 from matching.model.listing import Listing
-from scraping.config.credentials import HIDDEN_IS_REFUSED, STAND_IN, TYPED_IS_REFUSED, without_credentials
+from scraping.config.credentials import HIDDEN_IS_REFUSED, STAND_IN, TYPED_IS_REFUSED, link_to, without_credentials
 from scraping.config.schema import Detail, Job, Layout
 from scraping.config.source import Source
 from scraping.crawl.cache import PageCache, ScrapeCache, recall_names
@@ -276,7 +276,7 @@ class _Scraping:
 
     def _read_lookups(self, aliases: Mapping[str, Sequence[str]]) -> None:
         fetcher = self._visit.fetcher
-        lookups = Lookups(self._reader, self._source, aliases, fetcher.allowance.check, fetcher.secrets.link_to_show)
+        lookups = Lookups(self._reader, self._source, aliases, fetcher.allowance.check, self._link_to_table)
         with self._doing("Read the tables"):
             cache = self._reader.cache
             lookups.followed = cache.recall("lookups") if cache else {}
@@ -285,6 +285,9 @@ class _Scraping:
                 cache.remember("lookups", lookups.followed)
         self._scrape.lookup_addresses, self._scrape.unread_fields = lookups.addresses, lookups.unread
         self._scrape.warnings[:0] = lookups.warnings  # Those of many failed pages would crowd them out.
+
+    def _link_to_table(self, address: str) -> str:
+        return link_to(self._visit.fetcher.secrets.link_to_show(address), self._source.typed_keys)
 
     @contextmanager
     def _doing(self, name: str) -> Iterator[None]:

@@ -129,7 +129,7 @@ class Secrets:
 
     def _holds_one(self, text: str) -> bool:
         """A link from a compressed file has not been through `hide`."""
-        return bool(_IN_ADDRESS.search(self.echoes.hide_in_text(text)))
+        return self.echoes.are_in(text.encode(errors="replace")) or bool(_IN_ADDRESS.search(text))
 
     def _possible_echoes(self) -> Echoes:
         """A secret of an address is replaced by its name, so that a "next" link which repeats it still works."""

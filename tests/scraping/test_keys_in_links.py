@@ -102,3 +102,24 @@ def test_a_short_secret_serves_until_a_reply_repeats_it(site, echo):
     result = scraper.scrape(source, with_quotes=True)
     assert "INTAKE_SECRET_A, which is too short" in failure(result)
     assert "3y" not in repr(result)
+
+
+def test_a_link_that_takes_a_short_secret_from_the_lists_address_is_left_out(site):
+    scraper = new_scraper(secrets={"INTAKE_SECRET_A": "demo", "INTAKE_SECRET_A_HOSTS": "127.0.0.1"})
+    site["/demo/list"] = course_list([{"name": "MSc Law", "url": "law"}])
+    result = scraper.scrape(source_at(site.url("/demo/list?key=${INTAKE_SECRET_A}"), SIMPLE))
+    assert (names(result), links(result, site)) == (["MSc Law"], [""])
+
+
+def test_a_table_that_moves_is_told_from_the_last_though_neither_is_linked(site):
+    def read_at(year):
+        site[f"/{KEY}/list"] = course_list(["MSc Law", "MSc Art"]) + f"<a href='fees-{year}'>Fees {year}</a>"
+        site[f"/{KEY}/fees-{year}"] = (
+            "<table><tr><th>Course<th>Fee<tr><td>MSc Law<td>£9,000<tr><td>MSc Art<td>£8,000</table>"
+        )
+        lookups = f"lookups: [{{url: '{site.url(f'/{KEY}/fees-2030')}', fields: [fee]}}]"
+        result = scrape(site, SIMPLE, lookups, path=f"/{KEY}/list")
+        assert result.listings[0].value("fee") == "£9,000"
+        return result.lookup_addresses
+
+    assert read_at(2030) != read_at(2031)

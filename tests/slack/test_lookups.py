@@ -146,3 +146,27 @@ def test_a_draft_takes_the_international_one_of_two_tables(team):
 
     assert "/overseas-fees" in draft
     assert "/domestic-fees" not in draft
+
+
+@pytest.mark.parametrize(
+    ("key", "settings"), [("f3a9Kq71mZx04bTe", {}), ("tulips", {"headers": {"Cookie": "session_token=tulips"}})]
+)
+def test_a_table_with_a_key_in_its_address_is_quoted_without_a_link(bot, team, key, settings):
+    publish(team)
+    team.university[f"/{key}/fees.pdf"] = schedule({name.replace("Biology", "Biol."): FEES[name] for name in NAMES})
+    team.catalogue_holds(
+        *({"name": name, "fee": "£20,900" if "Nursing" in name else f"£{FEES[name]:,}"} for name in NAMES)
+    )
+    lookups = [{"url": team.university.url(f"/{key}/fees.pdf"), "fields": ["fee"], "column": "Overseas annual"}]
+    team.add_source(url=team.university.url("/courses/"), fields={"name": "a"}, lookups=lookups, **settings)
+
+    bot.run()
+    bot.first.click("Check its fields…", bot.first.answer_to(f"/intake sources {SOURCE}"))
+    bot.first.wait_for_modal("Which of these is the row for MSc Marine Biology?")
+
+    card = bot.card("MSc Nursing")
+    assert "From page 1 of the table: “MSc Nursing" in str(card.blocks)
+    assert key not in str(card.blocks) + bot.slack.transcript() + str(bot.first.modal.as_json())
+    bot.first.click("Use this")
+    bot.first.wait_for_modal("is settled")
+    assert team.run().warnings == ()

@@ -112,3 +112,15 @@ def test_slack_shows_none_of_them(bot, team):
 
     shown = bot.slack.transcript() + str(bot.first.modal.as_json())
     assert not any(key in shown for key in (KEY, "tulips", "roses", "lilies"))
+
+
+@pytest.mark.slow
+def test_a_repair_hides_the_key_in_the_address_that_it_found(team):
+    team.catalogue_holds("MSc Law", "MA Art", "MSc Optics")
+    team.add_source(url=team.university.url("/old"))
+    team.university[f"/{KEY}/list"] = course_list(["MSc Law", "MA Art", "MSc Optics"])
+
+    said = team.intake("source", "repair", SOURCE, "--url", team.university.url(f"/{KEY}/list")).err
+
+    assert f"The list has moved to {team.university.url('/(hidden)/list')}" in said
+    assert KEY not in said

@@ -38,7 +38,8 @@ def question_blocks(subject: Subject, wanted: str = "") -> list[Block]:
     else:
         prompt = f"Or type the {question.noun} of {question.course.name[:150]}"
         place_name, reach = "its page", "One answer settles this for the whole site."
-    page = f"{link(question.course.url, f'Open {place_name}')}. " if link(question.course.url, "") else ""
+    address = subject.link_for(question)
+    page = f"{link(address, f'Open {place_name}')}. " if link(address, "") else ""
     return [*blocks, actions(*buttons), field(prompt, box, ticket, True, Click.ANSWER), small(page + reach), DIVIDER]
 
 

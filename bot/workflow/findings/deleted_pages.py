@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from bot.workflow.context import Context, DatabaseDown, digest_of
-from bot.workflow.sources.stored import definition, shown
+from bot.workflow.sources.stored import definition
 from matching.model.evidence import PageCheck, Step
 from matching.model.finding import Finding, FindingKind
 from matching.model.listing import Listing
@@ -16,6 +16,7 @@ from matching.model.result import Result
 from matching.names.key import name_key
 from matching.questions.asking import Questions
 from matching.rules import Rules
+from scraping.config.credentials import link_to
 from scraping.config.source import Source
 from scraping.crawl.deleted_pages import may_look_at
 from storage.records.sources import DeletedPage, SourceState
@@ -98,5 +99,4 @@ def list_page_of(context: Context, name: str) -> str:
     source = definition(context, state) if state else None
     if not source or not source.url or source.job or (source.kind == "json" and (source.body or source.form)):
         return ""
-    address = source.url[0]
-    return "" if "${" in address or shown(address) != address else address  # It would not open without its key.
+    return link_to(source.url[0], source.typed_keys)

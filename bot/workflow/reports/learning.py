@@ -6,6 +6,7 @@ from bot.workflow.context import Context
 from bot.workflow.reports.text import Link, Prose, Section, Strong, Text, Tone
 from bot.workflow.words import counted
 from matching.model.learning import FieldReport, Learnt
+from scraping.config.credentials import link_to, without_credentials
 from storage.records.drafts import Readiness
 
 FAILURES_NAMED = 5
@@ -53,8 +54,8 @@ def agreement_sections(learnt: Learnt) -> list[Section]:
         Section([Strong(label_of(field)), f": {field.agreement}"], tone=_tone(field.agrees_well))
         for field in learnt.fields
     ]
-    if learnt.moved_to:
-        sections.append(Section(["The list has moved to ", Link(learnt.moved_to, learnt.moved_to)]))
+    if moved := learnt.moved_to:
+        sections.append(Section(["The list has moved to ", Link(link_to(moved), without_credentials(moved))]))
     if doubts := [*(learnt.trial.faults if learnt.trial else ()), *learnt.doubts]:
         sections.append(Section("Check:", items=[Prose(doubt) for doubt in doubts], brief=3, tone=Tone.WARNING))
     return sections

@@ -14,6 +14,7 @@ from bot.workflow.sources.onboarding import judged
 from bot.workflow.sources.stored import find_source, parse_stored, read_one_source, save_source
 from matching.errors import BadInput, IntakeError
 from matching.model.learning import ESSENTIAL, Learnt, Option, Question, Typed, is_row_topic
+from scraping.config.credentials import link_to
 from storage.records.drafts import Draft, Drafted, Readiness, Site
 
 REPAIR = "repair:"
@@ -31,12 +32,18 @@ class Subject(NamedTuple):
     """As it was before its latest answer."""
     questions: Sequence[Question]
     """Those that its file has not settled, the most pressing first."""
+    typed_keys: Sequence[str]
     is_stored: bool = False
     """Its file is the one that the source runs with."""
 
     @property
     def is_repair(self) -> bool:
         return self.id.startswith(REPAIR)
+
+    def link_for(self, question: Question) -> str:
+        """A question about a row has its lookup's address as it was typed."""
+        address = question.course.url
+        return link_to(address, self.typed_keys) if is_row_topic(question.field) else address
 
     def ticket(self, field: str = "") -> str:
         """A click carries it, so that it acts only on what the person was shown."""
@@ -81,13 +88,14 @@ def subject_of(context: Context, subject_id: str) -> Subject:
     if subject_id.startswith(REPAIR):
         name = subject_id.removeprefix(REPAIR)
         offer, earlier = repairs.standing_offer(context, name)
-        return Subject(subject_id, name, offer, earlier, _unsettled(context, offer))
+        return Subject(subject_id, name, offer, earlier, _unsettled(context, offer), _keys(context, offer))
     draft = get_draft(context, subject_id)
     learnt, state = draft.drafted.learnt, context.store.sources.get(draft.name)
     is_stored = bool(learnt and state and state.text == learnt.text)
     if not learnt or (draft.drafted.readiness is Readiness.ADDED and not is_stored):
         raise IntakeError(f"{OUTDATED} See “/intake sources {draft.name}”.")
-    return Subject(draft.id, draft.name, learnt, draft.earlier, _unsettled(context, learnt), is_stored)
+    questions, keys = _unsettled(context, learnt), _keys(context, learnt)
+    return Subject(draft.id, draft.name, learnt, draft.earlier, questions, keys, is_stored)
 
 
 def read_ticket(ticket: str) -> tuple[str, str]:
@@ -161,6 +169,10 @@ def advance(context: Context, draft: Draft, drafted: Drafted, earlier: Learnt | 
         context.store.outbox.touch(sheet)
         context.message_owed.set()
     return is_done
+
+
+def _keys(context: Context, learnt: Learnt) -> list[str]:
+    return parse_stored(learnt.text, context.fields).typed_keys
 
 
 def _unsettled(context: Context, learnt: Learnt) -> list[Question]:
