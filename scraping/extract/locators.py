@@ -71,8 +71,8 @@ class Scope:
     """Whether a `label` may read it, where nothing else has that label."""
     _hidden: set[Locator] = field(default_factory=set)
     """The values that were found here only in hidden text."""
-    _above: dict[Locator, str] = field(default_factory=dict)
-    """On a page, the latest text of each value that is carried down its items."""
+    _above: dict[Locator, tuple[str, set[Locator]]] = field(default_factory=dict)
+    """On a page, the latest text of each value that is carried down its items, and its hidden parts."""
     _for_all_items: dict[object, Any] = field(default_factory=dict)
     """On a page, what its items have asked of it. Searching the page again for each would be quadratic."""
 
@@ -119,7 +119,7 @@ class Scope:
         texts = self._matches(value, only_first=only_first, link=link)
         text = ", ".join(texts[:1] if only_first else texts) if value.join is None else tidy(value.join.join(texts))
         if value.carry and self.page:
-            text = self.page._above[value] = text or self.page._above.get(value, "")
+            text = self._carried(value, text, self.page._above)
         return value.template.replace("{}", text) if text and value.template else text
 
     def intake(self, value: Locator) -> str:
@@ -168,7 +168,18 @@ class Scope:
                 for each in held
                 for text in each._texts(Locator(select=value.json_path), only_first=only_first, link=link)
             ]
-        return list(dict.fromkeys(filter(None, map(tidy, texts))))
+        if not (matches := list(dict.fromkeys(filter(None, map(tidy, texts))))):
+            self._hidden.discard(value)  # It gave nothing, so another part's value does not depend on it.
+        return matches
+
+    def _carried(self, value: Locator, text: str, above: dict[Locator, tuple[str, set[Locator]]]) -> str:
+        if text:
+            hidden = self._hidden.intersection(value.leaves())
+            above[value] = text, set() if hidden and self.is_hidden_course else hidden
+            return text
+        text, hidden = above.get(value, ("", set()))
+        self._hidden.update(hidden)
+        return text
 
     def _texts(self, value: Locator, *, only_first: bool, link: bool) -> list[str]:
         if value.select:

@@ -114,3 +114,16 @@ def test_a_hidden_band_gives_no_fee(site):
     lookups = f"lookups: [{{url: '{site.url('/fees')}', fields: [fee], by: fee_band}}]"
     result = scrape(site, "item: li\nfields: {name: h3, fee_band: p}", lookups)
     assert [each.value("fee") for each in result.listings] == ["£9,000", ""]
+
+
+@pytest.mark.parametrize("way", ["{first: [.offer, .fee]}", "[.offer, .fee]"])
+def test_an_empty_hidden_box_costs_a_shown_fee_nothing(read, way):
+    assert read(way, fact(), "<p class=offer hidden></p>" + fact()) == ["£9,000", "£9,000"]
+    assert not read.warnings
+
+
+def test_a_hidden_fee_is_not_carried_down(site):
+    cells = ["<b>£9,000</b>", "", "<b hidden>£8,000</b>", "", "<b>£7,000</b>", ""]
+    site["/courses"] = "".join(f"<li><h3>MSc Optics {at}</h3>{cell}</li>" for at, cell in enumerate(cells))
+    result = scrape(site, "item: li\nfields: {name: h3, fee: {select: b, carry: true}}")
+    assert [each.value("fee") for each in result.listings] == ["£9,000", "£9,000", "", "", "£7,000", "£7,000"]
