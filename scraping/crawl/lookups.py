@@ -48,6 +48,7 @@ class _Table(NamedTuple):
     lookup: Lookup
     address: str
     entries: Index
+    doubtful: list[Entry]
 
     def rows_of(self, row: Row) -> list[Entry]:
         by = self.lookup.by
@@ -108,7 +109,8 @@ class Lookups:
         stated = statements_in_names([lookup.link, *links])
         entries = with_statements([_ENTRY.validate_json(row["entry"]) for row in parsed.rows], stated)
         address = self._without_secrets(parsed.url)
-        return _Table(lookup, address, Index(entries, listed, self._rules, self._aliases, lookup.aliases))
+        index = Index(entries, listed, self._rules, self._aliases, lookup.aliases)
+        return _Table(lookup, address, index, [entry for entry in entries if entry.doubt])
 
     def _find(self, lookup: Lookup, listed: list[Row]) -> ParsedPage:
         """Last year's file often stays up, so where it can be replaced the site's link is asked first."""
@@ -182,6 +184,11 @@ class Lookups:
         self.warnings.append(
             f"The table gave no {field.noun} for {count:,} of {wanted:,} courses: {reasons}.{advice if near else ''}"
         )
+        for first in (table.doubtful[0] for table in tables if table.doubtful and _NO_ROW in left):
+            self.warnings.append(
+                f"Some of the table's names are uncertain. On page {first.page}, "
+                f"at “{first.quote[:100]}”, {first.doubt}."
+            )
 
 
 def entries_in(page: Page, wanted: Sequence[tuple[Field, str]]) -> list[Entry]:

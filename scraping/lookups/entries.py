@@ -49,6 +49,8 @@ class Entry(NamedTuple):
     """Where its name has no award, and its section gives only a level."""
     statements: tuple[str, ...] = ()
     """What the words around its table say of an audience."""
+    doubt: str = ""
+    """Why its name is uncertain, in a PDF."""
 
     def gives(self, value: Value, field: Field) -> bool:
         """An amount that names no audience is not the field's, if its table is said to be for others."""
@@ -105,6 +107,7 @@ def _entries(table: LookupTable, keys: _Keys, values: Sequence[dict[int, list[Va
             context.page,
             () if awards or awards_in(name) else next(filter(None, map(usual_awards, context.headings)), ()),
             statements_in(context.notes),
+            context.doubt,
         )
         # A course's name is often given once, over its rows for each mode or audience.
         is_variant = entry.study_mode or entry.campus or any(audiences_in(text) for text in row)
@@ -113,8 +116,8 @@ def _entries(table: LookupTable, keys: _Keys, values: Sequence[dict[int, list[Va
                 not entry.codes or not above.codes or entry.study_mode != above.study_mode or entry.codes == above.codes
             )
             entry = entry._replace(names=above.names, codes=entry.codes or above.codes) if is_same else entry
-        above = entry
-        yield entry
+        above = entry._replace(names=(), codes=(), band="") if context.is_overprinted else entry
+        yield above
 
 
 def _keys_of(table: LookupTable) -> _Keys:

@@ -114,9 +114,7 @@ def _grid_tables(grid: Grid) -> Iterator[LookupTable]:
 
     columns = [at for at in range(len(grid.columns)) if at not in shown.hidden_columns][:MAX_COLUMNS]
     contexts = grid.contexts or [RowContext(0, (grid.name,))] * len(grid)
-    kept = [
-        row for row in range(len(grid)) if row not in shown.hidden_rows and not (row and contexts[row].is_overprinted)
-    ]
+    kept = [row for row in range(len(grid)) if row not in shown.hidden_rows]
     return _parted([[cell(row, column) for column in columns] for row in kept], [contexts[row] for row in kept])
 
 

@@ -250,16 +250,12 @@ def _warn_of_titles(body: Body) -> None:
 def _doubtful_rows(body: Body, *, skip_nameless: bool) -> list[int]:
     """Those of a PDF whose names may have a line too many or too few."""
     contexts = [body.grid.contexts[row] for row in body.rows] if body.grid.contexts else []
-    doubtful = [at for at, context in enumerate(contexts) if context.doubtful_line or context.is_overprinted]
+    doubtful = [at for at, context in enumerate(contexts) if context.doubt]
     if doubtful and not skip_nameless:
-        first = contexts[doubtful[0]]
-        cause = f'the PDF does not show whether the line "{first.doubtful_line[:100]}" is part of this row'
-        if first.is_overprinted:
-            cause = "text that is too tall for its cell runs over other rows here"
         raise body.refuse(
             doubtful[0],
-            f"{cause}, so its name is uncertain. Use the file that the PDF was made from, or leave such rows out "
-            "with --skip-nameless.",
+            f"{contexts[doubtful[0]].doubt}, so its name is uncertain. Use the file that the PDF was made from, or "
+            "leave such rows out with --skip-nameless.",
         )
     body.warn("Skipped, as a wrapped line leaves the name uncertain", doubtful)
     return doubtful

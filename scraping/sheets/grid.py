@@ -44,6 +44,14 @@ class RowContext(NamedTuple):
     is_overprinted: bool = False
     """Text that is too tall for its cell runs over this row or the next to it, so no name can be told."""
 
+    @property
+    def doubt(self) -> str:
+        """Why the row's name is uncertain, if it is."""
+        if self.is_overprinted:
+            return "text that is too tall for its cell runs over other rows here"
+        line = self.doubtful_line[:100]
+        return line and f'the PDF does not show whether the line "{line}" is part of this row'
+
 
 @dataclass(frozen=True)
 class Grid:

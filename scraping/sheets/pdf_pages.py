@@ -26,6 +26,8 @@ MAX_SHAPES = 5000
 
 # Gaps between letters, as shares of the font's size.
 KERNED_GAP, WORD_GAP, UNTYPED_GAP, CELL_GAP = 0.03, 0.15, 0.3, 0.9
+NEARBY = 12
+"""In lines. Those within it show where a line's columns are."""
 THIN = 3.0
 """In points. A filled box that is thinner than this is a rule."""
 
@@ -42,6 +44,8 @@ class Phrase:
     middle: float
     size: float
     font: str
+    seams: tuple[tuple[int, float], ...] = ()
+    """Where a letter does not follow on from the last, so that another cell may start: its index and its left."""
 
     @property
     def style(self) -> tuple[str, int]:
@@ -120,7 +124,11 @@ def _page(number: int, items: list[LTComponent]) -> PdfPage:
     letters = [item for item in items if isinstance(item, LTChar) and item.upright and item.height > 1]
     phrases = list(_phrases(letters, down))
     across = [rule for rule in across if not any(_underlines(rule, phrase) for phrase in phrases)]
-    return PdfPage(number, _lines(phrases, down), sorted(across), down)
+    lines = _lines(phrases, down)
+    for at, line in enumerate(lines):
+        neighbours = [phrase for other in lines[max(at - NEARBY, 0) : at + NEARBY] for phrase in other]
+        lines[at] = [cell for phrase in line for cell in _cells_in(phrase, neighbours)]
+    return PdfPage(number, lines, sorted(across), down)
 
 
 def _phrases(letters: list[LTChar], down: list[Rule]) -> Iterator[Phrase]:
@@ -129,8 +137,9 @@ def _phrases(letters: list[LTChar], down: list[Rule]) -> Iterator[Phrase]:
     types_spaces = any(letter.get_text() == " " for letter in letters)
     widest_untyped = UNTYPED_GAP if types_spaces else CELL_GAP
     run: list[LTChar] = []
+    seams: list[tuple[int, float]] = []
     text, is_spaced = "", False
-    for letter in letters:
+    for at, letter in enumerate(letters):
         if letter.get_text().isspace():
             is_spaced = True
             continue
@@ -143,21 +152,48 @@ def _phrases(letters: list[LTChar], down: list[Rule]) -> Iterator[Phrase]:
             may_be_parted = gap > (UNTYPED_GAP if is_spaced else WORD_GAP)
             is_next_amount = may_be_parted and not is_spaced and types_spaces and letter.get_text() in ("£", "$", "€")
             if not is_near or is_next_amount or (may_be_parted and _is_parted(last.x1, letter.x0, -last.y0, down)):
-                yield _phrase(text, run)
-                run, text = [], ""
-            elif gap > (KERNED_GAP if is_spaced else WORD_GAP):
-                text += " "
+                yield _phrase(text, run, seams)
+                run, text, seams = [], "", []
+            else:
+                if _is_seam(letters[at - 1], letter, letters[min(at + 1, len(letters) - 1)]):
+                    seams.append((len(_plain(text)), letter.x0))
+                text += " " if gap > (KERNED_GAP if is_spaced else WORD_GAP) else ""
         run.append(letter)
         text, is_spaced = text + letter.get_text(), False
     if run:
-        yield _phrase(text, run)
+        yield _phrase(text, run, seams)
 
 
-def _phrase(text: str, letters: list[LTChar]) -> Phrase:
+def _is_seam(before: LTChar, letter: LTChar, after: LTChar) -> bool:
+    """It stands off from the last letter or space, or starts a word or an amount with no space before it."""
+    text = letter.get_text()
+    is_start = text in ("£", "$", "€") or (text.isupper() and after.get_text().islower())
+    is_off = abs(letter.x0 - before.x1) > letter.height * (WORD_GAP if text.islower() else KERNED_GAP)
+    return is_off or (is_start and not before.get_text().isspace())
+
+
+def _phrase(text: str, letters: list[LTChar], seams: list[tuple[int, float]]) -> Phrase:
     usual = letters[len(letters) // 2]
-    text = normalize("NFKC", text.translate(dict.fromkeys(map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹"))))
-    font = usual.fontname.rpartition("+")[2]
-    return Phrase(text, letters[0].x0, letters[-1].x1, -(usual.y0 + usual.y1) / 2, usual.height, font)
+    font, middle = usual.fontname.rpartition("+")[2], -(usual.y0 + usual.y1) / 2
+    return Phrase(_plain(text), letters[0].x0, letters[-1].x1, middle, usual.height, font, tuple(seams))
+
+
+def _plain(text: str) -> str:
+    return normalize("NFKC", text.translate(dict.fromkeys(map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹"))))
+
+
+def _cells_in(phrase: Phrase, neighbours: list[Phrase]) -> Line:
+    """Two cells that touch are parted at the seam from which the rest is aligned as the next column's cells are."""
+    for cell in (each for each in neighbours if phrase.seams and phrase.left < each.left < phrase.right):
+        at, left = min(phrase.seams, key=lambda seam: abs(seam[1] - cell.left))
+        offsets = (left - cell.left, phrase.right - cell.right, left + phrase.right - cell.left - cell.right)
+        first = replace(phrase, text=phrase.text[:at].strip(), right=left, seams=())
+        rest = replace(phrase, text=phrase.text[at:].strip(), left=left, seams=())
+        in_first_column = (each for each in neighbours if abs(each.left - phrase.left) < 0.1)
+        is_aligned = first.text and rest.text and min(map(abs, offsets)) < 0.1
+        if is_aligned and any(each.right < min(left, cell.left) for each in in_first_column):
+            return [first, rest]
+    return [phrase]
 
 
 def _lines(phrases: list[Phrase], down: list[Rule]) -> list[Line]:
@@ -180,7 +216,9 @@ def _mended(line: list[Phrase], down: list[Rule]) -> Line:
         is_sign = len(before.text) <= 3 and category(before.text[-1]) == "Sc" and phrase.text[0].isdigit()
         is_piece = -0.1 < gap < WORD_GAP and not (before.text[-1].isdigit() or phrase.text[0].isdigit())
         if (is_sign or is_piece) and not _is_parted(before.right, phrase.left, phrase.middle, down):
-            mended[-1] = replace(mended[-1], text=mended[-1].text + phrase.text, right=phrase.right)
+            start = mended[-1]
+            seams = (*start.seams, (len(start.text), phrase.left)) if is_piece else start.seams
+            mended[-1] = replace(start, text=start.text + phrase.text, right=phrase.right, seams=seams)
         else:
             mended.append(phrase)
     return mended

@@ -7,7 +7,7 @@ titles and pages, until another header.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import combinations, groupby, pairwise
+from itertools import chain, combinations, groupby, pairwise
 from statistics import median
 
 from matching.errors import BadInput
@@ -66,11 +66,13 @@ def _parts(pages: list[PdfPage]) -> Iterator[_Part]:
     titles = Titles()
     header: Sequence[Line] = ()
     placed = with_wrapped_lines([PlacedGroup(page, group) for page in pages for group in group_lines(page)])
+    spoilt = _overprinted(pages, [group for _, group in placed if group.role is not Role.TEXT])
     for page, own in groupby(placed, key=lambda each: each.page):
         rows: list[tuple[LineGroup, RowContext]] = []
         for group in _without_footer([each.group for each in own]):
             if group.role is Role.ROW:
-                rows.append((group, RowContext(page.number, titles.over_row(), titles.notes, group.doubtful_line)))
+                context = RowContext(page.number, titles.over_row(), titles.notes, group.doubtful_line)
+                rows.append((group, context._replace(is_overprinted=group.phrases[0] in spoilt)))
             elif group.role is Role.TEXT:
                 text, first = " ".join(each.text for each in group.phrases), group.phrases[0]
                 titles.add(text, round(first.size) + 0.5 * first.is_bold)
@@ -102,18 +104,29 @@ def _part(header: Sequence[Line], rows: list[tuple[LineGroup, RowContext]], page
     names = [" ".join(filter(None, dict.fromkeys(each))) for each in zip(*headings, strict=True)]
     cells = [_cells(lines, columns, spanning=False) for lines in body]
     _fill_tall_cells(cells, groups, columns, page.across)
-    spoilt = {near for at in _overprinted([LineGroup(Role.HEADER, header), *groups]) for near in (at - 1, at, at + 1)}
-    contexts = [context._replace(is_overprinted=at in spoilt) for at, (_, context) in enumerate(rows, 1)]
-    yield _Part(names or [""] * len(columns), cells, contexts)
+    yield _Part(names or [""] * len(columns), cells, [context for _, context in rows])
 
 
-def _overprinted(rows: list[LineGroup]) -> Iterator[int]:
-    """A spreadsheet hides the lines that a row is too low for, but they are still in the file, over other rows."""
-    for at, row in enumerate(rows):
-        for one, other in combinations(row.phrases, 2):
-            is_on_top = abs(one.left - other.left) < 1 and abs(one.middle - other.middle) < 0.85 * one.size
-            if is_on_top and round(one.size) == round(other.size) and one.text != other.text:
-                yield at
+def _overprinted(pages: list[PdfPage], groups: list[LineGroup]) -> set[Phrase]:
+    """Those of the rows that are at, or next to, text on top of other text, or that have such text in their header.
+
+    A spreadsheet draws some lines that a row is too low for over the next rows, and may leave the rest out of the file.
+    """
+    near = (chain(*page.lines[at : at + 3]) for page in pages for at in range(len(page.lines)))
+    piled = {phrase for phrases in near for pair in combinations(phrases, 2) if _is_on_top(*pair) for phrase in pair}
+    spoilt: set[int] = set()
+    is_header_spoilt = False
+    for at, group in enumerate(groups):
+        is_piled = not piled.isdisjoint(group.phrases)
+        is_header_spoilt = is_piled if group.role is Role.HEADER else is_header_spoilt
+        if is_piled or is_header_spoilt:
+            spoilt |= {at - 1, at, at + 1}
+    return {phrase for at, group in enumerate(groups) if at in spoilt for phrase in group.phrases}
+
+
+def _is_on_top(one: Phrase, other: Phrase) -> bool:
+    is_at_same_place = abs(one.left - other.left) < 1 and abs(one.middle - other.middle) < 0.85 * one.size
+    return is_at_same_place and round(one.size) == round(other.size) and one.text != other.text
 
 
 def _widened(line: Line, down: list[Rule]) -> Line:

@@ -55,8 +55,9 @@ class _Stretch(NamedTuple):
 
 def with_wrapped_lines(placed: Sequence[PlacedGroup]) -> list[PlacedGroup]:
     """A whole file's groups. A line that is in doubt also stays as text, since it may be a title."""
+    leading = _leading(placed)
     stretches = [
-        _Stretch(places, [_bond(placed[upper], placed[lower], placed) for upper, lower in pairwise(places)])
+        _Stretch(places, [_bond(placed[upper], placed[lower], placed, leading) for upper, lower in pairwise(places)])
         for places in _stretches(placed)
     ]
     # The rows that are beyond doubt show whether cells are aligned to the top or the bottom, which settles others.
@@ -67,7 +68,27 @@ def with_wrapped_lines(placed: Sequence[PlacedGroup]) -> list[PlacedGroup]:
             for places, bonds in stretches:
                 if placed[places[other_end]].group.role is Role.ROW and bonds[other_end] is not _Bond.CERTAIN:
                     bonds[other_end] = _Bond.NONE
-    return _shared_out(placed, stretches)
+    # A heading in the rows' font looks just like the rest of a full line. So want of room proves nothing in a table
+    # that has such a heading elsewhere, or in which no other row wraps the same way.
+    shared = _shared_out(placed, stretches)
+    styles = {phrase.style for row in rows for phrase in row.phrases}
+    over_rows = {placed[at].group.phrases[0] for places, _ in stretches for at in places[:-1]}
+    titles = over_rows.intersection(group.phrases[0] for _, group in shared if group.role is Role.TEXT)
+    if any(title.style in styles for title in titles) or 1 in (shapes[0], shapes[-1]):
+        return _shared_out(placed, stretches, sure=_Bond.CERTAIN)
+    return shared
+
+
+def _leading(placed: Sequence[PlacedGroup]) -> float:
+    """The widest spacing of a cell's lines, in rows that rules or spacing have settled."""
+    spacings = (
+        distance_between([one], [other])
+        for _, group in placed
+        if group.role is Role.ROW
+        for at, line in enumerate(group.lines)
+        for one, other in _pairs(line, [each for lower in group.lines[at + 1 :] for each in lower])
+    )
+    return max(spacings, default=STACKED)
 
 
 def _fuller_end(row: LineGroup) -> int | None:
@@ -109,7 +130,9 @@ def _is_near_text(text: LineGroup, other: LineGroup) -> bool:
     return text.role is Role.TEXT and max(distances) < FAR
 
 
-def _shared_out(placed: Sequence[PlacedGroup], stretches: list[_Stretch]) -> list[PlacedGroup]:
+def _shared_out(
+    placed: Sequence[PlacedGroup], stretches: list[_Stretch], sure: _Bond = _Bond.LIKELY
+) -> list[PlacedGroup]:
     groups = {at: group for at, (_, group) in enumerate(placed)}
     for places, bonds in stretches:
         if len(places) == 2 and all(groups[at].role is Role.ROW for at in places):
@@ -133,7 +156,7 @@ def _shared_out(placed: Sequence[PlacedGroup], stretches: list[_Stretch]) -> lis
             (places[-1], places[above + 1 : -1], bonds[above + 1 :]),
         ):
             if taken and placed[row].group.role is Role.ROW:
-                is_sure = min(crossed) >= _Bond.LIKELY and (weakest is _Bond.NONE or len(cuts) == 1)
+                is_sure = min(crossed) >= sure and (weakest is _Bond.NONE or len(cuts) == 1)
                 groups[row] = _extended(groups[row], [placed[at].group for at in taken], taken[0] > row, is_sure)
                 for at in taken if is_sure else ():
                     del groups[at]
@@ -146,7 +169,7 @@ def _extended(row: LineGroup, texts: list[LineGroup], is_below: bool, is_sure: b
     return LineGroup(Role.ROW, [*row.lines, *lines] if is_below else [*lines, *row.lines], doubtful_line)
 
 
-def _bond(above: PlacedGroup, below: PlacedGroup, placed: Sequence[PlacedGroup]) -> _Bond:
+def _bond(above: PlacedGroup, below: PlacedGroup, placed: Sequence[PlacedGroup], leading: float) -> _Bond:
     upper, lower = above.group, below.group
     distance = distance_between(upper.lines[-1], lower.lines[0]) if above.page is below.page else WRAPPED
     top, bottom = upper.lines[-1][0].middle, lower.lines[0][0].middle
@@ -162,7 +185,8 @@ def _bond(above: PlacedGroup, below: PlacedGroup, placed: Sequence[PlacedGroup])
     if any(goes_on(one.text, other.text) for one, other in pairs):
         return _Bond.NONE if is_two_rows and names_a_course(pairs[0][1].text) else _Bond.CERTAIN
     loose = [each for group in (upper, lower) if group.role is Role.TEXT for each in group.phrases]
-    if is_two_rows or any(_is_title(each, upper.lines[-1], lower.lines[0]) for each in loose):
+    is_set_off = above.page is below.page and distance > 1.07 * leading
+    if is_two_rows or is_set_off or any(_is_title(each, upper.lines[-1], lower.lines[0]) for each in loose):
         return _Bond.NONE
     in_rows = [
         each for page, group in placed if page is above.page and group.role is Role.ROW for each in group.phrases

@@ -4,9 +4,10 @@ import io
 import random
 
 import pytest
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
-from tests.scraping.test_lookups import drawn, fees
+from tests.scraping.test_lookups import amounts, drawn, fees, new_scraper, source_for
 from tests.support.faults import refused
 from tests.support.fee_tables import SUBJECTS, Look, Part, pdf_of
 from tests.support.matching import read_sheet
@@ -110,3 +111,48 @@ def test_a_name_that_runs_over_the_next_row_gives_no_fee_and_no_list(site):
     assert fees(site, data, ["MSc Finance", "MA Law"]) == [None, 21_000]
     with refused("row 3 of Table 1: text that is too tall for its cell runs over other rows"):
         read_sheet(data)
+
+
+@pytest.mark.parametrize("gap", [-1, 0, 1, 2.5])
+@pytest.mark.parametrize("names", [["MA Law", FIRST[0], "MA Film"], ["MA Law", "MA Film", FIRST[0]]])
+def test_a_name_that_touches_the_next_cell_keeps_its_row(names, gap):
+    edge = 60 + stringWidth(FIRST[0], "Helvetica", 12) + gap
+    rows = [("Course", "Start date"), *((name, "September 2028") for name in names)]
+    cells = [(x, 700 - 16 * at, text) for at, row in enumerate(rows) for x, text in zip((60, edge), row, strict=True)]
+
+    assert names_in(drawn(*cells)) == names
+
+
+@pytest.mark.parametrize("above", [[], [("Arts",), ("MA Dance with Film Studies", "£17,000"), ("Practice",)]])
+def test_a_line_under_a_full_name_that_may_be_a_heading_is_in_doubt(site, above):
+    data = site["/fees"] = unruled([HEADER, *above, FIRST, ("Humanities",), LAST])
+    result = new_scraper().scrape(source_for(site, [FIRST[0], LAST[0]]))
+
+    assert amounts(result) == [None, 21_000]
+    assert "the PDF does not show whether the line" in " ".join(result.warnings)
+    with refused("the PDF does not show whether the line"):
+        read_sheet(data)
+
+
+def test_a_line_that_is_spaced_more_widely_than_wrapped_ones_is_a_heading():
+    names = [
+        (700, "Course"),
+        (680, "MA Dance and"),
+        (667, "Film"),
+        (647, FIRST[0]),
+        (629, "Humanities"),
+        (611, "MA Law"),
+    ]
+    prices = [(400, 700, "Fee"), *((400, y, "£9,000") for y in (680, 647, 611))]
+
+    assert names_in(drawn(*((60, *each) for each in names), *prices)) == ["MA Dance and Film", FIRST[0], "MA Law"]
+
+
+def test_a_name_that_is_cut_to_the_height_of_its_row_gives_no_fee_and_says_why(site):
+    rows = [HEADER, FIRST, ("MA Film", "£18,000"), ("", "£25,000"), ("MA Dance", "£17,000"), FIRST, LAST]
+    cells = [(x, 700 - 16 * at, text) for at, row in enumerate(rows) for x, text in zip((60, 400), row, strict=True)]
+    site["/fees"] = drawn(*cells, (60, 659, "Marine"), (60, 645, "Biology"))
+    result = new_scraper().scrape(source_for(site, ["Marine Biology", "MA Law"]))
+
+    assert amounts(result) == [None, 21_000]
+    assert "text that is too tall for its cell" in " ".join(result.warnings)
