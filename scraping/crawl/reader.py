@@ -98,7 +98,7 @@ class ScrapeReader:
         if kept and page.is_unchanged:
             return Fetched(request, about, kind, parse, page, kept.page_digest, kept.sheet_links, kept)
         page, links = self._with_sheets(page, request, layout)
-        return Fetched(request, about, kind, parse, page, digest_of_page(page) if self.cache else "", links, kept)
+        return Fetched(request, about, kind, parse, page, digest_of_page(page), links, kept)
 
     def read_together(self, pages: Sequence[Fetched]) -> list[ParsedPage | PageFailed]:
         parsed = iter(self._parse([each for each in pages if not each.from_cache]))

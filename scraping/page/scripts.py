@@ -52,7 +52,7 @@ def plain_text(string: str) -> str:
         string = html.unescape(string)
     if _TAG.search(string):
         try:
-            return text_of(parse_html(string.encode(errors="replace")))
+            return text_of(parse_html(string.encode(errors="replace").decode()))
         except NestedTooDeeply:
             return ""
     return html.unescape(string) if ";" in string else string

@@ -38,8 +38,9 @@ class TooManySpans(ValueError):
     """Filling the tables would multiply the page's size."""
 
 
-def parse_html(markup: bytes) -> HtmlElement:
-    """From UTF-8. It has no `tbody` that the page did not write, so `table > tr` means what the markup says."""
+def parse_html(text: str) -> HtmlElement:
+    """It has no `tbody` that the page did not write, so `table > tr` means what the markup says."""
+    markup = text.encode()
     root, has_errors = _parse(markup)
     unclosed = _count_unclosed(root, markup)
     if not has_errors and unclosed <= 0 and not _has_content_in_head(root):

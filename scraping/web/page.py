@@ -1,6 +1,5 @@
 """A page as it was downloaded, and its readings as text, HTML and JSON."""
 
-from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,7 +43,7 @@ class Page:
     def html(self) -> HtmlElement:
         """As a browser builds it."""
         try:
-            root = parse_html(self._in_utf8())
+            root = parse_html(self.text)
             fill_spans(root)
         except NestedTooDeeply:
             raise PageFailed(self.url, "is nested too deeply to be read to its end") from None
@@ -65,10 +64,3 @@ class Page:
             return orjson.loads(self.text)
         except orjson.JSONDecodeError as error:
             raise PageFailed(self.url, f"is not JSON ({error.msg})") from None
-
-    def _in_utf8(self) -> bytes:
-        """Its text, which for most pages is the body as it came."""
-        encoding, text = html_to_unicode(self.content_type, self.body)
-        if encoding == "utf-8" and "\0" not in text and "\N{REPLACEMENT CHARACTER}" not in text:
-            return self.body.removeprefix(BOM_UTF8)
-        return text.replace("\0", "").encode()

@@ -25,7 +25,7 @@ def row_on(html, *, item="html", **locators):
 
 
 def text_with_linked_sheet(html, css):
-    root = parse_html(html.encode())
+    root = parse_html(html)
     apply_style_sheets(root, [condense_style_sheet(css)])
     return text_of(root)
 
