@@ -30,6 +30,7 @@ NEARBY = 12
 """In lines. Those within it show where a line's columns are."""
 THIN = 3.0
 """In points. A filled box that is thinner than this is a rule."""
+_CURRENCY_SIGNS = ("£", "$", "€")
 
 logging.getLogger("pdfminer").setLevel(logging.CRITICAL)  # It complains of every odd font and colour.
 
@@ -150,7 +151,7 @@ def _phrases(letters: list[LTChar], down: list[Rule]) -> Iterator[Phrase]:
                 continue  # A footnote's mark.
             is_near = abs(rise) < 0.3 and -0.5 < gap < (CELL_GAP if is_spaced else widest_untyped)
             may_be_parted = gap > (UNTYPED_GAP if is_spaced else WORD_GAP)
-            is_next_amount = may_be_parted and not is_spaced and types_spaces and letter.get_text() in ("£", "$", "€")
+            is_next_amount = may_be_parted and not is_spaced and types_spaces and letter.get_text() in _CURRENCY_SIGNS
             if not is_near or is_next_amount or (may_be_parted and _is_parted(last.x1, letter.x0, -last.y0, down)):
                 yield _phrase(text, run, seams)
                 run, text, seams = [], "", []
@@ -167,7 +168,7 @@ def _phrases(letters: list[LTChar], down: list[Rule]) -> Iterator[Phrase]:
 def _is_seam(before: LTChar, letter: LTChar, after: LTChar) -> bool:
     """It stands off from the last letter or space, or starts a word or an amount with no space before it."""
     text = letter.get_text()
-    is_start = text in ("£", "$", "€") or (text.isupper() and after.get_text().islower())
+    is_start = text in _CURRENCY_SIGNS or (text.isupper() and after.get_text().islower())
     is_off = abs(letter.x0 - before.x1) > letter.height * (WORD_GAP if text.islower() else KERNED_GAP)
     return is_off or (is_start and not before.get_text().isspace())
 

@@ -18,6 +18,8 @@ from scraping.sheets.pdf_pages import Line, PdfPage, Phrase
 
 # Distances from one line to the next, as multiples of the font's size.
 STAGGERED, WRAPPED, STACKED, FAR = 0.8, 1.65, 2.8, 4.5
+WIDER = 1.07
+"""One spacing is wider than another only if it is over this many times as wide."""
 MOSTLY = 0.7
 
 _GOES_ON = re.compile(r"(?:\b(?:and|with|of|in|for|the)|[&/,:(–-])$", re.IGNORECASE)
@@ -230,7 +232,7 @@ def _rows_of(lines: list[Line], anchors: list[int]) -> Iterator[LineGroup]:
     start = 0
     for one, other in pairwise(anchors):
         distances = [distance_between(lines[at], lines[at + 1]) for at in range(one, other)]
-        cuts = [at for at, distance in enumerate(distances, one + 1) if 1.07 * distance >= max(distances)]
+        cuts = [at for at, distance in enumerate(distances, one + 1) if WIDER * distance >= max(distances)]
         yield LineGroup(Role.ROW, lines[start : cuts[0]])
         yield from (LineGroup(Role.TEXT, lines[first:end]) for first, end in pairwise(cuts))
         start = cuts[-1]

@@ -17,6 +17,7 @@ from scraping.sheets.pdf_pages import PdfPage, Phrase
 from scraping.sheets.pdf_rows import (
     FAR,
     STACKED,
+    WIDER,
     WRAPPED,
     LineGroup,
     Role,
@@ -185,7 +186,7 @@ def _bond(above: PlacedGroup, below: PlacedGroup, placed: Sequence[PlacedGroup],
     if any(goes_on(one.text, other.text) for one, other in pairs):
         return _Bond.NONE if is_two_rows and names_a_course(pairs[0][1].text) else _Bond.CERTAIN
     loose = [each for group in (upper, lower) if group.role is Role.TEXT for each in group.phrases]
-    is_set_off = above.page is below.page and distance > 1.07 * leading
+    is_set_off = above.page is below.page and distance > WIDER * leading
     if is_two_rows or is_set_off or any(_is_title(each, upper.lines[-1], lower.lines[0]) for each in loose):
         return _Bond.NONE
     in_rows = [
